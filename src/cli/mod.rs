@@ -1,0 +1,107 @@
+//! The command line: one file a subcommand.
+
+mod bench;
+mod check;
+mod common;
+mod graph;
+mod init;
+mod map;
+mod path;
+mod play;
+mod replay;
+mod run;
+mod test;
+mod view;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::Error;
+
+/// Write NPC behaviours in Lua, replay recorded play, and snapshot-test scenarios.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Replay(replay::Args),
+    Test(test::Args),
+    Check(check::Args),
+    View(view::Args),
+    Play(play::Args),
+    Map(map::Args),
+    Path(path::Args),
+    Graph(graph::Args),
+    Init(init::Args),
+    Bench(bench::Args),
+}
+
+/// How a subcommand ended, when its input was good.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Fine,
+    /// An expectation, a snapshot, a replay or a path search failed.
+    CheckFailed,
+}
+
+/// Why a subcommand stopped early.
+enum Failure {
+    /// Bad input or a script's error.
+    Input(Error),
+    /// Standard output could not be written. An error about any other file is `Input`.
+    Output(std::io::Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Input(error)
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+type Outcome = Result<Verdict, Failure>;
+
+fn dispatch(command: Command, out: &mut dyn Write) -> Outcome {
+    match command {
+        Command::Run(args) => run::run(args, out),
+        Command::Replay(args) => replay::run(args, out),
+        Command::Test(args) => test::run(args, out),
+        Command::Check(args) => check::run(args, out),
+        Command::View(args) => view::run(args, out),
+        Command::Play(args) => play::run(args, out),
+        Command::Map(args) => map::run(args, out),
+        Command::Path(args) => path::run(args, out),
+        Command::Graph(args) => graph::run(args, out),
+        Command::Init(args) => init::run(args, out),
+        Command::Bench(args) => bench::run(args, out),
+    }
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let mut out = anstream::stdout();
+    let report = match dispatch(Cli::parse().command, &mut out) {
+        Ok(Verdict::Fine) => return ExitCode::SUCCESS,
+        Ok(Verdict::CheckFailed) => return ExitCode::from(1),
+        Err(Failure::Output(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
+        Err(Failure::Output(error)) => format!("error: cannot write the output: {error}"),
+        Err(Failure::Input(error)) => error.coloured(),
+    };
+    // With standard error closed too, the exit status is all that is left to report with.
+    let _ = writeln!(anstream::stderr(), "{report}");
+    ExitCode::from(2)
+}

@@ -1,0 +1,5 @@
+//! The `npcsim` command.
+
+fn main() -> std::process::ExitCode {
+    npcsim::cli::main()
+}

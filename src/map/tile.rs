@@ -1,0 +1,99 @@
+//! What one cell of the grid is.
+
+use serde::{Deserialize, Serialize};
+
+/// What stands in a cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TileKind {
+    /// `.`
+    #[default]
+    Floor,
+    /// `#`
+    Wall,
+    /// `+`
+    ClosedDoor,
+    /// `/`
+    OpenDoor,
+    /// `%`: a wall that can be breached.
+    Breakable,
+    /// `=`: in a side view, only these faces collide. Seen from above it is floor.
+    OneWay(Faces),
+}
+
+/// A set of a cell's four sides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Faces {
+    /// The top, which stops what falls on it.
+    pub up: bool,
+    /// The bottom, which stops what rises into it.
+    pub down: bool,
+    /// The left side, which stops what moves right.
+    pub left: bool,
+    /// The right side, which stops what moves left.
+    pub right: bool,
+}
+
+/// One cell's rules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tile {
+    /// What stands there.
+    pub kind: TileKind,
+    /// Added to a step's 1 or √2 on entering the cell. Never negative.
+    pub cost: f32,
+    /// A path may end here, but never passes through or brushes it diagonally.
+    pub end_only: bool,
+    /// A door that NPCs do not open.
+    pub locked: bool,
+    /// Sight passes even if bodies do not.
+    pub see_through: bool,
+}
+
+impl Tile {
+    /// Open ground.
+    pub const FLOOR: Self = Self::of(TileKind::Floor);
+    /// A plain wall.
+    pub const WALL: Self = Self::of(TileKind::Wall);
+    /// A platform that can be jumped onto from below.
+    pub const PLATFORM: Self =
+        Self::of(TileKind::OneWay(Faces { up: true, down: false, left: false, right: false }));
+
+    /// A tile with no cost and no flags.
+    pub const fn of(kind: TileKind) -> Self {
+        Self { kind, cost: 0.0, end_only: false, locked: false, see_through: false }
+    }
+
+    /// The standard tile that an ASCII map writes as `symbol`.
+    pub fn from_symbol(symbol: char) -> Option<Self> {
+        Some(match symbol {
+            '.' => Self::FLOOR,
+            '#' => Self::WALL,
+            '+' => Self::of(TileKind::ClosedDoor),
+            '/' => Self::of(TileKind::OpenDoor),
+            '%' => Self::of(TileKind::Breakable),
+            '=' => Self::PLATFORM,
+            _ => return None,
+        })
+    }
+
+    /// The standard character for its kind.
+    pub fn symbol(self) -> char {
+        match self.kind {
+            TileKind::Floor => '.',
+            TileKind::Wall => '#',
+            TileKind::ClosedDoor => '+',
+            TileKind::OpenDoor => '/',
+            TileKind::Breakable => '%',
+            TileKind::OneWay(_) => '=',
+        }
+    }
+
+    /// Whether it keeps bodies out on every side.
+    pub fn is_solid(self) -> bool {
+        matches!(self.kind, TileKind::Wall | TileKind::ClosedDoor | TileKind::Breakable)
+    }
+
+    /// Whether it blocks sight.
+    pub fn is_opaque(self) -> bool {
+        self.is_solid() && !self.see_through
+    }
+}

@@ -1,0 +1,3 @@
+//! Steering, circle collision, crowd flow and gravity.
+
+pub mod steering;

@@ -1,0 +1,3 @@
+//! The Lua sandbox, its API and state machines.
+
+mod sandbox;

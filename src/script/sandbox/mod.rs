@@ -1,0 +1,1 @@
+//! A Lua whose results depend on its inputs alone.

@@ -1,0 +1,253 @@
+//! Files from a folder, from memory or from a game's asset store. Each is read once and kept, so
+//! that a recording holds exactly what the run used.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Diagnostic, Result, builtin};
+
+/// The largest file that is read, in bytes.
+const MAX_FILE: u64 = 512 << 20;
+
+type Reader = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
+
+/// A Lua module or behaviour.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Script {
+    /// Where it came from, for messages. Scripts never see this.
+    pub file: String,
+    pub text: Arc<str>,
+}
+
+/// Everything that has been read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Bundle {
+    /// By path from the scenario's folder.
+    pub files: BTreeMap<String, Arc<[u8]>>,
+    /// By the name given to `require` or `behaviour`.
+    pub scripts: BTreeMap<String, Script>,
+}
+
+/// Where a scenario, its map and its scripts come from. Clones share what has been read.
+///
+/// Paths are relative to the scenario's folder and use `/`.
+#[derive(Clone, Default)]
+pub struct Sources {
+    /// The scenario's folder, if the files are on disk.
+    folder: Option<PathBuf>,
+    reader: Option<Arc<Reader>>,
+    /// Files given by the host.
+    given: BTreeMap<String, Arc<[u8]>>,
+    /// A folder whose scripts win over all others.
+    edited_scripts: Option<PathBuf>,
+    /// Scripts to use where no file is found, ahead of the built-ins.
+    stored_scripts: Arc<BTreeMap<String, Script>>,
+    used: Arc<Mutex<Bundle>>,
+}
+
+impl Sources {
+    /// No files but the built-in scripts. Add some with [`Sources::with`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The files in and around a folder on disk.
+    pub fn folder(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..Self::default() }
+    }
+
+    /// Files from a game's own store. `read` reports an absent one as
+    /// [`NotFound`](io::ErrorKind::NotFound).
+    pub fn reader(read: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self { reader: Some(Arc::new(read)), ..Self::default() }
+    }
+
+    /// Adds a file, which hides any other at that path.
+    #[must_use]
+    pub fn with(self, path: &str, contents: impl AsRef<[u8]>) -> Self {
+        let mut sources = self.afresh();
+        sources.given.insert(join("", path), contents.as_ref().into());
+        sources
+    }
+
+    /// The files of a recording, and no others.
+    pub(crate) fn stored(bundle: Bundle) -> Self {
+        Self { given: bundle.files, stored_scripts: Arc::new(bundle.scripts), ..Self::default() }
+    }
+
+    /// The same, but a script that exists in `folder` is taken from there.
+    #[must_use]
+    pub(crate) fn with_scripts_from(&self, folder: &Path) -> Self {
+        Self { edited_scripts: Some(folder.into()), ..self.afresh() }
+    }
+
+    /// The same places with nothing read yet, so that edits are seen.
+    #[must_use]
+    pub(crate) fn afresh(&self) -> Self {
+        Self { used: Arc::default(), ..self.clone() }
+    }
+
+    /// Everything read so far.
+    pub(crate) fn bundle(&self) -> Bundle {
+        self.used().clone()
+    }
+
+    /// A path as the user would type it, for messages.
+    pub(crate) fn display(&self, path: &str) -> String {
+        match &self.folder {
+            Some(folder) => join(&format!("{}/", folder.join(".").display()), path),
+            None => path.to_owned(),
+        }
+    }
+
+    pub(crate) fn bytes(&self, path: &str) -> Result<Arc<[u8]>> {
+        let path = join("", path);
+        if let Some(bytes) = self.used().files.get(&path) {
+            return Ok(bytes.clone());
+        }
+        let bytes = self.fetch(&path).map_err(|error| unreadable(&self.display(&path), &error))?;
+        self.used().files.insert(path, bytes.clone());
+        Ok(bytes)
+    }
+
+    /// A file as text; see [`decode`].
+    pub(crate) fn text(&self, path: &str) -> Result<String> {
+        decode(&self.bytes(path)?, &self.display(path))
+    }
+
+    /// The module `name`: beside the scenario, else in the nearest `scripts/` folder at or above
+    /// it, else built in. A dot or a slash in the name stands for a folder.
+    pub(crate) fn script(&self, name: &str) -> Result<Option<Script>> {
+        if let Some(script) = self.used().scripts.get(name) {
+            return Ok(Some(script.clone()));
+        }
+        let parts: Vec<&str> = name.split(['.', '/']).collect();
+        if parts.iter().any(|part| part.is_empty() || part.contains(['\\', ':', '\0'])) {
+            return Ok(None);
+        }
+        let stem = parts.join("/");
+        let script = self.script_file(&format!("{stem}.lua"))?.or_else(|| {
+            self.stored_scripts.get(name).cloned().or_else(|| {
+                let (_, text) = builtin::SCRIPTS.iter().find(|(path, _)| *path == stem)?;
+                let text = text.replace("\r\n", "\n").into();
+                Some(Script { file: format!("<built-in>/{stem}.lua"), text })
+            })
+        });
+        self.used().scripts.extend(script.clone().map(|script| (name.to_owned(), script)));
+        Ok(script)
+    }
+
+    /// The names of the scripts within reach, for suggestions.
+    pub(crate) fn script_names(&self) -> Vec<String> {
+        let on_disk = self.folder.iter().flat_map(|folder| {
+            let listings =
+                self.script_folders().flat_map(|sub| folder.join(".").join(sub).read_dir());
+            listings.flatten().flatten().flat_map(|entry| entry.file_name().into_string())
+        });
+        let given = self.given.keys().map(|path| path.trim_start_matches("scripts/").to_owned());
+        let mut names: Vec<String> = on_disk
+            .chain(given)
+            .filter_map(|file| Some(file.strip_suffix(".lua")?.to_owned()))
+            .chain(self.stored_scripts.keys().cloned())
+            .chain(builtin::SCRIPTS.iter().map(|(path, _)| path.replace('/', ".")))
+            .collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    fn script_folders(&self) -> impl Iterator<Item = String> {
+        let absolute = self.folder.as_ref().and_then(|folder| folder.join(".").canonicalize().ok());
+        let levels = absolute.map_or(1, |folder| folder.ancestors().count());
+        std::iter::once(String::new()).chain((0..levels).map(|up| "../".repeat(up) + "scripts/"))
+    }
+
+    fn script_file(&self, file: &str) -> Result<Option<Script>> {
+        let edited = self.edited_scripts.iter().map(|folder| {
+            let path = folder.join(file);
+            (path.display().to_string(), read_file(&path))
+        });
+        let nearby = self.script_folders().map(|folder| {
+            let path = folder + file;
+            (self.display(&path), self.fetch(&path))
+        });
+        for (file, read) in edited.chain(nearby) {
+            match read {
+                Ok(bytes) => return Ok(Some(Script { text: decode(&bytes, &file)?.into(), file })),
+                Err(error) if is_absent(&error) => {}
+                Err(error) => return Err(unreadable(&file, &error).into()),
+            }
+        }
+        Ok(None)
+    }
+
+    fn fetch(&self, path: &str) -> io::Result<Arc<[u8]>> {
+        match (self.given.get(path), &self.reader, &self.folder) {
+            (Some(bytes), ..) => Ok(bytes.clone()),
+            (_, Some(read), _) => read(path).map(Arc::from),
+            (_, _, Some(folder)) => read_file(&folder.join(path)),
+            _ => Err(io::Error::new(io::ErrorKind::NotFound, "no such file")),
+        }
+    }
+
+    fn used(&self) -> MutexGuard<'_, Bundle> {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl std::fmt::Debug for Sources {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Sources").field("folder", &self.folder).finish_non_exhaustive()
+    }
+}
+
+fn read_file(path: &Path) -> io::Result<Arc<[u8]>> {
+    let file = std::fs::File::open(path)?;
+    let size = file.metadata()?.len();
+    let mut bytes = Vec::new();
+    if size > MAX_FILE || file.take(MAX_FILE + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE {
+        return Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_FILE >> 20)));
+    }
+    Ok(bytes.into())
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+fn unreadable(file: &str, error: &io::Error) -> Diagnostic {
+    Diagnostic::new(format!("cannot read `{file}`: {error}"))
+}
+
+/// UTF-8 as text, without a byte-order mark and with `\n` ending each line.
+pub(crate) fn decode(bytes: &[u8], file: &str) -> Result<String> {
+    let text = str::from_utf8(bytes).map_err(|error| {
+        let at = error.valid_up_to();
+        Diagnostic::new("this file is not UTF-8 text")
+            .in_file(file)
+            .at(&String::from_utf8_lossy(bytes), at..at + 3)
+            .help("save it with the encoding UTF-8")
+    })?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+/// The path of `relative` as seen from the folder of the file `from`, without `.` or inner `..`.
+pub(crate) fn join(from: &str, relative: &str) -> String {
+    let (from, relative) = (from.replace('\\', "/"), relative.replace('\\', "/"));
+    let absolute = relative.starts_with('/') || Path::new(&relative).is_absolute();
+    let folder = if absolute { "" } else { &from[..from.rfind('/').map_or(0, |at| at + 1)] };
+    let whole = format!("{folder}{relative}");
+    let mut parts: Vec<&str> = Vec::new();
+    for part in whole.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." && parts.last().is_some_and(|last| *last != "..") {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    format!("{}{}", if whole.starts_with('/') { "/" } else { "" }, parts.join("/"))
+}

@@ -1,0 +1,12 @@
+//! The bundle of files through which all loading goes, and errors that point into them.
+
+mod builtin;
+mod bundle;
+mod diagnostic;
+
+pub use bundle::Sources;
+pub(crate) use bundle::{Bundle, Script, decode, join};
+pub use diagnostic::{Diagnostic, Error, Location};
+
+/// A result whose error says what to fix.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

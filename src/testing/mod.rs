@@ -1,0 +1,1 @@
+//! Snapshots, expectations and sweeps.

@@ -1,0 +1,1 @@
+//! Inputs, and the description of a body to spawn.

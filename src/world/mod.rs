@@ -1,0 +1,3 @@
+//! Bodies, their senses and their events.
+
+pub(crate) mod input;
