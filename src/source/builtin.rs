@@ -7,4 +7,23 @@ macro_rules! scripts {
 }
 
 /// Each script's path under `scripts/`, without its ending, and its text.
-pub(super) const SCRIPTS: &[(&str, &str)] = scripts![];
+pub(super) const SCRIPTS: &[(&str, &str)] = scripts![
+    "npcsim",
+    "npcsim/extend",
+    "npcsim/kind",
+    "npcsim/leash",
+    "npcsim/param",
+    "npcsim/route",
+    "npcsim/states/chase",
+    "npcsim/states/face_player",
+    "npcsim/states/flee",
+    "npcsim/states/idle",
+    "npcsim/states/maintain_space",
+    "npcsim/states/patrol",
+    "npcsim/states/walk_platform",
+    "npcsim/step",
+    "npcsim/when",
+    "platform_walker",
+    "standard",
+    "wanderer",
+];

@@ -1,0 +1,49 @@
+-- Follows the player until touching. On losing sight, goes to where it last saw them.
+
+local kind, leash = require("npcsim.kind"), require("npcsim.leash")
+local param, when = require("npcsim.param"), require("npcsim.when")
+
+---@param npc npcsim.Npc
+local function pursue(npc)
+  local params = npc.params
+  local at, age = npc:last_seen("player")
+  if leash.walk_back(npc) then
+    return
+  elseif at and age > 0 and age <= npc.state_time and not npc:sees("player", params.chase_distance) then
+    npc:go_to(at, { speed = params.chase_speed })
+  else
+    npc:follow("player", { speed = params.chase_speed })
+  end
+end
+
+---@type npcsim.State
+return {
+  params = {
+    hostile = kind.flag(false),
+    influence = 0,
+    hostile_below = -50,
+    chase_distance = kind.amount(160),
+    chase_speed = kind.amount(145),
+    sight_angle = kind.amount(360),
+    give_up_after = kind.amount(3),
+    leash = leash.length,
+  },
+  applies = when.all(
+    when.any(when.param("hostile"), when.below(param.influence, param.hostile_below)),
+    when.any(
+      when.sees("player", param.chase_distance, param.sight_angle),
+      when.all(
+        when.staying(),
+        when.none(when.unseen_for("player", param.give_up_after, param.chase_distance))
+      )
+    ),
+    leash.slack
+  ),
+  enter = function(npc)
+    leash.tie(npc)
+    pursue(npc)
+  end,
+  update = pursue,
+  exit = leash.drop,
+  on = { blocked = leash.untie, unreachable = leash.untie },
+}

@@ -1,0 +1,25 @@
+-- Backs off, still facing the player.
+
+local kind, param, when = require("npcsim.kind"), require("npcsim.param"), require("npcsim.when")
+
+-- A condition holds on up to 1.1 times its distance, so it aims a little farther than that.
+local OVERSHOOT = 1.2
+
+---@param npc npcsim.Npc
+local function back_off(npc)
+  local params = npc.params
+  npc.scratch.wary_within = params.personal_space
+  npc:face("player")
+  npc:keep_away("player", {
+    distance = params.personal_space * OVERSHOOT,
+    speed = params.back_away_speed,
+  })
+end
+
+---@type npcsim.State
+return {
+  params = { personal_space = kind.amount(0), back_away_speed = kind.amount(30) },
+  applies = when.sees("player", param.personal_space),
+  enter = back_off,
+  update = back_off,
+}

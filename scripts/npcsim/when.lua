@@ -1,0 +1,141 @@
+-- Built-in conditions. Each is a description that the runtime evaluates without entering Lua.
+-- A script can also call one: `when.near("player", 96)(npc)`.
+
+local when = {}
+
+---@param parts npcsim.Test[]
+---@param npc npcsim.Npc
+---@param wanted boolean
+---@return boolean found Whether any part gave `wanted`.
+local function finds(parts, npc, wanted)
+  for _, part in ipairs(parts) do
+    if (part(npc) and true or false) == wanted then
+      return true
+    end
+  end
+  return false
+end
+
+local Condition = {
+  ---@param self npcsim.Condition
+  ---@param npc npcsim.Npc
+  ---@return boolean
+  __call = function(self, npc)
+    if self.op == "all" then
+      return not finds(self, npc, false)
+    elseif self.op == "any" then
+      return finds(self, npc, true)
+    elseif self.op == "none" then
+      return not finds(self, npc, true)
+    end
+    return npc:meets(self)
+  end,
+}
+
+---@param op string
+---@param ... any
+---@return npcsim.Condition
+local function condition(op, ...)
+  return setmetatable({ op = op, count = select("#", ...), ... }, Condition)
+end
+
+---`who` is within `distance`, through walls too.
+---@param who npcsim.Subject
+---@param distance npcsim.Amount
+---@return npcsim.Condition
+function when.near(who, distance)
+  return condition("near", who, distance)
+end
+
+---Its circle and that of `who` touch.
+---@param who npcsim.Subject
+---@return npcsim.Condition
+function when.touching(who)
+  return condition("touching", who)
+end
+
+---`who` is in plain sight.
+---@param who npcsim.Subject
+---@param range npcsim.Amount? In pixels. With none, any distance.
+---@param cone npcsim.Amount? The whole angle, in degrees. With none, all round.
+---@return npcsim.Condition
+function when.sees(who, range, cone)
+  return condition("sees", who, range, cone)
+end
+
+---It has not seen `who` for `seconds`.
+---@param who npcsim.Subject
+---@param seconds npcsim.Amount
+---@param range npcsim.Amount?
+---@param cone npcsim.Amount?
+---@return npcsim.Condition
+function when.unseen_for(who, seconds, range, cone)
+  return condition("unseen_for", who, seconds, range, cone)
+end
+
+---It is in `area`; or with two arguments, the first is in the second.
+---@param area npcsim.Place|npcsim.Param
+---@return npcsim.Condition
+---@overload fun(who: npcsim.Subject, area: npcsim.Place|npcsim.Param): npcsim.Condition
+function when.is_in(area, ...)
+  return condition("is_in", area, ...)
+end
+
+---Its health is under `amount`.
+---@param amount npcsim.Amount
+---@return npcsim.Condition
+function when.health_below(amount)
+  return condition("health_below", amount)
+end
+
+---It has been in its state for `seconds`.
+---@param seconds npcsim.Amount
+---@return npcsim.Condition
+function when.after(seconds)
+  return condition("after", seconds)
+end
+
+---A param equals `value`. With no `value`, it is set: not false, 0, empty or nil.
+---@param name string|npcsim.Param
+---@param value boolean|number|string|nil
+---@return npcsim.Condition
+function when.param(name, value)
+  return condition("param", name, value)
+end
+
+---One number is less than another.
+---@param left npcsim.Amount
+---@param right npcsim.Amount
+---@return npcsim.Condition
+function when.below(left, right)
+  return condition("below", left, right)
+end
+
+---It is already in the state that this row leads to.
+---@return npcsim.Condition
+function when.staying()
+  return condition("staying")
+end
+
+---Every part holds. They are tried in order, so put the cheapest first.
+---@param ... npcsim.Test
+---@return npcsim.Condition
+function when.all(...)
+  return condition("all", ...)
+end
+
+---At least one part holds.
+---@param ... npcsim.Test
+---@return npcsim.Condition
+function when.any(...)
+  return condition("any", ...)
+end
+
+---No part holds.
+---@param ... npcsim.Test
+---@return npcsim.Condition
+function when.none(...)
+  return condition("none", ...)
+end
+
+return when
