@@ -10,9 +10,6 @@ use crate::value::Problem;
 /// The most cells along either side of a grid.
 pub const MAX_SIDE: u32 = 4096;
 
-/// The dearest tile. A path that crosses one walks this many cells to avoid it.
-const MAX_COST: f32 = 10_000.0;
-
 /// A cell's column and row, from the grid's top left corner.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -186,9 +183,9 @@ impl Grid {
     }
 
     fn add_to_palette(&mut self, tile: Tile) -> Result<u16> {
-        if !(0.0..=MAX_COST).contains(&tile.cost) {
-            let cost = tile.cost;
-            return Err(Problem::new(format!("a cost is 0 to {MAX_COST}, not {cost}")).into());
+        if !(0.0..=Tile::MAX_COST).contains(&tile.cost) {
+            let (cost, most) = (tile.cost, Tile::MAX_COST);
+            return Err(Problem::new(format!("a cost is 0 to {most}, not {cost}")).into());
         }
         let index = u16::try_from(self.palette.len())
             .map_err(|_| Problem::new("the map has over 65,536 distinct tiles"))?;

@@ -106,6 +106,34 @@ pub(crate) struct Feature {
     pub route: Vec<Vec2>,
 }
 
+impl Feature {
+    pub(super) fn of_point(point: Vec2) -> Self {
+        Self { point, area: None, route: Vec::new() }
+    }
+
+    /// One cell or more. Its point is the cell nearest to their middle, which may not be one.
+    pub(super) fn of_cells(grid: &Grid, mut cells: Vec<Cell>) -> Self {
+        cells.sort_unstable();
+        cells.dedup();
+        let (mut min, mut max) = (cells[0], cells[cells.len() - 1]);
+        for cell in &cells {
+            (min.y, max.y) = (min.y.min(cell.y), max.y.max(cell.y));
+        }
+        let off_middle = |cell: &&Cell| {
+            (2 * cell.x - min.x - max.x).pow(2) + (2 * cell.y - min.y - max.y).pow(2)
+        };
+        let point = grid.centre(*cells.iter().min_by_key(off_middle).unwrap_or(&min));
+        let area = match cells.len() {
+            1 => None,
+            count if count as i32 == (max.x - min.x + 1) * (max.y - min.y + 1) => {
+                Some(Area::Rect(Rect { min: grid.rect(min).min, max: grid.rect(max).max }))
+            }
+            _ => Some(Area::Cells(cells.into())),
+        };
+        Self { area, ..Self::of_point(point) }
+    }
+}
+
 /// A map's names, and the size of the tiles that `{ tile = [x, y] }` counts, which cells may be
 /// finer than. Tile [0, 0] starts at pixel [0, 0].
 #[derive(Clone, Debug)]

@@ -33,6 +33,22 @@ pub struct Faces {
     pub right: bool,
 }
 
+impl Faces {
+    pub(super) fn any(self) -> bool {
+        self != Self::default()
+    }
+
+    pub(super) fn named(&mut self, side: &str) -> Option<&mut bool> {
+        match side {
+            "up" => Some(&mut self.up),
+            "down" => Some(&mut self.down),
+            "left" => Some(&mut self.left),
+            "right" => Some(&mut self.right),
+            _ => None,
+        }
+    }
+}
+
 /// One cell's rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tile {
@@ -56,6 +72,9 @@ impl Tile {
     /// A platform that can be jumped onto from below.
     pub const PLATFORM: Self =
         Self::of(TileKind::OneWay(Faces { up: true, down: false, left: false, right: false }));
+
+    /// The dearest tile. A path would walk this many cells to avoid one.
+    pub(crate) const MAX_COST: f32 = 10_000.0;
 
     /// A tile with no cost and no flags.
     pub const fn of(kind: TileKind) -> Self {
