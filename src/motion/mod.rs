@@ -13,7 +13,7 @@ pub(crate) use self::order::{Build, MotionEvent, Mover, Order, Target};
 use self::side::Side;
 use crate::map::{Cell, Grid};
 use crate::math::{Digest, Vec2};
-use crate::map::Grid as NavGrid;
+use crate::nav::NavGrid;
 use crate::source::Result;
 use crate::value::Problem;
 

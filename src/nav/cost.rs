@@ -1,0 +1,79 @@
+//! Costs as whole numbers, so that ties are exact and sums do not depend on their order.
+
+use super::compass::Dir;
+use crate::map::Cell;
+use crate::source::Result;
+use crate::value::Problem;
+
+/// A straight step. A multiple of 20, so that tenths and quarters are exact.
+pub(super) const STRAIGHT: u64 = 23_780;
+
+/// A diagonal step: 3363/2378 is √2 to seven digits.
+pub(super) const DIAGONAL: u64 = 33_630;
+
+/// More than any path costs: 2²⁴ cells at under 2²⁹ units each.
+pub(super) const ENDLESS: u64 = 1 << 54;
+
+/// The dearest [`ExtraCost`], in cells: the same as the dearest tile.
+const MOST_EXTRA: f32 = 10_000.0;
+
+/// What [`Search::near_wall_cost`](super::Search::near_wall_cost) adds on entering a cell that has
+/// a solid one among its eight neighbours.
+pub const NEAR_WALL_COST: f32 = 1.4;
+
+/// What a caller adds to the cost of entering a cell. It cannot be negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ExtraCost(pub(super) u32);
+
+impl ExtraCost {
+    /// Nothing extra.
+    pub const NONE: Self = Self(0);
+
+    /// As much as walking `cells` farther.
+    ///
+    /// # Errors
+    /// If it is not 0 to 10,000.
+    pub fn new(cells: f32) -> Result<Self> {
+        if (0.0..=MOST_EXTRA).contains(&cells) {
+            return Ok(Self(units(cells)));
+        }
+        Err(Problem::new(format!("an extra cost is 0 to {MOST_EXTRA}, not {cells}"))
+            .help("to favour some cells, add a cost to the others")
+            .into())
+    }
+}
+
+/// A tile's cost in units.
+pub(super) fn units(cells: f32) -> u32 {
+    (f64::from(cells) * STRAIGHT as f64 + 0.5) as u32
+}
+
+/// Units as cells walked.
+pub(super) fn in_cells(units: u64) -> f64 {
+    units as f64 / STRAIGHT as f64
+}
+
+/// The most units that count as no dearer than `cells`, allowing for the rounding of √2.
+/// `None` if nothing does.
+pub(super) fn at_most(cells: f64) -> Option<u64> {
+    (cells >= 0.0).then(|| ((cells * STRAIGHT as f64 * (1.0 + 1e-7) + 0.5) as u64).min(ENDLESS))
+}
+
+#[inline]
+pub(super) fn step(dir: Dir) -> u64 {
+    if dir.is_diagonal() { DIAGONAL } else { STRAIGHT }
+}
+
+/// The cost between two cells on open ground.
+#[inline]
+pub(super) fn octile(a: Cell, b: Cell) -> u64 {
+    let (across, down) = (u64::from(a.x.abs_diff(b.x)), u64::from(a.y.abs_diff(b.y)));
+    across.max(down) * STRAIGHT + across.min(down) * (DIAGONAL - STRAIGHT)
+}
+
+/// The greatest squared distance between cells that is within `reach`; `None` if none is.
+pub(super) fn squared_reach(reach: f64) -> Option<u64> {
+    /// It lets a reach of √2 take in the diagonal neighbours, even if it was rounded to an `f32`.
+    const TOLERANCE: f64 = 2e-7;
+    (reach >= 0.0).then_some((reach * reach * (1.0 + TOLERANCE)) as u64)
+}

@@ -1,0 +1,90 @@
+//! What a path search gives back.
+
+use super::compass::Dir;
+use super::cost;
+use crate::map::Cell;
+
+/// How a path search ended.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Route {
+    /// With a cheapest path.
+    Found(Path),
+    /// There is no path.
+    Unreachable,
+    /// The budget ran out first. There may be a path.
+    GaveUp,
+}
+
+impl Route {
+    /// The path, if one was found.
+    pub fn path(self) -> Option<Path> {
+        if let Self::Found(path) = self { Some(path) } else { None }
+    }
+
+    /// `found`, `unreachable` or `gave_up`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Found(_) => "found",
+            Self::Unreachable => "unreachable",
+            Self::GaveUp => "gave_up",
+        }
+    }
+}
+
+/// Legal steps from one cell to another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path {
+    pub(super) corners: Vec<Cell>,
+    pub(super) units: u64,
+}
+
+impl Path {
+    /// 1 for each straight step and √2 for each diagonal, plus the cost of each cell entered.
+    pub fn cost(&self) -> f64 {
+        cost::in_cells(self.units)
+    }
+
+    /// The start, each cell where it turns, and the end. A path of no steps has one corner.
+    pub fn corners(&self) -> &[Cell] {
+        &self.corners
+    }
+
+    /// Every cell, with both ends.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
+        let legs = self.corners.windows(2).flat_map(|leg| line(leg[0], leg[1]));
+        self.corners.first().copied().into_iter().chain(legs)
+    }
+}
+
+/// Keeps only the two ends of a list of cells, and those where it turns.
+pub fn simplify_path(cells: &[Cell]) -> Vec<Cell> {
+    let mut corners = Vec::new();
+    cells.iter().for_each(|&cell| extend(&mut corners, cell));
+    corners
+}
+
+/// Adds a cell to a list of corners, in place of the last if that is no longer one.
+#[inline]
+pub(super) fn extend(corners: &mut Vec<Cell>, cell: Cell) {
+    let way =
+        |a: Cell, b: Cell| (i128::from(b.x) - i128::from(a.x), i128::from(b.y) - i128::from(a.y));
+    match corners.as_mut_slice() {
+        [.., last] if *last == cell => {}
+        [.., before, last] => {
+            let (old, new) = (way(*before, *last), way(*last, cell));
+            if old.0 * new.1 == old.1 * new.0 && old.0 * new.0 + old.1 * new.1 > 0 {
+                *last = cell;
+            } else {
+                corners.push(cell);
+            }
+        }
+        _ => corners.push(cell),
+    }
+}
+
+/// The cells after `from`, up to `to`, which lies on a straight or diagonal line from it.
+pub(super) fn line(from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
+    let steps = from.x.abs_diff(to.x).max(from.y.abs_diff(to.y)) as i32;
+    let along = move |dir: Dir| (1..=steps).map(move |count| dir.go(from, count));
+    Dir::towards(from, to).into_iter().flat_map(along)
+}

@@ -1,0 +1,101 @@
+//! A goal as a path search sees it.
+
+use super::compass::Dir;
+use super::cost::{self, DIAGONAL, ENDLESS, STRAIGHT};
+use super::frame::Window;
+use super::layer::Layer;
+use crate::map::Cell;
+
+pub(super) trait Target {
+    /// Holds every cell of the goal, and every cell from which an end-only one is entered.
+    /// A search looks at each cell inside, and jumps over those outside.
+    fn window(&self) -> Window;
+
+    fn contains(&self, cell: Cell) -> bool;
+
+    /// In units, and never too high.
+    fn estimate(&self, cell: Cell) -> u64;
+
+    /// After how many steps in a straight direction the window is first met.
+    #[inline]
+    fn met_after(&self, from: Cell, dir: Dir) -> Option<i32> {
+        let (Window { min, max }, (dx, dy)) = (self.window(), dir.delta());
+        let (in_line, low, high) = if dy == 0 {
+            ((min.y..=max.y).contains(&from.y), (min.x - from.x) * dx, (max.x - from.x) * dx)
+        } else {
+            ((min.x..=max.x).contains(&from.x), (min.y - from.y) * dy, (max.y - from.y) * dy)
+        };
+        (in_line && low.max(high) >= 1).then(|| low.min(high).max(1))
+    }
+}
+
+/// The cells within reach of one, and those from which a wide agent covers it.
+pub(super) struct Disc {
+    pub centre: Cell,
+    reach_squared: u64,
+    arrivals: Window,
+    window: Window,
+    /// The most that it costs, on open ground, from any of its cells to the centre.
+    radius: u64,
+}
+
+impl Disc {
+    /// `None` if no cell of the grid can be in it.
+    pub fn new(layer: &Layer, centre: Cell, reach: f64, any_end_only: bool) -> Option<Self> {
+        /// The most that eight-way steps add to a straight line: sec 22.5°, rounded up.
+        const DETOUR: f64 = 1.0824;
+        let reach_squared = cost::squared_reach(reach)?;
+        let reach = (reach_squared as f64).sqrt();
+        let arrivals = layer.arrivals(centre);
+        let mut window = Window::at(centre).grown(reach as i32, reach as i32);
+        let mut radius = (reach * DETOUR * STRAIGHT as f64) as u64;
+        if arrivals.area() > 0 && !layer.spot_at(centre).is_open() {
+            window = window.joined(arrivals);
+            radius = radius.max(layer.rules.agent.spread().1 as u64 * DIAGONAL);
+        }
+        let rim = i32::from(any_end_only);
+        let window = window.grown(rim, rim).within(layer.frame.all);
+        (window.area() > 0).then_some(Self { centre, reach_squared, arrivals, window, radius })
+    }
+}
+
+impl Target for Disc {
+    #[inline]
+    fn window(&self) -> Window {
+        self.window
+    }
+
+    #[inline]
+    fn contains(&self, cell: Cell) -> bool {
+        let square = |a: i32, b: i32| u64::from(a.abs_diff(b)).pow(2);
+        square(cell.x, self.centre.x) + square(cell.y, self.centre.y) <= self.reach_squared
+            || self.arrivals.contains(cell)
+    }
+
+    #[inline]
+    fn estimate(&self, cell: Cell) -> u64 {
+        cost::octile(cell, self.centre).saturating_sub(self.radius)
+    }
+}
+
+/// A caller's test, which any cell may pass.
+pub(super) struct Tested<'a> {
+    pub all: Window,
+    pub test: &'a dyn Fn(Cell) -> bool,
+    pub estimate: Option<&'a dyn Fn(Cell) -> f64>,
+}
+
+impl Target for Tested<'_> {
+    fn window(&self) -> Window {
+        self.all
+    }
+
+    fn contains(&self, cell: Cell) -> bool {
+        (self.test)(cell)
+    }
+
+    fn estimate(&self, cell: Cell) -> u64 {
+        let in_units = |cells: f64| ((cells * STRAIGHT as f64) as u64).min(ENDLESS);
+        self.estimate.map_or(0, |estimate| in_units(estimate(cell)))
+    }
+}

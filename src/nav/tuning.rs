@@ -1,0 +1,29 @@
+//! Every tuning constant of navigation. None changes a path's cost; some change its work count.
+
+/// Cells. Clearance is measured this far, and an edit repairs a square of twice this side.
+pub(super) const CLEARANCE_CAP: u8 = 16;
+
+/// Pixels by which a swept circle may overlap a wall, so that a body resting against one can still
+/// walk along it.
+pub(super) const WALL_SLACK: f64 = 0.02;
+
+/// Cells along a side of the squares that are labelled separately for connectivity. An edit labels
+/// one square again, then joins them all.
+pub(super) const BLOCK_SIDE: i32 = 64;
+
+/// The most cells that the tables of all kinds of agent may hold together, at about 14 bytes each.
+/// Beyond it the oldest kind is dropped, and built again when next needed.
+pub(super) const MOST_LAYER_CELLS: usize = 1 << 26;
+
+/// The most kinds of agent whose tables are kept, since an edit repairs each.
+pub(super) const MOST_LAYERS: usize = 32;
+
+/// The base 2 logarithm of a path search's bucket, in cost units: about a third of a cell. Wider
+/// buckets expand more cells twice, and narrower ones are more often empty.
+pub(super) const PATH_BUCKET_BITS: u32 = 13;
+
+/// The same for a fill. It must be under one step, so that order within a bucket cannot matter.
+pub(super) const FILL_BUCKET_BITS: u32 = 14;
+
+/// How many corners ahead straightening looks for a shortcut, which keeps it linear.
+pub(super) const STRAIGHTEN_CORNERS: usize = 16;
