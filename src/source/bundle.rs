@@ -160,6 +160,20 @@ impl Sources {
         names
     }
 
+    /// The names of the files in the same folder as the file `beside`, sorted.
+    pub(crate) fn file_names(&self, beside: &str) -> Vec<String> {
+        let here = join(beside, "");
+        let listings = self.folder.iter().flat_map(|root| root.join(".").join(&here).read_dir());
+        let on_disk =
+            listings.flatten().flatten().flat_map(|entry| entry.file_name().into_string());
+        let given = self.given.keys().filter(|path| join(path, "") == here);
+        let given = given.filter_map(|path| Some(path.rsplit('/').next()?.to_owned()));
+        let mut names: Vec<String> = on_disk.chain(given).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
     fn script_folders(&self) -> impl Iterator<Item = String> {
         let absolute = self.folder.as_ref().and_then(|folder| folder.join(".").canonicalize().ok());
         let levels = absolute.map_or(1, |folder| folder.ancestors().count());
