@@ -1,0 +1,249 @@
+//! Reads a whole scenario, going on past each mistake to find the next.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::document::Document;
+use super::map::MapSpec;
+use super::{Expectation, MAX_DURATION, Origin, Scenario, roster, tick_at};
+use crate::map::Map;
+use crate::source::{Diagnostic, Error, Result, Sources};
+use crate::value::{Key, Problem, Problems, Value};
+use crate::world::input::fields::{self, Fields};
+use crate::world::input::{BodySpec, FlockSpec, Input, MAX_DISTANCE, THINK_RATE};
+
+/// Ticks a second.
+const DEFAULT_TICK_RATE: u32 = 60;
+const TICK_RATE: RangeInclusive<u32> = 1..=1000;
+
+/// Times a second: faster than a person reacts, at a third of the cost of every tick.
+const DEFAULT_THINK_RATE: f64 = 20.0;
+
+/// In px/s².
+const GRAVITY: RangeInclusive<f64> = 0.0..=100_000.0;
+
+pub(super) const ON_SCRIPT_ERROR: [(&str, bool); 2] = [("stop", false), ("freeze", true)];
+
+/// The top level: its settings, and its tables still unread.
+#[derive(Default)]
+pub(super) struct Top<'a> {
+    seed: u64,
+    duration: Option<f64>,
+    tick_rate: u32,
+    think_rate: f64,
+    gravity: Option<f32>,
+    sleep_distance: Option<f32>,
+    freeze_on_error: bool,
+    map: Option<&'a Value>,
+    player: Option<&'a Value>,
+    npcs: &'a [Value],
+    flocks: &'a [Value],
+    inputs: &'a [Value],
+    expectations: &'a [Value],
+}
+
+impl<'a> Top<'a> {
+    pub fn read(f: &mut Fields<'a>) -> Option<Self> {
+        let mut list = |key| f.optional(key, |value| tables(key, value)).unwrap_or_default();
+        let (npcs, flocks) = (list("npc"), list("flock"));
+        let (inputs, expectations) = (list("input"), list("expect"));
+        let mut number = |key, range| f.optional(key, |value| bounded(value, range));
+        let think_rate = number("think_rate", THINK_RATE).unwrap_or(DEFAULT_THINK_RATE);
+        let gravity = number("gravity", GRAVITY).map(|n| n as f32);
+        let sleep_distance = number("sleep_distance", 0.0..=MAX_DISTANCE.into()).map(|n| n as f32);
+        let tick_rate = f.optional("tick_rate", |value| fields::whole(value, TICK_RATE));
+        let freeze =
+            f.optional("on_script_error", |v| fields::choice(v, "policy", &ON_SCRIPT_ERROR));
+        Some(Self {
+            seed: f.optional("seed", |v| fields::whole(v, 0..=i64::MAX as u64)).unwrap_or(0),
+            duration: f.optional("duration", seconds),
+            tick_rate: tick_rate.unwrap_or(DEFAULT_TICK_RATE),
+            think_rate,
+            gravity,
+            sleep_distance,
+            freeze_on_error: freeze.unwrap_or(false),
+            map: f.required("map", |value| single("map", value)),
+            player: f.optional("player", |value| single("player", value)),
+            npcs,
+            flocks,
+            inputs,
+            expectations,
+        })
+    }
+}
+
+pub(super) fn read_player(f: &mut Fields<'_>) -> Option<BodySpec> {
+    let spec = BodySpec::read(f, BodySpec::player)?;
+    if spec.id.as_deref() != Some("player") {
+        f.report(Problem::new("the player's id is always `player`").under("id"));
+    }
+    f.refuse("count", Problem::new("there is only one player"));
+    Some(BodySpec { count: None, ..spec.id("player") })
+}
+
+pub(super) fn read_timed(f: &mut Fields<'_>) -> Option<(f64, Input)> {
+    f.required("time", seconds).zip(Input::read(f))
+}
+
+struct Reader {
+    document: Document,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Reader {
+    fn report(&mut self, origin: &Origin, problems: impl Into<Problems>) {
+        let blame = |problem| origin.blame(&self.document, problem);
+        self.diagnostics.extend(problems.into().into_iter().map(blame));
+    }
+
+    fn table<T>(
+        &mut self,
+        origin: Origin,
+        value: &Value,
+        read: impl FnOnce(&mut Fields<'_>) -> Option<T>,
+    ) -> Option<(T, Origin)> {
+        let (item, problems) = Fields::partly(value, read);
+        let explained: Problems = problems.into_iter().map(explain_stray_setting).collect();
+        self.report(&origin, explained);
+        Some((item?, origin))
+    }
+
+    fn tables<T>(
+        &mut self,
+        key: &'static str,
+        values: &[Value],
+        read: impl Fn(&mut Fields<'_>) -> Option<T>,
+    ) -> Vec<(T, Origin)> {
+        let one = |(index, value)| self.table(Origin::Listed(key, index), value, &read);
+        values.iter().enumerate().filter_map(one).collect()
+    }
+
+    fn passes(&mut self, origin: &Origin, check: Result<(), Problems>) -> bool {
+        check.map_err(|problems| self.report(origin, problems)).is_ok()
+    }
+
+    fn map(&mut self, value: &Value, sources: &Sources, file: &str) -> Option<Map> {
+        let (spec, problems) = Fields::partly(value, MapSpec::read);
+        let explained = problems.into_iter().map(explain_stray_setting).collect();
+        self.report(&Origin::Top, fields::under("map", explained));
+        let loaded = spec?.load(sources, file, &self.document);
+        loaded.map_err(|diagnostics| self.diagnostics.extend(diagnostics)).ok()
+    }
+
+    fn bodies(&mut self, top: &Top<'_>, map: Option<&Map>) -> Vec<(BodySpec, Origin)> {
+        let read_npc = |f: &mut Fields<'_>| BodySpec::read(f, BodySpec::npc);
+        let player = top.player.and_then(|value| self.table(Origin::Player, value, read_player));
+        let mut bodies = Vec::from_iter(player);
+        bodies.extend(self.tables("npc", top.npcs, read_npc));
+        for (object, value) in map.iter().flat_map(|map| &map.npcs) {
+            bodies.extend(self.table(Origin::MapObject(object.clone()), value, read_npc));
+        }
+        roster::assign_ids(&mut bodies);
+        bodies.retain(|(spec, origin)| map.is_none_or(|map| self.passes(origin, spec.check(map))));
+        bodies
+    }
+
+    fn timeline(&mut self, top: &Top<'_>, map: Option<&Map>) -> Arc<[(u32, Input, Origin)]> {
+        let mut timeline = Vec::new();
+        for ((time, input), origin) in self.tables("input", top.inputs, read_timed) {
+            if map.is_some_and(|map| self.passes(&origin, input.check(map))) {
+                timeline.push((tick_at(time, top.tick_rate), input, origin));
+            }
+        }
+        timeline.sort_by_key(|(tick, ..)| *tick);
+        timeline.into()
+    }
+}
+
+impl Scenario {
+    /// As much as could be read, and every mistake so far. What is left is sound, so that a
+    /// simulation can look for more. Fails if there is no map to go on with.
+    pub(crate) fn read(sources: Sources, file: &str) -> Result<(Self, Vec<Diagnostic>)> {
+        let document = Document::new(sources.display(file), sources.text(file)?);
+        let root = document.parse()?;
+        let mut reader = Reader { document, diagnostics: Vec::new() };
+        let (top, problems) = Fields::partly(&root, Top::read);
+        let top = top.unwrap_or_default();
+        reader.report(&Origin::Top, problems);
+
+        let map = top.map.and_then(|value| reader.map(value, &sources, file));
+        let mut bodies = reader.bodies(&top, map.as_ref());
+        let mut flocks = reader.tables("flock", top.flocks, FlockSpec::read);
+        roster::weed(&mut bodies, &mut flocks, |origin, problem| reader.report(origin, problem));
+        let timeline = reader.timeline(&top, map.as_ref());
+        let expectations = reader.tables("expect", top.expectations, |f| {
+            Expectation::read(f, top.tick_rate, top.duration)
+        });
+
+        let Reader { document, mut diagnostics } = reader;
+        diagnostics.sort_by_key(|each| each.location.as_ref().map(|at| at.line));
+        let Some(map) = map else {
+            let no_map =
+                || Diagnostic::new("there is no map").in_file(sources.display(file)).into();
+            return Err(Error::check(diagnostics).err().unwrap_or_else(no_map));
+        };
+        let scenario = Self {
+            sources,
+            file: file.to_owned(),
+            seed: top.seed,
+            duration: top.duration,
+            tick_rate: top.tick_rate,
+            think_rate: top.think_rate,
+            gravity: top.gravity,
+            sleep_distance: top.sleep_distance,
+            freeze_on_error: top.freeze_on_error,
+            map: Arc::new(map),
+            bodies: bodies.into(),
+            flocks: flocks.into(),
+            timeline,
+            expectations: expectations.into(),
+            document: Arc::new(document),
+        };
+        Ok((scenario, diagnostics))
+    }
+}
+
+/// In TOML, a key written after a table's header belongs to that table.
+fn explain_stray_setting(problem: Problem) -> Problem {
+    const SETTINGS: [&str; 7] = [
+        "seed",
+        "duration",
+        "tick_rate",
+        "think_rate",
+        "gravity",
+        "sleep_distance",
+        "on_script_error",
+    ];
+    match problem.path.as_slice() {
+        [Key::Name(key)]
+            if SETTINGS.contains(&&**key) && problem.message.starts_with("unknown") =>
+        {
+            let help = format!("move `{key}` to the top of the file, above every [table]");
+            problem.help(help)
+        }
+        _ => problem,
+    }
+}
+
+pub(super) fn seconds(value: &Value) -> Result<f64, Problem> {
+    bounded(value, 0.0..=MAX_DURATION)
+}
+
+fn bounded(value: &Value, range: RangeInclusive<f64>) -> Result<f64, Problem> {
+    let number = fields::number(value)?;
+    fields::within(number, range).map(|()| number)
+}
+
+fn tables<'a>(key: &str, value: &'a Value) -> Result<&'a [Value], Problem> {
+    let Value::List(tables) = value else {
+        let problem = Problem::new(format!("`{key}` is a list of tables"));
+        return Err(problem.help(format!("start each with [[{key}]], in double brackets")));
+    };
+    Ok(tables)
+}
+
+fn single<'a>(key: &str, value: &'a Value) -> Result<&'a Value, Problem> {
+    let problem = || Problem::new(format!("`{key}` is one table"));
+    let help = || format!("start it with [{key}], in single brackets, and put its keys below");
+    matches!(value, Value::Table(_)).then_some(value).ok_or_else(|| problem().help(help()))
+}
