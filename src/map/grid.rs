@@ -83,6 +83,12 @@ impl Grid {
         Self { origin, ..self }
     }
 
+    /// The same size and place, with an index into `palette` for each cell.
+    pub(super) fn with_tiles(self, palette: Vec<Tile>, cells: Vec<u16>) -> Self {
+        debug_assert_eq!(cells.len(), self.cells.len());
+        Self { palette, cells, ..self }
+    }
+
     /// How many columns there are.
     pub fn width(&self) -> u32 {
         self.width
@@ -178,7 +184,7 @@ impl Grid {
     }
 
     #[inline]
-    fn index(&self, cell: Cell) -> Option<usize> {
+    pub(super) fn index(&self, cell: Cell) -> Option<usize> {
         self.contains(cell).then(|| cell.y as usize * self.width as usize + cell.x as usize)
     }
 

@@ -1,11 +1,15 @@
 //! The grid, its named places, and the readers of map files.
 
 mod ascii;
+mod causes;
 mod grid;
 mod legend;
 mod moving_ai;
 mod place;
+#[cfg(test)]
+mod tests;
 mod tile;
+mod tiled;
 
 use std::collections::BTreeMap;
 
@@ -13,6 +17,8 @@ use crate::math::Vec2;
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::{Name, Problem, Problems, Table, Value};
 pub(crate) use ascii::{AsciiProblem, read_ascii};
+pub(crate) use causes::Cause;
+use causes::Causes;
 pub use grid::{Cell, Grid, MAX_SIDE};
 use legend::Legend;
 pub use place::{Area, Place};
@@ -35,12 +41,19 @@ pub struct MapOptions {
     pub tile_size: Option<f32>,
 }
 
+impl MapOptions {
+    pub(crate) fn are_for_tiled(&self) -> bool {
+        self.layers.is_some() || self.solid_layers.is_some() || self.cell_size.is_some()
+    }
+}
+
 /// A level: its grid, and what is named or placed on it.
 #[derive(Clone, Debug)]
 pub struct Map {
     pub(crate) grid: Grid,
     pub(crate) places: Places,
     legend: Legend,
+    causes: Causes,
     /// Objects that spawn an NPC: each one's description for messages, and its `[[npc]]` keys.
     pub(crate) npcs: Vec<(Name, Value)>,
 }
@@ -53,6 +66,17 @@ impl Map {
     pub fn load(sources: &Sources, path: &str, options: &MapOptions) -> Result<Self> {
         let ending = path.rsplit('.').next().unwrap_or_default().to_lowercase();
         let map = match ending.as_str() {
+            "tmx" | "xml" | "tmj" | "json" | "world" if options.tile_size.is_some() => {
+                Err(Diagnostic::new("a Tiled map has its own tile size")
+                    .help("remove `tile_size`; for a finer grid, set `cell_size`")
+                    .into())
+            }
+            "tmx" | "xml" | "tmj" | "json" => tiled::read_map(sources, path, options),
+            "world" => tiled::read_world(sources, path, options),
+            "map" if options.are_for_tiled() => {
+                Err(Diagnostic::new("`layers`, `solid_layers` and `cell_size` are for Tiled maps")
+                    .into())
+            }
             "map" => {
                 let tile_size = options.tile_size.unwrap_or(DEFAULT_TILE_SIZE);
                 moving_ai::read(&sources.text(path)?, tile_size).map(Self::from)
@@ -106,8 +130,13 @@ impl Map {
     }
 
     /// Why a cell is solid, where the grid alone does not tell: a layer and a rule.
-    pub(crate) fn why_solid(&self, _cell: Cell) -> Option<String> {
-        None
+    pub(crate) fn why_solid(&self, cell: Cell) -> Option<String> {
+        self.causes.of(self.grid.index(cell)?).map(Cause::to_string)
+    }
+
+    /// Each layer and rule that made cells anything but floor, and how many.
+    pub(crate) fn causes(&self) -> Vec<(&Cause, usize)> {
+        self.causes.tally()
     }
 }
 
@@ -116,6 +145,12 @@ impl From<Grid> for Map {
     fn from(grid: Grid) -> Self {
         let tile_size = Vec2::new(grid.cell_size(), grid.cell_size());
         let places = Places { tile_size, named: BTreeMap::new() };
-        Self { grid, places, legend: Legend::default(), npcs: Vec::new() }
+        Self {
+            grid,
+            places,
+            legend: Legend::default(),
+            causes: Causes::default(),
+            npcs: Vec::new(),
+        }
     }
 }

@@ -21,8 +21,8 @@ pub enum Place {
 
 impl Place {
     pub(crate) fn from_value(value: &Value) -> Result<Self, Problem> {
-        let numbers = |key: &str| -> Option<Vec<f32>> {
-            let finite = |item: &Value| Some(item.as_f64()? as f32).filter(|n| n.is_finite());
+        let numbers = |key: &str| -> Option<Vec<f64>> {
+            let finite = |item: &Value| item.as_f64().filter(|&n| (n as f32).is_finite());
             value.get(key)?.as_list()?.iter().map(finite).collect()
         };
         let place = if let Some(name) = value.as_str() {
@@ -34,7 +34,10 @@ impl Place {
         } else if let Some(&[x, y]) = numbers("tile").as_deref() {
             (x.fract() == 0.0 && y.fract() == 0.0).then_some(Self::Tile(x as i32, y as i32))
         } else if let Some(&[x, y, width, height]) = numbers("area").as_deref() {
-            (width > 0.0 && height > 0.0).then(|| Self::Area(Rect::new(x, y, width, height)))
+            // In `f64`, so that an area which was written out reads back to the same bits.
+            let corner = |x: f64, y: f64| Vec2::new(x as f32, y as f32);
+            let rect = Rect { min: corner(x, y), max: corner(x + width, y + height) };
+            (width > 0.0 && height > 0.0 && rect.max.is_finite()).then_some(Self::Area(rect))
         } else {
             None
         };
@@ -50,7 +53,9 @@ impl Place {
             Self::Point(point) => (*point).into(),
             Self::Tile(x, y) => Value::table([("tile", vec![(*x).into(), (*y).into()].into())]),
             Self::Area(rect) => {
-                let numbers = [rect.min.x, rect.min.y, rect.size().x, rect.size().y];
+                let [x, y, right, bottom] =
+                    [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(f64::from);
+                let numbers = [x, y, right - x, bottom - y];
                 Value::table([("area", Value::List(numbers.map(Value::from).into()))])
             }
             Self::Named(name) => name.clone().into(),

@@ -111,6 +111,23 @@ impl Tile {
         matches!(self.kind, TileKind::Wall | TileKind::ClosedDoor | TileKind::Breakable)
     }
 
+    /// A key that is equal for equal tiles.
+    pub(super) fn bits(self) -> [u32; 2] {
+        let faces = if let TileKind::OneWay(faces) = self.kind { faces } else { Faces::default() };
+        let flags = [
+            faces.up,
+            faces.down,
+            faces.left,
+            faces.right,
+            self.end_only,
+            self.locked,
+            self.see_through,
+        ];
+        let kind =
+            flags.iter().fold(u32::from(self.symbol()), |bits, &flag| bits << 1 | u32::from(flag));
+        [kind, self.cost.to_bits()]
+    }
+
     /// Whether it blocks sight.
     pub fn is_opaque(self) -> bool {
         self.is_solid() && !self.see_through
