@@ -38,6 +38,7 @@ impl NavGrid {
         if original == tile {
             self.originals.remove(&cell);
         }
+        self.atlas.note_edit(original, old, tile);
         self.to_solid.repair(cell, tile);
         self.to_rough.repair(cell, tile);
         self.tables.repair(&self.grid, cell);

@@ -1,7 +1,5 @@
 //! Flood fills and flow fields.
 
-use serde::{Deserialize, Serialize};
-
 use super::NavGrid;
 use super::compass::Dir;
 use super::cost::{self, ENDLESS};
@@ -94,7 +92,7 @@ impl Fill {
 }
 
 /// The way to the nearest goal from many cells, as the grid was when it was made.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct FlowField(Reached, Agent);
 
 impl FlowField {
@@ -112,10 +110,7 @@ impl FlowField {
 
     /// Every cell from `from` to its goal, with both. Empty off the field.
     pub fn follow_field(&self, from: Cell) -> Vec<Cell> {
-        let way =
-            std::iter::successors(self.0.mark(from).map(|_| from), |&cell| self.step_at(cell));
-        // Only a field from a damaged save could lead round in a circle.
-        way.take(self.reached_count()).collect()
+        std::iter::successors(self.0.mark(from).map(|_| from), |&cell| self.step_at(cell)).collect()
     }
 
     /// Whom it was made for.

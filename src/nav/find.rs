@@ -1,5 +1,7 @@
 //! Path queries: what is checked before a search, and which search runs.
 
+use std::collections::BTreeMap;
+
 use super::NavGrid;
 use super::astar::AStar;
 use super::compass::{Dir, STRAIGHTS};
@@ -9,7 +11,8 @@ use super::query::{Agent, Goal, Search};
 use super::regions::Regions;
 use super::target::{Disc, Target, Tested};
 use super::terrain::{Overlay, Terrain};
-use crate::map::Cell;
+use super::tuning::{LANDMARKS_AFTER, MOST_LANDMARK_GOALS};
+use crate::map::{Cell, Grid, Tile};
 
 impl NavGrid {
     /// A cheapest path. A start in a wall moves to the nearest open cell first.
@@ -47,21 +50,54 @@ impl NavGrid {
         ends.is_some_and(|(start, disc)| leads_to(layer, regions, start, &disc, &mut 0))
     }
 
-    fn search(&mut self, start: Cell, target: &impl Target, options: &Search<'_>) -> Route {
+    /// Builds now the tables that the first long search under `options` would build, so that the
+    /// pause falls where you choose. It changes no result.
+    pub fn prepare(&mut self, options: &Search<'_>) {
+        let (layer, _) = self.tables.with_regions(&self.grid, options);
+        self.atlas.get(layer, as_loaded(&self.grid, &self.originals));
+    }
+
+    fn search<G: Target>(&mut self, start: Cell, target: &G, options: &Search<'_>) -> Route {
         let (layer, scratch) = (self.tables.layer(&self.grid, options), &mut self.scratch);
         let (most_work, work) = (options.most_work(), &mut self.last_work);
+        let goals = target.window().area();
+        let atlas = (G::IS_KNOWN && goals <= MOST_LANDMARK_GOALS).then_some(&mut self.atlas);
+        let bound = || {
+            let landmarks = atlas?.get(layer, as_loaded(&self.grid, &self.originals))?;
+            Some((landmarks.bound(layer, target), goals as u64))
+        };
         if options.has_closures() {
             let terrain = Overlay::new(layer, options);
-            run(AStar::new(layer.frame, terrain, target, scratch, start), most_work, work)
+            run(AStar::new(layer.frame, terrain, target, scratch, start), bound, most_work, work)
         } else {
-            run(AStar::new(layer.frame, layer, target, scratch, start), most_work, work)
+            run(AStar::new(layer.frame, layer, target, scratch, start), bound, most_work, work)
         }
     }
 }
 
-fn run(mut search: AStar<'_, impl Terrain, impl Target>, most_work: u64, work: &mut u64) -> Route {
+fn as_loaded(grid: &Grid, originals: &BTreeMap<Cell, Tile>) -> impl Fn(Cell) -> Tile {
+    |cell| originals.get(&cell).copied().unwrap_or_else(|| grid.tile(cell))
+}
+
+/// Starts with the target's own estimate. If the search proves long, it asks for a better `bound`,
+/// which comes with the work of making it.
+fn run<B: Fn(usize, u64) -> u64>(
+    mut search: AStar<'_, impl Terrain, impl Target>,
+    bound: impl FnOnce() -> Option<(B, u64)>,
+    most_work: u64,
+    work: &mut u64,
+) -> Route {
     search.work += *work;
-    let done = search.run(most_work, &|_, _| 0);
+    let no_bound = |_, _| 0;
+    let done = search.run(most_work.min(LANDMARKS_AFTER), &no_bound)
+        || search.work <= most_work
+            && match bound() {
+                Some((bound, work)) => {
+                    search.work += work;
+                    search.run(most_work, &bound)
+                }
+                None => search.run(most_work, &no_bound),
+            };
     *work = search.work;
     search.finish(done)
 }

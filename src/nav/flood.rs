@@ -1,7 +1,5 @@
 //! Dijkstra's search outwards from some cells, for fills, flow fields and landmarks.
 
-use serde::{Deserialize, Serialize};
-
 use super::compass::Dir;
 use super::cost;
 use super::frame::{Frame, RUN};
@@ -18,7 +16,7 @@ pub(super) struct Limits {
 }
 
 /// What a flood did. Its marks are left in the scratch space.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tally {
     pub reached: usize,
     pub work: u64,

@@ -24,6 +24,7 @@ mod find;
 mod flood;
 mod footing;
 mod frame;
+mod landmarks;
 mod layer;
 mod nearest;
 mod path;
@@ -31,6 +32,7 @@ mod query;
 mod queue;
 mod reached;
 mod regions;
+mod scen;
 mod scratch;
 mod sight;
 mod spot;
@@ -38,6 +40,8 @@ mod straighten;
 mod tables;
 mod target;
 mod terrain;
+#[cfg(test)]
+mod tests;
 mod tuning;
 
 use std::collections::BTreeMap;
@@ -49,8 +53,10 @@ pub use cost::{ExtraCost, NEAR_WALL_COST};
 pub use edits::NavEdits;
 pub use field::{Fill, FlowField};
 use frame::Frame;
+use landmarks::Atlas;
 pub use path::{Path, Route, simplify_path};
 pub use query::{Agent, Goal, Search};
+pub use scen::Trial;
 use scratch::Scratch;
 use tables::Tables;
 
@@ -67,6 +73,7 @@ pub struct NavGrid {
     /// To cells that are solid, costly or end-only.
     to_rough: Distances,
     tables: Tables,
+    atlas: Atlas,
     scratch: Scratch,
     revision: u64,
     searches: u64,
@@ -83,6 +90,7 @@ impl NavGrid {
             to_solid: Distances::new(&grid, frame.all, Tile::is_solid),
             to_rough: Distances::new(&grid, frame.all, is_rough),
             tables: Tables::new(frame),
+            atlas: Atlas::default(),
             scratch: Scratch::new(&frame),
             revision: 0,
             searches: 0,

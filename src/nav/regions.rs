@@ -20,6 +20,7 @@ pub(super) struct Regions {
     stale: Vec<Cell>,
     /// The region of each piece of each block.
     regions: Vec<u32>,
+    count: u32,
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +45,7 @@ impl Regions {
             blocks: vec![Block::default(); layout.area()],
             stale: Vec::new(),
             regions: Vec::new(),
+            count: 0,
         };
         regions.invalidate(layer.frame.all);
         regions
@@ -72,6 +74,11 @@ impl Regions {
         Some(self.regions[block.first as usize + usize::from(self.pieces[index])])
     }
 
+    /// Regions are numbered from 0 up to this.
+    pub fn count(&self) -> usize {
+        self.count as usize
+    }
+
     fn rebuild(&mut self, layer: &Layer) {
         let stale = std::mem::take(&mut self.stale);
         stale.iter().for_each(|&block| self.split(layer, block));
@@ -96,7 +103,7 @@ impl Regions {
                 }
             }
         }
-        number(&mut self.regions);
+        self.count = number(&mut self.regions);
     }
 
     fn split(&mut self, layer: &Layer, block: Cell) {

@@ -36,6 +36,12 @@ impl NavGrid {
         self.to_solid.at(cell).saturating_sub(1)
     }
 
+    /// As [`clearance`](Self::clearance), but costly and end-only cells count as solid.
+    #[inline]
+    pub(crate) fn rough_clearance(&self, cell: Cell) -> u8 {
+        self.to_rough.at(cell).saturating_sub(1)
+    }
+
     /// Where an agent stands for a cell of its path: the centre, or if its width is even, the
     /// bottom right corner.
     #[inline]

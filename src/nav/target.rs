@@ -7,6 +7,9 @@ use super::layer::Layer;
 use crate::map::Cell;
 
 pub(super) trait Target {
+    /// Whether its cells can be listed without asking the caller.
+    const IS_KNOWN: bool;
+
     /// Holds every cell of the goal, and every cell from which an end-only one is entered.
     /// A search looks at each cell inside, and jumps over those outside.
     fn window(&self) -> Window;
@@ -47,7 +50,10 @@ impl Disc {
         let reach_squared = cost::squared_reach(reach)?;
         let reach = (reach_squared as f64).sqrt();
         let arrivals = layer.arrivals(centre);
-        let mut window = Window::at(centre).grown(reach as i32, reach as i32);
+        let mut window = match i32::try_from(reach as i64) {
+            Ok(reach) => Window::at(centre).grown(reach, reach),
+            Err(_) => layer.frame.all,
+        };
         let mut radius = (reach * DETOUR * STRAIGHT as f64) as u64;
         if arrivals.area() > 0 && !layer.spot_at(centre).is_open() {
             window = window.joined(arrivals);
@@ -60,6 +66,8 @@ impl Disc {
 }
 
 impl Target for Disc {
+    const IS_KNOWN: bool = true;
+
     #[inline]
     fn window(&self) -> Window {
         self.window
@@ -86,6 +94,8 @@ pub(super) struct Tested<'a> {
 }
 
 impl Target for Tested<'_> {
+    const IS_KNOWN: bool = false;
+
     fn window(&self) -> Window {
         self.all
     }

@@ -13,7 +13,7 @@ pub(super) const BLOCK_SIDE: i32 = 64;
 
 /// The most cells that the tables of all kinds of agent may hold together, at about 14 bytes each.
 /// Beyond it the oldest kind is dropped, and built again when next needed.
-pub(super) const MOST_LAYER_CELLS: usize = 1 << 26;
+pub(super) const MOST_LAYER_CELLS: usize = 1 << 27;
 
 /// The most kinds of agent whose tables are kept, since an edit repairs each.
 pub(super) const MOST_LAYERS: usize = 32;
@@ -27,3 +27,21 @@ pub(super) const FILL_BUCKET_BITS: u32 = 14;
 
 /// How many corners ahead straightening looks for a shortcut, which keeps it linear.
 pub(super) const STRAIGHTEN_CORNERS: usize = 16;
+
+/// Landmarks for each region. Eight distances of two bytes fill one vector register.
+pub(super) const LANDMARKS: usize = 8;
+
+/// The work after which a search turns to landmarks. They only slow a short one down, and a map
+/// where every search is short never builds them.
+pub(super) const LANDMARKS_AFTER: u64 = 100;
+
+/// The largest map that has landmarks. Building them takes eight fills and 16 bytes a cell, which
+/// beyond this is a longer pause than they would repay.
+pub(super) const MOST_LANDMARK_CELLS: usize = 1 << 21;
+
+/// The most cells around a goal for which landmarks are read: a reach of about 30.
+pub(super) const MOST_LANDMARK_GOALS: usize = 4096;
+
+/// The base 2 logarithm of the coarsest unit of a landmark's distances: under a cell. Distances too
+/// long for it are capped, so that a few very dear tiles do not blur the rest.
+pub(super) const COARSEST_LANDMARK_BITS: u32 = 14;
