@@ -1,0 +1,109 @@
+//! Metatables and raw access, which must keep freezing out of sight and in force.
+
+use mlua::Value;
+
+use super::super::frame::{Item, Returned, Slot, bad_argument};
+use super::super::freeze::{self, COLLECTOR_KEYS, CONTENTS, Freezer, ORIGINAL};
+use super::super::lock;
+use super::super::order::border;
+use super::super::raw::Frame;
+use super::super::scratch::{self, Scratch};
+use super::{Outcome, Shelf};
+
+pub(in super::super) fn collector_refusal(key: &str) -> String {
+    format!("scripts cannot use `{key}`, since the collector's timing differs between runs")
+}
+
+pub(super) fn install(
+    globals: &Shelf<'_>,
+    freezer: &Freezer,
+    scratch: &Scratch,
+) -> mlua::Result<()> {
+    let (owners, watcher) =
+        (Value::Table(freezer.owners.clone()), Value::Table(scratch.watcher.clone()));
+    globals.put("getmetatable", &[owners, watcher], get_metatable)?;
+
+    let names = freezer.names.clone();
+    let keys = ["__metatable", COLLECTOR_KEYS[0], COLLECTOR_KEYS[1]];
+    let keys = keys.map(|key| globals.lua.create_string(key).map(Value::String));
+    globals.put(
+        "setmetatable",
+        &keys.into_iter().collect::<mlua::Result<Vec<_>>>()?,
+        move |frame| {
+            let (table, metatable) = (frame.table_arg(1, "setmetatable")?, frame.arg(2));
+            if frame.count() < 2 || !matches!(frame.item(metatable), Item::Nil | Item::Table(_)) {
+                return Err(frame.expected(2, "setmetatable", "nil or table"));
+            }
+            if let Some(old) = frame.metatable(table) {
+                if !frame.is_nil(frame.raw_get(old, frame.upvalue(0))) {
+                    return Err("cannot change a protected metatable".into());
+                }
+                if frame.is_table(frame.raw_field(old, CONTENTS)) {
+                    if frame.item(frame.raw_field(old, ORIGINAL)) == frame.item(metatable) {
+                        return Ok(table.into());
+                    }
+                    let table = freeze::mention(frame, &lock(&names), table, None);
+                    return Err(freeze::refusal(&format!("the metatable of {table}")));
+                }
+            }
+            let methods = frame.contents(metatable);
+            for (key, upvalue) in COLLECTOR_KEYS.into_iter().zip(1..) {
+                if !frame.is_nil(frame.raw_get(methods, frame.upvalue(upvalue))) {
+                    return Err(collector_refusal(key));
+                }
+            }
+            frame.set_metatable(table, methods);
+            Ok(table.into())
+        },
+    )?;
+
+    let (names, orders) = (freezer.names.clone(), scratch.orders.clone());
+    globals.put("rawset", &[], move |frame| {
+        let table = frame.table_arg(1, "rawset")?;
+        require_arguments(frame, 3, "rawset")?;
+        let is_frozen = frame.contents(table) != table;
+        frame.truncate(frame.arg(3));
+        if is_frozen {
+            freeze::raw_assign(frame, &names)
+        } else {
+            scratch::insert(frame, &orders)
+        }?;
+        Ok(table.into())
+    })?;
+    globals.put("rawget", &[], |frame| {
+        let table = frame.table_arg(1, "rawget")?;
+        require_arguments(frame, 2, "rawget")?;
+        Ok(frame.raw_get(frame.contents(table), frame.arg(2)).into())
+    })?;
+    globals.put("rawlen", &[], |frame| match frame.item(frame.arg(1)) {
+        Item::Text(text) => frame.give(text.len() as i64),
+        Item::Table(_) => frame.give(border(frame, frame.contents(frame.arg(1)))),
+        _ => Err(frame.expected(1, "rawlen", "table or string")),
+    })
+}
+
+pub(super) fn require_arguments(frame: &Frame, count: usize, function: &str) -> Result<(), String> {
+    if frame.count() < count {
+        return Err(bad_argument(frame.count() + 1, function, "value expected"));
+    }
+    Ok(())
+}
+
+fn get_metatable(frame: &mut Frame) -> Outcome {
+    require_arguments(frame, 1, "getmetatable")?;
+    let (value, owners, watcher) = (frame.arg(1), frame.upvalue(0), frame.upvalue(1));
+    let Some(metatable) = frame.metatable(value) else { return Ok(Slot::NIL.into()) };
+    let stand_in = frame.raw_field(metatable, "__metatable");
+    let owner = frame.raw_get(owners, metatable);
+    Ok(Returned::Slot(match frame.item(value) {
+        _ if !frame.is_nil(stand_in) => stand_in,
+        // The runtime's own metatables are not frozen, so they could hold hidden state.
+        Item::Handle(_) | Item::Other(_) => frame.push(false),
+        _ if frame.is_table(frame.raw_field(metatable, CONTENTS)) => {
+            frame.raw_field(metatable, ORIGINAL)
+        }
+        _ if frame.item(metatable) == frame.item(watcher) => Slot::NIL,
+        _ if frame.is_nil(owner) => metatable,
+        _ => owner,
+    }))
+}

@@ -1,0 +1,146 @@
+//! Lua's standard library, less what reaches outside, and with a replacement for each function
+//! whose result or running time could not be trusted.
+
+mod base;
+mod iterate;
+mod math;
+mod operators;
+mod pattern;
+mod search;
+mod strings;
+mod tables;
+mod text;
+
+use mlua::{Function, Lua, MaybeSend, Table, Value};
+
+use super::frame::Returned;
+use super::freeze::Freezer;
+use super::raw::{Frame, Operator, native, with_frame};
+use super::report::{internal, message};
+use super::scratch::Scratch;
+use super::{Sandbox, rewrite};
+use crate::source::{Diagnostic, Result};
+pub(super) use base::collector_refusal;
+pub(super) use math::set_random;
+pub(super) use text::set_print;
+
+/// The one NaN that is ever shown, packed or saved. Its sign and payload vary between CPUs.
+pub(super) const NAN: f64 = f64::from_bits(0x7ff8 << 48);
+
+type Outcome = std::result::Result<Returned, String>;
+
+/// Globals that scripts do without, and what to do instead.
+const REMOVED: [(&[&str], &str); 7] = [
+    (
+        &["io", "dofile", "loadfile"],
+        "scripts cannot use files; put data in a module and `require` it",
+    ),
+    (&["os"], "scripts have no clock or environment; `world.time` is the time in the game"),
+    (&["load", "loadstring", "package"], "scripts load code with `require` alone"),
+    (&["coroutine"], "a coroutine cannot be saved; give the state a list of `steps` instead"),
+    (&["debug"], "scripts have no debug library; an error already gives its traceback"),
+    (&["collectgarbage"], "the collector's timing differs between runs, so scripts cannot see it"),
+    (&["warn"], "use `print`, which makes a `log` event"),
+];
+
+/// What to do without a part of the standard library.
+pub(super) fn removed(name: &str) -> Option<&'static str> {
+    REMOVED.iter().find(|(names, _)| names.contains(&name)).map(|(_, help)| *help)
+}
+
+/// One of the library's tables, while it is being changed.
+struct Shelf<'a> {
+    lua: &'a Lua,
+    table: Table,
+}
+
+impl<'a> Shelf<'a> {
+    fn open(lua: &'a Lua, name: &str) -> mlua::Result<Self> {
+        Ok(Self { lua, table: super::contents(&lua.globals().get(name)?) })
+    }
+
+    fn get(&self, name: &str) -> mlua::Result<Value> {
+        self.table.raw_get(name)
+    }
+
+    fn put(
+        &self,
+        name: &str,
+        upvalues: &[Value],
+        body: impl Fn(&mut Frame) -> Outcome + MaybeSend + 'static,
+    ) -> mlua::Result<()> {
+        self.table.raw_set(name, native(self.lua, upvalues, body)?)
+    }
+
+    /// Keeps Lua's own function, behind a `check` that may change its arguments. The check must
+    /// leave nothing else in the frame, and its upvalues start at 1.
+    fn guard(
+        &self,
+        name: &str,
+        upvalues: &[Value],
+        check: impl Fn(&mut Frame) -> Result<(), String> + MaybeSend + 'static,
+    ) -> mlua::Result<()> {
+        self.put(name, &[&[self.get(name)?], upvalues].concat(), move |frame| {
+            check(frame).map(|()| Returned::Stock(frame.upvalue(0)))
+        })
+    }
+
+    fn remove(&self, names: &[&str]) -> mlua::Result<()> {
+        names.iter().try_for_each(|name| self.table.raw_set(*name, Value::Nil))
+    }
+}
+
+/// Sets the library up, and returns the functions that rewritten code calls.
+pub(super) fn install(
+    lua: &Lua,
+    freezer: &Freezer,
+    scratch: &Scratch,
+) -> mlua::Result<Vec<Function>> {
+    let globals = Shelf::open(lua, "_G")?;
+    REMOVED.iter().try_for_each(|(names, _)| globals.remove(names))?;
+    // Lua searches this table, in no fixed order, for what to call a function in an error.
+    lua.unset_named_registry_value("_LOADED")?;
+    lua.set_named_registry_value("_LOADED", lua.create_table()?)?;
+    let require = |lua: &Lua, name: String| {
+        Sandbox::of(lua).require_for_script(&name).map_err(mlua::Error::external)
+    };
+    globals.table.raw_set("require", lua.create_function(require)?)?;
+
+    base::install(&globals, freezer, scratch)?;
+    let peek = iterate::install(&globals, scratch)?;
+    text::install(lua, scratch)?;
+    math::install(lua)?;
+    strings::install(lua)?;
+    tables::install(lua)?;
+    let [start, scan] = search::install(lua)?;
+    let operators = operators::create(lua, peek)?;
+
+    let halted = native(lua, &[], |frame| frame.give(frame.meter().is_halted()))?;
+    let plain = lua.create_function(|lua, thrown: Value| match thrown {
+        Value::Error(error) => lua.create_string(message(&error)).map(Value::String),
+        other => Ok(other),
+    })?;
+    let prelude = rewrite::compile(lua, "=sandbox", include_str!("prelude.lua"), &operators);
+    let prelude = prelude.map_err(|(_, problem)| mlua::Error::runtime(problem))?;
+    prelude.function.call::<()>((halted, plain, start, scan))?;
+    Ok(operators)
+}
+
+/// Lua compares strings and writes numbers through the C library, which follows the process's
+/// locale if the host has set one.
+pub(super) fn check_locale(lua: &Lua) -> Result<()> {
+    let is_plain = with_frame(lua, |frame| {
+        let sorts_by_bytes = [("B", "a"), ("z", "é")].into_iter().all(|(a, b)| {
+            let less = frame.operate(Operator::Less, &[frame.push(a), frame.push(b)]);
+            less.is_ok_and(|less| frame.item(less).is_truthy())
+        });
+        let half = text::number_text(frame, frame.push(0.5));
+        sorts_by_bytes && frame.bytes(half) == Some(b"0.5")
+    });
+    if is_plain.map_err(internal)? {
+        return Ok(());
+    }
+    Err(Diagnostic::new("this process's C locale changes how Lua sorts text or writes numbers")
+        .help("after any `setlocale`, call `setlocale(LC_COLLATE, \"C\")` and `setlocale(LC_NUMERIC, \"C\")`")
+        .into())
+}

@@ -1,0 +1,60 @@
+-- The library functions that are simplest in Lua. They are rewritten and frozen like any script.
+
+---@type fun(): boolean, fun(thrown: any): any, function, function
+local halted, plain, start, scan = ...
+local pcall, xpcall, type, error = pcall, xpcall, type, error
+
+--- A native callback throws userdata. Scripts get its message, as with any other error.
+---@param thrown any
+---@return any
+local function readable(thrown)
+  return type(thrown) == "userdata" and plain(thrown) or thrown
+end
+
+---@param ok boolean
+---@param ... any
+---@return boolean, any ...
+local function settle(ok, ...)
+  if ok then return ok, ... end
+  return ok, readable((...))
+end
+
+--- A limit cannot be caught: once it is passed, the next instruction raises again.
+---@param ... any
+---@return boolean, any ...
+function _G.pcall(...)
+  return settle(pcall(...))
+end
+
+--- A handler for a limit would run with the hook off, and so for as long as it liked.
+---@param body function
+---@param handler function
+---@param ... any
+---@return boolean, any ...
+function _G.xpcall(body, handler, ...)
+  if type(handler) ~= "function" then
+    error("bad argument #2 to 'xpcall' (function expected, got " .. type(handler) .. ")", 2)
+  end
+  return xpcall(body, function(thrown)
+    if halted() then return thrown end
+    return handler(readable(thrown))
+  end, ...)
+end
+
+--- Its state is in captured variables, so an iterator kept from loading is refused like any other.
+---@param text string
+---@param pattern string
+---@param init? integer
+---@return function
+function string.gmatch(text, pattern, init)
+  local gmatch_position, last_end = start(text, pattern, init), -1
+  local function advance(match_end, ...)
+    if match_end then
+      gmatch_position, last_end = match_end, match_end
+      return ...
+    end
+  end
+  return function()
+    return advance(scan(text, pattern, gmatch_position, last_end))
+  end
+end

@@ -1,0 +1,107 @@
+//! The string functions that take no pattern. No hook fires inside them, so each is charged for
+//! its work beforehand.
+
+use mlua::{Lua, Value};
+
+use super::super::limits::SCANNED_PER_INSTRUCTION;
+use super::super::raw::Frame;
+use super::Shelf;
+use super::text::{settle_nan, text_arg};
+
+pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
+    let (string, utf8) = (Shelf::open(lua, "string")?, Shelf::open(lua, "utf8")?);
+    string.remove(&["dump"])?;
+    if let Some(metatable) = lua.type_metatable::<mlua::LuaString>() {
+        // It calls C's `pow`. The operator takes numbers written as text without it.
+        metatable.raw_set("__pow", Value::Nil)?;
+    }
+    // Lua's own follow the C locale.
+    let cases: [(_, fn(&[u8]) -> Vec<u8>); _] =
+        [("lower", <[u8]>::to_ascii_lowercase), ("upper", <[u8]>::to_ascii_uppercase)];
+    for (name, change) in cases {
+        string.put(name, &[], move |frame| {
+            let length = subject(frame, name)?;
+            frame.charge(length / SCANNED_PER_INSTRUCTION)?;
+            frame.give(change(frame.bytes(frame.arg(1)).unwrap_or_default()).as_slice())
+        })?;
+    }
+    string.guard("len", &[], |frame| subject(frame, "len").map(drop))?;
+    string.guard("reverse", &[], |frame| {
+        subject(frame, "reverse").and_then(|length| frame.charge(length / SCANNED_PER_INSTRUCTION))
+    })?;
+    string.guard("sub", &[], |frame| {
+        span(frame, "sub", Some(-1)).and_then(|bytes| frame.charge_text(bytes))
+    })?;
+    string.guard("byte", &[], |frame| {
+        span(frame, "byte", None).and_then(|bytes| frame.charge(bytes))
+    })?;
+    string.guard("rep", &[], prepare_rep)?;
+    string.guard("pack", &[], |frame| prepare_packing(frame, "pack", frame.count()))?;
+    string.guard("unpack", &[], |frame| {
+        text_arg(frame, 2, "unpack")?;
+        prepare_packing(frame, "unpack", 1)
+    })?;
+    utf8.guard("codepoint", &[], |frame| {
+        span(frame, "codepoint", None).and_then(|bytes| frame.charge(bytes))
+    })?;
+    utf8.guard("len", &[], |frame| {
+        span(frame, "len", Some(-1)).and_then(|bytes| frame.charge(bytes / SCANNED_PER_INSTRUCTION))
+    })?;
+    utf8.guard("offset", &[], |frame| {
+        let length = subject(frame, "offset")? as u64;
+        let steps = frame.integer_arg(2, "offset")?.unwrap_or(0).unsigned_abs().min(length);
+        frame.charge(steps as usize / SCANNED_PER_INSTRUCTION)
+    })?;
+    utf8.guard("codes", &[], |frame| subject(frame, "codes").map(drop))
+}
+
+/// The length of the first argument, which must be text.
+#[inline]
+fn subject(frame: &mut Frame, function: &str) -> Result<usize, String> {
+    let text = text_arg(frame, 1, function)?;
+    Ok(frame.bytes(text).map_or(0, <[u8]>::len))
+}
+
+/// The offset of a position that counts from 1, or from the end if it is negative.
+pub(super) fn offset(position: i64, length: usize) -> usize {
+    match usize::try_from(position.unsigned_abs()).unwrap_or(usize::MAX) {
+        back if position < 0 => length.saturating_sub(back),
+        forward => forward.saturating_sub(1),
+    }
+}
+
+/// How many bytes arguments 2 and 3 select. The third defaults to `end`, or else to the second.
+#[inline]
+fn span(frame: &mut Frame, function: &str, end: Option<i64>) -> Result<usize, String> {
+    let length = subject(frame, function)?;
+    let first = frame.integer_arg(2, function)?.unwrap_or(1);
+    let last = frame.integer_arg(3, function)?.or(end).unwrap_or(first);
+    Ok(offset(last, length).saturating_add(1).min(length).saturating_sub(offset(first, length)))
+}
+
+fn prepare_rep(frame: &mut Frame) -> Result<(), String> {
+    let mut length = subject(frame, "rep")?;
+    let count = frame.integer_arg(2, "rep")?.unwrap_or(0).max(0);
+    let count = usize::try_from(count).unwrap_or(usize::MAX);
+    if !frame.is_nil(frame.arg(3)) {
+        let separator = text_arg(frame, 3, "rep")?;
+        length += frame.bytes(separator).map_or(0, <[u8]>::len);
+    }
+    frame.charge_text(length.saturating_mul(count))?;
+    frame.charge(count / SCANNED_PER_INSTRUCTION)
+}
+
+/// Charges for the first `copied` arguments, and for every size that the format names.
+fn prepare_packing(frame: &mut Frame, function: &str, copied: usize) -> Result<(), String> {
+    let length = subject(frame, function)?;
+    let mut bytes = 0_usize;
+    for number in 1..=copied {
+        settle_nan(frame, frame.arg(number));
+        bytes = bytes.saturating_add(frame.bytes(frame.arg(number)).map_or(0, <[u8]>::len));
+    }
+    let sizes = frame.bytes(frame.arg(1)).unwrap_or_default().split(|c| !c.is_ascii_digit());
+    let digit = |size: usize, c: &u8| size.saturating_mul(10).saturating_add(usize::from(c - b'0'));
+    let padding = sizes.map(|size| size.iter().fold(0, digit)).fold(0, usize::saturating_add);
+    frame.charge_text(bytes.saturating_add(padding))?;
+    frame.charge(length + padding / SCANNED_PER_INSTRUCTION)
+}

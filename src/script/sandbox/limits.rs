@@ -1,0 +1,152 @@
+//! What a script may use, and the meter that counts it.
+
+use std::cell::Cell;
+
+/// Lua instructions for one call or one module's loading: about 30 ms, so a hundred times what a
+/// heavy callback needs. Library functions add their own work, in the same unit.
+pub(super) const INSTRUCTIONS: u64 = 10_000_000;
+/// Instructions between two visits of the hook: few enough to notice memory running away.
+pub(super) const HOOK_STEP: u32 = 200;
+/// Bytes that are copied in about the time of one instruction, generously.
+pub(super) const COPIED_PER_INSTRUCTION: usize = 512;
+/// Bytes that are examined one by one in about the time of one instruction.
+pub(super) const SCANNED_PER_INSTRUCTION: usize = 8;
+
+/// Bytes of live Lua data, for all scripts together.
+pub(super) const MEMORY: usize = 512 << 20;
+/// Bytes in use at which garbage is collected to see whether [`MEMORY`] is passed. The margin
+/// keeps a nearly full heap from being collected over and over.
+const MEMORY_CHECKED: usize = MEMORY + MEMORY / 8;
+/// Bytes in use beyond which an allocation is refused outright.
+const MEMORY_REFUSED: usize = 2 * MEMORY;
+/// Bytes in one string built by the library or by `..`.
+pub(super) const TEXT: usize = 64 << 20;
+
+/// Modules that may be loading at once, each of which takes some of the thread's stack.
+pub(super) const NESTED_MODULES: usize = 32;
+/// Tables on the shortest way from a save's roots to any table in it.
+pub(super) const SAVED_DEPTH: u32 = 10_000;
+/// Bytes of Lua data in a save.
+pub(super) const SAVED_BYTES: usize = 256 << 20;
+/// Values in one param or event, counting a shared table each time it appears.
+pub(super) const DATA_VALUES: usize = 1_000_000;
+/// Bytes of text in one param or event.
+pub(super) const DATA_BYTES: usize = 16 << 20;
+/// Calls between two checks that the host has not changed the C locale.
+const CALLS_PER_TIDYING: u32 = 1024;
+/// Calls shown in a traceback.
+pub(super) const TRACED_CALLS: usize = 12;
+
+/// The running call's budget, and the state's memory.
+#[derive(Default)]
+pub(super) struct Meter {
+    spent: Cell<u64>,
+    /// Calls in progress.
+    depth: Cell<u32>,
+    /// Modules that are loading.
+    pub loading: Cell<usize>,
+    used: Cell<usize>,
+    granting: Cell<bool>,
+    /// The size last refused, unless Lua then collected garbage and got it after all.
+    refused: Cell<Option<usize>>,
+    out_of_memory: Cell<bool>,
+    untidy: Cell<bool>,
+    outermost_calls: Cell<u32>,
+}
+
+impl Meter {
+    pub fn new(used: usize) -> Self {
+        Self { used: used.into(), ..Self::default() }
+    }
+
+    /// Whether this is an outermost call, which gets a fresh budget.
+    #[inline]
+    pub fn begin_call(&self) -> bool {
+        let outermost = self.depth.replace(self.depth.get() + 1) == 0;
+        if outermost {
+            self.spent.set(0);
+            let calls = self.outermost_calls.get().wrapping_add(1);
+            self.outermost_calls.set(calls);
+            self.untidy.set(self.untidy.get() || calls.is_multiple_of(CALLS_PER_TIDYING));
+        }
+        outermost
+    }
+
+    #[inline]
+    pub fn end_call(&self) {
+        self.depth.set(self.depth.get() - 1);
+    }
+
+    /// Whether the call may go on.
+    #[inline]
+    pub fn spend(&self, instructions: u64) -> bool {
+        self.spent.set(self.spent.get().saturating_add(instructions));
+        !self.is_halted()
+    }
+
+    /// Sets the instructions spent, and returns the old figure.
+    pub fn swap_spent(&self, spent: u64) -> u64 {
+        self.spent.replace(spent)
+    }
+
+    #[inline]
+    pub fn is_halted(&self) -> bool {
+        self.spent.get() > INSTRUCTIONS || self.is_out_of_memory()
+    }
+
+    /// Once true, always true.
+    #[inline]
+    pub fn is_out_of_memory(&self) -> bool {
+        self.out_of_memory.get() || self.refused.get().is_some()
+    }
+
+    pub fn used(&self) -> usize {
+        self.used.get()
+    }
+
+    /// Whether a block may change its size.
+    #[inline]
+    pub fn resize(&self, old: usize, new: usize) -> bool {
+        let used = (self.used.get() - old).saturating_add(new);
+        if new > old {
+            if used > MEMORY_REFUSED && !self.granting.get() {
+                self.out_of_memory.set(self.is_out_of_memory());
+                self.refused.set(Some(new));
+                return false;
+            }
+            if let Some(refused) = self.refused.take() {
+                self.out_of_memory.set(self.out_of_memory.get() || refused != new);
+            }
+        }
+        self.used.set(used);
+        true
+    }
+
+    /// Runs `work` with no allocation refused. The next check still sees what it took.
+    #[inline]
+    pub fn granting<R>(&self, work: impl FnOnce() -> R) -> R {
+        let before = self.granting.replace(true);
+        let result = work();
+        self.granting.set(before);
+        result
+    }
+
+    #[inline]
+    pub fn check_memory(&self, collect_garbage: impl FnOnce()) {
+        if self.used.get() > MEMORY_CHECKED && !self.is_out_of_memory() {
+            collect_garbage();
+            self.out_of_memory.set(self.used.get() > MEMORY);
+        }
+    }
+
+    /// Notes that the running call has stored something that must not outlast it.
+    pub fn leave_scratch(&self) {
+        self.untidy.set(true);
+    }
+
+    /// Whether the outermost call has ended, and it is time to tidy up.
+    #[inline]
+    pub fn take_untidy(&self) -> bool {
+        self.depth.get() == 0 && self.untidy.take()
+    }
+}

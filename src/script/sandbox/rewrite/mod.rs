@@ -1,0 +1,71 @@
+//! Changes source text where Lua offers no hook, and keeps every line's number.
+//!
+//! | from | to | because |
+//! |---|---|---|
+//! | `#a` | a call | the length of a table with holes depends on its history |
+//! | `a ^ b` | a call | C's `pow` depends on the CPU |
+//! | `a .. b` | a call | the sign of NaN depends on the CPU, and copying must be counted |
+//! | `next(t)` as a condition | a quicker call | the first key in order takes a search |
+//! | `a = b`, where `a` belongs to an outer function | a check first | it may be hidden state |
+//!
+//! For the last, the outer function declares a flag, which the inner one thereby captures along
+//! with `a`. Freezing sets every flag that it can reach, so a closure made later is unaffected.
+
+mod parser;
+mod tokens;
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, Lua, Variadic};
+
+use super::report::split_prefix;
+use crate::value::Problem;
+
+/// Starts every name that is added.
+const PREFIX: &str = "_npcsim_";
+/// Starts the name of each flag.
+pub(super) const SEALED: &str = "_npcsim_sealed_";
+/// The functions that rewritten code calls, in the order in which [`compile`] takes them.
+const OPERATORS: [&str; 5] = ["length", "power", "join", "peek", "refuse"];
+
+/// A problem, and its line if that is known.
+pub(super) type Refusal = (Option<usize>, Problem);
+
+pub(super) struct Compiled {
+    pub function: Function,
+    /// If the text never assigns a global or names `_ENV`: a function whose first upvalue is the
+    /// table in which it looks globals up.
+    pub reads_globals_only: Option<Function>,
+}
+
+pub(super) fn compile(
+    lua: &Lua,
+    chunk: &str,
+    source: &str,
+    operators: &[Function],
+) -> Result<Compiled, Refusal> {
+    let load = |text: &str| {
+        lua.load(text).set_name(chunk).set_mode(ChunkMode::Text).into_function().map_err(refusal)
+    };
+    let source = format!("{}{source}", if source.starts_with('#') { "--" } else { "" });
+    // Lua's own parser gives the messages that people know, and bounds the depth for ours.
+    load(&source)?;
+    let (body, writes_globals) = parser::rewrite(&source)?;
+    let names = OPERATORS.map(|name| format!("{PREFIX}{name}")).join(", ");
+    let outer = load(&format!("local {names}, {SEALED}0 = ... return function(...) {body}\nend"))?;
+    let function = outer.call(operators.iter().collect::<Variadic<_>>()).map_err(refusal)?;
+    Ok(Compiled { function, reads_globals_only: (!writes_globals).then_some(outer) })
+}
+
+fn refusal(error: mlua::Error) -> Refusal {
+    let text = match error {
+        mlua::Error::SyntaxError { message, .. } => message,
+        other => other.to_string().lines().next().unwrap_or_default().to_owned(),
+    };
+    match split_prefix(&text) {
+        Some((_, line, message)) => (Some(line), Problem::new(message)),
+        None if text.contains("C stack overflow") => {
+            (None, Problem::new("this code nests more than about 190 levels deep"))
+        }
+        None => (None, Problem::new(text)),
+    }
+}
