@@ -1,10 +1,13 @@
 //! TOML into a checked description of a run.
 
+mod builder;
 mod document;
 mod expect;
 mod map;
 mod read;
 mod roster;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,6 +16,7 @@ use crate::map::Map;
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::{Key, Name, Problem};
 use crate::world::input::{BodySpec, FlockSpec, Input};
+pub use builder::ScenarioBuilder;
 use document::Document;
 pub(crate) use expect::{Claim, Expectation, When};
 pub(crate) use roster::split_id;
@@ -106,7 +110,13 @@ impl Scenario {
         self.duration.map(|seconds| tick_at(seconds, self.tick_rate))
     }
 
-    /// The folder of a scenario on disk, and its name there.
+    /// The part of the timeline that fires in the step that starts at `tick`.
+    pub(crate) fn inputs_at(&self, tick: u32) -> &[(u32, Input, Origin)] {
+        let later = &self.timeline[self.timeline.partition_point(|(at, ..)| *at < tick)..];
+        &later[..later.partition_point(|(at, ..)| *at == tick)]
+    }
+
+    /// The folder of a file on disk, and its name there.
     pub(crate) fn locate(path: &Path) -> (Sources, String) {
         match (path.parent(), path.file_name()) {
             (Some(folder), Some(name)) => (Sources::folder(folder), name.to_string_lossy().into()),

@@ -4,6 +4,8 @@
 mod facing;
 pub(crate) mod fields;
 mod spec;
+#[cfg(test)]
+mod tests;
 
 use crate::map::{Map, Place};
 use crate::math::Vec2;
