@@ -7,11 +7,12 @@
 use super::compass::{DIAGONALS, Dir, STRAIGHTS};
 use super::cost::{self, DIAGONAL, ENDLESS, STRAIGHT};
 use super::frame::Frame;
+use super::landmarks::Bound;
 use super::path::{Path, Route};
 use super::scratch::{Mark, Scratch};
 use super::target::Target;
 use super::terrain::Terrain;
-use super::tuning::PATH_BUCKET_BITS;
+use super::tuning::{GLANCES_PER_WORK, LONGEST_SLIDE, OFFER_WORK, PATH_BUCKET_BITS};
 use crate::map::Cell;
 
 pub(super) struct AStar<'a, T, G> {
@@ -21,6 +22,8 @@ pub(super) struct AStar<'a, T, G> {
     scratch: &'a mut Scratch,
     /// The cost and the cell of the cheapest end so far.
     best: (u64, Cell),
+    /// A second estimate, which may be added at any time.
+    pub bound: Option<Bound<'a>>,
     pub work: u64,
 }
 
@@ -34,19 +37,19 @@ impl<'a, T: Terrain, G: Target> AStar<'a, T, G> {
     ) -> Self {
         scratch.wipe();
         scratch.queue.restart(target.estimate(start) >> PATH_BUCKET_BITS);
-        let mut search = Self { frame, terrain, target, scratch, best: (ENDLESS, start), work: 0 };
-        search.offer(start, Mark::new(0, 0), &|_, _| 0);
+        let mut search =
+            Self { frame, terrain, target, scratch, best: (ENDLESS, start), bound: None, work: 0 };
+        search.offer(start, Mark::new(0, 0));
         search
     }
 
     /// Searches until it is done, which it says, or its work is over `most_work`.
-    /// `bound` is a second estimate, from a cell's index and cost. It may differ from call to call.
-    pub fn run(&mut self, most_work: u64, bound: &impl Fn(usize, u64) -> u64) -> bool {
+    pub fn run(&mut self, most_work: u64) -> bool {
         while let Some(bucket) = self.scratch.queue.advance()
             && bucket << PATH_BUCKET_BITS <= self.best.0
         {
             while let Some(packed) = self.scratch.queue.pop() {
-                self.expand(Cell::new((packed & 0xFFFF) as i32, (packed >> 16) as i32), bound);
+                self.expand(Cell::new((packed & 0xFFFF) as i32, (packed >> 16) as i32));
                 if self.work > most_work {
                     return false;
                 }
@@ -66,8 +69,8 @@ impl<'a, T: Terrain, G: Target> AStar<'a, T, G> {
         route
     }
 
-    #[inline]
-    fn expand(&mut self, cell: Cell, bound: &impl Fn(usize, u64) -> u64) {
+    #[inline(always)]
+    fn expand(&mut self, cell: Cell) {
         let index = self.frame.index(cell);
         let mark = Mark(self.scratch.marks[index]);
         if !mark.is_pending() {
@@ -98,25 +101,50 @@ impl<'a, T: Terrain, G: Target> AStar<'a, T, G> {
             let each = STRAIGHT + self.terrain.cost(self.frame.go(index, dir, 1));
             let last = STRAIGHT + self.terrain.cost(self.frame.go(index, dir, steps));
             let total = so_far + each * (steps - 1) as u64 + last;
-            self.offer(dir.go(cell, steps), Mark::new(total, dir.bit()), bound);
+            self.offer(dir.go(cell, steps), Mark::new(total, dir.bit()));
         }
         for dir in Dir::each(onward & DIAGONALS) {
-            let total = so_far + DIAGONAL + self.terrain.cost(self.frame.go(index, dir, 1));
-            self.offer(dir.go(cell, 1), Mark::new(total, dir.bit()), bound);
+            if let Some(steps) = self.slide(cell, index, dir) {
+                let last = self.terrain.cost(self.frame.go(index, dir, steps));
+                let total = so_far + DIAGONAL * steps as u64 + last;
+                self.offer(dir.go(cell, steps), Mark::new(total, dir.bit()));
+            }
         }
         for dir in Dir::each(ends) {
             let next = dir.go(cell, 1);
             if self.target.window().contains(next) {
                 let total = so_far + cost::step(dir) + self.terrain.cost(self.frame.index(next));
-                self.offer(next, Mark::new(total, dir.bit()), bound);
+                self.offer(next, Mark::new(total, dir.bit()));
             }
         }
     }
 
+    /// How many diagonal steps lead to a cell worth expanding, if any do.
+    #[inline(always)]
+    fn slide(&mut self, from: Cell, mut index: usize, dir: Dir) -> Option<i32> {
+        if !T::HAS_RAYS {
+            return Some(1);
+        }
+        let most = self.target.in_line_after(from, dir).min(LONGEST_SLIDE);
+        let mut steps = 1;
+        let stop = loop {
+            index = self.frame.go(index, dir, 1);
+            let spot = self.terrain.spot(index);
+            if steps >= most || !spot.is_dull(dir) {
+                break Some(steps);
+            } else if spot.moves & dir.bit() == 0 {
+                break None;
+            }
+            steps += 1;
+        };
+        self.work += steps as u64 / GLANCES_PER_WORK;
+        stop
+    }
+
     /// Queues a cell, if this way to it is cheaper than the last or is as cheap and new.
     #[inline(always)]
-    fn offer(&mut self, cell: Cell, mut mark: Mark, bound: &impl Fn(usize, u64) -> u64) {
-        self.work += 1;
+    fn offer(&mut self, cell: Cell, mut mark: Mark) {
+        self.work += OFFER_WORK;
         let index = self.frame.index(cell);
         let old = Mark(self.scratch.marks[index]);
         if !old.is_reached() {
@@ -127,7 +155,9 @@ impl<'a, T: Terrain, G: Target> AStar<'a, T, G> {
             return;
         }
         self.scratch.marks[index] = mark.0;
-        let left = self.target.estimate(cell).max(bound(index, self.terrain.cost(index)));
+        let bound =
+            self.bound.as_ref().map_or(0, |bound| bound.at(index, self.terrain.cost(index)));
+        let left = self.target.estimate(cell).max(bound);
         let packed = (cell.y as u32) << 16 | cell.x as u32;
         self.scratch.queue.push((mark.cost() + left) >> PATH_BUCKET_BITS, packed);
     }

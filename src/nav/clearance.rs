@@ -73,8 +73,11 @@ impl Distances {
                 *distance = (*distance).min(last + 1);
                 *distance
             };
-            row.iter_mut().fold(CLEARANCE_CAP, carry);
-            row.iter_mut().rfold(CLEARANCE_CAP, carry);
+            if from < y {
+                row.iter_mut().fold(CLEARANCE_CAP, carry);
+            } else {
+                row.iter_mut().rfold(CLEARANCE_CAP, carry);
+            }
         }
     }
 }

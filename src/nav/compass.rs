@@ -16,6 +16,11 @@ const DELTAS: [(i32, i32); 8] =
     [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
 
 impl Dir {
+    pub const EAST: Self = Self(0);
+    pub const SOUTH: Self = Self(2);
+    pub const WEST: Self = Self(4);
+    pub const NORTH: Self = Self(6);
+
     /// The members of a set, in order.
     #[inline]
     pub fn each(mut set: u8) -> impl Iterator<Item = Self> {
@@ -32,9 +37,12 @@ impl Dir {
     }
 
     /// The direction with the same signs as the way from one cell to another.
+    #[inline]
     pub fn towards(from: Cell, to: Cell) -> Option<Self> {
-        let signs = (to.x.cmp(&from.x) as i32, to.y.cmp(&from.y) as i32);
-        DELTAS.iter().position(|&delta| delta == signs).map(|index| Self(index as u8))
+        /// By the signs, row by row; the middle one is never used.
+        const DIRS: [u8; 9] = [5, 6, 7, 4, 0, 0, 3, 2, 1];
+        let place = 4 + to.x.cmp(&from.x) as i32 + 3 * to.y.cmp(&from.y) as i32;
+        (from != to).then(|| Self(DIRS[place as usize]))
     }
 
     #[inline]
@@ -55,6 +63,12 @@ impl Dir {
     #[inline]
     pub fn reverse(self) -> Self {
         Self(self.0 ^ 4)
+    }
+
+    /// The straight directions on either side of a diagonal one.
+    #[inline]
+    pub fn sides(self) -> [Self; 2] {
+        [Self(self.0 & 6), Self((self.0 + 1) & 6)]
     }
 
     #[inline]
@@ -90,13 +104,10 @@ pub(super) fn onward(arrived: u8, moves: u8, dearer: u8) -> u8 {
     let (straight, diagonal) = (arrived & STRAIGHTS, arrived & DIAGONALS);
     let round_right = straight & (!moves).rotate_right(3);
     let round_left = straight & (!moves).rotate_left(3);
-    let mut half_right = diagonal | round_right;
-    let mut half_left = diagonal | round_left;
-    let (mut right, mut left) = (round_right, round_left);
-    half_right |= straight & dearer.rotate_right(2);
-    half_left |= straight & dearer.rotate_left(2);
-    right |= diagonal & dearer.rotate_right(3);
-    left |= diagonal & dearer.rotate_left(3);
+    let half_right = diagonal | round_right | (straight & dearer.rotate_right(2));
+    let half_left = diagonal | round_left | (straight & dearer.rotate_left(2));
+    let right = round_right | (diagonal & dearer.rotate_right(3));
+    let left = round_left | (diagonal & dearer.rotate_left(3));
     let turns = half_right.rotate_left(1)
         | half_left.rotate_right(1)
         | right.rotate_left(2)

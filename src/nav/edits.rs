@@ -41,7 +41,7 @@ impl NavGrid {
         self.atlas.note_edit(original, old, tile);
         self.to_solid.repair(cell, tile);
         self.to_rough.repair(cell, tile);
-        self.tables.repair(&self.grid, cell);
+        self.tables.repair(&self.grid, cell, old);
         Ok(())
     }
 

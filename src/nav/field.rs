@@ -68,9 +68,9 @@ impl Fill {
         self.0.cost_at(cell)
     }
 
-    /// How many cells were reached, the start included.
+    /// How many cells were reached, the start included. It counts them.
     pub fn reached_count(&self) -> usize {
-        self.0.tally.reached
+        self.0.count()
     }
 
     /// Each cell reached, with its cost: cheapest first, then by column and row. It sorts them.
@@ -118,9 +118,9 @@ impl FlowField {
         self.1
     }
 
-    /// How many cells it covers, the goals included.
+    /// How many cells it covers, the goals included. It counts them.
     pub fn reached_count(&self) -> usize {
-        self.0.tally.reached
+        self.0.count()
     }
 
     /// Whether the budget ran out. What it covered by then is exact.

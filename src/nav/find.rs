@@ -1,18 +1,20 @@
 //! Path queries: what is checked before a search, and which search runs.
 
-use std::collections::BTreeMap;
-
 use super::NavGrid;
 use super::astar::AStar;
 use super::compass::{Dir, STRAIGHTS};
+use super::cost;
+use super::frame::Frame;
+use super::landmarks::Bound;
 use super::layer::Layer;
-use super::path::Route;
+use super::path::{Path, Route, bends, moves, simplify_path};
 use super::query::{Agent, Goal, Search};
 use super::regions::Regions;
+use super::scratch::Scratch;
 use super::target::{Disc, Target, Tested};
 use super::terrain::{Overlay, Terrain};
-use super::tuning::{LANDMARKS_AFTER, MOST_LANDMARK_GOALS};
-use crate::map::{Cell, Grid, Tile};
+use super::tuning::{GLANCES_PER_WORK, LANDMARKS_AFTER, MOST_LANDMARK_GOALS};
+use crate::map::Cell;
 
 impl NavGrid {
     /// A cheapest path. A start in a wall moves to the nearest open cell first.
@@ -23,9 +25,7 @@ impl NavGrid {
         self.last_work = 1;
         let (layer, regions) = self.tables.with_regions(&self.grid, options);
         let Some(start) = layer.start(from) else { return Route::Unreachable };
-        self.last_work += (u64::from(start.x.abs_diff(from.x).max(start.y.abs_diff(from.y))))
-            .saturating_pow(2)
-            .min(layer.frame.len() as u64);
+        self.last_work += u64::from(moves(from, start)).pow(2).min(layer.frame.len() as u64);
         let (centre, reach) = match goal {
             Goal::Cell(cell) => (cell, 0.0),
             Goal::Within { cell, reach } => (cell, reach),
@@ -54,52 +54,82 @@ impl NavGrid {
     /// pause falls where you choose. It changes no result.
     pub fn prepare(&mut self, options: &Search<'_>) {
         let (layer, _) = self.tables.with_regions(&self.grid, options);
-        self.atlas.get(layer, as_loaded(&self.grid, &self.originals));
+        self.atlas.get(layer, &self.grid, &self.originals);
     }
 
     fn search<G: Target>(&mut self, start: Cell, target: &G, options: &Search<'_>) -> Route {
         let (layer, scratch) = (self.tables.layer(&self.grid, options), &mut self.scratch);
-        let (most_work, work) = (options.most_work(), &mut self.last_work);
         let goals = target.window().area();
         let atlas = (G::IS_KNOWN && goals <= MOST_LANDMARK_GOALS).then_some(&mut self.atlas);
         let bound = || {
-            let landmarks = atlas?.get(layer, as_loaded(&self.grid, &self.originals))?;
+            let landmarks = atlas?.get(layer, &self.grid, &self.originals)?;
             Some((landmarks.bound(layer, target), goals as u64))
         };
+        let query = Query { frame: layer.frame, start, target, most_work: options.most_work() };
         if options.has_closures() {
-            let terrain = Overlay::new(layer, options);
-            run(AStar::new(layer.frame, terrain, target, scratch, start), bound, most_work, work)
+            query.run(Overlay::new(layer, options), scratch, bound, &mut self.last_work)
         } else {
-            run(AStar::new(layer.frame, layer, target, scratch, start), bound, most_work, work)
+            query.run(layer, scratch, bound, &mut self.last_work)
         }
     }
 }
 
-fn as_loaded(grid: &Grid, originals: &BTreeMap<Cell, Tile>) -> impl Fn(Cell) -> Tile {
-    |cell| originals.get(&cell).copied().unwrap_or_else(|| grid.tile(cell))
+struct Query<'a, G> {
+    frame: Frame,
+    start: Cell,
+    target: &'a G,
+    most_work: u64,
 }
 
-/// Starts with the target's own estimate. If the search proves long, it asks for a better `bound`,
-/// which comes with the work of making it.
-fn run<B: Fn(usize, u64) -> u64>(
-    mut search: AStar<'_, impl Terrain, impl Target>,
-    bound: impl FnOnce() -> Option<(B, u64)>,
-    most_work: u64,
-    work: &mut u64,
-) -> Route {
-    search.work += *work;
-    let no_bound = |_, _| 0;
-    let done = search.run(most_work.min(LANDMARKS_AFTER), &no_bound)
-        || search.work <= most_work
-            && match bound() {
-                Some((bound, work)) => {
-                    search.work += work;
-                    search.run(most_work, &bound)
+impl<'a, G: Target> Query<'a, G> {
+    /// Tries the direct way, then searches by the target's own estimate. If that proves long, it
+    /// asks for a better `bound`, which comes with the work of making it.
+    fn run(
+        &self,
+        mut terrain: impl Terrain,
+        scratch: &'a mut Scratch,
+        bound: impl FnOnce() -> Option<(Bound<'a>, u64)>,
+        work: &mut u64,
+    ) -> Route {
+        if let Some(path) = self.direct(&mut terrain, work) {
+            return if *work > self.most_work { Route::GaveUp } else { Route::Found(path) };
+        }
+        let mut search = AStar::new(self.frame, terrain, self.target, scratch, self.start);
+        search.work += *work;
+        let mut done = search.run(self.most_work.min(search.work + LANDMARKS_AFTER));
+        if !done && search.work <= self.most_work {
+            if let Some((bound, work)) = bound() {
+                search.bound = Some(bound);
+                search.work += work;
+            }
+            done = search.run(self.most_work);
+        }
+        *work = search.work;
+        search.finish(done)
+    }
+
+    /// A path with at most one turn that pays no extra cost, if there is one. None can be cheaper.
+    #[inline]
+    fn direct<T: Terrain>(&self, terrain: &mut T, work: &mut u64) -> Option<Path> {
+        let (from, to) = (self.start, self.target.only_cell()?);
+        let mut steps = 0;
+        let mut is_free = |from: Cell, to: Cell| {
+            let Some(dir) = Dir::towards(from, to) else { return true };
+            let mut index = self.frame.index(from);
+            let mut spot = terrain.spot(index);
+            (0..moves(from, to)).all(|_| {
+                if spot.moves & dir.bit() == 0 {
+                    return false;
                 }
-                None => search.run(most_work, &no_bound),
-            };
-    *work = search.work;
-    search.finish(done)
+                (index, steps) = (self.frame.go(index, dir, 1), steps + 1);
+                spot = terrain.spot(index);
+                !spot.is_costly()
+            })
+        };
+        let bend = bends(from, to).into_iter().find(|&at| is_free(from, at) && is_free(at, to));
+        *work += if T::HAS_RAYS { steps / GLANCES_PER_WORK } else { steps * T::WORK };
+        Some(Path { corners: simplify_path(&[from, bend?, to]), units: cost::octile(from, to) })
+    }
 }
 
 /// Whether any cell of the goal can be reached, leaving a query's closures aside.

@@ -79,7 +79,7 @@ impl Footing {
     }
 
     #[inline]
-    fn on(tile: Tile, agent: Agent) -> Self {
+    pub fn on(tile: Tile, agent: Agent) -> Self {
         if agent.enters(tile) {
             Self::new(cost::units(tile.cost), tile.end_only)
         } else {

@@ -4,16 +4,18 @@
 //! estimate low enough whatever closes later, so a door costs them nothing. While any cell is easier
 //! than it was then, they are set aside.
 
+use std::collections::BTreeMap;
+
 use super::cost::ENDLESS;
 use super::flood::{Limits, flood};
-use super::footing::Rules;
+use super::footing::{Footing, Rules};
 use super::layer::Layer;
 use super::query::Agent;
 use super::regions::Regions;
 use super::scratch::{Mark, Scratch};
 use super::target::Target;
 use super::tuning::{COARSEST_LANDMARK_BITS, LANDMARKS, MOST_LANDMARK_CELLS, MOST_LAYERS};
-use crate::map::{Cell, Tile, TileKind};
+use crate::map::{Cell, Grid, Tile, TileKind};
 
 /// The landmarks of each kind of agent, built when first needed.
 #[derive(Clone, Default)]
@@ -34,8 +36,14 @@ impl Atlas {
         self.eased = self.eased + usize::from(is_easier(new)) - usize::from(is_easier(old));
     }
 
-    /// `None` if they are set aside, or the map is too large to have any.
-    pub fn get(&mut self, layer: &Layer, original: impl Fn(Cell) -> Tile) -> Option<&Landmarks> {
+    /// `None` if they are set aside, or the map is too large to have any. `originals` has the tile
+    /// as loaded of each cell of `grid` that differs now.
+    pub fn get(
+        &mut self,
+        layer: &Layer,
+        grid: &Grid,
+        originals: &BTreeMap<Cell, Tile>,
+    ) -> Option<&Landmarks> {
         if self.eased > 0 || layer.frame.all.area() > MOST_LANDMARK_CELLS {
             return None;
         }
@@ -45,8 +53,16 @@ impl Atlas {
             if self.sets.len() == MOST_LAYERS {
                 self.sets.remove(0);
             }
-            let open = Layer::without_rays(rules, layer.frame, |cell| opened(original(cell)));
-            self.sets.push((rules, Landmarks::new(&open)));
+            let tile = |cell| opened(originals.get(&cell).copied().unwrap_or(grid.tile(cell)));
+            let is_as_now = |cell| {
+                Footing::on(tile(cell), agent) == Footing::on(grid.tile(cell), layer.rules.agent)
+            };
+            let landmarks = if grid.cells().all(is_as_now) {
+                Landmarks::new(layer)
+            } else {
+                Landmarks::new(&Layer::new(rules, layer.frame, tile))
+            };
+            self.sets.push((rules, landmarks));
         }
         self.sets.iter().find(|set| set.0 == rules).map(|set| &set.1)
     }
@@ -105,9 +121,8 @@ impl Landmarks {
         Self { distances, shift }
     }
 
-    /// The least that it can cost to reach `target`, from a cell's index and its own cost.
     /// It looks at each cell of the target's window once.
-    pub fn bound(&self, layer: &Layer, target: &impl Target) -> impl Fn(usize, u64) -> u64 {
+    pub fn bound(&self, layer: &Layer, target: &impl Target) -> Bound<'_> {
         let (mut low, mut high) = ([u16::MAX; LANDMARKS], [0; LANDMARKS]);
         let mut cheapest = u32::MAX;
         for cell in target.window().cells() {
@@ -118,15 +133,31 @@ impl Landmarks {
                 cheapest = cheapest.min(layer.cost(index));
             }
         }
-        move |index, own_cost| {
-            let own = &self.distances[index];
-            let gaps: [u16; LANDMARKS] = std::array::from_fn(|each| {
-                low[each].saturating_sub(own[each]) | own[each].saturating_sub(high[each])
-            });
-            // One less, for what the shift cut off.
-            let gap = gaps.into_iter().fold(0, u16::max).saturating_sub(1);
-            let apart = u64::from(gap) << self.shift;
-            (apart + u64::from(cheapest / 2)).saturating_sub(own_cost.div_ceil(2))
-        }
+        Bound { landmarks: self, low, high, cheapest }
+    }
+}
+
+/// What the landmarks know of one goal.
+pub(super) struct Bound<'a> {
+    landmarks: &'a Landmarks,
+    /// The range of its cells' distances.
+    low: [u16; LANDMARKS],
+    high: [u16; LANDMARKS],
+    /// The least cost of entering one of them.
+    cheapest: u32,
+}
+
+impl Bound<'_> {
+    /// The least that it can cost to reach the goal from a cell.
+    #[inline(always)]
+    pub fn at(&self, index: usize, own_cost: u64) -> u64 {
+        let own = &self.landmarks.distances[index];
+        let gaps: [u16; LANDMARKS] = std::array::from_fn(|each| {
+            self.low[each].saturating_sub(own[each]) | own[each].saturating_sub(self.high[each])
+        });
+        // One less, for what the shift cut off.
+        let gap = gaps.into_iter().fold(0, u16::max).saturating_sub(1);
+        let apart = u64::from(gap) << self.landmarks.shift;
+        (apart + u64::from(self.cheapest / 2)).saturating_sub(own_cost.div_ceil(2))
     }
 }

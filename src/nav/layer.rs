@@ -1,5 +1,7 @@
 //! The grid as one kind of agent finds it, repaired locally after each edit.
 
+use std::hint::select_unpredictable;
+
 use super::compass::{Dir, STRAIGHTS};
 use super::footing::{Footing, Rules};
 use super::frame::{Frame, Window};
@@ -18,23 +20,20 @@ pub(super) struct Layer {
 }
 
 impl Layer {
-    /// A layer whose rays are all one step long: enough for fills.
-    pub fn without_rays(rules: Rules, frame: Frame, tile: impl Fn(Cell) -> Tile) -> Self {
+    pub fn new(rules: Rules, frame: Frame, tile: impl Fn(Cell) -> Tile) -> Self {
         let (spots, costs) = (vec![Spot::default(); frame.len()], vec![0; frame.len()]);
         let mut layer = Self { rules, frame, spots, costs, end_only_cells: 0 };
         layer.survey(frame.all, tile);
-        layer
-    }
-
-    pub fn new(rules: Rules, frame: Frame, tile: impl Fn(Cell) -> Tile) -> Self {
-        let mut layer = Self::without_rays(rules, frame, tile);
-        for dir in Dir::each(STRAIGHTS) {
-            let recast = |cell| _ = layer.recast(frame.index(cell), dir);
-            if dir.delta() > (0, 0) {
-                frame.all.cells().rev().for_each(recast);
-            } else {
-                frame.all.cells().for_each(recast);
-            }
+        // Each ray is cast after the one ahead of it.
+        let rows =
+            (0..frame.len()).step_by(frame.stride).map(|first| first..first + frame.all.width());
+        for index in rows.clone().flatten() {
+            layer.recast(index, Dir::WEST);
+            layer.recast(index, Dir::NORTH);
+        }
+        for index in rows.flatten().rev() {
+            layer.recast(index, Dir::EAST);
+            layer.recast(index, Dir::SOUTH);
         }
         layer
     }
@@ -115,17 +114,17 @@ impl Layer {
     }
 
     /// Works a ray out from that of the next cell, and says whether it changed.
-    #[inline]
+    #[inline(always)]
     fn recast(&mut self, index: usize, dir: Dir) -> bool {
-        let mut ray = Ray::NONE;
-        if self.spots[index].moves & dir.bit() != 0 {
-            let next = self.frame.go(index, dir, 1);
-            let ahead = self.spots[next].ray(dir);
-            let turns = self.spots[next].onward(dir.bit()) & !dir.bit() != 0;
-            let even =
-                ahead.steps() <= 1 || self.cost(next) == self.cost(self.frame.go(next, dir, 1));
-            ray = if turns || !even { Ray::STEP } else { ahead.longer() };
-        }
+        let is_legal = self.spots[index].moves & dir.bit() != 0;
+        let next = self.frame.go(index, dir, i32::from(is_legal));
+        let (spot, ahead) = (self.spots[next], self.spots[next].ray(dir));
+        let after = self.frame.go(next, dir, i32::from(is_legal & (ahead.steps() > 1)));
+        let turns = spot.onward(dir.bit()) & !dir.bit() | spot.ends != 0;
+        let stops = turns | (self.cost(next) != self.cost(after));
+        // Walls are scattered too unevenly for a branch on either to be predicted.
+        let ray = select_unpredictable(stops, Ray::STEP, ahead.longer());
+        let ray = select_unpredictable(is_legal, ray, Ray::NONE);
         let changed = self.spots[index].ray(dir) != ray;
         self.spots[index].set_ray(dir, ray);
         changed

@@ -105,7 +105,7 @@ impl NavGrid {
         &self.grid
     }
 
-    /// The work of the last path search, fill or flow field. A unit takes some 10 ns. The count is
+    /// The work of the last path search, fill or flow field. A unit takes 10 to 30 ns. The count is
     /// the same on every machine, and leaves out the building of tables.
     pub fn last_work(&self) -> u32 {
         saturated(self.last_work)

@@ -1,6 +1,5 @@
 //! What a path search gives back.
 
-use super::compass::Dir;
 use super::cost;
 use crate::map::Cell;
 
@@ -50,9 +49,20 @@ impl Path {
     }
 
     /// Every cell, with both ends.
-    pub fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
-        let legs = self.corners.windows(2).flat_map(|leg| line(leg[0], leg[1]));
-        self.corners.first().copied().into_iter().chain(legs)
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell> + '_ {
+        let steps: u32 = self.corners.windows(2).map(|leg| moves(leg[0], leg[1])).sum();
+        let (mut cell, mut ahead) = (self.corners[0], self.corners.iter());
+        let (mut corner, mut way) = (cell, (0, 0));
+        (0..steps + 1).map(move |_| {
+            let here = cell;
+            while here == corner
+                && let Some(&next) = ahead.next()
+            {
+                (corner, way) = (next, ((next.x - here.x).signum(), (next.y - here.y).signum()));
+            }
+            cell = Cell::new(here.x + way.0, here.y + way.1);
+            here
+        })
     }
 }
 
@@ -82,9 +92,18 @@ pub(super) fn extend(corners: &mut Vec<Cell>, cell: Cell) {
     }
 }
 
-/// The cells after `from`, up to `to`, which lies on a straight or diagonal line from it.
-pub(super) fn line(from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
-    let steps = from.x.abs_diff(to.x).max(from.y.abs_diff(to.y)) as i32;
-    let along = move |dir: Dir| (1..=steps).map(move |count| dir.go(from, count));
-    Dir::towards(from, to).into_iter().flat_map(along)
+/// The steps between two cells on open ground.
+#[inline]
+pub(super) fn moves(a: Cell, b: Cell) -> u32 {
+    a.x.abs_diff(b.x).max(a.y.abs_diff(b.y))
+}
+
+/// Where a way between two cells of the grid turns, if it takes its diagonal steps first, and if it
+/// takes them last.
+#[inline]
+pub(super) fn bends(from: Cell, to: Cell) -> [Cell; 2] {
+    let (dx, dy) = (to.x - from.x, to.y - from.y);
+    let slant = dx.abs().min(dy.abs());
+    let (dx, dy) = (dx.signum() * slant, dy.signum() * slant);
+    [from.offset(dx, dy), to.offset(-dx, -dy)]
 }

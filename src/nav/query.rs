@@ -64,7 +64,7 @@ pub enum Goal<'a> {
     },
 }
 
-/// The rules of one query. Each closure is asked about a cell at most once.
+/// The rules of one query. `extra_cost` and `end_only` are asked about a cell at most once.
 #[derive(Clone, Copy, Default)]
 pub struct Search<'a> {
     /// Who walks.

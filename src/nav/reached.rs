@@ -48,6 +48,11 @@ impl Reached {
         self.mark(cell).map(|mark| cost::in_cells(mark.cost()))
     }
 
+    pub fn count(&self) -> usize {
+        let beyond = self.tally.gave_up_at.unwrap_or(ENDLESS);
+        self.runs.as_flattened().iter().filter(|&&word| Mark(word).cost() < beyond).count()
+    }
+
     /// Holds every cell reached.
     pub fn bounds(&self) -> Window {
         cells_of(self.window)

@@ -72,6 +72,13 @@ impl Spot {
         compass::onward(arrived, self.moves, self.dearer)
     }
 
+    /// Whether a search that arrives diagonally pays nothing, and can only go on or meet dead ends.
+    #[inline]
+    pub fn is_dull(&self, dir: Dir) -> bool {
+        let [left, right] = dir.sides().map(|side| self.ray(side).0);
+        (left | right) & Ray::LEADS_ON | self.dearer | self.flags & Self::COSTLY == 0
+    }
+
     #[inline]
     pub fn ray(&self, dir: Dir) -> Ray {
         self.rays[dir.index() / 2]

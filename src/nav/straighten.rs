@@ -4,7 +4,7 @@ use super::NavGrid;
 use super::compass::Dir;
 use super::cost;
 use super::frame::Frame;
-use super::path::{Path, extend, line, simplify_path};
+use super::path::{Path, bends, extend, moves, simplify_path};
 use super::query::Search;
 use super::terrain::{Overlay, Terrain};
 use super::tuning::STRAIGHTEN_CORNERS;
@@ -96,13 +96,13 @@ impl Walker<'_> {
         let Some(dir) = Dir::towards(from, to) else { return Some(0) };
         let (mut index, end) = (self.frame.find(from)?, self.frame.find(to)?);
         let mut total = 0;
-        for next in line(from, to) {
+        for _ in 0..moves(from, to) {
             let spot = self.terrain.spot(index);
             let may_leave = spot.is_open() || (starts_path && total == 0);
             if !may_leave || (spot.moves | spot.ends) & dir.bit() == 0 {
                 return None;
             }
-            index = self.frame.index(next);
+            index = self.frame.go(index, dir, 1);
             total += cost::step(dir) + self.terrain.cost(index);
         }
         (index == end).then_some(total)
@@ -122,10 +122,7 @@ impl Walker<'_> {
             let (before, after) = (&behind[behind.len().saturating_sub(2)..], &ahead[to..]);
             simplify_path(&[before, middle, &after[..after.len().min(2)]].concat()).len()
         };
-        let (dx, dy) = (end.x - from.x, end.y - from.y);
-        let slant = dx.abs().min(dy.abs());
-        let (dx, dy) = (dx.signum() * slant, dy.signum() * slant);
-        let mut bends = [from.offset(dx, dy), end.offset(-dx, -dy)];
+        let mut bends = bends(from, end);
         bends.sort_by_key(|&bend| corners_by(&[bend]));
         let as_given = corners_by(&ahead[1..to]);
         bends.into_iter().filter(|&bend| corners_by(&[bend]) < as_given).find_map(|bend| {

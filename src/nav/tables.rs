@@ -1,12 +1,12 @@
 //! The tables of each kind of agent, built when first needed. When that is changes no result.
 
-use super::footing::Rules;
+use super::footing::{Footing, Rules};
 use super::frame::Frame;
 use super::layer::Layer;
 use super::query::Search;
 use super::regions::Regions;
 use super::tuning::{MOST_LAYER_CELLS, MOST_LAYERS};
-use crate::map::{Cell, Grid};
+use crate::map::{Cell, Grid, Tile};
 
 #[derive(Clone)]
 pub(super) struct Tables {
@@ -30,10 +30,13 @@ impl Tables {
         (layer, regions)
     }
 
-    /// Takes in a change of the tile at `cell`.
-    pub fn repair(&mut self, grid: &Grid, cell: Cell) {
+    /// Takes in a change of the tile at `cell`, which was `old`.
+    pub fn repair(&mut self, grid: &Grid, cell: Cell, old: Tile) {
         for (layer, regions) in &mut self.layers {
-            regions.invalidate(layer.repair(cell, |cell| grid.tile(cell)));
+            let agent = layer.rules.agent;
+            if Footing::on(old, agent) != Footing::on(grid.tile(cell), agent) {
+                regions.invalidate(layer.repair(cell, |cell| grid.tile(cell)));
+            }
         }
     }
 

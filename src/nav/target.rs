@@ -16,8 +16,21 @@ pub(super) trait Target {
 
     fn contains(&self, cell: Cell) -> bool;
 
+    /// Its cell, if it is just one that is on the grid.
+    fn only_cell(&self) -> Option<Cell>;
+
     /// In units, and never too high.
     fn estimate(&self, cell: Cell) -> u64;
+
+    /// After how many diagonal steps a ray to one side may first meet the window.
+    #[inline]
+    fn in_line_after(&self, from: Cell, dir: Dir) -> i32 {
+        let (Window { min, max }, (dx, dy)) = (self.window(), dir.delta());
+        let span = |low: i32, high: i32| (low.min(high), low.max(high));
+        let across = span((min.x - from.x) * dx, (max.x - from.x) * dx);
+        let down = span((min.y - from.y) * dy, (max.y - from.y) * dy);
+        if across.1.min(down.1) < 1 { i32::MAX } else { across.0.min(down.0) }
+    }
 
     /// After how many steps in a straight direction the window is first met.
     #[inline]
@@ -81,6 +94,11 @@ impl Target for Disc {
     }
 
     #[inline]
+    fn only_cell(&self) -> Option<Cell> {
+        (self.radius == 0 && self.window.contains(self.centre)).then_some(self.centre)
+    }
+
+    #[inline]
     fn estimate(&self, cell: Cell) -> u64 {
         cost::octile(cell, self.centre).saturating_sub(self.radius)
     }
@@ -102,6 +120,10 @@ impl Target for Tested<'_> {
 
     fn contains(&self, cell: Cell) -> bool {
         (self.test)(cell)
+    }
+
+    fn only_cell(&self) -> Option<Cell> {
+        None
     }
 
     fn estimate(&self, cell: Cell) -> u64 {

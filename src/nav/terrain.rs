@@ -11,6 +11,8 @@ use super::spot::Spot;
 pub(super) trait Terrain {
     /// The work of looking at one cell.
     const WORK: u64;
+    /// Whether a ray can be longer than a step.
+    const HAS_RAYS: bool;
 
     fn spot(&mut self, index: usize) -> Spot;
 
@@ -20,6 +22,7 @@ pub(super) trait Terrain {
 
 impl Terrain for &Layer {
     const WORK: u64 = 1;
+    const HAS_RAYS: bool = true;
 
     #[inline]
     fn spot(&mut self, index: usize) -> Spot {
@@ -56,6 +59,7 @@ impl<'a> Overlay<'a> {
 
 impl Terrain for Overlay<'_> {
     const WORK: u64 = 6;
+    const HAS_RAYS: bool = false;
 
     fn spot(&mut self, index: usize) -> Spot {
         let plain = self.layer.spots[index];

@@ -33,7 +33,7 @@ pub(super) const LANDMARKS: usize = 8;
 
 /// The work after which a search turns to landmarks. They only slow a short one down, and a map
 /// where every search is short never builds them.
-pub(super) const LANDMARKS_AFTER: u64 = 100;
+pub(super) const LANDMARKS_AFTER: u64 = 150;
 
 /// The largest map that has landmarks. Building them takes eight fills and 16 bytes a cell, which
 /// beyond this is a longer pause than they would repay.
@@ -45,3 +45,15 @@ pub(super) const MOST_LANDMARK_GOALS: usize = 4096;
 /// The base 2 logarithm of the coarsest unit of a landmark's distances: under a cell. Distances too
 /// long for it are capped, so that a few very dear tiles do not blur the rest.
 pub(super) const COARSEST_LANDMARK_BITS: u32 = 14;
+
+/// The work of weighing one way to a cell in a path search, where expanding a cell is 1.
+pub(super) const OFFER_WORK: u64 = 2;
+
+/// How many cells a fill marks along a ray in one unit of work.
+pub(super) const MARKS_PER_WORK: u64 = 3;
+
+/// How many cells a path search passes along a line in one unit of work.
+pub(super) const GLANCES_PER_WORK: u64 = 8;
+
+/// The most diagonal steps that a path search takes before it looks at its estimate again.
+pub(super) const LONGEST_SLIDE: i32 = 32;

@@ -19,6 +19,8 @@
 mod forces;
 mod mix;
 mod neighbours;
+#[cfg(test)]
+mod tests;
 
 pub use forces::{
     Boid, alignment, arrive, cohesion, combine, flee, follow_flow, seek, separation, step,

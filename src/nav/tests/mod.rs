@@ -5,6 +5,7 @@ mod fields;
 mod lines;
 mod paths;
 mod plain;
+mod scen;
 
 use crate::map::{Cell, Grid, Tile, TileKind};
 use crate::math::{Dice, Stream};
