@@ -1,5 +1,7 @@
 //! Flood fills and flow fields.
 
+use serde::{Deserialize, Serialize};
+
 use super::NavGrid;
 use super::compass::Dir;
 use super::cost::{self, ENDLESS};
@@ -92,7 +94,7 @@ impl Fill {
 }
 
 /// The way to the nearest goal from many cells, as the grid was when it was made.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FlowField(Reached, Agent);
 
 impl FlowField {
@@ -110,7 +112,10 @@ impl FlowField {
 
     /// Every cell from `from` to its goal, with both. Empty off the field.
     pub fn follow_field(&self, from: Cell) -> Vec<Cell> {
-        std::iter::successors(self.0.mark(from).map(|_| from), |&cell| self.step_at(cell)).collect()
+        let way =
+            std::iter::successors(self.0.mark(from).map(|_| from), |&cell| self.step_at(cell));
+        // Only a field from a damaged save could lead round in a circle.
+        way.take(self.0.capacity()).collect()
     }
 
     /// Whom it was made for.

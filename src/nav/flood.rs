@@ -3,6 +3,8 @@
 //! Like the path search it follows only diagonal-first paths, and it marks a whole ray at once
 //! without queueing the cells on the way. A cheaper ray may come later and mark them again.
 
+use serde::{Deserialize, Serialize};
+
 use super::compass::{DIAGONALS, Dir, STRAIGHTS};
 use super::cost::{self, STRAIGHT};
 use super::frame::{Frame, RUN};
@@ -20,7 +22,7 @@ pub(super) struct Limits {
 }
 
 /// What a flood did. Its marks are left in the scratch space.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Tally {
     pub work: u64,
     /// Marks of this cost and above are not final, because the budget ran out.

@@ -3,7 +3,7 @@
 use super::plain::Plain;
 use super::{Chance, assert_close, drawn};
 use crate::map::{Cell, Grid};
-use crate::nav::{NavGrid, Search};
+use crate::nav::{FlowField, NavGrid, Search};
 
 /// Makes a random fill and a random field, and holds each against Dijkstra.
 pub fn check_fields(nav: &mut NavGrid, options: &Search<'_>, chance: &mut Chance) {
@@ -51,7 +51,7 @@ fn a_bounded_field_does_only_the_work_and_takes_only_the_space_of_its_bound() {
     let mut nav = NavGrid::new(Grid::new(300, 300, 32.0).unwrap());
     let field = nav.flow_field(&[Cell::new(150, 150)], Some(2_f64.sqrt()), &Search::default());
     assert!(field.reached_count() == 9 && field.work() < 20 && field.work() == nav.last_work());
-    assert!(format!("{field:?}").len() < 1000);
+    assert!(postcard::to_stdvec(&field).unwrap().len() < 200);
 }
 
 #[test]
@@ -61,4 +61,22 @@ fn a_fill_that_gives_up_is_exact_as_far_as_it_got() {
     let part = nav.flood_fill(from, None, &Search { budget: Some(10), ..Search::default() });
     assert!(part.gave_up() && !whole.gave_up() && part.reached_count() < 20);
     assert!(part.iter().eq(whole.iter().take(part.reached_count())));
+}
+
+#[test]
+fn a_saved_field_is_the_same_and_a_damaged_one_is_refused_or_harmless() {
+    let mut nav = drawn("..9.|.#>.|....");
+    let field = nav.flow_field(&[Cell::new(3, 0)], None, &Search::default());
+    let bytes = postcard::to_stdvec(&field).unwrap();
+    let ways = |field: &FlowField| -> Vec<_> {
+        nav.grid().cells().map(|cell| (field.follow_field(cell), field.cost_at(cell))).collect()
+    };
+    assert_eq!(ways(&postcard::from_bytes(&bytes).unwrap()), ways(&field));
+    for (place, flip) in (0..bytes.len()).flat_map(|place| [(place, 0x11), (place, 0xFF)]) {
+        let mut damaged = bytes.clone();
+        damaged[place] ^= flip;
+        if let Ok(field) = postcard::from_bytes(&damaged) {
+            assert!(ways(&field).iter().all(|(way, _)| way.len() <= 64));
+        }
+    }
 }
