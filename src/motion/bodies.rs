@@ -1,73 +1,176 @@
-//! Every body's state, in arrays indexed by [`Mover`].
+//! Every body's state, in arrays indexed by [`Mover`], and what both views do with it.
+
+use std::collections::{BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::body::{Body, Errand, Gait, Manner, Need, STRAIGHT, Task};
+use super::index::Index;
+use super::tuning::{LOOK_INTERVAL, SHUFFLE};
 use super::{Build, MotionEvent, Mover, Order, Status, Target};
-use crate::math::Vec2;
+use crate::math::{Digest, Vec2};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Body {
-    pub alive: bool,
-    pub position: Vec2,
-    pub previous: Vec2,
-    pub velocity: Vec2,
-    pub facing: Vec2,
-    pub wish: Vec2,
-    pub build: Build,
-    pub order: Order,
-    pub status: Status,
-    pub face: Option<Target>,
-}
-
-/// The bodies, and what the top-down and the side view both do with them.
+/// The bodies, and the caches that follow them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Bodies {
-    pub all: Vec<Body>,
+    pub hot: Vec<Body>,
+    pub manners: Vec<Manner>,
+    pub tasks: Vec<Task>,
+    pub previous: Vec<Vec2>,
     pub free: Vec<Mover>,
+    /// The bodies that wait for the planner, in the order that they asked.
+    pub queue: VecDeque<Mover>,
+    /// The bodies added or teleported since the last tick.
+    pub newcomers: Vec<Mover>,
     pub events: Vec<MotionEvent>,
     /// Seconds in a tick.
     pub dt: f32,
+    /// Ticks since the start.
+    pub clock: u32,
+    /// The largest radius that a body has had.
+    pub largest: f32,
+    #[serde(skip)]
+    pub index: Index,
+    /// Each body that an order or a stare names, with the body that names it.
+    #[serde(skip)]
+    pub watchers: BTreeSet<(Mover, Mover)>,
+    /// The bodies whose orders must be read on every tick.
+    #[serde(skip)]
+    pub trackers: BTreeSet<Mover>,
+    /// The sum of every body's [`Bodies::stamp`].
+    #[serde(skip)]
+    pub stamps: u64,
 }
 
 impl Bodies {
+    pub fn new(dt: f32) -> Self {
+        let mut bodies = Self { dt, ..Self::default() };
+        bodies.survey();
+        bodies
+    }
+
+    /// Rebuilds the caches after loading.
+    pub fn recover(&mut self) {
+        self.survey();
+        for m in self.slots() {
+            if self.is_alive(m) {
+                self.enrol(m);
+            }
+        }
+    }
+
+    pub fn survey(&mut self) {
+        let ticks = self.ticks(LOOK_INTERVAL);
+        self.index.survey(&self.hot, self.dt, ticks);
+    }
+
+    /// Vouches for the index until the next look. Where few bodies move, it is cheaper to let
+    /// them find their own neighbours than to sort everybody.
+    pub fn renew_index(&mut self, active: usize) {
+        if active + self.index.strays() > self.hot.len() / 16 {
+            return self.survey();
+        }
+        self.index.drop_pairs();
+        for (m, body) in self.slots().zip(&self.hot).filter(|(_, body)| body.gait > Gait::Rest) {
+            self.index.loosen(m, body.position);
+        }
+    }
+
+    /// Surveys early if many bodies have been placed or woken.
+    pub fn tidy_index(&mut self) {
+        if self.index.strays() > 16 + self.hot.len() / 4 {
+            self.survey();
+        }
+    }
+
+    /// At least one tick.
+    #[inline]
+    pub fn ticks(&self, seconds: f32) -> u32 {
+        ((seconds / self.dt + 0.5) as u32).max(1)
+    }
+
+    /// The tick that comes `seconds` from now.
+    #[inline]
+    pub fn after(&self, seconds: f32) -> u32 {
+        self.clock.saturating_add(self.ticks(seconds) + 1)
+    }
+
+    #[inline]
+    pub fn seconds_since(&self, tick: u32) -> f32 {
+        self.clock.saturating_sub(tick) as f32 * self.dt
+    }
+
+    /// Whether this is the first tick of a span of so many seconds.
+    pub fn is_time(&self, every: f32) -> bool {
+        self.clock.is_multiple_of(self.ticks(every))
+    }
+
     /// Every handle that has ever been in use, so that a loop can change the bodies.
     pub fn slots(&self) -> impl Iterator<Item = Mover> + use<> {
-        (0..self.all.len() as u32).map(Mover)
+        (0..self.hot.len() as u32).map(Mover)
+    }
+
+    #[inline]
+    pub fn body(&self, m: Mover) -> &Body {
+        &self.hot[m.index()]
+    }
+
+    #[inline]
+    pub fn body_mut(&mut self, m: Mover) -> &mut Body {
+        &mut self.hot[m.index()]
+    }
+
+    #[inline]
+    pub fn task(&self, m: Mover) -> &Task {
+        &self.tasks[m.index()]
+    }
+
+    #[inline]
+    pub fn task_mut(&mut self, m: Mover) -> &mut Task {
+        &mut self.tasks[m.index()]
     }
 
     pub fn is_alive(&self, m: Mover) -> bool {
-        self.all[m.index()].alive
+        self.hot.get(m.index()).is_some_and(Body::is_present)
     }
 
+    #[inline]
     pub fn position(&self, m: Mover) -> Vec2 {
-        self.all[m.index()].position
+        self.body(m).position
     }
 
     pub fn velocity(&self, m: Mover) -> Vec2 {
-        self.all[m.index()].velocity
+        self.body(m).velocity
     }
 
+    #[inline]
     pub fn facing(&self, m: Mover) -> Vec2 {
-        self.all[m.index()].facing
+        let body = self.body(m);
+        let target = if body.stares { self.task(m).face } else { None };
+        let stare = target.map(|target| self.locate(target) - body.position);
+        stare
+            .filter(|way| way.length_squared() > 1e-12)
+            .unwrap_or_else(|| body.veered(body.heading))
     }
 
     pub fn build(&self, m: Mover) -> Build {
-        self.all[m.index()].build
+        self.task(m).build
     }
 
     pub fn order(&self, m: Mover) -> &Order {
-        &self.all[m.index()].order
+        &self.task(m).order
     }
 
     pub fn status(&self, m: Mover) -> Status {
-        self.all[m.index()].status
+        self.body(m).status
     }
 
     /// What [`Order::Drive`] was last told.
     pub fn driven(&self, m: Mover) -> Vec2 {
-        self.all[m.index()].wish
+        self.task(m).goal
     }
 
+    #[inline]
     pub fn locate(&self, target: Target) -> Vec2 {
         match target {
             Target::Point(point) => point,
@@ -75,21 +178,131 @@ impl Bodies {
         }
     }
 
+    pub fn largest_radius(&self) -> f32 {
+        self.largest
+    }
+
+    /// Whether it is walking to [`Task::goal`], which stays where it is.
+    pub fn has_fixed_goal(&self, m: Mover) -> bool {
+        match self.task(m).errand() {
+            Some(Errand::Return) => true,
+            Some(Errand::Shelter(_)) => false,
+            _ => matches!(self.order(m), Order::GoTo { .. }),
+        }
+    }
+
+    pub fn insert(&mut self, at: Vec2, facing: Vec2, build: Build) -> Mover {
+        let body = Body::new(at, STRAIGHT, build);
+        let m = if let Some(m) = self.free.pop() {
+            self.hot[m.index()] = body;
+            self.manners[m.index()] = Manner::default();
+            self.tasks[m.index()] = Task { queued: self.task(m).queued, ..Task::new(build) };
+            self.previous[m.index()] = at;
+            m
+        } else {
+            self.hot.push(body);
+            self.manners.push(Manner::default());
+            self.tasks.push(Task::new(build));
+            self.previous.push(at);
+            Mover(self.hot.len() as u32 - 1)
+        };
+        self.largest = self.largest.max(build.radius);
+        self.set_facing(m, facing);
+        self.enrol(m);
+        self.place(m, at);
+        if self.index.is_outgrown(self.hot.len()) {
+            self.survey();
+        }
+        m
+    }
+
+    /// Frees a slot. Whoever names the body must be dealt with first.
+    pub fn delete(&mut self, m: Mover) {
+        self.finish_quietly(m, Status::Standing);
+        self.withdraw(m);
+        self.body_mut(m).gait = Gait::Absent;
+        self.free.push(m);
+    }
+
     /// Moves a body with no regard for walls or others. [`Bodies::nearby`] stays exact.
     pub fn place(&mut self, m: Mover, at: Vec2) {
-        self.all[m.index()].position = at;
+        let body = self.body_mut(m);
+        (body.position, body.room) = (at, 0.0);
+        self.index.loosen(m, at);
     }
 
     pub fn set_velocity(&mut self, m: Mover, velocity: Vec2) {
-        self.all[m.index()].velocity = velocity;
+        self.body_mut(m).velocity = velocity;
     }
 
     pub fn set_facing(&mut self, m: Mover, facing: Vec2) {
-        self.all[m.index()].facing = facing;
+        let (body, heading) = (self.body_mut(m), facing.unit());
+        if heading != Vec2::ZERO {
+            (body.heading, body.veer) = (heading, STRAIGHT);
+        }
     }
 
     pub fn set_status(&mut self, m: Mover, status: Status) {
-        self.all[m.index()].status = status;
+        self.body_mut(m).status = status;
+    }
+
+    /// Sets a body going. Its gait and speed change only here and in [`Bodies::rest`], because
+    /// the index must hear of them.
+    #[inline]
+    pub fn set_gait(&mut self, m: Mover, gait: Gait, speed: f32) {
+        let body = &mut self.hot[m.index()];
+        if speed > body.speed || body.gait == Gait::Rest {
+            self.index.loosen(m, body.position);
+        }
+        (body.gait, body.speed) = (gait, speed);
+        if gait < Gait::Steer {
+            body.veer = STRAIGHT;
+        }
+    }
+
+    /// The pace at which it moves when no order says.
+    pub fn own_speed(&self, m: Mover) -> f32 {
+        let build = self.build(m);
+        if build.speed > 0.0 { build.speed } else { SHUFFLE * build.radius }
+    }
+
+    /// Makes a resting body notice its surroundings until the next look.
+    pub fn wake(&mut self, m: Mover) {
+        if self.body(m).gait == Gait::Rest {
+            self.set_gait(m, Gait::Hold, self.own_speed(m));
+        }
+        self.body_mut(m).attend = true;
+    }
+
+    /// Stops a body dead, and drops whatever it was doing about its order.
+    pub fn rest(&mut self, m: Mover, status: Status) {
+        self.drop_plans(m);
+        let manner = &mut self.manners[m.index()];
+        (manner.rank_until, manner.giving_until, manner.barges) = (0, 0, false);
+        let piled = self.clock < manner.piled_until;
+        let body = self.body_mut(m);
+        (body.heading, body.veer) = (body.veered(body.heading), STRAIGHT);
+        (body.gait, body.speed, body.velocity) = (Gait::Rest, 0.0, Vec2::ZERO);
+        (body.status, body.ruffled) = (status, false);
+        if piled {
+            self.wake(m);
+        }
+    }
+
+    pub fn drop_plans(&mut self, m: Mover) {
+        let task = self.task_mut(m);
+        task.route = Vec::new();
+        (task.need, task.errand, task.post, task.waiting_since) = (None, None, None, None);
+        (task.beyond, task.homing) = (0.0, false);
+    }
+
+    /// Asks the planner. A body that asks again keeps its place in the queue.
+    pub fn request(&mut self, m: Mover, need: Need) {
+        let task = self.task_mut(m);
+        task.need = Some(need);
+        if !std::mem::replace(&mut task.queued, true) {
+            self.queue.push_back(m);
+        }
     }
 
     pub fn emit(&mut self, event: MotionEvent) {
@@ -98,8 +311,7 @@ impl Bodies {
 
     /// Ends an order with `Arrived`, `Unreachable` or `Blocked`, and reports it.
     pub fn finish(&mut self, m: Mover, ending: Status) {
-        self.all[m.index()].order = Order::Stand;
-        self.set_status(m, ending);
+        self.finish_quietly(m, ending);
         self.emit(match ending {
             Status::Arrived => MotionEvent::Arrived(m),
             Status::Blocked => MotionEvent::Blocked(m),
@@ -107,16 +319,62 @@ impl Bodies {
         });
     }
 
-    /// Visits the bodies whose centres are within `range`, in an order that a save preserves.
-    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Mover, Vec2)) {
-        for m in self.slots().filter(|&m| self.is_alive(m)) {
-            if self.position(m).distance_squared(at) <= range * range {
-                visit(m, self.position(m));
-            }
+    pub fn finish_quietly(&mut self, m: Mover, status: Status) {
+        self.assign(m, |task| task.order = Order::Stand);
+        if self.body(m).gait > Gait::Rest {
+            self.rest(m, status);
+        }
+        self.set_status(m, status);
+    }
+
+    /// Changes a body's order or stare, and keeps the caches in step.
+    pub fn assign(&mut self, m: Mover, change: impl FnOnce(&mut Task)) {
+        self.withdraw(m);
+        change(self.task_mut(m));
+        self.enrol(m);
+    }
+
+    fn enrol(&mut self, m: Mover) {
+        self.stamps = self.stamps.wrapping_add(self.stamp(m));
+        let task = &self.tasks[m.index()];
+        task.each_named(|named| _ = self.watchers.insert((named, m)));
+        if task.order.is_tracked() {
+            self.trackers.insert(m);
         }
     }
 
-    pub fn largest_radius(&self) -> f32 {
-        self.all.iter().filter(|b| b.alive).map(|b| b.build.radius).fold(0.0, f32::max)
+    fn withdraw(&mut self, m: Mover) {
+        self.stamps = self.stamps.wrapping_sub(self.stamp(m));
+        let task = &self.tasks[m.index()];
+        task.each_named(|named| _ = self.watchers.remove(&(named, m)));
+        if task.order.is_tracked() {
+            self.trackers.remove(&m);
+        }
+    }
+
+    /// A hash of a body's order and stare.
+    fn stamp(&self, m: Mover) -> u64 {
+        let start = Digest(m.0.into());
+        self.order(m).fold(self.task(m).face.map_or(start, |face| face.fold(start))).0
+    }
+
+    /// The bodies whose order or stare names `m`.
+    pub fn watchers_of(&self, m: Mover) -> impl Iterator<Item = Mover> {
+        self.watchers.range((m, Mover(0))..=(m, Mover(u32::MAX))).map(|&(_, watcher)| watcher)
+    }
+
+    /// The bodies whose centres are within `range`, in the order of their handles.
+    pub fn around(&self, at: Vec2, range: f32) -> smallvec::SmallVec<[Mover; 16]> {
+        let mut found = smallvec::SmallVec::new();
+        self.index.within(&self.hot, at, range, |m, _| found.push(m));
+        found.sort_unstable();
+        found
+    }
+
+    /// Visits the bodies whose centres are within `range`, in the order of their handles.
+    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Mover, Vec2)) {
+        for m in self.around(at, range) {
+            visit(m, self.position(m));
+        }
     }
 }

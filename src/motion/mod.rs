@@ -1,13 +1,36 @@
-//! Steering, circle collision, crowd flow and gravity: from a standing order to a new position.
+//! From a standing order to a new position: routes, steering, collision and gravity.
+//!
+//! Seen from above, a tick is [`crowd`]'s three steps. Seen from the side, it is [`side`]'s.
 
 mod bodies;
+mod body;
+mod crowd;
+mod detour;
+mod escape;
+mod flows;
+mod index;
+mod jostle;
+mod lanes;
+mod look;
 mod order;
+mod patience;
+mod placing;
+mod planes;
+mod planner;
+mod rank;
+mod route;
 mod side;
+mod soundness;
 pub mod steering;
+mod stride;
+mod track;
+mod tuning;
+mod walls;
 
 use serde::{Deserialize, Serialize};
 
-use self::bodies::{Bodies, Body};
+use self::bodies::Bodies;
+use self::crowd::Crowd;
 pub use self::order::Status;
 pub(crate) use self::order::{Build, MotionEvent, Mover, Order, Target};
 use self::side::Side;
@@ -21,179 +44,264 @@ use crate::value::Problem;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Motion {
     bodies: Bodies,
+    crowd: Crowd,
     side: Option<Side>,
+    /// The bodies that a host has moved since the last tick, with where they were.
+    reported: Vec<(Mover, Vec2)>,
 }
 
 impl Motion {
+    /// No bodies yet. With `gravity`, in px/s², it is a side view.
     pub fn new(tick_rate: u32, gravity: Option<f32>, _grid: &Grid) -> Self {
-        Self {
-            bodies: Bodies { dt: 1.0 / tick_rate as f32, ..Bodies::default() },
-            side: gravity.map(Side::new),
-        }
+        let bodies = Bodies::new(1.0 / tick_rate as f32);
+        Self { bodies, crowd: Crowd::default(), side: gravity.map(Side::new), reported: Vec::new() }
     }
 
-    pub fn restore(&mut self, _nav: &mut NavGrid) -> Result<()> {
-        if self.side.as_ref().is_some_and(|side| !side.fits(&self.bodies)) {
+    /// Checks a loaded state and rebuilds its caches. Nothing else may be called before it.
+    pub fn restore(&mut self, nav: &mut NavGrid) -> Result<()> {
+        let is_sound = self.bodies.is_sound(nav.grid())
+            && self.reported.iter().all(|&(m, from)| self.contains(m) && from.is_finite())
+            && self.side.as_ref().is_none_or(|side| side.fits(&self.bodies));
+        if !is_sound {
             return Err(Problem::new("the saved movement state is damaged").into());
         }
+        self.bodies.recover();
         Ok(())
     }
 
+    /// Adds a standing body. If it overlaps others, they part over the next ticks.
     pub fn add(&mut self, at: Vec2, facing: Vec2, build: Build) -> Mover {
-        let body = Body {
-            alive: true,
-            position: at,
-            previous: at,
-            velocity: Vec2::ZERO,
-            facing,
-            wish: Vec2::ZERO,
-            build,
-            order: Order::Stand,
-            status: Status::Standing,
-            face: None,
-        };
-        let m = self.bodies.free.pop().unwrap_or(Mover(self.bodies.all.len() as u32));
-        match self.bodies.all.get_mut(m.index()) {
-            Some(slot) => *slot = body,
-            None => self.bodies.all.push(body),
-        }
-        if let Some(side) = &mut self.side {
-            side.added(m);
+        let m = self.bodies.insert(at, facing, build);
+        match &mut self.side {
+            Some(side) => side.added(m),
+            None => self.bodies.newcomers.push(m),
         }
         m
     }
 
+    /// Removes a body, and ends the orders and stares that name it.
     pub fn remove(&mut self, m: Mover) {
+        for watcher in self.bodies.watchers_of(m).collect::<Vec<_>>() {
+            if self.face_target(watcher) == Some(Target::Body(m)) {
+                self.face(watcher, None);
+            }
+            let mut is_named = false;
+            self.order(watcher).each_named(|named| is_named |= named == m);
+            let chased = matches!(self.order(watcher), Order::Follow { .. });
+            if is_named {
+                self.set_order(watcher, Order::Stand);
+            }
+            if is_named && chased && watcher != m {
+                self.bodies.finish(watcher, Status::Unreachable);
+            }
+        }
         if let Some(side) = &mut self.side {
             side.removed(m);
         }
-        self.bodies.all[m.index()].alive = false;
-        self.bodies.free.push(m);
+        self.reported.retain(|&(who, _)| who != m);
+        self.bodies.delete(m);
     }
 
+    /// Whether `m` is a body that has not been removed.
+    pub fn contains(&self, m: Mover) -> bool {
+        self.bodies.is_alive(m)
+    }
+
+    #[inline]
     pub fn position(&self, m: Mover) -> Vec2 {
         self.bodies.position(m)
     }
+
+    /// Where it was before the last tick.
     pub fn previous_position(&self, m: Mover) -> Vec2 {
-        self.bodies.all[m.index()].previous
+        self.bodies.previous[m.index()]
     }
+
     pub fn velocity(&self, m: Mover) -> Vec2 {
         self.bodies.velocity(m)
     }
+
+    /// A direction of any length but zero.
+    #[inline]
     pub fn facing(&self, m: Mover) -> Vec2 {
         self.bodies.facing(m)
     }
+
     pub fn build(&self, m: Mover) -> Build {
         self.bodies.build(m)
     }
+
     pub fn order(&self, m: Mover) -> &Order {
         self.bodies.order(m)
     }
+
     pub fn status(&self, m: Mover) -> Status {
         self.bodies.status(m)
     }
+
     pub fn face_target(&self, m: Mover) -> Option<Target> {
-        self.bodies.all[m.index()].face
-    }
-    pub fn path(&self, _m: Mover, _nav: &NavGrid) -> Vec<Vec2> {
-        Vec::new()
+        self.bodies.task(m).face
     }
 
+    /// The points that it has yet to walk.
+    pub fn path(&self, m: Mover, _nav: &NavGrid) -> Vec<Vec2> {
+        self.bodies.way(m).skip(1).collect()
+    }
+
+    /// Repeating the current order changes nothing.
     pub fn set_order(&mut self, m: Mover, order: Order) {
         if *self.order(m) != order {
-            self.bodies.all[m.index()].order = order;
-            if let Some(side) = &mut self.side {
-                side.ordered(m);
+            self.bodies.assign(m, |task| task.order = order);
+            match &mut self.side {
+                Some(side) => side.ordered(m),
+                None => self.bodies.begin(m),
             }
         }
     }
 
+    /// Keeps a body facing a target, or with `None`, the way that it walks.
     pub fn face(&mut self, m: Mover, target: Option<Target>) {
-        self.bodies.all[m.index()].face = target;
+        if self.face_target(m) != target {
+            if !self.bodies.body(m).is_going() {
+                self.bodies.set_facing(m, self.facing(m));
+            }
+            self.bodies.assign(m, |task| task.face = target);
+            self.bodies.body_mut(m).stares = target.is_some();
+        }
     }
+
+    /// Turns a body once. One that walks turns back at its next step.
     pub fn set_facing(&mut self, m: Mover, facing: Vec2) {
         self.bodies.set_facing(m, facing);
     }
+
+    /// Seen from above, a velocity outlives the tick only in a body that is moving.
     pub fn set_velocity(&mut self, m: Mover, velocity: Vec2) {
-        self.bodies.set_velocity(m, velocity);
+        if self.side.is_some() || *self.order(m) != Order::Stand {
+            self.bodies.set_velocity(m, velocity);
+        }
     }
+
+    /// Sets the velocity that a body with [`Order::Drive`] wishes for.
     pub fn drive(&mut self, m: Mover, wish: Vec2) {
-        self.bodies.all[m.index()].wish = wish;
+        if matches!(self.order(m), Order::Drive { .. }) {
+            self.bodies.task_mut(m).goal = wish;
+        }
     }
 
+    /// Puts a body at `to`, or as near as walls allow.
     pub fn teleport(&mut self, m: Mover, to: Vec2, nav: &NavGrid) {
-        match &mut self.side {
-            Some(side) => side.teleport(&mut self.bodies, m, to, nav),
-            None => self.bodies.place(m, to),
-        }
+        let Some(side) = &mut self.side else { return self.bodies.teleport(m, to, nav) };
+        side.teleport(&mut self.bodies, m, to, nav);
+        self.bodies.previous[m.index()] = self.position(m);
     }
 
-    pub fn report(&mut self, m: Mover, at: Vec2, _nav: &NavGrid) {
+    /// Takes in where a host's own physics moved a body. Those that it now overlaps make room.
+    pub fn report(&mut self, m: Mover, at: Vec2, nav: &NavGrid) {
+        let from = self.position(m);
+        self.reported.push((m, from));
+        if self.side.is_some() {
+            return self.bodies.place(m, at);
+        }
+        let at = walls::nearest_fit(nav, at, self.build(m).radius).unwrap_or(from);
         self.bodies.place(m, at);
+        self.bodies.set_facing(m, at - from);
+        self.bodies.wake(m);
+        let body = self.bodies.body_mut(m);
+        (body.velocity, body.ruffled) = (Vec2::ZERO, false);
     }
 
+    /// Slides a body as far along `by` as walls and other bodies allow.
     pub fn nudge(&mut self, m: Mover, by: Vec2, nav: &NavGrid) {
-        if let Some(side) = &mut self.side {
-            side.nudge(&mut self.bodies, m, by, nav);
+        match &mut self.side {
+            Some(side) => side.nudge(&mut self.bodies, m, by, nav),
+            None => self.bodies.nudge(m, by, nav),
         }
     }
 
-    pub fn repath(&mut self, _m: Mover) {}
+    /// Finds a new route to the same goal.
+    pub fn repath(&mut self, m: Mover) {
+        self.bodies.repath(m);
+    }
 
+    /// Does nothing unless it is a side view.
     pub fn jump(&mut self, m: Mover, speed: f32) {
         if let Some(side) = &mut self.side {
             side.jump(&mut self.bodies, m, speed);
         }
     }
 
+    /// In a side view, the two ends of the platform that a body stands on.
     pub fn platform_ends(&self, m: Mover, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
         self.side.as_ref()?.platform_ends(&self.bodies, m, nav)
     }
 
+    /// To be called after [`NavGrid::set_tile`].
     pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
-        if let Some(side) = &mut self.side {
-            side.tile_changed(&mut self.bodies, cell, nav);
+        match &mut self.side {
+            Some(side) => side.tile_changed(&mut self.bodies, cell, nav),
+            None => self.crowd.tile_changed(&mut self.bodies, cell, nav),
         }
     }
 
-    pub fn nearby(&self, at: Vec2, range: f32, visit: impl FnMut(Mover, Vec2)) {
-        self.bodies.nearby(at, range, visit);
+    /// Visits the bodies whose centres are within `range`. No result may depend on their order.
+    #[inline]
+    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Mover, Vec2)) {
+        self.bodies.index.within(&self.bodies.hot, at, range, |m, body| visit(m, body.position));
     }
+
+    /// No body is larger than this.
     pub fn largest_radius(&self) -> f32 {
         self.bodies.largest_radius()
     }
 
-    pub fn plan(&mut self, _nav: &mut NavGrid) {}
-
-    pub fn steer(&mut self, nav: &mut NavGrid) {
-        if let Some(side) = &mut self.side {
-            side.steer(&mut self.bodies, nav);
+    /// The first part of a tick: reads orders and finds routes.
+    pub fn plan(&mut self, nav: &mut NavGrid) {
+        if self.side.is_none() {
+            self.crowd.plan(&mut self.bodies, nav);
         }
     }
 
+    /// The second part: looks ahead, and opens doors.
+    pub fn steer(&mut self, nav: &mut NavGrid) {
+        match &mut self.side {
+            Some(side) => side.steer(&mut self.bodies, nav),
+            None => self.crowd.steer(&mut self.bodies, nav),
+        }
+    }
+
+    /// The last part: moves the bodies.
     pub fn collide(&mut self, nav: &NavGrid) {
-        for body in &mut self.bodies.all {
-            body.previous = body.position;
-        }
+        let bodies = &mut self.bodies;
         if let Some(side) = &mut self.side {
-            return side.collide(&mut self.bodies, nav);
+            bodies
+                .previous
+                .iter_mut()
+                .zip(&bodies.hot)
+                .for_each(|(was, body)| *was = body.position);
+            side.collide(bodies, nav);
+        } else {
+            self.crowd.collide(bodies, nav);
         }
-        for m in self.bodies.slots() {
-            if let Order::GoTo { to, speed, .. } = *self.order(m) {
-                let (at, stride) = (self.position(m), speed * self.bodies.dt);
-                self.bodies.place(m, at + (to - at).capped(stride));
-                if at.distance(to) <= stride {
-                    self.bodies.finish(m, Status::Arrived);
-                }
+        for (m, from) in self.reported.drain(..).rev() {
+            bodies.previous[m.index()] = from;
+            if bodies.body(m).fixed && bodies.body(m).gait == body::Gait::Hold {
+                bodies.set_velocity(m, (bodies.position(m) - from) / bodies.dt);
             }
         }
+        bodies.clock = bodies.clock.saturating_add(1);
     }
 
     pub fn drain_events(&mut self) -> impl Iterator<Item = MotionEvent> {
         self.bodies.events.drain(..)
     }
 
+    /// A hash of positions, facings and orders.
     pub fn checksum(&self) -> u64 {
-        self.bodies.all.iter().fold(Digest::default(), |sum, body| sum.word(body.position.bits())).0
+        let present = self.bodies.hot.iter().zip(0..).filter(|(body, _)| body.is_present());
+        present.fold(self.bodies.stamps, |sum, (body, slot)| {
+            let pose = body.position.bits() ^ body.heading.bits().rotate_left(21);
+            sum.wrapping_add(Digest(slot).word(pose).0)
+        })
     }
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::steering::Steering;
 use crate::map::Cell;
-use crate::math::Vec2;
+use crate::math::{Digest, Vec2};
 
 /// A body's handle. It is small, stable for the body's life, and reused after its removal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -38,6 +39,15 @@ pub(crate) enum Target {
     Body(Mover),
 }
 
+impl Target {
+    pub(super) fn fold(self, sum: Digest) -> Digest {
+        match self {
+            Self::Point(point) => sum.word(point.bits()),
+            Self::Body(m) => sum.word(!u64::from(m.0)),
+        }
+    }
+}
+
 /// A standing order, carried out on every tick until it ends or is replaced.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Order {
@@ -53,10 +63,50 @@ pub(crate) enum Order {
     KeepAway { from: Target, distance: f32, speed: f32 },
     /// A held direction, as from a joystick.
     Move { velocity: Vec2 },
+    /// A weighted combination of steering forces.
+    Steer(Box<Steering>),
     /// In a side view, walks its platform from end to end.
     Pace { speed: f32 },
     /// A flock sets the wish with [`Motion::drive`](super::Motion::drive).
     Drive { speed: f32 },
+}
+
+impl Order {
+    /// Whether what it asks for can change from tick to tick.
+    pub(super) fn is_tracked(&self) -> bool {
+        !matches!(self, Self::Stand | Self::GoTo { .. } | Self::Pace { .. })
+    }
+
+    pub(super) fn each_named(&self, mut visit: impl FnMut(Mover)) {
+        match *self {
+            Self::Follow { who, .. }
+            | Self::Flee { from: Target::Body(who), .. }
+            | Self::KeepAway { from: Target::Body(who), .. } => visit(who),
+            Self::Steer(ref steering) => steering.targets().for_each(|target| {
+                if let Target::Body(who) = target {
+                    visit(who);
+                }
+            }),
+            _ => {}
+        }
+    }
+
+    pub(super) fn fold(&self, sum: Digest) -> Digest {
+        let (kind, target, length, speed) = match *self {
+            Self::Stand => return sum.word(0),
+            Self::Steer(ref steering) => {
+                return steering.targets().fold(sum.word(8), |sum, target| target.fold(sum));
+            }
+            Self::GoTo { to, reach, speed } => (1, Target::Point(to), reach, speed),
+            Self::Follow { who, reach, speed } => (2, Target::Body(who), reach, speed),
+            Self::Flee { from, distance, speed } => (3, from, distance, speed),
+            Self::KeepAway { from, distance, speed } => (4, from, distance, speed),
+            Self::Move { velocity } => (5, Target::Point(velocity), 0.0, 0.0),
+            Self::Pace { speed } => (6, Target::Point(Vec2::ZERO), 0.0, speed),
+            Self::Drive { speed } => (7, Target::Point(Vec2::ZERO), 0.0, speed),
+        };
+        target.fold(sum.word(kind)).word(Vec2::new(length, speed).bits())
+    }
 }
 
 /// What a body is doing about its order, and so why it is not moving.

@@ -1,0 +1,254 @@
+//! One body's state, split by how often it is touched.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::rank::Rank;
+use super::tuning::CUSHION;
+use super::{Build, Mover, Order, Status, Target};
+use crate::math::Vec2;
+
+/// No turn, as a cosine and a sine.
+pub(super) const STRAIGHT: Vec2 = Vec2::new(1.0, 0.0);
+
+/// How a body's wish is found. The order matters: later ones are more active.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Gait {
+    /// The slot is free.
+    Absent,
+    /// It stands, and costs next to nothing.
+    Rest,
+    /// It wants to go nowhere, but may have to make room.
+    Hold,
+    /// It waits its turn to walk to `aim`.
+    Wait,
+    /// `aim` is a velocity, obeyed at once and with no looking ahead.
+    Direct,
+    /// `aim` is a velocity.
+    Steer,
+    /// `aim` is a point.
+    Walk,
+}
+
+/// What every tick needs, in one cache line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(align(64))]
+pub(super) struct Body {
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub aim: Vec2,
+    /// The way that it wants to go, or last did. A unit vector.
+    pub heading: Vec2,
+    /// Its turn off that heading to miss somebody, as a cosine and a sine.
+    pub veer: Vec2,
+    pub radius: f32,
+    /// The most that it may move, in px/s. Zero at rest.
+    pub speed: f32,
+    /// How far short of `aim` it stops.
+    pub stop: f32,
+    /// A cache: it can move at least this far without meeting a wall.
+    #[serde(skip)]
+    pub room: f32,
+    pub gait: Gait,
+    pub status: Status,
+    /// It is the player, or immovable.
+    pub fixed: bool,
+    pub avoids: bool,
+    /// Its velocity is easing back to its wish.
+    pub ruffled: bool,
+    /// The next look must read its [`Task`].
+    pub attend: bool,
+    /// It has pressed against a wall since the last look.
+    pub scraped: bool,
+    /// Its [`Task`] has something to face.
+    pub stares: bool,
+}
+
+impl Body {
+    pub fn new(position: Vec2, heading: Vec2, build: Build) -> Self {
+        Self {
+            position,
+            velocity: Vec2::ZERO,
+            aim: position,
+            heading,
+            veer: STRAIGHT,
+            radius: build.radius,
+            speed: 0.0,
+            stop: 0.0,
+            room: 0.0,
+            gait: Gait::Rest,
+            status: Status::Standing,
+            fixed: build.is_player || build.immovable,
+            avoids: build.avoid,
+            ruffled: false,
+            attend: false,
+            scraped: false,
+            stares: false,
+        }
+    }
+
+    #[inline]
+    pub fn is_present(&self) -> bool {
+        self.gait != Gait::Absent
+    }
+
+    /// Whether it wants to go somewhere.
+    #[inline]
+    pub fn is_going(&self) -> bool {
+        self.gait > Gait::Hold
+    }
+
+    /// How far from its centre it can affect another body in the next `dt` seconds.
+    #[inline]
+    pub fn reach(&self, dt: f32) -> f32 {
+        self.radius * (1.0 + CUSHION) + self.speed * dt
+    }
+
+    /// `direction`, turned by its veer.
+    #[inline]
+    pub fn veered(&self, direction: Vec2) -> Vec2 {
+        direction * self.veer.x + direction.right() * self.veer.y
+    }
+
+    /// The space between two bodies. Negative if they overlap.
+    #[inline]
+    pub fn gap(&self, other: &Self) -> f32 {
+        self.position.distance(other.position) - (self.radius + other.radius)
+    }
+}
+
+/// What other bodies read when they are close.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Manner {
+    /// The velocity that it would have had if those who owe it room had made it.
+    pub intent: Vec2,
+    /// Each of these is the tick before which something holds. `intent` is up to date:
+    pub intent_until: u32,
+    /// It has its rank:
+    pub rank_until: u32,
+    /// It is making room for a body of higher rank:
+    pub giving_until: u32,
+    /// It overlaps somebody:
+    pub piled_until: u32,
+    /// The tick at which it, or a body that it waits for, last got nearer to its goal.
+    pub moved_at: u32,
+    pub rank: Rank,
+    /// Its queue is jammed, so its rank counts against those that go its way too.
+    pub barges: bool,
+    /// The bodies that it has bumped and not yet left. The smaller of a pair keeps the entry.
+    pub touching: SmallVec<[Mover; 4]>,
+}
+
+/// Why a body is in the planner's queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Need {
+    Route,
+    /// A route in place of one that no longer serves, which scripts hear of.
+    Reroute,
+    /// A route round the bodies that hold it up, if there is one.
+    Detour,
+    /// A place out of another body's way.
+    Refuge(Mover),
+}
+
+/// What a body does for the sake of others, in place of its order.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Errand {
+    /// It shuffles out of the way.
+    Yield,
+    /// It walks to a refuge, and waits there until this body has passed.
+    Shelter(Mover),
+    /// It steps back from a jam.
+    BackOff,
+    /// It walks back to its post.
+    Return,
+}
+
+/// How long a body has been held up. It is kept only while [`Body::attend`] is set.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Patience {
+    /// The tick of the last look, and where the body was.
+    pub seen_at: u32,
+    pub seen: Vec2,
+    /// Pixels gained along its heading since it last made progress, and the tick of that.
+    pub credit: f32,
+    pub stepped_at: u32,
+    /// The least distance that has been left to go.
+    pub best: f32,
+    pub detours: u8,
+    pub returns: u8,
+}
+
+/// What is read only at a look, or when the order changes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Task {
+    pub order: Order,
+    pub build: Build,
+    pub face: Option<Target>,
+    /// The points to walk after `aim`, last first.
+    pub route: Vec<Vec2>,
+    /// The length of the route beyond `aim`.
+    pub beyond: f32,
+    /// How far short of the route's last point it stops.
+    pub stop: f32,
+    /// Where its goal, quarry or threat was when it last planned, and when that was.
+    pub goal: Vec2,
+    pub planned_at: u32,
+    /// It stands here for `goal`, and others with that goal arrive by touching it.
+    pub settled: bool,
+    /// The route bends round something that is not on the map, so it takes no short cuts.
+    pub wary: bool,
+    /// It chases in a straight line, so `aim` moves with its quarry.
+    pub homing: bool,
+    /// The tick before which it holds the lane ahead.
+    pub lane_until: u32,
+    /// When it began to wait for a lane.
+    pub waiting_since: Option<u32>,
+    pub need: Option<Need>,
+    pub queued: bool,
+    /// With the tick at which it began.
+    pub errand: Option<(Errand, u32)>,
+    /// Where it stood before it gave way.
+    pub post: Option<Vec2>,
+    /// Its status there.
+    pub rested: Status,
+    pub patience: Patience,
+}
+
+impl Task {
+    pub fn new(build: Build) -> Self {
+        Self {
+            order: Order::Stand,
+            build,
+            face: None,
+            route: Vec::new(),
+            beyond: 0.0,
+            goal: Vec2::ZERO,
+            planned_at: 0,
+            settled: false,
+            wary: false,
+            homing: false,
+            lane_until: 0,
+            stop: 0.0,
+            rested: Status::Standing,
+            waiting_since: None,
+            need: None,
+            queued: false,
+            errand: None,
+            post: None,
+            patience: Patience::default(),
+        }
+    }
+
+    pub fn errand(&self) -> Option<Errand> {
+        self.errand.map(|(errand, _)| errand)
+    }
+
+    /// Visits the bodies that its order and its stare name.
+    pub fn each_named(&self, mut visit: impl FnMut(Mover)) {
+        self.order.each_named(&mut visit);
+        if let Some(Target::Body(m)) = self.face {
+            visit(m);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Another route, for a walker whose own is plugged by bodies.
+
+use rustc_hash::FxHashSet;
+
+use super::bodies::Bodies;
+use super::planner::Trip;
+use super::tuning::{DETOUR_WORK, JAM_AFTER, PLUG_COST};
+use super::{Mover, walls};
+use crate::map::Cell;
+use crate::nav::{ExtraCost, NavGrid, Search};
+
+/// Cells within which a standing fixed body counts as a plug, and radii within which a jammed
+/// crowd does. The one stays, and the other may have cleared by the time that the walker is there.
+const FIXED_RANGE: f32 = 48.0;
+const CROWD_RANGE: f32 = 12.0;
+
+/// Sends `m` by a route that touches no plug, or else leaves it on its own. Returns the work.
+pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
+    let trip = Trip::of(bodies, nav, m);
+    let (mut plugged, looked_at) = plugs(bodies, nav, &trip);
+    plugged.remove(&trip.from);
+    plugged.remove(&trip.to);
+    let cost = ExtraCost::new(PLUG_COST).unwrap_or_default();
+    let extra = |cell| if plugged.contains(&cell) { cost } else { ExtraCost::default() };
+    let search =
+        Search { extra_cost: Some(&extra), budget: Some(DETOUR_WORK), ..Search::by(trip.agent) };
+    let goal = trip.goal(nav);
+    let path = nav.find_path(trip.from, goal, &search).path();
+    match path.filter(|path| !path.cells().any(|cell| plugged.contains(&cell))) {
+        Some(path) => {
+            trip.start(bodies, nav, path.corners(), true);
+            bodies.renew_patience(m);
+            bodies.task_mut(m).patience.detours += 1;
+        }
+        None => bodies.task_mut(m).need = None,
+    }
+    nav.last_work().saturating_add(looked_at)
+}
+
+/// The cells where the walker would overlap a body that is going nowhere, and the work of that.
+fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> (FxHashSet<Cell>, u32) {
+    let (grid, me) = (nav.grid(), bodies.body(trip.who));
+    let near = CROWD_RANGE * me.radius;
+    let range = near.max(FIXED_RANGE * grid.cell_size()) + bodies.largest_radius();
+    let (mut plugged, mut work) = (FxHashSet::default(), 0);
+    bodies.index.within(&bodies.hot, me.position, range, |who, it| {
+        work += 1;
+        let is_jammed = || {
+            let moved_at = bodies.manners[who.index()].moved_at;
+            !it.is_going() || (it.attend && bodies.seconds_since(moved_at) >= JAM_AFTER)
+        };
+        let is_plug = (it.fixed && !it.is_going()) || (me.gap(it) < near && is_jammed());
+        if who != trip.who && is_plug && it.position.distance(trip.end) > trip.reach {
+            let touch = (me.radius + it.radius).max(0.75 * grid.cell_size());
+            let under = |&cell: &Cell| nav.waypoint(cell, trip.agent).distance(it.position) < touch;
+            plugged.extend(
+                walls::cells_near(grid, it.position, touch + grid.cell_size()).filter(under),
+            );
+        }
+    });
+    let marked = plugged.len() as u32;
+    (plugged, work + marked)
+}

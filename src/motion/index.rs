@@ -1,0 +1,347 @@
+//! Finds bodies by place. It is a cache: no result depends on how it was built.
+//!
+//! A survey sorts the bodies into buckets and lists the pairs that could meet before the next
+//! one. A body that the survey cannot vouch for (huge, very fast, just placed or just woken) is
+//! *loose*: it hangs in a chain by its current position and looks for its own neighbours.
+
+use std::ops::Range;
+
+use super::Mover;
+use super::body::{Body, Gait};
+use crate::math::Vec2;
+
+const NONE: u32 = u32::MAX;
+
+/// Bodies sampled to choose the size of a bucket.
+const SAMPLE: usize = 32;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    at: Vec2,
+    /// How far from `at` the body can matter until the next survey.
+    bound: f32,
+    who: u32,
+}
+
+/// Rows of buckets laid end to end and wrapped, so that memory follows the bodies, not the map.
+#[derive(Clone, Copy, Debug, Default)]
+struct Layout {
+    /// Buckets to a pixel.
+    scale: Vec2,
+    /// Buckets from one row to the next.
+    pitch: u32,
+    /// The number of buckets, a power of two, less one.
+    mask: u32,
+}
+
+impl Layout {
+    fn new(row_height: f32, bodies: usize) -> Self {
+        let buckets = (2 * bodies).next_power_of_two().max(64) as u32;
+        let scale = Vec2::new(2.0 / row_height, 1.0 / row_height);
+        Self { scale, pitch: (2 * buckets).isqrt() | 1, mask: buckets - 1 }
+    }
+
+    #[inline]
+    fn place(self, at: Vec2) -> (i32, i32) {
+        ((at.x * self.scale.x) as i32, (at.y * self.scale.y) as i32)
+    }
+
+    #[inline]
+    fn bucket(self, (column, row): (i32, i32)) -> usize {
+        ((row as u32).wrapping_mul(self.pitch).wrapping_add(column as u32) & self.mask) as usize
+    }
+
+    /// Visits the buckets of part of a row, which come in two runs where the array wraps.
+    #[inline]
+    fn row(self, row: i32, left: i32, right: i32, mut visit: impl FnMut(Range<usize>)) {
+        let (first, last) = (self.bucket((left, row)), self.bucket((right, row)));
+        let mut run = first..if first <= last { last } else { self.mask as usize } + 1;
+        loop {
+            visit(run.clone());
+            if run.end == last + 1 {
+                return;
+            }
+            run = 0..last + 1;
+        }
+    }
+
+    /// Visits every bucket that a square touches, once.
+    #[inline]
+    fn square(self, centre: Vec2, half: f32, mut visit: impl FnMut(Range<usize>)) {
+        let corner = Vec2::new(half, half);
+        let ((left, top), (right, bottom)) =
+            (self.place(centre - corner), self.place(centre + corner));
+        let rows = u64::from(bottom.abs_diff(top)) + 1;
+        if right.abs_diff(left) >= self.pitch || rows * u64::from(self.pitch) > self.mask.into() {
+            return visit(0..self.mask as usize + 1);
+        }
+        for row in top..bottom + 1 {
+            self.row(row, left, right, &mut visit);
+        }
+    }
+}
+
+/// A loose body's place in its bucket's chain.
+#[derive(Clone, Copy, Debug)]
+struct Hook {
+    who: Mover,
+    bucket: u32,
+    before: u32,
+    after: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Index {
+    layout: Layout,
+    entries: Vec<Entry>,
+    /// Where each bucket's entries start, and then their end.
+    starts: Vec<u32>,
+    /// The largest bound, radius and travel among the entries.
+    widest: f32,
+    fattest: f32,
+    drift: f32,
+    pairs: Vec<[u32; 2]>,
+    hooks: Vec<Hook>,
+    /// Each bucket's first hook.
+    chains: Vec<u32>,
+    /// Each body's hook.
+    hook_of: Vec<u32>,
+    /// How many bodies the last survey left loose.
+    misfits: usize,
+    /// Whether an entry may be for a body that has since moved.
+    aged: bool,
+    keys: Vec<u32>,
+}
+
+impl Index {
+    /// Files every body afresh, for `ticks` ticks of `dt` seconds.
+    pub fn survey(&mut self, bodies: &[Body], dt: f32, ticks: u32) {
+        let travel = |body: &Body| body.speed * dt * ticks as f32 * 1.01;
+        let bound = |body: &Body| body.reach(0.0) + travel(body) + 0.1;
+        let sample = bodies.iter().step_by(bodies.len().div_ceil(SAMPLE).max(1));
+        let mut sample: Vec<f32> = sample.filter(|b| b.is_present()).map(bound).collect();
+        sample.sort_by(f32::total_cmp);
+        let limit = 1.5 * sample.get(sample.len().saturating_sub(1) * 7 / 8).unwrap_or(&16.0);
+        let layout = Layout::new(2.0 * limit, bodies.len());
+        let buckets = layout.mask as usize + 1;
+
+        self.layout = layout;
+        refill(&mut self.starts, buckets + 2, 0);
+        refill(&mut self.chains, buckets, NONE);
+        refill(&mut self.hook_of, bodies.len(), NONE);
+        self.hooks.clear();
+        self.keys.clear();
+        let (mut widest, mut fattest, mut drift) = (0.0, 0.0, 0.0);
+        for (who, body) in bodies.iter().enumerate() {
+            let mut key = NONE;
+            if body.is_present() && bound(body) <= limit {
+                key = layout.bucket(layout.place(body.position)) as u32;
+                self.starts[key as usize + 2] += 1;
+                raise(&mut widest, bound(body));
+                raise(&mut fattest, body.radius);
+                raise(&mut drift, travel(body));
+            } else if body.is_present() {
+                self.loosen(Mover(who as u32), body.position);
+            }
+            self.keys.push(key);
+        }
+        (self.widest, self.fattest, self.drift) = (widest, fattest, drift + 0.1);
+        self.misfits = self.hooks.len();
+        self.aged = false;
+
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        self.entries.resize(total as usize, Entry::default());
+        for (who, (body, &key)) in bodies.iter().zip(&self.keys).enumerate() {
+            if key != NONE {
+                let next = &mut self.starts[key as usize + 1];
+                self.entries[*next as usize] =
+                    Entry { at: body.position, bound: bound(body), who: who as u32 };
+                *next += 1;
+            }
+        }
+        self.list_pairs();
+    }
+
+    fn list_pairs(&mut self) {
+        let Self { layout, entries, starts, pairs, widest, .. } = self;
+        let mut count = 0;
+        for (i, me) in entries.iter().enumerate() {
+            let across = Vec2::new(me.bound + *widest, 0.0);
+            let (column, row) = layout.place(me.at);
+            let (left, right) = (layout.place(me.at - across).0, layout.place(me.at + across).0);
+            let mut meet = |others: &[Entry]| {
+                if pairs.len() < count + others.len() {
+                    pairs.resize(count + others.len() + 1024, [0; 2]);
+                }
+                // Writing always and counting sometimes avoids a branch that cannot be predicted.
+                for other in others {
+                    let range = me.bound + other.bound;
+                    pairs[count] = [me.who, other.who];
+                    count += usize::from(me.at.distance_squared(other.at) < range * range);
+                }
+            };
+            let mut after_me = Some(i + 1);
+            layout.row(row, column, right, |run| {
+                let first = after_me.take().unwrap_or(0);
+                meet(&entries[first..starts[run.end] as usize]);
+            });
+            layout.row(row.wrapping_add(1), left, right, |run| {
+                meet(&entries[starts[run.start] as usize..starts[run.end] as usize]);
+            });
+        }
+        pairs.truncate(count);
+    }
+
+    /// Stops trusting the survey about `m`, and files it at `at`.
+    pub fn loosen(&mut self, m: Mover, at: Vec2) {
+        if self.hook_of.len() <= m.index() {
+            self.hook_of.resize(m.index() + 1, NONE);
+        }
+        let bucket = self.layout.bucket(self.layout.place(at)) as u32;
+        let mut hook = self.hook_of[m.index()];
+        if hook == NONE {
+            hook = self.hooks.len() as u32;
+            self.hook_of[m.index()] = hook;
+            self.hooks.push(Hook { who: m, bucket, before: NONE, after: NONE });
+        } else {
+            let Hook { bucket: old, before, after, .. } = self.hooks[hook as usize];
+            if old == bucket {
+                return;
+            }
+            match self.hooks.get_mut(before as usize) {
+                Some(before) => before.after = after,
+                None => self.chains[old as usize] = after,
+            }
+            if let Some(after) = self.hooks.get_mut(after as usize) {
+                after.before = before;
+            }
+        }
+        let after = std::mem::replace(&mut self.chains[bucket as usize], hook);
+        self.hooks[hook as usize] = Hook { who: m, bucket, before: NONE, after };
+        if let Some(after) = self.hooks.get_mut(after as usize) {
+            after.before = hook;
+        }
+    }
+
+    /// Catches up with a tick's movement.
+    pub fn moved(&mut self, bodies: &[Body]) {
+        self.aged = true;
+        for hook in 0..self.hooks.len() {
+            let who = self.hooks[hook].who;
+            self.loosen(who, bodies[who.index()].position);
+        }
+    }
+
+    /// How many bodies a new survey would stop being loose, at most.
+    pub fn strays(&self) -> usize {
+        self.hooks.len() - self.misfits
+    }
+
+    /// Whether there are too many bodies for the buckets.
+    pub fn is_outgrown(&self, bodies: usize) -> bool {
+        bodies > self.chains.len()
+    }
+
+    /// The largest radius of a body that is not loose.
+    pub fn fattest(&self) -> f32 {
+        self.fattest
+    }
+
+    /// The loose bodies, and perhaps some that have been removed.
+    pub fn loose(&self) -> impl Iterator<Item = Mover> {
+        self.hooks.iter().map(|hook| hook.who)
+    }
+
+    /// Every body once, and perhaps some that have been removed, with neighbours close together.
+    pub fn in_order(&self) -> impl Iterator<Item = Mover> {
+        let filed = self.entries.iter().filter(|entry| self.is_filed(entry));
+        filed.map(|entry| Mover(entry.who)).chain(self.loose())
+    }
+
+    #[inline]
+    fn is_filed(&self, entry: &Entry) -> bool {
+        self.hooks.is_empty() || self.hook_of[entry.who as usize] == NONE
+    }
+
+    /// Visits each body whose centre is within `range` of `at`, in no particular order.
+    #[inline]
+    pub fn within(
+        &self,
+        bodies: &[Body],
+        at: Vec2,
+        range: f32,
+        mut visit: impl FnMut(Mover, &Body),
+    ) {
+        let mut check = |who: Mover| {
+            let body = &bodies[who.index()];
+            if body.position.distance_squared(at) <= range * range && body.is_present() {
+                visit(who, body);
+            }
+        };
+        let padded = range * 1.001 + if self.aged { self.drift } else { 0.1 };
+        self.layout.square(at, padded, |run| {
+            let filed = self.starts[run.start] as usize..self.starts[run.end] as usize;
+            for entry in &self.entries[filed] {
+                if entry.at.distance_squared(at) <= padded * padded && self.is_filed(entry) {
+                    check(Mover(entry.who));
+                }
+            }
+            if !self.hooks.is_empty() {
+                for &first in &self.chains[run] {
+                    let mut next = first;
+                    while let Some(hook) = self.hooks.get(next as usize) {
+                        check(hook.who);
+                        next = hook.after;
+                    }
+                }
+            }
+        });
+    }
+
+    /// Lists the pairs that are within each other's reach in this tick, some of them twice.
+    pub fn close_pairs(&self, bodies: &[Body], dt: f32, close: &mut Vec<[u32; 2]>) {
+        let meet = |a: &Body, b: &Body| {
+            let range = a.reach(dt) + b.reach(dt);
+            (a.position.distance_squared(b.position) < range * range)
+                & ((a.gait > Gait::Rest) | (b.gait > Gait::Rest))
+        };
+        close.resize(self.pairs.len(), [0; 2]);
+        let mut count = 0;
+        for &[a, b] in &self.pairs {
+            close[count] = [a, b];
+            count += usize::from(meet(&bodies[a as usize], &bodies[b as usize]));
+        }
+        close.truncate(count);
+        for who in self.loose().filter(|who| bodies[who.index()].is_present()) {
+            let me = &bodies[who.index()];
+            // Of two loose bodies, the one with the longer reach finds the other.
+            let range = me.reach(dt) + me.reach(dt).max(self.widest) + 0.1;
+            self.within(bodies, me.position, range, |other, body| {
+                if other != who && meet(me, body) {
+                    close.push([who.0, other.0]);
+                }
+            });
+        }
+    }
+
+    /// Forgets the pairs, for a time when everything that moves is loose.
+    pub fn drop_pairs(&mut self) {
+        self.pairs.clear();
+    }
+}
+
+fn refill(array: &mut Vec<u32>, length: usize, value: u32) {
+    array.clear();
+    array.resize(length, value);
+}
+
+#[inline]
+fn raise(most: &mut f32, value: f32) {
+    if value > *most {
+        *most = value;
+    }
+}

@@ -1,0 +1,170 @@
+//! Moving a body by decree: teleports, nudges, and doors that close on it.
+
+use super::bodies::Bodies;
+use super::body::{Gait, Need};
+use super::planes::{Plane, slide};
+use super::tuning::{GIVE, MAX_PILE, MAX_SUBSTEPS, SUBSTEP};
+use super::{Mover, Order, Status, walls};
+use crate::map::Cell;
+use crate::math::{Digest, Vec2};
+use crate::nav::NavGrid;
+
+/// Places tried, on a spiral, in the search for ground that no other body stands on.
+const SPIRAL: u32 = 64;
+
+/// The golden angle, in degrees, which spreads a spiral's points evenly.
+const TURN: f32 = 137.507_77;
+
+impl Bodies {
+    /// Puts a body at `to`, or as near as walls allow. It goes on with its order from there.
+    pub fn teleport(&mut self, m: Mover, to: Vec2, nav: &NavGrid) {
+        let radius = self.body(m).radius;
+        if let Some(place) = walls::nearest_fit(nav, to, radius) {
+            self.place(m, place);
+            self.previous[m.index()] = place;
+            let body = self.body_mut(m);
+            (body.velocity, body.ruffled) = (Vec2::ZERO, false);
+            self.displaced(m);
+            self.newcomers.push(m);
+        }
+    }
+
+    /// Makes a body that was moved for good take stock of where it is.
+    fn displaced(&mut self, m: Mover) {
+        let task = self.task(m);
+        if task.post.is_some() {
+            self.rest(m, task.rested);
+        } else if task.errand.is_some() && self.body(m).gait != Gait::Steer {
+            self.begin(m);
+        } else {
+            self.repath(m);
+        }
+        self.task_mut(m).settled = false;
+        self.task_mut(m).patience.seen_at = 0;
+        self.wake(m);
+    }
+
+    /// Asks for a new route to the same goal.
+    pub fn repath(&mut self, m: Mover) {
+        let is_walking = matches!(self.body(m).gait, Gait::Walk | Gait::Wait);
+        if is_walking && self.task(m).need.is_none() {
+            self.request(m, Need::Reroute);
+            self.renew_patience(m);
+        } else if matches!(self.order(m), Order::Follow { .. }) && self.body(m).gait == Gait::Rest {
+            self.set_status(m, Status::Standing);
+        }
+    }
+
+    /// Slides a body as far along `by` as walls and other bodies allow.
+    pub fn nudge(&mut self, m: Mover, by: Vec2, nav: &NavGrid) {
+        let (mut at, radius) = (self.position(m), self.body(m).radius);
+        let steps = (by.length() / (SUBSTEP * radius)).min(MAX_SUBSTEPS - 1.0) as u32 + 1;
+        let step = (by / steps as f32).capped(radius.max(nav.grid().cell_size()));
+        let (stride, mut planes) = (step.length(), Vec::new());
+        for _ in 0..steps {
+            planes.clear();
+            walls::planes(nav, at, radius, stride, |_| true, &mut planes);
+            for other in self.around(at, radius + stride + self.largest) {
+                let it = self.body(other);
+                let gap =
+                    at.distance(it.position) - radius - it.radius + GIVE * radius.min(it.radius);
+                if other != m && gap < stride {
+                    planes.push(Plane { normal: (it.position - at).unit(), limit: gap.max(0.0) });
+                }
+            }
+            at += slide(step, &planes);
+        }
+        self.place(m, at);
+        self.body_mut(m).scraped = true;
+        self.wake(m);
+    }
+
+    /// Moves the bodies that a changed cell now cuts into, and has those near it mind the walls.
+    pub fn clear_cell(&mut self, cell: Cell, nav: &NavGrid) {
+        let (grid, tile) = (nav.grid(), nav.grid().tile(cell));
+        if !tile.is_solid() && !tile.end_only {
+            return;
+        }
+        let range = grid.cell_size() + self.largest + walls::MOST_ROOM + 1.0;
+        let mut caught = Vec::new();
+        let mut near = Vec::new();
+        self.index.within(&self.hot, grid.centre(cell), range, |m, body| {
+            near.push(m);
+            if tile.is_solid()
+                && grid.rect(cell).nearest(body.position).distance(body.position) < body.radius
+            {
+                caught.push(m);
+            }
+        });
+        near.into_iter().for_each(|m| self.body_mut(m).room = 0.0);
+        caught.sort_unstable();
+        for m in caught {
+            let (at, radius) = (self.position(m), self.body(m).radius);
+            if let Some(out) = walls::nearest_fit(nav, at, radius).filter(|&out| out != at) {
+                self.place(m, self.free_ground(m, out, nav).unwrap_or(out));
+                self.displaced(m);
+            }
+        }
+    }
+
+    /// The nearest place to `at`, and in sight of it, where `m` would overlap nobody.
+    fn free_ground(&self, m: Mover, at: Vec2, nav: &NavGrid) -> Option<Vec2> {
+        let radius = self.body(m).radius;
+        let spot =
+            |i: u32| at + Vec2::from_degrees(TURN * i as f32) * (0.8 * radius * (i as f32).sqrt());
+        (0..SPIRAL).map(spot).find(|&place| {
+            self.overlaps(m, place, self.largest) == 0 && walls::is_straight(nav, at, place, radius)
+        })
+    }
+
+    /// How many bodies no larger than `largest` would overlap `m` at `place`.
+    fn overlaps(&self, m: Mover, place: Vec2, largest: f32) -> usize {
+        let (radius, mut count) = (self.body(m).radius, 0);
+        self.index.within(&self.hot, place, radius + largest, |other, it| {
+            count += usize::from(other != m && it.position.distance(place) < radius + it.radius);
+        });
+        count
+    }
+
+    /// Spreads the bodies placed since the last tick, where they make too deep a pile to walk out
+    /// of, and wakes those that overlap somebody.
+    pub fn settle_newcomers(&mut self, nav: &NavGrid) {
+        let mut newcomers = std::mem::take(&mut self.newcomers);
+        newcomers.retain(|&m| self.is_alive(m));
+        let spot = |body: &super::body::Body| {
+            ((body.position.x / body.radius) as i32, (body.position.y / body.radius) as i32)
+        };
+        newcomers.sort_unstable_by_key(|&m| (spot(self.body(m)), m));
+        newcomers.dedup();
+        let piles: Vec<&[Mover]> =
+            newcomers.chunk_by(|&a, &b| spot(self.body(a)) == spot(self.body(b))).collect();
+        for pile in piles {
+            for (i, &m) in pile.iter().enumerate() {
+                if pile.len() > MAX_PILE && !self.body(m).fixed {
+                    self.spread(m, i, nav);
+                }
+                self.wake(m);
+            }
+        }
+    }
+
+    /// Moves the `i`th body of a pile to the `i`th point of a spiral, or to ground as far off.
+    fn spread(&mut self, m: Mover, i: usize, nav: &NavGrid) {
+        let (at, radius) = (self.position(m), self.body(m).radius);
+        let distance = 1.3 * radius * (i as f32).sqrt();
+        let place = |attempt: u32| {
+            let luck = Digest(m.0.into()).word(attempt.into()).word(0).0 >> 48;
+            let (angle, share) = match attempt {
+                0 => ((i as f64 * f64::from(TURN) % 360.0) as f32, 1.0),
+                _ => (luck as f32, 2.0 - 2.0 * attempt as f32 / SPIRAL as f32),
+            };
+            at + Vec2::from_degrees(angle) * (distance * share)
+        };
+        if let Some(place) =
+            (0..SPIRAL).map(place).find(|&place| walls::is_straight(nav, at, place, radius))
+        {
+            self.place(m, place);
+            self.previous[m.index()] = place;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Sliding: the step nearest to a wish that stays behind a set of lines.
+
+use crate::math::Vec2;
+
+/// Pixels by which a step may cross a line, to absorb rounding.
+const SLOP: f32 = 1e-5;
+
+/// Allows the steps that go at most `limit` along `normal`. A negative limit demands a retreat.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plane {
+    pub normal: Vec2,
+    pub limit: f32,
+}
+
+impl Plane {
+    #[inline]
+    fn excess(self, step: Vec2) -> f32 {
+        step.dot(self.normal) - self.limit
+    }
+}
+
+/// The allowed step nearest to `wish`. Where the planes leave nothing, earlier ones win.
+///
+/// If no limit is negative, every plane holds and the step is no longer than the wish.
+pub(super) fn slide(wish: Vec2, planes: &[Plane]) -> Vec2 {
+    let mut step = wish;
+    for (i, plane) in planes.iter().enumerate() {
+        if plane.excess(step) <= SLOP {
+            continue;
+        }
+        // The answer now lies on this line, between the places where earlier lines cut it.
+        let (foot, along) = (plane.normal * plane.limit, plane.normal.right());
+        let (mut low, mut high) = (f32::MIN, f32::MAX);
+        for earlier in &planes[..i] {
+            let (rate, room) = (along.dot(earlier.normal), SLOP - earlier.excess(foot));
+            if rate > 1e-6 {
+                high = high.min(room / rate);
+            } else if rate < -1e-6 {
+                low = low.max(room / rate);
+            } else if room < 0.0 {
+                high = f32::NEG_INFINITY;
+            }
+        }
+        if low <= high {
+            step = foot + along * wish.dot(along).clamp(low, high);
+        } else if plane.limit >= 0.0 {
+            step = step * (plane.limit / step.dot(plane.normal));
+        }
+    }
+    step
+}

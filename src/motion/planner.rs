@@ -1,0 +1,221 @@
+//! Finding routes: a fair queue, a budget of work for each tick, and one field for many walkers.
+
+use serde::{Deserialize, Serialize};
+
+use super::bodies::Bodies;
+use super::body::{Errand, Gait, Need};
+use super::tuning::{FIELD_CELLS_EACH, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK};
+use super::{MotionEvent, Mover, Order, Status, detour, escape, walls};
+use crate::map::Cell;
+use crate::math::Vec2;
+use crate::nav::{Agent, Goal, NavGrid, Path, Search, simplify_path};
+
+/// The most walkers served from one field, which bounds the work of one turn.
+const MOST_SHARERS: usize = 512;
+
+/// Ticks of work that one long search can borrow.
+const MOST_DEBT: i64 = 30;
+
+/// What a walker needs a route to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Trip {
+    pub who: Mover,
+    pub agent: Agent,
+    pub from: Cell,
+    pub to: Cell,
+    /// The goal itself, and how far short of it the walk may end.
+    pub end: Vec2,
+    pub reach: f32,
+}
+
+impl Trip {
+    pub fn of(bodies: &Bodies, nav: &NavGrid, m: Mover) -> Self {
+        let task = bodies.task(m);
+        let end = match (task.errand(), task.post, &task.order) {
+            (Some(Errand::Shelter(_)), ..) => {
+                task.route.first().copied().unwrap_or(bodies.body(m).aim)
+            }
+            (_, Some(post), _) => post,
+            (.., &Order::GoTo { to, .. }) => to,
+            (.., &Order::Follow { who, .. }) => bodies.position(who),
+            _ => bodies.position(m),
+        };
+        let (from, to) = (nav.grid().cell_at(bodies.position(m)), nav.grid().cell_at(end));
+        Self { who: m, agent: bodies.agent(m, nav), from, to, end, reach: bodies.pace(m).1 }
+    }
+
+    /// The cells where a path may end.
+    pub fn goal(&self, nav: &mut NavGrid) -> Goal<'static> {
+        if self.reach == 0.0 || nav.connected(self.from, self.to, self.agent) {
+            return Goal::Cell(self.to);
+        }
+        Goal::Within { cell: self.to, reach: f64::from(self.reach / nav.grid().cell_size()) }
+    }
+
+    /// Whether the walker can go without a route.
+    pub fn is_straight(&self, bodies: &Bodies, nav: &NavGrid) -> bool {
+        let body = bodies.body(self.who);
+        let short = self.end - (self.end - body.position).capped(self.reach);
+        short == body.position || walls::is_straight(nav, body.position, short, body.radius)
+    }
+
+    /// Sets the walker off along a path's corners.
+    pub fn start(&self, bodies: &mut Bodies, nav: &NavGrid, corners: &[Cell], wary: bool) {
+        let (m, radius) = (self.who, bodies.body(self.who).radius);
+        let mut points: Vec<Vec2> =
+            corners.iter().map(|&cell| nav.waypoint(cell, self.agent)).collect();
+        let (mut end, mut stop) = (self.end, self.reach);
+        if let Some(&last) = points.last() {
+            // A goal too near a wall is met as nearly as the body's size allows.
+            let short = end - (end - last).capped(stop);
+            if !walls::fits(nav, short, radius) || nav.grid().tile(self.to).is_solid() {
+                let eased = walls::ease_out(nav, short, radius).filter(|_| short != last);
+                let near = |place: &Vec2| {
+                    walls::first_obstacle(nav, last, *place, 0.9 * radius, |t| t.is_solid())
+                        .is_none()
+                };
+                if !nav.grid().tile(self.to).is_solid()
+                    || !self.agent.enters(nav.grid().tile(self.to))
+                {
+                    (end, stop) = (eased.filter(near).unwrap_or(last), 0.0);
+                }
+            }
+            if last.distance(end) <= stop {
+                points.pop();
+                if points
+                    .last()
+                    .is_some_and(|&before| !walls::is_straight(nav, before, end, radius))
+                    && last != end
+                {
+                    points.push(last);
+                }
+            }
+        }
+        let follows = matches!(bodies.order(m), Order::Follow { .. });
+        let task = bodies.task_mut(m);
+        let is_news = matches!(task.need.take(), Some(Need::Reroute | Need::Detour));
+        let on_errand = task.post.is_some() || matches!(task.errand(), Some(Errand::Shelter(_)));
+        (task.wary, task.homing) = (wary, follows && !on_errand && corners.is_empty());
+        if !on_errand {
+            task.goal = self.end;
+        }
+        bodies.launch(m, nav, &points, end, stop);
+        bodies.body_mut(m).attend |= follows;
+        if is_news && !on_errand {
+            bodies.emit(MotionEvent::Repathed { who: m, length: bodies.remaining(m) });
+        }
+    }
+}
+
+/// The work that may still be done in this tick. A search is never cut short, so it may go into
+/// debt, which later ticks repay.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Planner {
+    balance: i64,
+}
+
+impl Planner {
+    pub fn begin_tick(&mut self, bodies: &Bodies) {
+        let budget = PLAN_BUDGET + PLAN_BUDGET_EACH * (bodies.hot.len() - bodies.free.len()) as i64;
+        self.balance = self.balance.clamp(-MOST_DEBT * budget, 0) + budget;
+    }
+
+    pub fn has_time(&self) -> bool {
+        self.balance > 0
+    }
+
+    pub fn charge(&mut self, work: impl Into<i64>) {
+        self.balance -= work.into();
+    }
+
+    pub fn serve(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
+        while self.has_time() {
+            let Some(m) = bodies.queue.pop_front() else { return };
+            bodies.task_mut(m).queued = false;
+            let Some(need) = bodies.task(m).need else { continue };
+            self.charge(REQUEST_WORK);
+            let flees = matches!(bodies.order(m), Order::Flee { .. })
+                && bodies.task(m).errand().is_none_or(|errand| errand == Errand::Yield)
+                && bodies.task(m).post.is_none();
+            match need {
+                Need::Refuge(from) => self.charge(escape::shelter(bodies, nav, m, from)),
+                _ if flees => self.charge(escape::flee(bodies, nav, m)),
+                Need::Detour => self.charge(detour::plan(bodies, nav, m)),
+                Need::Route | Need::Reroute => self.route(bodies, nav, Trip::of(bodies, nav, m)),
+            }
+        }
+    }
+
+    fn route(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, trip: Trip) {
+        if trip.is_straight(bodies, nav) {
+            return trip.start(bodies, nav, &[], false);
+        }
+        if nav.connected(trip.from, trip.to, trip.agent) {
+            self.share_field(bodies, nav, trip);
+        } else if trip.reach == 0.0 {
+            return bodies.end_walk(trip.who, Status::Unreachable);
+        }
+        if bodies.task(trip.who).need.is_some() {
+            let goal = trip.goal(nav);
+            let path = nav.find_path(trip.from, goal, &Search::by(trip.agent)).path();
+            self.charge(nav.last_work());
+            self.charge(4 * REQUEST_WORK);
+            match path.as_ref().map(Path::corners) {
+                Some(corners) => trip.start(bodies, nav, corners, false),
+                None => bodies.end_walk(trip.who, Status::Unreachable),
+            }
+        }
+    }
+
+    /// Serves `first` and the others who wait for the same goal from one field, if that is cheaper.
+    fn share_field(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, first: Trip) {
+        let mut trips = sharers(bodies, nav, first);
+        trips.retain(|trip| {
+            let is_straight = trip.who != first.who && trip.is_straight(bodies, nav);
+            if is_straight {
+                trip.start(bodies, nav, &[], false);
+            }
+            self.charge(REQUEST_WORK);
+            !is_straight
+        });
+        let span =
+            |trip: &Trip| trip.from.x.abs_diff(trip.to.x).max(trip.from.y.abs_diff(trip.to.y));
+        let most = 2.0 * f64::from(trips.iter().map(span).max().unwrap_or(0)) + 16.0;
+        let map = f64::from(nav.grid().width()) * f64::from(nav.grid().height());
+        let affordable = FIELD_CELLS_EACH * trips.len() as f64;
+        if trips.len() < 2 || map.min(3.0 * most * most) > affordable {
+            return;
+        }
+        let most = (map > 0.25 * affordable).then_some(most);
+        let field = nav.flow_field(&[first.to], most, &Search::by(first.agent));
+        self.charge(field.work());
+        for trip in trips {
+            let start = nav.start_cell(trip.from, trip.agent);
+            let cells = start.map(|cell| field.follow_field(cell)).unwrap_or_default();
+            self.charge(cells.len() as u32);
+            if !cells.is_empty() {
+                trip.start(bodies, nav, &simplify_path(&cells), false);
+            }
+        }
+    }
+}
+
+/// `first`, with the other chasers of its quarry, or those next in the queue with its goal.
+fn sharers(bodies: &Bodies, nav: &NavGrid, first: Trip) -> Vec<Trip> {
+    let alike = |m: Mover| {
+        let task = bodies.task(m);
+        let waits = matches!(task.need, Some(Need::Route | Need::Reroute)) && m != first.who;
+        let walks = matches!(task.order, Order::GoTo { .. } | Order::Follow { .. });
+        let trip = (waits && walks && bodies.body(m).gait > Gait::Rest)
+            .then(|| Trip::of(bodies, nav, m))?;
+        (trip.to == first.to && trip.agent == first.agent).then_some(trip)
+    };
+    let mut trips = vec![first];
+    match *bodies.order(first.who) {
+        Order::Follow { who, .. } => {
+            trips.extend(bodies.watchers_of(who).filter_map(alike).take(MOST_SHARERS))
+        }
+        _ => trips.extend(bodies.queue.iter().copied().map_while(alike).take(MOST_SHARERS)),
+    }
+    trips
+}

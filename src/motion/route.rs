@@ -1,0 +1,230 @@
+//! Following a route: cutting its corners, noticing that it is spoilt, and ending it.
+
+use super::bodies::Bodies;
+use super::body::{Errand, Gait, Need};
+use super::tuning::{LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH};
+use super::{MotionEvent, Mover, Order, Status, walls};
+use crate::map::{Tile, TileKind};
+use crate::math::{Rect, Vec2};
+use crate::nav::{Agent, NavGrid};
+
+/// Looks between tries at a short cut while the corner is still far off.
+const FAR_LOOKS: u32 = 4;
+
+impl Bodies {
+    pub fn agent(&self, m: Mover, nav: &NavGrid) -> Agent {
+        let build = self.build(m);
+        Agent { opens_doors: build.opens_doors, ..Agent::of(build.radius, nav.grid().cell_size()) }
+    }
+
+    /// The speed and the reach of the walk that a body is on.
+    pub fn pace(&self, m: Mover) -> (f32, f32) {
+        let (speed, reach) = match *self.order(m) {
+            _ if self.task(m).post.is_some() => (self.own_speed(m), 0.0),
+            Order::GoTo { reach, speed, .. } => (speed, reach),
+            Order::Follow { who, reach, speed } => {
+                (speed, reach.max(self.body(m).radius + self.body(who).radius + 0.4 * TOUCH))
+            }
+            Order::Flee { speed, .. } => (speed, 0.0),
+            _ => (self.own_speed(m), 0.0),
+        };
+        (speed, if matches!(self.task(m).errand(), Some(Errand::Shelter(_))) { 0.0 } else { reach })
+    }
+
+    /// The body's position, and then the points that it has yet to walk.
+    pub fn way(&self, m: Mover) -> impl Iterator<Item = Vec2> + Clone {
+        let body = self.body(m);
+        let aim = matches!(body.gait, Gait::Walk | Gait::Wait).then_some(body.aim);
+        [body.position].into_iter().chain(aim).chain(self.task(m).route.iter().rev().copied())
+    }
+
+    pub fn legs(&self, m: Mover) -> impl Iterator<Item = (Vec2, Vec2)> {
+        self.way(m).zip(self.way(m).skip(1))
+    }
+
+    /// How far a walker has left to go.
+    pub fn remaining(&self, m: Mover) -> f32 {
+        self.position(m).distance(self.body(m).aim) + self.task(m).beyond
+    }
+
+    /// Sets a body walking to `end` by way of `corners`. `stop` is how far short it may stop.
+    pub fn launch(&mut self, m: Mover, nav: &NavGrid, corners: &[Vec2], end: Vec2, stop: f32) {
+        let (speed, _) = self.pace(m);
+        let clock = self.clock;
+        let task = self.task_mut(m);
+        task.route = Vec::new();
+        if let Some(after_first) = corners.get(1..) {
+            task.route = [end].into_iter().chain(after_first.iter().rev().copied()).collect();
+        }
+        let onward = corners.iter().skip(1).chain([&end]);
+        task.beyond = corners.iter().zip(onward).map(|(a, b)| a.distance(*b)).sum();
+        (task.planned_at, task.stop) = (clock, stop);
+        let (errand, waits) = (task.errand.is_some(), task.waiting_since.is_some());
+        let attend = errand || !corners.is_empty() || task.build.opens_doors;
+        self.set_gait(m, if waits { Gait::Wait } else { Gait::Walk }, speed);
+        let body = self.body_mut(m);
+        (body.aim, body.stop) = corners.first().map_or((end, stop), |&first| (first, 0.0));
+        body.attend |= attend;
+        if errand {
+            body.status = Status::GivingWay;
+        } else if !matches!(body.status, Status::Stuck | Status::Waiting) || !body.attend {
+            body.status = Status::Walking;
+        }
+        self.cut_corners(m, nav, true);
+    }
+
+    /// Aims at the next point of the route, if there is one.
+    pub fn next_leg(&mut self, m: Mover) -> bool {
+        let (body, task) = (&mut self.hot[m.index()], &mut self.tasks[m.index()]);
+        let Some(next) = task.route.pop() else { return false };
+        task.beyond = (task.beyond - body.aim.distance(next)).max(0.0);
+        body.aim = next;
+        if task.route.is_empty() {
+            (body.stop, task.beyond, task.route) = (task.stop, 0.0, Vec::new());
+        }
+        true
+    }
+
+    /// Aims as far along the route as the body can go straight.
+    fn cut_corners(&mut self, m: Mover, nav: &NavGrid, from_afar: bool) {
+        let (at, radius, size) = (self.position(m), self.body(m).radius, nav.grid().cell_size());
+        let unit = size.max(2.0 * radius);
+        let travel = self.body(m).speed * LOOK_INTERVAL;
+        while let Some(&next) = self.task(m).route.last() {
+            let aim = self.body(m).aim;
+            let distance = at.distance(aim);
+            let near = distance < 2.0 * unit + travel;
+            let allowed = if self.task(m).wary { distance < unit } else { near || from_afar };
+            if !allowed {
+                return;
+            }
+            let is_past = distance < 0.5 * unit
+                && !self.is_cut_off(m, nav, at, aim + (next - aim).capped(2.0 * unit));
+            if is_past || (!self.task(m).wary && walls::is_straight(nav, at, next, radius)) {
+                self.next_leg(m);
+                continue;
+            }
+            // A corner is no place to meet others, so it slides on along the next leg.
+            let slid = aim + (next - aim).capped(unit);
+            if near && slid.distance(next) > 0.5 * unit && walls::is_straight(nav, at, slid, radius)
+            {
+                self.task_mut(m).beyond -= aim.distance(slid);
+                self.body_mut(m).aim = slid;
+            }
+            return;
+        }
+    }
+
+    /// Whether a wall lies between two points, by more than the body can slide round.
+    fn is_cut_off(&self, m: Mover, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
+        let agent = self.agent(m, nav);
+        let blocks = |tile: Tile| !agent.enters(tile);
+        walls::first_obstacle(nav, from, to, 0.6 * self.body(m).radius, blocks).is_some()
+    }
+
+    /// A walker's upkeep at a look.
+    pub fn tend_route(&mut self, m: Mover, nav: &NavGrid, stalled: bool) {
+        let turn = self.clock / self.ticks(LOOK_INTERVAL) + m.0;
+        self.cut_corners(m, nav, turn.is_multiple_of(FAR_LOOKS));
+        let (body, task) = (self.body(m), self.task(m));
+        if body.scraped
+            && task.need.is_none()
+            && self.seconds_since(task.planned_at) >= REPLAN_INTERVAL
+        {
+            let end = body.aim - (body.aim - body.position).capped(body.stop);
+            let is_lost = || !walls::is_straight(nav, body.position, end, body.radius);
+            if (stalled && is_lost()) || self.is_cut_off(m, nav, body.position, end) {
+                self.request(m, Need::Reroute);
+            }
+        }
+    }
+
+    /// Asks for a new route if this one crosses a cell in `changed` that can no longer be crossed.
+    pub fn audit_route(&mut self, m: Mover, nav: &NavGrid, changed: Rect) {
+        let (agent, radius) = (self.agent(m, nav), self.body(m).radius);
+        let is_spoilt = |(a, b): (Vec2, Vec2)| {
+            let middle = changed.centre();
+            let span = 0.5 * changed.size().length() + radius;
+            let (length, way) = (a.distance(b), (b - a).unit());
+            let along = (middle - a).dot(way);
+            let (from, to) = ((along - span).max(0.0), (along + span).min(length));
+            let blocks = |tile: Tile| !agent.enters(tile) || tile.end_only || tile.cost > 0.0;
+            from <= to
+                && (middle - a).cross(way).abs() < span
+                && walls::first_obstacle(nav, a + way * from, a + way * to, 0.9 * radius, blocks)
+                    .is_some()
+        };
+        if self.task(m).need.is_none() && self.legs(m).any(is_spoilt) {
+            self.request(m, Need::Reroute);
+            self.renew_patience(m);
+        }
+    }
+
+    /// Opens the doors that a body would walk into before the next look.
+    pub fn open_doors(&mut self, m: Mover, nav: &mut NavGrid) {
+        let body = self.body(m);
+        let ahead = body.speed * LOOK_INTERVAL + 0.5 * body.radius;
+        let (at, radius) = (body.position, 0.95 * body.radius);
+        let end = match body.gait {
+            Gait::Walk => at + (body.aim - at).capped(ahead),
+            Gait::Direct | Gait::Steer => at + body.aim.unit() * ahead,
+            _ => return,
+        };
+        let opens = |tile: Tile| tile.kind == TileKind::ClosedDoor && !tile.locked;
+        while let Some(cell) = walls::first_obstacle(nav, at, end, radius, opens) {
+            let door = nav.grid().rect(cell).nearest(at);
+            let behind_wall =
+                walls::first_obstacle(nav, at, door, 0.1, |t| t.is_solid() && !opens(t));
+            let open = Tile { kind: TileKind::OpenDoor, ..nav.grid().tile(cell) };
+            let is_far = at.distance(door) > 2.0 * radius;
+            if (is_far && behind_wall.is_some()) || nav.set_tile(cell, open).is_err() {
+                return;
+            }
+            self.emit(MotionEvent::DoorOpened { who: m, cell });
+        }
+    }
+
+    /// A walker got to its aim.
+    pub fn land(&mut self, m: Mover) {
+        if self.next_leg(m) {
+            return;
+        }
+        let (aim, stop) = (self.body(m).aim, self.body(m).stop);
+        if stop == 0.0 {
+            self.body_mut(m).position = aim;
+        }
+        self.end_walk(m, Status::Arrived);
+    }
+
+    /// Ends the walk that a body is on, whether for an order or an errand.
+    pub fn end_walk(&mut self, m: Mover, ending: Status) {
+        match (self.task(m).errand(), self.order(m)) {
+            (Some(Errand::Shelter(_)), _) if ending == Status::Arrived => {
+                self.set_gait(m, Gait::Hold, self.body(m).speed);
+            }
+            (Some(Errand::Shelter(_)), _) => self.end_errand(m),
+            _ if self.task(m).post.is_some() => self.rest(m, self.task(m).rested),
+            (_, Order::GoTo { .. }) => {
+                self.finish(m, ending);
+                self.task_mut(m).settled = ending == Status::Arrived;
+            }
+            // A chaser's route ends where its quarry was, and it goes on from there.
+            (_, &Order::Follow { who, .. }) if ending == Status::Arrived => {
+                if self.position(m).distance(self.position(who)) > self.pace(m).1 + TOUCH
+                    && !self.task(m).homing
+                {
+                    self.request(m, Need::Route);
+                }
+            }
+            (_, Order::Follow { .. }) => self.suspend_chase(m, ending),
+            _ => self.rest(m, Status::Standing),
+        }
+    }
+
+    /// Ends a walk that got within its reach of the goal before its last leg.
+    pub fn is_within_reach(&self, m: Mover) -> bool {
+        let near = |to: Vec2, reach: f32| reach > 0.0 && self.position(m).distance(to) <= reach;
+        self.task(m).errand.is_none()
+            && matches!(*self.order(m), Order::GoTo { to, reach, .. } if near(to, reach))
+    }
+}

@@ -1,0 +1,257 @@
+//! Starting an order, and the orders that are read afresh on every tick.
+
+use super::bodies::Bodies;
+use super::body::{Errand, Gait, Need};
+use super::flows::Flows;
+use super::planner::{Planner, Trip};
+use super::steering::{Boid, Steering};
+use super::tuning::{
+    CHASE_DRIFT, CHASE_INTERVAL, FLEE_MARGIN, LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH,
+};
+use super::{MotionEvent, Mover, Order, Status, Target};
+use crate::math::Vec2;
+use crate::nav::NavGrid;
+
+/// In px/s. A steered body that wishes for less than this stands still.
+const CRAWL: f32 = 0.01;
+
+impl Bodies {
+    /// Starts on a body's order from the beginning.
+    pub fn begin(&mut self, m: Mover) {
+        self.drop_plans(m);
+        self.renew_patience(m);
+        let task = self.task_mut(m);
+        (task.settled, task.homing, task.patience.detours, task.patience.returns) =
+            (false, false, 0, 0);
+        task.planned_at = 0;
+        match *self.order(m) {
+            Order::GoTo { to, .. } => {
+                self.task_mut(m).goal = to;
+                self.await_route(m);
+            }
+            Order::Follow { .. } if self.body(m).is_going() => self.await_route(m),
+            Order::Drive { .. } => {
+                self.task_mut(m).goal = Vec2::ZERO;
+                self.set_status(m, Status::Standing);
+            }
+            Order::Steer(_) | Order::Move { .. } if self.body(m).gait == Gait::Direct => {}
+            _ => self.rest(m, Status::Standing),
+        }
+    }
+
+    /// Asks for a route, and stands until it comes.
+    pub fn await_route(&mut self, m: Mover) {
+        self.set_gait(m, Gait::Hold, self.pace(m).0);
+        self.set_status(m, Status::Planning);
+        self.request(m, Need::Route);
+    }
+
+    /// Whether its order leaves it standing, though it may be making room for somebody.
+    fn is_at_ease(&self, m: Mover) -> bool {
+        let task = self.task(m);
+        task.post.is_some()
+            || (!self.body(m).is_going() && task.need.is_none() && task.errand.is_none())
+    }
+
+    /// Whether it has left its order aside for a while.
+    fn is_away(&self, m: Mover) -> bool {
+        self.task(m).post.is_none()
+            && self.task(m).errand().is_some_and(|errand| errand != Errand::Yield)
+    }
+
+    /// Reads the orders of [`Order::is_tracked`]. `scratch` is working space.
+    pub fn track(&mut self, nav: &mut NavGrid, flows: &mut Flows, planner: &mut Planner) {
+        let trackers = std::mem::take(&mut self.trackers);
+        let mut boids = Vec::new();
+        for &m in &trackers {
+            match *self.order(m) {
+                Order::Follow { who, .. } => self.follow(m, nav, who),
+                Order::Flee { from, distance, .. } => self.flee(m, nav, from, distance),
+                Order::KeepAway { from, distance, speed } => {
+                    self.keep_away(m, from, distance, speed)
+                }
+                Order::Move { velocity } => {
+                    self.wish_for(m, Gait::Direct, velocity, velocity.length())
+                }
+                Order::Drive { speed } => {
+                    self.wish_for(m, Gait::Steer, self.driven(m).capped(speed), speed)
+                }
+                Order::Steer(ref steering) => {
+                    let wish = self.steered(m, nav, steering, (flows, planner), &mut boids);
+                    let top = wish.length().max(self.body(m).speed).max(self.build(m).speed);
+                    self.wish_for(m, Gait::Direct, wish, top);
+                }
+                _ => {}
+            }
+        }
+        self.trackers = trackers;
+    }
+
+    /// Holds a velocity, where `top` is the most that it is likely to be for a while.
+    fn wish_for(&mut self, m: Mover, gait: Gait, velocity: Vec2, top: f32) {
+        let speed = velocity.length();
+        if speed < CRAWL {
+            if !self.is_at_ease(m) {
+                self.rest(m, Status::Standing);
+            }
+            return;
+        }
+        if self.body(m).gait != gait || self.task(m).post.is_some() {
+            self.drop_plans(m);
+            self.set_status(m, Status::Walking);
+        }
+        self.set_gait(m, gait, top);
+        let opens_doors = self.build(m).opens_doors;
+        let body = self.body_mut(m);
+        (body.aim, body.heading) = (velocity, velocity / speed);
+        body.attend |= opens_doors;
+    }
+
+    fn steered(
+        &self,
+        m: Mover,
+        nav: &mut NavGrid,
+        steering: &Steering,
+        (flows, planner): (&mut Flows, &mut Planner),
+        boids: &mut Vec<Boid>,
+    ) -> Vec2 {
+        let boid = |m: Mover| {
+            let (position, velocity) = (self.position(m), self.velocity(m));
+            Boid { position, velocity, max_speed: self.build(m).speed }
+        };
+        boids.clear();
+        let range = steering.neighbour_range();
+        if range > 0.0 {
+            boids.extend(
+                self.around(self.position(m), range).into_iter().filter(|&it| it != m).map(boid),
+            );
+        }
+        let field =
+            steering.flow_target().and_then(|target| flows.field(self, nav, planner, m, target));
+        let locate = |target| self.locate(target);
+        steering.velocity(boid(m), boids, &locate, field.map(|field| (field, &*nav)), self.dt)
+    }
+
+    fn keep_away(&mut self, m: Mover, from: Target, distance: f32, speed: f32) {
+        let away = self.position(m) - self.locate(from);
+        let lacking = distance - away.length();
+        let way = if away == Vec2::ZERO { -self.body(m).heading } else { away.unit() };
+        let pace = if lacking > 0.0 { speed.min((lacking + 0.1 * TOUCH) / self.dt) } else { 0.0 };
+        self.wish_for(m, Gait::Direct, way * pace, speed);
+    }
+
+    fn flee(&mut self, m: Mover, nav: &NavGrid, from: Target, distance: f32) {
+        let (threat, task) = (self.locate(from), self.task(m));
+        let gap = self.position(m).distance(threat);
+        let is_stale = self.seconds_since(task.planned_at) >= REPLAN_INTERVAL;
+        let has_moved = task.goal.distance(threat) > 0.5 * nav.grid().cell_size();
+        if self.is_at_ease(m) {
+            let is_cornered = self.status(m) == Status::Stuck || task.post.is_some();
+            let rethinks = is_stale && (has_moved || self.is_time(4.0 * REPLAN_INTERVAL));
+            if gap < distance && (!is_cornered || rethinks) {
+                self.drop_plans(m);
+                self.await_route(m);
+            }
+        } else if gap >= FLEE_MARGIN * distance {
+            self.rest(m, Status::Standing);
+        } else if is_stale && has_moved && task.need.is_none() && !self.is_away(m) {
+            self.request(m, Need::Route);
+        }
+    }
+
+    fn follow(&mut self, m: Mover, nav: &mut NavGrid, who: Mover) {
+        let (quarry, body) = (self.body(who), self.body(m));
+        let (place, distance) = (quarry.position, body.position.distance(quarry.position));
+        if self.is_away(m) {
+            return;
+        }
+        if self.is_at_ease(m) {
+            if self.should_resume_chase(m, nav, who) {
+                self.drop_plans(m);
+                self.renew_patience(m);
+                self.task_mut(m).settled = false;
+                self.await_route(m);
+            }
+        } else if distance <= self.pace(m).1 + 0.1 * TOUCH && quarry.velocity == Vec2::ZERO {
+            self.suspend_chase(m, Status::Arrived);
+        } else if body.is_going() {
+            if self.task(m).homing {
+                self.body_mut(m).aim = place;
+            }
+            if self.is_time(CHASE_INTERVAL) && self.task(m).need.is_none() {
+                self.review_chase(m, nav, place);
+            }
+        }
+    }
+
+    /// Goes straight for a quarry when it can, and asks for a route when the old one is too far off.
+    fn review_chase(&mut self, m: Mover, nav: &NavGrid, place: Vec2) {
+        let (trip, task) = (Trip::of(self, nav, m), self.task(m));
+        let (homing, drift) = (task.homing, task.goal.distance(place));
+        if drift > self.body(m).radius {
+            self.task_mut(m).patience.best = f32::MAX;
+        }
+        let is_off = trip.to != nav.grid().cell_at(self.task(m).goal)
+            && drift > CHASE_DRIFT * self.remaining(m);
+        if self.task(m).wary && !is_off {
+            return;
+        }
+        if trip.is_straight(self, nav) {
+            if !homing {
+                trip.start(self, nav, &[], false);
+            } else if drift > self.body(m).radius {
+                self.task_mut(m).goal = place;
+            }
+        } else if homing || is_off {
+            self.request(m, Need::Route);
+        }
+    }
+
+    /// Stands, keeping the order. An ending other than arrival is reported once.
+    pub fn suspend_chase(&mut self, m: Mover, status: Status) {
+        let Order::Follow { who, .. } = *self.order(m) else { return };
+        let (place, clock) = (self.position(who), self.clock);
+        self.rest(m, status);
+        self.set_facing(m, place - self.position(m));
+        let task = self.task_mut(m);
+        (task.goal, task.planned_at) = (place, clock);
+        task.settled = matches!(status, Status::Arrived | Status::Waiting);
+        match status {
+            Status::Unreachable => self.emit(MotionEvent::Unreachable(m)),
+            Status::Blocked => self.emit(MotionEvent::Blocked(m)),
+            _ => {}
+        }
+    }
+
+    fn should_resume_chase(&mut self, m: Mover, nav: &mut NavGrid, who: Mover) -> bool {
+        let (body, quarry, task) = (self.body(m), self.body(who), self.task(m));
+        let Order::Follow { reach, .. } = task.order else { return false };
+        let to = quarry.position - body.position;
+        if to.length() <= reach.max(body.radius + quarry.radius + 0.4 * TOUCH) + 0.5 * TOUCH {
+            if task.post.is_some() || body.status == Status::Arrived {
+                return false;
+            }
+            self.suspend_chase(m, Status::Arrived);
+            return false;
+        }
+        match body.status {
+            Status::Unreachable if self.is_time(CHASE_INTERVAL) => {
+                let trip = Trip::of(self, nav, m);
+                trip.is_straight(self, nav) || nav.connected(trip.from, trip.to, trip.agent)
+            }
+            Status::Waiting | Status::Blocked if self.is_time(2.0 * LOOK_INTERVAL) => {
+                let ahead = |&it: &Mover| {
+                    let it = self.body(it);
+                    body.gap(it) < body.radius && (it.position - body.position).dot(to) > 0.0
+                };
+                let range = 2.0 * body.radius + self.largest_radius().min(8.0 * body.radius);
+                let is_held = || self.around(body.position, range).iter().any(ahead);
+                let looks_again = self.is_time(2.0 * REPLAN_INTERVAL) && !is_held();
+                task.goal.distance(quarry.position) > body.radius || looks_again
+            }
+            Status::Unreachable | Status::Waiting | Status::Blocked => false,
+            Status::GivingWay => !self.is_giving_way(m),
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! A circle against the grid's solid cells.
+
+use super::planes::Plane;
+use super::tuning::WALL_GIVE;
+use crate::map::{Cell, Grid, Tile};
+use crate::math::Vec2;
+use crate::nav::NavGrid;
+
+/// Cells tried in the search for ground that a body fits, which bounds it for a giant.
+const MOST_TRIES: u32 = 4096;
+
+/// Pixels. A body trusts no more [`room`] than this, so a changed tile concerns only those near it.
+pub(super) const MOST_ROOM: f32 = 96.0;
+
+/// The cells that a square touches, leaving out all but a rim of those off the grid.
+pub(super) fn cells_near(grid: &Grid, at: Vec2, half: f32) -> impl Iterator<Item = Cell> + use<> {
+    let corner = Vec2::new(half, half);
+    let (min, max) = (grid.cell_at(at - corner), grid.cell_at(at + corner));
+    let columns = min.x.max(-1)..max.x.min(grid.width() as i32) + 1;
+    let rows = min.y.max(-1)..max.y.min(grid.height() as i32) + 1;
+    rows.flat_map(move |y| columns.clone().map(move |x| Cell::new(x, y)))
+}
+
+/// At least how far it is from `at` to a cell that is solid, costly or end-only.
+#[inline]
+fn open_ground(nav: &NavGrid, at: Vec2) -> f32 {
+    f32::from(nav.rough_clearance(nav.grid().cell_at(at))) * nav.grid().cell_size()
+}
+
+/// How far a circle can move in any direction without touching a solid or end-only cell. It is
+/// exact below `needed`, and may be an underestimate above.
+pub(super) fn room(nav: &NavGrid, at: Vec2, radius: f32, needed: f32) -> f32 {
+    let open = open_ground(nav, at) - radius;
+    if open > needed {
+        return open.min(needed + MOST_ROOM);
+    }
+    let (grid, range) = (nav.grid(), radius + needed.max(radius) * 1.5);
+    let barriers = cells_near(grid, at, range).filter(|&cell| is_barrier(grid.tile(cell)));
+    let squares = barriers.map(|cell| grid.rect(cell).nearest(at).distance_squared(at));
+    squares.fold(range * range, f32::min).sqrt().min(radius + needed + MOST_ROOM) - radius
+}
+
+fn is_barrier(tile: Tile) -> bool {
+    tile.is_solid() || tile.end_only
+}
+
+/// Adds the limits that walls put on a step of up to `stride`. An end-only cell is a wall unless
+/// the body is on it or `may_enter` it.
+pub(super) fn planes(
+    nav: &NavGrid,
+    at: Vec2,
+    radius: f32,
+    stride: f32,
+    may_enter: impl Fn(Cell) -> bool,
+    planes: &mut Vec<Plane>,
+) {
+    let (grid, range) = (nav.grid(), radius + stride);
+    let blocks = |cell| {
+        let tile = grid.tile(cell);
+        tile.is_solid() || (tile.end_only && !grid.rect(cell).contains(at) && !may_enter(cell))
+    };
+    for cell in cells_near(grid, at, range).filter(|&cell| blocks(cell)) {
+        let to = grid.rect(cell).nearest(at) - at;
+        let distance = to.length();
+        // A corner that another wall cell continues is a seam, and would catch a sliding body.
+        let back = |part: f32| i32::from(part < 0.0) - i32::from(part > 0.0);
+        let (x, y) = (back(to.x), back(to.y));
+        let hidden = (x != 0 && blocks(cell.offset(x, 0))) || (y != 0 && blocks(cell.offset(0, y)));
+        if distance < range && distance > 0.0 && !hidden {
+            planes.push(Plane {
+                normal: to / distance,
+                limit: (distance - radius + WALL_GIVE).max(0.0),
+            });
+        }
+    }
+}
+
+/// [`NavGrid::can_walk_straight`], for a body that may be pressed against a wall.
+#[inline]
+pub(super) fn is_straight(nav: &NavGrid, from: Vec2, to: Vec2, radius: f32) -> bool {
+    nav.can_walk_straight(from, to, radius - WALL_GIVE)
+}
+
+/// The first cell that `blocks` a circle on its way. It samples, so it may miss a grazed corner.
+pub(super) fn first_obstacle(
+    nav: &NavGrid,
+    from: Vec2,
+    to: Vec2,
+    radius: f32,
+    blocks: impl Fn(Tile) -> bool,
+) -> Option<Cell> {
+    let (grid, length, way) = (nav.grid(), from.distance(to), (to - from).unit());
+    let least = (0.5 * radius).max(0.25 * grid.cell_size());
+    let mut done = 0.0;
+    loop {
+        let at = from + way * done;
+        let open = open_ground(nav, at) - radius;
+        if open < 0.0 {
+            let under = |cell| grid.rect(cell).nearest(at).distance_squared(at) < radius * radius;
+            let hit =
+                cells_near(grid, at, radius).find(|&cell| blocks(grid.tile(cell)) && under(cell));
+            if hit.is_some() {
+                return hit;
+            }
+        }
+        if done >= length || !grid.bounds().contains(at) {
+            return None;
+        }
+        done = (done + open.max(least)).min(length);
+    }
+}
+
+/// Whether a circle overlaps no solid cell.
+pub(super) fn fits(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
+    open_ground(nav, at) >= radius
+        || nav.grid().wall_in_circle(at, (radius - 2.0 * WALL_GIVE).max(0.5 * radius)).is_none()
+}
+
+/// Pushes a circle whose centre is on open ground off the walls that it overlaps.
+pub(super) fn ease_out(nav: &NavGrid, mut at: Vec2, radius: f32) -> Option<Vec2> {
+    let grid = nav.grid();
+    for _ in 0..8 {
+        if fits(nav, at, radius) {
+            return Some(at);
+        }
+        let solid = cells_near(grid, at, radius).filter(|&cell| grid.tile(cell).is_solid());
+        let wall = solid
+            .map(|cell| grid.rect(cell).nearest(at))
+            .min_by(|a, b| a.distance_squared(at).total_cmp(&b.distance_squared(at)))
+            .filter(|&wall| wall != at)?;
+        at = wall + (at - wall).unit() * radius;
+    }
+    None
+}
+
+/// The nearest place to `at` where a circle fits, if the map has one.
+pub(super) fn nearest_fit(nav: &NavGrid, at: Vec2, radius: f32) -> Option<Vec2> {
+    let (grid, size) = (nav.grid(), nav.grid().cell_size());
+    if grid.bounds().contains(at) && fits(nav, at, radius) {
+        return Some(at);
+    }
+    let least_clearance = (radius / size - 2.0).min(8.0);
+    let from_cell = |cell: Cell| {
+        let inside = grid.rect(cell).nearest(at).lerp(grid.centre(cell), 0.01);
+        ease_out(nav, inside, radius)
+    };
+    let roomy = |cell| f32::from(nav.clearance(cell)) >= least_clearance;
+    let mut tries = 0;
+    let home = grid.cell_at(grid.bounds().nearest(at));
+    let first = nav.nearest_open(home, f64::INFINITY, |cell| {
+        tries += u32::from(roomy(cell));
+        roomy(cell) && (tries > MOST_TRIES || from_cell(cell).is_some())
+    })?;
+    // Cells that are equally near are not equally near to the point.
+    let rivals = cells_near(grid, grid.centre(first), 2.0 * size).filter(|&cell| roomy(cell));
+    std::iter::once(first)
+        .chain(rivals)
+        .filter(|&cell| !grid.tile(cell).is_solid())
+        .filter_map(from_cell)
+        .min_by(|a, b| a.distance_squared(at).total_cmp(&b.distance_squared(at)))
+}
