@@ -93,8 +93,6 @@ pub(super) struct Placed<'a> {
     pub object: tiled::Object<'a>,
     pub sprite: Option<Sprite<'a>>,
     pub outline: Shape,
-    /// The collision shapes of a tile placed as an object.
-    pub shapes: Vec<Shape>,
 }
 
 impl Placed<'_> {
@@ -135,17 +133,9 @@ impl<'a> Layer<'a> {
             if let Content::Objects(layer) = self.content { Some(layer.objects()) } else { None };
         objects.into_iter().flatten().map(|object| {
             let sprite = Sprite::of_object(&object);
-            let (outline, shapes) = match sprite {
-                Some(sprite) => sprite.shapes_as(&object),
-                None => (Shape::of(&object), Vec::new()),
-            };
-            let moved = |shape: Shape| shape.map(|point| point + self.offset);
-            Placed {
-                object,
-                sprite,
-                outline: moved(outline),
-                shapes: shapes.into_iter().map(moved).collect(),
-            }
+            let outline =
+                sprite.map_or_else(|| Shape::of(&object), |tile| tile.outline_as(&object));
+            Placed { object, sprite, outline: outline.map(|point| point + self.offset) }
         })
     }
 

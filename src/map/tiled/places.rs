@@ -28,7 +28,6 @@ pub(super) fn entries<'a>(layers: &'a [Layer<'a>]) -> Vec<Entry<'a>> {
         let start = entries.len();
         for layer in room {
             entries.extend(layer.objects().map(|placed| {
-                let placed = Placed { shapes: Vec::new(), ..placed };
                 let unnamed =
                     || placed.is_npc().then(|| format!("npc_{}", placed.object.id()).into());
                 Entry { layer, name: written_name(&placed).or_else(unnamed), placed }

@@ -143,16 +143,29 @@ impl<'a> Sprite<'a> {
         self.shapes(drawn).map(|shape| shape.map(|point| point + corner)).collect()
     }
 
-    /// The picture's outline and the collision shapes, for a tile placed as an object.
-    pub fn shapes_as(&self, object: &ObjectData) -> (Shape, Vec<Shape>) {
-        let frame =
+    /// The picture's outline, for a tile placed as an object.
+    pub fn outline_as(&self, object: &ObjectData) -> Shape {
+        let frame = self.frame(object);
+        Shape::rect(frame.size()).map(|point| point + frame.min).placed_as(object)
+    }
+
+    /// The collision shapes, for a tile placed as an object.
+    pub fn shapes_as(&self, object: &ObjectData) -> Vec<Shape> {
+        let frame = self.frame(object);
+        let drawn = self.fitted(frame.size());
+        let corner = frame.centre() - drawn / 2.0;
+        self.shapes(drawn)
+            .map(|shape| shape.map(|point| point + corner).placed_as(object))
+            .collect()
+    }
+
+    /// A tile object's rectangle from its position, before it is turned.
+    fn frame(&self, object: &ObjectData) -> Rect {
+        let size =
             Some(size_of(object)).filter(|size| size.x * size.y != 0.0).unwrap_or(self.size());
-        let drawn = self.fitted(frame);
-        let corner = self.offset(drawn) - scaled(frame, anchor(self.tileset.object_alignment));
-        let place =
-            |shape: Shape, inset: Vec2| shape.map(|point| point + corner + inset).placed_as(object);
-        let shapes = self.shapes(drawn).map(|shape| place(shape, (frame - drawn) / 2.0));
-        (place(Shape::rect(frame), Vec2::ZERO), shapes.collect())
+        let min =
+            self.offset(self.fitted(size)) - scaled(size, anchor(self.tileset.object_alignment));
+        Rect { min, max: min + size }
     }
 
     /// The collision shapes, flipped, and stretched as the picture is to `drawn`.

@@ -65,9 +65,10 @@ fn paint_tiles(layer: &Layer<'_>, chunks: &[Chunk], canvas: &mut Canvas) -> Resu
 }
 
 fn stamp(layer: &Layer<'_>, gid: u32, phase: Vec2, canvas: &mut Canvas) -> Result<Option<Stamp>> {
-    canvas.budget.spend(Budget::KEPT * Budget::KEPT)?;
     let (sprite, size) = (layer.sprite(gid), layer.room.tile_size());
     let shapes = sprite.map(|sprite| sprite.shapes_in_layer(size)).unwrap_or_default();
+    let tilesets = layer.room.document.first_gids.len() as u64;
+    canvas.budget.spend(cost_of_reading(sprite, &shapes) + tilesets)?;
     let found =
         effect(&layer.role, &traits(layer, sprite), "", !shapes.is_empty()).map_err(|problem| {
             let tile = sprite.map(|sprite| {
@@ -93,11 +94,14 @@ fn stamp(layer: &Layer<'_>, gid: u32, phase: Vec2, canvas: &mut Canvas) -> Resul
 
 fn paint_objects(layer: &Layer<'_>, canvas: &mut Canvas) -> Result<()> {
     for placed in layer.objects().filter(|placed| !placed.outline.is_point() && !placed.is_npc()) {
+        let shapes = placed.sprite.map(|tile| tile.shapes_as(&placed.object)).unwrap_or_default();
+        canvas.budget.spend(cost_of_reading(placed.sprite, &shapes))?;
         let traits = traits(layer, placed.sprite).with(&placed.object.properties);
-        let found = effect(&layer.role, &traits, &placed.class(), !placed.shapes.is_empty())
+        let found = effect(&layer.role, &traits, &placed.class(), !shapes.is_empty())
             .map_err(|problem| blame(problem, layer.describe(&placed.object)))?;
         let Some(effect) = found else { continue };
-        let shapes = if effect.by_shapes { placed.shapes } else { vec![placed.outline] };
+        let moved = shapes.into_iter().map(|shape| shape.map(|point| point + layer.offset));
+        let shapes = if effect.by_shapes { moved.collect() } else { vec![placed.outline] };
         let grid = canvas.grid();
         let shapes: Vec<_> =
             shapes.into_iter().map(|shape| shape.map(|at| in_cells(grid, at))).collect();
@@ -118,6 +122,15 @@ fn traits(layer: &Layer<'_>, sprite: Option<Sprite<'_>>) -> Traits {
         }
     }
     traits
+}
+
+/// The work of finding out what a tile does, which is done again for each way that it is used.
+fn cost_of_reading(sprite: Option<Sprite<'_>>, shapes: &[Shape]) -> u64 {
+    let properties = sprite.map_or(0, |sprite| {
+        sprite.tileset.properties.len() + sprite.data().map_or(0, |tile| tile.properties.len())
+    });
+    let corners: usize = shapes.iter().map(|shape| shape.corners.len()).sum();
+    (Budget::KEPT + (properties + corners) as u64) * Budget::KEPT
 }
 
 fn covered(

@@ -125,6 +125,9 @@ impl Reader<'_> {
             Some(at) => Diagnostic::from(problem).at(text, at..text.len()),
             None => problem.into(),
         };
+        if text.trim().is_empty() {
+            return Err(Diagnostic::new("this file is empty").into());
+        }
         let mut root = if text.trim_start().starts_with('<') {
             Element::from_xml(text).map_err(located)?
         } else {

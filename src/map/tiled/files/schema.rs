@@ -97,7 +97,7 @@ pub(super) fn conform(element: &mut Element<'_>) -> Result<(), Fault> {
         check_orientation(element)?;
     }
     // `type` was called `class` in Tiled 1.9, and still is on layers, where JSON has both.
-    let class = element.take("class");
+    let class = element.take("class").filter(|class| !class.is_empty());
     if class.is_some() || matches!(element.name.as_str(), "layer" | "objectgroup" | "group") {
         element.set("type", class.unwrap_or_default());
     }
