@@ -52,9 +52,10 @@ pub(crate) struct Motion {
 
 impl Motion {
     /// No bodies yet. With `gravity`, in px/s², it is a side view.
-    pub fn new(tick_rate: u32, gravity: Option<f32>, _grid: &Grid) -> Self {
+    pub fn new(tick_rate: u32, gravity: Option<f32>, grid: &Grid) -> Self {
         let bodies = Bodies::new(1.0 / tick_rate as f32);
-        Self { bodies, crowd: Crowd::default(), side: gravity.map(Side::new), reported: Vec::new() }
+        let side = gravity.map(|gravity| Side::new(gravity, grid));
+        Self { bodies, crowd: Crowd::default(), side, reported: Vec::new() }
     }
 
     /// Checks a loaded state and rebuilds its caches. Nothing else may be called before it.
@@ -73,7 +74,7 @@ impl Motion {
     pub fn add(&mut self, at: Vec2, facing: Vec2, build: Build) -> Mover {
         let m = self.bodies.insert(at, facing, build);
         match &mut self.side {
-            Some(side) => side.added(m),
+            Some(side) => side.added(&self.bodies, m),
             None => self.bodies.newcomers.push(m),
         }
         m
@@ -96,7 +97,7 @@ impl Motion {
             }
         }
         if let Some(side) = &mut self.side {
-            side.removed(m);
+            side.removed(&self.bodies, m);
         }
         self.reported.retain(|&(who, _)| who != m);
         self.bodies.delete(m);
@@ -153,7 +154,7 @@ impl Motion {
         if *self.order(m) != order {
             self.bodies.assign(m, |task| task.order = order);
             match &mut self.side {
-                Some(side) => side.ordered(m),
+                Some(side) => side.ordered(&self.bodies, m),
                 None => self.bodies.begin(m),
             }
         }
@@ -167,12 +168,14 @@ impl Motion {
             }
             self.bodies.assign(m, |task| task.face = target);
             self.bodies.body_mut(m).stares = target.is_some();
+            self.side.iter_mut().for_each(|side| side.ordered(&self.bodies, m));
         }
     }
 
     /// Turns a body once. One that walks turns back at its next step.
     pub fn set_facing(&mut self, m: Mover, facing: Vec2) {
         self.bodies.set_facing(m, facing);
+        self.side.iter_mut().for_each(|side| side.ordered(&self.bodies, m));
     }
 
     /// Seen from above, a velocity outlives the tick only in a body that is moving.
@@ -200,8 +203,8 @@ impl Motion {
     pub fn report(&mut self, m: Mover, at: Vec2, nav: &NavGrid) {
         let from = self.position(m);
         self.reported.push((m, from));
-        if self.side.is_some() {
-            return self.bodies.place(m, at);
+        if let Some(side) = &mut self.side {
+            return side.report(&mut self.bodies, m, at, nav);
         }
         let at = walls::nearest_fit(nav, at, self.build(m).radius).unwrap_or(from);
         self.bodies.place(m, at);
@@ -227,7 +230,7 @@ impl Motion {
     /// Does nothing unless it is a side view.
     pub fn jump(&mut self, m: Mover, speed: f32) {
         if let Some(side) = &mut self.side {
-            side.jump(&mut self.bodies, m, speed);
+            side.jump(m, speed);
         }
     }
 
@@ -239,7 +242,7 @@ impl Motion {
     /// To be called after [`NavGrid::set_tile`].
     pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
         match &mut self.side {
-            Some(side) => side.tile_changed(&mut self.bodies, cell, nav),
+            Some(side) => side.tile_changed(cell, nav),
             None => self.crowd.tile_changed(&mut self.bodies, cell, nav),
         }
     }
@@ -247,6 +250,9 @@ impl Motion {
     /// Visits the bodies whose centres are within `range`. No result may depend on their order.
     #[inline]
     pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Mover, Vec2)) {
+        if let Some(side) = &self.side {
+            return side.nearby(at, range, visit);
+        }
         self.bodies.index.within(&self.bodies.hot, at, range, |m, body| visit(m, body.position));
     }
 

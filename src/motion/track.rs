@@ -115,10 +115,7 @@ impl Bodies {
         (flows, planner): (&mut Flows, &mut Planner),
         boids: &mut Vec<Boid>,
     ) -> Vec2 {
-        let boid = |m: Mover| {
-            let (position, velocity) = (self.position(m), self.velocity(m));
-            Boid { position, velocity, max_speed: self.build(m).speed }
-        };
+        let boid = |m| self.boid(m);
         boids.clear();
         let range = steering.neighbour_range();
         if range > 0.0 {
@@ -130,6 +127,11 @@ impl Bodies {
             steering.flow_target().and_then(|target| flows.field(self, nav, planner, m, target));
         let locate = |target| self.locate(target);
         steering.velocity(boid(m), boids, &locate, field.map(|field| (field, &*nav)), self.dt)
+    }
+
+    pub fn boid(&self, m: Mover) -> Boid {
+        let (position, velocity) = (self.position(m), self.velocity(m));
+        Boid { position, velocity, max_speed: self.build(m).speed }
     }
 
     fn keep_away(&mut self, m: Mover, from: Target, distance: f32, speed: f32) {

@@ -1,64 +1,266 @@
 //! The side view: gravity, platforms and walking along them.
+//!
+//! A tick moves bodies down ([`fall`]), then across. One that is pacing a platform moves in the
+//! pass over [`rows`], with no look at the map or its order, until it nears an end or a body. The
+//! others go through [`walk`].
+
+mod contact;
+mod fall;
+mod platform;
+mod rows;
+mod terrain;
+#[cfg(test)]
+mod tests;
+mod tuning;
+mod walk;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::Mover;
+use self::platform::{Beat, Platforms};
+use self::rows::{Cruise, Entry, Rows, Spot};
+use self::terrain::{Axis, Terrain};
 use super::bodies::Bodies;
-use crate::map::Cell;
+use super::{MotionEvent, Mover};
+use crate::map::{Cell, Grid, Tile, TileKind};
 use crate::math::Vec2;
-use super::NavGrid;
+use crate::nav::NavGrid;
+
+/// What holds a body up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Footing {
+    /// It has been placed, or the tiles near it have changed.
+    #[default]
+    Unsettled,
+    Ground,
+    Air,
+    /// It is on that body's head.
+    Perched(Mover),
+    /// The host's own physics moves it in this tick.
+    Reported,
+    /// It is too deep in a wall to get out.
+    Buried,
+    /// It has fallen out of the map.
+    Gone,
+}
+
+/// What a side view knows of one body.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Slot {
+    radius: f32,
+    footing: Footing,
+    /// The platform that it stands on, or has jumped from.
+    beat: Option<Beat>,
+    /// Its speed downwards, in px/s.
+    fall: f32,
+    /// The speed of a jump that it has been told to make.
+    jump: Option<f32>,
+    /// 1 or -1: the way that it paces. 0 until that is taken from its facing.
+    heading: f32,
+    /// Seconds for which its walk has got nowhere.
+    waited: f32,
+    /// Whether it is in [`Side::aloft`].
+    listed: bool,
+    /// Bodies with higher handles that it has lately touched, and in which tick.
+    met: SmallVec<[(Mover, u32); 2]>,
+}
 
 /// What a side view keeps beside the bodies.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Side {
+    /// In px/s².
     gravity: f32,
+    slots: Vec<Slot>,
+    rows: Rows,
+    /// The bodies that may move up or down in the next tick.
+    aloft: Vec<Mover>,
+    /// Doors to open in the next tick, and who came to them.
+    doors: Vec<(Mover, Cell)>,
+    #[serde(skip)]
+    platforms: Platforms,
 }
 
 impl Side {
-    pub fn new(gravity: f32) -> Self {
-        Self { gravity }
+    pub fn new(gravity: f32, grid: &Grid) -> Self {
+        Self {
+            gravity,
+            slots: Vec::new(),
+            rows: Rows::new(grid.bounds().min.y, grid.cell_size()),
+            aloft: Vec::new(),
+            doors: Vec::new(),
+            platforms: Platforms::default(),
+        }
     }
 
     /// `m` was added, perhaps in a slot that was used before.
-    pub fn added(&mut self, _m: Mover) {}
+    pub fn added(&mut self, bodies: &Bodies, m: Mover) {
+        self.slots.resize_with(self.slots.len().max(m.index() + 1), Slot::default);
+        let radius = bodies.build(m).radius;
+        *self.slot_mut(m) = Slot { radius, listed: self.slot(m).listed, ..Slot::default() };
+        self.rows.insert(Entry { who: m, at: bodies.position(m), radius, cruise: Cruise::NONE });
+        self.list(m);
+    }
 
     /// `m` is about to be removed.
-    pub fn removed(&mut self, _m: Mover) {}
+    pub fn removed(&mut self, bodies: &Bodies, m: Mover) {
+        self.rows.remove(self.spot(bodies, m));
+        self.doors.retain(|(who, _)| *who != m);
+    }
 
-    /// `m` was given a different order.
-    pub fn ordered(&mut self, _m: Mover) {}
+    /// `m` was given a different order or facing.
+    pub fn ordered(&mut self, bodies: &Bodies, m: Mover) {
+        let slot = self.slot_mut(m);
+        (slot.heading, slot.waited) = (0.0, 0.0);
+        self.wake(bodies, m);
+    }
 
     /// Puts a body at `to`, or as near as walls allow.
-    pub fn teleport(&mut self, bodies: &mut Bodies, m: Mover, to: Vec2, _nav: &NavGrid) {
-        bodies.place(m, to);
+    pub fn teleport(&mut self, bodies: &mut Bodies, m: Mover, to: Vec2, nav: &NavGrid) {
+        let to = Terrain(nav.grid()).out_of_walls(to, self.slot(m).radius).unwrap_or(to);
+        self.relocate(bodies, m, to);
+        self.unsettle(m);
+        self.slot_mut(m).fall = 0.0;
     }
 
-    /// Moves a body as far along `by` as walls allow.
-    pub fn nudge(&mut self, bodies: &mut Bodies, m: Mover, by: Vec2, _nav: &NavGrid) {
-        bodies.place(m, bodies.position(m) + by);
+    /// A host's own physics moved a body, which gravity then leaves alone for a tick.
+    pub fn report(&mut self, bodies: &mut Bodies, m: Mover, at: Vec2, nav: &NavGrid) {
+        bodies.set_facing(m, Vec2::new(at.x - bodies.position(m).x, 0.0));
+        self.relocate(bodies, m, at);
+        self.displace_others(bodies, Terrain(nav.grid()), m);
+        let slot = self.slot_mut(m);
+        (slot.footing, slot.beat, slot.fall) = (Footing::Reported, None, 0.0);
     }
 
-    pub fn jump(&mut self, _bodies: &mut Bodies, _m: Mover, _speed: f32) {}
-
-    pub fn platform_ends(
-        &self,
-        _bodies: &Bodies,
-        _m: Mover,
-        _nav: &NavGrid,
-    ) -> Option<(Vec2, Vec2)> {
-        None
+    /// Moves a body as far along `by` as walls and others allow. It may go over a ledge.
+    pub fn nudge(&mut self, bodies: &mut Bodies, m: Mover, by: Vec2, nav: &NavGrid) {
+        let mut at = bodies.position(m);
+        for axis in [Axis::Across, Axis::Down] {
+            let free = Terrain(nav.grid()).sweep(at, self.slot(m).radius, axis, axis.split(by).0);
+            at = axis.join(self.meet(m, at, axis, free).0, axis.split(at).1);
+        }
+        self.relocate(bodies, m, at);
+        self.unsettle(m);
     }
 
-    pub fn tile_changed(&mut self, _bodies: &mut Bodies, _cell: Cell, _nav: &NavGrid) {}
+    /// It jumps in the next tick, if it has something to jump from.
+    pub fn jump(&mut self, m: Mover, speed: f32) {
+        self.slot_mut(m).jump = Some(speed).filter(|speed| *speed > 0.0);
+        self.list(m);
+    }
 
-    /// Turns orders into velocities.
-    pub fn steer(&mut self, _bodies: &mut Bodies, _nav: &mut NavGrid) {}
+    /// The places at either end of the platform under a body's feet where it would turn.
+    pub fn platform_ends(&self, bodies: &Bodies, m: Mover, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
+        let (at, slot, terrain) = (bodies.position(m), self.slot(m), Terrain(nav.grid()));
+        let known = slot.beat.filter(|beat| slot.footing == Footing::Ground && !beat.gated);
+        let beat = known.or_else(|| {
+            let cell = terrain.support(at, slot.radius)?;
+            Some(Platforms::default().beat(terrain, cell, at, slot.radius))
+        })?;
+        Some((Vec2::new(beat.left, at.y), Vec2::new(beat.right, at.y)))
+    }
 
-    /// Moves the bodies. The caller keeps previous positions, and turns those that face a target.
-    pub fn collide(&mut self, _bodies: &mut Bodies, _nav: &NavGrid) {}
+    pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
+        let (grid, rect) = (nav.grid(), nav.grid().rect(cell));
+        self.platforms.forget(cell);
+        // Whoever stands on this row or reaches into it, since a platform may span the map.
+        let margin = Vec2::new(grid.bounds().size().x, tuning::SKIN);
+        let near = self.rows.around(rect.min - margin, rect.max + margin).filter(|entry| {
+            let reach = entry.radius + grid.cell_size();
+            let (left, right) = match self.slot(entry.who).beat {
+                Some(beat) if !beat.gated => {
+                    (beat.left.min(entry.at.x), beat.right.max(entry.at.x))
+                }
+                _ => (f32::MIN, f32::MAX),
+            };
+            left - reach <= rect.max.x && rect.min.x <= right + reach
+        });
+        for m in near.map(|entry| entry.who).collect::<Vec<_>>() {
+            self.unsettle(m);
+        }
+    }
+
+    /// Visits the bodies whose centres are within `range`.
+    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Mover, Vec2)) {
+        let corner = Vec2::new(range, range);
+        for entry in self.rows.around(at - corner, at + corner) {
+            if entry.at.distance_squared(at) <= range * range {
+                visit(entry.who, entry.at);
+            }
+        }
+    }
+
+    /// Opens the doors that bodies have come to.
+    pub fn steer(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
+        for (who, cell) in std::mem::take(&mut self.doors) {
+            let door = nav.grid().tile(cell);
+            let opens = door.kind == TileKind::ClosedDoor && !door.locked;
+            if opens && nav.set_tile(cell, Tile { kind: TileKind::OpenDoor, ..door }).is_ok() {
+                self.tile_changed(cell, nav);
+                bodies.emit(MotionEvent::DoorOpened { who, cell });
+            }
+        }
+    }
+
+    /// Moves the bodies. The caller keeps previous positions.
+    pub fn collide(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
+        let terrain = Terrain(nav.grid());
+        self.fall(bodies, terrain);
+        let mut others = Vec::new();
+        self.rows.cruise(|m, x| bodies.body_mut(m).position.x = x, &mut others);
+        for m in others {
+            self.walk(bodies, terrain, m);
+        }
+    }
 
     /// Whether a loaded state fits the bodies.
-    pub fn fits(&self, _bodies: &Bodies) -> bool {
-        true
+    pub fn fits(&self, bodies: &Bodies) -> bool {
+        let known = |m: Mover| m.index() < self.slots.len();
+        let alive = || bodies.slots().filter(|&m| bodies.is_alive(m));
+        self.slots.len() == bodies.slots().count()
+            && self.rows.count_if_sorted() == Some(alive().count())
+            && alive().all(|m| self.rows.find(m, bodies.position(m)).is_some())
+            && self.aloft.iter().all(|&m| known(m))
+            && self.doors.iter().all(|&(m, _)| bodies.is_alive(m))
+            && self
+                .slots
+                .iter()
+                .all(|slot| !matches!(slot.footing, Footing::Perched(m) if !known(m)))
+    }
+
+    fn slot(&self, m: Mover) -> &Slot {
+        &self.slots[m.index()]
+    }
+
+    fn slot_mut(&mut self, m: Mover) -> &mut Slot {
+        &mut self.slots[m.index()]
+    }
+
+    fn spot(&self, bodies: &Bodies, m: Mover) -> Spot {
+        self.rows.find(m, bodies.position(m)).expect("only the side view moves its bodies")
+    }
+
+    /// Moves a body with no regard for walls or others, and has its order read again.
+    fn relocate(&mut self, bodies: &mut Bodies, m: Mover, to: Vec2) {
+        let spot = self.rows.shift(self.spot(bodies, m), to);
+        self.rows.entry(spot).cruise = Cruise::NONE;
+        bodies.body_mut(m).position = to;
+    }
+
+    fn wake(&mut self, bodies: &Bodies, m: Mover) {
+        self.rows.entry(self.spot(bodies, m)).cruise = Cruise::NONE;
+    }
+
+    fn unsettle(&mut self, m: Mover) {
+        let slot = self.slot_mut(m);
+        if slot.footing != Footing::Gone {
+            (slot.footing, slot.beat) = (Footing::Unsettled, None);
+            self.list(m);
+        }
+    }
+
+    fn list(&mut self, m: Mover) {
+        if !std::mem::replace(&mut self.slot_mut(m).listed, true) {
+            self.aloft.push(m);
+        }
     }
 }

@@ -1,0 +1,82 @@
+//! Bodies against each other, as circles. Nobody pushes: a body that meets another stops.
+
+use super::Side;
+use super::terrain::{Axis, Terrain};
+use super::tuning::{BUMP_MEMORY, GIVE, PARTING};
+use crate::math::Vec2;
+use crate::motion::bodies::Bodies;
+use crate::motion::{MotionEvent, Mover};
+
+impl Side {
+    /// How near to the coordinate `to` a body gets along `axis`, and who stops it.
+    pub(super) fn meet(&self, m: Mover, at: Vec2, axis: Axis, to: f32) -> (f32, Option<Mover>) {
+        let radius = self.slot(m).radius;
+        let (from, beside) = axis.split(at);
+        let sign = (to - from).signum();
+        let (mut room, mut met) = ((to - from).abs(), None);
+        let corner = |along: f32, pad: f32| axis.join(along + pad, beside + pad);
+        for other in self.rows.around(corner(from.min(to), -radius), corner(from.max(to), radius)) {
+            let (ahead, aside) = axis.split(other.at - at);
+            let (ahead, reach) = (ahead * sign, radius + other.radius);
+            // One that it only grazes does not count, or it would hang on a neighbour's side.
+            if other.who != m
+                && ahead > 0.0
+                && aside.abs() < reach - GIVE * radius.min(other.radius)
+            {
+                let gap = (ahead - (reach * reach - aside * aside).sqrt()).max(0.0);
+                if gap < room {
+                    (room, met) = (gap, Some(other.who));
+                }
+            }
+        }
+        (if met.is_some() { from + sign * room } else { to }, met)
+    }
+
+    /// Reports that two bodies have met, unless they were touching a moment ago.
+    pub(super) fn bump(&mut self, bodies: &mut Bodies, who: Mover, other: Mover) {
+        let (keeper, kept, now) = (who.min(other), who.max(other), bodies.clock);
+        let met = &mut self.slot_mut(keeper).met;
+        met.retain(|(_, when)| {
+            now.saturating_sub(*when) as f32 * bodies.dt <= BUMP_MEMORY.max(bodies.dt)
+        });
+        if let Some((_, when)) = met.iter_mut().find(|(known, _)| *known == kept) {
+            *when = now;
+            return;
+        }
+        met.push((kept, now));
+        bodies.emit(MotionEvent::Bumped { who, other });
+        bodies.emit(MotionEvent::Bumped { who: other, other: who });
+    }
+
+    /// The bodies that `m` would overlap at `at`.
+    pub(super) fn overlapped(&self, m: Mover, at: Vec2) -> impl Iterator<Item = Mover> {
+        let radius = self.slot(m).radius;
+        let corner = Vec2::new(radius, radius);
+        self.rows.around(at - corner, at + corner).filter_map(move |other| {
+            let least = radius + other.radius - 2.0 * GIVE * radius.min(other.radius);
+            (other.who != m && other.at.distance(at) < least).then_some(other.who)
+        })
+    }
+
+    /// The nearest place that is clear of other bodies: beside `at` and over ground if possible,
+    /// or else above it, and through a wall only if there is no room on this side.
+    pub(super) fn clear_of_others(&self, terrain: Terrain<'_>, m: Mover, at: Vec2) -> Option<Vec2> {
+        let radius = self.slot(m).radius;
+        let shifts = (0..PARTING.1).flat_map(|level| {
+            let across =
+                (0..=PARTING.0).flat_map(|steps| [1.0, -1.0].map(|side| side * f32::from(steps)));
+            across.map(move |radii| Vec2::new(radii, -2.0 * f32::from(level)) * radius)
+        });
+        let swept = shifts.clone().map(|by| {
+            let above = Vec2::new(at.x, terrain.sweep(at, radius, Axis::Down, by.y));
+            Vec2::new(terrain.sweep(above, radius, Axis::Across, by.x), above.y)
+        });
+        let grounded = terrain.support(at, radius).is_some();
+        swept
+            .filter(|&place| {
+                place.y < at.y || !grounded || terrain.support(place, radius).is_some()
+            })
+            .chain(shifts.map(|by| at + by).filter(|&place| !terrain.is_in_wall(place, radius)))
+            .find(|&place| self.overlapped(m, place).next().is_none())
+    }
+}

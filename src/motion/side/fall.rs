@@ -1,0 +1,113 @@
+//! The vertical half of a tick: settling, jumping, falling and landing.
+
+use super::terrain::{Axis, Terrain};
+use super::{Footing, Side};
+use crate::math::Vec2;
+use crate::motion::bodies::Bodies;
+use crate::motion::{MotionEvent, Mover};
+
+impl Side {
+    /// Moves every body that is not known to be standing, lowest first so that they fall together.
+    pub(super) fn fall(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>) {
+        let mut aloft = std::mem::take(&mut self.aloft);
+        aloft.retain(|&m| {
+            self.slot_mut(m).listed = false;
+            bodies.is_alive(m)
+        });
+        // The latest to arrive is the one to make room.
+        for &m in aloft.iter().rev() {
+            if self.slot(m).footing == Footing::Unsettled {
+                self.settle(bodies, terrain, m);
+            }
+        }
+        aloft.sort_by(|&a, &b| bodies.position(b).y.total_cmp(&bodies.position(a).y));
+        for m in aloft {
+            self.drop(bodies, terrain, m);
+        }
+    }
+
+    /// Takes a body that was placed, or whose ground has changed, out of walls and other bodies.
+    fn settle(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) {
+        let radius = self.slot(m).radius;
+        let Some(mut at) = terrain.out_of_walls(bodies.position(m), radius) else {
+            return self.slot_mut(m).footing = Footing::Buried;
+        };
+        let is_fixed = |m: Mover| bodies.build(m).is_player || bodies.build(m).immovable;
+        let fixed = is_fixed(m);
+        if self.overlapped(m, at).any(|other| !fixed || is_fixed(other)) {
+            at = self.clear_of_others(terrain, m, at).unwrap_or(at);
+        }
+        self.relocate(bodies, m, at);
+        if fixed {
+            self.displace_others(bodies, terrain, m);
+        }
+        self.slot_mut(m).footing = Footing::Air;
+        if self.slot(m).fall >= 0.0 {
+            self.land(bodies, terrain, m);
+        }
+    }
+
+    /// Moves aside the bodies that `m` overlaps, since it cannot be moved itself.
+    pub(super) fn displace_others(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) {
+        let others: Vec<Mover> = self.overlapped(m, bodies.position(m)).collect();
+        for other in others {
+            let build = bodies.build(other);
+            let place = self.clear_of_others(terrain, other, bodies.position(other));
+            if let Some(place) = place.filter(|_| !build.is_player && !build.immovable) {
+                self.relocate(bodies, other, place);
+                self.unsettle(other);
+            }
+        }
+    }
+
+    fn drop(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) {
+        let (gravity, dt) = (self.gravity, bodies.dt);
+        let slot = self.slot_mut(m);
+        let jump = slot.jump.take();
+        match (slot.footing, jump) {
+            (Footing::Ground | Footing::Perched(_), Some(speed)) => slot.fall = -speed,
+            (Footing::Air | Footing::Perched(_), _) => {}
+            _ => return self.wake(bodies, m),
+        }
+        // The mean speed over the tick, so that a jump is as high at any tick rate.
+        let distance = (slot.fall + gravity * dt / 2.0) * dt;
+        (slot.fall, slot.footing) = (slot.fall + gravity * dt, Footing::Air);
+        let (at, radius) = (bodies.position(m), slot.radius);
+        let free = terrain.sweep(at, radius, Axis::Down, distance);
+        let (y, met) = self.meet(m, at, Axis::Down, free);
+        self.relocate(bodies, m, Vec2::new(at.x, y));
+        if let Some(other) = met {
+            self.bump(bodies, m, other);
+            let theirs = self.slot(other).fall;
+            let slot = self.slot_mut(m);
+            if distance > 0.0 {
+                (slot.fall, slot.footing) =
+                    (slot.fall.min(theirs).max(0.0), Footing::Perched(other));
+            } else {
+                slot.fall = slot.fall.max(theirs).min(0.0);
+            }
+        } else if distance < 0.0 && free > at.y + distance {
+            self.slot_mut(m).fall = 0.0;
+        }
+        if y - radius > terrain.0.bounds().max.y {
+            self.slot_mut(m).footing = Footing::Gone;
+            bodies.emit(MotionEvent::Fell(m));
+        } else if distance < 0.0 || !self.land(bodies, terrain, m) {
+            self.list(m);
+        }
+    }
+
+    /// Stands a body on the ground at its feet, if there is any.
+    pub(super) fn land(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) -> bool {
+        let (at, radius) = (bodies.position(m), self.slot(m).radius);
+        let Some(cell) = terrain.support(at, radius) else { return false };
+        let level = Vec2::new(at.x, terrain.line(Axis::Down, cell.y) - radius);
+        if level != at {
+            self.relocate(bodies, m, level);
+        }
+        let beat = self.platforms.beat(terrain, cell, level, radius);
+        let slot = self.slot_mut(m);
+        (slot.footing, slot.fall, slot.beat) = (Footing::Ground, 0.0, Some(beat));
+        true
+    }
+}

@@ -1,0 +1,220 @@
+//! The bodies by row of cells, each row sorted from left to right.
+//!
+//! A walker can then meet only the next body in its row, so one pass over the rows moves nearly
+//! everybody. The same order serves to find bodies by place.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::Vec2;
+use crate::motion::Mover;
+
+/// What a body does until something happens to it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Cruise {
+    /// Pixels to the right in each tick.
+    pub step: f32,
+    /// How far along it may get, as a coordinate times the sign of `step`.
+    pub until: f32,
+}
+
+impl Cruise {
+    /// Its order is read on the next tick.
+    pub const NONE: Self = Self { step: 1.0, until: f32::MIN };
+    pub const REST: Self = Self { step: 0.0, until: 0.0 };
+
+    pub fn towards(end: f32, step: f32) -> Self {
+        Self { step, until: end * step.signum() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub who: Mover,
+    pub at: Vec2,
+    pub radius: f32,
+    pub cruise: Cruise,
+}
+
+impl Entry {
+    fn is_before(&self, x: f32, who: Mover) -> bool {
+        self.at.x < x || (self.at.x == x && self.who < who)
+    }
+}
+
+/// What the bodies of a row cover. It only grows, until it is measured again.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Extent {
+    top: f32,
+    bottom: f32,
+    largest: f32,
+}
+
+impl Extent {
+    const EMPTY: Self = Self { top: f32::MAX, bottom: f32::MIN, largest: 0.0 };
+
+    fn with(self, entry: &Entry) -> Self {
+        Self {
+            top: self.top.min(entry.at.y - entry.radius),
+            bottom: self.bottom.max(entry.at.y + entry.radius),
+            largest: self.largest.max(entry.radius),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Row {
+    number: i32,
+    entries: Vec<Entry>,
+    extent: Extent,
+    /// Whether `extent` may be too large.
+    stirred: bool,
+}
+
+/// Where an entry is kept. It holds until a body is added, removed or moved.
+#[derive(Clone, Copy)]
+pub(super) struct Spot(usize, usize);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Rows {
+    /// The top of row 0, and the height of a row.
+    top: f32,
+    height: f32,
+    /// From the top down. Only rows that have lately held a body are kept.
+    rows: Vec<Row>,
+    /// No body's radius is larger.
+    largest: f32,
+}
+
+impl Rows {
+    pub fn new(top: f32, height: f32) -> Self {
+        Self { top, height, rows: Vec::new(), largest: 0.0 }
+    }
+
+    pub fn insert(&mut self, entry: Entry) -> Spot {
+        let number = self.number(entry.at.y);
+        let index =
+            self.rows.binary_search_by_key(&number, |row| row.number).unwrap_or_else(|index| {
+                self.rows.insert(
+                    index,
+                    Row { number, entries: Vec::new(), extent: Extent::EMPTY, stirred: false },
+                );
+                index
+            });
+        let row = &mut self.rows[index];
+        let place = row.entries.partition_point(|other| other.is_before(entry.at.x, entry.who));
+        row.entries.insert(place, entry);
+        row.extent = row.extent.with(&entry);
+        self.largest = self.largest.max(entry.radius);
+        Spot(index, place)
+    }
+
+    pub fn find(&self, who: Mover, at: Vec2) -> Option<Spot> {
+        let index = self.rows.binary_search_by_key(&self.number(at.y), |row| row.number).ok()?;
+        let entries = &self.rows[index].entries;
+        let place = entries.partition_point(|other| other.is_before(at.x, who));
+        entries
+            .get(place)
+            .filter(|entry| entry.who == who && entry.at == at)
+            .map(|_| Spot(index, place))
+    }
+
+    pub fn entry(&mut self, Spot(row, place): Spot) -> &mut Entry {
+        &mut self.rows[row].entries[place]
+    }
+
+    pub fn remove(&mut self, Spot(row, place): Spot) -> Entry {
+        self.rows[row].stirred = true;
+        self.rows[row].entries.remove(place)
+    }
+
+    pub fn shift(&mut self, spot: Spot, to: Vec2) -> Spot {
+        let (number, Spot(index, place)) = (self.number(to.y), spot);
+        let row = &mut self.rows[index];
+        let entry = Entry { at: to, ..row.entries[place] };
+        let in_order =
+            row.entries[..place].last().is_none_or(|left| left.is_before(to.x, entry.who))
+                && row
+                    .entries
+                    .get(place + 1)
+                    .is_none_or(|right| entry.is_before(right.at.x, right.who));
+        if number != row.number || !in_order {
+            self.remove(spot);
+            return self.insert(entry);
+        }
+        row.stirred |= row.entries[place].at.y != to.y;
+        row.entries[place] = entry;
+        row.extent = row.extent.with(&entry);
+        spot
+    }
+
+    /// The bodies whose squares may touch the rectangle between two corners, and a few more.
+    #[inline]
+    pub fn around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
+        let (first, last) = (self.number(min.y - self.largest), self.number(max.y + self.largest));
+        let rows = self.rows[self.rows.partition_point(|row| row.number < first)..].iter();
+        rows.take_while(move |row| row.number <= last)
+            .filter(move |row| row.extent.top <= max.y && row.extent.bottom >= min.y)
+            .flat_map(move |row| {
+                let (left, right) = (min.x - row.extent.largest, max.x + row.extent.largest);
+                let entries =
+                    &row.entries[row.entries.partition_point(|entry| entry.at.x < left)..];
+                entries.iter().take_while(move |entry| entry.at.x <= right)
+            })
+    }
+
+    /// Moves each cruising body that has a clear step, and lists the bodies that need thought.
+    pub fn cruise(&mut self, mut moved: impl FnMut(Mover, f32), others: &mut Vec<Mover>) {
+        self.measure();
+        let mut tops_below: Vec<f32> = vec![f32::MAX; self.rows.len()];
+        for index in (1..self.rows.len()).rev() {
+            tops_below[index - 1] = tops_below[index].min(self.rows[index].extent.top);
+        }
+        let mut bottom_above = f32::MIN;
+        for (row, top_below) in self.rows.iter_mut().zip(tops_below) {
+            let Extent { top, bottom, largest } = row.extent;
+            let apart = bottom_above <= top && bottom <= top_below;
+            bottom_above = bottom_above.max(bottom);
+            let entries = &mut row.entries[..];
+            let mut left = f32::MIN;
+            for place in 0..entries.len() {
+                let right = entries.get(place + 1).map_or(f32::MAX, |next| next.at.x);
+                let Entry { who, at, radius, cruise } = &mut entries[place];
+                let (x, sign) = (at.x + cruise.step, 1.0f32.copysign(cruise.step));
+                // Walkers go either way at random, so a branch on the direction would cost most.
+                let ahead = std::hint::select_unpredictable(cruise.step > 0.0, right, left);
+                let clear = (x * sign <= cruise.until) & ((ahead - x) * sign > *radius + largest);
+                let resting = cruise.step == 0.0;
+                if clear & apart & !resting {
+                    at.x = x;
+                    moved(*who, x);
+                } else if !resting {
+                    others.push(*who);
+                }
+                left = at.x;
+            }
+        }
+    }
+
+    /// How many entries there are, if the rows and their entries are in order.
+    pub fn count_if_sorted(&self) -> Option<usize> {
+        let sorted = |row: &Row| row.entries.is_sorted_by(|a, b| a.is_before(b.at.x, b.who));
+        (self.rows.is_sorted_by(|a, b| a.number < b.number) && self.rows.iter().all(sorted))
+            .then(|| self.rows.iter().map(|row| row.entries.len()).sum())
+    }
+
+    fn measure(&mut self) {
+        self.rows.retain(|row| !row.entries.is_empty());
+        self.largest = 0.0;
+        for row in &mut self.rows {
+            if std::mem::take(&mut row.stirred) {
+                row.extent = row.entries.iter().fold(Extent::EMPTY, Extent::with);
+            }
+            self.largest = self.largest.max(row.extent.largest);
+        }
+    }
+
+    /// Rounding towards zero makes the row above the map part of row 0, which does no harm.
+    fn number(&self, y: f32) -> i32 {
+        ((y - self.top) / self.height) as i32
+    }
+}
