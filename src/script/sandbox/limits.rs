@@ -139,8 +139,8 @@ impl Meter {
         }
     }
 
-    /// Notes that the running call has stored something that must not outlast it.
-    pub fn leave_scratch(&self) {
+    /// Notes that the running call has left something that must not outlast it.
+    pub fn leave_untidy(&self) {
         self.untidy.set(true);
     }
 

@@ -127,6 +127,8 @@ impl Sandbox {
     ) -> Result<Value> {
         let result = result.map_err(|thrown| self.report(function, &thrown));
         if untidy {
+            // mlua may run a little Lua between calls, which must not meet a spent budget.
+            self.0.vm.meter(|meter| meter.swap_spent(0));
             self.0.scratch.clear().map_err(internal)?;
             library::check_locale(self.lua())?;
         }

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::frame::Call;
 use super::freeze::Batch;
-use super::limits::{HOOK_STEP, NESTED_MODULES};
+use super::limits::{HOOK_STEP, Meter, NESTED_MODULES};
 use super::report::internal;
 use super::rewrite::{self, Compiled};
 use super::{Sandbox, contents, lock};
-use crate::source::{Diagnostic, Result};
+use crate::source::{Diagnostic, Error, Result};
 use crate::value::Problem;
 
 /// The modules that were asked for from outside any other module, in order.
@@ -53,17 +53,23 @@ impl Sandbox {
     /// What a module returns; `None` if there is no such script. After the first
     /// [`freeze`](Self::freeze), a new module is frozen as soon as it has loaded.
     pub fn require(&self, name: &str) -> Result<Option<Value>> {
-        // A resumed run has loaded already what the first run loads here. The caller must be left
-        // in the same state either way, so its count and its scratch data are reset in both.
-        let spent = self.0.vm.meter(|meter| meter.swap_spent(0));
-        let result = self.find_or_load(name);
-        self.0.vm.meter(|meter| {
-            let halted = meter.is_halted();
-            meter.swap_spent(spent);
-            meter.spend(if halted { u64::MAX } else { HOOK_STEP.into() })
-        });
-        self.0.vm.restart_hook();
-        self.0.scratch.clear().map_err(internal)?;
+        self.apart(|| self.find_or_load(name))
+    }
+
+    /// Runs `work` on a budget of its own, though passing it stops the caller too.
+    ///
+    /// A resumed run has loaded already what the first run loads in mid-call. The caller must be
+    /// left in the same state either way, so its count and its scratch data are reset in both.
+    fn apart<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        let reset = |spent| {
+            self.0.vm.restart_hook();
+            self.0.scratch.clear().map_err(internal)?;
+            Ok::<_, Error>(self.0.vm.meter(|meter| meter.swap_spent(spent)))
+        };
+        let spent = reset(0)?;
+        let result = work();
+        let halted = self.0.vm.meter(Meter::is_halted);
+        reset(if halted { u64::MAX } else { spent.saturating_add(HOOK_STEP.into()) })?;
         result
     }
 
@@ -107,8 +113,6 @@ impl Sandbox {
             .compile(&Call::chunk(name), text)
             .map_err(|(line, problem)| self.blame(name, line, problem))?;
         lock(&self.0.modules).unfrozen.readers.extend(reads_globals_only);
-        self.0.scratch.clear().map_err(internal)?;
-        self.0.vm.restart_hook();
         self.0.vm.meter(|meter| meter.loading.update(|count| count + 1));
         let result = self.call(&function, name);
         self.0.vm.meter(|meter| meter.loading.update(|count| count - 1));
@@ -116,8 +120,6 @@ impl Sandbox {
     }
 
     fn compile(&self, chunk: &str, text: &str) -> Result<Compiled, rewrite::Refusal> {
-        // An earlier call may have used up its budget, and setting a chunk up runs a little Lua.
-        self.0.vm.meter(|meter| meter.swap_spent(0));
         rewrite::compile(self.lua(), chunk, text, &self.0.operators)
     }
 
@@ -128,8 +130,7 @@ impl Sandbox {
         modules.history.first_batch.get_or_insert(count);
         let batch = std::mem::take(&mut modules.unfrozen);
         drop(modules);
-        self.0.scratch.clear().map_err(internal)?;
-        self.0.freezer.freeze(self.lua(), batch).map_err(internal)
+        self.apart(|| self.0.freezer.freeze(self.lua(), batch).map_err(internal))
     }
 
     pub fn history(&self) -> LoadHistory {

@@ -107,6 +107,7 @@ impl Vm {
                     let nothing = ffi::lua_type(state, -1) == ffi::LUA_TNIL;
                     return Ok(if nothing { Value::Nil } else { raw.pop_value() });
                 }
+                meter.leave_untidy();
                 Err(Thrown { value: meter.granting(|| raw.pop_value()), trace: trace.take() })
             });
             ffi::lua_settop(state, top);
@@ -156,22 +157,35 @@ unsafe fn check_memory(state: *mut lua_State) {
     unsafe { context(state).meter.check_memory(|| _ = ffi::lua_gc(state, ffi::LUA_GCCOLLECT)) }
 }
 
-/// Once a limit is passed, every instruction raises, so no script can carry on.
+/// Makes every instruction raise from now on, so that no script can carry on past a limit.
+unsafe fn halt(state: *mut lua_State) {
+    unsafe {
+        set_hook(state, 1);
+        record_trace(state);
+    }
+}
+
 unsafe extern "C-unwind" fn hook(state: *mut lua_State, _: *mut ffi::lua_Debug) {
     // SAFETY: Lua gives a hook room on the stack, and lets a count hook raise.
     unsafe {
         check_memory(state);
         if !context(state).meter.spend(HOOK_STEP.into()) {
-            set_hook(state, 1);
+            halt(state);
             ffi::lua_pushnil(state);
             ffi::lua_error(state);
         }
     }
 }
 
+/// Notes where an error was raised, or where a limit was first passed, and keeps the error.
 unsafe extern "C-unwind" fn record_trace(state: *mut lua_State) -> c_int {
-    // SAFETY: Lua calls this with the error as its argument.
-    unsafe { context(state).trace.replace(calls(state, TRACED_CALLS)) };
+    // SAFETY: this only reads the stack.
+    unsafe {
+        let Context { meter, trace, .. } = context(state);
+        if !meter.is_halted() || trace.borrow().is_empty() {
+            trace.replace(calls(state, TRACED_CALLS));
+        }
+    }
     1
 }
 
@@ -333,7 +347,7 @@ impl Frame {
     #[cold]
     fn failure(&mut self, message: String) -> Returned {
         if self.meter().is_halted() {
-            unsafe { set_hook(self.state, 1) };
+            unsafe { halt(self.state) };
         }
         if let Some(thrown) = self.thrown.filter(|_| message.is_empty()) {
             self.replace(Slot(1), thrown);

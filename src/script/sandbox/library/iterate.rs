@@ -170,7 +170,7 @@ fn next(frame: &mut Frame, orders: &Orders) -> Outcome {
     let key = frame.push(least.map(Key::item));
     frame.charge(count)?;
     if count > SMALL_TABLE {
-        frame.meter().leave_scratch();
+        frame.meter().leave_untidy();
         frame.raw_set(visited, table, table)?;
     }
     if frame.is_nil(key) {

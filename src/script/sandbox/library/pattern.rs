@@ -48,9 +48,6 @@ pub(super) fn find(
         matcher.captures.clear();
         let end = matcher.attempt(start, anchored.unwrap_or(pattern))?;
         if let Some(end) = end.filter(|&end| Some(end) != search.last_end) {
-            if matcher.captures.iter().any(|capture| matches!(capture, Capture::Open(_))) {
-                return Err("unfinished capture".into());
-            }
             return Ok(Some(Match { span: start..end, captures: matcher.captures }));
         }
     }

@@ -47,14 +47,14 @@ end
 ---@param init? integer
 ---@return function
 function string.gmatch(text, pattern, init)
-  local gmatch_position, last_end = start(text, pattern, init), -1
+  local gmatch_position, gmatch_end = start(text, pattern, init), -1
   local function advance(match_end, ...)
     if match_end then
-      gmatch_position, last_end = match_end, match_end
+      gmatch_position, gmatch_end = match_end, match_end
       return ...
     end
   end
   return function()
-    return advance(scan(text, pattern, gmatch_position, last_end))
+    return advance(scan(text, pattern, gmatch_position, gmatch_end))
   end
 end

@@ -10,6 +10,8 @@ use super::strings::offset;
 use super::text::{number_text, text_arg};
 use super::{Outcome, Shelf};
 
+const UNFINISHED: &str = "unfinished capture";
+
 /// Returns the two halves of `gmatch`: one checks its arguments and gives the first offset, and the
 /// other gives the end of the next match and its captures.
 pub(super) fn install(lua: &Lua) -> mlua::Result<[Function; 2]> {
@@ -60,7 +62,8 @@ fn push_capture(frame: &Frame, capture: &Capture) -> Result<Slot, String> {
         Capture::Text(span) => {
             frame.charge_text(span.len()).map(|()| frame.push(&bytes(frame, 1)[span.clone()]))
         }
-        Capture::Position(at) | Capture::Open(at) => Ok(frame.push(*at as i64 + 1)),
+        Capture::Open(_) => Err(UNFINISHED.into()),
+        Capture::Position(at) => Ok(frame.push(*at as i64 + 1)),
     }
 }
 
@@ -175,16 +178,15 @@ fn expand(frame: &Frame, found: &Match, result: &mut Vec<u8>) -> Result<(), Stri
             Some(b'1') if found.captures.is_empty() => &whole,
             Some(digit @ b'1'..=b'9') => {
                 found.captures.get(usize::from(digit - b'1')).ok_or_else(|| {
-                    format!("invalid capture index %{} in replacement string", char::from(*digit))
+                    format!("invalid capture index %{}", char::from(*digit))
                 })?
             }
             _ => return Err("invalid use of '%' in replacement string".into()),
         };
         match capture {
             Capture::Text(span) => result.extend_from_slice(&bytes(frame, 1)[span.clone()]),
-            Capture::Position(at) | Capture::Open(at) => {
-                result.extend((at + 1).to_string().bytes())
-            }
+            Capture::Open(_) => return Err(UNFINISHED.into()),
+            Capture::Position(at) => result.extend((at + 1).to_string().bytes()),
         }
     }
     Ok(())

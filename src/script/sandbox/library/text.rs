@@ -102,7 +102,7 @@ fn text_of(frame: &mut Frame, value: Slot, labels: Slot) -> Result<Slot, String>
     }
     let mut label = frame.raw_get(labels, value);
     if frame.is_nil(label) {
-        frame.meter().leave_scratch();
+        frame.meter().leave_untidy();
         label = frame.push(frame.integer(frame.raw_field(labels, 1)).unwrap_or(0) + 1);
         frame.raw_set(labels, value, label)?;
         frame.raw_set(labels, frame.push(1), label)?;

@@ -107,7 +107,7 @@ fn awkward_text_loads_with_its_line_numbers() {
 fn deep_nesting_and_the_most_locals_load() {
     let nested =
         format!("return {}2 ^ 2{}", "(function() return ".repeat(60), " end)()".repeat(60));
-    assert_eq!(run("", &nested), "4.0");
+    assert_eq!(run("", &nested), "4");
     let locals: String = (0..200).map(|index| format!("local v{index} = #'ab' ")).collect();
     assert_eq!(run(&locals, "return v199"), "2");
     assert!(
@@ -149,7 +149,7 @@ fn a_callback_s_failure_reaches_pcall_as_text_and_the_user_with_a_line() {
 #[test]
 fn an_expression_is_one_expression() {
     let sandbox = sandbox(&[]);
-    assert_eq!(text(sandbox.call(&sandbox.expression("#'ab' ^ 2 -- four").unwrap(), ())), "4.0");
+    assert_eq!(text(sandbox.call(&sandbox.expression("#'ab' * 2 ^ 1 -- four").unwrap(), ())), "4");
     for text in ["1) + (2", "x = 1", "1, 2", ""] {
         assert!(sandbox.expression(text).is_err(), "{text}");
     }

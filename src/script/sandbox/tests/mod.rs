@@ -40,7 +40,8 @@ fn text(value: Result<Value>) -> String {
 
 /// What the callback returns, as text.
 fn run(top: &str, body: &str) -> String {
-    text(load(top, body).and_then(|(sandbox, callback)| sandbox.call(&callback, ())))
+    let (sandbox, callback) = load(top, body).unwrap();
+    text(sandbox.call(&callback, ()))
 }
 
 /// The error from loading or calling the callback.
