@@ -143,36 +143,6 @@ impl Frame {
     }
 
     #[inline]
-    pub fn is_nil(&self, slot: Slot) -> bool {
-        matches!(self.item(slot), Item::Nil)
-    }
-
-    #[inline]
-    pub fn is_table(&self, slot: Slot) -> bool {
-        matches!(self.item(slot), Item::Table(_))
-    }
-
-    /// A number, whole or not, which may be NaN or infinite.
-    #[inline]
-    pub fn number(&self, slot: Slot) -> Option<f64> {
-        match self.item(slot) {
-            Item::Int(number) => Some(number as f64),
-            Item::Float(number) => Some(number),
-            _ => None,
-        }
-    }
-
-    /// A whole number, even if it is a float.
-    #[inline]
-    pub fn integer(&self, slot: Slot) -> Option<i64> {
-        match self.item(slot) {
-            Item::Int(number) => Some(number),
-            Item::Float(number) => whole(number),
-            _ => None,
-        }
-    }
-
-    #[inline]
     pub fn bytes(&self, slot: Slot) -> Option<&[u8]> {
         if let Item::Text(text) = self.item(slot) { Some(text) } else { None }
     }

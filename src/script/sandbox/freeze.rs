@@ -17,11 +17,11 @@ use super::raw::{Frame, Operator, native, with_frame};
 use super::{handle, lock, rewrite};
 
 /// Keys of a shell, which no script can make: the contents, the metatable that the table had, a
-/// flag for tables that a loading module may add to, and the contents' keys in order.
+/// flag for tables that a loading module may add to, and the step of `pairs` once made.
 pub(super) const CONTENTS: Item = Item::Handle(usize::MAX);
 pub(super) const ORIGINAL: Item = Item::Handle(usize::MAX - 1);
 const OPEN: Item = Item::Handle(usize::MAX - 2);
-pub(super) const KEYS: Item = Item::Handle(usize::MAX - 3);
+pub(super) const STEP: Item = Item::Handle(usize::MAX - 3);
 
 /// How the refusal of a change ends.
 pub(super) const CONSTANT: &str = "it is constant once scripts have loaded";
@@ -376,6 +376,6 @@ pub(super) fn set_content(
     value: Slot,
 ) -> Result<(), String> {
     let (contents, shell) = (frame.contents(table), frame.metatable(table).unwrap_or(Slot::NIL));
-    frame.raw_set(shell, frame.push(KEYS), Slot::NIL)?;
+    frame.raw_set(shell, frame.push(STEP), Slot::NIL)?;
     frame.raw_set(contents, key, value)
 }

@@ -11,6 +11,8 @@ pub(super) const HOOK_STEP: u32 = 200;
 pub(super) const COPIED_PER_INSTRUCTION: usize = 512;
 /// Bytes that are examined one by one in about the time of one instruction.
 pub(super) const SCANNED_PER_INSTRUCTION: usize = 8;
+/// Instructions that take about as long as putting one key in order.
+pub(super) const SORTING_COST: usize = 4;
 
 /// Bytes of live Lua data, for all scripts together.
 pub(super) const MEMORY: usize = 512 << 20;

@@ -98,10 +98,7 @@ impl Sandbox {
     /// within another call, whose budget it then shares.
     #[inline]
     pub fn call(&self, function: &Function, args: impl IntoLuaMulti) -> Result<Value> {
-        match self.0.vm.call(function, args) {
-            (Ok(value), false) => Ok(value),
-            (result, untidy) => self.settle(function, result, untidy),
-        }
+        self.call_with(function, [], args)
     }
 
     /// Calls `function(handle)` or `function(handle, number)`.
@@ -113,8 +110,21 @@ impl Sandbox {
         number: Option<f64>,
     ) -> Result<Value> {
         match number {
-            Some(number) => self.call(function, (self::handle(handle), number)),
-            None => self.call(function, self::handle(handle)),
+            Some(number) => self.call_with(function, [Item::Handle(handle), number.into()], ()),
+            None => self.call_with(function, [Item::Handle(handle)], ()),
+        }
+    }
+
+    #[inline]
+    fn call_with<const N: usize>(
+        &self,
+        function: &Function,
+        scalars: [Item<'_>; N],
+        args: impl IntoLuaMulti,
+    ) -> Result<Value> {
+        match self.0.vm.call(function, scalars, args) {
+            (Ok(value), false) => Ok(value),
+            (result, untidy) => self.settle(function, result, untidy),
         }
     }
 

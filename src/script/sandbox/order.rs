@@ -106,7 +106,7 @@ pub(super) type Entries<'a> = SmallVec<[(Key<&'a [u8]>, Item<'a>); 8]>;
 #[inline]
 pub(super) fn sort_entries<'a>(frame: &'a Frame, table: Slot, entries: &mut Entries<'a>) -> bool {
     let mut ordered = true;
-    frame.walk(table, |key, value| {
+    frame.walk::<true>(table, |key, value| {
         match Key::of(key) {
             Some(key) => entries.push((key, value)),
             None => ordered = false,
@@ -149,7 +149,11 @@ pub(crate) fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
 /// Takes time in proportion to its logarithm.
 #[inline]
 pub(super) fn border(frame: &Frame, table: Slot) -> i64 {
-    let is_set = frame.prober(table);
+    frame.probe(table, find_border)
+}
+
+#[inline(always)]
+fn find_border(is_set: &dyn Fn(i64) -> bool) -> i64 {
     if !is_set(SHORT_LIST) {
         return (1..SHORT_LIST).rfind(|&index| is_set(index)).unwrap_or(0);
     }

@@ -84,23 +84,31 @@ impl Vm {
     /// The first result of a call, or what it threw and from where. A call within a call shares
     /// the outer one's budget. The flag tells whether it is time to tidy up.
     #[inline]
-    pub fn call(&self, f: &Function, args: impl IntoLuaMulti) -> (Result<Value, Thrown>, bool) {
-        // SAFETY: the lock is held, there is room for the handler and the function, mlua makes room
-        // for the arguments, and the stack is put back as it was.
+    pub fn call<const N: usize>(
+        &self,
+        f: &Function,
+        scalars: [Item<'_>; N],
+        args: impl IntoLuaMulti,
+    ) -> (Result<Value, Thrown>, bool) {
+        // SAFETY: the lock is held, there is room for the handler, the function and the scalars,
+        // mlua makes room for the other arguments, and the stack is put back as it was.
         self.0.exec_raw_lua(|raw| unsafe {
             let state = raw.state();
             let (Context { meter, trace, .. }, top) = (context(state), ffi::lua_gettop(state));
             let fail = |error| Thrown { value: Value::Error(Box::new(error)), trace: Vec::new() };
-            if ffi::lua_checkstack(state, 8) == 0 {
+            if ffi::lua_checkstack(state, SPARE + 2 + N as c_int) == 0 {
                 return (Err(fail(mlua::Error::StackError)), false);
             }
             ffi::lua_pushcfunction(state, record_trace);
-            let result = raw.push(f).and_then(|()| args.push_into_stack_multi(raw)).map_err(fail);
-            let result = result.and_then(|count| {
+            let pushed = raw.push(f).and_then(|()| {
+                scalars.into_iter().for_each(|scalar| write(state, scalar));
+                args.push_into_stack_multi(raw)
+            });
+            let result = pushed.map_err(fail).and_then(|count| {
                 if meter.begin_call() {
                     set_hook(state, HOOK_STEP);
                 }
-                let status = ffi::lua_pcall(state, count, 1, top + 1);
+                let status = ffi::lua_pcall(state, N as c_int + count, 1, top + 1);
                 check_memory(state);
                 meter.end_call();
                 if status == ffi::LUA_OK && !meter.is_halted() {
@@ -336,7 +344,7 @@ impl Frame {
     }
 
     /// Runs `push`, which leaves exactly one more value on the stack.
-    #[inline]
+    #[inline(always)]
     fn grow<R>(&self, push: impl FnOnce(*mut lua_State) -> R) -> Slot {
         assert!(self.top.get() < self.room.get(), "no room was reserved");
         push(self.state);
@@ -418,6 +426,31 @@ impl Frame {
         self.at(slot).map_or(Item::Nil, |index| unsafe { read(self.state, index) })
     }
 
+    #[inline]
+    pub fn is_nil(&self, slot: Slot) -> bool {
+        self.at(slot)
+            .is_none_or(|index| unsafe { ffi::lua_type(self.state, index) } <= ffi::LUA_TNIL)
+    }
+
+    #[inline]
+    pub fn is_table(&self, slot: Slot) -> bool {
+        self.typed(slot, ffi::LUA_TTABLE).is_some()
+    }
+
+    /// A number, whole or not, which may be NaN or infinite.
+    #[inline]
+    pub fn number(&self, slot: Slot) -> Option<f64> {
+        Some(unsafe { ffi::lua_tonumber(self.state, self.typed(slot, ffi::LUA_TNUMBER)?) })
+    }
+
+    /// A whole number, even if it is a float.
+    #[inline]
+    pub fn integer(&self, slot: Slot) -> Option<i64> {
+        let (index, mut is_whole) = (self.typed(slot, ffi::LUA_TNUMBER)?, 0);
+        let number = unsafe { ffi::lua_tointegerx(self.state, index, &mut is_whole) };
+        (is_whole != 0).then_some(number)
+    }
+
     /// Pushes a scalar. Any other item pushes nil.
     #[inline]
     pub fn push<'a>(&self, item: impl Into<Item<'a>>) -> Slot {
@@ -433,11 +466,11 @@ impl Frame {
         }
     }
 
-    /// Overwrites a slot of the stack, or an upvalue that holds a number.
+    /// Overwrites a slot of the stack.
     #[inline]
     pub(super) fn replace(&mut self, slot: Slot, value: Slot) {
-        let to = if slot.0 > 0 { self.at(slot) } else { self.typed(slot, ffi::LUA_TNUMBER) };
-        let (from, to) = self.at(value).zip(to).expect("live slots");
+        let (from, to) =
+            self.at(value).zip(self.at(slot).filter(|to| *to > 0)).expect("live slots");
         unsafe { ffi::lua_copy(self.state, from, to) };
     }
 
@@ -497,15 +530,27 @@ impl Frame {
         }
     }
 
-    /// A test of whether `table[index]` is set, which pushes nothing.
+    /// Gives `search` a test of whether `table[index]` is set.
     #[inline]
-    pub(super) fn prober(&self, table: Slot) -> impl Fn(i64) -> bool {
-        let table = self.table_at(table);
-        move |index| unsafe {
-            let present = ffi::lua_rawgeti(self.state, table, index) != ffi::LUA_TNIL;
-            ffi::lua_settop(self.state, self.top.get());
-            present
-        }
+    pub(super) fn probe<R>(
+        &self,
+        table: Slot,
+        search: impl FnOnce(&dyn Fn(i64) -> bool) -> R,
+    ) -> R {
+        let (table, top) = (self.table_at(table), self.top.get());
+        // Popping costs as much as a look-up, so it waits until the room is used up.
+        let pop = || unsafe { ffi::lua_settop(self.state, top) };
+        let result = search(&|index| {
+            if self.top.get() >= self.room.get() {
+                pop();
+                self.top.set(top);
+            }
+            self.top.set(self.top.get() + 1);
+            unsafe { ffi::lua_rawgeti(self.state, table, index) != ffi::LUA_TNIL }
+        });
+        pop();
+        self.top.set(top);
+        result
     }
 
     /// Sets `table[key]` with no metamethods. `table` must be one, and not frozen.
@@ -538,9 +583,9 @@ impl Frame {
         }
     }
 
-    /// Visits keys and values while `visit` says to go on, in an order that differs between runs.
+    /// Visits keys, and their values if asked, while `visit` says to go on, in an order that differs between runs.
     #[inline]
-    pub(super) fn walk<'a>(
+    pub(super) fn walk<'a, const VALUES: bool>(
         &'a self,
         table: Slot,
         mut visit: impl FnMut(Item<'a>, Item<'a>) -> bool,
@@ -549,7 +594,10 @@ impl Frame {
         unsafe {
             ffi::lua_pushnil(self.state);
             while ffi::lua_next(self.state, table) != 0
-                && visit(read(self.state, top + 1), read(self.state, top + 2))
+                && visit(
+                    read(self.state, top + 1),
+                    if VALUES { read(self.state, top + 2) } else { Item::Nil },
+                )
             {
                 assert_eq!(self.top.get(), top, "`visit` must leave the frame alone");
                 ffi::lua_settop(self.state, top + 1);
@@ -674,7 +722,7 @@ pub(super) enum Operator {
 
 /// # Safety
 /// `index` is acceptable to Lua, and the value stays reachable for `'a`.
-#[inline]
+#[inline(always)]
 unsafe fn read<'a>(state: *mut lua_State, index: c_int) -> Item<'a> {
     unsafe {
         let address = || ffi::lua_topointer(state, index).addr();
@@ -700,7 +748,7 @@ unsafe fn read<'a>(state: *mut lua_State, index: c_int) -> Item<'a> {
 
 /// # Safety
 /// `state` belongs to a [`Vm`] and has room for one value.
-#[inline]
+#[inline(always)]
 unsafe fn write(state: *mut lua_State, item: Item<'_>) {
     unsafe {
         match item {
@@ -718,7 +766,7 @@ unsafe fn write(state: *mut lua_State, item: Item<'_>) {
 
 /// # Safety
 /// As for [`write`], and `table` is the absolute index of a table.
-#[inline]
+#[inline(always)]
 unsafe fn read_field(state: *mut lua_State, table: c_int, key: Item<'_>) -> c_int {
     unsafe {
         if let Item::Int(index) = key {

@@ -2,9 +2,10 @@
 //! whose result or running time could not be trusted.
 
 mod base;
-mod iterate;
 mod math;
+mod next;
 mod operators;
+mod pairs;
 mod pattern;
 mod search;
 mod strings;
@@ -107,7 +108,8 @@ pub(super) fn install(
     globals.table.raw_set("require", lua.create_function(require)?)?;
 
     base::install(&globals, freezer, scratch)?;
-    let peek = iterate::install(&globals, scratch)?;
+    pairs::install(&globals)?;
+    let peek = next::install(&globals, scratch)?;
     text::install(lua, scratch)?;
     math::install(lua)?;
     strings::install(lua)?;

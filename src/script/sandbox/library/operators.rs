@@ -3,15 +3,22 @@
 
 use mlua::{Function, Lua};
 
-use super::super::frame::{Item, Slot};
+use super::super::frame::{Item, Returned, Slot};
 use super::super::freeze::refusal;
 use super::super::order::border;
 use super::super::raw::{Frame, native};
-use super::Outcome;
 use super::text::settle_nan;
+use super::{Outcome, Shelf};
 
 /// In the order that [`rewrite`](super::super::rewrite) expects.
 pub(super) fn create(lua: &Lua, peek: Function) -> mlua::Result<Vec<Function>> {
+    if let Some(table) = lua.type_metatable::<mlua::LuaString>() {
+        // Lua's own would hand numbers written as text to C's `pow`.
+        let strings = Shelf { lua, table };
+        strings.put("__pow", &[strings.get("__pow")?], |frame| {
+            raised(frame).map_or(Ok(Returned::Stock(frame.upvalue(0))), |power| frame.give(power))
+        })?;
+    }
     let refuse = |frame: &mut Frame| -> Outcome {
         Err(refusal(&format!("`{}`", frame.str(frame.arg(1)).unwrap_or_default())))
     };
@@ -45,16 +52,22 @@ fn length(frame: &mut Frame) -> Outcome {
     }
 }
 
+/// The first argument to the power of the second, if both are numbers.
+#[inline]
+fn raised(frame: &Frame) -> Option<f64> {
+    let (base, exponent) = (frame.coerce(frame.arg(1))?, frame.coerce(frame.arg(2))?);
+    Some(if exponent == 2.0 { base * base } else { libm::pow(base, exponent) })
+}
+
 fn power(frame: &mut Frame) -> Outcome {
+    if let Some(power) = raised(frame) {
+        return frame.give(power);
+    }
     let (a, b) = (frame.arg(1), frame.arg(2));
-    match (frame.coerce(a), frame.coerce(b)) {
-        (Some(base), Some(2.0)) => frame.give(base * base),
-        (Some(base), Some(exponent)) => frame.give(libm::pow(base, exponent)),
-        (base, _) => match frame.metamethod(a, "__pow").or_else(|| frame.metamethod(b, "__pow")) {
-            Some(method) => Ok(frame.call_with(method, &[a, b])?.into()),
-            None if base.is_none() => Err(attempt(frame, "perform arithmetic on", a, 1)),
-            None => Err(attempt(frame, "perform arithmetic on", b, 2)),
-        },
+    match frame.metamethod(a, "__pow").or_else(|| frame.metamethod(b, "__pow")) {
+        Some(method) => Ok(frame.call_with(method, &[a, b])?.into()),
+        None if frame.number(a).is_none() => Err(attempt(frame, "perform arithmetic on", a, 1)),
+        None => Err(attempt(frame, "perform arithmetic on", b, 2)),
     }
 }
 

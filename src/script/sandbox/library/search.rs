@@ -176,11 +176,10 @@ fn expand(frame: &Frame, found: &Match, result: &mut Vec<u8>) -> Result<(), Stri
             }
             Some(b'0') => &whole,
             Some(b'1') if found.captures.is_empty() => &whole,
-            Some(digit @ b'1'..=b'9') => {
-                found.captures.get(usize::from(digit - b'1')).ok_or_else(|| {
-                    format!("invalid capture index %{}", char::from(*digit))
-                })?
-            }
+            Some(digit @ b'1'..=b'9') => found
+                .captures
+                .get(usize::from(digit - b'1'))
+                .ok_or_else(|| format!("invalid capture index %{}", char::from(*digit)))?,
             _ => return Err("invalid use of '%' in replacement string".into()),
         };
         match capture {

@@ -1,7 +1,7 @@
 //! The string functions that take no pattern. No hook fires inside them, so each is charged for
 //! its work beforehand.
 
-use mlua::{Lua, Value};
+use mlua::Lua;
 
 use super::super::limits::SCANNED_PER_INSTRUCTION;
 use super::super::raw::Frame;
@@ -11,10 +11,6 @@ use super::text::{settle_nan, text_arg};
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let (string, utf8) = (Shelf::open(lua, "string")?, Shelf::open(lua, "utf8")?);
     string.remove(&["dump"])?;
-    if let Some(metatable) = lua.type_metatable::<mlua::LuaString>() {
-        // It calls C's `pow`. The operator takes numbers written as text without it.
-        metatable.raw_set("__pow", Value::Nil)?;
-    }
     // Lua's own follow the C locale.
     let cases: [(_, fn(&[u8]) -> Vec<u8>); _] =
         [("lower", <[u8]>::to_ascii_lowercase), ("upper", <[u8]>::to_ascii_uppercase)];

@@ -209,7 +209,7 @@ fn sort(frame: &mut Frame) -> Outcome {
 /// [`Key`] put in the same order.
 fn simple_order(frame: &Frame, items: Slot, count: usize) -> Option<Vec<i64>> {
     let mut keyed = Vec::with_capacity(count);
-    frame.walk(items, |index, item| {
+    frame.walk::<true>(items, |index, item| {
         let item = match item {
             Item::Float(number) if !number.is_nan() => Item::Float(number + 0.0),
             Item::Int(_) | Item::Text(_) => item,

@@ -302,6 +302,8 @@ impl<'a> Parser<'a> {
                 |side: &Expression| side.tokens.len() == 1 && self.text(side.tokens.start) == "nil";
             let mut nexts = Vec::new();
             match operator {
+                // Lua squares by multiplying.
+                "^" if right.tokens.len() == 1 && self.text(right.tokens.start) == "2" => {}
                 "^" => self.make_call("power", start, &[left.tokens, right.tokens]),
                 ".." => {
                     let mut operands = vec![left.tokens, right.tokens];

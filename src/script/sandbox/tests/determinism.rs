@@ -17,6 +17,20 @@ fn keys_come_in_one_order_however_the_table_was_built() {
 }
 
 #[test]
+fn pairs_is_right_for_more_sets_of_keys_than_it_remembers() {
+    let body = "for round = 1, 3 do
+          for set = 1, 511 do
+            local t, expected = {}, {}
+            for bit, key in ipairs({ 1, 2, 4, 0.5, 'a', 'b', ('long'):rep(20), false, true }) do
+              if set >> (bit - 1) & 1 == 1 then t[key], expected[#expected + 1] = round, tostring(key) end
+            end
+            assert(keys(pairs(t)) == table.concat(expected, ' '), set)
+          end
+        end";
+    assert_eq!(run(KEYS, body), "nil");
+}
+
+#[test]
 fn handles_are_ordered_by_their_number_and_tables_not_at_all() {
     let (sandbox, callback) =
         load("", "local all = '' for _, v in pairs(memory) do all = all .. v end return all")
@@ -97,6 +111,8 @@ fn float_functions_give_the_bits_of_the_portable_library() {
         ("math.atan(memory)", |x| libm::atan2(x, 1.0)),
         ("math.exp(memory)", libm::exp),
         ("math.log(memory)", libm::log),
+        ("getmetatable('').__pow(memory, 1.7)", |x| libm::pow(x, 1.7)),
+        ("memory ^ 2", |x| x * x),
         ("memory ^ 1.7", |x| libm::pow(x, 1.7)),
         ("'1.7' ^ memory", |x| libm::pow(1.7, x)),
     ];
@@ -110,7 +126,7 @@ fn float_functions_give_the_bits_of_the_portable_library() {
             );
         }
     }
-    assert_eq!(run("", "return math.pow or math.sinh or getmetatable('').__pow"), "nil");
+    assert_eq!(run("", "return math.pow or math.sinh"), "nil");
 }
 
 #[test]

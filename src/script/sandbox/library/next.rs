@@ -1,27 +1,23 @@
-//! `pairs` and `next`, in the order of [`Key`].
+//! `next`, in the order of [`Key`].
 
 use std::ops::Bound;
 
 use mlua::{Function, Value};
 
 use super::super::frame::{Item, Returned, Slot};
-use super::super::freeze::KEYS;
+use super::super::limits::SORTING_COST;
 use super::super::lock;
-use super::super::order::{Entries, Key, UNORDERED, is_sequence, sort_entries};
+use super::super::order::{Entries, Key, UNORDERED, sort_entries};
 use super::super::raw::{Frame, native};
 use super::super::scratch::{Orders, Scratch};
 use super::{Outcome, Shelf};
 
 /// Keys that `next` will search through on every step, rather than remember in order.
 const SMALL_TABLE: usize = 16;
-/// Instructions that take about as long as sorting one key into place.
-const SORTING_COST: usize = 4;
 
 /// Returns the function that swaps `next` for a quicker one where only its truth matters.
 pub(super) fn install(globals: &Shelf<'_>, scratch: &Scratch) -> mlua::Result<Function> {
     let lua = globals.lua;
-    let steps = [native(lua, &[], step_sequence)?, native(lua, &[], step_keys)?];
-    globals.put("pairs", &steps.map(Value::Function), pairs)?;
     let orders = scratch.orders.clone();
     let upvalues = [&scratch.visited, &scratch.watcher].map(|table| Value::Table(table.clone()));
     globals.put("next", &upvalues, move |frame| next(frame, &orders))?;
@@ -32,103 +28,12 @@ pub(super) fn install(globals: &Shelf<'_>, scratch: &Scratch) -> mlua::Result<Fu
     })
 }
 
-fn pairs(frame: &mut Frame) -> Outcome {
-    let table = frame.arg(1);
-    if let Some(method) = frame.metamethod(table, "__pairs") {
-        frame.copy(table);
-        return Ok(Returned::Call(method));
-    }
-    let contents = frame.contents(frame.table_arg(1, "pairs")?);
-    let shell = if contents == table { None } else { frame.metatable(table) };
-    let mut keys = shell.map_or(Slot::NIL, |shell| frame.raw_field(shell, KEYS));
-    if frame.is_nil(keys) {
-        let mut entries = Entries::new();
-        if !sort_entries(frame, contents, &mut entries) {
-            return Err(UNORDERED.into());
-        }
-        let count = entries.len();
-        keys = if is_sequence(&entries) {
-            frame.push(count as i64)
-        } else {
-            frame.list(entries.iter().map(|entry| entry.0.item()))
-        };
-        drop(entries);
-        // A frozen table is sorted once. A resumed run sorts it again, so that must be free.
-        match shell {
-            Some(shell) => frame.raw_set(shell, frame.push(KEYS), keys)?,
-            None => frame.charge(count * if frame.is_table(keys) { SORTING_COST } else { 1 })?,
-        }
-    }
-    let listed = frame.is_table(keys);
-    frame.copy(keys);
-    if listed {
-        frame.push(0);
-    }
-    frame.bind(frame.upvalue(listed.into()), 1 + u8::from(listed));
-    frame.copy(table);
-    frame.push(Item::Nil);
-    Ok(Returned::Last(3))
-}
-
-/// One step through the keys 1 to n, where n is the upvalue.
-fn step_sequence(frame: &mut Frame) -> Outcome {
-    let (contents, base) = (frame.contents(frame.arg(1)), frame.last());
-    let last = frame.integer(frame.upvalue(0)).unwrap_or(0);
-    for index in frame.integer(frame.arg(2)).unwrap_or(0)..last {
-        frame.push(index + 1);
-        if !frame.is_nil(frame.raw_field(contents, index + 1)) {
-            return Ok(Returned::Last(2));
-        }
-        frame.truncate(base);
-        frame.charge(1)?;
-    }
-    Ok(Slot::NIL.into())
-}
-
-/// One step through a list of keys. The second upvalue is only a hint at where the last step
-/// ended, so an iterator holds no state that a script could see.
-fn step_keys(frame: &mut Frame) -> Outcome {
-    let (keys, hint, previous) = (frame.upvalue(0), frame.upvalue(1), frame.arg(2));
-    let (contents, base) = (frame.contents(frame.arg(1)), frame.last());
-    let mut index = frame.integer(hint).unwrap_or(0);
-    if frame.item(frame.raw_field(keys, index)) != frame.item(previous) {
-        index = count_up_to(frame, keys, previous);
-    }
-    loop {
-        index += 1;
-        let (position, key) = (frame.push(index), frame.raw_field(keys, index));
-        if frame.is_nil(key) {
-            return Ok(key.into());
-        }
-        if !frame.is_nil(frame.raw_get(contents, key)) {
-            frame.replace(hint, position);
-            return Ok(Returned::Last(2));
-        }
-        frame.truncate(base);
-        frame.charge(1)?;
-    }
-}
-
-/// How many of the sorted `keys` are not after `key`.
-#[cold]
-fn count_up_to(frame: &mut Frame, keys: Slot, key: Slot) -> i64 {
-    let (base, mut count) = (frame.last(), 0);
-    for bit in (0..32).rev() {
-        let listed = Key::of(frame.item(frame.raw_field(keys, count + (1_i64 << bit))));
-        if listed.is_some() && listed <= Key::of(frame.item(key)) {
-            count += 1 << bit;
-        }
-        frame.truncate(base);
-    }
-    count
-}
-
 /// `next(table)` for a caller that asks only whether the result is nil or false.
 fn any(frame: &mut Frame) -> Outcome {
     if frame.count() == 1 && frame.is_table(frame.arg(1)) {
         let mut found = Item::Nil;
         // `false` is a key only if it is the first, and it comes after all but `true`.
-        frame.walk(frame.contents(frame.arg(1)), |key, _| {
+        frame.walk::<false>(frame.contents(frame.arg(1)), |key, _| {
             let is_flag = matches!(key, Item::Bool(_));
             found = if !is_flag || found == Item::Nil {
                 Item::Bool(key.is_truthy())
@@ -156,7 +61,7 @@ fn next(frame: &mut Frame, orders: &Orders) -> Outcome {
         return next_in_order(frame, contents, after, orders);
     }
     let (mut least, mut count, mut ordered) = (None, 0, true);
-    frame.walk(contents, |key, _| {
+    frame.walk::<false>(contents, |key, _| {
         let key = Key::of(key);
         if key > after && (least.is_none() || key < least) {
             least = key;
