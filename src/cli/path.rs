@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use serde_json::json;
 
 use super::map::MapSource;
-use super::{Outcome, Verdict};
+use super::{Failure, Outcome, Verdict};
 use crate::map::{Cell, Map, Place};
 use crate::nav::{Agent, Goal, NavGrid, Path, Route, Search, Trial};
 use crate::source::{Diagnostic, Result, Sources};
@@ -137,14 +137,10 @@ impl Job<'_> {
     }
 
     /// Says whether there is a path.
-    fn run_one(
-        &mut self,
-        from: Cell,
-        to: Cell,
-        out: &mut dyn Write,
-    ) -> Result<bool, super::Failure> {
+    fn run_one(&mut self, from: Cell, to: Cell, out: &mut dyn Write) -> Result<bool, Failure> {
         let route = self.find(from, to);
         let (result, work) = (route.name(), self.nav.last_work());
+        let gave_up = route == Route::GaveUp;
         let mut path = route.path();
         if let Some(path) = path.as_mut().filter(|_| self.args.straighten) {
             *path = self.nav.straighten_path(path.corners(), &self.options)?;
@@ -169,18 +165,17 @@ impl Job<'_> {
                 let (steps, turns) = (cells.len() - 1, path.corners().len().saturating_sub(2));
                 writeln!(out, "found: cost {cost:.3}, steps {steps}, turns {turns}")?;
             }
-            None => writeln!(out, "{result}: {}", self.why_not(from, to, work))?,
+            None if gave_up => writeln!(out, "{result}: the search needs a larger --budget")?,
+            None => writeln!(out, "{result}: {}", self.why_not(from, to))?,
         }
         Ok(path.is_some())
     }
 
-    /// Why the last search found no path.
-    fn why_not(&mut self, from: Cell, to: Cell, work: u32) -> &'static str {
+    /// Why there is no path.
+    fn why_not(&mut self, from: Cell, to: Cell) -> &'static str {
         let agent = self.options.agent;
         let (narrow, opener) = (Agent { width: 1, ..agent }, Agent { opens_doors: true, ..agent });
-        if self.args.budget.is_some_and(|budget| work > budget) {
-            "the search needs a larger --budget"
-        } else if self.args.reach == 0.0 && !agent.enters(self.map.grid.tile(to)) {
+        if self.args.reach == 0.0 && !agent.enters(self.map.grid.tile(to)) {
             "the goal is solid; --reach 1.5 ends beside it"
         } else if self.nav.connected(from, to, opener) {
             "a closed door is in the way; --opens-doors passes it"
@@ -227,11 +222,7 @@ impl Job<'_> {
     }
 
     /// Says whether every query has a path.
-    fn run_trials(
-        &mut self,
-        file: &std::path::Path,
-        out: &mut dyn Write,
-    ) -> Result<bool, super::Failure> {
+    fn run_trials(&mut self, file: &std::path::Path, out: &mut dyn Write) -> Result<bool, Failure> {
         let trials = Trial::load(&Sources::folder(""), &file.to_string_lossy(), &self.map.grid)?;
         self.nav.prepare(&self.options);
         let started = Instant::now();

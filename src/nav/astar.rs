@@ -8,7 +8,7 @@ use super::compass::{DIAGONALS, Dir, STRAIGHTS};
 use super::cost::{self, DIAGONAL, ENDLESS, STRAIGHT};
 use super::frame::Frame;
 use super::landmarks::Bound;
-use super::path::{Path, Route};
+use super::path::{Path, Route, extend};
 use super::scratch::{Mark, Scratch};
 use super::target::Target;
 use super::terrain::Terrain;
@@ -63,7 +63,7 @@ impl<'a, T: Terrain, G: Target> AStar<'a, T, G> {
         let route = match self.best {
             _ if !done => Route::GaveUp,
             (ENDLESS, _) => Route::Unreachable,
-            (units, end) => Route::Found(Path { corners: self.corners(end), units }),
+            (_, end) => Route::Found(self.trace(end)),
         };
         self.scratch.wipe();
         route
@@ -163,25 +163,24 @@ impl<'a, T: Terrain, G: Target> AStar<'a, T, G> {
     }
 
     /// Walks back from the end, turning only where it must.
-    fn corners(&mut self, end: Cell) -> Vec<Cell> {
-        let mut corners = Vec::with_capacity(16);
+    fn trace(&mut self, end: Cell) -> Path {
+        let mut path = Path { corners: Vec::with_capacity(16), units: 0 };
         let (mut cell, mut index) = (end, self.frame.index(end));
-        let mut left = self.best.0;
-        let mut arrived = Mark(self.scratch.marks[index]).arrived();
-        while let Some(dir) = Dir::first(arrived) {
-            corners.push(cell);
-            loop {
-                left -= cost::step(dir) + self.terrain.cost(index);
+        let mut mark = Mark(self.scratch.marks[index]);
+        while let Some(dir) = Dir::first(mark.arrived()) {
+            extend(&mut path.corners, cell);
+            let mut left = mark.cost();
+            // An estimate that was too high can leave a cell on the way cheaper than it was when
+            // the search passed through.
+            while mark.cost() > left || (mark.cost() == left && mark.arrived() & dir.bit() != 0) {
+                let step = cost::step(dir) + self.terrain.cost(index);
+                (left, path.units) = (left - step, path.units + step);
                 (cell, index) = (dir.go(cell, -1), self.frame.go(index, dir, -1));
-                let mark = Mark(self.scratch.marks[index]);
-                if mark.cost() == left && mark.arrived() & dir.bit() == 0 {
-                    arrived = mark.arrived();
-                    break;
-                }
+                mark = Mark(self.scratch.marks[index]);
             }
         }
-        corners.push(cell);
-        corners.reverse();
-        corners
+        extend(&mut path.corners, cell);
+        path.corners.reverse();
+        path
     }
 }

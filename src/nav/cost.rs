@@ -11,7 +11,7 @@ pub(super) const STRAIGHT: u64 = 23_780;
 /// A diagonal step: 3363/2378 is √2 to seven digits.
 pub(super) const DIAGONAL: u64 = 33_630;
 
-/// More than any path costs: 2²⁴ cells at under 2²⁹ units each.
+/// Over twice what any path costs: 2²⁴ cells at under 2²⁹ units each.
 pub(super) const ENDLESS: u64 = 1 << 54;
 
 /// The dearest [`ExtraCost`], in cells: the same as the dearest tile.

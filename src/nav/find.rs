@@ -22,10 +22,11 @@ impl NavGrid {
     /// Which of several equally cheap paths it is depends only on the tiles as they are now.
     pub fn find_path(&mut self, from: Cell, goal: Goal<'_>, options: &Search<'_>) -> Route {
         self.searches += 1;
-        self.last_work = 1;
         let (layer, regions) = self.tables.with_regions(&self.grid, options);
-        let Some(start) = layer.start(from) else { return Route::Unreachable };
-        self.last_work += u64::from(moves(from, start)).pow(2).min(layer.frame.len() as u64);
+        let start = layer.start(from);
+        let looked_at = start.map_or(u64::MAX, |start| u64::from(moves(from, start)).pow(2));
+        self.last_work = 1 + looked_at.min(layer.frame.all.area() as u64);
+        let Some(start) = start else { return Route::Unreachable };
         let (centre, reach) = match goal {
             Goal::Cell(cell) => (cell, 0.0),
             Goal::Within { cell, reach } => (cell, reach),

@@ -94,6 +94,10 @@ impl Landmarks {
         let mut to_nearest = vec![u16::MAX; open.len()];
         let mut distances = vec![[0; LANDMARKS]; frame.len()];
         let (mut scratch, mut shift) = (Scratch::new(frame), 0);
+        #[expect(
+            clippy::needless_range_loop,
+            reason = "it picks a column of `distances`, not a row"
+        )]
         for landmark in 0..LANDMARKS {
             let limits = Limits { cost: ENDLESS, work: u64::MAX };
             flood::<false, _>(frame, layer, &mut scratch, &seeds, limits);

@@ -1,7 +1,8 @@
 //! Moving AI `.scen` files: lists of path queries with their optimal lengths.
 
 use crate::map::{Cell, Grid};
-use crate::source::{Diagnostic, Result, Sources};
+use crate::source::{Diagnostic, Error, Result, Sources};
+use crate::value::Problem;
 
 const COLUMNS: &str = "bucket, map, width, height, start x, start y, goal x, goal y, length";
 
@@ -28,9 +29,10 @@ impl Trial {
             (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).peekable();
         lines.next_if(|(_, line)| line.trim_start().to_lowercase().starts_with("version"));
         let read = |(number, line)| {
-            Self::read(line, grid).map_err(|fault| fault.in_file(&file).at_line(&text, number))
+            let locate = |problem| Diagnostic::from(problem).in_file(&file).at_line(&text, number);
+            Self::read(line, grid).map_err(|problem| Error::from(locate(problem)))
         };
-        let trials = lines.map(read).collect::<Result<Vec<Self>, Diagnostic>>()?;
+        let trials = lines.map(read).collect::<Result<Vec<Self>>>()?;
         if trials.is_empty() {
             let fault = Diagnostic::new("this file holds no queries").in_file(file);
             return Err(fault.help(format!("after `version 1`, each line has: {COLUMNS}")).into());
@@ -38,9 +40,8 @@ impl Trial {
         Ok(trials)
     }
 
-    fn read(line: &str, grid: &Grid) -> Result<Self, Diagnostic> {
-        let malformed =
-            |cause: String| Diagnostic::new(cause).help(format!("a line has: {COLUMNS}"));
+    fn read(line: &str, grid: &Grid) -> Result<Self, Problem> {
+        let malformed = |cause: String| Problem::new(cause).help(format!("a line has: {COLUMNS}"));
         // A map's name may hold spaces, so the numbers are counted from the end.
         let words: Vec<&str> = line.split_whitespace().collect();
         let [_, _, .., width, height, x, y, to_x, to_y, length] = words[..] else {
@@ -50,20 +51,20 @@ impl Trial {
             let whole = |word: &str| {
                 word.parse().map_err(|_| malformed(format!("`{word}` is not a whole number")))
             };
-            Ok::<_, Diagnostic>(Cell::new(whole(a)?, whole(b)?))
+            Ok::<_, Problem>(Cell::new(whole(a)?, whole(b)?))
         };
         let (size, from, to) = (pair(width, height)?, pair(x, y)?, pair(to_x, to_y)?);
         let optimal = (length.parse().ok().filter(|length: &f64| length.is_finite()))
             .ok_or_else(|| malformed(format!("`{length}` is not a length")))?;
         let (columns, rows) = (grid.width(), grid.height());
         if size != Cell::new(columns as i32, rows as i32) {
-            return Err(Diagnostic::new(format!(
+            return Err(Problem::new(format!(
                 "this query is for a map of {width} x {height} cells, not {columns} x {rows}"
             ))
             .help("give the map that the file was made for"));
         }
         match [from, to].into_iter().find(|&cell| !grid.contains(cell)) {
-            Some(Cell { x, y }) => Err(Diagnostic::new(format!("[{x}, {y}] is off the map"))),
+            Some(Cell { x, y }) => Err(Problem::new(format!("[{x}, {y}] is off the map"))),
             None => Ok(Self { from, to, optimal }),
         }
     }

@@ -127,7 +127,7 @@ impl Target for Tested<'_> {
     }
 
     fn estimate(&self, cell: Cell) -> u64 {
-        let in_units = |cells: f64| ((cells * STRAIGHT as f64) as u64).min(ENDLESS);
+        let in_units = |cells: f64| ((cells * STRAIGHT as f64) as u64).min(ENDLESS / 2);
         self.estimate.map_or(0, |estimate| in_units(estimate(cell)))
     }
 }

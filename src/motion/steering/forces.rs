@@ -51,7 +51,9 @@ pub fn arrive(me: Boid, target: Vec2, slowing_radius: f32) -> Vec2 {
 }
 
 /// Pushes away from `neighbours` within `radius`, the harder the nearer they are.
-/// Leave `me` out of them, here and in [`alignment`] and [`cohesion`].
+/// It cannot part two bodies with the very same position and velocity.
+///
+/// Leave `me` out of the neighbours, here and in [`alignment`] and [`cohesion`].
 pub fn separation(me: Boid, neighbours: &[Boid], radius: f32) -> Vec2 {
     let push = |other: &Boid| {
         let nearness = 1.0 - other.position.distance(me.position) / radius;

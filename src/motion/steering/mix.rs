@@ -107,10 +107,6 @@ impl Steering {
     pub fn targets(&self) -> impl Iterator<Item = Target> + '_ {
         self.parts.iter().filter_map(|part| part.target)
     }
-
-    pub fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
-        self.parts.iter_mut().filter_map(|part| part.target.as_mut())
-    }
 }
 
 impl Part {

@@ -65,7 +65,7 @@ impl Chance {
     /// and to cut a ray short.
     fn grid(&mut self) -> Grid {
         let (width, height) =
-            self.pick(&[(7, 5), (24, 24), (24, 24), (33, 20), (140, 6), (5, 140)]);
+            self.pick(&[(7, 5), (24, 24), (24, 24), (40, 36), (140, 6), (5, 140)]);
         let symbols = self.pick(&["#", "#", "##19", "#>", "1h9", "###+/%Xo>12h$"]).as_bytes();
         let mut grid = Grid::new(width, height, 32.0).unwrap();
         let (largest, share) = self.pick(&[(1, 4), (1, 8), (1, 60), (5, 40), (9, 90)]);

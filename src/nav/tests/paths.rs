@@ -55,6 +55,28 @@ fn paths_on_random_maps_agree_with_dijkstra() {
 }
 
 #[test]
+fn a_wild_estimate_still_gives_a_legal_path_at_its_true_cost() {
+    Chance::cases(60, |chance| {
+        let (mut nav, options) = (NavGrid::new(chance.grid()), chance.options());
+        let plain = Plain::new(nav.grid(), &options);
+        let (from, to) = (chance.cell(nav.grid()), chance.cell(nav.grid()));
+        let wild = |cell: Cell| match (cell.x * 7 + cell.y * 3) % 23 {
+            0 => f64::NAN,
+            1 => f64::INFINITY,
+            some => f64::from(some - 5) + 4.0 * distance(cell, to),
+        };
+        let test = |cell| cell == to;
+        let mut find =
+            |estimate| nav.find_path(from, Goal::Custom { test: &test, estimate }, &options).path();
+        let (path, cheapest) = (find(Some(&wild)), find(None));
+        assert_eq!(path.is_some(), cheapest.is_some());
+        if let Some(path) = path {
+            assert_close(plain.walk(&path.cells().collect::<Vec<_>>()), Some(path.cost()));
+        }
+    });
+}
+
+#[test]
 fn small_traps_are_avoided() {
     let root = std::f64::consts::SQRT_2;
     for (drawing, to, expected) in [

@@ -34,6 +34,7 @@ const MEASURES: [(&str, f64); 7] = [
 /// Seconds: the peer's, then ours.
 type Times = [f64; 2];
 
+#[expect(clippy::disallowed_methods, reason = "a report of timings need not be the same twice")]
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let courses = match std::env::args_os().nth(1) {
         Some(folder) => courses::read(folder.as_ref())?,
@@ -54,8 +55,8 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     println!("\n{:<13}{:>15}{:>10}", "measure", "geometric mean", "target");
     let mut verdict = ExitCode::SUCCESS;
     for ((name, target), ratios) in MEASURES.iter().zip(ratios).filter(|(_, all)| !all.is_empty()) {
-        let logs: f64 = ratios.iter().map(|&ratio| libm::log(ratio)).sum();
-        let mean = libm::exp(logs / ratios.len() as f64);
+        let logs: f64 = ratios.iter().map(|ratio: &f64| ratio.ln()).sum();
+        let mean = f64::exp(logs / ratios.len() as f64);
         println!(
             "{name:<13}{mean:>15.2}{target:>10.2}  {}",
             if mean < *target { "MISSED" } else { "met" }
