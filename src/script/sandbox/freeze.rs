@@ -130,12 +130,16 @@ impl Freezer {
     fn inherit(&self, lua: &Lua, table: &Table, shell: &Table, trusted: bool) -> mlua::Result<()> {
         let Some(original) = shell.raw_get::<Option<Table>>(key(ORIGINAL))? else { return Ok(()) };
         let mut methods = contents(&original);
+        let is_set = |key: &&str| methods.raw_get::<Value>(*key).is_ok_and(|value| !value.is_nil());
+        if let Some(key) = COLLECTOR_KEYS.into_iter().find(is_set) {
+            return Err(mlua::Error::runtime(collector_refusal(key)));
+        }
         methods.for_each(|name: Value, method: Value| {
             let wanted = name.as_string().is_some_and(|name| {
                 let name = name.as_bytes();
                 name.starts_with(b"__") && name != b"__index" && name != b"__newindex"
             });
-            if wanted && !is_collector_key(&name) { shell.raw_set(name, method) } else { Ok(()) }
+            if wanted { shell.raw_set(name, method) } else { Ok(()) }
         })?;
         if let (Value::Function(index), false) = (methods.raw_get("__index")?, trusted) {
             let index: Function = self.bind_index.call((index, table))?;
@@ -271,8 +275,8 @@ fn is_object(value: &Value) -> bool {
     matches!(value, Value::Table(_) | Value::Function(_))
 }
 
-fn is_collector_key(name: &Value) -> bool {
-    name.as_string().is_some_and(|name| COLLECTOR_KEYS.iter().any(|key| name == key))
+pub(super) fn collector_refusal(key: &str) -> String {
+    format!("scripts cannot use `{key}`, since the collector's timing differs between runs")
 }
 
 fn address(table: &Table) -> usize {

@@ -115,7 +115,10 @@ fn traceback(trace: &[Call]) -> String {
 fn advise(message: &str) -> Problem {
     let global = message.split_once("(global '").and_then(|(_, rest)| rest.split('\'').next());
     let help = if message.ends_with(freeze::CONSTANT) {
-        Some("keep what changes in `npc.memory` or `world.memory`, or in a `local` of the callback")
+        Some(
+            "keep what changes in `npc.memory` or `world.memory`, or in a `local` of the callback; \
+              to start from a constant table, copy it",
+        )
     } else {
         global.and_then(library::removed)
     };

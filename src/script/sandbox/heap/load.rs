@@ -2,13 +2,13 @@
 
 use mlua::{Lua, Table, Value};
 
-use super::super::frame::{Item, Slot};
-use super::super::freeze::{COLLECTOR_KEYS, set_content};
-use super::super::limits::MEMORY;
-use super::super::raw::{Frame, with_frame};
-use super::super::report::internal;
-use super::super::{Sandbox, lock};
 use super::{Header, Token};
+use crate::script::sandbox::frame::{Item, Slot};
+use crate::script::sandbox::freeze::{COLLECTOR_KEYS, set_content};
+use crate::script::sandbox::limits::MEMORY;
+use crate::script::sandbox::raw::{Frame, with_frame};
+use crate::script::sandbox::report::internal;
+use crate::script::sandbox::{Sandbox, lock};
 use crate::source::{Diagnostic, Result};
 
 /// The roots that [`save_heap`](super::save_heap) was given, and a note for each frozen table that

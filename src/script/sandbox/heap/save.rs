@@ -3,14 +3,14 @@
 use mlua::{Table, Value};
 use rustc_hash::FxHashMap;
 
-use super::super::frame::{Item, Slot};
-use super::super::freeze::{COLLECTOR_KEYS, CONTENTS, Names};
-use super::super::library::NAN;
-use super::super::limits::{SAVED_BYTES, SAVED_DEPTH};
-use super::super::order::{Entries, Key, sort_entries};
-use super::super::raw::{Frame, with_frame};
-use super::super::{Sandbox, lock};
 use super::{Header, Token};
+use crate::script::sandbox::frame::{Item, Slot};
+use crate::script::sandbox::freeze::{COLLECTOR_KEYS, CONTENTS, Names, collector_refusal};
+use crate::script::sandbox::library::NAN;
+use crate::script::sandbox::limits::{SAVED_BYTES, SAVED_DEPTH};
+use crate::script::sandbox::order::{Entries, Key, sort_entries};
+use crate::script::sandbox::raw::{Frame, with_frame};
+use crate::script::sandbox::{Sandbox, lock};
 use crate::value::{self, Problem};
 
 /// Steps of a path that are reported, from its start.
@@ -124,7 +124,7 @@ impl<'a> Writer<'a> {
         if let Some(key) =
             COLLECTOR_KEYS.iter().find(|key| !frame.is_nil(frame.raw_field(metatable, **key)))
         {
-            return Err(Problem::new(super::super::library::collector_refusal(key)));
+            return Err(Problem::new(collector_refusal(key)));
         }
         let owner = frame.raw_get(self.owners, metatable);
         let metatable = if frame.is_nil(owner) { metatable } else { owner };

@@ -2,17 +2,15 @@
 
 use mlua::Value;
 
-use super::super::frame::{Item, Returned, Slot, bad_argument};
-use super::super::freeze::{self, COLLECTOR_KEYS, CONTENTS, Freezer, ORIGINAL};
-use super::super::lock;
-use super::super::order::border;
-use super::super::raw::Frame;
-use super::super::scratch::{self, Scratch};
 use super::{Outcome, Shelf};
-
-pub(in super::super) fn collector_refusal(key: &str) -> String {
-    format!("scripts cannot use `{key}`, since the collector's timing differs between runs")
-}
+use crate::script::sandbox::frame::{Item, Returned, Slot, bad_argument};
+use crate::script::sandbox::freeze::{
+    self, COLLECTOR_KEYS, CONTENTS, Freezer, ORIGINAL, collector_refusal,
+};
+use crate::script::sandbox::lock;
+use crate::script::sandbox::order::border;
+use crate::script::sandbox::raw::Frame;
+use crate::script::sandbox::scratch::{self, Scratch};
 
 pub(super) fn install(
     globals: &Shelf<'_>,
@@ -61,6 +59,9 @@ pub(super) fn install(
     globals.put("rawset", &[], move |frame| {
         let table = frame.table_arg(1, "rawset")?;
         require_arguments(frame, 3, "rawset")?;
+        if let Some(key) = frame.str(frame.arg(2)).filter(|key| COLLECTOR_KEYS.contains(key)) {
+            return Err(collector_refusal(key));
+        }
         let is_frozen = frame.contents(table) != table;
         frame.truncate(frame.arg(3));
         if is_frozen {

@@ -2,9 +2,9 @@
 
 use mlua::{Lua, MaybeSend};
 
-use super::super::frame::bad_argument;
-use super::super::report::message;
 use super::Shelf;
+use crate::script::sandbox::frame::bad_argument;
+use crate::script::sandbox::report::message;
 
 /// Left over from Lua 5.3 in the vendored build, and not part of 5.4.
 const OBSOLETE: [&str; 7] = ["cosh", "sinh", "tanh", "pow", "frexp", "ldexp", "log10"];
@@ -45,7 +45,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     set_random(lua, |_| Err(mlua::Error::runtime("there are no random numbers here")))
 }
 
-pub(in super::super) fn set_random(
+pub(crate) fn set_random(
     lua: &Lua,
     word: impl Fn(&Lua) -> mlua::Result<u64> + MaybeSend + 'static,
 ) -> mlua::Result<()> {

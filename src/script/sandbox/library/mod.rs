@@ -21,7 +21,6 @@ use super::report::{internal, message};
 use super::scratch::Scratch;
 use super::{Sandbox, rewrite};
 use crate::source::{Diagnostic, Result};
-pub(super) use base::collector_refusal;
 pub(super) use math::set_random;
 pub(super) use text::set_print;
 

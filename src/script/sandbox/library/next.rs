@@ -4,13 +4,13 @@ use std::ops::Bound;
 
 use mlua::{Function, Value};
 
-use super::super::frame::{Item, Returned, Slot};
-use super::super::limits::SORTING_COST;
-use super::super::lock;
-use super::super::order::{Entries, Key, UNORDERED, sort_entries};
-use super::super::raw::{Frame, native};
-use super::super::scratch::{Orders, Scratch};
 use super::{Outcome, Shelf};
+use crate::script::sandbox::frame::{Item, Returned, Slot};
+use crate::script::sandbox::limits::SORTING_COST;
+use crate::script::sandbox::lock;
+use crate::script::sandbox::order::{Entries, Key, UNORDERED, sort_entries};
+use crate::script::sandbox::raw::{Frame, native};
+use crate::script::sandbox::scratch::{Orders, Scratch};
 
 /// Keys that `next` will search through on every step, rather than remember in order.
 const SMALL_TABLE: usize = 16;

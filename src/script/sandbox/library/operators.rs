@@ -3,14 +3,14 @@
 
 use mlua::{Function, Lua};
 
-use super::super::frame::{Item, Returned, Slot};
-use super::super::freeze::refusal;
-use super::super::order::border;
-use super::super::raw::{Frame, native};
 use super::text::settle_nan;
 use super::{Outcome, Shelf};
+use crate::script::sandbox::frame::{Item, Returned, Slot};
+use crate::script::sandbox::freeze::refusal;
+use crate::script::sandbox::order::border;
+use crate::script::sandbox::raw::{Frame, native};
 
-/// In the order that [`rewrite`](super::super::rewrite) expects.
+/// In the order that [`rewrite`](crate::script::sandbox::rewrite) expects.
 pub(super) fn create(lua: &Lua, peek: Function) -> mlua::Result<Vec<Function>> {
     if let Some(table) = lua.type_metatable::<mlua::LuaString>() {
         // Lua's own would hand numbers written as text to C's `pow`.

@@ -1,4 +1,4 @@
-//! `pairs`, in the order of [`Key`](super::super::order::Key).
+//! `pairs`, in the order of [`Key`](crate::script::sandbox::order::Key).
 //!
 //! Its step function holds a table from each key to the next, and no other state. So one step
 //! serves every table with the same keys, and those for recent sets of keys are kept. What a call
@@ -8,13 +8,13 @@ use std::cell::RefCell;
 
 use mlua::Value;
 
-use super::super::frame::{Item, Returned, Slot};
-use super::super::freeze::STEP;
-use super::super::limits::SORTING_COST;
-use super::super::order::{Entries, UNORDERED, is_sequence, sort_entries};
-use super::super::raw::{Frame, native};
 use super::{Outcome, Shelf};
 use crate::math::Digest;
+use crate::script::sandbox::frame::{Item, Returned, Slot};
+use crate::script::sandbox::freeze::STEP;
+use crate::script::sandbox::limits::SORTING_COST;
+use crate::script::sandbox::order::{Entries, UNORDERED, is_sequence, sort_entries};
+use crate::script::sandbox::raw::{Frame, native};
 
 /// How many sets of keys are remembered, and the most keys in one. Together they bound the memory.
 const REMEMBERED: usize = 128;

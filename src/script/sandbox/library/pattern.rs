@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::super::raw::Frame;
+use crate::script::sandbox::raw::Frame;
 
 /// Lua's own limits.
 const MOST_CAPTURES: usize = 32;

@@ -2,13 +2,13 @@
 
 use mlua::{Function, Lua};
 
-use super::super::frame::{Item, Returned, Slot};
-use super::super::limits::{COPIED_PER_INSTRUCTION, SCANNED_PER_INSTRUCTION, TEXT};
-use super::super::raw::{Frame, Operator, native};
 use super::pattern::{self, Capture, Match, Search};
 use super::strings::offset;
 use super::text::{number_text, text_arg};
 use super::{Outcome, Shelf};
+use crate::script::sandbox::frame::{Item, Returned, Slot};
+use crate::script::sandbox::limits::{COPIED_PER_INSTRUCTION, SCANNED_PER_INSTRUCTION, TEXT};
+use crate::script::sandbox::raw::{Frame, Operator, native};
 
 const UNFINISHED: &str = "unfinished capture";
 

@@ -3,10 +3,10 @@
 
 use mlua::Lua;
 
-use super::super::limits::SCANNED_PER_INSTRUCTION;
-use super::super::raw::Frame;
 use super::Shelf;
 use super::text::{settle_nan, text_arg};
+use crate::script::sandbox::limits::SCANNED_PER_INSTRUCTION;
+use crate::script::sandbox::raw::Frame;
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let (string, utf8) = (Shelf::open(lua, "string")?, Shelf::open(lua, "utf8")?);

@@ -2,12 +2,12 @@
 
 use mlua::Lua;
 
-use super::super::frame::{Item, Returned, Slot, bad_argument};
-use super::super::limits::{SCANNED_PER_INSTRUCTION, TEXT};
-use super::super::order::{Key, border};
-use super::super::raw::{Frame, Operator};
 use super::text::{number_text, text_arg};
 use super::{Outcome, Shelf};
+use crate::script::sandbox::frame::{Item, Returned, Slot, bad_argument};
+use crate::script::sandbox::limits::{SCANNED_PER_INSTRUCTION, TEXT};
+use crate::script::sandbox::order::{Key, border};
+use crate::script::sandbox::raw::{Frame, Operator};
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let table = Shelf::open(lua, "table")?;

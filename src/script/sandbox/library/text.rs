@@ -2,13 +2,13 @@
 
 use mlua::{Lua, MaybeSend, Value};
 
-use super::super::frame::{Item, Returned, Slot, bad_argument};
-use super::super::limits::SCANNED_PER_INSTRUCTION;
-use super::super::raw::Frame;
-use super::super::scratch::Scratch;
-use super::super::{Sandbox, lock};
 use super::base::require_arguments;
 use super::{NAN, Shelf};
+use crate::script::sandbox::frame::{Item, Returned, Slot, bad_argument};
+use crate::script::sandbox::limits::SCANNED_PER_INSTRUCTION;
+use crate::script::sandbox::raw::Frame;
+use crate::script::sandbox::scratch::Scratch;
+use crate::script::sandbox::{Sandbox, lock};
 
 /// Instructions charged for a line that is printed, since it becomes an event that is kept.
 const PRINTING_COST: usize = 100;
@@ -23,7 +23,7 @@ pub(super) fn install(lua: &Lua, scratch: &Scratch) -> mlua::Result<()> {
     set_print(lua, scratch, |_, _| Ok(()))
 }
 
-pub(in super::super) fn set_print(
+pub(crate) fn set_print(
     lua: &Lua,
     scratch: &Scratch,
     print: impl Fn(&Lua, String) -> mlua::Result<()> + MaybeSend + 'static,

@@ -4,9 +4,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::super::freeze::COLLECTOR_KEYS;
-use super::super::library::collector_refusal;
 use super::{PREFIX, Refusal, SEALED, tokens};
+use crate::script::sandbox::freeze::{COLLECTOR_KEYS, collector_refusal};
 use crate::value::Problem;
 
 /// How tightly a unary operator binds, on the scale of [`binding`].
@@ -232,8 +231,11 @@ impl<'a> Parser<'a> {
     fn assign(&mut self, statement: usize, target: Range<usize>) {
         let name = self.text(target.end - 1);
         if target.len() > 1 {
-            if COLLECTOR_KEYS.contains(&name) {
-                self.refuse(target.end - 1, collector_refusal(name));
+            let quoted =
+                self.text(target.end - 2).strip_prefix(['"', '\'']).filter(|_| name == "]");
+            let key = quoted.map_or(name, |text| text.trim_end_matches(['"', '\'']));
+            if COLLECTOR_KEYS.contains(&key) {
+                self.refuse(target.end - 1, collector_refusal(key));
             }
             return;
         }

@@ -1,8 +1,8 @@
 //! State that a save would not hold is refused by name and line, and modules load in the same way
 //! early, late and after a resume.
 
-use super::super::{contents, entries, is_frozen};
 use super::*;
+use crate::script::sandbox::{contents, entries, is_frozen};
 
 #[test]
 fn every_way_to_change_a_constant_is_refused_by_name() {

@@ -1,7 +1,7 @@
 //! Each way in which plain Lua differs between runs, processes or CPUs is closed.
 
-use super::super::{describe, handle, to_value};
 use super::*;
+use crate::script::sandbox::{describe, handle, to_value};
 
 const KEYS: &str = "local function keys(...) local all = {} \
     for k in ... do all[#all + 1] = tostring(k) end return table.concat(all, ' ') end";
@@ -168,6 +168,10 @@ fn the_collector_cannot_be_watched() {
     assert_refused("", "setmetatable({}, { __gc = print })", "`__gc`");
     assert_refused("local Weak = { __mode = 'v' }", "setmetatable({}, Weak)", "`__mode`");
     assert_refused("", "local m = {} setmetatable({}, m) m.__mode = 'k'", "`__mode`");
+    assert_refused("", "local m = {} setmetatable({}, m) m['__mode'] = 'k'", "`__mode`");
+    assert_refused("", "rawset({}, '__' .. 'mode', 'k')", "`__mode`");
+    let hidden = "local m = {} local cache = setmetatable({}, m) m['__' .. 'mode'] = 'k'";
+    assert!(refusal(hidden, "return cache").message.contains("`__mode`"));
     assert_refused("", "collectgarbage('count')", "timing");
 }
 

@@ -1,8 +1,8 @@
 //! Memory comes back whole in a fresh state, equal graphs give equal bytes, and what cannot be
 //! saved or loaded is refused.
 
-use super::super::{handle, load_heap, save_heap};
 use super::*;
+use crate::script::sandbox::{handle, load_heap, save_heap};
 use crate::value::{Key, Problem};
 
 const TOP: &str = "local CONFIG = { levels = { { speed = 2 } } } local Pet = {} \
