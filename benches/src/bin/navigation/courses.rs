@@ -77,7 +77,8 @@ pub fn generate() -> Result<Vec<Course>, Box<dyn Error>> {
         }),
         ("maze", |x, y| {
             let opens_left = y < 8 || (x >= 8 && noise((x / 8, y / 8), 2) == 0);
-            (x % 8 == 0 && (y % 8 == 0 || !opens_left)) || (y % 8 == 0 && opens_left)
+            let (on_left, on_top) = (x % 8 == 0, y % 8 == 0);
+            if opens_left { on_top } else { on_left }
         }),
         ("rocks", |x, y| noise((x, y), 100) < 15),
     ];
