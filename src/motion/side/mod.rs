@@ -1,10 +1,11 @@
 //! The side view: gravity, platforms and walking along them.
 //!
-//! A tick moves bodies down ([`fall`]), then across. One that is pacing a platform moves in the
-//! pass over [`rows`], with no look at the map or its order, until it nears an end or a body. The
-//! others go through [`walk`].
+//! A tick moves bodies down ([`fall`]), then across. Those that are pacing a platform move in one
+//! pass over the [`rows`], with no look at the map or their orders ([`cruise`]). The others go
+//! through [`walk`].
 
 mod contact;
+mod cruise;
 mod fall;
 mod platform;
 mod rows;
@@ -17,8 +18,9 @@ mod walk;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use self::cruise::{Cruise, Pass};
 use self::platform::{Beat, Platforms};
-use self::rows::{Cruise, Entry, Rows, Spot};
+use self::rows::{Entry, Rows, Spot};
 use self::terrain::{Axis, Terrain};
 use super::bodies::Bodies;
 use super::{MotionEvent, Mover};
@@ -205,9 +207,15 @@ impl Side {
     pub fn collide(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
         let terrain = Terrain(nav.grid());
         self.fall(bodies, terrain);
-        let mut others = Vec::new();
-        self.rows.cruise(|m, x| bodies.body_mut(m).position.x = x, &mut others);
-        for m in others {
+        let mut pass = Pass::default();
+        self.rows.cruise(&mut pass, |m, x| bodies.body_mut(m).position.x = x);
+        for (m, heading) in pass.turned {
+            self.head(bodies, m, heading);
+        }
+        for (m, other) in pass.met {
+            self.bump(bodies, m, other);
+        }
+        for m in pass.others {
             self.walk(bodies, terrain, m);
         }
     }

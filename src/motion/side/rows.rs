@@ -5,27 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cruise::{Cruise, Pass};
+use super::tuning::SKIN;
 use crate::math::Vec2;
 use crate::motion::Mover;
-
-/// What a body does until something happens to it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Cruise {
-    /// Pixels to the right in each tick.
-    pub step: f32,
-    /// How far along it may get, as a coordinate times the sign of `step`.
-    pub until: f32,
-}
-
-impl Cruise {
-    /// Its order is read on the next tick.
-    pub const NONE: Self = Self { step: 1.0, until: f32::MIN };
-    pub const REST: Self = Self { step: 0.0, until: 0.0 };
-
-    pub fn towards(end: f32, step: f32) -> Self {
-        Self { step, until: end * step.signum() }
-    }
-}
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Entry {
@@ -47,16 +30,18 @@ struct Extent {
     top: f32,
     bottom: f32,
     largest: f32,
+    smallest: f32,
 }
 
 impl Extent {
-    const EMPTY: Self = Self { top: f32::MAX, bottom: f32::MIN, largest: 0.0 };
+    const EMPTY: Self = Self { top: f32::MAX, bottom: f32::MIN, largest: 0.0, smallest: f32::MAX };
 
     fn with(self, entry: &Entry) -> Self {
         Self {
             top: self.top.min(entry.at.y - entry.radius),
             bottom: self.bottom.max(entry.at.y + entry.radius),
             largest: self.largest.max(entry.radius),
+            smallest: self.smallest.min(entry.radius),
         }
     }
 }
@@ -162,8 +147,8 @@ impl Rows {
             })
     }
 
-    /// Moves each cruising body that has a clear step, and lists the bodies that need thought.
-    pub fn cruise(&mut self, mut moved: impl FnMut(Mover, f32), others: &mut Vec<Mover>) {
+    /// Moves each cruising body that needs no thought.
+    pub fn cruise(&mut self, pass: &mut Pass, mut moved: impl FnMut(Mover, f32)) {
         self.measure();
         let mut tops_below: Vec<f32> = vec![f32::MAX; self.rows.len()];
         for index in (1..self.rows.len()).rev() {
@@ -171,27 +156,14 @@ impl Rows {
         }
         let mut bottom_above = f32::MIN;
         for (row, top_below) in self.rows.iter_mut().zip(tops_below) {
-            let Extent { top, bottom, largest } = row.extent;
-            let apart = bottom_above <= top && bottom <= top_below;
-            bottom_above = bottom_above.max(bottom);
-            let entries = &mut row.entries[..];
-            let mut left = f32::MIN;
-            for place in 0..entries.len() {
-                let right = entries.get(place + 1).map_or(f32::MAX, |next| next.at.x);
-                let Entry { who, at, radius, cruise } = &mut entries[place];
-                let (x, sign) = (at.x + cruise.step, 1.0f32.copysign(cruise.step));
-                // Walkers go either way at random, so a branch on the direction would cost most.
-                let ahead = std::hint::select_unpredictable(cruise.step > 0.0, right, left);
-                let clear = (x * sign <= cruise.until) & ((ahead - x) * sign > *radius + largest);
-                let resting = cruise.step == 0.0;
-                if clear & apart & !resting {
-                    at.x = x;
-                    moved(*who, x);
-                } else if !resting {
-                    others.push(*who);
-                }
-                left = at.x;
+            let Extent { top, bottom, largest, smallest } = row.extent;
+            if bottom_above <= top && bottom <= top_below {
+                let level = bottom - top <= 2.0 * smallest + SKIN;
+                pass.row(&mut row.entries, largest, level, &mut moved);
+            } else {
+                pass.give_up_on(&row.entries);
             }
+            bottom_above = bottom_above.max(bottom);
         }
     }
 

@@ -158,6 +158,25 @@ fn walkers_that_meet_both_turn_and_bump_once() {
 }
 
 #[test]
+fn walkers_share_a_platform_whatever_their_sizes_and_a_boxed_in_one_does_not_flicker() {
+    for radii in [[8.0; 4], [15.0, 2.0, 15.0, 6.0]] {
+        let mut scene = Scene::new("........\n########");
+        for (x, radius) in [30.0, 90.0, 150.0, 210.0].into_iter().zip(radii) {
+            scene.add(x, 16.0, Build { radius, ..NPC }, Order::Pace { speed: x });
+        }
+        scene.run(1);
+        let [left, _, right, _] = scene.watch(scene.bodies[1], 6);
+        assert!(right - left > 30.0);
+    }
+    let mut scene = Scene::new("#.#\n###");
+    let m = scene.add(48.0, 16.0, Build { radius: 16.0, ..NPC }, PACE);
+    for _ in 0..5 {
+        scene.tick();
+        assert_eq!(scene.motion.facing(m).x, 1.0);
+    }
+}
+
+#[test]
 fn a_body_over_nothing_falls_out_once() {
     let mut scene = Scene::new("...\n...");
     let m = scene.add(48.0, 16.0, NPC, PACE);

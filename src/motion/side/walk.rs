@@ -1,7 +1,7 @@
 //! The horizontal half of a tick, for a body that is not simply cruising: what each order means
 //! on a platform.
 
-use super::rows::Cruise;
+use super::cruise::Cruise;
 use super::terrain::{Axis, Terrain};
 use super::tuning::{AT_GOAL, GIVE_UP_AFTER, ROOM_TO_TURN, SKIN, SLIDE_SPEED};
 use super::{Footing, Side};
@@ -233,8 +233,9 @@ impl Side {
         }
         let slot = self.slot(m);
         bodies.set_velocity(m, Vec2::new(slot.heading * speed, 0.0));
-        let end = slot.beat.map(|beat| if slot.heading > 0.0 { beat.right } else { beat.left })?;
-        Some(Cruise::towards(end, slot.heading * speed * bodies.dt))
+        let beat = slot.beat?;
+        let turns = !beat.gated && !bodies.build(m).opens_doors;
+        Some(Cruise::along(beat, slot.heading * speed * bodies.dt, turns))
     }
 
     /// Turns a walker round, if there is room behind it.
@@ -244,8 +245,14 @@ impl Side {
         if probe.at_end || probe.met.is_some() {
             return false;
         }
-        self.slot_mut(m).heading = back;
-        bodies.set_facing(m, Vec2::new(back, 0.0));
+        self.head(bodies, m, back);
         true
+    }
+
+    /// Points a walker left (-1) or right (1).
+    pub(super) fn head(&mut self, bodies: &mut Bodies, m: Mover, heading: f32) {
+        self.slot_mut(m).heading = heading;
+        bodies.set_facing(m, Vec2::new(heading, 0.0));
+        bodies.set_velocity(m, Vec2::new(bodies.velocity(m).x.abs() * heading, self.slot(m).fall));
     }
 }
