@@ -1,7 +1,7 @@
 //! The `.map` files of the Moving AI pathfinding benchmarks.
 
 use super::{Cell, Grid, Tile};
-use crate::source::{Diagnostic, Result};
+use crate::source::{Diagnostic, Error, Result};
 
 const HEADER: &str =
     "a .map file starts with the lines `type octile`, `height N`, `width N`, `map`";
@@ -12,8 +12,12 @@ pub(super) fn read(text: &str, tile_size: f32) -> Result<Grid> {
     let (mut width, mut height) = (None, None);
     for (number, line) in lines.by_ref() {
         let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let size =
-            || value.trim().parse().map_err(|_| at(number, format!("`{key}` needs a number")));
+        let size = || {
+            value
+                .trim()
+                .parse()
+                .map_err(|_| Error::from(at(number, format!("`{key}` needs a number"))))
+        };
         match key.to_lowercase().as_str() {
             "type" => {}
             "width" => width = Some(size()?),
