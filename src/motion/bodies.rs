@@ -293,7 +293,9 @@ impl Bodies {
         let task = self.task_mut(m);
         task.route = Vec::new();
         (task.need, task.errand, task.post, task.waiting_since) = (None, None, None, None);
-        (task.beyond, task.homing) = (0.0, false);
+        (task.beyond, task.homing, task.gate) = (0.0, false, None);
+        let manner = &mut self.manners[m.index()];
+        (manner.course, manner.guide, manner.gathers) = (None, None, false);
     }
 
     /// Asks the planner. A body that asks again keeps its place in the queue.

@@ -44,7 +44,7 @@ pub(super) struct Body {
     pub radius: f32,
     /// The most that it may move, in px/s. Zero at rest.
     pub speed: f32,
-    /// How far short of `aim` it stops.
+    /// How far short of `aim` it stops. While it waits, how far it has yet to step back.
     pub stop: f32,
     /// A cache: it can move at least this far without meeting a wall.
     #[serde(skip)]
@@ -110,6 +110,16 @@ impl Body {
         direction * self.veer.x + direction.right() * self.veer.y
     }
 
+    /// How far it has to go before it next stops or turns.
+    #[inline]
+    pub fn left(&self) -> f32 {
+        if self.gait == Gait::Walk {
+            self.position.distance(self.aim) - self.stop
+        } else {
+            f32::MAX
+        }
+    }
+
     /// The space between two bodies. Negative if they overlap.
     #[inline]
     pub fn gap(&self, other: &Self) -> f32 {
@@ -132,7 +142,15 @@ pub(super) struct Manner {
     pub piled_until: u32,
     /// The tick at which it, or a body that it waits for, last got nearer to its goal.
     pub moved_at: u32,
+    /// It, or the head of its queue, is up against somebody coming the other way:
+    pub opposed_until: u32,
     pub rank: Rank,
+    /// It is beside others who have reached its goal, and finds its own way round them.
+    pub gathers: bool,
+    /// A point to steer by in place of its aim, which keeps it to its own side of a passage.
+    pub guide: Option<Vec2>,
+    /// For a walker with corners ahead, the way to a point some steps along its route.
+    pub course: Option<Vec2>,
     /// Its queue is jammed, so its rank counts against those that go its way too.
     pub barges: bool,
     /// The bodies that it has bumped and not yet left. The smaller of a pair keeps the entry.
@@ -175,6 +193,7 @@ pub(super) struct Patience {
     pub stepped_at: u32,
     /// The least distance that has been left to go.
     pub best: f32,
+    pub gained_at: u32,
     pub detours: u8,
     pub returns: u8,
 }
@@ -204,6 +223,7 @@ pub(super) struct Task {
     pub lane_until: u32,
     /// When it began to wait for a lane.
     pub waiting_since: Option<u32>,
+    pub gate: Option<(super::lanes::Crossing, f32)>,
     pub need: Option<Need>,
     pub queued: bool,
     /// With the tick at which it began.
@@ -233,6 +253,7 @@ impl Task {
             rested: Status::Standing,
             waiting_since: None,
             need: None,
+            gate: None,
             queued: false,
             errand: None,
             post: None,

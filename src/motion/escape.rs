@@ -112,7 +112,6 @@ pub(super) fn shelter(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, walker: 
             let is_taken = |&other: &Mover| other != m && !bodies.body(other).is_going();
             legs.iter().all(|&leg| distance_to_leg(place, leg) > 1.05 * touch)
                 && !nav.grid().tile(cell).end_only
-                && nav.steps(cell, &Search::by(trip.agent)).count() != 2
                 && !bodies.around(place, 2.0 * me.radius).iter().any(is_taken)
         };
         found = fill.iter().find(is_clear);

@@ -154,10 +154,13 @@ impl Jostle {
     fn negotiate(&mut self, bodies: &mut Bodies, m: Mover, wish: Vec2, dt: f32) -> Vec2 {
         let (speed, closing) = (bodies.body(m).speed, dt / (dt + CLOSING_TIME));
         let (mut aside, mut turn) = (None, false);
+        let mut opposed = false;
         let mut owed = smallvec::SmallVec::<[Plane; 4]>::new();
         for &Neighbour { who, normal, gap, precedence } in &self.neighbours {
             let (it, manner) = (bodies.body(who), &bodies.manners[who.index()]);
-            let creep = (0.1 * speed * dt).max(gap * closing);
+            let pad =
+                if precedence == Precedence::Behind { 0.0 * bodies.body(m).radius } else { 0.0 };
+            let creep = (if pad > 0.0 { 0.0 } else { 0.1 * speed * dt }).max((gap - pad) * closing);
             let limit = (creep + it.velocity.dot(normal).max(0.0) * dt).min(gap);
             self.hard.push(Plane { normal, limit });
             if matches!(precedence, Precedence::Ahead | Precedence::Above) {
@@ -165,13 +168,20 @@ impl Jostle {
             }
             self.soft.push(Plane { normal, limit });
             let blocks = wish.dot(normal) * dt > limit;
+            if blocks
+                && precedence != Precedence::Behind
+                && it.gait > Gait::Wait
+                && bodies.course(m).dot(bodies.course(who)) < -0.3
+            {
+                opposed = true;
+            }
             if precedence == Precedence::Level {
                 turn |= blocks && wish.cross(normal).abs() < HEAD_ON * speed;
                 continue;
             }
             let intent =
                 if bodies.clock < manner.intent_until { manner.intent } else { it.velocity };
-            let retreat = intent.dot(normal) * dt + gap * closing;
+            let retreat = intent.dot(normal) * dt + (gap - pad * 0.0) * closing;
             if retreat < 0.0 {
                 owed.push(Plane { normal, limit: retreat });
             }
@@ -184,9 +194,14 @@ impl Jostle {
             }
         }
         self.soft.extend(owed);
+        if opposed {
+            bodies.manners[m.index()].opposed_until = bodies.after(0.5);
+        }
         match aside {
-            Some(aside) => aside.capped(speed) * 0.7,
-            None if turn => (wish + wish.right()) * 0.7,
+            Some(aside) => wish * 0.5 + slide(aside.capped(speed) * (0.7 * dt), &self.hard) / dt,
+            None if turn && bodies.body(m).left() > bodies.body(m).radius => {
+                (wish + wish.right()) * 0.7
+            }
             None => wish,
         }
     }
@@ -226,6 +241,7 @@ fn give_way(bodies: &mut Bodies, m: Mover, to: Mover) {
         bodies.manners[to.index()].rank_until = until;
     }
     queue_behind(bodies, m, to, true);
+    bodies.manners[m.index()].barges = bodies.manners[to.index()].barges;
     bodies.manners[m.index()].giving_until = until;
     let (body, clock) = (&mut bodies.hot[m.index()], bodies.clock);
     body.attend = true;
@@ -246,7 +262,9 @@ fn queue_behind(bodies: &mut Bodies, m: Mover, leader: Mover, borrows: bool) {
     let moved_at = if flows { bodies.clock } else { bodies.manners[leader.index()].moved_at };
     let (rank, mine, until) =
         (bodies.rank(leader).lent(), bodies.rank(m), bodies.after(RANK_LINGER));
+    let opposed_until = bodies.manners[leader.index()].opposed_until;
     let manner = &mut bodies.manners[m.index()];
+    manner.opposed_until = manner.opposed_until.max(opposed_until);
     manner.moved_at = manner.moved_at.max(moved_at);
     if borrows && rank <= mine && rank != Rank::NONE {
         (manner.rank, manner.rank_until) = (rank, until);

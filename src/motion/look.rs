@@ -86,7 +86,7 @@ impl Look {
         for (m, veer) in self.veers.drain(..) {
             let body = bodies.body_mut(m);
             (body.veer, body.ruffled) = (veer, true);
-            body.attend |= veer.x < WIDEST_DODGE;
+            body.attend |= veer.x < 0.9;
         }
     }
 
@@ -120,23 +120,60 @@ impl Look {
         if !(speed > 0.0 && left > 0.0) {
             return STRAIGHT;
         }
-        self.gather(bodies, m, wish / speed, speed, left);
-        if !self.obstacles.iter().any(|it| it.is_hit(wish, 1.0)) {
-            return STRAIGHT;
+        let guide = if me.attend { bodies.manners[m.index()].guide } else { None };
+        let guided = guide.map_or(wish, |point| (point - me.position).unit() * speed);
+        let mut guided = guided;
+        if me.attend
+            && guide.is_none()
+            && bodies.clock < bodies.manners[m.index()].opposed_until
+            && me.velocity.dot(wish) < 0.6 * speed * speed
+            && bodies.clock >= bodies.task(m).lane_until
+        {
+            guided = (wish + wish.right() * 3.0).unit() * speed;
         }
+        self.gather(bodies, m, guided / speed, speed, left);
+        let way = if self.obstacles.iter().any(|it| it.is_hit(guided, 1.0)) {
+            self.dodge(bodies, nav, m, guided)
+        } else {
+            guided
+        };
+        if way == wish { STRAIGHT } else { Vec2::new(wish.dot(way), wish.cross(way)).unit() }
+    }
+
+    /// The velocity to take in place of a wish that would hit somebody.
+    fn dodge(&mut self, bodies: &Bodies, nav: &NavGrid, m: Mover, wish: Vec2) -> Vec2 {
+        let me = bodies.body(m);
         self.obstacles.retain(|it| matters(bodies, m, it));
         self.obstacles
             .sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.who.cmp(&b.who)));
         let Some(first) = self.obstacles.iter().find(|it| it.is_hit(wish, 1.0)) else {
-            return STRAIGHT;
+            return wish;
         };
+        let swerve = if first.stands {
+            0.0
+        } else if first.opposes {
+            0.7
+        } else {
+            0.0
+        };
+        let crowded = first.stands;
         let bias = if first.opposes { KEEP_RIGHT } else { 0.01 };
-        let crowded = self.obstacles.iter().any(|it| it.stands);
-        let chosen = self.best_side(me, nav, wish, 1.0, WIDEST_DODGE, bias).or_else(|| {
+
+        let air = if bodies.is_there_first(first.who, m) { 0.0 } else { 1.0 };
+        let chosen = self.best_side(me, nav, wish, air, WIDEST_DODGE, bias).or_else(|| {
             self.obstacles.retain(|it| it.stands);
             crowded.then(|| self.best_side(me, nav, wish, 0.0, WIDEST_DETOUR, 0.01)).flatten()
         });
-        chosen.map_or(STRAIGHT, |way| Vec2::new(wish.dot(way), wish.cross(way)).unit())
+        chosen.unwrap_or_else(|| {
+            let way = wish + wish.right() * swerve;
+            let is_open = walls::is_straight(
+                nav,
+                me.position,
+                me.position + way.unit() * (1.0 * me.radius),
+                0.7 * me.radius,
+            );
+            if is_open { way } else { wish }
+        })
     }
 
     /// Lists the bodies in a disc that lies mostly ahead.
@@ -252,11 +289,14 @@ fn matters(bodies: &Bodies, m: Mover, obstacle: &Obstacle) -> bool {
     if matches!(*bodies.order(m), Order::Follow { who, .. } if who == obstacle.who) {
         return false;
     }
+    if obstacle.stands && bodies.manners[m.index()].gathers {
+        return false;
+    }
     if obstacle.stands {
         let covers_aim = me.gait == Gait::Walk && it.position.distance(me.aim) < obstacle.touch;
         return !(covers_aim && bodies.has_fixed_goal(m) && bodies.task(m).route.is_empty());
     }
     let overtakes =
         it.speed < 0.9 * me.speed && it.velocity.length() > 0.5 * it.speed && it.speed > 0.0;
-    me.heading.dot(it.heading) < ALIGNED || overtakes
+    bodies.course(m).dot(bodies.course(obstacle.who)) < ALIGNED || overtakes
 }

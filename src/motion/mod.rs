@@ -8,6 +8,7 @@ mod crowd;
 mod detour;
 mod escape;
 mod flows;
+mod gather;
 mod index;
 mod jostle;
 mod lanes;

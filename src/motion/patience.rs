@@ -5,9 +5,8 @@ use super::body::{Errand, Gait, Need};
 use super::escape::distance_to_leg;
 use super::rank::Rank;
 use super::tuning::{
-    BACK_OFF, BACK_OFF_AFTER, CHASER_RESTS_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER,
-    LOOK_INTERVAL, MAX_DETOURS, MAX_RETURNS, PROGRESS, RANK_AFTER, RANK_LINGER, REFUGE_AFTER,
-    REFUGE_WAIT, RELEASE,
+    BACK_OFF, BACK_OFF_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER, LOOK_INTERVAL, MAX_DETOURS,
+    MAX_RETURNS, PROGRESS, RANK_AFTER, RANK_LINGER, REFUGE_AFTER, REFUGE_WAIT, RELEASE,
 };
 use super::{Mover, Order, Status};
 use crate::math::Digest;
@@ -28,7 +27,7 @@ impl Bodies {
             return;
         }
         let stalled = self.measure_progress(m);
-        self.run_errand(m, stalled);
+        self.run_errand(m, nav, stalled);
         let task = self.task(m);
         if self.body(m).gait == Gait::Hold {
             if task.need.is_none() && task.errand.is_none() && !self.is_giving_way(m) {
@@ -43,10 +42,13 @@ impl Bodies {
             self.tend_route(m, nav, stalled >= RANK_AFTER);
         }
         if self.body(m).is_going() {
-            self.escalate(m, stalled);
+            self.escalate(m, nav, stalled);
         }
         let (task, manner) = (self.task(m), &self.manners[m.index()]);
-        let is_plain = task.route.is_empty() && task.errand.is_none() && !task.build.opens_doors;
+        let is_plain = !manner.gathers
+            && task.route.is_empty()
+            && task.errand.is_none()
+            && !task.build.opens_doors;
         let is_well = manner.moved_at == self.clock && stalled == 0.0 && self.rank(m) == Rank::NONE;
         let body = self.body_mut(m);
         (body.attend, body.scraped) = (touches || !is_plain || !is_well, false);
@@ -91,14 +93,17 @@ impl Bodies {
         let patience = &mut self.tasks[m.index()].patience;
         if is_new || nearer {
             patience.best = if body.gait == Gait::Walk { left } else { f32::MAX };
+            patience.gained_at = clock;
             self.manners[m.index()].moved_at = clock;
         }
         self.seconds_since(self.task(m).patience.stepped_at)
     }
 
-    fn escalate(&mut self, m: Mover, stalled: f32) {
+    fn escalate(&mut self, m: Mover, nav: &NavGrid, stalled: f32) {
         let jammed = self.seconds_since(self.manners[m.index()].moved_at);
-        self.manners[m.index()].barges = jammed >= JAM_AFTER && stalled >= RANK_AFTER;
+        if !self.is_giving_way(m) {
+            self.manners[m.index()].barges = jammed >= JAM_AFTER && stalled >= RANK_AFTER;
+        }
         let (task, gait) = (self.task(m), self.body(m).gait);
         let errand = task.errand();
         if matches!(errand, Some(Errand::Shelter(_) | Errand::BackOff)) {
@@ -108,15 +113,13 @@ impl Bodies {
             return self.end_walk(m, Status::Arrived);
         }
         let is_held = stalled >= RANK_AFTER;
-        if gait == Gait::Walk
-            && (jammed > 0.0 || self.remaining(m) < 6.0 * self.body(m).radius)
-            && self.meets_rival(m)
-        {
-            if self.has_fixed_goal(m) && (jammed >= 2.0 * LOOK_INTERVAL) {
-                return self.end_walk(m, Status::Arrived);
-            } else if jammed >= CHASER_RESTS_AFTER {
-                return self.suspend_chase(m, Status::Waiting);
-            }
+        if gait == Gait::Walk && self.gather(m, nav) {
+            let is_chase = !self.has_fixed_goal(m);
+            return if is_chase {
+                self.suspend_chase(m, Status::Waiting)
+            } else {
+                self.end_walk(m, Status::Arrived)
+            };
         }
         if errand.is_none() {
             let held = if jammed < JAM_AFTER { Status::Waiting } else { Status::Stuck };
@@ -138,22 +141,6 @@ impl Bodies {
         } else if stalled >= BACK_OFF_AFTER && task.need.is_none() && !self.body(m).fixed {
             self.back_off(m);
         }
-    }
-
-    /// Whether it is up against a body that already has what it is after.
-    fn meets_rival(&self, m: Mover) -> bool {
-        let me = self.body(m);
-        let quarry = if let Order::Follow { who, .. } = *self.order(m) { Some(who) } else { None };
-        let mut meets = false;
-        let range = 1.5 * me.radius + self.largest_radius().min(8.0 * me.radius);
-        self.index.within(&self.hot, me.position, range, |who, it| {
-            meets = meets
-                || (!it.is_going()
-                    && me.gap(it) < RELEASE * me.radius
-                    && Some(who) != quarry
-                    && self.is_there_first(who, m));
-        });
-        meets
     }
 
     fn take_rank(&mut self, m: Mover) {
@@ -186,7 +173,7 @@ impl Bodies {
         f32::from((Digest(m.0.into()).word(tick.into()).word(0).0 >> 32) as u16) / 65536.0
     }
 
-    fn run_errand(&mut self, m: Mover, stalled: f32) {
+    fn run_errand(&mut self, m: Mover, nav: &NavGrid, stalled: f32) {
         let Some((errand, since)) = self.task(m).errand else { return };
         let lasted = self.seconds_since(since);
         match errand {
@@ -202,9 +189,16 @@ impl Bodies {
                 let can_leave = task.post.is_some()
                     || self.body(m).gait >= Gait::Walk
                     || self.body(m).gait == Gait::Wait;
-                if let Some(walker) = walker
-                    .filter(|&it| may_ask && can_leave && (task.post.is_some() || is_wedged(it)))
-                {
+                if let Some(walker) = walker.filter(|&it| {
+                    may_ask
+                        && can_leave
+                        && (task.post.is_some() || is_wedged(it))
+                        && super::walls::is_confined(
+                            nav,
+                            self.position(m),
+                            self.body(m).radius.max(self.body(it).radius),
+                        )
+                }) {
                     self.request(m, Need::Refuge(walker));
                 }
             }
@@ -214,7 +208,7 @@ impl Bodies {
                 }
                 let until = self.after(RANK_LINGER);
                 let manner = &mut self.manners[m.index()];
-                (manner.rank_until, manner.giving_until) = (until, until);
+                (manner.rank_until, manner.giving_until, manner.barges) = (until, until, true);
             }
             Errand::Shelter(walker) => {
                 if !self.is_still_coming(walker, m) || lasted >= GIVE_UP_AFTER {

@@ -80,22 +80,29 @@ impl Bodies {
     #[inline]
     pub fn precedence(&self, m: Mover, other: Mover) -> Precedence {
         let (me, it) = (self.body(m), self.body(other));
-        let same_way = me.is_going() && it.is_going() && me.heading.dot(it.heading) > OPPOSED;
-        let (mine, its) = (self.rank(m), self.rank(other));
+        let same_way =
+            me.is_going() && it.is_going() && self.course(m).dot(self.course(other)) > OPPOSED;
+        let both_go = me.is_going() && it.is_going();
+        // Among walkers, a rank that was borrowed in giving way counts only in a jam.
+        let counted = |m: Mover| {
+            let is_void =
+                both_go && !self.manners[m.index()].barges && (same_way || self.is_giving_way(m));
+            if is_void { Rank::NONE } else { self.rank(m) }
+        };
+        let (mine, its) = (counted(m), counted(other));
         if mine != its {
             let (strong, weak) = if mine < its { (m, other) } else { (other, m) };
-            if !same_way || self.manners[strong.index()].barges || self.is_giving_way(strong) {
-                return match () {
-                    () if !self.would_give_way(weak, strong) => Precedence::Level,
-                    () if strong == m => Precedence::Above,
-                    () => Precedence::Below,
-                };
-            }
+            return match () {
+                () if !self.would_give_way(weak, strong) => Precedence::Level,
+                () if strong == m => Precedence::Above,
+                () => Precedence::Below,
+            };
         }
         if !same_way {
             return Precedence::Level;
         }
-        let lead = (me.position - it.position).dot(me.heading + it.heading);
+        let lead = (me.position - it.position)
+            .dot((me.heading + it.heading) * 1.0 + (self.course(m) + self.course(other)) * 0.0);
         match lead > 0.0 || (lead == 0.0 && m < other) {
             true if !it.fixed => Precedence::Ahead,
             false if !me.fixed => Precedence::Behind,
@@ -103,28 +110,35 @@ impl Bodies {
         }
     }
 
+    /// A standing body makes room only for a walker that is not after what it already has.
     pub fn would_give_way(&self, m: Mover, to: Mover) -> bool {
         let me = self.body(m);
-        !me.fixed && (me.is_going() || self.is_giving_way(to) || !self.is_there_first(m, to))
+        let deserves = |walker: Mover| {
+            self.is_alive(walker) && self.body(walker).is_going() && !self.is_there_first(m, walker)
+        };
+        !me.fixed
+            && (me.is_going()
+                || (!self.is_there_first(m, to) && self.rank(to).owner().is_none_or(deserves)))
     }
 
     /// Whether the standing body `m` already has what `walker` is after.
     pub fn is_there_first(&self, m: Mover, walker: Mover) -> bool {
         let (mine, its) = (self.task(m), self.task(walker));
-        if self.body(m).is_going() || !self.body(walker).is_going() || mine.post.is_some() {
+        if self.body(m).is_going() || !self.body(walker).is_going() || mine.need.is_some() {
             return false;
         }
+        let apart = 0.95 * (mine.build.radius + its.build.radius);
         match (&its.order, &mine.order) {
             (Order::Follow { who, .. }, _) if *who == m => true,
             (Order::Follow { who, .. }, Order::Follow { who: same, .. }) => {
                 who == same && mine.settled
             }
-            _ if self.has_fixed_goal(walker) && mine.need.is_none() => {
-                let apart = 0.95 * (mine.build.radius + its.build.radius);
+            _ if self.has_fixed_goal(walker) => {
+                let shares_goal = mine.settled && (its.post.is_none() || its.settled);
                 let covers =
-                    |place: crate::math::Vec2| place.distance(its.post.unwrap_or(its.goal)) < apart;
-                covers(self.position(m))
-                    || (mine.settled && its.post.is_none() && covers(mine.goal))
+                    mine.post.unwrap_or(self.position(m)).distance(its.post.unwrap_or(its.goal))
+                        < apart;
+                covers || (shares_goal && mine.goal.distance(its.goal) < apart)
             }
             _ => false,
         }

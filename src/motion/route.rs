@@ -71,6 +71,10 @@ impl Bodies {
             body.status = Status::Walking;
         }
         self.cut_corners(m, nav, true);
+        self.set_course(m);
+        if waits {
+            self.body_mut(m).stop = 0.0;
+        }
     }
 
     /// Aims at the next point of the route, if there is one.
@@ -115,6 +119,25 @@ impl Bodies {
         }
     }
 
+    /// Bodies that close on a door from both sides head at each other, but have one course.
+    fn set_course(&mut self, m: Mover) {
+        let (at, mut left) = (self.position(m), 12.0 * self.body(m).radius);
+        let mut ahead = None;
+        for (a, b) in self.legs(m).filter(|_| !self.task(m).route.is_empty()) {
+            ahead = Some(a + (b - a).capped(left));
+            left -= a.distance(b);
+            if left <= 0.0 {
+                break;
+            }
+        }
+        self.manners[m.index()].course = ahead.map(|point| (point - at).unit());
+    }
+
+    #[inline]
+    pub fn course(&self, m: Mover) -> Vec2 {
+        self.manners[m.index()].course.unwrap_or(self.body(m).heading)
+    }
+
     /// Whether a wall lies between two points, by more than the body can slide round.
     fn is_cut_off(&self, m: Mover, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
         let agent = self.agent(m, nav);
@@ -126,6 +149,7 @@ impl Bodies {
     pub fn tend_route(&mut self, m: Mover, nav: &NavGrid, stalled: bool) {
         let turn = self.clock / self.ticks(LOOK_INTERVAL) + m.0;
         self.cut_corners(m, nav, turn.is_multiple_of(FAR_LOOKS));
+        self.set_course(m);
         let (body, task) = (self.body(m), self.task(m));
         if body.scraped
             && task.need.is_none()

@@ -32,6 +32,10 @@ impl Body {
                 (self.heading * (left.max(0.0) / dt), true)
             }
             Gait::Steer | Gait::Direct => (self.veered(self.aim), false),
+            Gait::Wait if self.stop > 0.0 => {
+                self.stop = (self.stop - self.speed * dt).max(0.0);
+                (self.heading * -self.speed, false)
+            }
             _ => (Vec2::ZERO, false),
         }
     }

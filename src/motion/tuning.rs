@@ -26,7 +26,7 @@ pub const MAX_SUBSTEPS: f32 = 256.0;
 /// Seconds in which a gap to the body in front is closed.
 pub const CLOSING_TIME: f32 = 0.05;
 /// Seconds that a disturbed body takes to reach its speed. Longer is smoother and slower.
-pub const RECOVERY_TIME: f32 = 0.12;
+pub const RECOVERY_TIME: f32 = 0.07;
 /// The least speed, in radii a second, at which a body makes room or leaves a pile.
 pub const SHUFFLE: f32 = 4.0;
 /// Bodies that may overlap a newly placed one. Beyond it the newcomer goes to thinner ground,
@@ -82,13 +82,20 @@ pub const REFUGE_AFTER: f32 = 0.6;
 pub const REFUGE_WAIT: f32 = 4.0;
 /// Times that a body sets off back to its post before it settles for where it is.
 pub const MAX_RETURNS: u8 = 6;
-/// A chaser that cannot get through to a standing quarry waits after this long.
-pub const CHASER_RESTS_AFTER: f32 = 1.5;
+
+// Gathering.
+
+/// Seconds that a latecomer spends going round a crowd, without getting nearer, before it stays.
+pub const GATHER_TIME: f32 = 4.0;
+/// Radii from the goal beyond which a crowd is too large to be worth going round.
+pub const GATHER_RANGE: f32 = 24.0;
+/// How much nearer, in pixels, a place must be for each pixel walked round to it.
+pub const ROUNDING_EFFORT: f32 = 0.13;
 
 // Lanes.
 
 /// A passage narrower than so many radii may be too narrow for two to pass.
-pub const LANE_WIDTH: f32 = 6.0;
+pub const LANE_WIDTH: f32 = 12.0;
 /// Radii before a lane at which a body claims it or waits, leaving room for others to come out.
 pub const LANE_APPROACH: f32 = 9.0;
 /// Radii of lane claimed ahead.

@@ -116,6 +116,23 @@ pub(super) fn fits(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
         || nav.grid().wall_in_circle(at, (radius - 2.0 * WALL_GIVE).max(0.5 * radius)).is_none()
 }
 
+/// Whether walls leave a circle no more than half of the eight ways out.
+pub(super) fn is_confined(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
+    let ways = [
+        (1., 0.),
+        (0.7, 0.7),
+        (0., 1.),
+        (-0.7, 0.7),
+        (-1., 0.),
+        (-0.7, -0.7),
+        (0., -1.),
+        (0.7, -0.7),
+    ];
+    let is_open =
+        |&&(x, y): &&(f32, f32)| fits(nav, at + Vec2::new(x, y) * (3.0 * radius), 0.7 * radius);
+    ways.iter().filter(is_open).count() <= 4
+}
+
 /// Pushes a circle whose centre is on open ground off the walls that it overlaps.
 pub(super) fn ease_out(nav: &NavGrid, mut at: Vec2, radius: f32) -> Option<Vec2> {
     let grid = nav.grid();
