@@ -4,10 +4,10 @@ local kind, when = require("npcsim.kind"), require("npcsim.when")
 
 local leash = { length = kind.amount(0) }
 
----Marks where a chase begins.
+---Marks where a chase begins, unless one is under way.
 ---@param npc npcsim.Npc
 function leash.tie(npc)
-  if npc.params.leash > 0 and not npc.scratch.leash_pulled then
+  if npc.params.leash > 0 and not npc.scratch.leash_from then
     npc.scratch.leash_from = npc.position
   end
 end
@@ -31,8 +31,8 @@ function leash.pulled(npc)
   local away = npc:distance_to(from)
   if away >= length then
     npc.scratch.leash_pulled = true
-  elseif away <= math.min(npc.radius, length / 2) then
-    npc.scratch.leash_pulled = nil
+  elseif npc.scratch.leash_pulled and away <= math.min(npc.radius, length / 2) then
+    leash.untie(npc)
   end
   return npc.scratch.leash_pulled or false
 end
@@ -49,11 +49,26 @@ end
 ---@param npc npcsim.Npc
 ---@return boolean walking
 function leash.walk_back(npc)
-  if not leash.pulled(npc) then
-    return false
+  local pulled = leash.pulled(npc)
+  if npc.params.leash > 0 then
+    npc.scratch.leash_walk = pulled or nil
   end
-  npc:go_to(npc.scratch.leash_from)
-  return true
+  if pulled then
+    npc:go_to(npc.scratch.leash_from)
+  end
+  return pulled
+end
+
+---Call when a walk ends, well or badly.
+---@param npc npcsim.Npc
+---@return boolean back Whether it was the walk back.
+function leash.walk_ended(npc)
+  local back = npc.params.leash > 0 and npc.scratch.leash_walk or false
+  if back then
+    npc.scratch.leash_walk = nil
+    leash.untie(npc)
+  end
+  return back
 end
 
 ---Holds unless it is on its way back. With no leash, this costs no Lua call.

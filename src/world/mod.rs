@@ -1,3 +1,189 @@
-//! Bodies, their senses and their events.
+//! Bodies, their orders, their senses and their events. Nothing here knows of Lua.
 
+mod effects;
+mod event;
 pub(crate) mod input;
+mod orders;
+mod placement;
+mod record;
+mod roster;
+mod senses;
+
+use std::sync::Arc;
+
+use hecs::Component;
+
+pub use self::event::Event;
+pub(crate) use self::event::{Journal, Message};
+use self::input::BodySpec;
+pub(crate) use self::orders::{Errand, Giver, StandingOrder};
+pub(crate) use self::placement::Spot;
+pub(crate) use self::record::{ExactWorld, WorldRecord};
+use self::roster::Roster;
+pub(crate) use self::roster::{Actor, PLAYER, Serial};
+use self::senses::Sightings;
+pub(crate) use self::senses::{Gaze, Subject};
+use crate::map::Map;
+use crate::math::{Dice, Digest, Stream, Vec2};
+use crate::motion::{Motion, Mover};
+use crate::nav::NavGrid;
+use crate::value::Name;
+
+/// Component: health, and the span of a life.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Life {
+    pub health: f64,
+    /// The tick of its spawn.
+    pub born: u32,
+    /// How many bodies it has spawned, which numbers their ids.
+    pub children: u32,
+    /// It died, fell or was despawned, and only awaits removal.
+    pub leaving: bool,
+}
+
+/// Component: where a body idles, and which way it looks there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Post {
+    pub at: Vec2,
+    pub facing: Vec2,
+}
+
+/// Component: shared by a group's bodies until one changes its own.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Labels {
+    pub tags: Vec<Name>,
+    pub capabilities: Vec<Name>,
+}
+
+impl Labels {
+    pub fn of(spec: &BodySpec) -> Arc<Self> {
+        Arc::new(Self { tags: spec.tags.clone(), capabilities: spec.capabilities.clone() })
+    }
+}
+
+/// Everything that is true of the game, but for what scripts keep.
+pub(crate) struct World {
+    pub ecs: hecs::World,
+    pub roster: Roster,
+    pub motion: Motion,
+    pub nav: NavGrid,
+    pub map: Arc<Map>,
+    pub journal: Journal,
+    pub tick: u32,
+    pub tick_rate: u32,
+    pub side_view: bool,
+    /// Those who are [leaving](Life::leaving), in order.
+    pub departures: Vec<Actor>,
+    dice: Dice,
+}
+
+impl World {
+    pub fn new(map: Arc<Map>, seed: u64, tick_rate: u32, gravity: Option<f32>) -> Self {
+        Self {
+            ecs: hecs::World::new(),
+            roster: Roster::default(),
+            motion: Motion::new(tick_rate, gravity, &map.grid),
+            nav: NavGrid::new(map.grid.clone()),
+            map,
+            journal: Journal::default(),
+            tick: 0,
+            tick_rate,
+            side_view: gravity.is_some(),
+            departures: Vec::new(),
+            dice: Dice::new(seed),
+        }
+    }
+
+    /// Gives a placed circle its name and its components.
+    pub fn embody(
+        &mut self,
+        mover: Mover,
+        (id, group): (Name, Name),
+        health: f64,
+        labels: Arc<Labels>,
+    ) -> Actor {
+        let life = Life { health, born: self.tick, children: 0, leaving: false };
+        let post = Post { at: self.motion.position(mover), facing: self.motion.facing(mover) };
+        let serial = self.roster.next_serial();
+        self.journal.note(Digest::default().text(&id).float(health).0);
+        self.enrol(serial, Some(mover), (id, group), (life, post, labels))
+    }
+
+    fn enrol(
+        &mut self,
+        serial: Serial,
+        mover: Option<Mover>,
+        (id, group): (Name, Name),
+        (life, post, labels): (Life, Post, Arc<Labels>),
+    ) -> Actor {
+        let stream = Stream::named(&id);
+        let blank = (Errand::default(), Sightings::default());
+        let entity = self.ecs.spawn((life, post, labels.clone(), stream, blank.0, blank.1));
+        let actor = Actor { entity, serial, mover };
+        self.roster.add(actor, id, group, &labels.tags);
+        actor
+    }
+
+    /// Takes bodies out of the world.
+    pub fn remove(&mut self, actors: &[Actor]) {
+        for &actor in actors {
+            let labels = self.get::<Arc<Labels>>(actor).clone();
+            self.journal.note(actor.serial.0.into());
+            self.roster.remove(actor, &labels.tags);
+            actor.mover.into_iter().for_each(|mover| self.motion.remove(mover));
+            self.ecs.despawn(actor.entity).expect("an actor has an entity");
+        }
+        if !actors.is_empty() {
+            self.roster.close_ranks();
+        }
+    }
+
+    /// A component that every actor has.
+    #[inline]
+    pub fn get<T: Component>(&self, actor: Actor) -> hecs::Ref<'_, T> {
+        self.ecs.get::<&T>(actor.entity).expect("every actor has this component")
+    }
+
+    #[inline]
+    pub fn get_mut<T: Component>(&mut self, actor: Actor) -> &mut T {
+        self.ecs.query_one_mut::<&mut T>(actor.entity).expect("every actor has this component")
+    }
+
+    #[inline]
+    pub fn position(&self, actor: Actor) -> Vec2 {
+        actor.mover.map_or_else(|| self.get::<Post>(actor).at, |m| self.motion.position(m))
+    }
+
+    pub fn radius(&self, actor: Actor) -> f32 {
+        actor.mover.map_or(0.0, |mover| self.motion.build(mover).radius)
+    }
+
+    pub fn set_tag(&mut self, actor: Actor, tag: &Name, on: bool) {
+        let tags = &mut Arc::make_mut(self.get_mut::<Arc<Labels>>(actor)).tags;
+        tags.retain(|other| other != tag);
+        tags.extend(on.then(|| tag.clone()));
+        self.roster.set_tag(actor, tag, on);
+    }
+
+    /// Draws from an actor's own stream.
+    pub fn roll<T>(&mut self, actor: Actor, draw: impl FnOnce(&mut Dice, &mut Stream) -> T) -> T {
+        let mut stream = *self.get::<Stream>(actor);
+        let result = draw(&mut self.dice, &mut stream);
+        *self.get_mut(actor) = stream;
+        self.journal.note(stream.id ^ stream.drawn);
+        result
+    }
+
+    /// The nearest whole number of ticks.
+    pub fn ticks(&self, seconds: f64) -> u32 {
+        (seconds * f64::from(self.tick_rate)).round() as u32
+    }
+
+    pub fn seconds(&self, ticks: u32) -> f64 {
+        f64::from(ticks) / f64::from(self.tick_rate)
+    }
+
+    pub fn checksum(&self) -> u64 {
+        self.journal.digest.word(self.tick.into()).word(self.motion.checksum()).0
+    }
+}

@@ -9,11 +9,18 @@ local function pursue(npc)
   local at, age = npc:last_seen("player")
   if leash.walk_back(npc) then
     return
-  elseif at and age > 0 and age <= npc.state_time and not npc:sees("player", params.chase_distance) then
+  end
+  leash.tie(npc)
+  if at and age > 0 and age <= npc.state_time and not npc:sees("player", params.chase_distance) then
     npc:go_to(at, { speed = params.chase_speed })
   else
     npc:follow("player", { speed = params.chase_speed })
   end
+end
+
+---@param npc npcsim.Npc
+local function give_up_return(npc)
+  leash.walk_ended(npc)
 end
 
 ---@type npcsim.State
@@ -39,11 +46,8 @@ return {
     ),
     leash.slack
   ),
-  enter = function(npc)
-    leash.tie(npc)
-    pursue(npc)
-  end,
+  enter = pursue,
   update = pursue,
   exit = leash.drop,
-  on = { blocked = leash.untie, unreachable = leash.untie },
+  on = { blocked = give_up_return, unreachable = give_up_return },
 }

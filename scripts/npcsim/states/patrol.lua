@@ -28,9 +28,7 @@ end
 ---@param walk npcsim.WalkEnd
 local function arrived(npc, walk)
   local dwell = npc.params.dwell
-  if walk.input or (npc.params.leash > 0 and npc.scratch.leash_from) then
-    leash.untie(npc)
-  elseif npc.waypoint_count > 0 then
+  if not leash.walk_ended(npc) and not walk.input and npc.waypoint_count > 0 then
     local index = route.current(npc)
     if index then
       npc:emit("waypoint", { index = index })
@@ -50,8 +48,7 @@ end
 
 ---@param npc npcsim.Npc
 local function skip(npc)
-  leash.untie(npc)
-  if npc.waypoint_count > 1 then
+  if not leash.walk_ended(npc) and npc.waypoint_count > 1 then
     route.advance(npc)
   end
   npc:after(RETRY, "patrol_on")

@@ -1,0 +1,219 @@
+//! Giving standing orders, and turning what came of them into events.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Actor, Life, Serial, World};
+use crate::math::Vec2;
+use crate::motion::{MotionEvent, Mover, Order, Status, Target};
+use crate::value::Value;
+
+/// Who gave an order, which decides when it is cancelled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Giver {
+    #[default]
+    Input,
+    /// The state so many levels in from the outermost.
+    State(u8),
+}
+
+/// Component: what motion does not keep about a body's latest order.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Errand {
+    pub giver: Giver,
+    /// Where its latest `go_to` led, even after that has ended.
+    pub goal: Option<Vec2>,
+    /// The last tick on which an order was cancelled.
+    pub cancelled: Option<u32>,
+}
+
+/// An order that names bodies by serial, so that it can be put aside. Stored in saves: add
+/// variants at the end only.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum StandingOrder {
+    Stand,
+    GoTo { to: Vec2, reach: f32, speed: f32 },
+    Follow { who: Serial, reach: f32, speed: f32 },
+    Flee { from: Mark, distance: f32, speed: f32 },
+    KeepAway { from: Mark, distance: f32, speed: f32 },
+    Move { velocity: Vec2 },
+    Pace { speed: f32 },
+    Drive { speed: f32 },
+}
+
+/// A [`Target`] that names a body by serial.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Mark {
+    Point(Vec2),
+    Body(Serial),
+}
+
+impl World {
+    pub fn order(&mut self, actor: Actor, order: Order, giver: Giver) {
+        let Some(mover) = actor.mover else { return };
+        let errand = self.get_mut::<Errand>(actor);
+        errand.giver = giver;
+        errand.goal = if let Order::GoTo { to, .. } = order { Some(to) } else { None };
+        self.motion.set_order(mover, order);
+    }
+
+    /// Whether its last order was a walk to `to`, which ended there.
+    pub fn has_arrived(&self, actor: Actor, to: Vec2) -> bool {
+        actor.mover.is_some_and(|mover| self.motion.status(mover) == Status::Arrived)
+            && self.get::<Errand>(actor).goal == Some(to)
+    }
+
+    /// Stops a body whose order came from the state at `depth` or one inside it, and drops the
+    /// order's undelivered events. An input's order counts as the outermost state's.
+    pub fn cancel_order(&mut self, actor: Actor, depth: u8) -> bool {
+        let (Some(mover), tick) = (actor.mover, self.tick) else { return false };
+        let errand = self.get_mut::<Errand>(actor);
+        let owned = depth == 0 || matches!(errand.giver, Giver::State(level) if level >= depth);
+        if owned {
+            *errand = Errand { cancelled: Some(tick), ..Errand::default() };
+            self.motion.set_order(mover, Order::Stand);
+            self.motion.face(mover, None);
+        }
+        owned
+    }
+
+    /// The last phase of a tick.
+    pub fn report_motion(&mut self) {
+        let events: Vec<MotionEvent> = self.motion.drain_events().collect();
+        for event in events {
+            self.report_one(event);
+        }
+    }
+
+    fn report_one(&mut self, event: MotionEvent) -> Option<()> {
+        let at = |world: &Self, mover| Value::from(world.motion.position(mover));
+        match event {
+            MotionEvent::Arrived(who) => self.end_walk(self.roster.by_mover(who)?, "arrived"),
+            MotionEvent::Blocked(who) => self.end_walk(self.roster.by_mover(who)?, "blocked"),
+            MotionEvent::Unreachable(who) => self.end_walk(self.roster.by_mover(who)?, "unreachable"),
+            MotionEvent::Bumped { who, other } => {
+                let id = self.roster.id(self.roster.by_mover(other)?).clone();
+                let data = [("at", at(self, who)), ("other", id.into()), ("other_at", at(self, other))];
+                self.report(self.roster.by_mover(who)?, "bumped", data);
+            }
+            MotionEvent::Repathed { who, length } => {
+                let data = Value::table([("at", at(self, who)), ("length", length.into())]);
+                self.report_on_order(self.roster.by_mover(who)?, "repathed", data);
+            }
+            MotionEvent::DoorOpened { who, cell } => {
+                self.note_tile(cell);
+                let door = self.nav.grid().centre(cell);
+                self.report(self.roster.by_mover(who)?, "door_opened", [("at", door.into())]);
+            }
+            MotionEvent::Fell(who) => {
+                let actor = self.roster.by_mover(who)?;
+                if !self.get::<Life>(actor).leaving {
+                    self.report(actor, "fell", [("at", at(self, who))]);
+                    self.dismiss(actor);
+                }
+            }
+        }
+        Some(())
+    }
+
+    pub fn end_walk(&mut self, actor: Actor, how: &'static str) {
+        let errand = *self.get::<Errand>(actor);
+        let input = (errand.giver == Giver::Input).then_some(("input", true.into()));
+        let data = Value::table(input.into_iter().chain(errand.goal.map(|to| ("to", to.into()))));
+        self.report_on_order(actor, how, data);
+    }
+
+    pub(super) fn mark(&self, target: Target) -> Option<Mark> {
+        Some(match target {
+            Target::Point(point) => Mark::Point(point),
+            Target::Body(mover) => Mark::Body(self.roster.by_mover(mover)?.serial),
+        })
+    }
+
+    pub(super) fn target(&self, mark: Mark) -> Option<Target> {
+        Some(match mark {
+            Mark::Point(point) => Target::Point(point),
+            Mark::Body(serial) => Target::Body(self.roster.by_serial(serial)?.mover?),
+        })
+    }
+
+    pub fn standing_order(&self, mover: Mover) -> StandingOrder {
+        let convert = || {
+            Some(match *self.motion.order(mover) {
+                Order::Stand => StandingOrder::Stand,
+                Order::GoTo { to, reach, speed } => StandingOrder::GoTo { to, reach, speed },
+                Order::Follow { who, reach, speed } => {
+                    StandingOrder::Follow { who: self.roster.by_mover(who)?.serial, reach, speed }
+                }
+                Order::Flee { from, distance, speed } => {
+                    StandingOrder::Flee { from: self.mark(from)?, distance, speed }
+                }
+                Order::KeepAway { from, distance, speed } => {
+                    StandingOrder::KeepAway { from: self.mark(from)?, distance, speed }
+                }
+                Order::Move { velocity } => StandingOrder::Move { velocity },
+                Order::Pace { speed } => StandingOrder::Pace { speed },
+                Order::Drive { speed } => StandingOrder::Drive { speed },
+            })
+        };
+        convert().unwrap_or(StandingOrder::Stand)
+    }
+
+    /// Gives an order again. One about a body that has gone becomes standing still.
+    pub fn restore_order(&mut self, mover: Mover, order: &StandingOrder) {
+        let convert = || {
+            Some(match *order {
+                StandingOrder::Stand => Order::Stand,
+                StandingOrder::GoTo { to, reach, speed } => Order::GoTo { to, reach, speed },
+                StandingOrder::Follow { who, reach, speed } => {
+                    Order::Follow { who: self.roster.by_serial(who)?.mover?, reach, speed }
+                }
+                StandingOrder::Flee { from, distance, speed } => {
+                    Order::Flee { from: self.target(from)?, distance, speed }
+                }
+                StandingOrder::KeepAway { from, distance, speed } => {
+                    Order::KeepAway { from: self.target(from)?, distance, speed }
+                }
+                StandingOrder::Move { velocity } => Order::Move { velocity },
+                StandingOrder::Pace { speed } => Order::Pace { speed },
+                StandingOrder::Drive { speed } => Order::Drive { speed },
+            })
+        };
+        let order = convert().unwrap_or_default();
+        self.motion.set_order(mover, order);
+    }
+
+    /// The name of the call that gave a body's order, or `None` if it has none.
+    pub fn order_name(&self, mover: Mover) -> Option<&'static str> {
+        Some(match self.motion.order(mover) {
+            Order::Stand => return None,
+            Order::GoTo { .. } => "go_to",
+            Order::Follow { .. } => "follow",
+            Order::Flee { .. } => "flee_from",
+            Order::KeepAway { .. } => "keep_away",
+            Order::Move { .. } => "move",
+            Order::Pace { .. } => "pace",
+            Order::Drive { .. } => "flock",
+        })
+    }
+
+    /// A body's order in words, for people.
+    pub fn describe_order(&self, mover: Mover) -> String {
+        let target = |target| match target {
+            Target::Point(Vec2 { x, y }) => format!("[{x}, {y}]"),
+            Target::Body(m) => self.roster.by_mover(m).map_or("", |a| self.roster.id(a)).to_owned(),
+        };
+        let name = self.order_name(mover).unwrap_or("none");
+        let (what, within, speed) = match *self.motion.order(mover) {
+            Order::GoTo { to, reach, speed } => (Target::Point(to), reach, speed),
+            Order::Follow { who, reach, speed } => (Target::Body(who), reach, speed),
+            Order::Flee { from, distance, speed } | Order::KeepAway { from, distance, speed } => {
+                (from, distance, speed)
+            }
+            Order::Move { velocity } => return format!("{name} {}", target(Target::Point(velocity))),
+            Order::Pace { speed } | Order::Drive { speed } => return format!("{name} at {speed} px/s"),
+            _ => return name.to_owned(),
+        };
+        let within = if within > 0.0 { format!(", to {within} px") } else { String::new() };
+        format!("{name} {} at {speed} px/s{within}", target(what))
+    }
+}

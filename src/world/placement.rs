@@ -1,0 +1,262 @@
+//! Finding ground for bodies: one at a place, a group packed round it or spread over an area, and
+//! somewhere at random to walk to.
+
+use super::input::BodySpec;
+use super::{Actor, World};
+use crate::map::{Area, Cell, Place};
+use crate::math::{Rect, Stream, Vec2};
+use crate::motion::{Build, Mover};
+use crate::nav::{Agent, Search};
+use crate::value::Problem;
+
+/// Between the circles of a packed group, in px, so that they do not start in contact.
+const GAP: f32 = 1.5;
+
+/// The height of a row of a hexagonal lattice whose spacing is 1.
+const ROW: f32 = 0.866_025_4;
+
+/// Random points tried before a body concludes that little of an area is within its reach.
+const DARTS: usize = 12;
+
+/// How far such a body then looks for ground, in cells on foot.
+const LOCAL_SEARCH: f64 = 48.0;
+
+/// How a body is put at its place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spot {
+    /// Just there, even on top of others, and a wall is an error.
+    Exact,
+    /// On the nearest free ground.
+    Free,
+}
+
+impl World {
+    /// Adds the circles of a body or a group, with no names yet. On an error, adds none.
+    pub fn place(&mut self, spec: &BodySpec, name: &str, spot: Spot) -> Result<Vec<Mover>, Problem> {
+        let points = self.find_ground(spec, name, spot).map_err(|problem| problem.under("at"))?;
+        let BodySpec { radius, speed, immovable, avoid, opens_doors, .. } = *spec;
+        let is_player = name == super::PLAYER;
+        let build = Build { radius, speed, immovable, avoid, opens_doors, is_player };
+        Ok(points.into_iter().map(|at| self.motion.add(at, spec.facing, build)).collect())
+    }
+
+    fn find_ground(&mut self, spec: &BodySpec, name: &str, spot: Spot) -> Result<Vec<Vec2>, Problem> {
+        let (at, area) = (self.map.places.point(&spec.at)?, self.map.places.area(&spec.at)?);
+        let (count, radius) = (spec.count.unwrap_or(1) as usize, spec.radius);
+        let clear = self.nav.grid().wall_in_circle(at, radius).is_none();
+        let alone_at_a_name = spec.count.is_none() && matches!(spec.at, Place::Named(_));
+        if let Some(area) = area.filter(|_| !alone_at_a_name || self.check_open(at).is_err()) {
+            let stream = Stream::named(&format!("{name} at {} {}", self.tick, self.roster.last_serial.0));
+            let stream = if self.tick == 0 { Stream::named(&format!("{name} at")) } else { stream };
+            return self.spread(&area, count, radius, stream);
+        }
+        if spot == Spot::Exact {
+            self.check_open(at)?;
+            if spec.count.is_none() && clear {
+                return Ok(vec![at]);
+            }
+            // A name on a map marks a spot by eye, so a body there may be moved clear of a wall.
+            if spec.count.is_none() && !alone_at_a_name {
+                let cell = self.nav.grid().wall_in_circle(at, radius).unwrap_or_default();
+                let problem = self.in_wall(&format!("a body of radius {radius} at "), at, cell);
+                return Err(problem);
+            }
+        }
+        self.pack(at, count, radius)
+    }
+
+    /// An error if a point is in a wall. The very top of a floor is not.
+    pub fn check_open(&self, at: Vec2) -> Result<(), Problem> {
+        let grid = self.nav.grid();
+        let solid = |point| grid.tile(grid.cell_at(point)).is_solid();
+        if solid(at) && (!self.side_view || solid(at - Vec2::new(0.0, 0.5))) {
+            return Err(self.in_wall("", at, grid.cell_at(at)));
+        }
+        Ok(())
+    }
+
+    pub fn in_wall(&self, what: &str, at: Vec2, cell: Cell) -> Problem {
+        let (grid, size) = (self.nav.grid(), self.map.places.tile_size);
+        let spot = format!("{what}[{}, {}]", at.x, at.y);
+        if !grid.contains(cell) {
+            let Rect { min, max } = grid.bounds();
+            let extent = format!("the map runs from [{}, {}] to [{}, {}] px", min.x, min.y, max.x, max.y);
+            return Problem::new(format!("{spot} is off the map, which counts as a wall")).help(extent);
+        }
+        let centre = grid.centre(cell);
+        let (x, y) = ((centre.x / size.x).floor(), (centre.y / size.y).floor());
+        let why = self.map.why_solid(cell).map_or(String::new(), |why| format!(": {why}"));
+        let could_be_tile = at.x.fract() == 0.0 && at.y.fract() == 0.0 && at.x < size.x && at.y < size.y;
+        Problem::new(format!("{spot} is in the wall at tile [{x}, {y}]{why}")).help(if could_be_tile {
+            format!("[x, y] is in pixels; for a tile, write {{ tile = [{}, {}] }}", at.x, at.y)
+        } else {
+            "move it onto floor; `npcsim map` draws the walls".to_owned()
+        })
+    }
+
+    fn is_free(&self, at: Vec2, radius: f32) -> bool {
+        let mut free = self.nav.grid().wall_in_circle(at, radius).is_none();
+        if free {
+            self.motion.nearby(at, radius + self.motion.largest_radius(), |other, position| {
+                free &= at.distance(position) >= radius + self.motion.build(other).radius;
+            });
+        }
+        free
+    }
+
+    /// The nearest free points to `centre` that can be walked to from it.
+    fn pack(&mut self, centre: Vec2, count: usize, radius: f32) -> Result<Vec<Vec2>, Problem> {
+        if count == 1 && self.is_free(centre, radius) {
+            return Ok(vec![centre]);
+        }
+        let (start, size) = (self.nav.grid().cell_at(centre), self.nav.grid().cell_size());
+        // A lone body needs no room for others of its group, so it can look more finely.
+        let spacing = if count == 1 { radius / 2.0 } else { 2.0 * radius + GAP };
+        let mut bound = f64::from((count as f32).sqrt() * (2.0 * radius + GAP) / size) * 0.7 + 1.5;
+        let mut reached = 0;
+        loop {
+            let fill = self.nav.flood_fill(start, Some(bound), &Search::default());
+            let grid = self.nav.grid();
+            let mut points: Vec<Vec2> = fill
+                .iter()
+                .flat_map(|(cell, _)| lattice(grid.rect(cell), centre, spacing.max(size / 64.0)))
+                .filter(|point| self.is_free(*point, radius))
+                .collect();
+            points.sort_by(|a, b| centre.distance_squared(*a).total_cmp(&centre.distance_squared(*b)));
+            if points.len() >= count {
+                points.truncate(count);
+                return Ok(points);
+            }
+            if std::mem::replace(&mut reached, fill.reached_count()) == reached {
+                return Err(no_room(count, radius, points.len()));
+            }
+            bound *= 2.0;
+        }
+    }
+
+    /// Random free points of an area, in reading order, which keeps neighbours close in memory.
+    fn spread(
+        &mut self,
+        area: &Area,
+        count: usize,
+        radius: f32,
+        mut stream: Stream,
+    ) -> Result<Vec<Vec2>, Problem> {
+        let (grid, tightest) = (self.nav.grid(), 2.0 * radius + GAP);
+        let bounds = self.bounds_of(area);
+        let room = bounds.size().x * bounds.size().y;
+        let mut spacing = (room / (2 * count + 8) as f32).sqrt().max(tightest);
+        let finest = tightest.max(spacing.min(grid.cell_size()) / 4.0);
+        let fits = |world: &Self, at| area.contains(grid, at) && world.is_free(at, radius);
+        let sites = loop {
+            let sites = lattice(bounds, bounds.centre(), spacing).filter(|at| fits(self, *at));
+            let sites: Vec<Vec2> = sites.collect();
+            if sites.len() >= count {
+                break sites;
+            } else if spacing <= finest {
+                return Err(no_room(count, radius, sites.len()));
+            }
+            spacing = (spacing * 0.7).max(finest);
+        };
+        // A shake of this much along each axis cannot bring two sites into contact.
+        let shake = (spacing - tightest) * 0.35;
+        let (mut dice, mut points) = (self.dice.clone(), Vec::with_capacity(count));
+        for (index, &site) in sites.iter().enumerate() {
+            if dice.up_to(&mut stream, (sites.len() - index - 1) as u64) < (count - points.len()) as u64 {
+                let mut offset = || (dice.fraction(&mut stream) as f32 * 2.0 - 1.0) * shake;
+                let shaken = site + Vec2::new(offset(), offset());
+                points.push(if fits(self, shaken) { shaken } else { site });
+            }
+        }
+        Ok(points)
+    }
+
+    /// The smallest rectangle of the map that holds an area.
+    fn bounds_of(&self, area: &Area) -> Rect {
+        let grid = self.nav.grid();
+        let Rect { min, max } = match area {
+            Area::Rect(rect) => *rect,
+            Area::Cells(cells) => {
+                let rects = cells.iter().map(|cell| grid.rect(*cell));
+                let union = |a: Rect, b: Rect| Rect {
+                    min: Vec2::new(a.min.x.min(b.min.x), a.min.y.min(b.min.y)),
+                    max: Vec2::new(a.max.x.max(b.max.x), a.max.y.max(b.max.y)),
+                };
+                rects.reduce(union).unwrap_or_default()
+            }
+        };
+        Rect { min: grid.bounds().nearest(min), max: grid.bounds().nearest(max) }
+    }
+
+    /// The cells whose centres lie in an area.
+    pub(super) fn cells_in<'a>(&'a self, area: &'a Area) -> impl Iterator<Item = Cell> + 'a {
+        let (grid, bounds) = (self.nav.grid(), self.bounds_of(area));
+        let (first, last) = (grid.cell_at(bounds.min), grid.cell_at(bounds.max));
+        (first.y..=last.y)
+            .flat_map(move |y| (first.x..=last.x).map(move |x| Cell::new(x, y)))
+            .filter(|cell| grid.contains(*cell) && area.contains(grid, grid.centre(*cell)))
+    }
+
+    /// What the pathfinder needs to know of an actor.
+    pub fn agent(&self, actor: Actor) -> Agent {
+        actor.mover.map_or_else(Agent::default, |mover| {
+            let build = self.motion.build(mover);
+            let size = Agent::of(build.radius, self.nav.grid().cell_size());
+            Agent { opens_doors: build.opens_doors, ..size }
+        })
+    }
+
+    /// A random point of an area where an actor fits, and to which it can walk.
+    pub fn random_place(&mut self, actor: Actor, area: &Area) -> Option<Vec2> {
+        let (at, radius, agent) = (self.position(actor), self.radius(actor), self.agent(actor));
+        if self.side_view {
+            let (left, right) = self.motion.platform_ends(actor.mover?, &self.nav)?;
+            let bounds = self.bounds_of(area);
+            let (from, to) = (left.x.max(bounds.min.x), right.x.min(bounds.max.x));
+            let along = self.roll(actor, |dice, stream| dice.fraction(stream)) as f32;
+            return (from <= to).then(|| Vec2::new(from + (to - from) * along, left.y));
+        }
+        let here = self.nav.grid().cell_at(at);
+        let usable = |world: &Self, point| {
+            let grid = world.nav.grid();
+            !grid.tile(grid.cell_at(point)).end_only && grid.wall_in_circle(point, radius).is_none()
+        };
+        for _ in 0..DARTS {
+            let word = self.roll(actor, |dice, stream| dice.word(stream));
+            let rect = match area {
+                Area::Rect(_) => self.bounds_of(area),
+                Area::Cells(cells) => self.nav.grid().rect(cells[((word >> 40) * cells.len() as u64 >> 24) as usize]),
+            };
+            let part = |shift: u32| (word >> shift & 0xF_FFFF) as f32 / (1 << 20) as f32;
+            let point = rect.min + Vec2::new(rect.size().x * part(0), rect.size().y * part(20));
+            let cell = self.nav.grid().cell_at(point);
+            if usable(self, point) && self.nav.connected(here, cell, agent) {
+                return Some(point);
+            }
+        }
+        let fill = self.nav.flood_fill(here, Some(LOCAL_SEARCH), &Search { agent, ..Search::default() });
+        let points: Vec<Vec2> = fill
+            .iter()
+            .map(|(cell, _)| self.nav.waypoint(cell, agent))
+            .filter(|point| area.contains(self.nav.grid(), *point) && usable(self, *point))
+            .collect();
+        let last = points.len().checked_sub(1)? as u64;
+        Some(points[self.roll(actor, |dice, stream| dice.up_to(stream, last)) as usize])
+    }
+}
+
+/// The points in `rect` of the hexagonal lattice through `anchor`, row by row.
+fn lattice(rect: Rect, anchor: Vec2, spacing: f32) -> impl Iterator<Item = Vec2> {
+    let span = |from: f32, to: f32, step: f32| (from / step).ceil() as i64..(to / step).ceil() as i64;
+    let (min, max, height) = (rect.min - anchor, rect.max - anchor, spacing * ROW);
+    span(min.y, max.y, height).flat_map(move |row| {
+        let shift = (row & 1) as f32 * spacing / 2.0;
+        span(min.x - shift, max.x - shift, spacing)
+            .map(move |column| anchor + Vec2::new(column as f32 * spacing + shift, row as f32 * height))
+    })
+}
+
+fn no_room(count: usize, radius: f32, room: usize) -> Problem {
+    Problem::new(format!("there is room here for {room} bodies of radius {radius}, not {count}"))
+        .help("walls and other bodies take up the rest; choose a larger place, or fewer or smaller bodies")
+}

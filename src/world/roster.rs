@@ -1,0 +1,199 @@
+//! Who is in the world. hecs reuses ids and iterates in no fixed order, so anything that affects a
+//! result goes through the serial numbers kept here.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hecs::Entity;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::input::Who;
+use crate::motion::Mover;
+use crate::value::Name;
+
+/// The player's id.
+pub(crate) const PLAYER: &str = "player";
+
+/// How many families of ids are remembered, to tell a body that has gone from a misspelt name.
+const MAX_FAMILIES: usize = 4096;
+
+/// Counts up from 1 in order of spawning, and is never reused.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Serial(pub u32);
+
+/// A body, or a flock, which has a mind but no circle. Valid until it is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Actor {
+    pub entity: Entity,
+    pub serial: Serial,
+    pub mover: Option<Mover>,
+}
+
+#[derive(Default)]
+pub(crate) struct Roster {
+    /// By serial.
+    all: Vec<Actor>,
+    /// Each entity's id and group, by the entity's index.
+    names: Vec<(Name, Name)>,
+    by_mover: Vec<Option<Actor>>,
+    by_serial: FxHashMap<Serial, Actor>,
+    by_id: FxHashMap<Name, Actor>,
+    by_tag: BTreeMap<Name, BTreeMap<Serial, Actor>>,
+    player: Option<Actor>,
+    bodies: usize,
+    pub(super) last_serial: Serial,
+    /// Ids without their numbers: `rat` for `rat_12`.
+    pub(super) families: BTreeSet<Name>,
+}
+
+impl Roster {
+    /// Bodies and flocks, by serial.
+    pub fn all(&self) -> &[Actor] {
+        &self.all
+    }
+
+    pub fn body_count(&self) -> usize {
+        self.bodies
+    }
+
+    pub fn player(&self) -> Option<Actor> {
+        self.player
+    }
+
+    pub fn id(&self, actor: Actor) -> &Name {
+        &self.names[actor.entity.id() as usize].0
+    }
+
+    /// The id of the table that spawned it.
+    pub fn group(&self, actor: Actor) -> &Name {
+        &self.names[actor.entity.id() as usize].1
+    }
+
+    #[inline]
+    pub fn by_id(&self, id: &str) -> Option<Actor> {
+        if id == PLAYER { self.player } else { self.by_id.get(id).copied() }
+    }
+
+    #[inline]
+    pub fn by_serial(&self, serial: Serial) -> Option<Actor> {
+        self.by_serial.get(&serial).copied()
+    }
+
+    #[inline]
+    pub fn by_mover(&self, mover: Mover) -> Option<Actor> {
+        *self.by_mover.get(mover.index())?
+    }
+
+    /// By serial.
+    pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Actor> {
+        self.by_tag.get(tag).into_iter().flat_map(|actors| actors.values().copied())
+    }
+
+    pub fn tag_count(&self, tag: &str) -> usize {
+        self.by_tag.get(tag).map_or(0, BTreeMap::len)
+    }
+
+    pub fn has_tag(&self, actor: Actor, tag: &str) -> bool {
+        self.by_tag.get(tag).is_some_and(|actors| actors.contains_key(&actor.serial))
+    }
+
+    /// Those whom an input or a message is for, by serial.
+    pub fn select(&self, who: &Who) -> Vec<Actor> {
+        match who {
+            Who::Player => self.player.into_iter().collect(),
+            Who::Id(id) => self.by_id(id).into_iter().collect(),
+            Who::Tag(tag) => self.tagged(tag).collect(),
+        }
+    }
+
+    /// Whether a body by this name could have been here, or may come.
+    pub fn is_familiar(&self, id: &str) -> bool {
+        id == PLAYER || self.families.contains(family(id)) || self.families.len() >= MAX_FAMILIES
+    }
+
+    /// Makes an id familiar.
+    pub fn introduce(&mut self, id: &str) {
+        if !self.is_familiar(id) {
+            self.families.insert(family(id).into());
+        }
+    }
+
+    /// `stem_N` for the first N after `last` that is free, which becomes `last`.
+    pub fn free_id(&self, stem: &str, last: &mut u32) -> Name {
+        loop {
+            *last = last.wrapping_add(1);
+            let id = smol_str::format_smolstr!("{stem}_{last}");
+            if !self.by_id.contains_key(&id) {
+                return id;
+            }
+        }
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.all.reserve(more);
+        self.names.reserve(more);
+        self.by_serial.reserve(more);
+        self.by_id.reserve(more);
+    }
+
+    pub(super) fn next_serial(&mut self) -> Serial {
+        self.last_serial.0 += 1;
+        self.last_serial
+    }
+
+    pub(super) fn add(&mut self, actor: Actor, id: Name, group: Name, tags: &[Name]) {
+        self.all.push(actor);
+        self.by_serial.insert(actor.serial, actor);
+        self.by_id.insert(id.clone(), actor);
+        if id == PLAYER {
+            self.player = Some(actor);
+        }
+        if let Some(mover) = actor.mover {
+            *slot(&mut self.by_mover, mover.index()) = Some(actor);
+            self.bodies += 1;
+        }
+        *slot(&mut self.names, actor.entity.id() as usize) = (id, group);
+        tags.iter().for_each(|tag| self.set_tag(actor, tag, true));
+    }
+
+    /// Leaves a gap in [`Self::all`] until [`Self::close_ranks`].
+    pub(super) fn remove(&mut self, actor: Actor, tags: &[Name]) {
+        let (id, _) = std::mem::take(&mut self.names[actor.entity.id() as usize]);
+        self.by_id.remove(&id);
+        self.by_serial.remove(&actor.serial);
+        self.player = self.player.filter(|player| *player != actor);
+        if let Some(mover) = actor.mover {
+            self.by_mover[mover.index()] = None;
+            self.bodies -= 1;
+        }
+        tags.iter().for_each(|tag| self.set_tag(actor, tag, false));
+    }
+
+    pub(super) fn close_ranks(&mut self) {
+        self.all.retain(|actor| !self.names[actor.entity.id() as usize].0.is_empty());
+    }
+
+    pub(super) fn set_tag(&mut self, actor: Actor, tag: &Name, on: bool) {
+        let actors = self.by_tag.entry(tag.clone()).or_default();
+        if on {
+            actors.insert(actor.serial, actor);
+        } else {
+            actors.remove(&actor.serial);
+        }
+        if actors.is_empty() {
+            self.by_tag.remove(tag);
+        }
+    }
+}
+
+fn family(id: &str) -> &str {
+    id.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')
+}
+
+fn slot<T: Default>(slots: &mut Vec<T>, index: usize) -> &mut T {
+    if slots.len() <= index {
+        slots.resize_with(index + 1, T::default);
+    }
+    &mut slots[index]
+}
