@@ -1,0 +1,98 @@
+//! Finding the row of transitions that applies.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::switch::Switch;
+use super::{Argument, Focus, Probe};
+use crate::script::Runtime;
+use crate::script::behaviour::{Condition, Row, StateId};
+use crate::script::stage::Turn;
+use crate::source::Result;
+use crate::value::Name;
+
+impl Runtime {
+    pub(super) fn try_rows(&mut self, focus: &mut Focus) -> Result<()> {
+        self.match_rows(focus, None)?.map_or(Ok(()), |switch| self.switch(focus, switch))
+    }
+
+    /// Tries the rows that name `event`, or with none, those that name no event. The behaviour's
+    /// rows come first, and if they say "stay", each active state's own.
+    pub(super) fn match_rows(&mut self, focus: &Focus, event: Option<&Name>) -> Result<Option<Switch>> {
+        let behaviour = &*focus.behaviour;
+        let active = &behaviour.state(focus.state).path[..];
+        let started = self.stage().mind(focus.actor).is_some_and(|mind| mind.started());
+        let mut probe = Probe::new(focus.actor);
+        let levels = std::iter::once(&behaviour.top).chain(active.iter().map(|id| &behaviour.state(*id).level));
+        for level in levels {
+            for row in &level.rows {
+                let named = event.map_or(row.on.is_empty(), |event| row.on.contains(event));
+                let here = row.from.is_empty() || row.from.iter().any(|from| active.contains(from));
+                if !named || !here || (event.is_none() && is_held(focus, row, active)) {
+                    continue;
+                }
+                probe.begin(started && active.contains(&row.to));
+                if row.when.as_ref().map_or(Ok(true), |when| self.holds(focus, when, &mut probe, true))? {
+                    row.taken.store(true, Relaxed);
+                    if active.contains(&row.to) && !(row.restart && started) {
+                        break;
+                    }
+                    return Ok(Some(Switch { to: row.to, why: probe.explain(self.stage(), event) }));
+                }
+            }
+        }
+        if event.is_none() {
+            let calm_beyond = probe.calm_beyond();
+            self.stage_mut().pulse_mut(focus.actor).into_iter().for_each(|p| p.calm_beyond = calm_beyond);
+        }
+        Ok(None)
+    }
+
+    /// `wanted` is the outcome that would make the whole row match.
+    fn holds<'a>(
+        &mut self,
+        focus: &Focus,
+        condition: &'a Condition,
+        probe: &mut Probe<'a>,
+        wanted: bool,
+    ) -> Result<bool> {
+        let mark = probe.mark();
+        let mut finds = |parts: &'a [Condition], outcome: bool, wanted: bool| -> Result<bool> {
+            for part in parts {
+                if self.holds(focus, part, probe, wanted)? == outcome {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        };
+        let outcome = match condition {
+            Condition::All(parts) => !finds(parts, false, wanted)?,
+            Condition::Any(parts) => finds(parts, true, wanted)?,
+            Condition::None(parts) => !finds(parts, true, !wanted)?,
+            Condition::Test(test) => probe
+                .test(self.stage_mut(), test, wanted)
+                .map_err(|problem| self.sandbox.blame(&focus.behaviour.name, None, problem))?,
+            Condition::Lua(function) => {
+                let turn = Turn { actor: focus.actor, depth: Some(0), repeats: true };
+                let returned = self.call(turn, function, Argument::None)?;
+                probe.asked_lua();
+                !matches!(returned, mlua::Value::Nil | mlua::Value::Boolean(false))
+            }
+        };
+        if outcome != wanted {
+            probe.forget_since(mark);
+        }
+        Ok(outcome)
+    }
+}
+
+/// Whether a row would leave a state that holds, without naming it or a state inside it.
+fn is_held(focus: &Focus, row: &Row, active: &[StateId]) -> bool {
+    let behaviour = &focus.behaviour;
+    let within = |id: StateId, outer: &StateId| behaviour.state(id).path.contains(outer);
+    active.iter().any(|held| {
+        behaviour.state(*held).hold
+            && !(within(row.to, held) || (active.contains(&row.to) && !row.restart))
+            && !row.from.iter().any(|from| within(*from, held))
+            && !behaviour.state(*held).level.rows.iter().any(|own| std::ptr::eq(own, row))
+    })
+}
