@@ -49,6 +49,8 @@ enum Verdict {
     Fine,
     /// An expectation, a snapshot, a replay or a path search failed.
     CheckFailed,
+    /// By Ctrl-C, with its files written.
+    Interrupted,
 }
 
 /// Why a subcommand stopped early.
@@ -95,6 +97,7 @@ pub fn main() -> ExitCode {
     let report = match dispatch(Cli::parse().command, &mut out) {
         Ok(Verdict::Fine) => return ExitCode::SUCCESS,
         Ok(Verdict::CheckFailed) => return ExitCode::from(1),
+        Ok(Verdict::Interrupted) => return ExitCode::from(130),
         Err(Failure::Output(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }

@@ -1,8 +1,9 @@
 //! The Lua tables that belong to the game: each body's `memory` and `scratch`, and the copies of
 //! table params that a script has looked at. Each is made on first use.
 
-use mlua::{Lua, Table};
+use mlua::{Lua, Table, Value};
 
+use super::sandbox;
 use crate::world::Serial;
 
 /// The serial under which `world.memory` is kept.
@@ -58,4 +59,29 @@ impl Heap {
             .into_iter()
             .try_for_each(|shelf| self.roots.raw_set(shelf as u8, roots.raw_get::<Table>(shelf as u8)?))
     }
+}
+
+/// A copy of every table that a value reaches, constants apart, with the same sharing.
+pub(super) fn deep_copy(lua: &Lua, value: Value) -> mlua::Result<Value> {
+    let (copies, mut unfilled) = (lua.create_table()?, Vec::new());
+    let copy_of = |value: Value, unfilled: &mut Vec<(Table, Table)>| match value {
+        Value::Table(table) if !sandbox::is_frozen(&table) => {
+            if copies.raw_get::<Value>(&table)?.is_nil() {
+                let copy = lua.create_table()?;
+                copies.raw_set(&table, &copy)?;
+                unfilled.push((table.clone(), copy));
+            }
+            copies.raw_get(table)
+        }
+        other => Ok(other),
+    };
+    let result = copy_of(value, &mut unfilled)?;
+    while let Some((table, copy)) = unfilled.pop() {
+        for (key, value) in sandbox::entries(&table)? {
+            copy.raw_set(key, copy_of(value, &mut unfilled)?)?;
+        }
+        let metatable = copy_of(table.metatable().map_or(Value::Nil, Value::Table), &mut unfilled)?;
+        copy.set_metatable(metatable.as_table().cloned())?;
+    }
+    Ok(result)
 }

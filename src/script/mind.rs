@@ -8,6 +8,7 @@ use super::params::Params;
 use super::timers::Timer;
 use crate::math::hash_bytes;
 use crate::motion::Mover;
+use crate::value::Name;
 use crate::world::{Actor, Serial, StandingOrder};
 
 /// Component: where a state machine has got to.
@@ -18,6 +19,8 @@ pub(super) struct Mind {
     /// The innermost. Before the first is entered, the initial one.
     pub state: StateId,
     pub previous: Option<StateId>,
+    /// Why it last changed state.
+    pub why: Name,
     /// The tick on which each active state was entered, outermost first. Empty until it starts.
     pub entered: SmallVec<[u32; 2]>,
     /// A script error has stopped it for good.
@@ -37,6 +40,7 @@ impl Mind {
             behaviour,
             state,
             previous: None,
+            why: Name::default(),
             entered: SmallVec::new(),
             frozen: false,
             think_rate,
@@ -104,6 +108,11 @@ impl Pulse {
             busy: false,
             asleep: false,
         }
+    }
+
+    /// Takes the rate and the phase of another.
+    pub fn retime(&mut self, other: &Self) {
+        (self.rate, self.phase) = (other.rate, other.phase);
     }
 
     #[inline]

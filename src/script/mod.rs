@@ -22,7 +22,7 @@ use self::heap::Heap;
 pub(crate) use self::inspect::Watch;
 pub(crate) use self::record::{ExactMinds, MindsRecord};
 use self::sandbox::Sandbox;
-pub(crate) use self::spawn::Cast;
+pub(crate) use self::spawn::{Cast, Miscast, Naming};
 pub(crate) use self::stage::{Settings, Stage};
 use crate::source::{Result, Sources};
 use crate::world::World;

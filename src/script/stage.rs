@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::api::FieldCache;
 use super::behaviour::Behaviour;
 use super::heap::Heap;
 use super::mind::{Mind, Pulse};
+use crate::motion::Order;
 use crate::source::Sources;
 use crate::value::Name;
 use crate::world::{Actor, Giver, Serial, World};
@@ -44,6 +46,7 @@ pub(crate) struct Stage {
     pub(super) turn: Option<Turn>,
     /// Whether the callback in progress has told its own NPC to walk somewhere.
     pub(super) walk_ordered: bool,
+    pub(super) fields: FieldCache,
 }
 
 impl Stage {
@@ -60,6 +63,7 @@ impl Stage {
             unstarted: Vec::new(),
             turn: None,
             walk_ordered: false,
+            fields: FieldCache::default(),
         }
     }
 
@@ -111,9 +115,37 @@ impl Stage {
         }
     }
 
+    /// Why a body is not moving, as scripts and inspectors put it.
+    pub(super) fn status_name(&self, actor: Actor, mover: crate::motion::Mover) -> &'static str {
+        match self.mind(actor) {
+            Some(mind) if mind.frozen => "frozen",
+            Some(mind) if mind.asleep.is_some() => "asleep",
+            _ => self.world.motion.status(mover).name(),
+        }
+    }
+
     pub fn hurt(&mut self, actor: Actor, amount: f64, by: Option<Actor>) {
         self.world.hurt(actor, amount, by);
         self.unsettle(actor);
+    }
+
+    /// Gives an order. A sleeper keeps it for when it wakes.
+    pub fn order(&mut self, actor: Actor, order: Order, giver: Giver) {
+        self.world.order(actor, order, giver);
+        if self.settings.sleep_distance.is_some() && self.mind(actor).is_some_and(|mind| mind.asleep.is_some()) {
+            self.set_asleep(actor, true);
+        }
+    }
+
+    pub(super) fn set_asleep(&mut self, actor: Actor, asleep: bool) {
+        let Some(mover) = actor.mover else { return };
+        let order = asleep.then(|| Box::new(self.world.standing_order(mover)));
+        let Some(mind) = self.mind_mut(actor) else { return };
+        match std::mem::replace(&mut mind.asleep, order) {
+            Some(order) if !asleep => self.world.restore_order(mover, &order),
+            _ => self.world.motion.set_order(mover, Order::Stand),
+        }
+        self.pulse_mut(actor).into_iter().for_each(|pulse| pulse.asleep = asleep);
     }
 
     /// Moves a body's post, and tells its script.
@@ -125,12 +157,13 @@ impl Stage {
     }
 
     /// Takes bodies out of the world, with their timers and their Lua tables.
-    pub fn remove(&mut self, actors: &[Actor]) -> crate::Result<()> {
-        for &actor in actors {
+    pub fn remove(&mut self, serials: Vec<Serial>) -> crate::Result<()> {
+        let actors: Vec<Actor> = serials.into_iter().filter_map(|serial| self.world.roster.by_serial(serial)).collect();
+        for &actor in &actors {
             self.cancel_timers(actor, |_| true);
             self.heap.forget(actor.serial).map_err(super::internal)?;
         }
-        self.world.remove(actors);
+        self.world.remove(&actors);
         Ok(())
     }
 }

@@ -46,6 +46,8 @@ pub struct Sources {
     edited_scripts: Option<PathBuf>,
     /// Scripts to use where no file is found, ahead of the built-ins.
     stored_scripts: Arc<BTreeMap<String, Script>>,
+    /// Scripts that were read before a fork, and are not read again.
+    pinned_scripts: Arc<BTreeMap<String, Script>>,
     used: Arc<Mutex<Bundle>>,
 }
 
@@ -88,7 +90,22 @@ impl Sources {
     /// The same places with nothing read yet, so that edits are seen.
     #[must_use]
     pub(crate) fn afresh(&self) -> Self {
-        Self { used: Arc::default(), ..self.clone() }
+        Self { used: Arc::default(), pinned_scripts: Arc::default(), ..self.clone() }
+    }
+
+    /// The same files, for one run, whose bundle will hold only the scripts that it loads.
+    #[must_use]
+    pub(crate) fn fork(&self) -> Self {
+        let Bundle { files, scripts } = self.bundle();
+        let mut pinned = self.pinned_scripts.clone();
+        Arc::make_mut(&mut pinned).extend(scripts);
+        let used = Arc::new(Mutex::new(Bundle { files, scripts: BTreeMap::new() }));
+        Self { used, pinned_scripts: pinned, ..self.clone() }
+    }
+
+    /// How many scripts have been read.
+    pub(crate) fn script_count(&self) -> usize {
+        self.used().scripts.len()
     }
 
     /// Everything read so far.
@@ -130,7 +147,9 @@ impl Sources {
             return Ok(None);
         }
         let stem = parts.join("/");
-        let script = self.script_file(&format!("{stem}.lua"))?.or_else(|| {
+        let pinned = self.pinned_scripts.get(name).cloned();
+        let found = if pinned.is_some() { pinned } else { self.script_file(&format!("{stem}.lua"))? };
+        let script = found.or_else(|| {
             self.stored_scripts.get(name).cloned().or_else(|| {
                 let (_, text) = builtin::SCRIPTS.iter().find(|(path, _)| *path == stem)?;
                 let text = text.replace("\r\n", "\n").into();

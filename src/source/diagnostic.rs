@@ -128,8 +128,18 @@ impl Error {
         Self(self.0.into_iter().map(change).collect())
     }
 
+    /// The first diagnostic's cause and fix, for a caller that knows better where the fault lies.
+    pub(crate) fn into_problem(mut self) -> Problem {
+        let Diagnostic { message, help, .. } = self.0.swap_remove(0);
+        Problem { help, ..Problem::new(message) }
+    }
+
     fn render(&self, renderer: &Renderer) -> String {
-        self.0.iter().map(|each| each.render(renderer)).collect::<Vec<_>>().join("\n\n")
+        const MOST_SHOWN: usize = 50;
+        let shown = self.0.iter().take(MOST_SHOWN).map(|each| each.render(renderer));
+        let more = self.0.len().saturating_sub(MOST_SHOWN);
+        let more = (more > 0).then(|| format!("... and {more} more errors"));
+        shown.chain(more).collect::<Vec<_>>().join("\n\n")
     }
 }
 

@@ -171,6 +171,15 @@ impl Value {
         }
     }
 
+    /// How many values it holds, itself included.
+    pub(crate) fn size(&self) -> usize {
+        1 + match self {
+            Self::List(items) => items.iter().map(Self::size).sum(),
+            Self::Table(table) => table.iter().map(|(_, value)| value.size()).sum(),
+            _ => 0,
+        }
+    }
+
     pub(crate) fn digest(&self, so_far: Digest) -> Digest {
         match self {
             Self::Nil => so_far.word(0),

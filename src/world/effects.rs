@@ -32,15 +32,16 @@ impl World {
     /// It thinks no more, and leaves once the next tick's events have been delivered.
     pub fn dismiss(&mut self, actor: Actor) {
         if !std::mem::replace(&mut self.get_mut::<Life>(actor).leaving, true) {
-            self.departures.push(actor);
+            self.departures.push(actor.serial);
         }
     }
 
-    /// Tells every body within `range` px on foot, but for the one who made the noise.
-    pub fn noise(&mut self, at: Vec2, range: f32, by: Option<Actor>) {
+    /// Tells every body within `range` px on foot, but for the one who made the noise. Returns the
+    /// work of the search.
+    pub fn noise(&mut self, at: Vec2, range: f32, by: Option<Actor>) -> u32 {
         let hearers = self.within(at, range, by);
         if hearers.is_empty() {
-            return;
+            return 0;
         }
         let (cell, size) = (self.nav.grid().cell_at(at), f64::from(self.nav.grid().cell_size()));
         // Cells are measured between centres, so a body in range may stand in one just beyond it.
@@ -59,6 +60,7 @@ impl World {
                 self.report(hearer, "heard", data);
             }
         }
+        fill.work()
     }
 
     /// The cells of the tile that holds a point, of which a fine grid has several.

@@ -87,6 +87,11 @@ impl Journal {
         })
     }
 
+    /// Drops what has yet to be delivered about a body's order.
+    pub fn drop_order_mail(&mut self, serial: Serial) {
+        self.letters.retain(|letter| !matches!(letter, Letter::Private(m) if m.to == serial && m.about_order));
+    }
+
     /// Starts a new tick.
     pub fn clear(&mut self) {
         self.events.clear();

@@ -71,9 +71,10 @@ pub(crate) struct World {
     pub journal: Journal,
     pub tick: u32,
     pub tick_rate: u32,
-    pub side_view: bool,
+    /// Set in a side view.
+    pub gravity: Option<f32>,
     /// Those who are [leaving](Life::leaving), in order.
-    pub departures: Vec<Actor>,
+    departures: Vec<Serial>,
     dice: Dice,
 }
 
@@ -88,7 +89,7 @@ impl World {
             journal: Journal::default(),
             tick: 0,
             tick_rate,
-            side_view: gravity.is_some(),
+            gravity,
             departures: Vec::new(),
             dice: Dice::new(seed),
         }
@@ -122,6 +123,13 @@ impl World {
         let actor = Actor { entity, serial, mover };
         self.roster.add(actor, id, group, &labels.tags);
         actor
+    }
+
+    /// Starts a tick. Returns those who leave in it, once their last events are delivered.
+    pub fn begin_tick(&mut self) -> Vec<Serial> {
+        self.tick += 1;
+        self.journal.clear();
+        std::mem::take(&mut self.departures)
     }
 
     /// Takes bodies out of the world.

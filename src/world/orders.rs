@@ -56,6 +56,13 @@ impl World {
         self.motion.set_order(mover, order);
     }
 
+    pub fn jump(&mut self, mover: Mover, speed: Option<f32>) {
+        /// How many tiles high a jump goes if it names no speed.
+        const HEIGHT: f32 = 2.5;
+        let usual = (2.0 * self.gravity.unwrap_or(0.0) * HEIGHT * self.map.places.tile_size.y).sqrt();
+        self.motion.jump(mover, speed.unwrap_or(usual));
+    }
+
     /// Whether its last order was a walk to `to`, which ended there.
     pub fn has_arrived(&self, actor: Actor, to: Vec2) -> bool {
         actor.mover.is_some_and(|mover| self.motion.status(mover) == Status::Arrived)

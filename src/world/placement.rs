@@ -69,7 +69,7 @@ impl World {
     pub fn check_open(&self, at: Vec2) -> Result<(), Problem> {
         let grid = self.nav.grid();
         let solid = |point| grid.tile(grid.cell_at(point)).is_solid();
-        if solid(at) && (!self.side_view || solid(at - Vec2::new(0.0, 0.5))) {
+        if solid(at) && (self.gravity.is_none() || solid(at - Vec2::new(0.0, 0.5))) {
             return Err(self.in_wall("", at, grid.cell_at(at)));
         }
         Ok(())
@@ -209,7 +209,7 @@ impl World {
     /// A random point of an area where an actor fits, and to which it can walk.
     pub fn random_place(&mut self, actor: Actor, area: &Area) -> Option<Vec2> {
         let (at, radius, agent) = (self.position(actor), self.radius(actor), self.agent(actor));
-        if self.side_view {
+        if self.gravity.is_some() {
             let (left, right) = self.motion.platform_ends(actor.mover?, &self.nav)?;
             let bounds = self.bounds_of(area);
             let (from, to) = (left.x.max(bounds.min.x), right.x.min(bounds.max.x));

@@ -101,10 +101,10 @@ impl World {
             digest: self.journal.digest.0,
             last_serial: self.roster.last_serial,
             families: self.roster.families.iter().cloned().collect(),
-            tiles: self.nav.edits().tiles().map(centre).collect(),
+            tiles: self.nav.edits().tiles().iter().copied().map(centre).collect(),
             labels,
             actors,
-            departures: self.departures.iter().map(|actor| actor.serial).collect(),
+            departures: self.departures.clone(),
             mail: self.journal.pending(|_, _| true).collect(),
         }
     }
@@ -178,7 +178,7 @@ impl World {
             self.motion.face(mover, circle.watching.and_then(|mark| self.target(mark)));
         }
         for serial in record.departures {
-            self.dismiss(self.roster.by_serial(serial).ok_or_else(damaged)?);
+            self.roster.by_serial(serial).into_iter().for_each(|actor| self.dismiss(actor));
         }
         self.journal.digest = Digest(record.digest);
         record.mail.into_iter().for_each(|message| self.journal.post(message));

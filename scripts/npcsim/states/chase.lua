@@ -6,13 +6,13 @@ local param, when = require("npcsim.param"), require("npcsim.when")
 ---@param npc npcsim.Npc
 local function pursue(npc)
   local params = npc.params
-  local at, age = npc:last_seen("player")
+  local unseen = npc:unseen_for("player")
   if leash.walk_back(npc) then
     return
   end
   leash.tie(npc)
-  if at and age > 0 and age <= npc.state_time and not npc:sees("player", params.chase_distance) then
-    npc:go_to(at, { speed = params.chase_speed })
+  if unseen > 0 and unseen <= npc.state_time and not npc:sees("player", params.chase_distance) then
+    npc:go_to(npc:last_seen("player"), { speed = params.chase_speed })
   else
     npc:follow("player", { speed = params.chase_speed })
   end

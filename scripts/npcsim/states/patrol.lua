@@ -32,7 +32,7 @@ local function arrived(npc, walk)
     local index = route.current(npc)
     if index then
       npc:emit("waypoint", { index = index })
-      dwell = select(2, npc:waypoint(index)) or dwell
+      dwell = npc:waypoint(index).dwell or dwell
       route.advance(npc)
     end
     if not route.current(npc) then

@@ -86,6 +86,16 @@ impl Test {
         read().map_err(|p| Problem { message: format!("when.{op}: {}", p.message), ..p })
     }
 
+    /// Whom it is about, if not the NPC itself.
+    pub fn subject(&self) -> Option<&Operand> {
+        match self {
+            Self::Near { who, .. } | Self::Touching { who } => Some(who),
+            Self::Sees { who, .. } | Self::UnseenFor { who, .. } => Some(who),
+            Self::IsIn { who, .. } => who.as_ref(),
+            _ => None,
+        }
+    }
+
     /// In words, such as `sees player within chase_distance`.
     fn describe(&self, behaviour: &Behaviour) -> String {
         let name = |slot: &Slot| behaviour.params[usize::from(*slot)].name.to_string();

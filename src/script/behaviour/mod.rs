@@ -96,6 +96,12 @@ impl Behaviour {
         self.innermost(self.top.initial.unwrap_or(StateId(0)))
     }
 
+    /// Whether a state or one round it has an `update` or `steps`.
+    pub fn is_busy(&self, id: StateId) -> bool {
+        let mut active = self.state(id).path.iter().map(|id| self.state(*id));
+        active.any(|state| state.update.is_some() || state.steps.is_some())
+    }
+
     /// The state with this full name.
     pub fn state_named(&self, name: &str) -> Option<StateId> {
         self.states.iter().position(|state| state.name == name).map(|index| StateId(index as u16))

@@ -15,7 +15,6 @@ use super::behaviour::{Behaviour, StateId};
 use super::mind::{Mind, Pulse};
 use super::stage::Turn;
 use super::{Runtime, api, sandbox};
-use crate::motion::Order;
 use crate::source::{Error, Result};
 use crate::value::{Name, Value};
 use crate::world::{Actor, Errand, Life, Message};
@@ -104,7 +103,7 @@ impl Runtime {
                 Duty::Update => runtime.update(focus, elapsed),
                 Duty::Think => runtime.try_rows(focus).and_then(|()| runtime.update(focus, elapsed)),
                 Duty::Sleep | Duty::Wake => {
-                    runtime.set_asleep(actor, duty == Duty::Sleep);
+                    runtime.stage_mut().set_asleep(actor, duty == Duty::Sleep);
                     Ok(())
                 }
             })?;
@@ -139,17 +138,6 @@ impl Runtime {
         }
         duties.sort_by_key(|(actor, ..)| actor.serial);
         duties
-    }
-
-    fn set_asleep(&mut self, actor: Actor, asleep: bool) {
-        let (stage, Some(mover)) = (self.stage_mut(), actor.mover) else { return };
-        let order = asleep.then(|| Box::new(stage.world.standing_order(mover)));
-        let Some(mind) = stage.mind_mut(actor) else { return };
-        match std::mem::replace(&mut mind.asleep, order) {
-            None => stage.world.motion.set_order(mover, Order::Stand),
-            Some(order) => stage.world.restore_order(mover, &order),
-        }
-        stage.pulse_mut(actor).into_iter().for_each(|pulse| pulse.asleep = asleep);
     }
 
     fn update(&mut self, focus: &mut Focus, elapsed: f64) -> Result<()> {
@@ -212,7 +200,7 @@ impl Runtime {
         let returned = self.lend(|sandbox| match argument {
             Argument::None => sandbox.call_with_handle(function, handle, None),
             Argument::Seconds(seconds) => sandbox.call_with_handle(function, handle, Some(seconds)),
-            Argument::Data(data) => sandbox.call(function, (api::handle_value(handle), data)),
+            Argument::Data(data) => sandbox.call(function, (sandbox::handle(handle), data)),
         });
         self.stage_mut().turn = None;
         returned

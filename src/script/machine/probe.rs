@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::math::Vec2;
 use crate::script::Stage;
-use crate::script::behaviour::{Operand, Test};
+use crate::script::behaviour::{Condition, Operand, Test};
 use crate::script::mind::Mind;
 use crate::script::params;
 use crate::value::{Name, Problem, Value};
@@ -168,6 +168,32 @@ impl<'a> Probe<'a> {
             Test::Staying => Reading { outcome: self.staying, ..blank },
         };
         Ok((reading, seen))
+    }
+
+    /// The range and the cone of a condition's first look, unless the NPC's params or health rule
+    /// the condition out before it gets that far.
+    pub fn first_look(&mut self, stage: &Stage, mind: &Mind, condition: &'a Condition) -> Option<(f32, f32)> {
+        let values = Values { stage, mind, actor: self.actor };
+        match condition {
+            Condition::Test(Test::Sees { range, cone, .. }) => {
+                Some((values.number(range).ok()? as f32, values.number(cone).ok()? as f32))
+            }
+            Condition::All(parts) if parts.iter().any(|part| self.rules_out(stage, mind, part)) => None,
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter().find_map(|part| self.first_look(stage, mind, part))
+            }
+            _ => None,
+        }
+    }
+
+    fn rules_out(&mut self, stage: &Stage, mind: &Mind, condition: &'a Condition) -> bool {
+        match condition {
+            Condition::Any(parts) => parts.iter().all(|part| self.rules_out(stage, mind, part)),
+            Condition::Test(test @ (Test::Param { .. } | Test::Below(..) | Test::HealthBelow(_))) => {
+                self.read(stage, mind, test, true).is_ok_and(|(reading, _)| !reading.outcome)
+            }
+            _ => false,
+        }
     }
 
     fn lasted(&mut self, stage: &Stage, since: u32, seconds: f64, blank: Reading<'a>) -> Reading<'a> {

@@ -79,11 +79,13 @@ impl Runtime {
             self.leave(focus, id)?;
         }
         let stage = self.stage_mut();
-        stage.world.report_state(actor, from.map(|from| &behaviour.state(from).name), &target.name, why);
-        let busy = |id: &StateId| behaviour.state(*id).update.is_some() || behaviour.state(*id).steps.is_some();
-        stage.pulse_mut(actor).into_iter().for_each(|pulse| pulse.busy = target.path.iter().any(busy));
+        stage.world.report_state(actor, from.map(|from| &behaviour.state(from).name), &target.name, why.clone());
+        let busy = behaviour.is_busy(behaviour.innermost(to));
+        stage.pulse_mut(actor).into_iter().for_each(|pulse| pulse.busy = busy);
         stage.unsettle(actor);
-        stage.mind_mut(actor).into_iter().for_each(|mind| mind.previous = from);
+        if let Some(mind) = stage.mind_mut(actor) {
+ (mind.previous, mind.why) = (from, why);
+}
         for &id in &target.path[kept..] {
             if let Some(next) = self.enter(focus, id)? {
                 return Ok(Some(next));

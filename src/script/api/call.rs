@@ -1,0 +1,356 @@
+//! Reading the arguments of a call to the API, and giving its results.
+
+use mlua::WeakLua;
+
+use super::{Handle, MAX_EVENTS, ROOTS, Reply, body_handle};
+use crate::map::Place;
+use crate::math::Vec2;
+use crate::motion::{Mover, Target};
+use crate::script::Stage;
+use crate::script::heap::Shelf;
+use crate::script::sandbox::{self, Frame, Item, Returned, Slot};
+use crate::value::{Name, Problem, Problems, Value};
+use crate::world::input::fields::{self, Fields};
+use crate::world::input::{MAX_DISTANCE, Who};
+use crate::world::{Actor, Serial, Subject};
+
+pub(super) const READ_ONLY: &str = "an expectation can read the world, but cannot change it";
+
+/// Argument 1 is whatever stands before the colon.
+pub(super) struct Call<'a> {
+    pub frame: &'a mut Frame,
+    pub stage: &'a mut Stage,
+    pub lua: &'a WeakLua,
+}
+
+/// A body or a point that an argument names.
+#[derive(Clone, Copy)]
+pub(super) enum Spot {
+    Body(Actor),
+    Point(Vec2),
+    /// A body that is not in the world just now.
+    Absent,
+}
+
+/// What a name means if both a body and a place have it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Prefer {
+    Body,
+    Place,
+}
+
+impl Call<'_> {
+    #[inline]
+    pub fn handle(&self, number: usize) -> Option<Handle> {
+        self.frame.handle(self.frame.arg(number)).map(Handle::unpack)
+    }
+
+    /// The body of a handle, which is most often the one whose turn it is.
+    #[inline]
+    pub fn actor(&self, serial: Serial) -> Option<Actor> {
+        let own = self.stage.turn.map(|turn| turn.actor).filter(|actor| actor.serial == serial);
+        own.or_else(|| self.stage.world.roster.by_serial(serial))
+    }
+
+    #[inline]
+    pub fn living(&self, serial: Serial) -> Result<Actor, Problem> {
+        self.actor(serial).ok_or_else(|| {
+            Problem::new("this body has left the world").help("test its `exists` field first")
+        })
+    }
+
+    #[inline]
+    pub fn receiver(&self, method: &str) -> Result<Actor, Problem> {
+        match self.handle(1) {
+            Some(Handle::Body(serial)) => self.living(serial),
+            _ => Err(Problem::new(format!("call it with a colon: `npc:{method}(...)`"))),
+        }
+    }
+
+    pub fn expect_world(&self, method: &str) -> Result<(), Problem> {
+        match self.handle(1) {
+            Some(Handle::World) => Ok(()),
+            _ => Err(Problem::new(format!("call it with a colon: `world:{method}(...)`"))),
+        }
+    }
+
+    #[inline]
+    pub fn allow(&self, changes: bool) -> Result<(), Problem> {
+        if changes && self.stage.turn.is_none() {
+            Err(Problem::new(READ_ONLY))
+        } else if changes && self.stage.world.journal.len() > MAX_EVENTS {
+            let problem = Problem::new(format!("there are over {MAX_EVENTS} events in this tick"));
+            Err(problem.help("do handlers answer each message with several more?"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Counts work against the callback's limit, in Lua instructions.
+    pub fn charge(&self, instructions: usize) -> Result<(), Problem> {
+        self.frame.charge(instructions).map_err(Problem::new)
+    }
+
+    pub fn mover(&self, actor: Actor) -> Result<Mover, Problem> {
+        actor.mover.ok_or_else(|| Problem::new("a flock has no body of its own; use its members"))
+    }
+
+    #[inline]
+    pub fn is_nil(&self, number: usize) -> bool {
+        self.frame.is_nil(self.frame.arg(number))
+    }
+
+    pub fn value(&mut self, number: usize) -> Result<Value, Problem> {
+        self.slot_value(self.frame.arg(number))
+    }
+
+    pub fn slot_value(&mut self, slot: Slot) -> Result<Value, Problem> {
+        self.frame.to_value(slot, &|handle| self.stage.handle_id(handle))
+    }
+
+    pub fn name(&mut self, number: usize) -> Result<Name, Problem> {
+        fields::name(&self.value(number)?)
+    }
+
+    /// A finite number that is not negative.
+    pub fn amount(&mut self, number: usize) -> Result<f64, Problem> {
+        amount(&self.value(number)?)
+    }
+
+    /// The same, or `default` for nil. `math.huge` is allowed.
+    pub fn range(&mut self, number: usize, default: f32) -> Result<f32, Problem> {
+        match self.frame.number(self.frame.arg(number)) {
+            Some(range) if range >= 0.0 => Ok(range as f32),
+            _ if self.is_nil(number) => Ok(default),
+            _ => self.amount(number).map(|range| range as f32),
+        }
+    }
+
+    /// Reads a table of options, of which nil is the same as an empty one.
+    #[inline]
+    pub fn options<T: Default>(
+        &mut self,
+        number: usize,
+        read: impl FnOnce(&mut Fields<'_>) -> T,
+    ) -> Result<T, Problem> {
+        if self.is_nil(number) {
+            return Ok(T::default());
+        }
+        Fields::wholly(&self.value(number)?, |fields| Some(read(fields))).map_err(first)
+    }
+
+    /// The key of an index or an assignment.
+    #[inline]
+    pub fn key(&self) -> Result<&str, Problem> {
+        self.frame.str(self.frame.arg(2)).ok_or_else(|| Problem::new("the key must be a name"))
+    }
+
+    /// A handle, an id, `{ tag = }` for the nearest with that tag, or a place.
+    #[inline]
+    pub fn spot(&mut self, number: usize, from: Option<Actor>, prefer: Prefer) -> Result<Spot, Problem> {
+        let slot = self.frame.arg(number);
+        match self.frame.item(slot) {
+            Item::Handle(handle) => {
+                if let Handle::Body(serial) = Handle::unpack(handle) {
+                    return Ok(self.actor(serial).map_or(Spot::Absent, Spot::Body));
+                }
+            }
+            Item::Text(name) => return self.spot_named(&String::from_utf8_lossy(name), prefer),
+            Item::Table(_) => {
+                let [x, y] = [1, 2].map(|index| self.frame.number(self.frame.raw_field(slot, index)));
+                if let (Some(x), Some(y)) = (x, y) {
+                    return checked(Vec2::new(x as f32, y as f32)).map(Spot::Point);
+                }
+            }
+            _ => {}
+        }
+        let value = self.value(number)?;
+        self.spot_of(&value, from, prefer)
+    }
+
+    pub fn spot_of(&self, value: &Value, from: Option<Actor>, prefer: Prefer) -> Result<Spot, Problem> {
+        let world = &self.stage.world;
+        match (value, value.get("tag"), from) {
+            (Value::Body(id), ..) => Ok(world.roster.by_id(id).map_or(Spot::Absent, Spot::Body)),
+            (Value::Text(name), ..) => self.spot_named(name, prefer),
+            (_, Some(tag), Some(from)) => {
+                let tag = fields::name(tag)?;
+                self.charge(world.roster.tag_count(&tag))?;
+                let nearest = world.nearest(from, &Subject::Tag(tag), f32::INFINITY, |_, _| true);
+                Ok(nearest.map_or(Spot::Absent, |(actor, _)| Spot::Body(actor)))
+            }
+            _ => checked(world.map.places.point(&Place::from_value(value)?)?).map(Spot::Point),
+        }
+    }
+
+    fn spot_named(&self, name: &str, prefer: Prefer) -> Result<Spot, Problem> {
+        let (roster, places) = (&self.stage.world.roster, &self.stage.world.map.places);
+        let body = || roster.by_id(name).map(Spot::Body);
+        let place = || places.named.get(name).map(|feature| Spot::Point(feature.point));
+        let body_first = prefer == Prefer::Body || name == crate::world::PLAYER;
+        let found = if body_first { body().or_else(place) } else { place().or_else(body) };
+        found.or_else(|| roster.is_familiar(name).then_some(Spot::Absent)).ok_or_else(|| {
+            let ids = roster.all().iter().take(1000).map(|actor| roster.id(*actor));
+            Problem::unknown("place or body", name, places.named.keys().chain(ids))
+        })
+    }
+
+    pub fn locate(&self, spot: Spot) -> Option<Vec2> {
+        match spot {
+            Spot::Body(actor) => Some(self.stage.world.position(actor)),
+            Spot::Point(point) => Some(point),
+            Spot::Absent => None,
+        }
+    }
+
+    /// A place, or where a body is, which must be present.
+    pub fn point(&mut self, number: usize) -> Result<Vec2, Problem> {
+        let spot = self.spot(number, None, Prefer::Place)?;
+        self.locate(spot).ok_or_else(absent)
+    }
+
+    pub fn target(&self, spot: Spot) -> Option<Target> {
+        match spot {
+            Spot::Body(Actor { mover: Some(mover), .. }) => Some(Target::Body(mover)),
+            _ => self.locate(spot).map(Target::Point),
+        }
+    }
+
+    /// A handle, an id or `{ tag = }`, as something to look for. `None` for a place.
+    pub fn subject(&mut self, number: usize) -> Result<Option<Subject>, Problem> {
+        let (value, world) = (self.value(number)?, &self.stage.world);
+        Ok(match value {
+            Value::Text(name) if world.roster.by_id(&name).is_none() && world.map.places.named.contains_key(&name) => None,
+            Value::Text(id) | Value::Body(id) => Some(Subject::Id(id)),
+            Value::Nil if !self.is_nil(number) => Some(Subject::Id(Name::default())),
+            other => other.get("tag").map(fields::name).transpose()?.map(Subject::Tag),
+        })
+    }
+
+    /// Those whom a handle, an id or `{ tag = }` names and who are present, by serial.
+    pub fn bodies(&mut self, number: usize) -> Result<Vec<Actor>, Problem> {
+        if let Some(Handle::Body(serial)) = self.handle(number) {
+            return Ok(self.actor(serial).into_iter().collect());
+        }
+        let who = Who::from_value(&self.value(number)?).map_err(first)?;
+        let actors = self.stage.world.roster.select(&who);
+        self.charge(actors.len() * 8).map(|()| actors)
+    }
+
+    #[inline]
+    pub fn give<'a>(&self, item: impl Into<Item<'a>>) -> Reply {
+        Ok(self.frame.push(item).into())
+    }
+
+    pub fn push_point(&self, point: Vec2) -> Slot {
+        self.frame.list([point.x, point.y].into_iter().map(Item::from))
+    }
+
+    pub fn give_point(&self, point: Option<Vec2>) -> Reply {
+        point.map_or(self.give(Item::Nil), |point| Ok(self.push_point(point).into()))
+    }
+
+    pub fn give_body(&self, actor: Option<Actor>) -> Reply {
+        self.give(actor.map_or(Item::Nil, |actor| Item::Handle(body_handle(actor))))
+    }
+
+    pub fn give_bodies(&self, actors: &[Actor]) -> Reply {
+        self.charge(actors.len())?;
+        Ok(self.frame.list(actors.iter().map(|actor| Item::Handle(body_handle(*actor)))).into())
+    }
+
+    pub fn push_points(&mut self, points: impl IntoIterator<Item = Vec2>) -> Result<Slot, Problem> {
+        let list = self.frame.table(0, 0);
+        for (point, index) in points.into_iter().zip(1..) {
+            self.charge(8)?;
+            let (key, value) = (self.frame.push(Item::Int(index)), self.push_point(point));
+            self.frame.raw_set(list, key, value).map_err(Problem::new)?;
+            self.frame.truncate(list);
+        }
+        Ok(list)
+    }
+
+    pub fn push_value(&self, value: &Value) -> Result<Slot, Problem> {
+        Ok(match value {
+            Value::Nil => self.frame.push(Item::Nil),
+            Value::Bool(flag) => self.frame.push(*flag),
+            Value::Int(number) => self.frame.push(*number),
+            Value::Float(number) => self.frame.push(*number),
+            Value::Text(text) => self.frame.push(text.as_str()),
+            _ => {
+                let (lua, roster) = (self.lua.upgrade(), &self.stage.world.roster);
+                let made = sandbox::from_value(&lua, value, &|id| roster.by_id(id).map(body_handle));
+                self.frame.import(&lua, &made.map_err(|error| Problem::new(error.to_string()))?)
+            }
+        })
+    }
+
+    /// One of a body's own tables, made if need be. An expectation gets a copy.
+    #[inline]
+    pub fn own_table(&mut self, shelf: Shelf, serial: Serial) -> Result<Slot, Problem> {
+        let all = self.frame.raw_field(self.frame.upvalue(ROOTS), shelf as i64);
+        let table = self.frame.raw_field(all, serial.0);
+        match (self.frame.is_table(table), self.stage.turn) {
+            (true, Some(_)) => Ok(table),
+            (true, None) => self.copy_of(table),
+            (false, None) => Ok(self.frame.table(0, 0)),
+            (false, Some(_)) => {
+                let table = self.frame.table(0, 0);
+                self.keep_table(shelf, serial, table).map(|()| table)
+            }
+        }
+    }
+
+    pub fn keep_table(&mut self, shelf: Shelf, serial: Serial, table: Slot) -> Result<(), Problem> {
+        let all = self.frame.raw_field(self.frame.upvalue(ROOTS), shelf as i64);
+        let key = self.frame.push(serial.0);
+        self.frame.raw_set(all, key, table).map_err(Problem::new)
+    }
+
+    /// `npc.memory = { ... }`
+    pub fn replace_memory(&mut self, serial: Serial) -> Reply {
+        let (lua, table) = (self.lua.upgrade(), self.frame.arg(3));
+        if self.frame.export(&lua, table).as_table().is_none_or(sandbox::is_frozen) {
+            return Err(Problem::new("`memory` must be a table, and not one of a script's constants"));
+        }
+        self.keep_table(Shelf::Memory, serial, table).map(|()| Returned::NOTHING)
+    }
+
+    #[cold]
+    fn copy_of(&mut self, table: Slot) -> Result<Slot, Problem> {
+        let lua = self.lua.upgrade();
+        let copy = crate::script::heap::deep_copy(&lua, self.frame.export(&lua, table));
+        Ok(self.frame.import(&lua, &copy.map_err(|error| Problem::new(error.to_string()))?))
+    }
+}
+
+pub(super) fn amount(value: &Value) -> Result<f64, Problem> {
+    fields::number(value).and_then(|number| fields::within(number, 0.0..=1e15).map(|()| number))
+}
+
+pub(super) fn length(value: &Value) -> Result<f32, Problem> {
+    fields::float(value).and_then(|px| fields::within(px, 0.0..=MAX_DISTANCE).map(|()| px))
+}
+
+/// A script's call stops at its first mistake.
+pub(super) fn first(mut problems: Problems) -> Problem {
+    let mut problem = problems.swap_remove(0);
+    if let Some(crate::value::Key::Name(key)) = problem.path.last()
+        && !problem.message.contains(key.as_str())
+    {
+        problem.message = format!("`{key}`: {}", problem.message);
+    }
+    problem
+}
+
+pub(super) fn absent() -> Problem {
+    Problem::new("that body is not in the world").help("test `world:get(id)` first")
+}
+
+#[inline]
+pub(super) fn checked(point: Vec2) -> Result<Vec2, Problem> {
+    if point.x.abs() <= MAX_DISTANCE && point.y.abs() <= MAX_DISTANCE {
+        return Ok(point);
+    }
+    Err(Problem::new(format!("a point must be two finite numbers, within {MAX_DISTANCE} px of 0")))
+}

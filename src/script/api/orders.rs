@@ -1,0 +1,154 @@
+//! The orders that a script can give a body.
+
+use super::call::{Call, Prefer, Spot, absent, checked, length};
+use super::{Method, Reply, changes};
+use crate::math::Vec2;
+use crate::motion::{Mover, Order, Target};
+use crate::script::sandbox::Returned;
+use crate::value::{Problem, Value};
+use crate::world::input::{Facing, fields};
+use crate::world::{Actor, Errand};
+
+pub(super) const METHODS: &[Method<Actor>] = &[
+    changes("go_to", go_to),
+    changes("follow", follow),
+    changes("flee_from", |call, actor| {
+        shun(call, actor, FLEE_DISTANCE, |from, distance, speed| Order::Flee { from, distance, speed })
+    }),
+    changes("keep_away", |call, actor| {
+        shun(call, actor, KEEP_DISTANCE, |from, distance, speed| Order::KeepAway { from, distance, speed })
+    }),
+    changes("face", face),
+    changes("steer", steer),
+    changes("stop", |call, actor| give(call, actor, Order::Stand)),
+    changes("pace", pace),
+    changes("jump", jump),
+    changes("nudge", nudge),
+    changes("repath", |call, actor| {
+        call.stage.world.motion.repath(call.mover(actor)?);
+        Ok(Returned::NOTHING)
+    }),
+];
+
+/// In px, for orders that name no distance.
+const FLEE_DISTANCE: f32 = 160.0;
+const KEEP_DISTANCE: f32 = 48.0;
+
+fn speed(value: &Value) -> Result<f32, Problem> {
+    fields::float(value).and_then(|speed| fields::within(speed, 0.0..=100_000.0).map(|()| speed))
+}
+
+/// The speed, and a distance under the given key, from argument `number`.
+#[inline]
+fn pace_and(call: &mut Call<'_>, number: usize, mover: Mover, key: &'static str) -> Result<(f32, Option<f32>), Problem> {
+    let (chosen, distance) = call.options(number, |f| (f.optional("speed", speed), f.optional(key, length)))?;
+    Ok((chosen.unwrap_or_else(|| call.stage.world.motion.build(mover).speed), distance))
+}
+
+#[inline]
+fn give(call: &mut Call<'_>, actor: Actor, order: Order) -> Reply {
+    let mover = call.mover(actor)?;
+    // These look where they go, unless `face` is called after them.
+    if matches!(order, Order::GoTo { .. } | Order::Follow { .. } | Order::Flee { .. } | Order::Pace { .. }) {
+        call.stage.world.motion.face(mover, None);
+    }
+    if call.stage.turn.is_some_and(|turn| turn.actor == actor) {
+        call.stage.walk_ordered = matches!(order, Order::GoTo { .. });
+    }
+    call.stage.order(actor, order, call.stage.giver(actor));
+    Ok(Returned::NOTHING)
+}
+
+fn out_of_reach(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let was_going = call.mover(actor).map(|mover| call.stage.world.order_name(mover).is_some())?;
+    give(call, actor, Order::Stand)?;
+    if was_going || call.stage.turn.is_some_and(|turn| !turn.repeats) {
+        call.stage.world.end_walk(actor, "unreachable");
+    }
+    Ok(Returned::NOTHING)
+}
+
+fn go_to(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let spot = call.spot(2, Some(actor), Prefer::Place)?;
+    let (speed, reach) = pace_and(call, 3, call.mover(actor)?, "reach")?;
+    let Some(to) = call.locate(spot) else { return out_of_reach(call, actor) };
+    // An `update` that goes on asking for the same place would otherwise arrive there for ever.
+    if call.stage.turn.is_some_and(|turn| turn.repeats) && call.stage.world.has_arrived(actor, to) {
+        return Ok(Returned::NOTHING);
+    }
+    give(call, actor, Order::GoTo { to, reach: reach.unwrap_or(0.0), speed })
+}
+
+fn follow(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let spot = call.spot(2, Some(actor), Prefer::Body)?;
+    let (speed, reach) = pace_and(call, 3, call.mover(actor)?, "reach")?;
+    match spot {
+        Spot::Body(other) if other == actor => Err(Problem::new("a body cannot follow itself")),
+        Spot::Body(other) => {
+            let who = call.mover(other)?;
+            give(call, actor, Order::Follow { who, reach: reach.unwrap_or(0.0), speed })
+        }
+        Spot::Point(_) => Err(Problem::new("that is a place, not a body").help("use `go_to`")),
+        Spot::Absent => out_of_reach(call, actor),
+    }
+}
+
+fn shun(call: &mut Call<'_>, actor: Actor, usual: f32, order: fn(Target, f32, f32) -> Order) -> Reply {
+    let spot = call.spot(2, Some(actor), Prefer::Body)?;
+    let (speed, distance) = pace_and(call, 3, call.mover(actor)?, "distance")?;
+    let from = call.target(spot).filter(|from| Some(*from) != actor.mover.map(Target::Body));
+    give(call, actor, from.map_or(Order::Stand, |from| order(from, distance.unwrap_or(usual), speed)))
+}
+
+fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let (mover, slot) = (call.mover(actor)?, call.frame.arg(2));
+    let named = call.frame.str(slot).and_then(Facing::from_name).map(Facing::direction);
+    let angle = call.frame.number(slot).filter(|angle| angle.is_finite());
+    let heading = named.or(angle.map(|degrees| Vec2::from_degrees((degrees % 360.0) as f32)));
+    let target = match heading {
+        None if !call.is_nil(2) => call.spot(2, Some(actor), Prefer::Body).map(|spot| call.target(spot))?,
+        _ => None,
+    };
+    let (giver, world) = (call.stage.giver(actor), &mut call.stage.world);
+    world.motion.face(mover, target);
+    heading.into_iter().for_each(|heading| world.motion.set_facing(mover, heading));
+    if *world.motion.order(mover) == Order::Stand {
+        world.get_mut::<Errand>(actor).giver = giver;
+    }
+    Ok(Returned::NOTHING)
+}
+
+fn steer(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let table = call.value(2)?;
+    let mut resolve = |value: &Value| call.target(call.spot_of(value, Some(actor), Prefer::Body)?).ok_or_else(absent);
+    let steering = crate::motion::steering::Steering::from_value(&table, &mut resolve)?;
+    give(call, actor, Order::Steer(Box::new(steering)))
+}
+
+fn side_view_only(call: &Call<'_>) -> Result<(), Problem> {
+    let problem = || Problem::new("this needs a side view").help("set `gravity` in the scenario");
+    if call.stage.world.gravity.is_some() { Ok(()) } else { Err(problem()) }
+}
+
+fn pace(call: &mut Call<'_>, actor: Actor) -> Reply {
+    side_view_only(call)?;
+    let own = call.stage.world.motion.build(call.mover(actor)?).speed;
+    let speed = call.options(2, |f| f.optional("speed", speed))?.unwrap_or(own);
+    give(call, actor, Order::Pace { speed })
+}
+
+fn jump(call: &mut Call<'_>, actor: Actor) -> Reply {
+    side_view_only(call)?;
+    let speed = if call.is_nil(2) { None } else { Some(speed(&call.value(2)?)?) };
+    call.stage.world.jump(call.mover(actor)?, speed);
+    Ok(Returned::NOTHING)
+}
+
+/// `nudge(dx, dy)` or `nudge({ dx, dy })`.
+fn nudge(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let offset = if call.is_nil(3) { call.value(2)? } else { vec![call.value(2)?, call.value(3)?].into() };
+    let (by, mover) = (checked(fields::vector(&offset)?)?, call.mover(actor)?);
+    let world = &mut call.stage.world;
+    world.motion.nudge(mover, by, &world.nav);
+    Ok(Returned::NOTHING)
+}
