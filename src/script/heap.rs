@@ -37,7 +37,8 @@ pub(super) struct Heap {
 
 impl Heap {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        let shelves: mlua::Result<Vec<Table>> = Shelf::ALL.iter().map(|_| lua.create_table()).collect();
+        let shelves: mlua::Result<Vec<Table>> =
+            Shelf::ALL.iter().map(|_| lua.create_table()).collect();
         Ok(Self { roots: lua.create_sequence_from(shelves?)? })
     }
 
@@ -55,9 +56,9 @@ impl Heap {
 
     /// Takes the shelves of a heap that was loaded from a save.
     pub fn adopt(&self, roots: &Table) -> mlua::Result<()> {
-        Shelf::ALL
-            .into_iter()
-            .try_for_each(|shelf| self.roots.raw_set(shelf as u8, roots.raw_get::<Table>(shelf as u8)?))
+        Shelf::ALL.into_iter().try_for_each(|shelf| {
+            self.roots.raw_set(shelf as u8, roots.raw_get::<Table>(shelf as u8)?)
+        })
     }
 }
 

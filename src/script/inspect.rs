@@ -17,19 +17,25 @@ impl Runtime {
     }
 
     pub fn holds(&mut self, watch: &Watch) -> Result<bool, Problem> {
-        let result = self.lend(|sandbox| sandbox.call(&watch.0, ())).map_err(crate::Error::into_problem)?;
+        let result =
+            self.lend(|sandbox| sandbox.call(&watch.0, ())).map_err(crate::Error::into_problem)?;
         Ok(!matches!(result, mlua::Value::Nil | mlua::Value::Boolean(false)))
     }
 
     pub fn outlines(&self) -> Vec<Outline> {
-        self.stage().behaviours.iter().map(|behaviour| behaviour.outline(&self.stage().sources)).collect()
+        self.stage()
+            .behaviours
+            .iter()
+            .map(|behaviour| behaviour.outline(&self.stage().sources))
+            .collect()
     }
 
     /// All that either checksum covers of a body, a flock or `world`.
     pub fn inspect(&self, id: &str) -> Option<Table> {
         let (stage, world) = (self.stage(), self.world());
         let Some(actor) = world.roster.by_id(id) else {
-            return (id == "world").then(|| [("memory", self.shown(Shelf::Memory, WORLD))].into_iter().collect());
+            return (id == "world")
+                .then(|| [("memory", self.shown(Shelf::Memory, WORLD))].into_iter().collect());
         };
         let at = world.position(actor);
         let mut shown: Table = [
@@ -51,11 +57,20 @@ impl Runtime {
         }
         if let Some(mind) = stage.mind(actor) {
             let behaviour = stage.behaviour(&mind);
-            let value = |slot| stage.param(actor.serial, &mind, slot).unwrap_or_default().into_owned();
-            let params = behaviour.params.iter().zip(0..).map(|(param, slot)| (param.name.clone(), value(slot)));
+            let value =
+                |slot| stage.param(actor.serial, &mind, slot).unwrap_or_default().into_owned();
+            let params = behaviour
+                .params
+                .iter()
+                .zip(0..)
+                .map(|(param, slot)| (param.name.clone(), value(slot)));
             let timer = |timer: &super::timers::Timer| {
                 let event = timer.event.clone().unwrap_or("the next step".into());
-                Value::table([("event", event.into()), ("tick", timer.due.into()), ("data", timer.data.clone())])
+                Value::table([
+                    ("event", event.into()),
+                    ("tick", timer.due.into()),
+                    ("data", timer.data.clone()),
+                ])
             };
             shown.insert("behaviour", behaviour.name.clone());
             shown.insert("state", behaviour.state(mind.state).name.clone());
@@ -67,7 +82,8 @@ impl Runtime {
     }
 
     fn shown(&self, shelf: Shelf, serial: Serial) -> Value {
-        let describe = |table| sandbox::describe(&mlua::Value::Table(table), &|h| self.stage().handle_id(h));
+        let describe =
+            |table| sandbox::describe(&mlua::Value::Table(table), &|h| self.stage().handle_id(h));
         self.stage().heap.get(shelf, serial).map_or_else(|| Table::default().into(), describe)
     }
 
@@ -79,7 +95,11 @@ impl Runtime {
     pub fn sight(&self, actor: Actor) -> Option<(f32, f32)> {
         let (stage, mind) = (self.stage(), self.stage().mind(actor)?);
         let rows = stage.behaviour(&mind).levels().flat_map(|level| &level.rows);
-        let looks = rows.filter_map(|row| super::machine::Probe::new(actor).first_look(stage, &mind, row.when.as_ref()?));
-        looks.filter(|(range, _)| *range > 0.0 && range.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0))
+        let looks = rows.filter_map(|row| {
+            super::machine::Probe::new(actor).first_look(stage, &mind, row.when.as_ref()?)
+        });
+        looks
+            .filter(|(range, _)| *range > 0.0 && range.is_finite())
+            .max_by(|a, b| a.0.total_cmp(&b.0))
     }
 }

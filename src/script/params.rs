@@ -146,7 +146,9 @@ impl Stage {
                 changed.insert(name.clone(), true);
                 // Setting a key to nil allocates nothing, so it cannot fail.
                 copies.iter().for_each(|copies| _ = copies.raw_set(name.as_str(), mlua::Nil));
-                self.mind_mut(actor).into_iter().for_each(|mind| mind.params.set(slot, value.clone()));
+                self.mind_mut(actor)
+                    .into_iter()
+                    .for_each(|mind| mind.params.set(slot, value.clone()));
             }
         }
         if !changed.is_empty() {
@@ -170,7 +172,8 @@ impl Stage {
             let name = behaviour.params[usize::from(slot)].name.as_str();
             let copy = self.heap.get(Shelf::Params, serial).and_then(|all| all.raw_get(name).ok());
             if let Some(copy @ mlua::Value::Table(_)) = copy {
-                return sandbox::to_value(&copy, &|handle| self.handle_id(handle)).map(std::borrow::Cow::Owned);
+                return sandbox::to_value(&copy, &|handle| self.handle_id(handle))
+                    .map(std::borrow::Cow::Owned);
             }
         }
         Ok(std::borrow::Cow::Borrowed(value))
@@ -182,10 +185,14 @@ impl Stage {
         if let Some(mind) = self.mind(actor)
             && let Some(&slot) = self.behaviour(&mind).slots.get("waypoints")
         {
-            visit_route(&*self.param(actor.serial, &mind, slot)?, &self.world, &mut |at, dwell| {
-                points.push((at, dwell));
-                Ok(())
-            })?;
+            visit_route(
+                &*self.param(actor.serial, &mind, slot)?,
+                &self.world,
+                &mut |at, dwell| {
+                    points.push((at, dwell));
+                    Ok(())
+                },
+            )?;
         }
         Ok(points)
     }
@@ -210,7 +217,11 @@ fn stop(value: &Value, world: &World) -> Result<Vec2, Problem> {
 /// A door may be open by the time that anybody gets there.
 fn check_standing(at: Vec2, world: &World) -> Result<(), Problem> {
     let grid = world.nav.grid();
-    if grid.tile(grid.cell_at(at)).kind == TileKind::ClosedDoor { Ok(()) } else { world.check_open(at) }
+    if grid.tile(grid.cell_at(at)).kind == TileKind::ClosedDoor {
+        Ok(())
+    } else {
+        world.check_open(at)
+    }
 }
 
 type Visit<'a> = dyn FnMut(Vec2, Option<f64>) -> Result<(), Problem> + 'a;
@@ -230,7 +241,8 @@ fn visit_route(route: &Value, world: &World, visit: &mut Visit<'_>) -> Result<()
 /// A place, `{ at = PLACE, dwell = SECONDS }`, or the name of a polyline.
 fn visit_stop(value: &Value, world: &World, visit: &mut Visit<'_>) -> Result<(), Problem> {
     let (place, dwell) = if value.get("at").or(value.get("dwell")).is_some() {
-        let seconds = |value| fields::number(value).and_then(|n| fields::within(n, 0.0..=1e9).map(|()| n));
+        let seconds =
+            |value| fields::number(value).and_then(|n| fields::within(n, 0.0..=1e9).map(|()| n));
         fields::Fields::wholly(value, |f| {
             let dwell = f.optional("dwell", seconds);
             Some((f.required("at", Place::from_value)?, dwell))

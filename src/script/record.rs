@@ -61,7 +61,8 @@ type Notes = BTreeMap<String, usize>;
 impl MindsRecord {
     /// Of all that a tick's checksum leaves out: memory, params and timers.
     pub fn digest(&self) -> u64 {
-        let own: Vec<_> = self.minds.iter().map(|mind| (mind.params, &mind.timers, &mind.progress)).collect();
+        let own: Vec<_> =
+            self.minds.iter().map(|mind| (mind.params, &mind.timers, &mind.progress)).collect();
         let plain = postcard::to_stdvec(&(&self.params, own)).unwrap_or_default();
         Digest(hash_bytes(&plain)).word(hash_bytes(&self.heap)).0
     }
@@ -81,7 +82,13 @@ impl Runtime {
             };
             if !last.replace(mind).is_some_and(same) {
                 let name = |slot: &u16| behaviour.params[usize::from(*slot)].name.clone();
-                params.push(mind.params.own.iter().map(|(slot, value)| (name(slot), value.clone())).collect());
+                params.push(
+                    mind.params
+                        .own
+                        .iter()
+                        .map(|(slot, value)| (name(slot), value.clone()))
+                        .collect(),
+                );
             }
             let name = |id| behaviour.state(id).name.clone();
             Some(MindRecord {
@@ -96,13 +103,19 @@ impl Runtime {
                 params: params.len() as u32 - 1,
                 lent: mind.params.lent,
                 timers: mind.timers.clone(),
-                progress: mind.progress.iter().map(|at| (name(at.state), at.step, at.awaits)).collect(),
+                progress: mind
+                    .progress
+                    .iter()
+                    .map(|at| (name(at.state), at.step, at.awaits))
+                    .collect(),
                 asleep: mind.asleep.clone(),
             })
         });
         let minds = minds.collect();
-        let behaviours = stage.behaviours.iter().map(|b| (b.name.clone(), table_defaults(b))).collect();
-        let heap = sandbox::save_heap(&self.sandbox, &stage.heap.roots).map_err(|p| self.unsavable(p))?;
+        let behaviours =
+            stage.behaviours.iter().map(|b| (b.name.clone(), table_defaults(b))).collect();
+        let heap =
+            sandbox::save_heap(&self.sandbox, &stage.heap.roots).map_err(|p| self.unsavable(p))?;
         Ok(MindsRecord { history: self.sandbox.history(), behaviours, params, minds, heap })
     }
 
@@ -114,7 +127,8 @@ impl Runtime {
 
     /// Names the body, and the path within its table, of what cannot be saved.
     fn unsavable(&self, problem: Problem) -> Error {
-        let (stage, [Key::Index(shelf), owner, path @ ..]) = (self.stage(), &problem.path[..]) else {
+        let (stage, [Key::Index(shelf), owner, path @ ..]) = (self.stage(), &problem.path[..])
+        else {
             return problem.into();
         };
         let serial = Serial(if let Key::Index(index) = owner { *index as u32 + 1 } else { 0 });
@@ -123,15 +137,23 @@ impl Runtime {
             Key::Name(name) => format!(".{name}"),
             Key::Index(index) => format!("[{}]", index + 1),
         };
-        let (holder, shelf) = (if serial == WORLD { "world" } else { "npc" }, Shelf::ALL[*shelf % 3].name());
+        let (holder, shelf) =
+            (if serial == WORLD { "world" } else { "npc" }, Shelf::ALL[*shelf % 3].name());
         let path = format!("{holder}.{shelf}{}", path.iter().map(step).collect::<String>());
         let message = format!("`{path}`: {}", problem.message);
-        let word = problem.path.iter().rev().find_map(|key| if let Key::Name(name) = key { Some(name) } else { None });
+        let word = problem
+            .path
+            .iter()
+            .rev()
+            .find_map(|key| if let Key::Name(name) = key { Some(name) } else { None });
         let word = word.map_or(shelf, Name::as_str).to_owned();
         let problem = Problem { message, ..problem };
-        let module = actor.and_then(|actor| Some(stage.behaviour(&*stage.mind(actor)?).name.clone()));
+        let module =
+            actor.and_then(|actor| Some(stage.behaviour(&*stage.mind(actor)?).name.clone()));
         let diagnostic = match module {
-            Some(module) => super::behaviour::blame_word(&self.sandbox, &stage.sources, &module, &word, problem),
+            Some(module) => {
+                super::behaviour::blame_word(&self.sandbox, &stage.sources, &module, &word, problem)
+            }
             None => problem.into(),
         };
         let whose = actor.map_or("world", |actor| stage.world.roster.id(actor));
@@ -153,42 +175,75 @@ impl Runtime {
     }
 
     /// The second half, once the world is back. Returns what the user should be told.
-    pub fn restore(&mut self, record: MindsRecord, exact: Option<ExactMinds>) -> Result<Vec<String>> {
+    pub fn restore(
+        &mut self,
+        record: MindsRecord,
+        exact: Option<ExactMinds>,
+    ) -> Result<Vec<String>> {
         let damaged = || Diagnostic::new("the save is damaged: its parts do not agree");
         let (roots, mut told) = sandbox::load_heap(&self.sandbox, &record.heap)?;
         self.stage().heap.adopt(&roots).map_err(|_| damaged())?;
         let (mut notes, mut shared) = (Notes::new(), None);
         for (index, saved) in record.minds.into_iter().enumerate() {
             let stage = self.stage();
-            let actor = stage.world.roster.by_serial(saved.serial).filter(|a| stage.mind(*a).is_none());
-            let (actor, (name, defaults)) = actor.zip(record.behaviours.get(saved.behaviour as usize)).ok_or_else(damaged)?;
+            let actor =
+                stage.world.roster.by_serial(saved.serial).filter(|a| stage.mind(*a).is_none());
+            let (actor, (name, defaults)) =
+                actor.zip(record.behaviours.get(saved.behaviour as usize)).ok_or_else(damaged)?;
             let unknown = || super::spawn::unknown_behaviour(&stage.sources, name);
             let &number = stage.behaviour_names.get(name).ok_or_else(unknown)?;
             let key = (saved.behaviour, saved.params);
             if shared.as_ref().is_none_or(|(last, _)| *last != key) {
                 let given = record.params.get(saved.params as usize).ok_or_else(damaged)?;
-                shared = Some((key, self.restore_params(number, given, exact.is_some(), &mut notes)));
+                shared =
+                    Some((key, self.restore_params(number, given, exact.is_some(), &mut notes)));
             }
-            let params = Params { lent: saved.lent, ..shared.as_ref().map(|(_, p)| p.clone()).unwrap_or_default() };
+            let params = Params {
+                lent: saved.lent,
+                ..shared.as_ref().map(|(_, p)| p.clone()).unwrap_or_default()
+            };
             if exact.is_none() && saved.lent {
                 self.drop_stale_copies(actor, defaults).map_err(internal)?;
             }
             self.restore_mind(actor, number, params, saved, exact.is_some(), &mut notes);
             let calm = exact.as_ref().and_then(|exact| exact.0.get(index));
-            self.stage_mut().pulse_mut(actor).into_iter().zip(calm).for_each(|(p, calm)| p.calm_beyond = *calm);
+            self.stage_mut()
+                .pulse_mut(actor)
+                .into_iter()
+                .zip(calm)
+                .for_each(|(p, calm)| p.calm_beyond = *calm);
         }
-        told.extend(notes.into_iter().map(|(note, n)| if n > 1 { format!("{note} ({n} NPCs)") } else { note }));
+        told.extend(
+            notes
+                .into_iter()
+                .map(|(note, n)| if n > 1 { format!("{note} ({n} NPCs)") } else { note }),
+        );
         Ok(told)
     }
 
-    fn restore_params(&self, behaviour: u32, given: &Table, unchanged: bool, notes: &mut Notes) -> Params {
-        let (behaviour, mut params) = (&self.stage().behaviours[behaviour as usize], Params::default());
+    fn restore_params(
+        &self,
+        behaviour: u32,
+        given: &Table,
+        unchanged: bool,
+        notes: &mut Notes,
+    ) -> Params {
+        let (behaviour, mut params) =
+            (&self.stage().behaviours[behaviour as usize], Params::default());
         for (name, value) in given.iter() {
-            let check = |slot| behaviour.params[usize::from(slot)].check(value, self.world()).map(|()| slot);
-            match behaviour.slot(name).and_then(|slot| if unchanged { Ok(slot) } else { check(slot) }) {
+            let check = |slot| {
+                behaviour.params[usize::from(slot)].check(value, self.world()).map(|()| slot)
+            };
+            match behaviour
+                .slot(name)
+                .and_then(|slot| if unchanged { Ok(slot) } else { check(slot) })
+            {
                 Ok(slot) => params.set(slot, value.clone()),
                 Err(problem) => {
-                    let note = format!("the saved param `{name}` of `{}` is dropped: {}", behaviour.name, problem.message);
+                    let note = format!(
+                        "the saved param `{name}` of `{}` is dropped: {}",
+                        behaviour.name, problem.message
+                    );
                     notes.insert(note, 1);
                 }
             }
@@ -198,25 +253,43 @@ impl Runtime {
 
     /// A script's untouched copy of a default would hide an edit to that default.
     fn drop_stale_copies(&self, actor: Actor, old_defaults: &Table) -> mlua::Result<()> {
-        let Some(copies) = self.stage().heap.get(Shelf::Params, actor.serial) else { return Ok(()) };
+        let Some(copies) = self.stage().heap.get(Shelf::Params, actor.serial) else {
+            return Ok(());
+        };
         for (name, default) in old_defaults.iter() {
-            if sandbox::to_value(&copies.raw_get(name.as_str())?, &|_| None).as_ref() == Ok(default) {
+            if sandbox::to_value(&copies.raw_get(name.as_str())?, &|_| None).as_ref() == Ok(default)
+            {
                 copies.raw_set(name.as_str(), mlua::Nil)?;
             }
         }
         Ok(())
     }
 
-    fn restore_mind(&mut self, actor: Actor, number: u32, params: Params, saved: MindRecord, unchanged: bool, notes: &mut Notes) {
+    fn restore_mind(
+        &mut self,
+        actor: Actor,
+        number: u32,
+        params: Params,
+        saved: MindRecord,
+        unchanged: bool,
+        notes: &mut Notes,
+    ) {
         let stage = self.stage_mut();
         let behaviour = stage.behaviours[number as usize].clone();
-        let think_rate = saved.think_rate.filter(|rate| crate::world::input::THINK_RATE.contains(rate));
+        let think_rate =
+            saved.think_rate.filter(|rate| crate::world::input::THINK_RATE.contains(rate));
         let mut mind = Mind::new(number, behaviour.initial(), params, think_rate);
         let fits = |id: &_| saved.frozen || behaviour.innermost(*id) == *id;
         // Edited scripts are a frozen NPC's second chance.
-        match behaviour.state_named(&saved.state).filter(fits).filter(|_| unchanged || !saved.frozen) {
+        match behaviour
+            .state_named(&saved.state)
+            .filter(fits)
+            .filter(|_| unchanged || !saved.frozen)
+        {
             Some(state) => {
-                let resume = |(name, step, awaits): (Name, _, _)| Some(Progress { state: behaviour.state_named(&name)?, step, awaits });
+                let resume = |(name, step, awaits): (Name, _, _)| {
+                    Some(Progress { state: behaviour.state_named(&name)?, step, awaits })
+                };
                 mind.progress = saved.progress.into_iter().filter_map(resume).collect();
                 mind.previous = saved.previous.and_then(|name| behaviour.state_named(&name));
                 (mind.state, mind.entered, mind.frozen) = (state, saved.entered, saved.frozen);
@@ -224,7 +297,10 @@ impl Runtime {
             }
             None => {
                 let why = if saved.frozen { "froze in" } else { "no longer has" };
-                let note = format!("`{}` {why} the state `{}`, so NPCs in it start again, with their memory", behaviour.name, saved.state);
+                let note = format!(
+                    "`{}` {why} the state `{}`, so NPCs in it start again, with their memory",
+                    behaviour.name, saved.state
+                );
                 *notes.entry(note).or_default() += 1;
                 stage.world.cancel_order(actor, 0);
                 stage.world.journal.drop_order_mail(actor.serial);
@@ -235,6 +311,7 @@ impl Runtime {
 }
 
 fn table_defaults(behaviour: &Behaviour) -> Table {
-    let tables = behaviour.params.iter().filter(|p| matches!(p.default, Value::List(_) | Value::Table(_)));
+    let tables =
+        behaviour.params.iter().filter(|p| matches!(p.default, Value::List(_) | Value::Table(_)));
     tables.map(|param| (param.name.clone(), param.default.clone())).collect()
 }

@@ -38,10 +38,16 @@ pub(super) fn unknown_behaviour(sources: &Sources, name: &str) -> Problem {
 }
 
 /// The behaviour and params for a body, or `None` if it runs none. The stage must be in the wings.
-pub(super) fn cast(sandbox: &Sandbox, wings: &Wings, spec: &BodySpec) -> Result<Option<Cast>, Miscast> {
+pub(super) fn cast(
+    sandbox: &Sandbox,
+    wings: &Wings,
+    spec: &BodySpec,
+) -> Result<Option<Cast>, Miscast> {
     let name = match (&spec.behaviour, &spec.flock) {
         (Some(name), _) => name,
-        (None, _) if spec.id.as_deref() == Some(PLAYER) && spec.params.is_empty() => return Ok(None),
+        (None, _) if spec.id.as_deref() == Some(PLAYER) && spec.params.is_empty() => {
+            return Ok(None);
+        }
         (None, _) if spec.id.as_deref() == Some(PLAYER) => {
             return Err(Miscast::Spec(vec![params::no_behaviour(PLAYER).under("params")]));
         }
@@ -51,7 +57,12 @@ pub(super) fn cast(sandbox: &Sandbox, wings: &Wings, spec: &BodySpec) -> Result<
     cast_as(sandbox, wings, name, &spec.params).map(Some)
 }
 
-pub(super) fn cast_as(sandbox: &Sandbox, wings: &Wings, name: &str, given: &Table) -> Result<Cast, Miscast> {
+pub(super) fn cast_as(
+    sandbox: &Sandbox,
+    wings: &Wings,
+    name: &str,
+    given: &Table,
+) -> Result<Cast, Miscast> {
     let lock = || wings.lock().unwrap_or_else(PoisonError::into_inner);
     const LENT: &str = "the stage is lent while a behaviour is cast";
     let (known, sources) = {
@@ -62,15 +73,23 @@ pub(super) fn cast_as(sandbox: &Sandbox, wings: &Wings, name: &str, given: &Tabl
     let loaded = match known {
         Some(_) => None,
         None => {
-            let unknown = || Miscast::Spec(vec![unknown_behaviour(&sources, name).under("behaviour")]);
-            Some(behaviour::load(sandbox, &sources, name).map_err(Miscast::Script)?.ok_or_else(unknown)?)
+            let unknown =
+                || Miscast::Spec(vec![unknown_behaviour(&sources, name).under("behaviour")]);
+            Some(
+                behaviour::load(sandbox, &sources, name)
+                    .map_err(Miscast::Script)?
+                    .ok_or_else(unknown)?,
+            )
         }
     };
     let mut guard = lock();
     let stage = guard.as_mut().expect(LENT);
     if let Some(loaded) = loaded {
-        let blame = |(word, problem): (Name, _)| behaviour::blame_word(sandbox, &sources, name, &word, problem);
-        Error::check(misfits(&loaded, &stage.world).into_iter().map(blame).collect()).map_err(Miscast::Script)?;
+        let blame = |(word, problem): (Name, _)| {
+            behaviour::blame_word(sandbox, &sources, name, &word, problem)
+        };
+        Error::check(misfits(&loaded, &stage.world).into_iter().map(blame).collect())
+            .map_err(Miscast::Script)?;
         stage.behaviour_names.insert(name.into(), stage.behaviours.len() as u32);
         #[allow(clippy::arc_with_non_send_sync, reason = "it is both with the `send` feature")]
         stage.behaviours.push(Arc::new(loaded));
@@ -82,14 +101,18 @@ pub(super) fn cast_as(sandbox: &Sandbox, wings: &Wings, name: &str, given: &Tabl
 
 /// What a behaviour names that this world lacks, each with the word that leads to its line.
 fn misfits(behaviour: &Behaviour, world: &World) -> Vec<(Name, Problem)> {
-    let check = |param: &params::Declaration| Some((param.name.clone(), param.check(&param.default, world).err()?));
+    let check = |param: &params::Declaration| {
+        Some((param.name.clone(), param.check(&param.default, world).err()?))
+    };
     let mut misfits: Vec<_> = behaviour.params.iter().filter_map(check).collect();
-    let conditions = behaviour.levels().flat_map(|level| &level.rows).filter_map(|row| row.when.as_ref());
+    let conditions =
+        behaviour.levels().flat_map(|level| &level.rows).filter_map(|row| row.when.as_ref());
     for condition in conditions {
         condition.each_test(&mut |test| {
             if let Test::IsIn { area: Operand::Fixed(area), .. } = test {
                 let word = area.as_str().unwrap_or("is_in");
-                misfits.extend(params::area(area, world).err().map(|problem| (word.into(), problem)));
+                misfits
+                    .extend(params::area(area, world).err().map(|problem| (word.into(), problem)));
             }
             // Any other name may belong to a body that a script spawns later.
             if let Some(Operand::Fixed(crate::Value::Text(id))) = test.subject()
@@ -123,8 +146,12 @@ impl Runtime {
     pub fn check_script(sources: Sources, name: &str) -> Result<()> {
         let sandbox = Sandbox::new(sources.clone())?;
         let returned = sandbox.require(name)?.ok_or_else(|| unknown_behaviour(&sources, name))?;
-        let has = |key| returned.as_table().is_some_and(|table| table.contains_key(key).unwrap_or(false));
-        let is_behaviour = has("states") && (has("initial") || has("transitions")) && !has("enter") && !has("applies");
+        let has =
+            |key| returned.as_table().is_some_and(|table| table.contains_key(key).unwrap_or(false));
+        let is_behaviour = has("states")
+            && (has("initial") || has("transitions"))
+            && !has("enter")
+            && !has("applies");
         if is_behaviour { behaviour::load(&sandbox, &sources, name).map(drop) } else { Ok(()) }
     }
 }
@@ -136,7 +163,13 @@ impl Stage {
     }
 
     /// Names placed circles, `stem` alone or `stem_1` onwards, and gives them their minds.
-    pub fn populate(&mut self, spec: &BodySpec, cast: Option<&Cast>, movers: Vec<Mover>, naming: Naming<'_>) -> Vec<Actor> {
+    pub fn populate(
+        &mut self,
+        spec: &BodySpec,
+        cast: Option<&Cast>,
+        movers: Vec<Mover>,
+        naming: Naming<'_>,
+    ) -> Vec<Actor> {
         let (labels, mut last) = (Labels::of(spec), naming.after.unwrap_or(0));
         self.world.roster.introduce(naming.stem);
         self.world.roster.reserve(movers.len());
@@ -145,7 +178,8 @@ impl Stage {
                 Some(_) => self.world.roster.free_id(naming.stem, &mut last),
                 None => naming.stem.into(),
             };
-            let actor = self.world.embody(mover, (id, naming.group.into()), spec.health, labels.clone());
+            let actor =
+                self.world.embody(mover, (id, naming.group.into()), spec.health, labels.clone());
             cast.into_iter().for_each(|cast| self.give_mind(actor, cast, spec.think_rate));
             actor
         };
@@ -155,13 +189,17 @@ impl Stage {
     /// It enters its first state at the next [`Runtime::start_minds`].
     pub fn give_mind(&mut self, actor: Actor, cast: &Cast, think_rate: Option<f64>) {
         let initial = self.behaviours[cast.behaviour as usize].initial();
-        self.install_mind(actor, Mind::new(cast.behaviour, initial, cast.params.clone(), think_rate));
+        self.install_mind(
+            actor,
+            Mind::new(cast.behaviour, initial, cast.params.clone(), think_rate),
+        );
     }
 
     pub(super) fn install_mind(&mut self, actor: Actor, mind: Mind) {
         let rate = mind.think_rate.unwrap_or(self.settings.think_rate);
         let mut pulse = Pulse::new(actor, self.world.roster.id(actor), rate, self.world.tick_rate);
-        (pulse.busy, pulse.asleep) = (self.behaviour(&mind).is_busy(mind.state), mind.asleep.is_some());
+        (pulse.busy, pulse.asleep) =
+            (self.behaviour(&mind).is_busy(mind.state), mind.asleep.is_some());
         self.unstarted.extend((!mind.started()).then_some(actor.serial));
         self.alarms.extend(mind.timers.iter().map(|timer| (timer.due, actor.serial)));
         self.world.ecs.insert(actor.entity, (mind, pulse)).expect("an actor has an entity");
@@ -182,20 +220,32 @@ impl Stage {
     }
 
     /// Adds bodies in mid-run, on free ground.
-    pub fn spawn(&mut self, spec: &BodySpec, cast: Option<&Cast>, parent: Option<Actor>) -> Result<Vec<Actor>, Problem> {
+    pub fn spawn(
+        &mut self,
+        spec: &BodySpec,
+        cast: Option<&Cast>,
+        parent: Option<Actor>,
+    ) -> Result<Vec<Actor>, Problem> {
         self.check_spawn(spec)?;
         let roster = &self.world.roster;
         let newest = roster.all().last().map_or(0, |actor| actor.serial.0);
         let (stem, after) = match (&spec.id, parent) {
             (Some(id), _) => (id.clone(), spec.count.map(|_| 0)),
             // An id grows with each generation, so a very long line starts again from its group's.
-            (None, Some(parent)) if fields::check_name(&format!("{}_{newest}", roster.id(parent))).is_err() => {
+            (None, Some(parent))
+                if fields::check_name(&format!("{}_{newest}", roster.id(parent))).is_err() =>
+            {
                 (roster.group(parent).clone(), Some(newest))
             }
-            (None, Some(parent)) => (roster.id(parent).clone(), Some(self.world.get::<Life>(parent).children)),
+            (None, Some(parent)) => {
+                (roster.id(parent).clone(), Some(self.world.get::<Life>(parent).children))
+            }
             (None, None) => (Name::new_static("npc"), Some(newest)),
         };
-        let group = parent.filter(|_| spec.id.is_none()).map_or(&stem, |parent| roster.group(parent)).clone();
+        let group = parent
+            .filter(|_| spec.id.is_none())
+            .map_or(&stem, |parent| roster.group(parent))
+            .clone();
         let movers = self.world.place(spec, &stem, Spot::Free)?;
         if let (Some(parent), None) = (parent, &spec.id) {
             self.world.get_mut::<Life>(parent).children += movers.len() as u32;

@@ -132,7 +132,9 @@ impl Stage {
     /// Gives an order. A sleeper keeps it for when it wakes.
     pub fn order(&mut self, actor: Actor, order: Order, giver: Giver) {
         self.world.order(actor, order, giver);
-        if self.settings.sleep_distance.is_some() && self.mind(actor).is_some_and(|mind| mind.asleep.is_some()) {
+        if self.settings.sleep_distance.is_some()
+            && self.mind(actor).is_some_and(|mind| mind.asleep.is_some())
+        {
             self.set_asleep(actor, true);
         }
     }
@@ -158,7 +160,8 @@ impl Stage {
 
     /// Takes bodies out of the world, with their timers and their Lua tables.
     pub fn remove(&mut self, serials: Vec<Serial>) -> crate::Result<()> {
-        let actors: Vec<Actor> = serials.into_iter().filter_map(|serial| self.world.roster.by_serial(serial)).collect();
+        let actors: Vec<Actor> =
+            serials.into_iter().filter_map(|serial| self.world.roster.by_serial(serial)).collect();
         for &actor in &actors {
             self.cancel_timers(actor, |_| true);
             self.heap.forget(actor.serial).map_err(super::internal)?;

@@ -55,9 +55,11 @@ impl Simulation {
         let newest = self.drawn.iter().map(|(_, actor)| actor.serial).max().unwrap_or_default();
         let all = world.roster.all();
         let newer = &all[all.partition_point(|actor| actor.serial <= newest)..];
-        self.drawn.extend(newer.iter().filter(|actor| actor.mover.is_some()).map(|actor| (0.0, *actor)));
+        self.drawn
+            .extend(newer.iter().filter(|actor| actor.mover.is_some()).map(|actor| (0.0, *actor)));
         self.drawn.retain_mut(|(edge, actor)| {
-            let present = actor.mover.and_then(|mover| world.roster.by_mover(mover)) == Some(*actor);
+            let present =
+                actor.mover.and_then(|mover| world.roster.by_mover(mover)) == Some(*actor);
             *edge = if present { world.position(*actor).y + world.radius(*actor) } else { 0.0 };
             present
         });

@@ -19,13 +19,20 @@ impl Simulation {
     /// Refuses a host's bad inputs while nothing has changed yet.
     pub(super) fn check_inputs(&mut self, inputs: &[Input]) -> Result<()> {
         if self.tick() == u32::MAX - 1 {
-            return Err(Diagnostic::new(format!("a run may last {} ticks at most", self.tick())).into());
+            return Err(
+                Diagnostic::new(format!("a run may last {} ticks at most", self.tick())).into()
+            );
         }
         for (index, input) in inputs.iter().enumerate() {
-            let spawns = inputs[..index].iter().any(|earlier| matches!(earlier, Input::Spawn { .. }));
-            let explain = |problem| Diagnostic::from(problem).note(format!("in the input {}", input.to_value()));
+            let spawns =
+                inputs[..index].iter().any(|earlier| matches!(earlier, Input::Spawn { .. }));
+            let explain = |problem| {
+                Diagnostic::from(problem).note(format!("in the input {}", input.to_value()))
+            };
             match self.check_input(input, spawns) {
-                Err(Miscast::Spec(problems)) => Error::check(problems.into_iter().map(explain).collect())?,
+                Err(Miscast::Spec(problems)) => {
+                    Error::check(problems.into_iter().map(explain).collect())?
+                }
                 Err(Miscast::Script(error)) => return Err(error),
                 Ok(()) => {}
             }
@@ -37,11 +44,14 @@ impl Simulation {
     fn check_input(&mut self, input: &Input, after_spawn: bool) -> Result<(), Miscast> {
         input.check(&self.scenario.map).map_err(Miscast::Spec)?;
         let stage = self.runtime.stage();
-        let actors = input.who().filter(|_| !after_spawn).map(|who| recipients(stage, who)).transpose()?;
+        let actors =
+            input.who().filter(|_| !after_spawn).map(|who| recipients(stage, who)).transpose()?;
         match input {
             Input::Set { params, .. } => {
                 let mut actors = actors.into_iter().flatten();
-                actors.try_for_each(|actor| stage.check_params(actor, params)).map_err(Miscast::Spec)
+                actors
+                    .try_for_each(|actor| stage.check_params(actor, params))
+                    .map_err(Miscast::Spec)
             }
             Input::SetTile { at, .. } => Ok(stage.world.cells_at(at).map(drop)?),
             Input::Spawn { npc } => {
@@ -58,14 +68,18 @@ impl Simulation {
         if !self.scenario.inputs_at(tick - 1).is_empty() {
             let scenario = self.scenario.clone();
             for (_, input, origin) in scenario.inputs_at(tick - 1) {
-                let blame = |problem| scenario.blame(origin, problem).note(format!("at tick {tick}"));
+                let blame =
+                    |problem| scenario.blame(origin, problem).note(format!("at tick {tick}"));
                 Error::check(self.apply(input, mail)?.into_iter().map(blame).collect())?;
             }
         }
         // What could not be foreseen, such as a lack of room to spawn, must not stop a game.
         for input in inputs {
             for problem in self.apply(input, mail)? {
-                let data = Value::table([("input", input.to_value()), ("why", problem.to_string().into())]);
+                let data = Value::table([
+                    ("input", input.to_value()),
+                    ("why", problem.to_string().into()),
+                ]);
                 self.runtime.world_mut().journal.remark(Name::new_static("world"), "refused", data);
             }
         }
@@ -88,11 +102,16 @@ impl Simulation {
             Input::Spawn { npc } => return self.spawn(npc),
             Input::Despawn { .. } => {
                 let bodies = actors.into_iter().filter(|actor| actor.mover.is_some());
-                stage.remove(bodies.map(|actor| actor.serial).collect()).map_err(Miscast::Script)?;
+                stage
+                    .remove(bodies.map(|actor| actor.serial).collect())
+                    .map_err(Miscast::Script)?;
             }
-            Input::Noise { at, range } => _ = stage.world.noise(stage.world.map.places.point(at)?, *range, None),
+            Input::Noise { at, range } => {
+                _ = stage.world.noise(stage.world.map.places.point(at)?, *range, None)
+            }
             Input::SetTile { at, tile } => {
-                let (cells, tile) = (stage.world.cells_at(at)?, stage.world.map.tile_from_value(tile)?);
+                let (cells, tile) =
+                    (stage.world.cells_at(at)?, stage.world.map.tile_from_value(tile)?);
                 stage.world.set_tiles(&cells, tile).map_err(Error::into_problem)?;
             }
             Input::Send { event, data, .. } => mail.extend(actors.iter().map(|actor| Message {
@@ -102,16 +121,24 @@ impl Simulation {
                 about_order: false,
             })),
             Input::Set { params, .. } => {
-                actors.iter().try_for_each(|actor| stage.set_params(*actor, params)).map_err(Miscast::Spec)?;
+                actors
+                    .iter()
+                    .try_for_each(|actor| stage.set_params(*actor, params))
+                    .map_err(Miscast::Spec)?;
             }
-            Input::Damage { amount, .. } => actors.iter().for_each(|actor| stage.hurt(*actor, *amount, None)),
+            Input::Damage { amount, .. } => {
+                actors.iter().for_each(|actor| stage.hurt(*actor, *amount, None))
+            }
             _ => actors.into_iter().try_for_each(|actor| steer(stage, actor, input))?,
         }
         Ok(())
     }
 
     fn spawn(&mut self, npc: &BodySpec) -> Result<(), Miscast> {
-        let spawned = self.runtime.cast(npc).and_then(|cast| Ok(self.runtime.stage_mut().spawn(npc, cast.as_ref(), None)?));
+        let spawned = self
+            .runtime
+            .cast(npc)
+            .and_then(|cast| Ok(self.runtime.stage_mut().spawn(npc, cast.as_ref(), None)?));
         spawned.map(drop).map_err(|miscast| match miscast {
             Miscast::Spec(problems) => Miscast::Spec(fields::under("npc", problems)),
             script => script,
@@ -134,7 +161,8 @@ fn recipients(stage: &Stage, who: &Who) -> Result<Vec<Actor>, Problem> {
 
 /// The inputs that move a body. Sending one somewhere makes that its post, so that it stays.
 fn steer(stage: &mut Stage, actor: Actor, input: &Input) -> Result<(), Problem> {
-    let refusal = || Problem::new("a flock has no body of its own; give its members a tag").under("who");
+    let refusal =
+        || Problem::new("a flock has no body of its own; give its members a tag").under("who");
     let (mover, world) = (actor.mover.ok_or_else(refusal)?, &mut stage.world);
     let speed = world.motion.build(mover).speed;
     let order = match input {
@@ -143,7 +171,9 @@ fn steer(stage: &mut Stage, actor: Actor, input: &Input) -> Result<(), Problem> 
             world.get_mut::<Post>(actor).at = to;
             Order::GoTo { to, reach: 0.0, speed }
         }
-        Input::Move { direction, .. } if *direction != Vec2::ZERO => Order::Move { velocity: direction.capped(1.0) * speed },
+        Input::Move { direction, .. } if *direction != Vec2::ZERO => {
+            Order::Move { velocity: direction.capped(1.0) * speed }
+        }
         Input::Teleport { to, .. } => {
             world.motion.teleport(mover, world.map.places.point(to)?, &world.nav);
             world.get_mut::<Post>(actor).at = world.motion.position(mover);

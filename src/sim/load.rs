@@ -39,7 +39,8 @@ impl Simulation {
 
     /// `earlier` are the mistakes that reading the scenario found.
     pub(crate) fn checked(scenario: Scenario, earlier: Vec<Diagnostic>) -> Result<Self> {
-        let mut loader = Loader { sim: Self::empty(scenario)?, errors: earlier, broken: BTreeSet::new() };
+        let mut loader =
+            Loader { sim: Self::empty(scenario)?, errors: earlier, broken: BTreeSet::new() };
         let scenario = loader.sim.scenario.clone();
         loader.populate(&scenario);
         loader.check_timeline(&scenario);
@@ -55,7 +56,9 @@ impl Simulation {
     /// A map with nobody on it, and no scripts.
     pub(super) fn empty(mut scenario: Scenario) -> Result<Self> {
         scenario.sources = scenario.sources.fork();
-        let Scenario { seed, tick_rate, gravity, think_rate, sleep_distance, freeze_on_error, .. } = scenario;
+        let Scenario {
+            seed, tick_rate, gravity, think_rate, sleep_distance, freeze_on_error, ..
+        } = scenario;
         let mut world = World::new(scenario.map.clone(), seed, tick_rate, gravity);
         let spawned = scenario.timeline.iter().filter_map(|(_, input, _)| match input {
             Input::Spawn { npc } => Some(&**npc),
@@ -73,7 +76,9 @@ impl Simulation {
     /// For those who are already on their way somewhere.
     pub(super) fn prepare_searches(&mut self) {
         let world = self.runtime.world_mut();
-        if world.gravity.is_none() && world.nav.grid().width() * world.nav.grid().height() <= PREPARED_CELLS {
+        if world.gravity.is_none()
+            && world.nav.grid().width() * world.nav.grid().height() <= PREPARED_CELLS
+        {
             let walks = |mover| world.order_name(mover) == Some("go_to");
             let walkers = world.roster.all().iter().filter(|actor| actor.mover.is_some_and(walks));
             let agents: BTreeSet<_> = walkers.map(|actor| world.agent(*actor)).collect();
@@ -91,7 +96,8 @@ struct Loader {
 
 impl Loader {
     fn blame(&mut self, origin: &Origin, problems: Problems) {
-        self.errors.extend(problems.into_iter().map(|problem| self.sim.scenario.blame(origin, problem)));
+        self.errors
+            .extend(problems.into_iter().map(|problem| self.sim.scenario.blame(origin, problem)));
     }
 
     /// `under` is the key that holds the body's table, if the origin does not.
@@ -115,16 +121,23 @@ impl Loader {
 
     fn populate(&mut self, scenario: &Scenario) {
         // Those with the least choice of ground are placed first, but serials follow the file.
-        let choice = |spec: &BodySpec| (scenario.map.places.area(&spec.at).is_ok_and(|a| a.is_some()), spec.count.is_some());
+        let choice = |spec: &BodySpec| {
+            (scenario.map.places.area(&spec.at).is_ok_and(|a| a.is_some()), spec.count.is_some())
+        };
         let mut order: Vec<usize> = (0..scenario.bodies.len()).collect();
         order.sort_by_cached_key(|index| choice(&scenario.bodies[*index].0));
         let mut placed: Vec<Result<Vec<Mover>, Problem>> = vec![Ok(Vec::new()); order.len()];
         for index in order {
             let spec = &scenario.bodies[index].0;
-            placed[index] = self.sim.runtime.world_mut().place(spec, spec.id.as_deref().unwrap_or("npc"), Spot::Exact);
+            placed[index] = self.sim.runtime.world_mut().place(
+                spec,
+                spec.id.as_deref().unwrap_or("npc"),
+                Spot::Exact,
+            );
         }
         for ((spec, origin), movers) in scenario.bodies.iter().zip(placed) {
-            let movers = movers.map_err(|problem| self.blame(origin, vec![problem])).unwrap_or_default();
+            let movers =
+                movers.map_err(|problem| self.blame(origin, vec![problem])).unwrap_or_default();
             let (cast, id) = (self.cast(spec, origin, None), spec.id.as_deref().unwrap_or("npc"));
             let naming = Naming { stem: id, after: spec.count.map(|_| 0), group: id };
             self.sim.runtime.stage_mut().populate(spec, cast.as_ref(), movers, naming);
@@ -146,7 +159,9 @@ impl Loader {
                     let refusal = |actor| stage.check_params(actor, params).err();
                     world.roster.select(who).into_iter().find_map(refusal).unwrap_or_default()
                 }
-                Input::Teleport { to, .. } => lands_in_wall(scenario, world, to).into_iter().collect(),
+                Input::Teleport { to, .. } => {
+                    lands_in_wall(scenario, world, to).into_iter().collect()
+                }
                 _ => Problems::new(),
             };
             self.blame(origin, problems);
@@ -158,7 +173,9 @@ impl Loader {
 fn lands_in_wall(scenario: &Scenario, world: &World, to: &Place) -> Option<Problem> {
     let at = world.map.places.point(to).ok()?;
     let cell: Cell = world.nav.grid().cell_at(at);
-    let edited = scenario.timeline.iter().any(|(_, input, _)| matches!(input, Input::SetTile { .. }));
-    let fixed = !world.nav.grid().contains(cell) || (!edited && world.nav.grid().tile(cell) == crate::map::Tile::WALL);
+    let edited =
+        scenario.timeline.iter().any(|(_, input, _)| matches!(input, Input::SetTile { .. }));
+    let fixed = !world.nav.grid().contains(cell)
+        || (!edited && world.nav.grid().tile(cell) == crate::map::Tile::WALL);
     world.check_open(at).err().filter(|_| fixed).map(|problem| problem.under("to"))
 }

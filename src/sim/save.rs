@@ -73,7 +73,9 @@ impl Simulation {
             file.as_file().sync_all()?;
             Ok(file.persist(path).map(drop)?)
         };
-        Ok(write().map_err(|error| Diagnostic::new(format!("cannot write `{}`: {error}", path.display())))?)
+        Ok(write().map_err(|error| {
+            Diagnostic::new(format!("cannot write `{}`: {error}", path.display()))
+        })?)
     }
 
     /// Goes on from a save, with the scripts, the map and the timeline of `scenario`, and the
@@ -89,19 +91,26 @@ impl Simulation {
         let file = decode(save)?;
         if file.tick_rate != scenario.tick_rate {
             let message = format!("the save was made at {} ticks a second", file.tick_rate);
-            return Err(Diagnostic::new(message).help("give the scenario the same `tick_rate`").into());
+            return Err(Diagnostic::new(message)
+                .help("give the scenario the same `tick_rate`")
+                .into());
         }
         let mut sim = Self::empty(scenario.clone().with_seed(file.seed))?;
         sim.runtime.reload_scripts(&file.minds)?;
         let change = if file.rules != RULES_VERSION {
-            Some(format!("the save was made under version {} of the rules, and this is {RULES_VERSION}", file.rules))
+            Some(format!(
+                "the save was made under version {} of the rules, and this is {RULES_VERSION}",
+                file.rules
+            ))
         } else {
-            (file.stamp != sim.stamp()).then(|| "the scripts, the map or the settings have changed since the save".into())
+            (file.stamp != sim.stamp())
+                .then(|| "the scripts, the map or the settings have changed since the save".into())
         };
         let exact = change.is_none().then(|| postcard::from_bytes::<Exact<'_>>(file.exact));
         let (exact_world, exact_minds) = exact.transpose().map_err(|_| damaged())?.unzip();
         sim.runtime.world_mut().restore(file.world, exact_world)?;
-        let mut notes: Vec<String> = change.map(|change| format!("{change}, so NPCs plan afresh")).into_iter().collect();
+        let mut notes: Vec<String> =
+            change.map(|change| format!("{change}, so NPCs plan afresh")).into_iter().collect();
         notes.extend(sim.runtime.restore(file.minds, exact_minds)?);
         (sim.checksum, sim.resumed) = (sim.runtime.world().checksum(), true);
         Ok((sim, notes))
@@ -113,14 +122,22 @@ impl Simulation {
         let map_hash = *self.map_hash.get_or_init(|| grid_hash(&map.grid));
         let settings = [gravity, sleep_distance].map(|setting| setting.map_or(-1.0, f64::from));
         let base = settings.into_iter().fold(Digest(map_hash).float(*think_rate), Digest::float);
-        sources.bundle().scripts.iter().fold(base, |sum, (name, script)| sum.text(name).text(&script.text)).0
+        sources
+            .bundle()
+            .scripts
+            .iter()
+            .fold(base, |sum, (name, script)| sum.text(name).text(&script.text))
+            .0
     }
 }
 
 /// Of each run of equal tiles, so that it is quick on open ground.
 fn grid_hash(grid: &crate::map::Grid) -> u64 {
     let mut last = None;
-    let changes = grid.cells().map(|cell| (cell, grid.tile(cell))).filter(|(_, tile)| last.replace(*tile) != Some(*tile));
+    let changes = grid
+        .cells()
+        .map(|cell| (cell, grid.tile(cell)))
+        .filter(|(_, tile)| last.replace(*tile) != Some(*tile));
     let described = (grid.bounds(), grid.cell_size(), changes.collect::<Vec<_>>());
     hash_bytes(&postcard::to_stdvec(&described).unwrap_or_default())
 }
@@ -136,7 +153,8 @@ fn decode(save: &[u8]) -> Result<SaveFile<'_>> {
     let (format, body) = body.split_first_chunk().ok_or_else(damaged)?;
     let (body, hash) = body.split_last_chunk().ok_or_else(damaged)?;
     if u32::from_le_bytes(*format) > FORMAT {
-        let message = format!("the save has format {}, from a later release", u32::from_le_bytes(*format));
+        let message =
+            format!("the save has format {}, from a later release", u32::from_le_bytes(*format));
         return Err(Diagnostic::new(message).help("update npcsim").into());
     }
     if u64::from_le_bytes(*hash) != hash_bytes(&save[..save.len() - hash.len()]) {

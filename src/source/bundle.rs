@@ -48,6 +48,8 @@ pub struct Sources {
     stored_scripts: Arc<BTreeMap<String, Script>>,
     /// Scripts that were read before a fork, and are not read again.
     pinned_scripts: Arc<BTreeMap<String, Script>>,
+    /// Scripts that hide any file of the same name.
+    fixed_scripts: Arc<BTreeMap<String, Script>>,
     used: Arc<Mutex<Bundle>>,
 }
 
@@ -85,6 +87,12 @@ impl Sources {
     #[must_use]
     pub(crate) fn with_scripts_from(&self, folder: &Path) -> Self {
         Self { edited_scripts: Some(folder.into()), ..self.afresh() }
+    }
+
+    /// The same places, but these scripts win over all others, even [`afresh`](Self::afresh).
+    #[must_use]
+    pub(crate) fn with_scripts(&self, scripts: BTreeMap<String, Script>) -> Self {
+        Self { fixed_scripts: Arc::new(scripts), ..self.afresh() }
     }
 
     /// The same places with nothing read yet, so that edits are seen.
@@ -147,8 +155,9 @@ impl Sources {
             return Ok(None);
         }
         let stem = parts.join("/");
-        let pinned = self.pinned_scripts.get(name).cloned();
-        let found = if pinned.is_some() { pinned } else { self.script_file(&format!("{stem}.lua"))? };
+        let pinned = self.fixed_scripts.get(name).or(self.pinned_scripts.get(name)).cloned();
+        let found =
+            if pinned.is_some() { pinned } else { self.script_file(&format!("{stem}.lua"))? };
         let script = found.or_else(|| {
             self.stored_scripts.get(name).cloned().or_else(|| {
                 let (_, text) = builtin::SCRIPTS.iter().find(|(path, _)| *path == stem)?;

@@ -72,7 +72,8 @@ impl World {
         let corner = Vec2::new((at.x / size.x).floor() * size.x, (at.y / size.y).floor() * size.y);
         let half = Vec2::new(grid.cell_size(), grid.cell_size()) * 0.5;
         let (first, last) = (grid.cell_at(corner + half), grid.cell_at(corner + size - half));
-        let inside = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| Cell::new(x, y)));
+        let inside =
+            (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| Cell::new(x, y)));
         let cells: Vec<Cell> = inside.filter(|cell| grid.contains(*cell)).collect();
         Ok(if cells.is_empty() { vec![grid.cell_at(at)] } else { cells })
     }

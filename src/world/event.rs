@@ -80,16 +80,21 @@ impl Journal {
         self.letters.iter().filter_map(move |letter| match *letter {
             Letter::Event { index, to, about_order } => {
                 let Event { name, data, .. } = &self.events[index];
-                let message = || Message { to, name: name.clone(), data: data.clone(), about_order };
+                let message =
+                    || Message { to, name: name.clone(), data: data.clone(), about_order };
                 wanted(to, name).then(message)
             }
-            Letter::Private(ref message) => wanted(message.to, &message.name).then(|| message.clone()),
+            Letter::Private(ref message) => {
+                wanted(message.to, &message.name).then(|| message.clone())
+            }
         })
     }
 
     /// Drops what has yet to be delivered about a body's order.
     pub fn drop_order_mail(&mut self, serial: Serial) {
-        self.letters.retain(|letter| !matches!(letter, Letter::Private(m) if m.to == serial && m.about_order));
+        self.letters.retain(
+            |letter| !matches!(letter, Letter::Private(m) if m.to == serial && m.about_order),
+        );
     }
 
     /// Starts a new tick.
@@ -131,7 +136,14 @@ impl World {
         self.journal.letters.pop();
     }
 
-    fn publish(&mut self, actor: Actor, name: Name, data: Value, digest: Digest, about_order: bool) {
+    fn publish(
+        &mut self,
+        actor: Actor,
+        name: Name,
+        data: Value,
+        digest: Digest,
+        about_order: bool,
+    ) {
         let journal = &mut self.journal;
         journal.note(digest.text(&name).word(actor.serial.0.into()).0);
         let index = journal.events.len();

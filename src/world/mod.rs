@@ -135,7 +135,7 @@ impl World {
     /// Takes bodies out of the world.
     pub fn remove(&mut self, actors: &[Actor]) {
         for &actor in actors {
-            let labels = self.get::<Arc<Labels>>(actor).clone();
+            let labels = Arc::clone(&self.get::<Arc<Labels>>(actor));
             self.journal.note(actor.serial.0.into());
             self.roster.remove(actor, &labels.tags);
             actor.mover.into_iter().for_each(|mover| self.motion.remove(mover));

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Actor, Life, Serial, World};
 use crate::math::Vec2;
+use crate::motion::steering::Steering;
 use crate::motion::{MotionEvent, Mover, Order, Status, Target};
 use crate::value::Value;
 
@@ -31,13 +32,37 @@ pub(crate) struct Errand {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum StandingOrder {
     Stand,
-    GoTo { to: Vec2, reach: f32, speed: f32 },
-    Follow { who: Serial, reach: f32, speed: f32 },
-    Flee { from: Mark, distance: f32, speed: f32 },
-    KeepAway { from: Mark, distance: f32, speed: f32 },
-    Move { velocity: Vec2 },
-    Pace { speed: f32 },
-    Drive { speed: f32 },
+    GoTo {
+        to: Vec2,
+        reach: f32,
+        speed: f32,
+    },
+    Follow {
+        who: Serial,
+        reach: f32,
+        speed: f32,
+    },
+    Flee {
+        from: Mark,
+        distance: f32,
+        speed: f32,
+    },
+    KeepAway {
+        from: Mark,
+        distance: f32,
+        speed: f32,
+    },
+    Move {
+        velocity: Vec2,
+    },
+    Pace {
+        speed: f32,
+    },
+    Drive {
+        speed: f32,
+    },
+    /// With what each of its targets stands for.
+    Steer(Box<Steering>, Vec<Mark>),
 }
 
 /// A [`Target`] that names a body by serial.
@@ -59,7 +84,8 @@ impl World {
     pub fn jump(&mut self, mover: Mover, speed: Option<f32>) {
         /// How many tiles high a jump goes if it names no speed.
         const HEIGHT: f32 = 2.5;
-        let usual = (2.0 * self.gravity.unwrap_or(0.0) * HEIGHT * self.map.places.tile_size.y).sqrt();
+        let usual =
+            (2.0 * self.gravity.unwrap_or(0.0) * HEIGHT * self.map.places.tile_size.y).sqrt();
         self.motion.jump(mover, speed.unwrap_or(usual));
     }
 
@@ -96,10 +122,13 @@ impl World {
         match event {
             MotionEvent::Arrived(who) => self.end_walk(self.roster.by_mover(who)?, "arrived"),
             MotionEvent::Blocked(who) => self.end_walk(self.roster.by_mover(who)?, "blocked"),
-            MotionEvent::Unreachable(who) => self.end_walk(self.roster.by_mover(who)?, "unreachable"),
+            MotionEvent::Unreachable(who) => {
+                self.end_walk(self.roster.by_mover(who)?, "unreachable")
+            }
             MotionEvent::Bumped { who, other } => {
                 let id = self.roster.id(self.roster.by_mover(other)?).clone();
-                let data = [("at", at(self, who)), ("other", id.into()), ("other_at", at(self, other))];
+                let data =
+                    [("at", at(self, who)), ("other", id.into()), ("other_at", at(self, other))];
                 self.report(self.roster.by_mover(who)?, "bumped", data);
             }
             MotionEvent::Repathed { who, length } => {
@@ -160,6 +189,10 @@ impl World {
                 Order::Move { velocity } => StandingOrder::Move { velocity },
                 Order::Pace { speed } => StandingOrder::Pace { speed },
                 Order::Drive { speed } => StandingOrder::Drive { speed },
+                Order::Steer(ref steering) => {
+                    let marks = steering.targets().map(|target| self.mark(target));
+                    StandingOrder::Steer(steering.clone(), marks.collect::<Option<_>>()?)
+                }
             })
         };
         convert().unwrap_or(StandingOrder::Stand)
@@ -183,6 +216,13 @@ impl World {
                 StandingOrder::Move { velocity } => Order::Move { velocity },
                 StandingOrder::Pace { speed } => Order::Pace { speed },
                 StandingOrder::Drive { speed } => Order::Drive { speed },
+                StandingOrder::Steer(ref steering, ref marks) => {
+                    let (mut steering, mut marks) = (steering.clone(), marks.iter());
+                    for target in steering.targets_mut() {
+                        *target = self.target(*marks.next()?)?;
+                    }
+                    Order::Steer(steering)
+                }
             })
         };
         let order = convert().unwrap_or_default();
@@ -198,6 +238,7 @@ impl World {
             Order::Flee { .. } => "flee_from",
             Order::KeepAway { .. } => "keep_away",
             Order::Move { .. } => "move",
+            Order::Steer(_) => "steer",
             Order::Pace { .. } => "pace",
             Order::Drive { .. } => "flock",
         })
@@ -216,8 +257,12 @@ impl World {
             Order::Flee { from, distance, speed } | Order::KeepAway { from, distance, speed } => {
                 (from, distance, speed)
             }
-            Order::Move { velocity } => return format!("{name} {}", target(Target::Point(velocity))),
-            Order::Pace { speed } | Order::Drive { speed } => return format!("{name} at {speed} px/s"),
+            Order::Move { velocity } => {
+                return format!("{name} {}", target(Target::Point(velocity)));
+            }
+            Order::Pace { speed } | Order::Drive { speed } => {
+                return format!("{name} at {speed} px/s");
+            }
             _ => return name.to_owned(),
         };
         let within = if within > 0.0 { format!(", to {within} px") } else { String::new() };

@@ -32,7 +32,12 @@ pub(crate) enum Spot {
 
 impl World {
     /// Adds the circles of a body or a group, with no names yet. On an error, adds none.
-    pub fn place(&mut self, spec: &BodySpec, name: &str, spot: Spot) -> Result<Vec<Mover>, Problem> {
+    pub fn place(
+        &mut self,
+        spec: &BodySpec,
+        name: &str,
+        spot: Spot,
+    ) -> Result<Vec<Mover>, Problem> {
         let points = self.find_ground(spec, name, spot).map_err(|problem| problem.under("at"))?;
         let BodySpec { radius, speed, immovable, avoid, opens_doors, .. } = *spec;
         let is_player = name == super::PLAYER;
@@ -40,19 +45,26 @@ impl World {
         Ok(points.into_iter().map(|at| self.motion.add(at, spec.facing, build)).collect())
     }
 
-    fn find_ground(&mut self, spec: &BodySpec, name: &str, spot: Spot) -> Result<Vec<Vec2>, Problem> {
+    fn find_ground(
+        &mut self,
+        spec: &BodySpec,
+        name: &str,
+        spot: Spot,
+    ) -> Result<Vec<Vec2>, Problem> {
         let (at, area) = (self.map.places.point(&spec.at)?, self.map.places.area(&spec.at)?);
         let (count, radius) = (spec.count.unwrap_or(1) as usize, spec.radius);
         let clear = self.nav.grid().wall_in_circle(at, radius).is_none();
         let alone_at_a_name = spec.count.is_none() && matches!(spec.at, Place::Named(_));
         if let Some(area) = area.filter(|_| !alone_at_a_name || self.check_open(at).is_err()) {
-            let stream = Stream::named(&format!("{name} at {} {}", self.tick, self.roster.last_serial.0));
+            let stream =
+                Stream::named(&format!("{name} at {} {}", self.tick, self.roster.last_serial.0));
             let stream = if self.tick == 0 { Stream::named(&format!("{name} at")) } else { stream };
             return self.spread(&area, count, radius, stream);
         }
         if spot == Spot::Exact {
             self.check_open(at)?;
-            if spec.count.is_none() && clear {
+            // A body set down on a floor's line is lifted onto the floor by its first tick.
+            if spec.count.is_none() && (clear || self.gravity.is_some()) {
                 return Ok(vec![at]);
             }
             // A name on a map marks a spot by eye, so a body there may be moved clear of a wall.
@@ -65,11 +77,17 @@ impl World {
         self.pack(at, count, radius)
     }
 
-    /// An error if a point is in a wall. The very top of a floor is not.
+    /// An error if a point is in a wall. In a side view, neither the very top of a floor nor
+    /// the sky is.
     pub fn check_open(&self, at: Vec2) -> Result<(), Problem> {
         let grid = self.nav.grid();
         let solid = |point| grid.tile(grid.cell_at(point)).is_solid();
-        if solid(at) && (self.gravity.is_none() || solid(at - Vec2::new(0.0, 0.5))) {
+        let above = at - Vec2::new(0.0, 1.0);
+        let in_the_air = self.gravity.is_some()
+            && (!solid(above)
+                || (above.y < grid.bounds().min.y
+                    && grid.contains(Cell::new(grid.cell_at(at).x, 0))));
+        if solid(at) && !in_the_air {
             return Err(self.in_wall("", at, grid.cell_at(at)));
         }
         Ok(())
@@ -80,18 +98,23 @@ impl World {
         let spot = format!("{what}[{}, {}]", at.x, at.y);
         if !grid.contains(cell) {
             let Rect { min, max } = grid.bounds();
-            let extent = format!("the map runs from [{}, {}] to [{}, {}] px", min.x, min.y, max.x, max.y);
-            return Problem::new(format!("{spot} is off the map, which counts as a wall")).help(extent);
+            let extent =
+                format!("the map runs from [{}, {}] to [{}, {}] px", min.x, min.y, max.x, max.y);
+            return Problem::new(format!("{spot} is off the map, which counts as a wall"))
+                .help(extent);
         }
         let centre = grid.centre(cell);
         let (x, y) = ((centre.x / size.x).floor(), (centre.y / size.y).floor());
         let why = self.map.why_solid(cell).map_or(String::new(), |why| format!(": {why}"));
-        let could_be_tile = at.x.fract() == 0.0 && at.y.fract() == 0.0 && at.x < size.x && at.y < size.y;
-        Problem::new(format!("{spot} is in the wall at tile [{x}, {y}]{why}")).help(if could_be_tile {
-            format!("[x, y] is in pixels; for a tile, write {{ tile = [{}, {}] }}", at.x, at.y)
-        } else {
-            "move it onto floor; `npcsim map` draws the walls".to_owned()
-        })
+        let could_be_tile =
+            at.x.fract() == 0.0 && at.y.fract() == 0.0 && at.x < size.x && at.y < size.y;
+        Problem::new(format!("{spot} is in the wall at tile [{x}, {y}]{why}")).help(
+            if could_be_tile {
+                format!("[x, y] is in pixels; for a tile, write {{ tile = [{}, {}] }}", at.x, at.y)
+            } else {
+                "move it onto floor; `npcsim map` draws the walls".to_owned()
+            },
+        )
     }
 
     fn is_free(&self, at: Vec2, radius: f32) -> bool {
@@ -122,7 +145,9 @@ impl World {
                 .flat_map(|(cell, _)| lattice(grid.rect(cell), centre, spacing.max(size / 64.0)))
                 .filter(|point| self.is_free(*point, radius))
                 .collect();
-            points.sort_by(|a, b| centre.distance_squared(*a).total_cmp(&centre.distance_squared(*b)));
+            points.sort_by(|a, b| {
+                centre.distance_squared(*a).total_cmp(&centre.distance_squared(*b))
+            });
             if points.len() >= count {
                 points.truncate(count);
                 return Ok(points);
@@ -162,7 +187,9 @@ impl World {
         let shake = (spacing - tightest) * 0.35;
         let (mut dice, mut points) = (self.dice.clone(), Vec::with_capacity(count));
         for (index, &site) in sites.iter().enumerate() {
-            if dice.up_to(&mut stream, (sites.len() - index - 1) as u64) < (count - points.len()) as u64 {
+            if dice.up_to(&mut stream, (sites.len() - index - 1) as u64)
+                < (count - points.len()) as u64
+            {
                 let mut offset = || (dice.fraction(&mut stream) as f32 * 2.0 - 1.0) * shake;
                 let shaken = site + Vec2::new(offset(), offset());
                 points.push(if fits(self, shaken) { shaken } else { site });
@@ -225,7 +252,9 @@ impl World {
             let word = self.roll(actor, |dice, stream| dice.word(stream));
             let rect = match area {
                 Area::Rect(_) => self.bounds_of(area),
-                Area::Cells(cells) => self.nav.grid().rect(cells[((word >> 40) * cells.len() as u64 >> 24) as usize]),
+                Area::Cells(cells) => {
+                    self.nav.grid().rect(cells[((word >> 40) * cells.len() as u64 >> 24) as usize])
+                }
             };
             let part = |shift: u32| (word >> shift & 0xF_FFFF) as f32 / (1 << 20) as f32;
             let point = rect.min + Vec2::new(rect.size().x * part(0), rect.size().y * part(20));
@@ -234,7 +263,8 @@ impl World {
                 return Some(point);
             }
         }
-        let fill = self.nav.flood_fill(here, Some(LOCAL_SEARCH), &Search { agent, ..Search::default() });
+        let fill =
+            self.nav.flood_fill(here, Some(LOCAL_SEARCH), &Search { agent, ..Search::default() });
         let points: Vec<Vec2> = fill
             .iter()
             .map(|(cell, _)| self.nav.waypoint(cell, agent))
@@ -247,12 +277,14 @@ impl World {
 
 /// The points in `rect` of the hexagonal lattice through `anchor`, row by row.
 fn lattice(rect: Rect, anchor: Vec2, spacing: f32) -> impl Iterator<Item = Vec2> {
-    let span = |from: f32, to: f32, step: f32| (from / step).ceil() as i64..(to / step).ceil() as i64;
+    let span =
+        |from: f32, to: f32, step: f32| (from / step).ceil() as i64..(to / step).ceil() as i64;
     let (min, max, height) = (rect.min - anchor, rect.max - anchor, spacing * ROW);
     span(min.y, max.y, height).flat_map(move |row| {
         let shift = (row & 1) as f32 * spacing / 2.0;
-        span(min.x - shift, max.x - shift, spacing)
-            .map(move |column| anchor + Vec2::new(column as f32 * spacing + shift, row as f32 * height))
+        span(min.x - shift, max.x - shift, spacing).map(move |column| {
+            anchor + Vec2::new(column as f32 * spacing + shift, row as f32 * height)
+        })
     })
 }
 

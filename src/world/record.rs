@@ -187,7 +187,8 @@ impl World {
 
     fn restore_circle(&mut self, circle: &CircleRecord, id: &str) -> Result<Mover> {
         let CircleRecord { at, facing, radius, speed, immovable, avoid, opens_doors, .. } = *circle;
-        let spec = super::input::BodySpec { radius, speed, facing, ..super::input::BodySpec::npc(at) };
+        let spec =
+            super::input::BodySpec { radius, speed, facing, ..super::input::BodySpec::npc(at) };
         require(spec.check(&self.map).is_ok() && circle.velocity.is_finite())?;
         let is_player = id == super::PLAYER;
         let build = Build { radius, speed, immovable, avoid, opens_doors, is_player };
@@ -212,7 +213,8 @@ impl World {
         let life = Life { health, born, children, leaving: false };
         let post = Post { at: post.0, facing: post.1 };
         let actor = self.enrol(serial, mover, (id, group), (life, post, labels));
-        let query = self.ecs.query_one_mut::<(&mut Stream, &mut Errand, &mut Sightings)>(actor.entity);
+        let query =
+            self.ecs.query_one_mut::<(&mut Stream, &mut Errand, &mut Sightings)>(actor.entity);
         let (stream, errand, sightings) = query.expect("every actor has these components");
         (stream.drawn, *errand, *sightings) = (saved.drawn, saved.errand, saved.sightings);
         Ok(actor)

@@ -18,8 +18,9 @@ pub(crate) const PLAYER: &str = "player";
 const MAX_FAMILIES: usize = 4096;
 
 /// Counts up from 1 in order of spawning, and is never reused.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub(crate) struct Serial(pub u32);
 
 /// A body, or a flock, which has a mind but no circle. Valid until it is removed.

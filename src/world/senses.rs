@@ -80,7 +80,8 @@ impl World {
         let mut best: Option<(Actor, f32)> = None;
         let mut consider = |other: Actor| {
             let distance = at.distance(self.position(other));
-            let rank = |(actor, distance): (Actor, f32)| -> (f32, Serial) { (distance, actor.serial) };
+            let rank =
+                |(actor, distance): (Actor, f32)| -> (f32, Serial) { (distance, actor.serial) };
             let nearer = best.is_none_or(|best| rank((other, distance)) < rank(best));
             if other != actor && distance < range && nearer && test(other, distance) {
                 best = Some((other, distance));
@@ -93,7 +94,10 @@ impl World {
             }
             Subject::Tag(tag) => self.motion.nearby(at, range, |mover, _| {
                 let other = self.roster.by_mover(mover);
-                other.filter(|other| self.roster.has_tag(*other, tag)).into_iter().for_each(&mut consider);
+                other
+                    .filter(|other| self.roster.has_tag(*other, tag))
+                    .into_iter()
+                    .for_each(&mut consider);
             }),
         }
         best

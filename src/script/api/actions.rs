@@ -37,7 +37,8 @@ pub(super) const METHODS: &[Method<Actor>] = &[
         noise(call, at, 2, Some(actor))
     }),
     changes("set_tag", |call, actor| {
-        let (tag, on) = (call.name(2)?, call.is_nil(3) || call.frame.item(call.frame.arg(3)).is_truthy());
+        let (tag, on) =
+            (call.name(2)?, call.is_nil(3) || call.frame.item(call.frame.arg(3)).is_truthy());
         call.stage.world.set_tag(actor, &tag, on);
         Ok(Returned::NOTHING)
     }),
@@ -52,7 +53,9 @@ const RESERVED: [&str; 3] = ["state", "log", "script_error"];
 fn emit(call: &mut Call<'_>, actor: Actor) -> Reply {
     let (event, data) = (call.name(2)?, call.value(3)?);
     if RESERVED.contains(&event.as_str()) {
-        return Err(Problem::new(format!("only the runtime emits `{event}`")).help("choose another name"));
+        return Err(
+            Problem::new(format!("only the runtime emits `{event}`")).help("choose another name")
+        );
     }
     call.charge(EVENT)?;
     call.stage.world.emit(actor, event, data);
@@ -68,8 +71,14 @@ pub(super) fn send(call: &mut Call<'_>, to: &[Actor]) -> Reply {
 }
 
 /// A noise whose range is argument `number`.
-pub(super) fn noise(call: &mut Call<'_>, at: crate::Vec2, number: usize, by: Option<Actor>) -> Reply {
-    let (range, before) = (super::call::length(&call.value(number)?)?, call.stage.world.journal.len());
+pub(super) fn noise(
+    call: &mut Call<'_>,
+    at: crate::Vec2,
+    number: usize,
+    by: Option<Actor>,
+) -> Reply {
+    let (range, before) =
+        (super::call::length(&call.value(number)?)?, call.stage.world.journal.len());
     let work = call.stage.world.noise(at, range, by);
     call.charge(work as usize / 8 + EVENT * (1 + call.stage.world.journal.len() - before))?;
     Ok(Returned::NOTHING)

@@ -147,7 +147,12 @@ impl Call<'_> {
 
     /// A handle, an id, `{ tag = }` for the nearest with that tag, or a place.
     #[inline]
-    pub fn spot(&mut self, number: usize, from: Option<Actor>, prefer: Prefer) -> Result<Spot, Problem> {
+    pub fn spot(
+        &mut self,
+        number: usize,
+        from: Option<Actor>,
+        prefer: Prefer,
+    ) -> Result<Spot, Problem> {
         let slot = self.frame.arg(number);
         match self.frame.item(slot) {
             Item::Handle(handle) => {
@@ -157,7 +162,8 @@ impl Call<'_> {
             }
             Item::Text(name) => return self.spot_named(&String::from_utf8_lossy(name), prefer),
             Item::Table(_) => {
-                let [x, y] = [1, 2].map(|index| self.frame.number(self.frame.raw_field(slot, index)));
+                let [x, y] =
+                    [1, 2].map(|index| self.frame.number(self.frame.raw_field(slot, index)));
                 if let (Some(x), Some(y)) = (x, y) {
                     return checked(Vec2::new(x as f32, y as f32)).map(Spot::Point);
                 }
@@ -168,7 +174,12 @@ impl Call<'_> {
         self.spot_of(&value, from, prefer)
     }
 
-    pub fn spot_of(&self, value: &Value, from: Option<Actor>, prefer: Prefer) -> Result<Spot, Problem> {
+    pub fn spot_of(
+        &self,
+        value: &Value,
+        from: Option<Actor>,
+        prefer: Prefer,
+    ) -> Result<Spot, Problem> {
         let world = &self.stage.world;
         match (value, value.get("tag"), from) {
             (Value::Body(id), ..) => Ok(world.roster.by_id(id).map_or(Spot::Absent, Spot::Body)),
@@ -220,7 +231,12 @@ impl Call<'_> {
     pub fn subject(&mut self, number: usize) -> Result<Option<Subject>, Problem> {
         let (value, world) = (self.value(number)?, &self.stage.world);
         Ok(match value {
-            Value::Text(name) if world.roster.by_id(&name).is_none() && world.map.places.named.contains_key(&name) => None,
+            Value::Text(name)
+                if world.roster.by_id(&name).is_none()
+                    && world.map.places.named.contains_key(&name) =>
+            {
+                None
+            }
             Value::Text(id) | Value::Body(id) => Some(Subject::Id(id)),
             Value::Nil if !self.is_nil(number) => Some(Subject::Id(Name::default())),
             other => other.get("tag").map(fields::name).transpose()?.map(Subject::Tag),
@@ -279,7 +295,8 @@ impl Call<'_> {
             Value::Text(text) => self.frame.push(text.as_str()),
             _ => {
                 let (lua, roster) = (self.lua.upgrade(), &self.stage.world.roster);
-                let made = sandbox::from_value(&lua, value, &|id| roster.by_id(id).map(body_handle));
+                let made =
+                    sandbox::from_value(&lua, value, &|id| roster.by_id(id).map(body_handle));
                 self.frame.import(&lua, &made.map_err(|error| Problem::new(error.to_string()))?)
             }
         })
@@ -311,7 +328,9 @@ impl Call<'_> {
     pub fn replace_memory(&mut self, serial: Serial) -> Reply {
         let (lua, table) = (self.lua.upgrade(), self.frame.arg(3));
         if self.frame.export(&lua, table).as_table().is_none_or(sandbox::is_frozen) {
-            return Err(Problem::new("`memory` must be a table, and not one of a script's constants"));
+            return Err(Problem::new(
+                "`memory` must be a table, and not one of a script's constants",
+            ));
         }
         self.keep_table(Shelf::Memory, serial, table).map(|()| Returned::NOTHING)
     }

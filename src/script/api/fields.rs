@@ -13,12 +13,34 @@ use crate::world::input::{self, Facing, THINK_RATE, fields};
 use crate::world::{Actor, Labels, Life, Post, Serial};
 
 pub(super) const NAMES: [&str; 24] = [
-    "id", "exists", "x", "y", "position", "velocity", "facing", "angle", "radius", "speed", "health",
-    "state", "previous_state", "state_time", "status", "order", "post", "post_facing", "tags",
-    "think_rate", "waypoint_count", "params", "memory", "scratch",
+    "id",
+    "exists",
+    "x",
+    "y",
+    "position",
+    "velocity",
+    "facing",
+    "angle",
+    "radius",
+    "speed",
+    "health",
+    "state",
+    "previous_state",
+    "state_time",
+    "status",
+    "order",
+    "post",
+    "post_facing",
+    "tags",
+    "think_rate",
+    "waypoint_count",
+    "params",
+    "memory",
+    "scratch",
 ];
 
-const WRITABLE: [&str; 7] = ["facing", "angle", "health", "post", "post_facing", "think_rate", "memory"];
+const WRITABLE: [&str; 7] =
+    ["facing", "angle", "health", "post", "post_facing", "think_rate", "memory"];
 
 #[inline]
 pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
@@ -55,7 +77,9 @@ pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
 }
 
 fn of_mind(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
-    let (stage, Some(mind)) = (&*call.stage, call.stage.mind(actor)) else { return call.give(Item::Nil) };
+    let (stage, Some(mind)) = (&*call.stage, call.stage.mind(actor)) else {
+        return call.give(Item::Nil);
+    };
     let state = |id| stage.behaviour(&mind).state(id).name.as_str();
     let age = |entered: &u32| stage.world.seconds(stage.world.tick.saturating_sub(*entered));
     match name {
@@ -121,7 +145,11 @@ pub(super) fn set(call: &mut Call<'_>, serial: Serial) -> Reply {
 
 fn heading(call: &mut Call<'_>) -> Result<Vec2, Problem> {
     let heading = input::direction(&call.value(3)?)?.unit();
-    if heading == Vec2::ZERO { Err(Problem::new("a direction cannot be zero")) } else { Ok(heading) }
+    if heading == Vec2::ZERO {
+        Err(Problem::new("a direction cannot be zero"))
+    } else {
+        Ok(heading)
+    }
 }
 
 fn set_think_rate(call: &mut Call<'_>, actor: Actor) -> Result<(), Problem> {

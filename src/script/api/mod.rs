@@ -118,7 +118,9 @@ pub(super) fn install(sandbox: &Sandbox, wings: &Wings, heap: &Heap) -> Result<(
             let loading = Sandbox::of(lua).is_loading().then(|| Name::new_static("world"));
             let who = loading.or(stage.turn.map(|turn| stage.world.roster.id(turn.actor).clone()));
             let line = Value::table([("text", text.into())]);
-            who.into_iter().zip([line]).for_each(|(who, line)| stage.world.journal.remark(who, "log", line));
+            who.into_iter()
+                .zip([line])
+                .for_each(|(who, line)| stage.world.journal.remark(who, "log", line));
         }
         Ok(())
     });
@@ -163,7 +165,10 @@ struct Binder<'a> {
 }
 
 impl Binder<'_> {
-    fn function(&self, body: impl Fn(&mut Call<'_>) -> Reply + Send + 'static) -> mlua::Result<mlua::Function> {
+    fn function(
+        &self,
+        body: impl Fn(&mut Call<'_>) -> Reply + Send + 'static,
+    ) -> mlua::Result<mlua::Function> {
         let (wings, lua) = (self.wings.clone(), self.lua.weak());
         native(self.lua, self.upvalues, move |frame: &mut Frame| {
             let mut guard = enter(&wings)?;
@@ -173,7 +178,8 @@ impl Binder<'_> {
     }
 }
 
-const LOADING: &str = "the world cannot be used while a script is loading; use it in a callback, such as `enter`";
+const LOADING: &str =
+    "the world cannot be used while a script is loading; use it in a callback, such as `enter`";
 
 #[inline]
 fn enter(wings: &Wings) -> Result<MutexGuard<'_, Option<Box<Stage>>>, &'static str> {

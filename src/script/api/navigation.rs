@@ -72,7 +72,8 @@ impl Options {
     fn of(value: &Value, grid: &Grid, agent: Agent) -> Result<Self, Problem> {
         let cells = |value: &Value| length(value).map(|px| f64::from(px / grid.cell_size()));
         let read = |f: &mut Fields<'_>| {
-            let sized = f.optional("radius", length).map_or(agent, |r| Agent::of(r, grid.cell_size()));
+            let sized =
+                f.optional("radius", length).map_or(agent, |r| Agent::of(r, grid.cell_size()));
             let opens_doors = f.optional("opens_doors", fields::flag).unwrap_or(agent.opens_doors);
             let breaches = f.optional("breaches", fields::flag).unwrap_or(agent.breaches);
             for callback in ["extra_cost", "end_only", "estimate"] {
@@ -92,16 +93,21 @@ impl Options {
 
     /// Reads argument `number`, which may hold functions beside its plain data.
     fn read(call: &mut Call<'_>, number: usize, agent: Agent) -> Result<Self, Problem> {
-        let (lua, mut data, mut functions) = (call.lua.upgrade(), crate::Table::default(), Vec::new());
+        let (lua, mut data, mut functions) =
+            (call.lua.upgrade(), crate::Table::default(), Vec::new());
         let entries = match call.frame.export(&lua, call.frame.arg(number)) {
             mlua::Value::Nil => Vec::new(),
-            mlua::Value::Table(table) => crate::script::sandbox::entries(&table).unwrap_or_default(),
+            mlua::Value::Table(table) => {
+                crate::script::sandbox::entries(&table).unwrap_or_default()
+            }
             _ => return Err(fields::expected("a table of options", &call.value(number)?)),
         };
         for (key, value) in entries {
             match (key.to_string().unwrap_or_default(), value) {
                 (key, mlua::Value::Function(function)) => functions.push((key, function)),
-                (key, value) => data.insert(key, crate::script::sandbox::to_value(&value, &|_| None)?),
+                (key, value) => {
+                    data.insert(key, crate::script::sandbox::to_value(&value, &|_| None)?)
+                }
             }
         }
         let mut options = Self::of(&data.into(), call.stage.world.nav.grid(), agent)?;
@@ -110,7 +116,13 @@ impl Options {
                 "extra_cost" => &mut options.extra_cost,
                 "end_only" => &mut options.end_only,
                 "estimate" => &mut options.estimate,
-                _ => return Err(Problem::unknown("option", &key, ["extra_cost", "end_only", "estimate"])),
+                _ => {
+                    return Err(Problem::unknown(
+                        "option",
+                        &key,
+                        ["extra_cost", "end_only", "estimate"],
+                    ));
+                }
             } = Some(function);
         }
         Ok(options)
@@ -144,7 +156,9 @@ impl Asker {
     }
 
     fn note<T>(&self, result: crate::Result<T>) -> Option<T> {
-        result.map_err(|error| _ = self.failure.borrow_mut().get_or_insert(error.into_problem())).ok()
+        result
+            .map_err(|error| _ = self.failure.borrow_mut().get_or_insert(error.into_problem()))
+            .ok()
     }
 }
 
@@ -158,9 +172,12 @@ fn search<T>(
     let (origin, cell_size) = (nav.grid().bounds().min, nav.grid().cell_size());
     let asker = &Asker { sandbox, origin, cell_size, failure: RefCell::new(None) };
     let extra_cost = options.extra_cost.as_ref().map(|function| {
-        move |cell| asker.note(ExtraCost::new(asker.number(function, cell) as f32)).unwrap_or_default()
+        move |cell| {
+            asker.note(ExtraCost::new(asker.number(function, cell) as f32)).unwrap_or_default()
+        }
     });
-    let end_only = options.end_only.as_ref().map(|function| move |cell| asker.holds(function, cell));
+    let end_only =
+        options.end_only.as_ref().map(|function| move |cell| asker.holds(function, cell));
     let rules = Search {
         agent: options.agent,
         near_wall_cost: options.near_wall_cost,
@@ -199,8 +216,13 @@ fn cells(call: &mut Call<'_>, number: usize) -> Result<Vec<Cell>, Problem> {
     call.value(number).and_then(|value| cells_of(call, &value))
 }
 
-fn give_cells(call: &mut Call<'_>, cells: impl IntoIterator<Item = Cell>, agent: Agent) -> Result<Slot, Problem> {
-    let points: Vec<Vec2> = cells.into_iter().map(|cell| call.stage.world.nav.waypoint(cell, agent)).collect();
+fn give_cells(
+    call: &mut Call<'_>,
+    cells: impl IntoIterator<Item = Cell>,
+    agent: Agent,
+) -> Result<Slot, Problem> {
+    let points: Vec<Vec2> =
+        cells.into_iter().map(|cell| call.stage.world.nav.waypoint(cell, agent)).collect();
     call.push_points(points)
 }
 
@@ -216,9 +238,14 @@ fn find_path(call: &mut Call<'_>, from: Vec2, number: usize, agent: Agent) -> Re
     let route = search(call, &options, |nav, rules, asker| {
         let size = f64::from(nav.grid().cell_size());
         let test = test.as_ref().map(|function| move |cell| asker.holds(function, cell));
-        let estimate = options.estimate.as_ref().map(|function| move |cell| asker.number(function, cell) / size);
+        let estimate = options
+            .estimate
+            .as_ref()
+            .map(|function| move |cell| asker.number(function, cell) / size);
         let goal = match (&test, options.reach) {
-            (Some(test), _) => Goal::Custom { test, estimate: estimate.as_ref().map(|closure| closure as _) },
+            (Some(test), _) => {
+                Goal::Custom { test, estimate: estimate.as_ref().map(|closure| closure as _) }
+            }
             (None, Some(reach)) => Goal::Within { cell, reach },
             (None, None) => Goal::Cell(cell),
         };
@@ -243,7 +270,9 @@ pub(super) fn path_of(call: &mut Call<'_>, actor: Actor) -> Reply {
 
 fn straighten_path(call: &mut Call<'_>, (): ()) -> Reply {
     let (cells, options) = (cells(call, 2)?, Options::read(call, 3, Agent::default())?);
-    let path = search(call, &options, |nav, rules, _| (nav.straighten_path(&cells, rules), 64 * cells.len() as u32))?;
+    let path = search(call, &options, |nav, rules, _| {
+        (nav.straighten_path(&cells, rules), 64 * cells.len() as u32)
+    })?;
     give_path(call, &path.map_err(|error| error.into_problem())?, options.agent)
 }
 
@@ -256,14 +285,17 @@ fn give_costed(call: &mut Call<'_>, reached: &[(Cell, f64)], agent: Agent) -> Re
 
 fn flood_fill(call: &mut Call<'_>, (): ()) -> Reply {
     let (from, options) = (cell(call, 2)?, Options::read(call, 3, Agent::default())?);
-    let fill = search(call, &options, |nav, rules, _| (nav.flood_fill(from, options.max_cost, rules), nav.last_work()))?;
+    let fill = search(call, &options, |nav, rules, _| {
+        (nav.flood_fill(from, options.max_cost, rules), nav.last_work())
+    })?;
     call.charge(fill.reached_count())?;
     give_costed(call, &fill.iter().collect::<Vec<_>>(), options.agent)
 }
 
 fn steps(call: &mut Call<'_>, (): ()) -> Reply {
     let (from, options) = (cell(call, 2)?, Options::read(call, 3, Agent::default())?);
-    let steps = search(call, &options, |nav, rules, _| (nav.steps(from, rules).collect::<Vec<_>>(), 0))?;
+    let steps =
+        search(call, &options, |nav, rules, _| (nav.steps(from, rules).collect::<Vec<_>>(), 0))?;
     give_costed(call, &steps, options.agent)
 }
 
@@ -271,8 +303,11 @@ fn nearest_open(call: &mut Call<'_>, (): ()) -> Reply {
     let (from, filter) = (cell(call, 2)?, function(call, 4));
     let radius = f64::from(length(&call.value(3)?)?) / cell_size(call);
     let found = search(call, &Options::default(), |nav, _, asker| {
-        let found = nav.nearest_open(from, radius, |cell| filter.as_ref().is_none_or(|f| asker.holds(f, cell)));
-        let rings = found.map_or(radius as u32, |cell| cell.x.abs_diff(from.x).max(cell.y.abs_diff(from.y)));
+        let found = nav.nearest_open(from, radius, |cell| {
+            filter.as_ref().is_none_or(|f| asker.holds(f, cell))
+        });
+        let rings = found
+            .map_or(radius as u32, |cell| cell.x.abs_diff(from.x).max(cell.y.abs_diff(from.y)));
         (found, rings.min(crate::map::MAX_SIDE).pow(2))
     })?;
     call.give_point(found.map(|cell| call.stage.world.nav.grid().centre(cell)))
@@ -301,7 +336,10 @@ struct CachedField {
     paid_by: Option<u64>,
 }
 
-fn on_field<T>(call: &mut Call<'_>, read: impl FnOnce(&FlowField, Cell) -> T) -> Result<T, Problem> {
+fn on_field<T>(
+    call: &mut Call<'_>,
+    read: impl FnOnce(&FlowField, Cell) -> T,
+) -> Result<T, Problem> {
     let (description, at) = (call.value(2)?, cell(call, 3)?);
     let revision = call.stage.world.nav.revision();
     let cache = &mut call.stage.fields.0;
@@ -310,10 +348,16 @@ fn on_field<T>(call: &mut Call<'_>, read: impl FnOnce(&FlowField, Cell) -> T) ->
         Some(cached) => cached,
         None => {
             let parts = description.get("goals").zip(description.get("options"));
-            let (goals, options) = parts.ok_or_else(|| fields::expected("a flow field", &description))?;
+            let (goals, options) =
+                parts.ok_or_else(|| fields::expected("a flow field", &description))?;
             let (goals, nav) = (cells_of(call, goals)?, &mut call.stage.world.nav);
-            let Options { agent, near_wall_cost, budget, max_cost, .. } = Options::of(options, nav.grid(), Agent::default())?;
-            let field = nav.flow_field(&goals, max_cost, &Search { agent, near_wall_cost, budget, ..Search::default() });
+            let Options { agent, near_wall_cost, budget, max_cost, .. } =
+                Options::of(options, nav.grid(), Agent::default())?;
+            let field = nav.flow_field(
+                &goals,
+                max_cost,
+                &Search { agent, near_wall_cost, budget, ..Search::default() },
+            );
             CachedField { description, revision, field, paid_by: None }
         }
     };

@@ -13,10 +13,18 @@ pub(super) const METHODS: &[Method<Actor>] = &[
     changes("go_to", go_to),
     changes("follow", follow),
     changes("flee_from", |call, actor| {
-        shun(call, actor, FLEE_DISTANCE, |from, distance, speed| Order::Flee { from, distance, speed })
+        shun(call, actor, FLEE_DISTANCE, |from, distance, speed| Order::Flee {
+            from,
+            distance,
+            speed,
+        })
     }),
     changes("keep_away", |call, actor| {
-        shun(call, actor, KEEP_DISTANCE, |from, distance, speed| Order::KeepAway { from, distance, speed })
+        shun(call, actor, KEEP_DISTANCE, |from, distance, speed| Order::KeepAway {
+            from,
+            distance,
+            speed,
+        })
     }),
     changes("face", face),
     changes("steer", steer),
@@ -40,8 +48,14 @@ fn speed(value: &Value) -> Result<f32, Problem> {
 
 /// The speed, and a distance under the given key, from argument `number`.
 #[inline]
-fn pace_and(call: &mut Call<'_>, number: usize, mover: Mover, key: &'static str) -> Result<(f32, Option<f32>), Problem> {
-    let (chosen, distance) = call.options(number, |f| (f.optional("speed", speed), f.optional(key, length)))?;
+fn pace_and(
+    call: &mut Call<'_>,
+    number: usize,
+    mover: Mover,
+    key: &'static str,
+) -> Result<(f32, Option<f32>), Problem> {
+    let (chosen, distance) =
+        call.options(number, |f| (f.optional("speed", speed), f.optional(key, length)))?;
     Ok((chosen.unwrap_or_else(|| call.stage.world.motion.build(mover).speed), distance))
 }
 
@@ -49,7 +63,10 @@ fn pace_and(call: &mut Call<'_>, number: usize, mover: Mover, key: &'static str)
 fn give(call: &mut Call<'_>, actor: Actor, order: Order) -> Reply {
     let mover = call.mover(actor)?;
     // These look where they go, unless `face` is called after them.
-    if matches!(order, Order::GoTo { .. } | Order::Follow { .. } | Order::Flee { .. } | Order::Pace { .. }) {
+    if matches!(
+        order,
+        Order::GoTo { .. } | Order::Follow { .. } | Order::Flee { .. } | Order::Pace { .. }
+    ) {
         call.stage.world.motion.face(mover, None);
     }
     if call.stage.turn.is_some_and(|turn| turn.actor == actor) {
@@ -93,11 +110,20 @@ fn follow(call: &mut Call<'_>, actor: Actor) -> Reply {
     }
 }
 
-fn shun(call: &mut Call<'_>, actor: Actor, usual: f32, order: fn(Target, f32, f32) -> Order) -> Reply {
+fn shun(
+    call: &mut Call<'_>,
+    actor: Actor,
+    usual: f32,
+    order: fn(Target, f32, f32) -> Order,
+) -> Reply {
     let spot = call.spot(2, Some(actor), Prefer::Body)?;
     let (speed, distance) = pace_and(call, 3, call.mover(actor)?, "distance")?;
     let from = call.target(spot).filter(|from| Some(*from) != actor.mover.map(Target::Body));
-    give(call, actor, from.map_or(Order::Stand, |from| order(from, distance.unwrap_or(usual), speed)))
+    give(
+        call,
+        actor,
+        from.map_or(Order::Stand, |from| order(from, distance.unwrap_or(usual), speed)),
+    )
 }
 
 fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
@@ -106,7 +132,9 @@ fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
     let angle = call.frame.number(slot).filter(|angle| angle.is_finite());
     let heading = named.or(angle.map(|degrees| Vec2::from_degrees((degrees % 360.0) as f32)));
     let target = match heading {
-        None if !call.is_nil(2) => call.spot(2, Some(actor), Prefer::Body).map(|spot| call.target(spot))?,
+        None if !call.is_nil(2) => {
+            call.spot(2, Some(actor), Prefer::Body).map(|spot| call.target(spot))?
+        }
         _ => None,
     };
     let (giver, world) = (call.stage.giver(actor), &mut call.stage.world);
@@ -120,7 +148,9 @@ fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
 
 fn steer(call: &mut Call<'_>, actor: Actor) -> Reply {
     let table = call.value(2)?;
-    let mut resolve = |value: &Value| call.target(call.spot_of(value, Some(actor), Prefer::Body)?).ok_or_else(absent);
+    let mut resolve = |value: &Value| {
+        call.target(call.spot_of(value, Some(actor), Prefer::Body)?).ok_or_else(absent)
+    };
     let steering = crate::motion::steering::Steering::from_value(&table, &mut resolve)?;
     give(call, actor, Order::Steer(Box::new(steering)))
 }
@@ -146,7 +176,8 @@ fn jump(call: &mut Call<'_>, actor: Actor) -> Reply {
 
 /// `nudge(dx, dy)` or `nudge({ dx, dy })`.
 fn nudge(call: &mut Call<'_>, actor: Actor) -> Reply {
-    let offset = if call.is_nil(3) { call.value(2)? } else { vec![call.value(2)?, call.value(3)?].into() };
+    let offset =
+        if call.is_nil(3) { call.value(2)? } else { vec![call.value(2)?, call.value(3)?].into() };
     let (by, mover) = (checked(fields::vector(&offset)?)?, call.mover(actor)?);
     let world = &mut call.stage.world;
     world.motion.nudge(mover, by, &world.nav);

@@ -14,7 +14,8 @@ use crate::world::{Actor, Serial};
 #[inline]
 pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
     let actor = call.living(serial)?;
-    let mind = call.stage.mind(actor).ok_or_else(|| no_behaviour(call.stage.world.roster.id(actor)))?;
+    let mind =
+        call.stage.mind(actor).ok_or_else(|| no_behaviour(call.stage.world.roster.id(actor)))?;
     let behaviour = call.stage.behaviour(&mind);
     let slot = behaviour.slot(call.key()?)?;
     match mind.params.get(behaviour, slot) {
@@ -58,13 +59,16 @@ pub(super) fn set(call: &mut Call<'_>, serial: Serial) -> Reply {
 /// The param after a key, by name, passing over those that are nil.
 pub(super) fn next(call: &mut Call<'_>) -> Reply {
     let Some(Handle::Params(serial)) = call.handle(1) else {
-        return Err(Problem::new("`pairs` cannot list a body or the world; it can list `npc.params`"));
+        return Err(Problem::new(
+            "`pairs` cannot list a body or the world; it can list `npc.params`",
+        ));
     };
     let actor = call.living(serial)?;
     let Some(mind) = call.stage.mind(actor) else { return call.give(Item::Nil) };
     let behaviour = call.stage.behaviour(&mind).clone();
     let from = if call.is_nil(2) { 0 } else { behaviour.slot(call.key()?)? + 1 };
-    let slot = (from..behaviour.params.len() as Slot).find(|s| *mind.params.get(&behaviour, *s) != Value::Nil);
+    let slot = (from..behaviour.params.len() as Slot)
+        .find(|s| *mind.params.get(&behaviour, *s) != Value::Nil);
     drop(mind);
     let Some(slot) = slot else { return call.give(Item::Nil) };
     let value = push(call, actor, slot)?;

@@ -50,8 +50,14 @@ pub(super) const METHODS: &[Method<Actor>] = &[
 /// What a look costs, in Lua instructions.
 const LOOK: usize = 40;
 
-fn look(call: &mut Call<'_>, actor: Actor, subject: &Subject, gaze: Gaze) -> Result<Option<Actor>, Problem> {
-    let crowd = if let Subject::Tag(tag) = subject { call.stage.world.roster.tag_count(tag) } else { 0 };
+fn look(
+    call: &mut Call<'_>,
+    actor: Actor,
+    subject: &Subject,
+    gaze: Gaze,
+) -> Result<Option<Actor>, Problem> {
+    let crowd =
+        if let Subject::Tag(tag) = subject { call.stage.world.roster.tag_count(tag) } else { 0 };
     call.charge(LOOK + crowd)?;
     let seen = call.stage.world.spot(actor, subject, gaze).map(|(seen, _)| seen);
     if let (Some(seen), Some(_)) = (seen, call.stage.turn) {
@@ -72,7 +78,11 @@ fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
     let seen = look(call, actor, &subject, gaze)?;
     call.frame.push(seen.is_some());
     // Only for a tag, so that `print(npc:sees("player"))` shows one value.
-    if matches!(subject, Subject::Id(_)) { Ok(Returned::Last(1)) } else { call.give_body(seen).map(|_| Returned::Last(2)) }
+    if matches!(subject, Subject::Id(_)) {
+        Ok(Returned::Last(1))
+    } else {
+        call.give_body(seen).map(|_| Returned::Last(2))
+    }
 }
 
 /// Where it last saw them. One that has never looked looks now.
@@ -93,11 +103,18 @@ fn last_seen(call: &mut Call<'_>, actor: Actor) -> Reply {
 
 fn unseen_for(call: &mut Call<'_>, actor: Actor) -> Reply {
     let (sighting, world) = (sighting(call, actor)?, &call.stage.world);
-    call.give(sighting.map_or(f64::INFINITY, |(_, tick)| world.seconds(world.tick.saturating_sub(tick))))
+    call.give(
+        sighting.map_or(f64::INFINITY, |(_, tick)| world.seconds(world.tick.saturating_sub(tick))),
+    )
 }
 
 /// The bodies within argument `number` of a point, nearest first, with the next argument's tag.
-pub(super) fn nearby(call: &mut Call<'_>, at: crate::Vec2, number: usize, except: Option<Actor>) -> Reply {
+pub(super) fn nearby(
+    call: &mut Call<'_>,
+    at: crate::Vec2,
+    number: usize,
+    except: Option<Actor>,
+) -> Reply {
     if call.is_nil(number) {
         return Err(fields::expected("a range in pixels", &Value::Nil));
     }
@@ -107,7 +124,8 @@ pub(super) fn nearby(call: &mut Call<'_>, at: crate::Vec2, number: usize, except
         filter => Some(fields::name(filter.get("tag").unwrap_or(&filter))?),
     };
     let world = &call.stage.world;
-    let mut found: Vec<Actor> = world.within(at, range, except).into_iter().map(|(body, _)| body).collect();
+    let mut found: Vec<Actor> =
+        world.within(at, range, except).into_iter().map(|(body, _)| body).collect();
     call.charge(LOOK + 4 * found.len())?;
     found.retain(|body| tag.as_ref().is_none_or(|tag| world.roster.has_tag(*body, tag)));
     call.give_bodies(&found)
@@ -127,7 +145,8 @@ fn meets(call: &mut Call<'_>, actor: Actor) -> Reply {
     let table = call.frame.contents(call.frame.arg(2));
     let op = call.slot_value(call.frame.raw_field(table, "op"))?;
     let count = call.frame.integer(call.frame.raw_field(table, "count")).unwrap_or(0).min(4);
-    let args: Result<Vec<Value>, _> = (1..=count).map(|n| call.slot_value(call.frame.raw_field(table, n))).collect();
+    let args: Result<Vec<Value>, _> =
+        (1..=count).map(|n| call.slot_value(call.frame.raw_field(table, n))).collect();
     call.charge(LOOK)?;
     let mind = call.stage.mind(actor).ok_or_else(|| Problem::new("this body has no behaviour"))?;
     let test = Test::read(op.as_str().unwrap_or_default(), &args?, call.stage.behaviour(&mind))?;

@@ -3,7 +3,10 @@
 use mlua::{Function, Lua};
 
 use super::call::{Call, READ_ONLY, first};
-use super::{Handle, LOADING, Method, Reply, WORLD_METHODS, actions, changes, enter, reads, senses, world_members};
+use super::{
+    Handle, LOADING, Method, Reply, WORLD_METHODS, actions, changes, enter, reads, senses,
+    world_members,
+};
 use crate::map::Place;
 use crate::script::heap::{Shelf, WORLD};
 use crate::script::sandbox::{self, Returned, Sandbox};
@@ -13,7 +16,8 @@ use crate::value::{Problem, Value};
 use crate::world::Actor;
 use crate::world::input::BodySpec;
 
-pub(super) const FIELDS: [&str; 7] = ["tick", "time", "tick_rate", "memory", "width", "height", "cell_size"];
+pub(super) const FIELDS: [&str; 7] =
+    ["tick", "time", "tick_rate", "memory", "width", "height", "cell_size"];
 
 pub(super) const METHODS: &[Method<()>] = &[
     reads("get", |call, ()| {
@@ -69,7 +73,9 @@ pub(super) fn get_field(call: &mut Call<'_>) -> Reply {
         b"height" => call.give(world.nav.grid().bounds().size().y),
         b"cell_size" => call.give(world.nav.grid().cell_size()),
         _ => match call.frame.raw_get(call.frame.upvalue(WORLD_METHODS), key) {
-            method if call.frame.is_nil(method) => Err(Problem::unknown("field", call.key()?, world_members())),
+            method if call.frame.is_nil(method) => {
+                Err(Problem::unknown("field", call.key()?, world_members()))
+            }
             method => Ok(method.into()),
         },
     }
@@ -101,7 +107,8 @@ fn set_tile(call: &mut Call<'_>, (): ()) -> Reply {
     /// What changing a cell costs, in Lua instructions.
     const CELL: usize = 100;
     let (place, tile) = (Place::from_value(&call.value(2)?)?, call.value(3)?);
-    let (cells, tile) = (call.stage.world.cells_at(&place)?, call.stage.world.map.tile_from_value(&tile)?);
+    let (cells, tile) =
+        (call.stage.world.cells_at(&place)?, call.stage.world.map.tile_from_value(&tile)?);
     call.charge(CELL * cells.len())?;
     call.stage.world.set_tiles(&cells, tile).map_err(|error| error.into_problem())?;
     Ok(Returned::NOTHING)
@@ -111,20 +118,25 @@ fn set_tile(call: &mut Call<'_>, (): ()) -> Reply {
 pub(super) fn spawner(lua: &Lua, wings: &Wings) -> mlua::Result<Function> {
     let wings = wings.clone();
     lua.create_function(move |lua, (receiver, table): (mlua::Value, mlua::Value)| {
-        let (sandbox, refuse) = (Sandbox::of(lua), |problem| mlua::Error::runtime(format!("spawn: {problem}")));
+        let (sandbox, refuse) =
+            (Sandbox::of(lua), |problem| mlua::Error::runtime(format!("spawn: {problem}")));
         if !receiver.is_light_userdata() {
             return Err(mlua::Error::runtime("call it with a colon: `world:spawn(...)`"));
         } else if sandbox.is_loading() {
             return Err(mlua::Error::runtime(LOADING));
         }
-        let (spec, parent) = with_stage(&wings, |stage| read_spec(stage, &table)).map_err(refuse)?;
+        let (spec, parent) =
+            with_stage(&wings, |stage| read_spec(stage, &table)).map_err(refuse)?;
         let cast = cast(&sandbox, &wings, &spec).map_err(|miscast| match miscast {
             Miscast::Script(error) => mlua::Error::external(error),
             Miscast::Spec(problems) => refuse(first(problems)),
         })?;
         let ids = with_stage(&wings, |stage| {
             let born = stage.spawn(&spec, cast.as_ref(), Some(parent))?;
-            Ok(born.into_iter().map(|actor| stage.world.roster.id(actor).clone().into()).collect::<Vec<Value>>())
+            Ok(born
+                .into_iter()
+                .map(|actor| stage.world.roster.id(actor).clone().into())
+                .collect::<Vec<Value>>())
         });
         let mut ids = ids.map_err(refuse)?;
         let result = if spec.count.is_some() { ids.into() } else { ids.pop().unwrap_or_default() };
@@ -132,15 +144,21 @@ pub(super) fn spawner(lua: &Lua, wings: &Wings) -> mlua::Result<Function> {
     })
 }
 
-fn with_stage<T>(wings: &Wings, work: impl FnOnce(&mut Stage) -> Result<T, Problem>) -> Result<T, Problem> {
+fn with_stage<T>(
+    wings: &Wings,
+    work: impl FnOnce(&mut Stage) -> Result<T, Problem>,
+) -> Result<T, Problem> {
     work(enter(wings).map_err(Problem::new)?.as_deref_mut().ok_or_else(|| Problem::new(LOADING))?)
 }
 
 fn read_spec(stage: &Stage, table: &mlua::Value) -> Result<(BodySpec, Actor), Problem> {
     let parent = stage.turn.ok_or_else(|| Problem::new(READ_ONLY))?.actor;
-    let (world, mut keys) = (&stage.world, sandbox::to_value(table, &|handle| stage.handle_id(handle))?);
+    let (world, mut keys) =
+        (&stage.world, sandbox::to_value(table, &|handle| stage.handle_id(handle))?);
     let is_place = |name: &str| world.map.places.named.contains_key(name);
-    let beside = keys.get("at").filter(|at| matches!(at, Value::Body(_)) || !at.as_str().is_some_and(is_place));
+    let beside = keys
+        .get("at")
+        .filter(|at| matches!(at, Value::Body(_)) || !at.as_str().is_some_and(is_place));
     if let Some(body) = beside.and_then(|at| world.roster.by_id(at.as_str()?))
         && let Value::Table(keys) = &mut keys
     {

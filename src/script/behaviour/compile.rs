@@ -21,7 +21,11 @@ const STATE_KEYS: [&str; 7] = ["enter", "update", "exit", "steps", "hold", "resu
 const ROW_KEYS: [&str; 5] = ["from", "to", "on", "when", "restart"];
 
 /// Runs a script and compiles what it returns. `None` if there is no such script.
-pub(in crate::script) fn load(sandbox: &Sandbox, sources: &Sources, name: &str) -> Result<Option<Behaviour>> {
+pub(in crate::script) fn load(
+    sandbox: &Sandbox,
+    sources: &Sources,
+    name: &str,
+) -> Result<Option<Behaviour>> {
     let Some(returned) = sandbox.require(name)? else { return Ok(None) };
     let behaviour = Behaviour {
         name: name.into(),
@@ -31,7 +35,8 @@ pub(in crate::script) fn load(sandbox: &Sandbox, sources: &Sources, name: &str) 
         states: Vec::new(),
         listens: Default::default(),
     };
-    let mut compiler = Compiler { behaviour, tables: Vec::new(), problems: Vec::new(), conditions: 0 };
+    let mut compiler =
+        Compiler { behaviour, tables: Vec::new(), problems: Vec::new(), conditions: 0 };
     match &returned {
         Lua::Table(top) => compiler.compile(top),
         _ => compiler.complain(
@@ -40,7 +45,8 @@ pub(in crate::script) fn load(sandbox: &Sandbox, sources: &Sources, name: &str) 
                 .help("end it with `return { initial = \"idle\", states = { idle = {} } }`"),
         ),
     }
-    let blame = |(word, problem): (String, Problem)| blame_word(sandbox, sources, name, &word, problem);
+    let blame =
+        |(word, problem): (String, Problem)| blame_word(sandbox, sources, name, &word, problem);
     Error::check(compiler.problems.into_iter().map(blame).collect())?;
     Ok(Some(compiler.behaviour))
 }
@@ -56,8 +62,9 @@ pub(in crate::script) fn blame_word(
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let stands_in = |line: &str| {
         let code = line.split("--").next().unwrap_or_default();
-        code.match_indices(word)
-            .any(|(at, _)| !code[..at].ends_with(is_word) && !code[at + word.len()..].starts_with(is_word))
+        code.match_indices(word).any(|(at, _)| {
+            !code[..at].ends_with(is_word) && !code[at + word.len()..].starts_with(is_word)
+        })
     };
     let script = sources.script(module).ok().flatten();
     let line = script.and_then(|script| script.text.lines().position(stands_in));
@@ -93,12 +100,16 @@ impl Compiler {
 
     fn complain(&mut self, word: &str, problem: Problem) {
         // Most problems quote the name at fault, which is a better lead than its surroundings.
-        let quoted = problem.message.split('`').nth(1).filter(|_| problem.message.contains("unknown"));
+        let quoted =
+            problem.message.split('`').nth(1).filter(|_| problem.message.contains("unknown"));
         self.problems.push((quoted.unwrap_or(word).to_owned(), problem));
     }
 
     fn wrong(&mut self, key: &str, wanted: &str, found: &Lua) {
-        self.complain(key, Problem::new(format!("`{key}` must be {wanted}, not a {}", found.type_name())));
+        self.complain(
+            key,
+            Problem::new(format!("`{key}` must be {wanted}, not a {}", found.type_name())),
+        );
     }
 
     /// A table's values by name.
@@ -112,7 +123,9 @@ impl Compiler {
                         Some(name) => _ = named.insert(name, value),
                         None => self.complain(
                             key,
-                            Problem::new(format!("every entry of {key} needs a name: `name = ...`")),
+                            Problem::new(format!(
+                                "every entry of {key} needs a name: `name = ...`"
+                            )),
                         ),
                     }
                 }
@@ -126,7 +139,10 @@ impl Compiler {
         let keys = self.named(what, Some(&Lua::Table(table.clone())));
         for key in keys.keys().filter(|key| !known.contains(&key.as_str())) {
             let problem = Problem::unknown("key", key, known);
-            self.complain(key, Problem { message: format!("{} in {what}", problem.message), ..problem });
+            self.complain(
+                key,
+                Problem { message: format!("{} in {what}", problem.message), ..problem },
+            );
         }
         keys
     }
@@ -141,7 +157,11 @@ impl Compiler {
                 Vec::new()
             }
         };
-        if entries.iter().zip(1..).any(|((index, _), expected)| index.as_integer() != Some(expected)) {
+        if entries
+            .iter()
+            .zip(1..)
+            .any(|((index, _), expected)| index.as_integer() != Some(expected))
+        {
             let problem = Problem::new(format!("`{key}` must be a list, with no names and no nil"));
             self.complain(key, problem.help(format!("write `{key} = {{ first, second }}`")));
             return Vec::new();
@@ -199,11 +219,16 @@ impl Compiler {
                 return None;
             }
             let (id, full) = (StateId(self.tables.len() as u16), format!("{prefix}{name}"));
-            let keys = self.keys(table, &format!("the state {full}"), &[&STATE_KEYS[..], &BEHAVIOUR_KEYS].concat());
+            let keys = self.keys(
+                table,
+                &format!("the state {full}"),
+                &[&STATE_KEYS[..], &BEHAVIOUR_KEYS].concat(),
+            );
             let path = around.iter().copied().chain([id]).collect();
             self.behaviour.states.push(State { name: full.into(), path, ..State::default() });
             self.tables.push(keys.clone());
-            self.behaviour.states[usize::from(id.0)].level.initial = self.declare_states(&keys, Some(id));
+            self.behaviour.states[usize::from(id.0)].level.initial =
+                self.declare_states(&keys, Some(id));
             children.push((name, id));
         }
         let names = || children.iter().map(|(name, _)| name);
@@ -226,26 +251,37 @@ impl Compiler {
     fn declare_params(&mut self, top: &Keys) {
         let mut declared: BTreeMap<Name, Declaration> = BTreeMap::new();
         let own = self.named("params", top.get("params"));
-        let of_states: Vec<Option<Lua>> = self.tables.iter().map(|keys| keys.get("params").cloned()).collect();
-        let of_states: Vec<Keys> = of_states.iter().map(|params| self.named("params", params.as_ref())).collect();
+        let of_states: Vec<Option<Lua>> =
+            self.tables.iter().map(|keys| keys.get("params").cloned()).collect();
+        let of_states: Vec<Keys> =
+            of_states.iter().map(|params| self.named("params", params.as_ref())).collect();
         for (name, value) in of_states.into_iter().flatten().chain(own.clone()) {
-            let read = sandbox::to_value(&value, &|_| None).and_then(|v| Declaration::read(name.clone(), v));
+            let read = sandbox::to_value(&value, &|_| None)
+                .and_then(|v| Declaration::read(name.clone(), v));
             match (read, declared.get(&name)) {
                 (Err(problem), _) => self.complain(&name, problem),
                 (Ok(new), Some(old)) if new.default != old.default && !own.contains_key(&name) => {
-                    let problem = Problem::new(format!("two states give `{name}` different defaults"));
-                    self.complain(&name, problem.help("choose one in the behaviour's own `params`"));
+                    let problem =
+                        Problem::new(format!("two states give `{name}` different defaults"));
+                    self.complain(
+                        &name,
+                        problem.help("choose one in the behaviour's own `params`"),
+                    );
                 }
                 (Ok(new), old) => {
                     let inferred = matches!(new.kind, Kind::Any | Kind::Number);
-                    let kept = old.filter(|old| inferred && !matches!(old.kind, Kind::Any | Kind::Number));
+                    let kept =
+                        old.filter(|old| inferred && !matches!(old.kind, Kind::Any | Kind::Number));
                     let kind = kept.map_or(new.kind.clone(), |old| old.kind.clone());
                     declared.insert(name, Declaration { kind, ..new });
                 }
             }
         }
         if declared.len() > MAX_PARAMS {
-            return self.complain("params", Problem::new(format!("a behaviour may have {MAX_PARAMS} params")));
+            return self.complain(
+                "params",
+                Problem::new(format!("a behaviour may have {MAX_PARAMS} params")),
+            );
         }
         self.behaviour.slots = declared.keys().cloned().zip(0..).collect();
         self.behaviour.params = declared.into_values().collect();
@@ -256,7 +292,10 @@ impl Compiler {
             ["enter", "update", "exit"].map(|key| self.function(key, keys.get(key)?));
         let steps = keys.get("steps").map(|steps| {
             self.behaviour.listens.extend(["arrived", "blocked", "unreachable"].map(Name::from));
-            self.list("steps", Some(steps)).iter().filter_map(|step| self.function("steps", step)).collect()
+            self.list("steps", Some(steps))
+                .iter()
+                .filter_map(|step| self.function("steps", step))
+                .collect()
         });
         let (hold, resume) = (self.flag(keys, "hold"), self.flag(keys, "resume"));
         let level = self.level(keys, Some(id), self.behaviour.state(id).level.initial);
@@ -266,7 +305,9 @@ impl Compiler {
 
     fn level(&mut self, keys: &Keys, scope: Option<StateId>, initial: Option<StateId>) -> Level {
         let handlers = self.named("on", keys.get("on")).into_iter();
-        let on: Vec<_> = handlers.filter_map(|(name, f)| Some((name.clone(), self.function(&name, &f)?))).collect();
+        let on: Vec<_> = handlers
+            .filter_map(|(name, f)| Some((name.clone(), self.function(&name, &f)?)))
+            .collect();
         let rows = self.list("transitions", keys.get("transitions"));
         let rows: Vec<Row> = rows.iter().filter_map(|row| self.row(row, scope)).collect();
         let events = on.iter().map(|(name, _)| name).chain(rows.iter().flat_map(|row| &row.on));
@@ -283,7 +324,8 @@ impl Compiler {
         let state = |this: &mut Self, name: Name| {
             this.behaviour.find(&name, scope).map_err(|problem| this.complain(&name, problem)).ok()
         };
-        let from = self.names(&keys, "from").into_iter().filter_map(|name| state(self, name)).collect();
+        let from =
+            self.names(&keys, "from").into_iter().filter_map(|name| state(self, name)).collect();
         let (on, restart) = (self.names(&keys, "on"), self.flag(&keys, "restart"));
         let when = keys.get("when").and_then(|when| self.condition(when, 0));
         let Some(to) = keys.get("to") else {
@@ -297,16 +339,25 @@ impl Compiler {
     fn condition(&mut self, value: &Lua, depth: usize) -> Option<Condition> {
         self.conditions += 1;
         if depth > MAX_NESTING || self.conditions > MAX_CONDITIONS {
-            let limit = format!("a behaviour may have {MAX_CONDITIONS} conditions, {MAX_NESTING} deep");
+            let limit =
+                format!("a behaviour may have {MAX_CONDITIONS} conditions, {MAX_NESTING} deep");
             self.problems = vec![("when".into(), Problem::new(limit))];
             return None;
         }
         if let Lua::Function(function) = value {
             return Some(Condition::Lua(function.clone()));
         }
-        let read = |table: &Table| Some((table.get::<String>("op").ok()?, table.get::<u16>("count").ok()?));
-        let Some((table, (op, count))) = value.as_table().and_then(|table| Some((table, read(table)?))) else {
-            self.wrong("when", "a function or a condition such as when.near(\"player\", 96)", value);
+        let read = |table: &Table| {
+            Some((table.get::<String>("op").ok()?, table.get::<u16>("count").ok()?))
+        };
+        let Some((table, (op, count))) =
+            value.as_table().and_then(|table| Some((table, read(table)?)))
+        else {
+            self.wrong(
+                "when",
+                "a function or a condition such as when.near(\"player\", 96)",
+                value,
+            );
             return None;
         };
         let args = (1..=count).map(|index| table.get(index).unwrap_or(Lua::Nil));
@@ -315,9 +366,13 @@ impl Compiler {
             "any" => Condition::Any,
             "none" => Condition::None,
             _ => {
-                let args: Result<Vec<Value>, _> = args.map(|arg| sandbox::to_value(&arg, &|_| None)).collect();
+                let args: Result<Vec<Value>, _> =
+                    args.map(|arg| sandbox::to_value(&arg, &|_| None)).collect();
                 let test = args.and_then(|args| Test::read(&op, &args, &self.behaviour));
-                return test.map(Condition::Test).map_err(|problem| self.complain(&op, problem)).ok();
+                return test
+                    .map(Condition::Test)
+                    .map_err(|problem| self.complain(&op, problem))
+                    .ok();
             }
         };
         args.map(|part| self.condition(&part, depth + 1)).collect::<Option<_>>().map(combine)

@@ -42,11 +42,12 @@ impl Test {
     /// Reads the arguments of `when.<op>`.
     pub fn read(op: &str, args: &[Value], behaviour: &Behaviour) -> Result<Self, Problem> {
         let given = |index: usize| args.get(index).unwrap_or(&Value::Nil);
-        let operand = |index: usize, check: fn(&Value) -> Result<(), Problem>| {
-            match given(index).get("param").and_then(Value::as_str) {
-                Some(name) => behaviour.slot(name).map(Operand::Param),
-                None => check(given(index)).map(|()| Operand::Fixed(given(index).clone())),
-            }
+        let operand = |index: usize, check: fn(&Value) -> Result<(), Problem>| match given(index)
+            .get("param")
+            .and_then(Value::as_str)
+        {
+            Some(name) => behaviour.slot(name).map(Operand::Param),
+            None => check(given(index)).map(|()| Operand::Fixed(given(index).clone())),
         };
         let number = |index| operand(index, |value| fields::number(value).map(drop));
         let number_or = |index, default: f64| match given(index) {
@@ -101,11 +102,15 @@ impl Test {
         let name = |slot: &Slot| behaviour.params[usize::from(*slot)].name.to_string();
         let show = |operand: &Operand| match operand {
             Operand::Param(slot) => name(slot),
-            Operand::Fixed(value) => match (value.get("tag").and_then(Value::as_str), value.as_str()) {
-                (Some(tag), _) => format!("any {tag}"),
-                (_, Some(text)) => text.to_owned(),
-                _ => value.as_f64().map_or_else(|| value.to_string(), |number| number.to_string()),
-            },
+            Operand::Fixed(value) => {
+                match (value.get("tag").and_then(Value::as_str), value.as_str()) {
+                    (Some(tag), _) => format!("any {tag}"),
+                    (_, Some(text)) => text.to_owned(),
+                    _ => value
+                        .as_f64()
+                        .map_or_else(|| value.to_string(), |number| number.to_string()),
+                }
+            }
         };
         let within = |range: &Operand| match range {
             Operand::Fixed(Value::Float(range)) if range.is_infinite() => String::new(),
@@ -115,7 +120,9 @@ impl Test {
             Self::Near { who, distance } => format!("{}{}", show(who), within(distance)),
             Self::Touching { who } => format!("touching {}", show(who)),
             Self::Sees { who, range, .. } => format!("sees {}{}", show(who), within(range)),
-            Self::UnseenFor { who, seconds, .. } => format!("{} unseen for {} s", show(who), show(seconds)),
+            Self::UnseenFor { who, seconds, .. } => {
+                format!("{} unseen for {} s", show(who), show(seconds))
+            }
             Self::IsIn { who: None, area } => format!("in {}", show(area)),
             Self::IsIn { who: Some(who), area } => format!("{} in {}", show(who), show(area)),
             Self::HealthBelow(amount) => format!("health < {}", show(amount)),
@@ -129,7 +136,9 @@ impl Test {
 }
 
 fn check_subject(value: &Value) -> Result<(), Problem> {
-    if value.get("tag").is_some_and(|tag| tag.as_str().is_some()) || Place::from_value(value).is_ok() {
+    if value.get("tag").is_some_and(|tag| tag.as_str().is_some())
+        || Place::from_value(value).is_ok()
+    {
         return Ok(());
     }
     Err(fields::expected("an id, { tag = \"name\" } or a place", value))

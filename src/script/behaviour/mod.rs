@@ -114,17 +114,21 @@ impl Behaviour {
         let prefixes = around.map(|outer| self.state(*outer).name.as_str());
         let named = |prefix: &str| {
             let inside = |state: &State| {
-                state.name.strip_prefix(prefix).and_then(|rest| rest.strip_prefix('.')) == Some(name)
+                state.name.strip_prefix(prefix).and_then(|rest| rest.strip_prefix('.'))
+                    == Some(name)
             };
             self.states.iter().position(inside).map(|index| StateId(index as u16))
         };
         let nearest = prefixes.filter_map(named).next().or_else(|| self.state_named(name));
         nearest.map(Ok).unwrap_or_else(|| {
-            let ends = |state: &&State| state.name.strip_suffix(name).is_some_and(|s| s.ends_with('.'));
+            let ends =
+                |state: &&State| state.name.strip_suffix(name).is_some_and(|s| s.ends_with('.'));
             match self.states.iter().filter(ends).collect::<Vec<_>>()[..] {
                 [only] => Ok(only.path[only.path.len() - 1]),
-                [first, second, ..] => Err(Problem::new(format!("several states are called `{name}`"))
-                    .help(format!("write `{}` or `{}`", first.name, second.name))),
+                [first, second, ..] => {
+                    Err(Problem::new(format!("several states are called `{name}`"))
+                        .help(format!("write `{}` or `{}`", first.name, second.name)))
+                }
                 [] => Err(Problem::unknown("state", name, self.states.iter().map(|s| &s.name))),
             }
         })

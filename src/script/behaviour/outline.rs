@@ -62,7 +62,8 @@ impl Behaviour {
             when: row.when.as_ref().map(|when| when.describe(self)),
             taken: row.taken.load(Relaxed),
         };
-        let inner = self.states.iter().flat_map(|s| s.level.rows.iter().map(|r| row(r, Some(&s.name))));
+        let inner =
+            self.states.iter().flat_map(|s| s.level.rows.iter().map(|r| row(r, Some(&s.name))));
         let file = sources.script(&self.name).ok().flatten().map(|script| script.file);
         Outline {
             name: self.name.clone(),

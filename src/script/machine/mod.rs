@@ -101,7 +101,9 @@ impl Runtime {
             let elapsed = world.seconds(pulse.interval(tick).min(tick - life.born));
             self.work_on(actor, |runtime, focus| match duty {
                 Duty::Update => runtime.update(focus, elapsed),
-                Duty::Think => runtime.try_rows(focus).and_then(|()| runtime.update(focus, elapsed)),
+                Duty::Think => {
+                    runtime.try_rows(focus).and_then(|()| runtime.update(focus, elapsed))
+                }
                 Duty::Sleep | Duty::Wake => {
                     runtime.stage_mut().set_asleep(actor, duty == Duty::Sleep);
                     Ok(())
@@ -120,7 +122,8 @@ impl Runtime {
         let sleep = sleep.filter(|_| player.is_some()).map_or(f32::INFINITY, |range| range * range);
         let player = player.unwrap_or(crate::Vec2::new(f32::INFINITY, 0.0));
         for (entity, pulse) in world.ecs.query_mut::<(hecs::Entity, &Pulse)>() {
-            let far = pulse.mover.map_or(0.0, |mover| motion.position(mover).distance_squared(player));
+            let far =
+                pulse.mover.map_or(0.0, |mover| motion.position(mover).distance_squared(player));
             let duty = if pulse.asleep {
                 if far <= sleep { Duty::Wake } else { continue }
             } else if far > sleep * (SLEEP_MARGIN * SLEEP_MARGIN) {
@@ -133,7 +136,11 @@ impl Runtime {
                 continue;
             };
             if pulse.is_due(tick) {
-                duties.push((Actor { entity, serial: pulse.serial, mover: pulse.mover }, duty, *pulse));
+                duties.push((
+                    Actor { entity, serial: pulse.serial, mover: pulse.mover },
+                    duty,
+                    *pulse,
+                ));
             }
         }
         duties.sort_by_key(|(actor, ..)| actor.serial);
@@ -147,7 +154,9 @@ impl Runtime {
             if let Some(update) = &state.update {
                 let turn = Turn { actor: focus.actor, depth: Some(state.depth()), repeats: true };
                 let returned = self.call(turn, update, Argument::Seconds(elapsed))?;
-                if let Some(switch) = self.switch_named(focus, &returned, update, Some(id), "update")? {
+                if let Some(switch) =
+                    self.switch_named(focus, &returned, update, Some(id), "update")?
+                {
                     return self.switch(focus, switch);
                 }
             }
@@ -207,10 +216,15 @@ impl Runtime {
     }
 
     /// Does some work on a mind. An error says whose it is, and stops the run or freezes the mind.
-    fn work_on(&mut self, actor: Actor, work: impl FnOnce(&mut Self, &mut Focus) -> Result<()>) -> Result<()> {
+    fn work_on(
+        &mut self,
+        actor: Actor,
+        work: impl FnOnce(&mut Self, &mut Focus) -> Result<()>,
+    ) -> Result<()> {
         let stage = self.stage();
         let Some(mind) = stage.mind(actor).filter(|mind| !mind.frozen) else { return Ok(()) };
-        let mut focus = Focus { actor, behaviour: stage.behaviour(&mind).clone(), state: mind.state };
+        let mut focus =
+            Focus { actor, behaviour: stage.behaviour(&mind).clone(), state: mind.state };
         drop(mind);
         work(self, &mut focus).or_else(|error| self.fail(&focus, error))
     }
@@ -219,7 +233,8 @@ impl Runtime {
     fn fail(&mut self, focus: &Focus, error: Error) -> Result<()> {
         let (actor, fatal) = (focus.actor, self.sandbox.is_out_of_memory());
         let stage = self.stage_mut();
-        let (id, state) = (stage.world.roster.id(actor).clone(), &focus.behaviour.state(focus.state).name);
+        let (id, state) =
+            (stage.world.roster.id(actor).clone(), &focus.behaviour.state(focus.state).name);
         let whose = format!("in `{id}`, in the state `{state}`, at tick {}", stage.world.tick);
         let error = error.map(|mut diagnostic| {
             diagnostic.notes.insert(0, whose.clone());
@@ -230,7 +245,10 @@ impl Runtime {
         }
         stage.world.cancel_order(actor, 0);
         stage.cancel_timers(actor, |_| true);
-        stage.mind_mut(actor).into_iter().for_each(|mind| (mind.frozen, mind.asleep) = (true, None));
+        stage
+            .mind_mut(actor)
+            .into_iter()
+            .for_each(|mind| (mind.frozen, mind.asleep) = (true, None));
         stage.world.journal.note(actor.serial.0.into());
         let message = error.diagnostics().first().map_or("", |diagnostic| &diagnostic.message);
         let data = [("message", message.into()), ("report", error.to_string().into())];

@@ -73,7 +73,12 @@ impl<'a> Probe<'a> {
     }
 
     /// `wanted` is the outcome that would make the row match.
-    pub fn test(&mut self, stage: &mut Stage, test: &'a Test, wanted: bool) -> Result<bool, Problem> {
+    pub fn test(
+        &mut self,
+        stage: &mut Stage,
+        test: &'a Test,
+        wanted: bool,
+    ) -> Result<bool, Problem> {
         let mind = stage.mind(self.actor).ok_or_else(|| params::no_behaviour(PLAYER))?;
         let (reading, seen) = self.read(stage, &mind, test, wanted)?;
         drop(mind);
@@ -94,9 +99,15 @@ impl<'a> Probe<'a> {
     ) -> Result<(Reading<'a>, Option<(Subject, Actor)>), Problem> {
         let (world, actor) = (&stage.world, self.actor);
         let values = Values { stage, mind, actor };
-        let stretch = |nearer_is_wanted| if self.staying && nearer_is_wanted { HYSTERESIS } else { 1.0 };
+        let stretch =
+            |nearer_is_wanted| if self.staying && nearer_is_wanted { HYSTERESIS } else { 1.0 };
         let blank = Reading { test: Some(test), ..Reading::default() };
-        let compare = |measured: f64, limit: f64| Reading { outcome: measured < limit, measured, limit, ..blank };
+        let compare = |measured: f64, limit: f64| Reading {
+            outcome: measured < limit,
+            measured,
+            limit,
+            ..blank
+        };
         let found = |found: Option<(Option<Actor>, f32)>, limit: f32| Reading {
             other: found.and_then(|(other, _)| other),
             ..compare(found.map_or(f64::INFINITY, |(_, distance)| distance.into()), limit.into())
@@ -104,7 +115,8 @@ impl<'a> Probe<'a> {
         let mut seen = None;
         let reading = match test {
             Test::Near { who, distance } => {
-                let (about, limit) = (values.about(who)?, values.number(distance)? as f32 * stretch(wanted));
+                let (about, limit) =
+                    (values.about(who)?, values.number(distance)? as f32 * stretch(wanted));
                 self.watch(&about, limit, stage);
                 found(about.find(stage, actor, limit, None), limit)
             }
@@ -114,14 +126,18 @@ impl<'a> Probe<'a> {
                 };
                 let reach = |radius: f32| (world.radius(actor) + radius + CONTACT) * factor;
                 let touches = |other, distance| distance < reach(world.radius(other));
-                let other = world.nearest(actor, &subject, reach(world.motion.largest_radius()), touches);
+                let other =
+                    world.nearest(actor, &subject, reach(world.motion.largest_radius()), touches);
                 self.horizon = f32::INFINITY;
                 found(other.map(|(other, distance)| (Some(other), distance)), f32::INFINITY)
             }
             Test::Sees { who, range, cone } | Test::UnseenFor { who, range, cone, .. } => {
                 let (about, sees) = (values.about(who)?, matches!(test, Test::Sees { .. }));
                 let range = values.number(range)? as f32 * stretch(wanted == sees);
-                let sight = found(about.find(stage, actor, range, Some(values.number(cone)? as f32)), range);
+                let sight = found(
+                    about.find(stage, actor, range, Some(values.number(cone)? as f32)),
+                    range,
+                );
                 self.watch(&about, range, stage);
                 if let (About::Bodies(subject), Some(other)) = (&about, sight.other) {
                     seen = Some((subject.clone(), other));
@@ -144,15 +160,19 @@ impl<'a> Probe<'a> {
                 let inside = |body| area.contains(world.nav.grid(), world.position(body));
                 let other = match who.as_ref().map(|who| values.about(who)).transpose()? {
                     None => Some(actor).filter(|actor| inside(*actor)),
-                    Some(About::Bodies(subject)) => {
-                        world.nearest(actor, &subject, f32::INFINITY, |b, _| inside(b)).map(|(b, _)| b)
+                    Some(About::Bodies(subject)) => world
+                        .nearest(actor, &subject, f32::INFINITY, |b, _| inside(b))
+                        .map(|(b, _)| b),
+                    Some(About::Point(_)) => {
+                        return Err(Problem::new("when.is_in needs a body, then an area"));
                     }
-                    Some(About::Point(_)) => return Err(Problem::new("when.is_in needs a body, then an area")),
                 };
                 self.horizon = f32::INFINITY;
                 Reading { outcome: other.is_some(), other, ..blank }
             }
-            Test::HealthBelow(amount) => compare(world.get::<Life>(actor).health, values.number(amount)?),
+            Test::HealthBelow(amount) => {
+                compare(world.get::<Life>(actor).health, values.number(amount)?)
+            }
             Test::Below(left, right) => compare(values.number(left)?, values.number(right)?),
             Test::After(seconds) => {
                 let entered = mind.entered.last().copied().unwrap_or(world.tick);
@@ -172,13 +192,20 @@ impl<'a> Probe<'a> {
 
     /// The range and the cone of a condition's first look, unless the NPC's params or health rule
     /// the condition out before it gets that far.
-    pub fn first_look(&mut self, stage: &Stage, mind: &Mind, condition: &'a Condition) -> Option<(f32, f32)> {
+    pub fn first_look(
+        &mut self,
+        stage: &Stage,
+        mind: &Mind,
+        condition: &'a Condition,
+    ) -> Option<(f32, f32)> {
         let values = Values { stage, mind, actor: self.actor };
         match condition {
             Condition::Test(Test::Sees { range, cone, .. }) => {
                 Some((values.number(range).ok()? as f32, values.number(cone).ok()? as f32))
             }
-            Condition::All(parts) if parts.iter().any(|part| self.rules_out(stage, mind, part)) => None,
+            Condition::All(parts) if parts.iter().any(|part| self.rules_out(stage, mind, part)) => {
+                None
+            }
             Condition::All(parts) | Condition::Any(parts) => {
                 parts.iter().find_map(|part| self.first_look(stage, mind, part))
             }
@@ -189,14 +216,20 @@ impl<'a> Probe<'a> {
     fn rules_out(&mut self, stage: &Stage, mind: &Mind, condition: &'a Condition) -> bool {
         match condition {
             Condition::Any(parts) => parts.iter().all(|part| self.rules_out(stage, mind, part)),
-            Condition::Test(test @ (Test::Param { .. } | Test::Below(..) | Test::HealthBelow(_))) => {
-                self.read(stage, mind, test, true).is_ok_and(|(reading, _)| !reading.outcome)
-            }
+            Condition::Test(
+                test @ (Test::Param { .. } | Test::Below(..) | Test::HealthBelow(_)),
+            ) => self.read(stage, mind, test, true).is_ok_and(|(reading, _)| !reading.outcome),
             _ => false,
         }
     }
 
-    fn lasted(&mut self, stage: &Stage, since: u32, seconds: f64, blank: Reading<'a>) -> Reading<'a> {
+    fn lasted(
+        &mut self,
+        stage: &Stage,
+        since: u32,
+        seconds: f64,
+        blank: Reading<'a>,
+    ) -> Reading<'a> {
         self.horizon = f32::INFINITY;
         let outcome = stage.world.tick.saturating_sub(since) >= stage.world.ticks(seconds);
         Reading { outcome, limit: seconds, ..blank }
@@ -205,7 +238,9 @@ impl<'a> Probe<'a> {
     /// Notes that a test depends on what lies within `range`.
     fn watch(&mut self, about: &About, range: f32, stage: &Stage) {
         let is_player = matches!(about, About::Bodies(Subject::Id(id)) if id == PLAYER);
-        let beyond = |player| stage.world.position(player).distance(stage.world.position(self.actor)) >= range;
+        let beyond = |player| {
+            stage.world.position(player).distance(stage.world.position(self.actor)) >= range
+        };
         let quiet = range <= 0.0 || (is_player && stage.world.roster.player().is_none_or(beyond));
         self.horizon = self.horizon.max(if quiet { range } else { f32::INFINITY });
     }
@@ -216,7 +251,8 @@ impl<'a> Probe<'a> {
         let mind = stage.mind(self.actor);
         let values = mind.as_ref().map(|mind| Values { stage, mind, actor: self.actor });
         let words = |reading: &Reading| reading.words(values.as_ref()?);
-        let reasons: Vec<String> = event.into_iter().chain(self.readings.iter().filter_map(words)).collect();
+        let reasons: Vec<String> =
+            event.into_iter().chain(self.readings.iter().filter_map(words)).collect();
         match (reasons.is_empty(), self.readings.is_empty()) {
             (false, _) => reasons.join(", ").into(),
             (true, true) => Name::new_static("no earlier row applies"),
@@ -237,25 +273,41 @@ impl Reading<'_> {
         let name = |slot: &u16| &behaviour.params[usize::from(*slot)].name;
         let show = |operand| {
             let value = values.get(operand).unwrap_or_default();
-            value.get("tag").unwrap_or(&value).as_str().map_or_else(|| value.to_string(), str::to_owned)
+            value
+                .get("tag")
+                .unwrap_or(&value)
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
         };
-        let whom = |who| other.map_or_else(|| show(who), |o| values.stage.world.roster.id(o).to_string());
+        let whom =
+            |who| other.map_or_else(|| show(who), |o| values.stage.world.roster.id(o).to_string());
         let under = if limit.is_finite() { format!(" < {}", limit.round()) } else { String::new() };
-        let (at, not) = (format!("at {} px{under}", measured.floor()), if outcome { "" } else { "not " });
+        let (at, not) =
+            (format!("at {} px{under}", measured.floor()), if outcome { "" } else { "not " });
         Some(match (test?, outcome) {
             (Test::Near { who, .. }, true) => format!("{} {at}", whom(who)),
-            (Test::Near { who, .. }, false) => format!("{} not within {} px", whom(who), limit.round()),
+            (Test::Near { who, .. }, false) => {
+                format!("{} not within {} px", whom(who), limit.round())
+            }
             (Test::Touching { who }, _) => format!("{not}touching {}", whom(who)),
             (Test::Sees { who, .. }, true) => format!("sees {} {at}", whom(who)),
             (Test::Sees { who, .. }, false) => format!("does not see {}", whom(who)),
             (Test::UnseenFor { who, .. }, true) => format!("{} unseen for {limit} s", whom(who)),
-            (Test::UnseenFor { who, .. }, false) => format!("{} seen in the last {limit} s", whom(who)),
+            (Test::UnseenFor { who, .. }, false) => {
+                format!("{} seen in the last {limit} s", whom(who))
+            }
             (Test::IsIn { who: None, area }, _) => format!("{not}in {}", show(area)),
-            (Test::IsIn { who: Some(who), area }, _) => format!("{} {not}in {}", whom(who), show(area)),
+            (Test::IsIn { who: Some(who), area }, _) => {
+                format!("{} {not}in {}", whom(who), show(area))
+            }
             (Test::HealthBelow(_), _) => format!("health {measured} {not}< {limit}"),
-            (Test::Below(Operand::Param(slot), _), _) => format!("{} {measured} {not}< {limit}", name(slot)),
+            (Test::Below(Operand::Param(slot), _), _) => {
+                format!("{} {measured} {not}< {limit}", name(slot))
+            }
             (Test::Below(..), _) => format!("{measured} {not}< {limit}"),
-            (Test::After(_), _) => format!("{} {limit} s", if outcome { "after" } else { "before" }),
+            (Test::After(_), _) => {
+                format!("{} {limit} s", if outcome { "after" } else { "before" })
+            }
             (Test::Param { slot, equals: Value::Nil }, true) => name(slot).to_string(),
             (Test::Param { equals: Value::Nil, .. }, false) | (Test::Staying, _) => return None,
             (Test::Param { slot, equals }, _) => format!("{} is {not}{equals}", name(slot)),
@@ -265,12 +317,19 @@ impl Reading<'_> {
 
 impl About {
     /// The nearest under `range` away, and in sight if a cone is given.
-    fn find(&self, stage: &Stage, actor: Actor, range: f32, cone: Option<f32>) -> Option<(Option<Actor>, f32)> {
+    fn find(
+        &self,
+        stage: &Stage,
+        actor: Actor,
+        range: f32,
+        cone: Option<f32>,
+    ) -> Option<(Option<Actor>, f32)> {
         let world = &stage.world;
         let body = match (self, cone) {
             (Self::Point(point), _) => {
                 let distance = world.position(actor).distance(*point);
-                let found = distance < range && cone.is_none_or(|cone| world.in_view(actor, *point, cone));
+                let found =
+                    distance < range && cone.is_none_or(|cone| world.in_view(actor, *point, cone));
                 return found.then_some((None, distance));
             }
             (Self::Bodies(subject), Some(cone)) => world.spot(actor, subject, Gaze { range, cone }),
@@ -311,7 +370,9 @@ impl<'a> Values<'a> {
         let (value, world) = (self.get(operand)?, &self.stage.world);
         Ok(match &*value {
             Value::Text(id) | Value::Body(id) => match world.map.places.named.get(id) {
-                Some(place) if id != PLAYER && world.roster.by_id(id).is_none() => About::Point(place.point),
+                Some(place) if id != PLAYER && world.roster.by_id(id).is_none() => {
+                    About::Point(place.point)
+                }
                 _ => About::Bodies(Subject::Id(id.clone())),
             },
             Value::Nil | Value::Bool(false) => About::Bodies(Subject::Id(Name::default())),
@@ -328,7 +389,9 @@ fn matches(value: &Value, equals: &Value) -> bool {
     match (equals, value) {
         (Value::Nil, Value::Nil | Value::Bool(false)) => false,
         (Value::Nil, _) => {
-            value.as_f64() != Some(0.0) && value.as_str() != Some("") && value.as_list() != Some(&[])
+            value.as_f64() != Some(0.0)
+                && value.as_str() != Some("")
+                && value.as_list() != Some(&[])
         }
         _ => equals == value || (equals.as_f64().is_some() && equals.as_f64() == value.as_f64()),
     }

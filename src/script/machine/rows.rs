@@ -17,12 +17,17 @@ impl Runtime {
 
     /// Tries the rows that name `event`, or with none, those that name no event. The behaviour's
     /// rows come first, and if they say "stay", each active state's own.
-    pub(super) fn match_rows(&mut self, focus: &Focus, event: Option<&Name>) -> Result<Option<Switch>> {
+    pub(super) fn match_rows(
+        &mut self,
+        focus: &Focus,
+        event: Option<&Name>,
+    ) -> Result<Option<Switch>> {
         let behaviour = &*focus.behaviour;
         let active = &behaviour.state(focus.state).path[..];
         let started = self.stage().mind(focus.actor).is_some_and(|mind| mind.started());
         let mut probe = Probe::new(focus.actor);
-        let levels = std::iter::once(&behaviour.top).chain(active.iter().map(|id| &behaviour.state(*id).level));
+        let levels = std::iter::once(&behaviour.top)
+            .chain(active.iter().map(|id| &behaviour.state(*id).level));
         for level in levels {
             for row in &level.rows {
                 let named = event.map_or(row.on.is_empty(), |event| row.on.contains(event));
@@ -31,24 +36,34 @@ impl Runtime {
                     continue;
                 }
                 probe.begin(started && active.contains(&row.to));
-                if row.when.as_ref().map_or(Ok(true), |when| self.holds(focus, when, &mut probe, true))? {
+                if row
+                    .when
+                    .as_ref()
+                    .map_or(Ok(true), |when| self.evaluate(focus, when, &mut probe, true))?
+                {
                     row.taken.store(true, Relaxed);
                     if active.contains(&row.to) && !(row.restart && started) {
                         break;
                     }
-                    return Ok(Some(Switch { to: row.to, why: probe.explain(self.stage(), event) }));
+                    return Ok(Some(Switch {
+                        to: row.to,
+                        why: probe.explain(self.stage(), event),
+                    }));
                 }
             }
         }
         if event.is_none() {
             let calm_beyond = probe.calm_beyond();
-            self.stage_mut().pulse_mut(focus.actor).into_iter().for_each(|p| p.calm_beyond = calm_beyond);
+            self.stage_mut()
+                .pulse_mut(focus.actor)
+                .into_iter()
+                .for_each(|p| p.calm_beyond = calm_beyond);
         }
         Ok(None)
     }
 
     /// `wanted` is the outcome that would make the whole row match.
-    fn holds<'a>(
+    fn evaluate<'a>(
         &mut self,
         focus: &Focus,
         condition: &'a Condition,
@@ -58,7 +73,7 @@ impl Runtime {
         let mark = probe.mark();
         let mut finds = |parts: &'a [Condition], outcome: bool, wanted: bool| -> Result<bool> {
             for part in parts {
-                if self.holds(focus, part, probe, wanted)? == outcome {
+                if self.evaluate(focus, part, probe, wanted)? == outcome {
                     return Ok(true);
                 }
             }

@@ -29,7 +29,8 @@ impl Runtime {
             return Ok(());
         }
         let (stage, actor) = (self.stage(), focus.actor);
-        let walking = actor.mover.is_some_and(|m| matches!(stage.world.motion.order(m), Order::GoTo { .. }));
+        let walking =
+            actor.mover.is_some_and(|m| matches!(stage.world.motion.order(m), Order::GoTo { .. }));
         if walking || stage.mind(actor).is_some_and(|mind| mind.asleep.is_some()) {
             return Ok(());
         }
@@ -38,7 +39,8 @@ impl Runtime {
     }
 
     pub(super) fn end_wait(&mut self, focus: &mut Focus, depth: Option<u8>) -> Result<()> {
-        let id = depth.and_then(|depth| focus.behaviour.state(focus.state).path.get(usize::from(depth)));
+        let id =
+            depth.and_then(|depth| focus.behaviour.state(focus.state).path.get(usize::from(depth)));
         let progress = id.and_then(|id| self.progress(focus, *id));
         progress.map_or(Ok(()), |progress| self.go_on(focus, progress))
     }
@@ -49,7 +51,12 @@ impl Runtime {
     }
 
     fn progress(&self, focus: &Focus, id: StateId) -> Option<Progress> {
-        self.stage().mind(focus.actor)?.progress.iter().copied().find(|progress| progress.state == id)
+        self.stage()
+            .mind(focus.actor)?
+            .progress
+            .iter()
+            .copied()
+            .find(|progress| progress.state == id)
     }
 
     fn note_progress(&mut self, focus: &Focus, id: StateId, at: Option<(u32, Awaits)>) {
@@ -63,7 +70,8 @@ impl Runtime {
         let (state, actor) = (focus.behaviour.state(id), focus.actor);
         let depth = Some(state.depth());
         for (step, index) in state.steps.iter().flatten().zip(0..).skip(first as usize) {
-            let returned = self.call(Turn { actor, depth, repeats: false }, step, Argument::None)?;
+            let returned =
+                self.call(Turn { actor, depth, repeats: false }, step, Argument::None)?;
             if let Some(switch) = self.switch_named(focus, &returned, step, Some(id), "a step")? {
                 self.note_progress(focus, id, Some((index + 1, Awaits::Nothing)));
                 return Ok(Some(switch));

@@ -25,7 +25,10 @@ impl Runtime {
     /// The rows are tried before the initial state is entered, so that it can be passed over.
     pub(super) fn start(&mut self, focus: &mut Focus) -> Result<()> {
         let switch = self.match_rows(focus, None)?;
-        self.switch(focus, switch.unwrap_or(Switch { to: focus.state, why: Name::new_static("start") }))
+        self.switch(
+            focus,
+            switch.unwrap_or(Switch { to: focus.state, why: Name::new_static("start") }),
+        )
     }
 
     /// The switch that a callback asks for by returning a name. An active state's means "stay".
@@ -59,8 +62,11 @@ impl Runtime {
         }
         let state = |id: &StateId| focus.behaviour.state(*id);
         let names: Vec<&str> = last_few.iter().map(|id| state(id).name.as_str()).collect();
-        let problem = Problem::new(format!("the states switch for ever: {} -> ...", names.join(" -> ")))
-            .help("an `enter` that returns a state's name switches at once; one of them must settle");
+        let problem = Problem::new(format!(
+            "the states switch for ever: {} -> ...",
+            names.join(" -> ")
+        ))
+        .help("an `enter` that returns a state's name switches at once; one of them must settle");
         Err(match last_few.iter().find_map(|id| state(id).enter.as_ref()) {
             Some(enter) => self.blame_function(enter, problem),
             None => self.sandbox.blame(&focus.behaviour.name, None, problem).into(),
@@ -68,9 +74,14 @@ impl Runtime {
     }
 
     /// Returns the next switch, if entering asks for one.
-    fn switch_once(&mut self, focus: &mut Focus, Switch { to, why }: Switch) -> Result<Option<Switch>> {
+    fn switch_once(
+        &mut self,
+        focus: &mut Focus,
+        Switch { to, why }: Switch,
+    ) -> Result<Option<Switch>> {
         let (behaviour, actor) = (focus.behaviour.clone(), focus.actor);
-        let from = self.stage().mind(actor).is_some_and(|mind| mind.started()).then_some(focus.state);
+        let from =
+            self.stage().mind(actor).is_some_and(|mind| mind.started()).then_some(focus.state);
         let old = from.map_or(&[][..], |from| &behaviour.state(from).path);
         let target = behaviour.state(behaviour.innermost(to));
         let shared = old.iter().zip(&target.path).take_while(|(old, new)| old == new).count();
@@ -79,13 +90,18 @@ impl Runtime {
             self.leave(focus, id)?;
         }
         let stage = self.stage_mut();
-        stage.world.report_state(actor, from.map(|from| &behaviour.state(from).name), &target.name, why.clone());
+        stage.world.report_state(
+            actor,
+            from.map(|from| &behaviour.state(from).name),
+            &target.name,
+            why.clone(),
+        );
         let busy = behaviour.is_busy(behaviour.innermost(to));
         stage.pulse_mut(actor).into_iter().for_each(|pulse| pulse.busy = busy);
         stage.unsettle(actor);
         if let Some(mind) = stage.mind_mut(actor) {
- (mind.previous, mind.why) = (from, why);
-}
+            (mind.previous, mind.why) = (from, why);
+        }
         for &id in &target.path[kept..] {
             if let Some(next) = self.enter(focus, id)? {
                 return Ok(Some(next));
@@ -100,7 +116,8 @@ impl Runtime {
         if let Some(exit) = &state.exit {
             let turn = Turn { actor, depth: Some(depth), repeats: false };
             if self.call(turn, exit, Argument::None)?.is_string() {
-                let problem = Problem::new("`exit` returns a name, but the next state is already chosen");
+                let problem =
+                    Problem::new("`exit` returns a name, but the next state is already chosen");
                 return Err(self.blame_function(exit, problem.help("switch from `enter` instead")));
             }
         }
