@@ -1,0 +1,155 @@
+//! Runs a recording's inputs on its own scripts and on edited ones, side by side.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::entries::Entry;
+use super::mismatch::Mismatch;
+use super::playback::Playback;
+use super::recording::Recording;
+use crate::Simulation;
+use crate::source::{Diagnostic, Error, Result, Sources};
+use crate::value::Value;
+
+/// Ticks between comparisons of memory, which each cost about 20. A difference is then traced to
+/// its tick in a second pass.
+const MEMORY_INTERVAL: u32 = 120;
+
+struct Pair {
+    stored: Playback,
+    edited: Playback,
+}
+
+/// What a step of both runs came to.
+enum Pace {
+    Stepped,
+    Ended,
+    /// Only the stored scripts failed, with this report.
+    Mended(String),
+}
+
+impl Pair {
+    fn start(recording: &Recording, scripts: &Path) -> Result<Self> {
+        let stored = Playback::start(recording, None)?;
+        Ok(Self { stored, edited: Playback::start(recording, Some(scripts))? })
+    }
+
+    fn sims(&self) -> (&Simulation, &Simulation) {
+        (self.stored.simulation(), self.edited.simulation())
+    }
+
+    fn tick(&self) -> u32 {
+        self.edited.simulation().tick()
+    }
+
+    fn step(&mut self) -> Result<Pace> {
+        let entry = self.edited.advance()?;
+        match (self.stored.advance(), entry) {
+            (Err(error), _) if self.stored.simulation().failed() => {
+                Ok(Pace::Mended(error.to_string()))
+            }
+            (Err(error), _) => Err(error),
+            (Ok(_), Some(Entry::Step { .. } | Entry::Failure { .. })) => Ok(Pace::Stepped),
+            (Ok(_), _) => Ok(Pace::Ended),
+        }
+    }
+
+    fn conduct(&self) -> Option<Mismatch> {
+        let (old, new) = self.sims();
+        (old.checksum() != new.checksum()).then(|| Mismatch::in_conduct(old, new))
+    }
+
+    /// The two full checksums, if they differ.
+    fn memories(&self) -> Result<Option<(u64, u64)>> {
+        let (old, new) = self.sims();
+        Ok(Some((old.full_checksum()?, new.full_checksum()?)).filter(|(old, new)| old != new))
+    }
+
+    /// Goes on to the first difference in memory that lies in `from..until`.
+    fn trace_memory(mut self, from: u32, until: u32) -> Result<Option<Mismatch>> {
+        loop {
+            if self.tick() >= from
+                && let Some(checksums) = self.memories()?
+            {
+                let (old, new) = self.sims();
+                return Ok(Some(Mismatch::in_memory(old, new, checksums)));
+            }
+            if self.tick() + 1 >= until || !matches!(self.step()?, Pace::Stepped) {
+                return Ok(None);
+            }
+        }
+    }
+}
+
+impl Recording {
+    /// Plays the inputs on the stored scripts and on those in the folder `scripts`, which replace
+    /// any of the same name. Both runs use today's rules.
+    ///
+    /// Returns nothing if the runs are alike, and otherwise up to two differences, the earlier
+    /// first: the first in what bodies do, and the first in memory if that comes before.
+    ///
+    /// # Errors
+    /// If the folder cannot be read, the recording is damaged, or an edited script fails.
+    pub fn compare(&self, scripts: impl AsRef<Path>) -> Result<Vec<Mismatch>> {
+        let (_, mismatches) = self.compare_watching(scripts.as_ref(), |_| Ok::<(), Error>(()))?;
+        self.check_undamaged().map(|()| mismatches)
+    }
+
+    /// `watch` sees every tick of the edited run, which is returned as it was at the last.
+    pub(crate) fn compare_watching<E: From<Error>>(
+        &self,
+        scripts: &Path,
+        mut watch: impl FnMut(&Simulation) -> Result<(), E>,
+    ) -> Result<(Simulation, Vec<Mismatch>), E> {
+        check_folder(scripts)?;
+        let mut pair = Pair::start(self, scripts)?;
+        // Memory was last seen alike just before `unchecked`, and has differed since if `strayed`.
+        let (mut unchecked, mut strayed) = (pair.tick(), false);
+        let conduct = loop {
+            watch(pair.edited.simulation())?;
+            if let Some(mismatch) = pair.conduct() {
+                break Some(mismatch);
+            }
+            if !strayed && pair.tick().is_multiple_of(MEMORY_INTERVAL) {
+                strayed = pair.memories()?.is_some();
+                unchecked = if strayed { unchecked } else { pair.tick() + 1 };
+            }
+            match pair.step()? {
+                Pace::Stepped => {}
+                Pace::Ended => break None,
+                Pace::Mended(report) => {
+                    break Some(Mismatch::of_run(pair.tick(), "error", report.into(), Value::Nil));
+                }
+            }
+        };
+        let until = conduct.as_ref().map_or(pair.tick() + 1, |mismatch| mismatch.tick);
+        let suspect = strayed || conduct.is_some() || pair.memories()?.is_some();
+        let memory = match suspect && unchecked < until {
+            true => Pair::start(self, scripts)?.trace_memory(unchecked, until)?,
+            false => None,
+        };
+        let mismatches = memory.into_iter().chain(conduct).collect();
+        Ok((pair.edited.into_simulation(), mismatches))
+    }
+
+    /// The files in the folder `scripts` that differ from a stored script of the same name.
+    pub(crate) fn edited_in(&self, scripts: &Path) -> Result<BTreeSet<String>> {
+        check_folder(scripts)?;
+        let mut files = BTreeSet::new();
+        for stage in 0..self.stages() {
+            let stored = self.bundle(stage)?;
+            let edited = Sources::stored(stored.clone()).with_scripts_from(scripts);
+            for (name, old) in stored.scripts {
+                let new = edited.script(&name)?.filter(|new| new.text != old.text);
+                files.extend(new.map(|new| new.file));
+            }
+        }
+        Ok(files)
+    }
+}
+
+/// A folder that does not exist would otherwise pass as one with no edits.
+fn check_folder(folder: &Path) -> Result<()> {
+    let problem = |error| format!("cannot read the folder `{}`: {error}", folder.display());
+    folder.read_dir().map(drop).map_err(|error| Diagnostic::new(problem(error)).into())
+}

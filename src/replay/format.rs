@@ -1,0 +1,173 @@
+//! What the frames of format 1 hold, in postcard's encoding.
+//!
+//! Every later release must read these, so a field is never added, removed or moved, and none is a
+//! type of the simulation's, which would be free to change.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::map::{Cell, Grid, Tile};
+use crate::math::Vec2;
+use crate::source::{Bundle, Script};
+use crate::value::{Name, Value};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    /// The version of npcsim that wrote it, for messages.
+    pub release: String,
+    /// The scenario's path among `files`.
+    pub scenario: String,
+    pub files: Vec<(String, ByteBuf)>,
+    pub seed: u64,
+    pub tick_rate: u32,
+    /// Whether the run begins from the first keyframe, and not by loading the scenario.
+    pub from_keyframe: bool,
+    /// The checksum of the first tick.
+    pub checksum: u32,
+    /// The cells at the first tick, so that the track can be drawn without loading anything.
+    pub grid: StoredGrid,
+}
+
+pub(super) type Scripts = Vec<StoredScript>;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredScript {
+    pub name: String,
+    file: String,
+    text: Arc<str>,
+}
+
+impl StoredScript {
+    pub fn all(bundle: Bundle) -> impl Iterator<Item = Self> {
+        bundle.scripts.into_iter().map(|(name, Script { file, text })| Self { name, file, text })
+    }
+
+    pub fn into_entry(self) -> (String, Script) {
+        (self.name, Script { file: self.file, text: self.text })
+    }
+}
+
+/// Consecutive steps.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Ticks {
+    /// For each step, the low half of the checksum after it.
+    pub checksums: Vec<[u8; 4]>,
+    /// The full checksum after the last step, where a keyframe follows.
+    pub full_checksum: Option<u64>,
+    /// Each input's step, as an index into `checksums`, and the table that a scenario would give.
+    pub inputs: Vec<(u32, Value)>,
+    /// One [`Mark`] after another.
+    pub track: ByteBuf,
+}
+
+/// A step that ended in a script's error.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub inputs: Vec<Value>,
+    pub report: String,
+}
+
+/// An item of the track. `N` and `V` are a name and a value, borrowed for writing.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Mark<N, V> {
+    /// What follows happened on this tick.
+    Tick(u32),
+    Event {
+        who: N,
+        name: N,
+        data: V,
+    },
+    Tile {
+        x: i32,
+        y: i32,
+        tile: StoredTile,
+    },
+    Sample(Sample),
+}
+
+/// The bodies, as changes to the list that the sample before left.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Sample {
+    /// Indices into the old list, rising.
+    pub gone: Vec<u32>,
+    /// Ids and radii to append. A new body starts at [0, 0] with no state.
+    pub new: Vec<(Name, f32)>,
+    /// Indices into the new list, with new states.
+    pub states: Vec<(u32, Name)>,
+    /// For every body, how far it went along x and y, in [`STEPS_PER_CELL`]ths of a cell, and its
+    /// facing: the signs of x and y, as `3 * (y + 1) + (x + 1)`.
+    pub moves: Vec<(i32, i32, u8)>,
+}
+
+/// The track's resolution: a pixel, with the usual tiles.
+pub(super) const STEPS_PER_CELL: f32 = 32.0;
+
+/// A tile, as far as it is drawn.
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredTile {
+    symbol: char,
+    cost: f32,
+    end_only: bool,
+    locked: bool,
+    see_through: bool,
+}
+
+impl From<Tile> for StoredTile {
+    fn from(tile: Tile) -> Self {
+        let Tile { cost, end_only, locked, see_through, .. } = tile;
+        Self { symbol: tile.symbol(), cost, end_only, locked, see_through }
+    }
+}
+
+impl StoredTile {
+    pub fn tile(&self) -> Option<Tile> {
+        let Self { symbol, cost, end_only, locked, see_through } = *self;
+        Some(Tile { kind: Tile::from_symbol(symbol)?.kind, cost, end_only, locked, see_through })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredGrid {
+    width: u32,
+    height: u32,
+    pub cell_size: f32,
+    origin: [f32; 2],
+    /// Row by row: a count of equal cells, and their tile.
+    runs: Vec<(u32, StoredTile)>,
+}
+
+impl From<&Grid> for StoredGrid {
+    fn from(grid: &Grid) -> Self {
+        let mut runs: Vec<(u32, Tile)> = Vec::new();
+        for tile in grid.cells().map(|cell| grid.tile(cell)) {
+            match runs.last_mut() {
+                Some((count, last)) if *last == tile => *count += 1,
+                _ => runs.push((1, tile)),
+            }
+        }
+        let origin = grid.bounds().min;
+        Self {
+            width: grid.width(),
+            height: grid.height(),
+            cell_size: grid.cell_size(),
+            origin: [origin.x, origin.y],
+            runs: runs.into_iter().map(|(count, tile)| (count, tile.into())).collect(),
+        }
+    }
+}
+
+impl StoredGrid {
+    pub fn grid(&self) -> Option<Grid> {
+        let origin = Some(Vec2::from(self.origin)).filter(|origin| origin.is_finite())?;
+        let mut grid = Grid::new(self.width, self.height, self.cell_size).ok()?.with_origin(origin);
+        let mut cells = grid.cells();
+        for (count, tile) in &self.runs {
+            let tile = tile.tile()?;
+            (0..*count)
+                .try_for_each(|_| cells.next().and_then(|at: Cell| grid.set(at, tile).ok()))?;
+        }
+        cells.next().is_none().then_some(grid)
+    }
+}
