@@ -1,8 +1,82 @@
 //! `npcsim init`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-pub(super) fn run(_: Args, _: &mut dyn std::io::Write) -> super::Outcome {
-    Err(crate::Error::from(crate::Diagnostic::new("this subcommand is not built yet")).into())
+use super::common::{self, shell_word};
+use super::{Outcome, Verdict};
+use crate::{Diagnostic, Error, Result, testing};
+
+const SCENARIO: &str = "scenarios/guard.toml";
+const SNAPSHOT: &str = "snapshots/guard.snap";
+
+/// The example, whose test passes only if all of it is written.
+const EXAMPLE: [(&str, &str); 2] = [
+    ("scripts/guard.lua", include_str!("templates/guard.lua")),
+    (SCENARIO, include_str!("templates/guard.toml")),
+];
+
+/// What tells editors about this release's API and keys.
+const TYPES: [(&str, &str); 1] = [
+    ("types/scenario.schema.json", include_str!("../../types/scenario.schema.json")),
+];
+
+/// Files that a game's folder may have already.
+const SETTINGS: [(&str, &str); 3] = [
+    (".luarc.json", include_str!("templates/luarc.json")),
+    (".taplo.toml", include_str!("templates/taplo.toml")),
+    (".gitignore", include_str!("templates/gitignore")),
+];
+
+/// Start a project: a behaviour, a scenario, its snapshot, and types for editors.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  npcsim init my-game
+  npcsim init . --types")]
+pub(super) struct Args {
+    /// The folder, which is made if need be. No file in it is replaced
+    dir: PathBuf,
+    /// Write only the Lua types and the JSON Schema, over those of an earlier release
+    #[arg(long)]
+    types: bool,
+}
+
+pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+    let dir = &args.dir;
+    if args.types {
+        TYPES.iter().try_for_each(|(name, text)| common::write_file(&dir.join(name), text))?;
+        writeln!(out, "Wrote {}", TYPES.map(|(name, _)| name).join(" and "))?;
+        return Ok(Verdict::Fine);
+    }
+    refuse_a_project(dir)?;
+    let mut report = String::new();
+    for (name, text) in EXAMPLE.iter().chain(&TYPES).chain(&SETTINGS) {
+        let path = dir.join(name);
+        if path.exists() {
+            report += &format!("  kept   {name}, which was there already\n");
+        } else {
+            common::write_file(&path, text)?;
+            report += &format!("  wrote  {name}\n");
+        }
+    }
+    for case in testing::discover([dir.join(SCENARIO)])? {
+        common::write_snapshot(&case, &testing::snapshot(&case.path)?)?;
+    }
+    let cd =
+        if dir == Path::new(".") { String::new() } else { format!("  cd {}\n", shell_word(dir)) };
+    writeln!(
+        out,
+        "{report}  wrote  {SNAPSHOT}\n\nNext:\n{cd}  npcsim test\n  npcsim play {SCENARIO}"
+    )?;
+    Ok(Verdict::Fine)
+}
+
+fn refuse_a_project(dir: &Path) -> Result<()> {
+    let names = EXAMPLE.iter().map(|(name, _)| *name).chain([SNAPSHOT]);
+    let taken = names.map(|name| dir.join(name)).find(|path| path.exists());
+    taken.map_or(Ok(()), |path| {
+        let exists = Diagnostic::new(format!("`{}` exists already", path.display()));
+        Err(Error::from(exists.help("choose another folder, or add `--types` to update this one")))
+    })
 }

@@ -1,8 +1,200 @@
 //! `npcsim run`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::io::{self, Write};
+use std::path::PathBuf;
 
-pub(super) fn run(_: Args, _: &mut dyn std::io::Write) -> super::Outcome {
-    Err(crate::Error::from(crate::Diagnostic::new("this subcommand is not built yet")).into())
+use serde_json::json;
+
+use super::common::{self, Progress, Trace, remark, unwritable};
+use super::{Failure, Outcome, Verdict};
+use crate::replay::Recorder;
+use crate::scenario::{Scenario, tick_at};
+use crate::sim::Simulation;
+use crate::testing::{self, Judge, Judgement, words};
+use crate::{Diagnostic, Error, Result};
+
+/// Run a scenario, check its expectations and print how it ended.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  npcsim run scenarios/office.toml -v
+  npcsim run scenarios/office.toml --seed 3 --record office.replay
+  npcsim run scenarios/office.toml --duration 5 --save early.save
+  npcsim run scenarios/office.toml --resume early.save --json")]
+pub(super) struct Args {
+    /// A scenario's TOML file
+    scenario: PathBuf,
+    /// Use this seed instead of the scenario's
+    #[arg(long, conflicts_with = "resume")]
+    seed: Option<u64>,
+    /// Stop at this game time instead of the scenario's
+    #[arg(long, value_name = "SECONDS", value_parser = common::seconds, allow_negative_numbers = true)]
+    duration: Option<f64>,
+    /// Print every input and event as it happens
+    #[arg(short, long)]
+    verbose: bool,
+    /// Print the outcome as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write every body and event of every tick, as JSON lines
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Write a recording, for `replay` and `view`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Save the state at the end
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Start from a save, with the scenario's scripts
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
+}
+
+pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+    check_paths(&args)?;
+    let mut sim = start(&args)?;
+    // The scenario keeps its own duration, so that a shorter run is known to be a part of it.
+    let whole = sim.scenario().ticks();
+    let last = match args.duration {
+        Some(seconds) => tick_at(seconds, sim.scenario().tick_rate),
+        None => testing::last_tick(sim.scenario())?,
+    };
+    if sim.tick() > last {
+        let [saved, end] = [sim.tick(), last].map(|tick| words::seconds(tick, sim.scenario()));
+        let late =
+            Diagnostic::new(format!("the save is from {saved} s, but the run ends at {end} s"));
+        return Err(Error::from(late.help("give a later `--duration`")).into());
+    }
+    let mut judge = Judge::new(&mut sim, last.max(whole.unwrap_or(0)))?;
+    common::catch_interrupts()?;
+    play(&args, &mut sim, &mut judge, last, out)?;
+    if let Some(path) = &args.save {
+        sim.save_to(path)?;
+    }
+    let judgement = judge.finish(&sim)?;
+    let printed = print(&args, &sim, &judgement, out);
+    if let Err(failures) = Error::check(judgement.failures) {
+        remark(format_args!("\n{}", failures.coloured()));
+        return printed.or_else(common::unless_closed).map(|()| Verdict::CheckFailed);
+    }
+    printed?;
+    if sim.tick() < last {
+        remark(format_args!("interrupted at {}", words::moment(sim.tick(), sim.scenario())));
+        return Ok(Verdict::Interrupted);
+    }
+    Ok(Verdict::Fine)
+}
+
+/// Refuses now what would lose a file, or the work of a long run.
+fn check_paths(args: &Args) -> Result<()> {
+    let outputs = [&args.save, &args.record, &args.trace];
+    for (index, path) in outputs.into_iter().enumerate() {
+        let Some(path) = path else { continue };
+        // A save may replace the one that it carries on from.
+        let resumed = args.resume.iter().filter(|_| index > 0);
+        let earlier = outputs[..index].iter().copied().flatten();
+        for other in earlier.chain(resumed).chain([&args.scenario]) {
+            common::check_not_overwritten(other, path)?;
+        }
+        if path.parent().is_some_and(|folder| !folder.join(".").is_dir()) {
+            return Err(unwritable(path, "its folder does not exist"));
+        }
+    }
+    Ok(())
+}
+
+fn start(args: &Args) -> Result<Simulation> {
+    let Some(path) = &args.resume else { return common::load(&args.scenario, args.seed) };
+    let scenario = Scenario::load(&args.scenario)?;
+    let (sources, file) = Scenario::locate(path);
+    let (sim, notes) = Simulation::resume(&scenario, &sources.bytes(&file)?).map_err(|error| {
+        error.map(
+            |each| if each.file.is_some() { each } else { each.in_file(sources.display(&file)) },
+        )
+    })?;
+    notes.iter().for_each(|note| remark(format_args!("note: {note}")));
+    Ok(sim)
+}
+
+/// Steps up to tick `last`, or to Ctrl-C. The trace and the recording survive an error.
+fn play(
+    args: &Args,
+    sim: &mut Simulation,
+    judge: &mut Judge,
+    last: u32,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let mut recorder = args.record.as_ref().map(|path| Recorder::create(path, sim)).transpose()?;
+    let mut trace = args.trace.as_ref().map(|path| Trace::create(path, sim)).transpose()?;
+    let progress = Progress::new((last - sim.tick()).into(), "ticks");
+    let mut show = |lines: String| match args.verbose && !args.json {
+        _ if lines.is_empty() => Ok(()),
+        true => progress.aside(|| out.write_all(lines.as_bytes())),
+        false => progress.aside(|| io::stderr().write_all(lines.as_bytes())),
+    };
+    show(event_log(sim, args.verbose))?;
+    judge.observe(sim)?;
+    while sim.tick() < last && !common::interrupted() {
+        if args.verbose {
+            show(input_log(sim))?;
+        }
+        let stepped = match &mut recorder {
+            Some(recorder) => recorder.step(sim, &[]),
+            None => sim.step(&[]),
+        };
+        // What a script printed just before its error is what its author most wants to see.
+        let shown = show(event_log(sim, args.verbose));
+        stepped?;
+        shown?;
+        trace.as_mut().map(|trace| trace.write(sim)).transpose()?;
+        judge.observe(sim)?;
+        progress.advance();
+    }
+    recorder.map(|recorder| recorder.finish(sim)).transpose()?;
+    trace.map(Trace::finish).transpose()?;
+    Ok(())
+}
+
+/// What scripts printed on this tick, or with `all`, every event.
+fn event_log(sim: &Simulation, all: bool) -> String {
+    let events = sim.events().iter().filter(|event| all || event.name == "log");
+    events.map(|event| log_line(sim, &event.who, &words::event(event))).collect()
+}
+
+/// The inputs that are about to fire.
+fn input_log(sim: &Simulation) -> String {
+    let inputs =
+        sim.scenario().inputs_at(sim.tick()).iter().map(|(_, input, _)| words::input(input));
+    inputs.map(|(who, _, text)| log_line(sim, &who, &text)).collect()
+}
+
+fn log_line(sim: &Simulation, who: &str, text: &str) -> String {
+    let time = words::seconds(sim.tick(), sim.scenario());
+    format!("{time:>8}  {:12}  {text}\n", words::one_line(who))
+}
+
+fn print(
+    args: &Args,
+    sim: &Simulation,
+    judgement: &Judgement,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let (met, failed, undecided) = (judgement.met, judgement.failures.len(), judgement.undecided);
+    if args.json {
+        let mut outcome = common::outcome_json(sim)?;
+        let counts = json!({ "met": met, "failed": failed, "undecided": undecided });
+        outcome.insert("expectations".into(), counts);
+        return Ok(writeln!(out, "{}", serde_json::Value::Object(outcome))?);
+    }
+    let mut text = common::outcome_text(sim)?;
+    if args.verbose {
+        text.insert(0, '\n');
+    }
+    let counts = [(met, "met"), (failed, "failed"), (undecided, "not decided by a partial run")];
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let counts: Vec<String> = counts.map(|(count, what)| format!("{count} {what}")).collect();
+    if !counts.is_empty() {
+        text += &format!("Expectations: {}\n", counts.join(", "));
+    }
+    Ok(out.write_all(text.as_bytes())?)
 }

@@ -150,6 +150,6 @@ impl Origin {
 }
 
 /// The nearest tick to a time.
-fn tick_at(seconds: f64, tick_rate: u32) -> u32 {
+pub(crate) fn tick_at(seconds: f64, tick_rate: u32) -> u32 {
     (seconds * f64::from(tick_rate)).round() as u32
 }

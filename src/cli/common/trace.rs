@@ -1,0 +1,90 @@
+//! `--trace`: a line of JSON for the map, then one for each tick.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::outcome::{BodyJson, hex};
+use super::unwritable;
+use crate::Value;
+use crate::cli::Failure;
+use crate::sim::Simulation;
+
+/// In bytes. A large scene writes megabytes a tick.
+const BUFFER: usize = 1 << 18;
+
+#[derive(Serialize)]
+struct Tick<'a> {
+    tick: u32,
+    checksum: String,
+    bodies: Vec<BodyJson<'a>>,
+    events: Vec<EventJson<'a>>,
+    /// Cells that changed: column, row and character.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tiles: Vec<(i32, i32, char)>,
+}
+
+#[derive(Serialize)]
+struct EventJson<'a> {
+    who: &'a str,
+    event: &'a str,
+    data: &'a Value,
+}
+
+pub(in crate::cli) struct Trace {
+    path: PathBuf,
+    file: BufWriter<File>,
+}
+
+impl Trace {
+    /// Writes the map and the present tick.
+    pub fn create(path: &Path, sim: &Simulation) -> Result<Self, Failure> {
+        let file = File::create(path).map_err(|error| unwritable(path, error))?;
+        let mut trace = Self { path: path.into(), file: BufWriter::with_capacity(BUFFER, file) };
+        let grid = sim.grid();
+        trace.line(&json!({
+            "tick_rate": sim.scenario().tick_rate,
+            "cell_size": grid.cell_size(),
+            "origin": [grid.bounds().min.x, grid.bounds().min.y],
+            "rows": grid.rows(),
+        }))?;
+        trace.write(sim)?;
+        Ok(trace)
+    }
+
+    /// Call after each step.
+    pub fn write(&mut self, sim: &Simulation) -> Result<(), Failure> {
+        let events = sim.events().iter();
+        let tiles = sim.tile_edits().iter().map(|(cell, tile)| (cell.x, cell.y, tile.symbol()));
+        self.line(&Tick {
+            tick: sim.tick(),
+            checksum: hex(sim.checksum()),
+            bodies: sim.bodies().map(BodyJson::from).collect(),
+            events: events
+                .map(|e| EventJson { who: &e.who, event: &e.name, data: &e.data })
+                .collect(),
+            tiles: tiles.collect(),
+        })
+    }
+
+    /// Dropping it flushes too, but cannot report a failure.
+    pub fn finish(mut self) -> Result<(), Failure> {
+        self.file.flush().map_err(|error| self.failure(error))
+    }
+
+    fn line(&mut self, json: &impl Serialize) -> Result<(), Failure> {
+        let written = serde_json::to_writer(&mut self.file, json).map_err(io::Error::from);
+        written.and_then(|()| self.file.write_all(b"\n")).map_err(|error| self.failure(error))
+    }
+
+    /// The trace may be `/dev/stdout`, piped into `head`.
+    fn failure(&self, error: io::Error) -> Failure {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => error.into(),
+            _ => unwritable(&self.path, error).into(),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! `npcsim test`.
+
+mod case;
+mod report;
+mod snap;
+
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::common::{self, Progress};
+use super::{Failure, Outcome, Verdict};
+use crate::Diagnostic;
+use crate::testing::{self, Case};
+use case::{Finding, Standing};
+
+/// The most seeds in one sweep.
+const MAX_SEEDS: u64 = 10_000_000;
+
+/// Run scenarios and recordings, and check their expectations and snapshots.
+///
+/// Each is also saved and resumed part-way, and must end the same. A failure leaves a recording
+/// beside its snapshot.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  npcsim test
+  npcsim test scenarios/office.toml --accept
+  npcsim test --filter guard --seeds 1..100
+  npcsim test --shard 1/4 --junit results.xml")]
+pub(super) struct Args {
+    /// Files or folders [default: scenarios]
+    paths: Vec<PathBuf>,
+    /// Run only the tests whose name contains this
+    #[arg(short, long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Write the snapshots that are missing or differ. A failed expectation still fails
+    #[arg(long, conflicts_with = "seeds")]
+    accept: bool,
+    /// Check the expectations under each of these seeds, both ends included, and no snapshots
+    #[arg(long, value_name = "FIRST..LAST", value_parser = seeds)]
+    seeds: Option<RangeInclusive<u64>>,
+    /// Run one part of the tests, for a CI matrix
+    #[arg(long, value_name = "PART/PARTS", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+    /// Write the results as JUnit XML too
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// List what no test reached even after a part of the tests, and in built-in behaviours too
+    #[arg(long)]
+    coverage: bool,
+}
+
+fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once("..").ok_or("expected a range such as 1..100")?;
+    match (first.parse::<u64>(), last.trim_start_matches('=').parse::<u64>()) {
+        (Ok(first), Ok(last)) if first <= last && last - first < MAX_SEEDS => Ok(first..=last),
+        _ => Err(format!("expected a rising range of at most {MAX_SEEDS} seeds, such as 1..100")),
+    }
+}
+
+fn shard(text: &str) -> Result<(usize, usize), String> {
+    let numbers = text.split_once('/').and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
+    let valid = numbers.filter(|(part, parts)| (1..=*parts).contains(part));
+    valid.ok_or_else(|| "expected a part and the number of parts, from 1/4 to 4/4 say".into())
+}
+
+pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+    let start = Instant::now();
+    let cases = select(&args)?;
+    let runs_each = args.seeds.as_ref().map_or(1, |seeds| seeds.end() - seeds.start() + 1);
+    let progress = Progress::new(cases.len() as u64 * runs_each, "runs");
+    let examine = |case| match &args.seeds {
+        Some(seeds) => case::sweep(case, seeds.clone(), &progress),
+        None => case::test(case, args.accept, &progress),
+    };
+    // One at a time, since one long scenario can outweigh all the others.
+    let findings: Vec<Finding<'_>> = cases.par_iter().with_max_len(1).map(examine).collect();
+    drop(progress);
+    if let Some(path) = &args.junit {
+        report::junit(&findings, path)?;
+    }
+
+    let any = |standing| findings.iter().any(|finding| finding.standing == standing);
+    let (broken, failed) = (any(Standing::Broken), any(Standing::Failed));
+    let is_whole = args.paths.is_empty() && args.filter.is_none() && args.shard.is_none();
+    let mut text = report::results(&findings);
+    if args.coverage || (is_whole && !broken) {
+        text += &report::unreached(&findings, args.coverage);
+    }
+    text += &report::orphans(&snap::orphans(&cases));
+    text += &report::totals(&findings, start.elapsed());
+    out.write_all(text.as_bytes()).map_err(Failure::from).or_else(common::unless_closed)?;
+    report::errors(&findings)?;
+    Ok(if failed { Verdict::CheckFailed } else { Verdict::Fine })
+}
+
+fn select(args: &Args) -> crate::Result<Vec<Case>> {
+    let mut cases = match args.paths.as_slice() {
+        [] if PathBuf::from("scenarios").is_dir() => testing::discover(["scenarios"])?,
+        paths => testing::discover(paths)?,
+    };
+    if cases.is_empty() {
+        return Err(common::nothing_found("no scenario or recording to test"));
+    }
+    if let Some(filter) = &args.filter {
+        let help = crate::value::did_you_mean(filter, cases.iter().map(|case| &case.name));
+        cases.retain(|case| case.name.to_lowercase().contains(&filter.to_lowercase()));
+        if cases.is_empty() {
+            let none = Diagnostic::new(format!("no test has `{filter}` in its name"));
+            return Err(Diagnostic { help, ..none }.into());
+        }
+    }
+    let (part, parts) = args.shard.unwrap_or((1, 1));
+    Ok(cases.into_iter().skip(part - 1).step_by(parts).collect())
+}

@@ -1,0 +1,287 @@
+//! Judges a scenario's expectations as it runs, in constant memory.
+
+use std::ops::RangeInclusive;
+
+use super::{typos, words};
+use crate::scenario::{Claim, Expectation, Origin, Scenario, When, split_id};
+use crate::sim::{Event, Simulation, Watch};
+use crate::source::{Diagnostic, Error, Result};
+use crate::value::{Problem, Table, Value};
+
+/// How a run's expectations came out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Judgement {
+    pub met: usize,
+    /// Those about a part of the scenario that the run did not cover.
+    pub undecided: usize,
+    pub failures: Vec<Diagnostic>,
+}
+
+pub(crate) struct Judge {
+    scenario: Scenario,
+    /// The first tick whose events are all seen, and the last that expectations are about.
+    span: RangeInclusive<u32>,
+    /// One for each of the scenario's expectations.
+    tallies: Vec<Tally>,
+}
+
+#[derive(Default)]
+struct Tally {
+    watch: Option<Watch>,
+    /// Set as soon as the rest of the run cannot change it.
+    verdict: Option<Result<(), Diagnostic>>,
+    /// Events counted, or ticks on which the expression gave an answer.
+    count: u64,
+    first_and_last: Option<(u32, u32)>,
+    /// Whether its `who` has been in the world.
+    who_seen: bool,
+    /// The last error of an `eventually` that asks about something not there yet.
+    pending_error: Option<Problem>,
+}
+
+impl Judge {
+    /// Compiles the expectations. `last` is the tick at which the scenario is meant to end.
+    pub fn new(sim: &mut Simulation, last: u32) -> Result<Self> {
+        let scenario = sim.scenario().clone();
+        let (mut tallies, mut errors) = (Vec::new(), Vec::new());
+        for (expectation, origin) in scenario.expectations.iter() {
+            let mut tally = Tally::default();
+            match &expectation.claim {
+                Claim::That { lua, .. } => match sim.watch(lua) {
+                    Ok(watch) => tally.watch = Some(watch),
+                    Err(problem) => errors.push(scenario.blame(origin, problem.under("that"))),
+                },
+                Claim::Event { who, .. } => {
+                    tally.who_seen = who.as_ref().is_none_or(|who| is_declared(&scenario, who));
+                }
+            }
+            tallies.push(tally);
+        }
+        Error::check(errors)?;
+        // A resumed run has lost the events of the tick that it was saved on.
+        let first = if sim.tick() == 0 { 0 } else { sim.tick() + 1 };
+        Ok(Self { scenario, span: first..=last, tallies })
+    }
+
+    /// Call at the start and after each step. An expression's error is the run's error.
+    pub fn observe(&mut self, sim: &mut Simulation) -> Result<()> {
+        let tick = sim.tick();
+        for ((expectation, origin), tally) in
+            self.scenario.expectations.iter().zip(&mut self.tallies)
+        {
+            let window = window(expectation, &self.span);
+            if let Claim::Event { who: Some(who), .. } = &expectation.claim {
+                tally.who_seen = tally.who_seen
+                    || sim.body(who).is_some()
+                    || sim.events().iter().any(|event| is_from(event, who));
+            }
+            if tally.verdict.is_some() || !window.contains(&tick) {
+                continue;
+            }
+            match &expectation.claim {
+                Claim::That { when: When::End, .. } if tick != *window.end() => {}
+                Claim::That { lua, when } => tally.evaluate(sim, lua, *when, origin)?,
+                Claim::Event { name, who, data, .. } => {
+                    let counts = |event: &&Event| {
+                        event.name == *name
+                            && who.as_ref().is_none_or(|who| is_from(event, who))
+                            && carries(&event.data, data)
+                    };
+                    for _ in sim.events().iter().filter(counts) {
+                        tally.count += 1;
+                        tally.first_and_last.get_or_insert((tick, tick)).1 = tick;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, sim: &Simulation) -> Result<Judgement> {
+        let mut judgement = Judgement::default();
+        for ((expectation, origin), tally) in self.scenario.expectations.iter().zip(self.tallies) {
+            let window = window(expectation, &self.span);
+            let covered = self.span.start() <= window.start()
+                && !window.is_empty()
+                && sim.tick() >= *window.end();
+            let happened = tally.first_and_last.is_some();
+            let slip = || if happened { None } else { typos::find(sim, &expectation.claim) };
+            match tally.conclude(sim, expectation, origin, covered)? {
+                None => judgement.undecided += 1,
+                Some(Ok(())) => match slip() {
+                    None => judgement.met += 1,
+                    Some(typo) => judgement.failures.push(self.scenario.blame(origin, typo)),
+                },
+                Some(Err(mut failure)) => {
+                    failure.help = failure.help.or_else(|| slip()?.help);
+                    judgement.failures.push(failure);
+                }
+            }
+        }
+        Ok(judgement)
+    }
+}
+
+impl Tally {
+    fn evaluate(
+        &mut self,
+        sim: &mut Simulation,
+        lua: &str,
+        when: When,
+        origin: &Origin,
+    ) -> Result<()> {
+        let Some(watch) = &self.watch else { return Ok(()) };
+        let holds = match sim.holds(watch) {
+            Ok(holds) => holds,
+            Err(problem) if when == When::Eventually && is_about_nil(&problem) => {
+                self.pending_error = Some(problem);
+                return Ok(());
+            }
+            Err(problem) => return Err(broken(sim, lua, origin, problem)),
+        };
+        self.count += 1;
+        let failure = |what: &str| {
+            let message = format!("{what} at {}", words::moment(sim.tick(), sim.scenario()));
+            Some(Err(failed(sim, lua, origin, message)))
+        };
+        self.verdict = match (when, holds) {
+            (When::End | When::Eventually, true) => Some(Ok(())),
+            (When::End, false) => failure("this should hold at the end, but does not"),
+            (When::Always, false) => failure("this should always hold, but does not"),
+            (When::Never, true) => failure("this should never hold, but does"),
+            (When::Eventually | When::Never, false) | (When::Always, true) => None,
+        };
+        Ok(())
+    }
+
+    /// `None` if the run did not cover enough of the expectation's time to tell.
+    fn conclude(
+        self,
+        sim: &Simulation,
+        expectation: &Expectation,
+        origin: &Origin,
+        covered: bool,
+    ) -> Result<Option<Result<(), Diagnostic>>> {
+        let scenario = sim.scenario();
+        let during = expectation.between.as_ref().map_or(String::new(), |ticks| {
+            let [from, to] = [ticks.start(), ticks.end()].map(|t| words::seconds(*t, scenario));
+            format!(" between {from} s and {to} s")
+        });
+        let verdict = match &expectation.claim {
+            _ if self.verdict.is_some() => return Ok(self.verdict),
+            Claim::That { .. } if !covered => return Ok(None),
+            Claim::That { lua, when: When::Eventually } => {
+                if let Some(problem) = self.pending_error.filter(|_| self.count == 0) {
+                    return Err(broken(sim, lua, origin, problem));
+                }
+                let message = format!("this should hold at some time{during}, but never does");
+                Err(failed(sim, lua, origin, message))
+            }
+            Claim::That { .. } => Ok(()),
+            Claim::Event { who: Some(who), .. } if covered && !self.who_seen => {
+                let ids = sim.bodies().map(|body| body.id);
+                Err(scenario.blame(origin, Problem::unknown("body", who, ids).under("who")))
+            }
+            Claim::Event { name, who, count, .. } => {
+                let settled = self.count > *count.end()
+                    || (self.count >= *count.start() && *count.end() == u64::MAX);
+                if !covered && !settled {
+                    return Ok(None);
+                }
+                if count.contains(&self.count) {
+                    return Ok(Some(Ok(())));
+                }
+                let from = who.as_ref().map_or(String::new(), |who| format!(" from `{who}`"));
+                let message = format!(
+                    "expectation failed: `{name}`{from} should happen {}{during}, but {}",
+                    wanted(count),
+                    self.what_happened(scenario),
+                );
+                Err(scenario.blame(origin, Problem::new(message).under("event")))
+            }
+        };
+        Ok(Some(verdict))
+    }
+
+    fn what_happened(&self, scenario: &Scenario) -> String {
+        let Some((first, last)) = self.first_and_last else { return "never does".into() };
+        let first = words::moment(first, scenario);
+        match self.count {
+            1 => format!("happens once, at {first}"),
+            n => format!("happens {n} times, from {first} to {}", words::moment(last, scenario)),
+        }
+    }
+}
+
+fn wanted(count: &RangeInclusive<u64>) -> String {
+    let times = |n| if n == 1 { "once".to_owned() } else { format!("{n} times") };
+    match (*count.start(), *count.end()) {
+        (least, most) if least == most => times(least),
+        (least, u64::MAX) => format!("at least {}", times(least)),
+        (0, most) => format!("at most {}", times(most)),
+        (least, most) => format!("{least} to {most} times"),
+    }
+}
+
+fn window(expectation: &Expectation, span: &RangeInclusive<u32>) -> RangeInclusive<u32> {
+    let between = expectation.between.clone().unwrap_or(0..=u32::MAX);
+    *between.start()..=*between.end().min(span.end())
+}
+
+fn is_declared(scenario: &Scenario, who: &str) -> bool {
+    who == "world"
+        || scenario.bodies.iter().any(|(spec, _)| spec.id.as_deref() == Some(who))
+        || scenario.flocks.iter().any(|(flock, _)| flock.id == who)
+}
+
+/// `rat` stands for `rat_1`, `rat_2` and so on as well.
+fn is_from(event: &Event, who: &str) -> bool {
+    event.who == who || split_id(&event.who).is_some_and(|(group, _)| group == who)
+}
+
+fn carries(data: &Value, wanted: &Table) -> bool {
+    wanted.iter().all(|(key, value)| data.get(key).is_some_and(|found| alike(found, value)))
+}
+
+/// Equal as a scenario's author sees it: 2 is 2.0, and a body is its id.
+fn alike(found: &Value, wanted: &Value) -> bool {
+    match (found.as_list(), wanted) {
+        (Some(found), Value::List(wanted)) => {
+            found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| alike(a, b))
+        }
+        (_, Value::Table(wanted)) => carries(found, wanted),
+        (_, Value::Text(text)) => found.as_str() == Some(text),
+        (_, Value::Int(_) | Value::Float(_)) => found.as_f64() == wanted.as_f64(),
+        _ => found == wanted,
+    }
+}
+
+fn is_about_nil(problem: &Problem) -> bool {
+    problem.message.contains("attempt to") && problem.message.contains("nil")
+}
+
+/// A failure, with the present state of each body that the expression names.
+fn failed(sim: &Simulation, lua: &str, origin: &Origin, message: String) -> Diagnostic {
+    let problem = Problem::new(format!("expectation failed: {message}")).under("that");
+    let mut failure = sim.scenario().blame(origin, problem);
+    for body in typos::quoted(lua).filter_map(|(_, id)| sim.body(id)) {
+        let time = words::seconds(sim.tick(), sim.scenario());
+        let state = if body.state.is_empty() { "".into() } else { format!(" in {}", body.state) };
+        let note = format!("at {time} s, {} is{state} at {}", body.id, words::point(body.position));
+        if !failure.notes.contains(&note) {
+            failure.notes.push(note);
+        }
+    }
+    failure
+}
+
+fn broken(sim: &Simulation, lua: &str, origin: &Origin, mut problem: Problem) -> Error {
+    let is_get = |before: &str| before.trim_end_matches([' ', '(']).ends_with(":get");
+    let absent = typos::quoted(lua).find(|(before, id)| is_get(before) && sim.body(id).is_none());
+    if let Some((_, id)) = absent.filter(|_| is_about_nil(&problem)) {
+        let present = Problem::unknown("body", id, sim.bodies().map(|body| body.id));
+        problem.help = Some(format!("`world:get` gave nil: {present}"));
+    }
+    let moment = words::moment(sim.tick(), sim.scenario());
+    sim.scenario().blame(origin, problem.under("that")).note(format!("at {moment}")).into()
+}

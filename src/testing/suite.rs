@@ -1,0 +1,96 @@
+//! Finds a project's tests, and the snapshot that belongs to each.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::is_recording;
+use crate::source::{Diagnostic, Error, Result};
+
+/// A scenario or a recording on disk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Case {
+    /// The file.
+    pub path: PathBuf,
+    /// Its path under `scenarios/`, without the ending and with `__` for each `/`.
+    pub name: String,
+    /// `snapshots/NAME.snap`, beside `scenarios/`, or beside the file if it is in no such folder.
+    pub snapshot: PathBuf,
+}
+
+impl Case {
+    fn at(path: PathBuf) -> Result<Self> {
+        let is_root = |folder: &&Path| folder.ends_with("scenarios");
+        let whole = match path.ancestors().skip(1).find(is_root) {
+            Some(_) => path.clone(),
+            None => path.canonicalize().map_err(|error| unreadable(&path, &error))?,
+        };
+        let (project, inner) = match whole.ancestors().skip(1).find(is_root) {
+            Some(root) => (root.parent(), whole.strip_prefix(root).unwrap_or(&whole)),
+            None => (path.parent(), Path::new(path.file_name().unwrap_or_default())),
+        };
+        // A recording is often named after the scenario that it lies beside.
+        let has_namesake = is_recording(&path) && path.with_extension("toml").exists();
+        let inner = if has_namesake { inner.to_owned() } else { inner.with_extension("") };
+        let name = inner.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("__");
+        let snapshot = project.unwrap_or(Path::new("")).join(format!("snapshots/{name}.snap"));
+        Ok(Self { path, name, snapshot })
+    }
+}
+
+/// The scenarios and recordings at or under `paths`, sorted by path. A folder that holds a
+/// `scenarios/` folder stands for that one.
+///
+/// # Errors
+/// If a path cannot be read, or two files would share a snapshot.
+pub fn discover(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Case>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let (path, inner) = (path.as_ref(), path.as_ref().join("scenarios"));
+        let root = if inner.is_dir() { &inner } else { path };
+        files.extend(files_under(root, &["toml", "replay"])?);
+    }
+    files.sort();
+    files.dedup();
+    let cases = files.into_iter().map(Case::at).collect::<Result<Vec<_>>>()?;
+    let mut owners = BTreeMap::new();
+    for case in &cases {
+        if let Some(other) = owners.insert(&case.snapshot, &case.path) {
+            let [a, b, snapshot] = [other, &case.path, &case.snapshot].map(|path| path.display());
+            let message = format!("`{a}` and `{b}` would share the snapshot `{snapshot}`");
+            return Err(Diagnostic::new(message).help("rename one").into());
+        }
+    }
+    Ok(cases)
+}
+
+/// `path` itself if it is a file, else the files under it with one of `endings`, sorted. Hidden
+/// files and links to folders are passed over.
+pub(crate) fn files_under(path: &Path, endings: &[&str]) -> Result<Vec<PathBuf>> {
+    let path = path.strip_prefix(".").ok().filter(|p| *p != Path::new("")).unwrap_or(path);
+    let failed = |error: io::Error| unreadable(path, &error);
+    if !path.metadata().map_err(failed)?.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut files = Vec::new();
+    for entry in path.read_dir().map_err(failed)? {
+        let entry = entry.map_err(failed)?;
+        let inner = entry.path();
+        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            continue;
+        }
+        let ending = inner.extension().unwrap_or_default();
+        if entry.file_type().map_err(failed)?.is_dir() {
+            files.extend(files_under(&inner, endings)?);
+        } else if endings.iter().any(|wanted| ending.eq_ignore_ascii_case(wanted)) {
+            files.push(inner);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Error {
+    Diagnostic::new(format!("cannot read `{}`: {error}", path.display())).into()
+}

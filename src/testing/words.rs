@@ -1,0 +1,138 @@
+//! Times, places, events and inputs as a designer would say them. Numbers are rounded.
+
+use crate::math::Vec2;
+use crate::scenario::Scenario;
+use crate::sim::Event;
+use crate::value::{Name, Value};
+use crate::world::input::{Input, Who};
+
+/// The most characters of one event's data that are shown.
+const MAX_TEXT: usize = 300;
+
+/// "2.05"
+pub(crate) fn seconds(tick: u32, scenario: &Scenario) -> String {
+    format!("{:.2}", f64::from(tick) / f64::from(scenario.tick_rate))
+}
+
+/// "2.05 s (tick 123)"
+pub(crate) fn moment(tick: u32, scenario: &Scenario) -> String {
+    format!("{} s (tick {tick})", seconds(tick, scenario))
+}
+
+/// "(120, 48)"
+pub(crate) fn point(point: Vec2) -> String {
+    format!("({}, {})", point.x.round() as i64, point.y.round() as i64)
+}
+
+/// "1 test", "2 tests"
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// To two decimals, with no trailing zeros.
+pub(super) fn number(number: f64) -> String {
+    let text = format!("{number:.2}");
+    let text = text.trim_end_matches('0').trim_end_matches('.');
+    if text == "-0" { "0" } else { text }.to_owned()
+}
+
+/// What sort of thing happened, which is what repeats are counted by: "patrol -> chase".
+pub(super) fn headline(event: &Event) -> String {
+    let text = |key| event.data.get(key).and_then(Value::as_str);
+    match (event.name.as_str(), text("from"), text("to")) {
+        ("state", Some(from), Some(to)) => format!("{from} -> {to}"),
+        ("state", None, Some(to)) => format!("starts in {to}"),
+        (name, ..) => name.to_owned(),
+    }
+}
+
+/// The headline and its details: "patrol -> chase (sees player)".
+pub(crate) fn event(event: &Event) -> String {
+    let text = |key| event.data.get(key).and_then(Value::as_str).filter(|text| !text.is_empty());
+    let details = match (event.name.as_str(), &event.data) {
+        ("state", _) if text("to").is_some() => text("why").map(|why| format!(" ({why})")),
+        ("log", _) if text("text").is_some() => text("text").map(|text| format!(": {text}")),
+        (_, data) => details(data),
+    };
+    one_line(&(headline(event) + &details.unwrap_or_default()))
+}
+
+/// Whom an input is for, its action, and the action with its details.
+pub(crate) fn input(input: &Input) -> (Name, String, String) {
+    let who = match input.who() {
+        None => "world".into(),
+        Some(Who::Player) => "player".into(),
+        Some(Who::Id(id)) => id.clone(),
+        Some(Who::Tag(tag)) => format!("#{tag}").into(),
+    };
+    let mut keys = input.to_value().as_table().cloned().unwrap_or_default();
+    let action = keys.remove("do").unwrap_or_default();
+    let action = format!("input {}", action.as_str().unwrap_or_default());
+    keys.remove("who");
+    if let Input::Spawn { npc } = input {
+        let all = npc.to_value();
+        let main = ["id", "at", "count", "behaviour"].into_iter();
+        keys = main.filter_map(|key| Some((key, all.get(key)?.clone()))).collect();
+    }
+    let text = one_line(&(action.clone() + &details(&keys.into()).unwrap_or_default()));
+    (who, action, text)
+}
+
+fn details(data: &Value) -> Option<String> {
+    let text = match data {
+        Value::Nil => String::new(),
+        Value::Table(_) | Value::List(_) => items(data),
+        _ => value(data),
+    };
+    (!text.is_empty()).then(|| format!(": {text}"))
+}
+
+fn items(data: &Value) -> String {
+    let listed = data.as_list().into_iter().flatten().map(value);
+    let pairs = data.as_table().into_iter().flat_map(|table| table.iter());
+    let pairs = pairs.map(|(key, item)| format!("{key} = {}", value(item)));
+    listed.chain(pairs).take(MAX_TEXT).collect::<Vec<_>>().join(", ")
+}
+
+fn value(data: &Value) -> String {
+    match data {
+        Value::Float(float) => number(*float),
+        Value::Body(id) => id.to_string(),
+        Value::List(_) => format!("[{}]", items(data)),
+        Value::Table(table) if !table.is_empty() => format!("{{ {} }}", items(data)),
+        _ => data.to_string(),
+    }
+}
+
+/// Text from a user cannot break a line or drive a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut line = String::new();
+    for c in text.chars() {
+        match c {
+            '\t' => line.push(' '),
+            _ if c.is_control() => line.extend(c.escape_default()),
+            _ => line.push(c),
+        }
+    }
+    line
+}
+
+/// [`printable`], and cut short if it is long.
+pub(crate) fn one_line(text: &str) -> String {
+    match text.char_indices().nth(MAX_TEXT) {
+        Some((end, _)) => printable(&text[..end]) + "...",
+        None => printable(text),
+    }
+}
+
+/// Lines up rows of cells, two spaces apart and indented. A column that is all empty takes no room.
+pub(super) fn columns<const N: usize>(rows: &[[String; N]]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).filter(|(_, width)| *width > 0);
+        let padded: String = cells.map(|(cell, width)| format!("  {cell:width$}")).collect();
+        format!("{}\n", padded.trim_end())
+    };
+    rows.iter().map(line).collect()
+}

@@ -1,0 +1,26 @@
+//! `npcsim init` makes a project that works at once, and replaces no file.
+
+use crate::project::{Project, assert_says};
+
+#[test]
+fn a_new_project_passes_its_test_and_reaches_every_state() {
+    let project = Project::new();
+    project.run("init game", 0);
+    let report = project.run("test game --coverage", 0).out;
+    assert!(report.contains("1 passed") && !report.contains("No test reached"), "{report}");
+    project.run("check game", 0);
+    assert_says(&project.read("game/types/npcsim.lua"), &["---@class npcsim.Npc"]);
+    assert_says(&project.read("game/scenarios/guard.toml"), &["../types/scenario.schema.json"]);
+    assert!(project.path("game/types/scenario.schema.json").exists());
+}
+
+#[test]
+fn a_users_files_are_kept() {
+    let project = Project::new();
+    project.write(".gitignore", "mine").run("init .", 0);
+    project.write("scripts/guard.lua", "mine").write("types/npcsim.lua", "old");
+    assert_says(&project.run("init .", 2).err, &["guard.lua"]);
+    project.run("init . --types", 0);
+    assert_eq!([".gitignore", "scripts/guard.lua"].map(|name| project.read(name)), ["mine"; 2]);
+    assert_ne!(project.read("types/npcsim.lua"), "old");
+}

@@ -1,0 +1,10 @@
+//! The command line and the testing library, as a user meets them: in temporary projects.
+
+mod check;
+mod graph;
+mod init;
+mod project;
+mod run;
+mod shipped;
+mod snapshots;
+mod test;
