@@ -145,7 +145,6 @@ impl<W: Write> Recorder<W> {
     pub fn reload(&mut self, sim: &mut Simulation, scripts: &Sources) -> Result<Vec<String>> {
         self.check(sim)?;
         let (fresh, notes) = reloaded(sim, scripts)?;
-        self.write_ticks()?;
         self.scripts.clear();
         self.write_scripts(Kind::Reload, &fresh)?;
         *sim = fresh;
@@ -185,6 +184,7 @@ impl<W: Write> Recorder<W> {
     }
 
     fn write_scripts(&mut self, kind: Kind, sim: &Simulation) -> Result<()> {
+        self.write_ticks()?;
         self.scripts_loaded = sim.scripts_loaded();
         let scripts: Scripts = StoredScript::all(sim.scenario().sources.bundle())
             .filter(|script| self.scripts.insert(script.name.clone()))
