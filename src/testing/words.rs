@@ -1,5 +1,6 @@
 //! Times, places, events and inputs as a designer would say them. Numbers are rounded.
 
+use crate::map::Place;
 use crate::math::Vec2;
 use crate::scenario::Scenario;
 use crate::sim::Event;
@@ -48,16 +49,23 @@ pub(super) fn headline(event: &Event) -> String {
 
 /// The headline and its details: "patrol -> chase (sees player)".
 pub(crate) fn event(event: &Event) -> String {
-    let text = |key| event.data.get(key).and_then(Value::as_str).filter(|text| !text.is_empty());
-    let details = match (event.name.as_str(), &event.data) {
-        ("state", _) if text("to").is_some() => text("why").map(|why| format!(" ({why})")),
-        ("log", _) if text("text").is_some() => text("text").map(|text| format!(": {text}")),
-        (_, data) => details(data),
+    let field = |key| event.data.get(key);
+    let text = |key| field(key).and_then(Value::as_str);
+    let phrase = match event.name.as_str() {
+        "state" if text("to").is_some() => {
+            let why = text("why").filter(|why| !matches!(*why, "" | "start"));
+            Some(why.map(|why| format!(" ({why})")).unwrap_or_default())
+        }
+        "log" => text("text").map(|text| format!(": {text}")),
+        "arrived" => field("to").map(|to| format!(" at {}", place(to))),
+        "blocked" | "unreachable" => field("to").map(|to| format!(": {}", place(to))),
+        "waypoint" => field("index").map(|index| format!(" {}", value(index))),
+        _ => None,
     };
-    one_line(&(headline(event) + &details.unwrap_or_default()))
+    one_line(&(headline(event) + &phrase.unwrap_or_else(|| details(&event.data))))
 }
 
-/// Whom an input is for, its action, and the action with its details.
+/// Whom an input is for, its action, and the action with its details: "input walk_to b".
 pub(crate) fn input(input: &Input) -> (Name, String, String) {
     let who = match input.who() {
         None => "world".into(),
@@ -65,31 +73,47 @@ pub(crate) fn input(input: &Input) -> (Name, String, String) {
         Some(Who::Id(id)) => id.clone(),
         Some(Who::Tag(tag)) => format!("#{tag}").into(),
     };
-    let mut keys = input.to_value().as_table().cloned().unwrap_or_default();
-    let action = keys.remove("do").unwrap_or_default();
-    let action = format!("input {}", action.as_str().unwrap_or_default());
-    keys.remove("who");
-    if let Input::Spawn { npc } = input {
-        let all = npc.to_value();
-        let main = ["id", "at", "count", "behaviour"].into_iter();
-        keys = main.filter_map(|key| Some((key, all.get(key)?.clone()))).collect();
-    }
-    let text = one_line(&(action.clone() + &details(&keys.into()).unwrap_or_default()));
+    let all = input.to_value();
+    let action = format!("input {}", all.get("do").and_then(Value::as_str).unwrap_or_default());
+    let at = |at: &Place| place(&at.to_value());
+    let phrase = match input {
+        Input::WalkTo { to, .. } | Input::Teleport { to, .. } => format!(" {}", at(to)),
+        Input::Move { direction, .. } => format!(" {}", value(&(*direction).into())),
+        Input::Report { at, .. } => format!(" {}", point(*at)),
+        Input::Set { params, .. } => format!(" {}", items(&params.clone().into())),
+        Input::Send { event, data, .. } => format!(" {event}{}", details(data)),
+        Input::Damage { amount, .. } => format!(" {}", number(*amount)),
+        Input::SetTile { at: cell, tile } => format!(" {} to {}", at(cell), value(tile)),
+        Input::Noise { at: from, range } => format!(" at {}, range {}", at(from), range.round()),
+        Input::Spawn { npc } => {
+            let count = npc.count.map(|count| format!(" {count}")).unwrap_or_default();
+            let name = npc.id.as_deref().or(npc.behaviour.as_deref()).unwrap_or("npc");
+            format!("{count} {name} at {}", at(&npc.at))
+        }
+        Input::Stop { .. } | Input::Jump { .. } | Input::Despawn { .. } => String::new(),
+    };
+    let text = one_line(&format!("{action}{phrase}"));
     (who, action, text)
 }
 
-fn details(data: &Value) -> Option<String> {
+fn place(data: &Value) -> String {
+    let name = || data.as_str().map(str::to_owned);
+    data.as_vec2().map(point).or_else(name).unwrap_or_else(|| value(data))
+}
+
+fn details(data: &Value) -> String {
     let text = match data {
         Value::Nil => String::new(),
         Value::Table(_) | Value::List(_) => items(data),
         _ => value(data),
     };
-    (!text.is_empty()).then(|| format!(": {text}"))
+    if text.is_empty() { text } else { format!(": {text}") }
 }
 
 fn items(data: &Value) -> String {
     let listed = data.as_list().into_iter().flatten().map(value);
     let pairs = data.as_table().into_iter().flat_map(|table| table.iter());
+    let pairs = pairs.filter(|(_, item)| **item != Value::Nil);
     let pairs = pairs.map(|(key, item)| format!("{key} = {}", value(item)));
     listed.chain(pairs).take(MAX_TEXT).collect::<Vec<_>>().join(", ")
 }

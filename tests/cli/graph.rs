@@ -21,5 +21,17 @@ fn nested_states_and_awkward_names_are_drawn() {
              { from = "work", to = "note", on = "<b>hi</b>; x --> y" },
              { to = "work", when = require("npcsim").when.after(2) } } }"#,
     );
-    insta::assert_snapshot!(project.run("graph scripts/shop.lua", 0).out, @"");
+    insta::assert_snapshot!(project.run("graph scripts/shop.lua", 0).out, @r#"
+    stateDiagram-v2
+      state "note (holds)" as _note_
+      state "work" as work {
+        state "sell" as _work__sell_
+        state "sweep" as _work__sweep_
+        [*] --> _work__sweep_
+      }
+      [*] --> work
+      state "any state" as _any
+      work --> _note_ : (1) on #60;b#62;hi#60;/b#62;#59; x --#62; y
+      _any --> work : (2) when after 2 s
+    "#);
 }

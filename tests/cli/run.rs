@@ -57,7 +57,7 @@ fn verbose_tells_inputs_and_events_and_print_is_always_shown() {
     let told = project.run(&format!("{RUN} -v"), 0).out;
     assert_says(
         &told,
-        &["starts in only", "1.00", "input send: event = \"hello\"", "log: hi\\u{1b}"],
+        &["starts in only", "1.00", "input send hello", "log: hi\\u{1b}"],
     );
     assert_says(&project.run(RUN, 0).err, &["log: hi"]);
 }

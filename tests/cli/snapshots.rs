@@ -22,7 +22,18 @@ fn it_tells_causes_and_effects_with_rounded_numbers() {
         calm = {}, cross = { enter = function(npc) npc:emit('shout', { at = { 1 / 3, 2 } }) end } } }";
     let poke = Input::Send { who: "cat".into(), event: "poke".into(), data: Default::default() };
     let cat = BodySpec::npc([100.4, 99.6]).id("cat").behaviour("probe");
-    insta::assert_snapshot!(snapshot(hall(lua).npc(cat).input(1.0, poke)), @"");
+    insta::assert_snapshot!(snapshot(hall(lua).npc(cat).input(1.0, poke)), @"
+    2 s with seed 0
+
+    What happened
+        0.00  cat  starts in calm
+        1.00  cat  input send poke
+        1.02  cat  calm -> cross (on poke)
+        1.02  cat  shout: at = [0.33, 2]
+
+    At the end
+      cat  cross  at (100, 100)  facing down  health 100
+    ");
 }
 
 #[test]
