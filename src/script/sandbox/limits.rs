@@ -1,6 +1,7 @@
 //! What a script may use, and the meter that counts it.
 
 use std::cell::Cell;
+use std::time::{Duration, Instant};
 
 /// Lua instructions for one call or one module's loading: about 30 ms, so a hundred times what a
 /// heavy callback needs. Library functions add their own work, in the same unit.
@@ -13,6 +14,16 @@ pub(super) const COPIED_PER_INSTRUCTION: usize = 512;
 pub(super) const SCANNED_PER_INSTRUCTION: usize = 8;
 /// Instructions that take about as long as putting one key in order.
 pub(super) const SORTING_COST: usize = 4;
+
+/// A few instructions, such as `==` on long strings, take time that cannot be counted. A call is
+/// stopped when it has lost this much to them.
+pub(super) const STALL: Duration = Duration::from_secs(4);
+/// The time that an instruction may take and lose nothing: a thousand times the usual.
+const SLOW_INSTRUCTION: Duration = Duration::from_micros(3);
+/// The most that is lost between two looks at the clock, so that a debugger's pause is forgiven.
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+/// Instructions between two looks at the clock.
+const CLOCK_STEP: u64 = 1000;
 
 /// Bytes of live Lua data, for all scripts together.
 pub(super) const MEMORY: usize = 512 << 20;
@@ -52,6 +63,9 @@ pub(super) struct Meter {
     /// The size last refused, unless Lua then collected garbage and got it after all.
     refused: Cell<Option<usize>>,
     out_of_memory: Cell<bool>,
+    /// When the running call last looked at the clock, what it had spent, and the time lost so far.
+    clock: Cell<Option<(Instant, u64, Duration)>>,
+    stalled: Cell<bool>,
     untidy: Cell<bool>,
     outermost_calls: Cell<u32>,
 }
@@ -67,6 +81,7 @@ impl Meter {
         let outermost = self.depth.replace(self.depth.get() + 1) == 0;
         if outermost {
             self.spent.set(0);
+            self.clock.set(None);
             let calls = self.outermost_calls.get().wrapping_add(1);
             self.outermost_calls.set(calls);
             self.untidy.set(self.untidy.get() || calls.is_multiple_of(CALLS_PER_TIDYING));
@@ -93,7 +108,27 @@ impl Meter {
 
     #[inline]
     pub fn is_halted(&self) -> bool {
-        self.spent.get() > INSTRUCTIONS || self.is_out_of_memory()
+        self.spent.get() > INSTRUCTIONS || self.is_out_of_memory() || self.is_stalled()
+    }
+
+    /// Once true, always true.
+    #[inline]
+    pub fn is_stalled(&self) -> bool {
+        self.stalled.get()
+    }
+
+    pub fn check_clock(&self, now: impl FnOnce() -> Instant) {
+        let spent = self.spent.get();
+        let Some((then, spent_then, lost)) = self.clock.get() else {
+            return self.clock.set(Some((now(), spent, Duration::ZERO)));
+        };
+        let instructions = spent.abs_diff(spent_then).min(INSTRUCTIONS);
+        if instructions >= CLOCK_STEP {
+            let (now, allowed) = (now(), SLOW_INSTRUCTION * instructions as u32);
+            let lost = lost + (now - then).saturating_sub(allowed).min(LONGEST_PAUSE);
+            self.clock.set(Some((now, spent, lost)));
+            self.stalled.set(self.stalled.get() || lost >= STALL);
+        }
     }
 
     /// Once true, always true.
@@ -150,5 +185,38 @@ impl Meter {
     #[inline]
     pub fn take_untidy(&self) -> bool {
         self.depth.get() == 0 && self.untidy.take()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether a call is stopped whose lots of instructions take these times, in milliseconds.
+    fn stalls(lots: impl IntoIterator<Item = u64>) -> bool {
+        let (meter, mut now) = (Meter::new(0), Instant::now());
+        meter.begin_call();
+        for milliseconds in lots {
+            now += Duration::from_millis(milliseconds);
+            meter.spend(CLOCK_STEP);
+            meter.check_clock(|| now);
+        }
+        meter.is_stalled()
+    }
+
+    #[test]
+    fn slow_instructions_stop_a_call_but_a_slow_machine_or_a_pause_does_not() {
+        assert!(stalls([50; 100]));
+        assert!(!stalls([2; 9000]));
+        assert!(!stalls([0, 0, 3_600_000, 0, 3_600_000, 0]));
+    }
+
+    #[test]
+    fn a_refused_block_is_final_unless_it_is_granted_after_a_collection() {
+        let meter = Meter::new(MEMORY_REFUSED);
+        assert!(!meter.resize(0, 100) && meter.resize(MEMORY, 0) && meter.resize(0, 100));
+        assert!(!meter.is_out_of_memory());
+        assert!(!meter.resize(0, MEMORY_REFUSED) && meter.resize(0, 100));
+        assert!(meter.is_out_of_memory());
     }
 }

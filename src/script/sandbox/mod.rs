@@ -150,10 +150,10 @@ impl Sandbox {
         self.0.vm.meter(limits::Meter::used)
     }
 
-    /// Whether memory has run out, after which every call fails. The tick at which that happens
-    /// may differ between runs, so a run must not go on.
+    /// Whether memory or time has run out, after which every call fails. The tick at which that
+    /// happens may differ between runs, so a run must not go on.
     pub fn is_out_of_memory(&self) -> bool {
-        self.0.vm.meter(limits::Meter::is_out_of_memory)
+        self.0.vm.meter(|meter| meter.is_out_of_memory() || meter.is_stalled())
     }
 
     /// Whether a module is loading. What it reads then must not depend on the run.

@@ -177,6 +177,7 @@ unsafe extern "C-unwind" fn hook(state: *mut lua_State, _: *mut ffi::lua_Debug) 
     // SAFETY: Lua gives a hook room on the stack, and lets a count hook raise.
     unsafe {
         check_memory(state);
+        context(state).meter.check_clock(std::time::Instant::now);
         if !context(state).meter.spend(HOOK_STEP.into()) {
             halt(state);
             ffi::lua_pushnil(state);

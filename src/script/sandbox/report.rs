@@ -3,7 +3,7 @@
 use mlua::{Function, Lua, Value};
 
 use super::frame::Call;
-use super::limits::{INSTRUCTIONS, MEMORY, Meter};
+use super::limits::{INSTRUCTIONS, MEMORY, Meter, STALL};
 use super::raw::{Thrown, with_frame};
 use super::{Sandbox, describe, freeze, library};
 use crate::source::{Diagnostic, Error};
@@ -70,7 +70,13 @@ impl Sandbox {
     }
 
     fn limit_passed(&self) -> Option<Problem> {
-        if self.is_out_of_memory() {
+        if self.0.vm.meter(Meter::is_stalled) {
+            let message = format!("this call has run for more than {} seconds", STALL.as_secs());
+            return Some(
+                Problem::new(message).help("look for a loop over very long strings or lists"),
+            );
+        }
+        if self.0.vm.meter(Meter::is_out_of_memory) {
             let message = format!("scripts are over the memory limit of {} MiB", MEMORY >> 20);
             return Some(
                 Problem::new(message).help("look for a table or a string that only grows"),
