@@ -1,8 +1,64 @@
 //! `npcsim play`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
 
-pub(super) fn run(_: Args, _: &mut dyn std::io::Write) -> super::Outcome {
-    Err(crate::Error::from(crate::Diagnostic::new("this subcommand is not built yet")).into())
+use super::common::{self, remark, shell_word};
+use super::{Outcome, Verdict};
+use crate::testing::words;
+use crate::view::{Server, Session};
+
+/// Play a scenario in the browser. Saving a script reloads it, and every play is recorded.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  npcsim play scenarios/office.toml
+  npcsim play scenarios/office.toml --record scenarios/sneak_past.replay")]
+pub(super) struct Args {
+    /// A scenario's TOML file
+    scenario: PathBuf,
+    /// Where to record [default: recordings/NAME-1.replay, or the next free number]
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Use this seed instead of the scenario's
+    #[arg(long)]
+    seed: Option<u64>,
+    /// The port on 127.0.0.1; 0 takes any that is free
+    #[arg(long, default_value_t = 0)]
+    port: u16,
+    /// Begin with the game paused
+    #[arg(long)]
+    paused: bool,
+    /// Only print the address. In a terminal, a browser is opened otherwise
+    #[arg(long)]
+    no_open: bool,
+}
+
+pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+    let sim = common::load(&args.scenario, args.seed)?;
+    let title = args.scenario.file_stem().unwrap_or_default().to_string_lossy();
+    let numbered =
+        (1..).map(|number: u64| PathBuf::from(format!("recordings/{title}-{number}.replay")));
+    let free = numbered.filter(|path| !path.exists());
+    let path = args.record.into_iter().chain(free).next().unwrap_or_default();
+    common::check_not_overwritten(&args.scenario, &path)?;
+
+    let server = Server::start(args.port)?;
+    common::make_folder_for(&path)?;
+    common::catch_interrupts()?;
+    let session = Session::new(&title, sim, &path, args.paused)?;
+    writeln!(out, "{}", server.address)?;
+    out.flush()?;
+    remark(format_args!("Recording to {}. Press Ctrl-C to stop.", path.display()));
+    if !args.no_open
+        && std::io::stdout().is_terminal()
+        && let Err(error) = open::that_detached(&server.address)
+    {
+        remark(format_args!("note: cannot open a browser ({error}); go to the address above"));
+    }
+
+    let ticks = words::counted(session.run(&server, common::interrupted)? as usize, "tick");
+    remark(format_args!("\nRecorded {ticks}. To see them: npcsim view {}", shell_word(&path)));
+    remark("To keep them as a test, move the file into scenarios/ and run: npcsim test --accept");
+    Ok(Verdict::Fine)
 }

@@ -1,0 +1,101 @@
+//! Values that change now and then, each kept with the tick from which it holds.
+
+use std::hash::Hash;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Bytes that an entry takes in the page apart from its value, roughly.
+const ENTRY_SIZE: usize = 32;
+
+pub(super) struct Changes<K> {
+    /// In order of their ticks.
+    pub entries: Vec<(u32, K, Rc<str>)>,
+    current: FxHashMap<K, Rc<str>>,
+    /// Each distinct value once: a crowd shares its params.
+    values: FxHashSet<Rc<str>>,
+    value_bytes: usize,
+    /// Changes are kept to within this many ticks, counted from `first`.
+    pub stride: u32,
+    first: u32,
+    /// The size past which it is thinned.
+    most_bytes: usize,
+}
+
+impl<K: Clone + Eq + Hash> Changes<K> {
+    pub fn new(first: u32, most_bytes: usize) -> Self {
+        let (entries, current, values) = Default::default();
+        Self { entries, current, values, value_bytes: 0, stride: 1, first, most_bytes }
+    }
+
+    /// Roughly, in bytes of the page.
+    fn size(&self) -> usize {
+        self.entries.len() * ENTRY_SIZE + self.value_bytes
+    }
+
+    /// Notes a value, unless it is the one that holds already. Each key starts as `null`.
+    pub fn set(&mut self, tick: u32, key: K, value: &str) {
+        if self.current.get(&key).map_or("null", |current| current) == value {
+            return;
+        }
+        let value = self.values.get(value).cloned().unwrap_or_else(|| value.into());
+        self.count(&value);
+        self.current.insert(key.clone(), value.clone());
+        self.entries.push((tick, key, value));
+    }
+
+    /// The end of the stride in which `tick` lies.
+    pub fn round(&self, tick: u32) -> u32 {
+        let strides = (tick - self.first).div_ceil(self.stride);
+        strides.saturating_mul(self.stride).saturating_add(self.first)
+    }
+
+    /// If it is too large, doubles the stride and keeps each key's last change in each.
+    pub fn thin_if_full(&mut self, now: u32) -> bool {
+        if self.size() <= self.most_bytes {
+            return false;
+        }
+        self.stride = self.stride.saturating_mul(2);
+        let mut later = FxHashSet::default();
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.reverse();
+        entries.retain_mut(|(tick, key, _)| {
+            *tick = self.round(*tick).min(now);
+            later.insert((*tick, key.clone()))
+        });
+        entries.reverse();
+        (self.values, self.value_bytes) = Default::default();
+        entries.iter().for_each(|(_, _, value)| self.count(value));
+        self.entries = entries;
+        // With only each key's first and last values left, trying again soon would free nothing.
+        if self.stride > now - self.first {
+            self.most_bytes = self.most_bytes.max(self.size() + self.size() / 2);
+        }
+        true
+    }
+
+    fn count(&mut self, value: &Rc<str>) {
+        if self.values.insert(value.clone()) {
+            self.value_bytes += value.len();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thinned_log_is_small_and_right_at_the_end_of_every_stride() {
+        let (mut changes, truth) = (Changes::new(5, 2000), |tick: u32| (tick / 3).to_string());
+        for tick in 5..=5000 {
+            changes.set(tick, 'a', &truth(tick));
+            changes.thin_if_full(tick);
+        }
+        assert!(changes.size() <= 2000 && changes.entries.len() > 20);
+        for tick in (5..=5000).step_by(changes.stride as usize).chain([5000]) {
+            let (_, _, value) = changes.entries.iter().rfind(|entry| entry.0 <= tick).unwrap();
+            assert_eq!(**value, truth(tick));
+        }
+    }
+}

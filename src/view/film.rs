@@ -1,0 +1,314 @@
+//! What the page shows of a run. It thins itself as it grows, so that its size has a bound.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::changes::Changes;
+use super::details;
+use super::events::Events;
+use crate::map::{Cell, Grid, Tile, TileKind};
+use crate::math::Vec2;
+use crate::replay::Moment;
+use crate::value::Name;
+use crate::{Event, Simulation};
+
+/// The most bodies in a film. A browser draws this many at a few frames a second.
+const MOST_BODIES: usize = 20_000;
+
+/// The most positions, each 22 bytes of the page, counting a frame as [`FRAME_WEIGHT`] more.
+const MOST_POSITIONS: usize = 500_000;
+const FRAME_WEIGHT: usize = 8;
+
+/// The most bytes of the page for details, and for edited tiles.
+const MOST_DETAIL_BYTES: usize = 6 << 20;
+const MOST_TILE_BYTES: usize = 2 << 20;
+
+/// Bytes of a detail that are kept however many bodies there are: the stock params fit.
+const ALWAYS_SHOWN: usize = 1000;
+
+/// The most looks into a body that are planned. Each takes about as long as 200 of its ticks.
+const MOST_INSPECTIONS: usize = 150_000;
+
+/// What does not change during a run.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Stage {
+    title: String,
+    tick_rate: u32,
+    side_view: bool,
+    cell_size: f32,
+    origin: [f32; 2],
+    width: u32,
+    height: u32,
+    cells: String,
+}
+
+/// A tick, and in base 64 a record for each body, as `Frame` in film.js reads them.
+#[derive(PartialEq, Serialize)]
+pub(super) struct Frame(u32, String, #[serde(skip)] usize);
+
+pub(crate) struct Film {
+    pub(super) stage: Stage,
+    /// Counts the times that it was thinned, after each of which a page needs all of it again.
+    pub(super) edition: u32,
+    pub(super) cast: Vec<(Name, f32)>,
+    pub(super) states: Vec<Name>,
+    pub(super) frames: Vec<Frame>,
+    pub(super) events: Events,
+    /// By index of the cell.
+    pub(super) tiles: Changes<u32>,
+    /// JSON, by the id of a body or a flock, or "world", and the name of a field.
+    pub(super) details: Changes<(Name, Name)>,
+    pub(super) inspected: Vec<u32>,
+    remarks: Vec<String>,
+    by_serial: FxHashMap<u32, u32>,
+    by_state: BTreeMap<Name, u16>,
+    first: u32,
+    positions: usize,
+    /// Ticks between frames.
+    frame_stride: u32,
+    left_out: bool,
+}
+
+/// One body in a frame.
+struct Pose<'a> {
+    serial: u32,
+    id: &'a Name,
+    radius: f32,
+    position: Vec2,
+    heading: Vec2,
+    state: &'a str,
+}
+
+/// The symbol by which the page draws a tile.
+fn look(tile: Tile) -> char {
+    match tile.kind {
+        TileKind::ClosedDoor if tile.locked => 'X',
+        TileKind::Wall if tile.see_through => 'o',
+        TileKind::Floor if tile.end_only => '>',
+        TileKind::Floor if tile.cost > 0.0 => '~',
+        _ => tile.symbol(),
+    }
+}
+
+impl Film {
+    /// An empty film that starts at the tick `first`.
+    pub fn new(title: &str, grid: &Grid, tick_rate: u32, first: u32) -> Self {
+        let symbols: Vec<u8> = grid.cells().map(|cell| look(grid.tile(cell)) as u8).collect();
+        let mut zlib = ZlibEncoder::new(Vec::new(), Compression::fast());
+        let cells = zlib.write_all(&symbols).and_then(|()| zlib.finish());
+        let origin = grid.bounds().min;
+        let stage = Stage {
+            title: title.into(),
+            tick_rate,
+            side_view: false,
+            cell_size: grid.cell_size(),
+            origin: [origin.x, origin.y],
+            width: grid.width(),
+            height: grid.height(),
+            cells: BASE64_STANDARD.encode(cells.expect("writing to memory cannot fail")),
+        };
+        Self {
+            stage,
+            edition: 0,
+            cast: Vec::new(),
+            states: Vec::new(),
+            frames: Vec::new(),
+            events: Events::default(),
+            tiles: Changes::new(first, MOST_TILE_BYTES),
+            details: Changes::new(first, MOST_DETAIL_BYTES),
+            inspected: Vec::new(),
+            remarks: Vec::new(),
+            by_serial: FxHashMap::default(),
+            by_state: BTreeMap::new(),
+            first,
+            positions: 0,
+            frame_stride: 1,
+            left_out: false,
+        }
+    }
+
+    /// A film that starts with `sim` as it is, and is paced for about `ticks` more.
+    pub fn of(title: &str, sim: &Simulation, ticks: u32) -> Self {
+        let mut film = Self::new(title, sim.grid(), sim.scenario().tick_rate, sim.tick());
+        film.stage.side_view = sim.scenario().gravity.is_some();
+        let bodies = sim.bodies().len().min(MOST_BODIES) + 1;
+        let stride = |each: usize, most: usize| ticks / (most / each).max(1) as u32 + 1;
+        film.frame_stride = stride(bodies + FRAME_WEIGHT, MOST_POSITIONS * 9 / 10);
+        film.details.stride = stride(bodies, MOST_INSPECTIONS).next_multiple_of(film.frame_stride);
+        film.add_step(sim);
+        film
+    }
+
+    /// The page needs at least one frame.
+    pub fn is_empty(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    /// Adds a line to those at the top of the page.
+    pub fn remark(&mut self, text: impl Into<String>) {
+        self.remarks.push(text.into());
+    }
+
+    /// Call this after every step.
+    pub fn add_step(&mut self, sim: &Simulation) {
+        let tick = sim.tick();
+        self.add_happenings(tick, sim.events(), sim.tile_edits());
+        if self.is_due(tick, self.frames.last().map(|frame| frame.0), self.frame_stride) {
+            let frame = self.present(sim);
+            self.keep(frame);
+        }
+        if self.is_due(tick, self.inspected.last().copied(), self.details.stride) {
+            self.inspect(sim);
+        }
+    }
+
+    /// Makes sure of the current tick in full, as is needed at the end or in a pause.
+    pub fn add_still(&mut self, sim: &Simulation) {
+        let frame = self.present(sim);
+        self.keep(frame);
+        self.inspect(sim);
+    }
+
+    /// Adds a part of a recording's track. The `last` is never thinned away.
+    pub fn add_moment(&mut self, moment: &Moment, last: bool) {
+        self.add_happenings(moment.tick, &moment.events, &moment.tiles);
+        let previous = self.frames.last().map(|frame| frame.0);
+        let due = last || self.is_due(moment.tick, previous, self.frame_stride);
+        let Some(bodies) = moment.bodies.as_ref().filter(|_| due) else { return };
+        let poses = bodies.iter().map(|body| Pose {
+            serial: body.serial,
+            id: &body.id,
+            radius: body.radius,
+            position: body.position,
+            heading: body.facing.direction(),
+            state: &body.state,
+        });
+        let frame = self.frame(moment.tick, poses);
+        self.keep(frame);
+    }
+
+    /// The bodies as they are, without keeping the frame.
+    pub(super) fn present(&mut self, sim: &Simulation) -> Frame {
+        let poses = sim.bodies().map(|body| Pose {
+            serial: body.serial,
+            id: body.id,
+            radius: body.radius,
+            position: body.position,
+            heading: body.heading,
+            state: body.state,
+        });
+        self.frame(sim.tick(), poses)
+    }
+
+    /// The lines at the top of the page: the remarks, and what was thinned.
+    pub fn notices(&self) -> Vec<String> {
+        let strides = [
+            ("positions", self.frame_stride),
+            ("orders, paths, params and memory", self.details.stride),
+            ("tiles", self.tiles.stride),
+        ];
+        let thinned: Vec<String> =
+            (self.left_out.then(|| format!("the first {MOST_BODIES} bodies")))
+                .into_iter()
+                .chain(
+                    strides
+                        .into_iter()
+                        .filter(|(_, stride)| *stride > 1)
+                        .map(|(what, stride)| format!("{what} every {stride} ticks")),
+                )
+                .chain(self.events.thinned())
+                .collect();
+        let notice = format!("Thinned to stay under 25 MB: {}.", thinned.join("; "));
+        self.remarks.iter().cloned().chain((!thinned.is_empty()).then_some(notice)).collect()
+    }
+
+    pub(super) fn add_happenings(&mut self, tick: u32, events: &[Event], tiles: &[(Cell, Tile)]) {
+        for event in events {
+            self.edition += u32::from(self.events.add(tick, event));
+        }
+        for &(Cell { x, y }, tile) in tiles {
+            let cell = (y as u32).wrapping_mul(self.stage.width).wrapping_add(x as u32);
+            self.tiles.set(tick, cell, look(tile).encode_utf8(&mut [0; 4]));
+        }
+        self.edition += u32::from(self.tiles.thin_if_full(tick));
+    }
+
+    fn is_due(&self, tick: u32, previous: Option<u32>, stride: u32) -> bool {
+        previous
+            .is_none_or(|previous| (tick - self.first) / stride > (previous - self.first) / stride)
+    }
+
+    fn frame<'a>(&mut self, tick: u32, poses: impl Iterator<Item = Pose<'a>>) -> Frame {
+        let (mut bytes, mut count) = (Vec::new(), 0);
+        for pose in poses {
+            let Some(index) = self.cast_index(&pose) else { break };
+            let turns = (pose.heading.degrees() / 360.0 * 65536.0) as i32;
+            bytes.extend(index.to_le_bytes());
+            bytes.extend(pose.position.x.to_le_bytes());
+            bytes.extend(pose.position.y.to_le_bytes());
+            bytes.extend(self.state_index(pose.state).to_le_bytes());
+            bytes.extend((turns as u16).to_le_bytes());
+            count += 1;
+        }
+        Frame(tick, BASE64_STANDARD.encode(bytes), count + FRAME_WEIGHT)
+    }
+
+    fn cast_index(&mut self, pose: &Pose) -> Option<u32> {
+        if let Some(&index) = self.by_serial.get(&pose.serial) {
+            return Some(index);
+        }
+        self.left_out |= self.cast.len() == MOST_BODIES;
+        let index = Some(self.cast.len() as u32).filter(|_| !self.left_out)?;
+        self.cast.push((pose.id.clone(), pose.radius));
+        self.by_serial.insert(pose.serial, index);
+        Some(index)
+    }
+
+    fn state_index(&mut self, state: &str) -> u16 {
+        self.by_state.get(state).copied().unwrap_or_else(|| {
+            let index = u16::try_from(self.states.len()).unwrap_or(u16::MAX);
+            self.states.push(state.into());
+            self.by_state.insert(state.into(), index);
+            index
+        })
+    }
+
+    fn keep(&mut self, frame: Frame) {
+        if self.frames.last() == Some(&frame) {
+            return;
+        }
+        while self.positions + frame.2 > MOST_POSITIONS {
+            self.frame_stride = self.frame_stride.saturating_mul(2);
+            self.details.stride = self.details.stride.max(self.frame_stride);
+            self.frames.dedup_by_key(|frame| (frame.0 - self.first) / self.frame_stride);
+            self.positions = self.frames.iter().map(|frame| frame.2).sum();
+            self.edition += 1;
+        }
+        self.positions += frame.2;
+        self.frames.push(frame);
+    }
+
+    fn inspect(&mut self, sim: &Simulation) {
+        let tick = sim.tick();
+        self.inspected.push(tick);
+        let bodies = sim.bodies().filter(|body| self.by_serial.contains_key(&body.serial));
+        let bodies: Vec<&Name> = bodies.map(|body| body.id).collect();
+        // Half of the room, if every body has one large value of its own.
+        let longest = (MOST_DETAIL_BYTES / 2 / (bodies.len() + 1)).max(ALWAYS_SHOWN);
+        details::each(sim, &bodies, longest, |id, field, json| {
+            self.details.set(tick, (id.clone(), field.clone()), json);
+        });
+        if self.details.thin_if_full(tick) {
+            self.inspected.iter_mut().for_each(|old| *old = self.details.round(*old).min(tick));
+            self.inspected.dedup();
+            self.edition += 1;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Puts the files of `page/` and a film into one HTML file.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::batch::{Batch, Sent};
+use super::events::json;
+use super::film::Film;
+
+macro_rules! modules {
+    ($($name:literal),*) => {
+        [$((concat!("page/", $name, ".js"), include_str!(concat!("page/", $name, ".js")))),*]
+    };
+}
+
+/// The page with a film inside it, or without one the page that connects to a live game.
+pub(crate) fn page(film: Option<&Film>) -> String {
+    let modules = modules![
+        "camera",
+        "clock",
+        "controls",
+        "dom",
+        "events",
+        "film",
+        "inspector",
+        "lanes",
+        "live",
+        "main",
+        "overlays",
+        "scene",
+        "terrain",
+        "theme"
+    ];
+    // An import map of `data:` addresses keeps them ordinary modules, with no bundler.
+    let address = |text| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(text));
+    let imports = BTreeMap::from(modules.map(|(name, text)| (name, address(text))));
+    // In JSON a `<` can only be inside a string. Without any, nothing can end the element early.
+    let film = json(&film.map(|film| Batch::of(film, &mut Sent::default())));
+    include_str!("page/index.html")
+        .replacen("/*STYLE*/", include_str!("page/style.css"), 1)
+        .replacen("/*MODULES*/", &json(&BTreeMap::from([("imports", imports)])), 1)
+        .replacen("/*FILM*/", &film.replace('<', r"\u003c"), 1)
+}

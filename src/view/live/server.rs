@@ -1,0 +1,121 @@
+//! Serves the page and its socket on loopback, and nothing else.
+
+use std::future::IntoFuture;
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+use axum::Router;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::get;
+use axum::serve::ListenerExt;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+
+use crate::source::{Diagnostic, Result};
+use crate::view::page;
+
+/// The most bytes in one message from a page.
+const LONGEST_MESSAGE: usize = 64 << 10;
+
+/// Messages that may wait for the game before the server stops reading more.
+const MOST_WAITING: usize = 256;
+
+/// What happened on a page's socket.
+pub(super) enum News {
+    /// The game sends one update for each `ready` from the page, so this queue stays short.
+    Joined(UnboundedSender<String>),
+    Said(String),
+    Left,
+}
+
+pub(crate) struct Server {
+    pub address: String,
+    /// With a number for each page.
+    pub(super) news: Receiver<(u64, News)>,
+}
+
+struct Shared {
+    port: u16,
+    news: SyncSender<(u64, News)>,
+    pages: AtomicU64,
+}
+
+impl Server {
+    /// Listens on `port`, or on any free one if that is 0, until the process ends.
+    pub fn start(port: u16) -> Result<Self> {
+        Self::listen(port).map_err(|error| {
+            let problem = Diagnostic::new(format!("cannot listen on port {port}: {error}"));
+            problem.help("give another `--port`, or none to take any that is free").into()
+        })
+    }
+
+    fn listen(port: u16) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        listener.set_nonblocking(true)?;
+        let address = listener.local_addr()?;
+        let (sender, news) = sync_channel(MOST_WAITING);
+        let shared = Arc::new(Shared { port: address.port(), news: sender, pages: 0.into() });
+        let app = Router::new()
+            .route("/", get(([(header::X_FRAME_OPTIONS, "DENY")], Html(page(None)))))
+            .route("/live", get(upgrade))
+            .layer(from_fn_with_state(shared.clone(), admit))
+            .with_state(shared);
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+        // Without this option an update may wait a moment for the next, and that is all.
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        std::thread::Builder::new()
+            .spawn(move || runtime.block_on(axum::serve(listener, app).into_future()))?;
+        Ok(Self { address: format!("http://{address}/"), news })
+    }
+}
+
+/// Any site that the user visits can send requests to loopback. `Host` stops one whose name was
+/// pointed here, and `Origin` stops one that opens a socket.
+fn is_ours(headers: &HeaderMap, port: u16) -> bool {
+    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let host = text(header::HOST).unwrap_or_default();
+    let (name, host_port) = host.split_once(':').unwrap_or((host, "80"));
+    let origin_is_host = match text(header::ORIGIN) {
+        Some(origin) => origin.strip_prefix("http://") == Some(host),
+        None => !headers.contains_key(header::UPGRADE),
+    };
+    matches!(name, "127.0.0.1" | "localhost") && host_port.parse() == Ok(port) && origin_is_host
+}
+
+async fn admit(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
+    if is_ours(request.headers(), shared.port) {
+        return next.run(request).await;
+    }
+    let refusal = format!("npcsim answers only its own page, http://127.0.0.1:{}/\n", shared.port);
+    (StatusCode::FORBIDDEN, refusal).into_response()
+}
+
+async fn upgrade(State(shared): State<Arc<Shared>>, request: WebSocketUpgrade) -> Response {
+    request.max_message_size(LONGEST_MESSAGE).on_upgrade(|socket| async move {
+        let page = shared.pages.fetch_add(1, Ordering::Relaxed);
+        let tell = |news| shared.news.send((page, news)).ok();
+        relay(socket, tell).await;
+        tell(News::Left);
+    })
+}
+
+/// Passes messages both ways until either side has gone.
+async fn relay(mut socket: WebSocket, tell: impl Fn(News) -> Option<()>) -> Option<()> {
+    let (sender, mut updates) = unbounded_channel();
+    tell(News::Joined(sender))?;
+    loop {
+        tokio::select! {
+            update = updates.recv() => socket.send(Message::text(update?)).await.ok()?,
+            message = socket.recv() => if let Message::Text(text) = message?.ok()? {
+                tell(News::Said(text.to_string()))?;
+            },
+        }
+    }
+}

@@ -1,0 +1,126 @@
+// The buttons, the scrubber and the keys.
+
+/** @import { View } from "page/main.js" */
+import { byId, clockText, setText } from "page/dom.js";
+import { toggleTheme } from "page/theme.js";
+
+const ZOOM_STEP = 1.4;
+
+/**
+ * Whether a key belongs to the browser, or to the field or button that has the focus.
+ * @param {KeyboardEvent} event
+ */
+export function isTaken({ target, key, ctrlKey, metaKey }) {
+  const taker =
+    key === " " ? "input:not([type=range]), select, button" : "input:not([type=range]), select";
+  return ctrlKey || metaKey || (target instanceof Element && target.matches(`${taker}, dialog *`));
+}
+
+export class Controls {
+  scrubber = byId("scrubber", HTMLInputElement);
+  speed = byId("speed", HTMLSelectElement);
+  switches = [...byId("overlays", HTMLElement).querySelectorAll("button")];
+
+  /** @param {View} view */
+  constructor(view) {
+    this.view = view;
+    const { clock, camera } = view;
+    const skip = (/** @type {number} */ seconds) => {
+      const tick = clock.tick + seconds * view.film.stage.tickRate;
+      return seconds < 0 ? clock.seek(tick) : clock.seekUpTo(tick);
+    };
+    /** @type {Map<string, () => void>} By key, in lower case. */
+    const actions = new Map([
+      [" ", () => clock.toggle()],
+      [",", () => clock.step(-1)],
+      [".", () => clock.step(1)],
+      ["j", () => skip(-1)],
+      ["l", () => skip(1)],
+      ["home", () => clock.seek(0)],
+      ["end", () => clock.end()],
+      ["[", () => this.shiftSpeed(-1)],
+      ["]", () => this.shiftSpeed(1)],
+      ["+", () => camera.zoom(ZOOM_STEP)],
+      ["=", () => camera.zoom(ZOOM_STEP)],
+      ["-", () => camera.zoom(1 / ZOOM_STEP)],
+      ["f", () => void (camera.fitted = true)],
+      ["n", () => this.shiftSelection(1)],
+      ["p", () => this.shiftSelection(-1)],
+      ["escape", () => view.select(undefined)],
+      ["t", toggleTheme],
+      ["?", () => byId("keys", HTMLDialogElement).showModal()],
+    ]);
+    if (!clock.game) {
+      actions.set("arrowleft", () => clock.step(-1)).set("arrowright", () => clock.step(1));
+    }
+    /** @type {[HTMLElement, string][]} */
+    const buttons = Object.entries({
+      play: " ",
+      back: ",",
+      forward: ".",
+      live: "end",
+      fit: "f",
+      theme: "t",
+      help: "?",
+    }).map(([id, key]) => [byId(id, HTMLElement), key]);
+    this.switches.forEach((button, index) => {
+      const name = button.dataset.overlay ?? "";
+      view.overlays.add(name);
+      actions.set(`${index + 1}`, () => view.overlays.delete(name) || view.overlays.add(name));
+      buttons.push([button, `${index + 1}`]);
+    });
+
+    const act = (/** @type {string} */ key) => {
+      actions.get(key)?.();
+      view.redraw();
+    };
+    for (const [button, key] of buttons) button.addEventListener("click", () => act(key));
+    addEventListener("keydown", (event) => {
+      const key = event.key.toLowerCase();
+      if (isTaken(event) || !actions.has(key) || (event.altKey && key.startsWith("arrow"))) return;
+      event.preventDefault();
+      act(key);
+    });
+    // A button that was clicked, and not reached by Tab, hands the keys back to the page.
+    addEventListener("click", ({ detail }) => {
+      if (detail && document.activeElement instanceof HTMLButtonElement)
+        document.activeElement.blur();
+    });
+    this.scrubber.addEventListener("input", () => clock.seek(this.scrubber.valueAsNumber));
+    this.speed.addEventListener("change", () => {
+      this.shiftSpeed(0);
+      this.speed.blur();
+    });
+    this.shiftSpeed(0);
+  }
+
+  /** @param {number} by */
+  shiftSpeed(by) {
+    const { speed } = this;
+    speed.selectedIndex = Math.max(0, Math.min(speed.selectedIndex + by, speed.length - 1));
+    this.view.clock.setSpeed(Number(speed.value));
+  }
+
+  /** @param {1 | -1} by */
+  shiftSelection(by) {
+    const { poses, selected } = this.view;
+    const index = poses.findIndex(({ id }) => id === selected);
+    this.view.select(poses.at((Math.max(index, by < 0 ? 0 : -1) + by) % poses.length)?.id);
+  }
+
+  draw() {
+    const { film, clock, overlays } = this.view;
+    const { tickRate } = film.stage;
+    Object.assign(this.scrubber, { min: film.first, max: film.last, value: clock.tick });
+    setText(
+      byId("time", HTMLElement),
+      `${clockText(clock.tick / tickRate)} / ${clockText(film.last / tickRate)}`,
+    );
+    setText(byId("tick", HTMLElement), String(Math.floor(clock.tick)));
+    byId("play", HTMLElement).ariaLabel = clock.playing ? "Pause" : "Play";
+    byId("live", HTMLElement).ariaPressed = String(clock.following && clock.playing);
+    for (const button of this.switches) {
+      button.ariaPressed = String(overlays.has(button.dataset.overlay ?? ""));
+    }
+  }
+}

@@ -1,0 +1,273 @@
+// What NPCs intend and perceive, drawn under the bodies.
+
+/** @import { Film, Point, Pose } from "page/film.js" */
+/** @import { View } from "page/main.js" */
+import { blocksSight } from "page/terrain.js";
+import { FONT, colour, stateColour } from "page/theme.js";
+
+/** With more bodies than this on the screen, only the selected one has the overlay. */
+const MOST = { paths: 250, waypoints: 60, sight: 24 };
+
+/** Radians between the rays that find a sight cone's edge. */
+const RAY_STEP = Math.PI / 150;
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {View} view
+ * @param {Pose[]} visible
+ */
+export function drawOverlays(pen, view, visible) {
+  const { film, overlays, clock } = view;
+  const painters = /** @type {const} */ ([
+    ["sight", drawSight],
+    ["waypoints", drawWaypoints],
+    ["paths", drawPath],
+  ]);
+  pen.lineCap = pen.lineJoin = "round";
+  if (overlays.has("flocks")) drawFlocks(pen, view);
+  for (const [name, draw] of painters) {
+    if (!overlays.has(name)) continue;
+    const all = visible.length <= MOST[name];
+    for (const pose of all ? visible : view.poses.filter(({ id }) => id === view.selected)) {
+      const detail = film.detail(pose.id, name, clock.tick);
+      if (!Array.isArray(detail) || !detail.length) continue;
+      pen.save();
+      pen.strokeStyle = pen.fillStyle = stateColour(pose.state);
+      draw(pen, view, pose, detail);
+      pen.restore();
+    }
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {View} view
+ * @param {Point[]} points
+ */
+function trace(pen, { camera }, points) {
+  pen.beginPath();
+  for (const point of points) pen.lineTo(...camera.toScreen(...point));
+}
+
+/**
+ * How far sight reaches along a ray, crossing one cell's border at a time.
+ * @param {Film} film
+ * @param {Pose} eye
+ * @param {number} angle
+ * @param {number} range
+ * @param {number} tick
+ * @returns {Point}
+ */
+function castRay(film, eye, angle, range, tick) {
+  const { origin, cellSize } = film.stage;
+  const [from, along] = [
+    [eye.x, eye.y],
+    [Math.cos(angle), Math.sin(angle)],
+  ];
+  const cell = film.cellAt(eye.x, eye.y);
+  const toBorder = (/** @type {number} */ axis) => {
+    const border = origin[axis] + (cell[axis] + Number(along[axis] > 0)) * cellSize;
+    return along[axis] ? (border - from[axis]) / along[axis] : Infinity;
+  };
+  let gone = 0;
+  for (let symbol = "."; gone < range && symbol !== " " && !blocksSight(symbol);) {
+    const axis = toBorder(0) < toBorder(1) ? 0 : 1;
+    gone = Math.min(toBorder(axis), range);
+    cell[axis] += Math.sign(along[axis]);
+    symbol = film.symbol(cell[0], cell[1], tick);
+  }
+  return [eye.x + along[0] * gone, eye.y + along[1] * gone];
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {View} view
+ * @param {Pose} pose
+ * @param {number[]} sight Its range, and its width in degrees.
+ */
+function drawSight(pen, view, pose, [range, degrees]) {
+  const width = (Math.min(degrees, 360) * Math.PI) / 180;
+  const rays = Math.max(1, Math.ceil(width / RAY_STEP));
+  const edge = Array.from({ length: rays + 1 }, (_, ray) =>
+    castRay(view.film, pose, pose.angle + width * (ray / rays - 0.5), range, view.clock.tick),
+  );
+  trace(pen, view, degrees < 360 ? [[pose.x, pose.y], ...edge] : edge);
+  pen.closePath();
+  const strength = pose.id === view.selected ? 1.5 : degrees < 360 ? 1 : 0.4;
+  pen.globalAlpha = 0.11 * strength;
+  pen.fill();
+  pen.globalAlpha = 0.3 * strength;
+  pen.stroke();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {View} view
+ * @param {Pose} _pose
+ * @param {Point[]} waypoints
+ */
+function drawWaypoints(pen, view, _pose, waypoints) {
+  pen.strokeStyle = colour("quiet");
+  pen.globalAlpha = 0.55;
+  pen.setLineDash([1, 5]);
+  trace(pen, view, waypoints);
+  pen.stroke();
+  pen.setLineDash([]);
+  pen.font = `600 9px ${FONT}`;
+  [pen.textAlign, pen.textBaseline] = ["center", "middle"];
+  waypoints.forEach((point, index) => {
+    const [x, y] = view.camera.toScreen(...point);
+    pen.beginPath();
+    pen.roundRect(x - 7, y - 7, 14, 14, 4);
+    pen.globalAlpha = 0.85;
+    pen.fillStyle = colour("floor");
+    pen.fill();
+    pen.stroke();
+    pen.fillStyle = colour("quiet");
+    pen.fillText(String(index + 1), x, y + 0.5);
+  });
+}
+
+/**
+ * A path noted some ticks ago may have corners that are now behind: this drops them.
+ * @param {Pose} pose
+ * @param {Point[]} path From where the body was then.
+ */
+function ahead({ x, y }, path) {
+  let [nearest, next] = [Infinity, 0];
+  for (let index = 1; index < path.length; index++) {
+    const [[ax, ay], [bx, by]] = [path[index - 1], path[index]];
+    const detour =
+      Math.hypot(x - ax, y - ay) + Math.hypot(x - bx, y - by) - Math.hypot(ax - bx, ay - by);
+    if (detour < nearest) [nearest, next] = [detour, index];
+  }
+  return path.slice(next);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {View} view
+ * @param {Pose} pose
+ * @param {Point[]} path
+ */
+function drawPath(pen, view, pose, path) {
+  const selected = pose.id === view.selected;
+  pen.globalAlpha = selected ? 1 : 0.55;
+  pen.lineWidth = selected ? 2 : 1.25;
+  trace(pen, view, [[pose.x, pose.y], ...ahead(pose, path)]);
+  pen.stroke();
+  pen.beginPath();
+  pen.arc(...view.camera.toScreen(...path[path.length - 1]), 1.75 * pen.lineWidth, 0, 2 * Math.PI);
+  pen.fill();
+}
+
+/**
+ * The corners of the smallest convex shape round some points.
+ * @param {Point[]} points
+ */
+function hull(points) {
+  const half = (/** @type {Point[]} */ sorted) => {
+    /** @type {Point[]} */
+    const chain = [];
+    for (const [x, y] of sorted) {
+      while (chain.length > 1) {
+        const [[ax, ay], [bx, by]] = chain.slice(-2);
+        if ((bx - ax) * (y - ay) > (by - ay) * (x - ax)) break;
+        chain.pop();
+      }
+      chain.push([x, y]);
+    }
+    return chain;
+  };
+  const sorted = points.toSorted((a, b) => a[0] - b[0] || a[1] - b[1]);
+  return [...half(sorted), ...half(sorted.toReversed())];
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {View} view
+ */
+function drawFlocks(pen, view) {
+  const { film, camera, clock } = view;
+  const members = Map.groupBy(view.poses, ({ id }) => film.detail(id, "flock", clock.tick));
+  for (const [id, poses] of members) {
+    if (typeof id !== "string") continue;
+    const [state, leaderId, routes] = ["state", "leader", "routes"].map((field) =>
+      film.detail(id, field, clock.tick),
+    );
+    pen.save();
+    pen.strokeStyle = pen.fillStyle = colour("accent");
+    [pen.globalAlpha, pen.lineWidth] = [0.55, 3];
+    pen.setLineDash([9, 8]);
+    for (const route of Array.isArray(routes) ? routes : []) {
+      trace(pen, view, route ?? []);
+      pen.stroke();
+    }
+    pen.setLineDash([4, 4]);
+    const room = 2 * poses[0].radius;
+    const corners = hull(poses.map(({ x, y }) => [x, y]));
+    const outline = hull(
+      corners.flatMap(([x, y]) =>
+        Array.from(
+          { length: 16 },
+          (_, step) =>
+            /** @type {Point} */ ([
+              x + room * Math.cos((step * Math.PI) / 8),
+              y + room * Math.sin((step * Math.PI) / 8),
+            ]),
+        ),
+      ),
+    );
+    trace(pen, view, outline);
+    pen.lineWidth = 1;
+    pen.stroke();
+    pen.globalAlpha = 0.06;
+    pen.fill();
+    pen.setLineDash([]);
+    [pen.globalAlpha, pen.lineWidth] = [1, 1.5];
+    for (const leader of poses.filter((pose) => pose.id === leaderId)) {
+      const [x, y] = camera.toScreen(leader.x, leader.y);
+      const reach = leader.radius * camera.scale * 1.5 + 3;
+      pen.beginPath();
+      for (const [u, v] of [
+        [1, 0],
+        [0, 1],
+        [-1, 0],
+        [0, -1],
+      ])
+        pen.lineTo(x + u * reach, y + v * reach);
+      pen.closePath();
+      pen.stroke();
+    }
+    const top = outline.reduce((highest, point) => (point[1] < highest[1] ? point : highest));
+    const [x, y] = camera.toScreen(...top);
+    drawLabel(pen, id, String(state ?? ""), x, y - 12);
+    pen.restore();
+  }
+}
+
+/**
+ * A name and a state on a small plate, centred on a point of the screen.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} name
+ * @param {string} state
+ * @param {number} x
+ * @param {number} y
+ * @param {(left: number, right: number) => boolean} fits Whether there is room for it.
+ */
+export function drawLabel(pen, name, state, x, y, fits = () => true) {
+  pen.font = `500 11px ${FONT}`;
+  [pen.textAlign, pen.textBaseline] = ["left", "middle"];
+  const first = state ? `${name} ` : name;
+  const width = pen.measureText(first + state).width;
+  const left = x - width / 2;
+  if (!fits(left - 5, left + width + 5)) return;
+  pen.beginPath();
+  pen.roundRect(left - 5, y - 8, width + 10, 16, 5);
+  [pen.fillStyle, pen.globalAlpha] = [colour("panel"), 0.85];
+  pen.fill();
+  [pen.fillStyle, pen.globalAlpha] = [colour("text"), 1];
+  pen.fillText(first, left, y + 0.5);
+  pen.fillStyle = colour("quiet");
+  pen.fillText(state, left + pen.measureText(first).width, y + 0.5);
+}

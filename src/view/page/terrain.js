@@ -1,0 +1,182 @@
+// Draws the cells, and keeps the picture until the camera, a tile or the theme changes.
+
+/** @import { Camera } from "page/camera.js" */
+/** @import { Film } from "page/film.js" */
+import { freshPen, make } from "page/dom.js";
+import { latest } from "page/film.js";
+import { colour, themeVersion } from "page/theme.js";
+
+/** In screen pixels. Smaller cells are drawn as plain colour, whose cost is that of the screen. */
+const DETAILED_CELL = 7;
+
+/** @type {Record<string, string>} Each symbol's colour from afar. `look` in film.rs gives them. */
+const FROM_AFAR = {
+  "#": "wall",
+  o: "wall",
+  "=": "wall-edge",
+  "%": "door",
+  "+": "door",
+  X: "door",
+  "~": "rough",
+  ">": "rough",
+};
+
+/** @param {string} symbol */
+export const blocksSight = (symbol) => "#%+X".includes(symbol);
+
+/** @param {string} symbol */
+export const isDoor = (symbol) => "+/X".includes(symbol);
+
+/** @param {string} symbol */
+const isWall = (symbol) => symbol === "#" || symbol === "%" || symbol === "o";
+
+export class Terrain {
+  canvas = make("canvas", "");
+  drawn = "";
+
+  /**
+   * @param {Film} film
+   * @param {Camera} camera
+   * @param {number} tick
+   */
+  picture(film, camera, tick) {
+    const { x, y, scale, width, height } = camera;
+    const edited = latest(film.editTicks, tick);
+    const wanted = [x, y, scale, width, height, devicePixelRatio, themeVersion, edited].join();
+    if (wanted !== this.drawn) {
+      this.drawn = wanted;
+      const pen = freshPen(this.canvas, width, height);
+      pen.resetTransform();
+      const detailed = film.stage.cellSize * scale >= DETAILED_CELL;
+      (detailed ? drawCells : drawPixels)(pen, film, camera, tick);
+    }
+    return this.canvas;
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen In the screen's own pixels.
+ * @param {Film} film
+ * @param {Camera} camera
+ * @param {number} tick
+ */
+function drawPixels(pen, film, camera, tick) {
+  const { width, height } = film.stage;
+  const image = pen.createImageData(pen.canvas.width, pen.canvas.height);
+  const pixels = new Uint32Array(image.data.buffer);
+  const palette = new Uint32Array(128);
+  for (let code = 0; code < palette.length; code++) {
+    const rgb = colour(FROM_AFAR[String.fromCharCode(code)] ?? "floor").match(/\d+/g) ?? [];
+    new Uint8Array(palette.buffer).set([...rgb.map(Number), 255], 4 * code);
+  }
+  const cells = film.edits.size ? film.cells.slice() : film.cells;
+  for (const [cell, edits] of film.edits) {
+    cells[cell] = latest(edits, tick)?.[1].charCodeAt(0) ?? cells[cell];
+  }
+  const cellUnder = (/** @type {number} */ pixel) =>
+    film.cellAt(...camera.toWorld(pixel / devicePixelRatio, pixel / devicePixelRatio));
+  const columns = Int32Array.from({ length: image.width }, (_, x) => cellUnder(x)[0]);
+  for (let y = 0; y < image.height; y++) {
+    const row = cellUnder(y)[1];
+    if (row < 0 || row >= height) continue;
+    for (let x = 0; x < columns.length; x++) {
+      if (columns[x] < 0 || columns[x] >= width) continue;
+      pixels[y * columns.length + x] = palette[cells[row * width + columns[x]]];
+    }
+  }
+  pen.putImageData(image, 0, 0);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen In the screen's own pixels.
+ * @param {Film} film
+ * @param {Camera} camera
+ * @param {number} tick
+ */
+function drawCells(pen, film, camera, tick) {
+  const { origin, cellSize, width, height, sideView } = film.stage;
+  const [left, top] = film.cellAt(...camera.toWorld(0, 0)).map((cell) => Math.max(0, cell));
+  const far = film.cellAt(...camera.toWorld(camera.width, camera.height));
+  const [right, bottom] = [Math.min(far[0] + 1, width), Math.min(far[1] + 1, height)];
+  if (left >= right || top >= bottom) return;
+  // Edges fall on whole pixels, so that neighbours meet without a seam.
+  const corner = camera.toScreen(...origin).map((along) => along * devicePixelRatio);
+  const size = cellSize * camera.scale * devicePixelRatio;
+  const xOf = (/** @type {number} */ column) => Math.round(corner[0] + column * size);
+  const yOf = (/** @type {number} */ row) => Math.round(corner[1] + row * size);
+  const [across, down] = [xOf(right) - xOf(left), yOf(bottom) - yOf(top)];
+
+  pen.fillStyle = colour("floor");
+  pen.fillRect(xOf(left), yOf(top), across, down);
+  pen.fillStyle = colour("seam");
+  for (let x = left; x < right; x++) pen.fillRect(xOf(x), yOf(top), 1, down);
+  for (let y = top; y < bottom; y++) pen.fillRect(xOf(left), yOf(y), across, 1);
+
+  for (let y = top; y < bottom; y++) {
+    for (let x = left; x < right; x++) {
+      const symbol = film.symbol(x, y, tick);
+      if (symbol === ".") continue;
+      const [x0, y0, w, h] = [xOf(x), yOf(y), xOf(x + 1) - xOf(x), yOf(y + 1) - yOf(y)];
+      /** @type {Paint} */
+      const paint = (name, u, v, du, dv) => {
+        pen.fillStyle = colour(name);
+        const [dx, dy] = [Math.ceil(du * w), Math.ceil(dv * h)];
+        pen.fillRect(
+          x0 + Math.min(Math.round(u * w), w - dx),
+          y0 + Math.min(Math.round(v * h), h - dy),
+          dx,
+          dy,
+        );
+      };
+      drawCell(paint, symbol, sideView, (dx, dy) => film.symbol(x + dx, y + dy, tick));
+    }
+  }
+}
+
+/**
+ * Fills a rectangle given in parts of a cell.
+ * @typedef {(colour: string, x: number, y: number, width: number, height: number) => void} Paint
+ */
+
+/**
+ * @param {Paint} paint
+ * @param {string} symbol
+ * @param {boolean} sideView
+ * @param {(dx: number, dy: number) => string} neighbour
+ */
+function drawCell(paint, symbol, sideView, neighbour) {
+  if (isWall(symbol)) {
+    paint(symbol === "o" ? "rough" : "wall", 0, 0, 1, 1);
+    const open = (/** @type {string} */ other) => other !== " " && !isWall(other);
+    const rim = 0.05;
+    if (open(neighbour(0, -1))) paint("wall-edge", 0, 0, 1, rim);
+    if (open(neighbour(0, 1))) paint("wall-edge", 0, 1 - rim, 1, rim);
+    if (open(neighbour(-1, 0))) paint("wall-edge", 0, 0, rim, 1);
+    if (open(neighbour(1, 0))) paint("wall-edge", 1 - rim, 0, rim, 1);
+    if (symbol !== "%") return;
+    for (const [x, y, width] of [
+      [0.1, 0.14, 0.5],
+      [0.68, 0.14, 0.22],
+      [0.1, 0.4, 0.22],
+      [0.4, 0.4, 0.5],
+      [0.1, 0.66, 0.5],
+      [0.68, 0.66, 0.22],
+    ]) {
+      paint("door", x, y, width, 0.18);
+    }
+  } else if (isDoor(symbol)) {
+    const upright = sideView || isWall(neighbour(0, -1)) || isWall(neighbour(0, 1));
+    /** @type {Paint} */
+    const along = upright ? (name, x, y, w, h) => paint(name, y, x, h, w) : paint;
+    const leaf = symbol === "/" ? 0.12 : 0.48;
+    along("door", 0, 0.34, leaf, 0.32);
+    along("door", 1 - leaf, 0.34, leaf, 0.32);
+    if (symbol === "X") along("wall-edge", 0.36, 0.24, 0.28, 0.52);
+  } else if (symbol === "=") {
+    paint("wall", 0, 0, 1, 0.2);
+    paint("wall-edge", 0, 0, 1, 0.05);
+  } else {
+    paint("rough", 0, 0, 1, 1);
+    if (symbol === ">") paint("floor", 0.25, 0.25, 0.5, 0.5);
+  }
+}
