@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::body::{Body, Errand, Gait, Manner, Need, STRAIGHT, Task};
 use super::index::Index;
-use super::tuning::{LOOK_INTERVAL, SHUFFLE};
+use super::tuning::{LOOK_INTERVAL, MAX_LOOK_TRAVEL, SHUFFLE};
 use super::{Build, MotionEvent, Mover, Order, Status, Target};
 use crate::math::{Digest, Vec2};
 
@@ -31,6 +31,9 @@ pub(super) struct Bodies {
     pub largest: f32,
     #[serde(skip)]
     pub index: Index,
+    /// How far each body can move, at least, without meeting a wall.
+    #[serde(skip)]
+    pub rooms: Vec<f32>,
     /// Each body that an order or a stare names, with the body that names it.
     #[serde(skip)]
     pub watchers: BTreeSet<(Mover, Mover)>,
@@ -52,6 +55,7 @@ impl Bodies {
     /// Rebuilds the caches after loading.
     pub fn recover(&mut self) {
         self.survey();
+        self.rooms = vec![0.0; self.hot.len()];
         for m in self.slots() {
             if self.is_alive(m) {
                 self.enrol(m);
@@ -61,19 +65,23 @@ impl Bodies {
 
     pub fn survey(&mut self) {
         let ticks = self.ticks(LOOK_INTERVAL);
-        self.index.survey(&self.hot, self.dt, ticks);
+        self.index.survey(&self.hot, self.dt, ticks, &mut Vec::new());
     }
 
     /// Vouches for the index until the next look. Where few bodies move, it is cheaper to let
     /// them find their own neighbours than to sort everybody.
-    pub fn renew_index(&mut self, active: usize) {
+    pub fn renew_index(&mut self, active: usize, in_sight: &mut Vec<[u32; 2]>) {
+        in_sight.clear();
         if active + self.index.strays() > self.hot.len() / 16 {
-            return self.survey();
+            self.index.survey(&self.hot, self.dt, self.ticks(LOOK_INTERVAL), in_sight);
+        } else {
+            self.index.drop_pairs();
+            for (m, body) in self.slots().zip(&self.hot).filter(|(_, body)| body.gait > Gait::Rest)
+            {
+                self.index.loosen(m, body.position);
+            }
         }
-        self.index.drop_pairs();
-        for (m, body) in self.slots().zip(&self.hot).filter(|(_, body)| body.gait > Gait::Rest) {
-            self.index.loosen(m, body.position);
-        }
+        self.index.loose_pairs(&self.hot, Body::sight, in_sight);
     }
 
     /// Surveys early if many bodies have been placed or woken.
@@ -146,7 +154,7 @@ impl Bodies {
     #[inline]
     pub fn facing(&self, m: Mover) -> Vec2 {
         let body = self.body(m);
-        let target = if body.stares { self.task(m).face } else { None };
+        let target = if body.watches { self.task(m).face } else { None };
         let stare = target.map(|target| self.locate(target) - body.position);
         stare
             .filter(|way| way.length_squared() > 1e-12)
@@ -182,6 +190,15 @@ impl Bodies {
         self.largest
     }
 
+    /// The largest radius worth allowing for around `m`, so that one giant slows no search.
+    pub fn largest_near(&self, m: Mover) -> f32 {
+        self.largest.min(8.0 * self.body(m).radius)
+    }
+
+    pub fn is_chasing(&self, m: Mover, quarry: Mover) -> bool {
+        self.body(m).watches && matches!(*self.order(m), Order::Follow { who, .. } if who == quarry)
+    }
+
     /// Whether it is walking to [`Task::goal`], which stays where it is.
     pub fn has_fixed_goal(&self, m: Mover) -> bool {
         match self.task(m).errand() {
@@ -204,6 +221,7 @@ impl Bodies {
             self.manners.push(Manner::default());
             self.tasks.push(Task::new(build));
             self.previous.push(at);
+            self.rooms.push(0.0);
             Mover(self.hot.len() as u32 - 1)
         };
         self.largest = self.largest.max(build.radius);
@@ -226,8 +244,8 @@ impl Bodies {
 
     /// Moves a body with no regard for walls or others. [`Bodies::nearby`] stays exact.
     pub fn place(&mut self, m: Mover, at: Vec2) {
-        let body = self.body_mut(m);
-        (body.position, body.room) = (at, 0.0);
+        (self.body_mut(m).position, self.rooms[m.index()]) = (at, 0.0);
+        self.body_mut(m).face_aim();
         self.index.loosen(m, at);
     }
 
@@ -237,7 +255,7 @@ impl Bodies {
 
     pub fn set_facing(&mut self, m: Mover, facing: Vec2) {
         let (body, heading) = (self.body_mut(m), facing.unit());
-        if heading != Vec2::ZERO {
+        if heading != Vec2::ZERO && !body.is_going() {
             (body.heading, body.veer) = (heading, STRAIGHT);
         }
     }
@@ -254,8 +272,10 @@ impl Bodies {
         if speed > body.speed || body.gait == Gait::Rest {
             self.index.loosen(m, body.position);
         }
-        (body.gait, body.speed) = (gait, speed);
-        if gait < Gait::Steer {
+        (body.gait, body.speed, body.velocity) = (gait, speed, body.velocity.capped(speed));
+        let is_too_fast = speed * LOOK_INTERVAL.max(self.dt) > MAX_LOOK_TRAVEL * body.radius;
+        body.avoids = self.tasks[m.index()].build.avoid && !is_too_fast;
+        if !body.looks() {
             body.veer = STRAIGHT;
         }
     }
@@ -281,9 +301,9 @@ impl Bodies {
         (manner.rank_until, manner.giving_until, manner.barges) = (0, 0, false);
         let piled = self.clock < manner.piled_until;
         let body = self.body_mut(m);
-        (body.heading, body.veer) = (body.veered(body.heading), STRAIGHT);
+        (body.heading, body.veer) = (body.veered(body.heading).unit(), STRAIGHT);
         (body.gait, body.speed, body.velocity) = (Gait::Rest, 0.0, Vec2::ZERO);
-        (body.status, body.ruffled) = (status, false);
+        (body.status, body.ruffled, body.pressed) = (status, false, false);
         if piled {
             self.wake(m);
         }
@@ -292,10 +312,17 @@ impl Bodies {
     pub fn drop_plans(&mut self, m: Mover) {
         let task = self.task_mut(m);
         task.route = Vec::new();
-        (task.need, task.errand, task.post, task.waiting_since) = (None, None, None, None);
-        (task.beyond, task.homing, task.gate) = (0.0, false, None);
+        (task.need, task.errand, task.post, task.turn) = (None, None, None, None);
+        (task.beyond, task.homing) = (0.0, false);
         let manner = &mut self.manners[m.index()];
-        (manner.course, manner.guide, manner.gathers) = (None, None, false);
+        (manner.course, manner.gathers) = (None, false);
+        let body = self.body_mut(m);
+        (body.routed, body.guided) = (false, false);
+    }
+
+    pub fn set_guide(&mut self, m: Mover, guide: Option<Vec2>) {
+        self.body_mut(m).guided = guide.is_some();
+        self.manners[m.index()].guide = guide.unwrap_or_default();
     }
 
     /// Asks the planner. A body that asks again keeps its place in the queue.
@@ -339,7 +366,9 @@ impl Bodies {
     fn enrol(&mut self, m: Mover) {
         self.stamps = self.stamps.wrapping_add(self.stamp(m));
         let task = &self.tasks[m.index()];
-        task.each_named(|named| _ = self.watchers.insert((named, m)));
+        let mut watches = task.face.is_some();
+        task.each_named(|named| watches |= self.watchers.insert((named, m)));
+        self.hot[m.index()].watches = watches;
         if task.order.is_tracked() {
             self.trackers.insert(m);
         }

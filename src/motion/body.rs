@@ -3,13 +3,25 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::lanes::Turn;
 use super::rank::Rank;
-use super::tuning::CUSHION;
+use super::tuning::{CUSHION, MAX_SIGHT, SIGHT_TIME};
 use super::{Build, Mover, Order, Status, Target};
 use crate::math::Vec2;
 
 /// No turn, as a cosine and a sine.
 pub(super) const STRAIGHT: Vec2 = Vec2::new(1.0, 0.0);
+
+/// `f32::min` and `f32::max`, without the care for NaN that makes them slow.
+#[inline]
+pub(super) fn least(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+pub(super) fn most(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
 
 /// How a body's wish is found. The order matters: later ones are more active.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -20,7 +32,7 @@ pub(super) enum Gait {
     Rest,
     /// It wants to go nowhere, but may have to make room.
     Hold,
-    /// It waits its turn to walk to `aim`.
+    /// It waits to walk to `aim`, and may step back meanwhile.
     Wait,
     /// `aim` is a velocity, obeyed at once and with no looking ahead.
     Direct,
@@ -39,29 +51,35 @@ pub(super) struct Body {
     pub aim: Vec2,
     /// The way that it wants to go, or last did. A unit vector.
     pub heading: Vec2,
-    /// Its turn off that heading to miss somebody, as a cosine and a sine.
+    /// Its turn off that heading to miss somebody, as a cosine and a sine. Short if it slows too.
     pub veer: Vec2,
     pub radius: f32,
     /// The most that it may move, in px/s. Zero at rest.
     pub speed: f32,
-    /// How far short of `aim` it stops. While it waits, how far it has yet to step back.
+    /// How far short of `aim` it stops. While it waits, the speed at which it steps back.
     pub stop: f32,
-    /// A cache: it can move at least this far without meeting a wall.
-    #[serde(skip)]
-    pub room: f32,
     pub gait: Gait,
     pub status: Status,
     /// It is the player, or immovable.
     pub fixed: bool,
+    /// It looks ahead.
     pub avoids: bool,
     /// Its velocity is easing back to its wish.
     pub ruffled: bool,
-    /// The next look must read its [`Task`].
-    pub attend: bool,
-    /// It has pressed against a wall since the last look.
+    /// Since the last look, it has pressed against a wall.
     pub scraped: bool,
-    /// Its [`Task`] has something to face.
-    pub stares: bool,
+    /// Since the last look, something has cost it much of its speed.
+    pub held: bool,
+    /// It wants to go where a neighbour is, so they must deal with each other in the next tick.
+    pub pressed: bool,
+    /// The rest say when the colder state matters. It is in trouble, or was lately:
+    pub attend: bool,
+    /// It has corners to turn or doors to open:
+    pub routed: bool,
+    /// It steers by [`Manner::guide`]:
+    pub guided: bool,
+    /// Its order or its stare names another body, or it stares at a point:
+    pub watches: bool,
 }
 
 impl Body {
@@ -75,7 +93,8 @@ impl Body {
             radius: build.radius,
             speed: 0.0,
             stop: 0.0,
-            room: 0.0,
+            held: false,
+            pressed: false,
             gait: Gait::Rest,
             status: Status::Standing,
             fixed: build.is_player || build.immovable,
@@ -83,7 +102,9 @@ impl Body {
             ruffled: false,
             attend: false,
             scraped: false,
-            stares: false,
+            routed: false,
+            guided: false,
+            watches: false,
         }
     }
 
@@ -98,10 +119,50 @@ impl Body {
         self.gait > Gait::Hold
     }
 
+    /// Whether it has a point to get to, though it may be waiting just now.
+    #[inline]
+    pub fn is_walking(&self) -> bool {
+        matches!(self.gait, Gait::Walk | Gait::Wait)
+    }
+
+    /// Whether a look may give it a veer.
+    #[inline]
+    pub fn looks(&self) -> bool {
+        (self.gait >= Gait::Steer) & self.avoids
+    }
+
     /// How far from its centre it can affect another body in the next `dt` seconds.
     #[inline]
     pub fn reach(&self, dt: f32) -> f32 {
         self.radius * (1.0 + CUSHION) + self.speed * dt
+    }
+
+    /// The speed that it would go at if it were alone.
+    #[inline]
+    pub fn pace(&self) -> f32 {
+        if matches!(self.gait, Gait::Direct | Gait::Steer) {
+            self.aim.dot(self.heading)
+        } else {
+            self.speed
+        }
+    }
+
+    /// Two bodies are in sight when they are nearer than the sum of this. One that is held up has
+    /// no use for far sight, which would be dear in a crush.
+    #[inline]
+    pub fn sight(&self) -> f32 {
+        let far = most(least(self.speed * SIGHT_TIME, MAX_SIGHT * self.radius), self.radius);
+        self.radius + far * f32::from(!self.held)
+    }
+
+    /// Points a walker's heading at its aim. Due at each look, and whenever either of them jumps.
+    #[inline]
+    pub fn face_aim(&mut self) {
+        let to = self.aim - self.position;
+        let distance = to.length();
+        if self.gait == Gait::Walk && distance > 1e-6 {
+            self.heading = to / distance;
+        }
     }
 
     /// `direction`, turned by its veer.
@@ -147,8 +208,8 @@ pub(super) struct Manner {
     pub rank: Rank,
     /// It is beside others who have reached its goal, and finds its own way round them.
     pub gathers: bool,
-    /// A point to steer by in place of its aim, which keeps it to its own side of a passage.
-    pub guide: Option<Vec2>,
+    /// A point to steer by in place of its aim: its own side of a passage, or round a crowd.
+    pub guide: Vec2,
     /// For a walker with corners ahead, the way to a point some steps along its route.
     pub course: Option<Vec2>,
     /// Its queue is jammed, so its rank counts against those that go its way too.
@@ -191,9 +252,10 @@ pub(super) struct Patience {
     /// Pixels gained along its heading since it last made progress, and the tick of that.
     pub credit: f32,
     pub stepped_at: u32,
-    /// The least distance that has been left to go.
+    /// The least distance that has been left to go, and the tick of that.
     pub best: f32,
     pub gained_at: u32,
+    /// How often it has taken another route, and set off back to its post.
     pub detours: u8,
     pub returns: u8,
 }
@@ -221,9 +283,9 @@ pub(super) struct Task {
     pub homing: bool,
     /// The tick before which it holds the lane ahead.
     pub lane_until: u32,
-    /// When it began to wait for a lane.
-    pub waiting_since: Option<u32>,
-    pub gate: Option<(super::lanes::Crossing, f32)>,
+    /// The lane that it waits for.
+    pub turn: Option<Box<Turn>>,
+
     pub need: Option<Need>,
     pub queued: bool,
     /// With the tick at which it began.
@@ -251,9 +313,9 @@ impl Task {
             lane_until: 0,
             stop: 0.0,
             rested: Status::Standing,
-            waiting_since: None,
+            turn: None,
             need: None,
-            gate: None,
+
             queued: false,
             errand: None,
             post: None,

@@ -48,7 +48,7 @@ impl Crowd {
             && let Some(changed) = self.changed.take()
         {
             for m in bodies.slots() {
-                if matches!(bodies.body(m).gait, Gait::Walk | Gait::Wait) {
+                if bodies.body(m).is_walking() && !bodies.is_away(m) {
                     bodies.audit_route(m, nav, changed);
                 }
             }
@@ -63,18 +63,28 @@ impl Crowd {
             return bodies.tidy_index();
         }
         self.lanes.sweep(bodies.clock);
-        let mut active = 0;
+        let (mut active, looks) = (0, bodies.clock / bodies.ticks(LOOK_INTERVAL));
         for m in bodies.slots() {
-            if bodies.body(m).attend && bodies.body(m).is_present() {
+            let body = bodies.body(m);
+            if body.attend && body.is_present() {
                 bodies.review(m, nav);
             }
+            if bodies.body(m).gait <= Gait::Rest {
+                continue;
+            }
+            // Neighbours in the array take turns, which evens out the work.
+            let look = looks.wrapping_add(m.0);
+            if bodies.body(m).routed {
+                bodies.tend_route(m, nav, look);
+            }
             let gait = bodies.body(m).gait;
-            if matches!(gait, Gait::Walk | Gait::Wait) {
+            if gait == Gait::Wait || (gait == Gait::Walk && look.is_multiple_of(2)) {
                 self.lanes.direct(bodies, nav, m);
             }
-            active += usize::from(gait > Gait::Rest);
+            bodies.body_mut(m).face_aim();
+            active += 1;
         }
-        bodies.renew_index(active);
+        bodies.renew_index(active, &mut self.look.pairs);
         self.look.all(bodies, nav);
     }
 

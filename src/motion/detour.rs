@@ -29,8 +29,9 @@ pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
     match path.filter(|path| !path.cells().any(|cell| plugged.contains(&cell))) {
         Some(path) => {
             trip.start(bodies, nav, path.corners(), true);
-            bodies.renew_patience(m);
-            bodies.task_mut(m).patience.detours += 1;
+            let left = bodies.remaining(m);
+            let patience = &mut bodies.task_mut(m).patience;
+            (patience.best, patience.detours) = (left, patience.detours.saturating_add(1));
         }
         None => bodies.task_mut(m).need = None,
     }
@@ -45,10 +46,8 @@ fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> (FxHashSet<Cell>, u32) 
     let (mut plugged, mut work) = (FxHashSet::default(), 0);
     bodies.index.within(&bodies.hot, me.position, range, |who, it| {
         work += 1;
-        let is_jammed = || {
-            let moved_at = bodies.manners[who.index()].moved_at;
-            !it.is_going() || (it.attend && bodies.seconds_since(moved_at) >= JAM_AFTER)
-        };
+        let is_jammed =
+            || !it.is_going() || bodies.seconds_since(bodies.moved_at(who)) >= JAM_AFTER;
         let is_plug = (it.fixed && !it.is_going()) || (me.gap(it) < near && is_jammed());
         if who != trip.who && is_plug && it.position.distance(trip.end) > trip.reach {
             let touch = (me.radius + it.radius).max(0.75 * grid.cell_size());

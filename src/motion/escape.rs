@@ -2,8 +2,9 @@
 
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
+use super::errand::LEGS_RESPECTED;
 use super::planner::Trip;
-use super::tuning::{DETOUR_WORK, FLEE_EFFORT, FLEE_MARGIN, MAX_FILL, RANK_LINGER};
+use super::tuning::{DETOUR_WORK, FLEE_EFFORT, FLEE_MARGIN, MAX_FILL};
 use super::{Mover, Order, Status, walls};
 use crate::map::Cell;
 use crate::math::Vec2;
@@ -98,7 +99,7 @@ pub(super) fn shelter(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, walker: 
         Search { extra_cost: Some(&extra), budget: Some(DETOUR_WORK), ..Search::by(trip.agent) };
     let range = f64::from(REFUGE_RANGE * me.radius / nav.grid().cell_size()).clamp(12.0, MAX_FILL);
     let ahead = its_place + it.heading * (range as f32 * nav.grid().cell_size());
-    let mut legs: Vec<(Vec2, Vec2)> = bodies.legs(walker).take(16).collect();
+    let mut legs: Vec<(Vec2, Vec2)> = bodies.legs(walker).take(LEGS_RESPECTED).collect();
     if legs.is_empty() {
         legs.push((its_place, ahead));
     }
@@ -121,13 +122,11 @@ pub(super) fn shelter(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, walker: 
     }
     let Some((cell, _)) = found else { return work };
     bodies.task_mut(m).errand = Some((Errand::Shelter(walker), clock));
-    bodies.task_mut(m).waiting_since = None;
+    bodies.task_mut(m).turn = None;
     work += go(bodies, nav, trip, cell, &search);
     let crosses = bodies.legs(m).any(|leg| distance_to_leg(its_place, leg) < 0.7 * touch);
     if crosses && bodies.body(m).gait == Gait::Walk {
-        let (rank, until) = (bodies.rank(m).topped(m), bodies.after(RANK_LINGER));
-        let manner = &mut bodies.manners[m.index()];
-        (manner.rank, manner.rank_until) = (rank, until);
+        bodies.set_rank(m, bodies.rank(m).topped(m));
     }
     work
 }

@@ -5,7 +5,9 @@
 
 use super::bodies::Bodies;
 use super::body::Body;
-use super::tuning::{GATHER_RANGE, GATHER_TIME, ROUNDING_EFFORT};
+use super::tuning::{
+    GATHER_NEAR, GATHER_RANGE, GATHER_TIME, GATHER_TOUCH, ROUNDING_EFFORT, ROUNDING_GAIN,
+};
 use super::{Mover, Order, walls};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
@@ -26,15 +28,15 @@ impl Bodies {
             !it.is_going() && Some(who) != quarry && self.is_there_first(who, m)
         };
         let mut gap = f32::MAX;
-        if tried > 0.0 || task.route.is_empty() {
-            let range = 5.0 * me.radius + self.largest_radius().min(8.0 * me.radius);
+        if (tried > 0.0 || task.route.is_empty()) && (quarry.is_some() || self.has_fixed_goal(m)) {
+            let range = (1.0 + GATHER_NEAR) * me.radius + self.largest_near(m);
             self.index.within(&self.hot, me.position, range, |who, it| {
                 if is_rival(who, it) {
                     gap = gap.min(me.gap(it));
                 }
             });
         }
-        let (is_near, touches) = (gap < 4.0 * me.radius, gap < 0.2 * me.radius);
+        let (is_near, touches) = (gap < GATHER_NEAR * me.radius, gap < GATHER_TOUCH * me.radius);
         let goal = task.post.unwrap_or(task.goal);
         let seeks = is_near
             && task.route.is_empty()
@@ -42,10 +44,10 @@ impl Bodies {
             && tried < GATHER_TIME
             && me.position.distance(goal) < GATHER_RANGE * me.radius;
         let guide = if seeks { self.way_to_hollow(m, nav, is_rival) } else { None };
-        let manner = &mut self.manners[m.index()];
-        if is_near || manner.gathers {
-            manner.guide = guide;
+        if is_near || self.manners[m.index()].gathers {
+            self.set_guide(m, guide);
         }
+        let manner = &mut self.manners[m.index()];
         manner.gathers = is_near;
         if is_near && tried < 2.0 * GATHER_TIME {
             manner.moved_at = self.clock;
@@ -81,15 +83,17 @@ impl Bodies {
             }
         });
         let went_left =
-            self.manners[m.index()].guide.map(|guide| rays[0].cross(guide - middle) < 0.0);
+            me.guided.then(|| rays[0].cross(self.manners[m.index()].guide - middle) < 0.0);
         let cost = |i: usize| {
             let arc = i.min(RAYS - i) as f32 * SPOKE.y * distance;
             let turns_back =
                 i > 2 && i < RAYS - 2 && went_left.is_some_and(|left| left != (2 * i > RAYS));
-            outline[i] + ROUNDING_EFFORT * arc + if turns_back { 0.3 * me.radius } else { 0.0 }
+            outline[i]
+                + ROUNDING_EFFORT * arc
+                + if turns_back { ROUNDING_GAIN * me.radius } else { 0.0 }
         };
         let mut better: Vec<usize> =
-            (1..RAYS).filter(|&i| cost(i) < outline[0] - 0.25 * me.radius).collect();
+            (1..RAYS).filter(|&i| cost(i) < outline[0] - ROUNDING_GAIN * me.radius).collect();
         better.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
         let is_open = |&i: &usize| {
             walls::is_straight(

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::Mover;
-use super::body::{Body, Gait};
+use super::body::{Body, most};
 use crate::math::Vec2;
 
 const NONE: u32 = u32::MAX;
@@ -20,7 +20,9 @@ struct Entry {
     at: Vec2,
     /// How far from `at` the body can matter until the next survey.
     bound: f32,
+    sight: f32,
     who: u32,
+    bucket: u32,
 }
 
 /// Rows of buckets laid end to end and wrapped, so that memory follows the bodies, not the map.
@@ -36,7 +38,7 @@ struct Layout {
 
 impl Layout {
     fn new(row_height: f32, bodies: usize) -> Self {
-        let buckets = (2 * bodies).next_power_of_two().max(64) as u32;
+        let buckets = (bodies + bodies / 4).next_power_of_two().max(64) as u32;
         let scale = Vec2::new(2.0 / row_height, 1.0 / row_height);
         Self { scale, pitch: (2 * buckets).isqrt() | 1, mask: buckets - 1 }
     }
@@ -96,7 +98,7 @@ pub(super) struct Index {
     entries: Vec<Entry>,
     /// Where each bucket's entries start, and then their end.
     starts: Vec<u32>,
-    /// The largest bound, radius and travel among the entries.
+    /// The largest extent, radius and travel among the entries.
     widest: f32,
     fattest: f32,
     drift: f32,
@@ -110,90 +112,103 @@ pub(super) struct Index {
     misfits: usize,
     /// Whether an entry may be for a body that has since moved.
     aged: bool,
-    keys: Vec<u32>,
+    unsorted: Vec<Entry>,
 }
 
 impl Index {
-    /// Files every body afresh, for `ticks` ticks of `dt` seconds.
-    pub fn survey(&mut self, bodies: &[Body], dt: f32, ticks: u32) {
+    /// Files every body afresh, for `ticks` ticks of `dt` seconds, and lists those in sight.
+    pub fn survey(&mut self, bodies: &[Body], dt: f32, ticks: u32, in_sight: &mut Vec<[u32; 2]>) {
         let travel = |body: &Body| body.speed * dt * ticks as f32 * 1.01;
         let bound = |body: &Body| body.reach(0.0) + travel(body) + 0.1;
+        let extent = |body: &Body| most(bound(body), body.sight());
         let sample = bodies.iter().step_by(bodies.len().div_ceil(SAMPLE).max(1));
-        let mut sample: Vec<f32> = sample.filter(|b| b.is_present()).map(bound).collect();
+        let mut sample: Vec<f32> = sample.filter(|b| b.is_present()).map(extent).collect();
         sample.sort_by(f32::total_cmp);
-        let limit = 1.5 * sample.get(sample.len().saturating_sub(1) * 7 / 8).unwrap_or(&16.0);
-        let layout = Layout::new(2.0 * limit, bodies.len());
-        let buckets = layout.mask as usize + 1;
-
-        self.layout = layout;
-        refill(&mut self.starts, buckets + 2, 0);
-        refill(&mut self.chains, buckets, NONE);
-        refill(&mut self.hook_of, bodies.len(), NONE);
-        self.hooks.clear();
-        self.keys.clear();
+        let limit = 1.25 * sample.get(sample.len().saturating_sub(1) * 7 / 8).unwrap_or(&16.0);
         let (mut widest, mut fattest, mut drift) = (0.0, 0.0, 0.0);
-        for (who, body) in bodies.iter().enumerate() {
-            let mut key = NONE;
-            if body.is_present() && bound(body) <= limit {
-                key = layout.bucket(layout.place(body.position)) as u32;
-                self.starts[key as usize + 2] += 1;
-                raise(&mut widest, bound(body));
-                raise(&mut fattest, body.radius);
-                raise(&mut drift, travel(body));
-            } else if body.is_present() {
-                self.loosen(Mover(who as u32), body.position);
+        let mut misfits = Vec::new();
+        self.unsorted.clear();
+        for (who, body) in (0..).zip(bodies).filter(|(_, body)| body.is_present()) {
+            let (bound, sight) = (bound(body), body.sight());
+            if most(bound, sight) > limit {
+                misfits.push(Mover(who));
+                continue;
             }
-            self.keys.push(key);
+            self.unsorted.push(Entry { at: body.position, bound, sight, who, bucket: 0 });
+            widest = most(widest, most(bound, sight));
+            (fattest, drift) = (most(fattest, body.radius), most(drift, travel(body)));
         }
-        (self.widest, self.fattest, self.drift) = (widest, fattest, drift + 0.1);
-        self.misfits = self.hooks.len();
-        self.aged = false;
+        (self.widest, self.fattest, self.drift) =
+            (most(widest, 2.0 * fattest), fattest, drift + 0.1);
+        (self.misfits, self.aged) = (misfits.len(), false);
+        self.layout = Layout::new(2.01 * most(widest, 0.5 * limit), bodies.len());
+        for hook in self.hooks.drain(..) {
+            (self.chains[hook.bucket as usize], self.hook_of[hook.who.index()]) = (NONE, NONE);
+        }
+        self.chains.resize(self.layout.mask as usize + 1, NONE);
+        self.hook_of.resize(bodies.len(), NONE);
+        misfits.into_iter().for_each(|m| self.loosen(m, bodies[m.index()].position));
+        self.sort();
+        self.list_pairs(in_sight);
+    }
 
+    /// A counting sort by bucket.
+    fn sort(&mut self) {
+        let Self { layout, unsorted, entries, starts, .. } = self;
+        starts.clear();
+        starts.resize(layout.mask as usize + 3, 0);
+        for entry in unsorted.iter_mut() {
+            entry.bucket = layout.bucket(layout.place(entry.at)) as u32;
+            starts[entry.bucket as usize + 2] += 1;
+        }
         let mut total = 0;
-        for start in &mut self.starts {
+        for start in starts.iter_mut() {
             total += *start;
             *start = total;
         }
-        self.entries.resize(total as usize, Entry::default());
-        for (who, (body, &key)) in bodies.iter().zip(&self.keys).enumerate() {
-            if key != NONE {
-                let next = &mut self.starts[key as usize + 1];
-                self.entries[*next as usize] =
-                    Entry { at: body.position, bound: bound(body), who: who as u32 };
-                *next += 1;
-            }
+        entries.resize(unsorted.len(), Entry::default());
+        for entry in unsorted.iter() {
+            let next = &mut starts[entry.bucket as usize + 1];
+            entries[*next as usize] = *entry;
+            *next += 1;
         }
-        self.list_pairs();
     }
 
-    fn list_pairs(&mut self) {
-        let Self { layout, entries, starts, pairs, widest, .. } = self;
-        let mut count = 0;
+    /// Each entry meets those after it in its own row, and those in the row below. A bucket is at
+    /// least as wide as any extent, so two buckets to either side are enough.
+    fn list_pairs(&mut self, in_sight: &mut Vec<[u32; 2]>) {
+        let Self { layout, entries, starts, pairs, .. } = self;
+        let (mut count, mut seen) = (0, 0);
         for (i, me) in entries.iter().enumerate() {
-            let across = Vec2::new(me.bound + *widest, 0.0);
-            let (column, row) = layout.place(me.at);
-            let (left, right) = (layout.place(me.at - across).0, layout.place(me.at + across).0);
+            let (own, below) = (me.bucket as usize, (me.bucket + layout.pitch - 2) as usize);
             let mut meet = |others: &[Entry]| {
-                if pairs.len() < count + others.len() {
-                    pairs.resize(count + others.len() + 1024, [0; 2]);
+                if pairs.len() < count + others.len() || in_sight.len() < seen + others.len() {
+                    pairs.resize(pairs.len().max(count + others.len() + 1024), [0; 2]);
+                    in_sight.resize(in_sight.len().max(seen + others.len() + 1024), [0; 2]);
                 }
                 // Writing always and counting sometimes avoids a branch that cannot be predicted.
                 for other in others {
-                    let range = me.bound + other.bound;
-                    pairs[count] = [me.who, other.who];
-                    count += usize::from(me.at.distance_squared(other.at) < range * range);
+                    let (range, sight) = (me.bound + other.bound, me.sight + other.sight);
+                    let square = me.at.distance_squared(other.at);
+                    (pairs[count], in_sight[seen]) = ([me.who, other.who], [me.who, other.who]);
+                    count += usize::from(square < range * range);
+                    seen += usize::from(square < sight * sight);
                 }
             };
-            let mut after_me = Some(i + 1);
-            layout.row(row, column, right, |run| {
-                let first = after_me.take().unwrap_or(0);
-                meet(&entries[first..starts[run.end] as usize]);
-            });
-            layout.row(row.wrapping_add(1), left, right, |run| {
-                meet(&entries[starts[run.start] as usize..starts[run.end] as usize]);
-            });
+            if below + 5 <= layout.mask as usize {
+                meet(&entries[i + 1..starts[own + 3] as usize]);
+                meet(&entries[starts[below] as usize..starts[below + 5] as usize]);
+                continue;
+            }
+            meet(&entries[i + 1..starts[own + 1] as usize]);
+            for bucket in
+                (own + 1..own + 3).chain(below..below + 5).map(|it| it & layout.mask as usize)
+            {
+                meet(&entries[starts[bucket] as usize..starts[bucket + 1] as usize]);
+            }
         }
         pairs.truncate(count);
+        in_sight.truncate(seen);
     }
 
     /// Stops trusting the survey about `m`, and files it at `at`.
@@ -256,12 +271,6 @@ impl Index {
         self.hooks.iter().map(|hook| hook.who)
     }
 
-    /// Every body once, and perhaps some that have been removed, with neighbours close together.
-    pub fn in_order(&self) -> impl Iterator<Item = Mover> {
-        let filed = self.entries.iter().filter(|entry| self.is_filed(entry));
-        filed.map(|entry| Mover(entry.who)).chain(self.loose())
-    }
-
     #[inline]
     fn is_filed(&self, entry: &Entry) -> bool {
         self.hooks.is_empty() || self.hook_of[entry.who as usize] == NONE
@@ -302,27 +311,27 @@ impl Index {
         });
     }
 
-    /// Lists the pairs that are within each other's reach in this tick, some of them twice.
-    pub fn close_pairs(&self, bodies: &[Body], dt: f32, close: &mut Vec<[u32; 2]>) {
-        let meet = |a: &Body, b: &Body| {
-            let range = a.reach(dt) + b.reach(dt);
-            (a.position.distance_squared(b.position) < range * range)
-                & ((a.gait > Gait::Rest) | (b.gait > Gait::Rest))
-        };
-        close.resize(self.pairs.len(), [0; 2]);
-        let mut count = 0;
-        for &[a, b] in &self.pairs {
-            close[count] = [a, b];
-            count += usize::from(meet(&bodies[a as usize], &bodies[b as usize]));
-        }
-        close.truncate(count);
+    /// The pairs that may come within each other's reach, apart from those with a loose body.
+    pub fn pairs(&self) -> &[[u32; 2]] {
+        &self.pairs
+    }
+
+    /// Adds, once, each pair with a loose body that is nearer than the sum of its `extent`s.
+    pub fn loose_pairs(
+        &self,
+        bodies: &[Body],
+        extent: impl Fn(&Body) -> f32,
+        pairs: &mut Vec<[u32; 2]>,
+    ) {
         for who in self.loose().filter(|who| bodies[who.index()].is_present()) {
-            let me = &bodies[who.index()];
-            // Of two loose bodies, the one with the longer reach finds the other.
-            let range = me.reach(dt) + me.reach(dt).max(self.widest) + 0.1;
-            self.within(bodies, me.position, range, |other, body| {
-                if other != who && meet(me, body) {
-                    close.push([who.0, other.0]);
+            let (at, own) = (bodies[who.index()].position, extent(&bodies[who.index()]));
+            self.within(bodies, at, own + own.max(self.widest) + 0.1, |other, body| {
+                let range = own + extent(body);
+                // Of two loose bodies, the one with the greater extent finds the other.
+                let is_mine =
+                    || self.hook_of[other.index()] == NONE || (extent(body), other) < (own, who);
+                if at.distance_squared(body.position) < range * range && is_mine() {
+                    pairs.push([who.0, other.0]);
                 }
             });
         }
@@ -331,17 +340,5 @@ impl Index {
     /// Forgets the pairs, for a time when everything that moves is loose.
     pub fn drop_pairs(&mut self) {
         self.pairs.clear();
-    }
-}
-
-fn refill(array: &mut Vec<u32>, length: usize, value: u32) {
-    array.clear();
-    array.resize(length, value);
-}
-
-#[inline]
-fn raise(most: &mut f32, value: f32) {
-    if value > *most {
-        *most = value;
     }
 }

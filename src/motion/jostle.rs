@@ -5,18 +5,17 @@
 //! it takes as much of the intent as the bodies around it allow right now.
 
 use super::bodies::Bodies;
-use super::body::{Errand, Gait};
+use super::body::Gait;
 use super::planes::{Plane, slide};
 use super::rank::{Precedence, Rank};
+use super::stride::Timing;
 use super::tuning::{
-    CLOSING_TIME, GIVE, MAX_CONTACTS, MAX_SUBSTEPS, PILED, RANK_LINGER, SUBSTEP, TOUCH,
+    CREEP, GIVE, HEAD_ON, HELD, MAX_SUBSTEPS, OPPOSED, PILED, SIDESTEP, SUBSTEP, SWERVE_TIME,
+    TOUCH, WISH_KEPT,
 };
-use super::{MotionEvent, Mover, Status, walls};
+use super::{Mover, walls};
 use crate::math::{Digest, Vec2};
 use crate::nav::NavGrid;
-
-/// The sine of the angle within which a meeting is head-on, and sliding alone would not help.
-const HEAD_ON: f32 = 0.2;
 
 /// The longest substep, in cells, which bounds the walls to be read.
 const MOST_CELLS: f32 = 4.0;
@@ -35,10 +34,11 @@ struct Neighbour {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Jostle {
     neighbours: Vec<Neighbour>,
-    /// What shapes the intent, and what limits the step.
-    soft: Vec<Plane>,
+    /// What limits the step, what shapes the intent, and the retreats that the body owes.
     hard: Vec<Plane>,
-    /// Resting bodies that must move. They wake after the tick, having no neighbours listed in it.
+    soft: Vec<Plane>,
+    owed: Vec<Plane>,
+    /// Resting bodies that must move. They wake after the tick.
     pub woken: Vec<Mover>,
 }
 
@@ -50,16 +50,17 @@ impl Jostle {
         nav: &NavGrid,
         m: Mover,
         others: &[Mover],
+        tick: Timing,
     ) -> bool {
         let body = bodies.body(m);
-        let (stride, longest) = (body.speed * bodies.dt, SUBSTEP * body.radius);
-        if stride <= longest {
-            return self.step(bodies, nav, m, others, bodies.dt);
+        let (stride, longest) = (body.speed * tick.dt, SUBSTEP * body.radius);
+        let (mut steps, mut timing) = (1, tick);
+        if stride > longest {
+            steps += (stride / longest).min(MAX_SUBSTEPS - 1.0) as u32;
+            let most = longest.max(MOST_CELLS * nav.grid().cell_size());
+            timing = Timing::of((tick.dt / steps as f32).min(most / body.speed));
         }
-        let steps = (stride / longest).min(MAX_SUBSTEPS - 1.0) as u32 + 1;
-        let most = longest.max(MOST_CELLS * nav.grid().cell_size());
-        let dt = (bodies.dt / steps as f32).min(most / body.speed);
-        (0..steps).any(|_| self.step(bodies, nav, m, others, dt))
+        (0..steps).any(|_| self.step(bodies, nav, m, others, timing))
     }
 
     fn step(
@@ -68,63 +69,77 @@ impl Jostle {
         nav: &NavGrid,
         m: Mover,
         others: &[Mover],
-        dt: f32,
+        timing: Timing,
     ) -> bool {
-        let (wish, lands) = bodies.body_mut(m).wish(dt);
-        let body = bodies.body(m);
-        let (at, stride) = (body.position, body.speed * dt);
-        self.hard.clear();
-        if body.room < 0.0 {
-            let is_goal =
-                |cell| nav.grid().rect(cell).nearest(body.aim).distance(body.aim) < body.radius;
-            let may_enter =
-                |cell| body.gait == Gait::Direct || (body.gait == Gait::Walk && is_goal(cell));
-            walls::planes(nav, at, body.radius, stride, may_enter, &mut self.hard);
-        }
-        let scraped = self.hard.iter().any(|wall| wish.dot(wall.normal) * dt > wall.limit);
-        self.soft.clone_from(&self.hard);
-
-        let escape = self.meet(bodies, m, others, dt);
-        let wanted = escape.unwrap_or_else(|| self.negotiate(bodies, m, wish, dt) * dt);
+        let (velocity, lands) = bodies.body_mut(m).wish(timing.dt);
+        let (wish, stride) = (velocity * timing.dt, bodies.body(m).speed * timing.dt);
+        self.meet_walls(bodies, nav, m, stride);
+        let scraped = self.hard.iter().any(|wall| wish.dot(wall.normal) > wall.limit);
+        let escape = self.meet_bodies(bodies, m, others, timing.dt);
+        let wanted = escape.unwrap_or_else(|| self.negotiate(bodies, m, wish, timing));
         let intent = slide(wanted, &self.soft).capped(stride);
-        let disturbed = !self.neighbours.is_empty() && intent != wish * dt;
 
-        let body = bodies.body_mut(m);
-        let brisk = body.gait == Gait::Direct || (body.gait == Gait::Hold && body.fixed);
-        let eased = if (body.ruffled || disturbed) && !(brisk || lands || escape.is_some()) {
-            body.ease(intent / dt, dt) * dt
+        let (body, in_company) = (bodies.body_mut(m), !self.neighbours.is_empty());
+        let is_brisk = body.gait == Gait::Direct || (body.gait == Gait::Hold && body.fixed);
+        body.ruffled = (body.ruffled | (in_company & (intent != wish)))
+            & !(is_brisk | lands | escape.is_some());
+        let eased = if body.ruffled {
+            body.ease(intent * timing.rate, timing.lag) * timing.dt
         } else {
             intent
         };
         let step = slide(eased, &self.hard).capped(stride);
-        body.position += step;
-        body.velocity = step / dt;
-        body.ruffled = !brisk && (body.ruffled || (step != eased && !self.neighbours.is_empty()));
+        (body.position, body.velocity) = (body.position + step, step * timing.rate);
+        body.ruffled |= in_company & (step != eased) & !is_brisk;
         body.scraped |= scraped;
-        body.attend |= scraped || step.dot(wish) < 0.5 * wish.length_squared() * dt;
+        body.held |= step.dot(wish) < HELD * wish.length_squared();
+        body.attend |= scraped | body.held;
+        body.pressed =
+            self.neighbours.iter().any(|it| intent.dot(it.normal) > it.gap * timing.closing);
 
-        self.press(bodies, m, intent / dt, step);
-        lands && step.distance_squared(wish * dt) < 1e-6
+        if in_company {
+            self.press(bodies, m, intent, step, timing);
+        }
+        lands && step.distance_squared(wish) < 1e-6
     }
 
-    /// Lists the neighbours and their limits. For a body in a pile, returns its step out.
-    fn meet(&mut self, bodies: &mut Bodies, m: Mover, others: &[Mover], dt: f32) -> Option<Vec2> {
+    fn meet_walls(&mut self, bodies: &Bodies, nav: &NavGrid, m: Mover, stride: f32) {
+        self.hard.clear();
+        self.soft.clear();
+        if bodies.rooms[m.index()] < 0.0 {
+            let body = bodies.body(m);
+            let is_goal =
+                |cell| nav.grid().rect(cell).nearest(body.aim).distance(body.aim) < body.radius;
+            let may_enter =
+                |cell| body.gait == Gait::Direct || (body.gait == Gait::Walk && is_goal(cell));
+            walls::planes(nav, body.position, body.radius, stride, may_enter, &mut self.hard);
+            self.soft.extend(&self.hard);
+        }
+    }
+
+    /// Lists the neighbours. For a body in a pile, sets its limits and returns its step out.
+    fn meet_bodies(
+        &mut self,
+        bodies: &mut Bodies,
+        m: Mover,
+        others: &[Mover],
+        dt: f32,
+    ) -> Option<Vec2> {
         self.neighbours.clear();
-        let mut escape = None;
-        let me = bodies.body(m);
+        let (me, mut escape) = (bodies.body(m), None);
         for &who in others {
             let it = bodies.body(who);
             let (to, smaller) = (it.position - me.position, me.radius.min(it.radius));
             let distance = to.length();
             let gap = distance - (me.radius + it.radius);
-            let normal = if distance > 1e-4 { to * (1.0 / distance) } else { scatter(m, who) };
+            let normal = if distance > 1e-4 { to / distance } else { scatter(m, who) };
             if gap < -PILED * smaller {
-                // Of two fixed bodies only the player moves, and only off a body that is standing.
-                let leaves = !me.fixed || (it.fixed && bodies.build(m).is_player);
-                if leaves {
+                // Nothing moves an immovable body, so the player has to leave one.
+                if !me.fixed || (it.fixed && bodies.build(m).is_player) {
                     *escape.get_or_insert(Vec2::ZERO) += normal * (gap - GIVE * smaller);
                 }
-                if it.gait == Gait::Rest {
+                if it.gait == Gait::Rest && (!it.fixed || (me.fixed && bodies.build(who).is_player))
+                {
                     self.woken.push(who);
                 }
                 if !it.fixed {
@@ -137,91 +152,82 @@ impl Jostle {
                 self.neighbours.push(Neighbour { who, normal, gap, precedence });
             }
         }
-        let stride = me.speed * dt;
-        if escape.is_some() {
-            let until = bodies.after(0.0);
-            let manner = &mut bodies.manners[m.index()];
-            (manner.rank, manner.rank_until) = (Rank::PILED, until);
-            (manner.piled_until, manner.giving_until) = (until, until);
-            bodies.body_mut(m).attend = true;
-            let limits = self.neighbours.iter().filter(|n| bodies.rank(n.who) != Rank::PILED);
-            self.hard.extend(limits.map(|n| Plane { normal: n.normal, limit: n.gap }));
-        }
-        escape.map(|step| step.capped(stride))
+        let escape = escape?.capped(me.speed * dt);
+        bodies.mark_piled(m);
+        let outside_pile = self
+            .neighbours
+            .iter()
+            .filter(|it| bodies.rank(it.who) != Rank::PILED || bodies.body(it.who).fixed);
+        self.hard.extend(outside_pile.map(|it| Plane { normal: it.normal, limit: it.gap }));
+        Some(escape)
     }
 
-    /// Turns the neighbours into limits, and returns the wish as they change it.
-    fn negotiate(&mut self, bodies: &mut Bodies, m: Mover, wish: Vec2, dt: f32) -> Vec2 {
-        let (speed, closing) = (bodies.body(m).speed, dt / (dt + CLOSING_TIME));
-        let (mut aside, mut turn) = (None, false);
-        let mut opposed = false;
-        let mut owed = smallvec::SmallVec::<[Plane; 4]>::new();
+    /// Turns the neighbours into limits, and returns the wished step as they change it.
+    fn negotiate(&mut self, bodies: &mut Bodies, m: Mover, wish: Vec2, timing: Timing) -> Vec2 {
+        let Timing { dt, closing, .. } = timing;
+        let stride = bodies.body(m).speed * dt;
+        let (mut aside, mut is_head_on, mut is_opposed) = (None, false, false);
         for &Neighbour { who, normal, gap, precedence } in &self.neighbours {
-            let (it, manner) = (bodies.body(who), &bodies.manners[who.index()]);
-            let pad =
-                if precedence == Precedence::Behind { 0.0 * bodies.body(m).radius } else { 0.0 };
-            let creep = (if pad > 0.0 { 0.0 } else { 0.1 * speed * dt }).max((gap - pad) * closing);
-            let limit = (creep + it.velocity.dot(normal).max(0.0) * dt).min(gap);
+            let it = bodies.body(who);
+            let leaving = it.velocity.dot(normal).max(0.0) * dt;
+            let limit = ((CREEP * stride).max(gap * closing) + leaving).min(gap);
             self.hard.push(Plane { normal, limit });
             if matches!(precedence, Precedence::Ahead | Precedence::Above) {
                 continue;
             }
             self.soft.push(Plane { normal, limit });
-            let blocks = wish.dot(normal) * dt > limit;
-            if blocks
-                && precedence != Precedence::Behind
-                && it.gait > Gait::Wait
-                && bodies.course(m).dot(bodies.course(who)) < -0.3
-            {
-                opposed = true;
+            let blocks = wish.dot(normal) > limit;
+            if blocks && precedence != Precedence::Behind {
+                is_opposed |=
+                    it.gait > Gait::Wait && bodies.course(m).dot(bodies.course(who)) < OPPOSED;
             }
             if precedence == Precedence::Level {
-                turn |= blocks && wish.cross(normal).abs() < HEAD_ON * speed;
+                is_head_on |= blocks & (wish.cross(normal).abs() < HEAD_ON * stride);
                 continue;
             }
-            let intent =
-                if bodies.clock < manner.intent_until { manner.intent } else { it.velocity };
-            let retreat = intent.dot(normal) * dt + (gap - pad * 0.0) * closing;
+            let intent = bodies.intent(who) * dt;
+            let retreat = intent.dot(normal) + gap * closing;
             if retreat < 0.0 {
-                owed.push(Plane { normal, limit: retreat });
+                self.owed.push(Plane { normal, limit: retreat });
             }
             if precedence == Precedence::Below && retreat < 0.0 {
-                let side = if intent.cross(normal) < -0.05 * it.speed { 1.0 } else { -1.0 };
-                *aside.get_or_insert(Vec2::ZERO) += intent.right() * side;
-                give_way(bodies, m, who);
+                // Dead ahead of it, the body goes to the walker's left, which is keeping right.
+                let is_on_right = intent.cross(normal) < -0.05 * it.speed * dt;
+                *aside.get_or_insert(Vec2::ZERO) +=
+                    intent.right() * if is_on_right { 1.0 } else { -1.0 };
+                bodies.give_way(m, who);
             } else if blocks {
-                queue_behind(bodies, m, who, precedence == Precedence::Behind);
+                bodies.queue_behind(m, who, precedence == Precedence::Behind);
             }
         }
-        self.soft.extend(owed);
-        if opposed {
-            bodies.manners[m.index()].opposed_until = bodies.after(0.5);
+        self.soft.append(&mut self.owed);
+        if is_opposed {
+            bodies.manners[m.index()].opposed_until = bodies.after(SWERVE_TIME);
         }
+        let me = bodies.body(m);
         match aside {
-            Some(aside) => wish * 0.5 + slide(aside.capped(speed) * (0.7 * dt), &self.hard) / dt,
-            None if turn && bodies.body(m).left() > bodies.body(m).radius => {
-                (wish + wish.right()) * 0.7
-            }
+            // Only into free space: a sidestep that asked others for room would set off a wave.
+            Some(aside) => wish * WISH_KEPT + slide(aside.capped(stride) * SIDESTEP, &self.hard),
+            None if is_head_on && me.left() > me.radius => (wish + wish.right()) * SIDESTEP,
             None => wish,
         }
     }
 
     /// Publishes the intent, wakes those that it presses on, and reports new contacts.
-    fn press(&mut self, bodies: &mut Bodies, m: Mover, intent: Vec2, step: Vec2) {
-        if self.neighbours.is_empty() {
-            return;
-        }
+    fn press(&mut self, bodies: &mut Bodies, m: Mover, intent: Vec2, step: Vec2, timing: Timing) {
         let manner = &mut bodies.manners[m.index()];
-        (manner.intent, manner.intent_until) = (intent, bodies.clock.saturating_add(2));
+        (manner.intent, manner.intent_until) =
+            (intent * timing.rate, bodies.clock.saturating_add(2));
         for &Neighbour { who, normal, gap, precedence } in &self.neighbours {
-            let presses =
-                precedence == Precedence::Above && intent.dot(normal) * CLOSING_TIME > gap;
-            if presses && bodies.body(who).gait == Gait::Rest {
+            let (wanted, closed) = (intent.dot(normal), step.dot(normal));
+            if precedence == Precedence::Above
+                && wanted > gap * timing.closing
+                && bodies.body(who).gait == Gait::Rest
+            {
                 self.woken.push(who);
             }
-            let closed = step.dot(normal);
-            if gap - closed < TOUCH && (closed > 0.0 || intent.dot(normal) > 0.0) {
-                bump(bodies, m, who);
+            if (gap - closed < TOUCH) & ((closed > 0.0) | (wanted > 0.0)) {
+                bodies.bump(m, who);
             }
         }
     }
@@ -232,53 +238,4 @@ fn scatter(from: Mover, to: Mover) -> Vec2 {
     let hash = Digest(from.0.min(to.0).into()).word(from.0.max(to.0).into()).word(0).0;
     let way = Vec2::new(f32::from(hash as i16) + 0.5, f32::from((hash >> 16) as i16)).unit();
     if from < to { way } else { -way }
-}
-
-/// `m` makes room for `to`, and borrows its rank to ask the same of others.
-fn give_way(bodies: &mut Bodies, m: Mover, to: Mover) {
-    let (rank, until) = (bodies.rank(to), bodies.after(RANK_LINGER));
-    if !bodies.is_giving_way(to) {
-        bodies.manners[to.index()].rank_until = until;
-    }
-    queue_behind(bodies, m, to, true);
-    bodies.manners[m.index()].barges = bodies.manners[to.index()].barges;
-    bodies.manners[m.index()].giving_until = until;
-    let (body, clock) = (&mut bodies.hot[m.index()], bodies.clock);
-    body.attend = true;
-    let task = &mut bodies.tasks[m.index()];
-    if rank.owner().is_some() && task.errand.is_none_or(|(errand, _)| errand == Errand::Return) {
-        task.errand = Some((Errand::Yield, clock));
-        if body.gait == Gait::Hold && task.need.is_none() && task.post.is_none() {
-            (task.post, task.rested) = (Some(body.position), body.status);
-        }
-        body.status = Status::GivingWay;
-    }
-}
-
-/// `m` waits for `leader`, so the leader's progress is its own, and perhaps the leader's rank too.
-fn queue_behind(bodies: &mut Bodies, m: Mover, leader: Mover, borrows: bool) {
-    let it = bodies.body(leader);
-    let flows = it.is_going() && !it.attend;
-    let moved_at = if flows { bodies.clock } else { bodies.manners[leader.index()].moved_at };
-    let (rank, mine, until) =
-        (bodies.rank(leader).lent(), bodies.rank(m), bodies.after(RANK_LINGER));
-    let opposed_until = bodies.manners[leader.index()].opposed_until;
-    let manner = &mut bodies.manners[m.index()];
-    manner.opposed_until = manner.opposed_until.max(opposed_until);
-    manner.moved_at = manner.moved_at.max(moved_at);
-    if borrows && rank <= mine && rank != Rank::NONE {
-        (manner.rank, manner.rank_until) = (rank, until);
-    }
-}
-
-fn bump(bodies: &mut Bodies, a: Mover, b: Mover) {
-    let size = |m: Mover| (bodies.body(m).radius, m);
-    let (keeper, kept) = if size(a) < size(b) { (a, b) } else { (b, a) };
-    let touching = &mut bodies.manners[keeper.index()].touching;
-    if touching.len() < MAX_CONTACTS && !touching.contains(&kept) {
-        touching.push(kept);
-        bodies.body_mut(keeper).attend = true;
-        bodies.emit(MotionEvent::Bumped { who: a, other: b });
-        bodies.emit(MotionEvent::Bumped { who: b, other: a });
-    }
 }

@@ -4,10 +4,13 @@
 
 mod bodies;
 mod body;
+mod contact;
 mod crowd;
 mod detour;
+mod errand;
 mod escape;
 mod flows;
+mod gates;
 mod gather;
 mod index;
 mod jostle;
@@ -21,6 +24,7 @@ mod planner;
 mod rank;
 mod route;
 mod side;
+mod skirt;
 mod soundness;
 pub mod steering;
 mod stride;
@@ -168,7 +172,7 @@ impl Motion {
                 self.bodies.set_facing(m, self.facing(m));
             }
             self.bodies.assign(m, |task| task.face = target);
-            self.bodies.body_mut(m).stares = target.is_some();
+
             self.side.iter_mut().for_each(|side| side.ordered(&self.bodies, m));
         }
     }
@@ -179,11 +183,10 @@ impl Motion {
         self.side.iter_mut().for_each(|side| side.ordered(&self.bodies, m));
     }
 
-    /// Seen from above, a velocity outlives the tick only in a body that is moving.
+    /// Seen from above, it is cut to the speed of the body's order.
     pub fn set_velocity(&mut self, m: Mover, velocity: Vec2) {
-        if self.side.is_some() || *self.order(m) != Order::Stand {
-            self.bodies.set_velocity(m, velocity);
-        }
+        let most = if self.side.is_some() { f32::MAX } else { self.bodies.body(m).speed };
+        self.bodies.set_velocity(m, velocity.capped(most));
     }
 
     /// Sets the velocity that a body with [`Order::Drive`] wishes for.
@@ -305,9 +308,10 @@ impl Motion {
 
     /// A hash of positions, facings and orders.
     pub fn checksum(&self) -> u64 {
+        let bits = |v: Vec2| u64::from(v.y.to_bits()) << 32 | u64::from(v.x.to_bits());
         let present = self.bodies.hot.iter().zip(0..).filter(|(body, _)| body.is_present());
         present.fold(self.bodies.stamps, |sum, (body, slot)| {
-            let pose = body.position.bits() ^ body.heading.bits().rotate_left(21);
+            let pose = bits(body.position) ^ bits(body.heading).rotate_left(21);
             sum.wrapping_add(Digest(slot).word(pose).0)
         })
     }

@@ -1,15 +1,16 @@
-//! What a body does as the time that it has been held up grows, and how its errands end.
+//! What a walker does as the time that it has been held up grows.
+//!
+//! It is *stalled* while it makes no headway itself, and *jammed* while neither it nor anybody that
+//! it waits for gets nearer to a goal. The one earns a rank. The other ends in `Blocked`.
 
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
-use super::escape::distance_to_leg;
 use super::rank::Rank;
 use super::tuning::{
-    BACK_OFF, BACK_OFF_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER, LOOK_INTERVAL, MAX_DETOURS,
-    MAX_RETURNS, PROGRESS, RANK_AFTER, RANK_LINGER, REFUGE_AFTER, REFUGE_WAIT, RELEASE,
+    BACK_OFF_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER, LOOK_INTERVAL, MAX_DETOURS, PROGRESS,
+    RANK_AFTER,
 };
-use super::{Mover, Order, Status};
-use crate::math::Digest;
+use super::{Mover, Status};
 use crate::nav::NavGrid;
 
 impl Bodies {
@@ -19,8 +20,15 @@ impl Bodies {
         self.manners[m.index()].moved_at = self.clock;
     }
 
+    /// The tick at which it, or a body that it waits for, last got nearer to its goal.
+    #[inline]
+    pub fn moved_at(&self, m: Mover) -> u32 {
+        let body = self.body(m);
+        if body.attend || !body.is_going() { self.manners[m.index()].moved_at } else { self.clock }
+    }
+
     /// The look at a body that has [`attend`](super::body::Body::attend) set.
-    pub fn review(&mut self, m: Mover, nav: &mut NavGrid) {
+    pub fn review(&mut self, m: Mover, nav: &NavGrid) {
         let touches = self.release_contacts(m);
         if self.body(m).gait == Gait::Rest {
             self.body_mut(m).attend = touches;
@@ -28,251 +36,95 @@ impl Bodies {
         }
         let stalled = self.measure_progress(m);
         self.run_errand(m, nav, stalled);
-        let task = self.task(m);
         if self.body(m).gait == Gait::Hold {
+            let task = self.task(m);
             if task.need.is_none() && task.errand.is_none() && !self.is_giving_way(m) {
                 self.rest(m, self.status(m));
             }
             return;
         }
-        if task.build.opens_doors {
-            self.open_doors(m, nav);
+        if self.body(m).scraped && self.body(m).gait == Gait::Walk {
+            self.check_leg(m, nav, stalled >= RANK_AFTER);
         }
-        if self.body(m).gait == Gait::Walk {
-            self.tend_route(m, nav, stalled >= RANK_AFTER);
-        }
-        if self.body(m).is_going() {
+        if self.body(m).is_going() && !self.is_away(m) {
             self.escalate(m, nav, stalled);
         }
         let (task, manner) = (self.task(m), &self.manners[m.index()]);
-        let is_plain = !manner.gathers
-            && task.route.is_empty()
-            && task.errand.is_none()
-            && !task.build.opens_doors;
-        let is_well = manner.moved_at == self.clock && stalled == 0.0 && self.rank(m) == Rank::NONE;
+        let is_busy =
+            touches || manner.gathers || task.errand.is_some() || self.body(m).gait <= Gait::Wait;
+        let is_well =
+            task.patience.gained_at == self.clock && stalled == 0.0 && self.rank(m) == Rank::NONE;
         let body = self.body_mut(m);
-        (body.attend, body.scraped) = (touches || !is_plain || !is_well, false);
+        (body.attend, body.scraped) = (is_busy || !is_well || body.held, false);
     }
 
-    /// Ends the contacts that have opened. Returns whether any is left.
-    fn release_contacts(&mut self, m: Mover) -> bool {
-        let (hot, touching) = (&self.hot, &mut self.manners[m.index()].touching);
-        let me = &hot[m.index()];
-        touching.retain(|it| {
-            hot[it.index()].is_present() && me.gap(&hot[it.index()]) < RELEASE * me.radius + 0.5
-        });
-        !touching.is_empty()
-    }
-
-    /// Returns the seconds since the body last made headway.
+    /// Returns the seconds for which the body has been stalled.
     fn measure_progress(&mut self, m: Mover) -> f32 {
-        let (clock, giving) = (self.clock, self.is_giving_way(m));
+        let (clock, left, errand) = (self.clock, self.remaining(m), self.task(m).errand());
         let is_new =
             clock.saturating_sub(self.task(m).patience.seen_at) > self.ticks(LOOK_INTERVAL);
-        let (left, sheltering) =
-            (self.remaining(m), matches!(self.task(m).errand(), Some(Errand::Shelter(_))));
+        let shelters = matches!(errand, Some(Errand::Shelter(_)));
+        let is_trying = self.body(m).gait > Gait::Wait && (shelters || !self.is_giving_way(m));
         let (body, patience) = (&self.hot[m.index()], &mut self.tasks[m.index()].patience);
-        let pace = if matches!(body.gait, Gait::Direct | Gait::Steer) {
-            body.aim.length()
-        } else {
-            body.speed
-        };
-        let enough = PROGRESS * pace;
-        let gained = (body.position - patience.seen).dot(body.heading);
-        patience.credit = (patience.credit + gained).max(-enough);
+        let enough = PROGRESS * body.pace();
+        patience.credit =
+            (patience.credit + (body.position - patience.seen).dot(body.heading)).max(-enough);
         (patience.seen, patience.seen_at) = (body.position, clock);
         let stepped = patience.credit >= enough;
-        if is_new || stepped || body.gait <= Gait::Wait || (giving && !sheltering) {
+        if is_new || stepped || !is_trying {
             (patience.credit, patience.stepped_at) = (0.0, clock);
         }
-        let nearer = match body.gait {
-            Gait::Walk => !sheltering && left <= patience.best - enough,
-            Gait::Steer | Gait::Direct => stepped && self.tasks[m.index()].errand.is_none(),
+        let is_nearer = match body.gait {
+            Gait::Walk => !shelters && left <= patience.best - enough,
+            Gait::Steer | Gait::Direct => stepped,
             _ => false,
         };
-        let patience = &mut self.tasks[m.index()].patience;
-        if is_new || nearer {
-            patience.best = if body.gait == Gait::Walk { left } else { f32::MAX };
-            patience.gained_at = clock;
+        if is_new || is_nearer {
+            (patience.best, patience.gained_at) =
+                (if body.is_walking() { left } else { f32::MAX }, clock);
             self.manners[m.index()].moved_at = clock;
         }
         self.seconds_since(self.task(m).patience.stepped_at)
     }
 
     fn escalate(&mut self, m: Mover, nav: &NavGrid, stalled: f32) {
-        let jammed = self.seconds_since(self.manners[m.index()].moved_at);
-        if !self.is_giving_way(m) {
-            self.manners[m.index()].barges = jammed >= JAM_AFTER && stalled >= RANK_AFTER;
-        }
-        let (task, gait) = (self.task(m), self.body(m).gait);
-        let errand = task.errand();
-        if matches!(errand, Some(Errand::Shelter(_) | Errand::BackOff)) {
-            return;
-        }
-        if self.is_within_reach(m) {
-            return self.end_walk(m, Status::Arrived);
-        }
-        let is_held = stalled >= RANK_AFTER;
+        let gait = self.body(m).gait;
         if gait == Gait::Walk && self.gather(m, nav) {
-            let is_chase = !self.has_fixed_goal(m);
-            return if is_chase {
-                self.suspend_chase(m, Status::Waiting)
-            } else {
-                self.end_walk(m, Status::Arrived)
-            };
+            let ending = if self.has_fixed_goal(m) { Status::Arrived } else { Status::Waiting };
+            return self.end_walk(m, ending);
         }
-        if errand.is_none() {
-            let held = if jammed < JAM_AFTER { Status::Waiting } else { Status::Stuck };
+        let (jammed, is_held) =
+            (self.seconds_since(self.manners[m.index()].moved_at), stalled >= RANK_AFTER);
+        if !self.is_giving_way(m) {
+            self.manners[m.index()].barges = is_held && jammed >= JAM_AFTER;
+        }
+        if self.task(m).errand.is_none() {
+            let held = if jammed < JAM_AFTER || gait == Gait::Wait {
+                Status::Waiting
+            } else {
+                Status::Stuck
+            };
             self.set_status(m, if is_held || gait == Gait::Wait { held } else { Status::Walking });
         }
         if is_held {
             self.take_rank(m);
         }
-        if gait != Gait::Walk || jammed < JAM_AFTER {
-            return;
+        if gait == Gait::Walk && jammed >= JAM_AFTER {
+            self.try_harder(m, stalled, jammed);
         }
-        let is_due = (jammed / DETOUR_AFTER) as u32
-            != ((jammed - self.ticks(LOOK_INTERVAL) as f32 * self.dt) / DETOUR_AFTER) as u32;
+    }
+
+    fn try_harder(&mut self, m: Mover, stalled: f32, jammed: f32) {
+        let last_look = jammed - self.ticks(LOOK_INTERVAL) as f32 * self.dt;
+        let is_detour_due = (jammed / DETOUR_AFTER) as u32 != (last_look / DETOUR_AFTER) as u32;
         let task = self.task(m);
+        // One that is walking freely is on its way back from being pushed aside.
         if jammed >= GIVE_UP_AFTER && (stalled > 0.0 || jammed >= 2.0 * GIVE_UP_AFTER) {
             self.end_walk(m, Status::Blocked);
-        } else if is_due && task.need.is_none() && task.patience.detours < MAX_DETOURS {
+        } else if task.need.is_none() && is_detour_due && task.patience.detours < MAX_DETOURS {
             self.request(m, Need::Detour);
-        } else if stalled >= BACK_OFF_AFTER && task.need.is_none() && !self.body(m).fixed {
+        } else if task.need.is_none() && stalled >= BACK_OFF_AFTER && !self.body(m).fixed {
             self.back_off(m);
         }
-    }
-
-    fn take_rank(&mut self, m: Mover) {
-        let (mut rank, until) = (self.rank(m), self.after(RANK_LINGER));
-        if self.body(m).fixed {
-            rank = Rank::fixed(m);
-        } else if rank == Rank::NONE {
-            rank = Rank::new(m, self.clock);
-        } else if rank.owner() != Some(m) {
-            return;
-        }
-        let manner = &mut self.manners[m.index()];
-        (manner.rank, manner.rank_until) = (rank, until);
-    }
-
-    /// Gives up its rank and steps back, so that somebody else can try.
-    fn back_off(&mut self, m: Mover) {
-        let (clock, luck) = (self.clock, self.luck(m, self.clock));
-        let (body, task) = (&mut self.hot[m.index()], &mut self.tasks[m.index()]);
-        task.route.push(body.aim);
-        task.errand = Some((Errand::BackOff, clock));
-        body.aim =
-            (body.heading.right() * (2.0 * luck - 1.0) - body.heading).unit() * (0.5 * body.speed);
-        self.set_gait(m, Gait::Direct, self.body(m).speed);
-        self.manners[m.index()].rank_until = 0;
-    }
-
-    /// From 0 to 1, and the same for the same body and tick.
-    fn luck(&self, m: Mover, tick: u32) -> f32 {
-        f32::from((Digest(m.0.into()).word(tick.into()).word(0).0 >> 32) as u16) / 65536.0
-    }
-
-    fn run_errand(&mut self, m: Mover, nav: &NavGrid, stalled: f32) {
-        let Some((errand, since)) = self.task(m).errand else { return };
-        let lasted = self.seconds_since(since);
-        match errand {
-            Errand::Yield if !self.is_giving_way(m) => self.end_errand(m),
-            Errand::Yield => {
-                let task = self.task(m);
-                let may_ask = task.need.is_none()
-                    && lasted.min(self.seconds_since(task.planned_at)) >= REFUGE_AFTER;
-                let walker = self.rank(m).owner().filter(|&it| it != m && self.is_alive(it));
-                let is_wedged = |it: Mover| {
-                    self.seconds_since(self.task(it).patience.stepped_at) >= REFUGE_AFTER
-                };
-                let can_leave = task.post.is_some()
-                    || self.body(m).gait >= Gait::Walk
-                    || self.body(m).gait == Gait::Wait;
-                if let Some(walker) = walker.filter(|&it| {
-                    may_ask
-                        && can_leave
-                        && (task.post.is_some() || is_wedged(it))
-                        && super::walls::is_confined(
-                            nav,
-                            self.position(m),
-                            self.body(m).radius.max(self.body(it).radius),
-                        )
-                }) {
-                    self.request(m, Need::Refuge(walker));
-                }
-            }
-            Errand::Shelter(_) if self.body(m).gait == Gait::Walk => {
-                if stalled >= BACK_OFF_AFTER || lasted >= GIVE_UP_AFTER {
-                    return self.end_errand(m);
-                }
-                let until = self.after(RANK_LINGER);
-                let manner = &mut self.manners[m.index()];
-                (manner.rank_until, manner.giving_until, manner.barges) = (until, until, true);
-            }
-            Errand::Shelter(walker) => {
-                if !self.is_still_coming(walker, m) || lasted >= GIVE_UP_AFTER {
-                    self.end_errand(m);
-                }
-            }
-            Errand::BackOff if lasted >= BACK_OFF * (1.0 + self.luck(m, since.wrapping_add(1))) => {
-                self.end_errand(m)
-            }
-            Errand::BackOff | Errand::Return => {}
-        }
-    }
-
-    /// Whether `walker` has yet to pass the place where `m` shelters.
-    fn is_still_coming(&self, walker: Mover, m: Mover) -> bool {
-        if !self.is_alive(walker) || !self.body(walker).is_going() {
-            return false;
-        }
-        let (place, moved_at) = (self.position(m), self.manners[walker.index()].moved_at);
-        let nearest = self
-            .legs(walker)
-            .take(16)
-            .map(|leg| distance_to_leg(place, leg))
-            .fold(f32::MAX, f32::min);
-        let is_moving =
-            !self.body(walker).attend || self.seconds_since(moved_at) < REFUGE_WAIT + REFUGE_WAIT;
-        is_moving && nearest < 0.99 * place.distance(self.position(walker))
-    }
-
-    /// Goes back to its order, or to its post.
-    pub fn end_errand(&mut self, m: Mover) {
-        let clock = self.clock;
-        let task = self.task_mut(m);
-        let (ended, post) = (task.errand.take().map(|(errand, _)| errand), task.post);
-        task.patience.stepped_at = clock;
-        if post.is_some() {
-            task.errand = Some((Errand::Return, clock));
-        }
-        match ended {
-            Some(Errand::BackOff) => {
-                if let Some(aim) = task.route.pop() {
-                    self.body_mut(m).aim = aim;
-                }
-                self.set_gait(m, Gait::Walk, self.body(m).speed);
-            }
-            _ if post.is_some() => self.return_to_post(m),
-            Some(Errand::Shelter(_)) => {
-                self.drop_plans(m);
-                self.await_route(m);
-            }
-            _ if task.need.is_some_and(|need| matches!(need, Need::Refuge(_))) => task.need = None,
-            _ => {}
-        }
-    }
-
-    fn return_to_post(&mut self, m: Mover) {
-        let task = self.task_mut(m);
-        task.patience.returns += 1;
-        if task.patience.returns > MAX_RETURNS {
-            let status = task.rested;
-            return self.rest(m, status);
-        }
-        self.renew_patience(m);
-        self.set_gait(m, Gait::Hold, self.own_speed(m));
-        self.request(m, Need::Route);
     }
 }

@@ -34,9 +34,10 @@ impl Bodies {
         let task = self.task(m);
         if task.post.is_some() {
             self.rest(m, task.rested);
-        } else if task.errand.is_some() && self.body(m).gait != Gait::Steer {
+        } else if self.is_away(m) || task.turn.is_some() {
             self.begin(m);
         } else {
+            self.renew_patience(m);
             self.repath(m);
         }
         self.task_mut(m).settled = false;
@@ -46,10 +47,8 @@ impl Bodies {
 
     /// Asks for a new route to the same goal.
     pub fn repath(&mut self, m: Mover) {
-        let is_walking = matches!(self.body(m).gait, Gait::Walk | Gait::Wait);
-        if is_walking && self.task(m).need.is_none() {
+        if self.body(m).is_walking() && self.task(m).need.is_none() && !self.is_away(m) {
             self.request(m, Need::Reroute);
-            self.renew_patience(m);
         } else if matches!(self.order(m), Order::Follow { .. }) && self.body(m).gait == Gait::Rest {
             self.set_status(m, Status::Standing);
         }
@@ -96,7 +95,7 @@ impl Bodies {
                 caught.push(m);
             }
         });
-        near.into_iter().for_each(|m| self.body_mut(m).room = 0.0);
+        near.into_iter().for_each(|m| self.rooms[m.index()] = 0.0);
         caught.sort_unstable();
         for m in caught {
             let (at, radius) = (self.position(m), self.body(m).radius);

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
-use super::tuning::{FIELD_CELLS_EACH, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK};
+use super::tuning::{
+    FIELD_CELLS_EACH, LAUNCH_WORK, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK, WALL_GIVE,
+};
 use super::{MotionEvent, Mover, Order, Status, detour, escape, walls};
 use crate::map::Cell;
 use crate::math::Vec2;
@@ -59,38 +61,29 @@ impl Trip {
         short == body.position || walls::is_straight(nav, body.position, short, body.radius)
     }
 
+    /// Where to aim from the last cell of a path, and how far short to stop. A goal too near a wall
+    /// is met as nearly as the body's size allows.
+    fn last_leg(&self, nav: &NavGrid, last: Vec2, radius: f32) -> (Vec2, f32) {
+        let short = self.end - (self.end - last).capped(self.reach);
+        let blocks = |tile| !self.agent.enters(tile);
+        let is_clear = |place: &Vec2, radius| {
+            walls::first_obstacle(nav, last, *place, radius, blocks).is_none()
+        };
+        if is_clear(&short, radius - WALL_GIVE) {
+            return (self.end, self.reach);
+        }
+        let eased =
+            walls::ease_out(nav, short, radius).filter(|place| is_clear(place, 0.5 * radius));
+        (eased.unwrap_or(last), 0.0)
+    }
+
     /// Sets the walker off along a path's corners.
     pub fn start(&self, bodies: &mut Bodies, nav: &NavGrid, corners: &[Cell], wary: bool) {
-        let (m, radius) = (self.who, bodies.body(self.who).radius);
-        let mut points: Vec<Vec2> =
+        let m = self.who;
+        let points: Vec<Vec2> =
             corners.iter().map(|&cell| nav.waypoint(cell, self.agent)).collect();
-        let (mut end, mut stop) = (self.end, self.reach);
-        if let Some(&last) = points.last() {
-            // A goal too near a wall is met as nearly as the body's size allows.
-            let short = end - (end - last).capped(stop);
-            if !walls::fits(nav, short, radius) || nav.grid().tile(self.to).is_solid() {
-                let eased = walls::ease_out(nav, short, radius).filter(|_| short != last);
-                let near = |place: &Vec2| {
-                    walls::first_obstacle(nav, last, *place, 0.9 * radius, |t| t.is_solid())
-                        .is_none()
-                };
-                if !nav.grid().tile(self.to).is_solid()
-                    || !self.agent.enters(nav.grid().tile(self.to))
-                {
-                    (end, stop) = (eased.filter(near).unwrap_or(last), 0.0);
-                }
-            }
-            if last.distance(end) <= stop {
-                points.pop();
-                if points
-                    .last()
-                    .is_some_and(|&before| !walls::is_straight(nav, before, end, radius))
-                    && last != end
-                {
-                    points.push(last);
-                }
-            }
-        }
+        let last_leg = points.last().map(|&last| self.last_leg(nav, last, bodies.body(m).radius));
+        let (end, stop) = last_leg.unwrap_or((self.end, self.reach));
         let follows = matches!(bodies.order(m), Order::Follow { .. });
         let task = bodies.task_mut(m);
         let is_news = matches!(task.need.take(), Some(Need::Reroute | Need::Detour));
@@ -100,7 +93,6 @@ impl Trip {
             task.goal = self.end;
         }
         bodies.launch(m, nav, &points, end, stop);
-        bodies.body_mut(m).attend |= follows;
         if is_news && !on_errand {
             bodies.emit(MotionEvent::Repathed { who: m, length: bodies.remaining(m) });
         }
@@ -159,7 +151,7 @@ impl Planner {
             let goal = trip.goal(nav);
             let path = nav.find_path(trip.from, goal, &Search::by(trip.agent)).path();
             self.charge(nav.last_work());
-            self.charge(4 * REQUEST_WORK);
+            self.charge(LAUNCH_WORK);
             match path.as_ref().map(Path::corners) {
                 Some(corners) => trip.start(bodies, nav, corners, false),
                 None => bodies.end_walk(trip.who, Status::Unreachable),
@@ -192,7 +184,7 @@ impl Planner {
         for trip in trips {
             let start = nav.start_cell(trip.from, trip.agent);
             let cells = start.map(|cell| field.follow_field(cell)).unwrap_or_default();
-            self.charge(cells.len() as u32);
+            self.charge(LAUNCH_WORK + cells.len() as i64);
             if !cells.is_empty() {
                 trip.start(bodies, nav, &simplify_path(&cells), false);
             }

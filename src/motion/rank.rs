@@ -4,11 +4,14 @@
 //! gives way to a rank borrows it, one step weaker, so the demand runs down a chain of bodies
 //! and dies out when its source stops pressing.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
-use super::tuning::{MAX_HOPS, OPPOSED};
+use super::tuning::{MAX_HOPS, OPPOSED, RANK_LINGER};
 use super::{Mover, Order};
+use crate::math::Vec2;
 
 /// The tick when it was taken, who took it, and how often it has been lent. Less is stronger.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -23,12 +26,12 @@ impl Rank {
     /// That of bodies that were placed on top of each other.
     pub const PILED: Self = Self { since: 0, chain: 0 };
 
-    pub fn new(owner: Mover, tick: u32) -> Self {
+    fn new(owner: Mover, tick: u32) -> Self {
         Self { since: tick.saturating_add(2), chain: owner.0 << 8 }
     }
 
     /// For a body that will never give way itself, and so must not lose.
-    pub fn fixed(owner: Mover) -> Self {
+    fn fixed(owner: Mover) -> Self {
         Self { since: 1, chain: owner.0 << 8 }
     }
 
@@ -37,6 +40,7 @@ impl Rank {
         Self::new(owner, self.since.saturating_sub(3))
     }
 
+    /// One step weaker, and none at the end of a long chain.
     pub fn lent(self) -> Self {
         if (self.chain & 0xff) < MAX_HOPS {
             Self { chain: self.chain + 1, ..self }
@@ -76,37 +80,88 @@ impl Bodies {
         self.clock < self.manners[m.index()].giving_until
     }
 
+    /// The velocity that a body would have if those who owe it room had made it.
+    #[inline]
+    pub fn intent(&self, m: Mover) -> Vec2 {
+        let manner = &self.manners[m.index()];
+        if self.clock < manner.intent_until { manner.intent } else { self.velocity(m) }
+    }
+
     /// How `m` stands to `other`. Swapping them gives the opposite.
     #[inline]
     pub fn precedence(&self, m: Mover, other: Mover) -> Precedence {
         let (me, it) = (self.body(m), self.body(other));
-        let same_way =
-            me.is_going() && it.is_going() && self.course(m).dot(self.course(other)) > OPPOSED;
-        let both_go = me.is_going() && it.is_going();
-        // Among walkers, a rank that was borrowed in giving way counts only in a jam.
+        let both_go = me.is_going() & it.is_going();
+        let same_way = both_go & (self.course(m).dot(self.course(other)) > OPPOSED);
+        // Outside a jam, a walker's rank counts only against the other stream, and not while it
+        // gives way itself. Otherwise one rank would bring a whole crowd to a halt.
         let counted = |m: Mover| {
             let is_void =
-                both_go && !self.manners[m.index()].barges && (same_way || self.is_giving_way(m));
+                both_go & !self.manners[m.index()].barges & (same_way | self.is_giving_way(m));
             if is_void { Rank::NONE } else { self.rank(m) }
         };
-        let (mine, its) = (counted(m), counted(other));
-        if mine != its {
-            let (strong, weak) = if mine < its { (m, other) } else { (other, m) };
-            return match () {
-                () if !self.would_give_way(weak, strong) => Precedence::Level,
-                () if strong == m => Precedence::Above,
-                () => Precedence::Below,
-            };
-        }
-        if !same_way {
-            return Precedence::Level;
-        }
-        let lead = (me.position - it.position)
-            .dot((me.heading + it.heading) * 1.0 + (self.course(m) + self.course(other)) * 0.0);
-        match lead > 0.0 || (lead == 0.0 && m < other) {
-            true if !it.fixed => Precedence::Ahead,
-            false if !me.fixed => Precedence::Behind,
+        let lead = (me.position - it.position).dot(me.heading + it.heading);
+        let is_ahead = (lead > 0.0) | ((lead == 0.0) & (m < other));
+        match counted(m).cmp(&counted(other)) {
+            Ordering::Less if self.would_give_way(other, m) => Precedence::Above,
+            Ordering::Greater if self.would_give_way(m, other) => Precedence::Below,
+            Ordering::Equal if same_way & is_ahead & !it.fixed => Precedence::Ahead,
+            Ordering::Equal if same_way & !is_ahead & !me.fixed => Precedence::Behind,
             _ => Precedence::Level,
+        }
+    }
+
+    /// A stalled walker takes a rank, unless it has borrowed one.
+    pub fn take_rank(&mut self, m: Mover) {
+        let rank = match self.rank(m) {
+            _ if self.body(m).fixed => Rank::fixed(m),
+            Rank::NONE => Rank::new(m, self.clock),
+            own if own.owner() == Some(m) => own,
+            _ => return,
+        };
+        self.set_rank(m, rank);
+    }
+
+    pub fn set_rank(&mut self, m: Mover, rank: Rank) {
+        let until = self.after(RANK_LINGER);
+        let manner = &mut self.manners[m.index()];
+        (manner.rank, manner.rank_until) = (rank, until);
+    }
+
+    /// A body that overlaps another comes before everybody, for as long as it does.
+    pub fn mark_piled(&mut self, m: Mover) {
+        let (manner, until) = (&mut self.manners[m.index()], self.clock.saturating_add(2));
+        (manner.rank, manner.barges) = (Rank::PILED, true);
+        (manner.rank_until, manner.piled_until, manner.giving_until) = (until, until, until);
+        self.body_mut(m).attend = true;
+    }
+
+    /// `m` makes room for `to`, and borrows its rank to ask the same of others.
+    pub fn give_way(&mut self, m: Mover, to: Mover) {
+        let (rank, barges, until) =
+            (self.rank(to), self.manners[to.index()].barges, self.after(RANK_LINGER));
+        if !self.is_giving_way(to) {
+            self.set_rank(to, rank);
+        }
+        self.queue_behind(m, to, true);
+        let manner = &mut self.manners[m.index()];
+        (manner.giving_until, manner.barges) = (until, barges);
+        self.body_mut(m).attend = true;
+        if rank.owner().is_some() {
+            self.begin_yield(m);
+        }
+    }
+
+    /// `m` waits for `leader`, so the leader's progress is its own, and perhaps its rank too.
+    pub fn queue_behind(&mut self, m: Mover, leader: Mover, borrows: bool) {
+        let (moved_at, opposed_until) =
+            (self.moved_at(leader), self.manners[leader.index()].opposed_until);
+        let manner = &mut self.manners[m.index()];
+        manner.moved_at = manner.moved_at.max(moved_at);
+        manner.opposed_until = manner.opposed_until.max(opposed_until);
+        let rank = self.rank(leader).lent();
+        if borrows && rank <= self.rank(m) && rank != Rank::NONE {
+            self.set_rank(m, rank);
         }
     }
 

@@ -2,14 +2,14 @@
 
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
-use super::tuning::{LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH};
+use super::tuning::{COURSE_AHEAD, LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH};
 use super::{MotionEvent, Mover, Order, Status, walls};
 use crate::map::{Tile, TileKind};
 use crate::math::{Rect, Vec2};
 use crate::nav::{Agent, NavGrid};
 
 /// Looks between tries at a short cut while the corner is still far off.
-const FAR_LOOKS: u32 = 4;
+const FAR_LOOKS: u32 = 8;
 
 impl Bodies {
     pub fn agent(&self, m: Mover, nav: &NavGrid) -> Agent {
@@ -34,7 +34,7 @@ impl Bodies {
     /// The body's position, and then the points that it has yet to walk.
     pub fn way(&self, m: Mover) -> impl Iterator<Item = Vec2> + Clone {
         let body = self.body(m);
-        let aim = matches!(body.gait, Gait::Walk | Gait::Wait).then_some(body.aim);
+        let aim = body.is_walking().then_some(body.aim);
         [body.position].into_iter().chain(aim).chain(self.task(m).route.iter().rev().copied())
     }
 
@@ -59,12 +59,12 @@ impl Bodies {
         let onward = corners.iter().skip(1).chain([&end]);
         task.beyond = corners.iter().zip(onward).map(|(a, b)| a.distance(*b)).sum();
         (task.planned_at, task.stop) = (clock, stop);
-        let (errand, waits) = (task.errand.is_some(), task.waiting_since.is_some());
-        let attend = errand || !corners.is_empty() || task.build.opens_doors;
-        self.set_gait(m, if waits { Gait::Wait } else { Gait::Walk }, speed);
+        let (errand, opens_doors) = (task.errand.is_some(), task.build.opens_doors);
+        let waits = task.turn.is_some();
+        self.set_gait(m, Gait::Walk, speed);
         let body = self.body_mut(m);
         (body.aim, body.stop) = corners.first().map_or((end, stop), |&first| (first, 0.0));
-        body.attend |= attend;
+        (body.routed, body.attend) = (opens_doors || !corners.is_empty(), body.attend || errand);
         if errand {
             body.status = Status::GivingWay;
         } else if !matches!(body.status, Status::Stuck | Status::Waiting) || !body.attend {
@@ -72,9 +72,25 @@ impl Bodies {
         }
         self.cut_corners(m, nav, true);
         self.set_course(m);
+        self.body_mut(m).face_aim();
         if waits {
-            self.body_mut(m).stop = 0.0;
+            self.pause_walk(m, self.body(m).heading, 0.0);
         }
+    }
+
+    /// Makes a walker wait, facing `heading` and stepping back at up to `speed`.
+    pub fn pause_walk(&mut self, m: Mover, heading: Vec2, speed: f32) {
+        self.set_gait(m, Gait::Wait, self.body(m).speed);
+        let body = self.body_mut(m);
+        (body.heading, body.stop) = (heading, speed.max(0.0).min(body.speed));
+        (body.attend, body.ruffled) = (true, true);
+    }
+
+    pub fn resume_walk(&mut self, m: Mover) {
+        self.set_gait(m, Gait::Walk, self.body(m).speed);
+        let (body, task) = (&mut self.hot[m.index()], &self.tasks[m.index()]);
+        body.stop = if task.route.is_empty() { task.stop } else { 0.0 };
+        body.face_aim();
     }
 
     /// Aims at the next point of the route, if there is one.
@@ -83,6 +99,7 @@ impl Bodies {
         let Some(next) = task.route.pop() else { return false };
         task.beyond = (task.beyond - body.aim.distance(next)).max(0.0);
         body.aim = next;
+        body.face_aim();
         if task.route.is_empty() {
             (body.stop, task.beyond, task.route) = (task.stop, 0.0, Vec::new());
         }
@@ -121,7 +138,7 @@ impl Bodies {
 
     /// Bodies that close on a door from both sides head at each other, but have one course.
     fn set_course(&mut self, m: Mover) {
-        let (at, mut left) = (self.position(m), 12.0 * self.body(m).radius);
+        let (at, mut left) = (self.position(m), COURSE_AHEAD * self.body(m).radius);
         let mut ahead = None;
         for (a, b) in self.legs(m).filter(|_| !self.task(m).route.is_empty()) {
             ahead = Some(a + (b - a).capped(left));
@@ -133,6 +150,7 @@ impl Bodies {
         self.manners[m.index()].course = ahead.map(|point| (point - at).unit());
     }
 
+    /// The way that a body is going on the whole.
     #[inline]
     pub fn course(&self, m: Mover) -> Vec2 {
         self.manners[m.index()].course.unwrap_or(self.body(m).heading)
@@ -145,19 +163,36 @@ impl Bodies {
         walls::first_obstacle(nav, from, to, 0.6 * self.body(m).radius, blocks).is_some()
     }
 
-    /// A walker's upkeep at a look.
-    pub fn tend_route(&mut self, m: Mover, nav: &NavGrid, stalled: bool) {
-        let turn = self.clock / self.ticks(LOOK_INTERVAL) + m.0;
-        self.cut_corners(m, nav, turn.is_multiple_of(FAR_LOOKS));
-        self.set_course(m);
+    /// The upkeep of a body that is [`routed`](super::body::Body::routed), at the look with this
+    /// count. Most looks can be skipped, as the corner is still some way off.
+    #[inline]
+    pub fn tend_route(&mut self, m: Mover, nav: &mut NavGrid, look: u32) {
+        let body = self.body(m);
+        let close = nav.grid().cell_size().max(2.0 * body.radius) + body.speed * LOOK_INTERVAL;
+        if look.is_multiple_of(2) && body.position.distance_squared(body.aim) > close * close {
+            return;
+        }
+        if body.gait == Gait::Walk {
+            self.cut_corners(m, nav, look % FAR_LOOKS == 1);
+            self.set_course(m);
+        }
+        let task = self.task(m);
+        let (opens_doors, has_corners) = (task.build.opens_doors, !task.route.is_empty());
+        self.body_mut(m).routed = opens_doors || has_corners;
+        if self.is_within_reach(m) {
+            self.end_walk(m, Status::Arrived);
+        } else if opens_doors {
+            self.open_doors(m, nav);
+        }
+    }
+
+    /// Asks for a new route if a walker that scrapes a wall has been pushed behind it.
+    pub fn check_leg(&mut self, m: Mover, nav: &NavGrid, is_stalled: bool) {
         let (body, task) = (self.body(m), self.task(m));
-        if body.scraped
-            && task.need.is_none()
-            && self.seconds_since(task.planned_at) >= REPLAN_INTERVAL
-        {
+        if task.need.is_none() && self.seconds_since(task.planned_at) >= REPLAN_INTERVAL {
             let end = body.aim - (body.aim - body.position).capped(body.stop);
-            let is_lost = || !walls::is_straight(nav, body.position, end, body.radius);
-            if (stalled && is_lost()) || self.is_cut_off(m, nav, body.position, end) {
+            let is_lost = is_stalled && !walls::is_straight(nav, body.position, end, body.radius);
+            if is_lost || self.is_cut_off(m, nav, body.position, end) {
                 self.request(m, Need::Reroute);
             }
         }
@@ -184,10 +219,10 @@ impl Bodies {
         }
     }
 
-    /// Opens the doors that a body would walk into before the next look.
-    pub fn open_doors(&mut self, m: Mover, nav: &mut NavGrid) {
+    /// Opens the doors that a body would walk into before it is next tended.
+    fn open_doors(&mut self, m: Mover, nav: &mut NavGrid) {
         let body = self.body(m);
-        let ahead = body.speed * LOOK_INTERVAL + 0.5 * body.radius;
+        let ahead = body.speed * 2.0 * LOOK_INTERVAL.max(self.dt) + 0.25 * body.radius;
         let (at, radius) = (body.position, 0.95 * body.radius);
         let end = match body.gait {
             Gait::Walk => at + (body.aim - at).capped(ahead),
@@ -232,23 +267,19 @@ impl Bodies {
                 self.finish(m, ending);
                 self.task_mut(m).settled = ending == Status::Arrived;
             }
-            // A chaser's route ends where its quarry was, and it goes on from there.
             (_, &Order::Follow { who, .. }) if ending == Status::Arrived => {
-                if self.position(m).distance(self.position(who)) > self.pace(m).1 + TOUCH
-                    && !self.task(m).homing
-                {
-                    self.request(m, Need::Route);
-                }
+                self.end_chase_route(m, who)
             }
             (_, Order::Follow { .. }) => self.suspend_chase(m, ending),
             _ => self.rest(m, Status::Standing),
         }
     }
 
-    /// Ends a walk that got within its reach of the goal before its last leg.
-    pub fn is_within_reach(&self, m: Mover) -> bool {
+    /// Whether it got within its reach of the goal before its last leg.
+    fn is_within_reach(&self, m: Mover) -> bool {
         let near = |to: Vec2, reach: f32| reach > 0.0 && self.position(m).distance(to) <= reach;
         self.task(m).errand.is_none()
+            && self.task(m).need.is_none()
             && matches!(*self.order(m), Order::GoTo { to, reach, .. } if near(to, reach))
     }
 }

@@ -1,67 +1,101 @@
-//! One tick's movement. A body with nothing near takes a few multiplications.
+//! One tick's movement.
+//!
+//! Every body first takes the step that it wishes for, which is a few multiplications. A step
+//! that comes too fast at a neighbour is taken back, and those bodies then move one at a time,
+//! each keeping clear of where the others are. So nobody is pushed, and no overlap needs repair.
 
 use super::Mover;
 use super::bodies::Bodies;
 use super::body::{Body, Gait};
 use super::jostle::Jostle;
-use super::tuning::RECOVERY_TIME;
+use super::tuning::{CLOSING_TIME, LOOK_INTERVAL, RECOVERY_TIME};
 use super::walls;
 use crate::math::Vec2;
 use crate::nav::NavGrid;
 
-const END: u32 = u32::MAX;
+/// In place of a link: the end of a list, and a body that has no list because it moves freely.
+const END: u32 = u32::MAX - 1;
+const FREE: u32 = u32::MAX;
 
 /// The fraction of its speed by which an easing velocity may be off before it snaps to the wish.
 const SETTLED: f32 = 0.02;
 
+/// Pixels taken off a body's room on each tick, to outweigh rounding.
+const ROOM_MARGIN: f32 = 0.1;
+
 impl Body {
     /// The velocity that its gait asks for over `dt`, and whether that takes it to its aim.
-    #[inline]
+    #[inline(always)]
     pub fn wish(&mut self, dt: f32) -> (Vec2, bool) {
+        if self.gait == Gait::Walk {
+            self.face_aim();
+            let left = self.left();
+            if left > self.speed * dt {
+                return (self.veered(self.heading) * self.speed, false);
+            }
+            return (self.heading * (left.max(0.0) / dt), true);
+        }
         match self.gait {
-            Gait::Walk => {
-                let to = self.aim - self.position;
-                let distance = to.length();
-                if distance > 1e-6 {
-                    self.heading = to * (1.0 / distance);
-                }
-                let left = distance - self.stop;
-                if left > self.speed * dt {
-                    return (self.veered(self.heading) * self.speed, false);
-                }
-                (self.heading * (left.max(0.0) / dt), true)
-            }
             Gait::Steer | Gait::Direct => (self.veered(self.aim), false),
-            Gait::Wait if self.stop > 0.0 => {
-                self.stop = (self.stop - self.speed * dt).max(0.0);
-                (self.heading * -self.speed, false)
-            }
+            Gait::Wait => (self.heading * -self.stop, false),
             _ => (Vec2::ZERO, false),
         }
     }
 
-    /// A velocity part of the way from the last one to `wish`.
-    #[inline]
-    pub fn ease(&mut self, wish: Vec2, dt: f32) -> Vec2 {
-        let change = wish - self.velocity;
-        let near = SETTLED * self.speed;
-        self.ruffled = change.length_squared() > near * near;
-        if !self.ruffled {
-            return wish;
-        }
-        (self.velocity + change * (dt / (dt + RECOVERY_TIME))).capped(self.speed)
+    /// A velocity part of the way from the last one to `wish`, or all the way unless it is ruffled.
+    #[inline(always)]
+    pub fn ease(&mut self, wish: Vec2, lag: f32) -> Vec2 {
+        let (behind, near) = (self.velocity - wish, SETTLED * self.speed);
+        let lag = lag * f32::from(self.ruffled);
+        self.ruffled &= behind.length_squared() > near * near;
+        wish + behind * lag
     }
+}
+
+/// A step's length, and what follows from it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Timing {
+    pub dt: f32,
+    pub rate: f32,
+    /// The part of a change of velocity that is still to come after it.
+    pub lag: f32,
+    /// The part of a gap that may be closed in it.
+    pub closing: f32,
+}
+
+impl Timing {
+    pub fn of(dt: f32) -> Self {
+        Self {
+            dt,
+            rate: 1.0 / dt,
+            lag: RECOVERY_TIME / (dt + RECOVERY_TIME),
+            closing: dt / (dt + CLOSING_TIME),
+        }
+    }
+}
+
+/// A body as the tick began.
+#[derive(Clone, Copy, Debug, Default)]
+struct Start {
+    at: Vec2,
+    /// [`Body::reach`], or NaN for a free slot, which is then near nothing.
+    reach: f32,
+    ruffled: bool,
+    velocity: Vec2,
 }
 
 /// Working space for a tick.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stride {
+    starts: Vec<Start>,
+    /// The pairs within each other's reach, and those of them that are in each other's way.
     close: Vec<[u32; 2]>,
+    clashes: Vec<[u32; 2]>,
+    /// The bodies that move one at a time.
+    hindered: Vec<Mover>,
     /// Each body's first link, and each link's body and next link.
     first: Vec<u32>,
     links: Vec<(Mover, u32)>,
-    /// The bodies that are near a wall or each other.
-    hindered: Vec<Mover>,
     others: Vec<Mover>,
     jostle: Jostle,
     /// The walkers that got to their aim.
@@ -69,69 +103,123 @@ pub(super) struct Stride {
 }
 
 impl Stride {
-    /// Moves every body, one at a time. Each keeps clear of where the others are at that moment,
-    /// so none is ever pushed and no overlap has to be repaired.
     pub fn advance(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
-        self.link(bodies);
-        self.move_unhindered(bodies, nav);
+        self.close.clear();
+        bodies.index.loose_pairs(&bodies.hot, |body| body.reach(bodies.dt), &mut self.close);
+        self.step_freely(bodies, nav);
+        self.find_close(bodies);
+        self.take_back_clashes(bodies);
+        self.link();
+        let timing = Timing::of(bodies.dt);
         for &m in &self.hindered {
             self.others.clear();
-            let mut next = self.first[m.index()];
+            let mut next = std::mem::replace(&mut self.first[m.index()], FREE);
             while let Some(&(other, after)) = self.links.get(next as usize) {
                 self.others.push(other);
                 next = after;
             }
             self.others.sort_unstable();
             self.others.dedup();
-            self.others.retain(|&other| other != m && bodies.body(other).is_present());
-            if self.jostle.advance(bodies, nav, m, &self.others) {
+            if self.jostle.advance(bodies, nav, m, &self.others, timing) {
                 self.landed.push(m);
             }
-        }
-        for &m in self.close.as_flattened() {
-            self.first[m as usize] = END;
         }
         self.jostle.woken.drain(..).for_each(|m| bodies.wake(m));
         bodies.index.moved(&bodies.hot);
     }
 
-    fn link(&mut self, bodies: &Bodies) {
-        bodies.index.close_pairs(&bodies.hot, bodies.dt, &mut self.close);
-        self.first.resize(bodies.hot.len(), END);
-        self.links.clear();
-        for &[a, b] in &self.close {
-            for (from, to) in [(a, b), (b, a)] {
-                let next =
-                    std::mem::replace(&mut self.first[from as usize], self.links.len() as u32);
-                self.links.push((Mover(to), next));
-            }
-        }
-    }
-
-    fn move_unhindered(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
-        let dt = bodies.dt;
+    /// Moves every body that is not near a wall or its aim, as if it were alone.
+    fn step_freely(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
+        let (dt, lag, count) = (bodies.dt, Timing::of(bodies.dt).lag, bodies.hot.len());
         self.hindered.clear();
-        let all = bodies.hot.iter_mut().zip(&mut bodies.previous).zip(&self.first);
-        for (m, ((body, previous), &first)) in (0..).map(Mover).zip(all) {
-            *previous = body.position;
+        self.first.resize(count, FREE);
+        self.starts.resize(count, Start::default());
+        let (hot, starts) = (&mut bodies.hot[..count], &mut self.starts[..count]);
+        let (previous, rooms) = (&mut bodies.previous[..count], &mut bodies.rooms[..count]);
+        for i in 0..count {
+            let (body, room) = (&mut hot[i], &mut rooms[i]);
+            let (at, velocity, ruffled) = (body.position, body.velocity, body.ruffled);
+            let reach = if body.is_present() { body.reach(dt) } else { f32::NAN };
+            (previous[i], starts[i]) = (at, Start { at, reach, ruffled, velocity });
             if body.gait <= Gait::Rest {
                 continue;
             }
-            // The margin outweighs rounding, so the cache never hides a wall that is in reach.
             let stride = body.speed * dt;
-            body.room -= stride + 0.1;
-            if body.room < 0.0 {
-                body.room = walls::room(nav, body.position, body.radius, stride + 0.1) - stride;
+            *room -= stride + ROOM_MARGIN;
+            if *room < 0.0 {
+                *room = walls::room(nav, at, body.radius, stride + ROOM_MARGIN) - stride;
             }
-            if first != END || body.room < 0.0 {
-                self.hindered.push(m);
+            // Far from its aim, the heading of the last look will do, which saves a square root.
+            let near = body.stop + body.speed * (dt + 2.0 * LOOK_INTERVAL);
+            let (wish, lands) =
+                if body.gait == Gait::Walk && at.distance_squared(body.aim) > near * near {
+                    (body.veered(body.heading) * body.speed, false)
+                } else {
+                    body.wish(dt)
+                };
+            if lands || *room < 0.0 {
+                self.first[i] = END;
+                self.hindered.push(Mover(i as u32));
                 continue;
             }
-            let (wish, lands) = body.wish(dt);
-            body.velocity = if body.ruffled && !lands { body.ease(wish, dt) } else { wish };
+            body.velocity = body.ease(wish, lag);
             body.position += body.velocity * dt;
-            if lands {
-                self.landed.push(m);
+        }
+    }
+
+    fn find_close(&mut self, bodies: &Bodies) {
+        let (pairs, mut count) = (bodies.index.pairs(), self.close.len());
+        self.close.resize(count + pairs.len(), [0; 2]);
+        for &pair in pairs {
+            let [a, b] = pair.map(|m| &self.starts[m as usize]);
+            let range = a.reach + b.reach;
+            self.close[count] = pair;
+            count += usize::from(a.at.distance_squared(b.at) < range * range);
+        }
+        self.close.truncate(count);
+    }
+
+    fn take_back_clashes(&mut self, bodies: &mut Bodies) {
+        let (share, mut count) = (Timing::of(bodies.dt).closing, 0);
+        self.clashes.resize(self.close.len(), [0; 2]);
+        for &pair in &self.close {
+            let [a, b] = pair.map(|m| bodies.body(Mover(m)));
+            let [from_a, from_b] = pair.map(|m| self.starts[m as usize].at);
+            let (to, steps) = (from_b - from_a, [a.position - from_a, from_b - b.position]);
+            let distance = to.length();
+            let allowed = (distance - (a.radius + b.radius)) * distance;
+            let [first, second] = steps.map(|step| step.dot(to));
+            // Either may yet stay where it was, so each step must be safe by itself too.
+            let is_safe = (first < 0.95 * allowed)
+                & (second < 0.95 * allowed)
+                & (first + second < share * allowed)
+                & (allowed > 0.0);
+            self.clashes[count] = pair;
+            count += usize::from(!is_safe | a.pressed | b.pressed);
+        }
+        for &m in self.clashes[..count].as_flattened() {
+            let (body, start) = (&mut bodies.hot[m as usize], &self.starts[m as usize]);
+            if self.first[m as usize] == FREE && body.gait > Gait::Rest {
+                (body.position, body.velocity, body.ruffled) =
+                    (start.at, start.velocity, start.ruffled);
+                self.first[m as usize] = END;
+                self.hindered.push(Mover(m));
+            }
+        }
+        self.hindered.sort_unstable();
+    }
+
+    /// Lists each hindered body's neighbours.
+    fn link(&mut self) {
+        let mut count = 0;
+        self.links.resize(2 * self.close.len(), (Mover(0), END));
+        for &[a, b] in &self.close {
+            for (from, to) in [(a, b), (b, a)] {
+                let first = &mut self.first[from as usize];
+                let is_hindered = *first != FREE;
+                self.links[count as usize] = (Mover(to), *first);
+                *first = if is_hindered { count } else { FREE };
+                count += u32::from(is_hindered);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Starting an order, and the orders that are read afresh on every tick.
 
 use super::bodies::Bodies;
-use super::body::{Errand, Gait, Need};
+use super::body::{Gait, Need};
 use super::flows::Flows;
 use super::planner::{Planner, Trip};
 use super::steering::{Boid, Steering};
@@ -34,7 +34,10 @@ impl Bodies {
                 self.task_mut(m).goal = Vec2::ZERO;
                 self.set_status(m, Status::Standing);
             }
-            Order::Steer(_) | Order::Move { .. } if self.body(m).gait == Gait::Direct => {}
+            Order::Steer(_) | Order::Move { .. } => self.set_status(
+                m,
+                if self.body(m).is_going() { Status::Walking } else { Status::Standing },
+            ),
             _ => self.rest(m, Status::Standing),
         }
     }
@@ -53,13 +56,7 @@ impl Bodies {
             || (!self.body(m).is_going() && task.need.is_none() && task.errand.is_none())
     }
 
-    /// Whether it has left its order aside for a while.
-    fn is_away(&self, m: Mover) -> bool {
-        self.task(m).post.is_none()
-            && self.task(m).errand().is_some_and(|errand| errand != Errand::Yield)
-    }
-
-    /// Reads the orders of [`Order::is_tracked`]. `scratch` is working space.
+    /// Reads the orders of [`Order::is_tracked`].
     pub fn track(&mut self, nav: &mut NavGrid, flows: &mut Flows, planner: &mut Planner) {
         let trackers = std::mem::take(&mut self.trackers);
         let mut boids = Vec::new();
@@ -104,7 +101,7 @@ impl Bodies {
         let opens_doors = self.build(m).opens_doors;
         let body = self.body_mut(m);
         (body.aim, body.heading) = (velocity, velocity / speed);
-        body.attend |= opens_doors;
+        body.routed = opens_doors;
     }
 
     fn steered(
@@ -164,9 +161,6 @@ impl Bodies {
     fn follow(&mut self, m: Mover, nav: &mut NavGrid, who: Mover) {
         let (quarry, body) = (self.body(who), self.body(m));
         let (place, distance) = (quarry.position, body.position.distance(quarry.position));
-        if self.is_away(m) {
-            return;
-        }
         if self.is_at_ease(m) {
             if self.should_resume_chase(m, nav, who) {
                 self.drop_plans(m);
@@ -174,11 +168,14 @@ impl Bodies {
                 self.task_mut(m).settled = false;
                 self.await_route(m);
             }
-        } else if distance <= self.pace(m).1 + 0.1 * TOUCH && quarry.velocity == Vec2::ZERO {
+        } else if self.is_away(m) {
+            // It is making room for somebody, and takes up the chase afterwards.
+        } else if quarry.velocity == Vec2::ZERO && distance <= self.pace(m).1 + 0.1 * TOUCH {
             self.suspend_chase(m, Status::Arrived);
         } else if body.is_going() {
             if self.task(m).homing {
                 self.body_mut(m).aim = place;
+                self.body_mut(m).face_aim();
             }
             if self.is_time(CHASE_INTERVAL) && self.task(m).need.is_none() {
                 self.review_chase(m, nav, place);
@@ -206,6 +203,20 @@ impl Bodies {
             }
         } else if homing || is_off {
             self.request(m, Need::Route);
+        }
+    }
+
+    /// A chaser's route ends where its quarry was. It goes on from there, unless that is already as
+    /// near as it can get.
+    pub fn end_chase_route(&mut self, m: Mover, quarry: Mover) {
+        let (task, place) = (self.task(m), self.position(quarry));
+        if task.homing || self.position(m).distance(place) <= self.pace(m).1 + 0.1 * TOUCH {
+            return;
+        }
+        if task.goal.distance(place) > TOUCH {
+            self.await_route(m);
+        } else {
+            self.suspend_chase(m, Status::Waiting);
         }
     }
 
@@ -246,13 +257,13 @@ impl Bodies {
                     let it = self.body(it);
                     body.gap(it) < body.radius && (it.position - body.position).dot(to) > 0.0
                 };
-                let range = 2.0 * body.radius + self.largest_radius().min(8.0 * body.radius);
+                let range = 2.0 * body.radius + self.largest_near(m);
                 let is_held = || self.around(body.position, range).iter().any(ahead);
                 let looks_again = self.is_time(2.0 * REPLAN_INTERVAL) && !is_held();
                 task.goal.distance(quarry.position) > body.radius || looks_again
             }
             Status::Unreachable | Status::Waiting | Status::Blocked => false,
-            Status::GivingWay => !self.is_giving_way(m),
+            Status::GivingWay => !self.is_giving_way(m) && !self.is_away(m),
             _ => true,
         }
     }

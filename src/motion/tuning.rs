@@ -1,7 +1,7 @@
 //! Every number that shapes how bodies move. Changing one changes the simulation's results.
 //!
 //! Lengths are in radii and speeds are fractions of a body's own, wherever that makes sense, so
-//! that a game at another scale behaves alike.
+//! that a game at another scale behaves alike. Angles are given as cosines.
 
 // Contact.
 
@@ -13,53 +13,79 @@ pub const PILED: f32 = 0.04;
 pub const WALL_GIVE: f32 = 0.02;
 /// Radii around each body within which it brakes for another, which softens the stop.
 pub const CUSHION: f32 = 0.2;
+/// Seconds in which a gap to the body in front is closed.
+pub const CLOSING_TIME: f32 = 0.05;
+/// The speed at which the last of a gap is closed, so that bodies do touch.
+pub const CREEP: f32 = 0.1;
 /// Pixels of gap below which two bodies have bumped.
 pub const TOUCH: f32 = 0.5;
-/// Radii of gap that end a contact, so that rubbing along somebody is one bump.
+/// Radii of gap, beyond that, which end a contact, so that rubbing along somebody is one bump.
 pub const RELEASE: f32 = 0.5;
 /// Contacts remembered with bodies no smaller than oneself. At most six fit without overlap.
 pub const MAX_CONTACTS: usize = 8;
+/// The sine of the angle within which a meeting is head-on, and sliding alone would not help.
+pub const HEAD_ON: f32 = 0.2;
 /// The longest step, in radii, taken near an obstacle. A faster body takes several in a tick.
 pub const SUBSTEP: f32 = 0.75;
 /// The most such steps in a tick, which bounds the cost of an absurd speed.
 pub const MAX_SUBSTEPS: f32 = 256.0;
-/// Seconds in which a gap to the body in front is closed.
-pub const CLOSING_TIME: f32 = 0.05;
 /// Seconds that a disturbed body takes to reach its speed. Longer is smoother and slower.
-pub const RECOVERY_TIME: f32 = 0.07;
-/// The least speed, in radii a second, at which a body makes room or leaves a pile.
+pub const RECOVERY_TIME: f32 = 0.06;
+/// The speed at which a body steps aside, and how much of its own wish it keeps meanwhile.
+pub const SIDESTEP: f32 = 0.7;
+pub const WISH_KEPT: f32 = 0.5;
+/// Radii a second at which a body with no speed of its own makes room or leaves a pile.
 pub const SHUFFLE: f32 = 4.0;
-/// Bodies that may overlap a newly placed one. Beyond it the newcomer goes to thinner ground,
-/// because a pile costs the square of its size.
+/// Bodies that can be placed on one spot and walk apart. More are spread out at once, because a
+/// pile costs the square of its size.
 pub const MAX_PILE: usize = 48;
 
 // Looking ahead.
 
 /// Seconds between looks. Anticipation, patience and route checks all run at this rate.
 pub const LOOK_INTERVAL: f32 = 0.1;
-/// Seconds of its own travel that a body looks ahead.
-pub const LOOK_TIME: f32 = 0.45;
-/// The least and most that it looks ahead, in radii.
-pub const LOOK_RANGE: (f32, f32) = (2.0, 8.0);
-/// Radii of air left when passing somebody.
-pub const BERTH: f32 = 0.3;
-/// The cosine of the widest turn made for a moving body. Beyond it, slowing down is better.
+/// Seconds of its own travel for which a body is seen coming, and the most in radii. The cost of a
+/// look grows with the square of these.
+pub const SIGHT_TIME: f32 = 0.24;
+pub const MAX_SIGHT: f32 = 3.0;
+/// Radii of travel between looks beyond which a body is too fast to act on what it sees.
+pub const MAX_LOOK_TRAVEL: f32 = 8.0;
+/// Seconds beyond which a meeting of two walkers needs no change yet.
+pub const FORESIGHT: f32 = 0.7;
+/// Radii of air that two walkers leave in passing. It covers the lag of [`RECOVERY_TIME`].
+pub const BERTH: f32 = 0.45;
+/// Radii of air left in skirting a body, where there is room.
+pub const SKIRT_BERTH: f32 = 0.3;
+/// Seconds of its own travel that a skirting body looks ahead, and the least and most in radii.
+pub const SKIRT_TIME: f32 = 0.45;
+pub const SKIRT_RANGE: (f32, f32) = (2.0, 8.0);
+/// The widest turn made for a moving body. Beyond it, slowing down is better.
 pub const WIDEST_DODGE: f32 = 0.5;
-/// The cosine of the widest turn made to get round standing bodies.
+/// The widest turn made to get round standing bodies.
 pub const WIDEST_DETOUR: f32 = -0.75;
-/// How much dearer the left is than the right when bodies oppose, as a change of heading.
-pub const KEEP_RIGHT: f32 = 0.25;
-/// The cosine between headings below which two bodies oppose each other.
+/// How far the left must be the better side before bodies that oppose take it. From 0 to 1.
+pub const KEEP_RIGHT: f32 = 0.2;
+/// Two bodies oppose each other below this angle between their ways.
 pub const OPPOSED: f32 = -0.3;
-/// The cosine between headings above which one body queues behind the other.
+/// One queues behind the other above this one.
 pub const ALIGNED: f32 = 0.5;
+/// A body below this speed is held up.
+pub const HELD: f32 = 0.5;
+/// Rightwards for each step forwards, for a body with no way past one that opposes it.
+pub const EDGE_RIGHT: f32 = 0.7;
+/// The same for a whole queue that is opposed in the open, which makes a crush turn like a wheel.
+pub const SWERVE: f32 = 3.0;
+/// Seconds for which a queue swerves after its head was last opposed.
+pub const SWERVE_TIME: f32 = 0.6;
+/// Radii along its route to the point that gives a walker its course.
+pub const COURSE_AHEAD: f32 = 12.0;
 
 // Patience, in seconds.
 
 /// A walker has made progress when it gains this much of its own travel.
 pub const PROGRESS: f32 = 0.08;
 /// Without progress for this long, it takes a rank and others give way.
-pub const RANK_AFTER: f32 = 0.3;
+pub const RANK_AFTER: f32 = 0.29;
 /// A rank outlives its last use by this long.
 pub const RANK_LINGER: f32 = 0.4;
 /// A rank passes down a chain of at most so many bodies, so that a stream cannot hold a door.
@@ -72,36 +98,47 @@ pub const BACK_OFF_AFTER: f32 = 1.5;
 pub const BACK_OFF: f32 = 0.3;
 /// A jammed walker looks for another route at this interval.
 pub const DETOUR_AFTER: f32 = 2.5;
-/// Other routes taken for one order, so that two plugged doors are not tried in turn for ever.
+/// Other routes taken for one order, so that plugged doors are not tried in turn for ever.
 pub const MAX_DETOURS: u8 = 4;
-/// A jammed walk ends as blocked after this long.
+/// A jammed walk ends as blocked after this long. An errand lasts no longer.
 pub const GIVE_UP_AFTER: f32 = 12.0;
-/// A body that has made room for this long, to no avail, walks to a place off the other's route.
+/// A body that has made room in a tight place for this long walks off the other's route.
 pub const REFUGE_AFTER: f32 = 0.6;
-/// The longest that it waits there.
-pub const REFUGE_WAIT: f32 = 4.0;
-/// Times that a body sets off back to its post before it settles for where it is.
+/// Times running that a body sets off back to its post before it settles for where it is.
 pub const MAX_RETURNS: u8 = 6;
+/// A spell at its post this long clears that count.
+pub const RETURNS_FORGOTTEN: f32 = 4.0;
 
 // Gathering.
 
-/// Seconds that a latecomer spends going round a crowd, without getting nearer, before it stays.
+/// Radii of gap within which a latecomer has reached a crowd, and within which it touches it.
+pub const GATHER_NEAR: f32 = 4.0;
+pub const GATHER_TOUCH: f32 = 0.2;
+/// Seconds that it spends going round the crowd, without getting nearer, before it stays.
 pub const GATHER_TIME: f32 = 4.0;
 /// Radii from the goal beyond which a crowd is too large to be worth going round.
 pub const GATHER_RANGE: f32 = 24.0;
 /// How much nearer, in pixels, a place must be for each pixel walked round to it.
 pub const ROUNDING_EFFORT: f32 = 0.13;
+/// Radii by which it must be nearer besides, and again if it means turning back.
+pub const ROUNDING_GAIN: f32 = 0.25;
 
 // Lanes.
 
-/// A passage narrower than so many radii may be too narrow for two to pass.
+/// In a passage of at most so many radii across, walkers keep right or take turns.
 pub const LANE_WIDTH: f32 = 12.0;
-/// Radii before a lane at which a body claims it or waits, leaving room for others to come out.
+/// Radii before a passage at which a walker claims it or waits.
 pub const LANE_APPROACH: f32 = 9.0;
-/// Radii of lane claimed ahead.
+/// Radii of passage claimed ahead.
 pub const LANE_CLAIM: f32 = 100.0;
+/// How much wider than two bodies a passage must be for them to pass in it.
+pub const LANE_MARGIN: f32 = 1.07;
+/// Radii from the line of a passage's wall at which a body waits, clear of those who come out.
+pub const LANE_STAND_OFF: f32 = 2.5;
 /// Seconds that one side waits before the other stops sending more.
 pub const LANE_TURN: f32 = 4.0;
+/// Seconds without progress after which a walker loses its claim.
+pub const LANE_FORFEIT: f32 = 2.0;
 
 // Planning. Work is in the units of `NavGrid::last_work`.
 
@@ -109,8 +146,9 @@ pub const LANE_TURN: f32 = 4.0;
 pub const PLAN_BUDGET: i64 = 40_000;
 /// More work in a tick for each body, so that a larger crowd waits no longer.
 pub const PLAN_BUDGET_EACH: i64 = 10;
-/// Work charged for a request, apart from its searches.
-pub const REQUEST_WORK: i64 = 30;
+/// Work charged for trying a straight line, and for starting a walker on a path.
+pub const REQUEST_WORK: i64 = 20;
+pub const LAUNCH_WORK: i64 = 100;
 /// Cells of flow field that cost as much as one walker's own search.
 pub const FIELD_CELLS_EACH: f64 = 2000.0;
 /// Seconds between new routes for the chasers of one quarry. They are served together.
