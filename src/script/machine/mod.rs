@@ -231,7 +231,7 @@ impl Runtime {
 
     #[cold]
     fn fail(&mut self, focus: &Focus, error: Error) -> Result<()> {
-        let (actor, fatal) = (focus.actor, self.sandbox.is_out_of_memory());
+        let (actor, fatal) = (focus.actor, self.sandbox.is_exhausted());
         let stage = self.stage_mut();
         let (id, state) =
             (stage.world.roster.id(actor).clone(), &focus.behaviour.state(focus.state).name);

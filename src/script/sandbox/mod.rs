@@ -152,7 +152,7 @@ impl Sandbox {
 
     /// Whether memory or time has run out, after which every call fails. The tick at which that
     /// happens may differ between runs, so a run must not go on.
-    pub fn is_out_of_memory(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.0.vm.meter(|meter| meter.is_out_of_memory() || meter.is_stalled())
     }
 

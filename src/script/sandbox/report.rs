@@ -58,7 +58,7 @@ impl Sandbox {
                 }
                 advise(message).into()
             }
-            (_, other) => advise(&format!("error {}", describe(other, &|_| None))).into(),
+            (_, other) => advise(&self.text_of_thrown(other)).into(),
         };
         error.map(|diagnostic| match (&diagnostic.file, &place) {
             (None, Some((module, line))) => {
@@ -67,6 +67,16 @@ impl Sandbox {
             }
             _ => diagnostic,
         })
+    }
+
+    /// What an error that is not a string says for itself, or else a picture of it.
+    fn text_of_thrown(&self, thrown: &Value) -> String {
+        let metatable = thrown.as_table().and_then(mlua::Table::metatable);
+        let method = metatable.and_then(|table| table.raw_get::<Function>("__tostring").ok());
+        match method.map(|method| self.0.vm.call(&method, [], thrown).0) {
+            Some(Ok(Value::String(text))) => text.to_string_lossy(),
+            _ => format!("the script threw {}", describe(thrown, &|_| None)),
+        }
     }
 
     fn limit_passed(&self) -> Option<Problem> {

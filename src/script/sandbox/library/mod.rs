@@ -117,14 +117,28 @@ pub(super) fn install(
     let operators = operators::create(lua, peek)?;
 
     let halted = native(lua, &[], |frame| frame.give(frame.meter().is_halted()))?;
-    let plain = lua.create_function(|lua, thrown: Value| match thrown {
-        Value::Error(error) => lua.create_string(message(&error)).map(Value::String),
-        other => Ok(other),
-    })?;
+    let plain = plain_errors(lua)?;
     let prelude = rewrite::compile(lua, "=sandbox", include_str!("prelude.lua"), &operators);
     let prelude = prelude.map_err(|(_, problem)| mlua::Error::runtime(problem))?;
     prelude.function.call::<()>((halted, plain, start, scan))?;
     Ok(operators)
+}
+
+/// A native callback throws userdata, whose text holds a traceback and the paths of files. This
+/// makes it the bare message, and returns a function that turns such an error into that.
+fn plain_errors(lua: &Lua) -> mlua::Result<Function> {
+    let plain = lua.create_function(|lua, thrown: Value| match thrown {
+        Value::Error(error) => lua.create_string(message(&error)).map(Value::String),
+        other => Ok(other),
+    })?;
+    let sample = Value::Error(Box::new(mlua::Error::StackError));
+    let metatable = with_frame(lua, |frame| {
+        frame.metatable(frame.import(lua, &sample)).map(|metatable| frame.export(lua, metatable))
+    })?;
+    if let Some(Value::Table(metatable)) = metatable {
+        metatable.raw_set("__tostring", &plain)?;
+    }
+    Ok(plain)
 }
 
 /// Lua compares strings and writes numbers through the C library, which follows the process's

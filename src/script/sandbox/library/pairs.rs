@@ -12,7 +12,6 @@ use super::{Outcome, Shelf};
 use crate::math::Digest;
 use crate::script::sandbox::frame::{Item, Returned, Slot};
 use crate::script::sandbox::freeze::STEP;
-use crate::script::sandbox::limits::SORTING_COST;
 use crate::script::sandbox::order::{Entries, UNORDERED, is_sequence, sort_entries};
 use crate::script::sandbox::raw::{Frame, native};
 
@@ -93,11 +92,10 @@ fn recall_step(
         }
         true
     });
+    frame.charge(count)?;
     if count == 0 || highest == count as u64 - 1 {
-        frame.charge(count)?;
         return Ok(sequence_step(frame, count));
     }
-    frame.charge(count * SORTING_COST)?;
     if !is_memorable {
         return make_step(frame, table);
     }

@@ -5,7 +5,7 @@ use mlua::Lua;
 use super::text::{number_text, text_arg};
 use super::{Outcome, Shelf};
 use crate::script::sandbox::frame::{Item, Returned, Slot, bad_argument};
-use crate::script::sandbox::limits::{SCANNED_PER_INSTRUCTION, TEXT};
+use crate::script::sandbox::limits::{SCANNED_PER_INSTRUCTION, SORTING_COST, TEXT};
 use crate::script::sandbox::order::{Key, border};
 use crate::script::sandbox::raw::{Frame, Operator};
 
@@ -174,7 +174,7 @@ fn sort(frame: &mut Frame) -> Outcome {
     if !matches!(frame.item(comparator), Item::Nil | Item::Function(_)) {
         return Err(frame.expected(2, "sort", "function"));
     }
-    frame.charge(count.saturating_mul(count.max(2).ilog2() as usize))?;
+    frame.charge(count.saturating_mul(SORTING_COST))?;
     let items = frame.table(count, 0);
     for index in 1..=count as i64 {
         let item = list.get(frame, index)?;

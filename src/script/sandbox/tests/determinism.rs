@@ -152,14 +152,22 @@ fn text_shows_no_address_and_no_trace_of_earlier_calls() {
 
 #[test]
 fn an_error_s_text_does_not_depend_on_where_the_file_is() {
-    let script = "return function() return select(2, pcall(function() error('x') end)) .. select(2, pcall(require, 'bad')) end";
+    let script = "return function()
+        local seen
+        local _, caught = pcall(function()
+          local _ <close> = setmetatable({}, { __close = function(_, thrown) seen = tostring(thrown) end })
+          require('bad')
+        end)
+        assert(seen == caught, seen)
+        return select(2, pcall(function() error('x') end)) .. caught
+      end";
     for folder in ["", "scripts/"] {
         let sources = Sources::new()
             .with(&format!("{folder}a.lua"), script)
             .with(&format!("{folder}bad.lua"), "?");
         let sandbox = Sandbox::new(sources).unwrap();
         let said = text(sandbox.call(&callback(&sandbox, "a").unwrap(), ()));
-        assert_eq!(said, "a.lua:1: xunexpected symbol near '?'");
+        assert_eq!(said, "a.lua:8: xunexpected symbol near '?'");
     }
 }
 

@@ -127,6 +127,11 @@ fn an_error_has_a_traceback_and_follows_its_level() {
     let error = refusal("local function check() error('too far', 2) end", "check()");
     assert_eq!((error.message.as_str(), error.location.unwrap().line), ("too far", 3));
     assert_eq!(error.notes, ["traceback:\n  probe.lua:1: in `check`\n  probe.lua:3"]);
+    assert_refused(
+        "local E = { __tostring = function() return 'sad' end }",
+        "error(setmetatable({}, E))",
+        "sad",
+    );
     assert_refused("", "error({ code = 7 })", "code = 7");
     assert_refused("", "table.sort({ 1, 2 }, function() error('inside') end)", "inside");
 }

@@ -69,7 +69,7 @@ fn running_out_of_memory_is_final() {
     let (sandbox, callback) = load("", body).unwrap();
     let error = sandbox.call(&callback, ()).unwrap_err().to_string();
     assert!(error.contains("512 MiB") && error.contains("probe.lua:3"), "{error}");
-    assert!(sandbox.is_out_of_memory() && sandbox.call(&callback, ()).is_err());
+    assert!(sandbox.is_exhausted() && sandbox.call(&callback, ()).is_err());
 }
 
 /// The largest count for which `body` stays within the limit, to within a few instructions.
