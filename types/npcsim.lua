@@ -1,0 +1,395 @@
+---@meta
+-- The types of npcsim's Lua API, for lua-language-server. Units are pixels, seconds and degrees.
+
+---@alias npcsim.Point number[] `{ x, y }`
+---@alias npcsim.Place npcsim.Point|{ tile: integer[] }|{ area: number[] }|string
+---@alias npcsim.Who npcsim.Npc|string|{ tag: string } A body, its id, or any body with a tag.
+---@alias npcsim.Where npcsim.Place|npcsim.Who
+---@alias npcsim.Param { param: string } What `npcsim.param.name` gives.
+---@alias npcsim.Amount number|npcsim.Param
+---@alias npcsim.Subject npcsim.Where|npcsim.Param
+---@alias npcsim.Facing "up"|"down"|"left"|"right"|"up_left"|"up_right"|"down_left"|"down_right"
+---@alias npcsim.Status "standing"|"planning"|"walking"|"waiting"|"stuck"|"giving_way"|"arrived"|"unreachable"|"blocked"|"falling"|"asleep"|"frozen"
+
+---A callback switches state by returning a state's name.
+---@alias npcsim.Callback fun(npc: npcsim.Npc): any
+---@alias npcsim.Handler fun(npc: npcsim.Npc, data: any): any
+---A step may start a walk, or return the seconds to wait, or a state's name.
+---@alias npcsim.Step fun(npc: npcsim.Npc): any
+---@alias npcsim.Test npcsim.Condition|fun(npc: npcsim.Npc): any
+
+---@class npcsim.Condition
+---@field op string
+---@overload fun(npc: npcsim.Npc): boolean
+
+---@class npcsim.Kind
+---@field default any
+---@field choices string[]?
+
+---@class npcsim.Row
+---@field to string
+---@field from (string|string[])? With none, every state.
+---@field on (string|string[])? With none, the row is tried at the think rate.
+---@field when npcsim.Test?
+---@field restart boolean? Leave and enter again, even if `to` is active.
+
+---@class npcsim.Behaviour
+---@field params table<string, any>? Defaults.
+---@field initial string?
+---@field states table<string, npcsim.State>?
+---@field transitions npcsim.Row[]?
+---@field on table<string, npcsim.Handler>?
+
+---@class npcsim.State: npcsim.Behaviour
+---@field enter npcsim.Callback?
+---@field update (fun(npc: npcsim.Npc, dt: number): any)?
+---@field exit (fun(npc: npcsim.Npc))?
+---@field steps npcsim.Step[]? Run in order, and followed by the event `done`.
+---@field resume boolean? Entering again goes on from the step at which it was left.
+---@field hold boolean? Left only by an event, or by a row that names it in `from`.
+---@field applies npcsim.Test? When the state suits, for use in a row.
+
+---@class npcsim.WalkOptions
+---@field speed number?
+---@field reach number? How near is near enough.
+
+---@class npcsim.AwayOptions
+---@field speed number?
+---@field distance number?
+
+---The data of `arrived`, `unreachable` and `blocked`.
+---@class npcsim.WalkEnd
+---@field to npcsim.Point?
+---@field input boolean? The walk was ordered by an input, and not by the script.
+
+---@class npcsim.SearchOptions
+---@field radius number? Of the body that must fit.
+---@field opens_doors boolean?
+---@field breaches boolean?
+---@field near_wall_cost boolean?
+---@field reach number?
+---@field max_cost number?
+---@field budget integer? The work after which it gives up.
+---@field extra_cost (fun(x: number, y: number): number?)? Added on entering a cell, in cells.
+---@field end_only (fun(x: number, y: number): boolean?)?
+---@field estimate (fun(x: number, y: number): number)? The least distance to a goal of your own.
+
+---@class npcsim.Tile
+---@field symbol string
+---@field solid boolean
+---@field cost number
+---@field end_only boolean
+---@field locked boolean
+---@field see_through boolean
+
+---@class npcsim.FlowField
+---@field goals npcsim.Point[]
+
+---A body: an NPC or the player.
+---@class npcsim.Npc
+---@field id string
+---@field exists boolean False once it has left the world, when nothing else can be read.
+---@field x number
+---@field y number
+---@field position npcsim.Point
+---@field velocity npcsim.Point
+---@field facing npcsim.Facing|number Writable, also with degrees.
+---@field angle number Its facing, clockwise from the right. Writable.
+---@field radius number
+---@field speed number
+---@field health number Writable.
+---@field state string?
+---@field previous_state string?
+---@field state_time number Seconds since it entered its innermost state.
+---@field status npcsim.Status Why it is not moving.
+---@field order string? The name of the call that gave its order.
+---@field post npcsim.Place Where it idles. Writable.
+---@field post_facing npcsim.Facing|number Which way it looks there. Writable.
+---@field tags string[]
+---@field think_rate number Writable.
+---@field waypoint_count integer Of its `waypoints` param.
+---@field params table<string, any> Its own, and writable.
+---@field memory table Yours alone.
+---@field scratch table For reusable states to keep their data apart from `memory`.
+local Npc = {}
+
+---Walks there by path. Ends in `arrived`, `unreachable` or `blocked`.
+---@param place npcsim.Where
+---@param options npcsim.WalkOptions?
+function Npc:go_to(place, options) end
+
+---Follows by path, seen or not, until touching or within `reach`.
+---@param who npcsim.Who
+---@param options npcsim.WalkOptions?
+function Npc:follow(who, options) end
+
+---Runs by path to somewhere farther away, whenever it is within `distance` (160).
+---@param what npcsim.Where
+---@param options npcsim.AwayOptions?
+function Npc:flee_from(what, options) end
+
+---Backs off whenever it is within `distance` (48).
+---@param what npcsim.Where
+---@param options npcsim.AwayOptions?
+function Npc:keep_away(what, options) end
+
+---Keeps facing a body or a place, or turns to a direction. With nil, it faces the way it walks.
+---@param what (npcsim.Where|npcsim.Facing|number)?
+function Npc:face(what) end
+
+---Moves by a mix of steering forces, such as `{ seek = "player", separation = 2 }`.
+---@param forces table<string, any>
+function Npc:steer(forces) end
+
+function Npc:stop() end
+
+---In a side view, walks its platform from end to end.
+---@param options { speed: number? }?
+function Npc:pace(options) end
+
+---In a side view, jumps if it is on the ground.
+---@param speed number? Upwards. With none, enough for two and a half tiles.
+function Npc:jump(speed) end
+
+---Moves at once, but never into a wall.
+---@param dx number
+---@param dy number
+function Npc:nudge(dx, dy) end
+
+---Plans its walk afresh.
+function Npc:repath() end
+
+---Centre to centre. For an absent body, `math.huge`.
+---@param what npcsim.Where
+---@return number
+function Npc:distance_to(what) end
+
+---@param what npcsim.Where
+---@param range number?
+---@param cone number? The whole angle.
+---@return boolean
+---@return npcsim.Npc? seen For a tag, the nearest in sight.
+function Npc:sees(what, range, cone) end
+
+---Where they were when `sees`, or a condition, last found them.
+---@param who npcsim.Who
+---@return npcsim.Point place Nil if it has never seen them.
+function Npc:last_seen(who) end
+
+---Seconds since then, or `math.huge`.
+---@param who npcsim.Who
+---@return number
+function Npc:unseen_for(who) end
+
+---The other bodies within `range`, nearest first, through walls too.
+---@param range number
+---@param tag string?
+---@return npcsim.Npc[]
+function Npc:nearby(range, tag) end
+
+---@param area npcsim.Place
+---@return boolean
+function Npc:is_in(area) end
+
+---Whether that state is active, as the innermost or as one round it.
+---@param name string
+---@return boolean
+function Npc:in_state(name) end
+
+---@param tag string
+---@return boolean
+function Npc:has_tag(tag) end
+
+---Evaluates one built-in condition. Calling the condition does the same, and for combinations too.
+---@param condition npcsim.Condition
+---@return boolean
+function Npc:meets(condition) end
+
+---What is left of its walk; or with a place, a path to there by its own size and doors.
+---@param place npcsim.Where?
+---@param options npcsim.SearchOptions?
+---@return npcsim.Point[]? path
+---@return number|"unreachable"|"gave_up" cost
+function Npc:path(place, options) end
+
+---One of its `waypoints`, from 1.
+---@param index integer
+---@return { [1]: number, [2]: number, dwell: number? }
+function Npc:waypoint(index) end
+
+---In a side view, the ends of the platform on which it stands.
+---@return npcsim.Point? left
+---@return npcsim.Point? right
+function Npc:platform() end
+
+---Somewhere in an area where it fits and to which it can walk.
+---@param area (npcsim.Place|boolean)? With none, the whole map.
+---@return npcsim.Point?
+function Npc:random_place(area) end
+
+---Sends itself an event later, unless it leaves the state first.
+---@param seconds number
+---@param event string
+---@param data any
+function Npc:after(seconds, event, data) end
+
+---Cancels its timers for an event.
+---@param event string
+function Npc:cancel(event) end
+
+---Tells the host, the trace, the snapshot and, on the next tick, its own handlers.
+---@param event string
+---@param data any
+function Npc:emit(event, data) end
+
+---Sends an event to another script, for the next tick.
+---@param who npcsim.Who
+---@param event string
+---@param data any
+function Npc:send(who, event, data) end
+
+---Sends an event to every other body within `range`, through walls too.
+---@param range number
+---@param event string
+---@param data any
+function Npc:broadcast(range, event, data) end
+
+---@param who npcsim.Who
+---@param amount number
+function Npc:hurt(who, amount) end
+
+---Everybody else within `range` on foot gets `heard`.
+---@param range number
+function Npc:noise(range) end
+
+---@param tag string
+---@param on boolean? With none, true.
+function Npc:set_tag(tag, on) end
+
+---@class npcsim.World
+---@field tick integer
+---@field time number
+---@field tick_rate integer
+---@field memory table Shared by every script.
+---@field width number
+---@field height number
+---@field cell_size number
+world = {}
+
+---@param id (string|npcsim.Npc)?
+---@return npcsim.Npc? body Nil if it is not in the world.
+function world:get(id) end
+
+---In order of spawning.
+---@param tag string
+---@return npcsim.Npc[]
+function world:tagged(tag) end
+
+---In order of spawning.
+---@return npcsim.Npc[]
+function world:bodies() end
+
+---The bodies within `range` of a place, nearest first.
+---@param place npcsim.Where
+---@param range number
+---@param tag string?
+---@return npcsim.Npc[]
+function world:nearby(place, range, tag) end
+
+---@param place npcsim.Where
+---@return npcsim.Point
+function world:point(place) end
+
+---@param place npcsim.Where
+---@return npcsim.Tile
+function world:tile(place) end
+
+---Changes a tile, or every tile of an area.
+---@param place npcsim.Place
+---@param tile string|table A character of the legend, or a table such as `{ door = true }`.
+function world:set_tile(place, tile) end
+
+---@param who npcsim.Who
+---@param event string
+---@param data any
+function world:send(who, event, data) end
+
+---@param place npcsim.Where
+---@param range number
+function world:noise(place, range) end
+
+---Adds a body on the nearest free ground.
+---@param npc table The keys of `[[npc]]`. With no `at`, beside the caller.
+---@return string|string[] id A list, if `count` was given.
+function world:spawn(npc) end
+
+---They leave on the next tick, without dying.
+---@param who npcsim.Who
+function world:despawn(who) end
+
+---The cheapest path, as the centre of every cell.
+---@param from npcsim.Where
+---@param to npcsim.Where|fun(x: number, y: number): boolean?
+---@param options npcsim.SearchOptions?
+---@return npcsim.Point[]? path
+---@return number|"unreachable"|"gave_up" cost
+function world:find_path(from, to, options) end
+
+---A path with fewer turns that is no dearer.
+---@param path npcsim.Point[]
+---@param options npcsim.SearchOptions?
+---@return npcsim.Point[] path
+---@return number cost
+function world:straighten_path(path, options) end
+
+---Its corners only.
+---@param path npcsim.Point[]
+---@return npcsim.Point[]
+function world:simplify_path(path) end
+
+---Every cell that can be reached within `max_cost`, cheapest first.
+---@param from npcsim.Where
+---@param options npcsim.SearchOptions?
+---@return npcsim.Point[] cells
+---@return number[] costs
+function world:flood_fill(from, options) end
+
+---@param place npcsim.Where
+---@param radius number
+---@param filter (fun(x: number, y: number): boolean?)?
+---@return npcsim.Point?
+function world:nearest_open(place, radius, filter) end
+
+---The legal steps from a cell, for a search of your own.
+---@param from npcsim.Where
+---@param options npcsim.SearchOptions?
+---@return npcsim.Point[] cells
+---@return number[] costs
+function world:steps(from, options) end
+
+---The way to the nearest of some goals from everywhere. It follows changes to the map, and may be
+---kept in `memory`.
+---@param goals npcsim.Where|npcsim.Where[]
+---@param options npcsim.SearchOptions? Without functions.
+---@return npcsim.FlowField
+function world:flow_field(goals, options) end
+
+---@param field npcsim.FlowField
+---@param place npcsim.Where
+---@return npcsim.Point? next Nil on a goal, and off the field.
+function world:step_at(field, place) end
+
+---@param field npcsim.FlowField
+---@param place npcsim.Where
+---@return number?
+function world:cost_at(field, place) end
+
+---@param field npcsim.FlowField
+---@param place npcsim.Where
+---@return npcsim.Point[]
+function world:follow_field(field, place) end
+
+---@param from npcsim.Where
+---@param to npcsim.Where
+---@return boolean
+function world:line_of_sight(from, to) end
