@@ -40,7 +40,12 @@ return {
   transitions = {
     { to = "chase", when = when.sees("player", param.sight, param.cone) },
     { from = "chase", to = "investigate", when = when.unseen_for("player", 2, param.sight) },
-    { from = { "patrol", "investigate" }, to = "investigate", on = { "heard", "intruder" }, restart = true },
+    {
+      from = { "patrol", "investigate" },
+      to = "investigate",
+      on = { "heard", "intruder" },
+      restart = true,
+    },
     { from = "investigate", to = "patrol", on = "done" },
   },
 }

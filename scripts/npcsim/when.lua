@@ -73,12 +73,11 @@ function when.unseen_for(who, seconds, range, cone)
   return condition("unseen_for", who, seconds, range, cone)
 end
 
----It is in `area`; or with two arguments, the first is in the second.
----@param area npcsim.Place|npcsim.Param
+---`is_in(area)`: it is in the area. `is_in(who, area)`: they are.
+---@param ... npcsim.Subject
 ---@return npcsim.Condition
----@overload fun(who: npcsim.Subject, area: npcsim.Place|npcsim.Param): npcsim.Condition
-function when.is_in(area, ...)
-  return condition("is_in", area, ...)
+function when.is_in(...)
+  return condition("is_in", ...)
 end
 
 ---Its health is under `amount`.

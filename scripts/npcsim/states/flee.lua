@@ -9,7 +9,10 @@ local OVERSHOOT = 1.25
 local function run(npc)
   local params = npc.params
   npc.scratch.wary_within = params.flee_distance
-  npc:flee_from("player", { distance = params.flee_distance * OVERSHOOT, speed = params.flee_speed })
+  npc:flee_from(
+    "player",
+    { distance = params.flee_distance * OVERSHOOT, speed = params.flee_speed }
+  )
 end
 
 ---@type npcsim.State

@@ -21,15 +21,17 @@ end
 local function go_home(npc)
   npc:cancel("idle_retry")
   if npc:distance_to(npc.post) <= AT_POST then
-    return settle(npc)
+    settle(npc)
+    return
   end
   -- Walking back to the player whom it has just left would only send it away again.
   local player, wary = world:get("player"), npc.scratch.wary_within
   if player and wary and player:distance_to(npc.post) < wary and player:sees(npc.post) then
-    return try_later(npc)
+    try_later(npc)
+  else
+    npc.scratch.wary_within = nil
+    npc:go_to(npc.post)
   end
-  npc.scratch.wary_within = nil
-  npc:go_to(npc.post)
 end
 
 ---@type npcsim.State

@@ -14,7 +14,8 @@ local function set_off(npc)
   local options = { speed = npc.params.patrol_speed }
   if npc.waypoint_count > 0 then
     -- With its route over, it keeps to the last waypoint.
-    return npc:go_to(npc:waypoint(route.current(npc) or npc.waypoint_count), options)
+    npc:go_to(npc:waypoint(route.current(npc) or npc.waypoint_count), options)
+    return
   end
   local place = npc:random_place(npc.params.roam)
   if place then
@@ -78,5 +79,11 @@ return {
   },
   applies = when.all(when.param("patrol"), when.any(when.param("waypoints"), when.param("roam"))),
   enter = set_off,
-  on = { arrived = arrived, blocked = skip, unreachable = skip, patrol_on = set_off, params_changed = rethink },
+  on = {
+    arrived = arrived,
+    blocked = skip,
+    unreachable = skip,
+    patrol_on = set_off,
+    params_changed = rethink,
+  },
 }

@@ -1,0 +1,156 @@
+//! Times whole ticks, saves and recordings, in units of what `dodgy_2d` takes to move one body.
+//!
+//! Each figure is the least of several runs, since noise only ever adds. It exits with 1 if a
+//! target is missed.
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use npcsim::replay::{Recorder, Recording};
+use npcsim::{Result, Scenario, Simulation, Status};
+use npcsim_benches::scenes::{DURATION, Scene};
+use npcsim_benches::yardstick;
+
+const RUNS: usize = 5;
+const TICKS: u32 = DURATION * 60;
+const HOUR: u32 = 3600 * 60;
+
+fn main() -> Result<ExitCode> {
+    let mut table = Table { missed: false };
+    let bytes = bytes_each()?;
+    let unit = least(|| Ok(yardstick::unit()))?;
+    println!("1 unit = {unit:.1} ns: dodgy_2d, for each of 10,000 roaming bodies and each tick\n");
+    println!("| measure | measured | target |\n|---|---|---|");
+    let roam = ticks(&mut table, unit)?;
+    table.row("memory for each standard NPC", bytes, "bytes", 1024.0);
+    saves(&mut table, roam)?;
+    recordings(&mut table)?;
+    Ok(if table.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+struct Table {
+    missed: bool,
+}
+
+impl Table {
+    fn row(&mut self, name: &str, measured: f64, unit: &str, most: f64) {
+        let (places, verdict) = (if measured < 20.0 { 2 } else { 0 }, if measured > most { ", missed" } else { "" });
+        println!("| {name} | {measured:.places$} {unit} | {most}{verdict} |");
+        self.missed |= measured > most;
+    }
+}
+
+fn least(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
+    (0..RUNS).try_fold(f64::INFINITY, |best, _| Ok(best.min(measure()?)))
+}
+
+fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let started = Instant::now();
+    work().map(|_kept| started.elapsed().as_secs_f64())
+}
+
+/// Of one scene, in ns for each NPC.
+struct Cost {
+    mean: f64,
+    worst: f64,
+    /// The largest share that waited for a plan after the first two seconds.
+    planning: f64,
+}
+
+fn cost(scenario: &Scenario) -> Result<Cost> {
+    let mut best = Cost { mean: f64::INFINITY, worst: f64::INFINITY, planning: 0.0 };
+    for _ in 0..RUNS {
+        let mut sim = Simulation::new(scenario)?;
+        let (npcs, ticks) = (sim.bodies().len() as f64 - 1.0, scenario.ticks().unwrap_or(TICKS));
+        let (mut sum, mut worst) = (0.0, 0.0_f64);
+        for tick in 0..ticks {
+            let each = seconds(|| sim.step(&[]))? * 1e9 / npcs;
+            (sum, worst) = (sum + each, worst.max(each));
+            if tick >= 120 && tick % 30 == 0 {
+                let waiting = sim.bodies().filter(|body| body.status == Status::Planning).count();
+                best.planning = best.planning.max(waiting as f64 / npcs);
+            }
+        }
+        (best.mean, best.worst) = (best.mean.min(sum / f64::from(ticks)), best.worst.min(worst));
+    }
+    Ok(best)
+}
+
+/// Returns the cost of a roaming NPC among 10,000.
+fn ticks(table: &mut Table, unit: f64) -> Result<f64> {
+    let mut crowds = Vec::new();
+    for (name, scene, npcs, most) in [
+        ("roam, 1,000", Scene::Roam, 1000, 1.0),
+        ("roam, 10,000", Scene::Roam, 10_000, 1.0),
+        ("rooms, 10,000", Scene::Rooms, 10_000, 2.0),
+        ("siege, 10,000", Scene::Siege, 10_000, 2.0),
+        ("roam with a Lua `update`, 10,000", Scene::Scripted, 10_000, 2.0),
+        ("idle, 10,000", Scene::Idle, 10_000, 0.25),
+    ] {
+        let cost = cost(&scene.with(npcs)?)?;
+        table.row(&format!("{name} ({:.0} ns)", cost.mean), cost.mean / unit, "units", most);
+        crowds.extend((npcs == 10_000).then_some(cost));
+    }
+    let (roam, huge) = (crowds[0].mean, cost(&Scene::Roam.with(100_000)?)?.mean);
+    table.row("roam, 100,000, against 10,000", huge / roam, "times", 1.25);
+    table.row("roam, 100,000, a tick", huge / 10.0, "ms", 16.6);
+    let walkers = cost(&Scene::Platforms.with(100_000)?)?.mean;
+    table.row("platform walkers, 100,000, against roamers", walkers / huge, "times", 0.33);
+    let flock = cost(&Scenario::load(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/flock.toml"))?)?;
+    table.row("a member of a flock of 1,000, against a roamer", flock.mean / roam, "times", 2.0);
+    let most = |of: fn(&Cost) -> f64| crowds.iter().map(of).fold(0.0, f64::max);
+    table.row("the worst tick of any scene of 10,000", most(|cost| cost.worst) / unit, "units", 6.0);
+    table.row("NPCs waiting for a plan after 2 s", most(|cost| cost.planning) * 100.0, "%", 1.0);
+    Ok(roam)
+}
+
+fn resident() -> f64 {
+    memory_stats::memory_stats().map_or(f64::NAN, |stats| stats.physical_mem as f64)
+}
+
+/// The growth of the process, map included, so it must be the first thing measured.
+fn bytes_each() -> Result<f64> {
+    let before = resident();
+    let mut sim = Simulation::new(&Scene::Roam.with(100_000)?)?;
+    (0..TICKS).try_for_each(|_| sim.step(&[]))?;
+    Ok((resident() - before) / 100_000.0)
+}
+
+fn saves(table: &mut Table, roam: f64) -> Result<()> {
+    let mut sim = Simulation::new(&Scene::Roam.with(10_000)?)?;
+    (0..TICKS).try_for_each(|_| sim.step(&[]))?;
+    let (save, tick) = (sim.save()?, roam * 10_000.0 / 1e9);
+    table.row("saving 10,000", least(|| seconds(|| sim.save()))? / tick, "ticks", 30.0);
+    let resuming = least(|| seconds(|| Simulation::resume(sim.scenario(), &save)))?;
+    table.row("resuming 10,000", resuming / tick, "ticks", 30.0);
+    Ok(())
+}
+
+fn record(scenario: &Scenario, ticks: u32, bytes: &mut Vec<u8>) -> Result<f64> {
+    let mut sim = Simulation::new(scenario)?;
+    bytes.clear();
+    seconds(|| {
+        let mut recorder = Recorder::new(bytes, &sim)?;
+        (0..ticks).try_for_each(|_| recorder.step(&mut sim, &[]))?;
+        recorder.finish(&sim)
+    })
+}
+
+fn recordings(table: &mut Table) -> Result<()> {
+    // Long enough to hold keyframes in their usual proportion.
+    let (crowd, ticks, mut bytes) = (Scene::Roam.with(10_000)?, 3 * TICKS, Vec::new());
+    let plain = least(|| {
+        let mut sim = Simulation::new(&crowd)?;
+        seconds(|| (0..ticks).try_for_each(|_| sim.step(&[])))
+    })?;
+    let recorded = least(|| record(&crowd, ticks, &mut bytes))?;
+    table.row("recording 10,000 adds", (recorded / plain - 1.0) * 100.0, "%", 15.0);
+    record(&Scene::Roam.with(50)?, HOUR, &mut bytes)?;
+    table.row("a recording of 50 for an hour", bytes.len() as f64 / 1e6, "MB", 10.0);
+    let recording = Recording::from_bytes(bytes)?;
+    let playing = seconds(|| recording.verify())?;
+    let seek = |tick| least(|| seconds(|| recording.seek(tick)));
+    let slowest = (1..=20).try_fold(0.0_f64, |most, part| Ok::<_, npcsim::Error>(most.max(seek(HOUR / 20 * part - 1)?)))?;
+    table.row("the slowest seek in it, against playing it", slowest / playing * 100.0, "%", 1.0);
+    Ok(())
+}
