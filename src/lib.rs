@@ -1,4 +1,22 @@
-//! A deterministic NPC runtime for 2D games.
+//! A deterministic NPC runtime for 2D games: write behaviours in Lua, replay recorded play, and
+//! snapshot-test scenarios.
+//!
+//! Start with [`Scenario`], which describes a level, and [`Simulation`], which runs it. [`nav`] and
+//! [`steering`] also work on their own, with no simulation.
+//!
+//! ```
+//! use npcsim::{BodySpec, Scenario, Simulation};
+//!
+//! let scenario = Scenario::builder()
+//!     .rows("#######\n#P...g#\n#######")
+//!     .player(BodySpec::player("P"))
+//!     .npc(BodySpec::npc("g").id("guard").param("hostile", true))
+//!     .build()?;
+//! let mut sim = Simulation::new(&scenario)?;
+//! sim.step(&[])?;
+//! assert_eq!(sim.body("guard").unwrap().state, "chase");
+//! # Ok::<(), npcsim::Error>(())
+//! ```
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -27,3 +45,26 @@ pub use sim::{Body, Clock, Event, PhaseTimes, RULES_VERSION, Simulation, Stats};
 pub use world::input::{BodySpec, Facing, FlockSpec, Input, Who};
 pub use source::{Diagnostic, Error, Location, Result, Sources};
 pub use value::{Name, Table, Value};
+
+/// The manual's Rust, as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
+    #[doc = include_str!("../docs/maps.md")]
+    struct Maps;
+    #[doc = include_str!("../docs/navigation.md")]
+    struct Navigation;
+    #[doc = include_str!("../docs/recordings.md")]
+    struct Recordings;
+    #[doc = include_str!("../docs/scenarios.md")]
+    struct Scenarios;
+    #[doc = include_str!("../docs/testing.md")]
+    struct Testing;
+}
+
+#[cfg(feature = "send")]
+const _: () = {
+    const fn is_send<T: Send>() {}
+    is_send::<Simulation>();
+};

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod common;
+mod completions;
 mod graph;
 mod init;
 mod map;
@@ -41,6 +42,7 @@ enum Command {
     Graph(graph::Args),
     Init(init::Args),
     Bench(bench::Args),
+    Completions(completions::Args),
 }
 
 /// How a subcommand ended, when its input was good.
@@ -88,6 +90,7 @@ fn dispatch(command: Command, out: &mut dyn Write) -> Outcome {
         Command::Graph(args) => graph::run(args, out),
         Command::Init(args) => init::run(args, out),
         Command::Bench(args) => bench::run(args, out),
+        Command::Completions(args) => completions::run(&args, out),
     }
 }
 

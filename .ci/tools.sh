@@ -1,0 +1,24 @@
+# Installs what the other scripts need. Source it.
+
+tools="${XDG_CACHE_HOME:-$HOME/.cache}/npcsim"
+
+# from_debian PACKAGE...
+from_debian() {
+    if dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>&1 | grep -qvx installed; then
+        local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+        [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
+        "${apt[@]}" update
+        "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
+    fi
+}
+
+# from_conda NAME PACKAGE...: puts the packages' programs first on the PATH.
+from_conda() {
+    local prefix="$tools/$1"
+    shift
+    if [ ! -d "$prefix/bin" ]; then
+        command -v micromamba >/dev/null || { echo "install micromamba, to get $*" >&2; exit 1; }
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@"
+    fi
+    PATH="$prefix/bin:$PATH"
+}
