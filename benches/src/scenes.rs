@@ -52,17 +52,21 @@ impl Scene {
     /// # Errors
     /// If there are too many for one map.
     pub fn with(self, npcs: usize) -> Result<Scenario> {
-        let sources = Sources::new().with("scene.toml", self.toml(npcs)).with("scripted.lua", SCRIPTED);
+        let sources =
+            Sources::new().with("scene.toml", self.toml(npcs)).with("scripted.lua", SCRIPTED);
         Scenario::from_sources(sources, "scene.toml")
     }
 
     fn toml(self, npcs: usize) -> String {
         let side = (4.0 * npcs as f64).sqrt().round() as usize + 2;
-        let row = |y| (0..side).map(|x| if self.is_wall(side, x, y) { '#' } else { '.' }).collect::<String>();
+        let row = |y| {
+            (0..side).map(|x| if self.is_wall(side, x, y) { '#' } else { '.' }).collect::<String>()
+        };
         let rows: Vec<String> = (0..side).map(row).collect();
         let spread = (1_usize..).map(|i| (i * 7919 % (side - 2) + 1, i * 104_729 % (side - 2) + 1));
         let mut floor = spread.filter(|&(x, y)| !self.is_wall(side, x, y));
-        let mut place = || floor.next().map(|(x, y)| format!("{{ tile = [{x}, {y}] }}")).unwrap_or_default();
+        let mut place =
+            || floor.next().map(|(x, y)| format!("{{ tile = [{x}, {y}] }}")).unwrap_or_default();
         let (top, keys) = match self {
             Self::Roam | Self::Rooms => ("", "params = { roam = true }"),
             Self::Siege => ("", "params = { roam = true, hostile = true, chase_distance = 640 }"),
@@ -83,7 +87,9 @@ impl Scene {
 
     fn is_wall(self, side: usize, x: usize, y: usize) -> bool {
         let line = |across: usize, along: usize| {
-            across.is_multiple_of(16) && across < side - 8 && ![3, 4, 11, 12].contains(&(along % 16))
+            across.is_multiple_of(16)
+                && across < side - 8
+                && ![3, 4, 11, 12].contains(&(along % 16))
         };
         let inner = match self {
             Self::Rooms | Self::Siege => line(x, y) || line(y, x),

@@ -8,7 +8,9 @@ use super::{Cli, Outcome, Verdict};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  npcsim completions bash > ~/.local/share/bash-completion/completions/npcsim")]
+#[command(
+    after_help = "Example:\n  npcsim completions bash > ~/.local/share/bash-completion/completions/npcsim"
+)]
 pub(super) struct Args {
     shell: clap_complete::Shell,
 }

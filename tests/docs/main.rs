@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use npcsim::{BodySpec, Scenario, Simulation, Sources};
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let mut paths: Vec<PathBuf> = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<PathBuf> =
+        fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "md"));
     paths.sort();
     paths.push("README.md".into());
@@ -48,14 +49,23 @@ fn every_example_file_runs_and_gives_the_snapshot_shown() {
             sources = sources.with(file, block);
             let stem = Path::new(file).file_stem().unwrap().to_str().unwrap();
             match language {
-                "lua" if block.contains("states = {") || block.contains("extend(") => try_behaviour(&sources, stem),
+                "lua" if block.contains("states = {") || block.contains("extend(") => {
+                    try_behaviour(&sources, stem)
+                }
                 "toml" if file.starts_with("scenarios/") => {
-                    let report = npcsim::testing::run(&Scenario::from_sources(sources.clone(), file).unwrap()).unwrap();
+                    let report = npcsim::testing::run(
+                        &Scenario::from_sources(sources.clone(), file).unwrap(),
+                    )
+                    .unwrap();
                     assert_eq!(report.failures, [], "in {file}");
                     snapshot = report.snapshot;
                 }
                 "text" if file.starts_with("snapshots/") => {
-                    assert_eq!(block.split_once('\n').unwrap().1.trim_end(), snapshot.trim_end(), "in {file}");
+                    assert_eq!(
+                        block.split_once('\n').unwrap().1.trim_end(),
+                        snapshot.trim_end(),
+                        "in {file}"
+                    );
                 }
                 _ => continue,
             }
@@ -70,7 +80,11 @@ fn every_link_leads_to_a_file() {
     for (path, page) in pages() {
         let targets = page.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
         for target in targets.filter(|target| !target.contains("://")) {
-            assert!(path.with_file_name(target).exists() || target.is_empty(), "{} links to {target}", path.display());
+            assert!(
+                path.with_file_name(target).exists() || target.is_empty(),
+                "{} links to {target}",
+                path.display()
+            );
         }
     }
 }

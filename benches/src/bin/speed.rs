@@ -34,7 +34,8 @@ struct Table {
 
 impl Table {
     fn row(&mut self, name: &str, measured: f64, unit: &str, most: f64) {
-        let (places, verdict) = (if measured < 20.0 { 2 } else { 0 }, if measured > most { ", missed" } else { "" });
+        let (places, verdict) =
+            (if measured < 20.0 { 2 } else { 0 }, if measured > most { ", missed" } else { "" });
         println!("| {name} | {measured:.places$} {unit} | {most}{verdict} |");
         self.missed |= measured > most;
     }
@@ -99,7 +100,12 @@ fn ticks(table: &mut Table, unit: f64) -> Result<f64> {
     let flock = cost(&Scenario::load(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/flock.toml"))?)?;
     table.row("a member of a flock of 1,000, against a roamer", flock.mean / roam, "times", 2.0);
     let most = |of: fn(&Cost) -> f64| crowds.iter().map(of).fold(0.0, f64::max);
-    table.row("the worst tick of any scene of 10,000", most(|cost| cost.worst) / unit, "units", 6.0);
+    table.row(
+        "the worst tick of any scene of 10,000",
+        most(|cost| cost.worst) / unit,
+        "units",
+        6.0,
+    );
     table.row("NPCs waiting for a plan after 2 s", most(|cost| cost.planning) * 100.0, "%", 1.0);
     Ok(roam)
 }
@@ -150,7 +156,9 @@ fn recordings(table: &mut Table) -> Result<()> {
     let recording = Recording::from_bytes(bytes)?;
     let playing = seconds(|| recording.verify())?;
     let seek = |tick| least(|| seconds(|| recording.seek(tick)));
-    let slowest = (1..=20).try_fold(0.0_f64, |most, part| Ok::<_, npcsim::Error>(most.max(seek(HOUR / 20 * part - 1)?)))?;
+    let slowest = (1..=20).try_fold(0.0_f64, |most, part| {
+        Ok::<_, npcsim::Error>(most.max(seek(HOUR / 20 * part - 1)?))
+    })?;
     table.row("the slowest seek in it, against playing it", slowest / playing * 100.0, "%", 1.0);
     Ok(())
 }
