@@ -76,10 +76,10 @@ impl Reader<'_, '_> {
             params.insert("waypoints", self.waypoints(waypoints)?);
         }
         keys.insert("params", params);
-        let at: Value = match (keys.get("count"), &feature.area, name) {
-            (Some(_), Some(_), Some(name)) => name.clone().into(),
-            _ => feature.route.first().copied().unwrap_or(feature.point).into(),
-        };
+        // By name, it is moved clear of a wall that it touches, or spread over the object's area.
+        let start = feature.route.first().filter(|_| keys.get("count").is_none());
+        let at: Value =
+            start.map_or_else(|| name.clone().unwrap_or_default().into(), |&at| at.into());
         keys.insert("at", at);
         Ok(keys)
     }

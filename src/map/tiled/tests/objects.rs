@@ -48,7 +48,7 @@ fn an_npcs_properties_are_its_keys_and_params() {
     let map = with_objects(&format!(
         r#"<object id="3" name="bob" class="NPC" x="8" y="9">{list}</object>"#
     ));
-    let wanted = r#"{ at = [8.0, 9.0], avoid = false, behaviour = "guard", id = "bob", params = { line = "42", sight = 0.1 }, speed = 50.0, tags = ["a", "b"] }"#;
+    let wanted = r#"{ at = "bob", avoid = false, behaviour = "guard", id = "bob", params = { line = "42", sight = 0.1 }, speed = 50.0, tags = ["a", "b"] }"#;
     assert_eq!(npcs(&map), [wanted]);
 }
 
@@ -93,8 +93,9 @@ fn an_npc_takes_its_class_and_properties_from_its_tile_or_template_and_is_no_wal
     let map = tmx(4, 1, &(tiles + &layer("walls", "0,0,0,9") + &group("collision", &objects)));
     let map = load(&[("map.tmx", &map), ("rats.tj", rats)], &MapOptions::default()).unwrap();
     assert_eq!(picture(&map), "...#");
+    assert_eq!(map.places.feature("npc_1").unwrap().point, Vec2::new(16.0, 16.0));
     let wanted = [
-        r#"{ at = [16.0, 16.0], health = 9, id = "npc_1", params = { hostile = true } }"#,
+        r#"{ at = "npc_1", health = 9, id = "npc_1", params = { hostile = true } }"#,
         r#"{ at = "rat_1", count = 3, id = "rat_1", params = { timid = true } }"#,
     ];
     assert_eq!(npcs(&map), wanted);
