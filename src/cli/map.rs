@@ -159,3 +159,44 @@ fn summary(feature: &Feature) -> String {
     );
     parts.join(", ")
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::{Cli, Failure, dispatch};
+
+    fn npcsim_map(args: &str) -> Result<String> {
+        let command = Cli::parse_from(["npcsim", "map"].into_iter().chain(args.split(' '))).command;
+        let mut out = Vec::new();
+        match dispatch(command, &mut out) {
+            Err(Failure::Input(error)) => Err(error),
+            _ => Ok(String::from_utf8(out).unwrap()),
+        }
+    }
+
+    #[test]
+    fn the_drawing_says_what_made_its_cells_solid_and_lists_the_places() {
+        let shown = npcsim_map("scenarios/maps/warehouse.tmj").unwrap();
+        assert!(shown.contains("#.......+"), "{shown}");
+        assert!(shown.contains("52 #  the layer `Building`, by the property `collides`"));
+        assert!(shown.contains("round: [48, 144], a route of 3 points"));
+    }
+
+    #[test]
+    fn the_flags_reach_the_reader() {
+        let shown = npcsim_map("scenarios/maps/ledges.tmx --json --cell-size 64 --solid-layer");
+        let shown: serde_json::Value = serde_json::from_str(&shown.unwrap()).unwrap();
+        assert_eq!(shown["rows"][5], "............");
+        assert_eq!(shown["places"]["start"], json!([48.0, 312.0]));
+    }
+
+    #[test]
+    fn a_scenario_shows_its_map_and_takes_no_flags() {
+        let of_map = npcsim_map("scenarios/maps/ledges.tmx").unwrap();
+        assert_eq!(npcsim_map("scenarios/ledges.toml").unwrap(), of_map);
+        let error = npcsim_map("scenarios/ledges.toml --layer Ground").unwrap_err();
+        assert!(error.to_string().contains("[map]"));
+    }
+}
