@@ -17,9 +17,8 @@ const EXAMPLE: [(&str, &str); 2] = [
 ];
 
 /// What tells editors about this release's API and keys.
-const TYPES: [(&str, &str); 1] = [
-    ("types/scenario.schema.json", include_str!("../../types/scenario.schema.json")),
-];
+const TYPES: [(&str, &str); 1] =
+    [("types/scenario.schema.json", include_str!("../../types/scenario.schema.json"))];
 
 /// Files that a game's folder may have already.
 const SETTINGS: [(&str, &str); 3] = [

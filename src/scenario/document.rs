@@ -13,6 +13,9 @@ use crate::value::{Key, MAX_DEPTH, Name, Problem, Value};
 /// One slip of syntax confuses the parser about what follows, so later errors say little.
 const MAX_SYNTAX_ERRORS: usize = 3;
 
+/// In bytes: the largest map and 100,000 tables. Parsing takes some 60 times a file's size in memory.
+const MAX_SIZE: usize = 32 << 20;
+
 #[derive(Debug)]
 pub(super) struct Document {
     /// As the user would type it.
@@ -68,6 +71,16 @@ impl Document {
     }
 
     pub fn parse(&self) -> Result<Value> {
+        if self.text.len() > MAX_SIZE {
+            let message = format!("a scenario may be {} MiB at most", MAX_SIZE >> 20);
+            let help = "`count` makes many NPCs from one table";
+            return Err(self.blame_file(Problem::new(message).help(help)).into());
+        }
+        if self.file.ends_with(".lua") {
+            let help = "give the TOML file whose [[npc]] has this script as its `behaviour`";
+            let problem = Problem::new("this is a script, not a scenario").help(help);
+            return Err(self.blame_file(problem).into());
+        }
         let (root, errors) = DeTable::parse_recoverable(&self.text);
         let mut errors: Vec<_> = errors
             .iter()
@@ -93,6 +106,8 @@ impl Document {
             diagnostic.help("put text that has a backslash in single quotes")
         } else if line.contains(['“', '”', '‘', '’']) {
             diagnostic.help("use straight quotes")
+        } else if line.contains('\u{a0}') {
+            diagnostic.help("this line has a no-break space; type an ordinary one")
         } else {
             diagnostic
         }
@@ -132,8 +147,12 @@ impl Document {
     pub fn blame(&self, problem: Problem) -> Diagnostic {
         match self.index().root.find(&problem.path) {
             Some(spans) => self.at(spans.entry.clone(), problem),
-            None => Diagnostic::from(problem).in_file(&self.file),
+            None => self.blame_file(problem),
         }
+    }
+
+    fn blame_file(&self, problem: Problem) -> Diagnostic {
+        Diagnostic::from(problem).in_file(&self.file)
     }
 
     /// Points at a character of the multi-line text, or list of texts, at the problem's path.

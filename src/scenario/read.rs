@@ -62,7 +62,7 @@ impl<'a> Top<'a> {
             gravity,
             sleep_distance,
             freeze_on_error: freeze.unwrap_or(false),
-            map: f.required("map", |value| single("map", value)),
+            map: f.optional("map", |value| single("map", value)),
             player: f.optional("player", |value| single("player", value)),
             npcs,
             flocks,
@@ -165,6 +165,10 @@ impl Scenario {
         let (top, problems) = Fields::partly(&root, Top::read);
         let top = top.unwrap_or_default();
         reader.report(&Origin::Top, problems);
+        if root.get("map").is_none() {
+            let help = "add a [map] table, with `rows` of ASCII tiles or a Tiled `file`";
+            reader.report(&Origin::Top, Problem::new("this scenario has no map").help(help));
+        }
 
         let map = top.map.and_then(|value| reader.map(value, &sources, file));
         let mut bodies = reader.bodies(&top, map.as_ref());
@@ -178,9 +182,7 @@ impl Scenario {
         let Reader { document, mut diagnostics } = reader;
         diagnostics.sort_by_key(|each| each.location.as_ref().map(|at| at.line));
         let Some(map) = map else {
-            let no_map =
-                || Diagnostic::new("there is no map").in_file(sources.display(file)).into();
-            return Err(Error::check(diagnostics).err().unwrap_or_else(no_map));
+            return Err(Error::check(diagnostics).expect_err("a map is only lost to a mistake"));
         };
         let scenario = Self {
             sources,

@@ -1,12 +1,14 @@
 //! Judges a scenario's expectations as it runs, in constant memory.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::{typos, words};
+use super::typos::{self, Vocabulary};
+use super::words;
 use crate::scenario::{Claim, Expectation, Origin, Scenario, When, split_id};
-use crate::sim::{Event, Simulation, Watch};
+use crate::sim::{Simulation, Watch};
 use crate::source::{Diagnostic, Error, Result};
-use crate::value::{Problem, Table, Value};
+use crate::value::{Name, Problem, Table, Value};
 
 /// How a run's expectations came out.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +25,10 @@ pub(crate) struct Judge {
     span: RangeInclusive<u32>,
     /// One for each of the scenario's expectations.
     tallies: Vec<Tally>,
+    /// The expectations that count each event, by its name and their `who`.
+    counters: BTreeMap<Name, BTreeMap<Option<Name>, Vec<usize>>>,
+    /// Each `who` that has not been in the world yet.
+    unseen: BTreeSet<Name>,
 }
 
 #[derive(Default)]
@@ -33,8 +39,6 @@ struct Tally {
     /// Events counted, or ticks on which the expression gave an answer.
     count: u64,
     first_and_last: Option<(u32, u32)>,
-    /// Whether its `who` has been in the world.
-    who_seen: bool,
     /// The last error of an `eventually` that asks about something not there yet.
     pending_error: Option<Problem>,
 }
@@ -43,79 +47,95 @@ impl Judge {
     /// Compiles the expectations. `last` is the tick at which the scenario is meant to end.
     pub fn new(sim: &mut Simulation, last: u32) -> Result<Self> {
         let scenario = sim.scenario().clone();
-        let (mut tallies, mut errors) = (Vec::new(), Vec::new());
-        for (expectation, origin) in scenario.expectations.iter() {
+        // A resumed run has lost the events of the tick that it was saved on.
+        let span = if sim.tick() == 0 { 0 } else { sim.tick() + 1 }..=last;
+        let (tallies, counters, unseen) = Default::default();
+        let mut judge = Self { scenario: scenario.clone(), span, tallies, counters, unseen };
+        let mut errors = Vec::new();
+        for (index, (expectation, origin)) in scenario.expectations.iter().enumerate() {
             let mut tally = Tally::default();
             match &expectation.claim {
                 Claim::That { lua, .. } => match sim.watch(lua) {
                     Ok(watch) => tally.watch = Some(watch),
-                    Err(problem) => errors.push(scenario.blame(origin, problem.under("that"))),
+                    Err(problem) => {
+                        errors.push(scenario.blame(origin, typos::syntax(lua, problem)))
+                    }
                 },
-                Claim::Event { who, .. } => {
-                    tally.who_seen = who.as_ref().is_none_or(|who| is_declared(&scenario, who));
+                Claim::Event { name, who, .. } => {
+                    let by_who = judge.counters.entry(name.clone()).or_default();
+                    by_who.entry(who.clone()).or_default().push(index);
+                    judge.unseen.extend(who.clone());
                 }
             }
-            tallies.push(tally);
+            judge.tallies.push(tally);
         }
-        Error::check(errors)?;
-        // A resumed run has lost the events of the tick that it was saved on.
-        let first = if sim.tick() == 0 { 0 } else { sim.tick() + 1 };
-        Ok(Self { scenario, span: first..=last, tallies })
+        let bodies = scenario.bodies.iter().filter_map(|(spec, _)| spec.id.as_deref());
+        let flocks = scenario.flocks.iter().map(|(flock, _)| flock.id.as_str());
+        bodies.chain(flocks).chain(["world"]).for_each(|id| _ = judge.unseen.remove(id));
+        Error::check(errors).map(|()| judge)
     }
 
     /// Call at the start and after each step. An expression's error is the run's error.
     pub fn observe(&mut self, sim: &mut Simulation) -> Result<()> {
-        let tick = sim.tick();
+        self.count_events(sim);
         for ((expectation, origin), tally) in
             self.scenario.expectations.iter().zip(&mut self.tallies)
         {
+            let Claim::That { lua, when } = &expectation.claim else { continue };
             let window = window(expectation, &self.span);
-            if let Claim::Event { who: Some(who), .. } = &expectation.claim {
-                tally.who_seen = tally.who_seen
-                    || sim.body(who).is_some()
-                    || sim.events().iter().any(|event| is_from(event, who));
-            }
-            if tally.verdict.is_some() || !window.contains(&tick) {
-                continue;
-            }
-            match &expectation.claim {
-                Claim::That { when: When::End, .. } if tick != *window.end() => {}
-                Claim::That { lua, when } => tally.evaluate(sim, lua, *when, origin)?,
-                Claim::Event { name, who, data, .. } => {
-                    let counts = |event: &&Event| {
-                        event.name == *name
-                            && who.as_ref().is_none_or(|who| is_from(event, who))
-                            && carries(&event.data, data)
-                    };
-                    for _ in sim.events().iter().filter(counts) {
-                        tally.count += 1;
-                        tally.first_and_last.get_or_insert((tick, tick)).1 = tick;
-                    }
-                }
+            let is_due = *when != When::End || sim.tick() == *window.end();
+            if tally.verdict.is_none() && window.contains(&sim.tick()) && is_due {
+                tally.evaluate(sim, lua, *when, origin)?;
             }
         }
         Ok(())
     }
 
+    fn count_events(&mut self, sim: &Simulation) {
+        if self.counters.is_empty() {
+            return;
+        }
+        let tick = sim.tick();
+        self.unseen.retain(|who| sim.body(who).is_none());
+        for event in sim.events() {
+            // `rat` stands for `rat_1`, `rat_2` and so on as well.
+            let names = [Some(event.who.as_str()), split_id(&event.who).map(|(group, _)| group)];
+            names.iter().flatten().for_each(|who| _ = self.unseen.remove(*who));
+            let Some(by_who) = self.counters.get(&event.name) else { continue };
+            let keys = names.into_iter().flatten().map(|who| Some(who.into())).chain([None]);
+            for &index in keys.filter_map(|who| by_who.get(&who)).flatten() {
+                let (expectation, _) = &self.scenario.expectations[index];
+                if let Claim::Event { data, .. } = &expectation.claim
+                    && window(expectation, &self.span).contains(&tick)
+                    && carries(&event.data, data)
+                {
+                    let tally = &mut self.tallies[index];
+                    tally.count += 1;
+                    tally.first_and_last.get_or_insert((tick, tick)).1 = tick;
+                }
+            }
+        }
+    }
+
     pub fn finish(self, sim: &Simulation) -> Result<Judgement> {
-        let mut judgement = Judgement::default();
+        let (mut judgement, vocabulary) = (Judgement::default(), Vocabulary::new(sim));
         for ((expectation, origin), tally) in self.scenario.expectations.iter().zip(self.tallies) {
             let window = window(expectation, &self.span);
             let covered = self.span.start() <= window.start()
                 && !window.is_empty()
                 && sim.tick() >= *window.end();
-            let happened = tally.first_and_last.is_some();
-            let slip = || if happened { None } else { typos::find(sim, &expectation.claim) };
-            match tally.conclude(sim, expectation, origin, covered)? {
-                None => judgement.undecided += 1,
-                Some(Ok(())) => match slip() {
-                    None => judgement.met += 1,
-                    Some(typo) => judgement.failures.push(self.scenario.blame(origin, typo)),
-                },
-                Some(Err(mut failure)) => {
-                    failure.help = failure.help.or_else(|| slip()?.help);
-                    judgement.failures.push(failure);
+            let typo = match &expectation.claim {
+                _ if tally.first_and_last.is_some() => None,
+                Claim::Event { who: Some(who), .. } if covered && self.unseen.contains(who) => {
+                    Some(Problem::unknown("body", who, sim.bodies().map(|b| b.id)).under("who"))
                 }
+                claim => vocabulary.typo(claim),
+            };
+            match (tally.conclude(sim, expectation, origin, covered)?, typo) {
+                (None, _) => judgement.undecided += 1,
+                (Some(_), Some(typo)) => judgement.failures.push(self.scenario.blame(origin, typo)),
+                (Some(Ok(())), None) => judgement.met += 1,
+                (Some(Err(failure)), None) => judgement.failures.push(failure),
             }
         }
         Ok(judgement)
@@ -178,10 +198,6 @@ impl Tally {
                 Err(failed(sim, lua, origin, message))
             }
             Claim::That { .. } => Ok(()),
-            Claim::Event { who: Some(who), .. } if covered && !self.who_seen => {
-                let ids = sim.bodies().map(|body| body.id);
-                Err(scenario.blame(origin, Problem::unknown("body", who, ids).under("who")))
-            }
             Claim::Event { name, who, count, .. } => {
                 let settled = self.count > *count.end()
                     || (self.count >= *count.start() && *count.end() == u64::MAX);
@@ -226,17 +242,6 @@ fn wanted(count: &RangeInclusive<u64>) -> String {
 fn window(expectation: &Expectation, span: &RangeInclusive<u32>) -> RangeInclusive<u32> {
     let between = expectation.between.clone().unwrap_or(0..=u32::MAX);
     *between.start()..=*between.end().min(span.end())
-}
-
-fn is_declared(scenario: &Scenario, who: &str) -> bool {
-    who == "world"
-        || scenario.bodies.iter().any(|(spec, _)| spec.id.as_deref() == Some(who))
-        || scenario.flocks.iter().any(|(flock, _)| flock.id == who)
-}
-
-/// `rat` stands for `rat_1`, `rat_2` and so on as well.
-fn is_from(event: &Event, who: &str) -> bool {
-    event.who == who || split_id(&event.who).is_some_and(|(group, _)| group == who)
 }
 
 fn carries(data: &Value, wanted: &Table) -> bool {

@@ -26,9 +26,13 @@ const UNTOLD: [&str; 2] = ["bumped", "repathed"];
 /// A script that hears `arrived` says `waypoint` within this many ticks. One line tells of both.
 const ECHO_TICKS: u32 = 2;
 
+/// Whose it is and its headline: what repeats are counted by.
+type Sort = (Subject, String);
+
 struct Line {
     tick: u32,
     who: Name,
+    sort: Sort,
     text: String,
 }
 
@@ -42,7 +46,7 @@ struct Repeats {
 pub(super) struct Story {
     cast: Cast,
     lines: Vec<Line>,
-    sorts: BTreeMap<(Subject, String), Repeats>,
+    sorts: BTreeMap<Sort, Repeats>,
     /// `arrived` events that may yet turn out to be at a waypoint, by body.
     arrivals: BTreeMap<Name, (u32, Event)>,
 }
@@ -95,12 +99,12 @@ impl Story {
             sort = (Subject::Others, "other events".into());
         }
         let most = if matches!(sort.0, Subject::One(_)) { MOST_REPEATS } else { 1 };
-        let repeats = self.sorts.entry(sort).or_default();
+        let repeats = self.sorts.entry(sort.clone()).or_default();
         repeats.count += 1;
         repeats.last = tick;
         if repeats.listed < most && self.lines.len() < MOST_LINES {
             repeats.listed += 1;
-            self.lines.push(Line { tick, who: who.clone(), text: text() });
+            self.lines.push(Line { tick, who: who.clone(), sort, text: text() });
         }
     }
 
@@ -120,8 +124,14 @@ impl Story {
 
     fn timeline(&self, scenario: &Scenario) -> String {
         let row = |line: &Line| {
+            let (subject, _) = &line.sort;
+            let more = match subject {
+                Subject::One(_) => String::new(),
+                _ if self.sorts[&line.sort].count == 1 => String::new(),
+                crowd => format!(" [and more of {}]", crowd.label()),
+            };
             let time = format!("{:>6}", words::seconds(line.tick, scenario));
-            [time, words::one_line(&line.who), line.text.clone()]
+            [time, words::one_line(&line.who), line.text.clone() + &more]
         };
         words::columns(&self.lines.iter().map(row).collect::<Vec<_>>())
     }

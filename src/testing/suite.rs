@@ -51,8 +51,10 @@ pub fn discover(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec
         let root = if inner.is_dir() { &inner } else { path };
         files.extend(files_under(root, &["toml", "replay"])?);
     }
-    files.sort();
-    files.dedup();
+    // One file may have been given in two ways.
+    let whole = |file: &PathBuf| std::path::absolute(file).ok();
+    files.sort_by_cached_key(whole);
+    files.dedup_by_key(|file| whole(file));
     let cases = files.into_iter().map(Case::at).collect::<Result<Vec<_>>>()?;
     let mut owners = BTreeMap::new();
     for case in &cases {

@@ -1,7 +1,10 @@
-//! Finds the misspelt name that would make an expectation pass whatever happens, as in
+//! Slips in expectations, above all the misspelt name that would pass whatever happens, as in
 //! `event = "unreachble"` with `count = 0`.
 
-use crate::scenario::Claim;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use crate::scenario::{Claim, Scenario};
 use crate::sim::Simulation;
 use crate::value::{Name, Problem};
 use crate::world::input::Input;
@@ -30,36 +33,63 @@ const ENGINE_EVENTS: [&str; 16] = [
 /// one edit in five letters.
 const LIKENESS: f64 = 0.8;
 
-pub(super) fn find(sim: &Simulation, claim: &Claim) -> Option<Problem> {
-    let states = || -> Vec<Name> {
-        let all = sim.outlines().into_iter().flat_map(|outline| outline.states);
-        all.map(|state| state.name).collect()
-    };
-    match claim {
-        Claim::That { lua, .. } => {
-            let mut named = quoted(lua).filter(|(before, _)| compares_state(before));
-            named.find_map(|(_, name)| near_miss("state", name, &states()).map(|p| p.under("that")))
-        }
-        Claim::Event { name, data, .. } if name == "state" => {
-            ["from", "to"].iter().find_map(|key| {
-                let problem = near_miss("state", data.get(key)?.as_str()?, &states())?;
-                Some(problem.under(*key).under("data"))
-            })
-        }
-        Claim::Event { name, .. } if ENGINE_EVENTS.contains(&name.as_str()) => None,
-        Claim::Event { name, .. } => {
-            let scenario = sim.scenario();
-            let scripts = scenario.sources.bundle().scripts;
-            let lines = scripts.values().flat_map(|script| script.text.lines());
-            let mut known: Vec<Name> = ENGINE_EVENTS.map(Name::from).into();
-            known.extend(lines.flat_map(quoted).map(|(_, text)| text.into()));
-            known.extend(scenario.timeline.iter().filter_map(|(_, input, _)| match input {
-                Input::Send { event, .. } => Some(event.clone()),
-                _ => None,
-            }));
-            near_miss("event", name, &known).map(|problem| problem.under("event"))
+/// The names that a finished run knows, each list made when it is first needed.
+pub(super) struct Vocabulary<'a> {
+    sim: &'a Simulation,
+    states: OnceCell<BTreeSet<Name>>,
+    events: OnceCell<BTreeSet<Name>>,
+}
+
+impl<'a> Vocabulary<'a> {
+    pub fn new(sim: &'a Simulation) -> Self {
+        Self { sim, states: OnceCell::new(), events: OnceCell::new() }
+    }
+
+    pub fn typo(&self, claim: &Claim) -> Option<Problem> {
+        match claim {
+            Claim::That { lua, .. } => {
+                let mut named = quoted(lua).filter(|(before, _)| compares_state(before));
+                Some(named.find_map(|(_, name)| self.state_typo(name))?.under("that"))
+            }
+            Claim::Event { name, data, .. } if name == "state" => {
+                let typo = |key| Some(self.state_typo(data.get(key)?.as_str()?)?.under(key));
+                Some(typo("from").or_else(|| typo("to"))?.under("data"))
+            }
+            Claim::Event { name, .. } => {
+                let events = self.events.get_or_init(|| event_names(self.sim.scenario()));
+                Some(near_miss("event", name, events)?.under("event"))
+            }
         }
     }
+
+    fn state_typo(&self, name: &str) -> Option<Problem> {
+        let all = || self.sim.outlines().into_iter().flat_map(|outline| outline.states);
+        near_miss("state", name, self.states.get_or_init(|| all().map(|s| s.name).collect()))
+    }
+}
+
+/// Any text in a script may be the name of an event.
+fn event_names(scenario: &Scenario) -> BTreeSet<Name> {
+    let scripts = scenario.sources.bundle().scripts;
+    let lines = scripts.values().flat_map(|script| script.text.lines());
+    let sent = scenario.timeline.iter().filter_map(|(_, input, _)| match input {
+        Input::Send { event, .. } => Some(event.as_str()),
+        _ => None,
+    });
+    let written = lines.flat_map(quoted).map(|(_, text)| text);
+    written.chain(sent).chain(ENGINE_EVENTS).map(Name::from).collect()
+}
+
+/// Explains why `lua` does not compile, to somebody who may know another language better.
+pub(super) fn syntax(lua: &str, problem: Problem) -> Problem {
+    const HABITS: [(&str, &str); 5] =
+        [("!=", "~="), ("===", "=="), ("&&", "and"), ("||", "or"), (" = ", "==")];
+    let habit = HABITS.iter().find(|(wrong, _)| lua.contains(wrong));
+    let help = match habit {
+        Some((wrong, right)) => format!("in Lua, `{}` is `{right}`", wrong.trim()),
+        None => r#"an example is 'world:get("guard").state == "chase"'"#.to_owned(),
+    };
+    Problem::new(format!("this is not a Lua expression: {problem}")).help(help).under("that")
 }
 
 /// Each quoted text of some Lua, with the code between it and the last one.
@@ -74,8 +104,8 @@ fn compares_state(before: &str) -> bool {
     subject.is_some_and(|subject| subject.trim_end().ends_with(").state"))
 }
 
-fn near_miss(what: &str, name: &str, known: &[Name]) -> Option<Problem> {
-    if known.iter().any(|each| each == name) {
+fn near_miss(what: &str, name: &str, known: &BTreeSet<Name>) -> Option<Problem> {
+    if known.contains(name) {
         return None;
     }
     let lower = name.to_lowercase();

@@ -24,6 +24,14 @@ fn it_reports_the_mistakes_of_every_file() {
     project.write("scripts/unused.lua", "local x = = 1");
     assert_says(
         &project.run("check", 2).err,
-        &["`radius`", "`hostile`", "wall", "`standard`", "two.toml:16", "unused.lua:1"],
+        &[
+            "`radius`",
+            "`hostile`",
+            "wall",
+            "`standard`",
+            "two.toml:16",
+            "`=` is `==`",
+            "unused.lua:1",
+        ],
     );
 }

@@ -55,10 +55,7 @@ fn verbose_tells_inputs_and_events_and_print_is_always_shown() {
     let input = "[[input]]\ntime = 1\ndo = 'send'\nwho = 'n'\nevent = 'hello'";
     project.scripted("on = { hello = function() print('hi\\27[0m') end }", input);
     let told = project.run(&format!("{RUN} -v"), 0).out;
-    assert_says(
-        &told,
-        &["starts in only", "1.00", "input send hello", "log: hi\\u{1b}"],
-    );
+    assert_says(&told, &["starts in only", "1.00", "input send hello", "log: hi\\u{1b}"]);
     assert_says(&project.run(RUN, 0).err, &["log: hi"]);
 }
 
@@ -114,6 +111,7 @@ fn a_bad_path_is_refused_before_anything_is_lost() {
         (format!("{RUN} --resume endless.toml"), "endless.toml"),
         (format!("{RUN} --duration -1"), "from 0"),
         ("run absent.toml".into(), "absent.toml"),
+        ("run s".into(), "did you mean `scenarios/s.toml`"),
         ("run a.replay".into(), "npcsim replay a.replay"),
         ("run endless.toml".into(), "no `duration`"),
     ] {

@@ -13,6 +13,8 @@ fn only_accept_changes_a_snapshot() {
     project.run("test --accept", 0);
     let accepted = project.read("snapshots/errand.snap");
     project.write("snapshots/errand.snap", &accepted.replace('\n', "\r\n")).run("test", 0);
+    project.write("snapshots/errand.snap", &format!("\u{feff}{accepted}"));
+    assert_says(&project.run("test", 1).out, &["byte-order mark"]);
     project.write("snapshots/errand.snap", &accepted);
 
     let failure = project.scenario("errand", &CLERK.replace("'b'", "'c'")).run("test", 1).out;
@@ -94,6 +96,7 @@ fn shards_and_filters_divide_the_tests() {
     assert!(project.path("snapshots/more__eel.snap").exists());
     assert_says(&project.run("test", 0).out, &["5 passed"]);
     assert_says(&project.run("test --filter EE", 0).out, &["2 passed"]);
+    assert_says(&project.run("test ant dog", 0).out, &["2 passed"]);
     assert_says(&project.run("test --filter dgo", 2).err, &["no test"]);
     project.run("test --shard 3/2", 2);
     Project::new().run("test", 2);

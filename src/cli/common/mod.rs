@@ -27,6 +27,11 @@ pub(super) fn load(path: &Path, seed: Option<u64>) -> Result<Simulation> {
         let help = format!("use `npcsim replay {}`", shell_word(path));
         return Err(Diagnostic::new("this is a recording, not a scenario").help(help).into());
     }
+    let meant = Path::new("scenarios").join(path).with_extension("toml");
+    if !path.exists() && meant.is_file() {
+        let absent = Diagnostic::new(format!("there is no file `{}`", path.display()));
+        return Err(absent.help(format!("did you mean `{}`?", meant.display())).into());
+    }
     let (sources, file) = Scenario::locate(path);
     let (scenario, mistakes) = Scenario::read(sources, &file)?;
     let seed = seed.unwrap_or(scenario.seed);

@@ -113,16 +113,14 @@ fn compare(finding: &mut Finding<'_>, trial: &Trial, accept: bool) -> Result<()>
         return Ok(());
     }
     let stored = snap::read(&case.snapshot);
-    if stored.as_ref().is_ok_and(|text| text.as_deref() == Some(report.snapshot.trim_end())) {
+    if stored.as_ref().is_ok_and(|text| text == report.snapshot.trim_end()) {
         return Ok(());
     }
     if accept {
         finding.conclude(Standing::Accepted, case.snapshot.display().to_string());
         return common::write_snapshot(case, &report.snapshot);
     }
-    let stored = stored?;
-    let reason = if stored.is_some() { "its snapshot differs" } else { "it has no snapshot yet" };
-    finding.conclude(Standing::Failed, reason);
+    finding.conclude(Standing::Failed, stored.as_ref().err().map_or("its snapshot differs", |e| e));
     finding.details = snap::diff(case, &stored.unwrap_or_default(), &report.snapshot);
     finding.advise("accept it", &format!("test {} --accept", shell_word(&case.path)));
     Ok(())

@@ -6,7 +6,7 @@ mod snap;
 
 use std::io::Write;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -32,7 +32,7 @@ Examples:
   npcsim test --filter guard --seeds 1..100
   npcsim test --shard 1/4 --junit results.xml")]
 pub(super) struct Args {
-    /// Files or folders [default: scenarios]
+    /// Files or folders. Any other bare word is a filter [default: scenarios]
     paths: Vec<PathBuf>,
     /// Run only the tests whose name contains this
     #[arg(short, long, value_name = "TEXT")]
@@ -99,21 +99,26 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
 }
 
 fn select(args: &Args) -> crate::Result<Vec<Case>> {
-    let mut cases = match args.paths.as_slice() {
-        [] if PathBuf::from("scenarios").is_dir() => testing::discover(["scenarios"])?,
+    let is_name = |path: &&PathBuf| {
+        !path.exists() && path.extension().is_none() && path.parent() == Some(Path::new(""))
+    };
+    let (names, paths): (Vec<_>, Vec<_>) = args.paths.iter().partition(is_name);
+    let mut cases = match paths.as_slice() {
+        [] if Path::new("scenarios").is_dir() => testing::discover(["scenarios"])?,
         paths => testing::discover(paths)?,
     };
     if cases.is_empty() {
         return Err(common::nothing_found("no scenario or recording to test"));
     }
-    if let Some(filter) = &args.filter {
-        let help = crate::value::did_you_mean(filter, cases.iter().map(|case| &case.name));
-        cases.retain(|case| case.name.to_lowercase().contains(&filter.to_lowercase()));
-        if cases.is_empty() {
-            let none = Diagnostic::new(format!("no test has `{filter}` in its name"));
-            return Err(Diagnostic { help, ..none }.into());
-        }
+    let names = names.iter().map(|name| name.to_string_lossy().to_lowercase());
+    let filters: Vec<String> = names.chain(args.filter.iter().map(|f| f.to_lowercase())).collect();
+    let matches = |case: &Case, filter: &String| case.name.to_lowercase().contains(filter);
+    if let Some(idle) = filters.iter().find(|f| !cases.iter().any(|case| matches(case, f))) {
+        let help = crate::value::did_you_mean(idle, cases.iter().map(|case| &case.name));
+        let none = Diagnostic::new(format!("no test has `{idle}` in its name"));
+        return Err(Diagnostic { help, ..none }.into());
     }
+    cases.retain(|case| filters.is_empty() || filters.iter().any(|filter| matches(case, filter)));
     let (part, parts) = args.shard.unwrap_or((1, 1));
     Ok(cases.into_iter().skip(part - 1).step_by(parts).collect())
 }

@@ -1,27 +1,33 @@
 //! insta's `.snap` files. Its macro runs cargo and panics, so they are read and compared here.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use similar::{ChangeTag, TextDiff};
 
 use crate::cli::common::{BAD, GOOD};
 use crate::testing::{self, Case, words};
-use crate::{Diagnostic, Result};
 
 /// Unchanged lines shown on each side of a change.
 const CONTEXT: usize = 2;
 
-/// The stored text, without its last line end, if the file exists.
-pub(super) fn read(path: &Path) -> Result<Option<String>> {
-    if !path.exists() {
-        return Ok(None);
+/// The stored text without its last line end, or else why there is none.
+pub(super) fn read(path: &Path) -> Result<String, String> {
+    let unreadable = |error: &dyn Display| format!("its snapshot cannot be read: {error}");
+    match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Err("it has no snapshot yet".into()),
+        Err(error) => Err(unreadable(&error)),
+        // insta would take this for an older format, and compare the wrong lines.
+        Ok(bytes) if !bytes.starts_with(b"---") => {
+            Err(unreadable(&"it must start with `---`, with no byte-order mark"))
+        }
+        Ok(_) => {
+            let snapshot = insta::Snapshot::from_file(path).map_err(|error| unreadable(&error))?;
+            Ok(snapshot.as_text().map(ToString::to_string).unwrap_or_default())
+        }
     }
-    let snapshot = insta::Snapshot::from_file(path).map_err(|error| {
-        Diagnostic::new(format!("cannot read the snapshot `{}`: {error}", path.display()))
-            .help("write it again with `npcsim test --accept`")
-    })?;
-    Ok(Some(snapshot.as_text().map(ToString::to_string).unwrap_or_default()))
 }
 
 pub(super) fn diff(case: &Case, stored: &str, new: &str) -> String {
