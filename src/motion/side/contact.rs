@@ -5,7 +5,7 @@ use super::terrain::{Axis, Terrain};
 use super::tuning::{BUMP_MEMORY, GIVE, PARTING};
 use crate::math::Vec2;
 use crate::motion::bodies::Bodies;
-use crate::motion::{MotionEvent, Mover};
+use crate::motion::{MotionEvent, Mover, Order};
 
 impl Side {
     /// How near to the coordinate `to` a body gets along `axis`, and who stops it.
@@ -15,7 +15,7 @@ impl Side {
         let sign = (to - from).signum();
         let (mut room, mut met) = ((to - from).abs(), None);
         let corner = |along: f32, pad: f32| axis.join(along + pad, beside + pad);
-        for other in self.rows.around(corner(from.min(to), -radius), corner(from.max(to), radius)) {
+        for other in self.around(corner(from.min(to), -radius), corner(from.max(to), radius)) {
             let (ahead, aside) = axis.split(other.at - at);
             let (ahead, reach) = (ahead * sign, radius + other.radius);
             // One that it only grazes does not count, or it would hang on a neighbour's side.
@@ -32,8 +32,12 @@ impl Side {
         (if met.is_some() { from + sign * room } else { to }, met)
     }
 
-    /// Reports that two bodies have met, unless they were touching a moment ago.
+    /// Reports that two bodies have met, unless they were touching a moment ago. Two that are
+    /// pacing only turn: on a busy platform, their meetings would drown every other event.
     pub(super) fn bump(&mut self, bodies: &mut Bodies, who: Mover, other: Mover) {
+        if [who, other].iter().all(|&m| matches!(bodies.order(m), Order::Pace { .. })) {
+            return;
+        }
         let (keeper, kept, now) = (who.min(other), who.max(other), bodies.clock);
         let met = &mut self.slot_mut(keeper).met;
         met.retain(|(_, when)| {
@@ -52,7 +56,7 @@ impl Side {
     pub(super) fn overlapped(&self, m: Mover, at: Vec2) -> impl Iterator<Item = Mover> {
         let radius = self.slot(m).radius;
         let corner = Vec2::new(radius, radius);
-        self.rows.around(at - corner, at + corner).filter_map(move |other| {
+        self.around(at - corner, at + corner).filter_map(move |other| {
             let least = radius + other.radius - 2.0 * GIVE * radius.min(other.radius);
             (other.who != m && other.at.distance(at) < least).then_some(other.who)
         })

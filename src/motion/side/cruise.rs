@@ -30,6 +30,11 @@ impl Cruise {
         Self { step, ahead, behind: if turns { behind } else { f32::MIN } }
     }
 
+    /// Pixels in a tick, either way.
+    pub fn stride(self) -> f32 {
+        self.step.abs()
+    }
+
     fn sign(self) -> f32 {
         1.0f32.copysign(self.step)
     }
@@ -94,8 +99,10 @@ impl Pass {
         }
         if touching <= cruise.ahead {
             let other = row[next];
-            self.met.push((who, other.who));
-            if other.cruise.step * sign < 0.0 {
+            // Two that cruise only turn; see `Side::bump`.
+            if other.cruise.behind == f32::MIN {
+                self.met.push((who, other.who));
+            } else if other.cruise.step * sign < 0.0 {
                 self.turn_at(row, next, other.at.x, width);
             }
         }

@@ -20,16 +20,19 @@ impl Side {
                 self.settle(bodies, terrain, m);
             }
         }
-        aloft.sort_by(|&a, &b| bodies.position(b).y.total_cmp(&bodies.position(a).y));
-        for m in aloft {
+        let mut by_height: Vec<_> = aloft.iter().map(|&m| (bodies.position(m).y, m)).collect();
+        by_height.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, m) in by_height {
             self.drop(bodies, terrain, m);
         }
+        self.air.measure();
     }
 
     /// Takes a body that was placed, or whose ground has changed, out of walls and other bodies.
     fn settle(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) {
         let radius = self.slot(m).radius;
         let Some(mut at) = terrain.out_of_walls(bodies.position(m), radius) else {
+            self.relocate(bodies, m, bodies.position(m));
             return self.slot_mut(m).footing = Footing::Buried;
         };
         let is_fixed = |m: Mover| bodies.build(m).is_player || bodies.build(m).immovable;
@@ -75,7 +78,9 @@ impl Side {
         let (at, radius) = (bodies.position(m), slot.radius);
         let free = terrain.sweep(at, radius, Axis::Down, distance);
         let (y, met) = self.meet(m, at, Axis::Down, free);
-        self.relocate(bodies, m, Vec2::new(at.x, y));
+        let (to, gone) = (Vec2::new(at.x, y), y - radius > terrain.0.bounds().max.y);
+        let lands = distance >= 0.0 && terrain.support(to, radius).is_some();
+        self.refile(bodies, m, to, !lands && !gone);
         if let Some(other) = met {
             self.bump(bodies, m, other);
             let theirs = self.slot(other).fall;
@@ -89,10 +94,14 @@ impl Side {
         } else if distance < 0.0 && free > at.y + distance {
             self.slot_mut(m).fall = 0.0;
         }
-        if y - radius > terrain.0.bounds().max.y {
+        if gone {
             self.slot_mut(m).footing = Footing::Gone;
             bodies.emit(MotionEvent::Fell(m));
-        } else if distance < 0.0 || !self.land(bodies, terrain, m) {
+        } else if lands {
+            self.land(bodies, terrain, m);
+        } else {
+            let corner = Vec2::new(radius, radius);
+            self.rows.halt(to - corner, to + corner);
             self.list(m);
         }
     }

@@ -61,6 +61,8 @@ struct Slot {
     heading: f32,
     /// Seconds for which its walk has got nowhere.
     waited: f32,
+    /// Whether it is in [`Side::air`].
+    in_air: bool,
     /// Whether it is in [`Side::aloft`].
     listed: bool,
     /// Bodies with higher handles that it has lately touched, and in which tick.
@@ -74,6 +76,8 @@ pub(super) struct Side {
     gravity: f32,
     slots: Vec<Slot>,
     rows: Rows,
+    /// Those in flight are kept apart, so that they slow only the walkers that they come near.
+    air: Rows,
     /// The bodies that may move up or down in the next tick.
     aloft: Vec<Mover>,
     /// Doors to open in the next tick, and who came to them.
@@ -84,10 +88,12 @@ pub(super) struct Side {
 
 impl Side {
     pub fn new(gravity: f32, grid: &Grid) -> Self {
+        let rows = Rows::new(grid.bounds().min.y, grid.cell_size());
         Self {
             gravity,
             slots: Vec::new(),
-            rows: Rows::new(grid.bounds().min.y, grid.cell_size()),
+            air: rows.clone(),
+            rows,
             aloft: Vec::new(),
             doors: Vec::new(),
             platforms: Platforms::default(),
@@ -105,7 +111,8 @@ impl Side {
 
     /// `m` is about to be removed.
     pub fn removed(&mut self, bodies: &Bodies, m: Mover) {
-        self.rows.remove(self.spot(bodies, m));
+        let (rows, spot) = self.spot(bodies, m);
+        rows.remove(spot);
         self.doors.retain(|(who, _)| *who != m);
     }
 
@@ -166,7 +173,7 @@ impl Side {
         self.platforms.forget(cell);
         // Whoever stands on this row or reaches into it, since a platform may span the map.
         let margin = Vec2::new(grid.bounds().size().x, tuning::SKIN);
-        let near = self.rows.around(rect.min - margin, rect.max + margin).filter(|entry| {
+        let near = self.around(rect.min - margin, rect.max + margin).filter(|entry| {
             let reach = entry.radius + grid.cell_size();
             let (left, right) = match self.slot(entry.who).beat {
                 Some(beat) if !beat.gated => {
@@ -184,7 +191,7 @@ impl Side {
     /// Visits the bodies whose centres are within `range`.
     pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Mover, Vec2)) {
         let corner = Vec2::new(range, range);
-        for entry in self.rows.around(at - corner, at + corner) {
+        for entry in self.around(at - corner, at + corner) {
             if entry.at.distance_squared(at) <= range * range {
                 visit(entry.who, entry.at);
             }
@@ -215,6 +222,7 @@ impl Side {
         for (m, other) in pass.met {
             self.bump(bodies, m, other);
         }
+        pass.others.extend(self.aloft.iter().filter(|&&m| self.slot(m).in_air));
         for m in pass.others {
             self.walk(bodies, terrain, m);
         }
@@ -225,8 +233,15 @@ impl Side {
         let known = |m: Mover| m.index() < self.slots.len();
         let alive = || bodies.slots().filter(|&m| bodies.is_alive(m));
         self.slots.len() == bodies.slots().count()
-            && self.rows.count_if_sorted() == Some(alive().count())
-            && alive().all(|m| self.rows.find(m, bodies.position(m)).is_some())
+            && self
+                .rows
+                .count_if_sorted()
+                .zip(self.air.count_if_sorted())
+                .is_some_and(|(a, b)| a + b == alive().count())
+            && alive().all(|m| {
+                let rows = if self.slot(m).in_air { &self.air } else { &self.rows };
+                rows.find(m, bodies.position(m)).is_some()
+            })
             && self.aloft.iter().all(|&m| known(m))
             && self.doors.iter().all(|&(m, _)| bodies.is_alive(m))
             && self
@@ -243,19 +258,42 @@ impl Side {
         &mut self.slots[m.index()]
     }
 
-    fn spot(&self, bodies: &Bodies, m: Mover) -> Spot {
-        self.rows.find(m, bodies.position(m)).expect("only the side view moves its bodies")
+    fn around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
+        self.rows.around(min, max).chain(self.air.around(min, max))
+    }
+
+    fn spot(&mut self, bodies: &Bodies, m: Mover) -> (&mut Rows, Spot) {
+        let rows = if self.slot(m).in_air { &mut self.air } else { &mut self.rows };
+        let spot = rows.find(m, bodies.position(m)).expect("only the side view moves its bodies");
+        (rows, spot)
     }
 
     /// Moves a body with no regard for walls or others, and has its order read again.
     fn relocate(&mut self, bodies: &mut Bodies, m: Mover, to: Vec2) {
-        let spot = self.rows.shift(self.spot(bodies, m), to);
-        self.rows.entry(spot).cruise = Cruise::NONE;
+        self.refile(bodies, m, to, false);
+    }
+
+    fn refile(&mut self, bodies: &mut Bodies, m: Mover, to: Vec2, in_air: bool) {
+        let was_in_air = self.slot(m).in_air;
+        let (rows, spot) = self.spot(bodies, m);
+        if in_air == was_in_air {
+            rows.shift(spot, to);
+        } else {
+            let entry = Entry { at: to, cruise: Cruise::NONE, ..rows.remove(spot) };
+            let rows = if in_air { &mut self.air } else { &mut self.rows };
+            rows.insert(entry);
+            self.slot_mut(m).in_air = in_air;
+        }
         bodies.body_mut(m).position = to;
     }
 
+    fn set_cruise(&mut self, bodies: &Bodies, m: Mover, cruise: Cruise) {
+        let (rows, spot) = self.spot(bodies, m);
+        rows.set_cruise(spot, cruise);
+    }
+
     fn wake(&mut self, bodies: &Bodies, m: Mover) {
-        self.rows.entry(self.spot(bodies, m)).cruise = Cruise::NONE;
+        self.set_cruise(bodies, m, Cruise::NONE);
     }
 
     fn unsettle(&mut self, m: Mover) {

@@ -3,6 +3,8 @@
 //! A walker can then meet only the next body in its row, so one pass over the rows moves nearly
 //! everybody. The same order serves to find bodies by place.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::cruise::{Cruise, Pass};
@@ -55,6 +57,17 @@ struct Row {
     stirred: bool,
 }
 
+impl Row {
+    /// The first entry that may touch a rectangle, or the row's length if it is too high or low.
+    #[inline]
+    fn first_in(&self, min: Vec2, max: Vec2) -> usize {
+        if self.extent.top > max.y || self.extent.bottom < min.y {
+            return self.entries.len();
+        }
+        self.entries.partition_point(|entry| entry.at.x < min.x - self.extent.largest)
+    }
+}
+
 /// Where an entry is kept. It holds until a body is added, removed or moved.
 #[derive(Clone, Copy)]
 pub(super) struct Spot(usize, usize);
@@ -68,14 +81,16 @@ pub(super) struct Rows {
     rows: Vec<Row>,
     /// No body's radius is larger.
     largest: f32,
+    /// No body has cruised more pixels in a tick.
+    fastest: f32,
 }
 
 impl Rows {
     pub fn new(top: f32, height: f32) -> Self {
-        Self { top, height, rows: Vec::new(), largest: 0.0 }
+        Self { top, height, rows: Vec::new(), largest: 0.0, fastest: 0.0 }
     }
 
-    pub fn insert(&mut self, entry: Entry) -> Spot {
+    pub fn insert(&mut self, entry: Entry) {
         let number = self.number(entry.at.y);
         let index =
             self.rows.binary_search_by_key(&number, |row| row.number).unwrap_or_else(|index| {
@@ -90,7 +105,6 @@ impl Rows {
         row.entries.insert(place, entry);
         row.extent = row.extent.with(&entry);
         self.largest = self.largest.max(entry.radius);
-        Spot(index, place)
     }
 
     pub fn find(&self, who: Mover, at: Vec2) -> Option<Spot> {
@@ -103,8 +117,9 @@ impl Rows {
             .map(|_| Spot(index, place))
     }
 
-    pub fn entry(&mut self, Spot(row, place): Spot) -> &mut Entry {
-        &mut self.rows[row].entries[place]
+    pub fn set_cruise(&mut self, Spot(row, place): Spot, cruise: Cruise) {
+        self.rows[row].entries[place].cruise = cruise;
+        self.fastest = self.fastest.max(cruise.stride());
     }
 
     pub fn remove(&mut self, Spot(row, place): Spot) -> Entry {
@@ -112,10 +127,11 @@ impl Rows {
         self.rows[row].entries.remove(place)
     }
 
-    pub fn shift(&mut self, spot: Spot, to: Vec2) -> Spot {
+    /// Moves a body, whose order must then be read again.
+    pub fn shift(&mut self, spot: Spot, to: Vec2) {
         let (number, Spot(index, place)) = (self.number(to.y), spot);
         let row = &mut self.rows[index];
-        let entry = Entry { at: to, ..row.entries[place] };
+        let entry = Entry { at: to, cruise: Cruise::NONE, ..row.entries[place] };
         let in_order =
             row.entries[..place].last().is_none_or(|left| left.is_before(to.x, entry.who))
                 && row
@@ -129,22 +145,28 @@ impl Rows {
         row.stirred |= row.entries[place].at.y != to.y;
         row.entries[place] = entry;
         row.extent = row.extent.with(&entry);
-        spot
     }
 
     /// The bodies whose squares may touch the rectangle between two corners, and a few more.
     #[inline]
     pub fn around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
-        let (first, last) = (self.number(min.y - self.largest), self.number(max.y + self.largest));
-        let rows = self.rows[self.rows.partition_point(|row| row.number < first)..].iter();
-        rows.take_while(move |row| row.number <= last)
-            .filter(move |row| row.extent.top <= max.y && row.extent.bottom >= min.y)
-            .flat_map(move |row| {
-                let (left, right) = (min.x - row.extent.largest, max.x + row.extent.largest);
-                let entries =
-                    &row.entries[row.entries.partition_point(|entry| entry.at.x < left)..];
-                entries.iter().take_while(move |entry| entry.at.x <= right)
-            })
+        self.rows[self.rows_between(min, max)].iter().flat_map(move |row| {
+            row.entries[row.first_in(min, max)..]
+                .iter()
+                .take_while(move |entry| entry.at.x <= max.x + row.extent.largest)
+        })
+    }
+
+    /// Makes the cruising bodies that could step into a rectangle look where they go.
+    pub fn halt(&mut self, min: Vec2, max: Vec2) {
+        let stride = Vec2::new(self.fastest, 0.0);
+        let (min, max, rows) = (min - stride, max + stride, self.rows_between(min, max));
+        for row in &mut self.rows[rows] {
+            let (first, right) = (row.first_in(min, max), max.x + row.extent.largest);
+            let near = row.entries[first..].iter_mut().take_while(|entry| entry.at.x <= right);
+            near.filter(|entry| entry.cruise.stride() > 0.0)
+                .for_each(|entry| entry.cruise = Cruise::NONE);
+        }
     }
 
     /// Moves each cruising body that needs no thought.
@@ -174,7 +196,14 @@ impl Rows {
             .then(|| self.rows.iter().map(|row| row.entries.len()).sum())
     }
 
-    fn measure(&mut self) {
+    fn rows_between(&self, min: Vec2, max: Vec2) -> Range<usize> {
+        let (top, bottom) = (self.number(min.y - self.largest), self.number(max.y + self.largest));
+        let first = self.rows.partition_point(|row| row.number < top);
+        first..first + self.rows[first..].iter().take_while(|row| row.number <= bottom).count()
+    }
+
+    /// Drops empty rows, and shrinks the extents of those that bodies have left.
+    pub fn measure(&mut self) {
         self.rows.retain(|row| !row.entries.is_empty());
         self.largest = 0.0;
         for row in &mut self.rows {

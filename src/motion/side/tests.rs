@@ -147,12 +147,15 @@ fn a_one_way_face_lets_a_walker_through_and_closes_behind_it() {
 }
 
 #[test]
-fn walkers_that_meet_both_turn_and_bump_once() {
+fn walkers_that_meet_both_turn_and_only_meeting_another_kind_of_body_is_a_bump() {
     let mut scene = Scene::new("........\n########");
     let (a, b) = (scene.add(60.0, 24.0, NPC, PACE), scene.add(201.0, 24.0, NPC, PACE));
     scene.motion.set_facing(b, Vec2::new(-1.0, 0.0));
     scene.run(1);
     assert_eq!((scene.motion.facing(a).x, scene.motion.facing(b).x), (-1.0, 1.0));
+    assert_eq!(scene.events, []);
+    scene.motion.set_order(b, Order::Stand);
+    scene.run(3);
     assert_eq!(scene.events.len(), 2);
     assert_eq!(scene.count(MotionEvent::Bumped { who: a, other: b }), 1);
 }

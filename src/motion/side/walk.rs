@@ -22,7 +22,6 @@ struct Step {
 impl Side {
     pub(super) fn walk(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) {
         let (at, footing) = (bodies.position(m), self.slot(m).footing);
-        let spot = self.spot(bodies, m);
         match footing {
             Footing::Ground | Footing::Air | Footing::Perched(_) => {}
             Footing::Reported => return self.unsettle(m),
@@ -32,7 +31,7 @@ impl Side {
                 if matches!(bodies.order(m), Order::GoTo { .. }) {
                     bodies.finish(m, Status::Unreachable);
                 }
-                return self.rows.entry(spot).cruise = Cruise::REST;
+                return self.set_cruise(bodies, m, Cruise::REST);
             }
         }
         if footing == Footing::Ground && self.slot(m).beat.is_some_and(|beat| beat.gated) {
@@ -51,13 +50,13 @@ impl Side {
         if let Some(other) = step.met {
             self.bump(bodies, m, other);
         }
-        let spot = self.rows.shift(spot, Vec2::new(step.x, at.y));
-        bodies.body_mut(m).position.x = step.x;
+        if step.x != at.x {
+            self.refile(bodies, m, Vec2::new(step.x, at.y), self.slot(m).in_air);
+        }
         bodies.set_velocity(m, Vec2::new((step.x - at.x) / bodies.dt, self.slot(m).fall));
         if wish != 0.0 {
             bodies.set_facing(m, Vec2::new(wish.signum(), 0.0));
         }
-        self.rows.entry(spot).cruise = Cruise::NONE;
         if footing == Footing::Ground && roams && step.x != at.x && !self.land(bodies, terrain, m) {
             let slot = self.slot_mut(m);
             (slot.footing, slot.beat) = (Footing::Air, None);
@@ -67,9 +66,8 @@ impl Side {
             return bodies.set_status(m, Status::Falling);
         }
         let opening = step.at_end && self.knock(bodies, terrain, m, wish.signum());
-        if !opening && let Some(cruise) = self.conclude(bodies, terrain, m, at.x, step) {
-            self.rows.entry(spot).cruise = cruise;
-        }
+        let cruise = if opening { None } else { self.conclude(bodies, terrain, m, at.x, step) };
+        self.set_cruise(bodies, m, cruise.unwrap_or(Cruise::NONE));
     }
 
     /// Pixels to the right that the order asks for in this tick.
