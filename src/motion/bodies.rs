@@ -142,6 +142,11 @@ impl Bodies {
         self.hot.get(m.index()).is_some_and(Body::is_present)
     }
 
+    /// Whether `m`, which may be any number, is a body that wants to go somewhere.
+    pub fn is_under_way(&self, m: Mover) -> bool {
+        self.hot.get(m.index()).is_some_and(Body::is_going)
+    }
+
     #[inline]
     pub fn position(&self, m: Mover) -> Vec2 {
         self.body(m).position

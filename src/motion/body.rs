@@ -199,7 +199,7 @@ pub(super) struct Manner {
     pub rank_until: u32,
     /// It is making room for a body of higher rank:
     pub giving_until: u32,
-    /// It overlaps somebody:
+    /// It overlaps somebody, or may:
     pub piled_until: u32,
     /// The tick at which it, or a body that it waits for, last got nearer to its goal.
     pub moved_at: u32,

@@ -2,7 +2,7 @@
 
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
-use super::escape::distance_to_leg;
+
 use super::tuning::{
     BACK_OFF, BACK_OFF_AFTER, GIVE_UP_AFTER, MAX_RETURNS, RANK_LINGER, REFUGE_AFTER,
     RETURNS_FORGOTTEN, SIDESTEP,
@@ -10,9 +10,6 @@ use super::tuning::{
 use super::{Mover, Status, walls};
 use crate::math::Digest;
 use crate::nav::NavGrid;
-
-/// Legs of a walker's route that others keep clear of.
-pub(super) const LEGS_RESPECTED: usize = 16;
 
 impl Bodies {
     /// Whether an errand has taken it off its order's way.
@@ -51,7 +48,9 @@ impl Bodies {
         let (lasted, is_walking) = (self.seconds_since(since), self.body(m).gait == Gait::Walk);
         let is_over = match errand {
             Errand::Yield => !self.is_giving_way(m),
-            Errand::Shelter(_) if lasted >= GIVE_UP_AFTER => true,
+            Errand::Shelter(walker) if lasted >= GIVE_UP_AFTER || !self.is_under_way(walker) => {
+                true
+            }
             Errand::Shelter(_) if is_walking => stalled >= BACK_OFF_AFTER,
             Errand::Shelter(walker) => !self.is_still_coming(walker, m),
             Errand::BackOff => lasted >= BACK_OFF * (1.0 + luck(m, since, 1)),
@@ -72,7 +71,8 @@ impl Bodies {
     /// Shuffling is no use in a tight place: a standing body would be driven far from its post,
     /// and a walker gets wedged in a bend.
     fn consider_refuge(&mut self, m: Mover, nav: &NavGrid) {
-        let Some(walker) = self.rank(m).owner().filter(|&it| it != m && self.is_alive(it)) else {
+        let Some(walker) = self.rank(m).owner().filter(|&it| it != m && self.is_under_way(it))
+        else {
             return;
         };
         let (body, task) = (self.body(m), self.task(m));
@@ -80,6 +80,8 @@ impl Bodies {
         if task.need.is_none()
             && self.seconds_since(task.planned_at) >= REFUGE_AFTER
             && (task.post.is_some() || (body.is_walking() && is_wedged))
+            && self.distance_to_way(walker, body.position)
+                < 2.0 * (body.radius + self.body(walker).radius)
             && walls::is_confined(nav, body.position, body.radius.max(self.body(walker).radius))
         {
             self.request(m, Need::Refuge(walker));
@@ -89,8 +91,7 @@ impl Bodies {
     /// Whether `walker` has yet to pass the place where `m` shelters.
     fn is_still_coming(&self, walker: Mover, m: Mover) -> bool {
         let place = self.position(m);
-        let now = 0.99 * place.distance(self.position(walker));
-        self.legs(walker).take(LEGS_RESPECTED).any(|leg| distance_to_leg(place, leg) < now)
+        self.distance_to_way(walker, place) < 0.99 * place.distance(self.position(walker))
     }
 
     /// Goes back to its order, or to its post.

@@ -2,7 +2,7 @@
 
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
-use super::errand::LEGS_RESPECTED;
+
 use super::planner::Trip;
 use super::tuning::{DETOUR_WORK, FLEE_EFFORT, FLEE_MARGIN, MAX_FILL};
 use super::{Mover, Order, Status, walls};
@@ -16,20 +16,14 @@ const PASSING_COST: f32 = 6.0;
 /// Radii within which a refuge is sought.
 const REFUGE_RANGE: f32 = 60.0;
 
-/// The distance from a point to a segment.
-pub(super) fn distance_to_leg(point: Vec2, (a, b): (Vec2, Vec2)) -> f32 {
-    let way = (b - a).unit();
-    point.distance(a + way * (point - a).dot(way).max(0.0).min(a.distance(b)))
+/// A test for the cells within `range` of `centre`, which does not borrow the grid.
+fn circle(nav: &NavGrid, centre: Vec2, range: f32) -> impl Fn(Cell) -> bool + use<> {
+    let (origin, size) = (nav.grid().centre(Cell::new(0, 0)), nav.grid().cell_size());
+    move |cell| (origin + Vec2::new(cell.x as f32, cell.y as f32) * size).distance(centre) < range
 }
 
-/// A cost for the cells within `range` of `centre`.
-fn shun(nav: &NavGrid, centre: Vec2, range: f32) -> impl Fn(Cell) -> ExtraCost + use<> {
-    let (origin, size) = (nav.grid().centre(Cell::new(0, 0)), nav.grid().cell_size());
-    let cost = ExtraCost::new(PASSING_COST).unwrap_or_default();
-    move |cell| {
-        let place = origin + Vec2::new(cell.x as f32, cell.y as f32) * size;
-        if place.distance(centre) < range { cost } else { ExtraCost::default() }
-    }
+fn passing_cost(is_beside: bool) -> ExtraCost {
+    ExtraCost::new(if is_beside { PASSING_COST } else { 0.0 }).unwrap_or_default()
 }
 
 /// Starts a walk to a cell that a fill with `search` has reached. Returns the work.
@@ -58,7 +52,8 @@ pub(super) fn flee(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
     } else {
         let size = nav.grid().cell_size();
         let horizon = f64::from(2.0 * distance / size + 2.0).min(MAX_FILL);
-        let extra = shun(nav, threat, (0.6 * at.distance(threat)).max(3.0 * radius));
+        let is_beside = circle(nav, threat, (0.6 * at.distance(threat)).max(3.0 * radius));
+        let extra = |cell| passing_cost(is_beside(cell));
         let plain = Search { budget: Some(DETOUR_WORK), ..Search::by(trip.agent) };
         let search = Search { extra_cost: Some(&extra), ..plain };
         let mine = nav.flood_fill(trip.from, Some(horizon), &search);
@@ -83,50 +78,64 @@ pub(super) fn flee(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
     work
 }
 
-/// Sends `m` to the nearest free place that is off the route of `walker`. If the only one lies
-/// behind the walker, as in a dead end, `m` outranks it until it gets there. Returns the work.
+/// Sends `m` to the nearest free place that is off the route of `walker`. If that lies behind the
+/// walker, as in a dead end, `m` outranks it until it gets there. Returns the work.
 pub(super) fn shelter(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, walker: Mover) -> u32 {
     let clock = bodies.clock;
     let task = bodies.task_mut(m);
     (task.need, task.planned_at) = (None, clock);
-    if task.errand() != Some(Errand::Yield) || !bodies.is_alive(walker) {
+    if task.errand() != Some(Errand::Yield) || !bodies.is_under_way(walker) {
         return 0;
     }
     let (me, it, trip) = (bodies.body(m), bodies.body(walker), Trip::of(bodies, nav, m));
     let (its_place, touch) = (it.position, me.radius + it.radius);
-    let extra = shun(nav, its_place, touch.max(0.75 * nav.grid().cell_size()));
+    let berth = touch.max(0.75 * nav.grid().cell_size());
+    let (is_beside, is_at_goal) =
+        (circle(nav, its_place, berth), circle(nav, Trip::of(bodies, nav, walker).end, berth));
+    // Beyond the place where the walker will stand, `m` would be shut in.
+    let shuts_in = |cell| bodies.has_fixed_goal(walker) && cell != trip.from && is_at_goal(cell);
+    let extra = |cell| passing_cost(is_beside(cell));
     let search =
         Search { extra_cost: Some(&extra), budget: Some(DETOUR_WORK), ..Search::by(trip.agent) };
-    let range = f64::from(REFUGE_RANGE * me.radius / nav.grid().cell_size()).clamp(12.0, MAX_FILL);
-    let ahead = its_place + it.heading * (range as f32 * nav.grid().cell_size());
-    let mut legs: Vec<(Vec2, Vec2)> = bodies.legs(walker).take(LEGS_RESPECTED).collect();
-    if legs.is_empty() {
-        legs.push((its_place, ahead));
-    }
-    let mut work = 0;
-    let mut found = None;
-    for most in [0.2 * range, range] {
-        let fill = nav.flood_fill(trip.from, Some(most), &search);
-        work += fill.work() + 8 * fill.reached_count() as u32;
-        let is_clear = |&(cell, _): &(Cell, f64)| {
-            let place = nav.waypoint(cell, trip.agent);
-            let is_taken = |&other: &Mover| other != m && !bodies.body(other).is_going();
-            legs.iter().all(|&leg| distance_to_leg(place, leg) > 1.05 * touch)
-                && !nav.grid().tile(cell).end_only
-                && !bodies.around(place, 2.0 * me.radius).iter().any(is_taken)
-        };
-        found = fill.iter().find(is_clear);
-        if found.is_some() {
-            break;
-        }
-    }
-    let Some((cell, _)) = found else { return work };
-    bodies.task_mut(m).errand = Some((Errand::Shelter(walker), clock));
-    bodies.task_mut(m).turn = None;
-    work += go(bodies, nav, trip, cell, &search);
-    let crosses = bodies.legs(m).any(|leg| distance_to_leg(its_place, leg) < 0.7 * touch);
-    if crosses && bodies.body(m).gait == Gait::Walk {
+    let (refuge, mut work) =
+        find_refuge(bodies, nav, &trip, walker, &Search { end_only: Some(&shuts_in), ..search });
+    let Some(refuge) = refuge else { return work };
+    let task = bodies.task_mut(m);
+    (task.errand, task.turn) = (Some((Errand::Shelter(walker), clock)), None);
+    work += go(bodies, nav, trip, refuge, &search);
+    if bodies.body(m).gait == Gait::Walk && bodies.distance_to_way(m, its_place) < 0.7 * touch {
         bodies.set_rank(m, bodies.rank(m).topped(m));
     }
     work
+}
+
+/// The cheapest cell that is clear of the walker's way, and that nobody stands on or is making for.
+fn find_refuge(
+    bodies: &Bodies,
+    nav: &mut NavGrid,
+    trip: &Trip,
+    walker: Mover,
+    search: &Search<'_>,
+) -> (Option<Cell>, u32) {
+    let (me, mut work) = (bodies.body(trip.who), 0);
+    let taken: Vec<(Vec2, f32)> =
+        (bodies.around(me.position, REFUGE_RANGE * me.radius).into_iter())
+            .filter(|&it| it != trip.who && (!bodies.body(it).is_going() || bodies.is_away(it)))
+            .filter_map(|it| Some((bodies.way(it).last()?, bodies.body(it).radius + me.radius)))
+            .collect();
+    let range = f64::from(REFUGE_RANGE * me.radius / nav.grid().cell_size()).clamp(24.0, MAX_FILL);
+    for most in [0.2 * range, range] {
+        let fill = nav.flood_fill(trip.from, Some(most), search);
+        work += fill.work() + (8 + taken.len() as u32 / 8) * fill.reached_count() as u32;
+        let is_clear = |&(cell, _): &(Cell, f64)| {
+            let place = nav.waypoint(cell, trip.agent);
+            bodies.distance_to_way(walker, place) > 1.05 * (me.radius + bodies.body(walker).radius)
+                && !nav.grid().tile(cell).end_only
+                && taken.iter().all(|&(other, touch)| other.distance(place) >= touch)
+        };
+        if let Some((cell, _)) = fill.iter().find(is_clear) {
+            return (Some(cell), work);
+        }
+    }
+    (None, work)
 }

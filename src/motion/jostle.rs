@@ -60,7 +60,15 @@ impl Jostle {
             let most = longest.max(MOST_CELLS * nav.grid().cell_size());
             timing = Timing::of((tick.dt / steps as f32).min(most / body.speed));
         }
-        (0..steps).any(|_| self.step(bodies, nav, m, others, timing))
+        for _ in 0..steps {
+            if self.step(bodies, nav, m, others, timing) {
+                return true;
+            }
+            if bodies.velocity(m) == Vec2::ZERO {
+                break;
+            }
+        }
+        false
     }
 
     fn step(

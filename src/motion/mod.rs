@@ -28,6 +28,8 @@ mod skirt;
 mod soundness;
 pub mod steering;
 mod stride;
+#[cfg(test)]
+mod tests;
 mod track;
 mod tuning;
 mod walls;
@@ -213,7 +215,7 @@ impl Motion {
         let at = walls::nearest_fit(nav, at, self.build(m).radius).unwrap_or(from);
         self.bodies.place(m, at);
         self.bodies.set_facing(m, at - from);
-        self.bodies.wake(m);
+        self.bodies.stir(m);
         let body = self.bodies.body_mut(m);
         (body.velocity, body.ruffled) = (Vec2::ZERO, false);
     }

@@ -42,7 +42,7 @@ impl Bodies {
         }
         self.task_mut(m).settled = false;
         self.task_mut(m).patience.seen_at = 0;
-        self.wake(m);
+        self.stir(m);
     }
 
     /// Asks for a new route to the same goal.
@@ -142,9 +142,15 @@ impl Bodies {
                 if pile.len() > MAX_PILE && !self.body(m).fixed {
                     self.spread(m, i, nav);
                 }
-                self.wake(m);
+                self.stir(m);
             }
         }
+    }
+
+    /// Keeps a body that was placed awake until it has seen whether it overlaps anybody.
+    pub fn stir(&mut self, m: Mover) {
+        self.manners[m.index()].piled_until = self.clock.saturating_add(1);
+        self.wake(m);
     }
 
     /// Moves the `i`th body of a pile to the `i`th point of a spiral, or to ground as far off.

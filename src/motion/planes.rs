@@ -2,7 +2,7 @@
 
 use crate::math::Vec2;
 
-/// Pixels by which a step may cross a line, to absorb rounding.
+/// Pixels of rounding by which two lines may seem to leave no room between them.
 const SLOP: f32 = 1e-5;
 
 /// Allows the steps that go at most `limit` along `normal`. A negative limit demands a retreat.
@@ -25,24 +25,24 @@ impl Plane {
 pub(super) fn slide(wish: Vec2, planes: &[Plane]) -> Vec2 {
     let mut step = wish;
     for (i, plane) in planes.iter().enumerate() {
-        if plane.excess(step) <= SLOP {
+        if plane.excess(step) <= 0.0 {
             continue;
         }
         // The answer now lies on this line, between the places where earlier lines cut it.
         let (foot, along) = (plane.normal * plane.limit, plane.normal.right());
         let (mut low, mut high) = (f32::MIN, f32::MAX);
         for earlier in &planes[..i] {
-            let (rate, room) = (along.dot(earlier.normal), SLOP - earlier.excess(foot));
+            let (rate, room) = (along.dot(earlier.normal), -earlier.excess(foot));
             if rate > 1e-6 {
                 high = high.min(room / rate);
             } else if rate < -1e-6 {
                 low = low.max(room / rate);
-            } else if room < 0.0 {
+            } else if room < -SLOP {
                 high = f32::NEG_INFINITY;
             }
         }
-        if low <= high {
-            step = foot + along * wish.dot(along).clamp(low, high);
+        if low <= high + SLOP {
+            step = foot + along * wish.dot(along).max(low).min(high);
         } else if plane.limit >= 0.0 {
             step = step * (plane.limit / step.dot(plane.normal));
         }

@@ -168,9 +168,7 @@ impl Bodies {
     /// A standing body makes room only for a walker that is not after what it already has.
     pub fn would_give_way(&self, m: Mover, to: Mover) -> bool {
         let me = self.body(m);
-        let deserves = |walker: Mover| {
-            self.is_alive(walker) && self.body(walker).is_going() && !self.is_there_first(m, walker)
-        };
+        let deserves = |walker: Mover| self.is_under_way(walker) && !self.is_there_first(m, walker);
         !me.fixed
             && (me.is_going()
                 || (!self.is_there_first(m, to) && self.rank(to).owner().is_none_or(deserves)))

@@ -2,7 +2,7 @@
 
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
-use super::tuning::{COURSE_AHEAD, LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH};
+use super::tuning::{COURSE_AHEAD, LANE_CLAIM, LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH};
 use super::{MotionEvent, Mover, Order, Status, walls};
 use crate::map::{Tile, TileKind};
 use crate::math::{Rect, Vec2};
@@ -10,6 +10,9 @@ use crate::nav::{Agent, NavGrid};
 
 /// Looks between tries at a short cut while the corner is still far off.
 const FAR_LOOKS: u32 = 8;
+
+/// Legs of a walker's route that others keep clear of.
+const LEGS_RESPECTED: usize = 16;
 
 impl Bodies {
     pub fn agent(&self, m: Mover, nav: &NavGrid) -> Agent {
@@ -40,6 +43,18 @@ impl Bodies {
 
     pub fn legs(&self, m: Mover) -> impl Iterator<Item = (Vec2, Vec2)> {
         self.way(m).zip(self.way(m).skip(1))
+    }
+
+    /// How near to `point` a body will soon pass. One with no route is taken to go straight on.
+    pub fn distance_to_way(&self, m: Mover, point: Vec2) -> f32 {
+        let body = self.body(m);
+        let onward = (body.position, body.position + body.heading * (LANE_CLAIM * body.radius));
+        let legs = self.legs(m).take(LEGS_RESPECTED).chain((!body.is_walking()).then_some(onward));
+        let distance = |(a, b): (Vec2, Vec2)| {
+            let way = (b - a).unit();
+            point.distance(a + way * (point - a).dot(way).max(0.0).min(a.distance(b)))
+        };
+        legs.map(distance).fold(f32::MAX, f32::min)
     }
 
     /// How far a walker has left to go.

@@ -14,7 +14,7 @@ pub const WALL_GIVE: f32 = 0.02;
 /// Radii around each body within which it brakes for another, which softens the stop.
 pub const CUSHION: f32 = 0.2;
 /// Seconds in which a gap to the body in front is closed.
-pub const CLOSING_TIME: f32 = 0.05;
+pub const CLOSING_TIME: f32 = 0.07;
 /// The speed at which the last of a gap is closed, so that bodies do touch.
 pub const CREEP: f32 = 0.1;
 /// Pixels of gap below which two bodies have bumped.
@@ -30,7 +30,7 @@ pub const SUBSTEP: f32 = 0.75;
 /// The most such steps in a tick, which bounds the cost of an absurd speed.
 pub const MAX_SUBSTEPS: f32 = 256.0;
 /// Seconds that a disturbed body takes to reach its speed. Longer is smoother and slower.
-pub const RECOVERY_TIME: f32 = 0.06;
+pub const RECOVERY_TIME: f32 = 0.07;
 /// The speed at which a body steps aside, and how much of its own wish it keeps meanwhile.
 pub const SIDESTEP: f32 = 0.7;
 pub const WISH_KEPT: f32 = 0.5;
@@ -76,7 +76,7 @@ pub const EDGE_RIGHT: f32 = 0.7;
 /// The same for a whole queue that is opposed in the open, which makes a crush turn like a wheel.
 pub const SWERVE: f32 = 3.0;
 /// Seconds for which a queue swerves after its head was last opposed.
-pub const SWERVE_TIME: f32 = 0.6;
+pub const SWERVE_TIME: f32 = 0.8;
 /// Radii along its route to the point that gives a walker its course.
 pub const COURSE_AHEAD: f32 = 12.0;
 

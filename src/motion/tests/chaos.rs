@@ -1,0 +1,129 @@
+//! A seeded stream of everything that a game can do to bodies and to the map.
+
+use super::rig::{NPC, PLAYER, Rig, TILE};
+use super::scenes::Luck;
+use crate::map::{Cell, Grid, Tile};
+use crate::math::Vec2;
+use crate::motion::steering::Steering;
+use crate::motion::{Build, Mover, Order, Target};
+use crate::value::Value;
+
+/// The map's side, in pixels.
+const SIDE: f32 = 16.0 * TILE;
+
+pub struct Chaos {
+    luck: Luck,
+    /// Whether it may put bodies on top of each other.
+    piles: bool,
+}
+
+impl Chaos {
+    /// A cluttered map with a player and some NPCs. The cell size and tick rate vary with the seed.
+    pub fn new(seed: u64, bodies: usize, piles: bool) -> (Self, Rig) {
+        let mut luck = Luck::new(seed);
+        let tiles: Vec<char> = (0..256).map(|_| luck.pick(b"................##+").into()).collect();
+        let split = luck.pick(&[1, 1, 4]);
+        let tile = |Cell { x, y }| {
+            Tile::from_symbol(tiles[(y / split * 16 + x / split) as usize]).unwrap()
+        };
+        let grid = Grid::from_fn(16 * split as u32, 16 * split as u32, TILE / split as f32, tile);
+        let mut rig = Rig::at_rate(grid.unwrap(), luck.pick(&[60, 60, 20, 144]));
+        rig.checks_overlap = !piles;
+        let mut chaos = Self { luck, piles };
+        while rig.bodies.len() < bodies {
+            chaos.spawn(&mut rig);
+        }
+        (chaos, rig)
+    }
+
+    fn point(&mut self) -> Vec2 {
+        let mut part = || self.luck.below(4096) as f32 * (SIDE / 4096.0);
+        Vec2::new(part(), part())
+    }
+
+    fn spawn(&mut self, rig: &mut Rig) {
+        let build = Build {
+            radius: self.luck.pick(&[3.0, 8.0, 8.0, 8.0, 13.0, 24.0]),
+            speed: self.luck.pick(&[30.0, 100.0, 100.0, 145.0, 900.0]),
+            immovable: self.luck.below(12) == 0,
+            avoid: self.luck.below(6) != 0,
+            opens_doors: self.luck.below(4) == 0,
+            ..if rig.bodies.is_empty() { PLAYER } else { NPC }
+        };
+        let at = self.point();
+        let is_apart =
+            |&m: &Mover| rig.at(m).distance(at) >= build.radius + rig.motion.build(m).radius;
+        if rig.nav.grid().wall_in_circle(at, build.radius).is_none()
+            && (self.piles || rig.bodies.iter().all(is_apart))
+        {
+            rig.add(at, build);
+        }
+    }
+
+    fn order(&mut self, other: Mover, speed: f32) -> Order {
+        let from =
+            if self.luck.below(2) == 0 { Target::Body(other) } else { Target::Point(self.point()) };
+        let reach = self.luck.pick(&[0.0, 0.0, 50.0]);
+        match self.luck.below(12) {
+            0 => Order::Stand,
+            1 | 2 => Order::Follow { who: other, reach, speed },
+            3 => Order::Flee { from, distance: 160.0, speed },
+            4 => Order::KeepAway { from, distance: 80.0, speed },
+            5 => Order::Move { velocity: (self.point() - self.point()).unit() * speed },
+            6 => Order::Drive { speed },
+            7 => {
+                let parts = Value::table([("follow_flow", "it".into()), ("separation", 1.into())]);
+                Order::Steer(Box::new(Steering::from_value(&parts, &mut |_| Ok(from)).unwrap()))
+            }
+            _ => Order::GoTo { to: self.point(), reach, speed },
+        }
+    }
+
+    /// Perhaps does one thing.
+    pub fn meddle(&mut self, rig: &mut Rig) {
+        let (m, other) = (self.luck.pick(&rig.bodies), self.luck.pick(&rig.bodies));
+        let (point, speed) = (self.point(), rig.motion.build(m).speed);
+        match self.luck.below(80) {
+            0..=9 => rig.motion.set_order(m, self.order(other, speed)),
+            10..=13 => rig.motion.drive(m, point - rig.at(m)),
+            14 | 15 => self.spawn(rig),
+            16 if rig.bodies.len() > 2 => rig.remove(m),
+            17 => rig.motion.nudge(m, (point - rig.at(m)).capped(20.0), &rig.nav),
+            18 => rig.motion.repath(m),
+            19 => rig.motion.face(m, self.luck.pick(&[None, Some(Target::Body(other))])),
+            20 if self.piles => rig.motion.teleport(m, point, &rig.nav),
+            21 if self.piles => rig.motion.teleport(m, rig.at(other), &rig.nav),
+            22 | 23 => {
+                let cell = rig.nav.grid().cell_at(point);
+                let rect = rig.nav.grid().rect(cell);
+                let is_clear = |&m: &Mover| rect.nearest(rig.at(m)).distance(rig.at(m)) > 24.0;
+                if self.piles || rig.bodies.iter().all(is_clear) {
+                    rig.set_tile(cell, self.luck.pick(&['+', '.', '.']));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Runs two copies, one of which is saved and loaded before every `every`th tick.
+pub fn assert_resumes_exactly(seed: u64, bodies: usize, ticks: u32, every: u32) {
+    let [(mut first, mut straight), (mut second, mut resumed)] =
+        [(); 2].map(|()| Chaos::new(seed, bodies, seed.is_multiple_of(2)));
+    for tick in 0..ticks {
+        first.meddle(&mut straight);
+        second.meddle(&mut resumed);
+        if tick.is_multiple_of(every) {
+            resumed.reload();
+        }
+        straight.step();
+        resumed.step();
+        assert_eq!(
+            straight.motion.checksum(),
+            resumed.motion.checksum(),
+            "seed {seed}, tick {tick}"
+        );
+    }
+    assert_eq!(straight.events, resumed.events, "seed {seed}");
+    assert_eq!(straight.saved(), resumed.saved(), "seed {seed}");
+}

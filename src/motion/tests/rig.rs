@@ -1,0 +1,177 @@
+//! Drives [`Motion`] as a simulation would, and checks on every tick what must always hold.
+
+use crate::map::{Cell, Grid, Tile};
+use crate::math::Vec2;
+use crate::motion::{Build, Motion, MotionEvent, Mover, Order};
+use crate::nav::NavGrid;
+
+pub const TILE: f32 = 32.0;
+
+pub const NPC: Build = Build {
+    radius: 8.0,
+    speed: 100.0,
+    immovable: false,
+    avoid: true,
+    opens_doors: false,
+    is_player: false,
+};
+pub const PLAYER: Build = Build { speed: 150.0, is_player: true, ..NPC };
+
+/// The middle of a tile.
+pub fn tile(x: i32, y: i32) -> Vec2 {
+    Vec2::new(x as f32 + 0.5, y as f32 + 0.5) * TILE
+}
+
+/// A walled room, with more walls where `is_wall` says.
+pub fn room(width: i32, height: i32, is_wall: impl Fn(i32, i32) -> bool) -> Grid {
+    let is_edge = |x, y| x == 0 || y == 0 || x == width - 1 || y == height - 1;
+    let tile =
+        |Cell { x, y }| if is_edge(x, y) || is_wall(x, y) { Tile::WALL } else { Tile::FLOOR };
+    Grid::from_fn(width as u32, height as u32, TILE, tile).unwrap()
+}
+
+pub fn open_room(width: i32, height: i32) -> Grid {
+    room(width, height, |_, _| false)
+}
+
+/// A map in the standard tiles, where `>` is end-only and `~` is costly.
+pub fn drawn(rows: &[&str]) -> Grid {
+    let tile = |Cell { x, y }| match rows[y as usize].as_bytes()[x as usize] {
+        b'>' => Tile { end_only: true, ..Tile::FLOOR },
+        b'~' => Tile { cost: 9.0, ..Tile::FLOOR },
+        symbol => Tile::from_symbol(symbol.into()).unwrap(),
+    };
+    Grid::from_fn(rows[0].len() as u32, rows.len() as u32, TILE, tile).unwrap()
+}
+
+pub struct Rig {
+    pub nav: NavGrid,
+    pub motion: Motion,
+    pub bodies: Vec<Mover>,
+    pub tick: u32,
+    pub rate: u32,
+    /// Each with its tick.
+    pub events: Vec<(u32, MotionEvent)>,
+    /// Off while bodies that were placed on top of each other part.
+    pub checks_overlap: bool,
+    /// The sum of every change of velocity, in px/s.
+    shaken: f64,
+}
+
+impl Rig {
+    pub fn new(grid: Grid) -> Self {
+        Self::at_rate(grid, 60)
+    }
+
+    pub fn at_rate(grid: Grid, rate: u32) -> Self {
+        let motion = Motion::new(rate, None, &grid);
+        let (nav, bodies, events) = (NavGrid::new(grid), Vec::new(), Vec::new());
+        Self { nav, motion, bodies, tick: 0, rate, events, checks_overlap: true, shaken: 0.0 }
+    }
+
+    pub fn add(&mut self, at: Vec2, build: Build) -> Mover {
+        let m = self.motion.add(at, Vec2::new(0.0, 1.0), build);
+        self.bodies.push(m);
+        m
+    }
+
+    pub fn remove(&mut self, m: Mover) {
+        self.motion.remove(m);
+        self.bodies.retain(|&other| other != m);
+    }
+
+    pub fn send(&mut self, m: Mover, to: Vec2) {
+        let speed = self.motion.build(m).speed;
+        self.motion.set_order(m, Order::GoTo { to, reach: 0.0, speed });
+    }
+
+    pub fn walker(&mut self, at: Vec2, to: Vec2, build: Build) -> Mover {
+        let m = self.add(at, build);
+        self.send(m, to);
+        m
+    }
+
+    pub fn set_tile(&mut self, cell: Cell, symbol: char) {
+        self.nav.set_tile(cell, Tile::from_symbol(symbol).unwrap()).unwrap();
+        self.motion.tile_changed(cell, &self.nav);
+    }
+
+    pub fn at(&self, m: Mover) -> Vec2 {
+        self.motion.position(m)
+    }
+
+    pub fn saved(&self) -> Vec<u8> {
+        postcard::to_stdvec(&self.motion).unwrap()
+    }
+
+    /// Saves and loads, which drops every cache.
+    pub fn reload(&mut self) {
+        self.motion = postcard::from_bytes(&self.saved()).unwrap();
+        self.motion.restore(&mut self.nav).unwrap();
+    }
+
+    pub fn step(&mut self) {
+        let stride = |motion: &Motion, m: Mover| motion.position(m) - motion.previous_position(m);
+        let before: Vec<Vec2> = self.bodies.iter().map(|&m| stride(&self.motion, m)).collect();
+        self.motion.plan(&mut self.nav);
+        self.motion.steer(&mut self.nav);
+        self.motion.collide(&self.nav);
+        self.tick += 1;
+        self.events.extend(self.motion.drain_events().map(|event| (self.tick, event)));
+        for (&m, before) in self.bodies.iter().zip(before) {
+            let (tick, at, build) = (self.tick, self.at(m), self.motion.build(m));
+            let now = stride(&self.motion, m);
+            self.shaken += f64::from(now.distance(before) * self.rate as f32);
+            let speed = now.length() * self.rate as f32;
+            assert!(speed <= 1.001 * build.speed + 0.5, "tick {tick}: {m:?} moved at {speed}");
+            let wall = self.nav.grid().wall_in_circle(at, build.radius - 0.05);
+            assert!(wall.is_none(), "tick {tick}: {m:?} at {at:?} is in {wall:?}");
+            for &other in self.bodies.iter().filter(|&&other| self.checks_overlap && other < m) {
+                let radius = self.motion.build(other).radius;
+                let depth = build.radius + radius - at.distance(self.at(other));
+                assert!(
+                    depth <= 0.05 * radius.min(build.radius),
+                    "tick {tick}: {m:?} is in {other:?}"
+                );
+            }
+        }
+    }
+
+    pub fn run(&mut self, seconds: f32) {
+        (0..(seconds * self.rate as f32) as u32).for_each(|_| self.step());
+    }
+
+    /// Runs until no body has an order left, and returns whether that was within `ticks`.
+    pub fn finishes_within(&mut self, ticks: u32) -> bool {
+        while self.bodies.iter().any(|&m| *self.motion.order(m) != Order::Stand) {
+            if self.tick >= ticks {
+                return false;
+            }
+            self.step();
+        }
+        true
+    }
+
+    /// The mean change of velocity from one tick to the next, in px/s.
+    pub fn jitter(&self) -> f64 {
+        self.shaken / f64::from(self.tick) / self.bodies.len() as f64
+    }
+
+    pub fn count(&self, is_wanted: impl Fn(MotionEvent) -> bool) -> usize {
+        self.events.iter().filter(|&&(_, event)| is_wanted(event)).count()
+    }
+
+    pub fn arrivals(&self) -> usize {
+        self.count(|event| matches!(event, MotionEvent::Arrived(_)))
+    }
+
+    /// Whether no body moves by a single bit for so long.
+    pub fn stays_still(&mut self, seconds: f32) -> bool {
+        let places = |rig: &Self| rig.bodies.iter().map(|&m| rig.at(m)).collect::<Vec<_>>();
+        let start = places(self);
+        (0..(seconds * self.rate as f32) as u32).all(|_| {
+            self.step();
+            places(self) == start
+        })
+    }
+}
