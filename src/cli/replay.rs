@@ -104,6 +104,9 @@ fn compare(
         ));
     }
     edited.iter().for_each(|file| remark(format_args!("edited: {}", words::one_line(file))));
+    if !edited.is_empty() && recording.has_resumes() {
+        remark("note: this run resumes a save or reloads; there, an edit makes NPCs plan afresh");
+    }
     if recording.check_rules().is_err() {
         remark("note: the recording has other rules; both runs here use today's");
     }

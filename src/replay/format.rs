@@ -85,6 +85,13 @@ pub(super) enum Mark<N, V> {
         tile: StoredTile,
     },
     Sample(Sample),
+    /// A `bumped` event, in a third of the bytes and the time. Most of a crowd's events are these.
+    Bump {
+        who: N,
+        at: [f32; 2],
+        other: N,
+        other_at: [f32; 2],
+    },
 }
 
 /// The bodies, as changes to the list that the sample before left.

@@ -181,6 +181,11 @@ impl Recording {
         Err(self.damaged(offset).map(|problem| problem.note(&note)))
     }
 
+    /// Whether playing it resumes a save: at its start, or for a reload.
+    pub(crate) fn has_resumes(&self) -> bool {
+        self.header().from_keyframe || self.stages() > 1
+    }
+
     pub(super) fn header(&self) -> &Header {
         &self.0.header
     }

@@ -82,8 +82,8 @@ impl TrackWriter {
     }
 
     pub fn events(&mut self, sim: &Simulation, out: &mut ByteBuf) {
-        for Event { who, name, data, .. } in sim.events() {
-            self.mark(sim, &Mark::Event { who, name, data }, out);
+        for event @ Event { who, name, data } in sim.events() {
+            self.mark(sim, &as_bump(event).unwrap_or(Mark::Event { who, name, data }), out);
         }
     }
 
@@ -123,6 +123,18 @@ impl TrackWriter {
         let bytes = postcard::to_extend(mark, std::mem::take(out).into_vec());
         *out = bytes.expect("plain data can always be written to memory").into();
     }
+}
+
+/// The short form, if it reads back as exactly this event. A script may emit a `bumped` of its own.
+fn as_bump(event: &Event) -> Option<Mark<&Name, &Value>> {
+    let exact = |number: f64| Some(number as f32).filter(|&short| f64::from(short) == number);
+    let point = |key| match event.data.get(key)?.as_list()? {
+        &[Value::Float(x), Value::Float(y)] => Some([exact(x)?, exact(y)?]),
+        _ => None,
+    };
+    let table = event.data.as_table().filter(|table| table.len() == 3 && event.name == "bumped")?;
+    let Value::Text(other) = table.get("other")? else { return None };
+    Some(Mark::Bump { who: &event.who, at: point("at")?, other, other_at: point("other_at")? })
 }
 
 fn signs(facing: Facing) -> u8 {
@@ -177,6 +189,12 @@ impl TrackReader<'_> {
             Mark::Tick(_) => {}
             Mark::Event { who, name, data } => {
                 self.moment.as_mut()?.events.push(Event { who, name, data });
+            }
+            Mark::Bump { who, at, other, other_at } => {
+                let [at, other_at] = [at, other_at].map(|point| Vec2::from(point).into());
+                let data =
+                    Value::table([("at", at), ("other", other.into()), ("other_at", other_at)]);
+                self.gather(Mark::Event { who, name: "bumped".into(), data })?;
             }
             Mark::Tile { x, y, tile } => {
                 self.moment.as_mut()?.tiles.push((Cell::new(x, y), tile.tile()?));

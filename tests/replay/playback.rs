@@ -135,3 +135,19 @@ fn the_track_has_every_event_and_edit_and_the_bodies_to_a_pixel() {
         [(0, 3), (30, 3), (60, 3), (90, 4), (120, 4), (150, 4), (180, 3), (200, 3)]
     );
 }
+
+#[test]
+fn bumps_come_back_exactly_whether_the_runtime_or_a_script_reports_them() {
+    let clerk = "npc:follow('player')
+        npc:emit('bumped', { at = { 0.1, 2.0 }, other = 'wall', other_at = { 1.0, 2.0 } })";
+    let recording = open(&record(&mut yard(&clerk_with(clerk)), 200));
+    let stored: Vec<_> = recording.track().flat_map(|moment| moment.unwrap().events).collect();
+    let mut sim = yard(&clerk_with(clerk));
+    let mut events = sim.events().to_vec();
+    for tick in 0..200 {
+        sim.step(&inputs(tick)).unwrap();
+        events.extend_from_slice(sim.events());
+    }
+    assert!(events.iter().any(|event| event.who == "player" && event.name == "bumped"));
+    assert_eq!(stored, events);
+}
