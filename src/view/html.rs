@@ -24,6 +24,7 @@ pub(crate) fn page(film: Option<&Film>) -> String {
         "events",
         "film",
         "inspector",
+        "labels",
         "lanes",
         "live",
         "main",

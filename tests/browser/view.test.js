@@ -50,6 +50,11 @@ test("a click on an event goes to it, and one on a body shows it as it was then"
   await shows(page, ".why", /From work at 0:02.02.*bell/s);
   await shows(page, "#details", /order\s*go.to/);
 
+  await page.fill("#filter", "-state");
+  await page.locator(".event:has-text('→')").first().waitFor({ state: "detached" });
+  await shows(page, "#events", "arrived");
+
+  await page.locator("#filter").blur();
   await page.keyboard.press("Escape");
   await page.fill("#scrubber", "60");
   await clickCell(page, 2, 3);
@@ -122,8 +127,13 @@ test("2,000 bodies are thinned to the stated size, and play", async (t) => {
   const rows = Array(90).fill(".".repeat(90)).join("\n");
   const scene = `duration = 5
 map.rows = '''\n${rows}'''
-npc = [{ id = "n", count = 2000, at = { area = [0, 0, 2880, 2880] }, params = { roam = true } }]`;
-  const project = new Project(t, { "scenarios/room.toml": scene });
+npc = [{ id = "n", count = 2000, at = { area = [0, 0, 2880, 2880] }, behaviour = "clerk" }]`;
+  const project = new Project(t, {
+    "scenarios/room.toml": scene,
+    "scripts/clerk.lua": clerk(
+      "if npc.memory.thoughts == 1 then npc:go_to({ npc.x, 0.9 * npc.y + 99 }) end",
+    ),
+  });
   const page = await project.view();
   await shows(page, "#facts", "2,000 bodies");
   await shows(page, "#notices", /under 25 MB: positions every 2 ticks/);

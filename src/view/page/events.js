@@ -20,6 +20,17 @@ function describe([, who, name, data]) {
   return [who, name, data === null ? "" : dataText(data).replace(/^\{ ?| ?\}$/g, "")];
 }
 
+/**
+ * Whether an event has every word in its text, and is not named by one such as `-bumped`.
+ * @param {Happening} event
+ * @param {string[]} words In lower case.
+ */
+function passes(event, words) {
+  if (words.includes(`-${event[2].toLowerCase()}`)) return false;
+  const text = () => [event[2], ...describe(event)].join(" ").toLowerCase();
+  return words.every((word) => word.startsWith("-") || text().includes(word));
+}
+
 export class EventList {
   box = byId("events", HTMLElement);
   rows = byId("event-rows", HTMLElement);
@@ -57,8 +68,7 @@ export class EventList {
     for (; this.sifted < film.events.length; this.sifted++) {
       const event = film.events[this.sifted];
       if (selected !== undefined && event[1] !== selected) continue;
-      const text = words.length ? [event[2], ...describe(event)].join(" ").toLowerCase() : "";
-      if (words.every((word) => text.includes(word))) this.shown.push(event);
+      if (passes(event, words)) this.shown.push(event);
     }
   }
 

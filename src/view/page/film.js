@@ -141,7 +141,7 @@ export class Film {
   /** @type {Map<number, [number, string][]>} The symbols of each edited cell. */ edits = new Map();
   /** @type {[number][]} */ editTicks = [];
   /** @type {[number][]} */ inspected = [];
-  /** @type {Map<string, Map<string, [number, string][]>>} */ details = new Map();
+  /** @type {Map<string, Map<string, [number, unknown][]>>} */ details = new Map();
   /** @type {Frame | undefined} In live play, the present, which a thinned film may not keep. */
   present;
 
@@ -177,10 +177,11 @@ export class Film {
       append(this.edits, cell, [tick, symbol]);
       this.editTicks.push([tick]);
     }
+    const values = batch.values.map((json) => JSON.parse(json));
     for (const [tick, subject, field, value] of batch.details) {
       const fields = this.details.get(subject) ?? new Map();
       this.details.set(subject, fields);
-      append(fields, field, [tick, batch.values[value]]);
+      append(fields, field, [tick, values[value]]);
     }
     for (const tick of batch.inspected) this.inspected.push([tick]);
     this.notices = batch.notices;
@@ -253,8 +254,7 @@ export class Film {
    * @returns {unknown}
    */
   detail(subject, field, tick) {
-    const noted = latest(this.details.get(subject)?.get(field), tick);
-    return (noted && JSON.parse(noted[1])) ?? undefined;
+    return latest(this.details.get(subject)?.get(field), tick)?.[1] ?? undefined;
   }
 
   /**

@@ -1,6 +1,7 @@
 // What NPCs intend and perceive, drawn under the bodies.
 
 /** @import { Film, Point, Pose } from "page/film.js" */
+/** @import { Labels } from "page/labels.js" */
 /** @import { View } from "page/main.js" */
 import { blocksSight } from "page/terrain.js";
 import { FONT, colour, stateColour } from "page/theme.js";
@@ -15,16 +16,17 @@ const RAY_STEP = Math.PI / 150;
  * @param {CanvasRenderingContext2D} pen
  * @param {View} view
  * @param {Pose[]} visible
+ * @param {Labels} labels
  */
-export function drawOverlays(pen, view, visible) {
+export function drawOverlays(pen, view, visible, labels) {
   const { film, overlays, clock } = view;
   const painters = /** @type {const} */ ([
     ["sight", drawSight],
-    ["waypoints", drawWaypoints],
     ["paths", drawPath],
+    ["waypoints", drawWaypoints],
   ]);
   pen.lineCap = pen.lineJoin = "round";
-  if (overlays.has("flocks")) drawFlocks(pen, view);
+  if (overlays.has("flocks")) drawFlocks(pen, view, labels);
   for (const [name, draw] of painters) {
     if (!overlays.has(name)) continue;
     const all = visible.length <= MOST[name];
@@ -119,7 +121,7 @@ function drawWaypoints(pen, view, _pose, waypoints) {
     const [x, y] = view.camera.toScreen(...point);
     pen.beginPath();
     pen.roundRect(x - 7, y - 7, 14, 14, 4);
-    pen.globalAlpha = 0.85;
+    pen.globalAlpha = 1;
     pen.fillStyle = colour("floor");
     pen.fill();
     pen.stroke();
@@ -186,8 +188,9 @@ function hull(points) {
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {View} view
+ * @param {Labels} labels
  */
-function drawFlocks(pen, view) {
+function drawFlocks(pen, view, labels) {
   const { film, camera, clock } = view;
   const members = Map.groupBy(view.poses, ({ id }) => film.detail(id, "flock", clock.tick));
   for (const [id, poses] of members) {
@@ -241,33 +244,7 @@ function drawFlocks(pen, view) {
     }
     const top = outline.reduce((highest, point) => (point[1] < highest[1] ? point : highest));
     const [x, y] = camera.toScreen(...top);
-    drawLabel(pen, id, String(state ?? ""), x, y - 12);
+    labels.add(id, String(state ?? ""), x, [y - 12]);
     pen.restore();
   }
-}
-
-/**
- * A name and a state on a small plate, centred on a point of the screen.
- * @param {CanvasRenderingContext2D} pen
- * @param {string} name
- * @param {string} state
- * @param {number} x
- * @param {number} y
- * @param {(left: number, right: number) => boolean} fits Whether there is room for it.
- */
-export function drawLabel(pen, name, state, x, y, fits = () => true) {
-  pen.font = `500 11px ${FONT}`;
-  [pen.textAlign, pen.textBaseline] = ["left", "middle"];
-  const first = state ? `${name} ` : name;
-  const width = pen.measureText(first + state).width;
-  const left = x - width / 2;
-  if (!fits(left - 5, left + width + 5)) return;
-  pen.beginPath();
-  pen.roundRect(left - 5, y - 8, width + 10, 16, 5);
-  [pen.fillStyle, pen.globalAlpha] = [colour("panel"), 0.85];
-  pen.fill();
-  [pen.fillStyle, pen.globalAlpha] = [colour("text"), 1];
-  pen.fillText(first, left, y + 0.5);
-  pen.fillStyle = colour("quiet");
-  pen.fillText(state, left + pen.measureText(first).width, y + 0.5);
 }

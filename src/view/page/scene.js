@@ -3,7 +3,8 @@
 /** @import { Point, Pose } from "page/film.js" */
 /** @import { View } from "page/main.js" */
 import { byId, freshPen, make } from "page/dom.js";
-import { drawLabel, drawOverlays } from "page/overlays.js";
+import { Labels } from "page/labels.js";
+import { drawOverlays } from "page/overlays.js";
 import { Terrain } from "page/terrain.js";
 import { colour, drawBody, lookOf, themeVersion } from "page/theme.js";
 
@@ -37,8 +38,10 @@ export class Scene {
     pen.restore();
 
     const visible = view.poses.filter((pose) => camera.shows(pose));
-    drawOverlays(pen, view, visible);
-    const stamped = [camera.scale, themeVersion, devicePixelRatio].join();
+    const labels = new Labels();
+    drawOverlays(pen, view, visible, labels);
+    const ratio = devicePixelRatio;
+    const stamped = [camera.scale, themeVersion, ratio].join();
     if (stamped !== this.stamped) this.stamps.clear();
     this.stamped = stamped;
     pen.save();
@@ -51,14 +54,13 @@ export class Scene {
         drawBody(pen, pose.state, x, y, radius, pose.angle);
       } else {
         const stamp = this.stamp(pose, radius);
-        const [left, top] = [x, y].map((along) =>
-          Math.round(along * devicePixelRatio - stamp.width / 2),
-        );
-        pen.drawImage(stamp, left, top);
+        const half = stamp.width / 2;
+        pen.drawImage(stamp, Math.round(x * ratio - half), Math.round(y * ratio - half));
       }
     }
     pen.restore();
-    annotate(pen, view, visible);
+    annotate(pen, view, visible, labels);
+    labels.draw(pen);
   }
 
   /**
@@ -85,12 +87,11 @@ export class Scene {
  * @param {CanvasRenderingContext2D} pen
  * @param {View} view
  * @param {Pose[]} visible
+ * @param {Labels} labels
  */
-function annotate(pen, { camera, selected, overlays }, visible) {
+function annotate(pen, { camera, selected, overlays }, visible, labels) {
   const rank = (/** @type {Pose} */ { id }) => (id === selected ? 2 : Number(id === "player"));
   const named = visible.length > MOST_LABELLED ? visible.filter(rank) : visible;
-  /** @type {[left: number, right: number, y: number][]} */
-  const plates = [];
   for (const pose of named.toSorted((a, b) => rank(b) - rank(a))) {
     const [x, y] = camera.toScreen(pose.x, pose.y);
     const reach = pose.radius * camera.scale * 1.5 + 3;
@@ -100,15 +101,8 @@ function annotate(pen, { camera, selected, overlays }, visible) {
       [pen.strokeStyle, pen.lineWidth] = [colour("text"), 1.5];
       pen.stroke();
     }
-    if (!overlays.has("labels")) continue;
-    const above = y - reach - 10;
-    drawLabel(pen, pose.id, pose.state, x, above, (left, right) => {
-      const free = plates.every(
-        (plate) => right < plate[0] || left > plate[1] || Math.abs(above - plate[2]) > 16,
-      );
-      if (free) plates.push([left, right, above]);
-      return free;
-    });
+    if (overlays.has("labels"))
+      labels.add(pose.id, pose.state, x, [y - reach - 10, y + reach + 10]);
   }
 }
 

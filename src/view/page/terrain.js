@@ -149,10 +149,17 @@ function drawCell(paint, symbol, sideView, neighbour) {
     paint(symbol === "o" ? "rough" : "wall", 0, 0, 1, 1);
     const open = (/** @type {string} */ other) => other !== " " && !isWall(other);
     const rim = 0.05;
-    if (open(neighbour(0, -1))) paint("wall-edge", 0, 0, 1, rim);
-    if (open(neighbour(0, 1))) paint("wall-edge", 0, 1 - rim, 1, rim);
-    if (open(neighbour(-1, 0))) paint("wall-edge", 0, 0, rim, 1);
-    if (open(neighbour(1, 0))) paint("wall-edge", 1 - rim, 0, rim, 1);
+    // Along one axis: where the rim starts and how long it is, towards a neighbour at -1, 0 or 1.
+    const spans = [
+      [0, rim],
+      [0, 1],
+      [1 - rim, rim],
+    ];
+    spans.forEach(([x, width], column) =>
+      spans.forEach(([y, height], row) => {
+        if (open(neighbour(column - 1, row - 1))) paint("wall-edge", x, y, width, height);
+      }),
+    );
     if (symbol !== "%") return;
     for (const [x, y, width] of [
       [0.1, 0.14, 0.5],

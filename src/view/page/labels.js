@@ -1,0 +1,52 @@
+// Names and states on small plates, which are drawn last and never cover each other.
+
+import { FONT, colour } from "page/theme.js";
+
+/** In screen pixels. */
+const HEIGHT = 16;
+const PADDING = 5;
+
+export class Labels {
+  /** @type {[name: string, state: string, x: number, heights: number[]][]} */
+  wanted = [];
+
+  /**
+   * Asks for a label, centred on `x` at the first of `heights` that is free. Earlier ones win.
+   * @param {string} name
+   * @param {string} state
+   * @param {number} x
+   * @param {number[]} heights
+   */
+  add(name, state, x, heights) {
+    this.wanted.push([name, state, x, heights]);
+  }
+
+  /** @param {CanvasRenderingContext2D} pen */
+  draw(pen) {
+    pen.font = `500 11px ${FONT}`;
+    [pen.textAlign, pen.textBaseline] = ["left", "middle"];
+    /** @type {{ x: number, y: number, width: number }[]} */
+    const plates = [];
+    for (const [name, state, x, heights] of this.wanted) {
+      const first = state ? `${name} ` : name;
+      const width = pen.measureText(first + state).width + 2 * PADDING;
+      const y = heights.find((y) =>
+        plates.every(
+          (plate) =>
+            Math.abs(x - plate.x) > (width + plate.width) / 2 || Math.abs(y - plate.y) > HEIGHT,
+        ),
+      );
+      if (y === undefined) continue;
+      plates.push({ x, y, width });
+      const left = x - width / 2;
+      pen.beginPath();
+      pen.roundRect(left, y - HEIGHT / 2, width, HEIGHT, PADDING);
+      [pen.fillStyle, pen.globalAlpha] = [colour("panel"), 0.85];
+      pen.fill();
+      [pen.fillStyle, pen.globalAlpha] = [colour("text"), 1];
+      pen.fillText(first, left + PADDING, y + 0.5);
+      pen.fillStyle = colour("quiet");
+      pen.fillText(state, left + PADDING + pen.measureText(first).width, y + 0.5);
+    }
+  }
+}
