@@ -67,7 +67,7 @@ local function combine_field(old, new, key)
     return merge(old, new, chain)
   elseif key == "params" then
     return merge(old, new, redeclare)
-  elseif key == "states" or key == "capabilities" then
+  elseif key == "states" then
     return merge(old, new, replace)
   elseif key == "transitions" then
     return join(new, old)

@@ -2,6 +2,7 @@
 
 mod api;
 mod behaviour;
+mod capabilities;
 mod heap;
 mod inspect;
 mod machine;

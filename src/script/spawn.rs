@@ -29,7 +29,7 @@ pub(crate) enum Miscast {
 }
 
 pub(super) fn unknown_behaviour(sources: &Sources, name: &str) -> Problem {
-    let known = sources.script_names().into_iter().filter(|name| !name.starts_with("npcsim"));
+    let known = sources.script_names().into_iter().filter(|name| !name.starts_with("npcsim") && !name.starts_with("capabilities."));
     let problem = Problem::unknown("behaviour", name, known);
     match name.strip_suffix(".lua") {
         Some(stem) => problem.help(format!("leave out the ending: \"{stem}\"")),
@@ -43,6 +43,7 @@ pub(super) fn cast(
     wings: &Wings,
     spec: &BodySpec,
 ) -> Result<Option<Cast>, Miscast> {
+    super::capabilities::check(sandbox, wings, spec)?;
     let name = match (&spec.behaviour, &spec.flock) {
         (Some(name), _) => name,
         (None, _) if spec.id.as_deref() == Some(PLAYER) && spec.params.is_empty() => {
@@ -173,6 +174,7 @@ impl Stage {
         let (labels, mut last) = (Labels::of(spec), naming.after.unwrap_or(0));
         self.world.roster.introduce(naming.stem);
         self.world.roster.reserve(movers.len());
+        let flock = spec.flock.as_ref().and_then(|id| self.world.flock_named(id).ok());
         let embody = |mover| {
             let id = match naming.after {
                 Some(_) => self.world.roster.free_id(naming.stem, &mut last),
@@ -180,6 +182,7 @@ impl Stage {
             };
             let actor =
                 self.world.embody(mover, (id, naming.group.into()), spec.health, labels.clone());
+            flock.into_iter().for_each(|flock| self.world.enlist(actor, flock));
             cast.into_iter().for_each(|cast| self.give_mind(actor, cast, spec.think_rate));
             actor
         };

@@ -42,12 +42,21 @@ impl Simulation {
             path: actor.mover.map(|mover| world.motion.path(mover, &world.nav)).unwrap_or_default(),
             waypoints: self.runtime.waypoints(actor),
             sight: self.runtime.sight(actor),
-            flock: None,
+            flock: world.flocks.of(actor).map(|flock| world.roster.id(flock.actor).clone()),
         })
     }
 
     pub(crate) fn flocks(&self) -> Vec<FlockView> {
-        Vec::new()
+        let (world, state) = (self.runtime.world(), self.runtime.stage().state_names());
+        let id = |actor| world.roster.id(actor).clone();
+        let view = |flock: &crate::world::flock::Flock| FlockView {
+            id: id(flock.actor),
+            state: state(flock.actor).into(),
+            centre: world.position(flock.actor),
+            leader: flock.facts.leader.and_then(|leader| world.roster.by_serial(leader)).map(id),
+            routes: flock.routes(),
+        };
+        world.flocks.all().iter().map(view).collect()
     }
 
     /// Compiles an expectation's Lua expression.

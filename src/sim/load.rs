@@ -42,11 +42,13 @@ impl Simulation {
         let mut loader =
             Loader { sim: Self::empty(scenario)?, errors: earlier, broken: BTreeSet::new() };
         let scenario = loader.sim.scenario.clone();
+        loader.found_flocks(&scenario);
         loader.populate(&scenario);
         loader.check_timeline(&scenario);
         let Loader { mut sim, errors, .. } = loader;
         Error::check(errors)?;
         sim.runtime.finish_loading()?;
+        sim.runtime.world_mut().hold_elections();
         sim.runtime.start_minds()?;
         sim.prepare_searches();
         sim.checksum = sim.runtime.world().checksum();
@@ -117,6 +119,27 @@ impl Loader {
             }
         }
         None
+    }
+
+    fn found_flocks(&mut self, scenario: &Scenario) {
+        for (spec, origin) in scenario.flocks.iter() {
+            let flock = self.sim.runtime.world_mut().found_flock(&spec.id);
+            if scenario.gravity.is_some() {
+                let problem =
+                    Problem::new("a flock needs a view from above, and this is a side view")
+                        .help("leave out `gravity`, or give each NPC a behaviour of its own");
+                self.blame(origin, vec![problem]);
+            }
+            match self.sim.runtime.cast_as(&spec.behaviour, &spec.params) {
+                Ok(cast) => self.sim.runtime.stage_mut().give_mind(flock, &cast, None),
+                Err(Miscast::Spec(problems)) => self.blame(origin, problems),
+                Err(Miscast::Script(error)) => {
+                    if self.broken.insert(Some(spec.behaviour.clone())) {
+                        self.errors.extend_from_slice(error.diagnostics());
+                    }
+                }
+            }
+        }
     }
 
     fn populate(&mut self, scenario: &Scenario) {

@@ -67,7 +67,7 @@ pub struct PhaseTimes {
     pub events: Duration,
     /// Senses, transitions and `update`.
     pub think: Duration,
-    /// Path searches and flow fields.
+    /// Path searches, flow fields, and the steering of flocks.
     pub plan: Duration,
     /// Following paths, and avoiding other bodies.
     pub steer: Duration,
@@ -122,6 +122,7 @@ impl Simulation {
         done(|times| &mut times.think);
 
         let world = self.runtime.world_mut();
+        world.move_flocks();
         world.motion.plan(&mut world.nav);
         done(|times| &mut times.plan);
         world.motion.steer(&mut world.nav);

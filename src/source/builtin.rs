@@ -8,8 +8,14 @@ macro_rules! scripts {
 
 /// Each script's path under `scripts/`, without its ending, and its text.
 pub(super) const SCRIPTS: &[(&str, &str)] = scripts![
+    "capabilities/breach",
+    "capabilities/ranged",
+    "member",
     "npcsim",
     "npcsim/extend",
+    "npcsim/flock/hunt",
+    "npcsim/flock/idle",
+    "npcsim/flock/tactics",
     "npcsim/kind",
     "npcsim/leash",
     "npcsim/param",
@@ -24,6 +30,7 @@ pub(super) const SCRIPTS: &[(&str, &str)] = scripts![
     "npcsim/step",
     "npcsim/when",
     "platform_walker",
+    "squad",
     "standard",
     "wanderer",
 ];

@@ -2,6 +2,7 @@
 
 mod effects;
 mod event;
+pub(crate) mod flock;
 pub(crate) mod input;
 mod orders;
 mod placement;
@@ -15,8 +16,9 @@ use hecs::Component;
 
 pub use self::event::Event;
 pub(crate) use self::event::{Journal, Message};
+use self::flock::Flocks;
 use self::input::BodySpec;
-pub(crate) use self::orders::{Errand, Giver, StandingOrder};
+pub(crate) use self::orders::{Errand, Giver, Mark, StandingOrder};
 pub(crate) use self::placement::Spot;
 pub(crate) use self::record::{ExactWorld, WorldRecord};
 use self::roster::Roster;
@@ -65,6 +67,7 @@ impl Labels {
 pub(crate) struct World {
     pub ecs: hecs::World,
     pub roster: Roster,
+    pub flocks: Flocks,
     pub motion: Motion,
     pub nav: NavGrid,
     pub map: Arc<Map>,
@@ -83,6 +86,7 @@ impl World {
         Self {
             ecs: hecs::World::new(),
             roster: Roster::default(),
+            flocks: Flocks::default(),
             motion: Motion::new(tick_rate, gravity, &map.grid),
             nav: NavGrid::new(map.grid.clone()),
             map,
@@ -134,6 +138,7 @@ impl World {
 
     /// Takes bodies out of the world.
     pub fn remove(&mut self, actors: &[Actor]) {
+        self.discharge(actors, true);
         for &actor in actors {
             let labels = Arc::clone(&self.get::<Arc<Labels>>(actor));
             self.journal.note(actor.serial.0.into());

@@ -17,6 +17,13 @@ pub(crate) enum Giver {
     State(u8),
 }
 
+impl Giver {
+    /// Whether leaving the state at `depth` cancels its order.
+    pub(super) fn is_within(self, depth: u8) -> bool {
+        depth == 0 || matches!(self, Self::State(level) if level >= depth)
+    }
+}
+
 /// Component: what motion does not keep about a body's latest order.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Errand {
@@ -98,9 +105,9 @@ impl World {
     /// Stops a body whose order came from the state at `depth` or one inside it, and drops the
     /// order's undelivered events. An input's order counts as the outermost state's.
     pub fn cancel_order(&mut self, actor: Actor, depth: u8) -> bool {
-        let (Some(mover), tick) = (actor.mover, self.tick) else { return false };
+        let (Some(mover), tick) = (actor.mover, self.tick) else { return self.cancel_task(actor, depth) };
         let errand = self.get_mut::<Errand>(actor);
-        let owned = depth == 0 || matches!(errand.giver, Giver::State(level) if level >= depth);
+        let owned = errand.giver.is_within(depth);
         if owned {
             *errand = Errand { cancelled: Some(tick), ..Errand::default() };
             self.motion.set_order(mover, Order::Stand);

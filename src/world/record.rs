@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::flock::{ExactFlock, FlockRecord};
 use super::orders::Mark;
 use super::{Actor, Errand, Labels, Life, Message, Post, Serial, Sightings, StandingOrder, World};
 use crate::map::{Cell, Tile};
@@ -28,6 +29,7 @@ pub(crate) struct WorldRecord {
     actors: Vec<ActorRecord>,
     departures: Vec<Serial>,
     mail: Vec<Message>,
+    flocks: Vec<FlockRecord>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,6 +70,7 @@ pub(crate) struct ExactWorld<'a> {
     motion: Cow<'a, Motion>,
     /// Of each actor.
     movers: Vec<Option<Mover>>,
+    flocks: Vec<ExactFlock<'a>>,
 }
 
 impl World {
@@ -106,6 +109,7 @@ impl World {
             actors,
             departures: self.departures.clone(),
             mail: self.journal.pending(|_, _| true).collect(),
+            flocks: self.flocks.record(),
         }
     }
 
@@ -127,13 +131,15 @@ impl World {
 
     pub fn exact(&self) -> ExactWorld<'_> {
         let movers = self.roster.all().iter().map(|actor| actor.mover).collect();
-        ExactWorld { nav: self.nav.edits(), motion: Cow::Borrowed(&self.motion), movers }
+        ExactWorld { nav: self.nav.edits(), motion: Cow::Borrowed(&self.motion), movers, flocks: self.flocks.exact() }
     }
 
     /// Fills a new world. Without the exact part, bodies plan afresh.
     pub fn restore(&mut self, record: WorldRecord, exact: Option<ExactWorld<'_>>) -> Result<()> {
+        let mut exact_flocks = Vec::new();
         let movers = match exact {
-            Some(ExactWorld { nav, motion, movers }) => {
+            Some(ExactWorld { nav, motion, movers, flocks }) => {
+                exact_flocks = flocks;
                 self.nav = NavGrid::restore(self.map.grid.clone(), &nav)?;
                 self.motion = motion.into_owned();
                 self.motion.restore(&mut self.nav)?;
@@ -177,6 +183,7 @@ impl World {
             self.restore_order(mover, &circle.order);
             self.motion.face(mover, circle.watching.and_then(|mark| self.target(mark)));
         }
+        self.restore_flocks(record.flocks, exact_flocks).ok_or_else(damaged)?;
         for serial in record.departures {
             self.roster.by_serial(serial).into_iter().for_each(|actor| self.dismiss(actor));
         }

@@ -6,6 +6,7 @@
 mod actions;
 mod call;
 mod fields;
+mod flock;
 mod navigation;
 mod orders;
 mod params;
@@ -80,7 +81,7 @@ const fn changes<R>(name: &'static str, run: fn(&mut Call<'_>, R) -> Reply) -> M
 }
 
 fn body_methods() -> impl Iterator<Item = &'static Method<Actor>> {
-    orders::METHODS.iter().chain(senses::METHODS).chain(actions::METHODS)
+    orders::METHODS.iter().chain(senses::METHODS).chain(actions::METHODS).chain(flock::METHODS)
 }
 
 fn world_methods() -> impl Iterator<Item = &'static Method<()>> {
@@ -89,7 +90,7 @@ fn world_methods() -> impl Iterator<Item = &'static Method<()>> {
 
 /// Everything that can follow `npc.` or `npc:`.
 pub(super) fn body_members() -> impl Iterator<Item = &'static str> {
-    fields::NAMES.into_iter().chain(body_methods().map(|method| method.name))
+    fields::NAMES.into_iter().chain(flock::FIELDS).chain(body_methods().map(|method| method.name))
 }
 
 /// Everything that can follow `world.` or `world:`.

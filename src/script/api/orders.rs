@@ -42,7 +42,7 @@ pub(super) const METHODS: &[Method<Actor>] = &[
 const FLEE_DISTANCE: f32 = 160.0;
 const KEEP_DISTANCE: f32 = 48.0;
 
-fn speed(value: &Value) -> Result<f32, Problem> {
+pub(super) fn speed(value: &Value) -> Result<f32, Problem> {
     fields::float(value).and_then(|speed| fields::within(speed, 0.0..=100_000.0).map(|()| speed))
 }
 

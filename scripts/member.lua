@@ -1,0 +1,73 @@
+-- The default behaviour of a flock's members. The flock steers them, so it has no `update` and
+-- costs no Lua call until an order comes or the leader is lost.
+
+local kind = require("npcsim").kind
+
+---@param npc npcsim.Npc
+---@return string?
+local function choose_state(npc)
+  local flock = npc.flock
+  if not (flock and flock.leader) then
+    return "alone"
+  end
+  return npc.state == "alone" and "follow" or nil
+end
+
+---@param npc npcsim.Npc
+---@return string?
+local function act(npc)
+  local order = npc.scratch.order
+  local situation = order.situation
+  if situation.target and not situation.target.exists then
+    situation.target = nil
+  end
+  local is_moot = situation.kind == "target" and not situation.target
+  if is_moot or require("capabilities." .. order.capability).act(npc, situation) == "complete" then
+    return "follow"
+  end
+end
+
+---@type npcsim.Behaviour
+return {
+  params = { damage = kind.amount(5), enemy = "player", sight = kind.amount(160) },
+  initial = "follow",
+  states = {
+    -- Leaves its steering to the flock.
+    follow = {
+      enter = function(npc)
+        npc:fall_in()
+        return choose_state(npc)
+      end,
+      on = {
+        order = function(npc, order)
+          npc.scratch.order = order
+          return "act"
+        end,
+        strike = function(npc, order)
+          if order.target and npc:sees(order.target) then
+            npc:hurt(order.target, npc.params.damage)
+          end
+        end,
+      },
+    },
+    -- Uses a capability, until that says that it is complete.
+    act = {
+      enter = act,
+      update = act,
+      exit = function(npc)
+        npc.scratch.order = nil
+      end,
+    },
+    -- With no flock or no leader, it has only its own eyes.
+    alone = {
+      update = function(npc)
+        if npc.params.enemy and npc:sees(npc.params.enemy, npc.params.sight) then
+          npc:follow(npc.params.enemy)
+        else
+          npc:stop()
+        end
+      end,
+    },
+  },
+  on = { disorganised = choose_state, leader_elected = choose_state, joined = choose_state, left = choose_state },
+}

@@ -1,0 +1,91 @@
+//! How crowded the ground round a flock is, and rays cast through that.
+
+use rustc_hash::FxHashMap;
+
+use super::Flock;
+use super::tuning::{DENSITY_RANGE, MOVING_WEIGHT, RAYS, TURN_WEIGHT};
+use crate::map::{Cell, Grid};
+use crate::math::Vec2;
+use crate::world::{Mark, World};
+
+/// The weight of the bodies that are in a flock's way, by cell: all but its members and its target.
+/// Walls are read from the grid. It is never iterated, and every weight sums exactly.
+#[derive(Default)]
+pub(crate) struct Density(FxHashMap<Cell, f32>);
+
+impl Density {
+    pub fn round(flock: &Flock, world: &World) -> Self {
+        let mut density = Self::default();
+        let goal = flock.facts.task.as_ref().map(|task| task.goal);
+        let target = flock.facts.quarry.map(|quarry| quarry.who);
+        let is_target = |serial| Some(serial) == target || Some(Mark::Body(serial)) == goal;
+        if world.roster.body_count() <= flock.members.len() {
+            return density;
+        }
+        let (grid, centre) = (world.nav.grid(), world.position(flock.actor));
+        let (mut own, mut extent, mut stride) = (Vec::new(), 0.0, grid.cell_size());
+        for member in &flock.members {
+            own.resize(own.len().max(member.mover.index() + 1), false);
+            own[member.mover.index()] = true;
+            extent = world.motion.position(member.mover).distance_squared(centre).max(extent);
+            stride = stride.max(4.0 * member.build.radius);
+        }
+        world.motion.nearby(centre, extent.sqrt() + DENSITY_RANGE * stride, |mover, at| {
+            if own.get(mover.index()) == Some(&true)
+                || world.roster.by_mover(mover).is_none_or(|body| is_target(body.serial))
+            {
+                return;
+            }
+            let stands = world.motion.velocity(mover) == Vec2::ZERO;
+            let half = (0.9 * world.motion.build(mover).radius).min(DENSITY_RANGE * stride);
+            let [first, last] = [-half, half].map(|by| grid.cell_at(at + Vec2::new(by, by)));
+            for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
+                *density.0.entry(Cell::new(x, y)).or_default() +=
+                    if stands { 1.0 } else { MOVING_WEIGHT };
+            }
+        });
+        density
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Of bodies alone.
+    pub(super) fn crowd(&self, cell: Cell) -> f32 {
+        self.0.get(&cell).copied().unwrap_or(0.0)
+    }
+
+    /// Infinite in a wall.
+    pub fn at(&self, grid: &Grid, point: Vec2) -> f32 {
+        let cell = grid.cell_at(point);
+        if grid.tile(cell).is_solid() { f32::INFINITY } else { self.crowd(cell) }
+    }
+
+    /// The weight of the bodies along a line, through walls too.
+    pub(super) fn crowd_along(&self, grid: &Grid, from: Vec2, to: Vec2) -> f32 {
+        if self.is_empty() {
+            return 0.0;
+        }
+        samples(grid, from, to).map(|point| self.crowd(grid.cell_at(point))).sum()
+    }
+
+    /// Of a fan of rays round the unit vector `way`, the one that meets the least for the smallest
+    /// turn. It is `way` itself if every ray meets a wall.
+    pub fn clearest(&self, grid: &Grid, from: Vec2, way: Vec2, length: f32) -> Vec2 {
+        let turns = (1..=i32::from(RAYS.1)).flat_map(|turn| [turn, -turn]);
+        let rays = [0].into_iter().chain(turns).map(|turn| {
+            let by = Vec2::from_degrees(turn as f32 * RAYS.0);
+            let ray = way * by.x + way.right() * by.y;
+            let met: f32 = samples(grid, from, from + ray * length).map(|p| self.at(grid, p)).sum();
+            (ray, met + TURN_WEIGHT * turn.abs() as f32)
+        });
+        rays.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(way, |(ray, _)| ray)
+    }
+}
+
+/// Points a cell or less apart, from just after `from` up to `to`.
+pub(super) fn samples(grid: &Grid, from: Vec2, to: Vec2) -> impl Iterator<Item = Vec2> + use<> {
+    let count = (from.distance(to) / grid.cell_size()).ceil();
+    (1..=count as u32).map(move |n| from.lerp(to, n as f32 / count))
+}

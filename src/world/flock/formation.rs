@@ -1,0 +1,57 @@
+//! Places in a line, a column or a wedge, measured from a head that moves along the route.
+
+use super::course::Course;
+use super::tuning::RANK;
+use super::{Formation, Member};
+use crate::math::Vec2;
+
+/// How far behind the head a place is, and how far to its right, in spacings.
+fn offset(shape: Formation, rank: usize, count: usize) -> (f32, f32) {
+    let (row, file) = (rank / RANK, rank % RANK);
+    let abreast = count.saturating_sub(row * RANK).clamp(1, RANK);
+    match shape {
+        Formation::Column => (rank as f32, 0.0),
+        Formation::Line => (row as f32, file as f32 - 0.5 * (abreast - 1) as f32),
+        Formation::Wedge => {
+            let side = file as f32 - (abreast / 2) as f32;
+            (1.5 * row as f32 + side.abs(), side)
+        }
+    }
+}
+
+/// Gives each member the place that it is nearest to being in, so that none crosses another's
+/// way. Returns how far along the route the head starts.
+pub(super) fn assign(
+    shape: Formation,
+    members: &mut [&mut Member],
+    course: &Course,
+    spacing: f32,
+) -> f32 {
+    let (start, way) = course.along(0.0);
+    members.sort_by(|a, b| b.at.dot(way).total_cmp(&a.at.dot(way)));
+    if shape != Formation::Column {
+        let from_left =
+            |a: &&mut Member, b: &&mut Member| way.cross(a.at).total_cmp(&way.cross(b.at));
+        members.chunks_mut(RANK).for_each(|row| row.sort_by(from_left));
+    }
+    let (count, mut head) = (members.len(), 0.0);
+    for (rank, member) in members.iter_mut().enumerate() {
+        member.footing.rank = rank as u32;
+        head +=
+            ((member.at - start).dot(way) + offset(shape, rank, count).0 * spacing) / count as f32;
+    }
+    head.min(course.length())
+}
+
+/// Where a member belongs, the direction of the route there, and how far behind the head that is.
+pub(super) fn place(
+    shape: Formation,
+    (rank, count): (usize, usize),
+    course: &Course,
+    head: f32,
+    spacing: f32,
+) -> (Vec2, Vec2, f32) {
+    let (back, side) = offset(shape, rank, count);
+    let (point, way) = course.along(head - back * spacing);
+    (point + way.right() * (side * spacing), way, back * spacing)
+}

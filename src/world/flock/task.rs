@@ -1,0 +1,77 @@
+//! What a flock can be told to do. These types are stored in saves: add variants at the end only.
+
+use serde::{Deserialize, Serialize};
+
+use crate::world::Serial;
+use crate::world::orders::Mark;
+
+/// A flock's standing order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub goal: Mark,
+    pub manner: Manner,
+    /// In px/s. With none, the slowest member sets the pace.
+    pub speed: Option<f32>,
+    /// It splits over distinct routes.
+    pub flank: bool,
+    /// It stops short of each chokepoint, until it is told to rush.
+    pub gather: bool,
+    /// The members who can open a breakable wall. With any, routes may lead through such walls.
+    pub breachers: Vec<Serial>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Manner {
+    Herd,
+    Formation(Formation),
+    /// In rings round the goal, of which the first is at least `radius` px out.
+    Surround {
+        radius: f32,
+    },
+    /// In small parties, to places up to `radius` px on foot from the goal.
+    Search {
+        radius: f32,
+    },
+}
+
+impl Manner {
+    /// Whether parties that were formed for one can carry on with the other.
+    pub(super) fn continues(self, other: Self) -> bool {
+        let closes_in = |manner| matches!(manner, Self::Herd | Self::Surround { .. });
+        self == other || (closes_in(self) && closes_in(other))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Herd | Self::Formation(_) => "travel",
+            Self::Surround { .. } => "surround",
+            Self::Search { .. } => "search",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Formation {
+    Line,
+    Column,
+    Wedge,
+}
+
+/// How far a task has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Progress {
+    Starting,
+    Running,
+    #[default]
+    Complete,
+}
+
+impl Progress {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Starting => "starting",
+            Self::Running => "running",
+            Self::Complete => "complete",
+        }
+    }
+}
