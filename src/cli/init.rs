@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::common::{self, shell_word};
 use super::{Outcome, Verdict};
-use crate::{Diagnostic, Error, Result, testing};
+use crate::{Diagnostic, Error, Result, Sources, testing};
 
 const SCENARIO: &str = "scenarios/guard.toml";
 const SNAPSHOT: &str = "snapshots/guard.snap";
@@ -17,8 +17,15 @@ const EXAMPLE: [(&str, &str); 2] = [
 ];
 
 /// What tells editors about this release's API and keys.
-const TYPES: [(&str, &str); 1] =
-    [("types/scenario.schema.json", include_str!("../../types/scenario.schema.json"))];
+const TYPES: &[(&str, &str)] = &[
+    ("types/npcsim.lua", include_str!("../../types/npcsim.lua")),
+    ("types/scenario.schema.json", include_str!("../../types/scenario.schema.json")),
+];
+
+/// Where an editor finds what `require("npcsim")` gives.
+const BUILT_IN: &str = "types/built-in";
+const COPY_NOTICE: &str =
+    "-- A copy for editors: npcsim never reads it. To change it, copy it to scripts/.\n";
 
 /// Files that a game's folder may have already.
 const SETTINGS: [(&str, &str); 3] = [
@@ -44,13 +51,13 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let dir = &args.dir;
     if args.types {
-        TYPES.iter().try_for_each(|(name, text)| common::write_file(&dir.join(name), text))?;
-        writeln!(out, "Wrote {}", TYPES.map(|(name, _)| name).join(" and "))?;
+        write_types(dir)?;
+        writeln!(out, "Wrote {}", dir.join("types").display())?;
         return Ok(Verdict::Fine);
     }
     refuse_a_project(dir)?;
     let mut report = String::new();
-    for (name, text) in EXAMPLE.iter().chain(&TYPES).chain(&SETTINGS) {
+    for (name, text) in EXAMPLE.iter().chain(&SETTINGS) {
         let path = dir.join(name);
         if path.exists() {
             report += &format!("  kept   {name}, which was there already\n");
@@ -59,6 +66,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
             report += &format!("  wrote  {name}\n");
         }
     }
+    write_types(dir)?;
     for case in testing::discover([dir.join(SCENARIO)])? {
         common::write_snapshot(&case, &testing::snapshot(&case.path)?)?;
     }
@@ -66,13 +74,25 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
         if dir == Path::new(".") { String::new() } else { format!("  cd {}\n", shell_word(dir)) };
     writeln!(
         out,
-        "{report}  wrote  {SNAPSHOT}\n\nNext:\n{cd}  npcsim test\n  npcsim play {SCENARIO}"
+        "{report}  wrote  types/\n  wrote  {SNAPSHOT}\n\nNext:\n{cd}  npcsim test\n  npcsim play {SCENARIO}"
     )?;
     Ok(Verdict::Fine)
 }
 
+fn write_types(dir: &Path) -> Result<()> {
+    TYPES.iter().try_for_each(|(name, text)| common::write_file(&dir.join(name), text))?;
+    let built_ins = Sources::new();
+    for name in built_ins.script_names() {
+        let path = dir.join(BUILT_IN).join(name.replace('.', "/") + ".lua");
+        let text = built_ins.script(&name)?.map(|script| script.text).unwrap_or_default();
+        common::write_file(&path, format!("{COPY_NOTICE}{text}"))?;
+    }
+    Ok(())
+}
+
 fn refuse_a_project(dir: &Path) -> Result<()> {
-    let names = EXAMPLE.iter().map(|(name, _)| *name).chain([SNAPSHOT]);
+    let types = TYPES.iter().map(|(name, _)| *name).chain([BUILT_IN]);
+    let names = EXAMPLE.iter().map(|(name, _)| *name).chain(types).chain([SNAPSHOT]);
     let taken = names.map(|name| dir.join(name)).find(|path| path.exists());
     taken.map_or(Ok(()), |path| {
         let exists = Diagnostic::new(format!("`{}` exists already", path.display()));

@@ -9,9 +9,12 @@ fn a_new_project_passes_its_test_and_reaches_every_state() {
     let report = project.run("test game --coverage", 0).out;
     assert!(report.contains("1 passed") && !report.contains("No test reached"), "{report}");
     project.run("check game", 0);
-    assert_says(&project.read("game/types/npcsim.lua"), &["---@class npcsim.Npc"]);
     assert_says(&project.read("game/scenarios/guard.toml"), &["../types/scenario.schema.json"]);
-    assert!(project.path("game/types/scenario.schema.json").exists());
+    assert_says(&project.read("game/types/built-in/npcsim/when.lua"), &["function when.sees"]);
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/types")).unwrap() {
+        let name = file.unwrap().file_name();
+        assert!(project.path("game/types").join(&name).exists(), "init does not write {name:?}");
+    }
 }
 
 #[test]
