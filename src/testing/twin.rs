@@ -68,3 +68,24 @@ impl Twin {
         failure.help("keep all that a script remembers in `npc.memory` or `world.memory`")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{BodySpec, Scenario, Who};
+
+    #[test]
+    fn a_difference_is_named_with_its_tick_and_its_body() {
+        let scenario = Scenario::builder().rows("a..b").player(BodySpec::player("a")).build();
+        let mut sim = Simulation::new(&scenario.unwrap()).unwrap();
+        let mut twin = Twin::new(0, 10);
+        for tick in 1..=10 {
+            let unseen = (tick == 8).then(|| Input::Teleport { who: Who::Player, to: "b".into() });
+            sim.step(unseen.as_slice()).unwrap();
+            twin.follow(&sim, &[]).unwrap();
+        }
+        let failure = twin.finish(&sim).unwrap().unwrap();
+        assert!(failure.message.ends_with("(tick 8)"), "{}", failure.message);
+        assert!(failure.notes[0].contains("of player"), "{:?}", failure.notes);
+    }
+}

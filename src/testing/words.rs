@@ -90,6 +90,7 @@ pub(crate) fn input(input: &Input) -> (Name, String, String) {
             let name = npc.id.as_deref().or(npc.behaviour.as_deref()).unwrap_or("npc");
             format!("{count} {name} at {}", at(&npc.at))
         }
+        Input::Jump { speed: Some(speed), .. } => format!(" at {} px/s", speed.round()),
         Input::Stop { .. } | Input::Jump { .. } | Input::Despawn { .. } => String::new(),
     };
     let text = one_line(&format!("{action}{phrase}"));
@@ -114,7 +115,10 @@ fn items(data: &Value) -> String {
     let listed = data.as_list().into_iter().flatten().map(value);
     let pairs = data.as_table().into_iter().flat_map(|table| table.iter());
     let pairs = pairs.filter(|(_, item)| **item != Value::Nil);
-    let pairs = pairs.map(|(key, item)| format!("{key} = {}", value(item)));
+    let pairs = pairs.map(|(key, item)| match item.as_vec2().filter(|_| key == "at") {
+        Some(at) => format!("at {}", point(at)),
+        None => format!("{key} = {}", value(item)),
+    });
     listed.chain(pairs).take(MAX_TEXT).collect::<Vec<_>>().join(", ")
 }
 

@@ -19,7 +19,7 @@ const CHATTER: &str = "return { initial = 'talk', states = { talk = {
 #[test]
 fn it_tells_causes_and_effects_with_rounded_numbers() {
     let lua = "return { initial = 'calm', transitions = { { to = 'cross', on = 'poke' } }, states = {
-        calm = {}, cross = { enter = function(npc) npc:emit('shout', { at = { 1 / 3, 2 } }) end } } }";
+        calm = {}, cross = { enter = function(npc) npc:emit('shout', { at = { 9.7, 2 }, rage = 1 / 3 }) end } } }";
     let poke = Input::Send { who: "cat".into(), event: "poke".into(), data: Default::default() };
     let cat = BodySpec::npc([100.4, 99.6]).id("cat").behaviour("probe");
     insta::assert_snapshot!(snapshot(hall(lua).npc(cat).input(1.0, poke)), @"
@@ -29,7 +29,7 @@ fn it_tells_causes_and_effects_with_rounded_numbers() {
         0.00  cat  starts in calm
         1.00  cat  input send poke
         1.02  cat  calm -> cross (on poke)
-        1.02  cat  shout: at = [0.33, 2]
+        1.02  cat  shout: at (10, 2), rage = 0.33
 
     At the end
       cat  cross  at (100, 100)  facing down  health 100

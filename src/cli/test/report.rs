@@ -44,7 +44,10 @@ pub(super) fn unreached(findings: &[Finding<'_>], with_built_ins: bool) -> Strin
     let mut lines = Vec::new();
     for gap in coverage.gaps(with_built_ins) {
         lines.push(gap.file);
-        lines.extend(gap.states.iter().map(|state| format!("  state {state}")));
+        if !gap.states.is_empty() {
+            let plural = if gap.states.len() == 1 { "" } else { "s" };
+            lines.push(format!("  state{plural} {}", gap.states.join(", ")));
+        }
         lines.extend(gap.transitions.iter().map(|row| format!("  transition {row}")));
     }
     section("No test reached", lines)
