@@ -15,20 +15,23 @@ impl Side {
         let sign = (to - from).signum();
         let (mut room, mut met) = ((to - from).abs(), None);
         let corner = |along: f32, pad: f32| axis.join(along + pad, beside + pad);
-        for other in self.around(corner(from.min(to), -radius), corner(from.max(to), radius)) {
-            let (ahead, aside) = axis.split(other.at - at);
-            let (ahead, reach) = (ahead * sign, radius + other.radius);
-            // One that it only grazes does not count, or it would hang on a neighbour's side.
-            if other.who != m
-                && ahead > 0.0
-                && aside.abs() < reach - GIVE * radius.min(other.radius)
-            {
-                let gap = (ahead - (reach * reach - aside * aside).sqrt()).max(0.0);
-                if gap < room {
-                    (room, met) = (gap, Some(other.who));
+        // A `for` loop over nested iterators would not be inlined.
+        self.around(corner(from.min(to), -radius), corner(from.max(to), radius)).for_each(
+            |other| {
+                let (ahead, aside) = axis.split(other.at - at);
+                let (ahead, reach) = (ahead * sign, radius + other.radius);
+                // One that it only grazes does not count, or it would hang on a neighbour's side.
+                if other.who != m
+                    && ahead > 0.0
+                    && aside.abs() < reach - GIVE * radius.min(other.radius)
+                {
+                    let gap = (ahead - (reach * reach - aside * aside).sqrt()).max(0.0);
+                    if gap < room {
+                        (room, met) = (gap, Some(other.who));
+                    }
                 }
-            }
-        }
+            },
+        );
         (if met.is_some() { from + sign * room } else { to }, met)
     }
 

@@ -4,7 +4,7 @@ use super::terrain::{Axis, Terrain};
 use super::{Footing, Side};
 use crate::math::Vec2;
 use crate::motion::bodies::Bodies;
-use crate::motion::{MotionEvent, Mover};
+use crate::motion::{MotionEvent, Mover, Status};
 
 impl Side {
     /// Moves every body that is not known to be standing, lowest first so that they fall together.
@@ -103,6 +103,8 @@ impl Side {
             let corner = Vec2::new(radius, radius);
             self.rows.halt(to - corner, to + corner);
             self.list(m);
+            bodies.set_status(m, Status::Falling);
+            bodies.set_velocity(m, Vec2::new(0.0, self.slot(m).fall));
         }
     }
 

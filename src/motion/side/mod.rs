@@ -23,7 +23,7 @@ use self::platform::{Beat, Platforms};
 use self::rows::{Entry, Rows, Spot};
 use self::terrain::{Axis, Terrain};
 use super::bodies::Bodies;
-use super::{MotionEvent, Mover};
+use super::{MotionEvent, Mover, Order};
 use crate::map::{Cell, Grid, Tile, TileKind};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
@@ -59,6 +59,8 @@ struct Slot {
     jump: Option<f32>,
     /// 1 or -1: the way that it paces. 0 until that is taken from its facing.
     heading: f32,
+    /// Whether its latest order may take it over a ledge.
+    roams: bool,
     /// Seconds for which its walk has got nowhere.
     waited: f32,
     /// Whether it is in [`Side::air`].
@@ -67,6 +69,13 @@ struct Slot {
     listed: bool,
     /// Bodies with higher handles that it has lately touched, and in which tick.
     met: SmallVec<[(Mover, u32); 2]>,
+}
+
+impl Slot {
+    /// Whether it is in flight and may move sideways, rather than dropping straight down.
+    fn drifts(&self) -> bool {
+        self.in_air && (self.roams || self.beat.is_some() || self.footing != Footing::Air)
+    }
 }
 
 /// What a side view keeps beside the bodies.
@@ -120,6 +129,11 @@ impl Side {
     pub fn ordered(&mut self, bodies: &Bodies, m: Mover) {
         let slot = self.slot_mut(m);
         (slot.heading, slot.waited) = (0.0, 0.0);
+        slot.roams = match bodies.order(m) {
+            Order::Move { .. } => true,
+            Order::GoTo { .. } => bodies.build(m).is_player,
+            _ => false,
+        };
         self.wake(bodies, m);
     }
 
@@ -222,7 +236,7 @@ impl Side {
         for (m, other) in pass.met {
             self.bump(bodies, m, other);
         }
-        pass.others.extend(self.aloft.iter().filter(|&&m| self.slot(m).in_air));
+        pass.others.extend(self.aloft.iter().filter(|&&m| self.slot(m).drifts()));
         for m in pass.others {
             self.walk(bodies, terrain, m);
         }

@@ -37,11 +37,7 @@ impl Side {
         if footing == Footing::Ground && self.slot(m).beat.is_some_and(|beat| beat.gated) {
             self.land(bodies, terrain, m);
         }
-        let roams = match bodies.order(m) {
-            Order::Move { .. } => true,
-            Order::GoTo { .. } => bodies.build(m).is_player,
-            _ => false,
-        };
+        let roams = self.slot(m).roams;
         let wish = if roams || self.slot(m).beat.is_some() { self.wish(bodies, m) } else { 0.0 };
         let mut step = self.step(terrain, m, at, wish, roams);
         if let (Footing::Perched(under), true) = (footing, step.x == at.x) {
