@@ -13,8 +13,7 @@ mod sandbox;
 mod spawn;
 mod stage;
 mod timers;
-
-use std::sync::{Arc, Mutex, PoisonError};
+mod wings;
 
 use mlua::Function;
 
@@ -25,11 +24,9 @@ pub(crate) use self::record::{ExactMinds, MindsRecord};
 use self::sandbox::Sandbox;
 pub(crate) use self::spawn::{Cast, Miscast, Naming};
 pub(crate) use self::stage::{Settings, Stage};
+use self::wings::Wings;
 use crate::source::{Result, Sources};
 use crate::world::World;
-
-/// Where the stage lies while Lua runs, so that the API's functions can reach it.
-type Wings = Arc<Mutex<Option<Box<Stage>>>>;
 
 /// A world, its minds, and the Lua that they run on.
 pub(crate) struct Runtime {
@@ -71,13 +68,9 @@ impl Runtime {
     /// Runs Lua with the stage in its reach.
     #[inline]
     fn lend<T>(&mut self, run: impl FnOnce(&Sandbox) -> T) -> T {
-        let swap = |runtime: &mut Self| {
-            let mut wings = runtime.wings.lock().unwrap_or_else(PoisonError::into_inner);
-            std::mem::swap(&mut runtime.stage, &mut wings);
-        };
-        swap(self);
+        self.wings.swap(&mut self.stage);
         let result = run(&self.sandbox);
-        swap(self);
+        self.wings.swap(&mut self.stage);
         result
     }
 

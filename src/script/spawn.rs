@@ -1,11 +1,10 @@
 //! Loading behaviours, and making bodies that run them.
 
-use std::sync::{Arc, PoisonError};
-
 use super::behaviour::{self, Behaviour, Operand, Test};
 use super::mind::{Mind, Pulse};
 use super::params::{self, Params};
 use super::sandbox::Sandbox;
+use super::wings::Shared;
 use super::{Runtime, Stage, Wings};
 use crate::motion::Mover;
 use crate::source::{Error, Result, Sources};
@@ -64,11 +63,8 @@ pub(super) fn cast_as(
     name: &str,
     given: &Table,
 ) -> Result<Cast, Miscast> {
-    let lock = || wings.lock().unwrap_or_else(PoisonError::into_inner);
-    const LENT: &str = "the stage is lent while a behaviour is cast";
     let (known, sources) = {
-        let guard = lock();
-        let stage = guard.as_ref().expect(LENT);
+        let stage = wings.stage();
         (stage.behaviour_names.get(name).copied(), stage.sources.clone())
     };
     let loaded = match known {
@@ -83,8 +79,7 @@ pub(super) fn cast_as(
             )
         }
     };
-    let mut guard = lock();
-    let stage = guard.as_mut().expect(LENT);
+    let stage = &mut *wings.stage();
     if let Some(loaded) = loaded {
         let blame = |(word, problem): (Name, _)| {
             behaviour::blame_word(sandbox, &sources, name, &word, problem)
@@ -92,8 +87,7 @@ pub(super) fn cast_as(
         Error::check(misfits(&loaded, &stage.world).into_iter().map(blame).collect())
             .map_err(Miscast::Script)?;
         stage.behaviour_names.insert(name.into(), stage.behaviours.len() as u32);
-        #[allow(clippy::arc_with_non_send_sync, reason = "it is both with the `send` feature")]
-        stage.behaviours.push(Arc::new(loaded));
+        stage.behaviours.push(Shared::new(loaded));
     }
     let behaviour = stage.behaviour_names[name];
     let params = stage.behaviours[behaviour as usize].read_params(given, &stage.world);

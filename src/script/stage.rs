@@ -1,16 +1,16 @@
 //! All that a running script can reach.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use super::api::FieldCache;
 use super::behaviour::Behaviour;
 use super::heap::Heap;
 use super::mind::{Mind, Pulse};
+use super::wings::Shared;
 use crate::motion::Order;
 use crate::source::Sources;
 use crate::value::Name;
-use crate::world::{Actor, Giver, Serial, World};
+use crate::world::{Actor, Giver, Serial, Walk, World};
 
 /// The scenario's choices about scripts.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ pub(crate) struct Stage {
     pub(super) sources: Sources,
     pub(super) settings: Settings,
     pub(super) heap: Heap,
-    pub(super) behaviours: Vec<Arc<Behaviour>>,
+    pub(super) behaviours: Vec<Shared<Behaviour>>,
     pub(super) behaviour_names: BTreeMap<Name, u32>,
     /// The tick and the owner of every timer.
     pub(super) alarms: BTreeSet<(u32, Serial)>,
@@ -84,7 +84,7 @@ impl Stage {
     }
 
     #[inline]
-    pub(super) fn behaviour(&self, mind: &Mind) -> &Arc<Behaviour> {
+    pub(super) fn behaviour(&self, mind: &Mind) -> &Shared<Behaviour> {
         &self.behaviours[mind.behaviour as usize]
     }
 
@@ -96,6 +96,7 @@ impl Stage {
     }
 
     /// The level of the state that owns a timer or an order given to `actor` now.
+    #[inline]
     pub(super) fn owner(&self, actor: Actor) -> Option<u8> {
         match self.turn {
             Some(turn) if turn.actor == actor => turn.depth,
@@ -103,6 +104,7 @@ impl Stage {
         }
     }
 
+    #[inline]
     pub(super) fn giver(&self, actor: Actor) -> Giver {
         Giver::State(self.owner(actor).unwrap_or(0))
     }
@@ -132,6 +134,18 @@ impl Stage {
     /// Gives an order. A sleeper keeps it for when it wakes.
     pub fn order(&mut self, actor: Actor, order: Order, giver: Giver) {
         self.world.order(actor, order, giver);
+        self.keep_asleep(actor);
+    }
+
+    /// The same for a [walk](World::walk).
+    #[inline]
+    pub fn walk(&mut self, actor: Actor, walk: Walk, giver: Giver, persists: bool) {
+        if self.world.walk(actor, walk, giver, persists) {
+            self.keep_asleep(actor);
+        }
+    }
+
+    fn keep_asleep(&mut self, actor: Actor) {
         if self.settings.sleep_distance.is_some()
             && self.mind(actor).is_some_and(|mind| mind.asleep.is_some())
         {

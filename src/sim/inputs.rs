@@ -7,7 +7,7 @@ use crate::script::{Miscast, Stage};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Problems, Value};
 use crate::world::input::{BodySpec, Input, Who, fields};
-use crate::world::{Actor, Giver, Message, Post};
+use crate::world::{Actor, Giver, Message, Post, Walk};
 
 impl From<Problem> for Miscast {
     fn from(problem: Problem) -> Self {
@@ -169,7 +169,8 @@ fn steer(stage: &mut Stage, actor: Actor, input: &Input) -> Result<(), Problem> 
         Input::WalkTo { to, .. } => {
             let to = world.map.places.point(to)?;
             world.get_mut::<Post>(actor).at = to;
-            Order::GoTo { to, reach: 0.0, speed }
+            stage.walk(actor, Walk { to, reach: 0.0, speed: None }, Giver::Input, false);
+            return Ok(());
         }
         Input::Move { direction, .. } if *direction != Vec2::ZERO => {
             Order::Move { velocity: direction.capped(1.0) * speed }
@@ -177,6 +178,7 @@ fn steer(stage: &mut Stage, actor: Actor, input: &Input) -> Result<(), Problem> 
         Input::Teleport { to, .. } => {
             world.motion.teleport(mover, world.map.places.point(to)?, &world.nav);
             world.get_mut::<Post>(actor).at = world.motion.position(mover);
+            world.displaced(actor);
             // It is a movement input, so it ends a held `move`, and an input's walk.
             if world.get::<crate::world::Errand>(actor).giver != Giver::Input {
                 return Ok(());

@@ -32,8 +32,8 @@ pub(crate) struct Message {
 /// How a script gets an event: it is shared with the host's list, or it is a message.
 #[derive(Clone, Debug)]
 enum Letter {
-    Event { index: usize, to: Serial, about_order: bool },
-    Private(Message),
+    Event { index: u32, to: Serial, about_order: bool },
+    Private(Box<Message>),
 }
 
 #[derive(Default)]
@@ -64,7 +64,7 @@ impl Journal {
     }
 
     pub fn post(&mut self, message: Message) {
-        self.letters.push(Letter::Private(message));
+        self.letters.push(Letter::Private(Box::new(message)));
     }
 
     /// How much this tick has produced.
@@ -79,13 +79,13 @@ impl Journal {
     ) -> impl Iterator<Item = Message> {
         self.letters.iter().filter_map(move |letter| match *letter {
             Letter::Event { index, to, about_order } => {
-                let Event { name, data, .. } = &self.events[index];
+                let Event { name, data, .. } = &self.events[index as usize];
                 let message =
                     || Message { to, name: name.clone(), data: data.clone(), about_order };
                 wanted(to, name).then(message)
             }
             Letter::Private(ref message) => {
-                wanted(message.to, &message.name).then(|| message.clone())
+                wanted(message.to, &message.name).then(|| Message::clone(message))
             }
         })
     }
@@ -99,9 +99,13 @@ impl Journal {
 
     /// Starts a new tick.
     pub fn clear(&mut self) {
+        /// Room for more than this is given back, since loading makes an event for every body.
+        const KEPT: usize = 4096;
         self.events.clear();
-        self.tile_edits.clear();
+        self.events.shrink_to(KEPT);
         self.letters.clear();
+        self.letters.shrink_to(KEPT);
+        self.tile_edits.clear();
     }
 }
 
@@ -146,7 +150,7 @@ impl World {
     ) {
         let journal = &mut self.journal;
         journal.note(digest.text(&name).word(actor.serial.0.into()).0);
-        let index = journal.events.len();
+        let index = journal.events.len() as u32;
         journal.letters.push(Letter::Event { index, to: actor.serial, about_order });
         journal.events.push(Event { who: self.roster.id(actor).clone(), name, data });
     }

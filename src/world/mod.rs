@@ -18,7 +18,7 @@ pub use self::event::Event;
 pub(crate) use self::event::{Journal, Message};
 use self::flock::Flocks;
 use self::input::BodySpec;
-pub(crate) use self::orders::{Errand, Giver, Mark, StandingOrder};
+pub(crate) use self::orders::{Errand, Giver, Mark, StandingOrder, Walk};
 pub(crate) use self::placement::Spot;
 pub(crate) use self::record::{ExactWorld, WorldRecord};
 use self::roster::Roster;
@@ -134,6 +134,12 @@ impl World {
         self.tick += 1;
         self.journal.clear();
         std::mem::take(&mut self.departures)
+    }
+
+    /// How many have been dismissed in this tick.
+    #[inline]
+    pub fn departure_count(&self) -> usize {
+        self.departures.len()
     }
 
     /// Takes bodies out of the world.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Actor, Life, Serial, World};
 use crate::math::Vec2;
 use crate::motion::steering::Steering;
-use crate::motion::{MotionEvent, Mover, Order, Status, Target};
+use crate::motion::{MotionEvent, Mover, Order, Target};
 use crate::value::Value;
 
 /// Who gave an order, which decides when it is cancelled.
@@ -28,10 +28,30 @@ impl Giver {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Errand {
     pub giver: Giver,
-    /// Where its latest `go_to` led, even after that has ended.
-    pub goal: Option<Vec2>,
+    /// Set if it was a walk, even after that has ended.
+    walk: Option<Walk>,
+    ending: Option<Ending>,
+    /// Whether it may have been told to keep facing something since.
+    pub stares: bool,
     /// The last tick on which an order was cancelled.
     pub cancelled: Option<u32>,
+}
+
+/// A `go_to`, as it was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Walk {
+    pub to: Vec2,
+    pub reach: f32,
+    /// With none, the body's own.
+    pub speed: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Ending {
+    Arrived,
+    Blocked,
+    /// As the map was at this revision.
+    Unreachable(u32),
 }
 
 /// An order that names bodies by serial, so that it can be put aside. Stored in saves: add
@@ -80,12 +100,43 @@ pub(crate) enum Mark {
 }
 
 impl World {
+    /// Any order but a walk.
     pub fn order(&mut self, actor: Actor, order: Order, giver: Giver) {
         let Some(mover) = actor.mover else { return };
         let errand = self.get_mut::<Errand>(actor);
-        errand.giver = giver;
-        errand.goal = if let Order::GoTo { to, .. } = order { Some(to) } else { None };
+        (errand.giver, errand.walk, errand.ending) = (giver, None, None);
         self.motion.set_order(mover, order);
+    }
+
+    /// Sends a body somewhere, facing the way it walks. Returns whether that changed anything.
+    ///
+    /// One who `persists` asks for the same again and again, so for them a walk that has arrived,
+    /// or that found no path on the map as it still is, does not start again.
+    #[inline]
+    pub fn walk(&mut self, actor: Actor, walk: Walk, giver: Giver, persists: bool) -> bool {
+        let (Some(mover), revision) = (actor.mover, self.nav.revision() as u32) else {
+            return false;
+        };
+        let errand = self.get_mut::<Errand>(actor);
+        let settled = |ending| ending == Ending::Arrived || ending == Ending::Unreachable(revision);
+        let same = errand.walk == Some(walk) && errand.ending.is_none_or(|e| persists && settled(e));
+        let stared = errand.stares && !(same && errand.ending.is_some());
+        (errand.giver, errand.stares) = (giver, errand.stares && !stared);
+        if !same {
+            (errand.walk, errand.ending) = (Some(walk), None);
+            let speed = walk.speed.unwrap_or_else(|| self.motion.build(mover).speed);
+            self.motion.set_order(mover, Order::GoTo { to: walk.to, reach: walk.reach, speed });
+        }
+        if stared {
+            self.motion.face(mover, None);
+        }
+        !same
+    }
+
+    /// Call after moving a body by other means than its order, so that it walks back if asked to.
+    pub fn displaced(&mut self, actor: Actor) {
+        let errand = self.get_mut::<Errand>(actor);
+        errand.walk = errand.walk.filter(|_| errand.ending.is_none());
     }
 
     pub fn jump(&mut self, mover: Mover, speed: Option<f32>) {
@@ -94,12 +145,6 @@ impl World {
         let usual =
             (2.0 * self.gravity.unwrap_or(0.0) * HEIGHT * self.map.places.tile_size.y).sqrt();
         self.motion.jump(mover, speed.unwrap_or(usual));
-    }
-
-    /// Whether its last order was a walk to `to`, which ended there.
-    pub fn has_arrived(&self, actor: Actor, to: Vec2) -> bool {
-        actor.mover.is_some_and(|mover| self.motion.status(mover) == Status::Arrived)
-            && self.get::<Errand>(actor).goal == Some(to)
     }
 
     /// Stops a body whose order came from the state at `depth` or one inside it, and drops the
@@ -127,10 +172,10 @@ impl World {
     fn report_one(&mut self, event: MotionEvent) -> Option<()> {
         let at = |world: &Self, mover| Value::from(world.motion.position(mover));
         match event {
-            MotionEvent::Arrived(who) => self.end_walk(self.roster.by_mover(who)?, "arrived"),
-            MotionEvent::Blocked(who) => self.end_walk(self.roster.by_mover(who)?, "blocked"),
+            MotionEvent::Arrived(who) => self.end_walk(self.roster.by_mover(who)?, Ending::Arrived),
+            MotionEvent::Blocked(who) => self.end_walk(self.roster.by_mover(who)?, Ending::Blocked),
             MotionEvent::Unreachable(who) => {
-                self.end_walk(self.roster.by_mover(who)?, "unreachable")
+                self.report_unreachable(self.roster.by_mover(who)?)
             }
             MotionEvent::Bumped { who, other } => {
                 let id = self.roster.id(self.roster.by_mover(other)?).clone();
@@ -158,10 +203,20 @@ impl World {
         Some(())
     }
 
-    pub fn end_walk(&mut self, actor: Actor, how: &'static str) {
-        let errand = *self.get::<Errand>(actor);
+    pub fn report_unreachable(&mut self, actor: Actor) {
+        self.end_walk(actor, Ending::Unreachable(self.nav.revision() as u32));
+    }
+
+    fn end_walk(&mut self, actor: Actor, ending: Ending) {
+        let errand = self.get_mut::<Errand>(actor);
+        errand.ending = Some(ending);
+        let how = match ending {
+            Ending::Arrived => "arrived",
+            Ending::Blocked => "blocked",
+            Ending::Unreachable(_) => "unreachable",
+        };
         let input = (errand.giver == Giver::Input).then_some(("input", true.into()));
-        let data = Value::table(input.into_iter().chain(errand.goal.map(|to| ("to", to.into()))));
+        let data = Value::table(input.into_iter().chain(errand.walk.map(|walk| ("to", walk.to.into()))));
         self.report_on_order(actor, how, data);
     }
 

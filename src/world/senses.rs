@@ -1,7 +1,6 @@
 //! Who is near, who is in sight, and where they were last seen.
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::{Actor, Serial, World};
 use crate::math::Vec2;
@@ -16,9 +15,18 @@ const FEW: usize = 24;
 /// Whom a condition or a sense is about. Stored in saves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Subject {
+    Player,
+    /// Never the player's.
     Id(Name),
     /// Any other body with this tag.
     Tag(Name),
+}
+
+impl Subject {
+    #[inline]
+    pub fn id(id: &str) -> Self {
+        if id == super::PLAYER { Self::Player } else { Self::Id(id.into()) }
+    }
 }
 
 /// How far and how widely a body looks.
@@ -43,7 +51,7 @@ pub(super) struct Sighting {
 
 /// Component.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Sightings(SmallVec<[Sighting; 1]>);
+pub(super) struct Sightings(Vec<Sighting>);
 
 impl Sightings {
     fn record(&mut self, sighting: Sighting) {
@@ -51,7 +59,10 @@ impl Sightings {
         let known = self.0.iter().position(|old| old.who == sighting.who);
         match known.or_else(|| oldest().filter(|_| self.0.len() >= MAX_SIGHTINGS)) {
             Some(index) => self.0[index] = sighting,
-            None => self.0.push(sighting),
+            None => {
+ self.0.reserve_exact(1);
+ self.0.push(sighting);
+}
         }
     }
 }
@@ -88,6 +99,7 @@ impl World {
             }
         };
         match subject {
+            Subject::Player => self.roster.player().into_iter().for_each(consider),
             Subject::Id(id) => self.roster.by_id(id).into_iter().for_each(consider),
             Subject::Tag(tag) if range.is_infinite() || self.roster.tag_count(tag) <= FEW => {
                 self.roster.tagged(tag).for_each(consider);
@@ -121,9 +133,9 @@ impl World {
     }
 
     pub fn remember(&mut self, actor: Actor, subject: &Subject, seen: Actor) {
-        let (at, tick, id) = (self.position(seen), self.tick, self.roster.id(seen).clone());
+        let (at, tick, who) = (self.position(seen), self.tick, Subject::id(self.roster.id(seen)));
         let sightings = self.get_mut::<Sightings>(actor);
-        sightings.record(Sighting { who: Subject::Id(id), at, tick });
+        sightings.record(Sighting { who, at, tick });
         if let Subject::Tag(_) = subject {
             sightings.record(Sighting { who: subject.clone(), at, tick });
         }

@@ -47,7 +47,12 @@ return {
     leash.slack
   ),
   enter = pursue,
-  update = pursue,
+  update = function(npc)
+    local nothing_new = npc.order == "follow" and npc:unseen_for("player") == 0
+    if not nothing_new or npc.params.leash > 0 then
+      pursue(npc)
+    end
+  end,
   exit = leash.drop,
-  on = { blocked = give_up_return, unreachable = give_up_return },
+  on = { params_changed = pursue, blocked = give_up_return, unreachable = give_up_return },
 }

@@ -31,5 +31,5 @@ return {
     )
   ),
   enter = run,
-  update = run,
+  on = { params_changed = run },
 }

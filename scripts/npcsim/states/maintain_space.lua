@@ -21,5 +21,5 @@ return {
   params = { personal_space = kind.amount(0), back_away_speed = kind.amount(30) },
   applies = when.sees("player", param.personal_space),
   enter = back_off,
-  update = back_off,
+  on = { params_changed = back_off },
 }

@@ -91,6 +91,7 @@ impl Call<'_> {
         self.frame.charge(instructions).map_err(Problem::new)
     }
 
+    #[inline]
     pub fn mover(&self, actor: Actor) -> Result<Mover, Problem> {
         actor.mover.ok_or_else(|| Problem::new("a flock has no body of its own; use its members"))
     }
@@ -206,6 +207,7 @@ impl Call<'_> {
         })
     }
 
+    #[inline]
     pub fn locate(&self, spot: Spot) -> Option<Vec2> {
         match spot {
             Spot::Body(actor) => Some(self.stage.world.position(actor)),
@@ -229,6 +231,9 @@ impl Call<'_> {
 
     /// A handle, an id or `{ tag = }`, as something to look for. `None` for a place.
     pub fn subject(&mut self, number: usize) -> Result<Option<Subject>, Problem> {
+        if self.frame.str(self.frame.arg(number)) == Some(crate::world::PLAYER) {
+            return Ok(Some(Subject::Player));
+        }
         let (value, world) = (self.value(number)?, &self.stage.world);
         Ok(match value {
             Value::Text(name)
@@ -237,7 +242,7 @@ impl Call<'_> {
             {
                 None
             }
-            Value::Text(id) | Value::Body(id) => Some(Subject::Id(id)),
+            Value::Text(id) | Value::Body(id) => Some(Subject::id(&id)),
             Value::Nil if !self.is_nil(number) => Some(Subject::Id(Name::default())),
             other => other.get("tag").map(fields::name).transpose()?.map(Subject::Tag),
         })

@@ -45,10 +45,6 @@ const WRITABLE: [&str; 7] =
 #[inline]
 pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
     let key = call.frame.arg(2);
-    let method = call.frame.raw_get(call.frame.upvalue(BODY_METHODS), key);
-    if !call.frame.is_nil(method) {
-        return Ok(method.into());
-    }
     let name = call.frame.bytes(key).unwrap_or_default();
     if name == b"exists" {
         return call.give(call.actor(serial).is_some());
@@ -72,7 +68,10 @@ pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
         }
         b"waypoint_count" => call.give(call.stage.waypoints(actor)?.len() as i64),
         b"state" | b"previous_state" | b"state_time" | b"think_rate" => of_mind(call, actor, name),
-        _ => of_circle(call, actor, name),
+        _ => match call.frame.raw_get(call.frame.upvalue(BODY_METHODS), key) {
+            method if call.frame.is_nil(method) => of_circle(call, actor, name),
+            method => Ok(method.into()),
+        },
     }
 }
 

@@ -13,8 +13,6 @@ mod params;
 mod senses;
 mod world;
 
-use std::sync::MutexGuard;
-
 use mlua::{LightUserData, Lua, Value as LuaValue};
 
 use self::call::Call;
@@ -107,21 +105,18 @@ pub(super) fn install(sandbox: &Sandbox, wings: &Wings, heap: &Heap) -> Result<(
     bind(sandbox.lua(), wings, heap).map_err(internal)?;
     let shared = wings.clone();
     sandbox.on_random(move |_| {
-        let mut guard = enter(&shared).map_err(mlua::Error::runtime)?;
-        let turn = guard.as_mut().and_then(|stage| Some((stage.turn?, stage)));
-        let (turn, stage) = turn.ok_or_else(|| mlua::Error::runtime(call::READ_ONLY))?;
+        let mut stage = shared.enter().map_err(mlua::Error::runtime)?;
+        let turn = stage.turn.ok_or_else(|| mlua::Error::runtime(call::READ_ONLY))?;
         Ok(stage.world.roll(turn.actor, |dice, stream| dice.word(stream)))
     });
     let shared = wings.clone();
     sandbox.on_print(move |lua, text| {
-        let mut guard = enter(&shared).map_err(mlua::Error::runtime)?;
-        if let Some(stage) = guard.as_mut().filter(|stage| stage.world.journal.len() < MAX_EVENTS) {
-            let loading = Sandbox::of(lua).is_loading().then(|| Name::new_static("world"));
-            let who = loading.or(stage.turn.map(|turn| stage.world.roster.id(turn.actor).clone()));
-            let line = Value::table([("text", text.into())]);
-            who.into_iter()
-                .zip([line])
-                .for_each(|(who, line)| stage.world.journal.remark(who, "log", line));
+        // With no stage to be had, a script is being reloaded or a search is calling back.
+        let Ok(mut stage) = shared.enter() else { return Ok(()) };
+        let loading = Sandbox::of(lua).is_loading().then(|| Name::new_static("world"));
+        let who = loading.or(stage.turn.map(|turn| stage.world.roster.id(turn.actor).clone()));
+        if let Some(who) = who.filter(|_| stage.world.journal.len() < MAX_EVENTS) {
+            stage.world.journal.remark(who, "log", Value::table([("text", text.into())]));
         }
         Ok(())
     });
@@ -168,12 +163,14 @@ struct Binder<'a> {
 impl Binder<'_> {
     fn function(
         &self,
-        body: impl Fn(&mut Call<'_>) -> Reply + Send + 'static,
+        body: impl Fn(&mut Call<'_>) -> Reply + mlua::MaybeSend + 'static,
     ) -> mlua::Result<mlua::Function> {
         let (wings, lua) = (self.wings.clone(), self.lua.weak());
         native(self.lua, self.upvalues, move |frame: &mut Frame| {
-            let mut guard = enter(&wings)?;
-            let stage = guard.as_deref_mut().filter(|_| !frame.is_loading()).ok_or(LOADING)?;
+            if frame.is_loading() {
+                return Err(LOADING.into());
+            }
+            let stage = &mut *wings.enter()?;
             body(&mut Call { frame, stage, lua: &lua }).map_err(|problem| problem.to_string())
         })
     }
@@ -181,14 +178,6 @@ impl Binder<'_> {
 
 const LOADING: &str =
     "the world cannot be used while a script is loading; use it in a callback, such as `enter`";
-
-#[inline]
-fn enter(wings: &Wings) -> Result<MutexGuard<'_, Option<Box<Stage>>>, &'static str> {
-    wings.try_lock().map_err(|_| {
-        "a search's own functions cannot use `world`, bodies or `math.random`; \
-         read what they need into locals first"
-    })
-}
 
 fn named(method: &str, problem: Problem) -> Problem {
     Problem { message: format!("{method}: {}", problem.message), ..problem }

@@ -3,11 +3,11 @@
 use super::call::{Call, Prefer, Spot, absent, checked, length};
 use super::{Method, Reply, changes};
 use crate::math::Vec2;
-use crate::motion::{Mover, Order, Target};
+use crate::motion::{Order, Target};
 use crate::script::sandbox::Returned;
 use crate::value::{Problem, Value};
 use crate::world::input::{Facing, fields};
-use crate::world::{Actor, Errand};
+use crate::world::{Actor, Errand, Walk};
 
 pub(super) const METHODS: &[Method<Actor>] = &[
     changes("go_to", go_to),
@@ -46,16 +46,15 @@ pub(super) fn speed(value: &Value) -> Result<f32, Problem> {
     fields::float(value).and_then(|speed| fields::within(speed, 0.0..=100_000.0).map(|()| speed))
 }
 
-/// The speed, and a distance under the given key, from argument `number`.
+/// An order's options: its speed, and a distance under the given key.
 #[inline]
-fn pace_and(
-    call: &mut Call<'_>,
-    number: usize,
-    mover: Mover,
-    key: &'static str,
-) -> Result<(f32, Option<f32>), Problem> {
-    let (chosen, distance) =
-        call.options(number, |f| (f.optional("speed", speed), f.optional(key, length)))?;
+fn speed_and(call: &mut Call<'_>, key: &'static str) -> Result<(Option<f32>, Option<f32>), Problem> {
+    call.options(3, |f| (f.optional("speed", speed), f.optional(key, length)))
+}
+
+/// The same, with the body's own speed for a default.
+fn pace_and(call: &mut Call<'_>, actor: Actor, key: &'static str) -> Result<(f32, Option<f32>), Problem> {
+    let (mover, (chosen, distance)) = (call.mover(actor)?, speed_and(call, key)?);
     Ok((chosen.unwrap_or_else(|| call.stage.world.motion.build(mover).speed), distance))
 }
 
@@ -65,12 +64,12 @@ fn give(call: &mut Call<'_>, actor: Actor, order: Order) -> Reply {
     // These look where they go, unless `face` is called after them.
     if matches!(
         order,
-        Order::GoTo { .. } | Order::Follow { .. } | Order::Flee { .. } | Order::Pace { .. }
+        Order::Follow { .. } | Order::Flee { .. } | Order::Pace { .. }
     ) {
         call.stage.world.motion.face(mover, None);
     }
     if call.stage.turn.is_some_and(|turn| turn.actor == actor) {
-        call.stage.walk_ordered = matches!(order, Order::GoTo { .. });
+        call.stage.walk_ordered = false;
     }
     call.stage.order(actor, order, call.stage.giver(actor));
     Ok(Returned::NOTHING)
@@ -80,25 +79,25 @@ fn out_of_reach(call: &mut Call<'_>, actor: Actor) -> Reply {
     let was_going = call.mover(actor).map(|mover| call.stage.world.order_name(mover).is_some())?;
     give(call, actor, Order::Stand)?;
     if was_going || call.stage.turn.is_some_and(|turn| !turn.repeats) {
-        call.stage.world.end_walk(actor, "unreachable");
+        call.stage.world.report_unreachable(actor);
     }
     Ok(Returned::NOTHING)
 }
 
 fn go_to(call: &mut Call<'_>, actor: Actor) -> Reply {
+    call.mover(actor)?;
     let spot = call.spot(2, Some(actor), Prefer::Place)?;
-    let (speed, reach) = pace_and(call, 3, call.mover(actor)?, "reach")?;
+    let (speed, reach) = speed_and(call, "reach")?;
     let Some(to) = call.locate(spot) else { return out_of_reach(call, actor) };
-    // An `update` that goes on asking for the same place would otherwise arrive there for ever.
-    if call.stage.turn.is_some_and(|turn| turn.repeats) && call.stage.world.has_arrived(actor, to) {
-        return Ok(Returned::NOTHING);
-    }
-    give(call, actor, Order::GoTo { to, reach: reach.unwrap_or(0.0), speed })
+    let (stage, walk) = (&mut *call.stage, Walk { to, reach: reach.unwrap_or(0.0), speed });
+    stage.walk_ordered |= stage.turn.is_some_and(|turn| turn.actor == actor);
+    stage.walk(actor, walk, stage.giver(actor), stage.turn.is_some_and(|turn| turn.repeats));
+    Ok(Returned::NOTHING)
 }
 
 fn follow(call: &mut Call<'_>, actor: Actor) -> Reply {
     let spot = call.spot(2, Some(actor), Prefer::Body)?;
-    let (speed, reach) = pace_and(call, 3, call.mover(actor)?, "reach")?;
+    let (speed, reach) = pace_and(call, actor, "reach")?;
     match spot {
         Spot::Body(other) if other == actor => Err(Problem::new("a body cannot follow itself")),
         Spot::Body(other) => {
@@ -117,7 +116,7 @@ fn shun(
     order: fn(Target, f32, f32) -> Order,
 ) -> Reply {
     let spot = call.spot(2, Some(actor), Prefer::Body)?;
-    let (speed, distance) = pace_and(call, 3, call.mover(actor)?, "distance")?;
+    let (speed, distance) = pace_and(call, actor, "distance")?;
     let from = call.target(spot).filter(|from| Some(*from) != actor.mover.map(Target::Body));
     give(
         call,
@@ -140,8 +139,11 @@ fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
     let (giver, world) = (call.stage.giver(actor), &mut call.stage.world);
     world.motion.face(mover, target);
     heading.into_iter().for_each(|heading| world.motion.set_facing(mover, heading));
-    if *world.motion.order(mover) == Order::Stand {
-        world.get_mut::<Errand>(actor).giver = giver;
+    let stands = *world.motion.order(mover) == Order::Stand;
+    let errand = world.get_mut::<Errand>(actor);
+    errand.stares = target.is_some();
+    if stands {
+        errand.giver = giver;
     }
     Ok(Returned::NOTHING)
 }
@@ -181,5 +183,6 @@ fn nudge(call: &mut Call<'_>, actor: Actor) -> Reply {
     let (by, mover) = (checked(fields::vector(&offset)?)?, call.mover(actor)?);
     let world = &mut call.stage.world;
     world.motion.nudge(mover, by, &world.nav);
+    world.displaced(actor);
     Ok(Returned::NOTHING)
 }

@@ -78,7 +78,7 @@ fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
     let seen = look(call, actor, &subject, gaze)?;
     call.frame.push(seen.is_some());
     // Only for a tag, so that `print(npc:sees("player"))` shows one value.
-    if matches!(subject, Subject::Id(_)) {
+    if !matches!(subject, Subject::Tag(_)) {
         Ok(Returned::Last(1))
     } else {
         call.give_body(seen).map(|_| Returned::Last(2))

@@ -4,7 +4,7 @@ use mlua::{Function, Lua};
 
 use super::call::{Call, READ_ONLY, first};
 use super::{
-    Handle, LOADING, Method, Reply, WORLD_METHODS, actions, changes, enter, reads, senses,
+    Handle, LOADING, Method, Reply, WORLD_METHODS, actions, changes, reads, senses,
     world_members,
 };
 use crate::map::Place;
@@ -148,7 +148,7 @@ fn with_stage<T>(
     wings: &Wings,
     work: impl FnOnce(&mut Stage) -> Result<T, Problem>,
 ) -> Result<T, Problem> {
-    work(enter(wings).map_err(Problem::new)?.as_deref_mut().ok_or_else(|| Problem::new(LOADING))?)
+    work(&mut *wings.enter().map_err(Problem::new)?)
 }
 
 fn read_spec(stage: &Stage, table: &mlua::Value) -> Result<(BodySpec, Actor), Problem> {

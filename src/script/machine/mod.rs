@@ -4,23 +4,20 @@ mod probe;
 mod rows;
 mod steps;
 mod switch;
-
-use std::sync::Arc;
+mod think;
 
 use mlua::Function;
 
 pub(super) use self::probe::Probe;
 use self::switch::Switch;
 use super::behaviour::{Behaviour, StateId};
-use super::mind::{Mind, Pulse};
+use super::mind::Mind;
 use super::stage::Turn;
+use super::wings::Shared;
 use super::{Runtime, api, sandbox};
 use crate::source::{Error, Result};
 use crate::value::{Name, Value};
 use crate::world::{Actor, Errand, Life, Message};
-
-/// A sleeper wakes at the sleep distance, and falls asleep at this multiple of it.
-const SLEEP_MARGIN: f32 = 1.1;
 
 /// What a callback is given after the NPC.
 enum Argument {
@@ -32,19 +29,9 @@ enum Argument {
 /// One mind, while the machine works on it.
 struct Focus {
     actor: Actor,
-    behaviour: Arc<Behaviour>,
+    behaviour: Shared<Behaviour>,
     /// The innermost active state.
     state: StateId,
-}
-
-/// What a mind has to do on this tick.
-#[derive(Clone, Copy, PartialEq)]
-enum Duty {
-    /// Its rows are known to change nothing.
-    Update,
-    Think,
-    Sleep,
-    Wake,
 }
 
 impl Runtime {
@@ -89,81 +76,6 @@ impl Runtime {
         Ok(())
     }
 
-    /// Tries the rows and runs the `update` of each mind whose turn it is.
-    pub fn think(&mut self) -> Result<()> {
-        let tick = self.world().tick;
-        for (actor, duty, pulse) in self.duties() {
-            let world = self.world();
-            let life = *world.get::<Life>(actor);
-            if life.leaving || life.born == tick {
-                continue;
-            }
-            let elapsed = world.seconds(pulse.interval(tick).min(tick - life.born));
-            self.work_on(actor, |runtime, focus| match duty {
-                Duty::Update => runtime.update(focus, elapsed),
-                Duty::Think => {
-                    runtime.try_rows(focus).and_then(|()| runtime.update(focus, elapsed))
-                }
-                Duty::Sleep | Duty::Wake => {
-                    runtime.stage_mut().set_asleep(actor, duty == Duty::Sleep);
-                    Ok(())
-                }
-            })?;
-        }
-        Ok(())
-    }
-
-    /// Most minds have nothing to do on most ticks, and this is all that they cost.
-    fn duties(&mut self) -> Vec<(Actor, Duty, Pulse)> {
-        let stage = self.stage_mut();
-        let (world, sleep) = (&mut stage.world, stage.settings.sleep_distance);
-        let player = world.roster.player().map(|player| world.position(player));
-        let (motion, tick, mut duties) = (&world.motion, world.tick, Vec::new());
-        let sleep = sleep.filter(|_| player.is_some()).map_or(f32::INFINITY, |range| range * range);
-        let player = player.unwrap_or(crate::Vec2::new(f32::INFINITY, 0.0));
-        for (entity, pulse) in world.ecs.query_mut::<(hecs::Entity, &Pulse)>() {
-            let far =
-                pulse.mover.map_or(0.0, |mover| motion.position(mover).distance_squared(player));
-            let duty = if pulse.asleep {
-                if far <= sleep { Duty::Wake } else { continue }
-            } else if far > sleep * (SLEEP_MARGIN * SLEEP_MARGIN) {
-                Duty::Sleep
-            } else if far <= pulse.calm_beyond {
-                Duty::Think
-            } else if pulse.busy {
-                Duty::Update
-            } else {
-                continue;
-            };
-            if pulse.is_due(tick) {
-                duties.push((
-                    Actor { entity, serial: pulse.serial, mover: pulse.mover },
-                    duty,
-                    *pulse,
-                ));
-            }
-        }
-        duties.sort_by_key(|(actor, ..)| actor.serial);
-        duties
-    }
-
-    fn update(&mut self, focus: &mut Focus, elapsed: f64) -> Result<()> {
-        let behaviour = focus.behaviour.clone();
-        for &id in &behaviour.state(focus.state).path {
-            let state = behaviour.state(id);
-            if let Some(update) = &state.update {
-                let turn = Turn { actor: focus.actor, depth: Some(state.depth()), repeats: true };
-                let returned = self.call(turn, update, Argument::Seconds(elapsed))?;
-                if let Some(switch) =
-                    self.switch_named(focus, &returned, update, Some(id), "update")?
-                {
-                    return self.switch(focus, switch);
-                }
-            }
-        }
-        self.end_walks(focus)
-    }
-
     /// One event goes to the active states' handlers from the innermost out, to the behaviour's,
     /// and then, unless a handler has named a state, to the rows.
     fn handle(&mut self, focus: &mut Focus, event: &Name, data: &Value) -> Result<()> {
@@ -201,6 +113,7 @@ impl Runtime {
         converted.map_err(super::internal)
     }
 
+    #[inline]
     fn call(&mut self, turn: Turn, function: &Function, argument: Argument) -> Result<mlua::Value> {
         let stage = self.stage_mut();
         (stage.turn, stage.walk_ordered) = (Some(turn), false);

@@ -237,7 +237,7 @@ impl<'a> Probe<'a> {
 
     /// Notes that a test depends on what lies within `range`.
     fn watch(&mut self, about: &About, range: f32, stage: &Stage) {
-        let is_player = matches!(about, About::Bodies(Subject::Id(id)) if id == PLAYER);
+        let is_player = matches!(about, About::Bodies(Subject::Player));
         let beyond = |player| {
             stage.world.position(player).distance(stage.world.position(self.actor)) >= range
         };
@@ -308,7 +308,10 @@ impl Reading<'_> {
             (Test::After(_), _) => {
                 format!("{} {limit} s", if outcome { "after" } else { "before" })
             }
-            (Test::Param { slot, equals: Value::Nil }, true) => name(slot).to_string(),
+            (Test::Param { slot, equals: Value::Nil }, true) => {
+                let is_flag = values.mind.params.get(behaviour, *slot).as_bool().is_some();
+                format!("{}{}", if is_flag { "" } else { "has " }, name(slot))
+            }
             (Test::Param { equals: Value::Nil, .. }, false) | (Test::Staying, _) => return None,
             (Test::Param { slot, equals }, _) => format!("{} is {not}{equals}", name(slot)),
         })
@@ -369,8 +372,9 @@ impl<'a> Values<'a> {
     fn about(&self, operand: &'a Operand) -> Result<About, Problem> {
         let (value, world) = (self.get(operand)?, &self.stage.world);
         Ok(match &*value {
+            Value::Text(id) | Value::Body(id) if id == PLAYER => About::Bodies(Subject::Player),
             Value::Text(id) | Value::Body(id) => match world.map.places.named.get(id) {
-                Some(place) if id != PLAYER && world.roster.by_id(id).is_none() => {
+                Some(place) if world.roster.by_id(id).is_none() => {
                     About::Point(place.point)
                 }
                 _ => About::Bodies(Subject::Id(id.clone())),

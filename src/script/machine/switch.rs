@@ -41,8 +41,22 @@ impl Runtime {
         scope: Option<StateId>,
         cause: &str,
     ) -> Result<Option<Switch>> {
-        let Some(name) = returned.as_string() else { return Ok(None) };
-        let found = focus.behaviour.find(&name.to_string_lossy(), scope.or(Some(focus.state)));
+        match returned.as_string() {
+            Some(name) => self.switch_to(focus, &name.to_string_lossy(), callback, scope, cause),
+            None => Ok(None),
+        }
+    }
+
+    #[inline(never)]
+    fn switch_to(
+        &self,
+        focus: &Focus,
+        name: &str,
+        callback: &Function,
+        scope: Option<StateId>,
+        cause: &str,
+    ) -> Result<Option<Switch>> {
+        let found = focus.behaviour.find(name, scope.or(Some(focus.state)));
         let to = found.map_err(|problem| {
             let message = format!("this function returns an {}", problem.message);
             self.blame_function(callback, Problem { message, ..problem })
