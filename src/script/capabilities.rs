@@ -2,8 +2,6 @@
 //!
 //! The capability `breach` is the script `capabilities/breach.lua`. Only scripts ever call it.
 
-use std::sync::PoisonError;
-
 use super::sandbox::{self, Sandbox};
 use super::{Miscast, Wings};
 use crate::source::Sources;
@@ -19,8 +17,7 @@ pub(super) fn check(sandbox: &Sandbox, wings: &Wings, spec: &BodySpec) -> Result
         return Ok(());
     }
     let sources = {
-        let guard = wings.lock().unwrap_or_else(PoisonError::into_inner);
-        let stage = guard.as_ref().expect("the stage is lent while a body is cast");
+        let stage = wings.stage();
         let flock = spec.flock.as_ref().map(|id| stage.world.flock_named(id));
         flock.transpose().map_err(|problem| problem.under("flock"))?;
         stage.sources.clone()

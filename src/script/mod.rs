@@ -17,7 +17,7 @@ mod wings;
 
 use mlua::Function;
 
-pub(crate) use self::behaviour::{Outline, RowOutline, StateOutline, outline};
+pub(crate) use self::behaviour::{Outline, RowOutline, outline};
 use self::heap::Heap;
 pub(crate) use self::inspect::Watch;
 pub(crate) use self::record::{ExactMinds, MindsRecord};

@@ -28,7 +28,10 @@ pub(crate) enum Miscast {
 }
 
 pub(super) fn unknown_behaviour(sources: &Sources, name: &str) -> Problem {
-    let known = sources.script_names().into_iter().filter(|name| !name.starts_with("npcsim") && !name.starts_with("capabilities."));
+    let known = sources
+        .script_names()
+        .into_iter()
+        .filter(|name| !name.starts_with("npcsim") && !name.starts_with("capabilities."));
     let problem = Problem::unknown("behaviour", name, known);
     match name.strip_suffix(".lua") {
         Some(stem) => problem.help(format!("leave out the ending: \"{stem}\"")),

@@ -12,11 +12,10 @@ use std::time::{Duration, Instant};
 
 pub use self::bodies::Body;
 pub use self::clock::Clock;
-pub(crate) use self::inspect::{FlockView, Overlay};
 use crate::map::Grid;
 use crate::scenario::Scenario;
 use crate::script::Runtime;
-pub(crate) use crate::script::{Outline, RowOutline, StateOutline, Watch, outline};
+pub(crate) use crate::script::{Outline, RowOutline, Watch, outline};
 use crate::source::{Error, Result, Sources};
 pub use crate::world::Event;
 use crate::world::input::Input;

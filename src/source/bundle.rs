@@ -171,18 +171,14 @@ impl Sources {
 
     /// The names of the scripts within reach, for suggestions.
     pub(crate) fn script_names(&self) -> Vec<String> {
-        let on_disk = self.folder.iter().flat_map(|folder| {
-            let listings =
-                self.script_folders().flat_map(|sub| folder.join(".").join(sub).read_dir());
-            listings.flatten().flatten().flat_map(|entry| entry.file_name().into_string())
-        });
-        let given = self.given.keys().map(|path| path.trim_start_matches("scripts/").to_owned());
-        let mut names: Vec<String> = on_disk
-            .chain(given)
-            .filter_map(|file| Some(file.strip_suffix(".lua")?.to_owned()))
-            .chain(self.stored_scripts.keys().cloned())
-            .chain(builtin::SCRIPTS.iter().map(|(path, _)| path.replace('/', ".")))
-            .collect();
+        let in_folder = |sub: &'static str| {
+            let files = self.script_folders().flat_map(move |at| self.file_names(&(at + sub)));
+            files.filter_map(move |file| Some(format!("{sub}{}", file.strip_suffix(".lua")?)))
+        };
+        let built_in = builtin::SCRIPTS.iter().map(|(path, _)| (*path).to_owned());
+        let paths = ["", "capabilities/"].into_iter().flat_map(in_folder).chain(built_in);
+        let mut names: Vec<String> = paths.map(|path| path.replace('/', ".")).collect();
+        names.extend(self.stored_scripts.keys().cloned());
         names.sort();
         names.dedup();
         names
@@ -266,7 +262,7 @@ fn unreadable(file: &str, error: &io::Error) -> Diagnostic {
 }
 
 /// UTF-8 as text, without a byte-order mark and with `\n` ending each line.
-pub(crate) fn decode(bytes: &[u8], file: &str) -> Result<String> {
+fn decode(bytes: &[u8], file: &str) -> Result<String> {
     let text = str::from_utf8(bytes).map_err(|error| {
         let at = error.valid_up_to();
         Diagnostic::new("this file is not UTF-8 text")

@@ -5,7 +5,7 @@ mod bundle;
 mod diagnostic;
 
 pub use bundle::Sources;
-pub(crate) use bundle::{Bundle, Script, decode, join};
+pub(crate) use bundle::{Bundle, Script, join};
 pub use diagnostic::{Diagnostic, Error, Location};
 
 /// A result whose error says what to fix.

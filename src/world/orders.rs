@@ -119,7 +119,8 @@ impl World {
         };
         let errand = self.get_mut::<Errand>(actor);
         let settled = |ending| ending == Ending::Arrived || ending == Ending::Unreachable(revision);
-        let same = errand.walk == Some(walk) && errand.ending.is_none_or(|e| persists && settled(e));
+        let same =
+            errand.walk == Some(walk) && errand.ending.is_none_or(|e| persists && settled(e));
         let stared = errand.stares && !(same && errand.ending.is_some());
         (errand.giver, errand.stares) = (giver, errand.stares && !stared);
         if !same {
@@ -150,7 +151,9 @@ impl World {
     /// Stops a body whose order came from the state at `depth` or one inside it, and drops the
     /// order's undelivered events. An input's order counts as the outermost state's.
     pub fn cancel_order(&mut self, actor: Actor, depth: u8) -> bool {
-        let (Some(mover), tick) = (actor.mover, self.tick) else { return self.cancel_task(actor, depth) };
+        let (Some(mover), tick) = (actor.mover, self.tick) else {
+            return self.cancel_task(actor, depth);
+        };
         let errand = self.get_mut::<Errand>(actor);
         let owned = errand.giver.is_within(depth);
         if owned {
@@ -174,9 +177,7 @@ impl World {
         match event {
             MotionEvent::Arrived(who) => self.end_walk(self.roster.by_mover(who)?, Ending::Arrived),
             MotionEvent::Blocked(who) => self.end_walk(self.roster.by_mover(who)?, Ending::Blocked),
-            MotionEvent::Unreachable(who) => {
-                self.report_unreachable(self.roster.by_mover(who)?)
-            }
+            MotionEvent::Unreachable(who) => self.report_unreachable(self.roster.by_mover(who)?),
             MotionEvent::Bumped { who, other } => {
                 let id = self.roster.id(self.roster.by_mover(other)?).clone();
                 let data =
@@ -216,7 +217,8 @@ impl World {
             Ending::Unreachable(_) => "unreachable",
         };
         let input = (errand.giver == Giver::Input).then_some(("input", true.into()));
-        let data = Value::table(input.into_iter().chain(errand.walk.map(|walk| ("to", walk.to.into()))));
+        let data =
+            Value::table(input.into_iter().chain(errand.walk.map(|walk| ("to", walk.to.into()))));
         self.report_on_order(actor, how, data);
     }
 

@@ -131,7 +131,12 @@ impl World {
 
     pub fn exact(&self) -> ExactWorld<'_> {
         let movers = self.roster.all().iter().map(|actor| actor.mover).collect();
-        ExactWorld { nav: self.nav.edits(), motion: Cow::Borrowed(&self.motion), movers, flocks: self.flocks.exact() }
+        ExactWorld {
+            nav: self.nav.edits(),
+            motion: Cow::Borrowed(&self.motion),
+            movers,
+            flocks: self.flocks.exact(),
+        }
     }
 
     /// Fills a new world. Without the exact part, bodies plan afresh.

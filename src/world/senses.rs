@@ -60,9 +60,9 @@ impl Sightings {
         match known.or_else(|| oldest().filter(|_| self.0.len() >= MAX_SIGHTINGS)) {
             Some(index) => self.0[index] = sighting,
             None => {
- self.0.reserve_exact(1);
- self.0.push(sighting);
-}
+                self.0.reserve_exact(1);
+                self.0.push(sighting);
+            }
         }
     }
 }

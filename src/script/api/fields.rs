@@ -98,7 +98,9 @@ fn of_circle(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
         b"speed" => call.give(whole_if_it_is(world.motion.build(mover()?).speed.into())),
         b"order" => call.give(world.order_name(mover()?)),
         b"status" => call.give(call.stage.status_name(actor, mover()?)),
-        _ if super::flock::FIELDS.iter().any(|field| field.as_bytes() == name) => super::flock::field(call, actor, name),
+        _ if super::flock::FIELDS.iter().any(|field| field.as_bytes() == name) => {
+            super::flock::field(call, actor, name)
+        }
         _ => Err(Problem::unknown("field", call.key()?, body_members())),
     }
 }

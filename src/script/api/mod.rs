@@ -11,6 +11,8 @@ mod navigation;
 mod orders;
 mod params;
 mod senses;
+#[cfg(test)]
+mod tests;
 mod world;
 
 use mlua::{LightUserData, Lua, Value as LuaValue};
@@ -87,12 +89,12 @@ fn world_methods() -> impl Iterator<Item = &'static Method<()>> {
 }
 
 /// Everything that can follow `npc.` or `npc:`.
-pub(super) fn body_members() -> impl Iterator<Item = &'static str> {
+fn body_members() -> impl Iterator<Item = &'static str> {
     fields::NAMES.into_iter().chain(flock::FIELDS).chain(body_methods().map(|method| method.name))
 }
 
 /// Everything that can follow `world.` or `world:`.
-pub(super) fn world_members() -> impl Iterator<Item = &'static str> {
+fn world_members() -> impl Iterator<Item = &'static str> {
     world::FIELDS.into_iter().chain(["spawn"]).chain(world_methods().map(|method| method.name))
 }
 

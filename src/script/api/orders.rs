@@ -48,12 +48,19 @@ pub(super) fn speed(value: &Value) -> Result<f32, Problem> {
 
 /// An order's options: its speed, and a distance under the given key.
 #[inline]
-fn speed_and(call: &mut Call<'_>, key: &'static str) -> Result<(Option<f32>, Option<f32>), Problem> {
+fn speed_and(
+    call: &mut Call<'_>,
+    key: &'static str,
+) -> Result<(Option<f32>, Option<f32>), Problem> {
     call.options(3, |f| (f.optional("speed", speed), f.optional(key, length)))
 }
 
 /// The same, with the body's own speed for a default.
-fn pace_and(call: &mut Call<'_>, actor: Actor, key: &'static str) -> Result<(f32, Option<f32>), Problem> {
+fn pace_and(
+    call: &mut Call<'_>,
+    actor: Actor,
+    key: &'static str,
+) -> Result<(f32, Option<f32>), Problem> {
     let (mover, (chosen, distance)) = (call.mover(actor)?, speed_and(call, key)?);
     Ok((chosen.unwrap_or_else(|| call.stage.world.motion.build(mover).speed), distance))
 }
@@ -62,10 +69,7 @@ fn pace_and(call: &mut Call<'_>, actor: Actor, key: &'static str) -> Result<(f32
 fn give(call: &mut Call<'_>, actor: Actor, order: Order) -> Reply {
     let mover = call.mover(actor)?;
     // These look where they go, unless `face` is called after them.
-    if matches!(
-        order,
-        Order::Follow { .. } | Order::Flee { .. } | Order::Pace { .. }
-    ) {
+    if matches!(order, Order::Follow { .. } | Order::Flee { .. } | Order::Pace { .. }) {
         call.stage.world.motion.face(mover, None);
     }
     if call.stage.turn.is_some_and(|turn| turn.actor == actor) {

@@ -4,8 +4,7 @@ use mlua::{Function, Lua};
 
 use super::call::{Call, READ_ONLY, first};
 use super::{
-    Handle, LOADING, Method, Reply, WORLD_METHODS, actions, changes, reads, senses,
-    world_members,
+    Handle, LOADING, Method, Reply, WORLD_METHODS, actions, changes, reads, senses, world_members,
 };
 use crate::map::Place;
 use crate::script::heap::{Shelf, WORLD};

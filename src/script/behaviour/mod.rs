@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 pub(super) use self::compile::{blame_word, load};
 pub(super) use self::condition::{Condition, Operand, Test};
-pub(crate) use self::outline::{Outline, RowOutline, StateOutline, outline};
+pub(crate) use self::outline::{Outline, RowOutline, outline};
 use super::params::{Declaration, Slot};
 use crate::value::{Name, Problem};
 

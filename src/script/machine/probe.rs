@@ -374,9 +374,7 @@ impl<'a> Values<'a> {
         Ok(match &*value {
             Value::Text(id) | Value::Body(id) if id == PLAYER => About::Bodies(Subject::Player),
             Value::Text(id) | Value::Body(id) => match world.map.places.named.get(id) {
-                Some(place) if world.roster.by_id(id).is_none() => {
-                    About::Point(place.point)
-                }
+                Some(place) if world.roster.by_id(id).is_none() => About::Point(place.point),
                 _ => About::Bodies(Subject::Id(id.clone())),
             },
             Value::Nil | Value::Bool(false) => About::Bodies(Subject::Id(Name::default())),
