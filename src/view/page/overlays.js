@@ -3,6 +3,7 @@
 /** @import { Film, Point, Pose } from "page/film.js" */
 /** @import { Labels } from "page/labels.js" */
 /** @import { View } from "page/main.js" */
+import { latest } from "page/film.js";
 import { blocksSight } from "page/terrain.js";
 import { FONT, colour, stateColour } from "page/theme.js";
 
@@ -132,10 +133,15 @@ function drawWaypoints(pen, view, _pose, waypoints) {
 
 /**
  * A path noted some ticks ago may have corners that are now behind: this drops them.
+ * @param {View} view
  * @param {Pose} pose
- * @param {Point[]} path From where the body was then.
+ * @param {Point[]} corners
  */
-function ahead({ x, y }, path) {
+function ahead({ film, clock }, { index: body, x, y }, corners) {
+  const then = film.frame(film.indexAt(latest(film.inspected, clock.tick)?.[0] ?? 0));
+  const row = then.rowOf(body);
+  /** @type {Point[]} */
+  const path = [row < 0 ? [x, y] : [then.x(row), then.y(row)], ...corners];
   let [nearest, next] = [Infinity, 0];
   for (let index = 1; index < path.length; index++) {
     const [[ax, ay], [bx, by]] = [path[index - 1], path[index]];
@@ -156,7 +162,7 @@ function drawPath(pen, view, pose, path) {
   const selected = pose.id === view.selected;
   pen.globalAlpha = selected ? 1 : 0.55;
   pen.lineWidth = selected ? 2 : 1.25;
-  trace(pen, view, [[pose.x, pose.y], ...ahead(pose, path)]);
+  trace(pen, view, [[pose.x, pose.y], ...ahead(view, pose, path)]);
   pen.stroke();
   pen.beginPath();
   pen.arc(...view.camera.toScreen(...path[path.length - 1]), 1.75 * pen.lineWidth, 0, 2 * Math.PI);
