@@ -20,7 +20,6 @@ pub(crate) mod words;
 use std::path::Path;
 
 use crate::scenario::Scenario;
-use crate::sim::Outline;
 use crate::source::{Diagnostic, Error, Result};
 pub use suite::{Case, discover};
 pub(crate) use trial::Trial;
@@ -39,7 +38,8 @@ pub struct Report {
     pub snapshot: String,
     /// Each expectation that failed, and any difference after saving and resuming.
     pub failures: Vec<Diagnostic>,
-    pub(crate) outlines: Vec<Outline>,
+    #[cfg(feature = "cli")]
+    pub(crate) outlines: Vec<crate::sim::Outline>,
 }
 
 /// Runs a scenario's file, or a `.replay` on today's scripts, and gives the text of its snapshot.

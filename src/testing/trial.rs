@@ -67,7 +67,12 @@ impl Trial {
         }
         let mut failures = judge.finish(&sim)?.failures;
         failures.extend(twin.finish(&sim)?);
-        Ok(Report { snapshot: story.finish(&sim), failures, outlines: sim.outlines() })
+        Ok(Report {
+            snapshot: story.finish(&sim),
+            failures,
+            #[cfg(feature = "cli")]
+            outlines: sim.outlines(),
+        })
     }
 
     /// Its scenario under another seed, without any recorded inputs.

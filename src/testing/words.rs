@@ -26,6 +26,7 @@ pub(crate) fn point(point: Vec2) -> String {
 }
 
 /// "1 test", "2 tests"
+#[cfg(feature = "cli")]
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
