@@ -8,24 +8,29 @@ use crate::motion::{MotionEvent, Mover, Status};
 
 impl Side {
     /// Moves every body that is not known to be standing, lowest first so that they fall together.
-    pub(super) fn fall(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>) {
-        let mut aloft = std::mem::take(&mut self.aloft);
-        aloft.retain(|&m| {
-            self.slot_mut(m).listed = false;
-            bodies.is_alive(m)
-        });
+    /// Returns those in flight that may also move sideways.
+    pub(super) fn fall(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>) -> Vec<Mover> {
+        let mut by_height = Vec::with_capacity(self.aloft.len());
         // The latest to arrive is the one to make room.
-        for &m in aloft.iter().rev() {
-            if self.slot(m).footing == Footing::Unsettled {
-                self.settle(bodies, terrain, m);
+        for m in std::mem::take(&mut self.aloft).into_iter().rev() {
+            self.slot_mut(m).listed = false;
+            if bodies.is_alive(m) {
+                if self.slot(m).footing == Footing::Unsettled {
+                    self.settle(bodies, terrain, m);
+                }
+                by_height.push((bodies.position(m).y, m));
             }
         }
-        let mut by_height: Vec<_> = aloft.iter().map(|&m| (bodies.position(m).y, m)).collect();
+        // Back in the last tick's order, it is nearly sorted already.
+        by_height.reverse();
         by_height.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut drifting = Vec::new();
         for (_, m) in by_height {
             self.drop(bodies, terrain, m);
+            drifting.extend(self.slot(m).drifts().then_some(m));
         }
         self.air.measure();
+        drifting
     }
 
     /// Takes a body that was placed, or whose ground has changed, out of walls and other bodies.

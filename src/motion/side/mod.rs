@@ -227,7 +227,7 @@ impl Side {
     /// Moves the bodies. The caller keeps previous positions.
     pub fn collide(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
         let terrain = Terrain(nav.grid());
-        self.fall(bodies, terrain);
+        let drifting = self.fall(bodies, terrain);
         let mut pass = Pass::default();
         self.rows.cruise(&mut pass, |m, x| bodies.body_mut(m).position.x = x);
         for (m, heading) in pass.turned {
@@ -236,8 +236,7 @@ impl Side {
         for (m, other) in pass.met {
             self.bump(bodies, m, other);
         }
-        pass.others.extend(self.aloft.iter().filter(|&&m| self.slot(m).drifts()));
-        for m in pass.others {
+        for m in pass.others.into_iter().chain(drifting) {
             self.walk(bodies, terrain, m);
         }
     }
