@@ -153,11 +153,6 @@ impl Frame {
         str::from_utf8(self.bytes(slot)?).ok()
     }
 
-    #[inline]
-    pub fn handle(&self, slot: Slot) -> Option<usize> {
-        if let Item::Handle(handle) = self.item(slot) { Some(handle) } else { None }
-    }
-
     /// The table to read with [`Frame::raw_get`] and [`Frame::raw_field`]: the slot itself, or a
     /// frozen table's contents, which must be neither changed nor given to a script.
     /// Pushes up to two slots.

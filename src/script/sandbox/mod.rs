@@ -14,6 +14,7 @@ mod library;
 mod limits;
 mod modules;
 mod order;
+mod pool;
 mod raw;
 mod report;
 mod rewrite;

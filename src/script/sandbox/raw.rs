@@ -11,13 +11,14 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr;
+use std::ptr::{self, with_exposed_provenance_mut as pointer};
 
 use mlua::ffi::{self, lua_State};
 use mlua::{Function, IntoLuaMulti, LightUserData, Lua, MaybeSend, MultiValue, Value};
 
 use super::frame::{Call, Item, Returned, Slot};
 use super::limits::{HOOK_STEP, Meter, TRACED_CALLS};
+use super::pool::Pool;
 
 /// Anything that need only be dropped.
 trait Kept: MaybeSend {}
@@ -28,6 +29,7 @@ struct Context {
     meter: Meter,
     /// mlua's allocator and its argument, by address.
     allocator: (ffi::lua_Alloc, usize),
+    pool: Pool,
     /// The stack at the last error.
     trace: RefCell<Vec<Call>>,
     natives: RefCell<Vec<Box<dyn Kept>>>,
@@ -52,6 +54,7 @@ impl Vm {
         lua.set_app_data(Box::new(Context {
             meter: Meter::new(lua.used_memory()),
             allocator: (allocator, argument.expose_provenance()),
+            pool: Pool::new(),
             trace: RefCell::default(),
             natives: RefCell::default(),
         }));
@@ -129,8 +132,10 @@ impl Drop for Vm {
     fn drop(&mut self) {
         // SAFETY: the lock is held, and every block came from this allocator.
         self.0.exec_raw_lua(|raw| unsafe {
-            let (allocator, argument) = context(raw.state()).allocator;
-            ffi::lua_setallocf(raw.state(), allocator, ptr::with_exposed_provenance_mut(argument));
+            let Context { allocator: (inner, argument), pool, .. } = context(raw.state());
+            let argument = pointer(*argument);
+            ffi::lua_setallocf(raw.state(), *inner, argument);
+            pool.drain(|block, size| _ = inner(argument, pointer(block), size, 0));
         });
     }
 }
@@ -146,13 +151,21 @@ unsafe extern "C" fn allocate(
     old: usize,
     new: usize,
 ) -> *mut c_void {
-    // SAFETY: `Vm::new` gave this pointer, and the request is passed on unchanged.
+    // SAFETY: `Vm::new` gave this pointer. A block is reused only at exactly its own size, and any
+    // other request is passed on unchanged.
     unsafe {
-        let Context { meter, allocator: (inner, argument), .. } = &*context.cast::<Context>();
-        if !meter.resize(if block.is_null() { 0 } else { old }, new) {
+        let Context { meter, allocator: (inner, argument), pool, .. } = &*context.cast::<Context>();
+        if block.is_null() {
+            if new == 0 || !meter.resize(0, new) {
+                return ptr::null_mut();
+            } else if let Some(block) = pool.take(new) {
+                return pointer(block);
+            }
+        } else if !meter.resize(old, new) || (new == 0 && pool.keep(block.expose_provenance(), old))
+        {
             return ptr::null_mut();
         }
-        inner(ptr::with_exposed_provenance_mut(*argument), block, old, new)
+        inner(pointer(*argument), block, old, new)
     }
 }
 
@@ -422,7 +435,7 @@ impl Frame {
         unsafe { ffi::lua_settop(self.state, self.top.get()) };
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn item(&self, slot: Slot) -> Item<'_> {
         self.at(slot).map_or(Item::Nil, |index| unsafe { read(self.state, index) })
     }
@@ -450,6 +463,12 @@ impl Frame {
         let (index, mut is_whole) = (self.typed(slot, ffi::LUA_TNUMBER)?, 0);
         let number = unsafe { ffi::lua_tointegerx(self.state, index, &mut is_whole) };
         (is_whole != 0).then_some(number)
+    }
+
+    #[inline]
+    pub fn handle(&self, slot: Slot) -> Option<usize> {
+        let index = self.typed(slot, ffi::LUA_TLIGHTUSERDATA)?;
+        Some(unsafe { ffi::lua_touserdata(self.state, index) }.addr())
     }
 
     /// Pushes a scalar. Any other item pushes nil.

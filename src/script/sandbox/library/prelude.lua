@@ -15,7 +15,9 @@ end
 ---@param ... any
 ---@return boolean, any ...
 local function settle(ok, ...)
-  if ok then return ok, ... end
+  if ok then
+    return ok, ...
+  end
   return ok, readable((...))
 end
 
@@ -36,7 +38,9 @@ function _G.xpcall(body, handler, ...)
     error("bad argument #2 to 'xpcall' (function expected, got " .. type(handler) .. ")", 2)
   end
   return xpcall(body, function(thrown)
-    if halted() then return thrown end
+    if halted() then
+      return thrown
+    end
     return handler(readable(thrown))
   end, ...)
 end
@@ -46,7 +50,7 @@ end
 ---@param pattern string
 ---@param init? integer
 ---@return function
-function string.gmatch(text, pattern, init)
+function string.gmatch(text, pattern, init) -- luacheck: ignore 122
   local gmatch_position, gmatch_end = start(text, pattern, init), -1
   local function advance(match_end, ...)
     if match_end then
