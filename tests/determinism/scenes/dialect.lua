@@ -16,7 +16,9 @@ end
 function Tally:add(...)
   for _, value in ipairs({ ... }) do
     local bytes = math.type(value) == "float" and string.pack("d", value) or tostring(value)
-    for _, byte in ipairs({ bytes:byte(1, -1) }) do self.hash = self.hash * 31 + byte end
+    for _, byte in ipairs({ bytes:byte(1, -1) }) do
+      self.hash = self.hash * 31 + byte
+    end
   end
 end
 
@@ -30,9 +32,25 @@ end
 local function add_floats(tally, x)
   for step = 1, 8 do
     local a = x * step
-    tally:add(math.sin(a), math.cos(a), math.tan(a), math.atan(a, 3), math.exp(a), math.log(a), a ^ 1.7)
+    tally:add(
+      math.sin(a),
+      math.cos(a),
+      math.tan(a),
+      math.atan(a, 3),
+      math.exp(a),
+      math.log(a),
+      a ^ 1.7
+    )
   end
-  tally:add(math.asin(x), math.acos(x), x % 0.3, x // 0.07, 0 / 0, "" .. 0 / 0, ("%g %.17g"):format(-(0 / 0), x))
+  tally:add(
+    math.asin(x),
+    math.acos(x),
+    x % 0.3,
+    math.fmod(x, 0.07),
+    0 / 0,
+    "" .. 0 / 0,
+    ("%g %.17g"):format(-(0 / 0), x)
+  )
 end
 
 --- `bag` grows and shrinks, so its layout differs from that of its copy in a resumed run.
@@ -44,11 +62,22 @@ local function add_tables(tally, bag)
     bag[math.random(24)] = math.random(5) > 1 and math.random(4) or nil
   end
   local keys = {}
-  for key in pairs(bag) do keys[#keys + 1] = key end
-  table.sort(keys, function(a, b) return bag[a] < bag[b] end)
+  for key in pairs(bag) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, function(a, b)
+    return bag[a] < bag[b]
+  end)
   tally:add(#bag, table.concat(keys, ","), tostring(next(bag)), tostring(bag), tostring(print))
-  for key, weight in next, WEIGHTS do tally:add(tostring(key), weight) end
-  tally:add((select(2, pcall(function() return bag.absent.field end))))
+  for key, weight in next, WEIGHTS do
+    tally:add(tostring(key), weight)
+  end
+  tally:add((select(
+    2,
+    pcall(function()
+      return bag.absent.field
+    end)
+  )))
 end
 
 return {
@@ -68,8 +97,12 @@ return {
         local tally = memory.tally
         add_floats(tally, math.random())
         add_tables(tally, memory.same_bag)
-        for _, other in ipairs(world.memory.visitors) do memory.met[other] = world.tick end
-        for other, tick in pairs(memory.met) do tally:add(other == npc and "me" or "other", tick) end
+        for _, other in ipairs(world.memory.visitors) do
+          memory.met[other] = world.tick
+        end
+        for other, tick in pairs(memory.met) do
+          tally:add(other == npc and "me" or "other", tick)
+        end
         npc:go_to({ 48 + tally.hash % 290, 144 })
         npc:emit("tally", { hash = tally:describe() })
       end,

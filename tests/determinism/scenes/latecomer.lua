@@ -1,5 +1,6 @@
 -- First loaded in mid-run, so a resumed run must load it in the same way.
 
+-- luacheck: globals GREETING
 GREETING = "sorry"
 
 return {
