@@ -31,6 +31,7 @@ pub(crate) fn describe(value: &LuaValue, handle: Ids<'_>) -> Value {
 
 impl Frame {
     /// [`to_value`] for a slot.
+    #[allow(clippy::wrong_self_convention, reason = "it converts the slot, not the frame")]
     pub fn to_value(&mut self, slot: Slot, handle: Ids<'_>) -> Result<Value, Problem> {
         let mut reader = Reader { handle, lossy: false, values: DATA_VALUES, bytes: DATA_BYTES };
         let value = reader.read(self, slot, MAX_DEPTH);

@@ -12,8 +12,8 @@ const OBSOLETE: [&str; 7] = ["cosh", "sinh", "tanh", "pow", "frexp", "ldexp", "l
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let math = Shelf::open(lua, "math")?;
     math.remove(&OBSOLETE)?;
-    let functions: [(_, fn(f64) -> f64); _] = [
-        ("sin", libm::sin),
+    let functions = [
+        ("sin", libm::sin as fn(f64) -> f64),
         ("cos", libm::cos),
         ("tan", libm::tan),
         ("asin", libm::asin),

@@ -12,9 +12,9 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let (string, utf8) = (Shelf::open(lua, "string")?, Shelf::open(lua, "utf8")?);
     string.remove(&["dump"])?;
     // Lua's own follow the C locale.
-    let cases: [(_, fn(&[u8]) -> Vec<u8>); _] =
-        [("lower", <[u8]>::to_ascii_lowercase), ("upper", <[u8]>::to_ascii_uppercase)];
-    for (name, change) in cases {
+    for name in ["lower", "upper"] {
+        let change =
+            if name == "lower" { <[u8]>::to_ascii_lowercase } else { <[u8]>::to_ascii_uppercase };
         string.put(name, &[], move |frame| {
             let length = subject(frame, name)?;
             frame.charge(length / SCANNED_PER_INSTRUCTION)?;

@@ -102,8 +102,8 @@ fn sorting_is_stable_and_survives_a_senseless_order() {
 
 #[test]
 fn float_functions_give_the_bits_of_the_portable_library() {
-    let cases: [(_, fn(f64) -> f64); _] = [
-        ("math.sin(memory)", libm::sin),
+    let cases = [
+        ("math.sin(memory)", libm::sin as fn(f64) -> f64),
         ("math.cos(memory)", libm::cos),
         ("math.tan(memory)", libm::tan),
         ("math.asin(memory / 8)", |x| libm::asin(x / 8.0)),
