@@ -19,7 +19,12 @@ fn traced(case: &Case, arguments: &[&str], environment: &[(&str, &str)]) -> Run 
     let mut command = Command::new(env!("CARGO_BIN_EXE_npcsim"));
     command.arg("run").arg(case.path()).args(["--json", "--trace", "trace.jsonl"]).args(arguments);
     let output = command.envs(environment.iter().copied()).current_dir(&folder).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    // Status 1 is a failed expectation, which is for the scenario's own test to report.
+    assert!(
+        matches!(output.status.code(), Some(0 | 1)),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     let trace = std::fs::read_to_string(folder.path().join("trace.jsonl")).unwrap();
     let outcome = checksum(&String::from_utf8(output.stdout).unwrap());
     Run { checksums: trace.lines().skip(1).map(checksum).collect(), outcome }
