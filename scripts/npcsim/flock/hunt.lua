@@ -56,18 +56,20 @@ end
 ---@param flock npcsim.Flock
 local function travel(flock)
   local is_seen = flock.target_age <= FRESH
-  local progress = flock:travel(is_seen and flock.target or flock.target_at, {
+  local progress = flock:travel(flock.target_at, {
     flank = flock.params.clever,
     gather = true,
     breachers = tactics.breachers(flock),
   })
   tactics.clear_obstacles(flock)
-  if not is_seen and (progress == "complete" or flock.distance < world.cell_size) then
+  if is_seen then
+    tactics.attack(flock)
+  elseif progress == "complete" or flock.distance < world.cell_size then
     flock.scratch.lost = true
   end
 end
 
----Heads for the target, or for where it was last seen.
+---Heads for the target, or for where it was last seen. Those who can attack from afar do so.
 ---@type npcsim.State
 hunt.travel = {
   params = {
@@ -76,6 +78,7 @@ hunt.travel = {
     sight = kind.amount(240),
     clever = kind.flag(false),
     patience = kind.amount(8),
+    attack_interval = kind.amount(1),
   },
   enter = travel,
   update = travel,
@@ -83,7 +86,11 @@ hunt.travel = {
 
 ---@param flock npcsim.Flock
 local function engage(flock)
-  flock:surround(flock.target, { flank = flock.params.clever, breachers = tactics.breachers(flock) })
+  flock:surround(flock.target_at, {
+    radius = flock.target.radius + 1.5 * flock.leader.radius,
+    flank = flock.params.clever,
+    breachers = tactics.breachers(flock),
+  })
   tactics.clear_obstacles(flock)
   tactics.attack(flock)
 end
@@ -91,7 +98,7 @@ end
 ---Surrounds the target, and orders attacks.
 ---@type npcsim.State
 hunt.engage = {
-  params = { engage_distance = kind.amount(64), attack_interval = kind.amount(1) },
+  params = { engage_distance = kind.amount(64) },
   enter = engage,
   update = engage,
 }

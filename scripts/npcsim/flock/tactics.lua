@@ -99,7 +99,7 @@ end
 ---@param flock npcsim.Flock
 function tactics.attack(flock)
   local target, scratch = flock.target, flock.scratch
-  local situation, ordered = { kind = "target", target = target, at = target.position }, {}
+  local situation, ordered = { kind = "target", target = target, at = flock.target_at }, {}
   for _, offer in ipairs(tactics.offers(flock, situation)) do
     if not ordered[offer.member] then
       ordered[offer.member] = true

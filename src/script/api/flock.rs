@@ -9,7 +9,7 @@ use crate::script::sandbox::{Item, Returned};
 use crate::value::{Problem, Value};
 use crate::world::flock::{Density, Flock, Formation, Manner, Obstacle, Task};
 use crate::world::input::fields::{self, Fields};
-use crate::world::{Actor, Gaze, Mark, Serial, World};
+use crate::world::{Actor, Gaze, Mark, Serial, Subject, World};
 
 pub(super) const FIELDS: [&str; 10] = [
     "flock",
@@ -50,7 +50,12 @@ pub(super) const METHODS: &[Method<Actor>] = &[
     changes("look_for", look_for),
     changes("set_target", |call, actor| {
         flock(call, actor)?;
-        let body = if call.is_nil(2) { None } else { call.bodies(2)?.first().copied() };
+        let body =
+            match (!call.is_nil(2)).then(|| call.spot(2, Some(actor), Prefer::Body)).transpose()? {
+                Some(Spot::Body(body)) => Some(body),
+                Some(Spot::Point(_)) => return Err(not_a_body()),
+                Some(Spot::Absent) | None => None,
+            };
         call.stage.world.set_quarry(actor, body);
         Ok(Returned::NOTHING)
     }),
@@ -94,6 +99,10 @@ const RAY_LENGTH: f32 = 160.0;
 
 fn not_a_flock() -> Problem {
     Problem::new("this is a body, not a flock").help("a member's flock is `npc.flock`")
+}
+
+fn not_a_body() -> Problem {
+    Problem::new("that is a place, not a body")
 }
 
 fn flock<'a>(call: &'a Call<'_>, actor: Actor) -> Result<&'a Flock, Problem> {
@@ -179,7 +188,11 @@ fn elect(call: &mut Call<'_>, actor: Actor) -> Reply {
 
 fn look_for(call: &mut Call<'_>, actor: Actor) -> Reply {
     let gaze = Gaze { range: call.range(3, f32::INFINITY)?, cone: call.range(4, 360.0)? };
-    let subject = call.subject(2)?.ok_or_else(|| Problem::new("that is a place, not a body"))?;
+    let subject = call.subject(2)?.ok_or_else(not_a_body)?;
+    if let Subject::Id(_) = subject {
+        // It refuses a name that no body could have.
+        call.spot(2, None, Prefer::Body)?;
+    }
     call.charge(flock(call, actor)?.members().len())?;
     let seen = call.stage.world.spot_together(actor, &subject, gaze);
     if seen.is_some() {

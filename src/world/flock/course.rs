@@ -69,10 +69,16 @@ impl Course {
             open.chain(walked).for_each(|cell| band.add(cell, drift));
         }
         route.iter().for_each(|cell| band.add(*cell, Vec2::ZERO));
-        band.widen(0, reach, nav, &rules);
+        // A party that has been stuck leaves crowds out, so that nobody is led into one.
+        let is_open = |cell| {
+            !nav.grid().tile(cell).is_solid()
+                && !rules.avoid.contains(&cell)
+                && (rules.stuck == 0 || beat.density.crowd(cell) < 1.0)
+        };
+        band.widen(0, reach, is_open);
         let rim = band.cells.len();
         members.iter().for_each(|at| band.add(nav.grid().cell_at(*at), Vec2::ZERO));
-        band.widen(rim, ELBOW_ROOM + u32::from(agent.width), nav, &rules);
+        band.widen(rim, ELBOW_ROOM + u32::from(agent.width), is_open);
 
         let (leads, index) = Default::default();
         let mut course =
@@ -146,6 +152,13 @@ impl Course {
         (0..steps).fold(lead, |lead, _| &self.leads[lead.next as usize])
     }
 
+    /// Whether one who has `left` px to go is within `range` px of a gate, on either side.
+    #[inline]
+    pub fn has_gate_near(&self, left: f32, range: f32) -> bool {
+        let next = self.gates.partition_point(|gate| gate.left > left + range);
+        self.gates.get(next).is_some_and(|gate| gate.left > left - range)
+    }
+
     /// How many cells it covers.
     pub fn size(&self) -> usize {
         self.leads.len()
@@ -215,12 +228,12 @@ impl Band {
     }
 
     /// Takes in the open ground up to `steps` from the cells that were added since `start`.
-    fn widen(&mut self, mut start: usize, steps: u32, nav: &NavGrid, rules: &Rules) {
+    fn widen(&mut self, mut start: usize, steps: u32, is_open: impl Fn(Cell) -> bool) {
         for _ in 0..steps {
             for index in std::mem::replace(&mut start, self.cells.len())..start {
                 let (cell, drift) = (self.cells[index], self.drifts[&self.cells[index]]);
                 for next in [(1, 0), (0, 1), (-1, 0), (0, -1)].map(|(x, y)| cell.offset(x, y)) {
-                    if !nav.grid().tile(next).is_solid() && !rules.avoid.contains(&next) {
+                    if is_open(next) {
                         self.add(next, drift);
                     }
                 }

@@ -34,13 +34,15 @@ pub(super) fn assign(
             |a: &&mut Member, b: &&mut Member| way.cross(a.at).total_cmp(&way.cross(b.at));
         members.chunks_mut(RANK).for_each(|row| row.sort_by(from_left));
     }
-    let (count, mut head) = (members.len(), 0.0);
+    let (count, mut sum, mut marching) = (members.len(), 0.0, 0.0_f32);
     for (rank, member) in members.iter_mut().enumerate() {
         member.footing.rank = rank as u32;
-        head +=
-            ((member.at - start).dot(way) + offset(shape, rank, count).0 * spacing) / count as f32;
+        if member.driven {
+            sum += (member.at - start).dot(way) + offset(shape, rank, count).0 * spacing;
+            marching += 1.0;
+        }
     }
-    head.min(course.length())
+    (sum / marching.max(1.0)).min(course.length())
 }
 
 /// Where a member belongs, the direction of the route there, and how far behind the head that is.

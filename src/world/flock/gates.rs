@@ -78,7 +78,7 @@ impl Section {
     }
 
     fn is_between_walls(self, grid: &Grid, stride: f32) -> bool {
-        let length = (WALL_LENGTH * stride) as u32;
+        let length = (WALL_LENGTH * stride).ceil() as u32;
         [-1, self.count].into_iter().all(|end| runs_on(grid, self.cell(end), length))
     }
 }

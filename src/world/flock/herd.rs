@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Member;
 use super::course::Course;
+use super::ring::Claim;
 use super::tuning::{ALIGNMENT, BEAT, BEAT_TRAVEL, LOOK_AHEAD, SPACING};
 use crate::map::Cell;
 use crate::math::Vec2;
@@ -76,10 +77,14 @@ pub(super) struct Footing {
     pub wished: f32,
     /// For how many beats it has made little of that.
     pub held_up: u8,
+    /// For about how many beats strangers have stood right in its way.
+    pub snagged: u8,
     /// The tick before which it does not search for the course again.
     pub lost_until: u32,
     /// Its place in a formation.
     pub rank: u32,
+    /// Its place round a target.
+    pub claim: Option<Claim>,
 }
 
 /// The way on from a cell, worked out when a member enters it.

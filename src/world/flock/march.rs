@@ -5,7 +5,7 @@ use super::gates::GateKind;
 use super::party::Party;
 use super::tuning::{
     CLOSING_TIME, COHESION, COVER_RANGE, HELD_UP, MARCH, RAY_LENGTH, SEPARATION, SETTLE_BEATS,
-    TOGETHER,
+    STAND_OFF, TOGETHER,
 };
 use super::{Beat, Flock, Formation, Manner, Member, formation, ring};
 use crate::math::Vec2;
@@ -26,21 +26,21 @@ struct Drill<'a> {
 
 impl Flock {
     pub(super) fn march(&mut self, beat: &mut Beat<'_>) {
-        let places = match beat.task.manner {
-            Manner::Surround { radius } => ring::assign(&self.members, radius, beat),
-            _ => Vec::new(),
-        };
+        if let Manner::Surround { radius } = beat.task.manner {
+            ring::assign(&mut self.members, radius, beat);
+        }
         let drills: Vec<_> = self.plan.parties.iter().map(|it| Drill::new(it, beat)).collect();
         // For each party: whether anybody is getting anywhere, and the sum of how far each lags.
         let mut tallies = vec![(false, 0.0); drills.len()];
         let count = self.members.len();
-        for (index, member) in self.members.iter_mut().enumerate().filter(|(_, it)| it.driven) {
+        for member in self.members.iter_mut().filter(|it| it.driven) {
             let party = usize::from(member.footing.party);
             member.note_progress(beat.world.motion.velocity(member.mover));
             let wish = drills.get(party).and_then(Option::as_ref).map_or(Vec2::ZERO, |drill| {
                 let placed = match beat.task.manner {
                     Manner::Formation(shape) => drill.in_formation(member, shape, count, beat),
-                    _ => places.get(index).and_then(|it| in_ring(member, (*it)?, beat)),
+                    Manner::Surround { .. } => in_ring(member, beat).map(|wish| (wish, 0.0)),
+                    _ => None,
                 };
                 let (wish, lag) = placed.unwrap_or_else(|| (drill.in_herd(member, beat), 0.0));
                 let (moves, lags) = &mut tallies[party];
@@ -144,7 +144,11 @@ impl<'a> Drill<'a> {
         } else {
             (party.throttle(left, self.extent), self.pace)
         };
-        let push = if member.footing.held_up > 0 { Vec2::ZERO } else { push };
+        // Through a gap, they go shoulder to shoulder.
+        let is_squeezed = member.footing.held_up > 0
+            || self.course.has_gate_near(left, STAND_OFF * stride)
+            || (!member.is_drifting() && beat.world.nav.clearance(grid.cell_at(member.at)) == 0);
+        let push = if is_squeezed { Vec2::ZERO } else { push };
         (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0) * speed
     }
 
@@ -201,13 +205,15 @@ impl<'a> Drill<'a> {
     }
 }
 
-/// `None` if a wall is in the way, so that it has to follow the course.
-fn in_ring(member: &Member, place: Vec2, beat: &Beat<'_>) -> Option<(Vec2, f32)> {
-    let (at, radius) = (member.at, member.build.radius);
+/// `None` if it has no place or a wall is in the way, so that it has to follow the course.
+fn in_ring(member: &Member, beat: &Beat<'_>) -> Option<Vec2> {
+    let (at, radius, claim) = (member.at, member.build.radius, member.footing.claim?);
+    let place = beat.goal + claim.offset;
+    if at.distance(place) < 0.25 * radius || beat.world.tick >= claim.until {
+        return Some(Vec2::ZERO);
+    }
     let aim = [ring::approach(at, place, beat.goal, radius), place]
         .into_iter()
         .find(|aim| beat.world.nav.can_walk_straight(at, *aim, 0.5 * radius))?;
-    let near = if member.footing.held_up >= SETTLE_BEATS { 1.5 } else { 0.25 } * radius;
-    let haste = if aim == place { 0.5 * CLOSING_TIME } else { 0.25 * CLOSING_TIME };
-    Some((if at.distance(place) < near { Vec2::ZERO } else { (aim - at) / haste }, 0.0))
+    Some((aim - at) / (CLOSING_TIME * if aim == place { 0.5 } else { 0.25 }))
 }

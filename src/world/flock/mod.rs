@@ -18,6 +18,7 @@ mod record;
 mod ring;
 mod routes;
 mod senses;
+mod stragglers;
 mod task;
 mod tuning;
 

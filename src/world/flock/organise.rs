@@ -1,20 +1,20 @@
-//! Forming parties, planning for them when they need it, and bringing stragglers back.
+//! Forming parties, planning for them when they need it, and timing them.
 
 use serde::{Deserialize, Serialize};
 
 use super::course::Course;
 use super::gates::GateKind;
-use super::herd::mean;
+use super::herd::{Footing, mean};
 use super::party::Party;
-use super::routes::{Rules, cells_of};
+use super::routes::Rules;
 use super::tuning::{
     GOAL_DRIFT, KEPT_PLANS, MAX_FLANKS, MAX_SEARCHERS, NEW_GOAL, NEW_JAM, PLAN_INCOME,
-    PLAN_INTERVAL, SAME_ORIGIN, SEARCH_WORK, SIEGE_PATIENCE, STRAGGLER_RETRY, STRAGGLER_WORK,
+    PLAN_INTERVAL, SAME_ORIGIN, SIEGE_PATIENCE, SNAG_BEATS,
 };
 use super::{Beat, Flock, Manner, Member, formation};
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::nav::{Agent, Goal, Search};
+use crate::nav::Agent;
 
 /// All that a flock has worked out for its task. It is the exact part of a save.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,6 +38,7 @@ struct Purpose {
     manner: Manner,
     flank: bool,
     breachers: usize,
+    size: usize,
 }
 
 impl Plan {
@@ -101,7 +102,11 @@ impl Flock {
         }
         for index in 0..self.plan.parties.len() {
             let is_new = self.plan.parties[index].planned.is_none();
-            if (is_rested && self.plan.parties[index].review(beat)) || is_new {
+            let is_snagged = |it: &Member| {
+                usize::from(it.footing.party) == index && it.footing.snagged > SNAG_BEATS
+            };
+            let snagged = !beat.density.is_empty() && self.members.iter().any(is_snagged);
+            if (is_rested && self.plan.parties[index].review(snagged, beat)) || is_new {
                 self.plan_for(index, None, beat);
             }
         }
@@ -120,24 +125,33 @@ impl Flock {
 
     fn has_new_purpose(&self, beat: &Beat<'_>) -> bool {
         let (Some(old), task) = (self.plan.purpose, &beat.task) else { return true };
-        let follows = matches!(task.manner, Manner::Herd | Manner::Surround { .. });
-        let is_whole = self.plan.parties.len() == 1;
-        let has_moved =
-            old.goal.distance(beat.goal) > if follows { NEW_GOAL * beat.herd.stride } else { 0.0 };
-        // A door that has opened, or a new sapper, may be another way in.
-        let is_stale = |party: &Party| party.planned.is_some_and(|it| it.1 != self.plan.revision);
-        let may_split = !old.flank
+        let moved = old.goal.distance(beat.goal) / beat.herd.stride;
+        let is_outdated = match (task.manner, &self.plan.parties[..]) {
+            (Manner::Formation(_), _) => moved > 0.5 || old.size != self.members.len(),
+            (Manner::Search { .. }, _) => moved > 0.5,
+            // A target that has gone behind a wall, or a door that has opened, may offer two ways.
+            (Manner::Herd, [whole]) => {
+                let is_stale = whole.planned.is_some_and(|it| it.1 != self.plan.revision);
+                task.flank && !whole.is_committed() && (moved > NEW_GOAL.0 || is_stale)
+            }
+            (_, [_]) => false,
+            _ => moved > NEW_GOAL.1,
+        };
+        is_outdated
+            || !task.manner.continues(old.manner)
+            || (task.flank && !old.flank)
             || task.breachers.len() > old.breachers
-            || (is_whole && is_stale(&self.plan.parties[0]));
-        !task.manner.continues(old.manner)
-            || (has_moved && (task.flank || !follows || !is_whole))
-            || (task.flank && may_split)
     }
 
     fn form_parties(&mut self, beat: &mut Beat<'_>) {
         let (manner, flank, goal) = (beat.task.manner, beat.task.flank, beat.goal);
-        self.plan.purpose =
-            Some(Purpose { goal, manner, flank, breachers: beat.task.breachers.len() });
+        self.plan.purpose = Some(Purpose {
+            goal,
+            manner,
+            flank,
+            breachers: beat.task.breachers.len(),
+            size: self.members.len(),
+        });
         self.plan.cut_off = false;
         self.members.iter_mut().for_each(|member| member.footing = Default::default());
         let agent = Agent { breaches: !beat.task.breachers.is_empty(), ..beat.herd.agent };
@@ -216,31 +230,14 @@ impl Flock {
         });
         let own = self.members.iter_mut().filter(|it| usize::from(it.footing.party) == index);
         let mut own: Vec<&mut Member> = own.collect();
-        own.iter_mut().for_each(|it| (it.footing.bearing, it.footing.lost_until) = (None, 0));
+        own.iter_mut()
+            .for_each(|it| it.footing = Footing { party: it.footing.party, ..Footing::default() });
         let party = &mut self.plan.parties[index];
         if let (Manner::Formation(shape), Some(course)) = (beat.task.manner, &course) {
             party.head = formation::assign(shape, &mut own, course, beat.herd.spacing);
         }
         (party.course, party.planned) = (course, Some((goal, self.plan.revision)));
         (party.best, party.still) = (None, false);
-    }
-
-    fn take_bearings(&mut self, beat: &mut Beat<'_>) {
-        let allowance = beat.work.saturating_add(STRAGGLER_WORK);
-        for member in &mut self.members {
-            let party = self.plan.parties.get(usize::from(member.footing.party));
-            match party.and_then(|party| party.course.as_ref()) {
-                Some(course) => member.take_bearing(course, &beat.world.nav, &beat.herd),
-                None => member.footing.bearing = None,
-            }
-            let is_lost = member.driven && member.footing.bearing.is_none();
-            if is_lost && beat.world.tick >= member.footing.lost_until && beat.work < allowance {
-                if rejoin(member, &mut self.plan.parties, beat).is_none() {
-                    let retry = beat.world.ticks(STRAGGLER_RETRY);
-                    member.footing.lost_until = beat.world.tick.saturating_add(retry);
-                }
-            }
-        }
     }
 
     fn measure(&mut self, beat: &Beat<'_>) {
@@ -263,21 +260,23 @@ impl Flock {
 }
 
 impl Party {
-    /// Brings its rules up to date, and says whether it needs a new course.
-    fn review(&mut self, beat: &Beat<'_>) -> bool {
+    /// Brings its rules up to date, and says whether it needs a new course. It is `snagged` if
+    /// strangers hold up any one of its members.
+    fn review(&mut self, snagged: bool, beat: &Beat<'_>) -> bool {
         let (world, goal, old) = (&*beat.world, self.place.unwrap_or(beat.goal), self.rules.agent);
         let Some((planned_to, revision)) = self.planned else { return true };
-        let waited =
-            self.waiting_since.map_or(0.0, |it| world.seconds(world.tick.saturating_sub(it)));
-        let shut = self.gate.map(|gate| gate.kind).filter(|_| waited > SIEGE_PATIENCE);
+        let shut = self.gate.map(|gate| gate.kind).filter(|_| self.waited(world) > SIEGE_PATIENCE);
+        // Having given up on an obstacle, it does not go back while there is any other way.
         let has_way = self.course.is_some();
         let agent = &mut self.rules.agent;
         agent.width = beat.herd.agent.width;
-        agent.opens_doors = beat.herd.agent.opens_doors && shut != Some(GateKind::Door);
+        agent.opens_doors = beat.herd.agent.opens_doors
+            && shut != Some(GateKind::Door)
+            && (old.opens_doors || !has_way);
         agent.breaches = !beat.task.breachers.is_empty()
             && shut != Some(GateKind::Wall)
             && (old.breaches || !has_way);
-        let is_stuck = self.is_stuck(world) && !self.is_there(beat) && !self.still;
+        let is_stuck = snagged || (self.is_stuck(world) && !self.is_there(beat) && !self.still);
         self.rules.stuck = match self.rules.stuck {
             times if is_stuck => times.saturating_add(1),
             _ if beat.density.is_empty() => 0,
@@ -290,33 +289,4 @@ impl Party {
             || planned_to.distance(goal) > slack.max(0.5 * beat.herd.stride)
             || self.course.as_ref().is_some_and(|it| it.crowd_now(beat) >= it.crowd + NEW_JAM)
     }
-}
-
-/// Takes a straggler to the nearest cell of any party's course, and makes it one of that party.
-fn rejoin(member: &mut Member, parties: &mut [Party], beat: &mut Beat<'_>) -> Option<()> {
-    let nav = &mut beat.world.nav;
-    let agent = Agent { opens_doors: member.build.opens_doors, ..beat.herd.agent };
-    let from = nav.start_cell(nav.grid().cell_at(member.at), agent)?;
-    let courses = || parties.iter().filter_map(|party| party.course.as_ref());
-    let mut ends = courses().flat_map(|course| [course.line[0], course.goal]);
-    ends.any(|end| nav.connected(from, nav.grid().cell_at(end), agent)).then_some(())?;
-    let test = |cell| courses().any(|course| course.lead(cell).is_some());
-    let trail = if test(from) {
-        vec![from]
-    } else {
-        let search = Search { budget: Some(SEARCH_WORK), ..Search::by(agent) };
-        let route = nav.find_path(from, Goal::Custom { test: &test, estimate: None }, &search);
-        beat.charge();
-        cells_of(route, &beat.world.nav)?
-    };
-    let end = *trail.last()?;
-    let (course, index) = (parties.iter_mut().zip(0..))
-        .filter_map(|(party, index)| Some((party.course.as_mut()?, index)))
-        .filter(|(course, _)| course.lead(end).is_some())
-        .min_by_key(|(_, index)| *index != member.footing.party)?;
-    let own = beat.world.nav.grid().cell_at(member.at);
-    course.add_trail(&[&[own], &trail[..]].concat(), &beat.world.nav);
-    member.footing.party = index;
-    member.take_bearing(course, &beat.world.nav, &beat.herd);
-    member.footing.bearing.map(drop)
 }

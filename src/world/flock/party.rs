@@ -31,7 +31,7 @@ pub(super) struct Party {
     /// The next gate at which it stops.
     pub gate: Option<Gate>,
     /// The tick on which its front got there.
-    pub waiting_since: Option<u32>,
+    waiting_since: Option<u32>,
     gathered: bool,
     /// The last chokepoint that it was sent through.
     rushed: Option<Gate>,
@@ -87,7 +87,10 @@ impl Party {
             self.waiting_since.get_or_insert(tick);
         }
         let is_close = line.is_some_and(|line| rear <= line + 2.0 * extent);
-        self.gathered = self.waiting_since.is_some() && (is_close || self.still);
+        // Those who keep out of sight may never come up to the line.
+        let is_up = line.is_some_and(|line| self.front <= line + beat.herd.stride)
+            || self.waited(beat.world) as f32 * beat.herd.pace > extent;
+        self.gathered = self.waiting_since.is_some() && ((is_close && is_up) || self.still);
 
         let gains = self.best.is_none_or(|(best, _)| self.middle < best - 0.5 * beat.herd.stride);
         let waits = self.waiting_since.is_some() || self.early > TOGETHER;
@@ -117,15 +120,25 @@ impl Party {
         gates.iter().enumerate().filter(is_ahead).map(|(_, gate)| gate).find(stops).copied()
     }
 
+    /// For how many seconds it has been at its gate.
+    pub fn waited(&self, world: &World) -> f64 {
+        self.waiting_since.map_or(0.0, |since| world.seconds(world.tick.saturating_sub(since)))
+    }
+
     pub fn rush(&mut self) {
         if let Some(gate) = self.gate.take_if(|gate| gate.kind == GateKind::Chokepoint) {
             (self.rushed, self.waiting_since) = (Some(gate), None);
         }
     }
 
+    /// Whether it has been sent through a chokepoint, and is not through yet.
+    pub fn is_committed(&self) -> bool {
+        self.rushed.is_some_and(|gate| self.rear > gate.left)
+    }
+
     /// Whether some are still to come through a chokepoint, so that those ahead must not linger.
     pub fn is_rushing(&self) -> bool {
-        self.rushed.is_some_and(|gate| self.rear > gate.left && self.front < gate.left)
+        self.is_committed() && self.rushed.is_some_and(|gate| self.front < gate.left)
     }
 
     pub fn is_stuck(&self, world: &World) -> bool {
@@ -176,7 +189,6 @@ impl Party {
 
     pub fn obstacle(&self, party: usize, world: &World) -> Option<Obstacle> {
         let Gate { kind, at, from, width, left } = self.gate?;
-        let since = self.waiting_since.unwrap_or(world.tick);
         Some(Obstacle {
             party,
             kind: match kind {
@@ -189,7 +201,7 @@ impl Party {
             width,
             distance: (self.front - left).max(0.0),
             gathered: self.gathered,
-            waited: world.seconds(world.tick.saturating_sub(since)),
+            waited: self.waited(world),
             early: self.early > TOGETHER,
         })
     }

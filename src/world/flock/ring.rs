@@ -1,6 +1,8 @@
 //! Surrounding: places in rings round a target, and the way round to each.
 
-use super::tuning::{RING_PLACES, RING_SPACING, STAND_OFF};
+use serde::{Deserialize, Serialize};
+
+use super::tuning::{RING_PATIENCE, RING_PLACES, RING_SPACING, STAND_OFF};
 use super::{Beat, Member};
 use crate::math::Vec2;
 use crate::world::Mark;
@@ -9,57 +11,85 @@ use crate::world::Mark;
 const ORBIT: f32 = 40.0;
 
 /// The most rings tried, which matters only where walls leave room for few places.
-const MAX_RINGS: usize = 12;
+const MAX_RINGS: u8 = 12;
 
-/// For each member, its place round the goal, if it is near enough to have one.
+/// A member's place. It is kept until its party plans again, so that the rings come to rest.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Claim {
+    ring: u8,
+    index: u16,
+    /// From the goal.
+    pub offset: Vec2,
+    /// The tick on which it stops trying to get there.
+    pub until: u32,
+}
+
+/// Gives places to the members who have come near the goal.
 ///
 /// Inner rings fill first, and in each the far side does, so nobody blocks those who follow. A
-/// place goes to the nearest free member, which keeps those who have one where they are.
-pub(super) fn assign(members: &[Member], radius: f32, beat: &Beat<'_>) -> Vec<Option<Vec2>> {
+/// place that nobody new can take goes to a member just outside it.
+pub(super) fn assign(members: &mut [Member], radius: f32, beat: &Beat<'_>) {
     let (world, goal, own) = (&*beat.world, beat.goal, beat.herd.radius);
     let target = match beat.task.goal {
         Mark::Body(serial) => world.roster.by_serial(serial).map_or(0.0, |it| world.radius(it)),
         Mark::Point(_) => 0.0,
     };
-    let (first, gap) = (radius.max(target + 1.5 * own), RING_SPACING * own);
-    let range =
-        first + beat.herd.extent(members.len().min(RING_PLACES)) + STAND_OFF * beat.herd.stride;
-    let is_near = |it: &Member| {
-        it.driven && it.at.distance(goal) < range && world.nav.can_walk_straight(it.at, goal, 0.0)
-    };
-    let mut free: Vec<usize> = (0..members.len()).filter(|it| is_near(&members[*it])).collect();
-    let (mut places, mut given) = (vec![None; members.len()], 0);
-    for out in (0..MAX_RINGS).map(|ring| first + ring as f32 * gap) {
-        if free.is_empty() || given >= RING_PLACES {
+    let (first, gap, size) = (radius.max(target + 1.5 * own), RING_SPACING * own, members.len());
+    let range = first + beat.herd.extent(size.min(RING_PLACES)) + STAND_OFF * beat.herd.stride;
+    let mut near: Vec<&mut Member> = Vec::new();
+    for member in members {
+        let is_near = member.driven
+            && member.at.distance(goal) < range
+            && (member.footing.claim.is_some()
+                || world.nav.can_walk_straight(member.at, goal, 0.0));
+        if is_near { near.push(member) } else { member.footing.claim = None }
+    }
+    let (until, mut places) = (world.tick.saturating_add(world.ticks(RING_PATIENCE)), 0);
+    for ring in 0..MAX_RINGS {
+        let is_outside = |it: &Member| it.footing.claim.is_none_or(|claim| claim.ring > ring);
+        if places >= RING_PLACES || !near.iter().any(|it| is_outside(it)) {
             break;
         }
-        let room = (std::f32::consts::TAU * out / gap) as usize;
-        let count = room.min(RING_PLACES).min(members.len().max(3));
-        let spot = |n| goal + Vec2::from_degrees(360.0 * n as f32 / count as f32) * out;
-        let fits = |at: &Vec2| {
-            world.nav.grid().wall_in_circle(*at, own).is_none()
-                && world.nav.can_walk_straight(goal, *at, 0.0)
+        let out = first + f32::from(ring) * gap;
+        let count =
+            ((std::f32::consts::TAU * out / gap) as usize).clamp(1, RING_PLACES.min(size.max(3)));
+        let claim = |index| {
+            let offset = Vec2::from_degrees(360.0 * f32::from(index) / count as f32) * out;
+            Claim { ring, index, offset, until }
         };
-        let nearest = |free: &[usize], at: Vec2| {
-            let gaps = free.iter().map(|it| members[*it].at.distance_squared(at)).zip(0..);
-            gaps.min_by(|a, b| a.0.total_cmp(&b.0))
+        let fits = |it: &Claim| {
+            world.nav.grid().wall_in_circle(goal + it.offset, own).is_none()
+                && world.nav.can_walk_straight(goal, goal + it.offset, 0.0)
         };
-        let mut ring: Vec<(f32, Vec2)> = (0..count)
-            .map(spot)
-            .filter(fits)
-            .filter_map(|at| Some((nearest(&free, at)?.0, at)))
-            .collect();
-        // With too few to fill the ring, some places stay empty, and a member must not be called
-        // away from one for the sake of another.
-        let sense = if free.len() >= ring.len() { -1.0 } else { 1.0 };
-        ring.sort_by(|a, b| (sense * a.0).total_cmp(&(sense * b.0)));
-        for (_, at) in ring {
-            let Some((_, index)) = nearest(&free, at) else { break };
-            places[free.swap_remove(index)] = Some(at);
-            given += 1;
+        let open: Vec<Claim> = (0..count as u16).map(claim).filter(fits).collect();
+        places += open.len();
+        fill(open, &mut near, goal, 1.5 * gap);
+    }
+}
+
+/// Fills one ring. A member with a place farther out moves in only from within `step` px.
+fn fill(mut open: Vec<Claim>, near: &mut [&mut Member], goal: Vec2, step: f32) {
+    for taken in near.iter().filter_map(|member| member.footing.claim) {
+        open.retain(|it| (it.ring, it.index) != (taken.ring, taken.index));
+    }
+    let nearest = |near: &[&mut Member], claim: &Claim| {
+        let gaps = near.iter().enumerate().filter_map(|(index, member)| {
+            let gap = member.at.distance(goal + claim.offset);
+            let is_free = member.footing.claim.is_none_or(|it| it.ring > claim.ring && gap < step);
+            is_free.then_some((gap, index))
+        });
+        gaps.min_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    let mut wanted: Vec<(f32, Claim)> =
+        open.into_iter().filter_map(|claim| Some((nearest(near, &claim)?.0, claim))).collect();
+    // Whoever already stands on a place has it.
+    let is_on = |gap: f32| gap < 0.25 * step;
+    wanted.sort_by(|a, b| is_on(b.0).cmp(&is_on(a.0)).then(b.0.total_cmp(&a.0)));
+    for (_, claim) in wanted {
+        if let Some((_, index)) = nearest(near, &claim) {
+            near[index].footing.claim = Some(claim);
         }
     }
-    places
 }
 
 /// The point to head for, on the way round `centre` from `at` to `place`.

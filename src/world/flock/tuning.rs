@@ -42,14 +42,17 @@ pub const STRAGGLER_WORK: u32 = 20_000;
 pub const STRAGGLER_RETRY: f64 = 2.0;
 /// A party plans again when its goal has moved by this fraction of the way that is left.
 pub const GOAL_DRIFT: f32 = 0.2;
-/// Strides that a goal may move before the parties are formed anew.
-pub const NEW_GOAL: f32 = 10.0;
+/// Strides that a goal may move before a flanking flock looks for routes anew: while it is whole,
+/// and once it has split, when second thoughts cost more.
+pub const NEW_GOAL: (f32, f32) = (3.0, 10.0);
 /// The most plans kept, and the most cells that they may cover in all.
 pub const KEPT_PLANS: (usize, usize) = (8, 100_000);
 /// A kept plan serves an origin up to so many strides from its own.
 pub const SAME_ORIGIN: f32 = 2.0;
 /// Seconds without progress after which a party is stuck, and looks for a way round.
 pub const STUCK_AFTER: f64 = 3.0;
+/// Beats for which one member presses against strangers before its party counts as stuck.
+pub const SNAG_BEATS: u8 = 16;
 
 // Density.
 
@@ -75,7 +78,7 @@ pub const NARROW: f32 = 3.0;
 /// The widest way, in strides, to which a flanking party seeks another.
 pub const WIDEST_NECK: f32 = 24.0;
 /// Strides that a wall must run on for. A pillar makes no chokepoint, since a herd flows round it.
-pub const WALL_LENGTH: f32 = 2.0;
+pub const WALL_LENGTH: f32 = 1.5;
 /// Strides short of an obstacle at which a party gathers.
 pub const STAND_OFF: f32 = 3.0;
 /// A party at a chokepoint keeps out of sight of a goal within so many strides of it.
@@ -107,6 +110,8 @@ pub const MARCH: f32 = 0.8;
 pub const CLOSING_TIME: f32 = 0.3;
 /// Radii between places in a ring, and between rings.
 pub const RING_SPACING: f32 = 2.5;
+/// Seconds that a member tries to reach its place in a ring, before it stays where it is.
+pub const RING_PATIENCE: f64 = 4.0;
 /// The most places round a target. Other members crowd in behind.
 pub const RING_PLACES: usize = 96;
 /// The most parties in a search.

@@ -1,0 +1,40 @@
+//! A flock resumes bit for bit, and outlasts an edit to the map.
+
+use super::*;
+
+fn siege() -> Scene {
+    Scene::new(28, 10, CLEVER)
+        .split(&[(9, '.'), (4, '%')])
+        .npc("sapper", (7, 4), SAPPER)
+        .npc("chief", (5, 12), "flock = 'pack'\nhealth = 300\ncapabilities = ['ranged']")
+        .npc("bystander", (11, 9), "")
+        .input(9.0, "do = 'damage'\nwho = 'chief'\namount = 300")
+}
+
+#[test]
+fn a_siege_goes_on_bit_for_bit_from_a_save_at_any_stage() {
+    let scenario = siege().scenario().unwrap();
+    let [mut whole, mut resumed] = [(); 2].map(|()| Simulation::new(&scenario).unwrap());
+    for tick in 0..840 {
+        if tick % 53 == 0 {
+            let (sim, notes) = Simulation::resume(&scenario, &resumed.save().unwrap()).unwrap();
+            assert_eq!(notes, [""; 0]);
+            resumed = sim;
+        }
+        whole.step(&[]).unwrap();
+        resumed.step(&[]).unwrap();
+        assert_eq!(whole.checksum(), resumed.checksum(), "at tick {tick}");
+    }
+    assert_eq!(whole.full_checksum().unwrap(), resumed.full_checksum().unwrap());
+}
+
+#[test]
+fn after_the_map_is_edited_it_keeps_its_leader_and_plans_afresh() {
+    let scene = Scene::new(28, 8, HUNTS);
+    let save = scene.clone().split(&[(9, '.')]).play(2.0).sim.save().unwrap();
+    let (sim, notes) =
+        Simulation::resume(&scene.split(&[(3, '.')]).scenario().unwrap(), &save).unwrap();
+    let mut run = Run { sim, events: Vec::new(), crossings: Vec::new() };
+    run.until(16.0).assert_all_reached_the_player();
+    assert_eq!((notes.len(), run.ticks("leader_elected").len()), (1, 0));
+}
