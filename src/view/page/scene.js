@@ -89,9 +89,14 @@ export class Scene {
  * @param {Pose[]} visible
  * @param {Labels} labels
  */
-function annotate(pen, { camera, selected, overlays }, visible, labels) {
+function annotate(pen, { film, clock, camera, selected, overlays }, visible, labels) {
   const rank = (/** @type {Pose} */ { id }) => (id === selected ? 2 : Number(id === "player"));
-  const named = visible.length > MOST_LABELLED ? visible.filter(rank) : visible;
+  // A flock's one label stands for its members, whom labels of their own would cover.
+  const alone = (/** @type {Pose} */ { id }) =>
+    !overlays.has("flocks") || !film.detail(id, "flock", clock.tick);
+  const named = visible.filter(
+    (pose) => rank(pose) || (visible.length <= MOST_LABELLED && alone(pose)),
+  );
   for (const pose of named.toSorted((a, b) => rank(b) - rank(a))) {
     const [x, y] = camera.toScreen(pose.x, pose.y);
     const reach = pose.radius * camera.scale * 1.5 + 3;
