@@ -1,6 +1,5 @@
 //! Runs a recording's inputs on its own scripts and on edited ones, side by side.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::entries::Entry;
@@ -8,7 +7,7 @@ use super::mismatch::Mismatch;
 use super::playback::Playback;
 use super::recording::Recording;
 use crate::Simulation;
-use crate::source::{Diagnostic, Error, Result, Sources};
+use crate::source::{Diagnostic, Error, Result};
 use crate::value::Value;
 
 /// Ticks between comparisons of memory, which each cost about 20. A difference is then traced to
@@ -133,12 +132,13 @@ impl Recording {
     }
 
     /// The files in the folder `scripts` that differ from a stored script of the same name.
-    pub(crate) fn edited_in(&self, scripts: &Path) -> Result<BTreeSet<String>> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn edited_in(&self, scripts: &Path) -> Result<std::collections::BTreeSet<String>> {
         check_folder(scripts)?;
-        let mut files = BTreeSet::new();
+        let mut files = std::collections::BTreeSet::new();
         for stage in 0..self.stages() {
             let stored = self.bundle(stage)?;
-            let edited = Sources::stored(stored.clone()).with_scripts_from(scripts);
+            let edited = crate::Sources::stored(stored.clone()).with_scripts_from(scripts);
             for (name, old) in stored.scripts {
                 let new = edited.script(&name)?.filter(|new| new.text != old.text);
                 files.extend(new.map(|new| new.file));

@@ -182,6 +182,7 @@ impl Recording {
     }
 
     /// Whether playing it resumes a save: at its start, or for a reload.
+    #[cfg(feature = "cli")]
     pub(crate) fn has_resumes(&self) -> bool {
         self.header().from_keyframe || self.stages() > 1
     }
@@ -201,6 +202,7 @@ impl Recording {
     }
 
     /// How many sets of scripts there are: one, and another for each reload.
+    #[cfg(feature = "cli")]
     pub(super) fn stages(&self) -> usize {
         self.0.index.stages.len()
     }
