@@ -52,13 +52,21 @@ impl Scene {
     /// # Errors
     /// If there are too many for one map.
     pub fn with(self, npcs: usize) -> Result<Scenario> {
+        self.on_the_map_for(npcs, npcs)
+    }
+
+    /// The scene with `npcs` NPCs on the map that it would have with `room_for`.
+    ///
+    /// # Errors
+    /// If they do not fit.
+    pub fn on_the_map_for(self, room_for: usize, npcs: usize) -> Result<Scenario> {
         let sources =
-            Sources::new().with("scene.toml", self.toml(npcs)).with("scripted.lua", SCRIPTED);
+            Sources::new().with("scene.toml", self.toml(room_for, npcs)).with("scripted.lua", SCRIPTED);
         Scenario::from_sources(sources, "scene.toml")
     }
 
-    fn toml(self, npcs: usize) -> String {
-        let side = (4.0 * npcs as f64).sqrt().round() as usize + 2;
+    fn toml(self, room_for: usize, npcs: usize) -> String {
+        let side = (4.0 * room_for as f64).sqrt().round() as usize + 2;
         let row = |y| {
             (0..side).map(|x| if self.is_wall(side, x, y) { '#' } else { '.' }).collect::<String>()
         };

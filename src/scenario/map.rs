@@ -1,14 +1,12 @@
 //! `[map]`: rows of text, or a file.
 
 use super::document::Document;
-use crate::map::{AsciiProblem, Map, MapOptions, read_ascii};
+use crate::map::{DEFAULT_TILE_SIZE, AsciiProblem, Map, MapOptions, read_ascii};
 use crate::source::{Diagnostic, Sources, join};
 use crate::value::{Problem, Table, Value};
 use crate::world::input::fields::{self, Fields};
 
 /// In px.
-const DEFAULT_TILE_SIZE: f32 = 32.0;
-
 pub(super) struct MapSpec {
     content: Content,
     legend: Table,

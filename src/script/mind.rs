@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::behaviour::StateId;
 use super::params::Params;
@@ -28,8 +29,8 @@ pub(super) struct Mind {
     pub think_rate: Option<f64>,
     pub params: Params,
     /// In the order in which they were set.
-    pub timers: Vec<Timer>,
-    pub progress: Vec<Progress>,
+    pub timers: ThinVec<Timer>,
+    pub progress: ThinVec<Progress>,
     /// While it sleeps, the order that it will take up again.
     pub asleep: Option<Box<StandingOrder>>,
 }
@@ -45,8 +46,8 @@ impl Mind {
             frozen: false,
             think_rate,
             params,
-            timers: Vec::new(),
-            progress: Vec::new(),
+            timers: ThinVec::new(),
+            progress: ThinVec::new(),
             asleep: None,
         }
     }
@@ -84,9 +85,32 @@ pub(super) struct Pulse {
     /// While the square of the player's distance is over this, its rows give the same answer as
     /// when they were last tried, so they are skipped.
     pub calm_beyond: f32,
+    pub known: KnownRows,
     /// It has an `update` or `steps`, so it thinks even when calm.
     pub busy: bool,
     pub asleep: bool,
+}
+
+/// The answers of those of a behaviour's first 16 rows that depend only on the params, the health
+/// and the state, a bit for each.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct KnownRows {
+    known: u16,
+    matching: u16,
+}
+
+impl KnownRows {
+    #[inline]
+    pub fn get(self, row: usize) -> Option<bool> {
+        (row < 16 && self.known >> row & 1 == 1).then(|| self.matching >> row & 1 == 1)
+    }
+
+    pub fn set(&mut self, row: usize, matches: bool) {
+        if row < 16 {
+            self.known |= 1 << row;
+            self.matching |= u16::from(matches) << row;
+        }
+    }
 }
 
 impl Pulse {
@@ -105,6 +129,7 @@ impl Pulse {
             rate: rate as u32,
             phase: phase as u32,
             calm_beyond: f32::INFINITY,
+            known: KnownRows::default(),
             busy: false,
             asleep: false,
         }

@@ -45,7 +45,7 @@ struct MindRecord {
     /// An index into [`MindsRecord::params`].
     params: u32,
     lent: bool,
-    timers: Vec<Timer>,
+    timers: thin_vec::ThinVec<Timer>,
     /// The state, the step and what it waits for.
     progress: Vec<(Name, u32, Awaits)>,
     asleep: Option<Box<StandingOrder>>,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::api::FieldCache;
 use super::behaviour::Behaviour;
 use super::heap::Heap;
-use super::mind::{Mind, Pulse};
+use super::mind::{KnownRows, Mind, Pulse};
 use super::wings::Shared;
 use crate::motion::Order;
 use crate::source::Sources;
@@ -91,7 +91,7 @@ impl Stage {
     /// Call after changing anything but a position that a built-in condition reads.
     pub fn unsettle(&mut self, actor: Actor) {
         if let Some(pulse) = self.pulse_mut(actor) {
-            pulse.calm_beyond = f32::INFINITY;
+            (pulse.calm_beyond, pulse.known) = (f32::INFINITY, KnownRows::default());
         }
     }
 

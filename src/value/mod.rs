@@ -4,6 +4,7 @@ mod encode;
 mod problem;
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::math::{Digest, Vec2};
 pub(crate) use problem::{Key, Problem, Problems, did_you_mean};
@@ -38,47 +39,61 @@ pub enum Value {
     Table(Table),
 }
 
-/// Values by name, sorted by name.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Table(Vec<(Name, Value)>);
+/// Values by name, sorted by name. Clones share them until one is changed.
+#[derive(Clone, Debug, Default)]
+pub struct Table(Option<Arc<Vec<(Name, Value)>>>);
+
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        self.pairs() == other.pairs()
+    }
+}
 
 impl Table {
     /// The value under `key`.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.find(key).ok().map(|index| &self.0[index].1)
+        self.find(key).ok().map(|index| &self.pairs()[index].1)
     }
 
     /// Adds or replaces the value under `key`.
     pub fn insert(&mut self, key: impl Into<Name>, value: impl Into<Value>) {
         let key = key.into();
         match self.find(&key) {
-            Ok(index) => self.0[index].1 = value.into(),
-            Err(index) => self.0.insert(index, (key, value.into())),
+            Ok(index) => self.pairs_mut()[index].1 = value.into(),
+            Err(index) => self.pairs_mut().insert(index, (key, value.into())),
         }
     }
 
     /// Takes out the value under `key`.
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        self.find(key).ok().map(|index| self.0.remove(index).1)
+        self.find(key).ok().map(|index| self.pairs_mut().remove(index).1)
     }
 
     /// Every key with its value, in order of the keys.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Name, &Value)> {
-        self.0.iter().map(|(key, value)| (key, value))
+        self.pairs().iter().map(|(key, value)| (key, value))
     }
 
     /// How many keys there are.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.pairs().len()
     }
 
     /// Whether there are no keys.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.pairs().is_empty()
+    }
+
+    fn pairs(&self) -> &[(Name, Value)] {
+        self.0.as_deref().map_or(&[], Vec::as_slice)
+    }
+
+    fn pairs_mut(&mut self) -> &mut Vec<(Name, Value)> {
+        Arc::make_mut(self.0.get_or_insert_default())
     }
 
     fn find(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(name, _)| name.as_str().cmp(key))
+        self.pairs().binary_search_by(|(name, _)| name.as_str().cmp(key))
     }
 }
 
@@ -90,7 +105,7 @@ impl<K: Into<Name>, V: Into<Value>> FromIterator<(K, V)> for Table {
         pairs.reverse();
         pairs.sort_by(|a, b| a.0.cmp(&b.0));
         pairs.dedup_by(|a, b| a.0 == b.0);
-        Self(pairs)
+        Self((!pairs.is_empty()).then(|| Arc::new(pairs)))
     }
 }
 
@@ -144,7 +159,7 @@ impl Value {
 
     /// The table. An empty list counts, since Lua cannot tell the two apart.
     pub fn as_table(&self) -> Option<&Table> {
-        static EMPTY: Table = Table(Vec::new());
+        static EMPTY: Table = Table(None);
         match self {
             Self::Table(table) => Some(table),
             Self::List(items) if items.is_empty() => Some(&EMPTY),

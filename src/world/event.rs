@@ -130,7 +130,11 @@ impl World {
     /// `why` quotes the script, so the checksum leaves it out.
     pub fn report_state(&mut self, actor: Actor, from: Option<&Name>, to: &Name, why: Name) {
         let from = from.map_or(Value::Nil, |from| from.clone().into());
-        let data = Value::table([("from", from), ("to", to.clone().into()), ("why", why.into())]);
+        let fields = [("from", from), ("to", to.clone().into()), ("why", why.into())];
+        // A whole group starts in one state at once, and can share the table.
+        let last = self.journal.events.last().filter(|last| last.name == "state");
+        let same = last.filter(|last| fields.iter().all(|(key, v)| last.data.get(key) == Some(v)));
+        let data = same.map_or_else(|| Value::table(fields), |last| last.data.clone());
         self.publish(actor, Name::new_static("state"), data, Digest::default().text(to), false);
     }
 

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hashbrown::HashTable;
 use hecs::Entity;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -31,15 +32,21 @@ pub(crate) struct Actor {
     pub mover: Option<Mover>,
 }
 
+struct Entry {
+    actor: Actor,
+    id: Name,
+    group: Name,
+}
+
 #[derive(Default)]
 pub(crate) struct Roster {
     /// By serial.
     all: Vec<Actor>,
-    /// Each entity's id and group, by the entity's index.
-    names: Vec<(Name, Name)>,
-    by_mover: Vec<Option<Actor>>,
-    by_serial: FxHashMap<Serial, Actor>,
-    by_id: FxHashMap<Name, Actor>,
+    /// By the entity's index, which is what the next three hold.
+    entries: Vec<Option<Entry>>,
+    by_mover: Vec<Option<u32>>,
+    by_serial: FxHashMap<Serial, u32>,
+    by_id: HashTable<u32>,
     by_tag: BTreeMap<Name, BTreeMap<Serial, Actor>>,
     player: Option<Actor>,
     bodies: usize,
@@ -63,27 +70,31 @@ impl Roster {
     }
 
     pub fn id(&self, actor: Actor) -> &Name {
-        &self.names[actor.entity.id() as usize].0
+        &entry(&self.entries, actor.entity.id()).id
     }
 
     /// The id of the table that spawned it.
     pub fn group(&self, actor: Actor) -> &Name {
-        &self.names[actor.entity.id() as usize].1
+        &entry(&self.entries, actor.entity.id()).group
     }
 
     #[inline]
     pub fn by_id(&self, id: &str) -> Option<Actor> {
-        if id == PLAYER { self.player } else { self.by_id.get(id).copied() }
+        if id == PLAYER {
+            return self.player;
+        }
+        let index = self.by_id.find(hash(id), |index| entry(&self.entries, *index).id == id)?;
+        Some(entry(&self.entries, *index).actor)
     }
 
     #[inline]
     pub fn by_serial(&self, serial: Serial) -> Option<Actor> {
-        self.by_serial.get(&serial).copied()
+        Some(entry(&self.entries, *self.by_serial.get(&serial)?).actor)
     }
 
     #[inline]
     pub fn by_mover(&self, mover: Mover) -> Option<Actor> {
-        *self.by_mover.get(mover.index())?
+        Some(entry(&self.entries, (*self.by_mover.get(mover.index())?)?).actor)
     }
 
     /// By serial.
@@ -125,7 +136,7 @@ impl Roster {
         loop {
             *last = last.wrapping_add(1);
             let id = smol_str::format_smolstr!("{stem}_{last}");
-            if !self.by_id.contains_key(&id) {
+            if self.by_id(&id).is_none() {
                 return id;
             }
         }
@@ -133,9 +144,9 @@ impl Roster {
 
     pub fn reserve(&mut self, more: usize) {
         self.all.reserve(more);
-        self.names.reserve(more);
+        self.entries.reserve(more);
         self.by_serial.reserve(more);
-        self.by_id.reserve(more);
+        self.by_id.reserve(more, |index| hash(&entry(&self.entries, *index).id));
     }
 
     pub(super) fn next_serial(&mut self) -> Serial {
@@ -145,23 +156,27 @@ impl Roster {
 
     pub(super) fn add(&mut self, actor: Actor, id: Name, group: Name, tags: &[Name]) {
         self.all.push(actor);
-        self.by_serial.insert(actor.serial, actor);
-        self.by_id.insert(id.clone(), actor);
+        let (index, id_hash) = (actor.entity.id(), hash(&id));
+        self.by_serial.insert(actor.serial, index);
         if id == PLAYER {
             self.player = Some(actor);
         }
         if let Some(mover) = actor.mover {
-            *slot(&mut self.by_mover, mover.index()) = Some(actor);
+            *slot(&mut self.by_mover, mover.index()) = Some(index);
             self.bodies += 1;
         }
-        *slot(&mut self.names, actor.entity.id() as usize) = (id, group);
+        *slot(&mut self.entries, index as usize) = Some(Entry { actor, id, group });
+        self.by_id.insert_unique(id_hash, index, |index| hash(&entry(&self.entries, *index).id));
         tags.iter().for_each(|tag| self.set_tag(actor, tag, true));
     }
 
     /// Leaves a gap in [`Self::all`] until [`Self::close_ranks`].
     pub(super) fn remove(&mut self, actor: Actor, tags: &[Name]) {
-        let (id, _) = std::mem::take(&mut self.names[actor.entity.id() as usize]);
-        self.by_id.remove(&id);
+        let index = actor.entity.id();
+        if let Ok(found) = self.by_id.find_entry(hash(self.id(actor)), |other| *other == index) {
+            found.remove();
+        }
+        self.entries[index as usize] = None;
         self.by_serial.remove(&actor.serial);
         self.player = self.player.filter(|player| *player != actor);
         if let Some(mover) = actor.mover {
@@ -172,7 +187,7 @@ impl Roster {
     }
 
     pub(super) fn close_ranks(&mut self) {
-        self.all.retain(|actor| !self.names[actor.entity.id() as usize].0.is_empty());
+        self.all.retain(|actor| self.entries[actor.entity.id() as usize].is_some());
     }
 
     pub(super) fn set_tag(&mut self, actor: Actor, tag: &Name, on: bool) {
@@ -186,6 +201,15 @@ impl Roster {
             self.by_tag.remove(tag);
         }
     }
+}
+
+#[inline]
+fn entry(entries: &[Option<Entry>], index: u32) -> &Entry {
+    entries[index as usize].as_ref().expect("an actor is valid until it is removed")
+}
+
+fn hash(id: &str) -> u64 {
+    crate::math::hash_bytes(id.as_bytes())
 }
 
 fn family(id: &str) -> &str {

@@ -51,7 +51,7 @@ pub(super) struct Sighting {
 
 /// Component.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Sightings(Vec<Sighting>);
+pub(super) struct Sightings(thin_vec::ThinVec<Sighting>);
 
 impl Sightings {
     fn record(&mut self, sighting: Sighting) {

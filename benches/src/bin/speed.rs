@@ -14,6 +14,8 @@ use npcsim_benches::yardstick;
 const RUNS: usize = 5;
 const TICKS: u32 = DURATION * 60;
 const HOUR: u32 = 3600 * 60;
+/// Ticks in which NPCs get their first plans, and walkers land.
+const SETTLING: u32 = 120;
 
 fn main() -> Result<ExitCode> {
     let mut table = Table { missed: false };
@@ -34,8 +36,8 @@ struct Table {
 
 impl Table {
     fn row(&mut self, name: &str, measured: f64, unit: &str, most: f64) {
-        let (places, verdict) =
-            (if measured < 20.0 { 2 } else { 0 }, if measured > most { ", missed" } else { "" });
+        let places = if measured < 20.0 { 2 } else { 0 };
+        let verdict = if measured > most { ", missed" } else { "" };
         println!("| {name} | {measured:.places$} {unit} | {most}{verdict} |");
         self.missed |= measured > most;
     }
@@ -50,31 +52,36 @@ fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
     work().map(|_kept| started.elapsed().as_secs_f64())
 }
 
-/// Of one scene, in ns for each NPC.
+/// Of one scene, in ns for each NPC and tick.
 struct Cost {
     mean: f64,
+    /// The mean without the first two seconds.
+    settled: f64,
     worst: f64,
     /// The largest share that waited for a plan after the first two seconds.
     planning: f64,
 }
 
 fn cost(scenario: &Scenario) -> Result<Cost> {
-    let mut best = Cost { mean: f64::INFINITY, worst: f64::INFINITY, planning: 0.0 };
+    let ticks = scenario.ticks().unwrap_or(TICKS);
+    let (mut best, mut planning) = ([f64::INFINITY; 3], 0.0_f64);
     for _ in 0..RUNS {
         let mut sim = Simulation::new(scenario)?;
-        let (npcs, ticks) = (sim.bodies().len() as f64 - 1.0, scenario.ticks().unwrap_or(TICKS));
-        let (mut sum, mut worst) = (0.0, 0.0_f64);
+        let (npcs, mut each) = (sim.bodies().len() as f64 - 1.0, Vec::new());
         for tick in 0..ticks {
-            let each = seconds(|| sim.step(&[]))? * 1e9 / npcs;
-            (sum, worst) = (sum + each, worst.max(each));
-            if tick >= 120 && tick % 30 == 0 {
+            each.push(seconds(|| sim.step(&[]))? * 1e9 / npcs);
+            if tick >= SETTLING && tick % 30 == 0 {
                 let waiting = sim.bodies().filter(|body| body.status == Status::Planning).count();
-                best.planning = best.planning.max(waiting as f64 / npcs);
+                planning = planning.max(waiting as f64 / npcs);
             }
         }
-        (best.mean, best.worst) = (best.mean.min(sum / f64::from(ticks)), best.worst.min(worst));
+        let mean = |each: &[f64]| each.iter().sum::<f64>() / each.len() as f64;
+        let worst = each.iter().copied().fold(0.0, f64::max);
+        let run = [mean(&each), mean(&each[SETTLING as usize..]), worst];
+        best = std::array::from_fn(|index| best[index].min(run[index]));
     }
-    Ok(best)
+    let [mean, settled, worst] = best;
+    Ok(Cost { mean, settled, worst, planning })
 }
 
 /// Returns the cost of a roaming NPC among 10,000.
@@ -92,20 +99,18 @@ fn ticks(table: &mut Table, unit: f64) -> Result<f64> {
         table.row(&format!("{name} ({:.0} ns)", cost.mean), cost.mean / unit, "units", most);
         crowds.extend((npcs == 10_000).then_some(cost));
     }
-    let (roam, huge) = (crowds[0].mean, cost(&Scene::Roam.with(100_000)?)?.mean);
-    table.row("roam, 100,000, against 10,000", huge / roam, "times", 1.25);
-    table.row("roam, 100,000, a tick", huge / 10.0, "ms", 16.6);
-    let walkers = cost(&Scene::Platforms.with(100_000)?)?.mean;
-    table.row("platform walkers, 100,000, against roamers", walkers / huge, "times", 0.33);
+    let (roam, huge) = (crowds[0].mean, cost(&Scene::Roam.with(100_000)?)?);
+    table.row("roam, 100,000, against 10,000", huge.mean / roam, "times", 1.25);
+    table.row("roam, 100,000, the mean tick", huge.mean / 10.0, "ms", 16.6);
+    let walkers = cost(&Scene::Platforms.with(100_000)?)?;
+    let against = "100,000 platform walkers against roamers";
+    table.row(&format!("{against}, from mid-air"), walkers.mean / huge.mean, "times", 0.33);
+    table.row(&format!("{against}, after 2 s"), walkers.settled / huge.settled, "times", 0.33);
     let flock = cost(&Scenario::load(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/flock.toml"))?)?;
     table.row("a member of a flock of 1,000, against a roamer", flock.mean / roam, "times", 2.0);
     let most = |of: fn(&Cost) -> f64| crowds.iter().map(of).fold(0.0, f64::max);
-    table.row(
-        "the worst tick of any scene of 10,000",
-        most(|cost| cost.worst) / unit,
-        "units",
-        6.0,
-    );
+    let worst = most(|cost| cost.worst) / unit;
+    table.row("the worst tick of any scene of 10,000", worst, "units", 6.0);
     table.row("NPCs waiting for a plan after 2 s", most(|cost| cost.planning) * 100.0, "%", 1.0);
     Ok(roam)
 }
@@ -114,12 +119,23 @@ fn resident() -> f64 {
     memory_stats::memory_stats().map_or(f64::NAN, |stats| stats.physical_mem as f64)
 }
 
-/// The growth of the process, map included, so it must be the first thing measured.
+/// How much more the process grows by for 100,000 roamers than for one on the same map. Freed
+/// memory would hide growth, so this must be the first thing measured.
 fn bytes_each() -> Result<f64> {
-    let before = resident();
-    let mut sim = Simulation::new(&Scene::Roam.with(100_000)?)?;
-    (0..TICKS).try_for_each(|_| sim.step(&[]))?;
-    Ok((resident() - before) / 100_000.0)
+    let mut kept = Vec::new();
+    let mut growth = |npcs| -> Result<f64> {
+        let before = resident();
+        let mut sim = Simulation::new(&Scene::Roam.on_the_map_for(100_000, npcs)?)?;
+        let mut peak = resident();
+        for _ in 0..DURATION {
+            (0..60).try_for_each(|_| sim.step(&[]))?;
+            peak = peak.max(resident());
+        }
+        kept.push(sim);
+        Ok(peak - before)
+    };
+    let map = growth(1)?;
+    Ok((growth(100_000)? - map) / 100_000.0)
 }
 
 fn saves(table: &mut Table, roam: f64) -> Result<()> {
@@ -132,33 +148,32 @@ fn saves(table: &mut Table, roam: f64) -> Result<()> {
     Ok(())
 }
 
-fn record(scenario: &Scenario, ticks: u32, bytes: &mut Vec<u8>) -> Result<f64> {
-    let mut sim = Simulation::new(scenario)?;
-    bytes.clear();
-    seconds(|| {
-        let mut recorder = Recorder::new(bytes, &sim)?;
-        (0..ticks).try_for_each(|_| recorder.step(&mut sim, &[]))?;
-        recorder.finish(&sim)
-    })
+/// A recording, and the share that making it added to the run's time.
+fn record(scenario: &Scenario, ticks: u32) -> Result<(Vec<u8>, f64)> {
+    let (mut plain, mut recorded) = (Simulation::new(scenario)?, Simulation::new(scenario)?);
+    let (mut bytes, started) = (Vec::new(), Instant::now());
+    let mut recorder = Recorder::new(&mut bytes, &recorded)?;
+    let (mut without, mut with) = (0.0, started.elapsed().as_secs_f64());
+    // The two runs take turns, so that a change in the machine's load falls on both.
+    for _ in 0..ticks / 60 {
+        without += seconds(|| (0..60).try_for_each(|_| plain.step(&[])))?;
+        with += seconds(|| (0..60).try_for_each(|_| recorder.step(&mut recorded, &[])))?;
+    }
+    with += seconds(|| recorder.finish(&recorded))?;
+    Ok((bytes, with / without - 1.0))
 }
 
 fn recordings(table: &mut Table) -> Result<()> {
     // Long enough to hold keyframes in their usual proportion.
-    let (crowd, ticks, mut bytes) = (Scene::Roam.with(10_000)?, 3 * TICKS, Vec::new());
-    let plain = least(|| {
-        let mut sim = Simulation::new(&crowd)?;
-        seconds(|| (0..ticks).try_for_each(|_| sim.step(&[])))
-    })?;
-    let recorded = least(|| record(&crowd, ticks, &mut bytes))?;
-    table.row("recording 10,000 adds", (recorded / plain - 1.0) * 100.0, "%", 15.0);
-    record(&Scene::Roam.with(50)?, HOUR, &mut bytes)?;
-    table.row("a recording of 50 for an hour", bytes.len() as f64 / 1e6, "MB", 10.0);
+    let (_, added) = record(&Scene::Roam.with(10_000)?, 6 * TICKS)?;
+    table.row("recording 10,000 for a minute adds", added * 100.0, "%", 15.0);
+    let (bytes, added) = record(&Scene::Roam.with(50)?, HOUR)?;
+    table.row("recording 50 for an hour adds", added * 100.0, "%", 15.0);
+    table.row("the size of that recording", bytes.len() as f64 / 1e6, "MB", 10.0);
     let recording = Recording::from_bytes(bytes)?;
     let playing = seconds(|| recording.verify())?;
-    let seek = |tick| least(|| seconds(|| recording.seek(tick)));
-    let slowest = (1..=20).try_fold(0.0_f64, |most, part| {
-        Ok::<_, npcsim::Error>(most.max(seek(HOUR / 20 * part - 1)?))
-    })?;
-    table.row("the slowest seek in it, against playing it", slowest / playing * 100.0, "%", 1.0);
+    // The tick before a keyframe is the slowest to reach.
+    let seeking = least(|| seconds(|| recording.seek(HOUR - 1)))?;
+    table.row("the slowest seek in it, against playing it", seeking / playing * 100.0, "%", 1.0);
     Ok(())
 }

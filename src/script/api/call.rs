@@ -163,8 +163,8 @@ impl Call<'_> {
             }
             Item::Text(name) => return self.spot_named(&String::from_utf8_lossy(name), prefer),
             Item::Table(_) => {
-                let [x, y] =
-                    [1, 2].map(|index| self.frame.number(self.frame.raw_field(slot, index)));
+                let part = |index| self.frame.number(self.frame.raw_field(slot, index));
+                let (x, y) = (part(1), part(2));
                 if let (Some(x), Some(y)) = (x, y) {
                     return checked(Vec2::new(x as f32, y as f32)).map(Spot::Point);
                 }

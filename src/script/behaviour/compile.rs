@@ -34,6 +34,7 @@ pub(in crate::script) fn load(
         top: Level::default(),
         states: Vec::new(),
         listens: Default::default(),
+        has_steps: false,
     };
     let mut compiler =
         Compiler { behaviour, tables: Vec::new(), problems: Vec::new(), conditions: 0 };
@@ -291,6 +292,7 @@ impl Compiler {
         let [enter, update, exit] =
             ["enter", "update", "exit"].map(|key| self.function(key, keys.get(key)?));
         let steps = keys.get("steps").map(|steps| {
+            self.behaviour.has_steps = true;
             self.behaviour.listens.extend(["arrived", "blocked", "unreachable"].map(Name::from));
             self.list("steps", Some(steps))
                 .iter()

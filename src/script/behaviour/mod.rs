@@ -30,6 +30,7 @@ pub(super) struct Behaviour {
     states: Vec<State>,
     /// Every event that some handler, row or step waits for.
     pub listens: FxHashSet<Name>,
+    pub has_steps: bool,
 }
 
 /// What a behaviour and a state both have.

@@ -21,9 +21,12 @@ pub(in crate::script) struct Probe<'a> {
     actor: Actor,
     /// Whether the row being tried leads to an active state.
     staying: bool,
-    /// With the player farther than this, every test so far comes out the same until a param, the
+    /// With the player farther than this, every test of this row comes out the same until a param, the
     /// health or the state changes. Infinite if something else could change one.
     horizon: f32,
+    /// The same for the rows before the one being tried.
+    earlier_horizon: f32,
+    asked_lua: bool,
     /// Those that speak for the row being tried.
     readings: SmallVec<[Reading<'a>; 4]>,
 }
@@ -46,11 +49,12 @@ enum About {
 
 impl<'a> Probe<'a> {
     pub fn new(actor: Actor) -> Self {
-        Self { actor, staying: false, horizon: 0.0, readings: SmallVec::new() }
+        Self { actor, staying: false, horizon: 0.0, earlier_horizon: 0.0, asked_lua: false, readings: SmallVec::new() }
     }
 
     pub fn begin(&mut self, staying: bool) {
         self.staying = staying;
+        self.earlier_horizon = self.earlier_horizon.max(std::mem::take(&mut self.horizon));
         self.readings.clear();
     }
 
@@ -63,13 +67,23 @@ impl<'a> Probe<'a> {
     }
 
     pub fn asked_lua(&mut self) {
-        self.horizon = f32::INFINITY;
+        (self.horizon, self.asked_lua) = (f32::INFINITY, true);
         self.readings.push(Reading::default());
+    }
+
+    pub fn has_asked_lua(&self) -> bool {
+        self.asked_lua
+    }
+
+    /// Whether the row being tried depends on nothing but the params, the health and the state.
+    pub fn is_constant(&self) -> bool {
+        self.horizon == 0.0
     }
 
     /// The square of the horizon, with room for rounding.
     pub fn calm_beyond(&self) -> f32 {
-        self.horizon * self.horizon * 1.001
+        let horizon = self.horizon.max(self.earlier_horizon);
+        horizon * horizon * 1.001
     }
 
     /// `wanted` is the outcome that would make the row match.

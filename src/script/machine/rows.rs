@@ -6,6 +6,7 @@ use super::switch::Switch;
 use super::{Argument, Focus, Probe};
 use crate::script::Runtime;
 use crate::script::behaviour::{Condition, Row, StateId};
+use crate::script::mind::{Mind, Pulse};
 use crate::script::stage::Turn;
 use crate::source::Result;
 use crate::value::Name;
@@ -24,40 +25,47 @@ impl Runtime {
     ) -> Result<Option<Switch>> {
         let behaviour = &*focus.behaviour;
         let active = &behaviour.state(focus.state).path[..];
-        let started = self.stage().mind(focus.actor).is_some_and(|mind| mind.started());
-        let mut probe = Probe::new(focus.actor);
-        let levels = std::iter::once(&behaviour.top)
-            .chain(active.iter().map(|id| &behaviour.state(*id).level));
-        for level in levels {
-            for row in &level.rows {
+        let minds = &mut self.world_mut().ecs;
+        let Ok((mind, pulse)) = minds.query_one_mut::<(&Mind, &Pulse)>(focus.actor.entity) else {
+            return Ok(None);
+        };
+        let (started, mut known, mut probe) = (mind.started(), pulse.known, Probe::new(focus.actor));
+        let inner = active.iter().map(|id| &behaviour.state(*id).level);
+        let mut first = 0;
+        for level in std::iter::once(&behaviour.top).chain(inner) {
+            for (row, number) in level.rows.iter().zip(first..) {
                 let named = event.map_or(row.on.is_empty(), |event| row.on.contains(event));
                 let here = row.from.is_empty() || row.from.iter().any(|from| active.contains(from));
                 if !named || !here || (event.is_none() && is_held(focus, row, active)) {
                     continue;
                 }
+                match known.get(number).filter(|_| !probe.has_asked_lua()) {
+                    Some(false) => continue,
+                    Some(true) => break,
+                    None => {}
+                }
                 probe.begin(started && active.contains(&row.to));
-                if row
-                    .when
-                    .as_ref()
-                    .map_or(Ok(true), |when| self.evaluate(focus, when, &mut probe, true))?
-                {
+                let evaluate = |when| self.evaluate(focus, when, &mut probe, true);
+                let matches = row.when.as_ref().map_or(Ok(true), evaluate)?;
+                if probe.is_constant() {
+                    known.set(number, matches);
+                }
+                if matches {
                     row.taken.store(true, Relaxed);
                     if active.contains(&row.to) && !(row.restart && started) {
                         break;
                     }
-                    return Ok(Some(Switch {
-                        to: row.to,
-                        why: probe.explain(self.stage(), event),
-                    }));
+                    return Ok(Some(Switch { to: row.to, why: probe.explain(self.stage(), event) }));
                 }
             }
+            first += level.rows.len();
         }
-        if event.is_none() {
-            let calm_beyond = probe.calm_beyond();
-            self.stage_mut()
-                .pulse_mut(focus.actor)
-                .into_iter()
-                .for_each(|p| p.calm_beyond = calm_beyond);
+        if let (None, Some(pulse)) = (event, self.stage_mut().pulse_mut(focus.actor)) {
+            pulse.calm_beyond = probe.calm_beyond();
+            // A function may have changed a param since an earlier row read it.
+            if !probe.has_asked_lua() {
+                pulse.known = known;
+            }
         }
         Ok(None)
     }

@@ -23,11 +23,12 @@ impl Runtime {
     /// Goes on from each step whose walk is over.
     #[inline]
     pub(super) fn end_walks(&mut self, focus: &mut Focus) -> Result<()> {
-        let behaviour = &focus.behaviour;
-        let path = &behaviour.state(focus.state).path;
-        if path.iter().all(|id| behaviour.state(*id).steps.is_none()) {
-            return Ok(());
-        }
+        if focus.behaviour.has_steps { self.end_walk(focus) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn end_walk(&mut self, focus: &mut Focus) -> Result<()> {
+        let path = &focus.behaviour.state(focus.state).path;
         let (stage, actor) = (self.stage(), focus.actor);
         let walking =
             actor.mover.is_some_and(|m| matches!(stage.world.motion.order(m), Order::GoTo { .. }));
