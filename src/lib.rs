@@ -38,13 +38,13 @@ mod world;
 
 pub use map::Place;
 pub use math::{Rect, Vec2};
-pub use motion::steering;
 pub use motion::Status;
+pub use motion::steering;
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Body, Clock, Event, PhaseTimes, RULES_VERSION, Simulation, Stats};
-pub use world::input::{BodySpec, Facing, FlockSpec, Input, Who};
 pub use source::{Diagnostic, Error, Location, Result, Sources};
 pub use value::{Name, Table, Value};
+pub use world::input::{BodySpec, Facing, FlockSpec, Input, Who};
 
 /// The manual's Rust, as doctests.
 #[cfg(doctest)]

@@ -1,12 +1,11 @@
 //! `[map]`: rows of text, or a file.
 
 use super::document::Document;
-use crate::map::{DEFAULT_TILE_SIZE, AsciiProblem, Map, MapOptions, read_ascii};
+use crate::map::{AsciiProblem, DEFAULT_TILE_SIZE, Map, MapOptions, read_ascii};
 use crate::source::{Diagnostic, Sources, join};
 use crate::value::{Problem, Table, Value};
 use crate::world::input::fields::{self, Fields};
 
-/// In px.
 pub(super) struct MapSpec {
     content: Content,
     legend: Table,

@@ -127,7 +127,9 @@ fn repeating_an_order_from_update_arrives_once() {
 fn repeating_a_hopeless_order_searches_again_only_when_the_map_changes() {
     let script = "return { states = { a = { update = function(npc) npc:go_to('b') end } } }";
     let gate = |time, tile| {
-        format!("[[input]]\ntime = {time}\ndo = 'set_tile'\nat = {{ area = [640, 288, 32, 96] }}\ntile = '{tile}'\n")
+        format!(
+            "[[input]]\ntime = {time}\ndo = 'set_tile'\nat = {{ area = [640, 288, 32, 96] }}\ntile = '{tile}'\n"
+        )
     };
     let run = Run::new(&(PROBE.to_owned() + &gate(0, '+') + &gate(2, '/')), script).play(13.0);
     assert_eq!((run.named("n", "unreachable").len(), run.at("n")), (1, centre(27, 2)));

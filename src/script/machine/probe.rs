@@ -49,7 +49,14 @@ enum About {
 
 impl<'a> Probe<'a> {
     pub fn new(actor: Actor) -> Self {
-        Self { actor, staying: false, horizon: 0.0, earlier_horizon: 0.0, asked_lua: false, readings: SmallVec::new() }
+        Self {
+            actor,
+            staying: false,
+            horizon: 0.0,
+            earlier_horizon: 0.0,
+            asked_lua: false,
+            readings: SmallVec::new(),
+        }
     }
 
     pub fn begin(&mut self, staying: bool) {

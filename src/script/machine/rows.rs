@@ -29,7 +29,8 @@ impl Runtime {
         let Ok((mind, pulse)) = minds.query_one_mut::<(&Mind, &Pulse)>(focus.actor.entity) else {
             return Ok(None);
         };
-        let (started, mut known, mut probe) = (mind.started(), pulse.known, Probe::new(focus.actor));
+        let (started, mut known, mut probe) =
+            (mind.started(), pulse.known, Probe::new(focus.actor));
         let inner = active.iter().map(|id| &behaviour.state(*id).level);
         let mut first = 0;
         for level in std::iter::once(&behaviour.top).chain(inner) {
@@ -55,7 +56,10 @@ impl Runtime {
                     if active.contains(&row.to) && !(row.restart && started) {
                         break;
                     }
-                    return Ok(Some(Switch { to: row.to, why: probe.explain(self.stage(), event) }));
+                    return Ok(Some(Switch {
+                        to: row.to,
+                        why: probe.explain(self.stage(), event),
+                    }));
                 }
             }
             first += level.rows.len();
