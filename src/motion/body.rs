@@ -206,6 +206,8 @@ pub(super) struct Manner {
     /// It, or the head of its queue, is up against somebody coming the other way:
     pub opposed_until: u32,
     pub rank: Rank,
+    /// Since the last look, it has seen or touched a body that stands.
+    pub met_stander: bool,
     /// It is beside others who have reached its goal, and finds its own way round them.
     pub gathers: bool,
     /// A point to steer by in place of its aim: its own side of a passage, or round a crowd.

@@ -51,8 +51,11 @@ impl Bodies {
             Errand::Shelter(walker) if lasted >= GIVE_UP_AFTER || !self.is_under_way(walker) => {
                 true
             }
-            Errand::Shelter(_) if is_walking => stalled >= BACK_OFF_AFTER,
-            Errand::Shelter(walker) => !self.is_still_coming(walker, m),
+            Errand::Shelter(_) if is_walking => stalled >= 2.0 * BACK_OFF_AFTER,
+            Errand::Shelter(walker) => {
+                let is_in_the_way = self.is_giving_way(m) && self.is_wedged(walker);
+                is_in_the_way || !self.is_still_coming(walker, m)
+            }
             Errand::BackOff => lasted >= BACK_OFF * (1.0 + luck(m, since, 1)),
             Errand::Return => false,
         };
@@ -76,16 +79,21 @@ impl Bodies {
             return;
         };
         let (body, task) = (self.body(m), self.task(m));
-        let is_wedged = self.seconds_since(self.task(walker).patience.stepped_at) >= REFUGE_AFTER;
+
         if task.need.is_none()
             && self.seconds_since(task.planned_at) >= REFUGE_AFTER
-            && (task.post.is_some() || (body.is_walking() && is_wedged))
+            && (task.post.is_some() || (body.is_walking() && self.is_wedged(walker)))
             && self.distance_to_way(walker, body.position)
                 < 2.0 * (body.radius + self.body(walker).radius)
-            && walls::is_confined(nav, body.position, body.radius.max(self.body(walker).radius))
+            && walls::ways_out(nav, body.position, body.radius.max(self.body(walker).radius)) <= 4
         {
             self.request(m, Need::Refuge(walker));
         }
+    }
+
+    fn is_wedged(&self, walker: Mover) -> bool {
+        self.body(walker).attend
+            && self.seconds_since(self.task(walker).patience.stepped_at) >= REFUGE_AFTER
     }
 
     /// Whether `walker` has yet to pass the place where `m` shelters.

@@ -5,7 +5,7 @@
 //! it takes as much of the intent as the bodies around it allow right now.
 
 use super::bodies::Bodies;
-use super::body::Gait;
+use super::body::{Gait, least, most};
 use super::planes::{Plane, slide};
 use super::rank::{Precedence, Rank};
 use super::stride::Timing;
@@ -27,6 +27,8 @@ struct Neighbour {
     normal: Vec2,
     /// How far the body may move that way.
     gap: f32,
+    /// How far its last step took it that way.
+    leaving: f32,
     precedence: Precedence,
 }
 
@@ -102,8 +104,10 @@ impl Jostle {
         body.scraped |= scraped;
         body.held |= step.dot(wish) < HELD * wish.length_squared();
         body.attend |= scraped | body.held;
-        body.pressed =
-            self.neighbours.iter().any(|it| intent.dot(it.normal) > it.gap * timing.closing);
+        body.pressed = self
+            .neighbours
+            .iter()
+            .any(|it| intent.dot(it.normal) > it.gap * timing.closing + it.leaving);
 
         if in_company {
             self.press(bodies, m, intent, step, timing);
@@ -137,7 +141,7 @@ impl Jostle {
         let (me, mut escape) = (bodies.body(m), None);
         for &who in others {
             let it = bodies.body(who);
-            let (to, smaller) = (it.position - me.position, me.radius.min(it.radius));
+            let (to, smaller) = (it.position - me.position, least(me.radius, it.radius));
             let distance = to.length();
             let gap = distance - (me.radius + it.radius);
             let normal = if distance > 1e-4 { to / distance } else { scatter(m, who) };
@@ -156,8 +160,14 @@ impl Jostle {
             }
             if distance < me.reach(dt) + it.reach(dt) {
                 let (gap, precedence) =
-                    ((gap + GIVE * smaller).max(0.0), bodies.precedence(m, who));
-                self.neighbours.push(Neighbour { who, normal, gap, precedence });
+                    (most(gap + GIVE * smaller, 0.0), bodies.precedence(m, who));
+                self.neighbours.push(Neighbour {
+                    who,
+                    normal,
+                    gap,
+                    leaving: most(it.velocity.dot(normal), 0.0) * dt,
+                    precedence,
+                });
             }
         }
         let escape = escape?.capped(me.speed * dt);
@@ -175,10 +185,10 @@ impl Jostle {
         let Timing { dt, closing, .. } = timing;
         let stride = bodies.body(m).speed * dt;
         let (mut aside, mut is_head_on, mut is_opposed) = (None, false, false);
-        for &Neighbour { who, normal, gap, precedence } in &self.neighbours {
+        for &Neighbour { who, normal, gap, leaving, precedence } in &self.neighbours {
             let it = bodies.body(who);
-            let leaving = it.velocity.dot(normal).max(0.0) * dt;
-            let limit = ((CREEP * stride).max(gap * closing) + leaving).min(gap);
+
+            let limit = least(most(CREEP * stride, gap * closing) + leaving, gap);
             self.hard.push(Plane { normal, limit });
             if matches!(precedence, Precedence::Ahead | Precedence::Above) {
                 continue;
@@ -186,8 +196,11 @@ impl Jostle {
             self.soft.push(Plane { normal, limit });
             let blocks = wish.dot(normal) > limit;
             if blocks && precedence != Precedence::Behind {
-                is_opposed |=
-                    it.gait > Gait::Wait && bodies.course(m).dot(bodies.course(who)) < OPPOSED;
+                // Members of a flock have no routes, and head at each other on both sides of a door.
+                let are_driven = it.gait == Gait::Steer && bodies.body(m).gait == Gait::Steer;
+                is_opposed |= it.gait > Gait::Wait
+                    && !are_driven
+                    && bodies.course(m).dot(bodies.course(who)) < OPPOSED;
             }
             if precedence == Precedence::Level {
                 is_head_on |= blocks & (wish.cross(normal).abs() < HEAD_ON * stride);
@@ -226,7 +239,9 @@ impl Jostle {
         let manner = &mut bodies.manners[m.index()];
         (manner.intent, manner.intent_until) =
             (intent * timing.rate, bodies.clock.saturating_add(2));
-        for &Neighbour { who, normal, gap, precedence } in &self.neighbours {
+        manner.met_stander |=
+            self.neighbours.iter().any(|it| !bodies.hot[it.who.index()].is_going());
+        for &Neighbour { who, normal, gap, precedence, .. } in &self.neighbours {
             let (wanted, closed) = (intent.dot(normal), step.dot(normal));
             if precedence == Precedence::Above
                 && wanted > gap * timing.closing

@@ -122,6 +122,7 @@ impl Look {
             let glance = &mut self.glances[m.index()];
             (glance.wish, glance.change) =
                 (self.skirt.choose(bodies, nav, m, guided(bodies, m)), [0; 2]);
+            bodies.manners[m.index()].met_stander |= self.skirt.saw_stander;
         }
         self.skirting.drain(..).for_each(|m| bodies.body_mut(m).attend = true);
         for (body, glance) in bodies.hot.iter_mut().zip(&self.glances) {
@@ -176,6 +177,11 @@ impl Look {
             let pair = [first.min(second), first.max(second)];
             let glances = pair.map(|m| &self.glances[m as usize]);
             let [a, b] = pair.map(|m| bodies.body(Mover(m)));
+            // A flock spaces its own members.
+            if a.gait == Gait::Steer && b.gait == Gait::Steer && a.heading.dot(b.heading) > OPPOSED
+            {
+                continue;
+            }
             let is_special = a.watches | b.watches | (glances[0].grain * glances[1].grain == 0.0);
             if !is_special || should_miss(bodies, pair.map(Mover), &mut self.skirting) {
                 self.meetings.push(Meeting::new(pair, glances, [a, b]));

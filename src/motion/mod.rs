@@ -22,6 +22,7 @@ mod placing;
 mod planes;
 mod planner;
 mod rank;
+mod refuge;
 mod route;
 mod side;
 mod skirt;
@@ -193,8 +194,11 @@ impl Motion {
 
     /// Sets the velocity that a body with [`Order::Drive`] wishes for.
     pub fn drive(&mut self, m: Mover, wish: Vec2) {
-        if matches!(self.order(m), Order::Drive { .. }) {
+        if let Order::Drive { speed } = *self.order(m) {
             self.bodies.task_mut(m).goal = wish;
+            if self.side.is_none() {
+                self.bodies.wish_for(m, body::Gait::Steer, wish.capped(speed), speed);
+            }
         }
     }
 

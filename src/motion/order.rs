@@ -74,7 +74,7 @@ pub(crate) enum Order {
 impl Order {
     /// Whether what it asks for can change from tick to tick.
     pub(super) fn is_tracked(&self) -> bool {
-        !matches!(self, Self::Stand | Self::GoTo { .. } | Self::Pace { .. })
+        !matches!(self, Self::Stand | Self::GoTo { .. } | Self::Pace { .. } | Self::Drive { .. })
     }
 
     pub(super) fn each_named(&self, mut visit: impl FnMut(Mover)) {

@@ -8,7 +8,7 @@ use super::body::{Errand, Gait, Need};
 use super::rank::Rank;
 use super::tuning::{
     BACK_OFF_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER, LOOK_INTERVAL, MAX_DETOURS, PROGRESS,
-    RANK_AFTER,
+    PUSHED_BACK, RANK_AFTER,
 };
 use super::{Mover, Status};
 use crate::nav::NavGrid;
@@ -83,6 +83,11 @@ impl Bodies {
             (patience.best, patience.gained_at) =
                 (if body.is_walking() { left } else { f32::MAX }, clock);
             self.manners[m.index()].moved_at = clock;
+        } else if stepped && is_trying && left > patience.best + PUSHED_BACK * body.radius {
+            // The time that it takes to walk back does not count against it.
+            let (look, moved_at) =
+                (self.ticks(LOOK_INTERVAL), &mut self.manners[m.index()].moved_at);
+            *moved_at = moved_at.saturating_add(look).min(clock);
         }
         self.seconds_since(self.task(m).patience.stepped_at)
     }
@@ -118,8 +123,7 @@ impl Bodies {
         let last_look = jammed - self.ticks(LOOK_INTERVAL) as f32 * self.dt;
         let is_detour_due = (jammed / DETOUR_AFTER) as u32 != (last_look / DETOUR_AFTER) as u32;
         let task = self.task(m);
-        // One that is walking freely is on its way back from being pushed aside.
-        if jammed >= GIVE_UP_AFTER && (stalled > 0.0 || jammed >= 2.0 * GIVE_UP_AFTER) {
+        if jammed >= GIVE_UP_AFTER {
             self.end_walk(m, Status::Blocked);
         } else if task.need.is_none() && is_detour_due && task.patience.detours < MAX_DETOURS {
             self.request(m, Need::Detour);

@@ -128,17 +128,17 @@ impl Bodies {
     /// Spreads the bodies placed since the last tick, where they make too deep a pile to walk out
     /// of, and wakes those that overlap somebody.
     pub fn settle_newcomers(&mut self, nav: &NavGrid) {
-        let mut newcomers = std::mem::take(&mut self.newcomers);
-        newcomers.retain(|&m| self.is_alive(m));
-        let spot = |body: &super::body::Body| {
-            ((body.position.x / body.radius) as i32, (body.position.y / body.radius) as i32)
+        let spot = |m: Mover| {
+            let place = self.position(m) / self.body(m).radius;
+            (place.x as i32, place.y as i32, m)
         };
-        newcomers.sort_unstable_by_key(|&m| (spot(self.body(m)), m));
+        let alive = self.newcomers.iter().filter(|&&m| self.is_alive(m));
+        let mut newcomers: Vec<_> = alive.map(|&m| spot(m)).collect();
+        self.newcomers = Vec::new();
+        newcomers.sort_unstable();
         newcomers.dedup();
-        let piles: Vec<&[Mover]> =
-            newcomers.chunk_by(|&a, &b| spot(self.body(a)) == spot(self.body(b))).collect();
-        for pile in piles {
-            for (i, &m) in pile.iter().enumerate() {
+        for pile in newcomers.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            for (i, &(.., m)) in pile.iter().enumerate() {
                 if pile.len() > MAX_PILE && !self.body(m).fixed {
                     self.spread(m, i, nav);
                 }

@@ -7,7 +7,7 @@ use super::body::{Errand, Gait, Need};
 use super::tuning::{
     FIELD_CELLS_EACH, LAUNCH_WORK, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK, WALL_GIVE,
 };
-use super::{MotionEvent, Mover, Order, Status, detour, escape, walls};
+use super::{MotionEvent, Mover, Order, Status, detour, escape, refuge, walls};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::nav::{Agent, Goal, NavGrid, Path, Search, simplify_path};
@@ -130,7 +130,7 @@ impl Planner {
                 && bodies.task(m).errand().is_none_or(|errand| errand == Errand::Yield)
                 && bodies.task(m).post.is_none();
             match need {
-                Need::Refuge(from) => self.charge(escape::shelter(bodies, nav, m, from)),
+                Need::Refuge(from) => self.charge(refuge::plan(bodies, nav, m, from)),
                 _ if flees => self.charge(escape::flee(bodies, nav, m)),
                 Need::Detour => self.charge(detour::plan(bodies, nav, m)),
                 Need::Route | Need::Reroute => self.route(bodies, nav, Trip::of(bodies, nav, m)),

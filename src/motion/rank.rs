@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
 use super::tuning::{MAX_HOPS, OPPOSED, RANK_LINGER};
-use super::{Mover, Order};
+use super::{Mover, Order, Status};
 use crate::math::Vec2;
 
 /// The tick when it was taken, who took it, and how often it has been lent. Less is stronger.
@@ -156,8 +156,10 @@ impl Bodies {
     pub fn queue_behind(&mut self, m: Mover, leader: Mover, borrows: bool) {
         let (moved_at, opposed_until) =
             (self.moved_at(leader), self.manners[leader.index()].opposed_until);
+        // A return to a post starts afresh each time, and so could hide a deadlock for ever.
+        let returns = self.status(leader) == Status::GivingWay && self.task(leader).post.is_some();
         let manner = &mut self.manners[m.index()];
-        manner.moved_at = manner.moved_at.max(moved_at);
+        manner.moved_at = manner.moved_at.max(if returns { 0 } else { moved_at });
         manner.opposed_until = manner.opposed_until.max(opposed_until);
         let rank = self.rank(leader).lent();
         if borrows && rank <= self.rank(m) && rank != Rank::NONE {

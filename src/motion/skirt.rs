@@ -71,6 +71,8 @@ pub(super) struct Skirt {
     obstacles: Vec<Obstacle>,
     /// Each walker that is near a body too large for its own search, with that body.
     giants: Vec<(Mover, Mover)>,
+    /// Whether the last walker had a standing body in sight.
+    pub saw_stander: bool,
 }
 
 impl Skirt {
@@ -95,10 +97,12 @@ impl Skirt {
     /// The velocity that `m` should take in place of `wish`.
     pub fn choose(&mut self, bodies: &Bodies, nav: &NavGrid, m: Mover, wish: Vec2) -> Vec2 {
         let (speed, left) = (wish.length(), bodies.body(m).left());
+        self.saw_stander = false;
         if speed == 0.0 || left <= 0.0 {
             return wish;
         }
-        self.gather(bodies, m, wish / speed, speed, left);
+        self.look_around(bodies, m, wish / speed, speed, left);
+        self.saw_stander = self.obstacles.iter().any(|it| it.stands);
         if self.obstacles.iter().any(|it| it.is_hit(wish, 1.0)) {
             self.dodge(bodies, nav, m, wish)
         } else {
@@ -129,7 +133,7 @@ impl Skirt {
     }
 
     /// Lists the bodies in a disc that lies mostly ahead.
-    fn gather(&mut self, bodies: &Bodies, m: Mover, heading: Vec2, speed: f32, left: f32) {
+    fn look_around(&mut self, bodies: &Bodies, m: Mover, heading: Vec2, speed: f32, left: f32) {
         let me = bodies.body(m);
         let sight =
             (speed * SKIRT_TIME).clamp(SKIRT_RANGE.0 * me.radius, SKIRT_RANGE.1 * me.radius);

@@ -6,9 +6,9 @@
 
 use super::Mover;
 use super::bodies::Bodies;
-use super::body::{Body, Gait};
+use super::body::{Body, Gait, most};
 use super::jostle::Jostle;
-use super::tuning::{CLOSING_TIME, LOOK_INTERVAL, RECOVERY_TIME};
+use super::tuning::{CLASH_TIME, CLOSING_TIME, LOOK_INTERVAL, RECOVERY_TIME};
 use super::walls;
 use crate::math::Vec2;
 use crate::nav::NavGrid;
@@ -91,6 +91,8 @@ pub(super) struct Stride {
     /// The pairs within each other's reach, and those of them that are in each other's way.
     close: Vec<[u32; 2]>,
     clashes: Vec<[u32; 2]>,
+    /// Those where one steps into the space that the other leaves, and so needs it to move.
+    tails: Vec<[u32; 2]>,
     /// The bodies that move one at a time.
     hindered: Vec<Mover>,
     /// Each body's first link, and each link's body and next link.
@@ -180,33 +182,44 @@ impl Stride {
     }
 
     fn take_back_clashes(&mut self, bodies: &mut Bodies) {
-        let (share, mut count) = (Timing::of(bodies.dt).closing, 0);
+        let share = bodies.dt / (bodies.dt + CLASH_TIME);
+        let (mut clashes, mut tails) = (0, 0);
         self.clashes.resize(self.close.len(), [0; 2]);
+        self.tails.resize(self.close.len(), [0; 2]);
         for &pair in &self.close {
             let [a, b] = pair.map(|m| bodies.body(Mover(m)));
             let [from_a, from_b] = pair.map(|m| self.starts[m as usize].at);
-            let (to, steps) = (from_b - from_a, [a.position - from_a, from_b - b.position]);
+            let to = from_b - from_a;
+            let (first, second) = ((a.position - from_a).dot(to), (from_b - b.position).dot(to));
             let distance = to.length();
             let allowed = (distance - (a.radius + b.radius)) * distance;
-            let [first, second] = steps.map(|step| step.dot(to));
-            // Either may yet stay where it was, so each step must be safe by itself too.
-            let is_safe = (first < 0.95 * allowed)
-                & (second < 0.95 * allowed)
-                & (first + second < share * allowed)
-                & (allowed > 0.0);
-            self.clashes[count] = pair;
-            count += usize::from(!is_safe | a.pressed | b.pressed);
+            let is_clash =
+                (first + second >= share * allowed) | (allowed <= 0.0) | a.pressed | b.pressed;
+            (self.clashes[clashes], self.tails[tails]) = (pair, pair);
+            clashes += usize::from(is_clash);
+            tails += usize::from(!is_clash & (most(first, second) > 0.95 * allowed));
         }
-        for &m in self.clashes[..count].as_flattened() {
-            let (body, start) = (&mut bodies.hot[m as usize], &self.starts[m as usize]);
-            if self.first[m as usize] == FREE && body.gait > Gait::Rest {
-                (body.position, body.velocity, body.ruffled) =
-                    (start.at, start.velocity, start.ruffled);
-                self.first[m as usize] = END;
-                self.hindered.push(Mover(m));
+        self.tails.truncate(tails);
+        self.clashes.truncate(clashes);
+        loop {
+            for &m in self.clashes.as_flattened() {
+                let (body, start) = (&mut bodies.hot[m as usize], &self.starts[m as usize]);
+                if self.first[m as usize] == FREE && body.gait > Gait::Rest {
+                    (body.position, body.velocity, body.ruffled) =
+                        (start.at, start.velocity, start.ruffled);
+                    self.first[m as usize] = END;
+                    self.hindered.push(Mover(m));
+                }
+            }
+            self.clashes.clear();
+            let is_hindered = |&mut [a, b]: &mut [u32; 2]| {
+                self.first[a as usize] & self.first[b as usize] != FREE
+            };
+            self.clashes.extend(self.tails.extract_if(.., is_hindered));
+            if self.clashes.is_empty() {
+                return self.hindered.sort_unstable();
             }
         }
-        self.hindered.sort_unstable();
     }
 
     /// Lists each hindered body's neighbours.

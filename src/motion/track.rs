@@ -32,7 +32,7 @@ impl Bodies {
             Order::Follow { .. } if self.body(m).is_going() => self.await_route(m),
             Order::Drive { .. } => {
                 self.task_mut(m).goal = Vec2::ZERO;
-                self.set_status(m, Status::Standing);
+                self.rest(m, Status::Standing);
             }
             Order::Steer(_) | Order::Move { .. } => self.set_status(
                 m,
@@ -60,8 +60,12 @@ impl Bodies {
     pub fn track(&mut self, nav: &mut NavGrid, flows: &mut Flows, planner: &mut Planner) {
         let trackers = std::mem::take(&mut self.trackers);
         let mut boids = Vec::new();
+        let reviews = self.is_time(CHASE_INTERVAL);
         for &m in &trackers {
             match *self.order(m) {
+                // Between reviews, a chaser with corners ahead needs nothing.
+                Order::Follow { .. }
+                    if !reviews && self.body(m).is_going() && !self.task(m).route.is_empty() => {}
                 Order::Follow { who, .. } => self.follow(m, nav, who),
                 Order::Flee { from, distance, .. } => self.flee(m, nav, from, distance),
                 Order::KeepAway { from, distance, speed } => {
@@ -70,9 +74,7 @@ impl Bodies {
                 Order::Move { velocity } => {
                     self.wish_for(m, Gait::Direct, velocity, velocity.length())
                 }
-                Order::Drive { speed } => {
-                    self.wish_for(m, Gait::Steer, self.driven(m).capped(speed), speed)
-                }
+
                 Order::Steer(ref steering) => {
                     let wish = self.steered(m, nav, steering, (flows, planner), &mut boids);
                     let top = wish.length().max(self.body(m).speed).max(self.build(m).speed);
@@ -85,7 +87,7 @@ impl Bodies {
     }
 
     /// Holds a velocity, where `top` is the most that it is likely to be for a while.
-    fn wish_for(&mut self, m: Mover, gait: Gait, velocity: Vec2, top: f32) {
+    pub fn wish_for(&mut self, m: Mover, gait: Gait, velocity: Vec2, top: f32) {
         let speed = velocity.length();
         if speed < CRAWL {
             if !self.is_at_ease(m) {

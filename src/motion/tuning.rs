@@ -15,6 +15,8 @@ pub const WALL_GIVE: f32 = 0.02;
 pub const CUSHION: f32 = 0.2;
 /// Seconds in which a gap to the body in front is closed.
 pub const CLOSING_TIME: f32 = 0.07;
+/// A step that would close a gap faster than this is worked out in full. Less is cheaper.
+pub const CLASH_TIME: f32 = 0.025;
 /// The speed at which the last of a gap is closed, so that bodies do touch.
 pub const CREEP: f32 = 0.1;
 /// Pixels of gap below which two bodies have bumped.
@@ -102,6 +104,8 @@ pub const DETOUR_AFTER: f32 = 2.5;
 pub const MAX_DETOURS: u8 = 4;
 /// A jammed walk ends as blocked after this long. An errand lasts no longer.
 pub const GIVE_UP_AFTER: f32 = 12.0;
+/// Radii behind its best at which a walker has been driven back, and is not to blame.
+pub const PUSHED_BACK: f32 = 8.0;
 /// A body that has made room in a tight place for this long walks off the other's route.
 pub const REFUGE_AFTER: f32 = 0.6;
 /// Times running that a body sets off back to its post before it settles for where it is.
@@ -163,6 +167,8 @@ pub const PLUG_COST: f32 = 150.0;
 pub const DETOUR_WORK: u32 = 100_000;
 /// The farthest, in cells, that a search for a refuge or a hiding place spreads.
 pub const MAX_FILL: f64 = 96.0;
+/// Radii within which a refuge is sought.
+pub const REFUGE_RANGE: f32 = 60.0;
 /// A fleeing body stops at this multiple of its distance, so that it does not start and stop.
 pub const FLEE_MARGIN: f32 = 1.15;
 /// What a step of one's own costs against a step of the threat's, in choosing where to flee.

@@ -1,5 +1,6 @@
 //! A circle against the grid's solid cells.
 
+use super::body::least;
 use super::planes::Plane;
 use super::tuning::WALL_GIVE;
 use crate::map::{Cell, Grid, Tile};
@@ -13,12 +14,23 @@ const MOST_TRIES: u32 = 4096;
 pub(super) const MOST_ROOM: f32 = 96.0;
 
 /// The cells that a square touches, leaving out all but a rim of those off the grid.
+#[inline]
 pub(super) fn cells_near(grid: &Grid, at: Vec2, half: f32) -> impl Iterator<Item = Cell> + use<> {
     let corner = Vec2::new(half, half);
     let (min, max) = (grid.cell_at(at - corner), grid.cell_at(at + corner));
-    let columns = min.x.max(-1)..max.x.min(grid.width() as i32) + 1;
-    let rows = min.y.max(-1)..max.y.min(grid.height() as i32) + 1;
-    rows.flat_map(move |y| columns.clone().map(move |x| Cell::new(x, y)))
+    let (left, right) = (min.x.max(-1), max.x.min(grid.width() as i32));
+    let bottom = if left <= right { max.y.min(grid.height() as i32) } else { i32::MIN };
+    let mut next = Cell::new(left, min.y.max(-1));
+    // One flat loop: `flat_map` here costs more than the tiles that it reads.
+    std::iter::from_fn(move || {
+        let cell = (next.y <= bottom).then_some(next)?;
+        next = if cell.x < right {
+            Cell::new(cell.x + 1, cell.y)
+        } else {
+            Cell::new(left, cell.y + 1)
+        };
+        Some(cell)
+    })
 }
 
 /// At least how far it is from `at` to a cell that is solid, costly or end-only.
@@ -35,11 +47,16 @@ pub(super) fn room(nav: &NavGrid, at: Vec2, radius: f32, needed: f32) -> f32 {
         return open.min(needed + MOST_ROOM);
     }
     let (grid, range) = (nav.grid(), radius + needed.max(radius) * 1.5);
-    let barriers = cells_near(grid, at, range).filter(|&cell| is_barrier(grid.tile(cell)));
-    let squares = barriers.map(|cell| grid.rect(cell).nearest(at).distance_squared(at));
-    squares.fold(range * range, f32::min).sqrt().min(radius + needed + MOST_ROOM) - radius
+    let mut square = range * range;
+    for cell in cells_near(grid, at, range) {
+        if is_barrier(grid.tile(cell)) {
+            square = least(square, grid.rect(cell).nearest(at).distance_squared(at));
+        }
+    }
+    least(square.sqrt() - radius, needed + MOST_ROOM)
 }
 
+#[inline]
 fn is_barrier(tile: Tile) -> bool {
     tile.is_solid() || tile.end_only
 }
@@ -116,8 +133,9 @@ pub(super) fn fits(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
         || nav.grid().wall_in_circle(at, (radius - 2.0 * WALL_GIVE).max(0.5 * radius)).is_none()
 }
 
-/// Whether walls leave a circle no more than half of the eight ways out.
-pub(super) fn is_confined(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
+/// In how many of eight directions walls leave room for a circle to go: 2 in a lane, 3 or 4 at a
+/// junction of lanes, and 5 along the wall of a room.
+pub(super) fn ways_out(nav: &NavGrid, at: Vec2, radius: f32) -> usize {
     let ways = [
         (1., 0.),
         (0.7, 0.7),
@@ -130,7 +148,7 @@ pub(super) fn is_confined(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
     ];
     let is_open =
         |&&(x, y): &&(f32, f32)| fits(nav, at + Vec2::new(x, y) * (3.0 * radius), 0.7 * radius);
-    ways.iter().filter(is_open).count() <= 4
+    ways.iter().filter(is_open).count()
 }
 
 /// Pushes a circle whose centre is on open ground off the walls that it overlaps.
