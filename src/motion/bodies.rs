@@ -280,7 +280,8 @@ impl Bodies {
         (body.gait, body.speed, body.velocity) = (gait, speed, body.velocity.capped(speed));
         let is_too_fast = speed * LOOK_INTERVAL.max(self.dt) > MAX_LOOK_TRAVEL * body.radius;
         body.avoids = self.tasks[m.index()].build.avoid && !is_too_fast;
-        if !body.looks() {
+        // A walker that is given a new goal holds for less than a tick, and goes on dodging.
+        if !body.looks() && gait != Gait::Hold {
             body.veer = STRAIGHT;
         }
     }
@@ -320,7 +321,7 @@ impl Bodies {
         (task.need, task.errand, task.post, task.turn) = (None, None, None, None);
         (task.beyond, task.homing) = (0.0, false);
         let manner = &mut self.manners[m.index()];
-        (manner.course, manner.gathers) = (None, false);
+        (manner.course, manner.gathers) = (Vec2::ZERO, false);
         let body = self.body_mut(m);
         (body.routed, body.guided) = (false, false);
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::lanes::Turn;
 use super::rank::Rank;
-use super::tuning::{CUSHION, MAX_SIGHT, SIGHT_TIME};
+use super::tuning::{CUSHION, MAX_SIGHT, SIGHT_TIME, STANDING_SIGHT};
 use super::{Build, Mover, Order, Status, Target};
 use crate::math::Vec2;
 
@@ -151,7 +151,10 @@ impl Body {
     /// no use for far sight, which would be dear in a crush.
     #[inline]
     pub fn sight(&self) -> f32 {
-        let far = most(least(self.speed * SIGHT_TIME, MAX_SIGHT * self.radius), self.radius);
+        let far = most(
+            least(self.speed * SIGHT_TIME, MAX_SIGHT * self.radius),
+            least(self.radius, STANDING_SIGHT),
+        );
         self.radius + far * f32::from(!self.held)
     }
 
@@ -212,12 +215,12 @@ pub(super) struct Manner {
     pub gathers: bool,
     /// A point to steer by in place of its aim: its own side of a passage, or round a crowd.
     pub guide: Vec2,
-    /// For a walker with corners ahead, the way to a point some steps along its route.
-    pub course: Option<Vec2>,
+    /// For a walker with corners ahead, the way to a point some steps along its route. Else zero.
+    pub course: Vec2,
     /// Its queue is jammed, so its rank counts against those that go its way too.
     pub barges: bool,
     /// The bodies that it has bumped and not yet left. The smaller of a pair keeps the entry.
-    pub touching: SmallVec<[Mover; 4]>,
+    pub touching: SmallVec<[Mover; 3]>,
 }
 
 /// Why a body is in the planner's queue.
@@ -260,6 +263,8 @@ pub(super) struct Patience {
     /// How often it has taken another route, and set off back to its post.
     pub detours: u8,
     pub returns: u8,
+    /// Its last search for another route found none past a fixed body.
+    pub is_plugged: bool,
 }
 
 /// What is read only at a look, or when the order changes.

@@ -1,6 +1,6 @@
 //! Another route, for a walker whose own is plugged by bodies.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::bodies::Bodies;
 use super::planner::Trip;
@@ -21,12 +21,15 @@ pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
     plugged.remove(&trip.from);
     plugged.remove(&trip.to);
     let cost = ExtraCost::new(PLUG_COST).unwrap_or_default();
-    let extra = |cell| if plugged.contains(&cell) { cost } else { ExtraCost::default() };
+    let extra = |cell| if plugged.contains_key(&cell) { cost } else { ExtraCost::default() };
     let search =
         Search { extra_cost: Some(&extra), budget: Some(DETOUR_WORK), ..Search::by(trip.agent) };
     let goal = trip.goal(nav);
     let path = nav.find_path(trip.from, goal, &search).path();
-    match path.filter(|path| !path.cells().any(|cell| plugged.contains(&cell))) {
+    let worst =
+        path.iter().flat_map(|path| path.cells()).filter_map(|cell| plugged.get(&cell)).max();
+    bodies.task_mut(m).patience.is_plugged = worst == Some(&true);
+    match path.filter(|_| worst.is_none()) {
         Some(path) => {
             trip.start(bodies, nav, path.corners(), true);
             let left = bodies.remaining(m);
@@ -38,12 +41,13 @@ pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
     nav.last_work().saturating_add(looked_at)
 }
 
-/// The cells where the walker would overlap a body that is going nowhere, and the work of that.
-fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> (FxHashSet<Cell>, u32) {
+/// The cells where the walker would overlap a body that is going nowhere, each with whether that
+/// body is fixed, and the work of finding them.
+fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> (FxHashMap<Cell, bool>, u32) {
     let (grid, me) = (nav.grid(), bodies.body(trip.who));
     let near = CROWD_RANGE * me.radius;
     let range = near.max(FIXED_RANGE * grid.cell_size()) + bodies.largest_radius();
-    let (mut plugged, mut work) = (FxHashSet::default(), 0);
+    let (mut plugged, mut work) = (FxHashMap::default(), 0);
     bodies.index.within(&bodies.hot, me.position, range, |who, it| {
         work += 1;
         let is_jammed =
@@ -52,9 +56,10 @@ fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> (FxHashSet<Cell>, u32) 
         if who != trip.who && is_plug && it.position.distance(trip.end) > trip.reach {
             let touch = (me.radius + it.radius).max(0.75 * grid.cell_size());
             let under = |&cell: &Cell| nav.waypoint(cell, trip.agent).distance(it.position) < touch;
-            plugged.extend(
-                walls::cells_near(grid, it.position, touch + grid.cell_size()).filter(under),
-            );
+            for cell in walls::cells_near(grid, it.position, touch + grid.cell_size()).filter(under)
+            {
+                *plugged.entry(cell).or_default() |= it.fixed && !it.is_going();
+            }
         }
     });
     let marked = plugged.len() as u32;

@@ -13,7 +13,31 @@ use crate::math::Vec2;
 const NONE: u32 = u32::MAX;
 
 /// Bodies sampled to choose the size of a bucket.
-const SAMPLE: usize = 32;
+const SAMPLE: usize = 64;
+
+/// Pixels added to a search, to outweigh rounding.
+const MARGIN: f32 = 0.1;
+
+/// How far from where it is a body can touch anything in the next `span` seconds.
+#[inline]
+fn bound(body: &Body, span: f32) -> f32 {
+    body.reach(span) + MARGIN
+}
+
+#[inline]
+fn extent(body: &Body, span: f32) -> f32 {
+    most(bound(body, span), body.sight())
+}
+
+/// An extent that all but the odd body are within, judged by a sample.
+fn usual_extent(bodies: &[Body], span: f32) -> f32 {
+    let sample = bodies.iter().step_by(bodies.len().div_ceil(SAMPLE).max(1));
+    let mut extents: Vec<f32> =
+        sample.filter(|body| body.is_present()).map(|body| extent(body, span)).collect();
+    extents.sort_by(f32::total_cmp);
+    let Some(&high) = extents.get(extents.len().saturating_sub(1) * 7 / 8) else { return 32.0 };
+    extents.into_iter().rfind(|&extent| extent <= 2.0 * high).unwrap_or(high)
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Entry {
@@ -112,65 +136,62 @@ pub(super) struct Index {
     misfits: usize,
     /// Whether an entry may be for a body that has since moved.
     aged: bool,
-    unsorted: Vec<Entry>,
+    /// Working space: each body's bucket.
+    buckets: Vec<u32>,
 }
 
 impl Index {
     /// Files every body afresh, for `ticks` ticks of `dt` seconds, and lists those in sight.
     pub fn survey(&mut self, bodies: &[Body], dt: f32, ticks: u32, in_sight: &mut Vec<[u32; 2]>) {
-        let travel = |body: &Body| body.speed * dt * ticks as f32 * 1.01;
-        let bound = |body: &Body| body.reach(0.0) + travel(body) + 0.1;
-        let extent = |body: &Body| most(bound(body), body.sight());
-        let sample = bodies.iter().step_by(bodies.len().div_ceil(SAMPLE).max(1));
-        let mut sample: Vec<f32> = sample.filter(|b| b.is_present()).map(extent).collect();
-        sample.sort_by(f32::total_cmp);
-        let limit = 1.25 * sample.get(sample.len().saturating_sub(1) * 7 / 8).unwrap_or(&16.0);
-        let (mut widest, mut fattest, mut drift) = (0.0, 0.0, 0.0);
-        let mut misfits = Vec::new();
-        self.unsorted.clear();
-        for (who, body) in (0..).zip(bodies).filter(|(_, body)| body.is_present()) {
-            let (bound, sight) = (bound(body), body.sight());
-            if most(bound, sight) > limit {
-                misfits.push(Mover(who));
-                continue;
-            }
-            self.unsorted.push(Entry { at: body.position, bound, sight, who, bucket: 0 });
-            widest = most(widest, most(bound, sight));
-            (fattest, drift) = (most(fattest, body.radius), most(drift, travel(body)));
-        }
-        (self.widest, self.fattest, self.drift) =
-            (most(widest, 2.0 * fattest), fattest, drift + 0.1);
-        (self.misfits, self.aged) = (misfits.len(), false);
-        self.layout = Layout::new(2.01 * most(widest, 0.5 * limit), bodies.len());
+        let span = dt * ticks as f32 * 1.01;
+        let limit = usual_extent(bodies, span);
+        self.layout = Layout::new(2.01 * limit, bodies.len());
         for hook in self.hooks.drain(..) {
             (self.chains[hook.bucket as usize], self.hook_of[hook.who.index()]) = (NONE, NONE);
         }
         self.chains.resize(self.layout.mask as usize + 1, NONE);
         self.hook_of.resize(bodies.len(), NONE);
-        misfits.into_iter().for_each(|m| self.loosen(m, bodies[m.index()].position));
-        self.sort();
+        self.count(bodies, span, limit);
+        self.file(bodies, span);
         self.list_pairs(in_sight);
     }
 
-    /// A counting sort by bucket.
-    fn sort(&mut self) {
-        let Self { layout, unsorted, entries, starts, .. } = self;
-        starts.clear();
-        starts.resize(layout.mask as usize + 3, 0);
-        for entry in unsorted.iter_mut() {
-            entry.bucket = layout.bucket(layout.place(entry.at)) as u32;
-            starts[entry.bucket as usize + 2] += 1;
+    /// The first half of a counting sort. Bodies with an extent over `limit` are left loose.
+    fn count(&mut self, bodies: &[Body], span: f32, limit: f32) {
+        let (layout, mut fattest, mut fastest) = (self.layout, 0.0, 0.0);
+        self.starts.clear();
+        self.starts.resize(layout.mask as usize + 3, 0);
+        self.buckets.resize(bodies.len(), NONE);
+        for (who, body) in bodies.iter().enumerate() {
+            self.buckets[who] = NONE;
+            if body.is_present() && extent(body, span) <= limit {
+                let bucket = layout.bucket(layout.place(body.position));
+                self.buckets[who] = bucket as u32;
+                self.starts[bucket + 2] += 1;
+                (fattest, fastest) = (most(fattest, body.radius), most(fastest, body.speed));
+            } else if body.is_present() {
+                self.loosen(Mover(who as u32), body.position);
+            }
         }
+        // A filed body that comes to rest may see a little farther than it did.
+        (self.widest, self.fattest) = (most(limit, 2.0 * fattest), fattest);
+        (self.drift, self.misfits, self.aged) = (fastest * span + MARGIN, self.hooks.len(), false);
+    }
+
+    fn file(&mut self, bodies: &[Body], span: f32) {
+        let Self { buckets, entries, starts, .. } = self;
         let mut total = 0;
         for start in starts.iter_mut() {
             total += *start;
             *start = total;
         }
-        entries.resize(unsorted.len(), Entry::default());
-        for entry in unsorted.iter() {
-            let next = &mut starts[entry.bucket as usize + 1];
-            entries[*next as usize] = *entry;
-            *next += 1;
+        entries.resize(total as usize, Entry::default());
+        for ((who, body), &bucket) in (0..).zip(bodies).zip(buckets.iter()) {
+            if let Some(next) = starts.get_mut((bucket as usize).saturating_add(1)) {
+                let (bound, sight) = (bound(body, span), body.sight());
+                entries[*next as usize] = Entry { at: body.position, bound, sight, who, bucket };
+                *next += 1;
+            }
         }
     }
 
@@ -291,7 +312,7 @@ impl Index {
                 visit(who, body);
             }
         };
-        let padded = range * 1.001 + if self.aged { self.drift } else { 0.1 };
+        let padded = range * 1.001 + if self.aged { self.drift } else { MARGIN };
         self.layout.square(at, padded, |run| {
             let filed = self.starts[run.start] as usize..self.starts[run.end] as usize;
             for entry in &self.entries[filed] {
@@ -325,7 +346,7 @@ impl Index {
     ) {
         for who in self.loose().filter(|who| bodies[who.index()].is_present()) {
             let (at, own) = (bodies[who.index()].position, extent(&bodies[who.index()]));
-            self.within(bodies, at, own + own.max(self.widest) + 0.1, |other, body| {
+            self.within(bodies, at, own + own.max(self.widest) + MARGIN, |other, body| {
                 let range = own + extent(body);
                 // Of two loose bodies, the one with the greater extent finds the other.
                 let is_mine =

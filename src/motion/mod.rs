@@ -2,6 +2,7 @@
 //!
 //! Seen from above, a tick is [`crowd`]'s three steps. Seen from the side, it is [`side`]'s.
 
+mod audit;
 mod bodies;
 mod body;
 mod contact;

@@ -61,8 +61,8 @@ impl Bodies {
     /// Returns the seconds for which the body has been stalled.
     fn measure_progress(&mut self, m: Mover) -> f32 {
         let (clock, left, errand) = (self.clock, self.remaining(m), self.task(m).errand());
-        let is_new =
-            clock.saturating_sub(self.task(m).patience.seen_at) > self.ticks(LOOK_INTERVAL);
+        let (look, has_turn) = (self.ticks(LOOK_INTERVAL), self.task(m).turn.is_some());
+        let is_new = clock.saturating_sub(self.task(m).patience.seen_at) > look;
         let shelters = matches!(errand, Some(Errand::Shelter(_)));
         let is_trying = self.body(m).gait > Gait::Wait && (shelters || !self.is_giving_way(m));
         let (body, patience) = (&self.hot[m.index()], &mut self.tasks[m.index()].patience);
@@ -83,11 +83,14 @@ impl Bodies {
             (patience.best, patience.gained_at) =
                 (if body.is_walking() { left } else { f32::MAX }, clock);
             self.manners[m.index()].moved_at = clock;
-        } else if stepped && is_trying && left > patience.best + PUSHED_BACK * body.radius {
-            // The time that it takes to walk back does not count against it.
-            let (look, moved_at) =
-                (self.ticks(LOOK_INTERVAL), &mut self.manners[m.index()].moved_at);
-            *moved_at = moved_at.saturating_add(look).min(clock);
+        } else if has_turn || left > patience.best + PUSHED_BACK * body.radius {
+            // Waiting for a lane does not count against it, nor does walking back a long way.
+            let excuse =
+                |tick: &mut u32| *tick = tick.saturating_add(look).min(clock.saturating_sub(1));
+            excuse(&mut patience.gained_at);
+            if stepped && is_trying {
+                excuse(&mut self.manners[m.index()].moved_at);
+            }
         }
         self.seconds_since(self.task(m).patience.stepped_at)
     }
@@ -123,7 +126,10 @@ impl Bodies {
         let last_look = jammed - self.ticks(LOOK_INTERVAL) as f32 * self.dt;
         let is_detour_due = (jammed / DETOUR_AFTER) as u32 != (last_look / DETOUR_AFTER) as u32;
         let task = self.task(m);
-        if jammed >= GIVE_UP_AFTER {
+        // Bodies that only change places before a plug would keep each other's hopes up.
+        let is_hopeless = task.patience.is_plugged
+            && self.seconds_since(task.patience.gained_at) >= GIVE_UP_AFTER;
+        if jammed >= GIVE_UP_AFTER || is_hopeless {
             self.end_walk(m, Status::Blocked);
         } else if task.need.is_none() && is_detour_due && task.patience.detours < MAX_DETOURS {
             self.request(m, Need::Detour);

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
 use super::tuning::{
-    FIELD_CELLS_EACH, LAUNCH_WORK, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK, WALL_GIVE,
+    FIELD_CELLS_EACH, LAUNCH_WORK, LOOK_INTERVAL, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK,
+    WALL_GIVE,
 };
 use super::{MotionEvent, Mover, Order, Status, detour, escape, refuge, walls};
 use crate::map::Cell;
@@ -109,7 +110,10 @@ pub(super) struct Planner {
 impl Planner {
     pub fn begin_tick(&mut self, bodies: &Bodies) {
         let budget = PLAN_BUDGET + PLAN_BUDGET_EACH * (bodies.hot.len() - bodies.free.len()) as i64;
-        self.balance = self.balance.clamp(-MOST_DEBT * budget, 0) + budget;
+        // A tick with a look in it is already the longest.
+        let is_busy = bodies.is_time(LOOK_INTERVAL) && bodies.ticks(LOOK_INTERVAL) > 1;
+        self.balance =
+            self.balance.clamp(-MOST_DEBT * budget, 0) + if is_busy { PLAN_BUDGET } else { budget };
     }
 
     pub fn has_time(&self) -> bool {

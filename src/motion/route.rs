@@ -5,7 +5,7 @@ use super::body::{Errand, Gait, Need};
 use super::tuning::{COURSE_AHEAD, LANE_CLAIM, LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH};
 use super::{MotionEvent, Mover, Order, Status, walls};
 use crate::map::{Tile, TileKind};
-use crate::math::{Rect, Vec2};
+use crate::math::Vec2;
 use crate::nav::{Agent, NavGrid};
 
 /// Looks between tries at a short cut while the corner is still far off.
@@ -146,6 +146,7 @@ impl Bodies {
             {
                 self.task_mut(m).beyond -= aim.distance(slid);
                 self.body_mut(m).aim = slid;
+                self.body_mut(m).face_aim();
             }
             return;
         }
@@ -162,13 +163,14 @@ impl Bodies {
                 break;
             }
         }
-        self.manners[m.index()].course = ahead.map(|point| (point - at).unit());
+        self.manners[m.index()].course = ahead.map_or(Vec2::ZERO, |point| (point - at).unit());
     }
 
     /// The way that a body is going on the whole.
     #[inline]
     pub fn course(&self, m: Mover) -> Vec2 {
-        self.manners[m.index()].course.unwrap_or(self.body(m).heading)
+        let course = self.manners[m.index()].course;
+        if course == Vec2::ZERO { self.body(m).heading } else { course }
     }
 
     /// Whether a wall lies between two points, by more than the body can slide round.
@@ -210,27 +212,6 @@ impl Bodies {
             if is_lost || self.is_cut_off(m, nav, body.position, end) {
                 self.request(m, Need::Reroute);
             }
-        }
-    }
-
-    /// Asks for a new route if this one crosses a cell in `changed` that can no longer be crossed.
-    pub fn audit_route(&mut self, m: Mover, nav: &NavGrid, changed: Rect) {
-        let (agent, radius) = (self.agent(m, nav), self.body(m).radius);
-        let is_spoilt = |(a, b): (Vec2, Vec2)| {
-            let middle = changed.centre();
-            let span = 0.5 * changed.size().length() + radius;
-            let (length, way) = (a.distance(b), (b - a).unit());
-            let along = (middle - a).dot(way);
-            let (from, to) = ((along - span).max(0.0), (along + span).min(length));
-            let blocks = |tile: Tile| !agent.enters(tile) || tile.end_only || tile.cost > 0.0;
-            from <= to
-                && (middle - a).cross(way).abs() < span
-                && walls::first_obstacle(nav, a + way * from, a + way * to, 0.9 * radius, blocks)
-                    .is_some()
-        };
-        if self.task(m).need.is_none() && self.legs(m).any(is_spoilt) {
-            self.request(m, Need::Reroute);
-            self.renew_patience(m);
         }
     }
 

@@ -80,12 +80,20 @@ impl Skirt {
     pub fn find_giants(&mut self, bodies: &Bodies) {
         self.giants.clear();
         let fattest = bodies.index.fattest();
+        let radii = || bodies.index.loose().map(|m| bodies.body(m).radius);
+        let largest = radii().fold(fattest, f32::max);
+        // No walker that is smaller than a giant is larger than this.
+        let others = radii().filter(|&radius| radius < largest).fold(fattest, f32::max);
         for giant in bodies.index.loose() {
             let it = bodies.body(giant);
             if it.radius > fattest && it.is_present() {
-                let range = it.radius * (2.1 + SKIRT_RANGE.1);
+                let sight = |radius: f32| it.radius + (1.1 + SKIRT_RANGE.1) * radius;
+                let range = sight(it.radius.min(others));
                 bodies.index.within(&bodies.hot, it.position, range, |m, me| {
-                    if me.radius < it.radius && me.gait >= Gait::Steer {
+                    if me.radius < it.radius
+                        && me.looks()
+                        && me.position.distance(it.position) < sight(me.radius)
+                    {
                         self.giants.push((m, giant));
                     }
                 });

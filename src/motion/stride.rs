@@ -74,12 +74,9 @@ impl Timing {
     }
 }
 
-/// A body as the tick began.
+/// What else is needed to take a step back, beside the previous position.
 #[derive(Clone, Copy, Debug, Default)]
 struct Start {
-    at: Vec2,
-    /// [`Body::reach`], or NaN for a free slot, which is then near nothing.
-    reach: f32,
     ruffled: bool,
     velocity: Vec2,
 }
@@ -88,6 +85,8 @@ struct Start {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stride {
     starts: Vec<Start>,
+    /// Each body's place and [`Body::reach`], packed for the pairs. A free slot's reach is NaN.
+    spots: Vec<(Vec2, f32)>,
     /// The pairs within each other's reach, and those of them that are in each other's way.
     close: Vec<[u32; 2]>,
     clashes: Vec<[u32; 2]>,
@@ -138,11 +137,13 @@ impl Stride {
         self.starts.resize(count, Start::default());
         let (hot, starts) = (&mut bodies.hot[..count], &mut self.starts[..count]);
         let (previous, rooms) = (&mut bodies.previous[..count], &mut bodies.rooms[..count]);
+        self.spots.resize(count, (Vec2::ZERO, 0.0));
+        let spots = &mut self.spots[..count];
         for i in 0..count {
             let (body, room) = (&mut hot[i], &mut rooms[i]);
             let (at, velocity, ruffled) = (body.position, body.velocity, body.ruffled);
             let reach = if body.is_present() { body.reach(dt) } else { f32::NAN };
-            (previous[i], starts[i]) = (at, Start { at, reach, ruffled, velocity });
+            (previous[i], spots[i], starts[i]) = (at, (at, reach), Start { ruffled, velocity });
             if body.gait <= Gait::Rest {
                 continue;
             }
@@ -173,10 +174,10 @@ impl Stride {
         let (pairs, mut count) = (bodies.index.pairs(), self.close.len());
         self.close.resize(count + pairs.len(), [0; 2]);
         for &pair in pairs {
-            let [a, b] = pair.map(|m| &self.starts[m as usize]);
-            let range = a.reach + b.reach;
+            let [(a, first), (b, second)] = pair.map(|m| self.spots[m as usize]);
+            let range = first + second;
             self.close[count] = pair;
-            count += usize::from(a.at.distance_squared(b.at) < range * range);
+            count += usize::from(a.distance_squared(b) < range * range);
         }
         self.close.truncate(count);
     }
@@ -188,7 +189,7 @@ impl Stride {
         self.tails.resize(self.close.len(), [0; 2]);
         for &pair in &self.close {
             let [a, b] = pair.map(|m| bodies.body(Mover(m)));
-            let [from_a, from_b] = pair.map(|m| self.starts[m as usize].at);
+            let [from_a, from_b] = pair.map(|m| self.spots[m as usize].0);
             let to = from_b - from_a;
             let (first, second) = ((a.position - from_a).dot(to), (from_b - b.position).dot(to));
             let distance = to.length();
@@ -206,7 +207,7 @@ impl Stride {
                 let (body, start) = (&mut bodies.hot[m as usize], &self.starts[m as usize]);
                 if self.first[m as usize] == FREE && body.gait > Gait::Rest {
                     (body.position, body.velocity, body.ruffled) =
-                        (start.at, start.velocity, start.ruffled);
+                        (bodies.previous[m as usize], start.velocity, start.ruffled);
                     self.first[m as usize] = END;
                     self.hindered.push(Mover(m));
                 }

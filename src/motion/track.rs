@@ -23,7 +23,7 @@ impl Bodies {
         let task = self.task_mut(m);
         (task.settled, task.homing, task.patience.detours, task.patience.returns) =
             (false, false, 0, 0);
-        task.planned_at = 0;
+        (task.planned_at, task.patience.is_plugged) = (0, false);
         match *self.order(m) {
             Order::GoTo { to, .. } => {
                 self.task_mut(m).goal = to;

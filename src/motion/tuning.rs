@@ -50,6 +50,8 @@ pub const LOOK_INTERVAL: f32 = 0.1;
 /// look grows with the square of these.
 pub const SIGHT_TIME: f32 = 0.24;
 pub const MAX_SIGHT: f32 = 3.0;
+/// Pixels beyond which a slow body's size adds nothing to that.
+pub const STANDING_SIGHT: f32 = 32.0;
 /// Radii of travel between looks beyond which a body is too fast to act on what it sees.
 pub const MAX_LOOK_TRAVEL: f32 = 8.0;
 /// Seconds beyond which a meeting of two walkers needs no change yet.

@@ -146,8 +146,9 @@ pub(super) fn ways_out(nav: &NavGrid, at: Vec2, radius: f32) -> usize {
         (0., -1.),
         (0.7, -0.7),
     ];
-    let is_open =
-        |&&(x, y): &&(f32, f32)| fits(nav, at + Vec2::new(x, y) * (3.0 * radius), 0.7 * radius);
+    let is_open = |&&(x, y): &&(f32, f32)| {
+        is_straight(nav, at, at + Vec2::new(x, y) * (3.0 * radius), 0.7 * radius)
+    };
     ways.iter().filter(is_open).count()
 }
 

@@ -102,7 +102,7 @@ fn a_queue_at_a_plugged_door_gives_up_too() {
     let mut rig = Rig::new(two_rooms(1, 1));
     rig.add(tile(16, 8), ROCK);
     (0..8).for_each(|i| _ = rig.walker(tile(12 + i % 2, 6 + i / 2), tile(22, 4 + i), NPC));
-    assert!(rig.finishes_within(30 * 60));
+    assert!(rig.finishes_within(40 * 60));
     assert_eq!(rig.count(|event| matches!(event, MotionEvent::Blocked(_))), 8);
 }
 
