@@ -1,5 +1,6 @@
 //! Bodies, their orders, their senses and their events. Nothing here knows of Lua.
 
+mod areas;
 mod effects;
 mod event;
 pub(crate) mod flock;
@@ -152,9 +153,7 @@ impl World {
             actor.mover.into_iter().for_each(|mover| self.motion.remove(mover));
             self.ecs.despawn(actor.entity).expect("an actor has an entity");
         }
-        if !actors.is_empty() {
-            self.roster.close_ranks();
-        }
+        self.roster.close_ranks(actors);
     }
 
     /// A component that every actor has.

@@ -186,8 +186,14 @@ impl Roster {
         tags.iter().for_each(|tag| self.set_tag(actor, tag, false));
     }
 
-    pub(super) fn close_ranks(&mut self) {
-        self.all.retain(|actor| self.entries[actor.entity.id() as usize].is_some());
+    pub(super) fn close_ranks(&mut self, removed: &[Actor]) {
+        match removed {
+            [] => {}
+            [one] => {
+                _ = self.all.remove(self.all.partition_point(|actor| actor.serial < one.serial))
+            }
+            _ => self.all.retain(|actor| self.entries[actor.entity.id() as usize].is_some()),
+        }
     }
 
     pub(super) fn set_tag(&mut self, actor: Actor, tag: &Name, on: bool) {

@@ -155,7 +155,7 @@ fn meets(call: &mut Call<'_>, actor: Actor) -> Reply {
     if let (Some((subject, other)), Some(_)) = (seen, call.stage.turn) {
         call.stage.world.remember(actor, &subject, other);
     }
-    call.give(reading.holds())
+    call.give(reading.outcome)
 }
 
 /// `{ x, y, dwell = }`, which is a place.

@@ -1,5 +1,7 @@
 //! Runs state machines: starts them, delivers their events, and lets them think.
 
+mod explain;
+mod operands;
 mod probe;
 mod rows;
 mod steps;

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use crate::math::Vec2;
+use super::operands::{About, Values};
 use crate::script::Stage;
-use crate::script::behaviour::{Condition, Operand, Test};
+use crate::script::behaviour::{Condition, Test};
 use crate::script::mind::Mind;
 use crate::script::params;
-use crate::value::{Name, Problem, Value};
-use crate::world::{Actor, Gaze, Life, PLAYER, Subject, input::fields};
+use crate::value::{Problem, Value};
+use crate::world::{Actor, Life, PLAYER, Subject};
 
 /// A distance holds on up to this multiple while its row leads to the current state, so that a
 /// body on the threshold does not make the state flicker.
@@ -18,7 +18,7 @@ const HYSTERESIS: f32 = 1.1;
 const CONTACT: f32 = 2.0;
 
 pub(in crate::script) struct Probe<'a> {
-    actor: Actor,
+    pub(super) actor: Actor,
     /// Whether the row being tried leads to an active state.
     staying: bool,
     /// With the player farther than this, every test of this row comes out the same until a param, the
@@ -28,23 +28,17 @@ pub(in crate::script) struct Probe<'a> {
     earlier_horizon: f32,
     asked_lua: bool,
     /// Those that speak for the row being tried.
-    readings: SmallVec<[Reading<'a>; 4]>,
+    pub(super) readings: SmallVec<[Reading<'a>; 4]>,
 }
 
 /// What a test found. No test stands for a Lua function.
 #[derive(Clone, Copy, Default)]
 pub(in crate::script) struct Reading<'a> {
-    test: Option<&'a Test>,
-    outcome: bool,
-    other: Option<Actor>,
-    measured: f64,
-    limit: f64,
-}
-
-/// Whom or what a test is about.
-enum About {
-    Bodies(Subject),
-    Point(Vec2),
+    pub test: Option<&'a Test>,
+    pub outcome: bool,
+    pub other: Option<Actor>,
+    pub measured: f64,
+    pub limit: f64,
 }
 
 impl<'a> Probe<'a> {
@@ -264,146 +258,6 @@ impl<'a> Probe<'a> {
         };
         let quiet = range <= 0.0 || (is_player && stage.world.roster.player().is_none_or(beyond));
         self.horizon = self.horizon.max(if quiet { range } else { f32::INFINITY });
-    }
-
-    /// Why the row that was tried last matched: `hostile, sees player at 94 px < 160`.
-    pub fn explain(&self, stage: &Stage, event: Option<&Name>) -> Name {
-        let event = event.map(|event| format!("on {event}"));
-        let mind = stage.mind(self.actor);
-        let values = mind.as_ref().map(|mind| Values { stage, mind, actor: self.actor });
-        let words = |reading: &Reading| reading.words(values.as_ref()?);
-        let reasons: Vec<String> =
-            event.into_iter().chain(self.readings.iter().filter_map(words)).collect();
-        match (reasons.is_empty(), self.readings.is_empty()) {
-            (false, _) => reasons.join(", ").into(),
-            (true, true) => Name::new_static("no earlier row applies"),
-            (true, false) => Name::new_static("its condition holds"),
-        }
-    }
-}
-
-impl Reading<'_> {
-    pub fn holds(&self) -> bool {
-        self.outcome
-    }
-
-    /// `None` for what would only clutter the explanation, such as a param that is not set.
-    fn words(&self, values: &Values<'_>) -> Option<String> {
-        let Self { test, outcome, other, measured, limit } = *self;
-        let behaviour = values.stage.behaviour(values.mind);
-        let name = |slot: &u16| &behaviour.params[usize::from(*slot)].name;
-        let show = |operand| {
-            let value = values.get(operand).unwrap_or_default();
-            value
-                .get("tag")
-                .unwrap_or(&value)
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned)
-        };
-        let whom =
-            |who| other.map_or_else(|| show(who), |o| values.stage.world.roster.id(o).to_string());
-        let under = if limit.is_finite() { format!(" < {}", limit.round()) } else { String::new() };
-        let (at, not) =
-            (format!("at {} px{under}", measured.floor()), if outcome { "" } else { "not " });
-        Some(match (test?, outcome) {
-            (Test::Near { who, .. }, true) => format!("{} {at}", whom(who)),
-            (Test::Near { who, .. }, false) => {
-                format!("{} not within {} px", whom(who), limit.round())
-            }
-            (Test::Touching { who }, _) => format!("{not}touching {}", whom(who)),
-            (Test::Sees { who, .. }, true) => format!("sees {} {at}", whom(who)),
-            (Test::Sees { who, .. }, false) => format!("does not see {}", whom(who)),
-            (Test::UnseenFor { who, .. }, true) => format!("{} unseen for {limit} s", whom(who)),
-            (Test::UnseenFor { who, .. }, false) => {
-                format!("{} seen in the last {limit} s", whom(who))
-            }
-            (Test::IsIn { who: None, area }, _) => format!("{not}in {}", show(area)),
-            (Test::IsIn { who: Some(who), area }, _) => {
-                format!("{} {not}in {}", whom(who), show(area))
-            }
-            (Test::HealthBelow(_), _) => format!("health {measured} {not}< {limit}"),
-            (Test::Below(Operand::Param(slot), _), _) => {
-                format!("{} {measured} {not}< {limit}", name(slot))
-            }
-            (Test::Below(..), _) => format!("{measured} {not}< {limit}"),
-            (Test::After(_), _) => {
-                format!("{} {limit} s", if outcome { "after" } else { "before" })
-            }
-            (Test::Param { slot, equals: Value::Nil }, true) => {
-                let is_flag = values.mind.params.get(behaviour, *slot).as_bool().is_some();
-                format!("{}{}", if is_flag { "" } else { "has " }, name(slot))
-            }
-            (Test::Param { equals: Value::Nil, .. }, false) | (Test::Staying, _) => return None,
-            (Test::Param { slot, equals }, _) => format!("{} is {not}{equals}", name(slot)),
-        })
-    }
-}
-
-impl About {
-    /// The nearest under `range` away, and in sight if a cone is given.
-    fn find(
-        &self,
-        stage: &Stage,
-        actor: Actor,
-        range: f32,
-        cone: Option<f32>,
-    ) -> Option<(Option<Actor>, f32)> {
-        let world = &stage.world;
-        let body = match (self, cone) {
-            (Self::Point(point), _) => {
-                let distance = world.position(actor).distance(*point);
-                let found =
-                    distance < range && cone.is_none_or(|cone| world.in_view(actor, *point, cone));
-                return found.then_some((None, distance));
-            }
-            (Self::Bodies(subject), Some(cone)) => world.spot(actor, subject, Gaze { range, cone }),
-            (Self::Bodies(subject), None) => world.nearest(actor, subject, range, |_, _| true),
-        };
-        body.map(|(other, distance)| (Some(other), distance))
-    }
-}
-
-/// Gives operands their values for one NPC.
-struct Values<'a> {
-    stage: &'a Stage,
-    mind: &'a Mind,
-    actor: Actor,
-}
-
-impl<'a> Values<'a> {
-    #[inline]
-    fn get(&self, operand: &'a Operand) -> Result<std::borrow::Cow<'a, Value>, Problem> {
-        match operand {
-            Operand::Fixed(value) => Ok(std::borrow::Cow::Borrowed(value)),
-            Operand::Param(slot) => self.stage.param(self.actor.serial, self.mind, *slot),
-        }
-    }
-
-    /// A param that is not set counts as 0.
-    #[inline]
-    fn number(&self, operand: &'a Operand) -> Result<f64, Problem> {
-        match &*self.get(operand)? {
-            Value::Nil | Value::Bool(false) => Ok(0.0),
-            value => fields::number(value),
-        }
-    }
-
-    /// A name means a body if there is one, else a place if there is one, else an absent body.
-    #[inline]
-    fn about(&self, operand: &'a Operand) -> Result<About, Problem> {
-        let (value, world) = (self.get(operand)?, &self.stage.world);
-        Ok(match &*value {
-            Value::Text(id) | Value::Body(id) if id == PLAYER => About::Bodies(Subject::Player),
-            Value::Text(id) | Value::Body(id) => match world.map.places.named.get(id) {
-                Some(place) if world.roster.by_id(id).is_none() => About::Point(place.point),
-                _ => About::Bodies(Subject::Id(id.clone())),
-            },
-            Value::Nil | Value::Bool(false) => About::Bodies(Subject::Id(Name::default())),
-            other => match other.get("tag") {
-                Some(tag) => About::Bodies(Subject::Tag(fields::name(tag)?)),
-                None => About::Point(world.map.places.point(&crate::Place::from_value(other)?)?),
-            },
-        })
     }
 }
 
