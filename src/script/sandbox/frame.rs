@@ -142,11 +142,6 @@ impl Frame {
         Ok(Returned::Last(1))
     }
 
-    #[inline]
-    pub fn bytes(&self, slot: Slot) -> Option<&[u8]> {
-        if let Item::Text(text) = self.item(slot) { Some(text) } else { None }
-    }
-
     /// Text, if it is UTF-8.
     #[inline]
     pub fn str(&self, slot: Slot) -> Option<&str> {
@@ -180,6 +175,7 @@ impl Frame {
         if bytes > TEXT {
             return Err(format!("this string would be over the limit of {} MiB", TEXT >> 20));
         }
+        self.meter().check_memory(|| self.collect_garbage());
         self.charge(bytes / COPIED_PER_INSTRUCTION)
     }
 

@@ -6,8 +6,11 @@ use std::time::{Duration, Instant};
 /// Lua instructions for one call or one module's loading: about 30 ms, so a hundred times what a
 /// heavy callback needs. Library functions add their own work, in the same unit.
 pub(super) const INSTRUCTIONS: u64 = 10_000_000;
-/// Instructions between two visits of the hook: few enough to notice memory running away.
-pub(super) const HOOK_STEP: u32 = 200;
+/// Instructions that rewritten code counts by itself before it reports to the meter: few enough
+/// to notice memory running away.
+pub(super) const FUEL: u32 = 200;
+/// Tokens of source text that make about one instruction.
+pub(super) const TOKENS_PER_INSTRUCTION: usize = 3;
 /// Bytes that are copied in about the time of one instruction, generously.
 pub(super) const COPIED_PER_INSTRUCTION: usize = 512;
 /// Bytes that are examined one by one in about the time of one instruction.
@@ -181,10 +184,16 @@ impl Meter {
         self.untidy.set(true);
     }
 
+    /// Whether no call is in progress.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.depth.get() == 0
+    }
+
     /// Whether the outermost call has ended, and it is time to tidy up.
     #[inline]
     pub fn take_untidy(&self) -> bool {
-        self.depth.get() == 0 && self.untidy.take()
+        self.is_idle() && self.untidy.take()
     }
 }
 

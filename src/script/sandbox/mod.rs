@@ -133,7 +133,7 @@ impl Sandbox {
     fn settle(
         &self,
         function: &Function,
-        result: Result<Value, raw::Thrown>,
+        result: Result<Value, Box<raw::Thrown>>,
         untidy: bool,
     ) -> Result<Value> {
         let result = result.map_err(|thrown| self.report(function, &thrown));
@@ -144,11 +144,6 @@ impl Sandbox {
             library::check_locale(self.lua())?;
         }
         result
-    }
-
-    /// Bytes that Lua holds, garbage included.
-    pub fn used_memory(&self) -> usize {
-        self.0.vm.meter(limits::Meter::used)
     }
 
     /// Whether memory or time has run out, after which every call fails. The tick at which that

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::frame::Call;
 use super::freeze::Batch;
-use super::limits::{HOOK_STEP, Meter, NESTED_MODULES};
+use super::limits::{FUEL, Meter, NESTED_MODULES};
 use super::report::internal;
 use super::rewrite::{self, Compiled};
 use super::{Sandbox, contents, lock};
@@ -62,14 +62,14 @@ impl Sandbox {
     /// left in the same state either way, so its count and its scratch data are reset in both.
     fn apart<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
         let reset = |spent| {
-            self.0.vm.restart_hook();
+            self.0.vm.refuel().map_err(internal)?;
             self.0.scratch.clear().map_err(internal)?;
             Ok::<_, Error>(self.0.vm.meter(|meter| meter.swap_spent(spent)))
         };
         let spent = reset(0)?;
         let result = work();
         let halted = self.0.vm.meter(Meter::is_halted);
-        reset(if halted { u64::MAX } else { spent.saturating_add(HOOK_STEP.into()) })?;
+        reset(if halted { u64::MAX } else { spent.saturating_add(FUEL.into()) })?;
         result
     }
 
@@ -120,7 +120,9 @@ impl Sandbox {
     }
 
     fn compile(&self, chunk: &str, text: &str) -> Result<Compiled, rewrite::Refusal> {
-        rewrite::compile(self.lua(), chunk, text, &self.0.operators)
+        let compiled = rewrite::compile(self.lua(), chunk, text, &self.0.operators, true)?;
+        self.0.vm.connect(&compiled.function, rewrite::FUEL).map_err(rewrite::refusal)?;
+        Ok(compiled)
     }
 
     /// Ends a batch of loading: all that modules and globals reach becomes constant.

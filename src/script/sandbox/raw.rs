@@ -1,6 +1,5 @@
 //! Lua's C API behind a safe face. This is the crate's only `unsafe`, and speed is its reason: a
-//! small callback costs several times as much through mlua's userdata, and resetting mlua's hook
-//! costs as much again as the callback.
+//! small callback costs several times as much through mlua's userdata.
 //!
 //! Lua raises errors with `longjmp`, which must not pass a Rust value that has a destructor. So no
 //! method of [`Frame`] can raise: each checks its operands, calls are protected, and the allocator
@@ -17,7 +16,7 @@ use mlua::ffi::{self, lua_State};
 use mlua::{Function, IntoLuaMulti, LightUserData, Lua, MaybeSend, MultiValue, Value};
 
 use super::frame::{Call, Item, Returned, Slot};
-use super::limits::{HOOK_STEP, Meter, TRACED_CALLS};
+use super::limits::{FUEL, Meter, TRACED_CALLS};
 use super::pool::Pool;
 
 /// Anything that need only be dropped.
@@ -42,7 +41,11 @@ unsafe fn context<'a>(state: *mut lua_State) -> &'a Context {
 }
 
 /// A Lua state whose memory and instructions are metered. It must have no coroutines.
-pub(super) struct Vm(Lua);
+pub(super) struct Vm {
+    lua: Lua,
+    /// A Lua function whose only upvalue is the count that all rewritten code shares.
+    tank: Function,
+}
 
 impl Vm {
     pub fn new(lua: Lua) -> mlua::Result<Self> {
@@ -65,23 +68,39 @@ impl Vm {
             ffi::lua_getextraspace(state).cast::<*const Context>().write(context);
             ffi::lua_setallocf(state, allocate, context.cast_mut().cast());
         }
-        Ok(Self(lua))
+        let tank = lua.load("local fuel = 0 return function() return fuel end").eval()?;
+        Ok(Self { lua, tank })
     }
 
     pub fn lua(&self) -> &Lua {
-        &self.0
+        &self.lua
     }
 
     #[inline]
     pub fn meter<R>(&self, read: impl FnOnce(&Meter) -> R) -> R {
         // SAFETY: the lock is held.
-        self.0.exec_raw_lua(|raw| read(unsafe { &context(raw.state()).meter }))
+        self.lua.exec_raw_lua(|raw| read(unsafe { &context(raw.state()).meter }))
     }
 
-    /// Forgets the instructions run since the hook last fired.
-    pub fn restart_hook(&self) {
-        // SAFETY: the lock is held.
-        self.0.exec_raw_lua(|raw| unsafe { set_hook(raw.state(), HOOK_STEP) });
+    /// Forgets the instructions run since they were last counted.
+    pub fn refuel(&self) -> mlua::Result<()> {
+        // SAFETY: mlua protects this, with the tank as the only value on the stack.
+        unsafe { self.lua.exec_raw(&self.tank, |state| fill(state, 1)) }
+    }
+
+    /// Makes a function's upvalue of that name, if it has one, the shared count.
+    pub fn connect(&self, function: &Function, name: &str) -> mlua::Result<()> {
+        with_frame(&self.lua, |frame| {
+            let [function, tank] = [function, &self.tank]
+                .map(|it| frame.import(&self.lua, &Value::Function(it.clone())));
+            let mut names = (1..=u8::MAX).map_while(|number| frame.captured(function, number));
+            if let Some(index) = names.position(|captured| captured.0 == name) {
+                // SAFETY: both are Lua functions, and have those upvalues.
+                unsafe {
+                    ffi::lua_upvaluejoin(frame.state, function.0, index as c_int + 1, tank.0, 1)
+                };
+            }
+        })
     }
 
     /// The first result of a call, or what it threw and from where. A call within a call shares
@@ -92,37 +111,42 @@ impl Vm {
         f: &Function,
         scalars: [Item<'_>; N],
         args: impl IntoLuaMulti,
-    ) -> (Result<Value, Thrown>, bool) {
-        // SAFETY: the lock is held, there is room for the handler, the function and the scalars,
-        // mlua makes room for the other arguments, and the stack is put back as it was.
-        self.0.exec_raw_lua(|raw| unsafe {
+    ) -> (Result<Value, Box<Thrown>>, bool) {
+        // SAFETY: the lock is held, there is room for the tank, the handler, the function and the
+        // scalars, mlua makes room for the other arguments, and the stack is put back as it was.
+        self.lua.exec_raw_lua(|raw| unsafe {
             let state = raw.state();
             let (Context { meter, trace, .. }, top) = (context(state), ffi::lua_gettop(state));
-            let fail = |error| Thrown { value: Value::Error(Box::new(error)), trace: Vec::new() };
-            if ffi::lua_checkstack(state, SPARE + 2 + N as c_int) == 0 {
-                return (Err(fail(mlua::Error::StackError)), false);
+            let thrown =
+                |value| (Err(Box::new(Thrown { value, trace: trace.take() })), meter.is_idle());
+            if ffi::lua_checkstack(state, SPARE + 3 + N as c_int) == 0 {
+                return thrown(Value::Error(Box::new(mlua::Error::StackError)));
             }
             ffi::lua_pushcfunction(state, record_trace);
-            let pushed = raw.push(f).and_then(|()| {
+            let pushed = raw.push(&self.tank).and_then(|()| raw.push(f)).and_then(|()| {
                 scalars.into_iter().for_each(|scalar| write(state, scalar));
                 args.push_into_stack_multi(raw)
             });
-            let result = pushed.map_err(fail).and_then(|count| {
-                if meter.begin_call() {
-                    set_hook(state, HOOK_STEP);
+            let outcome = match pushed {
+                Err(error) => thrown(Value::Error(Box::new(error))),
+                Ok(count) => {
+                    if meter.begin_call() {
+                        fill(state, top + 2);
+                    }
+                    let status = ffi::lua_pcall(state, N as c_int + count, 1, top + 1);
+                    meter.check_memory(|| _ = ffi::lua_gc(state, ffi::LUA_GCCOLLECT));
+                    meter.end_call();
+                    if status != ffi::LUA_OK || meter.is_halted() {
+                        thrown(meter.granting(|| raw.pop_value()))
+                    } else if ffi::lua_type(state, -1) == ffi::LUA_TNIL {
+                        (Ok(Value::Nil), meter.take_untidy())
+                    } else {
+                        (Ok(raw.pop_value()), meter.take_untidy())
+                    }
                 }
-                let status = ffi::lua_pcall(state, N as c_int + count, 1, top + 1);
-                check_memory(state);
-                meter.end_call();
-                if status == ffi::LUA_OK && !meter.is_halted() {
-                    let nothing = ffi::lua_type(state, -1) == ffi::LUA_TNIL;
-                    return Ok(if nothing { Value::Nil } else { raw.pop_value() });
-                }
-                meter.leave_untidy();
-                Err(Thrown { value: meter.granting(|| raw.pop_value()), trace: trace.take() })
-            });
+            };
             ffi::lua_settop(state, top);
-            (result, meter.take_untidy())
+            outcome
         })
     }
 }
@@ -131,7 +155,7 @@ impl Drop for Vm {
     /// mlua frees its allocator's data only if it finds that allocator in place.
     fn drop(&mut self) {
         // SAFETY: the lock is held, and every block came from this allocator.
-        self.0.exec_raw_lua(|raw| unsafe {
+        self.lua.exec_raw_lua(|raw| unsafe {
             let Context { allocator: (inner, argument), pool, .. } = context(raw.state());
             let argument = pointer(*argument);
             ffi::lua_setallocf(raw.state(), *inner, argument);
@@ -169,33 +193,13 @@ unsafe extern "C" fn allocate(
     }
 }
 
-unsafe fn set_hook(state: *mut lua_State, step: u32) {
-    unsafe { ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT, step as c_int) }
-}
-
+/// # Safety
+/// `tank` is the index of a [`Vm`]'s tank, and there is room for one value.
 #[inline]
-unsafe fn check_memory(state: *mut lua_State) {
-    unsafe { context(state).meter.check_memory(|| _ = ffi::lua_gc(state, ffi::LUA_GCCOLLECT)) }
-}
-
-/// Makes every instruction raise from now on, so that no script can carry on past a limit.
-unsafe fn halt(state: *mut lua_State) {
+unsafe fn fill(state: *mut lua_State, tank: c_int) {
     unsafe {
-        set_hook(state, 1);
-        record_trace(state);
-    }
-}
-
-unsafe extern "C-unwind" fn hook(state: *mut lua_State, _: *mut ffi::lua_Debug) {
-    // SAFETY: Lua gives a hook room on the stack, and lets a count hook raise.
-    unsafe {
-        check_memory(state);
-        context(state).meter.check_clock(std::time::Instant::now);
-        if !context(state).meter.spend(HOOK_STEP.into()) {
-            halt(state);
-            ffi::lua_pushnil(state);
-            ffi::lua_error(state);
-        }
+        ffi::lua_pushinteger(state, FUEL.into());
+        ffi::lua_setupvalue(state, tank, 1);
     }
 }
 
@@ -369,7 +373,7 @@ impl Frame {
     #[cold]
     fn failure(&mut self, message: String) -> Returned {
         if self.meter().is_halted() {
-            unsafe { halt(self.state) };
+            unsafe { record_trace(self.state) };
         }
         if let Some(thrown) = self.thrown.filter(|_| message.is_empty()) {
             self.replace(Slot(1), thrown);
@@ -377,7 +381,8 @@ impl Frame {
             return Returned::Raise(Slot(1));
         }
         self.truncate(Slot::NIL);
-        let place = self.caller().map(|call| call.prefix()).unwrap_or_default();
+        let place =
+            unsafe { calls(self.state, 1) }.pop().map(|call| call.prefix()).unwrap_or_default();
         Returned::Raise(self.push((place + &message).as_str()))
     }
 
@@ -386,9 +391,8 @@ impl Frame {
         unsafe { &context(self.state).meter }
     }
 
-    /// The innermost call in a script.
-    pub(super) fn caller(&self) -> Option<Call> {
-        unsafe { calls(self.state, 1) }.pop()
+    pub(super) fn collect_garbage(&self) {
+        unsafe { ffi::lua_gc(self.state, ffi::LUA_GCCOLLECT) };
     }
 
     /// How many arguments were given.
@@ -463,6 +467,11 @@ impl Frame {
         let (index, mut is_whole) = (self.typed(slot, ffi::LUA_TNUMBER)?, 0);
         let number = unsafe { ffi::lua_tointegerx(self.state, index, &mut is_whole) };
         (is_whole != 0).then_some(number)
+    }
+
+    #[inline]
+    pub fn bytes(&self, slot: Slot) -> Option<&[u8]> {
+        Some(unsafe { read_text(self.state, self.typed(slot, ffi::LUA_TSTRING)?) })
     }
 
     #[inline]
@@ -753,16 +762,22 @@ unsafe fn read<'a>(state: *mut lua_State, index: c_int) -> Item<'a> {
                 Item::Int(ffi::lua_tointeger(state, index))
             }
             ffi::LUA_TNUMBER => Item::Float(ffi::lua_tonumber(state, index)),
-            ffi::LUA_TSTRING => {
-                let mut length = 0;
-                let text = ffi::lua_tolstring(state, index, &mut length);
-                Item::Text(std::slice::from_raw_parts(text.cast(), length))
-            }
+            ffi::LUA_TSTRING => Item::Text(read_text(state, index)),
             ffi::LUA_TLIGHTUSERDATA => Item::Handle(address()),
             ffi::LUA_TTABLE => Item::Table(address()),
             ffi::LUA_TFUNCTION => Item::Function(address()),
             _ => Item::Other(address()),
         }
+    }
+}
+
+/// # Safety
+/// As for [`read`], and the value is a string.
+#[inline(always)]
+unsafe fn read_text<'a>(state: *mut lua_State, index: c_int) -> &'a [u8] {
+    let mut length = 0;
+    unsafe {
+        std::slice::from_raw_parts(ffi::lua_tolstring(state, index, &mut length).cast(), length)
     }
 }
 

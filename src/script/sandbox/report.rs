@@ -1,10 +1,10 @@
 //! From what Lua threw to an error with the file, the line and the likely fix.
 
-use mlua::{Function, Lua, Value};
+use mlua::{Function, Value};
 
 use super::frame::Call;
 use super::limits::{INSTRUCTIONS, MEMORY, Meter, STALL};
-use super::raw::{Thrown, with_frame};
+use super::raw::Thrown;
 use super::{Sandbox, describe, freeze, library};
 use crate::source::{Diagnostic, Error};
 use crate::value::Problem;
@@ -19,12 +19,6 @@ impl Sandbox {
     pub fn locate(&self, function: &Function) -> Option<(String, usize)> {
         let info = function.info();
         let call = Call::new(&info.source?, info.line_defined?.try_into().ok()?, None)?;
-        Some((call.module, call.line))
-    }
-
-    /// The module and line of the script that called the running callback.
-    pub fn caller(lua: &Lua) -> Option<(String, usize)> {
-        let call = with_frame(lua, |frame| frame.caller()).ok()??;
         Some((call.module, call.line))
     }
 

@@ -118,7 +118,7 @@ pub(super) fn install(
 
     let halted = native(lua, &[], |frame| frame.give(frame.meter().is_halted()))?;
     let plain = plain_errors(lua)?;
-    let prelude = rewrite::compile(lua, "=sandbox", include_str!("prelude.lua"), &operators);
+    let prelude = rewrite::compile(lua, "=sandbox", include_str!("prelude.lua"), &operators, false);
     let prelude = prelude.map_err(|(_, problem)| mlua::Error::runtime(problem))?;
     prelude.function.call::<()>((halted, plain, start, scan))?;
     Ok(operators)

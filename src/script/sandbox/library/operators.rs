@@ -1,5 +1,7 @@
-//! What rewritten code calls for `#`, `^` and `..`. The last argument names the operands, with `|`
-//! between them, for errors.
+//! What rewritten code calls. For `#`, `^` and `..`, the last argument names the operands, with
+//! `|` between them, for errors.
+
+use std::time::Instant;
 
 use mlua::{Function, Lua};
 
@@ -7,6 +9,7 @@ use super::text::settle_nan;
 use super::{Outcome, Shelf};
 use crate::script::sandbox::frame::{Item, Returned, Slot};
 use crate::script::sandbox::freeze::refusal;
+use crate::script::sandbox::limits::FUEL;
 use crate::script::sandbox::order::border;
 use crate::script::sandbox::raw::{Frame, native};
 
@@ -28,7 +31,17 @@ pub(super) fn create(lua: &Lua, peek: Function) -> mlua::Result<Vec<Function>> {
         native(lua, &[], join)?,
         peek,
         native(lua, &[], refuse)?,
+        native(lua, &[], refuel)?,
     ])
+}
+
+/// Takes the shared count once it is below zero, checks every limit, and returns a fresh count.
+fn refuel(frame: &mut Frame) -> Outcome {
+    let overdraft = frame.integer(frame.arg(1)).unwrap_or(0).unsigned_abs();
+    frame.meter().check_memory(|| frame.collect_garbage());
+    frame.meter().check_clock(Instant::now);
+    frame.charge(FUEL as usize + overdraft as usize)?;
+    frame.give(FUEL)
 }
 
 /// Lua's message for an operand, numbered from 1, that an operator cannot take.

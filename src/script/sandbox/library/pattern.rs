@@ -1,5 +1,5 @@
 //! Lua's patterns, matched in counted steps and with ASCII classes. Lua's own matcher can backtrack
-//! for years with no hook firing, and its classes follow the C locale.
+//! for years within one instruction, and its classes follow the C locale.
 
 use std::ops::Range;
 

@@ -1,4 +1,5 @@
--- The library functions that are simplest in Lua. They are rewritten and frozen like any script.
+-- The library functions that are simplest in Lua. They are rewritten and frozen like any script,
+-- but their instructions are not counted, so none of them may loop.
 
 ---@type fun(): boolean, fun(thrown: any): any, function, function
 local halted, plain, start, scan = ...
@@ -11,6 +12,7 @@ local function readable(thrown)
   return type(thrown) == "userdata" and plain(thrown) or thrown
 end
 
+--- Hands on the results of a protected call, unless it ended at a limit, which cannot be caught.
 ---@param ok boolean
 ---@param ... any
 ---@return boolean, any ...
@@ -18,17 +20,18 @@ local function settle(ok, ...)
   if ok then
     return ok, ...
   end
+  if halted() then
+    error((...), 0)
+  end
   return ok, readable((...))
 end
 
---- A limit cannot be caught: once it is passed, the next instruction raises again.
 ---@param ... any
 ---@return boolean, any ...
 function _G.pcall(...)
   return settle(pcall(...))
 end
 
---- A handler for a limit would run with the hook off, and so for as long as it liked.
 ---@param body function
 ---@param handler function
 ---@param ... any
@@ -37,12 +40,12 @@ function _G.xpcall(body, handler, ...)
   if type(handler) ~= "function" then
     error("bad argument #2 to 'xpcall' (function expected, got " .. type(handler) .. ")", 2)
   end
-  return xpcall(body, function(thrown)
+  return settle(xpcall(body, function(thrown)
     if halted() then
       return thrown
     end
     return handler(readable(thrown))
-  end, ...)
+  end, ...))
 end
 
 --- Its state is in captured variables, so an iterator kept from loading is refused like any other.

@@ -1,4 +1,4 @@
-//! The string functions that take no pattern. No hook fires inside them, so each is charged for
+//! The string functions that take no pattern. Their work is not seen as instructions, so each is charged for
 //! its work beforehand.
 
 use mlua::Lua;

@@ -7,10 +7,15 @@
 //! | `a .. b` | a call | the sign of NaN depends on the CPU, and copying must be counted |
 //! | `next(t)` as a condition | a quicker call | the first key in order takes a search |
 //! | `a = b`, where `a` belongs to an outer function | a check first | it may be hidden state |
+//! | a function, a loop or a `goto` back | its size is counted first | see below |
 //!
-//! For the last, the outer function declares a flag, which the inner one thereby captures along
+//! Lua's hook for counting instructions would double the cost of each. Instead, all code that can
+//! repeat takes its size from a shared count, and calls the meter when that runs out.
+//!
+//! For an assignment, the outer function declares a flag, which the inner one thereby captures along
 //! with `a`. Freezing sets every flag that it can reach, so a closure made later is unaffected.
 
+mod counting;
 mod parser;
 mod tokens;
 
@@ -24,8 +29,10 @@ use crate::value::Problem;
 const PREFIX: &str = "_npcsim_";
 /// Starts the name of each flag.
 pub(super) const SEALED: &str = "_npcsim_sealed_";
+/// The name of the shared count.
+pub(super) const FUEL: &str = "_npcsim_fuel";
 /// The functions that rewritten code calls, in the order in which [`compile`] takes them.
-const OPERATORS: [&str; 5] = ["length", "power", "join", "peek", "refuse"];
+const OPERATORS: [&str; 6] = ["length", "power", "join", "peek", "refuse", "refuel"];
 
 /// A problem, and its line if that is known.
 pub(super) type Refusal = (Option<usize>, Problem);
@@ -37,11 +44,13 @@ pub(super) struct Compiled {
     pub reads_globals_only: Option<Function>,
 }
 
+/// If the code is `counted`, its upvalue [`FUEL`] must be connected before it runs.
 pub(super) fn compile(
     lua: &Lua,
     chunk: &str,
     source: &str,
     operators: &[Function],
+    counted: bool,
 ) -> Result<Compiled, Refusal> {
     let load = |text: &str| {
         lua.load(text).set_name(chunk).set_mode(ChunkMode::Text).into_function().map_err(refusal)
@@ -49,14 +58,15 @@ pub(super) fn compile(
     let source = format!("{}{source}", if source.starts_with('#') { "--" } else { "" });
     // Lua's own parser gives the messages that people know, and bounds the depth for ours.
     load(&source)?;
-    let (body, writes_globals) = parser::rewrite(&source)?;
+    let (body, writes_globals) = parser::rewrite(&source, counted)?;
     let names = OPERATORS.map(|name| format!("{PREFIX}{name}")).join(", ");
-    let outer = load(&format!("local {names}, {SEALED}0 = ... return function(...) {body}\nend"))?;
+    let outer =
+        load(&format!("local {names}, {FUEL}, {SEALED}0 = ... return function(...) {body}\nend"))?;
     let function = outer.call(operators.iter().collect::<Variadic<_>>()).map_err(refusal)?;
     Ok(Compiled { function, reads_globals_only: (!writes_globals).then_some(outer) })
 }
 
-fn refusal(error: mlua::Error) -> Refusal {
+pub(super) fn refusal(error: mlua::Error) -> Refusal {
     let text = match error {
         mlua::Error::SyntaxError { message, .. } => message,
         other => other.to_string().lines().next().unwrap_or_default().to_owned(),

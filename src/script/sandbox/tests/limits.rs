@@ -8,6 +8,14 @@ const INSTRUCTIONS: &str = "10 million instructions";
 fn no_handler_can_swallow_the_instruction_limit() {
     for body in [
         "while true do end",
+        "repeat local x = 1 until not x",
+        "for _ = 1, math.huge do end",
+        "for _ in type, 1 do end",
+        "::again:: goto again",
+        "::again:: do local function f() goto again ::again:: end if f then goto again end end",
+        "local function f() return f() end f()",
+        "local function f(n) if n > 0 then f(n - 1) f(n - 1) end end f(99)",
+        "local t = setmetatable({}, { __index = function(t, k) return k < 60 and t[k + 1] == t[k + 1] end }) return t[1]",
         "while true do pcall(function() while true do end end) end",
         "return pcall(function() while true do end end)",
         "xpcall(function() while true do end end, function() while true do end end)",
@@ -20,6 +28,35 @@ fn no_handler_can_swallow_the_instruction_limit() {
     }
     let sandbox = sandbox(&[("probe", "pcall(require, 'spin')"), ("spin", "while true do end")]);
     assert!(sandbox.require("probe").unwrap_err().to_string().contains(INSTRUCTIONS));
+}
+
+#[test]
+fn nothing_runs_after_a_limit_is_caught() {
+    for catch in [
+        "pcall(spin)",
+        "xpcall(spin, mark)",
+        "pcall(pcall, spin)",
+        "pcall(string.rep, '', 1 << 50)",
+    ] {
+        let body = format!("local function mark() memory.ran = true end {catch} memory.ran = true");
+        let (sandbox, callback) =
+            load("local function spin() while true do end end", &body).unwrap();
+        let memory = sandbox.lua().create_table().unwrap();
+        assert!(sandbox.call(&callback, &memory).is_err() && memory.is_empty(), "{catch}");
+    }
+}
+
+#[test]
+fn the_count_is_near_that_of_lua_s_instructions() {
+    let skipped = format!("if i < 0 then {} end", "sum = sum + 1 ".repeat(100));
+    // Eight instructions a round.
+    let body = format!(
+        "local t, sum = {{ n = 1 }}, 0 for i = 1, memory do {skipped} sum = sum + t.n * i % 3 - 1 end"
+    );
+    let (sandbox, callback) = load("", &body).unwrap();
+    assert!(
+        sandbox.call(&callback, 1_000_000).is_ok() && sandbox.call(&callback, 2_000_000).is_err()
+    );
 }
 
 #[test]
