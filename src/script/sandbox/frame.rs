@@ -157,6 +157,18 @@ impl Frame {
         contents.filter(|&contents| self.is_table(contents)).unwrap_or(table)
     }
 
+    /// Pushes a new list of scalars with a frozen metatable, which a save refers to by its name.
+    /// Takes up to three slots, of which the list is the last.
+    pub fn list_with<'a>(
+        &self,
+        items: impl ExactSizeIterator<Item = Item<'a>>,
+        metatable: Slot,
+    ) -> Slot {
+        let (methods, list) = (self.contents(metatable), self.list(items));
+        self.set_metatable(list, methods);
+        list
+    }
+
     /// Whether a module is loading. What it reads then must not depend on the run.
     #[inline]
     pub fn is_loading(&self) -> bool {

@@ -642,7 +642,7 @@ impl Frame {
         found.then(|| self.grow(|_| ()))
     }
 
-    pub(super) fn set_metatable(&mut self, table: Slot, metatable: Slot) {
+    pub(super) fn set_metatable(&self, table: Slot, metatable: Slot) {
         let table = self.table_at(table);
         unsafe {
             match self.typed(metatable, ffi::LUA_TTABLE) {

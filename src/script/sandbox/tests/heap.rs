@@ -2,7 +2,7 @@
 //! saved or loaded is refused.
 
 use super::*;
-use crate::script::sandbox::{handle, load_heap, save_heap};
+use crate::script::sandbox::{handle, load_heap, native, save_heap};
 use crate::value::{Key, Problem};
 
 const TOP: &str = "local CONFIG = { levels = { { speed = 2 } } } local Pet = {} \
@@ -39,6 +39,27 @@ fn memory_comes_back_whole() {
     assert_eq!((text(sandbox.call(&callback, &memory)), notes), ("woof".into(), vec![]));
     assert_eq!(memory.get::<mlua::LightUserData>("body").unwrap(), handle(7));
     assert_eq!(save_heap(&sandbox, &memory).unwrap(), bytes);
+}
+
+#[test]
+fn a_native_list_keeps_a_provided_metatable_through_a_save() {
+    let start = || {
+        let body = "return function(m) m.p = m.p or point() assert(getmetatable(m.p) == require('Point')) return m.p.y end";
+        let sandbox = sandbox(&[("probe", body)]);
+        let class: Value =
+            sandbox.lua().load("{ __index = function(p) return p[2] end }").eval().unwrap();
+        let point = native(sandbox.lua(), std::slice::from_ref(&class), |frame| {
+            Ok(frame.list_with([3.into(), 4.into()].into_iter(), frame.upvalue(0)).into())
+        });
+        sandbox.provide("Point", class, false).unwrap();
+        sandbox.provide("point", Value::Function(point.unwrap()), true).unwrap();
+        (callback(&sandbox, "probe").unwrap(), sandbox)
+    };
+    let ((first_callback, first), (second_callback, second)) = (start(), start());
+    let memory = first.lua().create_table().unwrap();
+    assert_eq!(text(first.call(&first_callback, &memory)), "4");
+    let (memory, _) = load_heap(&second, &save_heap(&first, &memory).unwrap()).unwrap();
+    assert_eq!(text(second.call(&second_callback, memory)), "4");
 }
 
 #[test]
