@@ -11,6 +11,19 @@ fn a_clever_flock_splits_evenly_over_two_doors_and_a_plain_one_does_not() {
 }
 
 #[test]
+fn a_flock_that_stops_being_clever_comes_together() {
+    let scene = Scene::new(28, 8, CLEVER).split(&[(8, '.'), (15, '.')]);
+    let run = scene.input(0.2, "do = 'set'\nwho = 'pack'\nparams = { clever = false }").play(10.0);
+    assert_eq!(run.crossed_in(8).len(), 8);
+}
+
+#[test]
+fn its_rings_leave_a_nearby_doorway_clear() {
+    let scene = Scene::new(24, 24, HUNTS).and("radius = 12").split(&[(9, '.')]);
+    assert!(scene.play(25.0).wolves().iter().all(|at| at.x > centre(WALL, 9).x + 16.0));
+}
+
+#[test]
 fn it_goes_round_both_sides_of_a_building() {
     let run = Scene::new(28, 12, CLEVER).block(13..19, 6..13).play(8.0);
     let north = run.crossings.iter().filter(|(_, row)| *row < 9).count();

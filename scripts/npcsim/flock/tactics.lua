@@ -82,7 +82,7 @@ end
 function tactics.clear_obstacles(flock)
   for _, obstacle in ipairs(flock:obstacles()) do
     if obstacle.kind ~= "chokepoint" then
-      if obstacle.distance < SAPPING_RANGE then
+      if obstacle.distance < SAPPING_RANGE and world:tile(obstacle.at).solid then
         work_on(flock, obstacle)
       end
     elseif

@@ -27,7 +27,7 @@ struct Drill<'a> {
 impl Flock {
     pub(super) fn march(&mut self, beat: &mut Beat<'_>) {
         if let Manner::Surround { radius } = beat.task.manner {
-            ring::assign(&mut self.members, radius, beat);
+            ring::assign(&mut self.members, &self.plan.parties, radius, beat);
         }
         let drills: Vec<_> = self.plan.parties.iter().map(|it| Drill::new(it, beat)).collect();
         // For each party: whether anybody is getting anywhere, and the sum of how far each lags.

@@ -139,7 +139,7 @@ impl Flock {
         };
         is_outdated
             || !task.manner.continues(old.manner)
-            || (task.flank && !old.flank)
+            || (task.flank != old.flank && (task.flank || task.manner == Manner::Herd))
             || task.breachers.len() > old.breachers
     }
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::tuning::{RING_PATIENCE, RING_PLACES, RING_SPACING, STAND_OFF};
+use super::party::Party;
+use super::tuning::{DOORWAY, RING_PATIENCE, RING_PLACES, RING_SPACING, STAND_OFF};
 use super::{Beat, Member};
 use crate::math::Vec2;
 use crate::world::Mark;
@@ -28,7 +29,7 @@ pub(super) struct Claim {
 ///
 /// Inner rings fill first, and in each the far side does, so nobody blocks those who follow. A
 /// place that nobody new can take goes to a member just outside it.
-pub(super) fn assign(members: &mut [Member], radius: f32, beat: &Beat<'_>) {
+pub(super) fn assign(members: &mut [Member], parties: &[Party], radius: f32, beat: &Beat<'_>) {
     let (world, goal, own) = (&*beat.world, beat.goal, beat.herd.radius);
     let target = match beat.task.goal {
         Mark::Body(serial) => world.roster.by_serial(serial).map_or(0.0, |it| world.radius(it)),
@@ -36,10 +37,21 @@ pub(super) fn assign(members: &mut [Member], radius: f32, beat: &Beat<'_>) {
     };
     let (first, gap, size) = (radius.max(target + 1.5 * own), RING_SPACING * own, members.len());
     let range = first + beat.herd.extent(size.min(RING_PLACES)) + STAND_OFF * beat.herd.stride;
+    // Whoever stood in a doorway, or looked on through it, would keep the rest out.
+    let (berth, courses) =
+        (DOORWAY * beat.herd.stride, parties.iter().flat_map(|party| &party.course));
+    let doors = courses.flat_map(|course| &course.gates).map(|gate| gate.at - goal);
+    let doors: Vec<Vec2> = doors.filter(|door| (berth..range).contains(&door.length())).collect();
+    let is_inside = |offset: Vec2| {
+        let nearest =
+            |door: Vec2| offset.unit() * door.dot(offset.unit()).clamp(0.0, offset.length());
+        doors.iter().all(|door| nearest(*door).distance(*door) >= berth)
+    };
     let mut near: Vec<&mut Member> = Vec::new();
     for member in members {
         let is_near = member.driven
             && member.at.distance(goal) < range
+            && is_inside(member.at - goal)
             && (member.footing.claim.is_some()
                 || world.nav.can_walk_straight(member.at, goal, 0.0));
         if is_near { near.push(member) } else { member.footing.claim = None }
@@ -58,7 +70,8 @@ pub(super) fn assign(members: &mut [Member], radius: f32, beat: &Beat<'_>) {
             Claim { ring, index, offset, until }
         };
         let fits = |it: &Claim| {
-            world.nav.grid().wall_in_circle(goal + it.offset, own).is_none()
+            is_inside(it.offset)
+                && world.nav.grid().wall_in_circle(goal + it.offset, own).is_none()
                 && world.nav.can_walk_straight(goal, goal + it.offset, 0.0)
         };
         let open: Vec<Claim> = (0..count as u16).map(claim).filter(fits).collect();

@@ -112,6 +112,8 @@ pub const CLOSING_TIME: f32 = 0.3;
 pub const RING_SPACING: f32 = 2.5;
 /// Seconds that a member tries to reach its place in a ring, before it stays where it is.
 pub const RING_PATIENCE: f64 = 4.0;
+/// Strides round a gate in which there are no places.
+pub const DOORWAY: f32 = 1.5;
 /// The most places round a target. Other members crowd in behind.
 pub const RING_PLACES: usize = 96;
 /// The most parties in a search.
