@@ -47,11 +47,15 @@ pub(super) fn assign(members: &mut [Member], parties: &[Party], radius: f32, bea
             |door: Vec2| offset.unit() * door.dot(offset.unit()).clamp(0.0, offset.length());
         doors.iter().all(|door| nearest(*door).distance(*door) >= berth)
     };
+    let is_through = |offset: Vec2| {
+        is_inside(offset)
+            || doors.iter().all(|door| offset.length() < door.length() - 0.5 * beat.herd.stride)
+    };
     let mut near: Vec<&mut Member> = Vec::new();
     for member in members {
         let is_near = member.driven
             && member.at.distance(goal) < range
-            && is_inside(member.at - goal)
+            && is_through(member.at - goal)
             && (member.footing.claim.is_some()
                 || world.nav.can_walk_straight(member.at, goal, 0.0));
         if is_near { near.push(member) } else { member.footing.claim = None }
