@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::bodies::Bodies;
 use super::planner::Trip;
-use super::tuning::{DETOUR_WORK, JAM_AFTER, PLUG_COST};
+use super::tuning::{DETOUR_AFTER, DETOUR_WORK, JAM_AFTER, PLUG_COST};
 use super::{Mover, walls};
 use crate::map::Cell;
 use crate::nav::{ExtraCost, NavGrid, Search};
@@ -30,13 +30,14 @@ pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
         path.iter().flat_map(|path| path.cells()).filter_map(|cell| plugged.get(&cell)).max();
     bodies.task_mut(m).patience.is_plugged = worst == Some(&true);
     match path.filter(|_| worst.is_none()) {
-        Some(path) => {
+        // With no plug to avoid, it is only the route that the walker already has.
+        Some(path) if !plugged.is_empty() => {
             trip.start(bodies, nav, path.corners(), true);
             let left = bodies.remaining(m);
             let patience = &mut bodies.task_mut(m).patience;
             (patience.best, patience.detours) = (left, patience.detours.saturating_add(1));
         }
-        None => bodies.task_mut(m).need = None,
+        _ => bodies.task_mut(m).need = None,
     }
     nav.last_work().saturating_add(looked_at)
 }
@@ -47,11 +48,18 @@ fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> (FxHashMap<Cell, bool>,
     let (grid, me) = (nav.grid(), bodies.body(trip.who));
     let near = CROWD_RANGE * me.radius;
     let range = near.max(FIXED_RANGE * grid.cell_size()) + bodies.largest_radius();
+    // Standing bodies mostly do make room, so they count only at the second try.
+    let is_desperate = bodies.seconds_since(bodies.moved_at(trip.who)) >= 2.0 * DETOUR_AFTER;
     let (mut plugged, mut work) = (FxHashMap::default(), 0);
     bodies.index.within(&bodies.hot, me.position, range, |who, it| {
         work += 1;
-        let is_jammed =
-            || !it.is_going() || bodies.seconds_since(bodies.moved_at(who)) >= JAM_AFTER;
+        let is_jammed = || {
+            if it.is_going() {
+                bodies.seconds_since(bodies.moved_at(who)) >= JAM_AFTER
+            } else {
+                is_desperate
+            }
+        };
         let is_plug = (it.fixed && !it.is_going()) || (me.gap(it) < near && is_jammed());
         if who != trip.who && is_plug && it.position.distance(trip.end) > trip.reach {
             let touch = (me.radius + it.radius).max(0.75 * grid.cell_size());

@@ -21,10 +21,6 @@ impl Bodies {
     /// Guides a walker round those who already have what it is after. Returns whether it touches
     /// them and can do no better.
     pub fn gather(&mut self, m: Mover, nav: &NavGrid) -> bool {
-        let manner = &mut self.manners[m.index()];
-        if !(std::mem::take(&mut manner.met_stander) || manner.gathers) {
-            return false;
-        }
         let (me, task) = (self.body(m), self.task(m));
         let tried = self.seconds_since(task.patience.gained_at);
         let quarry = if let Order::Follow { who, .. } = task.order { Some(who) } else { None };

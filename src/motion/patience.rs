@@ -8,7 +8,7 @@ use super::body::{Errand, Gait, Need};
 use super::rank::Rank;
 use super::tuning::{
     BACK_OFF_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER, LOOK_INTERVAL, MAX_DETOURS, PROGRESS,
-    PUSHED_BACK, RANK_AFTER,
+    PUSHED_BACK, RANK_AFTER, WIDEST_DODGE,
 };
 use super::{Mover, Status};
 use crate::nav::NavGrid;
@@ -96,8 +96,12 @@ impl Bodies {
     }
 
     fn escalate(&mut self, m: Mover, nav: &NavGrid, stalled: f32) {
-        let gait = self.body(m).gait;
-        if gait == Gait::Walk && self.gather(m, nav) {
+        let (gait, met_stander) =
+            (self.body(m).gait, std::mem::take(&mut self.manners[m.index()].met_stander));
+        if gait == Gait::Walk
+            && (met_stander || self.manners[m.index()].gathers)
+            && self.gather(m, nav)
+        {
             let ending = if self.has_fixed_goal(m) { Status::Arrived } else { Status::Waiting };
             return self.end_walk(m, ending);
         }
@@ -114,7 +118,10 @@ impl Bodies {
             };
             self.set_status(m, if is_held || gait == Gait::Wait { held } else { Status::Walking });
         }
-        if is_held {
+        // Going round and round standing bodies is no better than being stopped by them.
+        let circles =
+            met_stander && jammed >= 2.0 * RANK_AFTER && self.body(m).veer.x < WIDEST_DODGE;
+        if is_held || circles {
             self.take_rank(m);
         }
         if gait == Gait::Walk && jammed >= JAM_AFTER {
