@@ -8,7 +8,7 @@ use super::body::{Body, Errand, Gait, Manner, Need, STRAIGHT, Task};
 use super::index::Index;
 use super::tuning::{LOOK_INTERVAL, MAX_LOOK_TRAVEL, SHUFFLE};
 use super::{Build, MotionEvent, Mover, Order, Status, Target};
-use crate::math::{Digest, Vec2};
+use crate::math::Vec2;
 
 /// The bodies, and the caches that follow them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub(super) struct Bodies {
     /// The bodies whose orders must be read on every tick.
     #[serde(skip)]
     pub trackers: BTreeSet<Mover>,
-    /// The sum of every body's [`Bodies::stamp`].
+    /// The sum of every body's stamp, which is a hash of its order and stare.
     #[serde(skip)]
     pub stamps: u64,
 }
@@ -247,7 +247,7 @@ impl Bodies {
         self.free.push(m);
     }
 
-    /// Moves a body with no regard for walls or others. [`Bodies::nearby`] stays exact.
+    /// Moves a body with no regard for walls or others. The index stays exact.
     pub fn place(&mut self, m: Mover, at: Vec2) {
         (self.body_mut(m).position, self.rooms[m.index()]) = (at, 0.0);
         self.body_mut(m).face_aim();
@@ -362,56 +362,11 @@ impl Bodies {
         self.set_status(m, status);
     }
 
-    /// Changes a body's order or stare, and keeps the caches in step.
-    pub fn assign(&mut self, m: Mover, change: impl FnOnce(&mut Task)) {
-        self.withdraw(m);
-        change(self.task_mut(m));
-        self.enrol(m);
-    }
-
-    fn enrol(&mut self, m: Mover) {
-        self.stamps = self.stamps.wrapping_add(self.stamp(m));
-        let task = &self.tasks[m.index()];
-        let mut watches = task.face.is_some();
-        task.each_named(|named| watches |= self.watchers.insert((named, m)));
-        self.hot[m.index()].watches = watches;
-        if task.order.is_tracked() {
-            self.trackers.insert(m);
-        }
-    }
-
-    fn withdraw(&mut self, m: Mover) {
-        self.stamps = self.stamps.wrapping_sub(self.stamp(m));
-        let task = &self.tasks[m.index()];
-        task.each_named(|named| _ = self.watchers.remove(&(named, m)));
-        if task.order.is_tracked() {
-            self.trackers.remove(&m);
-        }
-    }
-
-    /// A hash of a body's order and stare.
-    fn stamp(&self, m: Mover) -> u64 {
-        let start = Digest(m.0.into());
-        self.order(m).fold(self.task(m).face.map_or(start, |face| face.fold(start))).0
-    }
-
-    /// The bodies whose order or stare names `m`.
-    pub fn watchers_of(&self, m: Mover) -> impl Iterator<Item = Mover> {
-        self.watchers.range((m, Mover(0))..=(m, Mover(u32::MAX))).map(|&(_, watcher)| watcher)
-    }
-
     /// The bodies whose centres are within `range`, in the order of their handles.
     pub fn around(&self, at: Vec2, range: f32) -> smallvec::SmallVec<[Mover; 16]> {
         let mut found = smallvec::SmallVec::new();
         self.index.within(&self.hot, at, range, |m, _| found.push(m));
         found.sort_unstable();
         found
-    }
-
-    /// Visits the bodies whose centres are within `range`, in the order of their handles.
-    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Mover, Vec2)) {
-        for m in self.around(at, range) {
-            visit(m, self.position(m));
-        }
     }
 }

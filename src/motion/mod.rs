@@ -35,6 +35,7 @@ mod tests;
 mod track;
 mod tuning;
 mod walls;
+mod watch;
 
 use serde::{Deserialize, Serialize};
 

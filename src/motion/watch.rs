@@ -1,0 +1,46 @@
+//! The caches that follow orders and stares: who names whom, and the orders' part of the checksum.
+
+use super::Mover;
+use super::bodies::Bodies;
+use super::body::Task;
+use crate::math::Digest;
+
+impl Bodies {
+    /// Changes a body's order or stare, and keeps the caches in step.
+    pub fn assign(&mut self, m: Mover, change: impl FnOnce(&mut Task)) {
+        self.withdraw(m);
+        change(self.task_mut(m));
+        self.enrol(m);
+    }
+
+    pub fn enrol(&mut self, m: Mover) {
+        self.stamps = self.stamps.wrapping_add(self.stamp(m));
+        let task = &self.tasks[m.index()];
+        let mut watches = task.face.is_some();
+        task.each_named(|named| watches |= self.watchers.insert((named, m)));
+        self.hot[m.index()].watches = watches;
+        if task.order.is_tracked() {
+            self.trackers.insert(m);
+        }
+    }
+
+    pub fn withdraw(&mut self, m: Mover) {
+        self.stamps = self.stamps.wrapping_sub(self.stamp(m));
+        let task = &self.tasks[m.index()];
+        task.each_named(|named| _ = self.watchers.remove(&(named, m)));
+        if task.order.is_tracked() {
+            self.trackers.remove(&m);
+        }
+    }
+
+    /// A hash of a body's order and stare.
+    fn stamp(&self, m: Mover) -> u64 {
+        let start = Digest(m.0.into());
+        self.order(m).fold(self.task(m).face.map_or(start, |face| face.fold(start))).0
+    }
+
+    /// The bodies whose order or stare names `m`.
+    pub fn watchers_of(&self, m: Mover) -> impl Iterator<Item = Mover> {
+        self.watchers.range((m, Mover(0))..=(m, Mover(u32::MAX))).map(|&(_, watcher)| watcher)
+    }
+}
