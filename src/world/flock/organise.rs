@@ -277,6 +277,10 @@ impl Party {
             && shut != Some(GateKind::Wall)
             && (old.breaches || !has_way);
         let is_stuck = snagged || (self.is_stuck(world) && !self.is_there(beat) && !self.still);
+        if is_stuck {
+            // Its own way round may meet another party's head-on, which the best way never does.
+            self.rules.avoid.clear();
+        }
         self.rules.stuck = match self.rules.stuck {
             times if is_stuck => times.saturating_add(1),
             _ if beat.density.is_empty() => 0,
