@@ -69,5 +69,10 @@ return {
       end,
     },
   },
-  on = { disorganised = choose_state, leader_elected = choose_state, joined = choose_state, left = choose_state },
+  on = {
+    disorganised = choose_state,
+    leader_elected = choose_state,
+    joined = choose_state,
+    left = choose_state,
+  },
 }

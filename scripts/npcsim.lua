@@ -1,12 +1,32 @@
 -- The library that behaviours are written with.
 
-return {
+---A misspelt member would otherwise be nil, and a row whose `when` is nil always matches.
+---@generic T: table
+---@param name string
+---@param members T
+---@return T
+local function strict(name, members)
+  return setmetatable(members, {
+    __index = function(_, key)
+      local known = {}
+      for member in pairs(members) do
+        known[#known + 1] = member
+      end
+      error(
+        ("there is no `%s.%s`; the choices are %s"):format(name, key, table.concat(known, ", ")),
+        2
+      )
+    end,
+  })
+end
+
+return strict("npcsim", {
   extend = require("npcsim.extend"),
-  kind = require("npcsim.kind"),
+  kind = strict("kind", require("npcsim.kind")),
   param = require("npcsim.param"),
-  step = require("npcsim.step"),
-  when = require("npcsim.when"),
-  states = {
+  step = strict("step", require("npcsim.step")),
+  when = strict("when", require("npcsim.when")),
+  states = strict("states", {
     chase = require("npcsim.states.chase"),
     face_player = require("npcsim.states.face_player"),
     flee = require("npcsim.states.flee"),
@@ -14,5 +34,5 @@ return {
     maintain_space = require("npcsim.states.maintain_space"),
     patrol = require("npcsim.states.patrol"),
     walk_platform = require("npcsim.states.walk_platform"),
-  },
-}
+  }),
+})

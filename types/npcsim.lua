@@ -1,7 +1,7 @@
 ---@meta
 -- The types of npcsim's Lua API, for lua-language-server. Units are pixels, seconds and degrees.
 
----@alias npcsim.Point number[] `{ x, y }`
+---@alias npcsim.Point { [integer]: number, x: number?, y: number? } `{ 10, 20 }`. Those that the API gives have `x` and `y` too.
 ---@alias npcsim.Place npcsim.Point|{ tile: integer[] }|{ area: number[] }|string
 ---@alias npcsim.Who npcsim.Npc|string|{ tag: string } A body, its id, or any body with a tag.
 ---@alias npcsim.Where npcsim.Place|npcsim.Who
@@ -103,7 +103,7 @@
 ---@field state_time number Seconds since it entered its innermost state.
 ---@field status npcsim.Status Why it is not moving.
 ---@field order string? The name of the call that gave its order.
----@field post npcsim.Place Where it idles. Writable.
+---@field post npcsim.Point Where it idles. Writable.
 ---@field post_facing npcsim.Facing|number Which way it looks there. Writable.
 ---@field tags string[]
 ---@field think_rate number Writable.
@@ -111,6 +111,7 @@
 ---@field params table<string, any> Its own, and writable.
 ---@field memory table Yours alone.
 ---@field scratch table For reusable states to keep their data apart from `memory`.
+---@field has_scratch boolean Whether `scratch` has been made yet. Asking does not make it.
 local Npc = {}
 
 ---Walks there by path. Ends in `arrived`, `unreachable` or `blocked`.

@@ -100,7 +100,7 @@ impl Recording {
         scripts: &Path,
         mut watch: impl FnMut(&Simulation) -> Result<(), E>,
     ) -> Result<(Simulation, Vec<Mismatch>), E> {
-        check_folder(scripts)?;
+        self.check_folder(scripts)?;
         let mut pair = Pair::start(self, scripts)?;
         // Memory was last seen alike just before `unchecked`, and has differed since if `strayed`.
         let (mut unchecked, mut strayed) = (pair.tick(), false);
@@ -134,7 +134,7 @@ impl Recording {
     /// The files in the folder `scripts` that differ from a stored script of the same name.
     #[cfg(feature = "cli")]
     pub(crate) fn edited_in(&self, scripts: &Path) -> Result<std::collections::BTreeSet<String>> {
-        check_folder(scripts)?;
+        self.check_folder(scripts)?;
         let mut files = std::collections::BTreeSet::new();
         for stage in 0..self.stages() {
             let stored = self.bundle(stage)?;
@@ -146,10 +146,23 @@ impl Recording {
         }
         Ok(files)
     }
-}
 
-/// A folder that does not exist would otherwise pass as one with no edits.
-fn check_folder(folder: &Path) -> Result<()> {
-    let problem = |error| format!("cannot read the folder `{}`: {error}", folder.display());
-    folder.read_dir().map(drop).map_err(|error| Diagnostic::new(problem(error)).into())
+    /// The wrong folder would otherwise pass as one with no edits.
+    fn check_folder(&self, folder: &Path) -> Result<()> {
+        let shown = folder.display();
+        let unreadable =
+            |error| Diagnostic::new(format!("cannot read the folder `{shown}`: {error}"));
+        folder.read_dir().map_err(unreadable)?;
+        let scripts = self.bundle(self.stages() - 1)?.scripts;
+        let is_there = |name: &String| folder.join(name.replace('.', "/") + ".lua").exists();
+        let mut own = scripts.iter().filter(|(_, script)| !script.is_built_in());
+        match own.next().filter(|_| !scripts.keys().any(is_there)) {
+            None => Ok(()),
+            Some((name, _)) => {
+                Err(Diagnostic::new(format!("`{shown}` has none of the recording's scripts"))
+                    .help(format!("name the folder that holds `{name}.lua`"))
+                    .into())
+            }
+        }
+    }
 }

@@ -33,13 +33,15 @@ impl Shelf {
 pub(super) struct Heap {
     /// For each shelf, the tables by serial.
     pub roots: Table,
+    /// The metatable of the points that the API gives.
+    pub point: Table,
 }
 
 impl Heap {
-    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+    pub fn new(lua: &Lua, point: Table) -> mlua::Result<Self> {
         let shelves: mlua::Result<Vec<Table>> =
             Shelf::ALL.iter().map(|_| lua.create_table()).collect();
-        Ok(Self { roots: lua.create_sequence_from(shelves?)? })
+        Ok(Self { roots: lua.create_sequence_from(shelves?)?, point })
     }
 
     pub fn shelf(&self, shelf: Shelf) -> mlua::Result<Table> {

@@ -26,6 +26,8 @@ pub(super) struct Mind {
     pub entered: SmallVec<[u32; 2]>,
     /// A script error has stopped it for good.
     pub frozen: bool,
+    /// Its script has looked for somebody and not seen them.
+    pub has_looked: bool,
     pub think_rate: Option<f64>,
     pub params: Params,
     /// In the order in which they were set.
@@ -44,6 +46,7 @@ impl Mind {
             why: Name::default(),
             entered: SmallVec::new(),
             frozen: false,
+            has_looked: false,
             think_rate,
             params,
             timers: ThinVec::new(),

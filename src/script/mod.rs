@@ -39,7 +39,10 @@ pub(crate) struct Runtime {
 impl Runtime {
     pub fn new(world: World, sources: Sources, settings: Settings) -> Result<Self> {
         let (sandbox, wings) = (Sandbox::new(sources.clone())?, Wings::default());
-        let heap = Heap::new(sandbox.lua()).map_err(internal)?;
+        let point = sandbox.require("npcsim.point")?.and_then(|module| module.as_table().cloned());
+        let point =
+            point.ok_or_else(|| crate::Diagnostic::new("`npcsim.point` must return a table"))?;
+        let heap = Heap::new(sandbox.lua(), point).map_err(internal)?;
         api::install(&sandbox, &wings, &heap)?;
         let stage = Stage::new(world, sources, settings, heap);
         Ok(Self { sandbox, stage: Some(Box::new(stage)), wings })

@@ -57,6 +57,13 @@ impl Declaration {
 
     pub fn check(&self, value: &Value, world: &World) -> Result<(), Problem> {
         let checked = match (&self.kind, value) {
+            // Any text is true in Lua, and text is what Tiled makes of a property by default.
+            (Kind::Any, Value::Text(text))
+                if self.default.as_bool().is_some()
+                    && ["true", "false"].contains(&&*text.to_lowercase()) =>
+            {
+                fields::flag(value).map(drop)
+            }
             (Kind::Any, _) | (_, Value::Nil) => Ok(()),
             (Kind::Place | Kind::Area | Kind::Route, Value::Bool(false)) => Ok(()),
             (Kind::Flag, _) => fields::flag(value).map(drop),

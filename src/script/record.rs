@@ -41,6 +41,7 @@ struct MindRecord {
     why: Name,
     entered: smallvec::SmallVec<[u32; 2]>,
     frozen: bool,
+    has_looked: bool,
     think_rate: Option<f64>,
     /// An index into [`MindsRecord::params`].
     params: u32,
@@ -99,6 +100,7 @@ impl Runtime {
                 why: mind.why.clone(),
                 entered: mind.entered.clone(),
                 frozen: mind.frozen,
+                has_looked: mind.has_looked,
                 think_rate: mind.think_rate,
                 params: params.len() as u32 - 1,
                 lent: mind.params.lent,
@@ -279,6 +281,7 @@ impl Runtime {
         let think_rate =
             saved.think_rate.filter(|rate| crate::world::input::THINK_RATE.contains(rate));
         let mut mind = Mind::new(number, behaviour.initial(), params, think_rate);
+        mind.has_looked = saved.has_looked;
         let fits = |id: &_| saved.frozen || behaviour.innermost(*id) == *id;
         // Edited scripts are a frozen NPC's second chance.
         match behaviour
@@ -303,7 +306,6 @@ impl Runtime {
                 );
                 *notes.entry(note).or_default() += 1;
                 stage.world.cancel_order(actor, 0);
-                stage.world.journal.drop_order_mail(actor.serial);
             }
         }
         stage.install_mind(actor, mind);

@@ -112,12 +112,8 @@ fn misfits(behaviour: &Behaviour, world: &World) -> Vec<(Name, Problem)> {
                 misfits
                     .extend(params::area(area, world).err().map(|problem| (word.into(), problem)));
             }
-            // Any other name may belong to a body that a script spawns later.
-            if let Some(Operand::Fixed(crate::Value::Text(id))) = test.subject()
-                && strsim::damerau_levenshtein(&id.to_lowercase(), PLAYER) <= 1
-                && !world.roster.is_familiar(id)
-            {
-                misfits.push((id.clone(), Problem::unknown("body", id, [PLAYER])));
+            if let Some(Operand::Fixed(crate::Value::Text(id))) = test.subject() {
+                misfits.extend(world.check_spelling(id).err().map(|problem| (id.clone(), problem)));
             }
         });
     }

@@ -88,6 +88,10 @@ impl Stage {
         &self.behaviours[mind.behaviour as usize]
     }
 
+    pub fn has_mind(&self, actor: Actor) -> bool {
+        self.mind(actor).is_some()
+    }
+
     /// Call after changing anything but a position that a built-in condition reads.
     pub fn unsettle(&mut self, actor: Actor) {
         if let Some(pulse) = self.pulse_mut(actor) {
@@ -168,7 +172,7 @@ impl Stage {
     pub fn move_post(&mut self, actor: Actor, to: crate::Vec2) {
         let post = self.world.get_mut::<crate::world::Post>(actor);
         if std::mem::replace(&mut post.at, to) != to {
-            self.world.journal.send(actor, Name::new_static("post_moved"), crate::Value::Nil);
+            self.world.journal.send(actor, Name::new_static("displaced"), crate::Value::Nil);
         }
     }
 

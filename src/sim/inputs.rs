@@ -44,8 +44,11 @@ impl Simulation {
     fn check_input(&mut self, input: &Input, after_spawn: bool) -> Result<(), Miscast> {
         input.check(&self.scenario.map).map_err(Miscast::Spec)?;
         let stage = self.runtime.stage();
-        let actors =
-            input.who().filter(|_| !after_spawn).map(|who| recipients(stage, who)).transpose()?;
+        let actors = input
+            .who()
+            .filter(|_| !after_spawn)
+            .map(|who| recipients(stage, who, input))
+            .transpose()?;
         match input {
             Input::Set { params, .. } => {
                 let mut actors = actors.into_iter().flatten();
@@ -97,7 +100,8 @@ impl Simulation {
 
     fn try_apply(&mut self, input: &Input, mail: &mut Vec<Message>) -> Result<(), Miscast> {
         let stage = self.runtime.stage_mut();
-        let actors = input.who().map(|who| recipients(stage, who)).transpose()?.unwrap_or_default();
+        let actors =
+            input.who().map(|who| recipients(stage, who, input)).transpose()?.unwrap_or_default();
         match input {
             Input::Spawn { npc } => return self.spawn(npc),
             Input::Despawn { .. } => {
@@ -118,7 +122,7 @@ impl Simulation {
                 to: actor.serial,
                 name: event.clone(),
                 data: data.clone(),
-                about_order: false,
+                about_order: None,
             })),
             Input::Set { params, .. } => {
                 actors
@@ -147,13 +151,16 @@ impl Simulation {
 }
 
 /// Those whom an input is for. A body that has gone is no error, but a misspelt name is.
-fn recipients(stage: &Stage, who: &Who) -> Result<Vec<Actor>, Problem> {
+pub(super) fn recipients(stage: &Stage, who: &Who, input: &Input) -> Result<Vec<Actor>, Problem> {
     let roster = &stage.world.roster;
     let actors = roster.select(who);
     match who {
         Who::Id(id) if actors.is_empty() && !roster.is_familiar(id) => {
             let ids = roster.all().iter().take(1000).map(|actor| roster.id(*actor));
             Err(Problem::unknown("body", id, ids).under("who"))
+        }
+        Who::Tag(_) if matches!(input, Input::Set { .. }) => {
+            Ok(actors.into_iter().filter(|actor| stage.has_mind(*actor)).collect())
         }
         _ => Ok(actors),
     }

@@ -51,7 +51,10 @@ impl Simulation {
         sim.runtime.world_mut().hold_elections();
         sim.runtime.start_minds()?;
         sim.prepare_searches();
-        sim.checksum = sim.runtime.world().checksum();
+        let world = sim.runtime.world_mut();
+        world.motion.plan(&mut world.nav);
+        world.report_motion();
+        sim.checksum = world.checksum();
         Ok(sim)
     }
 
@@ -180,7 +183,11 @@ impl Loader {
                 // A tag may come to cover others, but those that have it now must take the params.
                 Input::Set { who, params } if sound => {
                     let refusal = |actor| stage.check_params(actor, params).err();
-                    world.roster.select(who).into_iter().find_map(refusal).unwrap_or_default()
+                    super::inputs::recipients(stage, who, input)
+                        .unwrap_or_default()
+                        .into_iter()
+                        .find_map(refusal)
+                        .unwrap_or_default()
                 }
                 Input::Teleport { to, .. } => {
                     lands_in_wall(scenario, world, to).into_iter().collect()

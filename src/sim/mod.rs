@@ -130,6 +130,7 @@ impl Simulation {
         done(|times| &mut times.collide);
 
         world.report_motion();
+        world.report_displacements();
         self.checksum = world.checksum();
         done(|times| &mut times.report);
         Ok(())

@@ -9,6 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{RULES_VERSION, Simulation};
+use crate::map::{Area, Map};
 use crate::math::{Digest, hash_bytes};
 use crate::scenario::Scenario;
 use crate::script::{ExactMinds, MindsRecord};
@@ -119,9 +120,9 @@ impl Simulation {
     /// A hash of the scripts loaded so far, the map as loaded, and the settings.
     fn stamp(&self) -> u64 {
         let Scenario { think_rate, gravity, sleep_distance, map, sources, .. } = &self.scenario;
-        let map_hash = *self.map_hash.get_or_init(|| grid_hash(&map.grid));
+        let of_map = *self.map_hash.get_or_init(|| map_hash(map));
         let settings = [gravity, sleep_distance].map(|setting| setting.map_or(-1.0, f64::from));
-        let base = settings.into_iter().fold(Digest(map_hash).float(*think_rate), Digest::float);
+        let base = settings.into_iter().fold(Digest(of_map).float(*think_rate), Digest::float);
         sources
             .bundle()
             .scripts
@@ -131,14 +132,22 @@ impl Simulation {
     }
 }
 
-/// Of each run of equal tiles, so that it is quick on open ground.
-fn grid_hash(grid: &crate::map::Grid) -> u64 {
-    let mut last = None;
+/// Of the places and of each run of equal tiles, so that it is quick on open ground.
+fn map_hash(map: &Map) -> u64 {
+    let (grid, mut last) = (&map.grid, None);
+    let places = map.places.named.iter().map(|(name, place)| {
+        let area = place.area.as_ref().map(|area| match area {
+            Area::Rect(rect) => (Some(rect), &[][..]),
+            Area::Cells(cells) => (None, &cells[..]),
+        });
+        (name, place.point, &place.route, area)
+    });
     let changes = grid
         .cells()
         .map(|cell| (cell, grid.tile(cell)))
         .filter(|(_, tile)| last.replace(*tile) != Some(*tile));
-    let described = (grid.bounds(), grid.cell_size(), changes.collect::<Vec<_>>());
+    let described =
+        (grid.bounds(), grid.cell_size(), changes.collect::<Vec<_>>(), places.collect::<Vec<_>>());
     hash_bytes(&postcard::to_stdvec(&described).unwrap_or_default())
 }
 

@@ -23,6 +23,15 @@ pub(crate) struct Script {
     pub text: Arc<str>,
 }
 
+impl Script {
+    pub fn is_built_in(&self) -> bool {
+        self.file.starts_with(BUILT_IN)
+    }
+}
+
+/// What stands for a folder in the name of a built-in script's file.
+const BUILT_IN: &str = "<built-in>";
+
 /// Everything that has been read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Bundle {
@@ -162,7 +171,7 @@ impl Sources {
             self.stored_scripts.get(name).cloned().or_else(|| {
                 let (_, text) = builtin::SCRIPTS.iter().find(|(path, _)| *path == stem)?;
                 let text = text.replace("\r\n", "\n").into();
-                Some(Script { file: format!("<built-in>/{stem}.lua"), text })
+                Some(Script { file: format!("{BUILT_IN}/{stem}.lua"), text })
             })
         });
         self.used().scripts.extend(script.clone().map(|script| (name.to_owned(), script)));

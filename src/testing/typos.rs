@@ -10,7 +10,7 @@ use crate::value::{Name, Problem};
 use crate::world::input::Input;
 
 /// The events that the runtime raises by itself.
-const ENGINE_EVENTS: [&str; 16] = [
+const ENGINE_EVENTS: [&str; 17] = [
     "arrived",
     "blocked",
     "breached",
@@ -27,6 +27,7 @@ const ENGINE_EVENTS: [&str; 16] = [
     "repathed",
     "state",
     "unreachable",
+    "waypoint",
 ];
 
 /// Scripts can compute names, so an unknown one is a typo only if it is this close to a known one:

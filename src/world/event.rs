@@ -25,14 +25,14 @@ pub(crate) struct Message {
     pub to: Serial,
     pub name: Name,
     pub data: Value,
-    /// It tells how an order went, so cancelling the order cancels it too.
-    pub about_order: bool,
+    /// If it tells how an order went, how many had been cancelled by then. One more drops it.
+    pub about_order: Option<u32>,
 }
 
 /// How a script gets an event: it is shared with the host's list, or it is a message.
 #[derive(Clone, Debug)]
 enum Letter {
-    Event { index: u32, to: Serial, about_order: bool },
+    Event { index: u32, to: Serial, about_order: Option<u32> },
     Private(Box<Message>),
 }
 
@@ -60,7 +60,7 @@ impl Journal {
     }
 
     pub fn send(&mut self, to: Actor, name: Name, data: Value) {
-        self.post(Message { to: to.serial, name, data, about_order: false });
+        self.post(Message { to: to.serial, name, data, about_order: None });
     }
 
     pub fn post(&mut self, message: Message) {
@@ -90,13 +90,6 @@ impl Journal {
         })
     }
 
-    /// Drops what has yet to be delivered about a body's order.
-    pub fn drop_order_mail(&mut self, serial: Serial) {
-        self.letters.retain(
-            |letter| !matches!(letter, Letter::Private(m) if m.to == serial && m.about_order),
-        );
-    }
-
     /// Starts a new tick.
     pub fn clear(&mut self) {
         /// Room for more than this is given back, since loading makes an event for every body.
@@ -113,7 +106,7 @@ impl World {
     /// Reports an event to the host now, and to the actor's script on the next tick.
     pub fn emit(&mut self, actor: Actor, name: Name, data: Value) {
         let digest = data.digest(Digest::default());
-        self.publish(actor, name, data, digest, false);
+        self.publish(actor, name, data, digest, None);
     }
 
     /// [`Self::emit`] for a built-in event.
@@ -124,7 +117,8 @@ impl World {
     /// An event that is dropped if the order is cancelled before it is delivered.
     pub(super) fn report_on_order(&mut self, actor: Actor, name: &'static str, data: Value) {
         let digest = data.digest(Digest::default());
-        self.publish(actor, Name::new_static(name), data, digest, true);
+        let cancelled = self.get::<super::Errand>(actor).cancelled;
+        self.publish(actor, Name::new_static(name), data, digest, Some(cancelled));
     }
 
     /// `why` quotes the script, so the checksum leaves it out.
@@ -135,7 +129,7 @@ impl World {
         let last = self.journal.events.last().filter(|last| last.name == "state");
         let same = last.filter(|last| fields.iter().all(|(key, v)| last.data.get(key) == Some(v)));
         let data = same.map_or_else(|| Value::table(fields), |last| last.data.clone());
-        self.publish(actor, Name::new_static("state"), data, Digest::default().text(to), false);
+        self.publish(actor, Name::new_static("state"), data, Digest::default().text(to), None);
     }
 
     /// An event for the host whose delivery to the script is arranged by the caller.
@@ -150,7 +144,7 @@ impl World {
         name: Name,
         data: Value,
         digest: Digest,
-        about_order: bool,
+        about_order: Option<u32>,
     ) {
         let journal = &mut self.journal;
         journal.note(digest.text(&name).word(actor.serial.0.into()).0);

@@ -49,6 +49,8 @@ pub(crate) struct Life {
 pub(crate) struct Post {
     pub at: Vec2,
     pub facing: Vec2,
+    /// Whether it stood there when that was last checked.
+    pub manned: bool,
 }
 
 /// Component: shared by a group's bodies until one changes its own.
@@ -109,7 +111,11 @@ impl World {
         labels: Arc<Labels>,
     ) -> Actor {
         let life = Life { health, born: self.tick, children: 0, leaving: false };
-        let post = Post { at: self.motion.position(mover), facing: self.motion.facing(mover) };
+        let post = Post {
+            at: self.motion.position(mover),
+            facing: self.motion.facing(mover),
+            manned: false,
+        };
         let serial = self.roster.next_serial();
         self.journal.note(Digest::default().text(&id).float(health).0);
         self.enrol(serial, Some(mover), (id, group), (life, post, labels))
@@ -154,6 +160,7 @@ impl World {
             self.ecs.despawn(actor.entity).expect("an actor has an entity");
         }
         self.roster.close_ranks(actors);
+        self.report_motion();
     }
 
     /// A component that every actor has.

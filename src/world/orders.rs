@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Actor, Life, Serial, World};
 use crate::math::Vec2;
 use crate::motion::steering::Steering;
-use crate::motion::{MotionEvent, Mover, Order, Target};
+use crate::motion::{MotionEvent, Mover, Order, Status, Target};
 use crate::value::Value;
 
 /// Who gave an order, which decides when it is cancelled.
@@ -33,8 +33,15 @@ pub(crate) struct Errand {
     ending: Option<Ending>,
     /// Whether it may have been told to keep facing something since.
     pub stares: bool,
-    /// The last tick on which an order was cancelled.
-    pub cancelled: Option<u32>,
+    /// How many of its orders have been cancelled, or overruled by an input.
+    pub cancelled: u32,
+}
+
+impl Errand {
+    /// A script that heard how its last order ended would replace an input's with its next.
+    fn overrule(&mut self, giver: Giver) {
+        self.cancelled = self.cancelled.wrapping_add(u32::from(giver == Giver::Input));
+    }
 }
 
 /// A `go_to`, as it was asked for.
@@ -105,6 +112,7 @@ impl World {
         let Some(mover) = actor.mover else { return };
         let errand = self.get_mut::<Errand>(actor);
         (errand.giver, errand.walk, errand.ending) = (giver, None, None);
+        errand.overrule(giver);
         self.motion.set_order(mover, order);
     }
 
@@ -125,6 +133,7 @@ impl World {
         (errand.giver, errand.stares) = (giver, errand.stares && !stared);
         if !same {
             (errand.walk, errand.ending) = (Some(walk), None);
+            errand.overrule(giver);
             let speed = walk.speed.unwrap_or_else(|| self.motion.build(mover).speed);
             self.motion.set_order(mover, Order::GoTo { to: walk.to, reach: walk.reach, speed });
         }
@@ -151,20 +160,45 @@ impl World {
     /// Stops a body whose order came from the state at `depth` or one inside it, and drops the
     /// order's undelivered events. An input's order counts as the outermost state's.
     pub fn cancel_order(&mut self, actor: Actor, depth: u8) -> bool {
-        let (Some(mover), tick) = (actor.mover, self.tick) else {
+        let Some(mover) = actor.mover else {
             return self.cancel_task(actor, depth);
         };
         let errand = self.get_mut::<Errand>(actor);
         let owned = errand.giver.is_within(depth);
         if owned {
-            *errand = Errand { cancelled: Some(tick), ..Errand::default() };
+            *errand = Errand { cancelled: errand.cancelled.wrapping_add(1), ..Errand::default() };
             self.motion.set_order(mover, Order::Stand);
             self.motion.face(mover, None);
         }
         owned
     }
 
-    /// The last phase of a tick.
+    /// Tells each body that stood at its post, and has been moved off it by something other than
+    /// an order.
+    pub fn report_displacements(&mut self) {
+        /// In px, and in ticks between checks.
+        const AT_POST: f32 = 1.0;
+        const INTERVAL: u32 = 32;
+        if !self.tick.is_multiple_of(INTERVAL) || self.gravity.is_some() {
+            return;
+        }
+        let mut posts = self.ecs.view_mut::<&mut super::Post>();
+        for &actor in self.roster.all() {
+            let (Some(mover), Some(post)) = (actor.mover, posts.get_mut(actor.entity)) else {
+                continue;
+            };
+            let there = self.motion.position(mover).distance_squared(post.at) <= AT_POST * AT_POST;
+            if there || (post.manned && self.motion.status(mover) != Status::GivingWay) {
+                post.manned = there;
+                if !there && *self.motion.order(mover) == Order::Stand {
+                    self.journal.send(actor, crate::Name::new_static("displaced"), Value::Nil);
+                }
+            }
+        }
+    }
+
+    /// Turns motion's events into the world's. They are about each body's latest order, so this
+    /// must come before any script can give another.
     pub fn report_motion(&mut self) {
         let events: Vec<MotionEvent> = self.motion.drain_events().collect();
         for event in events {

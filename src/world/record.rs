@@ -40,7 +40,7 @@ struct ActorRecord {
     health: f64,
     born: u32,
     children: u32,
-    post: (Vec2, Vec2),
+    post: (Vec2, Vec2, bool),
     /// An index into [`WorldRecord::labels`].
     labels: u32,
     drawn: u64,
@@ -89,7 +89,7 @@ impl World {
                 health: life.health,
                 born: life.born,
                 children: life.children,
-                post: (post.at, post.facing),
+                post: (post.at, post.facing, post.manned),
                 labels: labels.len() as u32 - 1,
                 drawn: stream.drawn,
                 errand: *errand,
@@ -223,7 +223,7 @@ impl World {
         let named = !id.is_empty() && self.roster.by_id(&id).is_none();
         require(in_order && serial <= self.roster.last_serial && named && born <= self.tick)?;
         let life = Life { health, born, children, leaving: false };
-        let post = Post { at: post.0, facing: post.1 };
+        let post = Post { at: post.0, facing: post.1, manned: post.2 };
         let actor = self.enrol(serial, mover, (id, group), (life, post, labels));
         let query =
             self.ecs.query_one_mut::<(&mut Stream, &mut Errand, &mut Sightings)>(actor.entity);

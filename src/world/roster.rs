@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::input::Who;
 use crate::motion::Mover;
-use crate::value::Name;
+use crate::value::{Name, Problem};
 
 /// The player's id.
 pub(crate) const PLAYER: &str = "player";
@@ -122,6 +122,26 @@ impl Roster {
     /// Whether a body by this name could have been here, or may come.
     pub fn is_familiar(&self, id: &str) -> bool {
         id == PLAYER || self.families.contains(family(id)) || self.families.len() >= MAX_FAMILIES
+    }
+
+    /// An error if no body has had this id, but one has had nearly this. Any other id may belong
+    /// to a body that a script spawns later.
+    pub fn check_spelling<'a>(
+        &'a self,
+        id: &str,
+        places: impl Iterator<Item = &'a Name>,
+    ) -> Result<(), Problem> {
+        /// One edit in five letters.
+        const LIKENESS: f64 = 0.8;
+        if self.is_familiar(id) {
+            return Ok(());
+        }
+        let stem = family(id).to_lowercase();
+        let known = self.families.iter().chain(places).map(Name::as_str).chain([PLAYER]);
+        let mut alike = known.filter(|known| {
+            strsim::normalized_damerau_levenshtein(&stem, &known.to_lowercase()) >= LIKENESS
+        });
+        alike.next().map_or(Ok(()), |meant| Err(Problem::unknown("place or body", id, [meant])))
     }
 
     /// Makes an id familiar.

@@ -12,6 +12,9 @@ const MAX_SIGHTINGS: usize = 64;
 /// Up to this many tagged bodies are quicker to list than to find by position.
 const FEW: usize = 24;
 
+/// The radius within which more are looked for first, in px.
+const FIRST_CIRCLE: f32 = 96.0;
+
 /// Whom a condition or a sense is about. Stored in saves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Subject {
@@ -68,6 +71,15 @@ impl Sightings {
 }
 
 impl World {
+    /// An error if a name is nearly that of a body or a place, but is neither.
+    pub fn check_spelling(&self, name: &str) -> Result<(), crate::value::Problem> {
+        let places = &self.map.places.named;
+        if self.roster.by_id(name).is_some() || places.contains_key(name) {
+            return Ok(());
+        }
+        self.roster.check_spelling(name, places.keys())
+    }
+
     /// The bodies up to `range` from a point with their distances, nearest first.
     pub fn within(&self, at: Vec2, range: f32, except: Option<Actor>) -> Vec<(Actor, f32)> {
         let mut found = Vec::new();
@@ -88,31 +100,43 @@ impl World {
         test: impl Fn(Actor, f32) -> bool,
     ) -> Option<(Actor, f32)> {
         let at = self.position(actor);
-        let mut best: Option<(Actor, f32)> = None;
-        let mut consider = |other: Actor| {
+        let best = std::cell::Cell::new(None::<(Actor, f32)>);
+        let consider = |other: Actor| {
             let distance = at.distance(self.position(other));
             let rank =
                 |(actor, distance): (Actor, f32)| -> (f32, Serial) { (distance, actor.serial) };
-            let nearer = best.is_none_or(|best| rank((other, distance)) < rank(best));
+            let nearer = best.get().is_none_or(|best| rank((other, distance)) < rank(best));
             if other != actor && distance < range && nearer && test(other, distance) {
-                best = Some((other, distance));
+                best.set(Some((other, distance)));
             }
         };
         match subject {
             Subject::Player => self.roster.player().into_iter().for_each(consider),
             Subject::Id(id) => self.roster.by_id(id).into_iter().for_each(consider),
-            Subject::Tag(tag) if range.is_infinite() || self.roster.tag_count(tag) <= FEW => {
+            Subject::Tag(tag) if self.roster.tag_count(tag) <= FEW => {
                 self.roster.tagged(tag).for_each(consider);
             }
-            Subject::Tag(tag) => self.motion.nearby(at, range, |mover, _| {
-                let other = self.roster.by_mover(mover);
-                other
-                    .filter(|other| self.roster.has_tag(*other, tag))
-                    .into_iter()
-                    .for_each(&mut consider);
-            }),
+            // In widening circles, since in a crowd the answer is close by.
+            Subject::Tag(tag) => {
+                let (mut inner, farthest) =
+                    (-1.0, range.min(2.0 * self.nav.grid().bounds().size().length()));
+                while best.get().is_none() && inner < farthest {
+                    let outer = (4.0 * inner).max(FIRST_CIRCLE).min(farthest);
+                    self.motion.nearby(at, outer, |mover, position| {
+                        let other = self
+                            .roster
+                            .by_mover(mover)
+                            .filter(|_| at.distance(position) >= inner * 0.99);
+                        other
+                            .filter(|other| self.roster.has_tag(*other, tag))
+                            .into_iter()
+                            .for_each(consider);
+                    });
+                    inner = outer;
+                }
+            }
         }
-        best
+        best.get()
     }
 
     /// Whether a point is inside the cone, with no wall between. The range is not looked at.

@@ -8,7 +8,7 @@ const OTHERS: &str = "[player]\nat = { tile = [8, 5] }\n\
 
 #[test]
 fn fields_describe_the_body() {
-    let block = "print(npc.id, npc.x, npc.y, npc.facing, npc.state, npc.health, npc.post[1], npc.status, npc.order, npc)";
+    let block = "print(npc.id, npc.x, npc.y, npc.facing, npc.state, npc.health, npc.post.x, npc.status, npc.order, npc)";
     assert_eq!(printed("", block), ["n\t176.0\t176.0\tdown\ta\t100\t176.0\tstanding\tnil\tn"]);
 }
 
@@ -28,6 +28,20 @@ fn senses_know_walls_ranges_cones_and_absence() {
         "false\ttrue\ttrue\ttrue",
     ];
     assert_eq!(printed(OTHERS, block), expected);
+}
+
+#[test]
+fn what_a_look_missed_is_not_remembered() {
+    let block = "print(npc:sees('player', { range = 20 }), npc:last_seen('player'), npc:unseen_for('player'), npc:distance_to('boss'))";
+    assert_eq!(printed(OTHERS, block), ["false\tnil\tinf\tinf"]);
+}
+
+#[test]
+fn the_nearest_of_a_large_tag_is_found_at_any_distance() {
+    let crowd = "[[npc]]\nid = 'm'\ncount = 40\nat = 'b'\ntags = ['mouse']\n";
+    let block = "local least = math.huge for _, m in ipairs(world:tagged('mouse')) do least = math.min(least, npc:distance_to(m)) end
+        print(least > 400, npc:distance_to({ tag = 'mouse' }) == least)";
+    assert_eq!(printed(crowd, block), ["true\ttrue"]);
 }
 
 #[test]

@@ -183,3 +183,22 @@ fn a_script_error_can_freeze_one_npc_alone() {
     assert!(run.at("n").distance(centre(5, 5)) < 60.0);
     assert_eq!(run.at("other"), centre(2, 10));
 }
+
+#[test]
+fn after_times_the_state_that_the_row_names() {
+    let script = "return { initial = 'out', transitions = { { from = 'out', to = 'z', when = when.after(1) } }, states = { z = {},
+        out = { initial = 'a', states = { a = {}, b = {} }, transitions = {
+            { from = 'a', to = 'b', when = when.after(0.4) }, { from = 'b', to = 'a', when = when.after(0.4) } } } } }";
+    assert_eq!(Run::new(PROBE, script).play(1.2).states("n"), ["out.a", "out.b", "out.a", "z"]);
+}
+
+#[test]
+fn the_end_of_a_cancelled_follow_is_not_pinned_on_the_next_walk() {
+    let script = "return { initial = 'a', transitions = { { to = 'b', on = 'go' } }, states = {
+        a = { enter = function(npc) npc:follow('player') end },
+        b = { enter = function(npc) npc:go_to('c') end, on = { unreachable = function() print('stale') end } } } }";
+    let despawn = "[[input]]\ntime = 0.5\ndo = 'despawn'\n";
+    let run = Run::new(&(player(15, 5) + PROBE + despawn + &send(0.5, "go")), script).play(4.0);
+    assert_eq!((run.log(), run.at("n")), (vec![], centre(2, 10)));
+    assert!(run.named("n", "unreachable").iter().all(|(_, data)| data.get("to").is_none()));
+}

@@ -38,6 +38,16 @@ fn mistakes_in_a_behaviours_table_are_named() {
     ] {
         refused(PROBE, &format!("return {{ {table} }}"), words);
     }
+    refused(
+        PROBE,
+        "return { states = { a = {} }, transitions = { { to = 'a', when = when.staying } } }",
+        &["returns a condition"],
+    );
+    refused(
+        PROBE,
+        "return { states = { a = { steps = { step.wait } } } }",
+        &["returns a function"],
+    );
     refused(PROBE, "", &["probe.lua", "must return"]);
     refused(PROBE, "local t = world.tick", &["probe.lua:1", "loading"]);
 }
@@ -51,6 +61,9 @@ fn mistakes_in_a_callback_name_the_npc_its_state_and_the_tick() {
         ("npc:go_to('z9z')", "unknown place"),
         ("npc:go_to({ 0 / 0, 5 })", "finite"),
         ("npc:go_to('a', { sped = 5 })", "`speed`"),
+        ("npc:hurt('plyer', 1)", "`player`"),
+        ("npc:emit('x', { all = npc.params })", "plain data"),
+        ("local f = when.see", "`when.see`"),
         ("npc:go_to(nil)", "not a place"),
         ("npc:after(-1, 'x')", "after"),
         ("npc:emit('x', { f = print })", "function"),

@@ -148,3 +148,26 @@ fn a_standard_npc_costs_no_lua_call_while_nothing_happens() {
     let run = scene(FAR, "hostile = true", &[]).play(5.0);
     assert_eq!(run.sim.stats().lua_calls, 1);
 }
+
+#[test]
+fn a_timid_patrol_waits_while_the_player_stands_in_its_way() {
+    let leave = [(8.0, "do = 'teleport'\nto = 'b'")];
+    let run = scene((4, 5), "timid = true, waypoints = [{ tile = [2, 5] }]", &leave).play(8.0);
+    assert_eq!(run.states("n"), ["patrol", "flee", "patrol"]);
+    assert_eq!(run.play(6.0).at("n"), centre(2, 5));
+}
+
+#[test]
+fn an_idler_moved_by_a_closing_door_returns_when_it_opens() {
+    let door = |tile| format!("do = 'set_tile'\nat = {{ tile = [10, 5] }}\ntile = '{tile}'");
+    let run = scene(FAR, "", &[(1.0, &door('+')), (3.0, &door('/'))]).play(2.5);
+    assert_ne!(run.at("n"), centre(10, 5));
+    assert_eq!(run.play(4.0).at("n"), centre(10, 5));
+}
+
+#[test]
+fn an_input_sends_a_dwelling_patrol_on_an_errand() {
+    let errand = [(0.5, "do = 'walk_to'\nwho = 'n'\nto = 'c'")];
+    let run = scene(FAR, "waypoints = [{ tile = [10, 5] }, 'a'], dwell = 1", &errand).play(4.2);
+    assert_eq!(run.at("n"), centre(2, 10));
+}

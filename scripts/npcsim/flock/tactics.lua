@@ -71,7 +71,8 @@ local function work_on(flock, obstacle)
   local offer = tactics.offers(flock, obstacle)[1]
   if offer then
     tactics.order(flock, offer, obstacle)
-    jobs[obstacle.party] = { at = at, kind = obstacle.kind, member = offer.member, waited = obstacle.waited }
+    jobs[obstacle.party] =
+      { at = at, kind = obstacle.kind, member = offer.member, waited = obstacle.waited }
   end
   return offer ~= nil
 end

@@ -1,14 +1,16 @@
 -- Runs by path to somewhere farther from the player.
 
 local kind, param, when = require("npcsim.kind"), require("npcsim.param"), require("npcsim.when")
+local wary = require("npcsim.wary")
 
 -- A condition holds on up to 1.1 times its distance, so it aims a little farther than that.
 local OVERSHOOT = 1.25
+local CALM_DOWN = 2 -- seconds out of the player's sight
 
 ---@param npc npcsim.Npc
 local function run(npc)
   local params = npc.params
-  npc.scratch.wary_within = params.flee_distance
+  wary.within(npc, params.flee_distance)
   npc:flee_from(
     "player",
     { distance = params.flee_distance * OVERSHOOT, speed = params.flee_speed }
@@ -27,7 +29,11 @@ return {
     when.any(when.param("timid"), when.health_below(param.flee_below_health)),
     when.any(
       when.sees("player", param.flee_distance),
-      when.all(when.staying(), when.near("player", param.flee_distance))
+      when.all(
+        when.staying(),
+        when.near("player", param.flee_distance),
+        when.none(when.unseen_for("player", CALM_DOWN, param.flee_distance))
+      )
     )
   ),
   enter = run,

@@ -1,6 +1,6 @@
 -- Holds its post, and returns to it.
 
-local leash, when = require("npcsim.leash"), require("npcsim.when")
+local leash, wary, when = require("npcsim.leash"), require("npcsim.wary"), require("npcsim.when")
 
 local AT_POST = 1 -- px
 local RETRY = 2 -- seconds between tries at a post that is cut off, or too near the player
@@ -20,17 +20,20 @@ end
 ---@param npc npcsim.Npc
 local function go_home(npc)
   npc:cancel("idle_retry")
-  if npc:distance_to(npc.post) <= AT_POST then
+  local post = npc.post
+  if npc:distance_to(post) <= AT_POST then
     settle(npc)
-    return
-  end
-  -- Walking back to the player whom it has just left would only send it away again.
-  local player, wary = world:get("player"), npc.scratch.wary_within
-  if player and wary and player:distance_to(npc.post) < wary and player:sees(npc.post) then
+  elseif wary.bars(npc, post) then
     try_later(npc)
   else
-    npc.scratch.wary_within = nil
-    npc:go_to(npc.post)
+    npc:go_to(post)
+  end
+end
+
+---@param npc npcsim.Npc
+local function retry(npc)
+  if not npc.order then
+    go_home(npc)
   end
 end
 
@@ -43,7 +46,10 @@ return {
     arrived = settle,
     blocked = try_later,
     unreachable = try_later,
-    idle_retry = go_home,
-    post_moved = go_home,
+    idle_retry = retry,
+    displaced = go_home,
+    params_changed = function(npc)
+      wary.within(npc, nil)
+    end,
   },
 }

@@ -1,6 +1,7 @@
 -- Backs off, still facing the player.
 
 local kind, param, when = require("npcsim.kind"), require("npcsim.param"), require("npcsim.when")
+local wary = require("npcsim.wary")
 
 -- A condition holds on up to 1.1 times its distance, so it aims a little farther than that.
 local OVERSHOOT = 1.2
@@ -8,7 +9,7 @@ local OVERSHOOT = 1.2
 ---@param npc npcsim.Npc
 local function back_off(npc)
   local params = npc.params
-  npc.scratch.wary_within = params.personal_space
+  wary.within(npc, params.personal_space)
   npc:face("player")
   npc:keep_away("player", {
     distance = params.personal_space * OVERSHOOT,

@@ -1,7 +1,7 @@
 -- Walks its waypoints, or roams an area, and dwells at each stop.
 
 local kind, leash = require("npcsim.kind"), require("npcsim.leash")
-local route, when = require("npcsim.route"), require("npcsim.when")
+local route, wary, when = require("npcsim.route"), require("npcsim.wary"), require("npcsim.when")
 
 local RETRY = 1 -- seconds after a walk that failed, so that a walled-in NPC searches rarely
 
@@ -11,17 +11,25 @@ local function set_off(npc)
   if leash.walk_back(npc) then
     return
   end
-  local options = { speed = npc.params.patrol_speed }
+  local place
   if npc.waypoint_count > 0 then
     -- With its route over, it keeps to the last waypoint.
-    npc:go_to(npc:waypoint(route.current(npc) or npc.waypoint_count), options)
-    return
+    place = npc:waypoint(route.current(npc) or npc.waypoint_count)
+  else
+    place = npc:random_place(npc.params.roam)
   end
-  local place = npc:random_place(npc.params.roam)
-  if place then
-    npc:go_to(place, options)
+  if place and not wary.bars(npc, place) then
+    npc:go_to(place, { speed = npc.params.patrol_speed })
   else
     npc:after(RETRY, "patrol_on")
+  end
+end
+
+---An input may have sent it somewhere during its pause.
+---@param npc npcsim.Npc
+local function go_on(npc)
+  if not npc.order then
+    set_off(npc)
   end
 end
 
@@ -58,10 +66,12 @@ end
 ---@param npc npcsim.Npc
 ---@param changed table<string, any>
 local function rethink(npc, changed)
-  if changed.waypoints then
+  local new_route = changed.waypoints or changed.waypoint_mode
+  wary.within(npc, nil)
+  if new_route then
     route.restart(npc)
   end
-  if changed.waypoints or changed.roam or (changed.patrol_speed and npc.order == "go_to") then
+  if new_route or changed.roam or (changed.patrol_speed and npc.order == "go_to") then
     set_off(npc)
   end
 end
@@ -83,7 +93,7 @@ return {
     arrived = arrived,
     blocked = skip,
     unreachable = skip,
-    patrol_on = set_off,
+    patrol_on = go_on,
     params_changed = rethink,
   },
 }

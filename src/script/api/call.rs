@@ -2,7 +2,7 @@
 
 use mlua::WeakLua;
 
-use super::{Handle, MAX_EVENTS, ROOTS, Reply, body_handle};
+use super::{Handle, MAX_EVENTS, POINT, ROOTS, Reply, body_handle};
 use crate::map::Place;
 use crate::math::Vec2;
 use crate::motion::{Mover, Target};
@@ -106,7 +106,8 @@ impl Call<'_> {
     }
 
     pub fn slot_value(&mut self, slot: Slot) -> Result<Value, Problem> {
-        self.frame.to_value(slot, &|handle| self.stage.handle_id(handle))
+        let (frame, stage) = (&mut *self.frame, &*self.stage);
+        stage.read_data(|ids| frame.to_value(slot, ids))
     }
 
     pub fn name(&mut self, number: usize) -> Result<Name, Problem> {
@@ -191,7 +192,11 @@ impl Call<'_> {
                 let nearest = world.nearest(from, &Subject::Tag(tag), f32::INFINITY, |_, _| true);
                 Ok(nearest.map_or(Spot::Absent, |(actor, _)| Spot::Body(actor)))
             }
-            _ => checked(world.map.places.point(&Place::from_value(value)?)?).map(Spot::Point),
+            // A waypoint that has a dwell keeps its place under `at`.
+            _ => {
+                let place = Place::from_value(value.get("at").unwrap_or(value))?;
+                checked(world.map.places.point(&place)?).map(Spot::Point)
+            }
         }
     }
 
@@ -201,7 +206,11 @@ impl Call<'_> {
         let place = || places.named.get(name).map(|feature| Spot::Point(feature.point));
         let body_first = prefer == Prefer::Body || name == crate::world::PLAYER;
         let found = if body_first { body().or_else(place) } else { place().or_else(body) };
-        found.or_else(|| roster.is_familiar(name).then_some(Spot::Absent)).ok_or_else(|| {
+        let may_come = || {
+            roster.is_familiar(name)
+                || (body_first && self.stage.world.check_spelling(name).is_ok())
+        };
+        found.or_else(|| may_come().then_some(Spot::Absent)).ok_or_else(|| {
             let ids = roster.all().iter().take(1000).map(|actor| roster.id(*actor));
             Problem::unknown("place or body", name, places.named.keys().chain(ids))
         })
@@ -242,7 +251,9 @@ impl Call<'_> {
             {
                 None
             }
-            Value::Text(id) | Value::Body(id) => Some(Subject::id(&id)),
+            Value::Text(id) | Value::Body(id) => {
+                Some(world.check_spelling(&id).map(|()| Subject::id(&id))?)
+            }
             Value::Nil if !self.is_nil(number) => Some(Subject::Id(Name::default())),
             other => other.get("tag").map(fields::name).transpose()?.map(Subject::Tag),
         })
@@ -254,6 +265,9 @@ impl Call<'_> {
             return Ok(self.actor(serial).into_iter().collect());
         }
         let who = Who::from_value(&self.value(number)?).map_err(first)?;
+        if let Who::Id(id) = &who {
+            self.stage.world.check_spelling(id)?;
+        }
         let actors = self.stage.world.roster.select(&who);
         self.charge(actors.len() * 8).map(|()| actors)
     }
@@ -264,7 +278,8 @@ impl Call<'_> {
     }
 
     pub fn push_point(&self, point: Vec2) -> Slot {
-        self.frame.list([point.x, point.y].into_iter().map(Item::from))
+        self.frame
+            .list_with([point.x, point.y].into_iter().map(Item::from), self.frame.upvalue(POINT))
     }
 
     pub fn give_point(&self, point: Option<Vec2>) -> Reply {
@@ -299,9 +314,8 @@ impl Call<'_> {
             Value::Float(number) => self.frame.push(*number),
             Value::Text(text) => self.frame.push(text.as_str()),
             _ => {
-                let (lua, roster) = (self.lua.upgrade(), &self.stage.world.roster);
-                let made =
-                    sandbox::from_value(&lua, value, &|id| roster.by_id(id).map(body_handle));
+                let lua = self.lua.upgrade();
+                let made = self.stage.to_lua(&lua, value);
                 self.frame.import(&lua, &made.map_err(|error| Problem::new(error.to_string()))?)
             }
         })

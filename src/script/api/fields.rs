@@ -12,7 +12,7 @@ use crate::value::{Problem, Value};
 use crate::world::input::{self, Facing, THINK_RATE, fields};
 use crate::world::{Actor, Labels, Life, Post, Serial};
 
-pub(super) const NAMES: [&str; 24] = [
+pub(super) const NAMES: [&str; 25] = [
     "id",
     "exists",
     "x",
@@ -37,6 +37,7 @@ pub(super) const NAMES: [&str; 24] = [
     "params",
     "memory",
     "scratch",
+    "has_scratch",
 ];
 
 const WRITABLE: [&str; 7] =
@@ -55,6 +56,10 @@ pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
         b"y" => call.give(world.position(actor).y),
         b"memory" => call.own_table(Shelf::Memory, serial).map(Returned::from),
         b"scratch" => call.own_table(Shelf::Scratch, serial).map(Returned::from),
+        b"has_scratch" => {
+            let all = call.frame.raw_field(call.frame.upvalue(super::ROOTS), Shelf::Scratch as i64);
+            call.give(call.frame.is_table(call.frame.raw_field(all, serial.0)))
+        }
         b"params" => call.give(Item::Handle(Handle::Params(serial).pack())),
         b"id" => call.give(world.roster.id(actor).as_str()),
         b"position" => call.give_point(Some(world.position(actor))),

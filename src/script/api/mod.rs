@@ -5,6 +5,7 @@
 
 mod actions;
 mod call;
+mod data;
 mod fields;
 mod flock;
 mod navigation;
@@ -21,7 +22,7 @@ use self::call::Call;
 pub(super) use self::navigation::FieldCache;
 use super::heap::Heap;
 use super::sandbox::{self, Frame, Returned, Sandbox, native};
-use super::{Stage, Wings, internal};
+use super::{Wings, internal};
 use crate::source::Result;
 use crate::value::{Name, Problem, Value};
 use crate::world::{Actor, Serial};
@@ -102,6 +103,7 @@ fn world_members() -> impl Iterator<Item = &'static str> {
 const ROOTS: u8 = 0;
 const BODY_METHODS: u8 = 1;
 const WORLD_METHODS: u8 = 2;
+const POINT: u8 = 3;
 
 pub(super) fn install(sandbox: &Sandbox, wings: &Wings, heap: &Heap) -> Result<()> {
     bind(sandbox.lua(), wings, heap).map_err(internal)?;
@@ -127,7 +129,8 @@ pub(super) fn install(sandbox: &Sandbox, wings: &Wings, heap: &Heap) -> Result<(
 
 fn bind(lua: &Lua, wings: &Wings, heap: &Heap) -> mlua::Result<()> {
     let (of_body, of_world) = (lua.create_table()?, lua.create_table()?);
-    let upvalues = [&heap.roots, &of_body, &of_world].map(|table| LuaValue::Table(table.clone()));
+    let upvalues =
+        [&heap.roots, &of_body, &of_world, &heap.point].map(|table| LuaValue::Table(table.clone()));
     let binder = Binder { lua, wings, upvalues: &upvalues };
     for method in body_methods() {
         let function = binder.function(move |call| {
@@ -210,13 +213,5 @@ fn to_string(call: &mut Call<'_>) -> Reply {
         }
         Some(Handle::Params(_)) => call.give("params"),
         _ => call.give("world"),
-    }
-}
-
-impl Stage {
-    /// The id of a handle's body, if it is still in the world.
-    pub(super) fn handle_id(&self, handle: usize) -> Option<Name> {
-        let Handle::Body(serial) = Handle::unpack(handle) else { return None };
-        Some(self.world.roster.id(self.world.roster.by_serial(serial)?).clone())
     }
 }

@@ -301,7 +301,7 @@ fn steps(call: &mut Call<'_>, (): ()) -> Reply {
 
 fn nearest_open(call: &mut Call<'_>, (): ()) -> Reply {
     let (from, filter) = (cell(call, 2)?, function(call, 4));
-    let radius = f64::from(length(&call.value(3)?)?) / cell_size(call);
+    let radius = f64::from(call.range(3, crate::world::input::MAX_DISTANCE)?) / cell_size(call);
     let found = search(call, &Options::default(), |nav, _, asker| {
         let found = nav.nearest_open(from, radius, |cell| {
             filter.as_ref().is_none_or(|f| asker.holds(f, cell))

@@ -52,6 +52,9 @@ fn speed_and(
     call: &mut Call<'_>,
     key: &'static str,
 ) -> Result<(Option<f32>, Option<f32>), Problem> {
+    if !call.is_nil(3) && key == "distance" && call.frame.number(call.frame.arg(3)).is_some() {
+        return Ok((None, Some(length(&call.value(3)?)?)));
+    }
     call.options(3, |f| (f.optional("speed", speed), f.optional(key, length)))
 }
 
@@ -136,7 +139,7 @@ fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
     let heading = named.or(angle.map(|degrees| Vec2::from_degrees((degrees % 360.0) as f32)));
     let target = match heading {
         None if !call.is_nil(2) => {
-            call.spot(2, Some(actor), Prefer::Body).map(|spot| call.target(spot))?
+            call.spot(2, Some(actor), Prefer::Place).map(|spot| call.target(spot))?
         }
         _ => None,
     };

@@ -1,6 +1,6 @@
 //! What a body can find out.
 
-use super::call::{Call, Prefer};
+use super::call::{Call, Prefer, length};
 use super::{Method, Reply, changes, reads};
 use crate::script::behaviour::Test;
 use crate::script::machine::Probe;
@@ -68,7 +68,13 @@ fn look(
 
 /// True or false, and whom it saw.
 fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
-    let gaze = Gaze { range: call.range(3, f32::INFINITY)?, cone: call.range(4, 360.0)? };
+    let gaze = if call.frame.is_table(call.frame.arg(3)) {
+        let (range, cone) =
+            call.options(3, |f| (f.optional("range", length), f.optional("cone", length)))?;
+        Gaze { range: range.unwrap_or(f32::INFINITY), cone: cone.unwrap_or(360.0) }
+    } else {
+        Gaze { range: call.range(3, f32::INFINITY)?, cone: call.range(4, 360.0)? }
+    };
     let Some(subject) = call.subject(2)? else {
         let (point, world) = (call.point(2)?, &call.stage.world);
         call.charge(LOOK)?;
@@ -76,6 +82,9 @@ fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
         return call.give(near && world.in_view(actor, point, gaze.cone));
     };
     let seen = look(call, actor, &subject, gaze)?;
+    if call.stage.turn.is_some() && seen.is_none() {
+        call.stage.mind_mut(actor).into_iter().for_each(|mind| mind.has_looked = true);
+    }
     call.frame.push(seen.is_some());
     // Only for a tag, so that `print(npc:sees("player"))` shows one value.
     if !matches!(subject, Subject::Tag(_)) {
@@ -85,11 +94,18 @@ fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
     }
 }
 
-/// Where it last saw them. One that has never looked looks now.
+/// Where it last saw them. With no rows that keep watch for it, one that never has looks now.
 fn sighting(call: &mut Call<'_>, actor: Actor) -> Result<Option<(crate::Vec2, u32)>, Problem> {
     let subject = call.subject(2)?.ok_or_else(|| Problem::new("that is a place, not a body"))?;
     if let Some(sighting) = call.stage.world.last_seen(actor, &subject) {
         return Ok(Some(sighting));
+    }
+    if call
+        .stage
+        .mind(actor)
+        .is_some_and(|mind| mind.has_looked || call.stage.behaviour(&mind).looks)
+    {
+        return Ok(None);
     }
     let (seen, world) = (look(call, actor, &subject, Gaze::ALL)?, &call.stage.world);
     Ok(seen.map(|seen| (world.position(seen), world.tick)))
@@ -137,6 +153,13 @@ fn in_state(call: &mut Call<'_>, actor: Actor) -> Reply {
     let Some(mind) = call.stage.mind(actor) else { return call.give(false) };
     let behaviour = call.stage.behaviour(&mind);
     let id = behaviour.find(&name, Some(mind.state));
+    // Another body may run another behaviour, but a slip is plain in one's own or in a test.
+    let own = call.stage.turn.is_none_or(|turn| turn.actor == actor);
+    let nearly =
+        |problem: &Problem| problem.help.as_ref().is_some_and(|help| help.starts_with("did you"));
+    if let Some(problem) = id.as_ref().err().filter(|problem| own && nearly(problem)) {
+        return Err(problem.clone());
+    }
     call.give(id.is_ok_and(|id| behaviour.state(mind.state).path.contains(&id)))
 }
 

@@ -152,8 +152,7 @@ fn with_stage<T>(
 
 fn read_spec(stage: &Stage, table: &mlua::Value) -> Result<(BodySpec, Actor), Problem> {
     let parent = stage.turn.ok_or_else(|| Problem::new(READ_ONLY))?.actor;
-    let (world, mut keys) =
-        (&stage.world, sandbox::to_value(table, &|handle| stage.handle_id(handle))?);
+    let (world, mut keys) = (&stage.world, stage.read_data(|ids| sandbox::to_value(table, ids))?);
     let is_place = |name: &str| world.map.places.named.contains_key(name);
     let beside = keys
         .get("at")

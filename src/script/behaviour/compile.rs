@@ -35,6 +35,7 @@ pub(in crate::script) fn load(
         states: Vec::new(),
         listens: Default::default(),
         has_steps: false,
+        looks: false,
     };
     let mut compiler =
         Compiler { behaviour, tables: Vec::new(), problems: Vec::new(), conditions: 0 };
@@ -193,6 +194,18 @@ impl Compiler {
         })
     }
 
+    fn step(&mut self, value: &Lua) -> Option<Function> {
+        value.as_function().cloned().or_else(|| {
+            let problem =
+                Problem::new(format!("each step must be a function, not a {}", value.type_name()));
+            self.complain(
+                "steps",
+                problem.help("`npcsim.step` has `walk`, `wait`, `face` and `emit`"),
+            );
+            None
+        })
+    }
+
     fn flag(&mut self, keys: &Keys, key: &str) -> bool {
         keys.get(key).is_some_and(|value| {
             value.as_boolean().unwrap_or_else(|| {
@@ -294,10 +307,7 @@ impl Compiler {
         let steps = keys.get("steps").map(|steps| {
             self.behaviour.has_steps = true;
             self.behaviour.listens.extend(["arrived", "blocked", "unreachable"].map(Name::from));
-            self.list("steps", Some(steps))
-                .iter()
-                .filter_map(|step| self.function("steps", step))
-                .collect()
+            self.list("steps", Some(steps)).iter().filter_map(|step| self.step(step)).collect()
         });
         let (hold, resume) = (self.flag(keys, "hold"), self.flag(keys, "resume"));
         let level = self.level(keys, Some(id), self.behaviour.state(id).level.initial);
@@ -349,6 +359,13 @@ impl Compiler {
         if let Lua::Function(function) = value {
             return Some(Condition::Lua(function.clone()));
         }
+        if let Some(name) = value.as_table().and_then(|table| table.get::<String>("param").ok()) {
+            let test = Test::read("param", &[name.into()], &self.behaviour);
+            return test
+                .map(Condition::Test)
+                .map_err(|problem| self.complain("when", problem))
+                .ok();
+        }
         let read = |table: &Table| {
             Some((table.get::<String>("op").ok()?, table.get::<u16>("count").ok()?))
         };
@@ -363,6 +380,7 @@ impl Compiler {
             return None;
         };
         let args = (1..=count).map(|index| table.get(index).unwrap_or(Lua::Nil));
+        self.behaviour.looks |= matches!(op.as_str(), "sees" | "unseen_for");
         let combine = match op.as_str() {
             "all" => Condition::All,
             "any" => Condition::Any,

@@ -31,6 +31,8 @@ pub(super) struct Behaviour {
     /// Every event that some handler, row or step waits for.
     pub listens: FxHashSet<Name>,
     pub has_steps: bool,
+    /// Whether any of its rows looks for somebody.
+    pub looks: bool,
 }
 
 /// What a behaviour and a state both have.

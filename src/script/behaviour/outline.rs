@@ -64,11 +64,11 @@ impl Behaviour {
         };
         let inner =
             self.states.iter().flat_map(|s| s.level.rows.iter().map(|r| row(r, Some(&s.name))));
-        let file = sources.script(&self.name).ok().flatten().map(|script| script.file);
+        let script = sources.script(&self.name).ok().flatten();
         Outline {
             name: self.name.clone(),
-            built_in: file.as_ref().is_none_or(|file| file.starts_with("<built-in>")),
-            file: file.unwrap_or_default(),
+            built_in: script.as_ref().is_none_or(|script| script.is_built_in()),
+            file: script.map(|script| script.file).unwrap_or_default(),
             initial: self.top.initial.map(name).unwrap_or_default(),
             states: self.states.iter().map(state).collect(),
             rows: self.top.rows.iter().map(|r| row(r, None)).chain(inner).collect(),

@@ -63,7 +63,7 @@ impl Runtime {
         for Message { to, name, data, about_order } in mail {
             let world = self.world();
             let Some(actor) = world.roster.by_serial(to) else { continue };
-            if !about_order || world.get::<Errand>(actor).cancelled != Some(world.tick) {
+            if about_order.is_none_or(|then| world.get::<Errand>(actor).cancelled == then) {
                 self.work_on(actor, |runtime, focus| runtime.handle(focus, &name, &data))?;
             }
         }
@@ -107,10 +107,10 @@ impl Runtime {
 
     /// An event with no data gets an empty table, so that a handler can always index it.
     fn event_data(&self, data: &Value) -> Result<mlua::Value> {
-        let (lua, roster) = (self.sandbox.lua(), &self.world().roster);
+        let lua = self.sandbox.lua();
         let converted = match data {
             Value::Nil => lua.create_table().map(mlua::Value::Table),
-            _ => sandbox::from_value(lua, data, &|id| roster.by_id(id).map(api::body_handle)),
+            _ => self.stage().to_lua(lua, data),
         };
         converted.map_err(super::internal)
     }

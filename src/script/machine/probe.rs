@@ -21,6 +21,8 @@ pub(in crate::script) struct Probe<'a> {
     pub(super) actor: Actor,
     /// Whether the row being tried leads to an active state.
     staying: bool,
+    /// The level of the active state that the row names in `from`, if it names one.
+    from: Option<usize>,
     /// With the player farther than this, every test of this row comes out the same until a param, the
     /// health or the state changes. Infinite if something else could change one.
     horizon: f32,
@@ -46,6 +48,7 @@ impl<'a> Probe<'a> {
         Self {
             actor,
             staying: false,
+            from: None,
             horizon: 0.0,
             earlier_horizon: 0.0,
             asked_lua: false,
@@ -53,8 +56,8 @@ impl<'a> Probe<'a> {
         }
     }
 
-    pub fn begin(&mut self, staying: bool) {
-        self.staying = staying;
+    pub fn begin(&mut self, staying: bool, from: Option<usize>) {
+        (self.staying, self.from) = (staying, from);
         self.earlier_horizon = self.earlier_horizon.max(std::mem::take(&mut self.horizon));
         self.readings.clear();
     }
@@ -127,13 +130,23 @@ impl<'a> Probe<'a> {
             other: found.and_then(|(other, _)| other),
             ..compare(found.map_or(f64::INFINITY, |(_, distance)| distance.into()), limit.into())
         };
-        let mut seen = None;
+        let (mut seen, entered) =
+            (None, self.from.and_then(|level| mind.entered.get(level).copied()));
         let reading = match test {
             Test::Near { who, distance } => {
                 let (about, limit) =
                     (values.about(who)?, values.number(distance)? as f32 * stretch(wanted));
                 self.watch(&about, limit, stage);
-                found(about.find(stage, actor, limit, None), limit)
+                let near = found(about.find(stage, actor, limit, None), limit);
+                // With no cone to go by, a body sees whoever is near and not behind a wall.
+                let visible = |other: &Actor| {
+                    !stage.behaviour(mind).looks
+                        && world.in_view(actor, world.position(*other), 360.0)
+                };
+                if let (About::Bodies(subject), Some(other)) = (about, near.other.filter(visible)) {
+                    seen = Some((subject, other));
+                }
+                near
             }
             Test::Touching { who } => {
                 let (About::Bodies(subject), factor) = (values.about(who)?, stretch(wanted)) else {
@@ -159,7 +172,8 @@ impl<'a> Probe<'a> {
                 }
                 match (test, &about) {
                     (Test::UnseenFor { seconds, .. }, About::Bodies(subject)) => {
-                        let born = world.get::<Life>(actor).born;
+                        // A row with a `from` has been watching only since that state began.
+                        let born = entered.unwrap_or_else(|| world.get::<Life>(actor).born);
                         let last = world.last_seen(actor, subject).map_or(born, |(_, tick)| tick);
                         let unseen = self.lasted(stage, last, values.number(seconds)?, blank);
                         Reading { outcome: unseen.outcome && !sight.outcome, ..unseen }
@@ -190,7 +204,7 @@ impl<'a> Probe<'a> {
             }
             Test::Below(left, right) => compare(values.number(left)?, values.number(right)?),
             Test::After(seconds) => {
-                let entered = mind.entered.last().copied().unwrap_or(world.tick);
+                let entered = entered.or(mind.entered.last().copied()).unwrap_or(world.tick);
                 self.lasted(stage, entered, values.number(seconds)?, blank)
             }
             Test::Param { slot, equals } => {

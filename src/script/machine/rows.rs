@@ -9,7 +9,7 @@ use crate::script::behaviour::{Condition, Row, StateId};
 use crate::script::mind::{Mind, Pulse};
 use crate::script::stage::Turn;
 use crate::source::Result;
-use crate::value::Name;
+use crate::value::{Name, Problem};
 
 impl Runtime {
     pub(super) fn try_rows(&mut self, focus: &mut Focus) -> Result<()> {
@@ -45,7 +45,8 @@ impl Runtime {
                     Some(true) => break,
                     None => {}
                 }
-                probe.begin(started && active.contains(&row.to));
+                let depth = active.iter().rposition(|id| row.from.contains(id));
+                probe.begin(started && active.contains(&row.to), depth);
                 let evaluate = |when| self.evaluate(focus, when, &mut probe, true);
                 let matches = row.when.as_ref().map_or(Ok(true), evaluate)?;
                 if probe.is_constant() {
@@ -101,6 +102,14 @@ impl Runtime {
             Condition::Lua(function) => {
                 let turn = Turn { actor: focus.actor, depth: Some(0), repeats: true };
                 let returned = self.call(turn, function, Argument::None)?;
+                if returned
+                    .as_table()
+                    .is_some_and(|table| table.contains_key("op").unwrap_or(false))
+                {
+                    let problem = Problem::new("a `when` function returns a condition, which Lua counts as true")
+                        .help("give the row the condition itself, as in `when = when.staying()`, or call it: `when.near(\"player\", 96)(npc)`");
+                    return Err(self.blame_function(function, problem));
+                }
                 probe.asked_lua();
                 !matches!(returned, mlua::Value::Nil | mlua::Value::Boolean(false))
             }

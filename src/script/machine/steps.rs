@@ -8,7 +8,7 @@ use crate::script::behaviour::StateId;
 use crate::script::mind::{Awaits, Progress};
 use crate::script::stage::Turn;
 use crate::source::Result;
-use crate::value::{Name, Value};
+use crate::value::{Name, Problem, Value};
 
 impl Runtime {
     /// A state that resumes runs again the step at which it was left.
@@ -76,6 +76,13 @@ impl Runtime {
             if let Some(switch) = self.switch_named(focus, &returned, step, Some(id), "a step")? {
                 self.note_progress(focus, id, Some((index + 1, Awaits::Nothing)));
                 return Ok(Some(switch));
+            }
+            if returned.is_function() {
+                let problem = Problem::new("a step returns a function, which nothing would run");
+                return Err(self.blame_function(
+                    step,
+                    problem.help("write `step.wait(2)` in the list itself"),
+                ));
             }
             let seconds = returned.as_number().or(returned.as_integer().map(|whole| whole as f64));
             let awaits = match seconds.filter(|seconds| *seconds > 0.0) {

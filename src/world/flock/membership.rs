@@ -28,7 +28,11 @@ impl World {
     /// A flock with no members yet.
     pub fn found_flock(&mut self, id: &Name) -> Actor {
         let life = Life { health: 0.0, born: self.tick, children: 0, leaving: false };
-        let post = Post { at: self.nav.grid().bounds().centre(), facing: Vec2::new(0.0, 1.0) };
+        let post = Post {
+            at: self.nav.grid().bounds().centre(),
+            facing: Vec2::new(0.0, 1.0),
+            manned: false,
+        };
         let serial = self.roster.next_serial();
         let actor =
             self.enrol(serial, None, (id.clone(), id.clone()), (life, post, Arc::default()));
