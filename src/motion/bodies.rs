@@ -319,7 +319,7 @@ impl Bodies {
         let task = self.task_mut(m);
         task.route = Vec::new();
         (task.need, task.errand, task.post, task.turn) = (None, None, None, None);
-        (task.beyond, task.homing) = (0.0, false);
+        (task.beyond, task.homing, task.scouts) = (0.0, false, false);
         let manner = &mut self.manners[m.index()];
         (manner.course, manner.gathers) = (Vec2::ZERO, false);
         let body = self.body_mut(m);

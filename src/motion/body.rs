@@ -288,6 +288,8 @@ pub(super) struct Task {
     pub wary: bool,
     /// It chases in a straight line, so `aim` moves with its quarry.
     pub homing: bool,
+    /// It has set off straight for its goal while it waits for a route.
+    pub scouts: bool,
     /// The tick before which it holds the lane ahead.
     pub lane_until: u32,
     /// The lane that it waits for.
@@ -317,6 +319,7 @@ impl Task {
             settled: false,
             wary: false,
             homing: false,
+            scouts: false,
             lane_until: 0,
             stop: 0.0,
             rested: Status::Standing,

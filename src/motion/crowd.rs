@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Mover;
 use super::audit::Audit;
 use super::bodies::Bodies;
 use super::body::Gait;
@@ -12,6 +11,7 @@ use super::look::Look;
 use super::planner::Planner;
 use super::stride::Stride;
 use super::tuning::LOOK_INTERVAL;
+use super::{Mover, Status};
 use crate::map::Cell;
 
 use crate::nav::NavGrid;
@@ -83,6 +83,8 @@ impl Crowd {
         let gait = bodies.body(m).gait;
         if gait == Gait::Wait || (gait == Gait::Walk && look.is_multiple_of(2)) {
             self.lanes.direct(bodies, nav, m);
+        } else if gait == Gait::Hold && bodies.status(m) == Status::Planning {
+            bodies.scout(m, nav);
         }
     }
 

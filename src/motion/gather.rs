@@ -28,7 +28,10 @@ impl Bodies {
             !it.is_going() && Some(who) != quarry && self.is_there_first(who, m)
         };
         let mut gap = f32::MAX;
-        if (tried > 0.0 || task.route.is_empty()) && (quarry.is_some() || self.has_fixed_goal(m)) {
+        if (tried > 0.0 || task.route.is_empty())
+            && (quarry.is_some() || self.has_fixed_goal(m))
+            && !task.scouts
+        {
             let range = (1.0 + GATHER_NEAR) * me.radius + self.largest_near(m);
             self.index.within(&self.hot, me.position, range, |who, it| {
                 if is_rival(who, it) {

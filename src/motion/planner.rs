@@ -93,6 +93,9 @@ impl Trip {
         if !on_errand {
             task.goal = self.end;
         }
+        if std::mem::take(&mut task.scouts) {
+            bodies.renew_patience(m);
+        }
         bodies.launch(m, nav, &points, end, stop);
         if is_news && !on_errand {
             bodies.emit(MotionEvent::Repathed { who: m, length: bodies.remaining(m) });

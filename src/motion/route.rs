@@ -2,7 +2,9 @@
 
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
-use super::tuning::{COURSE_AHEAD, LANE_CLAIM, LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH};
+use super::tuning::{
+    COURSE_AHEAD, LANE_CLAIM, LOOK_INTERVAL, REPLAN_INTERVAL, SCOUT_AFTER, SCOUT_HOPS, TOUCH,
+};
 use super::{MotionEvent, Mover, Order, Status, walls};
 use crate::map::{Tile, TileKind};
 use crate::math::Vec2;
@@ -90,6 +92,32 @@ impl Bodies {
         self.body_mut(m).face_aim();
         if waits {
             self.pause_walk(m, self.body(m).heading, 0.0);
+        }
+    }
+
+    /// A body that has waited long for a route walks towards its goal meanwhile, as far as it can
+    /// go straight. On a vast map, a thousand searches take many seconds.
+    pub fn scout(&mut self, m: Mover, nav: &NavGrid) {
+        let (body, task) = (self.body(m), self.task(m));
+        let is_due = task.scouts || self.seconds_since(self.moved_at(m)) >= SCOUT_AFTER;
+        if !(is_due
+            && task.need == Some(Need::Route)
+            && task.errand.is_none()
+            && self.has_fixed_goal(m))
+        {
+            return;
+        }
+        let hop = |cells: f32| {
+            body.position + (task.goal - body.position).capped(cells * nav.grid().cell_size())
+        };
+        let is_open = |&end: &Vec2| {
+            end.distance(task.goal) > body.radius
+                && walls::is_straight(nav, body.position, end, body.radius)
+        };
+        if let Some(end) = SCOUT_HOPS.into_iter().map(hop).find(is_open) {
+            self.task_mut(m).scouts = true;
+            self.renew_patience(m);
+            self.launch(m, nav, &[], end, 0.0);
         }
     }
 
@@ -243,6 +271,9 @@ impl Bodies {
     pub fn land(&mut self, m: Mover) {
         if self.next_leg(m) {
             return;
+        }
+        if self.task(m).scouts {
+            return self.await_route(m);
         }
         let (aim, stop) = (self.body(m).aim, self.body(m).stop);
         if stop == 0.0 {

@@ -155,6 +155,10 @@ pub const PLAN_BUDGET_EACH: i64 = 10;
 /// Work charged for trying a straight line, and for starting a walker on a path.
 pub const REQUEST_WORK: i64 = 20;
 pub const LAUNCH_WORK: i64 = 100;
+/// Seconds in the queue after which a walker sets off without a route, and the cells that it tries
+/// to go straight. Sooner would send many the wrong way for nothing.
+pub const SCOUT_AFTER: f32 = 2.0;
+pub const SCOUT_HOPS: [f32; 3] = [32.0, 8.0, 2.0];
 /// Cells of flow field that cost as much as one walker's own search.
 pub const FIELD_CELLS_EACH: f64 = 2000.0;
 /// Seconds between new routes for the chasers of one quarry. They are served together.

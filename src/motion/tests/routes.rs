@@ -139,6 +139,20 @@ fn many_orders_at_once_are_planned_over_several_ticks_in_the_order_given() {
 }
 
 #[test]
+fn a_walker_that_waits_long_for_a_route_sets_off_without_one() {
+    let mut rig = Rig::new(room(50, 9, |x, y| x == 40 && y > 1));
+    let m = rig.walker(tile(2, 6), tile(45, 6), NPC);
+    // Ticks with no planning stand for a long queue.
+    for _ in 0..180 {
+        rig.motion.steer(&mut rig.nav);
+        rig.motion.collide(&rig.nav);
+    }
+    assert!((90.0..=100.1).contains(&rig.at(m).distance(tile(2, 6))), "{:?}", rig.at(m));
+    assert!(rig.finishes_within(900));
+    assert_eq!((rig.arrivals(), rig.at(m)), (1, tile(45, 6)));
+}
+
+#[test]
 fn walkers_sent_to_one_goal_share_one_search() {
     let mut rig = Rig::new(two_doors());
     (0..20).for_each(|i| _ = rig.walker(tile(1 + i % 5, 4 + i / 5), tile(14, 5), NPC));
