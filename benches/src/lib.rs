@@ -1,4 +1,4 @@
 //! What the benchmarks share.
 
-pub mod yardstick;
 pub mod scenes;
+pub mod yardstick;

@@ -60,8 +60,9 @@ impl Scene {
     /// # Errors
     /// If they do not fit.
     pub fn on_the_map_for(self, room_for: usize, npcs: usize) -> Result<Scenario> {
-        let sources =
-            Sources::new().with("scene.toml", self.toml(room_for, npcs)).with("scripted.lua", SCRIPTED);
+        let sources = Sources::new()
+            .with("scene.toml", self.toml(room_for, npcs))
+            .with("scripted.lua", SCRIPTED);
         Scenario::from_sources(sources, "scene.toml")
     }
 

@@ -36,5 +36,7 @@ return {
       end,
     },
   },
-  transitions = { { to = "overrun", when = require("npcsim").when.near({ tag = "attacker" }, ARMS_LENGTH) } },
+  transitions = {
+    { to = "overrun", when = require("npcsim").when.near({ tag = "attacker" }, ARMS_LENGTH) },
+  },
 }

@@ -155,7 +155,7 @@ impl Motion {
     }
 
     /// The points that it has yet to walk.
-    pub fn path(&self, m: Mover, _nav: &NavGrid) -> Vec<Vec2> {
+    pub fn path(&self, m: Mover) -> Vec<Vec2> {
         self.bodies.way(m).skip(1).collect()
     }
 

@@ -151,11 +151,6 @@ impl Runtime {
 }
 
 impl Stage {
-    /// Whether a timeline's `set` would suit bodies of this cast.
-    pub fn check_cast_params(&self, cast: &Cast, given: &Table) -> Result<(), Problems> {
-        self.behaviours[cast.behaviour as usize].read_params(given, &self.world).map(drop)
-    }
-
     /// Names placed circles, `stem` alone or `stem_1` onwards, and gives them their minds.
     pub fn populate(
         &mut self,

@@ -67,7 +67,7 @@ impl World {
             let rect = match area {
                 Area::Rect(_) => self.bounds_of(area),
                 Area::Cells(cells) => {
-                    self.nav.grid().rect(cells[((word >> 40) * cells.len() as u64 >> 24) as usize])
+                    self.nav.grid().rect(cells[(((word >> 40) * cells.len() as u64) >> 24) as usize])
                 }
             };
             let part = |shift: u32| (word >> shift & 0xF_FFFF) as f32 / (1 << 20) as f32;

@@ -64,6 +64,7 @@ fn mistakes_in_a_callback_name_the_npc_its_state_and_the_tick() {
         ("npc:hurt('plyer', 1)", "`player`"),
         ("npc:emit('x', { all = npc.params })", "plain data"),
         ("local f = when.see", "`when.see`"),
+        ("local t = {} setmetatable(t, { __call = t })()", "own `__call`"),
         ("npc:go_to(nil)", "not a place"),
         ("npc:after(-1, 'x')", "after"),
         ("npc:emit('x', { f = print })", "function"),

@@ -262,7 +262,7 @@ fn find_path(call: &mut Call<'_>, from: Vec2, number: usize, agent: Agent) -> Re
 pub(super) fn path_of(call: &mut Call<'_>, actor: Actor) -> Reply {
     let world = &call.stage.world;
     if call.is_nil(2) {
-        let ahead = world.motion.path(call.mover(actor)?, &world.nav);
+        let ahead = world.motion.path(call.mover(actor)?);
         return call.push_points(ahead).map(Returned::from);
     }
     find_path(call, world.position(actor), 2, world.agent(actor))

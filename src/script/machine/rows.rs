@@ -125,10 +125,10 @@ impl Runtime {
 fn is_held(focus: &Focus, row: &Row, active: &[StateId]) -> bool {
     let behaviour = &focus.behaviour;
     let within = |id: StateId, outer: &StateId| behaviour.state(id).path.contains(outer);
-    active.iter().any(|held| {
-        behaviour.state(*held).hold
-            && !(within(row.to, held) || (active.contains(&row.to) && !row.restart))
-            && !row.from.iter().any(|from| within(*from, held))
-            && !behaviour.state(*held).level.rows.iter().any(|own| std::ptr::eq(own, row))
+    active.iter().filter(|id| behaviour.state(**id).hold).any(|held| {
+        let stays = within(row.to, held) || (active.contains(&row.to) && !row.restart);
+        let names_it = row.from.iter().any(|from| within(*from, held));
+        let is_its_own = behaviour.state(*held).level.rows.iter().any(|own| std::ptr::eq(own, row));
+        !(stays || names_it || is_its_own)
     })
 }

@@ -22,7 +22,7 @@ pub(super) fn install(
     globals.put("getmetatable", &[owners, watcher], get_metatable)?;
 
     let names = freezer.names.clone();
-    let keys = ["__metatable", COLLECTOR_KEYS[0], COLLECTOR_KEYS[1]];
+    let keys = ["__metatable", COLLECTOR_KEYS[0], COLLECTOR_KEYS[1], "__call"];
     let keys = keys.map(|key| globals.lua.create_string(key).map(Value::String));
     globals.put(
         "setmetatable",
@@ -49,6 +49,10 @@ pub(super) fn install(
                 if !frame.is_nil(frame.raw_get(methods, frame.upvalue(upvalue))) {
                     return Err(collector_refusal(key));
                 }
+            }
+            // Lua would follow the circle for minutes, where nothing can count its work.
+            if frame.item(frame.raw_get(methods, frame.upvalue(3))) == frame.item(table) {
+                return Err("a table cannot be its own `__call`".into());
             }
             frame.set_metatable(table, methods);
             Ok(table.into())
