@@ -35,6 +35,10 @@ impl Flock {
         let count = self.members.len();
         for member in self.members.iter_mut().filter(|it| it.driven) {
             let party = usize::from(member.footing.party);
+            if let Some((moves, _)) = tallies.get_mut(party).filter(|_| member.coasts) {
+                *moves = true;
+                continue;
+            }
             member.note_progress(beat.world.motion.velocity(member.mover));
             let wish = drills.get(party).and_then(Option::as_ref).map_or(Vec2::ZERO, |drill| {
                 let placed = match beat.task.manner {

@@ -13,7 +13,7 @@ impl Member {
     pub(super) fn new(actor: Actor, world: &World) -> Option<Self> {
         let (mover, footing) = (actor.mover?, Footing::default());
         let build = world.motion.build(mover);
-        Some(Self { actor, mover, build, footing, at: Vec2::ZERO, driven: false })
+        Some(Self { actor, mover, build, footing, at: Vec2::ZERO, driven: false, coasts: false })
     }
 }
 

@@ -70,9 +70,11 @@ struct Member {
     mover: Mover,
     build: Build,
     footing: Footing,
-    /// These two are read afresh on each beat, and mean nothing between beats.
+    /// These three are read afresh on each beat, and mean nothing between beats.
     at: Vec2,
     driven: bool,
+    /// It keeps its last wish for this beat.
+    coasts: bool,
 }
 
 impl Flocks {

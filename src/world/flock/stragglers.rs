@@ -2,8 +2,8 @@
 
 use super::party::Party;
 use super::routes::{cells_of, extra};
-use super::tuning::{SEARCH_WORK, STRAGGLER_RETRY, STRAGGLER_WORK};
-use super::{Beat, Flock, Member};
+use super::tuning::{LOOK_AHEAD, SEARCH_WORK, STRAGGLER_RETRY, STRAGGLER_WORK};
+use super::{Beat, Flock, Manner, Member};
 use crate::nav::{Agent, Goal, Search};
 
 impl Flock {
@@ -11,6 +11,10 @@ impl Flock {
         let allowance = beat.work.saturating_add(STRAGGLER_WORK);
         for member in &mut self.members {
             let party = self.plan.parties.get(usize::from(member.footing.party));
+            member.coasts = party.is_some_and(|party| member.may_coast(party, beat));
+            if member.coasts {
+                continue;
+            }
             match party.and_then(|party| party.course.as_ref()) {
                 Some(course) => member.take_bearing(course, &beat.world.nav, &beat.herd),
                 None => member.footing.bearing = None,
@@ -31,6 +35,26 @@ impl Flock {
                 member.footing.lost_until = beat.world.tick.saturating_add(retry);
             }
         }
+    }
+}
+
+impl Member {
+    /// On open ground, far from anything to stop for, it is steered on every other beat.
+    #[inline]
+    fn may_coast(&self, party: &Party, beat: &Beat<'_>) -> bool {
+        let (herd, turn) = (&beat.herd, beat.world.tick / beat.herd.beat);
+        let near = || {
+            party.line(herd.stride).unwrap_or(0.0)
+                + 2.0 * herd.extent(party.count)
+                + LOOK_AHEAD * herd.stride
+        };
+        (turn ^ self.actor.serial.0) & 1 == 1
+            && self.driven
+            && self.is_drifting()
+            && self.footing.held_up == 0
+            && self.footing.wished > 0.0
+            && beat.task.manner == Manner::Herd
+            && self.left().is_some_and(|left| left > near())
     }
 }
 
