@@ -66,9 +66,10 @@ impl World {
             let word = self.roll(actor, |dice, stream| dice.word(stream));
             let rect = match area {
                 Area::Rect(_) => self.bounds_of(area),
-                Area::Cells(cells) => {
-                    self.nav.grid().rect(cells[(((word >> 40) * cells.len() as u64) >> 24) as usize])
-                }
+                Area::Cells(cells) => self
+                    .nav
+                    .grid()
+                    .rect(cells[(((word >> 40) * cells.len() as u64) >> 24) as usize]),
             };
             let part = |shift: u32| (word >> shift & 0xF_FFFF) as f32 / (1 << 20) as f32;
             let point = rect.min + Vec2::new(rect.size().x * part(0), rect.size().y * part(20));
