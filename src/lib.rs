@@ -18,6 +18,9 @@
 //! # Ok::<(), npcsim::Error>(())
 //! ```
 
+// Some private items serve only the command line. The default build finds those that are dead.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -202,7 +202,6 @@ impl Recording {
     }
 
     /// How many sets of scripts there are: one, and another for each reload.
-    #[cfg(feature = "cli")]
     pub(super) fn stages(&self) -> usize {
         self.0.index.stages.len()
     }
