@@ -63,7 +63,13 @@ impl NavGrid {
     /// If an edit is off the map, or its tile is not valid.
     pub fn restore(original: Grid, edits: &NavEdits) -> Result<Self> {
         let mut nav = Self::new(original);
-        edits.tiles.iter().try_for_each(|&(cell, tile)| nav.set_tile(cell, tile))?;
-        Ok(Self { revision: edits.revision, searches: edits.searches, ..nav })
+        nav.redo(edits).map(|()| nav)
+    }
+
+    /// [`restore`](Self::restore), for a grid that has not been edited yet.
+    pub(crate) fn redo(&mut self, edits: &NavEdits) -> Result<()> {
+        edits.tiles.iter().try_for_each(|&(cell, tile)| self.set_tile(cell, tile))?;
+        (self.revision, self.searches) = (edits.revision, edits.searches);
+        Ok(())
     }
 }

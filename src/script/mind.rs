@@ -78,7 +78,7 @@ pub(super) enum Awaits {
 }
 
 /// Component: the little that is read of every mind on every tick, to see whether it must think.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pulse {
     pub serial: Serial,
     pub mover: Option<Mover>,

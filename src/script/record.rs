@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::behaviour::Behaviour;
+use super::behaviour::{Behaviour, StateId};
 use super::heap::{Shelf, WORLD};
 use super::mind::{Awaits, Mind, Progress, Pulse};
 use super::params::Params;
@@ -17,7 +17,7 @@ use super::{Runtime, internal};
 use crate::math::{Digest, hash_bytes};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Key, Name, Problem, Table, Value};
-use crate::world::{Actor, Serial, StandingOrder};
+use crate::world::{Actor, ExactWorld, Serial, StandingOrder, WorldRecord};
 
 /// States and params go by name, so that this outlasts edits to the scripts.
 #[derive(Serialize, Deserialize)]
@@ -176,20 +176,27 @@ impl Runtime {
         Ok(())
     }
 
-    /// The second half, once the world is back. Returns what the user should be told.
+    /// The second half. Returns what the user should be told.
     pub fn restore(
         &mut self,
+        (world, exact_world): (WorldRecord, Option<ExactWorld<'_>>),
         record: MindsRecord,
         exact: Option<ExactMinds>,
     ) -> Result<Vec<String>> {
         let damaged = || Diagnostic::new("the save is damaged: its parts do not agree");
+        let mut minded = record.minds.iter().map(|mind| mind.serial).peekable();
+        let blank = (Mind::new(0, StateId::default(), Params::default(), None), Pulse::default());
+        let room = |serial| minded.next_if_eq(&serial).map(|_| blank.clone());
+        self.world_mut().restore(world, exact_world, room)?;
+        if minded.next().is_some() {
+            return Err(damaged().into());
+        }
         let (roots, mut told) = sandbox::load_heap(&self.sandbox, &record.heap)?;
         self.stage().heap.adopt(&roots).map_err(|_| damaged())?;
         let (mut notes, mut shared) = (Notes::new(), None);
         for (index, saved) in record.minds.into_iter().enumerate() {
             let stage = self.stage();
-            let actor =
-                stage.world.roster.by_serial(saved.serial).filter(|a| stage.mind(*a).is_none());
+            let actor = stage.world.roster.by_serial(saved.serial);
             let (actor, (name, defaults)) =
                 actor.zip(record.behaviours.get(saved.behaviour as usize)).ok_or_else(damaged)?;
             let unknown = || super::spawn::unknown_behaviour(&stage.sources, name);

@@ -50,6 +50,7 @@ impl Simulation {
         sim.runtime.finish_loading()?;
         sim.runtime.world_mut().hold_elections();
         sim.runtime.start_minds()?;
+        sim.runtime.rehearse()?;
         sim.prepare_searches();
         let world = sim.runtime.world_mut();
         world.motion.plan(&mut world.nav);

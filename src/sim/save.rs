@@ -109,10 +109,9 @@ impl Simulation {
         };
         let exact = change.is_none().then(|| postcard::from_bytes::<Exact<'_>>(file.exact));
         let (exact_world, exact_minds) = exact.transpose().map_err(|_| damaged())?.unzip();
-        sim.runtime.world_mut().restore(file.world, exact_world)?;
         let mut notes: Vec<String> =
             change.map(|change| format!("{change}, so NPCs plan afresh")).into_iter().collect();
-        notes.extend(sim.runtime.restore(file.minds, exact_minds)?);
+        notes.extend(sim.runtime.restore((file.world, exact_world), file.minds, exact_minds)?);
         (sim.checksum, sim.resumed) = (sim.runtime.world().checksum(), true);
         Ok((sim, notes))
     }

@@ -50,12 +50,26 @@ impl<K: Clone + Eq + Hash> Changes<K> {
         strides.saturating_mul(self.stride).saturating_add(self.first)
     }
 
-    /// If it is too large, doubles the stride and keeps each key's last change in each.
+    /// If it is too large, keeps only each key's last change in each stride, and doubles the stride
+    /// until that frees a good part of the room.
     pub fn thin_if_full(&mut self, now: u32) -> bool {
         if self.size() <= self.most_bytes {
             return false;
         }
-        self.stride = self.stride.saturating_mul(2);
+        self.thin(now);
+        while self.size() > self.most_bytes / 4 * 3 {
+            // With only each key's first and last values left, a longer stride would free nothing.
+            if self.stride > now - self.first || self.stride == u32::MAX {
+                self.most_bytes = self.most_bytes.max(self.size() + self.size() / 2);
+                break;
+            }
+            self.stride = self.stride.saturating_mul(2);
+            self.thin(now);
+        }
+        true
+    }
+
+    fn thin(&mut self, now: u32) {
         let mut later = FxHashSet::default();
         let mut entries = std::mem::take(&mut self.entries);
         entries.reverse();
@@ -67,11 +81,6 @@ impl<K: Clone + Eq + Hash> Changes<K> {
         (self.values, self.value_bytes) = Default::default();
         entries.iter().for_each(|(_, _, value)| self.count(value));
         self.entries = entries;
-        // With only each key's first and last values left, trying again soon would free nothing.
-        if self.stride > now - self.first {
-            self.most_bytes = self.most_bytes.max(self.size() + self.size() / 2);
-        }
-        true
     }
 
     fn count(&mut self, value: &Rc<str>) {

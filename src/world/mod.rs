@@ -66,6 +66,8 @@ impl Labels {
     }
 }
 
+const NO_EXTRA: Option<((), ())> = None;
+
 /// Everything that is true of the game, but for what scripts keep.
 pub(crate) struct World {
     pub ecs: hecs::World,
@@ -118,19 +120,24 @@ impl World {
         };
         let serial = self.roster.next_serial();
         self.journal.note(Digest::default().text(&id).float(health).0);
-        self.enrol(serial, Some(mover), (id, group), (life, post, labels))
+        self.enrol((serial, Some(mover)), (id, group), (life, post, labels), NO_EXTRA)
     }
 
-    fn enrol(
+    /// `extra` are two components that would otherwise be added later, at the cost of a move.
+    fn enrol<A: Component, B: Component>(
         &mut self,
-        serial: Serial,
-        mover: Option<Mover>,
+        (serial, mover): (Serial, Option<Mover>),
         (id, group): (Name, Name),
         (life, post, labels): (Life, Post, Arc<Labels>),
+        extra: Option<(A, B)>,
     ) -> Actor {
-        let stream = Stream::named(&id);
-        let blank = (Errand::default(), Sightings::default());
-        let entity = self.ecs.spawn((life, post, labels.clone(), stream, blank.0, blank.1));
+        let (stream, errand, seen) = (Stream::named(&id), Errand::default(), Sightings::default());
+        let entity = match extra {
+            Some((a, b)) => {
+                self.ecs.spawn((life, post, labels.clone(), stream, errand, seen, a, b))
+            }
+            None => self.ecs.spawn((life, post, labels.clone(), stream, errand, seen)),
+        };
         let actor = Actor { entity, serial, mover };
         self.roster.add(actor, id, group, &labels.tags);
         actor

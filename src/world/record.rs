@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use hecs::Component;
 use serde::{Deserialize, Serialize};
 
 use super::flock::{ExactFlock, FlockRecord};
@@ -12,7 +13,7 @@ use super::{Actor, Errand, Labels, Life, Message, Post, Serial, Sightings, Stand
 use crate::map::{Cell, Tile};
 use crate::math::{Digest, Stream, Vec2};
 use crate::motion::{Build, Motion, Mover};
-use crate::nav::{NavEdits, NavGrid};
+use crate::nav::NavEdits;
 use crate::source::Result;
 use crate::value::{Name, Problem};
 
@@ -139,13 +140,19 @@ impl World {
         }
     }
 
-    /// Fills a new world. Without the exact part, bodies plan afresh.
-    pub fn restore(&mut self, record: WorldRecord, exact: Option<ExactWorld<'_>>) -> Result<()> {
+    /// Fills a new world. Without the exact part, bodies plan afresh. `extra` gives each actor in
+    /// turn any further components.
+    pub fn restore<A: Component, B: Component>(
+        &mut self,
+        record: WorldRecord,
+        exact: Option<ExactWorld<'_>>,
+        mut extra: impl FnMut(Serial) -> Option<(A, B)>,
+    ) -> Result<()> {
         let mut exact_flocks = Vec::new();
         let movers = match exact {
             Some(ExactWorld { nav, motion, movers, flocks }) => {
                 exact_flocks = flocks;
-                self.nav = NavGrid::restore(self.map.grid.clone(), &nav)?;
+                self.nav.redo(&nav)?;
                 self.motion = motion.into_owned();
                 self.motion.restore(&mut self.nav)?;
                 let mut distinct: Vec<Mover> = movers.iter().flatten().copied().collect();
@@ -182,7 +189,8 @@ impl World {
                 }
             };
             let labels = labels.get(saved.labels as usize).ok_or_else(damaged)?;
-            self.restore_actor(saved, mover, labels.clone())?;
+            let extra = extra(saved.serial);
+            self.restore_actor(saved, mover, labels.clone(), extra)?;
         }
         for (mover, circle) in unplanned {
             self.restore_order(mover, &circle.order);
@@ -212,11 +220,12 @@ impl World {
         Ok(mover)
     }
 
-    fn restore_actor(
+    fn restore_actor<A: Component, B: Component>(
         &mut self,
         saved: ActorRecord,
         mover: Option<Mover>,
         labels: Arc<Labels>,
+        extra: Option<(A, B)>,
     ) -> Result<Actor> {
         let ActorRecord { serial, id, group, health, born, children, post, .. } = saved;
         let in_order = self.roster.all().last().is_none_or(|last| last.serial < serial);
@@ -224,7 +233,7 @@ impl World {
         require(in_order && serial <= self.roster.last_serial && named && born <= self.tick)?;
         let life = Life { health, born, children, leaving: false };
         let post = Post { at: post.0, facing: post.1, manned: post.2 };
-        let actor = self.enrol(serial, mover, (id, group), (life, post, labels));
+        let actor = self.enrol((serial, mover), (id, group), (life, post, labels), extra);
         let query =
             self.ecs.query_one_mut::<(&mut Stream, &mut Errand, &mut Sightings)>(actor.entity);
         let (stream, errand, sightings) = query.expect("every actor has these components");

@@ -97,8 +97,9 @@ fn ticks(table: &mut Table, unit: f64) -> Result<f64> {
     ] {
         let cost = cost(&scene.with(npcs)?)?;
         table.row(&format!("{name} ({:.0} ns)", cost.mean), cost.mean / unit, "units", most);
-        crowds.extend((npcs == 10_000).then_some(cost));
+        crowds.push(cost);
     }
+    let few = crowds.remove(0).mean;
     let (roam, huge) = (crowds[0].mean, cost(&Scene::Roam.with(100_000)?)?);
     table.row("roam, 100,000, against 10,000", huge.mean / roam, "times", 1.25);
     table.row("roam, 100,000, the mean tick", huge.mean / 10.0, "ms", 16.6);
@@ -107,7 +108,9 @@ fn ticks(table: &mut Table, unit: f64) -> Result<f64> {
     table.row(&format!("{against}, from mid-air"), walkers.mean / huge.mean, "times", 0.33);
     table.row(&format!("{against}, after 2 s"), walkers.settled / huge.settled, "times", 0.33);
     let flock = cost(&Scenario::load(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/flock.toml"))?)?;
-    table.row("a member of a flock of 1,000, against a roamer", flock.mean / roam, "times", 2.0);
+    let against = "a member of a flock of 1,000 against a roamer";
+    table.row(&format!("{against} among 1,000"), flock.mean / few, "times", 2.0);
+    table.row(&format!("{against} among 10,000"), flock.mean / roam, "times", 2.0);
     let most = |of: fn(&Cost) -> f64| crowds.iter().map(of).fold(0.0, f64::max);
     let worst = most(|cost| cost.worst) / unit;
     table.row("the worst tick of any scene of 10,000", worst, "units", 6.0);

@@ -17,7 +17,7 @@ use super::params::{Declaration, Slot};
 use crate::value::{Name, Problem};
 
 /// A state's place in its behaviour's list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct StateId(u16);
 
 pub(super) struct Behaviour {

@@ -29,6 +29,8 @@ pub(in crate::script) struct Probe<'a> {
     /// The same for the rows before the one being tried.
     earlier_horizon: f32,
     asked_lua: bool,
+    /// The outcome will not be acted on, and Lua must not be called.
+    pub(super) rehearsing: bool,
     /// Those that speak for the row being tried.
     pub(super) readings: SmallVec<[Reading<'a>; 4]>,
 }
@@ -52,6 +54,7 @@ impl<'a> Probe<'a> {
             horizon: 0.0,
             earlier_horizon: 0.0,
             asked_lua: false,
+            rehearsing: false,
             readings: SmallVec::new(),
         }
     }

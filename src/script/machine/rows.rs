@@ -23,14 +23,34 @@ impl Runtime {
         focus: &Focus,
         event: Option<&Name>,
     ) -> Result<Option<Switch>> {
+        self.match_rows_with(focus, event, Probe::new(focus.actor))
+    }
+
+    /// Finds out which minds are calm, with no Lua call and no switch, so that the first ticks of
+    /// a large world cost no more than the rest.
+    pub fn rehearse(&mut self) -> Result<()> {
+        self.world().roster.all().to_vec().into_iter().try_for_each(|actor| {
+            self.work_on(actor, |runtime, focus| {
+                let mut probe = Probe::new(actor);
+                probe.rehearsing = true;
+                runtime.match_rows_with(focus, None, probe).map(drop)
+            })
+        })
+    }
+
+    fn match_rows_with<'a>(
+        &mut self,
+        focus: &'a Focus,
+        event: Option<&Name>,
+        mut probe: Probe<'a>,
+    ) -> Result<Option<Switch>> {
         let behaviour = &*focus.behaviour;
         let active = &behaviour.state(focus.state).path[..];
         let minds = &mut self.world_mut().ecs;
         let Ok((mind, pulse)) = minds.query_one_mut::<(&Mind, &Pulse)>(focus.actor.entity) else {
             return Ok(None);
         };
-        let (started, mut known, mut probe) =
-            (mind.started(), pulse.known, Probe::new(focus.actor));
+        let (started, mut known) = (mind.started(), pulse.known);
         let inner = active.iter().map(|id| &behaviour.state(*id).level);
         let mut first = 0;
         for level in std::iter::once(&behaviour.top).chain(inner) {
@@ -53,8 +73,12 @@ impl Runtime {
                     known.set(number, matches);
                 }
                 if matches {
+                    let stays = active.contains(&row.to) && !(row.restart && started);
+                    if probe.rehearsing && (!stays || probe.has_asked_lua()) {
+                        return Ok(None);
+                    }
                     row.taken.store(true, Relaxed);
-                    if active.contains(&row.to) && !(row.restart && started) {
+                    if stays {
                         break;
                     }
                     return Ok(Some(Switch {
@@ -99,6 +123,10 @@ impl Runtime {
             Condition::Test(test) => probe
                 .test(self.stage_mut(), test, wanted)
                 .map_err(|problem| self.sandbox.blame(&focus.behaviour.name, None, problem))?,
+            Condition::Lua(_) if probe.rehearsing => {
+                probe.asked_lua();
+                false
+            }
             Condition::Lua(function) => {
                 let turn = Turn { actor: focus.actor, depth: Some(0), repeats: true };
                 let returned = self.call(turn, function, Argument::None)?;

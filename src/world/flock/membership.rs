@@ -34,8 +34,12 @@ impl World {
             manned: false,
         };
         let serial = self.roster.next_serial();
-        let actor =
-            self.enrol(serial, None, (id.clone(), id.clone()), (life, post, Arc::default()));
+        let actor = self.enrol(
+            (serial, None),
+            (id.clone(), id.clone()),
+            (life, post, Arc::default()),
+            crate::world::NO_EXTRA,
+        );
         let facts = Facts {
             leader: None,
             election: None,
