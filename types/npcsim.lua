@@ -215,7 +215,7 @@ function Npc:path(place, options) end
 
 ---One of its `waypoints`, from 1.
 ---@param index integer
----@return { [1]: number, [2]: number, dwell: number? }
+---@return npcsim.Point|{ dwell: number? }
 function Npc:waypoint(index) end
 
 ---In a side view, the ends of the platform on which it stands.

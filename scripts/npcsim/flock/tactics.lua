@@ -107,7 +107,7 @@ function tactics.attack(flock)
       tactics.order(flock, offer, situation)
     end
   end
-  if world.time < (scratch.next_strike or 0) then
+  if not target or world.time < (scratch.next_strike or 0) then
     return
   end
   for _, body in ipairs(target:nearby(target.radius + 2 * flock.leader.radius + STRIKE_REACH)) do
