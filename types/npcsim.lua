@@ -215,7 +215,7 @@ function Npc:path(place, options) end
 
 ---One of its `waypoints`, from 1.
 ---@param index integer
----@return npcsim.Point|{ dwell: number? }
+---@return { [integer]: number, x: number?, y: number?, dwell: number? }
 function Npc:waypoint(index) end
 
 ---In a side view, the ends of the platform on which it stands.
