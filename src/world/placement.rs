@@ -56,6 +56,10 @@ impl World {
         }
         if spot == Spot::Exact {
             self.check_open(at)?;
+            // Two bodies that nothing may push could never be parted later.
+            if spec.count.is_none() && spec.immovable && clear && self.meets_unmovable(at, radius) {
+                return self.pack(at, 1, radius);
+            }
             // A body set down on a floor's line is lifted onto the floor by its first tick.
             if spec.count.is_none() && (clear || self.gravity.is_some()) {
                 return Ok(vec![at]);
@@ -108,6 +112,16 @@ impl World {
                 "move it onto floor; `npcsim map` draws the walls".to_owned()
             },
         )
+    }
+
+    fn meets_unmovable(&self, at: Vec2, radius: f32) -> bool {
+        let mut meets = false;
+        self.motion.nearby(at, radius + self.motion.largest_radius(), |other, position| {
+            let other = self.motion.build(other);
+            meets |= (other.immovable || other.is_player)
+                && at.distance(position) < radius + other.radius;
+        });
+        meets
     }
 
     fn is_free(&self, at: Vec2, radius: f32) -> bool {

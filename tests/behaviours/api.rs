@@ -135,6 +135,16 @@ fn groups_start_apart_and_clear_of_walls() {
 }
 
 #[test]
+fn immovable_bodies_placed_on_each_other_or_the_player_start_apart() {
+    let rock = |id| format!("[[npc]]\nid = '{id}'\nat = 'a'\nimmovable = true\n");
+    let run =
+        Run::new(&format!("[player]\nat = 'a'\n{}{}", rock("one"), rock("two")), "").play(0.5);
+    let [player, one, two] = ["player", "one", "two"].map(|id| run.at(id));
+    assert_eq!(player, centre(2, 2));
+    assert!(one.distance(two).min(one.distance(player)).min(two.distance(player)) >= 16.0);
+}
+
+#[test]
 fn scripts_read_and_change_tiles() {
     let block = "print(world:tile('a').solid, world:tile({ tile = { 20, 1 } }).symbol)
         world:set_tile('a', '+') print(world:tile('a').symbol, world:line_of_sight({ tile = { 1, 2 } }, { tile = { 3, 2 } }))";
