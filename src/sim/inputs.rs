@@ -23,18 +23,17 @@ impl Simulation {
                 Diagnostic::new(format!("a run may last {} ticks at most", self.tick())).into()
             );
         }
-        for (index, input) in inputs.iter().enumerate() {
-            let spawns =
-                inputs[..index].iter().any(|earlier| matches!(earlier, Input::Spawn { .. }));
+        let mut after_spawn = false;
+        for input in inputs {
             let explain = |problem| {
                 Diagnostic::from(problem).note(format!("in the input {}", input.to_value()))
             };
-            match self.check_input(input, spawns) {
+            match self.check_input(input, after_spawn) {
                 Err(Miscast::Spec(problems)) => {
                     Error::check(problems.into_iter().map(explain).collect())?
                 }
                 Err(Miscast::Script(error)) => return Err(error),
-                Ok(()) => {}
+                Ok(()) => after_spawn |= matches!(input, Input::Spawn { .. }),
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use crate::math::Vec2;
 use crate::motion::{Order, Target};
 use crate::script::sandbox::Returned;
 use crate::value::{Problem, Value};
-use crate::world::input::{Facing, fields};
+use crate::world::input::{Facing, SPEED, fields};
 use crate::world::{Actor, Errand, Walk};
 
 pub(super) const METHODS: &[Method<Actor>] = &[
@@ -43,7 +43,7 @@ const FLEE_DISTANCE: f32 = 160.0;
 const KEEP_DISTANCE: f32 = 48.0;
 
 pub(super) fn speed(value: &Value) -> Result<f32, Problem> {
-    fields::float(value).and_then(|speed| fields::within(speed, 0.0..=100_000.0).map(|()| speed))
+    fields::float(value).and_then(|speed| fields::within(speed, SPEED).map(|()| speed))
 }
 
 /// An order's options: its speed, and a distance under the given key.

@@ -14,7 +14,7 @@ pub use facing::Facing;
 pub(crate) use facing::direction;
 use fields::{Fields, all_of, within};
 pub use spec::{BodySpec, FlockSpec};
-pub(crate) use spec::{MAX_BODIES, THINK_RATE};
+pub(crate) use spec::{MAX_BODIES, SPEED, THINK_RATE};
 
 /// The largest coordinate or range, in px: beyond any map, and its square is still finite.
 pub(crate) const MAX_DISTANCE: f32 = 1e8;

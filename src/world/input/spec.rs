@@ -15,7 +15,7 @@ pub(crate) const MAX_BODIES: u32 = 1_000_000;
 const RADIUS: RangeInclusive<f32> = 0.1..=1024.0;
 
 /// In px/s.
-pub(super) const SPEED: RangeInclusive<f32> = 0.0..=100_000.0;
+pub(crate) const SPEED: RangeInclusive<f32> = 0.0..=100_000.0;
 
 /// Whole numbers up to here are exact in a float.
 pub(super) const HEALTH: RangeInclusive<f64> = 0.0..=1e15;
