@@ -4,7 +4,10 @@ tools="${XDG_CACHE_HOME:-$HOME/.cache}/npcsim"
 
 # from_debian PACKAGE...
 from_debian() {
-    if dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>&1 | grep -qvx installed; then
+    # dpkg-query fails on a package that it has never heard of, and prints no status for it.
+    local statuses
+    statuses=$(dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>&1) || statuses=unknown
+    if grep -qvx installed <<<"$statuses"; then
         local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
         [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
         "${apt[@]}" update
