@@ -9,17 +9,18 @@ end
 
 ---@param npc npcsim.Npc
 local function rest(npc)
+  npc:cancel("rested")
   npc:after(math.random() * npc.params.longest_rest, "rested")
 end
 
 ---@type npcsim.Behaviour
 return {
-  params = { roam = kind.area(true), longest_rest = kind.amount(1) },
+  params = { roam = kind.ground(true), longest_rest = kind.amount(1) },
   initial = "wander",
   states = {
     wander = {
       enter = set_off,
-      on = { arrived = rest, blocked = rest, unreachable = rest, rested = set_off },
+      on = { arrived = rest, blocked = rest, unreachable = rest, stopped = rest, rested = set_off },
     },
   },
 }

@@ -44,6 +44,13 @@ function kind.area(default)
   return declare("area", default or false)
 end
 
+---The same as `area`, but it must hold some ground that can be walked on.
+---@param default boolean?
+---@return npcsim.Kind
+function kind.ground(default)
+  return declare("ground", default or false)
+end
+
 ---A list of waypoints, or the name of a polyline on the map.
 ---@return npcsim.Kind
 function kind.route()

@@ -12,13 +12,42 @@ local function resolve(npc, value)
   return value
 end
 
+local OWN_LINE = "^npcsim%.step%.lua:%d+: "
+
+---@return string place The `file:line: ` of the nearest call from another script.
+local function caller()
+  for level = 2, 8 do
+    local _, place = pcall(error, "", level)
+    if place:find("%.lua:%d+: $") and not place:find(OWN_LINE) then
+      return place
+    end
+  end
+  return ""
+end
+
+---Makes a function that runs a step, and blames its errors on the line that wrote the step.
+---@return fun(run: fun(): any): any
+local function runner()
+  local written_at = caller()
+  return function(run)
+    local ok, result = pcall(run)
+    if not ok then
+      error(written_at .. tostring(result):gsub(OWN_LINE, ""), 0)
+    end
+    return result
+  end
+end
+
 ---Walks there. The next step follows when the walk ends.
 ---@param place npcsim.Where|npcsim.Param
 ---@param options npcsim.WalkOptions?
 ---@return npcsim.Step
 function step.walk(place, options)
+  local run = runner()
   return function(npc)
-    npc:go_to(resolve(npc, place), options)
+    run(function()
+      npc:go_to(resolve(npc, place), options)
+    end)
   end
 end
 
@@ -26,8 +55,15 @@ end
 ---@param seconds npcsim.Amount
 ---@return npcsim.Step
 function step.wait(seconds)
+  local run = runner()
   return function(npc)
-    return resolve(npc, seconds)
+    return run(function()
+      local wait = resolve(npc, seconds)
+      if wait and type(wait) ~= "number" then
+        error("step.wait: expected a number of seconds, found " .. tostring(wait), 0)
+      end
+      return wait
+    end)
   end
 end
 
@@ -35,8 +71,11 @@ end
 ---@param target npcsim.Where|npcsim.Facing|npcsim.Param
 ---@return npcsim.Step
 function step.face(target)
+  local run = runner()
   return function(npc)
-    npc:face(resolve(npc, target))
+    run(function()
+      npc:face(resolve(npc, target))
+    end)
   end
 end
 
@@ -45,8 +84,11 @@ end
 ---@param data any
 ---@return npcsim.Step
 function step.emit(event, data)
+  local run = runner()
   return function(npc)
-    npc:emit(event, data)
+    run(function()
+      npc:emit(event, data)
+    end)
   end
 end
 

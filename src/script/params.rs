@@ -25,6 +25,7 @@ pub(super) enum Kind {
     Choice(Vec<Name>),
     Place,
     Area,
+    Ground,
     Route,
 }
 
@@ -49,6 +50,7 @@ impl Declaration {
             "choice" => Kind::Choice(fields::names(value.get("choices").unwrap_or(&Value::Nil))?),
             "place" => Kind::Place,
             "area" => Kind::Area,
+            "ground" => Kind::Ground,
             "route" => Kind::Route,
             other => return Err(Problem::new(format!("unknown kind of param `{other}`"))),
         };
@@ -65,7 +67,7 @@ impl Declaration {
                 fields::flag(value).map(drop)
             }
             (Kind::Any, _) | (_, Value::Nil) => Ok(()),
-            (Kind::Place | Kind::Area | Kind::Route, Value::Bool(false)) => Ok(()),
+            (Kind::Place | Kind::Area | Kind::Ground | Kind::Route, Value::Bool(false)) => Ok(()),
             (Kind::Flag, _) => fields::flag(value).map(drop),
             (Kind::Number, _) => fields::number(value).map(drop),
             (Kind::Amount, _) => fields::number(value).and_then(|n| fields::within(n, 0.0..=1e15)),
@@ -75,6 +77,11 @@ impl Declaration {
             }),
             (Kind::Place, _) => stop(value, world).and_then(|at| check_standing(at, world)),
             (Kind::Area, _) => area(value, world).map(drop),
+            (Kind::Ground, _) => area(value, world).and_then(|area| {
+                let problem = Problem::new(format!("`{}` has no ground to walk on", self.name))
+                    .help("move the area onto floor; `npcsim map` draws the walls");
+                if world.has_ground(&area) { Ok(()) } else { Err(problem) }
+            }),
             (Kind::Route, _) => visit_route(value, world, &mut |at, _| check_standing(at, world)),
         };
         checked.map_err(|problem| problem.under(self.name.as_str()))

@@ -177,14 +177,12 @@ impl Stage {
     }
 
     /// Takes bodies out of the world, with their timers and their Lua tables.
-    pub fn remove(&mut self, serials: Vec<Serial>) -> crate::Result<()> {
-        let actors: Vec<Actor> =
-            serials.into_iter().filter_map(|serial| self.world.roster.by_serial(serial)).collect();
-        for &actor in &actors {
+    pub(super) fn remove(&mut self, actors: &[Actor]) -> crate::Result<()> {
+        for &actor in actors {
             self.cancel_timers(actor, |_| true);
             self.heap.forget(actor.serial).map_err(super::internal)?;
         }
-        self.world.remove(&actors);
+        self.world.remove(actors);
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ const MAX_TIMERS: usize = 10_000;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Timer {
     pub due: u32,
-    /// `None` ends the wait of a step.
+    /// `None` ends the wait of a step, or after the last step, delivers `done`.
     pub event: Option<Name>,
     pub data: Value,
     /// The level of the state whose end cancels it.

@@ -104,10 +104,9 @@ impl Simulation {
         match input {
             Input::Spawn { npc } => return self.spawn(npc),
             Input::Despawn { .. } => {
-                let bodies = actors.into_iter().filter(|actor| actor.mover.is_some());
-                stage
-                    .remove(bodies.map(|actor| actor.serial).collect())
-                    .map_err(Miscast::Script)?;
+                let bodies: Vec<_> =
+                    actors.into_iter().filter(|actor| actor.mover.is_some()).collect();
+                self.runtime.despawn(&bodies).map_err(Miscast::Script)?;
             }
             Input::Noise { at, range } => {
                 _ = stage.world.noise(stage.world.map.places.point(at)?, *range, None)
@@ -201,6 +200,9 @@ fn steer(stage: &mut Stage, actor: Actor, input: &Input) -> Result<(), Problem> 
         }
         _ => Order::Stand,
     };
+    if order == Order::Stand && stage.has_mind(actor) {
+        stage.world.journal.send(actor, Name::new_static("stopped"), Value::Nil);
+    }
     stage.order(actor, order, Giver::Input);
     Ok(())
 }

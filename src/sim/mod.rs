@@ -113,7 +113,7 @@ impl Simulation {
         self.apply_inputs(inputs, &mut mail)?;
         self.runtime.start_minds()?;
         self.runtime.deliver(mail)?;
-        self.runtime.stage_mut().remove(departures)?;
+        self.runtime.remove(departures)?;
         done(|times| &mut times.events);
 
         self.runtime.think()?;

@@ -20,6 +20,7 @@ pub(super) const SCRIPTS: &[(&str, &str)] = scripts![
     "npcsim/leash",
     "npcsim/param",
     "npcsim/point",
+    "npcsim/resume",
     "npcsim/route",
     "npcsim/states/chase",
     "npcsim/states/face_player",

@@ -1,7 +1,7 @@
 //! An area's bounds and cells, and somewhere in it at random to walk to.
 
 use super::{Actor, World};
-use crate::map::{Area, Cell};
+use crate::map::{Area, Cell, TileKind};
 use crate::math::{Rect, Vec2};
 use crate::nav::{Agent, Search};
 
@@ -36,6 +36,28 @@ impl World {
         (first.y..=last.y)
             .flat_map(move |y| (first.x..=last.x).map(move |x| Cell::new(x, y)))
             .filter(|cell| grid.contains(*cell) && area.contains(grid, grid.centre(*cell)))
+    }
+
+    /// Whether a body could walk to any part of an area, if doors were open.
+    pub fn has_ground(&self, area: &Area) -> bool {
+        let (grid, Rect { min, max }) = (self.nav.grid(), self.bounds_of(area));
+        let walkable = |cell: Cell| {
+            let tile = grid.tile(cell);
+            (!tile.is_solid() || tile.kind == TileKind::ClosedDoor) && !tile.end_only
+        };
+        // In a side view, an area may be drawn on the floor under a body's feet.
+        let stands = |cell: Cell| {
+            walkable(cell) || (self.gravity.is_some() && walkable(Cell::new(cell.x, cell.y - 1)))
+        };
+        if let Area::Cells(cells) = area {
+            return cells.iter().copied().any(stands);
+        }
+        let (first, last) = (grid.cell_at(min), grid.cell_at(max));
+        let overlaps =
+            |cell: &Cell| grid.rect(*cell).min.x < max.x && grid.rect(*cell).min.y < max.y;
+        let cells =
+            (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| Cell::new(x, y)));
+        min.x < max.x && min.y < max.y && cells.filter(overlaps).any(stands)
     }
 
     /// What the pathfinder needs to know of an actor.

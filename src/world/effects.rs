@@ -29,6 +29,14 @@ impl World {
         }
     }
 
+    /// Takes a body out of the world on the next tick, without its dying.
+    pub fn despawn(&mut self, actor: Actor) {
+        if !self.get::<Life>(actor).leaving {
+            self.report(actor, "despawned", []);
+            self.dismiss(actor);
+        }
+    }
+
     /// It thinks no more, and leaves once the next tick's events have been delivered.
     pub fn dismiss(&mut self, actor: Actor) {
         if !std::mem::replace(&mut self.get_mut::<Life>(actor).leaving, true) {

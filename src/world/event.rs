@@ -133,8 +133,8 @@ impl World {
     }
 
     /// An event for the host whose delivery to the script is arranged by the caller.
-    pub fn announce(&mut self, actor: Actor, name: &'static str) {
-        self.report(actor, name, []);
+    pub fn announce<const N: usize>(&mut self, actor: Actor, name: &'static str, data: [Field; N]) {
+        self.report(actor, name, data);
         self.journal.letters.pop();
     }
 

@@ -202,3 +202,97 @@ fn the_end_of_a_cancelled_follow_is_not_pinned_on_the_next_walk() {
     assert_eq!((run.log(), run.at("n")), (vec![], centre(2, 10)));
     assert!(run.named("n", "unreachable").iter().all(|(_, data)| data.get("to").is_none()));
 }
+
+fn input(time: f64, keys: &str) -> String {
+    format!("[[input]]\ntime = {time}\nwho = 'n'\n{keys}\n")
+}
+
+#[test]
+fn every_exit_runs_from_the_inside_out_however_a_body_leaves() {
+    let script = |enter: &str| {
+        format!(
+            "return {{ on = {{ despawned = function() print('despawned') end }}, states = {{ outer = {{
+               exit = function(npc) print('outer') end,
+               states = {{ inner = {{ enter = function(npc) npc:after(0.1, 'go') end,
+                 on = {{ go = function(npc) {enter} end }},
+                 exit = function(npc) print('inner') npc:emit('gave_back') end }} }} }} }} }}"
+        )
+    };
+    let ways = [
+        (input(0.2, "do = 'damage'\namount = 500"), "", "died"),
+        (input(0.2, "do = 'despawn'"), "", "despawned"),
+        (String::new(), "world:despawn(npc)", "despawned"),
+        (String::new(), "npc.health = 0 world:despawn(npc)", "died"),
+    ];
+    for (inputs, lua, event) in ways {
+        let run = Run::new(&format!("{PROBE}{inputs}"), &script(lua)).play(0.5);
+        let heard = if event == "despawned" { &["despawned"][..] } else { &[] };
+        assert_eq!(run.log(), [heard, &["inner", "outer"]].concat(), "{inputs}{lua}");
+        assert_eq!((run.named("n", event).len(), run.named("n", "gave_back").len()), (1, 1));
+        assert_eq!(run.named("n", "despawned").len() + run.named("n", "died").len(), 1);
+        assert!(run.sim.body("n").is_none());
+    }
+}
+
+#[test]
+fn exit_runs_when_a_body_falls_out_of_the_world() {
+    let pit = "[[input]]\ntime = 0\ndo = 'set_tile'\nat = { tile = [5, 12] }\ntile = '.'\n";
+    let script = "return { states = { a = { exit = function() print('left') end } } }";
+    let run = Run::new(&format!("gravity = 900\n{PROBE}{pit}"), script).play(2.0);
+    assert_eq!((run.named("n", "fell").len(), run.log()), (1, vec!["left".to_owned()]));
+}
+
+/// The tick on which each state is entered, given the outer state's keys and the two waits.
+fn nested_steps(outer: &str, inner_wait: f64, rows: &str) -> Vec<(u32, String)> {
+    let script = format!(
+        "return {{ initial = 'shift', transitions = {{ {rows} }}, states = {{ home = {{}},
+           shift = {{ initial = 'greet', {outer}
+             states = {{ serve = {{}}, greet = {{ steps = {{ step.wait({inner_wait}) }} }} }} }} }} }}"
+    );
+    let run = Run::new(PROBE, &script).play(3.0);
+    run.named("n", "state").iter().map(|(tick, _)| *tick).zip(run.states("n")).skip(1).collect()
+}
+
+#[test]
+fn done_belongs_to_the_state_whose_steps_ended() {
+    let own = "steps = { step.wait(1) },";
+    let (serve, home) = (|tick| (tick, "shift.serve".to_owned()), |tick| (tick, "home".to_owned()));
+    let named = "{ from = 'shift', to = 'home', on = 'done' }, { from = 'greet', to = 'serve', on = 'done' }";
+    let unnamed = "{ to = 'home', on = 'done' }, { to = 'serve', on = 'done' }";
+    for rows in [named, unnamed] {
+        assert_eq!(nested_steps(own, 0.5, rows), [serve(31), home(61)], "{rows}");
+    }
+    let inner_alone = "{ from = 'greet', to = 'serve', on = 'done' }";
+    assert_eq!(nested_steps(own, 2.0, inner_alone), [serve(121)]);
+    let handler = "on = { done = function() return 'home' end },";
+    assert_eq!(nested_steps(&format!("{own}{handler}"), 0.5, ""), [home(61)]);
+    // With no steps of its own, it hears its child's.
+    assert_eq!(nested_steps(handler, 0.5, ""), [home(31)]);
+    assert_eq!(nested_steps("", 0.5, named), [home(31)]);
+}
+
+#[test]
+fn a_mistake_in_a_ready_made_step_is_blamed_on_the_line_that_wrote_it() {
+    let mistakes = [
+        ("step.walk('nowhere')", "unknown place or body `nowhere`"),
+        ("step.walk('a', { sped = 1 })", "sped"),
+        ("step.walk(param.nothing)", "unknown param `nothing`"),
+        ("step.face('nowhere')", "nowhere"),
+        ("step.wait('long')", "expected a number of seconds"),
+        ("step.emit('state')", "only the runtime emits"),
+    ];
+    for (step, words) in mistakes {
+        let script = format!("return {{ states = {{ a = {{ steps = {{\n\n{step},\n}} }} }} }}");
+        let error = Run::try_new(PROBE, &script).err().unwrap();
+        let first = &error.diagnostics()[0];
+        assert!(first.message.contains(words) && !first.message.contains(".lua"), "{error}");
+        assert!(error.to_string().contains("scripts/probe.lua:3"), "{error}");
+    }
+}
+
+#[test]
+fn a_wrong_state_from_an_extended_callback_is_blamed_on_the_users_line() {
+    let script = "return { states = { a = npcsim.extend(states.idle, {\n\nenter = function() return 'nap' end }) } }";
+    let error = Run::try_new(PROBE, script).err().unwrap().to_string();
+    assert!(error.contains("unknown state `nap`") && error.contains("probe.lua:3"), "{error}");
+}

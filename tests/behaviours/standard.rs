@@ -171,3 +171,68 @@ fn an_input_sends_a_dwelling_patrol_on_an_errand() {
     let run = scene(FAR, "waypoints = [{ tile = [10, 5] }, 'a'], dwell = 1", &errand).play(4.2);
     assert_eq!(run.at("n"), centre(2, 10));
 }
+
+#[test]
+fn a_leash_holds_however_often_the_npc_is_lured() {
+    let post = centre(10, 5);
+    // The player stands beyond the leash, or shows up and hides again before it is pulled.
+    let flashes: Vec<(f64, &str)> = (0..40)
+        .map(|i| {
+            let to = ["do = 'teleport'\nto = { tile = [2, 5] }", "do = 'teleport'\nto = 'b'"];
+            (f64::from(i) * 0.25, to[i as usize % 2])
+        })
+        .collect();
+    let duties = ["", ", waypoints = [[336, 176], [336, 180]], dwell = 1", ", sight_angle = 200"];
+    for (inputs, duty) in [&[][..], &flashes].into_iter().flat_map(|it| duties.map(|d| (it, d))) {
+        let params =
+            format!("hostile = true, leash = 48, chase_distance = 300, give_up_after = 0.1{duty}");
+        let (mut run, mut farthest) = (scene((2, 6), &params, inputs), 0.0_f32);
+        for _ in 0..200 {
+            run = run.play(0.05);
+            farthest = farthest.max(run.at("n").distance(post));
+        }
+        assert!(farthest < 48.0 + 16.0, "{farthest} px with {params}");
+        assert!(run.states("n").iter().filter(|state| *state == "chase").count() > 3, "{params}");
+    }
+}
+
+#[test]
+fn a_leash_comes_off_when_the_npc_goes_elsewhere_by_itself() {
+    let inputs =
+        [(0.1, "do = 'teleport'\nto = 'b'"), (3.0, "do = 'teleport'\nto = { tile = [17, 8] }")];
+    let params = "hostile = true, leash = 48, give_up_after = 0, waypoints = [[560, 176]]";
+    let run = scene((7, 5), params, &inputs).play(3.2);
+    assert_eq!(run.states("n"), ["chase", "patrol", "chase"]);
+}
+
+#[test]
+fn every_stock_state_goes_on_after_a_stop_input() {
+    let stops = ["do = 'stop'\nwho = 'n'", "do = 'move'\nwho = 'n'\ndirection = [0, 0]"];
+    let duties = [
+        (FAR, "waypoints = [[80, 176], [560, 176]]"),
+        (FAR, "roam = true"),
+        ((9, 5), "timid = true, flee_distance = 250, flee_speed = 40"),
+        ((9, 5), "personal_space = 200"),
+    ];
+    for (stop, (player, params)) in stops.into_iter().flat_map(|it| duties.map(|d| (it, d))) {
+        let run = scene(player, params, &[(0.3, stop)]).play(0.4);
+        let stopped_at = run.at("n");
+        let run = run.play(0.8);
+        assert_eq!(run.at("n"), stopped_at, "{params}");
+        assert!(run.play(1.0).at("n").distance(stopped_at) > 10.0, "{params}");
+    }
+}
+
+#[test]
+fn roaming_an_area_with_no_ground_is_refused() {
+    let load = |area: &str| {
+        let npc = format!("[[npc]]\nat = 'a'\nparams = {{ roam = {{ area = {area} }} }}\n");
+        Run::try_new(&npc, "").map(drop)
+    };
+    for walls in
+        ["[0, 0, 300, 32]", "[640, 32, 32, 100]", "[5000, 0, 50, 50]", "[-90, -90, 50, 50]"]
+    {
+        assert!(load(walls).unwrap_err().to_string().contains("`roam` has no ground"), "{walls}");
+    }
+    assert!(load("[40, 40, 4, 4]").is_ok() && load("[0, 0, 300, 48]").is_ok());
+}

@@ -7,7 +7,8 @@ local param, when = require("npcsim.param"), require("npcsim.when")
 local function pursue(npc)
   local params = npc.params
   local unseen = npc:unseen_for("player")
-  if leash.walk_back(npc) then
+  if leash.pulled(npc) then
+    leash.walk_back(npc)
     return
   end
   leash.tie(npc)

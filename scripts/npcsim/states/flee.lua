@@ -1,7 +1,7 @@
 -- Runs by path to somewhere farther from the player.
 
 local kind, param, when = require("npcsim.kind"), require("npcsim.param"), require("npcsim.when")
-local wary = require("npcsim.wary")
+local resume, wary = require("npcsim.resume"), require("npcsim.wary")
 
 -- A condition holds on up to 1.1 times its distance, so it aims a little farther than that.
 local OVERSHOOT = 1.25
@@ -37,5 +37,5 @@ return {
     )
   ),
   enter = run,
-  on = { params_changed = run },
+  on = resume.after_inputs(run),
 }

@@ -13,8 +13,14 @@ end
 
 ---@param npc npcsim.Npc
 local function try_later(npc)
-  leash.untie(npc)
+  npc:cancel("idle_retry")
   npc:after(RETRY, "idle_retry")
+end
+
+---@param npc npcsim.Npc
+local function give_up(npc)
+  leash.walk_ended(npc)
+  try_later(npc)
 end
 
 ---@param npc npcsim.Npc
@@ -24,8 +30,9 @@ local function go_home(npc)
   if npc:distance_to(post) <= AT_POST then
     settle(npc)
   elseif wary.bars(npc, post) then
-    try_later(npc)
+    give_up(npc)
   else
+    leash.keep(npc)
     npc:go_to(post)
   end
 end
@@ -44,8 +51,9 @@ return {
   enter = go_home,
   on = {
     arrived = settle,
-    blocked = try_later,
-    unreachable = try_later,
+    blocked = give_up,
+    unreachable = give_up,
+    stopped = try_later,
     idle_retry = retry,
     displaced = go_home,
     params_changed = function(npc)

@@ -1,7 +1,7 @@
 -- Backs off, still facing the player.
 
 local kind, param, when = require("npcsim.kind"), require("npcsim.param"), require("npcsim.when")
-local wary = require("npcsim.wary")
+local resume, wary = require("npcsim.resume"), require("npcsim.wary")
 
 -- A condition holds on up to 1.1 times its distance, so it aims a little farther than that.
 local OVERSHOOT = 1.2
@@ -22,5 +22,5 @@ return {
   params = { personal_space = kind.amount(0), back_away_speed = kind.amount(30) },
   applies = when.sees("player", param.personal_space),
   enter = back_off,
-  on = { params_changed = back_off },
+  on = resume.after_inputs(back_off),
 }

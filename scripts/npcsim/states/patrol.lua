@@ -3,7 +3,7 @@
 local kind, leash = require("npcsim.kind"), require("npcsim.leash")
 local route, wary, when = require("npcsim.route"), require("npcsim.wary"), require("npcsim.when")
 
-local RETRY = 1 -- seconds after a walk that failed, so that a walled-in NPC searches rarely
+local RETRY = 1 -- seconds after a walk that failed or was stopped; a walled-in NPC searches rarely
 
 ---@param npc npcsim.Npc
 local function set_off(npc)
@@ -64,6 +64,12 @@ local function skip(npc)
 end
 
 ---@param npc npcsim.Npc
+local function pause(npc)
+  npc:cancel("patrol_on")
+  npc:after(math.max(npc.params.dwell, RETRY), "patrol_on")
+end
+
+---@param npc npcsim.Npc
 ---@param changed table<string, any>
 local function rethink(npc, changed)
   local new_route = changed.waypoints or changed.waypoint_mode
@@ -81,7 +87,7 @@ return {
   params = {
     patrol = kind.flag(true),
     waypoints = kind.route(),
-    roam = kind.area(),
+    roam = kind.ground(),
     waypoint_mode = kind.choice("sequential", "random", "ping_pong", "once"),
     patrol_speed = kind.amount(),
     dwell = kind.amount(0),
@@ -93,6 +99,7 @@ return {
     arrived = arrived,
     blocked = skip,
     unreachable = skip,
+    stopped = pause,
     patrol_on = go_on,
     params_changed = rethink,
   },

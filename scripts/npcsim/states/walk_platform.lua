@@ -1,6 +1,7 @@
 -- In a side view, walks its platform from end to end. Turning costs no Lua call.
 
 local kind, when = require("npcsim.kind"), require("npcsim.when")
+local resume = require("npcsim.resume")
 
 ---@param npc npcsim.Npc
 local function pace(npc)
@@ -12,6 +13,5 @@ return {
   params = { walk_speed = kind.amount() },
   applies = when.all(),
   enter = pace,
-  -- A `walk_to` input interrupts the pacing, which goes on when that walk ends.
-  on = { params_changed = pace, arrived = pace, unreachable = pace, blocked = pace },
+  on = resume.after_inputs(pace),
 }

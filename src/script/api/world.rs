@@ -55,7 +55,7 @@ pub(super) const METHODS: &[Method<()>] = &[
     }),
     changes("despawn", |call, ()| {
         let bodies = call.bodies(2)?.into_iter().filter(|actor| actor.mover.is_some());
-        bodies.for_each(|actor| call.stage.world.dismiss(actor));
+        bodies.for_each(|actor| call.stage.world.despawn(actor));
         Ok(Returned::NOTHING)
     }),
 ];

@@ -19,7 +19,7 @@ use super::wings::Shared;
 use super::{Runtime, api, sandbox};
 use crate::source::{Error, Result};
 use crate::value::{Name, Value};
-use crate::world::{Actor, Errand, Life, Message};
+use crate::world::{Actor, Errand, Life, Message, Serial};
 
 /// What a callback is given after the NPC.
 enum Argument {
@@ -35,6 +35,35 @@ struct Focus {
     /// The innermost active state.
     state: StateId,
 }
+
+/// An event, as it is delivered.
+#[derive(Clone, Copy)]
+struct Event<'a> {
+    name: &'a Name,
+    data: &'a Value,
+    /// For `done`, the state whose steps are over.
+    owner: Option<StateId>,
+}
+
+impl<'a> Event<'a> {
+    fn named(name: &'a Name, data: &'a Value) -> Self {
+        Self { name, data, owner: None }
+    }
+
+    /// Whether an active state hears it. A state hears the `done` of its own steps. With none, it
+    /// hears that of the nearest state inside it that has steps, or else of the nearest outside.
+    fn concerns(&self, focus: &Focus, state: StateId) -> bool {
+        self.owner.is_none_or(|owner| {
+            let behaviour = &focus.behaviour;
+            let path = &behaviour.state(focus.state).path;
+            let (outer, inner) = path.split_at(behaviour.state(state).depth().into());
+            let mut nearest_first = inner.iter().chain(outer.iter().rev());
+            nearest_first.find(|id| behaviour.state(**id).steps.is_some()) == Some(&owner)
+        })
+    }
+}
+
+static DESPAWNED: Name = Name::new_static("despawned");
 
 impl Runtime {
     /// The last tick's events that some script waits for, in order.
@@ -64,13 +93,15 @@ impl Runtime {
             let world = self.world();
             let Some(actor) = world.roster.by_serial(to) else { continue };
             if about_order.is_none_or(|then| world.get::<Errand>(actor).cancelled == then) {
-                self.work_on(actor, |runtime, focus| runtime.handle(focus, &name, &data))?;
+                self.work_on(actor, |runtime, focus| {
+                    runtime.handle(focus, Event::named(&name, &data))
+                })?;
             }
         }
         while let Some((actor, timer)) = self.stage_mut().next_timer() {
             if !self.world().get::<Life>(actor).leaving {
                 self.work_on(actor, |runtime, focus| match &timer.event {
-                    Some(event) => runtime.handle(focus, event, &timer.data),
+                    Some(event) => runtime.handle(focus, Event::named(event, &timer.data)),
                     None => runtime.end_wait(focus, timer.owner),
                 })?;
             }
@@ -78,23 +109,49 @@ impl Runtime {
         Ok(())
     }
 
+    /// Takes bodies out of the world now, once their scripts have heard of it.
+    pub fn despawn(&mut self, actors: &[Actor]) -> Result<()> {
+        self.start_minds()?;
+        for &actor in actors {
+            if !self.world().get::<Life>(actor).leaving {
+                self.world_mut().despawn(actor);
+                let event = Event::named(&DESPAWNED, &Value::Nil);
+                self.work_on(actor, |runtime, focus| runtime.handle(focus, event))?;
+            }
+        }
+        self.remove(actors.iter().map(|actor| actor.serial).collect())
+    }
+
+    /// Takes out of the world those who are still in it. All leave their states before any goes,
+    /// so that an `exit` can still reach the others.
+    pub fn remove(&mut self, serials: Vec<Serial>) -> Result<()> {
+        let roster = &self.world().roster;
+        let actors: Vec<Actor> =
+            serials.into_iter().filter_map(|it| roster.by_serial(it)).collect();
+        for &actor in &actors {
+            self.work_on(actor, Self::leave_all)?;
+        }
+        self.stage_mut().remove(&actors)
+    }
+
     /// One event goes to the active states' handlers from the innermost out, to the behaviour's,
     /// and then, unless a handler has named a state, to the rows.
-    fn handle(&mut self, focus: &mut Focus, event: &Name, data: &Value) -> Result<()> {
+    fn handle(&mut self, focus: &mut Focus, event: Event<'_>) -> Result<()> {
         let behaviour = focus.behaviour.clone();
         let states = behaviour.state(focus.state).path.iter().rev().map(|id| Some(*id));
         let (mut switch, mut argument): (Option<Switch>, _) = (None, None);
         for id in states.chain([None]) {
             let level = id.map_or(&behaviour.top, |id| &behaviour.state(id).level);
-            let Some(handler) = level.handler(event) else { continue };
+            let hears = |_: &_| id.is_none_or(|id| event.concerns(focus, id));
+            let Some(handler) = level.handler(event.name).filter(hears) else { continue };
             let data = match &argument {
                 Some(data) => data,
-                None => argument.insert(self.event_data(data)?),
+                None => argument.insert(self.event_data(event.data)?),
             };
             let depth = id.map(|id| behaviour.state(id).depth());
             let turn = Turn { actor: focus.actor, depth, repeats: false };
             let returned = self.call(turn, handler, Argument::Data(mlua::Value::clone(data)))?;
-            switch = switch.or(self.switch_named(focus, &returned, handler, id, event)?);
+            switch = switch.or(self.switch_named(focus, &returned, handler, id, event.name)?);
         }
         if switch.is_none() {
             switch = self.match_rows(focus, Some(event))?;

@@ -3,13 +3,13 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::switch::Switch;
-use super::{Argument, Focus, Probe};
+use super::{Argument, Event, Focus, Probe};
 use crate::script::Runtime;
 use crate::script::behaviour::{Condition, Row, StateId};
 use crate::script::mind::{Mind, Pulse};
 use crate::script::stage::Turn;
 use crate::source::Result;
-use crate::value::{Name, Problem};
+use crate::value::Problem;
 
 impl Runtime {
     pub(super) fn try_rows(&mut self, focus: &mut Focus) -> Result<()> {
@@ -21,7 +21,7 @@ impl Runtime {
     pub(super) fn match_rows(
         &mut self,
         focus: &Focus,
-        event: Option<&Name>,
+        event: Option<Event<'_>>,
     ) -> Result<Option<Switch>> {
         self.match_rows_with(focus, event, Probe::new(focus.actor))
     }
@@ -41,7 +41,7 @@ impl Runtime {
     fn match_rows_with<'a>(
         &mut self,
         focus: &'a Focus,
-        event: Option<&Name>,
+        event: Option<Event<'_>>,
         mut probe: Probe<'a>,
     ) -> Result<Option<Switch>> {
         let behaviour = &*focus.behaviour;
@@ -55,7 +55,7 @@ impl Runtime {
         let mut first = 0;
         for level in std::iter::once(&behaviour.top).chain(inner) {
             for (row, number) in level.rows.iter().zip(first..) {
-                let named = event.map_or(row.on.is_empty(), |event| row.on.contains(event));
+                let named = event.map_or(row.on.is_empty(), |event| waits_for(focus, row, event));
                 let here = row.from.is_empty() || row.from.iter().any(|from| active.contains(from));
                 if !named || !here || (event.is_none() && is_held(focus, row, active)) {
                     continue;
@@ -83,7 +83,7 @@ impl Runtime {
                     }
                     return Ok(Some(Switch {
                         to: row.to,
-                        why: probe.explain(self.stage(), event),
+                        why: probe.explain(self.stage(), event.map(|event| event.name)),
                     }));
                 }
             }
@@ -147,6 +147,20 @@ impl Runtime {
         }
         Ok(outcome)
     }
+}
+
+/// A row hears an event as the states in its `from` do, or else as the outermost that it leaves.
+fn waits_for(focus: &Focus, row: &Row, event: Event<'_>) -> bool {
+    let path = |id| &focus.behaviour.state(id).path;
+    let active = path(focus.state);
+    let is_heard = || {
+        if row.from.is_empty() {
+            let shared = active.iter().zip(path(row.to)).take_while(|(a, b)| a == b).count();
+            return event.concerns(focus, active[shared.min(path(row.to).len() - 1)]);
+        }
+        row.from.iter().any(|from| active.contains(from) && event.concerns(focus, *from))
+    };
+    row.on.contains(event.name) && is_heard()
 }
 
 /// Whether a row would leave a state that holds, without naming it or a state inside it.

@@ -1,7 +1,7 @@
 //! A state's `steps`: functions run in order, each after the walk or the wait of the one before.
 
 use super::switch::Switch;
-use super::{Argument, Focus};
+use super::{Argument, Event, Focus};
 use crate::motion::Order;
 use crate::script::Runtime;
 use crate::script::behaviour::StateId;
@@ -9,6 +9,8 @@ use crate::script::mind::{Awaits, Progress};
 use crate::script::stage::Turn;
 use crate::source::Result;
 use crate::value::{Name, Problem, Value};
+
+static DONE: Name = Name::new_static("done");
 
 impl Runtime {
     /// A state that resumes runs again the step at which it was left.
@@ -39,11 +41,18 @@ impl Runtime {
         path.iter().rev().find_map(waiting).map_or(Ok(()), |progress| self.go_on(focus, progress))
     }
 
+    /// A step's wait is over, or with no step running, the state's steps are.
     pub(super) fn end_wait(&mut self, focus: &mut Focus, depth: Option<u8>) -> Result<()> {
         let id =
             depth.and_then(|depth| focus.behaviour.state(focus.state).path.get(usize::from(depth)));
-        let progress = id.and_then(|id| self.progress(focus, *id));
-        progress.map_or(Ok(()), |progress| self.go_on(focus, progress))
+        let Some(&id) = id else { return Ok(()) };
+        match self.progress(focus, id) {
+            Some(progress) => self.go_on(focus, progress),
+            None => {
+                let data = Value::table([("state", focus.behaviour.state(id).name.clone().into())]);
+                self.handle(focus, Event { name: &DONE, data: &data, owner: Some(id) })
+            }
+        }
     }
 
     fn go_on(&mut self, focus: &mut Focus, progress: Progress) -> Result<()> {
@@ -99,8 +108,8 @@ impl Runtime {
         self.note_progress(focus, id, None);
         // A timer carries it, so that leaving the state first cancels it.
         let stage = self.stage_mut();
-        stage.world.announce(actor, "done");
-        stage.set_timer(actor, 0.0, (Some(Name::new_static("done")), Value::Nil), depth)?;
+        stage.world.announce(actor, "done", [("state", state.name.clone().into())]);
+        stage.set_timer(actor, 0.0, (None, Value::Nil), depth)?;
         Ok(None)
     }
 }

@@ -7,9 +7,9 @@ use smol_str::format_smolstr;
 
 use super::{Argument, Focus};
 use crate::script::Runtime;
-use crate::script::behaviour::StateId;
+use crate::script::behaviour::{StateId, blame_word};
 use crate::script::stage::Turn;
-use crate::source::Result;
+use crate::source::{Error, Result};
 use crate::value::{Name, Problem};
 
 /// More switches than this in a row, each made on entering the state before, never end.
@@ -59,10 +59,27 @@ impl Runtime {
         let found = focus.behaviour.find(name, scope.or(Some(focus.state)));
         let to = found.map_err(|problem| {
             let message = format!("this function returns an {}", problem.message);
-            self.blame_function(callback, Problem { message, ..problem })
+            self.blame_callback(focus, callback, name, Problem { message, ..problem })
         })?;
         let active = focus.behaviour.state(focus.state).path.contains(&to);
         Ok((!active).then(|| Switch { to, why: format_smolstr!("on {cause}") }))
+    }
+
+    /// Blames a callback, or if a built-in script made it, the behaviour's line that has `word`.
+    fn blame_callback(
+        &self,
+        focus: &Focus,
+        callback: &Function,
+        word: &str,
+        problem: Problem,
+    ) -> Error {
+        let (sources, module) = (&self.stage().sources, &focus.behaviour.name);
+        match self.sandbox.locate(callback) {
+            Some((made_in, _)) if made_in.starts_with("npcsim.") => {
+                blame_word(&self.sandbox, sources, module, word, problem).into()
+            }
+            _ => self.blame_function(callback, problem),
+        }
     }
 
     pub(super) fn switch(&mut self, focus: &mut Focus, mut switch: Switch) -> Result<()> {
@@ -122,6 +139,15 @@ impl Runtime {
             }
         }
         Ok(None)
+    }
+
+    /// Leaves every active state, as the body leaves the world.
+    pub(super) fn leave_all(&mut self, focus: &mut Focus) -> Result<()> {
+        if !self.stage().mind(focus.actor).is_some_and(|mind| mind.started()) {
+            return Ok(());
+        }
+        let path = &focus.behaviour.state(focus.state).path;
+        path.iter().rev().try_for_each(|&id| self.leave(focus, id))
     }
 
     fn leave(&mut self, focus: &Focus, id: StateId) -> Result<()> {
