@@ -10,12 +10,29 @@ use crate::map::{Cell, Tile};
 pub(super) struct Rules {
     pub agent: Agent,
     pub near_wall_cost: bool,
+    /// They are for a noise, and not for a walker.
+    pub sound: bool,
 }
 
 impl Rules {
+    pub const SOUND: Self = Self {
+        agent: Agent { width: 1, opens_doors: false, breaches: false },
+        near_wall_cost: false,
+        sound: true,
+    };
+
     pub fn of(options: &Search<'_>) -> Self {
         let agent = Agent { width: options.agent.width.max(1), ..options.agent };
-        Self { agent, near_wall_cost: options.near_wall_cost }
+        Self { agent, near_wall_cost: options.near_wall_cost, sound: false }
+    }
+
+    #[inline]
+    pub fn footing(self, tile: Tile) -> Footing {
+        match self.sound {
+            true if tile.is_opaque() => Footing::BLOCKED,
+            true => Footing::new(0, false),
+            false => Footing::on(tile, self.agent),
+        }
     }
 
     /// The cells whose footing depends on the tile at `cell`.
@@ -29,7 +46,7 @@ impl Rules {
         let ((before, after), rim) = (self.agent.spread(), i32::from(self.near_wall_cost));
         let read = window.grown(before + rim, after + rim);
         let mut all = Vec::with_capacity(read.area());
-        read.cells().for_each(|cell| all.push(Footing::on(tile(cell), self.agent)));
+        read.cells().for_each(|cell| all.push(self.footing(tile(cell))));
         let stride = read.width();
         worst_of_squares(&mut all, stride, (before + after + 1) as usize);
         if self.near_wall_cost {

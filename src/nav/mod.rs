@@ -35,6 +35,7 @@ mod regions;
 mod scen;
 mod scratch;
 mod sight;
+mod sound;
 mod spot;
 mod straighten;
 mod tables;
@@ -58,6 +59,7 @@ pub use path::{Path, Route, simplify_path};
 pub use query::{Agent, Goal, Search};
 pub use scen::Trial;
 use scratch::Scratch;
+pub(crate) use sound::Noise;
 use tables::Tables;
 
 /// A grid, with all that is derived from it to make queries fast.

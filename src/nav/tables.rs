@@ -1,6 +1,6 @@
 //! The tables of each kind of agent, built when first needed. When that is changes no result.
 
-use super::footing::{Footing, Rules};
+use super::footing::Rules;
 use super::frame::Frame;
 use super::layer::Layer;
 use super::query::Search;
@@ -21,7 +21,11 @@ impl Tables {
     }
 
     pub fn layer(&mut self, grid: &Grid, options: &Search<'_>) -> &Layer {
-        &self.entry(grid, Rules::of(options)).0
+        self.layer_for(grid, Rules::of(options))
+    }
+
+    pub fn layer_for(&mut self, grid: &Grid, rules: Rules) -> &Layer {
+        &self.entry(grid, rules).0
     }
 
     pub fn with_regions(&mut self, grid: &Grid, options: &Search<'_>) -> (&Layer, &Regions) {
@@ -33,8 +37,7 @@ impl Tables {
     /// Takes in a change of the tile at `cell`, which was `old`.
     pub fn repair(&mut self, grid: &Grid, cell: Cell, old: Tile) {
         for (layer, regions) in &mut self.layers {
-            let agent = layer.rules.agent;
-            if Footing::on(old, agent) != Footing::on(grid.tile(cell), agent) {
+            if layer.rules.footing(old) != layer.rules.footing(grid.tile(cell)) {
                 regions.invalidate(layer.repair(cell, |cell| grid.tile(cell)));
             }
         }

@@ -3,7 +3,7 @@
 use super::{Actor, Life, World};
 use crate::map::{Cell, Tile};
 use crate::math::{Digest, Vec2};
-use crate::nav::Search;
+use crate::nav::Noise;
 use crate::value::{Problem, Value};
 
 impl World {
@@ -44,31 +44,18 @@ impl World {
         }
     }
 
-    /// Tells every body within `range` px on foot, but for the one who made the noise. Returns the
-    /// work of the search.
+    /// Tells every body that a noise reaches, but for the one who made it. Returns the work.
     pub fn noise(&mut self, at: Vec2, range: f32, by: Option<Actor>) -> u32 {
-        let hearers = self.within(at, range, by);
-        if hearers.is_empty() {
-            return 0;
-        }
-        let (cell, size) = (self.nav.grid().cell_at(at), f64::from(self.nav.grid().cell_size()));
-        // Cells are measured between centres, so a body in range may stand in one just beyond it.
-        let bound = f64::from(range) / size + std::f64::consts::SQRT_2;
-        let fill = self.nav.flood_fill(cell, Some(bound), &Search::default());
-        for (hearer, _) in hearers {
-            let position = self.position(hearer);
-            let distance = if self.nav.can_walk_straight(at, position, 0.0) {
-                Some(f64::from(at.distance(position)))
-            } else {
-                fill.cost_at(self.nav.grid().cell_at(position)).map(|cells| cells * size)
-            };
-            if let Some(distance) = distance.filter(|distance| *distance <= f64::from(range)) {
+        let tile = self.map.places.tile_size;
+        let mut noise = Noise::new(at, range, tile.x.max(tile.y));
+        for (hearer, _) in self.within(at, range, by) {
+            if let Some(distance) = noise.distance_to(self.position(hearer), &mut self.nav) {
                 let by = self.id_value(by);
                 let data = [("at", at.into()), ("by", by), ("distance", distance.into())];
                 self.report(hearer, "heard", data);
             }
         }
-        fill.work()
+        noise.work()
     }
 
     /// The cells of the tile that holds a point, of which a fine grid has several.

@@ -4,6 +4,7 @@ mod api;
 mod machine;
 mod mistakes;
 mod navigation;
+mod noise;
 mod saves;
 mod standard;
 
