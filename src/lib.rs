@@ -28,6 +28,7 @@ pub mod map;
 mod math;
 mod motion;
 pub mod nav;
+mod output;
 pub mod replay;
 mod scenario;
 mod script;

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::common::{self, Progress};
 use super::{Outcome, Verdict};
-use crate::testing::{self, Judge, Trial, words};
+use crate::source::files_under;
+use crate::testing::{Judge, Trial, words};
 use crate::{Error, Result, sim};
 
 /// Load scenarios, recordings and scripts, report every mistake, and run nothing.
@@ -31,7 +32,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
             roots = vec![path.clone()];
         }
         for folder in roots {
-            files.extend(testing::files_under(&folder, &["toml", "replay", "lua"])?);
+            files.extend(files_under(&folder, &["toml", "replay", "lua"])?);
         }
     }
     if files.is_empty() {

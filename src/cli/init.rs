@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::common::{self, shell_word};
 use super::{Outcome, Verdict};
+use crate::output::{COPY_NOTICE, Kind, Output};
 use crate::{Diagnostic, Error, Result, Sources, testing};
 
 const SCENARIO: &str = "scenarios/guard.toml";
@@ -25,8 +26,6 @@ const TYPES: &[(&str, &str)] = &[
 
 /// Where an editor finds what `require("npcsim")` gives.
 const BUILT_IN: &str = "types/built-in";
-const COPY_NOTICE: &str =
-    "-- A copy for editors: npcsim never reads it. To change it, copy it to scripts/.\n";
 
 /// Files that a game's folder may have already.
 const SETTINGS: [(&str, &str); 3] = [
@@ -63,7 +62,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
         if path.exists() {
             report += &format!("  kept   {name}, which was there already\n");
         } else {
-            common::write_file(&path, text)?;
+            Output::new(path, Kind::Template)?.make_folder()?.write(text)?;
             report += &format!("  wrote  {name}\n");
         }
     }
@@ -80,15 +79,18 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     Ok(Verdict::Fine)
 }
 
+/// Writes none of them if any is in the place of a file of the user's own.
 fn write_types(dir: &Path) -> Result<()> {
-    TYPES.iter().try_for_each(|(name, text)| common::write_file(&dir.join(name), text))?;
-    let built_ins = Sources::new();
+    let (built_ins, mut files) = (Sources::new(), Vec::new());
+    for (name, text) in TYPES {
+        files.push((Output::new(dir.join(name), Kind::Types)?, (*text).to_owned()));
+    }
     for name in built_ins.script_names() {
         let path = dir.join(BUILT_IN).join(name.replace('.', "/") + ".lua");
         let text = built_ins.script(&name)?.map(|script| script.text).unwrap_or_default();
-        common::write_file(&path, format!("{COPY_NOTICE}{text}"))?;
+        files.push((Output::new(path, Kind::Types)?, format!("{COPY_NOTICE}{text}")));
     }
-    Ok(())
+    files.iter().try_for_each(|(output, text)| output.make_folder()?.write(text))
 }
 
 fn refuse_a_project(dir: &Path) -> Result<()> {

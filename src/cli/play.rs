@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::common::{self, remark, shell_word};
 use super::{Outcome, Verdict};
+use crate::output::{self, Kind, Output};
 use crate::testing::words;
 use crate::view::{Server, Session};
 
@@ -41,10 +42,12 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
         (1..).map(|number: u64| PathBuf::from(format!("recordings/{title}-{number}.replay")));
     let free = numbered.filter(|path| !path.exists());
     let path = args.record.into_iter().chain(free).next().unwrap_or_default();
-    common::check_not_overwritten(&args.scenario, &path)?;
+    let output = Output::new(&path, Kind::Recording)?;
+    output::check_apart([&*path], [&*args.scenario])?;
+    let mut out = common::text_beside([&output], out);
 
     let server = Server::start(args.port)?;
-    common::make_folder_for(&path)?;
+    output.make_folder()?;
     common::catch_interrupts()?;
     let session = Session::new(&title, sim, &path, args.paused)?;
     writeln!(out, "{}", server.address)?;

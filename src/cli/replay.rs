@@ -7,6 +7,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::common::{self, BAD, GOOD, Progress, Trace, remark};
 use super::{Failure, Outcome, Verdict};
+use crate::output::{self, Kind};
 use crate::replay::{Ending, Mismatch, Recording};
 use crate::testing::words;
 use crate::{Simulation, Value};
@@ -33,9 +34,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let recording = Recording::open(&args.file)?;
-    if let Some(trace) = &args.trace {
-        common::check_not_overwritten(&args.file, trace)?;
-    }
+    let output = common::output(&args.trace, Kind::Trace)?;
+    output::check_apart(args.trace.as_deref(), [&*args.file])?;
     if *recording.ending() == Ending::Cut {
         let last = recording.last_tick();
         remark(format_args!("note: the recording was cut short, and plays up to tick {last}"));
@@ -54,9 +54,9 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let mut trace = None::<Trace>;
     let mut watch = |sim: &Simulation| {
         progress.advance();
-        match (&mut trace, &args.trace) {
+        match (&mut trace, &output) {
             (Some(trace), _) => trace.write(sim),
-            (None, Some(path)) => Trace::create(path, sim).map(|created| trace = Some(created)),
+            (None, Some(output)) => Trace::create(output, sim).map(|created| trace = Some(created)),
             (None, None) => Ok(()),
         }
     };

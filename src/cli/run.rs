@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::common::{self, Progress, Trace, remark, unwritable};
+use super::common::{self, Progress, Trace, remark};
 use super::{Failure, Outcome, Verdict};
+use crate::output::{self, Kind, Output};
 use crate::replay::Recorder;
 use crate::scenario::{Scenario, tick_at};
 use crate::sim::Simulation;
@@ -51,7 +52,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
-    check_paths(&args)?;
+    let outputs = Outputs::of(&args)?;
+    // A trace is lines of text, which the outcome may follow.
+    let out = &mut *common::text_beside(outputs.save.iter().chain(&outputs.record), out);
     let mut sim = start(&args)?;
     // The scenario keeps its own duration, so that a shorter run is known to be a part of it.
     let whole = sim.scenario().ticks();
@@ -67,9 +70,9 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     }
     let mut judge = Judge::new(&mut sim, last.max(whole.unwrap_or(0)))?;
     common::catch_interrupts()?;
-    play(&args, &mut sim, &mut judge, last, out)?;
-    if let Some(path) = &args.save {
-        sim.save_to(path)?;
+    play(&args, &outputs, &mut sim, &mut judge, last, out)?;
+    if let Some(save) = &outputs.save {
+        sim.save_to(save.path())?;
     }
     let judgement = judge.finish(&sim)?;
     let printed = print(&args, &sim, &judgement, out);
@@ -85,22 +88,24 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     Ok(Verdict::Fine)
 }
 
-/// Refuses now what would lose a file, or the work of a long run.
-fn check_paths(args: &Args) -> Result<()> {
-    let outputs = [&args.save, &args.record, &args.trace];
-    for (index, path) in outputs.into_iter().enumerate() {
-        let Some(path) = path else { continue };
-        // A save may replace the one that it carries on from.
-        let resumed = args.resume.iter().filter(|_| index > 0);
-        let earlier = outputs[..index].iter().copied().flatten();
-        for other in earlier.chain(resumed).chain([&args.scenario]) {
-            common::check_not_overwritten(other, path)?;
-        }
-        if path.parent().is_some_and(|folder| !folder.join(".").is_dir()) {
-            return Err(unwritable(path, "its folder does not exist"));
-        }
+struct Outputs {
+    save: Option<Output>,
+    record: Option<Output>,
+    trace: Option<Output>,
+}
+
+impl Outputs {
+    /// Refuses now what would lose a file, or the work of a long run. A save may replace the one
+    /// that it carries on from.
+    fn of(args: &Args) -> Result<Self> {
+        let save = common::output(&args.save, Kind::Save)?;
+        let record = common::output(&args.record, Kind::Recording)?;
+        let trace = common::output(&args.trace, Kind::Trace)?;
+        let all = || [&save, &record, &trace].into_iter().flatten();
+        output::check_apart(all().map(Output::path), [&*args.scenario])?;
+        all().try_for_each(Output::check_folder)?;
+        Ok(Self { save, record, trace })
     }
-    Ok(())
 }
 
 fn start(args: &Args) -> Result<Simulation> {
@@ -119,13 +124,14 @@ fn start(args: &Args) -> Result<Simulation> {
 /// Steps up to tick `last`, or to Ctrl-C. The trace and the recording survive an error.
 fn play(
     args: &Args,
+    Outputs { record, trace, .. }: &Outputs,
     sim: &mut Simulation,
     judge: &mut Judge,
     last: u32,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let mut recorder = args.record.as_ref().map(|path| Recorder::create(path, sim)).transpose()?;
-    let mut trace = args.trace.as_ref().map(|path| Trace::create(path, sim)).transpose()?;
+    let mut recorder = record.as_ref().map(|to| Recorder::create(to.path(), sim)).transpose()?;
+    let mut trace = trace.as_ref().map(|to| Trace::create(to, sim)).transpose()?;
     let progress = Progress::new((last - sim.tick()).into(), "ticks");
     let mut show = |lines: String| match args.verbose && !args.json {
         _ if lines.is_empty() => Ok(()),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::common::{self, Progress, remark};
 use super::{Outcome, Verdict};
+use crate::output::{self, Kind, Output};
 use crate::replay::{Ending, Recording, Step};
 use crate::scenario::tick_at;
 use crate::view::{Film, page};
@@ -40,7 +41,8 @@ type Filmed = (Film, Option<Error>);
 pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let title = args.file.file_stem().unwrap_or_default().to_string_lossy();
     let path = args.output.clone().unwrap_or_else(|| format!("{title}.html").into());
-    common::check_not_overwritten(&args.file, &path)?;
+    let output = Output::new(&path, Kind::Page)?;
+    output::check_apart([&*path], [&*args.file])?;
     let (mut film, error) = match testing::is_recording(&args.file) {
         true => of_recording(&args, &title)?,
         false => of_scenario(&args, &title)?,
@@ -49,8 +51,8 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     if let Some(error) = &error {
         film.remark(format!("The page ends early.\n{error}"));
     }
-    common::write_file(&path, page(Some(&film)))?;
-    writeln!(out, "Wrote {}", path.display())?;
+    output.make_folder()?.write(page(Some(&film)))?;
+    writeln!(common::text_beside([&output], out), "Wrote {}", path.display())?;
     error.map_or(Ok(Verdict::Fine), |error| Err(error.into()))
 }
 

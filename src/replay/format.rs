@@ -54,7 +54,7 @@ impl StoredScript {
 pub(super) struct Ticks {
     /// For each step, the low half of the checksum after it.
     pub checksums: Vec<[u8; 4]>,
-    /// The full checksum after the last step, where a keyframe follows.
+    /// The full checksum after the last step, where a keyframe is due.
     pub full_checksum: Option<u64>,
     /// Each input's step, as an index into `checksums`, and the table that a scenario would give.
     pub inputs: Vec<(u32, Value)>,

@@ -16,8 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::math::hash_bytes;
-
-const MAGIC: [u8; 8] = *b"npcsimRC";
+use crate::output::RECORDING_MAGIC as MAGIC;
 
 /// The version of this container and of the types in `format.rs`.
 pub(super) const FORMAT: u32 = 1;

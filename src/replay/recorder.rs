@@ -11,6 +11,7 @@ use serde_bytes::{ByteBuf, Bytes};
 use super::format::{Failure, Header, Scripts, StoredScript, Ticks};
 use super::frame::{FrameWriter, Kind};
 use super::track::TrackWriter;
+use crate::output::{self, Output};
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::{Input, RULES_VERSION, Scenario, Simulation};
 
@@ -44,14 +45,14 @@ pub struct Recorder<W: Write = File> {
 }
 
 impl Recorder {
-    /// Begins a recording in a file, which it replaces, from wherever `sim` is now.
+    /// Begins a recording in a file, from wherever `sim` is now. It replaces an earlier recording.
     ///
     /// # Errors
-    /// As for [`Recorder::new`].
+    /// As for [`Recorder::new`], or if the file holds anything but a recording, or one that is kept
+    /// as a test.
     pub fn create(path: impl AsRef<Path>, sim: &Simulation) -> Result<Self> {
-        let name = format!("`{}`", path.as_ref().display());
-        let file = File::create(path).map_err(|error| unwritable(&name, &error))?;
-        Self::named(name, file, sim)
+        let output = Output::new(path.as_ref(), output::Kind::Recording)?;
+        Self::named(format!("`{}`", output.path().display()), || output.create(), sim)
     }
 }
 
@@ -61,10 +62,10 @@ impl<W: Write> Recorder<W> {
     /// # Errors
     /// If a write fails, or the run is under way and cannot be saved.
     pub fn new(out: W, sim: &Simulation) -> Result<Self> {
-        Self::named("the recording".into(), out, sim)
+        Self::named("the recording".into(), || Ok(out), sim)
     }
 
-    fn named(name: String, out: W, sim: &Simulation) -> Result<Self> {
+    fn named(name: String, open: impl FnOnce() -> Result<W>, sim: &Simulation) -> Result<Self> {
         let scenario = sim.scenario();
         let files = scenario.sources.bundle().files.into_iter();
         let header = Header {
@@ -77,6 +78,9 @@ impl<W: Write> Recorder<W> {
             checksum: sim.checksum() as u32,
             grid: sim.grid().into(),
         };
+        // Before the file is emptied, since this can fail.
+        let keyframe = header.from_keyframe.then(|| sim.save()).transpose()?;
+        let out = open()?;
         let mut recorder = Self {
             out: FrameWriter::new(out, RULES_VERSION).map_err(|error| unwritable(&name, &error))?,
             name,
@@ -91,8 +95,8 @@ impl<W: Write> Recorder<W> {
         };
         recorder.write(Kind::Header, &header)?;
         recorder.write_scripts(Kind::Scripts, sim)?;
-        if header.from_keyframe {
-            recorder.write(Kind::Keyframe, &Bytes::new(&sim.save()?))?;
+        if let Some(save) = keyframe {
+            recorder.write(Kind::Keyframe, &Bytes::new(&save))?;
         }
         recorder.track.events(sim, &mut recorder.pending.track);
         recorder.track.sample(sim, &mut recorder.pending.track);
@@ -106,8 +110,7 @@ impl<W: Write> Recorder<W> {
     /// - Those of [`Simulation::step`]. A refused input leaves no trace. A script's error is
     ///   recorded, so that it happens again in a replay.
     /// - If `sim` was stepped or replaced without this recorder. After a roll-back, begin another.
-    /// - If a write fails, or a keyframe is due and the run cannot be saved. The step has then been
-    ///   taken. After a failed write, every call fails without stepping.
+    /// - If a write fails. The step has then been taken, and every later call fails without one.
     pub fn step(&mut self, sim: &mut Simulation, inputs: &[Input]) -> Result<()> {
         self.check(sim)?;
         let stepped = sim.step(inputs);
@@ -196,7 +199,8 @@ impl<W: Write> Recorder<W> {
         self.next_keyframe = self.tick.saturating_add(KEYFRAME_INTERVAL);
         self.pending.full_checksum = Some(sim.full_checksum()?);
         self.write_ticks()?;
-        self.write(Kind::Keyframe, &Bytes::new(&sim.save()?))
+        // A keyframe only makes seeking quick, so a run that cannot be saved does without.
+        sim.save().map_or(Ok(()), |save| self.write(Kind::Keyframe, &Bytes::new(&save)))
     }
 
     fn write_ticks(&mut self) -> Result<()> {

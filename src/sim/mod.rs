@@ -170,10 +170,23 @@ impl Simulation {
     /// [`checksum`](Self::checksum) with every `memory`, param and timer folded in. It costs about
     /// as much as a save.
     ///
+    /// While a `memory` holds something that cannot be saved, memory counts as the viewer shows
+    /// it: one function is like another, and long or deep tables are cut short.
+    ///
     /// # Errors
-    /// If a `memory` holds something that cannot be saved.
+    /// None at present.
     pub fn full_checksum(&self) -> Result<u64> {
-        Ok(crate::math::Digest(self.checksum).word(self.runtime.record()?.digest()).0)
+        let so_far = crate::math::Digest(self.checksum);
+        if let Ok(record) = self.runtime.record() {
+            return Ok(so_far.word(record.digest()).0);
+        }
+        let roster = &self.runtime.world().roster;
+        let ids = roster.all().iter().map(|actor| roster.id(*actor).as_str()).chain(["world"]);
+        let add = |so_far, shown: crate::Table| {
+            let parts = ["memory", "scratch", "params", "timers"].map(|key| shown.get(key));
+            parts.into_iter().flatten().fold(so_far, |so_far, part| part.digest(so_far))
+        };
+        Ok(ids.filter_map(|id| self.inspect(id)).fold(so_far, add).0)
     }
 
     /// Counts of the work done so far.

@@ -3,7 +3,6 @@
 //! A save is [`MAGIC`], the format version in four bytes, a [`SaveFile`] in postcard's encoding,
 //! and eight bytes of a hash of all that.
 
-use std::io::Write;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -11,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::{RULES_VERSION, Simulation};
 use crate::map::{Area, Map};
 use crate::math::{Digest, hash_bytes};
+use crate::output::{Kind, Output, SAVE_MAGIC as MAGIC};
 use crate::scenario::Scenario;
 use crate::script::{ExactMinds, MindsRecord};
 use crate::source::{Diagnostic, Result};
 use crate::world::{ExactWorld, WorldRecord};
 
-const MAGIC: &[u8] = b"npcsim save\n";
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -60,23 +59,13 @@ impl Simulation {
         Ok(bytes)
     }
 
-    /// Writes a save. The file is replaced whole, or not at all.
+    /// Writes a save. An earlier one is replaced whole or not at all, and keeps its permissions.
+    /// A symlink is followed, and a pipe or a device is written into.
     ///
     /// # Errors
-    /// As for [`save`](Self::save), or if the file cannot be written.
+    /// As for [`save`](Self::save), or if the file cannot be written, or holds anything but a save.
     pub fn save_to(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, bytes) = (path.as_ref(), self.save()?);
-        let write = || -> std::io::Result<()> {
-            let folder = path.parent().unwrap_or(path).join(".");
-            let create = |path: &Path| std::fs::File::create_new(path);
-            let mut file = tempfile::Builder::new().make_in(folder, create)?;
-            file.write_all(&bytes)?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(path).map(drop)?)
-        };
-        Ok(write().map_err(|error| {
-            Diagnostic::new(format!("cannot write `{}`: {error}", path.display()))
-        })?)
+        Output::new(path.as_ref(), Kind::Save)?.write(self.save()?)
     }
 
     /// Goes on from a save, with the scripts, the map and the timeline of `scenario`, and the

@@ -3,10 +3,12 @@
 mod builtin;
 mod bundle;
 mod diagnostic;
+mod folder;
 
 pub use bundle::Sources;
 pub(crate) use bundle::{Bundle, Script, join};
 pub use diagnostic::{Diagnostic, Error, Location};
+pub(crate) use folder::{files_under, unreadable};
 
 /// A result whose error says what to fix.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -127,7 +127,8 @@ impl Judge {
             let typo = match &expectation.claim {
                 _ if tally.first_and_last.is_some() => None,
                 Claim::Event { who: Some(who), .. } if covered && self.unseen.contains(who) => {
-                    Some(Problem::unknown("body", who, sim.bodies().map(|b| b.id)).under("who"))
+                    let ids = sim.bodies().map(|body| body.id);
+                    Some(Problem::unknown_of_many("body", who, ids).under("who"))
                 }
                 claim => vocabulary.typo(claim),
             };
@@ -284,7 +285,7 @@ fn broken(sim: &Simulation, lua: &str, origin: &Origin, mut problem: Problem) ->
     let is_get = |before: &str| before.trim_end_matches([' ', '(']).ends_with(":get");
     let absent = typos::quoted(lua).find(|(before, id)| is_get(before) && sim.body(id).is_none());
     if let Some((_, id)) = absent.filter(|_| is_about_nil(&problem)) {
-        let present = Problem::unknown("body", id, sim.bodies().map(|body| body.id));
+        let present = Problem::unknown_of_many("body", id, sim.bodies().map(|body| body.id));
         problem.help = Some(format!("`world:get` gave nil: {present}"));
     }
     let moment = words::moment(sim.tick(), sim.scenario());

@@ -27,7 +27,6 @@ pub(crate) use trial::Trial;
 pub(crate) use {
     cast::ending,
     expect::{Judge, Judgement},
-    suite::files_under,
     trial::last_tick,
 };
 

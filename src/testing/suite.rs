@@ -1,11 +1,13 @@
 //! Finds a project's tests, and the snapshot that belongs to each.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::is_recording;
-use crate::source::{Diagnostic, Error, Result};
+use crate::source::{Diagnostic, Result, files_under, unreadable};
+
+/// The ending of the recording that a failed test leaves, which is no test itself.
+const EVIDENCE: &str = "failed.replay";
 
 /// A scenario or a recording on disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +22,11 @@ pub struct Case {
 }
 
 impl Case {
+    /// Where it leaves a recording when it fails.
+    pub(crate) fn evidence(&self) -> PathBuf {
+        self.snapshot.with_extension(EVIDENCE)
+    }
+
     fn at(path: PathBuf) -> Result<Self> {
         let is_root = |folder: &&Path| folder.ends_with("scenarios");
         let whole = match path.ancestors().skip(1).find(is_root) {
@@ -49,7 +56,10 @@ pub fn discover(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec
     for path in paths {
         let (path, inner) = (path.as_ref(), path.as_ref().join("scenarios"));
         let root = if inner.is_dir() { &inner } else { path };
-        files.extend(files_under(root, &["toml", "replay"])?);
+        let is_test = |file: &PathBuf| {
+            !root.is_dir() || !file.to_string_lossy().ends_with(&format!(".{EVIDENCE}"))
+        };
+        files.extend(files_under(root, &["toml", "replay"])?.into_iter().filter(is_test));
     }
     // One file may have been given in two ways.
     let whole = |file: &PathBuf| std::path::absolute(file).ok();
@@ -65,34 +75,4 @@ pub fn discover(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec
         }
     }
     Ok(cases)
-}
-
-/// `path` itself if it is a file, else the files under it with one of `endings`, sorted. Hidden
-/// files and links to folders are passed over.
-pub(crate) fn files_under(path: &Path, endings: &[&str]) -> Result<Vec<PathBuf>> {
-    let path = path.strip_prefix(".").ok().filter(|p| *p != Path::new("")).unwrap_or(path);
-    let failed = |error: io::Error| unreadable(path, &error);
-    if !path.metadata().map_err(failed)?.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut files = Vec::new();
-    for entry in path.read_dir().map_err(failed)? {
-        let entry = entry.map_err(failed)?;
-        let inner = entry.path();
-        if entry.file_name().as_encoded_bytes().starts_with(b".") {
-            continue;
-        }
-        let ending = inner.extension().unwrap_or_default();
-        if entry.file_type().map_err(failed)?.is_dir() {
-            files.extend(files_under(&inner, endings)?);
-        } else if endings.iter().any(|wanted| ending.eq_ignore_ascii_case(wanted)) {
-            files.push(inner);
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> Error {
-    Diagnostic::new(format!("cannot read `{}`: {error}", path.display())).into()
 }

@@ -39,6 +39,7 @@ impl Twin {
 
     /// Compares memory too. This is also where memory that cannot be saved is found at the latest.
     pub fn finish(self, original: &Simulation) -> Result<Option<Diagnostic>> {
+        original.save()?;
         let expected = original.full_checksum()?;
         match &self.sim {
             Some(twin) if twin.full_checksum()? != expected => {

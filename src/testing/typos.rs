@@ -30,10 +30,6 @@ const ENGINE_EVENTS: [&str; 17] = [
     "waypoint",
 ];
 
-/// Scripts can compute names, so an unknown one is a typo only if it is this close to a known one:
-/// one edit in five letters.
-const LIKENESS: f64 = 0.8;
-
 /// The names that a finished run knows, each list made when it is first needed.
 pub(super) struct Vocabulary<'a> {
     sim: &'a Simulation,
@@ -58,14 +54,14 @@ impl<'a> Vocabulary<'a> {
             }
             Claim::Event { name, .. } => {
                 let events = self.events.get_or_init(|| event_names(self.sim.scenario()));
-                Some(near_miss("event", name, events)?.under("event"))
+                Some(misspelt("event", name, events)?.under("event"))
             }
         }
     }
 
     fn state_typo(&self, name: &str) -> Option<Problem> {
         let all = || self.sim.outlines().into_iter().flat_map(|outline| outline.states);
-        near_miss("state", name, self.states.get_or_init(|| all().map(|s| s.name).collect()))
+        misspelt("state", name, self.states.get_or_init(|| all().map(|s| s.name).collect()))
     }
 }
 
@@ -105,14 +101,7 @@ fn compares_state(before: &str) -> bool {
     subject.is_some_and(|subject| subject.trim_end().ends_with(").state"))
 }
 
-fn near_miss(what: &str, name: &str, known: &BTreeSet<Name>) -> Option<Problem> {
-    if known.contains(name) {
-        return None;
-    }
-    let lower = name.to_lowercase();
-    let is_near = |each: &&Name| {
-        strsim::normalized_damerau_levenshtein(&lower, &each.to_lowercase()) >= LIKENESS
-    };
-    let meant = known.iter().find(is_near)?;
-    Some(Problem::unknown(what, name, [meant]))
+/// Scripts can compute names, so an unknown one is a typo only if it is close to a known one.
+fn misspelt(what: &str, name: &str, known: &BTreeSet<Name>) -> Option<Problem> {
+    if known.contains(name) { None } else { Problem::misspelt(what, name, known) }
 }

@@ -2,12 +2,14 @@
 
 mod encode;
 mod problem;
+mod spelling;
 
 use std::fmt;
 use std::sync::Arc;
 
 use crate::math::{Digest, Vec2};
-pub(crate) use problem::{Key, Problem, Problems, did_you_mean};
+pub(crate) use problem::{Key, Problem, Problems};
+pub(crate) use spelling::{Tolerance, near_misses};
 
 /// A short string that is cheap to clone: an id, a key, or the name of an event or a state.
 pub type Name = smol_str::SmolStr;

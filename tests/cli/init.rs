@@ -21,9 +21,13 @@ fn a_new_project_passes_its_test_and_reaches_every_state() {
 fn a_users_files_are_kept() {
     let project = Project::new();
     project.write(".gitignore", "mine").run("init .", 0);
-    project.write("scripts/guard.lua", "mine").write("types/npcsim.lua", "old");
+    let old = "---@meta\n-- The types of npcsim's Lua API, as they were.";
+    project.write("scripts/guard.lua", "mine").write("types/npcsim.lua", old);
     assert_says(&project.run("init .", 2).err, &["guard.lua"]);
     project.run("init . --types", 0);
     assert_eq!([".gitignore", "scripts/guard.lua"].map(|name| project.read(name)), ["mine"; 2]);
-    assert_ne!(project.read("types/npcsim.lua"), "old");
+    assert_ne!(project.read("types/npcsim.lua"), old);
+    project.write("types/npcsim.lua", old).write("types/flock.lua", "---@meta\n-- mine");
+    assert_says(&project.run("init . --types", 2).err, &["flock.lua", "a Lua script"]);
+    assert_eq!(project.read("types/npcsim.lua"), old);
 }

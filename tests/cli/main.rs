@@ -3,6 +3,7 @@
 mod check;
 mod graph;
 mod init;
+mod outputs;
 mod project;
 mod run;
 mod shipped;

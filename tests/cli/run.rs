@@ -106,7 +106,7 @@ fn a_bad_path_is_refused_before_anything_is_lost() {
     let text = project.scenario("s", CLERK).read("scenarios/s.toml");
     project.write("endless.toml", &text.replace("duration = 4", ""));
     for (args, cause) in [
-        (format!("{RUN} --trace scenarios/s.toml"), "something else"),
+        (format!("{RUN} --trace scenarios/s.toml"), "it is a scenario"),
         (format!("{RUN} --save nowhere/a.save"), "folder does not exist"),
         (format!("{RUN} --resume endless.toml"), "endless.toml"),
         (format!("{RUN} --duration -1"), "from 0"),
@@ -118,6 +118,31 @@ fn a_bad_path_is_refused_before_anything_is_lost() {
         assert_says(&project.run(&args, 2).err, &[cause]);
     }
     assert_eq!(project.read("scenarios/s.toml"), text);
+}
+
+#[test]
+fn memory_that_cannot_be_saved_fails_only_what_saves() {
+    let project = Project::new();
+    let script = |value: &str, count: u32| {
+        project.scripted(
+            &format!("enter = function(npc) npc.memory.v, npc.memory.n = {value}, {count} end"),
+            "",
+        )
+    };
+    for value in ["function() end", "{ [{}] = 1, [{}] = 2 }"] {
+        let checksum = script(value, 1).json(RUN)["checksum"].clone();
+        assert_eq!(project.json(RUN)["checksum"], checksum);
+        assert_ne!(script(value, 2).json(RUN)["checksum"], checksum);
+        assert_says(&project.run(&format!("{RUN} --save a.save"), 2).err, &["npc.memory.v"]);
+        assert_says(&project.run("test", 2).err, &["npc.memory.v"]);
+    }
+    // Past the tick at which a keyframe is due.
+    let long = project.json(&format!("{RUN} --duration 16 --record a.replay"));
+    assert_eq!(project.json("replay a.replay --scripts scripts")["checksum"], long["checksum"]);
+    assert_eq!(project.json("replay a.replay")["checksum"], long["checksum"]);
+    for args in ["view a.replay --from 15.5", "view scenarios/s.toml", "bench scenarios/s.toml"] {
+        assert_eq!(project.run(args, 0).err, "");
+    }
 }
 
 /// Starts an endless, talkative run, and returns once it is under way.

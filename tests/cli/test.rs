@@ -112,6 +112,17 @@ fn junit_keeps_a_users_text_as_text() {
 }
 
 #[test]
+fn junit_has_no_character_that_xml_forbids() {
+    let project = Project::new();
+    project.scripted(r"enter = function() error('x\u{FFFF}\u{FFFE}\0\8\u{D800}\u{1F600}') end", "");
+    project.scenario("a\u{fffe}\u{1}", "").run("test --junit junit.xml", 2);
+    let xml = project.read("junit.xml");
+    let is_forbidden = |c| matches!(c, '\0'..='\x08' | '\x0b'..='\x1f' | '\u{fffe}' | '\u{ffff}');
+    assert!(!xml.contains(is_forbidden), "{xml:?}");
+    assert_says(&xml, &[r#"name="a\u{fffe}"#, r"x\u{ffff}\u{fffe}", "\u{1f600}"]);
+}
+
+#[test]
 fn what_no_test_reached_and_stray_snapshots_are_reported() {
     let project = Project::new();
     project.write("snapshots/gone.snap", "").write(

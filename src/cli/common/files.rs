@@ -1,32 +1,26 @@
 //! Paths that the user gave, and files written to them.
 
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
+use crate::output::{self, Kind, Output};
 use crate::testing::Case;
-use crate::{Diagnostic, Error, Result, Sources};
+use crate::{Result, Sources};
 
-/// Refuses to write `output` over a file that the same command needs.
-pub(in crate::cli) fn check_not_overwritten(input: &Path, output: &Path) -> Result<()> {
-    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    if whole(input) == whole(output) {
-        return Err(unwritable(output, "this command uses that file for something else"));
+/// The output of a flag that may be absent.
+pub(in crate::cli) fn output(path: &Option<PathBuf>, kind: Kind) -> Result<Option<Output>> {
+    path.as_ref().map(|path| Output::new(path, kind)).transpose()
+}
+
+/// Where a command's own text goes: `out`, or standard error if it would spoil one of `outputs`.
+pub(in crate::cli) fn text_beside<'a, 'b>(
+    outputs: impl IntoIterator<Item = &'b Output>,
+    out: &'a mut dyn Write,
+) -> Box<dyn Write + 'a> {
+    match outputs.into_iter().any(Output::is_stdout) {
+        true => Box::new(anstream::stderr()),
+        false => Box::new(out),
     }
-    Ok(())
-}
-
-pub(in crate::cli) fn unwritable(path: &Path, error: impl std::fmt::Display) -> Error {
-    Diagnostic::new(format!("cannot write `{}`: {error}", path.display())).into()
-}
-
-pub(in crate::cli) fn make_folder_for(path: &Path) -> Result<()> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    std::fs::create_dir_all(folder).map_err(|error| unwritable(path, error))
-}
-
-/// Writes a file, and makes its folder first.
-pub(in crate::cli) fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    make_folder_for(path)?;
-    std::fs::write(path, contents).map_err(|error| unwritable(path, error))
 }
 
 /// A path as one word of a command that the user can paste into a shell.
@@ -53,8 +47,6 @@ pub(in crate::cli) fn locate_script(path: &Path) -> Result<(Sources, String)> {
 
 /// Writes insta's format: a header, which comparisons ignore, then the text.
 pub(in crate::cli) fn write_snapshot(case: &Case, text: &str) -> Result<()> {
-    let file = case.path.file_name().unwrap_or_default().to_string_lossy();
-    // JSON's quoting is valid YAML.
-    let source = serde_json::Value::from(file);
-    write_file(&case.snapshot, format!("---\nsource: {source}\n---\n{text}"))
+    let text = format!("---\n{}\n---\n{text}", output::snapshot_source(&case.path));
+    Output::new(&case.snapshot, Kind::Snapshot)?.make_folder()?.write(text)
 }

@@ -2,15 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
 
 use super::outcome::{BodyJson, hex};
-use super::unwritable;
 use crate::Value;
 use crate::cli::Failure;
+use crate::output::Output;
 use crate::sim::Simulation;
 
 /// In bytes. A large scene writes megabytes a tick.
@@ -34,16 +33,15 @@ struct EventJson<'a> {
     data: &'a Value,
 }
 
-pub(in crate::cli) struct Trace {
-    path: PathBuf,
+pub(in crate::cli) struct Trace<'a> {
+    output: &'a Output,
     file: BufWriter<File>,
 }
 
-impl Trace {
+impl<'a> Trace<'a> {
     /// Writes the map and the present tick.
-    pub fn create(path: &Path, sim: &Simulation) -> Result<Self, Failure> {
-        let file = File::create(path).map_err(|error| unwritable(path, error))?;
-        let mut trace = Self { path: path.into(), file: BufWriter::with_capacity(BUFFER, file) };
+    pub fn create(output: &'a Output, sim: &Simulation) -> Result<Self, Failure> {
+        let mut trace = Self { output, file: BufWriter::with_capacity(BUFFER, output.create()?) };
         let grid = sim.grid();
         trace.line(&json!({
             "tick_rate": sim.scenario().tick_rate,
@@ -84,7 +82,7 @@ impl Trace {
     fn failure(&self, error: io::Error) -> Failure {
         match error.kind() {
             io::ErrorKind::BrokenPipe => error.into(),
-            _ => unwritable(&self.path, error).into(),
+            _ => self.output.failure(error).into(),
         }
     }
 }

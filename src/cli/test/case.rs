@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::snap;
 use crate::cli::common::{self, Progress, shell_word};
+use crate::output::{Kind, Output};
 use crate::replay::Recorder;
 use crate::testing::coverage::Coverage;
 use crate::testing::{self, Case, Trial, words};
@@ -65,25 +66,27 @@ impl<'a> Finding<'a> {
     /// Leaves a recording of a test that did not pass, and clears away that of one that did.
     /// Running it again for this spares passing tests the cost of recording.
     fn keep_evidence(&mut self, trial: &Trial, outcome: Result<()>) -> Result<()> {
-        let path = self.case.snapshot.with_extension("failed.replay");
+        let path = self.case.evidence();
+        let output = Output::new(&path, Kind::Recording);
         if outcome.is_ok() && self.standing != Standing::Failed {
             // Usually there is none, and a stale one does no harm.
-            let _ = std::fs::remove_file(path);
+            let _ = output.and_then(|output| output.remove());
             return outcome;
         }
         // What cannot start has nothing to show.
         let (Ok(mut sim), Some(last)) = (trial.start(), trial.scenario.ticks()) else {
             return outcome;
         };
-        let mut record = || {
-            common::make_folder_for(&path)?;
-            let mut recorder = Recorder::create(&path, &sim)?;
+        let mut begun = false;
+        let record = || {
+            let mut recorder = Recorder::create(output?.make_folder()?.path(), &sim)?;
+            begun = true;
             trial.steps(last).try_for_each(|inputs| recorder.step(&mut sim, &inputs?))?;
             recorder.finish(&sim).map(drop)
         };
         match record() {
             // A script's error stops this run too, and the recording ends with it.
-            Err(error) if outcome.is_ok() || !path.exists() => {
+            Err(error) if outcome.is_ok() || !begun => {
                 self.details +=
                     &format!("It was not recorded: {}\n", error.diagnostics()[0].message);
             }

@@ -14,7 +14,9 @@ use rayon::prelude::*;
 use super::common::{self, Progress};
 use super::{Failure, Outcome, Verdict};
 use crate::Diagnostic;
+use crate::output::{self, Kind};
 use crate::testing::{self, Case};
+use crate::value::Problem;
 use case::{Finding, Standing};
 
 /// The most seeds in one sweep.
@@ -70,7 +72,12 @@ fn shard(text: &str) -> Result<(usize, usize), String> {
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let start = Instant::now();
+    let junit = common::output(&args.junit, Kind::JUnit)?;
     let cases = select(&args)?;
+    let evidence: Vec<PathBuf> = cases.iter().map(Case::evidence).collect();
+    let inputs = cases.iter().flat_map(|case| [&*case.path, &*case.snapshot]);
+    output::check_apart(evidence.iter().chain(&args.junit).map(PathBuf::as_path), inputs)?;
+    let mut out = common::text_beside(&junit, out);
     let runs_each = args.seeds.as_ref().map_or(1, |seeds| seeds.end() - seeds.start() + 1);
     let progress = Progress::new(cases.len() as u64 * runs_each, "runs");
     let examine = |case| match &args.seeds {
@@ -80,8 +87,8 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     // One at a time, since one long scenario can outweigh all the others.
     let findings: Vec<Finding<'_>> = cases.par_iter().with_max_len(1).map(examine).collect();
     drop(progress);
-    if let Some(path) = &args.junit {
-        report::junit(&findings, path)?;
+    if let Some(junit) = &junit {
+        report::junit(&findings, junit)?;
     }
 
     let any = |standing| findings.iter().any(|finding| finding.standing == standing);
@@ -114,7 +121,7 @@ fn select(args: &Args) -> crate::Result<Vec<Case>> {
     let filters: Vec<String> = names.chain(args.filter.iter().map(|f| f.to_lowercase())).collect();
     let matches = |case: &Case, filter: &String| case.name.to_lowercase().contains(filter);
     if let Some(idle) = filters.iter().find(|f| !cases.iter().any(|case| matches(case, f))) {
-        let help = crate::value::did_you_mean(idle, cases.iter().map(|case| &case.name));
+        let help = Problem::unknown_of_many("test", idle, cases.iter().map(|it| &it.name)).help;
         let none = Diagnostic::new(format!("no test has `{idle}` in its name"));
         return Err(Diagnostic { help, ..none }.into());
     }

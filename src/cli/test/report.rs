@@ -1,6 +1,6 @@
 //! The results of `npcsim test`, as text and as JUnit XML.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anstream::adapter::strip_str;
@@ -9,6 +9,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::case::{Finding, Standing};
 use crate::cli::common::{self, BAD, GOOD, NOTABLE};
+use crate::output::Output;
 use crate::testing::coverage::Coverage;
 use crate::testing::words::printable;
 use crate::{Error, Result};
@@ -78,7 +79,7 @@ pub(super) fn errors(findings: &[Finding<'_>]) -> Result<()> {
     common::distinct(findings.iter().filter_map(|finding| finding.error.as_ref()))
 }
 
-pub(super) fn junit(findings: &[Finding<'_>], path: &Path) -> Result<()> {
+pub(super) fn junit(findings: &[Finding<'_>], output: &Output) -> Result<()> {
     let case = |finding: &Finding<'_>| {
         let mut status = match finding.standing {
             Standing::Passed | Standing::Accepted => TestCaseStatus::success(),
@@ -96,5 +97,18 @@ pub(super) fn junit(findings: &[Finding<'_>], path: &Path) -> Result<()> {
     let mut suite = TestSuite::new("scenarios");
     suite.add_test_cases(findings.iter().map(case));
     let xml = Report::new("npcsim").add_test_suite(suite).to_string();
-    common::write_file(path, xml.map_err(|error| common::unwritable(path, error))?)
+    let xml = xml.map_err(|error| output.failure(error))?;
+    output.make_folder()?.write(escape_forbidden(&xml))
+}
+
+/// Spells out the characters that XML 1.0 allows nowhere, not even as references.
+fn escape_forbidden(xml: &str) -> String {
+    let mut text = String::with_capacity(xml.len());
+    for c in xml.chars() {
+        match c {
+            '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'.. => text.push(c),
+            _ => text.extend(c.escape_unicode()),
+        }
+    }
+    text
 }

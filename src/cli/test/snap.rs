@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use similar::{ChangeTag, TextDiff};
 
 use crate::cli::common::{BAD, GOOD};
+use crate::source::files_under;
 use crate::testing::{self, Case, words};
 
 /// Unchanged lines shown on each side of a change.
@@ -58,7 +59,7 @@ pub(super) fn orphans(cases: &[Case]) -> Vec<PathBuf> {
         let owners = testing::discover([folder.with_file_name("scenarios")]).ok()?;
         let owned: BTreeSet<_> =
             owners.iter().chain(cases).filter_map(|case| case.snapshot.file_name()).collect();
-        let mut files = testing::files_under(folder, &["snap"]).ok()?;
+        let mut files = files_under(folder, &["snap"]).ok()?;
         files.retain(|file| file.file_name().is_some_and(|name| !owned.contains(name)));
         Some(files)
     };
