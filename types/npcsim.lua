@@ -100,13 +100,13 @@
 ---@field health number Writable.
 ---@field state string?
 ---@field previous_state string?
----@field state_time number Seconds since it entered its innermost state.
+---@field state_time number? Seconds since it entered its innermost state. Nil with no behaviour.
 ---@field status npcsim.Status Why it is not moving.
 ---@field order string? The name of the call that gave its order.
 ---@field post npcsim.Point Where it idles. Writable.
----@field post_facing npcsim.Facing|number Which way it looks there. Writable.
+---@field post_facing npcsim.Facing|number Which way it looks there, in degrees. Writable, also with a name.
 ---@field tags string[]
----@field think_rate number Writable.
+---@field think_rate number? Writable. Nil with no behaviour.
 ---@field waypoint_count integer Of its `waypoints` param.
 ---@field params table<string, any> Its own, and writable.
 ---@field memory table Yours alone.
@@ -169,12 +169,12 @@ function Npc:distance_to(what) end
 ---@param range number?
 ---@param cone number? The whole angle.
 ---@return boolean
----@return npcsim.Npc? seen For a tag, the nearest in sight.
+---@return npcsim.Npc? seen Only for a tag: the nearest in sight.
 function Npc:sees(what, range, cone) end
 
 ---Where they were when `sees`, or a condition, last found them.
 ---@param who npcsim.Who
----@return npcsim.Point place Nil if it has never seen them.
+---@return npcsim.Point? place Nil if it has never seen them.
 function Npc:last_seen(who) end
 
 ---Seconds since then, or `math.huge`.
@@ -210,12 +210,12 @@ function Npc:meets(condition) end
 ---@param place npcsim.Where?
 ---@param options npcsim.SearchOptions?
 ---@return npcsim.Point[]? path
----@return number|"unreachable"|"gave_up" cost
+---@return (number|"unreachable"|"gave_up")? cost Only with a place.
 function Npc:path(place, options) end
 
 ---One of its `waypoints`, from 1.
 ---@param index integer
----@return { [integer]: number, x: number?, y: number?, dwell: number? }
+---@return { [integer]: number, x: number?, y: number?, dwell: number? }? waypoint Nil past the last.
 function Npc:waypoint(index) end
 
 ---In a side view, the ends of the platform on which it stands.

@@ -2,6 +2,7 @@
 
 mod api;
 mod machine;
+mod members;
 mod mistakes;
 mod navigation;
 mod saves;
