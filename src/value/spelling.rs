@@ -110,7 +110,7 @@ impl Spelling {
         let (given, known) = (&self.letters, &known.letters);
         let allowed = match length(given).max(length(known)) {
             ..=2 => usize::from(given.chars().rev().eq(known.chars())),
-            7.. if given.chars().next() == known.chars().next() => 2,
+            8.. if given.chars().next() == known.chars().next() => 2,
             _ => 1,
         };
         let is_possible = length(given).abs_diff(length(known)) <= allowed;
