@@ -149,7 +149,9 @@ pub(crate) struct Places {
 
 impl Places {
     pub fn feature(&self, name: &str) -> Result<&Feature, Problem> {
-        self.named.get(name).ok_or_else(|| Problem::unknown("place", name, self.named.keys()))
+        self.named
+            .get(name)
+            .ok_or_else(|| Problem::unknown_of_many("place", name, self.named.keys()))
     }
 
     pub fn point(&self, place: &Place) -> Result<Vec2, Problem> {

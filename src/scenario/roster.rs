@@ -66,7 +66,8 @@ pub(super) fn weed(
         let mut check = || {
             claim(&spec.id.clone().unwrap_or_default(), spec.count.is_some(), origin)?;
             if let Some(flock) = spec.flock.as_ref().filter(|id| !flock_ids.contains(*id)) {
-                let mut problem = Problem::unknown("flock", flock, &flock_ids).under("flock");
+                let mut problem =
+                    Problem::unknown_of_many("flock", flock, &flock_ids).under("flock");
                 problem.help.get_or_insert(format!("add a [[flock]] with id = \"{flock}\""));
                 return Err(problem);
             }

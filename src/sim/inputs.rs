@@ -154,8 +154,8 @@ pub(super) fn recipients(stage: &Stage, who: &Who, input: &Input) -> Result<Vec<
     let actors = roster.select(who);
     match who {
         Who::Id(id) if actors.is_empty() && !roster.is_familiar(id) => {
-            let ids = roster.all().iter().take(1000).map(|actor| roster.id(*actor));
-            Err(Problem::unknown("body", id, ids).under("who"))
+            let ids = roster.all().iter().map(|actor| roster.id(*actor));
+            Err(Problem::unknown_of_many("body", id, ids).under("who"))
         }
         Who::Tag(_) if matches!(input, Input::Set { .. }) => {
             Ok(actors.into_iter().filter(|actor| stage.has_mind(*actor)).collect())

@@ -43,6 +43,7 @@ local function patrol(flock)
   end
   local index = route.current(flock)
   local waypoint = flock:waypoint(index or flock.waypoint_count)
+  ---@cast waypoint -nil
   if flock:travel(waypoint, options) == "complete" and index then
     if flock.distance < math.huge then
       flock:emit("waypoint", { index = index })

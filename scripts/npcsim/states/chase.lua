@@ -13,7 +13,8 @@ local function pursue(npc)
   end
   leash.tie(npc)
   if unseen > 0 and unseen <= npc.state_time and not npc:sees("player", params.chase_distance) then
-    npc:go_to(npc:last_seen("player"), { speed = params.chase_speed })
+    local seen_at = npc:last_seen("player") --[[@as npcsim.Point]]
+    npc:go_to(seen_at, { speed = params.chase_speed })
   else
     npc:follow("player", { speed = params.chase_speed })
   end

@@ -211,8 +211,8 @@ impl Call<'_> {
                 || (body_first && self.stage.world.check_spelling(name).is_ok())
         };
         found.or_else(|| may_come().then_some(Spot::Absent)).ok_or_else(|| {
-            let ids = roster.all().iter().take(1000).map(|actor| roster.id(*actor));
-            Problem::unknown("place or body", name, places.named.keys().chain(ids))
+            let ids = roster.all().iter().map(|actor| roster.id(*actor));
+            Problem::unknown_of_many("place or body", name, places.named.keys().chain(ids))
         })
     }
 

@@ -55,7 +55,7 @@ impl World {
     pub fn flock_named(&self, id: &str) -> Result<Actor, Problem> {
         self.roster.by_id(id).filter(|actor| actor.mover.is_none()).ok_or_else(|| {
             let ids = self.flocks.all.iter().map(|flock| self.roster.id(flock.actor));
-            let mut problem = Problem::unknown("flock", id, ids);
+            let mut problem = Problem::unknown_of_many("flock", id, ids);
             problem.help.get_or_insert(format!("add a [[flock]] with id = \"{id}\""));
             problem
         })
