@@ -5,6 +5,7 @@ local kind, tactics = require("npcsim.kind"), require("npcsim.flock.tactics")
 local hunt = {}
 
 local FRESH = 0.5 -- seconds for which a sighting counts as seeing
+local HALTING_GAP = 3 -- radii of air at which a travelling member may stop for a body ahead
 local BREAK_OFF = 2 -- times the engage distance, so that it does not flicker between two states
 
 ---@param flock npcsim.Flock
@@ -33,7 +34,9 @@ end
 ---@param flock npcsim.Flock
 ---@return boolean
 function hunt.is_close(flock)
-  local reach = flock.params.engage_distance + flock.target.radius + flock.leader.radius
+  local radius = tactics.widest(flock)
+  local gap = math.max(flock.params.engage_distance, HALTING_GAP * radius)
+  local reach = gap + flock.target.radius + radius
   if flock.state == "engage" then
     return flock.distance < BREAK_OFF * reach
   end
@@ -86,8 +89,9 @@ hunt.travel = {
 
 ---@param flock npcsim.Flock
 local function engage(flock)
-  flock:surround(flock.target_at, {
-    radius = flock.target.radius + 1.5 * flock.leader.radius,
+  local is_in_view = flock.target_age == 0
+  flock:surround(is_in_view and flock.target or flock.target_at, {
+    radius = not is_in_view and flock.target.radius + 1.5 * flock.leader.radius or nil,
     flank = flock.params.clever,
     breachers = tactics.breachers(flock),
   })

@@ -5,7 +5,7 @@ local tactics = {}
 
 local CANDIDATES = 32 -- the most holders of one capability that are asked, nearest first
 local SAPPING_RANGE = 256 -- px from a wall at which somebody is sent ahead to open it
-local STRIKE_REACH = 8 -- px of air across which a member can strike
+local STRIKE_REACH = 8 -- px of air, beyond its own radius, across which a member can strike
 
 ---The members who could help, the most helpful first.
 ---@param flock npcsim.Flock
@@ -96,6 +96,21 @@ function tactics.clear_obstacles(flock)
   end
 end
 
+---The radius of its widest member, measured again when its size or its leader changes.
+---@param flock npcsim.Flock
+---@return number
+function tactics.widest(flock)
+  local known = flock.scratch.widest
+  if not (known and known.size == flock.size and known.leader == flock.leader) then
+    known = { size = flock.size, leader = flock.leader, radius = 0 }
+    for _, member in ipairs(flock:members()) do
+      known.radius = math.max(known.radius, member.radius)
+    end
+    flock.scratch.widest = known
+  end
+  return known.radius
+end
+
 ---Orders everybody who can use a capability on the target to do so, and those beside it to strike.
 ---@param flock npcsim.Flock
 function tactics.attack(flock)
@@ -110,8 +125,10 @@ function tactics.attack(flock)
   if not target or world.time < (scratch.next_strike or 0) then
     return
   end
-  for _, body in ipairs(target:nearby(target.radius + 2 * flock.leader.radius + STRIKE_REACH)) do
-    if body.flock == flock and not ordered[body] then
+  local reach = target.radius + STRIKE_REACH
+  for _, body in ipairs(target:nearby(reach + 2 * tactics.widest(flock))) do
+    local is_free = body.flock == flock and not ordered[body]
+    if is_free and body:distance_to(target) <= reach + 2 * body.radius then
       flock:send(body, "strike", { target = target })
       scratch.next_strike = world.time + flock.params.attack_interval
     end

@@ -265,8 +265,9 @@ fn describe(obstacle: &Obstacle) -> Value {
 }
 
 fn density(call: &Call<'_>, actor: Actor) -> Result<Density, Problem> {
-    call.charge(call.stage.world.roster.body_count())?;
-    Ok(Density::round(flock(call, actor)?, &call.stage.world))
+    let flock = flock(call, actor)?;
+    let density = Density::round(flock, &call.stage.world);
+    call.charge(flock.members().len() + density.bodies()).map(|()| density)
 }
 
 /// In degrees, from the centre and about towards argument 2.

@@ -32,8 +32,10 @@ pub(super) struct Lead {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Course {
     pub rules: Rules,
-    /// The point that it was planned to, which the route's last cell is near.
+    /// The point that it was planned to.
     pub goal: Vec2,
+    /// There is no way to the goal, so the route ends as near to it as it can.
+    pub falls_short: bool,
     /// The route's corners. Never empty.
     pub line: Vec<Vec2>,
     /// In the order in which they are met.
@@ -80,9 +82,9 @@ impl Course {
         members.iter().for_each(|at| band.add(nav.grid().cell_at(*at), Vec2::ZERO));
         band.widen(rim, ELBOW_ROOM + u32::from(agent.width), is_open);
 
-        let (leads, index) = Default::default();
+        let (gates, leads, index, falls_short) = Default::default();
         let mut course =
-            Self { rules, goal, line, gates: Vec::new(), crowd: 0.0, reach, leads, index };
+            Self { rules, goal, falls_short, line, gates, crowd: 0.0, reach, leads, index };
         course.crowd = course.crowd_now(beat);
         course.flood(beat, &band, &route[route.len() - 1..]);
         let gates = Survey::new(&beat.world.nav, route, beat.herd.stride, false).gates(agent);
@@ -170,6 +172,16 @@ impl Course {
         self.line.windows(2).map(|leg| beat.density.crowd_along(grid, leg[0], leg[1])).sum()
     }
 
+    /// Where the route ends.
+    pub fn end(&self) -> Vec2 {
+        self.line[self.line.len() - 1]
+    }
+
+    /// The route's corners within `range` px of a point. On costly ground, it has one in each cell.
+    pub fn corners_near(&self, at: Vec2, range: f32) -> impl Iterator<Item = Vec2> {
+        self.line.iter().copied().filter(move |it| it.distance_squared(at) <= range * range)
+    }
+
     /// The route's length, in px.
     pub fn length(&self) -> f32 {
         self.line.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
@@ -185,7 +197,7 @@ impl Course {
             }
             distance -= length;
         }
-        (self.goal + Vec2::new(distance, 0.0), Vec2::new(1.0, 0.0))
+        (self.end() + Vec2::new(distance, 0.0), Vec2::new(1.0, 0.0))
     }
 
     /// After loading. Returns whether it is sound.

@@ -6,54 +6,71 @@ use super::Flock;
 use super::tuning::{DENSITY_RANGE, MOVING_WEIGHT, RAYS, TURN_WEIGHT};
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
+use crate::motion::Mover;
+use crate::nav::Agent;
 use crate::world::{Mark, World};
 
 /// The weight of the bodies that are in a flock's way, by cell: all but its members and its target.
 /// Walls are read from the grid. It is never iterated, and every weight sums exactly.
 #[derive(Default)]
-pub(crate) struct Density(FxHashMap<Cell, f32>);
+pub(crate) struct Density {
+    weights: FxHashMap<Cell, f32>,
+    bodies: usize,
+}
 
 impl Density {
     pub fn round(flock: &Flock, world: &World) -> Self {
-        let mut density = Self::default();
-        let goal = flock.facts.task.as_ref().map(|task| task.goal);
-        let target = flock.facts.quarry.map(|quarry| quarry.who);
-        let is_target = |serial| Some(serial) == target || Some(Mark::Body(serial)) == goal;
-        if world.roster.body_count() <= flock.members.len() {
-            return density;
+        Self::of(&flock.strangers(world), flock, world)
+    }
+
+    /// Leaves out those who are walled off from every member, where `agent` is who walks.
+    pub(super) fn in_way(flock: &Flock, agent: Agent, world: &mut World) -> Self {
+        let mut strangers = flock.strangers(world);
+        if strangers.is_empty() {
+            return Self::default();
         }
-        let (grid, centre) = (world.nav.grid(), world.position(flock.actor));
-        let (mut own, mut extent, mut stride) = (Vec::new(), 0.0, grid.cell_size());
+        let (nav, mut homes) = (&mut world.nav, Vec::new());
         for member in &flock.members {
-            own.resize(own.len().max(member.mover.index() + 1), false);
-            own[member.mover.index()] = true;
-            extent = world.motion.position(member.mover).distance_squared(centre).max(extent);
-            stride = stride.max(4.0 * member.build.radius);
-        }
-        world.motion.nearby(centre, extent.sqrt() + DENSITY_RANGE * stride, |mover, at| {
-            if own.get(mover.index()) == Some(&true)
-                || world.roster.by_mover(mover).is_none_or(|body| is_target(body.serial))
-            {
-                return;
+            let cell = nav.grid().cell_at(member.at);
+            if !homes.iter().any(|home| nav.connected(*home, cell, agent)) {
+                homes.push(cell);
             }
+        }
+        strangers.retain(|stranger| {
+            let cell = nav.grid().cell_at(world.motion.position(*stranger));
+            homes.iter().any(|home| nav.connected(*home, cell, agent))
+        });
+        Self::of(&strangers, flock, world)
+    }
+
+    fn of(strangers: &[Mover], flock: &Flock, world: &World) -> Self {
+        let mut density = Self { bodies: strangers.len(), ..Self::default() };
+        let (grid, range) = (world.nav.grid(), flock.range(world));
+        for &mover in strangers {
+            let at = world.motion.position(mover);
             let stands = world.motion.velocity(mover) == Vec2::ZERO;
-            let half = (0.9 * world.motion.build(mover).radius).min(DENSITY_RANGE * stride);
+            let half = (0.9 * world.motion.build(mover).radius).min(range);
             let [first, last] = [-half, half].map(|by| grid.cell_at(at + Vec2::new(by, by)));
             for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
-                *density.0.entry(Cell::new(x, y)).or_default() +=
+                *density.weights.entry(Cell::new(x, y)).or_default() +=
                     if stands { 1.0 } else { MOVING_WEIGHT };
             }
-        });
+        }
         density
     }
 
+    /// How many it weighed.
+    pub fn bodies(&self) -> usize {
+        self.bodies
+    }
+
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.weights.is_empty()
     }
 
     /// Of bodies alone.
     pub(super) fn crowd(&self, cell: Cell) -> f32 {
-        self.0.get(&cell).copied().unwrap_or(0.0)
+        self.weights.get(&cell).copied().unwrap_or(0.0)
     }
 
     /// Infinite in a wall.
@@ -81,6 +98,39 @@ impl Density {
             (ray, met + TURN_WEIGHT * turn.abs() as f32)
         });
         rays.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(way, |(ray, _)| ray)
+    }
+}
+
+impl Flock {
+    /// How far beyond its outermost member it notices other bodies, in px.
+    fn range(&self, world: &World) -> f32 {
+        let strides = self.members.iter().map(|member| 4.0 * member.build.radius);
+        DENSITY_RANGE * strides.fold(world.nav.grid().cell_size(), f32::max)
+    }
+
+    /// The bodies that it notices, in no order: all in range but its members and its target.
+    fn strangers(&self, world: &World) -> Vec<Mover> {
+        let goal = self.facts.task.as_ref().map(|task| task.goal);
+        let target = self.facts.quarry.map(|quarry| quarry.who);
+        let is_target = |serial| Some(serial) == target || Some(Mark::Body(serial)) == goal;
+        let mut strangers = Vec::new();
+        if world.roster.body_count() <= self.members.len() {
+            return strangers;
+        }
+        let (centre, mut own, mut extent) = (world.position(self.actor), Vec::new(), 0.0);
+        for member in &self.members {
+            own.resize(own.len().max(member.mover.index() + 1), false);
+            own[member.mover.index()] = true;
+            extent = world.motion.position(member.mover).distance_squared(centre).max(extent);
+        }
+        world.motion.nearby(centre, extent.sqrt() + self.range(world), |mover, _| {
+            if own.get(mover.index()) != Some(&true)
+                && world.roster.by_mover(mover).is_some_and(|body| !is_target(body.serial))
+            {
+                strangers.push(mover);
+            }
+        });
+        strangers
     }
 }
 

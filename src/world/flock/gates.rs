@@ -136,6 +136,13 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// Whether the route ends within `steps` of a narrow place without widening again, as it does
+    /// in a corner, a niche or a doorway. There is then nothing to pass through.
+    fn ends_in(&self, index: usize, steps: usize) -> bool {
+        let mut rest = index..self.route.len();
+        rest.len() <= steps && rest.all(|it| self.width(it) <= self.width(index))
+    }
+
     /// In order, each with the route's cell at it. Their `left` is for the caller to fill in.
     pub fn gates(&self, agent: Agent) -> Vec<(Cell, Gate)> {
         let (grid, approach) = (self.nav.grid(), (STAND_OFF * self.stride) as usize);
@@ -147,6 +154,7 @@ impl<'a> Survey<'a> {
                 let before = index.saturating_sub(approach)..index;
                 last.is_none_or(|last| index > last + approach)
                     && before.into_iter().any(|it| self.width(it) >= 2.0 * self.width(index))
+                    && !self.ends_in(index, approach)
                     && self.walled(index, NARROW).is_some()
             };
             let kind = match shut.map(|cell| grid.tile(cell).kind) {

@@ -1,13 +1,16 @@
 //! The velocity that each member wishes for. Motion then keeps it off walls and other bodies.
 
 use super::course::Course;
+use super::density::samples;
 use super::gates::GateKind;
+use super::ground::Ground;
 use super::party::Party;
+use super::ring::Rings;
 use super::tuning::{
-    CLOSING_TIME, COHESION, COVER_RANGE, HELD_UP, MARCH, RAY_LENGTH, SEPARATION, SETTLE_BEATS,
+    CLOSING_TIME, COHESION, COVER_RANGE, COVER_STEPS, FORD, HELD_UP, MARCH, RAY_LENGTH, SEPARATION, SETTLE_BEATS,
     STAND_OFF, TOGETHER,
 };
-use super::{Beat, Flock, Formation, Manner, Member, formation, ring};
+use super::{Beat, Flock, Formation, Manner, Member, formation};
 use crate::math::Vec2;
 
 /// Pushes are summed as whole multiples of one over this, so their order does not matter.
@@ -26,9 +29,9 @@ struct Drill<'a> {
 
 impl Flock {
     pub(super) fn march(&mut self, beat: &mut Beat<'_>) {
-        if let Manner::Surround { radius } = beat.task.manner {
-            ring::assign(&mut self.members, &self.plan.parties, radius, beat);
-        }
+        let rings = Rings::round_goal(&self.plan.parties, self.members.len(), beat);
+        rings.iter().for_each(|rings| rings.assign(&mut self.members));
+        let hub = rings.map(|rings| rings.hub);
         let drills: Vec<_> = self.plan.parties.iter().map(|it| Drill::new(it, beat)).collect();
         // For each party: whether anybody is getting anywhere, and the sum of how far each lags.
         let mut tallies = vec![(false, 0.0); drills.len()];
@@ -43,8 +46,7 @@ impl Flock {
             let wish = drills.get(party).and_then(Option::as_ref).map_or(Vec2::ZERO, |drill| {
                 let placed = match beat.task.manner {
                     Manner::Formation(shape) => drill.in_formation(member, shape, count, beat),
-                    Manner::Surround { .. } => in_ring(member, beat).map(|wish| (wish, 0.0)),
-                    _ => None,
+                    _ => hub.and_then(|hub| hub.wish(member, beat)).map(|wish| (wish, 0.0)),
                 };
                 let (wish, lag) = placed.unwrap_or_else(|| (drill.in_herd(member, beat), 0.0));
                 let (moves, lags) = &mut tallies[party];
@@ -83,9 +85,14 @@ impl Member {
     fn elbow(&self, way: Vec2, beat: &Beat<'_>) -> (Vec2, bool) {
         let (motion, spacing) = (&beat.world.motion, beat.herd.spacing);
         let (mut x, mut y, mut blocked) = (0, 0, false);
+        let grid = beat.world.nav.grid();
+        let is_walled_off = |at: Vec2, distance| {
+            distance > grid.cell_size() + self.build.radius
+                && samples(grid, self.at, at).any(|it| grid.tile(grid.cell_at(it)).is_solid())
+        };
         motion.nearby(self.at, spacing, |other, at| {
             let (away, distance) = (self.at - at, self.at.distance(at));
-            if distance > 0.0 {
+            if distance > 0.0 && !is_walled_off(at, distance) {
                 let push = away * (PUSH_STEPS * (1.0 / distance - 1.0 / spacing));
                 (x, y) = (x + push.x as i32, y + push.y as i32);
                 blocked |= away.dot(way) < -0.6 * distance && motion.velocity(other) == Vec2::ZERO;
@@ -129,7 +136,7 @@ impl<'a> Drill<'a> {
         }
         let is_queueing = member.footing.held_up >= SETTLE_BEATS
             && (self.line.is_some() && !passes || party.is_there(beat));
-        if left <= line || (blocked && (is_close || is_queueing)) {
+        if party.settled || left <= line || (blocked && (is_close || is_queueing)) {
             return Vec2::ZERO;
         }
         let ray = RAY_LENGTH * stride;
@@ -153,11 +160,29 @@ impl<'a> Drill<'a> {
             || self.course.has_gate_near(left, STAND_OFF * stride)
             || (!member.is_drifting() && beat.world.nav.clearance(grid.cell_at(member.at)) == 0);
         let push = if is_squeezed { Vec2::ZERO } else { push };
-        (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0) * speed
+        let wish = (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0) * speed;
+        self.keep_to_ground(member, wish, beat)
+    }
+
+    /// A wish that would take it onto worse ground than its course does becomes a step on that.
+    #[inline]
+    fn keep_to_ground(&self, member: &Member, wish: Vec2, beat: &Beat<'_>) -> Vec2 {
+        let (nav, grid) = (&beat.world.nav, beat.world.nav.grid());
+        // It may coast through the next beat.
+        let to = member.at + wish * beat.world.seconds(2 * beat.herd.beat) as f32;
+        if Ground::of(grid, [], member.at).holds(nav, member.at, to) {
+            return wish;
+        }
+        let Some(here) = self.course.lead(grid.cell_at(member.at)) else { return wish };
+        let next = nav.waypoint(self.course.after(here, 1).cell, self.course.rules.agent);
+        if Ground::of(grid, [next], next).holds(nav, member.at, to) {
+            return wish;
+        }
+        (next - member.at).unit() * wish.length()
     }
 
     /// While the party gathers at a chokepoint that the goal overlooks, a member steps out of the
-    /// line of sight, and does not step back into it.
+    /// line of sight if there is cover near, and does not step back into it.
     fn take_cover(
         &self,
         member: &Member,
@@ -174,12 +199,14 @@ impl<'a> Drill<'a> {
         }
         let sight = (gate.at - beat.goal).unit();
         let out = sight.right() * if sight.cross(member.at - gate.at) < 0.0 { -1.0 } else { 1.0 };
-        let has_room =
-            nav.can_walk_straight(member.at, member.at + out * stride, member.build.radius);
+        let aside = |steps| member.at + out * (f32::from(steps) * stride);
+        let cover = (1..=COVER_STEPS).map(aside).find(|at| !nav.sees(beat.goal, *at))?;
+        let ground = Ground::of(nav.grid(), [member.at], member.at);
+        let has_room = ground.can_cross(nav, member.at, cover, member.build.radius);
         (has_room && member.footing.held_up < SETTLE_BEATS).then(|| out * member.build.speed)
     }
 
-    /// Its wish, and how far it lags. Where walls break the formation, it follows the course.
+    /// Its wish, and how far it lags. Where walls or costly ground break the formation, it follows the course.
     fn in_formation(
         &self,
         member: &Member,
@@ -192,10 +219,14 @@ impl<'a> Drill<'a> {
             formation::place(shape, (rank as usize, count), self.course, head, spacing);
         let (to_go, gap) = (self.course.length() - head, place.distance(member.at));
         let ahead = way * (MARCH * self.pace * CLOSING_TIME).min(to_go);
-        let radius = member.build.radius;
+        let (nav, radius) = (&beat.world.nav, member.build.radius);
+        let ground = || {
+            let (abreast, _) = self.course.along(head - back);
+            Ground::beside(nav.grid(), self.course, abreast, FORD * beat.herd.stride)
+        };
         if self.line.is_none()
             && member.footing.held_up < SETTLE_BEATS
-            && beat.world.nav.can_walk_straight(member.at, place + ahead, radius)
+            && ground().can_cross(nav, member.at, place + ahead, radius)
         {
             let is_there = to_go <= 0.0 && gap < 0.25 * radius;
             let wish =
@@ -207,17 +238,4 @@ impl<'a> Drill<'a> {
         let wish = if waits { Vec2::ZERO } else { self.in_herd(member, beat) };
         Some((wish, (lag - self.extent).clamp(0.0, 4.0 * spacing)))
     }
-}
-
-/// `None` if it has no place or a wall is in the way, so that it has to follow the course.
-fn in_ring(member: &Member, beat: &Beat<'_>) -> Option<Vec2> {
-    let (at, radius, claim) = (member.at, member.build.radius, member.footing.claim?);
-    let place = beat.goal + claim.offset;
-    if at.distance(place) < 0.25 * radius || beat.world.tick >= claim.until {
-        return Some(Vec2::ZERO);
-    }
-    let aim = [ring::approach(at, place, beat.goal, radius), place]
-        .into_iter()
-        .find(|aim| beat.world.nav.can_walk_straight(at, *aim, 0.5 * radius))?;
-    Some((aim - at) / (CLOSING_TIME * if aim == place { 0.5 } else { 0.25 }))
 }

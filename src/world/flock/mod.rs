@@ -7,8 +7,10 @@
 
 mod course;
 mod density;
+mod destination;
 mod formation;
 mod gates;
+mod ground;
 mod herd;
 mod march;
 mod membership;
@@ -35,6 +37,7 @@ pub(crate) use self::task::{Formation, Manner, Progress, Task};
 use super::{Actor, Errand, Giver, Post, Serial, World};
 use crate::math::{Digest, Vec2, hash_bytes};
 use crate::motion::{Build, Mover};
+use crate::nav::Agent;
 
 /// Every flock, in order of founding. None is ever removed.
 #[derive(Default)]
@@ -113,9 +116,10 @@ impl Flock {
         courses.map(|course| course.line.clone()).collect()
     }
 
-    /// How far the foremost member has to walk to the goal, in px. Infinite with no plan.
+    /// How far the foremost member has to walk to the goal, in px. Infinite with no way there.
     pub fn distance(&self) -> f32 {
-        self.plan.parties.iter().map(|party| party.front).fold(f32::INFINITY, f32::min)
+        let parties = self.plan.parties.iter().filter(|party| party.has_way());
+        parties.map(|party| party.front).fold(f32::INFINITY, f32::min)
     }
 
     /// What lies next in each party's way.
@@ -145,7 +149,8 @@ impl Flock {
             }
             return;
         };
-        let density = Density::round(self, world);
+        let agent = Agent { width: 1, breaches: !task.breachers.is_empty(), ..herd.agent };
+        let density = Density::in_way(self, agent, world);
         let mut beat = Beat { world, herd, density, task, goal, work: 0 };
         self.organise(&mut beat);
         self.march(&mut beat);

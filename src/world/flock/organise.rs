@@ -115,7 +115,7 @@ impl Flock {
             let rest = beat.world.ticks(PLAN_INTERVAL).max(beat.work / income);
             self.plan.rest_until = tick.saturating_add(rest);
         }
-        let cut_off = self.plan.parties.iter().all(|party| party.course.is_none());
+        let cut_off = self.plan.parties.iter().all(|party| !party.has_way());
         if !std::mem::replace(&mut self.plan.cut_off, cut_off) && cut_off {
             beat.world.report(self.actor, "unreachable", [("to", beat.goal.into())]);
         }
@@ -219,8 +219,11 @@ impl Flock {
                     let nearer =
                         |a: &&Vec2, b: &&Vec2| a.distance(goal).total_cmp(&b.distance(goal));
                     beat.route(*places.iter().min_by(nearer)?, goal, &rules)
-                })?;
-                let course = Course::new(beat, &route, goal, rules, &places);
+                });
+                let falls_short = route.is_none();
+                let route = route.or_else(|| beat.route_towards(from, goal, &rules))?;
+                let mut course = Course::new(beat, &route, goal, rules, &places);
+                course.falls_short = falls_short;
                 // One that bends round a crowd would go on doing so when the crowd had gone.
                 if beat.density.is_empty() || course.line.len() <= 2 {
                     self.plan.keep(&course);
@@ -237,7 +240,7 @@ impl Flock {
             party.head = formation::assign(shape, &mut own, course, beat.herd.spacing);
         }
         (party.course, party.planned) = (course, Some((goal, self.plan.revision)));
-        (party.best, party.still) = (None, false);
+        party.set_off();
     }
 
     fn measure(&mut self, beat: &Beat<'_>) {
@@ -267,7 +270,7 @@ impl Party {
         let Some((planned_to, revision)) = self.planned else { return true };
         let shut = self.gate.map(|gate| gate.kind).filter(|_| self.waited(world) > SIEGE_PATIENCE);
         // Having given up on an obstacle, it does not go back while there is any other way.
-        let has_way = self.course.is_some();
+        let has_way = self.has_way();
         let agent = &mut self.rules.agent;
         agent.width = beat.herd.agent.width;
         agent.opens_doors = beat.herd.agent.opens_doors
@@ -287,7 +290,7 @@ impl Party {
             _ if beat.density.is_empty() => 0,
             times => times,
         };
-        let slack = if has_way { GOAL_DRIFT * self.front.min(self.middle) } else { 0.0 };
+        let slack = self.course.as_ref().map_or(0.0, |_| GOAL_DRIFT * self.front.min(self.middle));
         is_stuck
             || self.rules.agent != old
             || revision != world.nav.revision()

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::course::Course;
 use super::gates::{Gate, GateKind};
 use super::routes::Rules;
-use super::tuning::{AMBUSH, DAWDLE, OPENING_TIME, STAND_OFF, STUCK_AFTER, TOGETHER};
+use super::tuning::{AMBUSH, DAWDLE, OPENING_TIME, SETTLE_AFTER, STAND_OFF, STUCK_AFTER, TOGETHER};
 use super::{Beat, Manner};
 use crate::math::Vec2;
 use crate::world::World;
@@ -15,7 +15,7 @@ pub(super) struct Party {
     pub rules: Rules,
     /// In a search, its own goal.
     pub place: Option<Vec2>,
-    /// `None` if there is no way.
+    /// `None` if it has no members, or there is no ground that they fit on.
     pub course: Option<Course>,
     /// The goal and the map's revision for which it last planned.
     pub planned: Option<(Vec2, u64)>,
@@ -36,7 +36,11 @@ pub(super) struct Party {
     /// The last chokepoint that it was sent through.
     rushed: Option<Gate>,
     /// The least that `middle` has been, and on which tick.
-    pub best: Option<(f32, u32)>,
+    best: Option<(f32, u32)>,
+    /// The same for the sum of how far all have to go.
+    best_sum: Option<(f32, u32)>,
+    /// Its front is at the end of the course and nobody is getting nearer, so all stand.
+    pub settled: bool,
     /// How far along the route a formation's head is, in px.
     pub head: f32,
     /// Whether nobody took a step on the last beat.
@@ -63,9 +67,21 @@ impl Party {
         Self { rules, place, front: f32::INFINITY, ..Self::default() }
     }
 
+    /// Whether its course leads to its goal.
+    pub fn has_way(&self) -> bool {
+        self.course.as_ref().is_some_and(|course| !course.falls_short)
+    }
+
+    /// Forgets how it fared on its last course.
+    pub fn set_off(&mut self) {
+        (self.best, self.best_sum, self.still) = (None, None, false);
+    }
+
     /// `lefts` is how far each member on the course has to go.
     pub fn measure(&mut self, lefts: &mut [f32], beat: &Beat<'_>) {
-        self.count = lefts.len();
+        if std::mem::replace(&mut self.count, lefts.len()) != lefts.len() {
+            self.best_sum = None;
+        }
         if lefts.is_empty() {
             (self.front, self.gate, self.waiting_since) = (f32::INFINITY, None, None);
             return;
@@ -83,7 +99,9 @@ impl Party {
         }
         self.gate = gate;
         let line = gate.map(|gate| gate.left + STAND_OFF * beat.herd.stride);
-        if line.is_some_and(|line| self.front <= line + extent) {
+        // Those who look for cover may stop farther out.
+        let margin = if self.is_stuck(beat.world) || self.still { 2.0 * extent } else { extent };
+        if line.is_some_and(|line| self.front <= line + margin) {
             self.waiting_since.get_or_insert(tick);
         }
         let is_close = line.is_some_and(|line| rear <= line + 2.0 * extent);
@@ -97,6 +115,22 @@ impl Party {
         if gains || waits {
             self.best = Some((self.middle, tick));
         }
+        self.settled = self.has_settled(lefts.iter().sum(), beat);
+    }
+
+    /// A crowd in a narrow place would otherwise press on for ever. One that strangers may be
+    /// keeping from its goal goes on looking for a way round them.
+    fn has_settled(&mut self, sum: f32, beat: &Beat<'_>) -> bool {
+        let (herd, tick) = (&beat.herd, beat.world.tick);
+        let step = 0.5 * herd.stride.min(beat.task.speed.unwrap_or(herd.pace));
+        let has_arrived = self.line(herd.stride).is_none()
+            && self.front <= herd.spacing + herd.stride
+            && (beat.density.is_empty() || !self.has_way());
+        if !has_arrived || self.best_sum.is_none_or(|(best, _)| sum < best - step) {
+            self.best_sum = Some((sum, tick));
+        }
+        let is_old = |since| beat.world.seconds(tick.saturating_sub(since)) > SETTLE_AFTER;
+        self.best_sum.is_some_and(|(_, since)| is_old(since))
     }
 
     /// A chokepoint counts while most of the party is short of it, and too many to pass abreast.
@@ -151,7 +185,7 @@ impl Party {
         self.gate.is_none() && self.middle <= 1.5 * beat.herd.extent(self.count) + beat.herd.stride
     }
 
-    /// It has arrived, or has no way to.
+    /// It has arrived, or come as near as it can.
     pub fn is_done(&self, beat: &Beat<'_>) -> bool {
         let Some(course) = &self.course else { return self.planned.is_some() };
         let is_current = course.goal.distance(self.place.unwrap_or(beat.goal)) <= beat.herd.stride;

@@ -65,14 +65,27 @@ impl Beat<'_> {
         self.work = self.work.saturating_add(self.world.nav.last_work());
     }
 
+    /// `None` if there is no way.
     pub fn route(&mut self, from: Vec2, to: Vec2, rules: &Rules) -> Option<Vec<Cell>> {
+        let from = self.start(from, rules)?;
+        let to = self.destination(from, to, rules.agent)?;
+        self.route_between(from, to, rules)
+    }
+
+    /// To as near as it can get. No wall is breached for that.
+    pub fn route_towards(&mut self, from: Vec2, to: Vec2, rules: &Rules) -> Option<Vec<Cell>> {
+        let rules = Rules { agent: Agent { breaches: false, ..rules.agent }, ..rules.clone() };
+        let from = self.start(from, &rules)?;
+        let to = self.nearest_reachable(from, to, rules.agent);
+        self.route_between(from, to, &rules)
+    }
+
+    fn start(&mut self, at: Vec2, rules: &Rules) -> Option<Cell> {
         let nav = &mut self.world.nav;
-        let walker = Agent { breaches: false, ..rules.agent };
-        let from = nav.start_cell(nav.grid().cell_at(from), walker)?;
-        let to = nav.start_cell(nav.grid().cell_at(to), walker)?;
-        if !nav.connected(from, to, rules.agent) {
-            return None;
-        }
+        nav.start_cell(nav.grid().cell_at(at), Agent { breaches: false, ..rules.agent })
+    }
+
+    fn route_between(&mut self, from: Cell, to: Cell, rules: &Rules) -> Option<Vec<Cell>> {
         let (plain, mut route) = (Search::by(rules.agent), Route::GaveUp);
         if rules.agent.breaches || !rules.avoid.is_empty() || !self.density.is_empty() {
             let grid = &self.world.map.grid;

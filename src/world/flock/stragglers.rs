@@ -9,9 +9,9 @@ use crate::nav::{Agent, Goal, Search};
 impl Flock {
     pub(super) fn take_bearings(&mut self, beat: &mut Beat<'_>) {
         let allowance = beat.work.saturating_add(STRAGGLER_WORK);
-        for member in &mut self.members {
+        for (member, place) in self.members.iter_mut().zip(0..) {
             let party = self.plan.parties.get(usize::from(member.footing.party));
-            member.coasts = party.is_some_and(|party| member.may_coast(party, beat));
+            member.coasts = party.is_some_and(|party| member.may_coast(place, party, beat));
             if member.coasts {
                 continue;
             }
@@ -39,16 +39,17 @@ impl Flock {
 }
 
 impl Member {
-    /// On open ground, far from anything to stop for, it is steered on every other beat.
+    /// On open ground, far from anything to stop for, it is steered on every other beat. Its
+    /// `place` among the members says which.
     #[inline]
-    fn may_coast(&self, party: &Party, beat: &Beat<'_>) -> bool {
+    fn may_coast(&self, place: u32, party: &Party, beat: &Beat<'_>) -> bool {
         let (herd, turn) = (&beat.herd, beat.world.tick / beat.herd.beat);
         let near = || {
             party.line(herd.stride).unwrap_or(0.0)
                 + 2.0 * herd.extent(party.count)
                 + LOOK_AHEAD * herd.stride
         };
-        (turn ^ self.actor.serial.0) & 1 == 1
+        (turn ^ place) & 1 == 1
             && self.driven
             && self.is_drifting()
             && self.footing.held_up == 0
@@ -64,7 +65,7 @@ fn rejoin(member: &mut Member, parties: &mut [Party], beat: &mut Beat<'_>) -> Op
     let agent = Agent { opens_doors: member.build.opens_doors, ..beat.herd.agent };
     let from = nav.start_cell(nav.grid().cell_at(member.at), agent)?;
     let courses = || parties.iter().filter_map(|party| party.course.as_ref());
-    let mut ends = courses().flat_map(|course| [course.line[0], course.goal]);
+    let mut ends = courses().flat_map(|course| [course.line[0], course.end()]);
     ends.any(|end| nav.connected(from, nav.grid().cell_at(end), agent)).then_some(())?;
     let test = |cell| courses().any(|course| course.lead(cell).is_some());
     let trail = if test(from) {

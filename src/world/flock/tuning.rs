@@ -25,6 +25,11 @@ pub const DAWDLE: f32 = 0.3;
 pub const HELD_UP: f32 = 0.25;
 /// Beats for which a member is held up before it settles for where it is in a waiting crowd.
 pub const SETTLE_BEATS: u8 = 4;
+/// Seconds in which a party at the end of its course gets no nearer, after which all of it stands.
+/// It is under [`STUCK_AFTER`], or the party would plan again instead.
+pub const SETTLE_AFTER: f64 = 2.0;
+/// Strides along the route within which its costly ground lets those beside it take the like.
+pub const FORD: f32 = 1.5;
 /// Seconds without a leader before another is elected, unless a script says otherwise.
 pub const ELECTION_DELAY: f64 = 3.0;
 
@@ -36,6 +41,9 @@ pub const PLAN_INTERVAL: f64 = 0.4;
 pub const PLAN_INCOME: (u32, u32) = (1000, 1);
 /// The most work for one search that weighs crowds, walls to breach or other parties' ways.
 pub const SEARCH_WORK: u32 = 2_000_000;
+/// Cells round a goal that is cut off within which the nearest reachable cell is sought, at the
+/// first try and the second. After that, it is less work to fill the party's own ground.
+pub const NEAR_MISS: [i32; 2] = [6, 24];
 /// The work that stragglers may start on in one beat.
 pub const STRAGGLER_WORK: u32 = 20_000;
 /// Seconds before a straggler that found no way back looks again.
@@ -83,6 +91,8 @@ pub const WALL_LENGTH: f32 = 1.5;
 pub const STAND_OFF: f32 = 3.0;
 /// A party at a chokepoint keeps out of sight of a goal within so many strides of it.
 pub const COVER_RANGE: f32 = 12.0;
+/// The most strides that a member steps aside to get out of sight.
+pub const COVER_STEPS: u8 = 3;
 /// The extra cost, in strides, of a stride of wall to breach: about the time that it takes.
 pub const BREACH_COST: f32 = 6.0;
 /// Seconds that a party waits at a wall or a door before it looks for a way without them.
@@ -110,8 +120,10 @@ pub const MARCH: f32 = 0.8;
 pub const CLOSING_TIME: f32 = 0.3;
 /// Radii between places in a ring, and between rings.
 pub const RING_SPACING: f32 = 2.5;
-/// Seconds that a member tries to reach its place in a ring, before it stays where it is.
-pub const RING_PATIENCE: f64 = 4.0;
+/// The directions in which a ring that meets walls is tried for room: every 5 degrees.
+pub const RING_DIRECTIONS: usize = 72;
+/// Seconds that a member tries to reach its place in a ring, beyond those that the walk takes.
+pub const RING_PATIENCE: f64 = 2.5;
 /// Strides round a gate in which there are no places.
 pub const DOORWAY: f32 = 1.5;
 /// The most places round a target. Other members crowd in behind.

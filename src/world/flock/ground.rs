@@ -1,0 +1,63 @@
+//! Which costly and end-only ground a member may step on when it leaves its course.
+
+use super::course::Course;
+use crate::map::{Cell, Grid};
+use crate::math::Vec2;
+use crate::nav::NavGrid;
+
+/// Points of a line that are looked at, for each cell of its length.
+const SAMPLES_PER_CELL: f32 = 4.0;
+
+/// Ground that is no worse than what the route takes anyway.
+#[derive(Clone, Copy)]
+pub(super) struct Ground {
+    /// The highest cost of a tile.
+    dearest: f32,
+    /// Where it is going, which may be end-only.
+    end: Cell,
+}
+
+impl Ground {
+    /// For a walk that takes in these points, and ends at `end`.
+    pub fn of(grid: &Grid, points: impl IntoIterator<Item = Vec2>, end: Vec2) -> Self {
+        let costs = points.into_iter().map(|at| grid.tile(grid.cell_at(at)).cost);
+        Self { dearest: costs.fold(0.0, f32::max), end: grid.cell_at(end) }
+    }
+
+    /// For those who keep beside a course, within `range` px of `at`.
+    pub fn beside(grid: &Grid, course: &Course, at: Vec2, range: f32) -> Self {
+        Self::of(grid, course.corners_near(at, range), course.end())
+    }
+
+    /// Whether a line keeps to this ground once it has left its first cell. Walls do not count.
+    #[inline]
+    pub fn holds(self, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
+        let (grid, start) = (nav.grid(), nav.grid().cell_at(from));
+        let admits = |at| {
+            let (cell, tile) = (grid.cell_at(at), grid.tile(grid.cell_at(at)));
+            cell == start || cell == self.end || (tile.cost <= self.dearest && !tile.end_only)
+        };
+        f32::from(nav.rough_clearance(start)) * grid.cell_size() >= from.distance(to)
+            || points(grid, from, to).all(admits)
+    }
+
+    /// Whether a circle can go straight from one point to another, on this ground and past walls.
+    pub fn can_cross(self, nav: &NavGrid, from: Vec2, to: Vec2, radius: f32) -> bool {
+        let grid = nav.grid();
+        // The grid's own test also refuses a line that only brushes costly ground.
+        let misses_walls = || {
+            let is_free = |at| {
+                !grid.tile(grid.cell_at(at)).is_solid() && grid.wall_in_circle(at, radius).is_none()
+            };
+            points(grid, from, to).all(is_free)
+        };
+        self.holds(nav, from, to)
+            && (nav.can_walk_straight(from, to, radius) || self.dearest > 0.0 && misses_walls())
+    }
+}
+
+/// From just after `from` up to `to`.
+fn points(grid: &Grid, from: Vec2, to: Vec2) -> impl Iterator<Item = Vec2> + use<> {
+    let count = (SAMPLES_PER_CELL * from.distance(to) / grid.cell_size()).ceil();
+    (1..=count as u32).map(move |n| from.lerp(to, n as f32 / count))
+}
