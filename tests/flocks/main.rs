@@ -1,12 +1,17 @@
 //! What a game can rely on from a flock, through the library's public API.
 
 mod capabilities;
+mod cornered;
+mod cut_off;
+mod ground;
 mod leaders;
 mod marching;
 mod mistakes;
 mod saves;
 mod senses;
 mod tactics;
+
+use std::ops::Range;
 
 use npcsim::{Error, Event, Input, Scenario, Simulation, Sources, Vec2};
 
@@ -16,6 +21,22 @@ const WALL: usize = 16;
 fn centre(x: usize, y: usize) -> Vec2 {
     Vec2::new(x as f32 * 32.0 + 16.0, y as f32 * 32.0 + 16.0)
 }
+
+#[derive(Clone, Copy, Debug)]
+struct Pack {
+    count: usize,
+    radius: u32,
+    speed: u32,
+    tick_rate: u32,
+}
+
+const PACKS: [Pack; 5] = [
+    Pack { count: 1, radius: 8, speed: 100, tick_rate: 10 },
+    Pack { count: 3, radius: 14, speed: 200, tick_rate: 30 },
+    Pack { count: 6, radius: 8, speed: 100, tick_rate: 60 },
+    Pack { count: 10, radius: 4, speed: 300, tick_rate: 20 },
+    Pack { count: 24, radius: 8, speed: 150, tick_rate: 20 },
+];
 
 /// A walled room 19 tiles high, with the flock `pack` in the west and the player in the east.
 #[derive(Clone)]
@@ -45,8 +66,31 @@ impl Scene {
         self
     }
 
-    fn block(mut self, xs: std::ops::Range<usize>, ys: std::ops::Range<usize>) -> Self {
-        self.rows[ys].iter_mut().for_each(|row| row[xs.clone()].fill('#'));
+    fn block(self, xs: Range<usize>, ys: Range<usize>) -> Self {
+        self.paint(xs, ys, '#')
+    }
+
+    fn paint(mut self, xs: Range<usize>, ys: Range<usize>, tile: char) -> Self {
+        self.rows[ys].iter_mut().for_each(|row| row[xs.clone()].fill(tile));
+        self
+    }
+
+    /// Makes `~` a tile with these keys. It ends the last table.
+    fn water(self, keys: &str) -> Self {
+        self.and(&format!("[map.legend]\n'~' = {{ {keys} }}"))
+    }
+
+    /// A flock of this build, at its tick rate.
+    fn of(width: usize, pack: Pack, flock: &str) -> Self {
+        let Pack { count, radius, speed, tick_rate } = pack;
+        let mut scene = Self::new(width, count, flock);
+        scene.toml = format!("tick_rate = {tick_rate}\n{}", scene.toml);
+        scene.and(&format!("radius = {radius}\nspeed = {speed}"))
+    }
+
+    fn player_at(mut self, at: Vec2) -> Self {
+        let old = format!("[player]\nat = {{ tile = [{}, 9] }}", self.rows[0].len() - 5);
+        self.toml = self.toml.replace(&old, &format!("[player]\nat = [{}, {}]", at.x, at.y));
         self
     }
 
@@ -139,6 +183,21 @@ impl Run {
     fn assert_all_reached_the_player(&self) {
         let farthest = self.farthest_from(self.at("player"));
         assert!(farthest < 120.0, "one is {farthest} px away");
+    }
+
+    /// Runs on, and says whether the player was hurt meanwhile.
+    fn hurts_within(&mut self, seconds: f64) -> bool {
+        let before = self.ticks("damaged").len();
+        self.until(self.sim.time() + seconds).ticks("damaged").len() > before
+    }
+
+    /// Runs on, and says whether every wolf stood still meanwhile.
+    fn rests_for(&mut self, seconds: f64) -> bool {
+        let (places, end) = (self.wolves(), self.sim.time() + seconds);
+        while self.sim.time() < end && self.wolves() == places {
+            self.step(&[]);
+        }
+        self.wolves() == places
     }
 
     fn crossed_in(&self, row: usize) -> Vec<u32> {

@@ -62,6 +62,32 @@ fn a_formation_has_its_shape() {
 }
 
 #[test]
+fn a_fast_formation_of_small_members_keeps_its_pace() {
+    let keys = "enemy = false, waypoints = [{ tile = [25, 9] }], formation = 'wedge'";
+    let pack = Pack { count: 3, radius: 4, speed: 300, tick_rate: 10 };
+    let run = Scene::of(34, pack, &format!("params = {{ {keys} }}")).block(14..16, 5..14).play(7.0);
+    assert!(run.farthest_from(centre(25, 9)) < 32.0);
+}
+
+#[test]
+fn a_body_that_is_walled_off_changes_no_track_wherever_it_is_listed() {
+    for radius in [8, 22] {
+        let scene = Scene::new(40, 8, CLEVER).and(&format!("radius = {radius}"));
+        let scene = scene.block(20..22, 4..12).block(11..14, 8..11).paint(12..13, 9..10, '.');
+        let hermit = "[[npc]]\nid = 'hermit'\nat = { tile = [12, 9] }\n";
+        let (mut first, last) = (scene.clone(), scene.clone().and(hermit));
+        first.toml = first.toml.replace("[[flock]]", &format!("{hermit}[[flock]]"));
+        let tracks = |scene: Scene| {
+            let mut run = scene.start();
+            (1..=12).map(|second| run.until(second.into()).wolves()).collect::<Vec<_>>()
+        };
+        let alone = tracks(scene);
+        assert_eq!(tracks(first), alone);
+        assert_eq!(tracks(last), alone);
+    }
+}
+
+#[test]
 fn a_line_breaks_for_a_door_and_forms_again() {
     let keys = "params = { enemy = false, waypoints = [{ tile = [25, 9] }], formation = 'line' }";
     let run = Scene::new(34, 5, keys).split(&[(9, '.')]).play(13.0);

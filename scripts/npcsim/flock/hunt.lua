@@ -5,7 +5,7 @@ local kind, tactics = require("npcsim.kind"), require("npcsim.flock.tactics")
 local hunt = {}
 
 local FRESH = 0.5 -- seconds for which a sighting counts as seeing
-local HALTING_GAP = 3 -- radii of air at which a travelling member may stop for a body ahead
+local HALTING_GAP = 3 -- radii, and a cell besides, by which a herd may stop short of a body
 local BREAK_OFF = 2 -- times the engage distance, so that it does not flicker between two states
 
 ---@param flock npcsim.Flock
@@ -35,7 +35,7 @@ end
 ---@return boolean
 function hunt.is_close(flock)
   local radius = tactics.widest(flock)
-  local gap = math.max(flock.params.engage_distance, HALTING_GAP * radius)
+  local gap = math.max(flock.params.engage_distance, HALTING_GAP * radius + world.cell_size)
   local reach = gap + flock.target.radius + radius
   if flock.state == "engage" then
     return flock.distance < BREAK_OFF * reach

@@ -5,7 +5,7 @@ use super::ground::Ground;
 use super::tuning::{NEAR_MISS, SEARCH_WORK};
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::nav::{Agent, Search};
+use crate::nav::{Agent, NavGrid, Search};
 
 impl Beat<'_> {
     /// Where an agent that starts at `from` counts as being at `goal`, if it can get there.
@@ -19,17 +19,18 @@ impl Beat<'_> {
         }
         // A goal in a gap that is too narrow to enter is met at the gap's mouth.
         let reach = self.herd.stride / nav.grid().cell_size();
-        let mouth = self.nearest_connected(from, goal, reach as i32, agent)?;
-        let (nav, grid) = (&self.world.nav, self.world.nav.grid());
-        let at = grid.centre(mouth);
-        Ground::of(grid, [at, goal], goal).can_cross(nav, at, goal, 0.0).then_some(mouth)
+        let is_in_line = |nav: &NavGrid, at| {
+            Ground::of(nav.grid(), [at, goal], goal).can_cross(nav, at, goal, 0.0)
+        };
+        self.nearest_connected(from, goal, reach as i32, agent, is_in_line)
     }
 
     /// Of all the cells that an agent can get to, the nearest to `goal` as the crow flies.
     pub fn nearest_reachable(&mut self, from: Cell, goal: Vec2, agent: Agent) -> Cell {
-        let mut reaches = NEAR_MISS.into_iter();
-        if let Some(cell) = reaches.find_map(|it| self.nearest_connected(from, goal, it, agent)) {
-            return cell;
+        for reach in NEAR_MISS {
+            if let Some(cell) = self.nearest_connected(from, goal, reach, agent, |_, _| true) {
+                return cell;
+            }
         }
         let search = Search { budget: Some(SEARCH_WORK), ..Search::by(agent) };
         let fill = self.world.nav.flood_fill(from, None, &search);
@@ -40,14 +41,15 @@ impl Beat<'_> {
         cells.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(from)
     }
 
-    /// It looks up to `reach` cells from the goal. Of equally near cells, it takes the one nearest
-    /// to `from`.
+    /// It looks up to `reach` cells from the goal, for one whose centre `suits`. Of equally near
+    /// ones, it takes the nearest to `from`.
     fn nearest_connected(
         &mut self,
         from: Cell,
         goal: Vec2,
         reach: i32,
         agent: Agent,
+        suits: impl Fn(&NavGrid, Vec2) -> bool,
     ) -> Option<Cell> {
         let grid = self.world.nav.grid();
         let (middle, start) = (grid.cell_at(goal), grid.centre(from));
@@ -62,6 +64,9 @@ impl Beat<'_> {
         cells.sort_by_cached_key(|cell| {
             [goal, start].map(|to| grid.centre(*cell).distance(to).to_bits())
         });
-        cells.into_iter().find(|cell| self.world.nav.connected(from, *cell, agent))
+        let nav = &mut self.world.nav;
+        cells
+            .into_iter()
+            .find(|it| nav.connected(from, *it, agent) && suits(nav, nav.grid().centre(*it)))
     }
 }

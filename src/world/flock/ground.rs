@@ -29,16 +29,18 @@ impl Ground {
         Self::of(grid, course.corners_near(at, range), course.end())
     }
 
-    /// Whether a line keeps to this ground once it has left its first cell. Walls do not count.
+    /// Whether a line ends on this ground, and keeps to it once it has left its first cell. Walls do
+    /// not count.
     #[inline]
     pub fn holds(self, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
         let (grid, start) = (nav.grid(), nav.grid().cell_at(from));
-        let admits = |at| {
-            let (cell, tile) = (grid.cell_at(at), grid.tile(grid.cell_at(at)));
-            cell == start || cell == self.end || (tile.cost <= self.dearest && !tile.end_only)
+        let admits = |cell| {
+            let tile = grid.tile(cell);
+            cell == self.end || (tile.cost <= self.dearest && !tile.end_only)
         };
-        f32::from(nav.rough_clearance(start)) * grid.cell_size() >= from.distance(to)
-            || points(grid, from, to).all(admits)
+        let cells = || points(grid, from, to).map(|at| grid.cell_at(at));
+        f32::from(nav.rough_clearance(start)) * grid.cell_size() > from.distance(to)
+            || admits(grid.cell_at(to)) && cells().all(|cell| cell == start || admits(cell))
     }
 
     /// Whether a circle can go straight from one point to another, on this ground and past walls.

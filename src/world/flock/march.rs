@@ -7,8 +7,8 @@ use super::ground::Ground;
 use super::party::Party;
 use super::ring::Rings;
 use super::tuning::{
-    CLOSING_TIME, COHESION, COVER_RANGE, COVER_STEPS, FORD, HELD_UP, MARCH, RAY_LENGTH, SEPARATION, SETTLE_BEATS,
-    STAND_OFF, TOGETHER,
+    CLOSING_TIME, COHESION, COVER_RANGE, COVER_STEPS, FORD, HELD_UP, MARCH, RAY_LENGTH, SEPARATION,
+    SETTLE_BEATS, SPACING, STAND_OFF, TOGETHER,
 };
 use super::{Beat, Flock, Formation, Manner, Member, formation};
 use crate::math::Vec2;
@@ -126,7 +126,7 @@ impl<'a> Drill<'a> {
         let passes = party.gate.is_some_and(|gate| {
             left < gate.left || (gate.kind == GateKind::Door && member.build.opens_doors)
         });
-        let line = self.line.filter(|_| !passes).unwrap_or(0.5 * beat.herd.spacing);
+        let line = self.line.filter(|_| !passes).unwrap_or(0.5 * SPACING * member.build.radius);
         let is_close = left < line + 1.2 * self.extent;
         if !passes
             && left < line + 2.0 * self.extent
@@ -170,7 +170,7 @@ impl<'a> Drill<'a> {
         let (nav, grid) = (&beat.world.nav, beat.world.nav.grid());
         // It may coast through the next beat.
         let to = member.at + wish * beat.world.seconds(2 * beat.herd.beat) as f32;
-        if Ground::of(grid, [], member.at).holds(nav, member.at, to) {
+        if Ground::of(grid, [], self.course.end()).holds(nav, member.at, to) {
             return wish;
         }
         let Some(here) = self.course.lead(grid.cell_at(member.at)) else { return wish };
@@ -231,10 +231,16 @@ impl<'a> Drill<'a> {
             let is_there = to_go <= 0.0 && gap < 0.25 * radius;
             let wish =
                 if is_there { Vec2::ZERO } else { (place + ahead - member.at) / CLOSING_TIME };
-            return Some((wish.capped(self.pace), gap.min(4.0 * spacing)));
+            // The head must not wait for one who is in front of its place.
+            let lead = way * way.dot(member.at - place).max(0.0);
+            let lag = (place + lead).distance(member.at);
+            return Some((wish.capped(self.pace), lag.min(4.0 * spacing)));
         }
         let lag = member.left()? - (to_go + back);
-        let waits = lag < 0.0 && !member.build.opens_doors;
+        // Those who had to pass one who waited on a bridge or a shore would leave it.
+        let cell = nav.grid().cell_at(member.at);
+        let is_on_edge = nav.rough_clearance(cell) < nav.clearance(cell).min(1);
+        let waits = lag < 0.0 && !member.build.opens_doors && !is_on_edge;
         let wish = if waits { Vec2::ZERO } else { self.in_herd(member, beat) };
         Some((wish, (lag - self.extent).clamp(0.0, 4.0 * spacing)))
     }

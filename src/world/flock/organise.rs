@@ -279,7 +279,7 @@ impl Party {
         agent.breaches = !beat.task.breachers.is_empty()
             && shut != Some(GateKind::Wall)
             && (old.breaches || !has_way);
-        let may_do_better = !self.still || !self.rules.avoid.is_empty();
+        let may_do_better = !(self.still || self.at_end) || !self.rules.avoid.is_empty();
         let is_stuck = snagged || (self.is_stuck(world) && !self.is_there(beat) && may_do_better);
         if is_stuck {
             // Its own way round may meet another party's head-on, which the best way never does.

@@ -39,7 +39,10 @@ pub(super) struct Party {
     best: Option<(f32, u32)>,
     /// The same for the sum of how far all have to go.
     best_sum: Option<(f32, u32)>,
-    /// Its front is at the end of the course and nobody is getting nearer, so all stand.
+    /// Its front is at the end of the course, with the rest close behind one another, so that no
+    /// other course would serve better.
+    pub at_end: bool,
+    /// It is at the end and nobody is getting nearer, so all stand.
     pub settled: bool,
     /// How far along the route a formation's head is, in px.
     pub head: f32,
@@ -115,18 +118,27 @@ impl Party {
         if gains || waits {
             self.best = Some((self.middle, tick));
         }
+        self.at_end = self.is_at_end(lefts, beat);
         self.settled = self.has_settled(lefts.iter().sum(), beat);
     }
 
-    /// A crowd in a narrow place would otherwise press on for ever. One that strangers may be
-    /// keeping from its goal goes on looking for a way round them.
+    /// See [`Self::at_end`]. It is in doubt while strangers may be keeping some from the goal.
+    fn is_at_end(&self, lefts: &mut [f32], beat: &Beat<'_>) -> bool {
+        let close = beat.herd.spacing + beat.herd.stride;
+        let has_arrived = self.line(beat.herd.stride).is_none()
+            && self.front <= close
+            && (beat.density.is_empty() || !self.has_way());
+        has_arrived && {
+            lefts.sort_unstable_by(f32::total_cmp);
+            lefts.windows(2).all(|pair| pair[1] - pair[0] <= close)
+        }
+    }
+
+    /// A crowd in a narrow place would otherwise press on for ever.
     fn has_settled(&mut self, sum: f32, beat: &Beat<'_>) -> bool {
         let (herd, tick) = (&beat.herd, beat.world.tick);
         let step = 0.5 * herd.stride.min(beat.task.speed.unwrap_or(herd.pace));
-        let has_arrived = self.line(herd.stride).is_none()
-            && self.front <= herd.spacing + herd.stride
-            && (beat.density.is_empty() || !self.has_way());
-        if !has_arrived || self.best_sum.is_none_or(|(best, _)| sum < best - step) {
+        if !self.at_end || self.best_sum.is_none_or(|(best, _)| sum < best - step) {
             self.best_sum = Some((sum, tick));
         }
         let is_old = |since| beat.world.seconds(tick.saturating_sub(since)) > SETTLE_AFTER;

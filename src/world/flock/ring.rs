@@ -60,6 +60,8 @@ pub(super) struct Rings<'a> {
     range: f32,
     /// From the goal to the gates within range.
     doors: Vec<Vec2>,
+    /// Every party has settled, so members keep their places, unless one by the goal is free.
+    settled: bool,
 }
 
 impl<'a> Rings<'a> {
@@ -82,7 +84,8 @@ impl<'a> Rings<'a> {
             velocity: body.map_or(Vec2::ZERO, |it| world.motion.velocity(it)),
             ground: Ground::of(world.nav.grid(), approach.chain([goal]), goal),
         };
-        Some(Self { hub, beat, size, least, target, range, doors })
+        let settled = parties.iter().all(|party| party.settled);
+        Some(Self { hub, beat, size, least, target, range, doors, settled })
     }
 
     /// Gives places to the members who have come near the goal.
@@ -146,11 +149,16 @@ impl<'a> Rings<'a> {
     fn is_near(&self, member: &Member) -> bool {
         let (beat, offset) = (self.beat, member.at - self.beat.goal);
         let is_past = |door: &Vec2| offset.length() < door.length() - 0.5 * beat.herd.stride;
+        let is_inside = || {
+            offset.length() < self.range
+                && (self.is_clear_of_doors(offset) || self.doors.iter().all(is_past))
+        };
+        let is_in_line = || self.hub.ground.can_cross(&beat.world.nav, member.at, beat.goal, 0.0);
         member.driven
-            && offset.length() < self.range
-            && (self.is_clear_of_doors(offset) || self.doors.iter().all(is_past))
-            && (member.footing.claim.is_some()
-                || self.hub.ground.can_cross(&beat.world.nav, member.at, beat.goal, 0.0))
+            && match member.footing.claim {
+                Some(_) => self.settled || is_inside(),
+                None => is_inside() && is_in_line(),
+            }
     }
 
     /// Evenly spaced round the ring if there is room, and otherwise along each arc that has room.
@@ -206,7 +214,9 @@ impl<'a> Rings<'a> {
         let nearest = |near: &[&mut Member], place: &Place| {
             let gaps = near.iter().enumerate().filter_map(|(index, member)| {
                 let gap = gap(member, place);
-                let is_free = member.footing.claim.is_none_or(|it| it.ring > ring && gap < step);
+                let moves_in =
+                    |it: Claim| it.ring > ring && gap < step && (ring == 0 || !self.settled);
+                let is_free = member.footing.claim.is_none_or(moves_in);
                 (is_free && arcs[index] == place.arc).then_some((gap, index))
             });
             gaps.min_by(|a, b| a.0.total_cmp(&b.0))

@@ -26,7 +26,6 @@ pub const HELD_UP: f32 = 0.25;
 /// Beats for which a member is held up before it settles for where it is in a waiting crowd.
 pub const SETTLE_BEATS: u8 = 4;
 /// Seconds in which a party at the end of its course gets no nearer, after which all of it stands.
-/// It is under [`STUCK_AFTER`], or the party would plan again instead.
 pub const SETTLE_AFTER: f64 = 2.0;
 /// Strides along the route within which its costly ground lets those beside it take the like.
 pub const FORD: f32 = 1.5;
