@@ -12,6 +12,7 @@ use super::tuning::{
 };
 use super::{Beat, Flock, Formation, Manner, Member, formation};
 use crate::math::Vec2;
+use crate::motion::{Motion, Order};
 
 /// Pushes are summed as whole multiples of one over this, so their order does not matter.
 const PUSH_STEPS: f32 = 4096.0;
@@ -59,8 +60,13 @@ impl Flock {
         }
         let seconds = beat.world.seconds(beat.herd.beat) as f32;
         let pace = beat.task.speed.unwrap_or(beat.herd.pace);
-        for (party, (moves, lags)) in self.plan.parties.iter_mut().zip(tallies) {
+        for ((party, (moves, lags)), index) in self.plan.parties.iter_mut().zip(tallies).zip(0..) {
             party.still = !moves;
+            let rests = party.settled && party.still;
+            if !std::mem::replace(&mut party.rests, rests) && rests {
+                let own = self.members.iter().filter(|it| it.driven && it.footing.party == index);
+                own.for_each(|member| member.stay(&mut beat.world.motion));
+            }
             let lag = lags / (party.count.max(1) as f32 * beat.herd.spacing);
             let step = MARCH * pace * seconds * (1.5 - lag).clamp(0.1, 1.0);
             if let (Manner::Formation(_), Some(course)) = (beat.task.manner, &party.course) {
@@ -78,6 +84,14 @@ impl Member {
             let is_slow = velocity.length_squared() < least * least;
             footing.held_up = if is_slow { footing.held_up.saturating_add(1) } else { 0 };
         }
+    }
+
+    /// Makes it stand where it is. One that has been pushed aside would otherwise walk back to where
+    /// it stood, and in a crowd push others aside in turn, without end.
+    fn stay(&self, motion: &mut Motion) {
+        let order = motion.order(self.mover).clone();
+        motion.set_order(self.mover, Order::Stand);
+        motion.set_order(self.mover, order);
     }
 
     /// The push away from those too close, and whether one of them stands just ahead.

@@ -44,6 +44,8 @@ pub(super) struct Party {
     pub at_end: bool,
     /// It is at the end and nobody is getting nearer, so all stand.
     pub settled: bool,
+    /// It was settled and still on the last beat.
+    pub rests: bool,
     /// How far along the route a formation's head is, in px.
     pub head: f32,
     /// Whether nobody took a step on the last beat.
