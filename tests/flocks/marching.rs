@@ -151,6 +151,19 @@ fn a_script_can_replace_the_decision_loop() {
 }
 
 #[test]
+fn a_new_activity_is_not_complete_because_the_last_one_was() {
+    let script = "return { initial = 'go', states = {
+        go = { update = function(flock)
+            return flock:travel({ tile = { 5, 9 } }) == 'complete' and 'look' or nil
+        end },
+        look = { update = function(flock)
+            if flock:search({ tile = { 5, 9 } }) == 'complete' then flock:emit('over') end
+        end } } }";
+    let run = Scene::new(28, 1, "behaviour = 'own'").script("own", script).play(8.0);
+    assert!(run.ticks("over")[0] > 120);
+}
+
+#[test]
 fn leaving_a_state_ends_its_activity() {
     let script = "return { initial = 'go', transitions = { { to = 'stay', on = 'tired' } }, states = {
         stay = {}, go = { enter = function(flock) flock:travel('player') flock:after(1, 'tired') end } } }";

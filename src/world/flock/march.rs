@@ -94,12 +94,14 @@ impl Member {
         motion.set_order(self.mover, order);
     }
 
-    /// The push away from those too close, and whether one of them stands just ahead.
+    /// The push away from those too close, and whether one of them stands just ahead. A body
+    /// that it is to surround is not in its way.
     #[inline]
     fn elbow(&self, way: Vec2, beat: &Beat<'_>) -> (Vec2, bool) {
         let (motion, spacing) = (&beat.world.motion, beat.herd.spacing);
         let (mut x, mut y, mut blocked) = (0, 0, false);
         let grid = beat.world.nav.grid();
+        let surrounded = beat.task.manner.surrounds().then_some(beat.goal);
         let is_walled_off = |at: Vec2, distance| {
             distance > grid.cell_size() + self.build.radius
                 && samples(grid, self.at, at).any(|it| grid.tile(grid.cell_at(it)).is_solid())
@@ -109,7 +111,9 @@ impl Member {
             if distance > 0.0 && !is_walled_off(at, distance) {
                 let push = away * (PUSH_STEPS * (1.0 / distance - 1.0 / spacing));
                 (x, y) = (x + push.x as i32, y + push.y as i32);
-                blocked |= away.dot(way) < -0.6 * distance && motion.velocity(other) == Vec2::ZERO;
+                blocked |= Some(at) != surrounded
+                    && away.dot(way) < -0.6 * distance
+                    && motion.velocity(other) == Vec2::ZERO;
             }
         });
         ((Vec2::new(x as f32, y as f32) * (2.5 / PUSH_STEPS)).capped(SEPARATION), blocked)
@@ -128,7 +132,7 @@ impl<'a> Drill<'a> {
             pace,
             extent: beat.herd.extent(party.count),
             line: party.line(beat.herd.stride),
-            rushing: rushing || matches!(beat.task.manner, Manner::Surround { .. }),
+            rushing: rushing || beat.task.manner.surrounds(),
         })
     }
 
@@ -140,7 +144,9 @@ impl<'a> Drill<'a> {
         let passes = party.gate.is_some_and(|gate| {
             left < gate.left || (gate.kind == GateKind::Door && member.build.opens_doors)
         });
-        let line = self.line.filter(|_| !passes).unwrap_or(0.5 * SPACING * member.build.radius);
+        // One that has no place in a ring yet may have to go round a corner to be given one.
+        let radii_short = if beat.task.manner.surrounds() { 0.5 } else { 0.5 * SPACING };
+        let line = self.line.filter(|_| !passes).unwrap_or(radii_short * member.build.radius);
         let is_close = left < line + 1.2 * self.extent;
         if !passes
             && left < line + 2.0 * self.extent

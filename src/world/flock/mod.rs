@@ -154,7 +154,9 @@ impl Flock {
         let mut beat = Beat { world, herd, density, task, goal, work: 0 };
         self.organise(&mut beat);
         self.march(&mut beat);
-        let done = self.plan.parties.iter().all(|party| party.is_done(&beat));
+        // Between rounds of plans, the parties may still be those of the last task.
+        let done = self.plan.parties.iter().all(|party| party.is_done(&beat))
+            && !self.has_new_purpose(&beat);
         self.facts.progress = if done { Progress::Complete } else { Progress::Running };
     }
 }

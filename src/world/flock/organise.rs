@@ -123,7 +123,7 @@ impl Flock {
         self.measure(beat);
     }
 
-    fn has_new_purpose(&self, beat: &Beat<'_>) -> bool {
+    pub(super) fn has_new_purpose(&self, beat: &Beat<'_>) -> bool {
         let (Some(old), task) = (self.plan.purpose, &beat.task) else { return true };
         let moved = old.goal.distance(beat.goal) / beat.herd.stride;
         let is_outdated = match (task.manner, &self.plan.parties[..]) {

@@ -119,12 +119,23 @@ impl<'a> Rings<'a> {
             let places = self.places(ring);
             count += places.len();
             self.fill(ring, &places, &mut near);
-            // However little room there is, somebody goes up to the goal.
-            if ring == 0 && near.iter().all(|it| is_outside(it)) {
-                let gap = |it: &Member| it.at.distance(goal);
-                let nearest = near.iter_mut().min_by(|a, b| gap(a).total_cmp(&gap(b)));
-                nearest.into_iter().for_each(|member| self.close_in(member, 0));
+            if ring == 0 {
+                self.send_nearest(&mut near);
             }
+        }
+    }
+
+    /// However little room there is, the nearest member goes up to the goal, unless another is
+    /// still on its way there.
+    fn send_nearest(&self, near: &mut [&mut Member]) {
+        let inner = |member: &Member| member.footing.claim.filter(|claim| claim.ring == 0);
+        if near.iter().filter_map(|it| inner(it)).any(|claim| self.beat.world.tick < claim.until) {
+            return;
+        }
+        let gap = |member: &Member| member.at.distance(self.beat.goal);
+        let nearest = near.iter_mut().min_by(|a, b| gap(a).total_cmp(&gap(b)));
+        if let Some(member) = nearest.filter(|it| inner(it).is_none()) {
+            self.close_in(member, 0);
         }
     }
 

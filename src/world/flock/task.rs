@@ -41,6 +41,10 @@ impl Manner {
         self == other || (closes_in(self) && closes_in(other))
     }
 
+    pub(super) fn surrounds(self) -> bool {
+        matches!(self, Self::Surround { .. })
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Herd | Self::Formation(_) => "travel",
