@@ -29,8 +29,8 @@ impl Ground {
         Self::of(grid, course.corners_near(at, range), course.end())
     }
 
-    /// Whether a line ends on this ground, and keeps to it once it has left its first cell. Walls do
-    /// not count.
+    /// Whether a line ends on this ground, and keeps to it once it has left its first cell. Walls
+    /// do not count.
     #[inline]
     pub fn holds(self, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
         let (grid, start) = (nav.grid(), nav.grid().cell_at(from));

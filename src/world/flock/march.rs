@@ -86,8 +86,8 @@ impl Member {
         }
     }
 
-    /// Makes it stand where it is. One that has been pushed aside would otherwise walk back to where
-    /// it stood, and in a crowd push others aside in turn, without end.
+    /// Makes it stand where it is. One that has been pushed aside would otherwise walk back to
+    /// where it stood, and in a crowd push others aside in turn, without end.
     fn stay(&self, motion: &mut Motion) {
         let order = motion.order(self.mover).clone();
         motion.set_order(self.mover, Order::Stand);
@@ -226,7 +226,8 @@ impl<'a> Drill<'a> {
         (has_room && member.footing.held_up < SETTLE_BEATS).then(|| out * member.build.speed)
     }
 
-    /// Its wish, and how far it lags. Where walls or costly ground break the formation, it follows the course.
+    /// Its wish, and how far it lags. Where walls or costly ground break the formation, it follows
+    /// the course.
     fn in_formation(
         &self,
         member: &Member,

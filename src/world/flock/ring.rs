@@ -259,7 +259,7 @@ impl<'a> Rings<'a> {
 }
 
 impl Hub {
-    /// `None` if it has no place or cannot walk straight there, so that it has to follow the course.
+    /// `None` if it has no place or cannot walk straight there, so that it follows the course.
     pub fn wish(self, member: &Member, beat: &Beat<'_>) -> Option<Vec2> {
         let (at, radius, claim) = (member.at, member.build.radius, member.footing.claim?);
         let place = beat.goal + claim.offset;
