@@ -14,17 +14,11 @@ use crate::nav::NavGrid;
 /// Patches kept apart. More changes make them larger, which is slower but misses nothing.
 const MOST_PATCHES: usize = 16;
 
-/// A round checks this many bodies in a tick, or more if it would take over so many ticks.
-const BODIES_A_TICK: usize = 512;
-const MOST_TICKS: usize = 16;
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Audit {
     /// Patches that cover the changes for the next round, and for this one.
     pending: Vec<Rect>,
     current: Vec<Rect>,
-    /// The next body of this round.
-    next: u32,
 }
 
 fn joined(a: Rect, b: Rect) -> Rect {
@@ -56,24 +50,18 @@ impl Audit {
 
     /// Checks a tick's share of the walkers, and asks for a new route for each that needs one.
     pub fn advance(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
-        if self.current.is_empty() && bodies.is_time(LOOK_INTERVAL) {
-            std::mem::swap(&mut self.current, &mut self.pending);
-            self.next = 0;
+        if bodies.is_time(LOOK_INTERVAL) {
+            self.current = std::mem::take(&mut self.pending);
         }
         let Some(all) = self.current.iter().copied().reduce(joined) else { return };
-        let (first, share) = (self.next as usize, BODIES_A_TICK.max(bodies.hot.len() / MOST_TICKS));
-        for m in bodies.slots().skip(first).take(share) {
+        bodies.each_in_shift(|bodies, m| {
             let is_due =
                 bodies.body(m).is_walking() && bodies.task(m).need.is_none() && !bodies.is_away(m);
             if is_due && self.is_spoilt(bodies, nav, m, all) {
                 bodies.request(m, Need::Reroute);
                 bodies.renew_patience(m);
             }
-        }
-        self.next = self.next.saturating_add(share as u32);
-        if self.next as usize >= bodies.hot.len() {
-            self.current.clear();
-        }
+        });
     }
 
     fn is_spoilt(&self, bodies: &Bodies, nav: &NavGrid, m: Mover, all: Rect) -> bool {

@@ -3,12 +3,16 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::body::{Body, Errand, Gait, Manner, Need, STRAIGHT, Task};
+use super::identity::{Identity, Origin};
 use super::index::Index;
+use super::partition::are_walled_apart;
 use super::tuning::{LOOK_INTERVAL, MAX_LOOK_TRAVEL, SHUFFLE};
 use super::{Build, MotionEvent, Mover, Order, Status, Target};
 use crate::math::Vec2;
+use crate::nav::NavGrid;
 
 /// The bodies, and the caches that follow them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -17,11 +21,14 @@ pub(super) struct Bodies {
     pub manners: Vec<Manner>,
     pub tasks: Vec<Task>,
     pub previous: Vec<Vec2>,
+    pub origins: Vec<Origin>,
+    /// How many bodies have ever been added.
+    pub births: u32,
     pub free: Vec<Mover>,
     /// The bodies that wait for the planner, in the order that they asked.
-    pub queue: VecDeque<Mover>,
+    pub queue: VecDeque<Identity>,
     /// The bodies added or teleported since the last tick.
-    pub newcomers: Vec<Mover>,
+    pub newcomers: Vec<Identity>,
     pub events: Vec<MotionEvent>,
     /// Seconds in a tick.
     pub dt: f32,
@@ -36,10 +43,13 @@ pub(super) struct Bodies {
     pub rooms: Vec<f32>,
     /// Each body that an order or a stare names, with the body that names it.
     #[serde(skip)]
-    pub watchers: BTreeSet<(Mover, Mover)>,
+    pub watchers: BTreeSet<(Mover, Identity)>,
     /// The bodies whose orders must be read on every tick.
     #[serde(skip)]
-    pub trackers: BTreeSet<Mover>,
+    pub trackers: BTreeSet<Identity>,
+    /// The bodies to tend in each tick from one look to the next, oldest first.
+    #[serde(skip)]
+    pub shifts: Vec<Vec<Mover>>,
     /// The sum of every body's stamp, which is a hash of its order and stare.
     #[serde(skip)]
     pub stamps: u64,
@@ -56,6 +66,7 @@ impl Bodies {
     pub fn recover(&mut self) {
         self.survey();
         self.rooms = vec![0.0; self.hot.len()];
+        self.recover_shifts();
         for m in self.slots() {
             if self.is_alive(m) {
                 self.enrol(m);
@@ -142,11 +153,6 @@ impl Bodies {
         self.hot.get(m.index()).is_some_and(Body::is_present)
     }
 
-    /// Whether `m`, which may be any number, is a body that wants to go somewhere.
-    pub fn is_under_way(&self, m: Mover) -> bool {
-        self.hot.get(m.index()).is_some_and(Body::is_going)
-    }
-
     #[inline]
     pub fn position(&self, m: Mover) -> Vec2 {
         self.body(m).position
@@ -201,7 +207,7 @@ impl Bodies {
     }
 
     pub fn is_chasing(&self, m: Mover, quarry: Mover) -> bool {
-        self.body(m).watches && matches!(*self.order(m), Order::Follow { who, .. } if who == quarry)
+        self.quarry(m) == Some(quarry)
     }
 
     /// Whether it is walking to [`Task::goal`], which stays where it is.
@@ -218,7 +224,7 @@ impl Bodies {
         let m = if let Some(m) = self.free.pop() {
             self.hot[m.index()] = body;
             self.manners[m.index()] = Manner::default();
-            self.tasks[m.index()] = Task { queued: self.task(m).queued, ..Task::new(build) };
+            self.tasks[m.index()] = Task::new(build);
             self.previous[m.index()] = at;
             m
         } else {
@@ -230,6 +236,7 @@ impl Bodies {
             Mover(self.hot.len() as u32 - 1)
         };
         self.largest = self.largest.max(build.radius);
+        self.register(m);
         self.set_facing(m, facing);
         self.enrol(m);
         self.place(m, at);
@@ -243,6 +250,7 @@ impl Bodies {
     pub fn delete(&mut self, m: Mover) {
         self.finish_quietly(m, Status::Standing);
         self.withdraw(m);
+        self.leave_shift(m);
         self.body_mut(m).gait = Gait::Absent;
         self.free.push(m);
     }
@@ -336,7 +344,7 @@ impl Bodies {
         let task = self.task_mut(m);
         task.need = Some(need);
         if !std::mem::replace(&mut task.queued, true) {
-            self.queue.push_back(m);
+            self.queue.push_back(self.identity(m));
         }
     }
 
@@ -362,11 +370,24 @@ impl Bodies {
         self.set_status(m, status);
     }
 
-    /// The bodies whose centres are within `range`, in the order of their handles.
-    pub fn around(&self, at: Vec2, range: f32) -> smallvec::SmallVec<[Mover; 16]> {
-        let mut found = smallvec::SmallVec::new();
+    /// The bodies whose centres are within `range`, oldest first.
+    pub fn around(&self, at: Vec2, range: f32) -> SmallVec<[Mover; 16]> {
+        let mut found = SmallVec::new();
         self.index.within(&self.hot, at, range, |m, _| found.push(m));
-        found.sort_unstable();
+        found.sort_unstable_by_key(|&m| self.birth(m));
         found
+    }
+
+    /// Those of [`Bodies::around`] a body that it could meet, without itself.
+    pub fn neighbours(&self, m: Mover, range: f32, nav: &NavGrid) -> SmallVec<[Mover; 16]> {
+        let mut found = self.around(self.position(m), range);
+        found.retain(|&mut it| it != m && self.can_meet(m, it, nav));
+        found
+    }
+
+    /// Whether there is a way between two close bodies. If not, neither may affect the other.
+    #[inline]
+    pub fn can_meet(&self, a: Mover, b: Mover, nav: &NavGrid) -> bool {
+        !are_walled_apart(nav, self.body(a), self.body(b), self.dt)
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::identity::Identity;
 use super::lanes::Turn;
 use super::rank::Rank;
 use super::tuning::{CUSHION, MAX_SIGHT, SIGHT_TIME, STANDING_SIGHT};
@@ -220,7 +221,7 @@ pub(super) struct Manner {
     /// Its queue is jammed, so its rank counts against those that go its way too.
     pub barges: bool,
     /// The bodies that it has bumped and not yet left. The smaller of a pair keeps the entry.
-    pub touching: SmallVec<[Mover; 3]>,
+    pub touching: SmallVec<[Identity; 2]>,
 }
 
 /// Why a body is in the planner's queue.
@@ -232,7 +233,7 @@ pub(super) enum Need {
     /// A route round the bodies that hold it up, if there is one.
     Detour,
     /// A place out of another body's way.
-    Refuge(Mover),
+    Refuge(Identity),
 }
 
 /// What a body does for the sake of others, in place of its order.
@@ -241,7 +242,7 @@ pub(super) enum Errand {
     /// It shuffles out of the way.
     Yield,
     /// It walks to a refuge, and waits there until this body has passed.
-    Shelter(Mover),
+    Shelter(Identity),
     /// It steps back from a jam.
     BackOff,
     /// It walks back to its post.

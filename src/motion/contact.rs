@@ -7,9 +7,9 @@ use super::{MotionEvent, Mover};
 impl Bodies {
     /// Two bodies touch.
     pub fn bump(&mut self, a: Mover, b: Mover) {
-        let size = |m: Mover| (self.body(m).radius, m);
+        let size = |m: Mover| (self.body(m).radius, self.birth(m));
         let (keeper, kept) = if size(a) < size(b) { (a, b) } else { (b, a) };
-        let touching = &mut self.manners[keeper.index()].touching;
+        let (kept, touching) = (self.identity(kept), &mut self.manners[keeper.index()].touching);
         if touching.len() < MAX_CONTACTS && !touching.contains(&kept) {
             touching.push(kept);
             self.body_mut(keeper).attend = true;
@@ -20,12 +20,12 @@ impl Bodies {
 
     /// Ends the contacts that have opened. Returns whether any is left.
     pub fn release_contacts(&mut self, m: Mover) -> bool {
-        let (hot, touching) = (&self.hot, &mut self.manners[m.index()].touching);
-        let me = &hot[m.index()];
-        touching.retain(|other| {
-            let it = &hot[other.index()];
-            it.is_present() && me.gap(it) < TOUCH + RELEASE * me.radius
-        });
-        !touching.is_empty()
+        let mut touching = std::mem::take(&mut self.manners[m.index()].touching);
+        let me = self.body(m);
+        let touches = |other: Mover| me.gap(self.body(other)) < TOUCH + RELEASE * me.radius;
+        touching.retain(|other| self.find(*other).is_some_and(touches));
+        let is_any_left = !touching.is_empty();
+        self.manners[m.index()].touching = touching;
+        is_any_left
     }
 }

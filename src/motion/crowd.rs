@@ -16,14 +16,14 @@ use crate::map::Cell;
 
 use crate::nav::NavGrid;
 
-/// Bodies are tended in blocks of this many, which take turns over the ticks between two looks.
-const SHIFT: u32 = 128;
-
 /// What the view from above keeps beside the bodies.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Crowd {
     planner: Planner,
     flows: Flows,
+    /// Flows and routes take turns to be first, so that neither can use up every budget.
+    flows_first: bool,
+
     lanes: Lanes,
     audit: Audit,
     #[serde(skip)]
@@ -44,19 +44,20 @@ impl Crowd {
         self.audit.advance(bodies, nav);
         bodies.track(nav, &mut self.flows, &mut self.planner);
         self.flows.sweep(bodies.clock);
+        self.flows_first ^= self.planner.has_time();
+        if self.flows_first {
+            self.flows.serve(bodies, nav, &mut self.planner);
+        }
         self.planner.serve(bodies, nav);
+        self.flows.serve(bodies, nav, &mut self.planner);
     }
 
     pub fn steer(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
-        let (period, count) = (bodies.ticks(LOOK_INTERVAL), bodies.hot.len() as u32);
+        let period = bodies.ticks(LOOK_INTERVAL);
         let (looks, phase) = (bodies.clock / period, bodies.clock % period);
-        for first in
-            (phase.saturating_mul(SHIFT)..count).step_by((period as usize) * SHIFT as usize)
-        {
-            for m in (first..count.min(first + SHIFT)).map(Mover) {
-                self.tend(bodies, nav, m, looks.wrapping_add(m.0));
-            }
-        }
+        bodies.each_in_shift(|bodies, m| {
+            self.tend(bodies, nav, m, looks.wrapping_add(bodies.luck(m).into()));
+        });
         if phase != 0 {
             return bodies.tidy_index();
         }
@@ -74,7 +75,7 @@ impl Crowd {
     #[inline]
     fn tend(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, look: u32) {
         let body = bodies.body(m);
-        if body.attend && body.is_present() {
+        if body.attend {
             bodies.review(m, nav);
         }
         if bodies.body(m).routed {
@@ -90,7 +91,6 @@ impl Crowd {
 
     pub fn collide(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
         self.stride.advance(bodies, nav);
-        self.stride.landed.sort_unstable();
-        self.stride.landed.drain(..).for_each(|m| bodies.land(m));
+        self.stride.landed.drain(..).for_each(|m| bodies.land(m, nav));
     }
 }

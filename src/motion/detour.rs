@@ -17,21 +17,21 @@ const CROWD_RANGE: f32 = 12.0;
 /// Sends `m` by a route that touches no plug, or else leaves it on its own. Returns the work.
 pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
     let trip = Trip::of(bodies, nav, m);
-    let (mut plugged, looked_at) = plugs(bodies, nav, &trip);
+    let Plugs { cells: mut plugged, is_any_in_the_way, work: looked_at } =
+        plugs(bodies, nav, &trip);
     plugged.remove(&trip.from);
     plugged.remove(&trip.to);
     let cost = ExtraCost::new(PLUG_COST).unwrap_or_default();
     let extra = |cell| if plugged.contains_key(&cell) { cost } else { ExtraCost::default() };
     let search =
         Search { extra_cost: Some(&extra), budget: Some(DETOUR_WORK), ..Search::by(trip.agent) };
-    let goal = trip.goal(nav);
-    let path = nav.find_path(trip.from, goal, &search).path();
+    let (path, work) = trip.find_path(nav, &search);
     let worst =
         path.iter().flat_map(|path| path.cells()).filter_map(|cell| plugged.get(&cell)).max();
     bodies.task_mut(m).patience.is_plugged = worst == Some(&true);
     match path.filter(|_| worst.is_none()) {
         // With no plug to avoid, it is only the route that the walker already has.
-        Some(path) if !plugged.is_empty() => {
+        Some(path) if is_any_in_the_way => {
             trip.start(bodies, nav, path.corners(), true);
             let left = bodies.remaining(m);
             let patience = &mut bodies.task_mut(m).patience;
@@ -39,20 +39,31 @@ pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
         }
         _ => bodies.task_mut(m).need = None,
     }
-    nav.last_work().saturating_add(looked_at)
+    work.saturating_add(looked_at)
 }
 
-/// The cells where the walker would overlap a body that is going nowhere, each with whether that
-/// body is fixed, and the work of finding them.
-fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> (FxHashMap<Cell, bool>, u32) {
+/// The bodies round a walker that are going nowhere.
+#[derive(Default)]
+struct Plugs {
+    /// The cells where it would overlap one, each with whether that body is fixed.
+    cells: FxHashMap<Cell, bool>,
+    /// Whether one is beside the walker or on its route.
+    is_any_in_the_way: bool,
+    work: u32,
+}
+
+fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> Plugs {
     let (grid, me) = (nav.grid(), bodies.body(trip.who));
     let near = CROWD_RANGE * me.radius;
-    let range = near.max(FIXED_RANGE * grid.cell_size()) + bodies.largest_radius();
+    let range = near.max(FIXED_RANGE * grid.cell_size());
     // Standing bodies mostly do make room, so they count only at the second try.
     let is_desperate = bodies.seconds_since(bodies.moved_at(trip.who)) >= 2.0 * DETOUR_AFTER;
-    let (mut plugged, mut work) = (FxHashMap::default(), 0);
-    bodies.index.within(&bodies.hot, me.position, range, |who, it| {
-        work += 1;
+    let mut plugs = Plugs::default();
+    bodies.index.within(&bodies.hot, me.position, range + bodies.largest_radius(), |who, it| {
+        if it.position.distance(me.position) >= range + it.radius {
+            return;
+        }
+        plugs.work += 1;
         let is_jammed = || {
             if it.is_going() {
                 bodies.seconds_since(bodies.moved_at(who)) >= JAM_AFTER
@@ -63,13 +74,16 @@ fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> (FxHashMap<Cell, bool>,
         let is_plug = (it.fixed && !it.is_going()) || (me.gap(it) < near && is_jammed());
         if who != trip.who && is_plug && it.position.distance(trip.end) > trip.reach {
             let touch = (me.radius + it.radius).max(0.75 * grid.cell_size());
+            plugs.is_any_in_the_way = plugs.is_any_in_the_way
+                || bodies.distance_to_way(trip.who, it.position) < me.radius + it.radius
+                || (me.gap(it) < near && bodies.can_meet(trip.who, who, nav));
             let under = |&cell: &Cell| nav.waypoint(cell, trip.agent).distance(it.position) < touch;
             for cell in walls::cells_near(grid, it.position, touch + grid.cell_size()).filter(under)
             {
-                *plugged.entry(cell).or_default() |= it.fixed && !it.is_going();
+                *plugs.cells.entry(cell).or_default() |= it.fixed && !it.is_going();
             }
         }
     });
-    let marked = plugged.len() as u32;
-    (plugged, work + marked)
+    plugs.work += plugs.cells.len() as u32;
+    plugs
 }

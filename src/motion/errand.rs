@@ -33,7 +33,7 @@ impl Bodies {
 
     /// Gives up its rank and steps back, so that somebody else can try.
     pub fn back_off(&mut self, m: Mover) {
-        let (body, slant) = (self.body(m), 2.0 * luck(m, self.clock, 0) - 1.0);
+        let (body, slant) = (self.body(m), 2.0 * self.draw(m, self.clock, 0) - 1.0);
         self.pause_walk(
             m,
             (body.heading + body.heading.right() * slant).unit(),
@@ -48,15 +48,16 @@ impl Bodies {
         let (lasted, is_walking) = (self.seconds_since(since), self.body(m).gait == Gait::Walk);
         let is_over = match errand {
             Errand::Yield => !self.is_giving_way(m),
-            Errand::Shelter(walker) if lasted >= GIVE_UP_AFTER || !self.is_under_way(walker) => {
-                true
-            }
-            Errand::Shelter(_) if is_walking => stalled >= 2.0 * BACK_OFF_AFTER,
-            Errand::Shelter(walker) => {
-                let is_in_the_way = self.is_giving_way(m) && self.is_wedged(walker);
-                is_in_the_way || !self.is_still_coming(walker, m)
-            }
-            Errand::BackOff => lasted >= BACK_OFF * (1.0 + luck(m, since, 1)),
+            Errand::Shelter(walker) => match self.under_way(walker) {
+                Some(_) if lasted >= GIVE_UP_AFTER => true,
+                Some(_) if is_walking => stalled >= 2.0 * BACK_OFF_AFTER,
+                Some(walker) => {
+                    let is_in_the_way = self.is_giving_way(m) && self.is_wedged(walker);
+                    is_in_the_way || !self.is_still_coming(walker, m)
+                }
+                None => true,
+            },
+            Errand::BackOff => lasted >= BACK_OFF * (1.0 + self.draw(m, since, 1)),
             Errand::Return => false,
         };
         match errand {
@@ -74,7 +75,8 @@ impl Bodies {
     /// Shuffling is no use in a tight place: a standing body would be driven far from its post,
     /// and a walker gets wedged in a bend.
     fn consider_refuge(&mut self, m: Mover, nav: &NavGrid) {
-        let Some(walker) = self.rank(m).owner().filter(|&it| it != m && self.is_under_way(it))
+        let Some(walker) =
+            self.rank(m).owner().and_then(|it| self.under_way(it)).filter(|&it| it != m)
         else {
             return;
         };
@@ -87,7 +89,7 @@ impl Bodies {
                 < 2.0 * (body.radius + self.body(walker).radius)
             && walls::ways_out(nav, body.position, body.radius.max(self.body(walker).radius)) <= 4
         {
-            self.request(m, Need::Refuge(walker));
+            self.request(m, Need::Refuge(self.identity(walker)));
         }
     }
 
@@ -131,9 +133,10 @@ impl Bodies {
         self.set_gait(m, Gait::Hold, self.own_speed(m));
         self.request(m, Need::Route);
     }
-}
 
-/// From 0 to 1, and always the same for the same arguments.
-fn luck(m: Mover, tick: u32, draw: u64) -> f32 {
-    f32::from((Digest(m.0.into()).word(tick.into()).word(draw).0 >> 32) as u16) / 65536.0
+    /// From 0 to 1, and always the same for the same arguments.
+    fn draw(&self, m: Mover, tick: u32, number: u64) -> f32 {
+        let hash = Digest(self.luck(m).into()).word(tick.into()).word(number).0;
+        f32::from((hash >> 32) as u16) / 65536.0
+    }
 }

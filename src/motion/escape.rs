@@ -27,13 +27,14 @@ pub(super) fn go(
     to: Cell,
     search: &Search<'_>,
 ) -> u32 {
-    let trip = Trip { to, end: nav.waypoint(to, trip.agent), reach: 0.0, ..trip };
-    let goal = trip.goal(nav);
-    match nav.find_path(trip.from, goal, search).path() {
+    let trip =
+        Trip { to, end: nav.waypoint(to, trip.agent), reach: 0.0, needs_view: false, ..trip };
+    let (path, work) = trip.find_path(nav, search);
+    match path {
         Some(path) => trip.start(bodies, nav, path.corners(), true),
         None => bodies.end_walk(trip.who, Status::Unreachable),
     }
-    nav.last_work()
+    work
 }
 
 /// Sends a fleeing body to the place that puts most walking between it and the threat, for the
@@ -61,7 +62,9 @@ pub(super) fn flee(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
         let worth = |&(cell, cost): &(Cell, f64)| {
             let as_the_crow_flies =
                 f64::from(nav.waypoint(cell, trip.agent).distance(threat) / size);
-            let on_foot = its.cost_at(cell).unwrap_or(1.5 * horizon);
+            // A threat with a long way round, or none, is still better seen from afar.
+            let safest = as_the_crow_flies + 0.5 * horizon;
+            let on_foot = its.cost_at(cell).map_or(safest, |cost| cost.min(safest));
             0.7 * on_foot + 0.3 * as_the_crow_flies - FLEE_EFFORT * cost
         };
         let cells = mine.iter().filter(|&(cell, _)| !nav.grid().tile(cell).end_only);

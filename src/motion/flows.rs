@@ -1,92 +1,185 @@
-//! The flow fields that steered bodies follow, one for each target and size of body.
+//! The way for bodies that follow a flow: a field round the goal, which they share, or a path of
+//! their own where a field would be too large or there is no room for another.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
+use super::identity::Identity;
 use super::planner::Planner;
-use super::tuning::CHASE_INTERVAL;
-use super::{Mover, Target};
+use super::steering::{Flow, cell_under};
+use super::trail::Trail;
+use super::tuning::{
+    CHASE_DRIFT, CHASE_INTERVAL, FLOW_CELLS, FLOW_COST, FLOW_SHARED_AFTER, FLOW_WORK, LAUNCH_WORK,
+};
+use super::{Mover, Order, Target};
 use crate::map::Cell;
-use crate::nav::{Agent, FlowField, NavGrid, Search};
-
-/// The most cells in all the fields together. Bodies that need another field wait for room.
-const MOST_CELLS: usize = 1 << 24;
+use crate::nav::{Agent, FlowField, Goal, NavGrid, Search};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Key {
-    Cell(Cell),
-    Body(Mover),
+struct Key {
+    goal: Cell,
+    agent: Agent,
+    /// The cost at which the field ends. With none, it ends where [`FLOW_WORK`] runs out.
+    most: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Flow {
+struct Shared {
     field: FlowField,
-    goal: Cell,
     revision: u64,
-    /// The cost at which it ends. It grows until it covers every follower.
-    most: f64,
-    built_at: u32,
     used_at: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Way {
+    Unplanned,
+    Field(Key),
+    Trail(Trail),
+    /// No path leads to the goal.
+    CutOff,
+}
+
+/// What one body knows of the way to its flow's target. It outlasts an order, since a script may
+/// give a slightly different one on every tick.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Follower {
+    target: Target,
+    /// The cell that the target is in.
+    goal: Cell,
+    way: Way,
+    used_at: u32,
+    queued: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Flows {
-    all: BTreeMap<(Key, Agent), Flow>,
+    fields: BTreeMap<Key, Shared>,
+    followers: BTreeMap<Identity, Follower>,
+    /// The bodies that wait for a way, in the order that they asked. They keep the old one meanwhile.
+    queue: VecDeque<Identity>,
 }
 
 impl Flows {
-    /// The field for `m`. It may be a little old, or missing, while the planner has no time.
-    pub fn field(
-        &mut self,
-        bodies: &Bodies,
-        nav: &mut NavGrid,
-        planner: &mut Planner,
-        m: Mover,
-        target: Target,
-    ) -> Option<&FlowField> {
-        let (agent, clock) = (bodies.agent(m, nav), bodies.clock);
-        let (here, goal) =
-            (nav.grid().cell_at(bodies.position(m)), nav.grid().cell_at(bodies.locate(target)));
-        let key = match target {
-            Target::Point(_) => (Key::Cell(goal), agent),
-            Target::Body(who) => (Key::Body(who), agent),
+    /// What `m` follows in this tick. It asks for a new way if its own no longer serves.
+    pub fn follow<'a>(&'a mut self, bodies: &Bodies, nav: &'a mut NavGrid, m: Mover) -> Flow<'a> {
+        let Order::Steer(steering) = bodies.order(m) else { return Flow::Wait };
+        let Some(target) = steering.flow_target() else { return Flow::Wait };
+        let goal = nav.grid().cell_at(bodies.locate(target));
+        let (agent, clock, it) = (bodies.agent(m, nav), bodies.clock, bodies.identity(m));
+        let (at, radius) = (bodies.position(m), bodies.body(m).radius);
+        let here = cell_under(nav, at, agent);
+        let new = Follower { target, goal, way: Way::Unplanned, used_at: clock, queued: false };
+        let follower = self.followers.entry(it).or_insert(new);
+        let reviews = follower.target != target || bodies.is_time(CHASE_INTERVAL);
+        (follower.target, follower.goal, follower.used_at) = (target, goal, clock);
+        let (flow, is_stale) = match &mut follower.way {
+            Way::Field(key) => match self.fields.get_mut(key) {
+                None => (Flow::Wait, true),
+                Some(shared) => {
+                    shared.used_at = clock;
+                    let is_stale = reviews
+                        && (key.goal != goal
+                            || shared.revision != nav.revision()
+                            || !covers(&shared.field, nav, here));
+                    (Flow::Field(&shared.field, nav), is_stale)
+                }
+            },
+            Way::Trail(trail) => {
+                let (next, beyond) = trail.advance(nav, at, radius, agent);
+                let drift = nav.grid().centre(trail.goal()).distance(nav.grid().centre(goal));
+                let is_stale = reviews
+                    && (drift > CHASE_DRIFT * beyond || trail.is_lost(nav, at, radius, agent));
+                (Flow::Path { next, beyond }, is_stale)
+            }
+            Way::CutOff => (Flow::Straight, reviews && nav.connected(here, goal, agent)),
+            Way::Unplanned => (Flow::Wait, true),
         };
-        let span = 2.0 * f64::from(here.x.abs_diff(goal.x).max(here.y.abs_diff(goal.y))) + 16.0;
-        let most = match self.all.get(&key) {
-            _ if !planner.has_time() => None,
-            None => {
-                planner.charge(self.all.len() as u32);
-                let cells: usize = self.all.values().map(|flow| flow.field.reached_count()).sum();
-                (cells < MOST_CELLS).then_some(span)
-            }
-            Some(flow) if bodies.seconds_since(flow.built_at) < CHASE_INTERVAL => None,
-            Some(flow) if flow.goal != goal || flow.revision != nav.revision() => {
-                Some(flow.most.max(span))
-            }
-            Some(flow) => {
-                let start =
-                    nav.start_cell(here, agent).filter(|&cell| flow.field.cost_at(cell).is_none());
-                start
-                    .filter(|_| nav.connected(here, goal, agent))
-                    .map(|_| span.max(2.0 * flow.most))
-            }
-        };
-        if let Some(most) = most {
-            let field = nav.flow_field(&[goal], Some(most), &Search::by(agent));
-            planner.charge(field.work());
-            let revision = nav.revision();
-            self.all
-                .insert(key, Flow { field, goal, revision, most, built_at: clock, used_at: clock });
+        if is_stale && !std::mem::replace(&mut follower.queued, true) {
+            self.queue.push_back(it);
         }
-        let flow = self.all.get_mut(&key)?;
-        flow.used_at = clock;
-        Some(&flow.field)
+        flow
     }
 
-    /// Drops the fields that nobody asked for in this tick.
+    /// Drops the followers and the fields that were not used in this tick.
     pub fn sweep(&mut self, clock: u32) {
-        self.all.retain(|_, flow| flow.used_at == clock);
+        self.followers.retain(|_, follower| follower.used_at == clock);
+        self.fields.retain(|_, shared| shared.used_at == clock);
     }
+
+    /// Finds ways while the planner has time.
+    pub fn serve(&mut self, bodies: &Bodies, nav: &mut NavGrid, planner: &mut Planner) {
+        // The work spent in this tick on paths to each goal.
+        let mut spent = FxHashMap::<(Cell, Agent), u32>::default();
+        while planner.has_time() {
+            let Some(it) = self.queue.pop_front() else { return };
+            let Some(m) = bodies.find(it) else { continue };
+            let Some(follower) = self.followers.get(&it).filter(|it| it.queued) else { continue };
+            let goal = follower.goal;
+            let agent = bodies.agent(m, nav);
+            let here = cell_under(nav, bodies.position(m), agent);
+            let spent = spent.entry((goal, agent)).or_default();
+            planner.charge(1);
+            let way = if !nav.connected(here, goal, agent) {
+                Way::CutOff
+            } else if let Some(key) = self.choose_field(here, (goal, agent), *spent)
+                && self
+                    .field(nav, planner, key, bodies.clock)
+                    .is_some_and(|it| covers(it, nav, here))
+            {
+                Way::Field(key)
+            } else {
+                let path = nav.find_path(here, Goal::Cell(goal), &Search::by(agent)).path();
+                let work = nav.last_work().saturating_add(LAUNCH_WORK as u32);
+                *spent = spent.saturating_add(work);
+                planner.charge(work);
+                path.map_or(Way::CutOff, |path| Way::Trail(Trail::new(&path, goal)))
+            };
+            self.followers.entry(it).and_modify(|it| (it.way, it.queued) = (way, false));
+        }
+    }
+
+    /// The field to try: the largest if paths to this goal have proved dear, or else one that is
+    /// likely to cover `here`, unless that is too far off.
+    fn choose_field(&self, here: Cell, (goal, agent): (Cell, Agent), spent: u32) -> Option<Key> {
+        let largest = Key { goal, agent, most: None };
+        if spent >= FLOW_SHARED_AFTER || self.fields.contains_key(&largest) {
+            return Some(largest);
+        }
+        let span = here.x.abs_diff(goal.x).max(here.y.abs_diff(goal.y)).min(FLOW_COST);
+        let most = (2 * span + 16).next_power_of_two();
+        (most <= FLOW_COST).then_some(Key { most: Some(most), ..largest })
+    }
+
+    /// A field for the map as it is now, unless it would be a new one and there is no room.
+    fn field(
+        &mut self,
+        nav: &mut NavGrid,
+        planner: &mut Planner,
+        key: Key,
+        clock: u32,
+    ) -> Option<&FlowField> {
+        let (known, revision) = (self.fields.get(&key).map(|it| it.revision), nav.revision());
+        if known.is_none() {
+            planner.charge(self.fields.len() as u32 / 4);
+            if self.fields.values().map(|it| it.field.capacity()).sum::<usize>() >= FLOW_CELLS {
+                return None;
+            }
+        }
+        if known != Some(revision) {
+            let search = Search { budget: Some(FLOW_WORK), ..Search::by(key.agent) };
+            let field = nav.flow_field(&[key.goal], key.most.map(f64::from), &search);
+            planner.charge(field.work());
+            self.fields.insert(key, Shared { field, revision, used_at: clock });
+        }
+        let shared = self.fields.get_mut(&key)?;
+        shared.used_at = clock;
+        Some(&shared.field)
+    }
+}
+
+fn covers(field: &FlowField, nav: &mut NavGrid, here: Cell) -> bool {
+    nav.start_cell(here, field.agent()).is_some_and(|cell| field.cost_at(cell).is_some())
 }

@@ -25,7 +25,10 @@ impl Bodies {
         let tried = self.seconds_since(task.patience.gained_at);
         let quarry = if let Order::Follow { who, .. } = task.order { Some(who) } else { None };
         let is_rival = |who: Mover, it: &Body| {
-            !it.is_going() && Some(who) != quarry && self.is_there_first(who, m)
+            !it.is_going()
+                && Some(who) != quarry
+                && self.is_there_first(who, m)
+                && self.can_meet(m, who, nav)
         };
         let mut gap = f32::MAX;
         if (tried > 0.0 || task.route.is_empty())

@@ -64,6 +64,11 @@ impl Jostle {
         }
         for _ in 0..steps {
             if self.step(bodies, nav, m, others, timing) {
+                // The last step was cut short, and a follower matches the speed of the whole tick.
+                let whole = bodies.position(m) - bodies.previous[m.index()];
+                if steps > 1 {
+                    bodies.set_velocity(m, whole * tick.rate);
+                }
                 return true;
             }
             if bodies.velocity(m) == Vec2::ZERO {
@@ -144,14 +149,14 @@ impl Jostle {
             let (to, smaller) = (it.position - me.position, least(me.radius, it.radius));
             let distance = to.length();
             let gap = distance - (me.radius + it.radius);
-            let normal = if distance > 1e-4 { to / distance } else { scatter(m, who) };
+            let normal = if distance > 1e-4 { to / distance } else { scatter(bodies, m, who) };
             if gap < -PILED * smaller {
-                // Nothing moves an immovable body, so the player has to leave one.
-                if !me.fixed || (it.fixed && bodies.build(m).is_player) {
+                // Nothing moves an immovable body, so a player who is put inside one has to leave.
+                let was_placed = || bodies.clock < bodies.manners[m.index()].piled_until;
+                if !me.fixed || (it.fixed && bodies.build(m).is_player && was_placed()) {
                     *escape.get_or_insert(Vec2::ZERO) += normal * (gap - GIVE * smaller);
                 }
-                if it.gait == Gait::Rest && (!it.fixed || (me.fixed && bodies.build(who).is_player))
-                {
+                if it.gait == Gait::Rest && !it.fixed {
                     self.woken.push(who);
                 }
                 if !it.fixed {
@@ -257,8 +262,9 @@ impl Jostle {
 }
 
 /// A direction from one of two bodies on the same point to the other.
-fn scatter(from: Mover, to: Mover) -> Vec2 {
-    let hash = Digest(from.0.min(to.0).into()).word(from.0.max(to.0).into()).word(0).0;
+fn scatter(bodies: &Bodies, from: Mover, to: Mover) -> Vec2 {
+    let [a, b] = [from, to].map(|m| bodies.luck(m));
+    let hash = Digest(a.min(b).into()).word(a.max(b).into()).word(0).0;
     let way = Vec2::new(f32::from(hash as i16) + 0.5, f32::from((hash >> 16) as i16)).unit();
-    if from < to { way } else { -way }
+    if bodies.birth(from) < bodies.birth(to) { way } else { -way }
 }

@@ -7,6 +7,7 @@
 use super::Mover;
 use super::bodies::Bodies;
 use super::body::{Body, Gait, STRAIGHT, least, most};
+use super::partition::are_walled_apart;
 use super::skirt::Skirt;
 use super::tuning::{ALIGNED, BERTH, FORESIGHT, HELD, KEEP_RIGHT, OPPOSED, SWERVE};
 use crate::math::Vec2;
@@ -113,7 +114,7 @@ impl Look {
     pub fn all(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
         self.glance(bodies);
         self.keep_threats();
-        self.list_meetings(bodies);
+        self.list_meetings(bodies, nav);
         (0..ROUNDS).for_each(|_| self.share_changes());
         self.skirting.sort_unstable();
         self.skirting.dedup();
@@ -171,15 +172,19 @@ impl Look {
         self.pairs.truncate(count);
     }
 
-    fn list_meetings(&mut self, bodies: &Bodies) {
+    fn list_meetings(&mut self, bodies: &Bodies, nav: &NavGrid) {
         self.meetings.clear();
         for &[first, second] in &self.pairs {
-            let pair = [first.min(second), first.max(second)];
+            let is_older = bodies.birth(Mover(first)) < bodies.birth(Mover(second));
+            let pair = std::hint::select_unpredictable(is_older, [first, second], [second, first]);
             let glances = pair.map(|m| &self.glances[m as usize]);
             let [a, b] = pair.map(|m| bodies.body(Mover(m)));
             // A flock spaces its own members.
             if a.gait == Gait::Steer && b.gait == Gait::Steer && a.heading.dot(b.heading) > OPPOSED
             {
+                continue;
+            }
+            if are_walled_apart(nav, a, b, bodies.dt) {
                 continue;
             }
             let is_special = a.watches | b.watches | (glances[0].grain * glances[1].grain == 0.0);

@@ -13,16 +13,19 @@ mod escape;
 mod flows;
 mod gates;
 mod gather;
+mod identity;
 mod index;
 mod jostle;
 mod lanes;
 mod look;
 mod order;
+mod partition;
 mod patience;
 mod placing;
 mod planes;
 mod planner;
 mod rank;
+mod reach;
 mod refuge;
 mod route;
 mod side;
@@ -33,6 +36,7 @@ mod stride;
 #[cfg(test)]
 mod tests;
 mod track;
+mod trail;
 mod tuning;
 mod walls;
 mod watch;
@@ -83,11 +87,15 @@ impl Motion {
     /// Adds a standing body. If it overlaps others, they part over the next ticks.
     pub fn add(&mut self, at: Vec2, facing: Vec2, build: Build) -> Mover {
         let m = self.bodies.insert(at, facing, build);
-        match &mut self.side {
-            Some(side) => side.added(&self.bodies, m),
-            None => self.bodies.newcomers.push(m),
-        }
+        self.bodies.newcomers.push(self.bodies.identity(m));
+        self.side.iter_mut().for_each(|side| side.added(&self.bodies, m));
         m
+    }
+
+    /// Where the bodies placed since the last tick are, latest first.
+    pub fn newcomers(&self) -> impl Iterator<Item = Vec2> {
+        let alive = self.bodies.newcomers.iter().rev().filter_map(|&it| self.bodies.find(it));
+        alive.map(|m| self.position(m))
     }
 
     /// Removes a body, and ends the orders and stares that name it.
@@ -188,10 +196,17 @@ impl Motion {
         self.side.iter_mut().for_each(|side| side.ordered(&self.bodies, m));
     }
 
-    /// Seen from above, it is cut to the speed of the body's order.
+    /// Gives a restored body the momentum that it had, after its order. Seen from above, only a
+    /// steered body has any.
     pub fn set_velocity(&mut self, m: Mover, velocity: Vec2) {
-        let most = if self.side.is_some() { f32::MAX } else { self.bodies.body(m).speed };
-        self.bodies.set_velocity(m, velocity.capped(most));
+        if let Some(side) = &mut self.side {
+            return side.set_velocity(&mut self.bodies, m, velocity);
+        }
+        if let Order::Steer(steering) = self.order(m) {
+            let top = steering.top_speed(self.build(m).speed);
+            self.bodies.wish_for(m, body::Gait::Direct, velocity.capped(top), top);
+        }
+        self.bodies.set_velocity(m, velocity.capped(self.bodies.body(m).speed));
     }
 
     /// Sets the velocity that a body with [`Order::Drive`] wishes for.
@@ -278,6 +293,7 @@ impl Motion {
         if self.side.is_none() {
             self.crowd.plan(&mut self.bodies, nav);
         }
+        self.bodies.newcomers = Vec::new();
     }
 
     /// The second part: looks ahead, and opens doors.

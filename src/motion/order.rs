@@ -77,6 +77,11 @@ impl Order {
         !matches!(self, Self::Stand | Self::GoTo { .. } | Self::Pace { .. } | Self::Drive { .. })
     }
 
+    /// Whether it is content to stop short of its goal, or of touching its quarry.
+    pub(super) fn has_reach(&self) -> bool {
+        matches!(*self, Self::GoTo { reach, .. } | Self::Follow { reach, .. } if reach > 0.0)
+    }
+
     pub(super) fn each_named(&self, mut visit: impl FnMut(Mover)) {
         match *self {
             Self::Follow { who, .. }

@@ -1,9 +1,9 @@
 //! Moving a body by decree: teleports, nudges, and doors that close on it.
 
 use super::bodies::Bodies;
-use super::body::{Gait, Need};
+use super::body::{Body, Gait, Need};
 use super::planes::{Plane, slide};
-use super::tuning::{GIVE, MAX_PILE, MAX_SUBSTEPS, SUBSTEP};
+use super::tuning::{GIVE, MAX_FILL, MAX_PILE, MAX_SUBSTEPS, PILED, SUBSTEP};
 use super::{Mover, Order, Status, walls};
 use crate::map::Cell;
 use crate::math::{Digest, Vec2};
@@ -21,11 +21,12 @@ impl Bodies {
         let radius = self.body(m).radius;
         if let Some(place) = walls::nearest_fit(nav, to, radius) {
             self.place(m, place);
-            self.previous[m.index()] = place;
+            self.keep_off_fixed(m, nav);
+            self.previous[m.index()] = self.position(m);
             let body = self.body_mut(m);
             (body.velocity, body.ruffled) = (Vec2::ZERO, false);
             self.displaced(m);
-            self.newcomers.push(m);
+            self.newcomers.push(self.identity(m));
         }
     }
 
@@ -96,52 +97,85 @@ impl Bodies {
             }
         });
         near.into_iter().for_each(|m| self.rooms[m.index()] = 0.0);
-        caught.sort_unstable();
+        caught.sort_unstable_by_key(|&m| self.birth(m));
         for m in caught {
             let (at, radius) = (self.position(m), self.body(m).radius);
             if let Some(out) = walls::nearest_fit(nav, at, radius).filter(|&out| out != at) {
-                self.place(m, self.free_ground(m, out, nav).unwrap_or(out));
+                self.place(m, self.free_ground(m, out, nav, |_| true).unwrap_or(out));
+                self.keep_off_fixed(m, nav);
                 self.displaced(m);
             }
         }
     }
 
-    /// The nearest place to `at`, and in sight of it, where `m` would overlap nobody.
-    fn free_ground(&self, m: Mover, at: Vec2, nav: &NavGrid) -> Option<Vec2> {
+    /// Moves an immovable body off the player and others like it, since none of them makes room.
+    fn keep_off_fixed(&mut self, m: Mover, nav: &NavGrid) {
+        let (at, radius, is_fixed) = (self.position(m), self.body(m).radius, |it: &Body| it.fixed);
+        let is_immovable = self.body(m).fixed && !self.build(m).is_player;
+        if !is_immovable || !self.overlaps(m, at, is_fixed) {
+            return;
+        }
+        let in_cell = |cell| {
+            walls::ease_out(nav, nav.grid().centre(cell), radius)
+                .filter(|&place| !self.overlaps(m, place, is_fixed))
+        };
+        let farther_off = || {
+            let range = f64::from((radius + self.largest) / nav.grid().cell_size()) + MAX_FILL;
+            in_cell(
+                nav.nearest_open(nav.grid().cell_at(at), range, |cell| in_cell(cell).is_some())?,
+            )
+        };
+        if let Some(place) = self.free_ground(m, at, nav, is_fixed).or_else(farther_off) {
+            self.place(m, place);
+            self.previous[m.index()] = place;
+        }
+    }
+
+    /// The nearest place to `at`, and in sight of it, where `m` would overlap nobody who `counts`.
+    fn free_ground(
+        &self,
+        m: Mover,
+        at: Vec2,
+        nav: &NavGrid,
+        counts: impl Fn(&Body) -> bool,
+    ) -> Option<Vec2> {
         let radius = self.body(m).radius;
         let spot =
             |i: u32| at + Vec2::from_degrees(TURN * i as f32) * (0.8 * radius * (i as f32).sqrt());
         (0..SPIRAL).map(spot).find(|&place| {
-            self.overlaps(m, place, self.largest) == 0 && walls::is_straight(nav, at, place, radius)
+            !self.overlaps(m, place, &counts) && walls::is_straight(nav, at, place, radius)
         })
     }
 
-    /// How many bodies no larger than `largest` would overlap `m` at `place`.
-    fn overlaps(&self, m: Mover, place: Vec2, largest: f32) -> usize {
-        let (radius, mut count) = (self.body(m).radius, 0);
-        self.index.within(&self.hot, place, radius + largest, |other, it| {
-            count += usize::from(other != m && it.position.distance(place) < radius + it.radius);
+    /// Whether `m` at `place` would be too deep in a body that `counts` to stay there.
+    fn overlaps(&self, m: Mover, place: Vec2, counts: impl Fn(&Body) -> bool) -> bool {
+        let (radius, mut overlaps) = (self.body(m).radius, false);
+        self.index.within(&self.hot, place, radius + self.largest, |other, it| {
+            let least = radius + it.radius - PILED * radius.min(it.radius);
+            overlaps |= other != m && counts(it) && it.position.distance(place) < least;
         });
-        count
+        overlaps
     }
 
     /// Spreads the bodies placed since the last tick, where they make too deep a pile to walk out
     /// of, and wakes those that overlap somebody.
     pub fn settle_newcomers(&mut self, nav: &NavGrid) {
         let spot = |m: Mover| {
-            let place = self.position(m) / self.body(m).radius;
-            (place.x as i32, place.y as i32, m)
+            let (at, radius) = (self.position(m), self.body(m).radius);
+            (((at.x / radius) as i32, (at.y / radius) as i32, radius.to_bits()), self.identity(m))
         };
-        let alive = self.newcomers.iter().filter(|&&m| self.is_alive(m));
-        let mut newcomers: Vec<_> = alive.map(|&m| spot(m)).collect();
-        self.newcomers = Vec::new();
+        let alive = self.newcomers.iter().filter_map(|&it| self.find(it));
+        let mut newcomers: Vec<_> = alive.map(spot).collect();
         newcomers.sort_unstable();
         newcomers.dedup();
-        for pile in newcomers.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            for (i, &(.., m)) in pile.iter().enumerate() {
+        for pile in newcomers.chunk_by(|a, b| a.0 == b.0) {
+            for (i, m) in pile.iter().map(|(_, it)| it.slot()).enumerate() {
+                let hash = Digest(i as u64).word(self.position(m).bits()).word(0).0;
+                self.origins[m.index()].luck = (hash >> 48) as u16;
                 if pile.len() > MAX_PILE && !self.body(m).fixed {
                     self.spread(m, i, nav);
                 }
+                self.keep_off_fixed(m, nav);
                 self.stir(m);
             }
         }
@@ -158,7 +192,7 @@ impl Bodies {
         let (at, radius) = (self.position(m), self.body(m).radius);
         let distance = 1.3 * radius * (i as f32).sqrt();
         let place = |attempt: u32| {
-            let luck = Digest(m.0.into()).word(attempt.into()).word(0).0 >> 48;
+            let luck = Digest(self.luck(m).into()).word(attempt.into()).word(0).0 >> 48;
             let (angle, share) = match attempt {
                 0 => ((i as f64 * f64::from(TURN) % 360.0) as f32, 1.0),
                 _ => (luck as f32, 2.0 - 2.0 * attempt as f32 / SPIRAL as f32),

@@ -11,7 +11,7 @@ use super::tuning::{
 use super::{MotionEvent, Mover, Order, Status, detour, escape, refuge, walls};
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::nav::{Agent, Goal, NavGrid, Path, Search, simplify_path};
+use crate::nav::{Agent, NavGrid, Path, Search, simplify_path};
 
 /// The most walkers served from one field, which bounds the work of one turn.
 const MOST_SHARERS: usize = 512;
@@ -29,6 +29,9 @@ pub(super) struct Trip {
     /// The goal itself, and how far short of it the walk may end.
     pub end: Vec2,
     pub reach: f32,
+    /// Whether its reach is long enough to go through a wall.
+    pub needs_view: bool,
+    pub radius: f32,
 }
 
 impl Trip {
@@ -44,38 +47,34 @@ impl Trip {
             _ => bodies.position(m),
         };
         let (from, to) = (nav.grid().cell_at(bodies.position(m)), nav.grid().cell_at(end));
-        Self { who: m, agent: bodies.agent(m, nav), from, to, end, reach: bodies.pace(m).1 }
-    }
-
-    /// The cells where a path may end.
-    pub fn goal(&self, nav: &mut NavGrid) -> Goal<'static> {
-        if self.reach == 0.0 || nav.connected(self.from, self.to, self.agent) {
-            return Goal::Cell(self.to);
-        }
-        Goal::Within { cell: self.to, reach: f64::from(self.reach / nav.grid().cell_size()) }
+        let (agent, reach, radius) = (bodies.agent(m, nav), bodies.pace(m).1, task.build.radius);
+        let needs_view = reach > 0.0 && task.order.has_reach();
+        Self { who: m, agent, from, to, end, reach, needs_view, radius }
     }
 
     /// Whether the walker can go without a route.
     pub fn is_straight(&self, bodies: &Bodies, nav: &NavGrid) -> bool {
         let body = bodies.body(self.who);
         let short = self.end - (self.end - body.position).capped(self.reach);
-        short == body.position || walls::is_straight(nav, body.position, short, body.radius)
+        (short == body.position || walls::is_straight(nav, body.position, short, body.radius))
+            && self.is_in_view(nav, short)
     }
 
     /// Where to aim from the last cell of a path, and how far short to stop. A goal too near a wall
     /// is met as nearly as the body's size allows.
-    fn last_leg(&self, nav: &NavGrid, last: Vec2, radius: f32) -> (Vec2, f32) {
-        let short = self.end - (self.end - last).capped(self.reach);
+    fn last_leg(&self, nav: &NavGrid, last: Vec2) -> (Vec2, f32) {
+        let (short, radius) = (self.end - (self.end - last).capped(self.reach), self.radius);
         let blocks = |tile| !self.agent.enters(tile);
         let is_clear = |place: &Vec2, radius| {
             walls::first_obstacle(nav, last, *place, radius, blocks).is_none()
         };
-        if is_clear(&short, radius - WALL_GIVE) {
+        if is_clear(&short, radius - WALL_GIVE) && self.is_in_view(nav, short) {
             return (self.end, self.reach);
         }
+        let within_reach = (self.reach > 0.0).then(|| self.close_in(nav, last)).flatten();
         let eased =
-            walls::ease_out(nav, short, radius).filter(|place| is_clear(place, 0.5 * radius));
-        (eased.unwrap_or(last), 0.0)
+            || walls::ease_out(nav, short, radius).filter(|place| is_clear(place, 0.5 * radius));
+        (within_reach.or_else(eased).unwrap_or(last), 0.0)
     }
 
     /// Sets the walker off along a path's corners.
@@ -83,7 +82,7 @@ impl Trip {
         let m = self.who;
         let points: Vec<Vec2> =
             corners.iter().map(|&cell| nav.waypoint(cell, self.agent)).collect();
-        let last_leg = points.last().map(|&last| self.last_leg(nav, last, bodies.body(m).radius));
+        let last_leg = points.last().map(|&last| self.last_leg(nav, last));
         let (end, stop) = last_leg.unwrap_or((self.end, self.reach));
         let follows = matches!(bodies.order(m), Order::Follow { .. });
         let task = bodies.task_mut(m);
@@ -128,8 +127,10 @@ impl Planner {
     }
 
     pub fn serve(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
+        let mut waiting = None;
         while self.has_time() {
-            let Some(m) = bodies.queue.pop_front() else { return };
+            let Some(it) = bodies.queue.pop_front() else { return };
+            let Some(m) = bodies.find(it) else { continue };
             bodies.task_mut(m).queued = false;
             let Some(need) = bodies.task(m).need else { continue };
             self.charge(REQUEST_WORK);
@@ -140,24 +141,32 @@ impl Planner {
                 Need::Refuge(from) => self.charge(refuge::plan(bodies, nav, m, from)),
                 _ if flees => self.charge(escape::flee(bodies, nav, m)),
                 Need::Detour => self.charge(detour::plan(bodies, nav, m)),
-                Need::Route | Need::Reroute => self.route(bodies, nav, Trip::of(bodies, nav, m)),
+                Need::Route | Need::Reroute => {
+                    self.route(bodies, nav, Trip::of(bodies, nav, m), &mut waiting)
+                }
             }
         }
     }
 
-    fn route(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, trip: Trip) {
+    fn route(
+        &mut self,
+        bodies: &mut Bodies,
+        nav: &mut NavGrid,
+        trip: Trip,
+        waiting: &mut Option<Waiting>,
+    ) {
         if trip.is_straight(bodies, nav) {
             return trip.start(bodies, nav, &[], false);
         }
         if nav.connected(trip.from, trip.to, trip.agent) {
-            self.share_field(bodies, nav, trip);
+            let waiting = waiting.get_or_insert_with(|| Waiting::of(bodies, nav, self.balance));
+            self.share_field(bodies, nav, trip, waiting);
         } else if trip.reach == 0.0 {
             return bodies.end_walk(trip.who, Status::Unreachable);
         }
         if bodies.task(trip.who).need.is_some() {
-            let goal = trip.goal(nav);
-            let path = nav.find_path(trip.from, goal, &Search::by(trip.agent)).path();
-            self.charge(nav.last_work());
+            let (path, work) = trip.find_path(nav, &Search::by(trip.agent));
+            self.charge(work);
             self.charge(LAUNCH_WORK);
             match path.as_ref().map(Path::corners) {
                 Some(corners) => trip.start(bodies, nav, corners, false),
@@ -167,8 +176,14 @@ impl Planner {
     }
 
     /// Serves `first` and the others who wait for the same goal from one field, if that is cheaper.
-    fn share_field(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, first: Trip) {
-        let mut trips = sharers(bodies, nav, first);
+    fn share_field(
+        &mut self,
+        bodies: &mut Bodies,
+        nav: &mut NavGrid,
+        first: Trip,
+        waiting: &Waiting,
+    ) {
+        let mut trips = sharers(bodies, nav, first, waiting);
         trips.retain(|trip| {
             let is_straight = trip.who != first.who && trip.is_straight(bodies, nav);
             if is_straight {
@@ -199,22 +214,47 @@ impl Planner {
     }
 }
 
-/// `first`, with the other chasers of its quarry, or those next in the queue with its goal.
-fn sharers(bodies: &Bodies, nav: &NavGrid, first: Trip) -> Vec<Trip> {
+/// The walkers in the queue by the cell of their goal, and then in the order that they asked.
+struct Waiting(Vec<(Cell, Mover)>);
+
+impl Waiting {
+    /// It leaves out those too far back to be served with `work`.
+    fn of(bodies: &Bodies, nav: &NavGrid, work: i64) -> Self {
+        let count = MOST_SHARERS.max((work / REQUEST_WORK) as usize);
+        let goal = |m| match *bodies.order(m) {
+            Order::GoTo { to, .. } => Some((nav.grid().cell_at(to), m)),
+            _ => None,
+        };
+        let alive = bodies.queue.iter().take(count).filter_map(|&it| bodies.find(it));
+        let mut all: Vec<_> = alive.filter_map(goal).collect();
+        all.sort_by_key(|&(cell, _)| cell);
+        Self(all)
+    }
+
+    fn bound_for(&self, goal: Cell) -> impl Iterator<Item = Mover> {
+        let first = self.0.partition_point(|&(cell, _)| cell < goal);
+        self.0[first..].iter().take_while(move |&&(cell, _)| cell == goal).map(|&(_, m)| m)
+    }
+}
+
+/// `first`, with the other chasers of its quarry or the others in the queue with its goal, if they
+/// have a way there.
+fn sharers(bodies: &Bodies, nav: &mut NavGrid, first: Trip, waiting: &Waiting) -> Vec<Trip> {
     let alike = |m: Mover| {
         let task = bodies.task(m);
         let waits = matches!(task.need, Some(Need::Route | Need::Reroute)) && m != first.who;
         let walks = matches!(task.order, Order::GoTo { .. } | Order::Follow { .. });
         let trip = (waits && walks && bodies.body(m).gait > Gait::Rest)
             .then(|| Trip::of(bodies, nav, m))?;
-        (trip.to == first.to && trip.agent == first.agent).then_some(trip)
+        let is_alike = trip.to == first.to && trip.agent == first.agent;
+        (is_alike && nav.connected(trip.from, trip.to, trip.agent)).then_some(trip)
     };
     let mut trips = vec![first];
     match *bodies.order(first.who) {
         Order::Follow { who, .. } => {
             trips.extend(bodies.watchers_of(who).filter_map(alike).take(MOST_SHARERS))
         }
-        _ => trips.extend(bodies.queue.iter().copied().map_while(alike).take(MOST_SHARERS)),
+        _ => trips.extend(waiting.bound_for(first.to).filter_map(alike).take(MOST_SHARERS)),
     }
     trips
 }

@@ -9,49 +9,52 @@ use std::cmp::Ordering;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
+use super::identity::Identity;
 use super::tuning::{MAX_HOPS, OPPOSED, RANK_LINGER};
 use super::{Mover, Order, Status};
 use crate::math::Vec2;
 
 /// The tick when it was taken, who took it, and how often it has been lent. Less is stronger.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Rank {
     since: u32,
-    /// The owner above the low byte, and the hops in it.
-    chain: u32,
+    owner: Identity,
+    hops: u32,
+}
+
+impl Default for Rank {
+    fn default() -> Self {
+        Self::NONE
+    }
 }
 
 impl Rank {
-    pub const NONE: Self = Self { since: u32::MAX, chain: u32::MAX };
+    pub const NONE: Self = Self { since: u32::MAX, owner: Identity::LAST, hops: u32::MAX };
     /// That of bodies that were placed on top of each other.
-    pub const PILED: Self = Self { since: 0, chain: 0 };
+    pub const PILED: Self = Self { since: 0, owner: Identity::FIRST, hops: 0 };
 
-    fn new(owner: Mover, tick: u32) -> Self {
-        Self { since: tick.saturating_add(2), chain: owner.0 << 8 }
+    fn new(owner: Identity, tick: u32) -> Self {
+        Self { since: tick.saturating_add(2), owner, hops: 0 }
     }
 
     /// For a body that will never give way itself, and so must not lose.
-    fn fixed(owner: Mover) -> Self {
-        Self { since: 1, chain: owner.0 << 8 }
+    fn fixed(owner: Identity) -> Self {
+        Self { since: 1, owner, hops: 0 }
     }
 
     /// A rank for `owner` that beats this one, unless this is the rank of a fixed body.
-    pub fn topped(self, owner: Mover) -> Self {
+    pub fn topped(self, owner: Identity) -> Self {
         Self::new(owner, self.since.saturating_sub(3))
     }
 
     /// One step weaker, and none at the end of a long chain.
     pub fn lent(self) -> Self {
-        if (self.chain & 0xff) < MAX_HOPS {
-            Self { chain: self.chain + 1, ..self }
-        } else {
-            Self::NONE
-        }
+        if self.hops < MAX_HOPS { Self { hops: self.hops + 1, ..self } } else { Self::NONE }
     }
 
     /// The walker that it comes from.
-    pub fn owner(self) -> Option<Mover> {
-        (self.since != 0 && self != Self::NONE).then_some(Mover(self.chain >> 8))
+    pub fn owner(self) -> Option<Identity> {
+        (self.since != 0 && self != Self::NONE).then_some(self.owner)
     }
 }
 
@@ -101,7 +104,7 @@ impl Bodies {
             if is_void { Rank::NONE } else { self.rank(m) }
         };
         let lead = (me.position - it.position).dot(me.heading + it.heading);
-        let is_ahead = (lead > 0.0) | ((lead == 0.0) & (m < other));
+        let is_ahead = (lead > 0.0) | (lead == 0.0 && self.birth(m) < self.birth(other));
         match counted(m).cmp(&counted(other)) {
             Ordering::Less if self.would_give_way(other, m) => Precedence::Above,
             Ordering::Greater if self.would_give_way(m, other) => Precedence::Below,
@@ -113,10 +116,11 @@ impl Bodies {
 
     /// A stalled walker takes a rank, unless it has borrowed one.
     pub fn take_rank(&mut self, m: Mover) {
+        let it = self.identity(m);
         let rank = match self.rank(m) {
-            _ if self.body(m).fixed => Rank::fixed(m),
-            Rank::NONE => Rank::new(m, self.clock),
-            own if own.owner() == Some(m) => own,
+            _ if self.body(m).fixed => Rank::fixed(it),
+            Rank::NONE => Rank::new(it, self.clock),
+            own if own.owner() == Some(it) => own,
             _ => return,
         };
         self.set_rank(m, rank);
@@ -170,7 +174,8 @@ impl Bodies {
     /// A standing body makes room only for a walker that is not after what it already has.
     pub fn would_give_way(&self, m: Mover, to: Mover) -> bool {
         let me = self.body(m);
-        let deserves = |walker: Mover| self.is_under_way(walker) && !self.is_there_first(m, walker);
+        let deserves =
+            |it| self.under_way(it).is_some_and(|walker| !self.is_there_first(m, walker));
         !me.fixed
             && (me.is_going()
                 || (!self.is_there_first(m, to) && self.rank(to).owner().is_none_or(deserves)))

@@ -3,6 +3,7 @@
 use super::bodies::Bodies;
 use super::body::{Errand, Gait};
 use super::escape::{circle, go};
+use super::identity::Identity;
 use super::planner::Trip;
 use super::tuning::{DETOUR_WORK, MAX_FILL, REFUGE_RANGE};
 use super::{Mover, walls};
@@ -12,13 +13,12 @@ use crate::nav::{NavGrid, Search};
 
 /// Sends `m` to the nearest free place off the route of `walker`. In a dead end there is none, and
 /// `m` outranks the walker and drives it back to where they can pass. Returns the work.
-pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, walker: Mover) -> u32 {
+pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, passing: Identity) -> u32 {
     let clock = bodies.clock;
     let task = bodies.task_mut(m);
     (task.need, task.planned_at) = (None, clock);
-    if task.errand() != Some(Errand::Yield) || !bodies.is_under_way(walker) {
-        return 0;
-    }
+    let yields = task.errand() == Some(Errand::Yield);
+    let Some(walker) = bodies.under_way(passing).filter(|_| yields) else { return 0 };
     let (me, it, trip) = (bodies.body(m), bodies.body(walker), Trip::of(bodies, nav, m));
     let (its_place, touch) = (it.position, me.radius + it.radius);
     let berth = touch.max(0.75 * nav.grid().cell_size());
@@ -43,13 +43,13 @@ pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, walker: Mov
     let Some((refuge, search)) = found else { return work };
 
     let task = bodies.task_mut(m);
-    (task.errand, task.turn) = (Some((Errand::Shelter(walker), clock)), None);
+    (task.errand, task.turn) = (Some((Errand::Shelter(passing), clock)), None);
     work += go(bodies, nav, trip, refuge, search);
     let me = bodies.body(m);
     let is_wedged = me.gap(bodies.body(walker)) < 0.5 * me.radius
         && me.heading.dot(its_place - me.position) > 0.0;
     if me.gait == Gait::Walk && (is_wedged || bodies.distance_to_way(m, its_place) < 0.7 * touch) {
-        bodies.set_rank(m, bodies.rank(walker).min(bodies.rank(m)).topped(m));
+        bodies.set_rank(m, bodies.rank(walker).min(bodies.rank(m)).topped(bodies.identity(m)));
     }
     work
 }

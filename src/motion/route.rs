@@ -2,6 +2,8 @@
 
 use super::bodies::Bodies;
 use super::body::{Errand, Gait, Need};
+use super::planner::Trip;
+use super::reach::is_in_view;
 use super::tuning::{
     COURSE_AHEAD, LANE_CLAIM, LOOK_INTERVAL, REPLAN_INTERVAL, SCOUT_AFTER, SCOUT_HOPS, TOUCH,
 };
@@ -224,7 +226,7 @@ impl Bodies {
         let task = self.task(m);
         let (opens_doors, has_corners) = (task.build.opens_doors, !task.route.is_empty());
         self.body_mut(m).routed = opens_doors || has_corners;
-        if self.is_within_reach(m) {
+        if self.is_within_reach(m, nav) {
             self.end_walk(m, Status::Arrived);
         } else if opens_doors {
             self.open_doors(m, nav);
@@ -268,7 +270,7 @@ impl Bodies {
     }
 
     /// A walker got to its aim.
-    pub fn land(&mut self, m: Mover) {
+    pub fn land(&mut self, m: Mover, nav: &NavGrid) {
         if self.next_leg(m) {
             return;
         }
@@ -278,8 +280,33 @@ impl Bodies {
         let (aim, stop) = (self.body(m).aim, self.body(m).stop);
         if stop == 0.0 {
             self.body_mut(m).position = aim;
+        } else if !self.has_view(m, aim, nav) {
+            return self.look_for_view(m, nav);
+        }
+        if let Some(quarry) = self.quarry(m).filter(|_| self.is_on_order(m)) {
+            return self.end_chase_route(m, quarry, nav);
         }
         self.end_walk(m, Status::Arrived);
+    }
+
+    /// Whether the reach of a body's order counts for `goal`, which it does not through a wall.
+    pub fn has_view(&self, m: Mover, goal: Vec2, nav: &NavGrid) -> bool {
+        !self.order(m).has_reach() || is_in_view(nav, self.position(m), goal)
+    }
+
+    /// A walker is near enough to its goal, but has cut a corner or its quarry has gone round one.
+    fn look_for_view(&mut self, m: Mover, nav: &NavGrid) {
+        if self.task(m).homing && !Trip::of(self, nav, m).is_straight(self, nav) {
+            return self.await_route(m);
+        }
+        let body = self.body_mut(m);
+        body.stop = (body.position.distance(body.aim) - 0.5 * body.radius).max(0.0);
+        self.task_mut(m).stop = self.body(m).stop;
+    }
+
+    /// Whether the walk that a body is on is for its order, and not for an errand.
+    fn is_on_order(&self, m: Mover) -> bool {
+        self.task(m).post.is_none() && !matches!(self.task(m).errand(), Some(Errand::Shelter(_)))
     }
 
     /// Ends the walk that a body is on, whether for an order or an errand.
@@ -294,17 +321,18 @@ impl Bodies {
                 self.finish(m, ending);
                 self.task_mut(m).settled = ending == Status::Arrived;
             }
-            (_, &Order::Follow { who, .. }) if ending == Status::Arrived => {
-                self.end_chase_route(m, who)
-            }
             (_, Order::Follow { .. }) => self.suspend_chase(m, ending),
             _ => self.rest(m, Status::Standing),
         }
     }
 
     /// Whether it got within its reach of the goal before its last leg.
-    fn is_within_reach(&self, m: Mover) -> bool {
-        let near = |to: Vec2, reach: f32| reach > 0.0 && self.position(m).distance(to) <= reach;
+    fn is_within_reach(&self, m: Mover, nav: &NavGrid) -> bool {
+        let near = |to: Vec2, reach: f32| {
+            reach > 0.0
+                && self.position(m).distance(to) <= reach
+                && is_in_view(nav, self.position(m), to)
+        };
         self.task(m).errand.is_none()
             && self.task(m).need.is_none()
             && matches!(*self.order(m), Order::GoTo { to, reach, .. } if near(to, reach))

@@ -110,8 +110,9 @@ impl Skirt {
             return wish;
         }
         self.look_around(bodies, m, wish / speed, speed, left);
-        self.saw_stander = self.obstacles.iter().any(|it| it.stands);
-        if self.obstacles.iter().any(|it| it.is_hit(wish, 1.0)) {
+        let is_met = |it: &Obstacle| bodies.can_meet(m, it.who, nav);
+        self.saw_stander = self.obstacles.iter().any(|it| it.stands && is_met(it));
+        if self.obstacles.iter().any(|it| it.is_hit(wish, 1.0) && is_met(it)) {
             self.dodge(bodies, nav, m, wish)
         } else {
             wish
@@ -121,9 +122,11 @@ impl Skirt {
     /// The velocity to take in place of a wish that would hit somebody.
     fn dodge(&mut self, bodies: &Bodies, nav: &NavGrid, m: Mover, wish: Vec2) -> Vec2 {
         let me = bodies.body(m);
-        self.obstacles.retain(|it| matters(bodies, m, it));
-        self.obstacles
-            .sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.who.cmp(&b.who)));
+        self.obstacles.retain(|it| matters(bodies, m, it) && bodies.can_meet(m, it.who, nav));
+        self.obstacles.sort_unstable_by(|a, b| {
+            let by_age = || bodies.birth(a.who).cmp(&bodies.birth(b.who));
+            a.distance.total_cmp(&b.distance).then_with(by_age)
+        });
         let Some(first) = self.obstacles.iter().find(|it| it.is_hit(wish, 1.0)) else {
             return wish;
         };

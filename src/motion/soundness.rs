@@ -1,12 +1,9 @@
 //! Whether a loaded state can be run: every handle in range, and every number usable.
 
 use super::bodies::Bodies;
-use super::body::{Body, Errand, Need, Task};
+use super::body::{Body, Task};
 use super::{MotionEvent, Mover};
 use crate::map::Grid;
-
-/// More slots than a rank has room to name.
-const TOO_MANY: usize = 1 << 24;
 
 impl Bodies {
     pub fn is_sound(&self, grid: &Grid) -> bool {
@@ -14,12 +11,10 @@ impl Bodies {
         let is_slot = |m: &Mover| m.index() < count;
         let mut free = self.free.clone();
         free.sort_unstable();
-        count < TOO_MANY
-            && [self.manners.len(), self.tasks.len(), self.previous.len()] == [count; 3]
+        [self.manners.len(), self.tasks.len(), self.previous.len(), self.origins.len()]
+            == [count; 4]
             && (1e-6..=1.0).contains(&self.dt)
             && free.into_iter().eq(self.slots().filter(|&m| !self.is_alive(m)))
-            && self.queue.iter().chain(&self.newcomers).all(is_slot)
-            && self.manners.iter().flat_map(|manner| &manner.touching).all(is_slot)
             && self.events.iter().flat_map(named).all(|m| is_slot(&m))
             && self.hot.iter().zip(&self.tasks).all(|(body, task)| match body.is_present() {
                 true => self.is_sound_body(body, task, grid),
@@ -30,14 +25,9 @@ impl Bodies {
     fn is_sound_body(&self, body: &Body, task: &Task, grid: &Grid) -> bool {
         let mut names_the_living = true;
         task.each_named(|m| names_the_living &= self.is_alive(m));
-        let other = match (task.need, task.errand()) {
-            (Some(Need::Refuge(m)), _) | (_, Some(Errand::Shelter(m))) => Some(m),
-            _ => None,
-        };
         let points = [body.position, body.velocity, body.aim, body.heading, body.veer, task.goal];
         let on_map = |point| grid.bounds().nearest(point).distance(point) < 1e9;
         names_the_living
-            && other.is_none_or(|m| m.index() < self.hot.len())
             && points
                 .iter()
                 .chain(&task.route)

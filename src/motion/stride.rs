@@ -8,6 +8,7 @@ use super::Mover;
 use super::bodies::Bodies;
 use super::body::{Body, Gait, most};
 use super::jostle::Jostle;
+use super::partition::{is_cut, wall_range};
 use super::tuning::{CLASH_TIME, CLOSING_TIME, LOOK_INTERVAL, RECOVERY_TIME};
 use super::walls;
 use crate::math::Vec2;
@@ -81,18 +82,26 @@ struct Start {
     velocity: Vec2,
 }
 
+/// A body as the tick began, packed for the pairs.
+#[derive(Clone, Copy, Debug, Default)]
+struct Spot {
+    at: Vec2,
+    /// [`Body::reach`], or NaN for a free slot.
+    reach: f32,
+    wall_range: f32,
+}
+
 /// Working space for a tick.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stride {
     starts: Vec<Start>,
-    /// Each body's place and [`Body::reach`], packed for the pairs. A free slot's reach is NaN.
-    spots: Vec<(Vec2, f32)>,
+    spots: Vec<Spot>,
     /// The pairs within each other's reach, and those of them that are in each other's way.
     close: Vec<[u32; 2]>,
     clashes: Vec<[u32; 2]>,
     /// Those where one steps into the space that the other leaves, and so needs it to move.
     tails: Vec<[u32; 2]>,
-    /// The bodies that move one at a time.
+    /// The bodies that move one at a time, in the order that they do.
     hindered: Vec<Mover>,
     /// Each body's first link, and each link's body and next link.
     first: Vec<u32>,
@@ -108,7 +117,7 @@ impl Stride {
         self.close.clear();
         bodies.index.loose_pairs(&bodies.hot, |body| body.reach(bodies.dt), &mut self.close);
         self.step_freely(bodies, nav);
-        self.find_close(bodies);
+        self.find_close(bodies, nav);
         self.take_back_clashes(bodies);
         self.link();
         let timing = Timing::of(bodies.dt);
@@ -119,8 +128,9 @@ impl Stride {
                 self.others.push(other);
                 next = after;
             }
-            self.others.sort_unstable();
+            self.others.sort_unstable_by_key(|&it| bodies.birth(it));
             self.others.dedup();
+            bodies.home_in(m);
             if self.jostle.advance(bodies, nav, m, &self.others, timing) {
                 self.landed.push(m);
             }
@@ -137,13 +147,14 @@ impl Stride {
         self.starts.resize(count, Start::default());
         let (hot, starts) = (&mut bodies.hot[..count], &mut self.starts[..count]);
         let (previous, rooms) = (&mut bodies.previous[..count], &mut bodies.rooms[..count]);
-        self.spots.resize(count, (Vec2::ZERO, 0.0));
-        let spots = &mut self.spots[..count];
+        self.spots.resize(count, Spot::default());
+        let (spots, size) = (&mut self.spots[..count], nav.grid().cell_size());
         for i in 0..count {
             let (body, room) = (&mut hot[i], &mut rooms[i]);
             let (at, velocity, ruffled) = (body.position, body.velocity, body.ruffled);
             let reach = if body.is_present() { body.reach(dt) } else { f32::NAN };
-            (previous[i], spots[i], starts[i]) = (at, (at, reach), Start { ruffled, velocity });
+            let spot = Spot { at, reach, wall_range: wall_range(body.radius, size) };
+            (previous[i], spots[i], starts[i]) = (at, spot, Start { ruffled, velocity });
             if body.gait <= Gait::Rest {
                 continue;
             }
@@ -170,16 +181,25 @@ impl Stride {
         }
     }
 
-    fn find_close(&mut self, bodies: &Bodies) {
+    fn find_close(&mut self, bodies: &Bodies, nav: &NavGrid) {
         let (pairs, mut count) = (bodies.index.pairs(), self.close.len());
         self.close.resize(count + pairs.len(), [0; 2]);
         for &pair in pairs {
-            let [(a, first), (b, second)] = pair.map(|m| self.spots[m as usize]);
-            let range = first + second;
+            let [a, b] = pair.map(|m| self.spots[m as usize]);
+            let range = a.reach + b.reach;
             self.close[count] = pair;
-            count += usize::from(a.distance_squared(b) < range * range);
+            count += usize::from(a.at.distance_squared(b.at) < range * range);
         }
         self.close.truncate(count);
+        let is_parted = |pair: &[u32; 2]| {
+            let [a, b] = pair.map(|m| &self.spots[m as usize]);
+            let range = a.wall_range + b.wall_range;
+            a.at.distance_squared(b.at) > range * range
+                && is_cut(nav, a.at, b.at, most(a.reach, b.reach))
+        };
+        if let Some(first) = self.close.iter().position(is_parted) {
+            self.close.extract_if(first.., |pair| is_parted(pair)).for_each(drop);
+        }
     }
 
     fn take_back_clashes(&mut self, bodies: &mut Bodies) {
@@ -189,7 +209,7 @@ impl Stride {
         self.tails.resize(self.close.len(), [0; 2]);
         for &pair in &self.close {
             let [a, b] = pair.map(|m| bodies.body(Mover(m)));
-            let [from_a, from_b] = pair.map(|m| self.spots[m as usize].0);
+            let [from_a, from_b] = pair.map(|m| self.spots[m as usize].at);
             let to = from_b - from_a;
             let (first, second) = ((a.position - from_a).dot(to), (from_b - b.position).dot(to));
             let distance = to.length();
@@ -218,7 +238,7 @@ impl Stride {
             };
             self.clashes.extend(self.tails.extract_if(.., is_hindered));
             if self.clashes.is_empty() {
-                return self.hindered.sort_unstable();
+                return self.hindered.sort_by_cached_key(|&m| bodies.turn(m));
             }
         }
     }

@@ -4,7 +4,7 @@ use super::bodies::Bodies;
 use super::body::{Gait, Need};
 use super::flows::Flows;
 use super::planner::{Planner, Trip};
-use super::steering::{Boid, Steering};
+use super::steering::Boid;
 use super::tuning::{
     CHASE_DRIFT, CHASE_INTERVAL, FLEE_MARGIN, LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH,
 };
@@ -34,10 +34,10 @@ impl Bodies {
                 self.task_mut(m).goal = Vec2::ZERO;
                 self.rest(m, Status::Standing);
             }
-            Order::Steer(_) | Order::Move { .. } => self.set_status(
-                m,
-                if self.body(m).is_going() { Status::Walking } else { Status::Standing },
-            ),
+            // It keeps its velocity until the order is read, later in this tick.
+            Order::Steer(_) | Order::Move { .. } if self.body(m).is_going() => {
+                self.set_status(m, Status::Walking);
+            }
             _ => self.rest(m, Status::Standing),
         }
     }
@@ -61,12 +61,12 @@ impl Bodies {
         let trackers = std::mem::take(&mut self.trackers);
         let mut boids = Vec::new();
         let reviews = self.is_time(CHASE_INTERVAL);
-        for &m in &trackers {
+        for m in trackers.iter().map(|it| it.slot()) {
             match *self.order(m) {
                 // Between reviews, a chaser with corners ahead needs nothing.
                 Order::Follow { .. }
                     if !reviews && self.body(m).is_going() && !self.task(m).route.is_empty() => {}
-                Order::Follow { who, .. } => self.follow(m, nav, who),
+                Order::Follow { who, .. } => self.follow(m, nav, planner, who),
                 Order::Flee { from, distance, .. } => self.flee(m, nav, from, distance),
                 Order::KeepAway { from, distance, speed } => {
                     self.keep_away(m, from, distance, speed)
@@ -74,12 +74,7 @@ impl Bodies {
                 Order::Move { velocity } => {
                     self.wish_for(m, Gait::Direct, velocity, velocity.length())
                 }
-
-                Order::Steer(ref steering) => {
-                    let wish = self.steered(m, nav, steering, (flows, planner), &mut boids);
-                    let top = wish.length().max(self.body(m).speed).max(self.build(m).speed);
-                    self.wish_for(m, Gait::Direct, wish, top);
-                }
+                Order::Steer(_) => self.steer(m, nav, flows, &mut boids),
                 _ => {}
             }
         }
@@ -106,26 +101,17 @@ impl Bodies {
         body.routed = opens_doors;
     }
 
-    fn steered(
-        &self,
-        m: Mover,
-        nav: &mut NavGrid,
-        steering: &Steering,
-        (flows, planner): (&mut Flows, &mut Planner),
-        boids: &mut Vec<Boid>,
-    ) -> Vec2 {
-        let boid = |m| self.boid(m);
+    fn steer(&mut self, m: Mover, nav: &mut NavGrid, flows: &mut Flows, boids: &mut Vec<Boid>) {
+        let Order::Steer(steering) = self.order(m) else { return };
+        let (range, top) = (steering.neighbour_range(), steering.top_speed(self.build(m).speed));
         boids.clear();
-        let range = steering.neighbour_range();
         if range > 0.0 {
-            boids.extend(
-                self.around(self.position(m), range).into_iter().filter(|&it| it != m).map(boid),
-            );
+            boids.extend(self.neighbours(m, range, nav).into_iter().map(|it| self.boid(it)));
         }
-        let field =
-            steering.flow_target().and_then(|target| flows.field(self, nav, planner, m, target));
-        let locate = |target| self.locate(target);
-        steering.velocity(boid(m), boids, &locate, field.map(|field| (field, &*nav)), self.dt)
+        let flow = flows.follow(self, nav, m);
+        let Order::Steer(steering) = self.order(m) else { return };
+        let wish = steering.velocity(self.boid(m), boids, &|it| self.locate(it), flow, self.dt);
+        self.wish_for(m, Gait::Direct, wish, top);
     }
 
     pub fn boid(&self, m: Mover) -> Boid {
@@ -160,11 +146,11 @@ impl Bodies {
         }
     }
 
-    fn follow(&mut self, m: Mover, nav: &mut NavGrid, who: Mover) {
+    fn follow(&mut self, m: Mover, nav: &mut NavGrid, planner: &mut Planner, who: Mover) {
         let (quarry, body) = (self.body(who), self.body(m));
-        let (place, distance) = (quarry.position, body.position.distance(quarry.position));
+        let place = quarry.position;
         if self.is_at_ease(m) {
-            if self.should_resume_chase(m, nav, who) {
+            if self.should_resume_chase(m, nav, planner, who) {
                 self.drop_plans(m);
                 self.renew_patience(m);
                 self.task_mut(m).settled = false;
@@ -172,17 +158,29 @@ impl Bodies {
             }
         } else if self.is_away(m) {
             // It is making room for somebody, and takes up the chase afterwards.
-        } else if quarry.velocity == Vec2::ZERO && distance <= self.pace(m).1 + 0.1 * TOUCH {
+        } else if quarry.velocity == Vec2::ZERO && self.has_caught(m, place, nav) {
             self.suspend_chase(m, Status::Arrived);
         } else if body.is_going() {
-            if self.task(m).homing {
-                self.body_mut(m).aim = place;
-                self.body_mut(m).face_aim();
-            }
+            self.home_in(m);
             if self.is_time(CHASE_INTERVAL) && self.task(m).need.is_none() {
                 self.review_chase(m, nav, place);
             }
         }
+    }
+
+    /// Points a chaser that goes straight for its quarry at where that is now.
+    #[inline]
+    pub fn home_in(&mut self, m: Mover) {
+        let homes = |_: &Mover| self.task(m).homing && self.body(m).is_going() && !self.is_away(m);
+        if let Some(quarry) = self.quarry(m).filter(homes) {
+            self.body_mut(m).aim = self.position(quarry);
+            self.body_mut(m).face_aim();
+        }
+    }
+
+    fn has_caught(&self, m: Mover, place: Vec2, nav: &NavGrid) -> bool {
+        self.position(m).distance(place) <= self.pace(m).1 + 0.1 * TOUCH
+            && self.has_view(m, place, nav)
     }
 
     /// Goes straight for a quarry when it can, and asks for a route when the old one is too far off.
@@ -210,9 +208,9 @@ impl Bodies {
 
     /// A chaser's route ends where its quarry was. It goes on from there, unless that is already as
     /// near as it can get.
-    pub fn end_chase_route(&mut self, m: Mover, quarry: Mover) {
+    pub fn end_chase_route(&mut self, m: Mover, quarry: Mover, nav: &NavGrid) {
         let (task, place) = (self.task(m), self.position(quarry));
-        if task.homing || self.position(m).distance(place) <= self.pace(m).1 + 0.1 * TOUCH {
+        if task.homing || self.has_caught(m, place, nav) {
             return;
         }
         if task.goal.distance(place) > TOUCH {
@@ -238,11 +236,20 @@ impl Bodies {
         }
     }
 
-    fn should_resume_chase(&mut self, m: Mover, nav: &mut NavGrid, who: Mover) -> bool {
+    fn should_resume_chase(
+        &mut self,
+        m: Mover,
+        nav: &mut NavGrid,
+        planner: &mut Planner,
+        who: Mover,
+    ) -> bool {
         let (body, quarry, task) = (self.body(m), self.body(who), self.task(m));
         let Order::Follow { reach, .. } = task.order else { return false };
         let to = quarry.position - body.position;
-        if to.length() <= reach.max(body.radius + quarry.radius + 0.4 * TOUCH) + 0.5 * TOUCH {
+        let is_near =
+            to.length() <= reach.max(body.radius + quarry.radius + 0.4 * TOUCH) + 0.5 * TOUCH;
+        let saw_lately = body.status == Status::Arrived && !self.is_time(CHASE_INTERVAL);
+        if is_near && (saw_lately || self.has_view(m, quarry.position, nav)) {
             if task.post.is_some() || body.status == Status::Arrived {
                 return false;
             }
@@ -252,7 +259,19 @@ impl Bodies {
         match body.status {
             Status::Unreachable if self.is_time(CHASE_INTERVAL) => {
                 let trip = Trip::of(self, nav, m);
-                trip.is_straight(self, nav) || nav.connected(trip.from, trip.to, trip.agent)
+                if trip.is_straight(self, nav) || nav.connected(trip.from, trip.to, trip.agent) {
+                    return true;
+                }
+                let is_due = task.goal != trip.end
+                    || self.seconds_since(task.planned_at) >= 2.0 * REPLAN_INTERVAL;
+                if !is_due || !planner.has_time() {
+                    return false;
+                }
+                let ((ends, work), clock) = (trip.approaches(nav), self.clock);
+                planner.charge(work);
+                let task = self.task_mut(m);
+                (task.goal, task.planned_at) = (trip.end, clock);
+                !ends.is_empty()
             }
             Status::Waiting | Status::Blocked if self.is_time(2.0 * LOOK_INTERVAL) => {
                 let ahead = |&it: &Mover| {
@@ -260,7 +279,7 @@ impl Bodies {
                     body.gap(it) < body.radius && (it.position - body.position).dot(to) > 0.0
                 };
                 let range = 2.0 * body.radius + self.largest_near(m);
-                let is_held = || self.around(body.position, range).iter().any(ahead);
+                let is_held = || self.neighbours(m, range, nav).iter().any(ahead);
                 let looks_again = self.is_time(2.0 * REPLAN_INTERVAL) && !is_held();
                 task.goal.distance(quarry.position) > body.radius || looks_again
             }

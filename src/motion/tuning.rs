@@ -41,11 +41,18 @@ pub const SHUFFLE: f32 = 4.0;
 /// Bodies that can be placed on one spot and walk apart. More are spread out at once, because a
 /// pile costs the square of its size.
 pub const MAX_PILE: usize = 48;
+/// Followers in a line that each move after the one ahead. Any more may trail by a step.
+pub const MAX_CHASE_DEPTH: usize = 32;
+/// The most cells searched for a way between two close bodies. Beyond it, they may meet.
+pub const MAX_PARTITION_CELLS: usize = 1 << 14;
 
 // Looking ahead.
 
 /// Seconds between looks. Anticipation, patience and route checks all run at this rate.
 pub const LOOK_INTERVAL: f32 = 0.1;
+/// Radii of height in a band of the map whose bodies are tended in the same tick. The bands take
+/// turns between two looks, which evens out the cost of a large crowd.
+pub const SHIFT_BAND: f32 = 64.0;
 /// Seconds of its own travel for which a body is seen coming, and the most in radii. The cost of a
 /// look grows with the square of these.
 pub const SIGHT_TIME: f32 = 0.24;
@@ -161,6 +168,18 @@ pub const SCOUT_AFTER: f32 = 2.0;
 pub const SCOUT_HOPS: [f32; 3] = [32.0, 8.0, 2.0];
 /// Cells of flow field that cost as much as one walker's own search.
 pub const FIELD_CELLS_EACH: f64 = 2000.0;
+/// The cost, in cells, at which a flow's field ends. A body farther off gets a path of its own.
+pub const FLOW_COST: u32 = 128;
+/// Work spent in one tick on such paths to one goal, after which a larger field is cheaper.
+pub const FLOW_SHARED_AFTER: u32 = 20_000;
+/// The most work for one flow's field, which keeps a tick short on any map.
+pub const FLOW_WORK: u32 = 250_000;
+/// Cells, of 8 bytes, in all flows' fields together, beyond which no more are made.
+pub const FLOW_CELLS: usize = 1 << 22;
+/// The farthest, in cells, from a goal that cannot be walked to, that a view of it is sought.
+pub const MAX_APPROACH: f32 = 48.0;
+/// Steps of sliding along walls towards such a goal.
+pub const APPROACH_STEPS: u32 = 48;
 /// Seconds between new routes for the chasers of one quarry. They are served together.
 pub const CHASE_INTERVAL: f32 = 0.2;
 /// A chaser re-plans when its quarry has moved by this fraction of the route that is left.

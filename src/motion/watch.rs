@@ -3,6 +3,7 @@
 use super::Mover;
 use super::bodies::Bodies;
 use super::body::Task;
+use super::identity::Identity;
 use crate::math::Digest;
 
 impl Bodies {
@@ -15,21 +16,21 @@ impl Bodies {
 
     pub fn enrol(&mut self, m: Mover) {
         self.stamps = self.stamps.wrapping_add(self.stamp(m));
-        let task = &self.tasks[m.index()];
+        let (task, it) = (&self.tasks[m.index()], self.identity(m));
         let mut watches = task.face.is_some();
-        task.each_named(|named| watches |= self.watchers.insert((named, m)));
+        task.each_named(|named| watches |= self.watchers.insert((named, it)));
         self.hot[m.index()].watches = watches;
         if task.order.is_tracked() {
-            self.trackers.insert(m);
+            self.trackers.insert(it);
         }
     }
 
     pub fn withdraw(&mut self, m: Mover) {
         self.stamps = self.stamps.wrapping_sub(self.stamp(m));
-        let task = &self.tasks[m.index()];
-        task.each_named(|named| _ = self.watchers.remove(&(named, m)));
+        let (task, it) = (&self.tasks[m.index()], self.identity(m));
+        task.each_named(|named| _ = self.watchers.remove(&(named, it)));
         if task.order.is_tracked() {
-            self.trackers.remove(&m);
+            self.trackers.remove(&it);
         }
     }
 
@@ -39,8 +40,8 @@ impl Bodies {
         self.order(m).fold(self.task(m).face.map_or(start, |face| face.fold(start))).0
     }
 
-    /// The bodies whose order or stare names `m`.
+    /// The bodies whose order or stare names `m`, oldest first.
     pub fn watchers_of(&self, m: Mover) -> impl Iterator<Item = Mover> {
-        self.watchers.range((m, Mover(0))..=(m, Mover(u32::MAX))).map(|&(_, watcher)| watcher)
+        self.watchers.range((m, Identity::FIRST)..=(m, Identity::LAST)).map(|&(_, it)| it.slot())
     }
 }

@@ -118,6 +118,11 @@ impl FlowField {
         way.take(self.0.capacity()).collect()
     }
 
+    /// How many cells it holds memory for. It does not count them.
+    pub(crate) fn capacity(&self) -> usize {
+        self.0.capacity()
+    }
+
     /// Whom it was made for.
     pub fn agent(&self) -> Agent {
         self.1

@@ -19,6 +19,11 @@ impl NavGrid {
         nearest(self.tables.frame.all, from, radius, open)
     }
 
+    /// Whether an agent can stand at a cell's waypoint.
+    pub(crate) fn fits(&mut self, cell: Cell, agent: Agent) -> bool {
+        !self.tables.layer(&self.grid, &Search::by(agent)).spot_at(cell).is_blocked()
+    }
+
     /// The cell from which an agent at `cell` sets off: that one if the agent fits there, else the
     /// nearest from which it covers that one, else the nearest where it fits.
     pub fn start_cell(&mut self, cell: Cell, agent: Agent) -> Option<Cell> {

@@ -49,9 +49,13 @@ impl World {
         let clear = self.nav.grid().wall_in_circle(at, radius).is_none();
         let alone_at_a_name = spec.count.is_none() && matches!(spec.at, Place::Named(_));
         if let Some(area) = area.filter(|_| !alone_at_a_name || self.check_open(at).is_err()) {
-            let stream =
-                Stream::named(&format!("{name} at {} {}", self.tick, self.roster.last_serial.0));
-            let stream = if self.tick == 0 { Stream::named(&format!("{name} at")) } else { stream };
+            let stream = Stream::named(&if self.tick == 0 {
+                format!("{name} at")
+            } else {
+                // Spawns into one area in one tick must differ, whoever is spawned elsewhere.
+                let latest = self.motion.newcomers().find(|&at| area.contains(self.nav.grid(), at));
+                format!("{name} at {} {}", self.tick, latest.map_or(0, Vec2::bits))
+            });
             return self.spread(&area, count, radius, stream);
         }
         if spot == Spot::Exact {

@@ -194,6 +194,7 @@ impl World {
         }
         for (mover, circle) in unplanned {
             self.restore_order(mover, &circle.order);
+            self.motion.set_velocity(mover, circle.velocity);
             self.motion.face(mover, circle.watching.and_then(|mark| self.target(mark)));
         }
         self.restore_flocks(record.flocks, exact_flocks).ok_or_else(damaged)?;
@@ -216,7 +217,6 @@ impl World {
         if self.nav.grid().wall_in_circle(at, radius * 0.99).is_some() {
             self.motion.teleport(mover, at, &self.nav);
         }
-        self.motion.set_velocity(mover, circle.velocity);
         Ok(mover)
     }
 

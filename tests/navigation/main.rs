@@ -3,6 +3,8 @@
 
 #![cfg(feature = "cli")]
 
+mod worlds;
+
 use std::process::Command;
 
 use serde_json::{Value, json};

@@ -41,7 +41,8 @@ impl Side {
         if [who, other].iter().all(|&m| matches!(bodies.order(m), Order::Pace { .. })) {
             return;
         }
-        let (keeper, kept, now) = (who.min(other), who.max(other), bodies.clock);
+        let [a, b] = [who, other].map(|m| bodies.identity(m));
+        let (keeper, kept, now) = (a.min(b).slot(), a.max(b), bodies.clock);
         let met = &mut self.slot_mut(keeper).met;
         met.retain(|(_, when)| {
             now.saturating_sub(*when) as f32 * bodies.dt <= BUMP_MEMORY.max(bodies.dt)

@@ -12,14 +12,13 @@ impl Side {
     pub(super) fn fall(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>) -> Vec<Mover> {
         let mut by_height = Vec::with_capacity(self.aloft.len());
         // The latest to arrive is the one to make room.
-        for m in std::mem::take(&mut self.aloft).into_iter().rev() {
+        for it in std::mem::take(&mut self.aloft).into_iter().rev() {
+            let Some(m) = bodies.find(it) else { continue };
             self.slot_mut(m).listed = false;
-            if bodies.is_alive(m) {
-                if self.slot(m).footing == Footing::Unsettled {
-                    self.settle(bodies, terrain, m);
-                }
-                by_height.push((bodies.position(m).y, m));
+            if self.slot(m).footing == Footing::Unsettled {
+                self.settle(bodies, terrain, m);
             }
+            by_height.push((bodies.position(m).y, m));
         }
         // Back in the last tick's order, it is nearly sorted already.
         by_height.reverse();
@@ -42,7 +41,13 @@ impl Side {
         };
         let is_fixed = |m: Mover| bodies.build(m).is_player || bodies.build(m).immovable;
         let fixed = is_fixed(m);
-        if self.overlapped(m, at).any(|other| !fixed || is_fixed(other)) {
+        let was_moved = std::mem::take(&mut self.slot_mut(m).placed) || at != bodies.position(m);
+        // The player makes room only if it was itself put inside a body that cannot.
+        let yields_to = |other| match bodies.build(m).is_player {
+            true => was_moved && is_fixed(other) && !self.slot(other).placed,
+            false => !fixed || is_fixed(other),
+        };
+        if self.overlapped(m, at).any(yields_to) {
             at = self.clear_of_others(terrain, m, at).unwrap_or(at);
         }
         self.relocate(bodies, m, at);
@@ -50,6 +55,13 @@ impl Side {
             self.displace_others(bodies, terrain, m);
         }
         self.slot_mut(m).footing = Footing::Air;
+        if std::mem::take(&mut self.slot_mut(m).leaps) {
+            let depth = (terrain.0.bounds().max.y - at.y).max(0.0);
+            let ground = Vec2::new(at.x, terrain.sweep(at, radius, Axis::Down, depth));
+            let under = terrain.support(ground, radius);
+            self.slot_mut(m).beat =
+                under.map(|cell| self.platforms.beat(terrain, cell, ground, radius));
+        }
         if self.slot(m).fall >= 0.0 {
             self.land(bodies, terrain, m);
         }

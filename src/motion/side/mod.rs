@@ -23,7 +23,8 @@ use self::platform::{Beat, Platforms};
 use self::rows::{Entry, Rows, Spot};
 use self::terrain::{Axis, Terrain};
 use super::bodies::Bodies;
-use super::{MotionEvent, Mover, Order};
+use super::identity::Identity;
+use super::{MotionEvent, Mover, Order, Status};
 use crate::map::{Cell, Grid, Tile, TileKind};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
@@ -49,6 +50,7 @@ enum Footing {
 /// What a side view knows of one body.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Slot {
+    identity: Identity,
     radius: f32,
     footing: Footing,
     /// The platform that it stands on, or has jumped from.
@@ -63,12 +65,16 @@ struct Slot {
     roams: bool,
     /// Seconds for which its walk has got nowhere.
     waited: f32,
+    /// Whether it has been added or teleported, and has yet to settle.
+    placed: bool,
+    /// Whether it was restored in the course of a jump, and has yet to find its platform.
+    leaps: bool,
     /// Whether it is in [`Side::air`].
     in_air: bool,
     /// Whether it is in [`Side::aloft`].
     listed: bool,
-    /// Bodies with higher handles that it has lately touched, and in which tick.
-    met: SmallVec<[(Mover, u32); 2]>,
+    /// Younger bodies that it has lately touched, and in which tick.
+    met: SmallVec<[(Identity, u32); 2]>,
 }
 
 impl Slot {
@@ -88,7 +94,7 @@ pub(super) struct Side {
     /// Those in flight are kept apart, so that they slow only the walkers that they come near.
     air: Rows,
     /// The bodies that may move up or down in the next tick.
-    aloft: Vec<Mover>,
+    aloft: Vec<Identity>,
     /// Doors to open in the next tick, and who came to them.
     doors: Vec<(Mover, Cell)>,
     #[serde(skip)]
@@ -113,7 +119,8 @@ impl Side {
     pub fn added(&mut self, bodies: &Bodies, m: Mover) {
         self.slots.resize_with(self.slots.len().max(m.index() + 1), Slot::default);
         let radius = bodies.build(m).radius;
-        *self.slot_mut(m) = Slot { radius, listed: self.slot(m).listed, ..Slot::default() };
+        *self.slot_mut(m) =
+            Slot { identity: bodies.identity(m), radius, placed: true, ..Slot::default() };
         self.rows.insert(Entry { who: m, at: bodies.position(m), radius, cruise: Cruise::NONE });
         self.list(m);
     }
@@ -142,7 +149,19 @@ impl Side {
         let to = Terrain(nav.grid()).out_of_walls(to, self.slot(m).radius).unwrap_or(to);
         self.relocate(bodies, m, to);
         self.unsettle(m);
-        self.slot_mut(m).fall = 0.0;
+        let slot = self.slot_mut(m);
+        (slot.fall, slot.placed, slot.leaps) = (0.0, true, false);
+    }
+
+    /// A restored body goes on with its jump or its fall.
+    pub fn set_velocity(&mut self, bodies: &mut Bodies, m: Mover, velocity: Vec2) {
+        let slot = self.slot_mut(m);
+        // One that did not jump drops straight down.
+        (slot.fall, slot.leaps) = (velocity.y, velocity.y < 0.0 || velocity.x != 0.0);
+        bodies.set_velocity(m, velocity);
+        if velocity.y != 0.0 {
+            bodies.set_status(m, Status::Falling);
+        }
     }
 
     /// A host's own physics moved a body, which gravity then leaves alone for a tick.
@@ -229,15 +248,17 @@ impl Side {
         let terrain = Terrain(nav.grid());
         let drifting = self.fall(bodies, terrain);
         let mut pass = Pass::default();
-        self.rows.cruise(&mut pass, |m, x| bodies.body_mut(m).position.x = x);
+        pass.run(&mut self.rows, |m, x| bodies.body_mut(m).position.x = x);
         for (m, heading) in pass.turned {
             self.head(bodies, m, heading);
         }
         for (m, other) in pass.met {
             self.bump(bodies, m, other);
         }
-        for m in pass.others.into_iter().chain(drifting) {
-            self.walk(bodies, terrain, m);
+        pass.others.extend(drifting);
+        pass.others.sort_by_key(|&m| bodies.chase_depth(m));
+        for m in pass.others {
+            self.walk(bodies, nav, m);
         }
     }
 
@@ -255,7 +276,6 @@ impl Side {
                 let rows = if self.slot(m).in_air { &self.air } else { &self.rows };
                 rows.find(m, bodies.position(m)).is_some()
             })
-            && self.aloft.iter().all(|&m| known(m))
             && self.doors.iter().all(|&(m, _)| bodies.is_alive(m))
             && self
                 .slots
@@ -319,7 +339,7 @@ impl Side {
 
     fn list(&mut self, m: Mover) {
         if !std::mem::replace(&mut self.slot_mut(m).listed, true) {
-            self.aloft.push(m);
+            self.aloft.push(self.slot(m).identity);
         }
     }
 }

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::cruise::{Cruise, Pass};
+use super::cruise::Cruise;
 use super::tuning::SKIN;
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 use crate::motion::Mover;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -21,6 +21,23 @@ pub(super) struct Entry {
 }
 
 impl Entry {
+    /// Whether two bodies are of one size and side by side, so that they touch at twice that.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.radius == other.radius && (self.at.y - other.at.y).abs() <= 2.0 * SKIN
+    }
+
+    fn is_between(&self, top: f32, bottom: f32) -> bool {
+        self.at.y - self.radius < bottom && self.at.y + self.radius > top
+    }
+
+    /// Whether its square could reach into a rectangle in one tick of cruising.
+    fn may_enter(&self, rect: Rect) -> bool {
+        let (left, right) = self.cruise.span(self.at.x);
+        self.is_between(rect.min.y, rect.max.y)
+            && left - self.radius < rect.max.x
+            && right + self.radius > rect.min.x
+    }
+
     fn is_before(&self, x: f32, who: Mover) -> bool {
         self.at.x < x || (self.at.x == x && self.who < who)
     }
@@ -70,7 +87,18 @@ impl Row {
 
 /// Where an entry is kept. It holds until a body is added, removed or moved.
 #[derive(Clone, Copy)]
-pub(super) struct Spot(usize, usize);
+pub(super) struct Spot(pub usize, pub usize);
+
+/// What is known of a row as a whole. It only saves looking round each body, and so one body far
+/// along the row changes nothing for another.
+#[derive(Clone, Copy)]
+pub(super) struct Outline {
+    /// No body of another row reaches into it.
+    pub is_apart: bool,
+    /// That, and its bodies are all alike: of one size, and side by side.
+    pub is_plain: bool,
+    pub largest: f32,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Rows {
@@ -159,34 +187,59 @@ impl Rows {
 
     /// Makes the cruising bodies that could step into a rectangle look where they go.
     pub fn halt(&mut self, min: Vec2, max: Vec2) {
-        let stride = Vec2::new(self.fastest, 0.0);
+        let (rect, stride) = (Rect { min, max }, Vec2::new(self.fastest, 0.0));
         let (min, max, rows) = (min - stride, max + stride, self.rows_between(min, max));
         for row in &mut self.rows[rows] {
             let (first, right) = (row.first_in(min, max), max.x + row.extent.largest);
             let near = row.entries[first..].iter_mut().take_while(|entry| entry.at.x <= right);
-            near.filter(|entry| entry.cruise.stride() > 0.0)
+            near.filter(|entry| entry.cruise.stride() > 0.0 && entry.may_enter(rect))
                 .for_each(|entry| entry.cruise = Cruise::NONE);
         }
     }
 
-    /// Moves each cruising body that needs no thought.
-    pub fn cruise(&mut self, pass: &mut Pass, mut moved: impl FnMut(Mover, f32)) {
+    /// The outline of each row, from the top down.
+    pub fn outlines(&mut self) -> Vec<Outline> {
         self.measure();
         let mut tops_below: Vec<f32> = vec![f32::MAX; self.rows.len()];
         for index in (1..self.rows.len()).rev() {
             tops_below[index - 1] = tops_below[index].min(self.rows[index].extent.top);
         }
         let mut bottom_above = f32::MIN;
-        for (row, top_below) in self.rows.iter_mut().zip(tops_below) {
+        let outline = |(row, top_below): (&Row, f32)| {
             let Extent { top, bottom, largest, smallest } = row.extent;
-            if bottom_above <= top && bottom <= top_below {
-                let level = bottom - top <= 2.0 * smallest + SKIN;
-                pass.row(&mut row.entries, largest, level, &mut moved);
-            } else {
-                pass.give_up_on(&row.entries);
-            }
+            let is_apart = bottom_above <= top && bottom <= top_below;
+            let is_level = largest == smallest && bottom - top <= 2.0 * smallest + SKIN;
             bottom_above = bottom_above.max(bottom);
-        }
+            Outline { is_apart, is_plain: is_apart && is_level, largest }
+        };
+        self.rows.iter().zip(tops_below).map(outline).collect()
+    }
+
+    /// A row's entries, which must be left in order.
+    #[inline]
+    pub fn row_mut(&mut self, index: usize) -> &mut [Entry] {
+        &mut self.rows[index].entries
+    }
+
+    /// Whether a body that is not [like](Entry::is_like) the one at `spot` may be in its way, if it
+    /// goes left (`sign` is -1) or right (1) as far as `to`.
+    pub fn meets_unlike(&self, Spot(row, place): Spot, sign: f32, to: f32) -> bool {
+        let me = &self.rows[row].entries[place];
+        let (top, bottom, pad) = (me.at.y - me.radius, me.at.y + me.radius, 2.0 * me.radius + SKIN);
+        let (left, right) = (me.at.x.min(to) - pad, me.at.x.max(to) + pad);
+        self.around(Vec2::new(left, top), Vec2::new(right, bottom)).any(|other| {
+            // One in its own row may hide the next one along, however small or high it is.
+            let reach = if self.number(other.at.y) == self.rows[row].number {
+                me.radius + me.radius.max(other.radius)
+            } else if other.is_between(top, bottom) {
+                me.radius + other.radius
+            } else {
+                return false;
+            };
+            !me.is_like(other)
+                && (other.at.x - me.at.x) * sign > 0.0
+                && (other.at.x - to) * sign <= reach
+        })
     }
 
     /// How many entries there are, if the rows and their entries are in order.

@@ -8,7 +8,9 @@ use super::{Footing, Side};
 use crate::map::{Cell, TileKind};
 use crate::math::Vec2;
 use crate::motion::bodies::Bodies;
+use crate::motion::steering::Flow;
 use crate::motion::{Mover, Order, Status};
+use crate::nav::NavGrid;
 
 /// How far a body got with a step.
 #[derive(Clone, Copy)]
@@ -20,7 +22,8 @@ struct Step {
 }
 
 impl Side {
-    pub(super) fn walk(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) {
+    pub(super) fn walk(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Mover) {
+        let terrain = Terrain(nav.grid());
         let (at, footing) = (bodies.position(m), self.slot(m).footing);
         match footing {
             Footing::Ground | Footing::Air | Footing::Perched(_) => {}
@@ -38,7 +41,8 @@ impl Side {
             self.land(bodies, terrain, m);
         }
         let roams = self.slot(m).roams;
-        let wish = if roams || self.slot(m).beat.is_some() { self.wish(bodies, m) } else { 0.0 };
+        let wish =
+            if roams || self.slot(m).beat.is_some() { self.wish(bodies, nav, m) } else { 0.0 };
         let mut step = self.step(terrain, m, at, wish, roams);
         if let (Footing::Perched(under), true) = (footing, step.x == at.x) {
             step = self.slide_off(bodies, terrain, m, under);
@@ -62,12 +66,12 @@ impl Side {
             return bodies.set_status(m, Status::Falling);
         }
         let opening = step.at_end && self.knock(bodies, terrain, m, wish.signum());
-        let cruise = if opening { None } else { self.conclude(bodies, terrain, m, at.x, step) };
+        let cruise = if opening { None } else { self.conclude(bodies, nav, m, at.x, step) };
         self.set_cruise(bodies, m, cruise.unwrap_or(Cruise::NONE));
     }
 
     /// Pixels to the right that the order asks for in this tick.
-    fn wish(&mut self, bodies: &Bodies, m: Mover) -> f32 {
+    fn wish(&mut self, bodies: &Bodies, nav: &NavGrid, m: Mover) -> f32 {
         let (at, dt) = (bodies.position(m), bodies.dt);
         let slot = self.slot_mut(m);
         if slot.heading == 0.0 {
@@ -80,15 +84,20 @@ impl Side {
             let gap = if y.abs() < reach { (reach * reach - y * y).sqrt() } else { or_else };
             (x.abs() - gap).clamp(0.0, speed * dt) * x.signum()
         };
+        // A reach does not count through a wall.
+        let seen = |to: Vec2, reach: f32, speed: f32| {
+            let is_far = at.distance(to) > reach + speed * dt;
+            if is_far || bodies.has_view(m, to, nav) { reach } else { 0.0 }
+        };
         match *bodies.order(m) {
             Order::Stand => 0.0,
             Order::Pace { speed } => heading * speed * dt,
             Order::Move { velocity } => velocity.x * dt,
-            Order::GoTo { to, reach, speed } => approach(to, reach, 0.0, speed),
+            Order::GoTo { to, reach, speed } => approach(to, seen(to, reach, speed), 0.0, speed),
             Order::Follow { who, reach, speed } => {
-                let touching = radius + self.slot(who).radius;
+                let (to, touching) = (bodies.position(who), radius + self.slot(who).radius);
                 // It aims a little too near, so that it bumps.
-                approach(bodies.position(who), reach.max(touching - SKIN), touching, speed)
+                approach(to, seen(to, reach, speed).max(touching - SKIN), touching, speed)
             }
             Order::Flee { from, distance, speed } | Order::KeepAway { from, distance, speed } => {
                 let away = at - bodies.locate(from);
@@ -100,9 +109,12 @@ impl Side {
                 let boid = |m| bodies.boid(m);
                 let mut others = Vec::new();
                 self.nearby(at, steering.neighbour_range(), |other, _| {
-                    others.extend((other != m).then(|| boid(other)))
+                    others
+                        .extend((other != m && bodies.can_meet(m, other, nav)).then(|| boid(other)))
                 });
-                steering.velocity(boid(m), &others, &|target| bodies.locate(target), None, dt).x
+                steering
+                    .velocity(boid(m), &others, &|target| bodies.locate(target), Flow::Straight, dt)
+                    .x
                     * dt
             }
         }
@@ -159,12 +171,12 @@ impl Side {
     fn conclude(
         &mut self,
         bodies: &mut Bodies,
-        terrain: Terrain<'_>,
+        nav: &NavGrid,
         m: Mover,
         from: f32,
         step: Step,
     ) -> Option<Cruise> {
-        let (at, moved) = (bodies.position(m), step.x != from);
+        let (terrain, at, moved) = (Terrain(nav.grid()), bodies.position(m), step.x != from);
         let ended =
             matches!(bodies.status(m), Status::Arrived | Status::Unreachable | Status::Blocked);
         let status = match (bodies.order(m), step.met) {
@@ -188,7 +200,7 @@ impl Side {
                     (to.y - at.y).abs() <= slot.radius + SKIN || (to.y < at.y && lands() >= at.y)
                 };
                 let at_hand = (to.x - at.x).abs() <= slot.radius + SKIN;
-                if at.distance(to) <= reach + AT_GOAL
+                if (at.distance(to) <= reach + AT_GOAL && bodies.has_view(m, to, nav))
                     || ((beneath || step.at_end && at_hand) && on_it())
                 {
                     bodies.finish(m, Status::Arrived);

@@ -1,8 +1,9 @@
 //! The behaviours, their combination, and a step of simple physics.
 
 use super::{BRAKING, RESPONSE, WAY_BACK};
+use crate::map::Cell;
 use crate::math::Vec2;
-use crate::nav::{FlowField, NavGrid};
+use crate::nav::{Agent, FlowField, NavGrid};
 
 /// A body, as steering sees it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,7 +22,7 @@ impl Boid {
     }
 
     /// Towards `target`, slowing in proportion once `left` is under `slowing_radius`.
-    fn approach(self, target: Vec2, left: f32, slowing_radius: f32) -> Vec2 {
+    pub(super) fn approach(self, target: Vec2, left: f32, slowing_radius: f32) -> Vec2 {
         let share = if left < slowing_radius { left / slowing_radius } else { 1.0 };
         self.force_for((target - self.position).unit() * (self.max_speed * share))
     }
@@ -79,8 +80,7 @@ pub fn cohesion(me: Boid, neighbours: &[Boid], radius: f32) -> Vec2 {
 /// part of it.
 pub fn follow_flow(me: Boid, field: &FlowField, nav: &NavGrid) -> Vec2 {
     let (grid, agent) = (nav.grid(), field.agent());
-    let cell = grid.cell_at(me.position);
-    let cell = grid.cell_at(me.position - (nav.waypoint(cell, agent) - grid.centre(cell)));
+    let cell = cell_under(nav, me.position, agent);
     let in_line = |cell| nav.can_walk_straight(me.position, nav.waypoint(cell, agent), 0.0);
     let next = (field.step_at(cell))
         .or_else(|| field.cost_at(cell).map(|_| cell))
@@ -90,6 +90,12 @@ pub fn follow_flow(me: Boid, field: &FlowField, nav: &NavGrid) -> Vec2 {
     let target = nav.waypoint(next, agent);
     let beyond = field.cost_at(next).unwrap_or(0.0) as f32 * grid.cell_size();
     me.approach(target, me.position.distance(target) + beyond, me.max_speed * BRAKING)
+}
+
+/// The cell whose waypoint for `agent` is nearest to a point.
+pub(crate) fn cell_under(nav: &NavGrid, at: Vec2, agent: Agent) -> Cell {
+    let (grid, cell) = (nav.grid(), nav.grid().cell_at(at));
+    grid.cell_at(at - (nav.waypoint(cell, agent) - grid.centre(cell)))
 }
 
 /// The sum of forces, each times its weight, shortened to `max_force`.

@@ -15,6 +15,21 @@ const MOST: f32 = 1e6;
 /// Turns what a script wrote for a place or a body into a target.
 type Resolve<'a> = dyn FnMut(&Value) -> Result<Target, Problem> + 'a;
 
+/// What shows a body the way to the target of its `follow_flow`.
+#[derive(Clone, Copy)]
+pub(crate) enum Flow<'a> {
+    Field(&'a FlowField, &'a NavGrid),
+    /// The next point of a path, and the pixels to go beyond it.
+    Path {
+        next: Vec2,
+        beyond: f32,
+    },
+    /// There is no path, so it gets as near as it can in a straight line.
+    Straight,
+    /// The way has not been found yet.
+    Wait,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Steering {
     parts: Vec<Part>,
@@ -77,21 +92,26 @@ impl Steering {
     }
 
     /// The velocity that a body wants after `dt` more seconds. `me.max_speed` is the body's own
-    /// speed, `neighbours` leaves it out, and `field` leads to the [`flow_target`](Self::flow_target).
+    /// speed, `neighbours` leaves it out, and `flow` leads to the [`flow_target`](Self::flow_target).
     pub fn velocity(
         &self,
         me: Boid,
         neighbours: &[Boid],
         locate: &dyn Fn(Target) -> Vec2,
-        field: Option<(&FlowField, &NavGrid)>,
+        flow: Flow<'_>,
         dt: f32,
     ) -> Vec2 {
-        let me = Boid { max_speed: self.speed.unwrap_or(me.max_speed), ..me };
-        let weighted = |part: &Part| (part.force(me, neighbours, locate, field), part.weight);
+        let me = Boid { max_speed: self.top_speed(me.max_speed), ..me };
+        let weighted = |part: &Part| (part.force(me, neighbours, locate, flow), part.weight);
         let max_force = self.max_force.unwrap_or(me.max_speed / RESPONSE);
         let force = forces::combine(self.parts.iter().map(weighted), max_force);
         // At a very low tick rate, a whole tick of force would overshoot what was wanted.
         forces::step(me, force, dt.min(RESPONSE)).velocity
+    }
+
+    /// The most that it asks of a body whose own speed is `own`.
+    pub fn top_speed(&self, own: f32) -> f32 {
+        self.speed.unwrap_or(own)
     }
 
     /// How far off, in pixels, a neighbour can matter. 0 if none does.
@@ -158,7 +178,7 @@ impl Part {
         me: Boid,
         neighbours: &[Boid],
         locate: &dyn Fn(Target) -> Vec2,
-        field: Option<(&FlowField, &NavGrid)>,
+        flow: Flow<'_>,
     ) -> Vec2 {
         let target = self.target.map_or(me.position, locate);
         let braking = me.max_speed * BRAKING;
@@ -166,9 +186,13 @@ impl Part {
             Kind::Seek => forces::seek(me, target),
             Kind::Flee => forces::flee(me, target, self.radius.unwrap_or(f32::INFINITY)),
             Kind::Arrive => forces::arrive(me, target, self.radius.unwrap_or(braking)),
-            Kind::FollowFlow => match field {
-                Some((field, nav)) => forces::follow_flow(me, field, nav),
-                None => forces::arrive(me, me.position, braking),
+            Kind::FollowFlow => match flow {
+                Flow::Field(field, nav) => forces::follow_flow(me, field, nav),
+                Flow::Path { next, beyond } => {
+                    me.approach(next, me.position.distance(next) + beyond, braking)
+                }
+                Flow::Straight => forces::arrive(me, target, braking),
+                Flow::Wait => forces::arrive(me, me.position, braking),
             },
             Kind::Separation => forces::separation(me, neighbours, self.neighbour_range()),
             Kind::Alignment => forces::alignment(me, neighbours, self.neighbour_range()),

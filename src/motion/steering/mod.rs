@@ -22,10 +22,11 @@ mod neighbours;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use forces::cell_under;
 pub use forces::{
     Boid, alignment, arrive, cohesion, combine, flee, follow_flow, seek, separation, step,
 };
-pub(crate) use mix::Steering;
+pub(crate) use mix::{Flow, Steering};
 pub use neighbours::Neighbours;
 
 /// Seconds in which a force would make up the gap to the velocity that it wants. Shorter is

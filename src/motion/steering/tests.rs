@@ -111,7 +111,7 @@ fn a_mix_is_read_in_short_or_long_form_and_steers_at_its_own_speed() {
     for dt in [DT, 0.25] {
         let mut me = at(0.0, 0.0);
         for _ in 0..600 {
-            me.velocity = mix.velocity(me, &[], &|_| goal, None, dt);
+            me.velocity = mix.velocity(me, &[], &|_| goal, super::Flow::Wait, dt);
             me.position += me.velocity * dt;
             assert!(me.velocity.length() <= 40.001);
         }

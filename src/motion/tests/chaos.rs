@@ -36,11 +36,6 @@ impl Chaos {
         (chaos, rig)
     }
 
-    fn point(&mut self) -> Vec2 {
-        let mut part = || self.luck.below(4096) as f32 * (SIDE / 4096.0);
-        Vec2::new(part(), part())
-    }
-
     fn spawn(&mut self, rig: &mut Rig) {
         let build = Build {
             radius: self.luck.pick(&[3.0, 8.0, 8.0, 8.0, 13.0, 24.0]),
@@ -50,7 +45,7 @@ impl Chaos {
             opens_doors: self.luck.below(4) == 0,
             ..if rig.bodies.is_empty() { PLAYER } else { NPC }
         };
-        let at = self.point();
+        let at = random_point(&mut self.luck);
         let is_apart =
             |&m: &Mover| rig.at(m).distance(at) >= build.radius + rig.motion.build(m).radius;
         if rig.nav.grid().wall_in_circle(at, build.radius).is_none()
@@ -60,31 +55,14 @@ impl Chaos {
         }
     }
 
-    fn order(&mut self, other: Mover, speed: f32) -> Order {
-        let from =
-            if self.luck.below(2) == 0 { Target::Body(other) } else { Target::Point(self.point()) };
-        let reach = self.luck.pick(&[0.0, 0.0, 50.0]);
-        match self.luck.below(12) {
-            0 => Order::Stand,
-            1 | 2 => Order::Follow { who: other, reach, speed },
-            3 => Order::Flee { from, distance: 160.0, speed },
-            4 => Order::KeepAway { from, distance: 80.0, speed },
-            5 => Order::Move { velocity: (self.point() - self.point()).unit() * speed },
-            6 => Order::Drive { speed },
-            7 => {
-                let parts = Value::table([("follow_flow", "it".into()), ("separation", 1.into())]);
-                Order::Steer(Box::new(Steering::from_value(&parts, &mut |_| Ok(from)).unwrap()))
-            }
-            _ => Order::GoTo { to: self.point(), reach, speed },
-        }
-    }
-
     /// Perhaps does one thing.
     pub fn meddle(&mut self, rig: &mut Rig) {
         let (m, other) = (self.luck.pick(&rig.bodies), self.luck.pick(&rig.bodies));
-        let (point, speed) = (self.point(), rig.motion.build(m).speed);
+        let (point, speed) = (random_point(&mut self.luck), rig.motion.build(m).speed);
         match self.luck.below(80) {
-            0..=9 => rig.motion.set_order(m, self.order(other, speed)),
+            0..=9 => {
+                rig.motion.set_order(m, random_order(&mut self.luck, random_point, other, speed))
+            }
             10..=13 => rig.motion.drive(m, point - rig.at(m)),
             14 | 15 => self.spawn(rig),
             16 if rig.bodies.len() > 2 => rig.remove(m),
@@ -103,6 +81,35 @@ impl Chaos {
             }
             _ => {}
         }
+    }
+}
+
+fn random_point(luck: &mut Luck) -> Vec2 {
+    let mut part = || luck.below(4096) as f32 * (SIDE / 4096.0);
+    Vec2::new(part(), part())
+}
+
+/// Any order that makes sense from above. `point` draws a place.
+pub fn random_order(
+    luck: &mut Luck,
+    point: impl Fn(&mut Luck) -> Vec2,
+    other: Mover,
+    speed: f32,
+) -> Order {
+    let from = if luck.below(2) == 0 { Target::Body(other) } else { Target::Point(point(luck)) };
+    let reach = luck.pick(&[0.0, 0.0, 50.0]);
+    match luck.below(12) {
+        0 => Order::Stand,
+        1 | 2 => Order::Follow { who: other, reach, speed },
+        3 => Order::Flee { from, distance: 160.0, speed },
+        4 => Order::KeepAway { from, distance: 80.0, speed },
+        5 => Order::Move { velocity: (point(luck) - point(luck)).unit() * speed },
+        6 => Order::Drive { speed },
+        7 => {
+            let parts = Value::table([("follow_flow", "it".into()), ("separation", 1.into())]);
+            Order::Steer(Box::new(Steering::from_value(&parts, &mut |_| Ok(from)).unwrap()))
+        }
+        _ => Order::GoTo { to: point(luck), reach, speed },
     }
 }
 

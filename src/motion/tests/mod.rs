@@ -1,9 +1,13 @@
 //! Drives `Motion` with no scripts. The rig checks walls, overlap and speed on every tick.
 
+mod bystanders;
 mod chaos;
 mod contact;
 mod crowds;
+mod flows;
 mod orders;
+mod placing;
+mod reaching;
 mod rig;
 mod routes;
 mod saving;

@@ -54,6 +54,9 @@ pub struct Rig {
     pub events: Vec<(u32, MotionEvent)>,
     /// Off while bodies that were placed on top of each other part.
     pub checks_overlap: bool,
+    /// Off where bodies fall, or are told to go faster than their own speed.
+    pub checks_speed: bool,
+    pub has_gravity: bool,
     /// The sum of every change of velocity, in px/s.
     shaken: f64,
 }
@@ -64,9 +67,24 @@ impl Rig {
     }
 
     pub fn at_rate(grid: Grid, rate: u32) -> Self {
-        let motion = Motion::new(rate, None, &grid);
+        Self::with_gravity(grid, rate, None)
+    }
+
+    pub fn with_gravity(grid: Grid, rate: u32, gravity: Option<f32>) -> Self {
+        let (motion, has_gravity) = (Motion::new(rate, gravity, &grid), gravity.is_some());
         let (nav, bodies, events) = (NavGrid::new(grid), Vec::new(), Vec::new());
-        Self { nav, motion, bodies, tick: 0, rate, events, checks_overlap: true, shaken: 0.0 }
+        Self {
+            nav,
+            motion,
+            bodies,
+            tick: 0,
+            rate,
+            events,
+            checks_overlap: true,
+            checks_speed: !has_gravity,
+            has_gravity,
+            shaken: 0.0,
+        }
     }
 
     pub fn add(&mut self, at: Vec2, build: Build) -> Mover {
@@ -123,7 +141,10 @@ impl Rig {
             let now = stride(&self.motion, m);
             self.shaken += f64::from(now.distance(before) * self.rate as f32);
             let speed = now.length() * self.rate as f32;
-            assert!(speed <= 1.001 * build.speed + 0.5, "tick {tick}: {m:?} moved at {speed}");
+            assert!(
+                !self.checks_speed || speed <= 1.001 * build.speed + 0.5,
+                "tick {tick}: {m:?} moved at {speed}"
+            );
             let wall = self.nav.grid().wall_in_circle(at, build.radius - 0.05);
             assert!(wall.is_none(), "tick {tick}: {m:?} at {at:?} is in {wall:?}");
             for &other in self.bodies.iter().filter(|&&other| self.checks_overlap && other < m) {
