@@ -286,8 +286,12 @@ impl Call<'_> {
         point.map_or(self.give(Item::Nil), |point| Ok(self.push_point(point).into()))
     }
 
+    pub fn push_body(&self, actor: Option<Actor>) -> Slot {
+        self.frame.push(actor.map_or(Item::Nil, |actor| Item::Handle(body_handle(actor))))
+    }
+
     pub fn give_body(&self, actor: Option<Actor>) -> Reply {
-        self.give(actor.map_or(Item::Nil, |actor| Item::Handle(body_handle(actor))))
+        Ok(self.push_body(actor).into())
     }
 
     pub fn give_bodies(&self, actors: &[Actor]) -> Reply {

@@ -227,8 +227,8 @@ fn give_cells(
 }
 
 fn give_path(call: &mut Call<'_>, path: &nav::Path, agent: Agent) -> Reply {
-    give_cells(call, path.cells(), agent)?;
-    call.give(path.cost() * cell_size(call)).map(|_| Returned::Last(2))
+    let points = give_cells(call, path.cells(), agent)?;
+    Ok(Returned::Two([points, call.frame.push(path.cost() * cell_size(call))]))
 }
 
 /// The goal is argument `number`, and the options follow it.
@@ -254,8 +254,7 @@ fn find_path(call: &mut Call<'_>, from: Vec2, number: usize, agent: Agent) -> Re
     if let Route::Found(path) = &route {
         return give_path(call, path, options.agent);
     }
-    call.frame.push(Item::Nil);
-    call.give(route.name()).map(|_| Returned::Last(2))
+    Ok(Returned::Two([Slot::NIL, call.frame.push(route.name())]))
 }
 
 /// `npc:path()` is what is left of its walk, and `npc:path(place)` a search by its own rules.
@@ -278,9 +277,10 @@ fn straighten_path(call: &mut Call<'_>, (): ()) -> Reply {
 
 /// A list of points, and a list of their costs.
 fn give_costed(call: &mut Call<'_>, reached: &[(Cell, f64)], agent: Agent) -> Reply {
-    give_cells(call, reached.iter().map(|(cell, _)| *cell), agent)?;
-    call.frame.list(reached.iter().map(|(_, cost)| Item::Float(cost * cell_size(call))));
-    Ok(Returned::Last(2))
+    let points = give_cells(call, reached.iter().map(|(cell, _)| *cell), agent)?;
+    let costs =
+        call.frame.list(reached.iter().map(|(_, cost)| Item::Float(cost * cell_size(call))));
+    Ok(Returned::Two([points, costs]))
 }
 
 fn flood_fill(call: &mut Call<'_>, (): ()) -> Reply {

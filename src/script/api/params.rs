@@ -72,16 +72,12 @@ pub(super) fn next(call: &mut Call<'_>) -> Reply {
     drop(mind);
     let Some(slot) = slot else { return call.give(Item::Nil) };
     let value = push(call, actor, slot)?;
-    call.frame.push(behaviour.params[usize::from(slot)].name.as_str());
-    call.frame.copy(value);
-    Ok(Returned::Last(2))
+    let name = call.frame.push(behaviour.params[usize::from(slot)].name.as_str());
+    Ok(Returned::Two([name, value]))
 }
 
 pub(super) fn pairs(lua: &Lua, next: Function) -> mlua::Result<Function> {
     native(lua, &[mlua::Value::Function(next)], |frame| {
-        frame.copy(frame.upvalue(0));
-        frame.copy(frame.arg(1));
-        frame.push(Item::Nil);
-        Ok(Returned::Last(3))
+        Ok(Returned::Three([frame.upvalue(0), frame.arg(1), frame.push(Item::Nil)]))
     })
 }

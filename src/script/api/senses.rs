@@ -40,9 +40,7 @@ pub(super) const METHODS: &[Method<Actor>] = &[
         let Some((left, right)) = world.motion.platform_ends(call.mover(actor)?, &world.nav) else {
             return call.give(Item::Nil);
         };
-        call.push_point(left);
-        call.push_point(right);
-        Ok(Returned::Last(2))
+        Ok(Returned::Two([call.push_point(left), call.push_point(right)]))
     }),
     changes("random_place", random_place),
 ];
@@ -85,12 +83,12 @@ fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
     if call.stage.turn.is_some() && seen.is_none() {
         call.stage.mind_mut(actor).into_iter().for_each(|mind| mind.has_looked = true);
     }
-    call.frame.push(seen.is_some());
+    let sees = call.frame.push(seen.is_some());
     // Only for a tag, so that `print(npc:sees("player"))` shows one value.
     if !matches!(subject, Subject::Tag(_)) {
-        Ok(Returned::Last(1))
+        Ok(sees.into())
     } else {
-        call.give_body(seen).map(|_| Returned::Last(2))
+        Ok(Returned::Two([sees, call.push_body(seen)]))
     }
 }
 

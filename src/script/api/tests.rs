@@ -1,4 +1,4 @@
-//! The type annotations and the manual name exactly what the runtime offers.
+//! The type annotations and the manual name exactly what the runtime offers, and results are right.
 
 use std::collections::BTreeSet;
 
@@ -31,6 +31,21 @@ fn the_annotations_match_the_runtime() {
         body_members().map(String::from).collect()
     );
     assert_eq!(declared(&["npcsim.World"]), world_members().map(String::from).collect());
+}
+
+#[test]
+fn a_platform_gives_its_two_ends_and_nothing_else() {
+    let scene = "gravity = 700\nmap.rows = ['......', '......', '######']\n\
+                 npc = [{ id = 'n', at = [80, 48], behaviour = 'probe' }]";
+    let probe = "return { states = { a = { update = function(npc)
+        local left, right, more = npc:platform()
+        if left then error(('ends %g %g %s'):format(left.x, right.x, more)) end
+    end } } }";
+    let sources = crate::Sources::new().with("scene.toml", scene).with("probe.lua", probe);
+    let scenario = crate::Scenario::from_sources(sources, "scene.toml").unwrap();
+    let mut sim = crate::Simulation::new(&scenario).unwrap();
+    let error = (0..60).try_for_each(|_| sim.step(&[])).unwrap_err();
+    assert!(error.to_string().contains("ends 8 184 nil"), "{error}");
 }
 
 #[test]

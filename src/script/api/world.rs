@@ -116,7 +116,7 @@ fn set_tile(call: &mut Call<'_>, (): ()) -> Reply {
 /// `world:spawn` may have to run a script, during which the stage must be free.
 pub(super) fn spawner(lua: &Lua, wings: &Wings) -> mlua::Result<Function> {
     let wings = wings.clone();
-    lua.create_function(move |lua, (receiver, table): (mlua::Value, mlua::Value)| {
+    sandbox::callback(lua, move |lua, (receiver, table): (mlua::Value, mlua::Value)| {
         let (sandbox, refuse) =
             (Sandbox::of(lua), |problem| mlua::Error::runtime(format!("spawn: {problem}")));
         if !receiver.is_light_userdata() {

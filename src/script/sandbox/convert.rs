@@ -4,7 +4,7 @@ use mlua::{Lua, Value as LuaValue};
 
 use super::frame::{Item, Slot};
 use super::limits::{DATA_BYTES, DATA_VALUES};
-use super::order::{Entries, Key, is_sequence, sort_entries};
+use super::order::{Key, is_sequence, sorted_keys};
 use super::raw::{Frame, with_frame};
 use crate::value::{self, MAX_DEPTH, Name, Problem, Value};
 
@@ -129,24 +129,21 @@ impl Reader<'_> {
     }
 
     fn table(&mut self, frame: &mut Frame, table: Slot, depth: usize) -> Result<Value, Problem> {
-        let mut entries = Entries::new();
-        if !sort_entries(frame, table, &mut entries) {
+        let Some(keys) = sorted_keys(frame, table) else {
             return self.refuse("<table with tables as keys>", mixed_keys());
-        }
-        let is_list = !entries.is_empty() && is_sequence(&entries);
-        let hidden = if self.lossy { entries.len().saturating_sub(SHOWN_ENTRIES) } else { 0 };
-        entries.truncate(entries.len() - hidden);
-        let named = entries.iter().filter(|_| !is_list);
-        let names = named.map(|entry| self.key(entry.0)).collect::<Result<Vec<_>, _>>()?;
-        let (count, keys) = (entries.len(), frame.list(entries.iter().map(|entry| entry.0.item())));
-        drop(entries);
-        let mut items = Vec::with_capacity(count);
-        for index in 0..count {
-            let slot = frame.raw_get(table, frame.raw_field(keys, index as i64 + 1));
+        };
+        let is_list = !keys.is_empty() && is_sequence(&keys);
+        let hidden = if self.lossy { keys.len().saturating_sub(SHOWN_ENTRIES) } else { 0 };
+        let keys = &keys[..keys.len() - hidden];
+        let named = keys.iter().filter(|_| !is_list);
+        let names = named.map(|key| self.key(key.borrowed())).collect::<Result<Vec<_>, _>>()?;
+        let (base, mut items) = (frame.last(), Vec::with_capacity(keys.len()));
+        for (index, key) in keys.iter().enumerate() {
+            let slot = frame.raw_field(table, key.item());
             let key =
                 || names.get(index).cloned().map_or(value::Key::Index(index), value::Key::Name);
             items.push(self.read(frame, slot, depth).map_err(|problem| problem.under(key()))?);
-            frame.truncate(keys);
+            frame.truncate(base);
         }
         items.extend((hidden > 0).then(|| format!("and {hidden} more").into()));
         let names = names.into_iter().chain([Name::new_static("…")]);

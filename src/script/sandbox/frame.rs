@@ -86,19 +86,38 @@ impl<'a, T: Into<Item<'a>>> From<Option<T>> for Item<'a> {
 pub(crate) enum Returned {
     /// With one result.
     Slot(Slot),
+    /// With two results, or three.
+    Two([Slot; 2]),
+    Three([Slot; 3]),
     /// With the slots pushed last as its results.
-    Last(u8),
+    Last(Count),
     /// With the results of calling this slot on all the slots after it.
     Call(Slot),
     /// By handing the whole frame to one of Lua's own library functions, whose errors then name
     /// the right function and line.
     Stock(Slot),
-    /// By throwing this value.
-    Raise(Slot),
+}
+
+/// A number of results. Only the library can give one: many methods leave slots of their own on
+/// the stack, so other code must name each result.
+#[derive(Clone, Copy)]
+pub(crate) struct Count(u8);
+
+impl Count {
+    #[inline]
+    pub(super) fn get(self) -> u8 {
+        self.0
+    }
 }
 
 impl Returned {
-    pub const NOTHING: Self = Self::Last(0);
+    pub const NOTHING: Self = Self::Last(Count(0));
+
+    /// For results that were pushed one after another, with nothing between them.
+    #[inline]
+    pub(super) fn last(count: u8) -> Self {
+        Self::Last(Count(count))
+    }
 }
 
 impl From<Slot> for Returned {
@@ -138,8 +157,14 @@ impl Frame {
     /// Returns a scalar.
     #[inline]
     pub fn give<'a>(&self, item: impl Into<Item<'a>>) -> Result<Returned, String> {
-        self.push(item);
-        Ok(Returned::Last(1))
+        Ok(self.push(item).into())
+    }
+
+    /// Puts a scalar in a slot of the stack.
+    pub(super) fn overwrite<'a>(&mut self, slot: Slot, item: impl Into<Item<'a>>) {
+        let last = self.last();
+        self.replace(slot, self.push(item));
+        self.truncate(last);
     }
 
     /// Text, if it is UTF-8.

@@ -25,8 +25,10 @@ pub(super) const STEP: Item = Item::Handle(usize::MAX - 3);
 
 /// How the refusal of a change ends.
 pub(super) const CONSTANT: &str = "it is constant once scripts have loaded";
-/// Metamethods that would show when garbage is collected.
-pub(super) const COLLECTOR_KEYS: [&str; 2] = ["__gc", "__mode"];
+/// The metamethod that would show when garbage is collected, and its refusal.
+pub(super) const FINALIZER: &str = "__gc";
+pub(super) const NO_FINALIZERS: &str =
+    "scripts cannot use `__gc`, since the collector's timing differs between runs";
 /// The library's tables, which a module that loads late may extend as an early one can.
 const OPEN_TABLES: [&str; 4] = ["math", "string", "table", "utf8"];
 /// Bytes in a table's name. One that lies deeper has none, so a save cannot refer to it.
@@ -130,9 +132,8 @@ impl Freezer {
     fn inherit(&self, lua: &Lua, table: &Table, shell: &Table, trusted: bool) -> mlua::Result<()> {
         let Some(original) = shell.raw_get::<Option<Table>>(key(ORIGINAL))? else { return Ok(()) };
         let mut methods = contents(&original);
-        let is_set = |key: &&str| methods.raw_get::<Value>(*key).is_ok_and(|value| !value.is_nil());
-        if let Some(key) = COLLECTOR_KEYS.into_iter().find(is_set) {
-            return Err(mlua::Error::runtime(collector_refusal(key)));
+        if !methods.raw_get::<Value>(FINALIZER)?.is_nil() {
+            return Err(mlua::Error::runtime(NO_FINALIZERS));
         }
         methods.for_each(|name: Value, method: Value| {
             let wanted = name.as_string().is_some_and(|name| {
@@ -273,10 +274,6 @@ impl<'a> Search<'a> {
 
 fn is_object(value: &Value) -> bool {
     matches!(value, Value::Table(_) | Value::Function(_))
-}
-
-pub(super) fn collector_refusal(key: &str) -> String {
-    format!("scripts cannot use `{key}`, since the collector's timing differs between runs")
 }
 
 fn address(table: &Table) -> usize {

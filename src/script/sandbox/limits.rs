@@ -20,13 +20,20 @@ pub(super) const SORTING_COST: usize = 4;
 
 /// A few instructions, such as `==` on long strings, take time that cannot be counted. A call is
 /// stopped when it has lost this much to them.
-pub(super) const STALL: Duration = Duration::from_secs(4);
+const STALL: Duration = Duration::from_secs(4);
 /// The time that an instruction may take and lose nothing: a thousand times the usual.
 const SLOW_INSTRUCTION: Duration = Duration::from_micros(3);
 /// The most that is lost between two looks at the clock, so that a debugger's pause is forgiven.
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// Instructions between two looks at the clock.
 const CLOCK_STEP: u64 = 1000;
+
+/// Bytes from which a block's growth is timed.
+const LARGE_BLOCK: usize = 64 << 10;
+/// Bytes in a slot of Lua's stack.
+const SLOT: usize = 16;
+/// The least time in which filling a block is slow, however small the block.
+const SLOW_FILLING: Duration = Duration::from_millis(200);
 
 /// Bytes of live Lua data, for all scripts together.
 pub(super) const MEMORY: usize = 512 << 20;
@@ -48,10 +55,17 @@ pub(super) const SAVED_BYTES: usize = 256 << 20;
 pub(super) const DATA_VALUES: usize = 1_000_000;
 /// Bytes of text in one param or event.
 pub(super) const DATA_BYTES: usize = 16 << 20;
-/// Calls between two checks that the host has not changed the C locale.
-const CALLS_PER_TIDYING: u32 = 1024;
 /// Calls shown in a traceback.
 pub(super) const TRACED_CALLS: usize = 12;
+
+#[derive(Clone, Copy)]
+struct Growth {
+    when: Instant,
+    /// The block's new size, and the instructions spent by then.
+    size: usize,
+    spent: u64,
+    was_slow: bool,
+}
 
 /// The running call's budget, and the state's memory.
 #[derive(Default)]
@@ -68,9 +82,11 @@ pub(super) struct Meter {
     out_of_memory: Cell<bool>,
     /// When the running call last looked at the clock, what it had spent, and the time lost so far.
     clock: Cell<Option<(Instant, u64, Duration)>>,
+    /// The last growth of a large block.
+    growth: Cell<Option<Growth>>,
     stalled: Cell<bool>,
+    panicked: Cell<bool>,
     untidy: Cell<bool>,
-    outermost_calls: Cell<u32>,
 }
 
 impl Meter {
@@ -85,9 +101,7 @@ impl Meter {
         if outermost {
             self.spent.set(0);
             self.clock.set(None);
-            let calls = self.outermost_calls.get().wrapping_add(1);
-            self.outermost_calls.set(calls);
-            self.untidy.set(self.untidy.get() || calls.is_multiple_of(CALLS_PER_TIDYING));
+            self.growth.set(None);
         }
         outermost
     }
@@ -111,7 +125,22 @@ impl Meter {
 
     #[inline]
     pub fn is_halted(&self) -> bool {
-        self.spent.get() > INSTRUCTIONS || self.is_out_of_memory() || self.is_stalled()
+        self.spent.get() > INSTRUCTIONS || self.is_exhausted()
+    }
+
+    /// Whether no call can succeed any more.
+    #[inline]
+    pub fn is_exhausted(&self) -> bool {
+        self.is_out_of_memory() || self.is_stalled() || self.has_panicked()
+    }
+
+    pub fn note_panic(&self) {
+        self.panicked.set(true);
+    }
+
+    #[inline]
+    pub fn has_panicked(&self) -> bool {
+        self.panicked.get()
     }
 
     /// Once true, always true.
@@ -132,6 +161,27 @@ impl Meter {
             self.clock.set(Some((now, spent, lost)));
             self.stalled.set(self.stalled.get() || lost >= STALL);
         }
+    }
+
+    /// Whether a block may grow, as far as time goes.
+    ///
+    /// In a circle of `__call` that was made under a computed key, Lua runs no instruction, and
+    /// does nothing that can be seen but fill its stack ever more slowly. So a call has stalled
+    /// when a block fills slowly twice running, and no instruction is counted meanwhile.
+    #[inline]
+    pub fn allows_growth(&self, old: usize, new: usize) -> bool {
+        new < LARGE_BLOCK || new <= old || self.granting.get() || self.time_growth(old, new)
+    }
+
+    #[cold]
+    fn time_growth(&self, old: usize, size: usize) -> bool {
+        let (when, spent) = (Instant::now(), self.spent.get());
+        let allowed = SLOW_FILLING.max(SLOW_INSTRUCTION * (old / SLOT) as u32);
+        let last = self.growth.get().filter(|last| last.size == old && last.spent == spent);
+        let slow = last.filter(|last| !self.is_idle() && when - last.when > allowed);
+        self.stalled.set(self.is_stalled() || slow.is_some_and(|last| last.was_slow));
+        self.growth.set(Some(Growth { when, size, spent, was_slow: slow.is_some() }));
+        !self.is_stalled()
     }
 
     /// Once true, always true.

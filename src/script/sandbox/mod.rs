@@ -14,7 +14,6 @@ mod library;
 mod limits;
 mod modules;
 mod order;
-mod pool;
 mod raw;
 mod report;
 mod rewrite;
@@ -24,7 +23,7 @@ mod tests;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use mlua::{Function, IntoLuaMulti, LightUserData, Lua, LuaOptions, MaybeSend, StdLib, Value};
+use mlua::{Function, IntoLuaMulti, LightUserData, Lua, MaybeSend, StdLib, Value};
 
 use crate::source::{Result, Sources};
 pub(crate) use convert::{describe, from_value, to_value};
@@ -36,7 +35,7 @@ pub(crate) use modules::LoadHistory;
 use modules::Modules;
 pub(crate) use order::entries;
 use raw::Vm;
-pub(crate) use raw::{Frame, native};
+pub(crate) use raw::{CLocale, Frame, callback, native};
 use report::internal;
 use scratch::Scratch;
 
@@ -56,14 +55,12 @@ struct Inner {
 
 impl Sandbox {
     pub fn new(sources: Sources) -> Result<Self> {
-        let sandbox = Self::build(sources).map_err(internal)?;
-        library::check_locale(sandbox.lua())?;
-        Ok(sandbox)
+        Self::build(sources).map_err(internal)
     }
 
     fn build(sources: Sources) -> mlua::Result<Self> {
         let libraries = StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
-        let vm = Vm::new(Lua::new_with(libraries, LuaOptions::default())?)?;
+        let vm = Vm::new(libraries)?;
         let scratch = Scratch::new(vm.lua())?;
         let freezer = Freezer::new(vm.lua())?;
         let operators = library::install(vm.lua(), &freezer, &scratch)?;
@@ -141,15 +138,14 @@ impl Sandbox {
             // mlua may run a little Lua between calls, which must not meet a spent budget.
             self.0.vm.meter(|meter| meter.swap_spent(0));
             self.0.scratch.clear().map_err(internal)?;
-            library::check_locale(self.lua())?;
         }
         result
     }
 
-    /// Whether memory or time has run out, after which every call fails. The tick at which that
-    /// happens may differ between runs, so a run must not go on.
+    /// Whether memory or time has run out, or a native function has panicked, after which every
+    /// call fails. The tick at which that happens may differ between runs, so a run must not go on.
     pub fn is_exhausted(&self) -> bool {
-        self.0.vm.meter(|meter| meter.is_out_of_memory() || meter.is_stalled())
+        self.0.vm.meter(limits::Meter::is_exhausted)
     }
 
     /// Whether a module is loading. What it reads then must not depend on the run.

@@ -43,26 +43,37 @@ impl<'a> Key<&'a [u8]> {
     }
 
     #[inline]
-    pub fn item(self) -> Item<'a> {
+    pub fn to_owned_key(self) -> OwnedKey {
         match self {
-            Self::Int(number) => Item::Int(number),
-            Self::Float(bits) => Item::Float(f64::from_bits(sortable(bits) as u64)),
-            Self::Text(text) => Item::Text(text),
-            Self::Handle(handle) => Item::Handle(handle),
-            Self::Bool(flag) => Item::Bool(flag),
+            Self::Int(number) => Key::Int(number),
+            Self::Float(bits) => Key::Float(bits),
+            Self::Text(text) => Key::Text(SmallVec::from_slice(text)),
+            Self::Handle(handle) => Key::Handle(handle),
+            Self::Bool(flag) => Key::Bool(flag),
         }
     }
 }
 
 impl<Text: AsRef<[u8]>> Key<Text> {
-    /// The same key, with its text held in another way.
-    pub fn convert<'a, Other: From<&'a [u8]>>(&'a self) -> Key<Other> {
+    #[inline]
+    pub fn borrowed(&self) -> Key<&[u8]> {
         match self {
             Self::Int(number) => Key::Int(*number),
             Self::Float(bits) => Key::Float(*bits),
-            Self::Text(text) => Key::Text(text.as_ref().into()),
+            Self::Text(text) => Key::Text(text.as_ref()),
             Self::Handle(handle) => Key::Handle(*handle),
             Self::Bool(flag) => Key::Bool(*flag),
+        }
+    }
+
+    #[inline]
+    pub fn item(&self) -> Item<'_> {
+        match self.borrowed() {
+            Key::Int(number) => Item::Int(number),
+            Key::Float(bits) => Item::Float(f64::from_bits(sortable(bits) as u64)),
+            Key::Text(text) => Item::Text(text),
+            Key::Handle(handle) => Item::Handle(handle),
+            Key::Bool(flag) => Item::Bool(flag),
         }
     }
 }
@@ -100,29 +111,30 @@ pub(super) fn step_text(key: &Value) -> Option<String> {
 pub(super) const UNORDERED: &str = "this table has a table or a function as a key, and those have \
     no order that is the same in every run; use a name, a number or a body as the key";
 
-pub(super) type Entries<'a> = SmallVec<[(Key<&'a [u8]>, Item<'a>); 8]>;
+/// A copy of a key. A short name needs no allocation.
+pub(super) type OwnedKey = Key<SmallVec<[u8; 16]>>;
 
-/// Fills `entries` with a table's own keys and values, in order. False if a key has no order.
+pub(super) type Keys = SmallVec<[OwnedKey; 8]>;
+
+/// A table's own keys, in order. `None` if one has no order.
 #[inline]
-pub(super) fn sort_entries<'a>(frame: &'a Frame, table: Slot, entries: &mut Entries<'a>) -> bool {
-    let mut ordered = true;
-    frame.walk::<true>(table, |key, value| {
+pub(super) fn sorted_keys(frame: &Frame, table: Slot) -> Option<Keys> {
+    let (mut keys, mut ordered) = (Keys::new(), true);
+    frame.walk::<false>(table, |key, _| {
         match Key::of(key) {
-            Some(key) => entries.push((key, value)),
+            Some(key) => keys.push(key.to_owned_key()),
             None => ordered = false,
         }
         ordered
     });
-    entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    ordered
+    keys.sort_unstable();
+    ordered.then_some(keys)
 }
 
 /// Whether sorted keys are exactly 1 to n.
-pub(super) fn is_sequence(entries: &Entries<'_>) -> bool {
-    let ends = entries.first().zip(entries.last());
-    ends.is_none_or(|(first, last)| {
-        first.0 == Key::Int(1) && last.0 == Key::Int(entries.len() as i64)
-    })
+pub(super) fn is_sequence(keys: &[OwnedKey]) -> bool {
+    let ends = keys.first().zip(keys.last());
+    ends.is_none_or(|(first, last)| *first == Key::Int(1) && *last == Key::Int(keys.len() as i64))
 }
 
 /// A table's keys and values in the order of `pairs`, whether or not it is frozen.
@@ -130,18 +142,14 @@ pub(crate) fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
     let lua = table.weak_lua().upgrade();
     with_frame(&lua, |frame| {
         let table = frame.contents(frame.import(&lua, &Value::Table(table.clone())));
-        let mut entries = Entries::new();
-        if !sort_entries(frame, table, &mut entries) {
-            return Err(mlua::Error::runtime(UNORDERED));
-        }
-        let (count, keys) = (entries.len(), frame.list(entries.iter().map(|entry| entry.0.item())));
-        drop(entries);
-        let entry = |index| {
-            frame.truncate(keys);
-            let key = frame.raw_field(keys, index);
+        let keys = sorted_keys(frame, table).ok_or_else(|| mlua::Error::runtime(UNORDERED))?;
+        let base = frame.last();
+        let entry = |key: &OwnedKey| {
+            frame.truncate(base);
+            let key = frame.push(key.item());
             (frame.export(&lua, key), frame.export(&lua, frame.raw_get(table, key)))
         };
-        Ok((1..=count as i64).map(entry).collect())
+        Ok(keys.iter().map(entry).collect())
     })?
 }
 

@@ -3,7 +3,7 @@
 use mlua::{Function, Value};
 
 use super::frame::Call;
-use super::limits::{INSTRUCTIONS, MEMORY, Meter, STALL};
+use super::limits::{INSTRUCTIONS, MEMORY, Meter};
 use super::raw::Thrown;
 use super::{Sandbox, describe, freeze, library};
 use crate::source::{Diagnostic, Error};
@@ -74,11 +74,13 @@ impl Sandbox {
     }
 
     fn limit_passed(&self) -> Option<Problem> {
+        if self.0.vm.meter(Meter::has_panicked) {
+            return Some(Problem::new("scripts cannot run any more, since npcsim has panicked"));
+        }
         if self.0.vm.meter(Meter::is_stalled) {
-            let message = format!("this call has run for more than {} seconds", STALL.as_secs());
-            return Some(
-                Problem::new(message).help("look for a loop over very long strings or lists"),
-            );
+            let problem = Problem::new("this call has stalled: it has run for seconds");
+            let help = "look for a loop over very long strings or lists, or a circle of `__call`";
+            return Some(problem.help(help));
         }
         if self.0.vm.meter(Meter::is_out_of_memory) {
             let message = format!("scripts are over the memory limit of {} MiB", MEMORY >> 20);

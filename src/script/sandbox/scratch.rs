@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::frame::{Item, Returned};
 use super::lock;
-use super::order::Key;
+use super::order::{Key, OwnedKey};
 use super::raw::{Frame, native};
 
 /// The sorted keys of large tables that `next` is going through, by the table's address.
-pub(super) type Orders = Arc<Mutex<FxHashMap<usize, BTreeSet<Key<Vec<u8>>>>>>;
+pub(super) type Orders = Arc<Mutex<FxHashMap<usize, BTreeSet<OwnedKey>>>>;
 
 pub(super) struct Scratch {
     pub orders: Orders,
@@ -56,7 +56,7 @@ pub(super) fn insert(frame: &mut Frame, orders: &Orders) -> Result<(), String> {
     {
         // Lua stores a whole float as an integer.
         match Key::of(frame.integer(key).map_or(frame.item(key), Item::Int)) {
-            Some(key) => _ = order.insert(key.convert()),
+            Some(key) => _ = order.insert(key.to_owned_key()),
             None => _ = orders.remove(&address),
         }
     }

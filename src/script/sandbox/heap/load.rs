@@ -4,7 +4,7 @@ use mlua::{Lua, Table, Value};
 
 use super::{Header, Token};
 use crate::script::sandbox::frame::{Item, Slot};
-use crate::script::sandbox::freeze::{COLLECTOR_KEYS, set_content};
+use crate::script::sandbox::freeze::{FINALIZER, set_content};
 use crate::script::sandbox::limits::MEMORY;
 use crate::script::sandbox::raw::{Frame, with_frame};
 use crate::script::sandbox::report::internal;
@@ -109,8 +109,7 @@ impl Reader<'_> {
             let metatable = frame.raw_field(metatables, index);
             if !frame.is_nil(metatable) {
                 let metatable = frame.contents(metatable);
-                let harmless =
-                    COLLECTOR_KEYS.iter().all(|key| frame.is_nil(frame.raw_field(metatable, *key)));
+                let harmless = frame.is_nil(frame.raw_field(metatable, FINALIZER));
                 (harmless && frame.is_table(metatable)).then_some(())?;
                 frame.set_metatable(frame.raw_field(self.tables, index), metatable);
             }

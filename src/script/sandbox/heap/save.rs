@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Header, Token};
 use crate::script::sandbox::frame::{Item, Slot};
-use crate::script::sandbox::freeze::{COLLECTOR_KEYS, CONTENTS, Names, collector_refusal};
+use crate::script::sandbox::freeze::{CONTENTS, FINALIZER, NO_FINALIZERS, Names};
 use crate::script::sandbox::library::NAN;
 use crate::script::sandbox::limits::{SAVED_BYTES, SAVED_DEPTH};
-use crate::script::sandbox::order::{Entries, Key, sort_entries};
+use crate::script::sandbox::order::{Key, sorted_keys};
 use crate::script::sandbox::raw::{Frame, with_frame};
 use crate::script::sandbox::{Sandbox, lock};
 use crate::value::{self, Problem};
@@ -81,26 +81,26 @@ impl<'a> Writer<'a> {
         let table = frame.raw_field(self.queue, number + 1);
         self.write_metatable(frame, table, number)
             .map_err(|problem| problem.under("(metatable)"))?;
-        let mut entries = Entries::new();
-        if !sort_entries(frame, table, &mut entries) {
-            return Err(Problem::new(
-                "a table that has a table or a function as a key cannot be saved",
-            )
-            .help("use a name, a number or a body as the key"));
-        }
-        let sequence = entries
-            .iter()
-            .zip(1..)
-            .take_while(|(entry, index)| entry.0 == Key::Int(*index))
-            .count();
-        self.header.shapes.push((sequence as u32, (entries.len() - sequence) as u32));
-        for (index, &(key, value)) in entries.iter().enumerate() {
-            if index >= sequence {
-                self.write(key.item(), number)?;
+        let keys = sorted_keys(frame, table).ok_or_else(|| {
+            Problem::new("a table that has a table or a function as a key cannot be saved")
+                .help("use a name, a number or a body as the key")
+        })?;
+        let sequence =
+            keys.iter().zip(1..).take_while(|(key, index)| **key == Key::Int(*index)).count();
+        self.header.shapes.push((sequence as u32, (keys.len() - sequence) as u32));
+        for (index, key) in keys.iter().enumerate() {
+            match key.item() {
+                _ if index < sequence => {}
+                Item::Text(text) => {
+                    let token = self.text(text);
+                    self.put(token)?;
+                }
+                other => _ = self.write(other, number)?,
             }
-            if self.write(value, number).map_err(|problem| problem.under(step(key)))? {
-                frame.append_field(self.queue, table, key.item());
-            }
+            let value = frame.raw_field(table, key.item());
+            self.write_slot(frame, value, number)
+                .map_err(|problem| problem.under(step(key.borrowed())))?;
+            frame.truncate(table);
         }
         Ok(())
     }
@@ -121,16 +121,19 @@ impl<'a> Writer<'a> {
                 problem.help("give it a name in its module, or keep a copy of it in memory")
             );
         }
-        if let Some(key) =
-            COLLECTOR_KEYS.iter().find(|key| !frame.is_nil(frame.raw_field(metatable, **key)))
-        {
-            return Err(Problem::new(collector_refusal(key)));
+        if !frame.is_nil(frame.raw_field(metatable, FINALIZER)) {
+            return Err(Problem::new(NO_FINALIZERS));
         }
         let owner = frame.raw_get(self.owners, metatable);
         let metatable = if frame.is_nil(owner) { metatable } else { owner };
-        if self.write(frame.item(metatable), number)? {
+        self.write_slot(frame, metatable, number)
+    }
+
+    /// Writes a value that the heap holds, and queues it if it is a new table.
+    fn write_slot(&mut self, frame: &mut Frame, slot: Slot, parent: u32) -> Result<(), Problem> {
+        if self.write(frame.item(slot), parent)? {
             let end = frame.push(self.origins.len() as i64);
-            frame.raw_set(self.queue, end, metatable).map_err(Problem::new)?;
+            frame.raw_set(self.queue, end, slot).map_err(Problem::new)?;
         }
         Ok(())
     }
@@ -144,7 +147,7 @@ impl<'a> Writer<'a> {
             Item::Bool(true) => Token::True,
             Item::Int(number) => Token::Int(number),
             Item::Float(number) => Token::Float(if number.is_nan() { NAN } else { number }),
-            Item::Text(text) => self.text(text),
+            Item::Text(text) => self.held_text(text),
             Item::Handle(handle) => Token::Handle(handle as u64),
             Item::Table(address) => self.table(address, parent)?,
             Item::Function(_) | Item::Other(_) => {
@@ -157,14 +160,24 @@ impl<'a> Writer<'a> {
         Ok(self.origins.len() > known)
     }
 
-    fn text<'t>(&mut self, text: &'t [u8]) -> Token<'t> {
+    /// Text that the heap holds, so that its address stays its own.
+    fn held_text<'t>(&mut self, text: &'t [u8]) -> Token<'t> {
         if let Some(&number) = self.text_at.get(&text.as_ptr().addr()) {
             return Token::Text(number);
         }
-        let fresh = self.texts.len() as u32;
-        let number = *self.texts.entry(text.into()).or_insert(fresh);
+        let token = self.text(text);
+        let number =
+            if let Token::Text(known) = token { known } else { self.texts.len() as u32 - 1 };
         self.text_at.insert(text.as_ptr().addr(), number);
-        if number == fresh { Token::NewText(text) } else { Token::Text(number) }
+        token
+    }
+
+    fn text<'t>(&mut self, text: &'t [u8]) -> Token<'t> {
+        if let Some(&number) = self.texts.get(text) {
+            return Token::Text(number);
+        }
+        self.texts.insert(text.into(), self.texts.len() as u32);
+        Token::NewText(text)
     }
 
     fn table(&mut self, address: usize, parent: u32) -> Result<Token<'static>, Problem> {
@@ -205,11 +218,14 @@ impl<'a> Writer<'a> {
         while number > 0 {
             let parent = self.origins[number as usize].parent;
             let child = frame.item(frame.raw_field(self.queue, number + 1));
-            let mut entries = Entries::new();
-            sort_entries(frame, frame.raw_field(self.queue, parent + 1), &mut entries);
-            let key = entries.iter().find(|entry| entry.1 == child).map(|entry| step(entry.0));
-            path.push(key.unwrap_or("(metatable)".into()));
-            drop(entries);
+            let mut first = None;
+            frame.walk::<true>(frame.raw_field(self.queue, parent + 1), |key, value| {
+                if let Some(key) = Key::of(key).filter(|_| value == child) {
+                    first = first.take().into_iter().chain([key.to_owned_key()]).min();
+                }
+                true
+            });
+            path.push(first.map_or("(metatable)".into(), |key| step(key.borrowed())));
             frame.truncate(base);
             number = parent;
         }

@@ -2,11 +2,10 @@
 
 use mlua::Value;
 
+use super::calls::{self, CALL};
 use super::{Outcome, Shelf};
 use crate::script::sandbox::frame::{Item, Returned, Slot, bad_argument};
-use crate::script::sandbox::freeze::{
-    self, COLLECTOR_KEYS, CONTENTS, Freezer, ORIGINAL, collector_refusal,
-};
+use crate::script::sandbox::freeze::{self, CONTENTS, FINALIZER, Freezer, NO_FINALIZERS, ORIGINAL};
 use crate::script::sandbox::lock;
 use crate::script::sandbox::order::border;
 use crate::script::sandbox::raw::Frame;
@@ -22,7 +21,7 @@ pub(super) fn install(
     globals.put("getmetatable", &[owners, watcher], get_metatable)?;
 
     let names = freezer.names.clone();
-    let keys = ["__metatable", COLLECTOR_KEYS[0], COLLECTOR_KEYS[1], "__call"];
+    let keys = ["__metatable", FINALIZER, CALL];
     let keys = keys.map(|key| globals.lua.create_string(key).map(Value::String));
     globals.put(
         "setmetatable",
@@ -45,15 +44,13 @@ pub(super) fn install(
                 }
             }
             let methods = frame.contents(metatable);
-            for (key, upvalue) in COLLECTOR_KEYS.into_iter().zip(1..) {
-                if !frame.is_nil(frame.raw_get(methods, frame.upvalue(upvalue))) {
-                    return Err(collector_refusal(key));
-                }
+            if !frame.is_nil(frame.raw_get(methods, frame.upvalue(1))) {
+                return Err(NO_FINALIZERS.into());
             }
-            // Lua would follow the circle for minutes, where nothing can count its work.
-            if frame.item(frame.raw_get(methods, frame.upvalue(3))) == frame.item(table) {
-                return Err("a table cannot be its own `__call`".into());
-            }
+            let callee = frame.raw_get(methods, frame.upvalue(2));
+            calls::refuse_circle(frame, callee, |frame, link| {
+                frame.item(link) == frame.item(table)
+            })?;
             frame.set_metatable(table, methods);
             Ok(table.into())
         },
@@ -63,8 +60,10 @@ pub(super) fn install(
     globals.put("rawset", &[], move |frame| {
         let table = frame.table_arg(1, "rawset")?;
         require_arguments(frame, 3, "rawset")?;
-        if let Some(key) = frame.str(frame.arg(2)).filter(|key| COLLECTOR_KEYS.contains(key)) {
-            return Err(collector_refusal(key));
+        match frame.str(frame.arg(2)) {
+            Some(FINALIZER) => return Err(NO_FINALIZERS.into()),
+            Some(CALL) => calls::check_store(frame, table, frame.arg(3))?,
+            _ => {}
         }
         let is_frozen = frame.contents(table) != table;
         frame.truncate(frame.arg(3));

@@ -3,15 +3,12 @@
 use mlua::{Lua, MaybeSend};
 
 use super::Shelf;
-use crate::script::sandbox::frame::bad_argument;
+use super::operators::pow;
+use crate::script::sandbox::frame::{Returned, bad_argument};
 use crate::script::sandbox::report::message;
-
-/// Left over from Lua 5.3 in the vendored build, and not part of 5.4.
-const OBSOLETE: [&str; 7] = ["cosh", "sinh", "tanh", "pow", "frexp", "ldexp", "log10"];
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let math = Shelf::open(lua, "math")?;
-    math.remove(&OBSOLETE)?;
     let functions = [
         ("sin", libm::sin as fn(f64) -> f64),
         ("cos", libm::cos),
@@ -19,14 +16,32 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
         ("asin", libm::asin),
         ("acos", libm::acos),
         ("exp", libm::exp),
+        ("sinh", libm::sinh),
+        ("cosh", libm::cosh),
+        ("tanh", libm::tanh),
+        ("log10", libm::log10),
     ];
     for (name, function) in functions {
         math.put(name, &[], move |frame| frame.give(function(frame.number_arg(1, name)?)))?;
     }
-    math.put("atan", &[], |frame| {
-        let y = frame.number_arg(1, "atan")?;
-        let x = if frame.is_nil(frame.arg(2)) { 1.0 } else { frame.number_arg(2, "atan")? };
-        frame.give(libm::atan2(y, x))
+    for name in ["atan", "atan2"] {
+        math.put(name, &[], move |frame| {
+            let y = frame.number_arg(1, name)?;
+            let x = if frame.is_nil(frame.arg(2)) { 1.0 } else { frame.number_arg(2, name)? };
+            frame.give(libm::atan2(y, x))
+        })?;
+    }
+    math.put("pow", &[], |frame| {
+        frame.give(pow(frame.number_arg(1, "pow")?, frame.number_arg(2, "pow")?))
+    })?;
+    math.put("frexp", &[], |frame| {
+        let (fraction, exponent) = libm::frexp(frame.number_arg(1, "frexp")?);
+        Ok(Returned::Two([frame.push(fraction), frame.push(exponent)]))
+    })?;
+    math.put("ldexp", &[], |frame| {
+        let (x, exponent) = (frame.number_arg(1, "ldexp")?, frame.integer_arg(2, "ldexp")?);
+        let exponent = exponent.ok_or_else(|| frame.expected(2, "ldexp", "number"))?;
+        frame.give(libm::ldexp(x, exponent.clamp(i32::MIN.into(), i32::MAX.into()) as i32))
     })?;
     math.put("log", &[], |frame| {
         let x = frame.number_arg(1, "log")?;

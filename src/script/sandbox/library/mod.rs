@@ -1,7 +1,10 @@
 //! Lua's standard library, less what reaches outside, and with a replacement for each function
 //! whose result or running time could not be trusted.
 
+pub(super) mod allowed;
 mod base;
+mod calls;
+mod floats;
 mod math;
 mod next;
 mod operators;
@@ -16,18 +19,17 @@ use mlua::{Function, Lua, MaybeSend, Table, Value};
 
 use super::frame::Returned;
 use super::freeze::Freezer;
-use super::raw::{Frame, Operator, native, with_frame};
-use super::report::{internal, message};
+use super::raw::{Frame, callback, native, with_frame};
+use super::report::message;
 use super::scratch::Scratch;
 use super::{Sandbox, rewrite};
-use crate::source::{Diagnostic, Result};
 pub(super) use math::set_random;
 pub(super) use text::set_print;
 
 /// The one NaN that is ever shown, packed or saved. Its sign and payload vary between CPUs.
 pub(super) const NAN: f64 = f64::from_bits(0x7ff8 << 48);
 
-type Outcome = std::result::Result<Returned, String>;
+type Outcome = Result<Returned, String>;
 
 /// Globals that scripts do without, and what to do instead.
 const REMOVED: [(&[&str], &str); 7] = [
@@ -84,10 +86,6 @@ impl<'a> Shelf<'a> {
             check(frame).map(|()| Returned::Stock(frame.upvalue(0)))
         })
     }
-
-    fn remove(&self, names: &[&str]) -> mlua::Result<()> {
-        names.iter().try_for_each(|name| self.table.raw_set(*name, Value::Nil))
-    }
 }
 
 /// Sets the library up, and returns the functions that rewritten code calls.
@@ -96,15 +94,15 @@ pub(super) fn install(
     freezer: &Freezer,
     scratch: &Scratch,
 ) -> mlua::Result<Vec<Function>> {
+    allowed::remove_the_rest(lua)?;
     let globals = Shelf::open(lua, "_G")?;
-    REMOVED.iter().try_for_each(|(names, _)| globals.remove(names))?;
     // Lua searches this table, in no fixed order, for what to call a function in an error.
     lua.unset_named_registry_value("_LOADED")?;
     lua.set_named_registry_value("_LOADED", lua.create_table()?)?;
     let require = |lua: &Lua, name: String| {
         Sandbox::of(lua).require_for_script(&name).map_err(mlua::Error::external)
     };
-    globals.table.raw_set("require", lua.create_function(require)?)?;
+    globals.table.raw_set("require", callback(lua, require)?)?;
 
     base::install(&globals, freezer, scratch)?;
     pairs::install(&globals)?;
@@ -127,7 +125,7 @@ pub(super) fn install(
 /// A native callback throws userdata, whose text holds a traceback and the paths of files. This
 /// makes it the bare message, and returns a function that turns such an error into that.
 fn plain_errors(lua: &Lua) -> mlua::Result<Function> {
-    let plain = lua.create_function(|lua, thrown: Value| match thrown {
+    let plain = callback(lua, |lua, thrown: Value| match thrown {
         Value::Error(error) => lua.create_string(message(&error)).map(Value::String),
         other => Ok(other),
     })?;
@@ -139,23 +137,4 @@ fn plain_errors(lua: &Lua) -> mlua::Result<Function> {
         metatable.raw_set("__tostring", &plain)?;
     }
     Ok(plain)
-}
-
-/// Lua compares strings and writes numbers through the C library, which follows the process's
-/// locale if the host has set one.
-pub(super) fn check_locale(lua: &Lua) -> Result<()> {
-    let is_plain = with_frame(lua, |frame| {
-        let sorts_by_bytes = [("B", "a"), ("z", "é")].into_iter().all(|(a, b)| {
-            let less = frame.operate(Operator::Less, &[frame.push(a), frame.push(b)]);
-            less.is_ok_and(|less| frame.item(less).is_truthy())
-        });
-        let half = text::number_text(frame, frame.push(0.5));
-        sorts_by_bytes && frame.bytes(half) == Some(b"0.5")
-    });
-    if is_plain.map_err(internal)? {
-        return Ok(());
-    }
-    Err(Diagnostic::new("this process's C locale changes how Lua sorts text or writes numbers")
-        .help("after any `setlocale`, call `setlocale(LC_COLLATE, \"C\")` and `setlocale(LC_NUMERIC, \"C\")`")
-        .into())
 }

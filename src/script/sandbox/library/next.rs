@@ -8,7 +8,7 @@ use super::{Outcome, Shelf};
 use crate::script::sandbox::frame::{Item, Returned, Slot};
 use crate::script::sandbox::limits::SORTING_COST;
 use crate::script::sandbox::lock;
-use crate::script::sandbox::order::{Entries, Key, UNORDERED, sort_entries};
+use crate::script::sandbox::order::{Key, OwnedKey, UNORDERED, sorted_keys};
 use crate::script::sandbox::raw::{Frame, native};
 use crate::script::sandbox::scratch::{Orders, Scratch};
 
@@ -57,14 +57,14 @@ fn next(frame: &mut Frame, orders: &Orders) -> Outcome {
     let after = frame.integer(frame.arg(2)).map_or(frame.item(frame.arg(2)), Item::Int);
     let after = if after == Item::Nil { None } else { Some(Key::of(after).ok_or(UNORDERED)?) };
     if !frame.is_nil(frame.raw_get(visited, table)) {
-        let after = after.as_ref().map(Key::convert);
+        let after = after.map(Key::to_owned_key);
         return next_in_order(frame, contents, after, orders);
     }
-    let (mut least, mut count, mut ordered) = (None, 0, true);
+    let (mut least, mut count, mut ordered) = (None::<OwnedKey>, 0, true);
     frame.walk::<false>(contents, |key, _| {
         let key = Key::of(key);
-        if key > after && (least.is_none() || key < least) {
-            least = key;
+        if key > after && least.as_ref().is_none_or(|least| key < Some(least.borrowed())) {
+            least = key.map(Key::to_owned_key);
         }
         (count, ordered) = (count + 1, key.is_some());
         ordered
@@ -72,7 +72,7 @@ fn next(frame: &mut Frame, orders: &Orders) -> Outcome {
     if !ordered {
         return Err(UNORDERED.into());
     }
-    let key = frame.push(least.map(Key::item));
+    let key = frame.push(least.as_ref().map(Key::item));
     frame.charge(count)?;
     if count > SMALL_TABLE {
         frame.meter().leave_untidy();
@@ -81,14 +81,13 @@ fn next(frame: &mut Frame, orders: &Orders) -> Outcome {
     if frame.is_nil(key) {
         return Ok(key.into());
     }
-    frame.raw_get(contents, frame.copy(key));
-    Ok(Returned::Last(2))
+    Ok(Returned::Two([key, frame.raw_get(contents, key)]))
 }
 
 fn next_in_order(
     frame: &mut Frame,
     contents: Slot,
-    after: Option<Key<Vec<u8>>>,
+    after: Option<OwnedKey>,
     orders: &Orders,
 ) -> Outcome {
     let (table, watcher) = (frame.arg(1), frame.upvalue(1));
@@ -99,22 +98,20 @@ fn next_in_order(
     let mut orders = lock(orders);
     // Lua forbids adding keys in the middle of a traversal, so only its start needs a fresh look.
     if !orders.contains_key(&address) || (after.is_none() && !is_current) {
-        let mut entries = Entries::new();
-        if !sort_entries(frame, contents, &mut entries) {
-            return Err(UNORDERED.into());
-        }
-        frame.charge(entries.len() * SORTING_COST)?;
-        orders.insert(address, entries.iter().map(|entry| entry.0.convert()).collect());
-        drop(entries);
+        let keys = sorted_keys(frame, contents).ok_or(UNORDERED)?;
+        frame.charge(keys.len() * SORTING_COST)?;
+        orders.insert(address, keys.into_iter().collect());
         if metatable.is_none() {
             frame.set_metatable(table, watcher);
         }
     }
     let (order, base) = (orders.entry(address).or_default(), frame.last());
     let range = (after.as_ref().map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded);
-    while let Some(key) = order.range::<Key<Vec<u8>>, _>(range).next() {
-        if !frame.is_nil(frame.raw_get(contents, frame.push(key.convert::<&[u8]>().item()))) {
-            return Ok(Returned::Last(2));
+    while let Some(key) = order.range::<OwnedKey, _>(range).next() {
+        let slot = frame.push(key.item());
+        let value = frame.raw_get(contents, slot);
+        if !frame.is_nil(value) {
+            return Ok(Returned::Two([slot, value]));
         }
         frame.truncate(base);
         order.remove(&key.clone());

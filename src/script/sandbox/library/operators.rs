@@ -32,6 +32,7 @@ pub(super) fn create(lua: &Lua, peek: Function) -> mlua::Result<Vec<Function>> {
         peek,
         native(lua, &[], refuse)?,
         native(lua, &[], refuel)?,
+        super::calls::checker(lua)?,
     ])
 }
 
@@ -69,7 +70,13 @@ fn length(frame: &mut Frame) -> Outcome {
 #[inline]
 fn raised(frame: &Frame) -> Option<f64> {
     let (base, exponent) = (frame.coerce(frame.arg(1))?, frame.coerce(frame.arg(2))?);
-    Some(if exponent == 2.0 { base * base } else { libm::pow(base, exponent) })
+    Some(pow(base, exponent))
+}
+
+/// Lua squares by multiplying.
+#[inline]
+pub(super) fn pow(base: f64, exponent: f64) -> f64 {
+    if exponent == 2.0 { base * base } else { libm::pow(base, exponent) }
 }
 
 fn power(frame: &mut Frame) -> Outcome {

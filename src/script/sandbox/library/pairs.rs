@@ -12,7 +12,7 @@ use super::{Outcome, Shelf};
 use crate::math::Digest;
 use crate::script::sandbox::frame::{Item, Returned, Slot};
 use crate::script::sandbox::freeze::STEP;
-use crate::script::sandbox::order::{Entries, UNORDERED, is_sequence, sort_entries};
+use crate::script::sandbox::order::{Key, UNORDERED, is_sequence, sorted_keys};
 use crate::script::sandbox::raw::{Frame, native};
 
 /// How many sets of keys are remembered, and the most keys in one. Together they bound the memory.
@@ -63,10 +63,7 @@ fn pairs(frame: &mut Frame, recent: &mut Recent) -> Outcome {
             step
         }
     };
-    frame.copy(step);
-    frame.copy(table);
-    frame.push(Item::Nil);
-    Ok(Returned::Last(3))
+    Ok(Returned::Three([step, table, Slot::NIL]))
 }
 
 fn recall_step(
@@ -115,14 +112,12 @@ fn sequence_step(frame: &mut Frame, count: usize) -> Slot {
 }
 
 fn make_step(frame: &mut Frame, table: Slot) -> Result<Slot, String> {
-    let mut entries = Entries::new();
-    if !sort_entries(frame, table, &mut entries) {
-        return Err(UNORDERED.into());
+    let keys = sorted_keys(frame, table).ok_or(UNORDERED)?;
+    let count = keys.len();
+    if is_sequence(&keys) {
+        return Ok(sequence_step(frame, count));
     }
-    let count = entries.len();
-    let keys = (!is_sequence(&entries)).then(|| frame.list(entries.iter().map(|it| it.0.item())));
-    drop(entries);
-    let Some(keys) = keys else { return Ok(sequence_step(frame, count)) };
+    let keys = frame.list(keys.iter().map(Key::item));
     let successors = frame.table(0, count);
     for index in 1..count as i64 {
         frame.raw_set(
@@ -152,9 +147,9 @@ fn step_sequence(frame: &mut Frame) -> Outcome {
     let (contents, base) = (frame.contents(frame.arg(1)), frame.last());
     let last = frame.integer(frame.upvalue(0)).unwrap_or(0);
     for index in frame.integer(frame.arg(2)).unwrap_or(0)..last {
-        frame.push(index + 1);
+        let key = frame.push(index + 1);
         if push_value(frame, contents)? {
-            return Ok(Returned::Last(2));
+            return Ok(Returned::Two([key, frame.last()]));
         }
         frame.truncate(base);
     }
@@ -172,7 +167,7 @@ fn step_keys(frame: &mut Frame) -> Outcome {
     };
     while !frame.is_nil(key) {
         if push_value(frame, contents)? {
-            return Ok(Returned::Last(2));
+            return Ok(Returned::Two([key, frame.last()]));
         }
         frame.replace(key, frame.raw_get(successors, key));
         frame.truncate(key);

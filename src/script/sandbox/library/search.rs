@@ -21,7 +21,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<[Function; 2]> {
     string.put("match", &[], |frame| {
         let from = start(frame, "match")?;
         match search(frame, Search { from, may_anchor: true, last_end: None })? {
-            Some(found) => push_captures(frame, &found, true).map(Returned::Last),
+            Some(found) => push_captures(frame, &found, true).map(Returned::last),
             None => Ok(Slot::NIL.into()),
         }
     })?;
@@ -37,7 +37,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<[Function; 2]> {
             Search { from: offset(3).unwrap_or(0), may_anchor: false, last_end: offset(4) };
         let Some(found) = search(frame, wanted)? else { return Ok(Returned::NOTHING) };
         frame.push(found.span.end as i64);
-        Ok(Returned::Last(1 + push_captures(frame, &found, true)?))
+        Ok(Returned::last(1 + push_captures(frame, &found, true)?))
     })?;
     Ok([first, scan])
 }
@@ -88,7 +88,7 @@ fn find(frame: &mut Frame) -> Outcome {
     let Some(found) = found else { return Ok(Slot::NIL.into()) };
     frame.push(found.span.start as i64 + 1);
     frame.push(found.span.end as i64);
-    Ok(Returned::Last(2 + push_captures(frame, &found, false)?))
+    Ok(Returned::last(2 + push_captures(frame, &found, false)?))
 }
 
 fn find_literal(frame: &Frame, from: usize) -> Result<Option<Match>, String> {
@@ -134,9 +134,7 @@ fn gsub(frame: &mut Frame) -> Outcome {
     }
     result.extend_from_slice(&bytes(frame, 1)[last_end.unwrap_or(0)..]);
     frame.charge_text(result.len())?;
-    frame.push(result.as_slice());
-    frame.push(count);
-    Ok(Returned::Last(2))
+    Ok(Returned::Two([frame.push(result.as_slice()), frame.push(count)]))
 }
 
 /// Adds to `result` what `gsub` puts in place of a match.

@@ -10,7 +10,6 @@ use crate::script::sandbox::raw::Frame;
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let (string, utf8) = (Shelf::open(lua, "string")?, Shelf::open(lua, "utf8")?);
-    string.remove(&["dump"])?;
     // Lua's own follow the C locale.
     for name in ["lower", "upper"] {
         let change =
@@ -33,8 +32,13 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     })?;
     string.guard("rep", &[], prepare_rep)?;
     string.guard("pack", &[], |frame| prepare_packing(frame, "pack", frame.count()))?;
+    string.guard("packsize", &[], |frame| {
+        fix_sizes(frame, "packsize")
+            .and_then(|length| frame.charge(length / SCANNED_PER_INSTRUCTION))
+    })?;
     string.guard("unpack", &[], |frame| {
         text_arg(frame, 2, "unpack")?;
+        position_arg(frame, 3, "unpack")?;
         prepare_packing(frame, "unpack", 1)
     })?;
     utf8.guard("codepoint", &[], |frame| {
@@ -45,6 +49,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     })?;
     utf8.guard("offset", &[], |frame| {
         let length = subject(frame, "offset")? as u64;
+        position_arg(frame, 3, "offset")?;
         let steps = frame.integer_arg(2, "offset")?.unwrap_or(0).unsigned_abs().min(length);
         frame.charge(steps as usize / SCANNED_PER_INSTRUCTION)
     })?;
@@ -66,12 +71,24 @@ pub(super) fn offset(position: i64, length: usize) -> usize {
     }
 }
 
+/// A position in a string. On a 32-bit platform Lua would drop the high bits of one that is far
+/// beyond either end, so it is replaced by a nearer one that is still beyond.
+#[inline]
+fn position_arg(frame: &mut Frame, number: usize, function: &str) -> Result<Option<i64>, String> {
+    const FARTHEST: i64 = i32::MAX as i64;
+    let position = frame.integer_arg(number, function)?;
+    if let Some(far) = position.filter(|position| !(-FARTHEST..=FARTHEST).contains(position)) {
+        frame.overwrite(frame.arg(number), far.signum() * FARTHEST);
+    }
+    Ok(position)
+}
+
 /// How many bytes arguments 2 and 3 select. The third defaults to `end`, or else to the second.
 #[inline]
 fn span(frame: &mut Frame, function: &str, end: Option<i64>) -> Result<usize, String> {
     let length = subject(frame, function)?;
-    let first = frame.integer_arg(2, function)?.unwrap_or(1);
-    let last = frame.integer_arg(3, function)?.or(end).unwrap_or(first);
+    let first = position_arg(frame, 2, function)?.unwrap_or(1);
+    let last = position_arg(frame, 3, function)?.or(end).unwrap_or(first);
     Ok(offset(last, length).saturating_add(1).min(length).saturating_sub(offset(first, length)))
 }
 
@@ -87,9 +104,31 @@ fn prepare_rep(frame: &mut Frame) -> Result<(), String> {
     frame.charge(count / SCANNED_PER_INSTRUCTION)
 }
 
+/// Gives the options of a packing format whose size follows the platform a size of 8 bytes.
+/// Returns the format's length.
+fn fix_sizes(frame: &mut Frame, function: &str) -> Result<usize, String> {
+    let length = subject(frame, function)?;
+    let format = frame.bytes(frame.arg(1)).unwrap_or_default();
+    if format.iter().any(|option| b"lLTs!".contains(option)) {
+        let mut fixed = Vec::with_capacity(length + 1);
+        for (at, &option) in format.iter().enumerate() {
+            match option {
+                b'l' => fixed.push(b'j'),
+                b'L' | b'T' => fixed.push(b'J'),
+                b's' | b'!' if !format.get(at + 1).is_some_and(u8::is_ascii_digit) => {
+                    fixed.extend([option, b'8']);
+                }
+                _ => fixed.push(option),
+            }
+        }
+        frame.overwrite(frame.arg(1), fixed.as_slice());
+    }
+    Ok(length)
+}
+
 /// Charges for the first `copied` arguments, and for every size that the format names.
 fn prepare_packing(frame: &mut Frame, function: &str, copied: usize) -> Result<(), String> {
-    let length = subject(frame, function)?;
+    let length = fix_sizes(frame, function)?;
     let mut bytes = 0_usize;
     for number in 1..=copied {
         settle_nan(frame, frame.arg(number));

@@ -9,6 +9,9 @@ use crate::script::sandbox::limits::{SCANNED_PER_INSTRUCTION, SORTING_COST, TEXT
 use crate::script::sandbox::order::{Key, border};
 use crate::script::sandbox::raw::{Frame, Operator};
 
+/// Bytes in the longest text that is copied in order to sort it.
+const LONGEST_COPIED: usize = 128;
+
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let table = Shelf::open(lua, "table")?;
     let stock_move = [table.get("move")?];
@@ -205,18 +208,19 @@ fn sort(frame: &mut Frame) -> Outcome {
     Ok(Returned::NOTHING)
 }
 
-/// The indices of the items in order, if all are integers, all text, or all floats that `<` and
+/// The indices of the items in order, if all are integers, all short text, or all floats that `<` and
 /// [`Key`] put in the same order.
 fn simple_order(frame: &Frame, items: Slot, count: usize) -> Option<Vec<i64>> {
     let mut keyed = Vec::with_capacity(count);
     frame.walk::<true>(items, |index, item| {
         let item = match item {
             Item::Float(number) if !number.is_nan() => Item::Float(number + 0.0),
-            Item::Int(_) | Item::Text(_) => item,
+            Item::Int(_) => item,
+            Item::Text(text) if text.len() <= LONGEST_COPIED => item,
             _ => Item::Nil,
         };
         if let (Some(key), Item::Int(index)) = (Key::of(item), index) {
-            keyed.push((key, index));
+            keyed.push((key.to_owned_key(), index));
         }
         true
     });

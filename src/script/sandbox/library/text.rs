@@ -3,10 +3,11 @@
 use mlua::{Lua, MaybeSend, Value};
 
 use super::base::require_arguments;
+use super::floats::Conversion;
 use super::{NAN, Shelf};
 use crate::script::sandbox::frame::{Item, Returned, Slot, bad_argument};
 use crate::script::sandbox::limits::SCANNED_PER_INSTRUCTION;
-use crate::script::sandbox::raw::Frame;
+use crate::script::sandbox::raw::{Frame, callback};
 use crate::script::sandbox::scratch::Scratch;
 use crate::script::sandbox::{Sandbox, lock};
 
@@ -28,7 +29,7 @@ pub(crate) fn set_print(
     scratch: &Scratch,
     print: impl Fn(&Lua, String) -> mlua::Result<()> + MaybeSend + 'static,
 ) -> mlua::Result<()> {
-    let deliver = lua.create_function(move |lua, line: mlua::LuaString| {
+    let deliver = callback(lua, move |lua, line: mlua::LuaString| {
         let replaying = lock(&Sandbox::of(lua).0.modules).replaying;
         if replaying { Ok(()) } else { print(lua, line.to_string_lossy()) }
     })?;
@@ -53,9 +54,7 @@ pub(crate) fn set_print(
 #[inline]
 pub(super) fn settle_nan(frame: &mut Frame, slot: Slot) {
     if matches!(frame.item(slot), Item::Float(number) if number.is_nan()) {
-        let last = frame.last();
-        frame.replace(slot, frame.push(NAN));
-        frame.truncate(last);
+        frame.overwrite(slot, NAN);
     }
 }
 
@@ -118,9 +117,12 @@ fn prepare_format(frame: &mut Frame) -> Result<(), String> {
     let (mut at, mut number) = (0, 1);
     let mut bytes = frame.bytes(format).map_or(0, <[u8]>::len);
     frame.charge(bytes / SCANNED_PER_INSTRUCTION)?;
-    while let Some((conversion, end)) = next_conversion(frame.bytes(format).unwrap_or_default(), at)
-    {
-        (at, number) = (end, number + usize::from(conversion != b'%'));
+    // The format up to `copied`, with `%s` for each float that has been written here.
+    let (mut changed, mut copied) = (Vec::new(), 0);
+    while let Some(span) = next_conversion(frame.bytes(format).unwrap_or_default(), at) {
+        let whole = frame.bytes(format).unwrap_or_default();
+        let conversion = whole[span.end - 1];
+        (at, number) = (span.end, number + usize::from(conversion != b'%'));
         let value = frame.arg(number);
         match conversion {
             b'%' => continue,
@@ -136,18 +138,40 @@ fn prepare_format(frame: &mut Frame) -> Result<(), String> {
                 frame.replace(value, text);
                 frame.truncate(base);
             }
-            _ => settle_nan(frame, value),
+            _ => {
+                if let Some(text) = float_text(frame, &whole[span.clone()], value) {
+                    changed.extend_from_slice(&whole[copied..span.start]);
+                    changed.push(b's');
+                    copied = span.end;
+                    frame.overwrite(value, text.as_str());
+                    frame.charge(1)?;
+                    continue;
+                }
+                settle_nan(frame, value);
+            }
         }
         let length = frame.bytes(value).map_or(0, <[u8]>::len);
         frame.charge(if conversion == b'q' { 1 + length / SCANNED_PER_INSTRUCTION } else { 1 })?;
         bytes = bytes.saturating_add(length);
     }
+    if copied > 0 {
+        changed.extend_from_slice(&frame.bytes(format).unwrap_or_default()[copied..]);
+        frame.overwrite(format, changed.as_slice());
+    }
     frame.charge_text(bytes)
 }
 
-/// The letter of the first conversion from `at` on, and where it ends.
-fn next_conversion(format: &[u8], at: usize) -> Option<(u8, usize)> {
+/// The result of a conversion that writes a float. Lua is left to complain of a faulty one.
+fn float_text(frame: &Frame, conversion: &[u8], value: Slot) -> Option<String> {
+    match (conversion, frame.item(value)) {
+        (b"q", Item::Float(number)) if number.is_finite() => float_text(frame, b"a", value),
+        _ => Some(Conversion::parse(conversion)?.write(frame.coerce(value)?)),
+    }
+}
+
+/// The first conversion from `at` on: from after its `%` to its letter.
+fn next_conversion(format: &[u8], at: usize) -> Option<std::ops::Range<usize>> {
     let start = at + format[at..].iter().position(|&c| c == b'%')? + 1;
     let letter = start + format[start..].iter().position(|c| !b"-+ #.0123456789".contains(c))?;
-    Some((format[letter], letter + 1))
+    Some(start..letter + 1)
 }

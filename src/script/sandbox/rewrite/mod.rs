@@ -7,6 +7,8 @@
 //! | `a .. b` | a call | the sign of NaN depends on the CPU, and copying must be counted |
 //! | `next(t)` as a condition | a quicker call | the first key in order takes a search |
 //! | `a = b`, where `a` belongs to an outer function | a check first | it may be hidden state |
+//! | `a.__call = b` | a check first | it may close a circle |
+//! | a statement that starts with `(` | `;` first | the one before may now end in a call |
 //! | a function, a loop or a `goto` back | its size is counted first | see below |
 //!
 //! Lua's hook for counting instructions would double the cost of each. Instead, all code that can
@@ -22,6 +24,7 @@ mod tokens;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Variadic};
 
+use super::CLocale;
 use super::report::split_prefix;
 use crate::value::Problem;
 
@@ -32,7 +35,7 @@ pub(super) const SEALED: &str = "_npcsim_sealed_";
 /// The name of the shared count.
 pub(super) const FUEL: &str = "_npcsim_fuel";
 /// The functions that rewritten code calls, in the order in which [`compile`] takes them.
-const OPERATORS: [&str; 6] = ["length", "power", "join", "peek", "refuse", "refuel"];
+const OPERATORS: [&str; 7] = ["length", "power", "join", "peek", "refuse", "refuel", "callable"];
 
 /// A problem, and its line if that is known.
 pub(super) type Refusal = (Option<usize>, Problem);
@@ -52,6 +55,7 @@ pub(super) fn compile(
     operators: &[Function],
     counted: bool,
 ) -> Result<Compiled, Refusal> {
+    let _locale = CLocale::enter();
     let load = |text: &str| {
         lua.load(text).set_name(chunk).set_mode(ChunkMode::Text).into_function().map_err(refusal)
     };

@@ -109,6 +109,12 @@ fn float_functions_give_the_bits_of_the_portable_library() {
         ("math.asin(memory / 8)", |x| libm::asin(x / 8.0)),
         ("math.acos(memory / 8)", |x| libm::acos(x / 8.0)),
         ("math.atan(memory)", |x| libm::atan2(x, 1.0)),
+        ("math.atan2(memory, 69)", |x| libm::atan2(x, 69.0)),
+        ("math.sinh(memory)", libm::sinh),
+        ("math.cosh(memory)", libm::cosh),
+        ("math.tanh(memory)", libm::tanh),
+        ("math.log10(memory)", libm::log10),
+        ("math.pow(memory, 1.7)", |x| libm::pow(x, 1.7)),
         ("math.exp(memory)", libm::exp),
         ("math.log(memory)", libm::log),
         ("getmetatable('').__pow(memory, 1.7)", |x| libm::pow(x, 1.7)),
@@ -126,7 +132,23 @@ fn float_functions_give_the_bits_of_the_portable_library() {
             );
         }
     }
-    assert_eq!(run("", "return math.pow or math.sinh"), "nil");
+}
+
+#[test]
+fn positions_sizes_and_hexadecimal_floats_do_not_follow_the_platform() {
+    for (expression, expected) in [
+        ("('hello'):sub((1 << 32) + 2)", ""),
+        ("('hello'):sub(-(1 << 32) - 2, (1 << 32) + 1)", "hello"),
+        ("select('#', ('hello'):byte((1 << 32) + 2, -1))", "0"),
+        ("(pcall(string.unpack, 'b', 'hello', (1 << 32) + 2))", "false"),
+        ("string.packsize('lLT') .. ' ' .. string.packsize('!bi16')", "24 24"),
+        ("#string.pack('s', 'ab') .. ' ' .. #string.pack('s1', 'ab')", "10 3"),
+        ("string.unpack('l', string.pack('T', 1 << 40))", "1099511627776"),
+        ("('%a %q'):format(5e-324, 5e-324)", "0x0.0000000000001p-1022 0x0.0000000000001p-1022"),
+        ("('%.3a %.0f %.1f %g'):format(1 / 3, 2.5, 0.25, 1e15)", "0x1.555p-2 2 0.2 1e+15"),
+    ] {
+        assert_eq!(run("", &format!("return {expression}")), expected, "{expression}");
+    }
 }
 
 #[test]
@@ -174,13 +196,26 @@ fn an_error_s_text_does_not_depend_on_where_the_file_is() {
 #[test]
 fn the_collector_cannot_be_watched() {
     assert_refused("", "setmetatable({}, { __gc = print })", "`__gc`");
-    assert_refused("local Weak = { __mode = 'v' }", "setmetatable({}, Weak)", "`__mode`");
-    assert_refused("", "local m = {} setmetatable({}, m) m.__mode = 'k'", "`__mode`");
-    assert_refused("", "local m = {} setmetatable({}, m) m['__mode'] = 'k'", "`__mode`");
-    assert_refused("", "rawset({}, '__' .. 'mode', 'k')", "`__mode`");
-    let hidden = "local m = {} local cache = setmetatable({}, m) m['__' .. 'mode'] = 'k'";
-    assert!(refusal(hidden, "return cache").message.contains("`__mode`"));
+    assert_refused("", "local m = {} setmetatable({}, m) m['__gc'] = print", "`__gc`");
+    assert_refused("", "rawset({}, '__' .. 'gc', print)", "`__gc`");
     assert_refused("", "collectgarbage('count')", "timing");
+}
+
+#[test]
+fn a_weak_table_keeps_everything() {
+    for weaken in [
+        "setmetatable(memory, Weak)",
+        "setmetatable(memory, { __mode = 'v' })",
+        "local m = {} setmetatable(memory, m) m['__' .. 'mode'] = 'kv'",
+    ] {
+        let body = format!("{weaken} memory[1] = {{}} return getmetatable(memory).__mode:sub(-1)");
+        let (sandbox, callback) = load("local Weak = { __mode = 'v' }", &body).unwrap();
+        let memory = sandbox.lua().create_table().unwrap();
+        assert_eq!(text(sandbox.call(&callback, &memory)), "v");
+        sandbox.lua().gc_collect().unwrap();
+        sandbox.lua().gc_collect().unwrap();
+        assert_eq!(memory.raw_len(), 1, "{weaken}");
+    }
 }
 
 #[test]

@@ -185,13 +185,42 @@ fn expression() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 200, ..Config::default() })]
 
     #[test]
     fn rewritten_expressions_keep_their_meaning(expressions in prop::collection::vec(expression(), 100)) {
         let case = |text| format!("local ok, value = pcall(function() return {text} end) return ok, ok and value\n");
         let top = "local t = { 7, n = 2 } t.n = nil local function two() return 2, 3 end";
         assert_cases(top, &expressions.iter().map(case).collect::<String>());
+    }
+
+    #[test]
+    fn rewritten_programs_do_what_the_originals_do(
+        seeds in prop::collection::vec(prop::collection::vec(any::<u8>(), 1000), 25)
+    ) {
+        for body in seeds.iter().map(|bytes| programs::program(bytes)) {
+            let expected: String = Lua::new().load(&body).eval().unwrap();
+            assert_eq!(run("", &body), expected, "{body}");
+        }
+    }
+
+    /// The C library is the reference only where it is glibc.
+    #[test]
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    fn floats_are_formatted_as_glibc_does(
+        cases in prop::collection::vec((
+            words(&["-", "+", " ", "#", "0"], 3),
+            prop::sample::select(vec!["", "1", "12", "30"]),
+            prop::sample::select(vec!["", ".", ".0", ".1", ".3", ".13", ".20", ".99"]),
+            prop::sample::select(vec!["a", "A", "e", "E", "f", "g", "G"]),
+            prop_oneof![any::<i64>(), 0..99_i64, (-999..999).prop_map(|n| (f64::from(n) / 8.0).to_bits() as i64)],
+        ), 200)
+    ) {
+        let case = |(flags, width, precision, letter, bits): &(String, &str, &str, &str, i64)| format!(
+            "local f, x = '%{flags}{width}{precision}{letter}', string.unpack('d', string.pack('j', {bits})) \
+             return x == x and f:format(x), f:format(-1 / 0), f:format(0), f:format(0.0001), f:format(9.5)\n"
+        );
+        assert_cases("", &cases.iter().map(case).collect::<String>());
     }
 
     #[test]

@@ -101,6 +101,23 @@ fn endless_recursion_is_an_error() {
 }
 
 #[test]
+fn a_circle_of_calls_is_refused_where_it_is_closed() {
+    let start = "local a, b, m = {}, {}, {} setmetatable(a, m) setmetatable(b, { __call = a })";
+    for close in [
+        "setmetatable(a, { __call = a })",
+        "setmetatable(a, { __call = b })",
+        "m.__call = a",
+        "a.x, m['__call'] = 1, b",
+        "getmetatable(a).__call = b",
+        "rawset(m, '__' .. 'call', b)",
+    ] {
+        assert_refused("", &format!("{start} {close} a()"), "its own `__call`");
+    }
+    let error = refusal("", &format!("{start} m['__' .. 'call'] = b pcall(a)"));
+    assert!(error.message.contains("stalled") && error.location.is_some(), "{error:?}");
+}
+
+#[test]
 fn running_out_of_memory_is_final() {
     let body = "local t, s = {}, ('x'):rep(1 << 20) for i = 1, 1e6 do pcall(function() t[i] = s .. i end) end";
     let (sandbox, callback) = load("", body).unwrap();

@@ -5,6 +5,8 @@ mod determinism;
 mod heap;
 mod language;
 mod limits;
+mod programs;
+mod safety;
 
 use mlua::{Function, Value};
 

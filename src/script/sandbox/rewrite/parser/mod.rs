@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::counting::{Counter, Mark};
 use super::{PREFIX, Refusal, SEALED, tokens};
-use crate::script::sandbox::freeze::{COLLECTOR_KEYS, collector_refusal};
+use crate::script::sandbox::freeze::{FINALIZER, NO_FINALIZERS};
 use crate::value::Problem;
 
 /// The new text, and whether it may write to the table of globals.
@@ -106,7 +106,11 @@ impl<'a> Parser<'a> {
     fn statements(&mut self) {
         let outer = self.labels.len();
         while !matches!(self.peek(), "" | "end" | "else" | "elseif" | "until") {
+            let start = self.at;
             self.statement();
+            if self.text(start) == "(" {
+                self.edit(start).before.insert(0, ';');
+            }
         }
         self.labels.truncate(outer);
     }
@@ -224,6 +228,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let mut target = self.suffixed();
         while matches!(self.peek(), "," | "=") {
+            self.check_callable(target.tokens.clone());
             self.assign(start, target.tokens);
             if self.take() == "=" {
                 return self.expressions();
@@ -232,15 +237,33 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// The key of a target that ends in `.key` or `["key"]`, and the index of its `.` or `[`.
+    fn constant_key(&self, target: &Range<usize>) -> Option<(&'a str, usize)> {
+        let back =
+            |count: usize| if count < target.len() { self.text(target.end - count) } else { "" };
+        match (back(3), back(2), back(1)) {
+            (_, "." | ":", name) => Some((name, target.end - 2)),
+            ("[", text, "]") if text.starts_with(['"', '\'']) => {
+                Some((&text[1..text.len() - 1], target.end - 3))
+            }
+            _ => None,
+        }
+    }
+
+    /// Sends an assignment to `__call` through a check.
+    fn check_callable(&mut self, target: Range<usize>) {
+        if let Some(("__call", suffix)) = self.constant_key(&target) {
+            self.edit(target.start).before.insert_str(0, &format!(" {PREFIX}callable("));
+            self.edit(suffix - 1).after.push(')');
+        }
+    }
+
     /// Notes that the statement at `statement` assigns to `target`.
     fn assign(&mut self, statement: usize, target: Range<usize>) {
         let name = self.text(target.end - 1);
         if target.len() > 1 {
-            let quoted =
-                self.text(target.end - 2).strip_prefix(['"', '\'']).filter(|_| name == "]");
-            let key = quoted.map_or(name, |text| text.trim_end_matches(['"', '\'']));
-            if COLLECTOR_KEYS.contains(&key) {
-                self.refuse(target.end - 1, collector_refusal(key));
+            if let Some((FINALIZER, _)) = self.constant_key(&target) {
+                self.refuse(target.end - 1, NO_FINALIZERS.into());
             }
             return;
         }

@@ -1,0 +1,62 @@
+//! Lua's C API behind a safe face. This folder holds the crate's only `unsafe`. Speed is the main
+//! reason: a small callback costs several times as much through mlua's userdata.
+//!
+//! Three rules make the face safe:
+//!
+//! - **Nothing raises past Rust.** Lua raises errors with `longjmp`, which must not pass a value
+//!   that has a destructor. So no method of [`Frame`] can raise: each checks its operands, calls are
+//!   protected, and the allocator grants whatever a method asks for. Only `extern` functions raise,
+//!   holding nothing.
+//! - **Text is lent only while it is on the stack,** where the collector cannot free it. A slot
+//!   goes away only through `&mut Frame`, and a table's entry is lent for one visit.
+//! - **No panic unwinds through Lua.** See [`panics`].
+
+#![allow(unsafe_code)]
+
+mod allocator;
+mod functions;
+mod locale;
+mod native;
+mod panics;
+mod pool;
+mod scalars;
+mod stack;
+mod tables;
+mod trace;
+mod vm;
+mod weak_tables;
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+
+use mlua::ffi::{self, lua_State};
+
+use super::frame::Call;
+use super::limits::Meter;
+use allocator::Allocator;
+pub(super) use functions::Operator;
+pub(crate) use locale::CLocale;
+pub(crate) use native::native;
+pub(crate) use panics::callback;
+pub(crate) use stack::Frame;
+pub(super) use stack::with_frame;
+pub(super) use vm::{Thrown, Vm};
+
+/// Owned by the Lua state's app data, so it outlives `lua_close`, and used under the state's lock.
+struct Context {
+    meter: Meter,
+    allocator: Allocator,
+    /// The stack at the last error.
+    trace: RefCell<Vec<Call>>,
+    natives: RefCell<Vec<Box<dyn native::Body>>>,
+    /// A panic that is on its way out of Lua.
+    panic: Cell<Option<Box<dyn Any + Send>>>,
+}
+
+/// # Safety
+/// `state` belongs to a [`Vm`], and is locked and open for as long as the result is used.
+#[inline]
+unsafe fn context<'a>(state: *mut lua_State) -> &'a Context {
+    // SAFETY: `Vm::new` put the context's address in the extra space.
+    unsafe { &**ffi::lua_getextraspace(state).cast::<*const Context>() }
+}
