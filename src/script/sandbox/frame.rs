@@ -176,7 +176,7 @@ impl Frame {
     /// The table to read with [`Frame::raw_get`] and [`Frame::raw_field`]: the slot itself, or a
     /// frozen table's contents, which must be neither changed nor given to a script.
     /// Pushes up to two slots.
-    #[inline]
+    #[inline(always)]
     pub fn contents(&self, table: Slot) -> Slot {
         let contents = self.metatable(table).map(|shell| self.raw_field(shell, CONTENTS));
         contents.filter(|&contents| self.is_table(contents)).unwrap_or(table)

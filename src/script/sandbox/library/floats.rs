@@ -1,5 +1,5 @@
-//! The conversions of `string.format` for floats. C libraries differ in how they round ties and
-//! write hexadecimal, so these are worked out here, with glibc's results.
+//! The conversions of `string.format` on which C libraries differ: floats in hexadecimal, and NaN
+//! and infinity with flags. They are worked out here, with glibc's results.
 
 /// Bits after the point in a float's significand, and the hexadecimal digits that they make.
 const FRACTION_BITS: usize = 52;
@@ -31,7 +31,8 @@ impl<'a> Conversion<'a> {
         b"aAeEfgG".contains(&letter).then_some(Self { flags, width, precision, letter })
     }
 
-    pub fn write(&self, number: f64) -> String {
+    /// `None` for a finite number in decimal, which is left to the C library.
+    pub fn write(&self, number: f64) -> Option<String> {
         let has = |flag| self.flags.contains(&flag);
         let sign = match number.is_sign_negative() && !number.is_nan() {
             true => "-",
@@ -39,14 +40,11 @@ impl<'a> Conversion<'a> {
             false if has(b' ') => " ",
             false => "",
         };
-        let (size, precision) = (number.abs(), self.precision.unwrap_or(6));
         let (base, (mut digits, exponent)) = match self.letter.to_ascii_lowercase() {
             _ if number.is_nan() => ("", ("nan".into(), String::new())),
             _ if number.is_infinite() => ("", ("inf".into(), String::new())),
-            b'a' => ("0x", hexadecimal(size, self.precision)),
-            b'e' => ("", with_exponent(scientific(size, precision))),
-            b'f' => ("", (format!("{size:.precision$}"), String::new())),
-            _ => ("", general(size, precision.max(1), has(b'#'))),
+            b'a' => ("0x", hexadecimal(number.abs(), self.precision)),
+            _ => return None,
         };
         if has(b'#') && number.is_finite() && !digits.contains('.') {
             digits.push('.');
@@ -63,36 +61,11 @@ impl<'a> Conversion<'a> {
         if self.letter.is_ascii_uppercase() {
             text.make_ascii_uppercase();
         }
-        text
+        Some(text)
     }
 }
 
-/// The digits, with one before the point, and the power of ten.
-fn scientific(size: f64, precision: usize) -> (String, i32) {
-    let mut digits = format!("{size:.precision$e}");
-    let at = digits.rfind('e').expect("Rust writes an exponent");
-    let power = digits[at + 1..].parse().expect("it is a whole number");
-    digits.truncate(at);
-    (digits, power)
-}
-
-fn with_exponent((digits, power): (String, i32)) -> (String, String) {
-    (digits, format!("e{power:+03}"))
-}
-
-fn general(size: f64, significant: usize, keeps_zeros: bool) -> (String, String) {
-    let (digits, power) = scientific(size, significant - 1);
-    let (mut digits, exponent) = if (-4..significant as i32).contains(&power) {
-        (format!("{size:.*}", (significant as i32 - 1 - power) as usize), String::new())
-    } else {
-        with_exponent((digits, power))
-    };
-    if !keeps_zeros {
-        trim_zeros(&mut digits);
-    }
-    (digits, exponent)
-}
-
+/// The digits and the exponent.
 fn hexadecimal(size: f64, precision: Option<usize>) -> (String, String) {
     let (biased, fraction) =
         (size.to_bits() >> FRACTION_BITS, size.to_bits() % (1 << FRACTION_BITS));
@@ -108,14 +81,7 @@ fn hexadecimal(size: f64, precision: Option<usize>) -> (String, String) {
     let fraction = format!("{fraction:0FRACTION_DIGITS$x}");
     let mut digits = format!("{whole}.{fraction:0<shown$.shown$}");
     if precision.is_none_or(|digits| digits == 0) {
-        trim_zeros(&mut digits);
-    }
-    (digits, format!("p{power:+}"))
-}
-
-/// Drops the zeros at the end of a fraction, and then a point with nothing after it.
-fn trim_zeros(digits: &mut String) {
-    if digits.contains('.') {
         digits.truncate(digits.trim_end_matches('0').trim_end_matches('.').len());
     }
+    (digits, format!("p{power:+}"))
 }

@@ -73,7 +73,7 @@ pub(super) fn offset(position: i64, length: usize) -> usize {
 
 /// A position in a string. On a 32-bit platform Lua would drop the high bits of one that is far
 /// beyond either end, so it is replaced by a nearer one that is still beyond.
-#[inline]
+#[inline(always)]
 fn position_arg(frame: &mut Frame, number: usize, function: &str) -> Result<Option<i64>, String> {
     const FARTHEST: i64 = i32::MAX as i64;
     let position = frame.integer_arg(number, function)?;

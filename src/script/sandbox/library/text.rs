@@ -161,11 +161,14 @@ fn prepare_format(frame: &mut Frame) -> Result<(), String> {
     frame.charge_text(bytes)
 }
 
-/// The result of a conversion that writes a float. Lua is left to complain of a faulty one.
+/// The result of a conversion that C libraries differ on. Lua is left to complain of a faulty one.
 fn float_text(frame: &Frame, conversion: &[u8], value: Slot) -> Option<String> {
+    let write = || Conversion::parse(conversion)?.write(frame.coerce(value)?);
     match (conversion, frame.item(value)) {
         (b"q", Item::Float(number)) if number.is_finite() => float_text(frame, b"a", value),
-        _ => Some(Conversion::parse(conversion)?.write(frame.coerce(value)?)),
+        ([.., b'a' | b'A'], _) => write(),
+        (_, Item::Float(number)) if !number.is_finite() => write(),
+        _ => None,
     }
 }
 

@@ -15,6 +15,7 @@
 
 mod allocator;
 mod functions;
+mod layout;
 mod locale;
 mod native;
 mod panics;

@@ -117,6 +117,7 @@ impl Frame {
         Exit::Return(N as c_int)
     }
 
+    #[inline]
     fn stock(&mut self, function: Slot) -> Exit {
         let index = self.typed(function, ffi::LUA_TFUNCTION).expect("a function");
         // SAFETY: the index holds a function, and a spare slot takes an upvalue if there is one.

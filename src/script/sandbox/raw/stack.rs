@@ -8,7 +8,7 @@ use mlua::{Lua, Value};
 
 use super::super::frame::{Item, Slot};
 use super::super::limits::Meter;
-use super::{CLocale, Context, context};
+use super::{CLocale, Context, context, layout};
 
 /// Slots beyond a frame's room, for a method's own use.
 pub(super) const SPARE: c_int = 4;
@@ -43,7 +43,7 @@ pub(crate) fn with_frame<R>(lua: &Lua, body: impl FnOnce(&mut Frame) -> R) -> ml
         }
         // With one value always on the stack, an outer frame can tell that this one is open.
         ffi::lua_pushnil(state);
-        let base = ffi::lua_gettop(state);
+        let base = layout::top(state);
         let result = body(&mut Frame::new(state, base, false));
         ffi::lua_settop(state, base - 1);
         Ok(result)
@@ -57,7 +57,7 @@ impl Frame {
     #[inline]
     pub(super) unsafe fn new(state: *mut lua_State, base: c_int, is_native: bool) -> Self {
         // SAFETY: the state is open.
-        let top = unsafe { ffi::lua_gettop(state) };
+        let top = unsafe { layout::top(state) };
         let (room, arguments) = (Cell::new(top + ffi::LUA_MINSTACK - SPARE), top - base);
         let upvalues = if is_native { c_int::from(u8::MAX) - 1 } else { 0 };
         Self { state, base, arguments, top: Cell::new(top), room, upvalues, thrown: None }
@@ -73,7 +73,7 @@ impl Frame {
     #[inline(always)]
     pub(super) fn own_stack(&self) -> *mut lua_State {
         // SAFETY: the state is open.
-        assert!(unsafe { ffi::lua_gettop(self.state) } == self.top.get(), "the stack is in use");
+        assert!(unsafe { layout::top(self.state) } == self.top.get(), "the stack is in use");
         self.state
     }
 
@@ -110,14 +110,6 @@ impl Frame {
         assert!(self.top.get() < self.room.get(), "no room was reserved");
         self.top.set(self.top.get() + 1);
         self.last()
-    }
-
-    /// The same if the stack was not known to be this frame's before the push.
-    #[inline(always)]
-    pub(super) fn claim_pushed(&self) -> Slot {
-        let slot = self.claim();
-        self.own_stack();
-        slot
     }
 
     /// How many more pushes there is room for.
@@ -199,7 +191,7 @@ impl Frame {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn copy(&self, slot: Slot) -> Slot {
         match self.at(slot) {
             // SAFETY: `at` gave the index, and there is a free slot.

@@ -39,7 +39,7 @@ impl Frame {
             // SAFETY: the list is still in its slot, since `self` is borrowed. The item goes in a
             // spare slot and is popped again, and memory is granted.
             unsafe {
-                write(self.state(), item);
+                write(self.own_stack(), item);
                 self.meter().granting(|| ffi::lua_rawseti(self.state(), list.0, index));
             }
         }
@@ -47,7 +47,7 @@ impl Frame {
     }
 
     /// Pushes `table[key]`; nil if `table` is not one.
-    #[inline]
+    #[inline(always)]
     pub fn raw_get(&self, table: Slot, key: Slot) -> Slot {
         let Some((table, key)) = self.typed(table, ffi::LUA_TTABLE).zip(self.at(key)) else {
             return self.push(Item::Nil);
@@ -60,7 +60,7 @@ impl Frame {
     }
 
     /// The same for a scalar key.
-    #[inline]
+    #[inline(always)]
     pub fn raw_field<'a>(&self, table: Slot, key: impl Into<Item<'a>>) -> Slot {
         let key = key.into();
         let Some(table) = self.typed(table, ffi::LUA_TTABLE) else { return self.push(Item::Nil) };
@@ -153,12 +153,12 @@ impl Frame {
     pub(in super::super) fn metatable(&self, slot: Slot) -> Option<Slot> {
         let index = self.at(slot)?;
         // SAFETY: `at` gave the index, and a spare slot takes the metatable.
-        let found = unsafe { ffi::lua_getmetatable(self.state(), index) } != 0;
-        found.then(|| self.claim_pushed())
+        let found = unsafe { ffi::lua_getmetatable(self.own_stack(), index) } != 0;
+        found.then(|| self.claim())
     }
 
     pub(in super::super) fn set_metatable(&self, table: Slot, metatable: Slot) {
-        let (table, state) = (self.table_at(table), self.state());
+        let (table, state) = (self.table_at(table), self.own_stack());
         // SAFETY: the index holds a table. A table or nil goes in a spare slot, and is popped.
         unsafe {
             match self.typed(metatable, ffi::LUA_TTABLE) {

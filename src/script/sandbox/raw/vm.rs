@@ -11,7 +11,9 @@ use super::super::limits::{FUEL, Meter};
 use super::scalars::write;
 use super::stack::SPARE;
 use super::trace::record_trace;
-use super::{Allocator, CLocale, Context, allocator, context, panics, weak_tables, with_frame};
+use super::{
+    Allocator, CLocale, Context, allocator, context, layout, panics, weak_tables, with_frame,
+};
 
 /// A Lua state whose memory and instructions are metered. It must have no coroutines.
 pub(crate) struct Vm {
@@ -99,7 +101,7 @@ impl Vm {
         // Lua calls Rust only through `native` and mlua, which both catch a panic.
         self.lua.exec_raw_lua(|raw| unsafe {
             let state = raw.state();
-            let (Context { meter, trace, .. }, top) = (context(state), ffi::lua_gettop(state));
+            let (Context { meter, trace, .. }, top) = (context(state), layout::top(state));
             let thrown =
                 |value| (Err(Box::new(Thrown { value, trace: trace.take() })), meter.is_idle());
             if meter.has_panicked() {

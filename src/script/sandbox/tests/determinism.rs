@@ -145,7 +145,7 @@ fn positions_sizes_and_hexadecimal_floats_do_not_follow_the_platform() {
         ("#string.pack('s', 'ab') .. ' ' .. #string.pack('s1', 'ab')", "10 3"),
         ("string.unpack('l', string.pack('T', 1 << 40))", "1099511627776"),
         ("('%a %q'):format(5e-324, 5e-324)", "0x0.0000000000001p-1022 0x0.0000000000001p-1022"),
-        ("('%.3a %.0f %.1f %g'):format(1 / 3, 2.5, 0.25, 1e15)", "0x1.555p-2 2 0.2 1e+15"),
+        ("('%.3a|%+f|%05g'):format(1 / 3, 0 / 0, 1 / 0)", "0x1.555p-2|+nan|  inf"),
     ] {
         assert_eq!(run("", &format!("return {expression}")), expected, "{expression}");
     }
