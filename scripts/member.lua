@@ -3,6 +3,8 @@
 
 local kind = require("npcsim").kind
 
+local PAUSE = 1 -- seconds for which a `stop` input holds
+
 ---@param npc npcsim.Npc
 ---@return string?
 local function choose_state(npc)
@@ -11,6 +13,14 @@ local function choose_state(npc)
     return "alone"
   end
   return npc.state == "alone" and "follow" or nil
+end
+
+---Takes up the flock's steering again, after an input has stopped it.
+---@param npc npcsim.Npc
+local function fall_in(npc)
+  if not npc.order then
+    npc:fall_in()
+  end
 end
 
 ---@param npc npcsim.Npc
@@ -39,6 +49,11 @@ return {
         return choose_state(npc)
       end,
       on = {
+        stopped = function(npc)
+          npc:cancel("fall_in")
+          npc:after(PAUSE, "fall_in")
+        end,
+        fall_in = fall_in,
         order = function(npc, order)
           npc.scratch.order = order
           return "act"

@@ -22,7 +22,7 @@ use crate::world::input::Input;
 
 /// Changes whenever the same files and inputs could give a different run. A recording made under
 /// other rules opens but cannot be verified, and a save resumes with its NPCs planning afresh.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;
 
 /// A running scenario.
 ///

@@ -10,12 +10,13 @@ use crate::value::{Name, Problem};
 use crate::world::input::Input;
 
 /// The events that the runtime raises by itself.
-const ENGINE_EVENTS: [&str; 17] = [
+const ENGINE_EVENTS: [&str; 18] = [
     "arrived",
     "blocked",
     "breached",
     "bumped",
     "damaged",
+    "despawned",
     "died",
     "disorganised",
     "done",

@@ -60,6 +60,7 @@ pub(crate) fn event(event: &Event) -> String {
         "log" => text("text").map(|text| format!(": {text}")),
         "arrived" => field("to").map(|to| format!(" at {}", place(to))),
         "blocked" | "unreachable" => field("to").map(|to| format!(": {}", place(to))),
+        "done" if text("state").is_some_and(|state| !state.contains('.')) => Some(String::new()),
         "waypoint" => field("index").map(|index| format!(" {}", value(index))),
         _ => None,
     };

@@ -26,7 +26,7 @@ end
 ---Combs its `roam` area, or the whole map, for an enemy.
 ---@type npcsim.State
 idle.seek = {
-  params = { aggressive = kind.flag(false), roam = kind.area() },
+  params = { aggressive = kind.flag(false), roam = kind.ground() },
   applies = when.param("aggressive"),
   update = seek,
 }
@@ -62,7 +62,7 @@ idle.patrol = {
     formation = kind.choice("herd", "line", "column", "wedge"),
     patrol_speed = kind.amount(),
     dwell = kind.amount(0),
-    roam = kind.area(),
+    roam = kind.ground(),
   },
   applies = when.any(when.param("waypoints"), when.param("roam")),
   update = patrol,
