@@ -21,6 +21,7 @@ pub(crate) use self::behaviour::{Outline, RowOutline, outline};
 use self::heap::Heap;
 pub(crate) use self::inspect::Watch;
 pub(crate) use self::record::{ExactMinds, MindsRecord};
+pub(crate) use self::sandbox::CLocale;
 use self::sandbox::Sandbox;
 pub(crate) use self::spawn::{Cast, Miscast, Naming};
 pub(crate) use self::stage::{Settings, Stage};

@@ -14,7 +14,7 @@ pub use self::bodies::Body;
 pub use self::clock::Clock;
 use crate::map::Grid;
 use crate::scenario::Scenario;
-use crate::script::Runtime;
+use crate::script::{CLocale, Runtime};
 pub(crate) use crate::script::{Outline, RowOutline, Watch, outline};
 use crate::source::{Error, Result, Sources};
 pub use crate::world::Event;
@@ -108,6 +108,7 @@ impl Simulation {
 
     /// One whole tick. `done` is told as each phase ends.
     fn run_tick(&mut self, inputs: &[Input], done: &mut dyn FnMut(Phase)) -> Result<()> {
+        let _locale = CLocale::enter();
         let mut mail = self.runtime.collect_mail();
         let departures = self.runtime.world_mut().begin_tick();
         self.apply_inputs(inputs, &mut mail)?;
