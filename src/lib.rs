@@ -24,6 +24,7 @@
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod lua;
 pub mod map;
 mod math;
 mod motion;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Mover;
+use super::Slot;
 use super::bodies::Bodies;
 use super::body::{Need, least, most};
 use super::tuning::LOOK_INTERVAL;
@@ -64,7 +64,7 @@ impl Audit {
         });
     }
 
-    fn is_spoilt(&self, bodies: &Bodies, nav: &NavGrid, m: Mover, all: Rect) -> bool {
+    fn is_spoilt(&self, bodies: &Bodies, nav: &NavGrid, m: Slot, all: Rect) -> bool {
         let (agent, radius) = (bodies.agent(m, nav), bodies.body(m).radius);
         let blocks = |tile: Tile| !agent.enters(tile) || is_rough(tile);
         bodies.legs(m).any(|(a, b)| {

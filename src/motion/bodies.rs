@@ -1,4 +1,4 @@
-//! Every body's state, in arrays indexed by [`Mover`], and what both views do with it.
+//! Every body's state, in arrays indexed by [`Slot`], and what both views do with it.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -10,7 +10,7 @@ use super::identity::{Identity, Origin};
 use super::index::Index;
 use super::partition::are_walled_apart;
 use super::tuning::{LOOK_INTERVAL, MAX_LOOK_TRAVEL, SHUFFLE};
-use super::{Build, MotionEvent, Mover, Order, Status, Target};
+use super::{BodyDef, MotionEvent, Order, Slot, Status, Target};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
 
@@ -24,7 +24,7 @@ pub(super) struct Bodies {
     pub origins: Vec<Origin>,
     /// How many bodies have ever been added.
     pub births: u32,
-    pub free: Vec<Mover>,
+    pub free: Vec<Slot>,
     /// The bodies that wait for the planner, in the order that they asked.
     pub queue: VecDeque<Identity>,
     /// The bodies added or teleported since the last tick.
@@ -43,13 +43,13 @@ pub(super) struct Bodies {
     pub rooms: Vec<f32>,
     /// Each body that an order or a stare names, with the body that names it.
     #[serde(skip)]
-    pub watchers: BTreeSet<(Mover, Identity)>,
+    pub watchers: BTreeSet<(Slot, Identity)>,
     /// The bodies whose orders must be read on every tick.
     #[serde(skip)]
     pub trackers: BTreeSet<Identity>,
     /// The bodies to tend in each tick from one look to the next, oldest first.
     #[serde(skip)]
-    pub shifts: Vec<Vec<Mover>>,
+    pub shifts: Vec<Vec<Slot>>,
     /// The sum of every body's stamp, which is a hash of its order and stare.
     #[serde(skip)]
     pub stamps: u64,
@@ -125,45 +125,45 @@ impl Bodies {
     }
 
     /// Every handle that has ever been in use, so that a loop can change the bodies.
-    pub fn slots(&self) -> impl Iterator<Item = Mover> + use<> {
-        (0..self.hot.len() as u32).map(Mover)
+    pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
+        (0..self.hot.len() as u32).map(Slot)
     }
 
     #[inline]
-    pub fn body(&self, m: Mover) -> &Body {
+    pub fn body(&self, m: Slot) -> &Body {
         &self.hot[m.index()]
     }
 
     #[inline]
-    pub fn body_mut(&mut self, m: Mover) -> &mut Body {
+    pub fn body_mut(&mut self, m: Slot) -> &mut Body {
         &mut self.hot[m.index()]
     }
 
     #[inline]
-    pub fn task(&self, m: Mover) -> &Task {
+    pub fn task(&self, m: Slot) -> &Task {
         &self.tasks[m.index()]
     }
 
     #[inline]
-    pub fn task_mut(&mut self, m: Mover) -> &mut Task {
+    pub fn task_mut(&mut self, m: Slot) -> &mut Task {
         &mut self.tasks[m.index()]
     }
 
-    pub fn is_alive(&self, m: Mover) -> bool {
+    pub fn is_alive(&self, m: Slot) -> bool {
         self.hot.get(m.index()).is_some_and(Body::is_present)
     }
 
     #[inline]
-    pub fn position(&self, m: Mover) -> Vec2 {
+    pub fn position(&self, m: Slot) -> Vec2 {
         self.body(m).position
     }
 
-    pub fn velocity(&self, m: Mover) -> Vec2 {
+    pub fn velocity(&self, m: Slot) -> Vec2 {
         self.body(m).velocity
     }
 
     #[inline]
-    pub fn facing(&self, m: Mover) -> Vec2 {
+    pub fn facing(&self, m: Slot) -> Vec2 {
         let body = self.body(m);
         let target = if body.watches { self.task(m).face } else { None };
         let stare = target.map(|target| self.locate(target) - body.position);
@@ -172,20 +172,20 @@ impl Bodies {
             .unwrap_or_else(|| body.veered(body.heading))
     }
 
-    pub fn build(&self, m: Mover) -> Build {
+    pub fn definition(&self, m: Slot) -> BodyDef {
         self.task(m).build
     }
 
-    pub fn order(&self, m: Mover) -> &Order {
+    pub fn order(&self, m: Slot) -> &Order {
         &self.task(m).order
     }
 
-    pub fn status(&self, m: Mover) -> Status {
+    pub fn status(&self, m: Slot) -> Status {
         self.body(m).status
     }
 
     /// What [`Order::Drive`] was last told.
-    pub fn driven(&self, m: Mover) -> Vec2 {
+    pub fn driven(&self, m: Slot) -> Vec2 {
         self.task(m).goal
     }
 
@@ -202,16 +202,16 @@ impl Bodies {
     }
 
     /// The largest radius worth allowing for around `m`, so that one giant slows no search.
-    pub fn largest_near(&self, m: Mover) -> f32 {
+    pub fn largest_near(&self, m: Slot) -> f32 {
         self.largest.min(8.0 * self.body(m).radius)
     }
 
-    pub fn is_chasing(&self, m: Mover, quarry: Mover) -> bool {
+    pub fn is_chasing(&self, m: Slot, quarry: Slot) -> bool {
         self.quarry(m) == Some(quarry)
     }
 
     /// Whether it is walking to [`Task::goal`], which stays where it is.
-    pub fn has_fixed_goal(&self, m: Mover) -> bool {
+    pub fn has_fixed_goal(&self, m: Slot) -> bool {
         match self.task(m).errand() {
             Some(Errand::Return) => true,
             Some(Errand::Shelter(_)) => false,
@@ -219,7 +219,7 @@ impl Bodies {
         }
     }
 
-    pub fn insert(&mut self, at: Vec2, facing: Vec2, build: Build) -> Mover {
+    pub fn insert(&mut self, at: Vec2, facing: Vec2, build: BodyDef) -> Slot {
         let body = Body::new(at, STRAIGHT, build);
         let m = if let Some(m) = self.free.pop() {
             self.hot[m.index()] = body;
@@ -233,7 +233,7 @@ impl Bodies {
             self.tasks.push(Task::new(build));
             self.previous.push(at);
             self.rooms.push(0.0);
-            Mover(self.hot.len() as u32 - 1)
+            Slot(self.hot.len() as u32 - 1)
         };
         self.largest = self.largest.max(build.radius);
         self.register(m);
@@ -247,7 +247,7 @@ impl Bodies {
     }
 
     /// Frees a slot. Whoever names the body must be dealt with first.
-    pub fn delete(&mut self, m: Mover) {
+    pub fn delete(&mut self, m: Slot) {
         self.finish_quietly(m, Status::Standing);
         self.withdraw(m);
         self.leave_shift(m);
@@ -256,31 +256,31 @@ impl Bodies {
     }
 
     /// Moves a body with no regard for walls or others. The index stays exact.
-    pub fn place(&mut self, m: Mover, at: Vec2) {
+    pub fn place(&mut self, m: Slot, at: Vec2) {
         (self.body_mut(m).position, self.rooms[m.index()]) = (at, 0.0);
         self.body_mut(m).face_aim();
         self.index.loosen(m, at);
     }
 
-    pub fn set_velocity(&mut self, m: Mover, velocity: Vec2) {
+    pub fn set_velocity(&mut self, m: Slot, velocity: Vec2) {
         self.body_mut(m).velocity = velocity;
     }
 
-    pub fn set_facing(&mut self, m: Mover, facing: Vec2) {
+    pub fn set_facing(&mut self, m: Slot, facing: Vec2) {
         let (body, heading) = (self.body_mut(m), facing.unit());
         if heading != Vec2::ZERO && !body.is_going() {
             (body.heading, body.veer) = (heading, STRAIGHT);
         }
     }
 
-    pub fn set_status(&mut self, m: Mover, status: Status) {
+    pub fn set_status(&mut self, m: Slot, status: Status) {
         self.body_mut(m).status = status;
     }
 
     /// Sets a body going. Its gait and speed change only here and in [`Bodies::rest`], because
     /// the index must hear of them.
     #[inline]
-    pub fn set_gait(&mut self, m: Mover, gait: Gait, speed: f32) {
+    pub fn set_gait(&mut self, m: Slot, gait: Gait, speed: f32) {
         let body = &mut self.hot[m.index()];
         if speed > body.speed || body.gait == Gait::Rest {
             self.index.loosen(m, body.position);
@@ -295,13 +295,13 @@ impl Bodies {
     }
 
     /// The pace at which it moves when no order says.
-    pub fn own_speed(&self, m: Mover) -> f32 {
-        let build = self.build(m);
+    pub fn own_speed(&self, m: Slot) -> f32 {
+        let build = self.definition(m);
         if build.speed > 0.0 { build.speed } else { SHUFFLE * build.radius }
     }
 
     /// Makes a resting body notice its surroundings until the next look.
-    pub fn wake(&mut self, m: Mover) {
+    pub fn wake(&mut self, m: Slot) {
         if self.body(m).gait == Gait::Rest {
             self.set_gait(m, Gait::Hold, self.own_speed(m));
         }
@@ -309,7 +309,7 @@ impl Bodies {
     }
 
     /// Stops a body dead, and drops whatever it was doing about its order.
-    pub fn rest(&mut self, m: Mover, status: Status) {
+    pub fn rest(&mut self, m: Slot, status: Status) {
         self.drop_plans(m);
         let manner = &mut self.manners[m.index()];
         (manner.rank_until, manner.giving_until, manner.barges) = (0, 0, false);
@@ -323,7 +323,7 @@ impl Bodies {
         }
     }
 
-    pub fn drop_plans(&mut self, m: Mover) {
+    pub fn drop_plans(&mut self, m: Slot) {
         let task = self.task_mut(m);
         task.route = Vec::new();
         (task.need, task.errand, task.post, task.turn) = (None, None, None, None);
@@ -334,13 +334,13 @@ impl Bodies {
         (body.routed, body.guided) = (false, false);
     }
 
-    pub fn set_guide(&mut self, m: Mover, guide: Option<Vec2>) {
+    pub fn set_guide(&mut self, m: Slot, guide: Option<Vec2>) {
         self.body_mut(m).guided = guide.is_some();
         self.manners[m.index()].guide = guide.unwrap_or_default();
     }
 
     /// Asks the planner. A body that asks again keeps its place in the queue.
-    pub fn request(&mut self, m: Mover, need: Need) {
+    pub fn request(&mut self, m: Slot, need: Need) {
         let task = self.task_mut(m);
         task.need = Some(need);
         if !std::mem::replace(&mut task.queued, true) {
@@ -353,7 +353,7 @@ impl Bodies {
     }
 
     /// Ends an order with `Arrived`, `Unreachable` or `Blocked`, and reports it.
-    pub fn finish(&mut self, m: Mover, ending: Status) {
+    pub fn finish(&mut self, m: Slot, ending: Status) {
         self.finish_quietly(m, ending);
         self.emit(match ending {
             Status::Arrived => MotionEvent::Arrived(m),
@@ -362,7 +362,7 @@ impl Bodies {
         });
     }
 
-    pub fn finish_quietly(&mut self, m: Mover, status: Status) {
+    pub fn finish_quietly(&mut self, m: Slot, status: Status) {
         self.assign(m, |task| task.order = Order::Stand);
         if self.body(m).gait > Gait::Rest {
             self.rest(m, status);
@@ -371,7 +371,7 @@ impl Bodies {
     }
 
     /// The bodies whose centres are within `range`, oldest first.
-    pub fn around(&self, at: Vec2, range: f32) -> SmallVec<[Mover; 16]> {
+    pub fn around(&self, at: Vec2, range: f32) -> SmallVec<[Slot; 16]> {
         let mut found = SmallVec::new();
         self.index.within(&self.hot, at, range, |m, _| found.push(m));
         found.sort_unstable_by_key(|&m| self.birth(m));
@@ -379,7 +379,7 @@ impl Bodies {
     }
 
     /// Those of [`Bodies::around`] a body that it could meet, without itself.
-    pub fn neighbours(&self, m: Mover, range: f32, nav: &NavGrid) -> SmallVec<[Mover; 16]> {
+    pub fn neighbours(&self, m: Slot, range: f32, nav: &NavGrid) -> SmallVec<[Slot; 16]> {
         let mut found = self.around(self.position(m), range);
         found.retain(|&mut it| it != m && self.can_meet(m, it, nav));
         found
@@ -387,7 +387,7 @@ impl Bodies {
 
     /// Whether there is a way between two close bodies. If not, neither may affect the other.
     #[inline]
-    pub fn can_meet(&self, a: Mover, b: Mover, nav: &NavGrid) -> bool {
+    pub fn can_meet(&self, a: Slot, b: Slot, nav: &NavGrid) -> bool {
         !are_walled_apart(nav, self.body(a), self.body(b), self.dt)
     }
 }

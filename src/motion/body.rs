@@ -7,7 +7,7 @@ use super::identity::Identity;
 use super::lanes::Turn;
 use super::rank::Rank;
 use super::tuning::{CUSHION, MAX_SIGHT, SIGHT_TIME, STANDING_SIGHT};
-use super::{Build, Mover, Order, Status, Target};
+use super::{BodyDef, Order, Slot, Status, Target};
 use crate::math::Vec2;
 
 /// No turn, as a cosine and a sine.
@@ -84,7 +84,7 @@ pub(super) struct Body {
 }
 
 impl Body {
-    pub fn new(position: Vec2, heading: Vec2, build: Build) -> Self {
+    pub fn new(position: Vec2, heading: Vec2, build: BodyDef) -> Self {
         Self {
             position,
             velocity: Vec2::ZERO,
@@ -98,7 +98,7 @@ impl Body {
             pressed: false,
             gait: Gait::Rest,
             status: Status::Standing,
-            fixed: build.is_player || build.immovable,
+            fixed: build.player || build.immovable,
             avoids: build.avoid,
             ruffled: false,
             attend: false,
@@ -272,7 +272,7 @@ pub(super) struct Patience {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Task {
     pub order: Order,
-    pub build: Build,
+    pub build: BodyDef,
     pub face: Option<Target>,
     /// The points to walk after `aim`, last first.
     pub route: Vec<Vec2>,
@@ -308,7 +308,7 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub fn new(build: Build) -> Self {
+    pub fn new(build: BodyDef) -> Self {
         Self {
             order: Order::Stand,
             build,
@@ -339,7 +339,7 @@ impl Task {
     }
 
     /// Visits the bodies that its order and its stare name.
-    pub fn each_named(&self, mut visit: impl FnMut(Mover)) {
+    pub fn each_named(&self, mut visit: impl FnMut(Slot)) {
         self.order.each_named(&mut visit);
         if let Some(Target::Body(m)) = self.face {
             visit(m);

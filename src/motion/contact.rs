@@ -2,12 +2,12 @@
 
 use super::bodies::Bodies;
 use super::tuning::{MAX_CONTACTS, RELEASE, TOUCH};
-use super::{MotionEvent, Mover};
+use super::{MotionEvent, Slot};
 
 impl Bodies {
     /// Two bodies touch.
-    pub fn bump(&mut self, a: Mover, b: Mover) {
-        let size = |m: Mover| (self.body(m).radius, self.birth(m));
+    pub fn bump(&mut self, a: Slot, b: Slot) {
+        let size = |m: Slot| (self.body(m).radius, self.birth(m));
         let (keeper, kept) = if size(a) < size(b) { (a, b) } else { (b, a) };
         let (kept, touching) = (self.identity(kept), &mut self.manners[keeper.index()].touching);
         if touching.len() < MAX_CONTACTS && !touching.contains(&kept) {
@@ -19,10 +19,10 @@ impl Bodies {
     }
 
     /// Ends the contacts that have opened. Returns whether any is left.
-    pub fn release_contacts(&mut self, m: Mover) -> bool {
+    pub fn release_contacts(&mut self, m: Slot) -> bool {
         let mut touching = std::mem::take(&mut self.manners[m.index()].touching);
         let me = self.body(m);
-        let touches = |other: Mover| me.gap(self.body(other)) < TOUCH + RELEASE * me.radius;
+        let touches = |other: Slot| me.gap(self.body(other)) < TOUCH + RELEASE * me.radius;
         touching.retain(|other| self.find(*other).is_some_and(touches));
         let is_any_left = !touching.is_empty();
         self.manners[m.index()].touching = touching;

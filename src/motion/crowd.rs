@@ -11,7 +11,7 @@ use super::look::Look;
 use super::planner::Planner;
 use super::stride::Stride;
 use super::tuning::LOOK_INTERVAL;
-use super::{Mover, Status};
+use super::{Slot, Status};
 use crate::map::Cell;
 
 use crate::nav::NavGrid;
@@ -73,7 +73,7 @@ impl Crowd {
 
     /// One body's upkeep, once for each look. Some of it is done only when `look` is even or odd.
     #[inline]
-    fn tend(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, look: u32) {
+    fn tend(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, m: Slot, look: u32) {
         let body = bodies.body(m);
         if body.attend {
             bodies.review(m, nav);

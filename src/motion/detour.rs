@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::bodies::Bodies;
 use super::planner::Trip;
 use super::tuning::{DETOUR_AFTER, DETOUR_WORK, JAM_AFTER, PLUG_COST};
-use super::{Mover, walls};
+use super::{Slot, walls};
 use crate::map::Cell;
 use crate::nav::{ExtraCost, NavGrid, Search};
 
@@ -15,7 +15,7 @@ const FIXED_RANGE: f32 = 48.0;
 const CROWD_RANGE: f32 = 12.0;
 
 /// Sends `m` by a route that touches no plug, or else leaves it on its own. Returns the work.
-pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
+pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Slot) -> u32 {
     let trip = Trip::of(bodies, nav, m);
     let Plugs { cells: mut plugged, is_any_in_the_way, work: looked_at } =
         plugs(bodies, nav, &trip);

@@ -7,18 +7,18 @@ use super::tuning::{
     BACK_OFF, BACK_OFF_AFTER, GIVE_UP_AFTER, MAX_RETURNS, RANK_LINGER, REFUGE_AFTER,
     RETURNS_FORGOTTEN, SIDESTEP,
 };
-use super::{Mover, Status, walls};
+use super::{Slot, Status, walls};
 use crate::math::Digest;
 use crate::nav::NavGrid;
 
 impl Bodies {
     /// Whether an errand has taken it off its order's way.
-    pub fn is_away(&self, m: Mover) -> bool {
+    pub fn is_away(&self, m: Slot) -> bool {
         matches!(self.task(m).errand(), Some(Errand::Shelter(_) | Errand::BackOff))
     }
 
     /// Begins to shuffle out of somebody's way. A standing body remembers where it stood.
-    pub fn begin_yield(&mut self, m: Mover) {
+    pub fn begin_yield(&mut self, m: Slot) {
         let was_undisturbed = self.seconds_since(self.task(m).planned_at) >= RETURNS_FORGOTTEN;
         let (body, task) = (&mut self.hot[m.index()], &mut self.tasks[m.index()]);
         if task.errand().is_none_or(|errand| errand == Errand::Return) {
@@ -32,7 +32,7 @@ impl Bodies {
     }
 
     /// Gives up its rank and steps back, so that somebody else can try.
-    pub fn back_off(&mut self, m: Mover) {
+    pub fn back_off(&mut self, m: Slot) {
         let (body, slant) = (self.body(m), 2.0 * self.draw(m, self.clock, 0) - 1.0);
         self.pause_walk(
             m,
@@ -43,7 +43,7 @@ impl Bodies {
         self.manners[m.index()].rank_until = 0;
     }
 
-    pub fn run_errand(&mut self, m: Mover, nav: &NavGrid, stalled: f32) {
+    pub fn run_errand(&mut self, m: Slot, nav: &NavGrid, stalled: f32) {
         let Some((errand, since)) = self.task(m).errand else { return };
         let (lasted, is_walking) = (self.seconds_since(since), self.body(m).gait == Gait::Walk);
         let is_over = match errand {
@@ -74,7 +74,7 @@ impl Bodies {
 
     /// Shuffling is no use in a tight place: a standing body would be driven far from its post,
     /// and a walker gets wedged in a bend.
-    fn consider_refuge(&mut self, m: Mover, nav: &NavGrid) {
+    fn consider_refuge(&mut self, m: Slot, nav: &NavGrid) {
         let Some(walker) =
             self.rank(m).owner().and_then(|it| self.under_way(it)).filter(|&it| it != m)
         else {
@@ -93,19 +93,19 @@ impl Bodies {
         }
     }
 
-    fn is_wedged(&self, walker: Mover) -> bool {
+    fn is_wedged(&self, walker: Slot) -> bool {
         self.body(walker).attend
             && self.seconds_since(self.task(walker).patience.stepped_at) >= REFUGE_AFTER
     }
 
     /// Whether `walker` has yet to pass the place where `m` shelters.
-    fn is_still_coming(&self, walker: Mover, m: Mover) -> bool {
+    fn is_still_coming(&self, walker: Slot, m: Slot) -> bool {
         let place = self.position(m);
         self.distance_to_way(walker, place) < 0.99 * place.distance(self.position(walker))
     }
 
     /// Goes back to its order, or to its post.
-    pub fn end_errand(&mut self, m: Mover) {
+    pub fn end_errand(&mut self, m: Slot) {
         let clock = self.clock;
         let task = self.task_mut(m);
         let (ended, has_post) = (task.errand(), task.post.is_some());
@@ -123,7 +123,7 @@ impl Bodies {
         }
     }
 
-    fn return_to_post(&mut self, m: Mover) {
+    fn return_to_post(&mut self, m: Slot) {
         let task = self.task_mut(m);
         (task.patience.returns, task.turn) = (task.patience.returns.saturating_add(1), None);
         if task.patience.returns > MAX_RETURNS {
@@ -135,7 +135,7 @@ impl Bodies {
     }
 
     /// From 0 to 1, and always the same for the same arguments.
-    fn draw(&self, m: Mover, tick: u32, number: u64) -> f32 {
+    fn draw(&self, m: Slot, tick: u32, number: u64) -> f32 {
         let hash = Digest(self.luck(m).into()).word(tick.into()).word(number).0;
         f32::from((hash >> 32) as u16) / 65536.0
     }

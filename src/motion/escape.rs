@@ -5,7 +5,7 @@ use super::body::Need;
 
 use super::planner::Trip;
 use super::tuning::{DETOUR_WORK, FLEE_EFFORT, FLEE_MARGIN, MAX_FILL};
-use super::{Mover, Order, Status, walls};
+use super::{Order, Slot, Status, walls};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::nav::{ExtraCost, NavGrid, Search};
@@ -39,7 +39,7 @@ pub(super) fn go(
 
 /// Sends a fleeing body to the place that puts most walking between it and the threat, for the
 /// least of its own. It looks well beyond safety, so a way out beats a near corner.
-pub(super) fn flee(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover) -> u32 {
+pub(super) fn flee(bodies: &mut Bodies, nav: &mut NavGrid, m: Slot) -> u32 {
     let Order::Flee { from, distance, .. } = *bodies.order(m) else { return 0 };
     let (at, threat, radius) = (bodies.position(m), bodies.locate(from), bodies.body(m).radius);
     let trip = Trip::of(bodies, nav, m);

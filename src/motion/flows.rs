@@ -14,7 +14,7 @@ use super::trail::Trail;
 use super::tuning::{
     CHASE_DRIFT, CHASE_INTERVAL, FLOW_CELLS, FLOW_COST, FLOW_SHARED_AFTER, FLOW_WORK, LAUNCH_WORK,
 };
-use super::{Mover, Order, Target};
+use super::{Order, Slot, Target};
 use crate::map::Cell;
 use crate::nav::{Agent, FlowField, Goal, NavGrid, Search};
 
@@ -64,8 +64,8 @@ pub(super) struct Flows {
 
 impl Flows {
     /// What `m` follows in this tick. It asks for a new way if its own no longer serves.
-    pub fn follow<'a>(&'a mut self, bodies: &Bodies, nav: &'a mut NavGrid, m: Mover) -> Flow<'a> {
-        let Order::Steer(steering) = bodies.order(m) else { return Flow::Wait };
+    pub fn follow<'a>(&'a mut self, bodies: &Bodies, nav: &'a mut NavGrid, m: Slot) -> Flow<'a> {
+        let Order::Steer { steering } = bodies.order(m) else { return Flow::Wait };
         let Some(target) = steering.flow_target() else { return Flow::Wait };
         let goal = nav.grid().cell_at(bodies.locate(target));
         let (agent, clock, it) = (bodies.agent(m, nav), bodies.clock, bodies.identity(m));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Mover;
+use super::Slot;
 use super::bodies::Bodies;
 use super::tuning::{LANE_CLAIM, LANE_WIDTH};
 use crate::map::{Cell, TileKind};
@@ -85,7 +85,7 @@ impl Gate {
 pub(super) fn each_ahead(
     bodies: &Bodies,
     nav: &NavGrid,
-    m: Mover,
+    m: Slot,
     approach: f32,
     mut visit: impl FnMut(Gate),
 ) {

@@ -8,7 +8,7 @@ use super::body::Body;
 use super::tuning::{
     GATHER_NEAR, GATHER_RANGE, GATHER_TIME, GATHER_TOUCH, ROUNDING_EFFORT, ROUNDING_GAIN,
 };
-use super::{Mover, Order, walls};
+use super::{Order, Slot, walls};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
 
@@ -20,11 +20,11 @@ const SPOKE: Vec2 = Vec2::new(0.980_785_3, 0.195_090_32);
 impl Bodies {
     /// Guides a walker round those who already have what it is after. Returns whether it touches
     /// them and can do no better.
-    pub fn gather(&mut self, m: Mover, nav: &NavGrid) -> bool {
+    pub fn gather(&mut self, m: Slot, nav: &NavGrid) -> bool {
         let (me, task) = (self.body(m), self.task(m));
         let tried = self.seconds_since(task.patience.gained_at);
         let quarry = if let Order::Follow { who, .. } = task.order { Some(who) } else { None };
-        let is_rival = |who: Mover, it: &Body| {
+        let is_rival = |who: Slot, it: &Body| {
             !it.is_going()
                 && Some(who) != quarry
                 && self.is_there_first(who, m)
@@ -64,9 +64,9 @@ impl Bodies {
     /// The next point on the way round the crowd, unless straight in is as good.
     fn way_to_hollow(
         &self,
-        m: Mover,
+        m: Slot,
         nav: &NavGrid,
-        is_rival: impl Fn(Mover, &Body) -> bool,
+        is_rival: impl Fn(Slot, &Body) -> bool,
     ) -> Option<Vec2> {
         let me = self.body(m);
         let (middle, distance) = (me.aim, me.position.distance(me.aim));

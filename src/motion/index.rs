@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::Mover;
+use super::Slot;
 use super::body::{Body, most};
 use crate::math::Vec2;
 
@@ -110,7 +110,7 @@ impl Layout {
 /// A loose body's place in its bucket's chain.
 #[derive(Clone, Copy, Debug)]
 struct Hook {
-    who: Mover,
+    who: Slot,
     bucket: u32,
     before: u32,
     after: u32,
@@ -170,7 +170,7 @@ impl Index {
                 self.starts[bucket + 2] += 1;
                 (fattest, fastest) = (most(fattest, body.radius), most(fastest, body.speed));
             } else if body.is_present() {
-                self.loosen(Mover(who as u32), body.position);
+                self.loosen(Slot(who as u32), body.position);
             }
         }
         // A filed body that comes to rest may see a little farther than it did.
@@ -233,7 +233,7 @@ impl Index {
     }
 
     /// Stops trusting the survey about `m`, and files it at `at`.
-    pub fn loosen(&mut self, m: Mover, at: Vec2) {
+    pub fn loosen(&mut self, m: Slot, at: Vec2) {
         if self.hook_of.len() <= m.index() {
             self.hook_of.resize(m.index() + 1, NONE);
         }
@@ -288,7 +288,7 @@ impl Index {
     }
 
     /// The loose bodies, and perhaps some that have been removed.
-    pub fn loose(&self) -> impl Iterator<Item = Mover> {
+    pub fn loose(&self) -> impl Iterator<Item = Slot> {
         self.hooks.iter().map(|hook| hook.who)
     }
 
@@ -304,9 +304,9 @@ impl Index {
         bodies: &[Body],
         at: Vec2,
         range: f32,
-        mut visit: impl FnMut(Mover, &Body),
+        mut visit: impl FnMut(Slot, &Body),
     ) {
-        let mut check = |who: Mover| {
+        let mut check = |who: Slot| {
             let body = &bodies[who.index()];
             if body.position.distance_squared(at) <= range * range && body.is_present() {
                 visit(who, body);
@@ -317,7 +317,7 @@ impl Index {
             let filed = self.starts[run.start] as usize..self.starts[run.end] as usize;
             for entry in &self.entries[filed] {
                 if entry.at.distance_squared(at) <= padded * padded && self.is_filed(entry) {
-                    check(Mover(entry.who));
+                    check(Slot(entry.who));
                 }
             }
             if !self.hooks.is_empty() {

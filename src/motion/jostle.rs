@@ -13,7 +13,7 @@ use super::tuning::{
     CREEP, GIVE, HEAD_ON, HELD, MAX_SUBSTEPS, OPPOSED, PILED, SIDESTEP, SUBSTEP, SWERVE_TIME,
     TOUCH, WISH_KEPT,
 };
-use super::{Mover, walls};
+use super::{Slot, walls};
 use crate::math::{Digest, Vec2};
 use crate::nav::NavGrid;
 
@@ -22,7 +22,7 @@ const MOST_CELLS: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug)]
 struct Neighbour {
-    who: Mover,
+    who: Slot,
     /// Towards it.
     normal: Vec2,
     /// How far the body may move that way.
@@ -41,7 +41,7 @@ pub(super) struct Jostle {
     soft: Vec<Plane>,
     owed: Vec<Plane>,
     /// Resting bodies that must move. They wake after the tick.
-    pub woken: Vec<Mover>,
+    pub woken: Vec<Slot>,
 }
 
 impl Jostle {
@@ -50,8 +50,8 @@ impl Jostle {
         &mut self,
         bodies: &mut Bodies,
         nav: &NavGrid,
-        m: Mover,
-        others: &[Mover],
+        m: Slot,
+        others: &[Slot],
         tick: Timing,
     ) -> bool {
         let body = bodies.body(m);
@@ -82,8 +82,8 @@ impl Jostle {
         &mut self,
         bodies: &mut Bodies,
         nav: &NavGrid,
-        m: Mover,
-        others: &[Mover],
+        m: Slot,
+        others: &[Slot],
         timing: Timing,
     ) -> bool {
         let (velocity, lands) = bodies.body_mut(m).wish(timing.dt);
@@ -120,7 +120,7 @@ impl Jostle {
         lands && step.distance_squared(wish) < 1e-6
     }
 
-    fn meet_walls(&mut self, bodies: &Bodies, nav: &NavGrid, m: Mover, stride: f32) {
+    fn meet_walls(&mut self, bodies: &Bodies, nav: &NavGrid, m: Slot, stride: f32) {
         self.hard.clear();
         self.soft.clear();
         if bodies.rooms[m.index()] < 0.0 {
@@ -138,8 +138,8 @@ impl Jostle {
     fn meet_bodies(
         &mut self,
         bodies: &mut Bodies,
-        m: Mover,
-        others: &[Mover],
+        m: Slot,
+        others: &[Slot],
         dt: f32,
     ) -> Option<Vec2> {
         self.neighbours.clear();
@@ -153,7 +153,7 @@ impl Jostle {
             if gap < -PILED * smaller {
                 // Nothing moves an immovable body, so a player who is put inside one has to leave.
                 let was_placed = || bodies.clock < bodies.manners[m.index()].piled_until;
-                if !me.fixed || (it.fixed && bodies.build(m).is_player && was_placed()) {
+                if !me.fixed || (it.fixed && bodies.definition(m).player && was_placed()) {
                     *escape.get_or_insert(Vec2::ZERO) += normal * (gap - GIVE * smaller);
                 }
                 if it.gait == Gait::Rest && !it.fixed {
@@ -186,7 +186,7 @@ impl Jostle {
     }
 
     /// Turns the neighbours into limits, and returns the wished step as they change it.
-    fn negotiate(&mut self, bodies: &mut Bodies, m: Mover, wish: Vec2, timing: Timing) -> Vec2 {
+    fn negotiate(&mut self, bodies: &mut Bodies, m: Slot, wish: Vec2, timing: Timing) -> Vec2 {
         let Timing { dt, closing, .. } = timing;
         let stride = bodies.body(m).speed * dt;
         let (mut aside, mut is_head_on, mut is_opposed) = (None, false, false);
@@ -240,7 +240,7 @@ impl Jostle {
     }
 
     /// Publishes the intent, wakes those that it presses on, and reports new contacts.
-    fn press(&mut self, bodies: &mut Bodies, m: Mover, intent: Vec2, step: Vec2, timing: Timing) {
+    fn press(&mut self, bodies: &mut Bodies, m: Slot, intent: Vec2, step: Vec2, timing: Timing) {
         let manner = &mut bodies.manners[m.index()];
         (manner.intent, manner.intent_until) =
             (intent * timing.rate, bodies.clock.saturating_add(2));
@@ -262,7 +262,7 @@ impl Jostle {
 }
 
 /// A direction from one of two bodies on the same point to the other.
-fn scatter(bodies: &Bodies, from: Mover, to: Mover) -> Vec2 {
+fn scatter(bodies: &Bodies, from: Slot, to: Slot) -> Vec2 {
     let [a, b] = [from, to].map(|m| bodies.luck(m));
     let hash = Digest(a.min(b).into()).word(a.max(b).into()).word(0).0;
     let way = Vec2::new(f32::from(hash as i16) + 0.5, f32::from((hash >> 16) as i16)).unit();

@@ -14,7 +14,7 @@ use super::gates::{self, Gate};
 use super::tuning::{
     LANE_APPROACH, LANE_FORFEIT, LANE_MARGIN, LANE_STAND_OFF, LANE_TURN, LOOK_INTERVAL,
 };
-use super::{Mover, walls};
+use super::{Slot, walls};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
 
@@ -71,7 +71,7 @@ impl Lanes {
 
     /// Lets a walker go on, perhaps on its own side, or makes it wait. Due at every other look.
     #[inline]
-    pub fn direct(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Mover) {
+    pub fn direct(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Slot) {
         let (body, grid) = (bodies.body(m), nav.grid());
         let approach = LANE_APPROACH * body.radius + body.speed * LOOK_INTERVAL;
         let open = f32::from(nav.clearance(grid.cell_at(body.position))) * grid.cell_size();
@@ -80,7 +80,7 @@ impl Lanes {
         }
     }
 
-    fn arbitrate(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Mover, approach: f32) {
+    fn arbitrate(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Slot, approach: f32) {
         if bodies.task(m).errand() == Some(Errand::BackOff) {
             return;
         }
@@ -105,7 +105,7 @@ impl Lanes {
         }
     }
 
-    fn must_wait(&self, bodies: &Bodies, nav: &NavGrid, m: Mover, since: u32) -> bool {
+    fn must_wait(&self, bodies: &Bodies, nav: &NavGrid, m: Slot, since: u32) -> bool {
         let (body, task, clock, first) =
             (bodies.body(m), bodies.task(m), bodies.clock, self.ahead[0]);
         let is_taken = |&Ahead { gate, theirs, .. }: &Ahead| {
@@ -117,7 +117,7 @@ impl Lanes {
         let has_turn = clock < task.lane_until && clock < first.ours.held_until;
         let is_exempt = matches!(task.errand(), Some(Errand::Shelter(_)))
             || !task.build.avoid
-            || task.build.is_player;
+            || task.build.player;
         !(has_turn || is_exempt)
             && self.ahead.iter().any(is_taken)
             && first.gate.distance(nav, body.position) >= body.radius
@@ -132,7 +132,7 @@ impl Lanes {
         }
     }
 
-    fn wait(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Mover, turn: Turn) {
+    fn wait(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Slot, turn: Turn) {
         let (body, clock, until) =
             (bodies.body(m), bodies.clock, bodies.after(2.0 * LOOK_INTERVAL));
         self.update(body.radius, |claim| {
@@ -155,7 +155,7 @@ impl Lanes {
         task.turn.get_or_insert_with(|| Box::new(turn));
     }
 
-    fn enter(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Mover) {
+    fn enter(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Slot) {
         let (radius, moved_at) = (bodies.body(m).radius, bodies.moved_at(m));
         let mut until = 0;
         if bodies.seconds_since(moved_at) < LANE_FORFEIT {
@@ -180,7 +180,7 @@ impl Lanes {
 }
 
 /// A point in the right half of a passage, for a walker whose way would pass to the left of it.
-fn own_side(bodies: &Bodies, nav: &NavGrid, m: Mover, gate: Gate) -> Option<Vec2> {
+fn own_side(bodies: &Bodies, nav: &NavGrid, m: Slot, gate: Gate) -> Option<Vec2> {
     let (body, way, width) = (bodies.body(m), gate.way(), gate.width(nav));
     let to_middle = gate.middle(nav) - body.position;
     let to_mouth = to_middle.dot(way) - 0.5 * nav.grid().cell_size();
@@ -195,7 +195,7 @@ fn own_side(bodies: &Bodies, nav: &NavGrid, m: Mover, gate: Gate) -> Option<Vec2
 
 impl Bodies {
     /// Going round a crowd at its goal comes before keeping right.
-    fn set_lane_guide(&mut self, m: Mover, guide: Option<Vec2>) {
+    fn set_lane_guide(&mut self, m: Slot, guide: Option<Vec2>) {
         let body = self.body(m);
         if (body.guided || guide.is_some()) && !(body.attend && self.manners[m.index()].gathers) {
             self.set_guide(m, guide);

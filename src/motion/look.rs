@@ -4,7 +4,7 @@
 //! line, and the two share the least change that does so. That is a few multiplications a pair.
 //! A walker that is held up, or has standing bodies in its way, needs more: see [`Skirt`].
 
-use super::Mover;
+use super::Slot;
 use super::bodies::Bodies;
 use super::body::{Body, Gait, STRAIGHT, least, most};
 use super::partition::are_walled_apart;
@@ -105,7 +105,7 @@ pub(super) struct Look {
     pub pairs: Vec<[u32; 2]>,
     meetings: Vec<Meeting>,
     /// The walkers that find their own way.
-    skirting: Vec<Mover>,
+    skirting: Vec<Slot>,
     skirt: Skirt,
 }
 
@@ -139,7 +139,7 @@ impl Look {
 
     fn glance(&mut self, bodies: &Bodies) {
         self.glances.resize(bodies.hot.len(), Glance::default());
-        for (m, (body, glance)) in (0..).map(Mover).zip(bodies.hot.iter().zip(&mut self.glances)) {
+        for (m, (body, glance)) in (0..).map(Slot).zip(bodies.hot.iter().zip(&mut self.glances)) {
             let (mut wish, mut grain) = (body.velocity, 0.0);
             if body.looks() && body.held {
                 self.skirting.push(m);
@@ -175,10 +175,10 @@ impl Look {
     fn list_meetings(&mut self, bodies: &Bodies, nav: &NavGrid) {
         self.meetings.clear();
         for &[first, second] in &self.pairs {
-            let is_older = bodies.birth(Mover(first)) < bodies.birth(Mover(second));
+            let is_older = bodies.birth(Slot(first)) < bodies.birth(Slot(second));
             let pair = std::hint::select_unpredictable(is_older, [first, second], [second, first]);
             let glances = pair.map(|m| &self.glances[m as usize]);
-            let [a, b] = pair.map(|m| bodies.body(Mover(m)));
+            let [a, b] = pair.map(|m| bodies.body(Slot(m)));
             // A flock spaces its own members.
             if a.gait == Gait::Steer && b.gait == Gait::Steer && a.heading.dot(b.heading) > OPPOSED
             {
@@ -188,7 +188,7 @@ impl Look {
                 continue;
             }
             let is_special = a.watches | b.watches | (glances[0].grain * glances[1].grain == 0.0);
-            if !is_special || should_miss(bodies, pair.map(Mover), &mut self.skirting) {
+            if !is_special || should_miss(bodies, pair.map(Slot), &mut self.skirting) {
                 self.meetings.push(Meeting::new(pair, glances, [a, b]));
             }
         }
@@ -221,7 +221,7 @@ fn veer(body: &Body, velocity: Vec2) -> Vec2 {
 }
 
 /// A walker's wish, turned to its own side of a passage, round a crowd, or out of a crush.
-fn guided(bodies: &Bodies, m: Mover) -> Vec2 {
+fn guided(bodies: &Bodies, m: Slot) -> Vec2 {
     let (me, manner) = (bodies.body(m), &bodies.manners[m.index()]);
     let way = if me.guided {
         (manner.guide - me.position).unit()
@@ -237,7 +237,7 @@ fn guided(bodies: &Bodies, m: Mover) -> Vec2 {
 }
 
 /// Whether two bodies should simply miss each other. If one stands, the other is set to skirt it.
-fn should_miss(bodies: &Bodies, [a, b]: [Mover; 2], skirting: &mut Vec<Mover>) -> bool {
+fn should_miss(bodies: &Bodies, [a, b]: [Slot; 2], skirting: &mut Vec<Slot>) -> bool {
     let (first, second) = (bodies.body(a), bodies.body(b));
     if first.gait <= Gait::Wait || second.gait <= Gait::Wait {
         skirting.push(if first.gait <= Gait::Wait { b } else { a });

@@ -7,6 +7,7 @@ mod bodies;
 mod body;
 mod contact;
 mod crowd;
+mod definition;
 mod detour;
 mod errand;
 mod escape;
@@ -45,8 +46,9 @@ use serde::{Deserialize, Serialize};
 
 use self::bodies::Bodies;
 use self::crowd::Crowd;
+pub(crate) use self::definition::{BodyDef, MoveMode, SPEED};
 pub use self::order::Status;
-pub(crate) use self::order::{Build, MotionEvent, Mover, Order, Target};
+pub(crate) use self::order::{Argument, MotionEvent, Order, Slot, Target};
 use self::side::Side;
 use crate::map::{Cell, Grid};
 use crate::math::{Digest, Vec2};
@@ -61,7 +63,7 @@ pub(crate) struct Motion {
     crowd: Crowd,
     side: Option<Side>,
     /// The bodies that a host has moved since the last tick, with where they were.
-    reported: Vec<(Mover, Vec2)>,
+    reported: Vec<(Slot, Vec2)>,
 }
 
 impl Motion {
@@ -85,11 +87,26 @@ impl Motion {
     }
 
     /// Adds a standing body. If it overlaps others, they part over the next ticks.
-    pub fn add(&mut self, at: Vec2, facing: Vec2, build: Build) -> Mover {
+    pub fn add(&mut self, at: Vec2, facing: Vec2, build: BodyDef, mode: MoveMode) -> Slot {
+        debug_assert_eq!(mode, self.default_mode());
         let m = self.bodies.insert(at, facing, build);
         self.bodies.newcomers.push(self.bodies.identity(m));
         self.side.iter_mut().for_each(|side| side.added(&self.bodies, m));
         m
+    }
+
+    /// How a body moves unless it is told otherwise.
+    pub fn default_mode(&self) -> MoveMode {
+        if self.side.is_some() { MoveMode::SideView } else { MoveMode::TopDown }
+    }
+
+    pub fn mode(&self, _: Slot) -> MoveMode {
+        self.default_mode()
+    }
+
+    /// The upward speed, in px/s, of a jump that rises by so many tiles.
+    pub fn jump_speed(&self, tiles: f32, tile_height: f32) -> f32 {
+        (2.0 * self.side.as_ref().map_or(0.0, Side::gravity) * tiles * tile_height).sqrt()
     }
 
     /// Where the bodies placed since the last tick are, latest first.
@@ -99,7 +116,7 @@ impl Motion {
     }
 
     /// Removes a body, and ends the orders and stares that name it.
-    pub fn remove(&mut self, m: Mover) {
+    pub fn remove(&mut self, m: Slot) {
         for watcher in self.bodies.watchers_of(m).collect::<Vec<_>>() {
             if self.face_target(watcher) == Some(Target::Body(m)) {
                 self.face(watcher, None);
@@ -122,53 +139,53 @@ impl Motion {
     }
 
     /// Whether `m` is a body that has not been removed.
-    pub fn contains(&self, m: Mover) -> bool {
+    pub fn contains(&self, m: Slot) -> bool {
         self.bodies.is_alive(m)
     }
 
     #[inline]
-    pub fn position(&self, m: Mover) -> Vec2 {
+    pub fn position(&self, m: Slot) -> Vec2 {
         self.bodies.position(m)
     }
 
     /// Where it was before the last tick.
-    pub fn previous_position(&self, m: Mover) -> Vec2 {
+    pub fn previous_position(&self, m: Slot) -> Vec2 {
         self.bodies.previous[m.index()]
     }
 
-    pub fn velocity(&self, m: Mover) -> Vec2 {
+    pub fn velocity(&self, m: Slot) -> Vec2 {
         self.bodies.velocity(m)
     }
 
     /// A direction of any length but zero.
     #[inline]
-    pub fn facing(&self, m: Mover) -> Vec2 {
+    pub fn facing(&self, m: Slot) -> Vec2 {
         self.bodies.facing(m)
     }
 
-    pub fn build(&self, m: Mover) -> Build {
-        self.bodies.build(m)
+    pub fn definition(&self, m: Slot) -> BodyDef {
+        self.bodies.definition(m)
     }
 
-    pub fn order(&self, m: Mover) -> &Order {
+    pub fn order(&self, m: Slot) -> &Order {
         self.bodies.order(m)
     }
 
-    pub fn status(&self, m: Mover) -> Status {
+    pub fn status(&self, m: Slot) -> Status {
         self.bodies.status(m)
     }
 
-    pub fn face_target(&self, m: Mover) -> Option<Target> {
+    pub fn face_target(&self, m: Slot) -> Option<Target> {
         self.bodies.task(m).face
     }
 
     /// The points that it has yet to walk.
-    pub fn path(&self, m: Mover) -> Vec<Vec2> {
+    pub fn path(&self, m: Slot) -> Vec<Vec2> {
         self.bodies.way(m).skip(1).collect()
     }
 
     /// Repeating the current order changes nothing.
-    pub fn set_order(&mut self, m: Mover, order: Order) {
+    pub fn set_order(&mut self, m: Slot, order: Order) {
         if *self.order(m) != order {
             self.bodies.assign(m, |task| task.order = order);
             match &mut self.side {
@@ -179,7 +196,7 @@ impl Motion {
     }
 
     /// Keeps a body facing a target, or with `None`, the way that it walks.
-    pub fn face(&mut self, m: Mover, target: Option<Target>) {
+    pub fn face(&mut self, m: Slot, target: Option<Target>) {
         if self.face_target(m) != target {
             if !self.bodies.body(m).is_going() {
                 self.bodies.set_facing(m, self.facing(m));
@@ -191,26 +208,26 @@ impl Motion {
     }
 
     /// Turns a body once. One that walks turns back at its next step.
-    pub fn set_facing(&mut self, m: Mover, facing: Vec2) {
+    pub fn set_facing(&mut self, m: Slot, facing: Vec2) {
         self.bodies.set_facing(m, facing);
         self.side.iter_mut().for_each(|side| side.ordered(&self.bodies, m));
     }
 
     /// Gives a restored body the momentum that it had, after its order. Seen from above, only a
     /// steered body has any.
-    pub fn set_velocity(&mut self, m: Mover, velocity: Vec2) {
+    pub fn set_velocity(&mut self, m: Slot, velocity: Vec2) {
         if let Some(side) = &mut self.side {
             return side.set_velocity(&mut self.bodies, m, velocity);
         }
-        if let Order::Steer(steering) = self.order(m) {
-            let top = steering.top_speed(self.build(m).speed);
+        if let Order::Steer { steering } = self.order(m) {
+            let top = steering.top_speed(self.definition(m).speed);
             self.bodies.wish_for(m, body::Gait::Direct, velocity.capped(top), top);
         }
         self.bodies.set_velocity(m, velocity.capped(self.bodies.body(m).speed));
     }
 
     /// Sets the velocity that a body with [`Order::Drive`] wishes for.
-    pub fn drive(&mut self, m: Mover, wish: Vec2) {
+    pub fn drive(&mut self, m: Slot, wish: Vec2) {
         if let Order::Drive { speed } = *self.order(m) {
             self.bodies.task_mut(m).goal = wish;
             if self.side.is_none() {
@@ -220,20 +237,20 @@ impl Motion {
     }
 
     /// Puts a body at `to`, or as near as walls allow.
-    pub fn teleport(&mut self, m: Mover, to: Vec2, nav: &NavGrid) {
+    pub fn teleport(&mut self, m: Slot, to: Vec2, nav: &NavGrid) {
         let Some(side) = &mut self.side else { return self.bodies.teleport(m, to, nav) };
         side.teleport(&mut self.bodies, m, to, nav);
         self.bodies.previous[m.index()] = self.position(m);
     }
 
     /// Takes in where a host's own physics moved a body. Those that it now overlaps make room.
-    pub fn report(&mut self, m: Mover, at: Vec2, nav: &NavGrid) {
+    pub fn report(&mut self, m: Slot, at: Vec2, nav: &NavGrid) {
         let from = self.position(m);
         self.reported.push((m, from));
         if let Some(side) = &mut self.side {
             return side.report(&mut self.bodies, m, at, nav);
         }
-        let at = walls::nearest_fit(nav, at, self.build(m).radius).unwrap_or(from);
+        let at = walls::nearest_fit(nav, at, self.definition(m).radius).unwrap_or(from);
         self.bodies.place(m, at);
         self.bodies.set_facing(m, at - from);
         self.bodies.stir(m);
@@ -242,7 +259,7 @@ impl Motion {
     }
 
     /// Slides a body as far along `by` as walls and other bodies allow.
-    pub fn nudge(&mut self, m: Mover, by: Vec2, nav: &NavGrid) {
+    pub fn nudge(&mut self, m: Slot, by: Vec2, nav: &NavGrid) {
         match &mut self.side {
             Some(side) => side.nudge(&mut self.bodies, m, by, nav),
             None => self.bodies.nudge(m, by, nav),
@@ -250,19 +267,19 @@ impl Motion {
     }
 
     /// Finds a new route to the same goal.
-    pub fn repath(&mut self, m: Mover) {
+    pub fn repath(&mut self, m: Slot) {
         self.bodies.repath(m);
     }
 
     /// Does nothing unless it is a side view.
-    pub fn jump(&mut self, m: Mover, speed: f32) {
+    pub fn jump(&mut self, m: Slot, speed: f32) {
         if let Some(side) = &mut self.side {
             side.jump(m, speed);
         }
     }
 
     /// In a side view, the two ends of the platform that a body stands on.
-    pub fn platform_ends(&self, m: Mover, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
+    pub fn platform_ends(&self, m: Slot, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
         self.side.as_ref()?.platform_ends(&self.bodies, m, nav)
     }
 
@@ -276,7 +293,7 @@ impl Motion {
 
     /// Visits the bodies whose centres are within `range`. No result may depend on their order.
     #[inline]
-    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Mover, Vec2)) {
+    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Slot, Vec2)) {
         if let Some(side) = &self.side {
             return side.nearby(at, range, visit);
         }

@@ -8,9 +8,9 @@ use crate::math::{Digest, Vec2};
 
 /// A body's handle. It is small, stable for the body's life, and reused after its removal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Mover(pub u32);
+pub(crate) struct Slot(pub u32);
 
-impl Mover {
+impl Slot {
     /// Its place in an array of bodies.
     #[inline]
     pub fn index(self) -> usize {
@@ -18,25 +18,11 @@ impl Mover {
     }
 }
 
-/// What never changes about a body.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Build {
-    pub radius: f32,
-    /// The pace at which it steps aside, in px/s. Orders carry their own.
-    pub speed: f32,
-    /// Nothing pushes it, and it never steps aside. It still obeys its own orders.
-    pub immovable: bool,
-    /// Whether it turns off other bodies before it touches them.
-    pub avoid: bool,
-    pub opens_doors: bool,
-    pub is_player: bool,
-}
-
 /// A fixed point, or wherever a body is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Target {
     Point(Vec2),
-    Body(Mover),
+    Body(Slot),
 }
 
 impl Target {
@@ -48,27 +34,101 @@ impl Target {
     }
 }
 
-/// A standing order, carried out on every tick until it ends or is replaced.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Order {
-    #[default]
-    Stand,
+/// An order's argument, in the form in which orders are stored and shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Argument {
+    Number(f32),
+    Target(Target),
+}
+
+/// Looks an argument up by its name.
+pub(crate) type Arguments<'a> = dyn Fn(&str) -> Option<Argument> + 'a;
+
+/// A type that an order's field can have.
+pub(super) trait OrderField: Sized {
+    fn write(&self, key: &'static str, put: &mut impl FnMut(&'static str, Argument));
+    fn read(key: &str, get: &Arguments<'_>) -> Option<Self>;
+}
+
+/// For the types that are one argument: each with the pattern that holds its `value`.
+macro_rules! order_fields {
+    ($value:ident: $($type:ty => [$($argument:tt)*],)*) => {$(
+        impl OrderField for $type {
+            #[inline]
+            fn write(&self, key: &'static str, put: &mut impl FnMut(&'static str, Argument)) {
+                let $value = *self;
+                put(key, $($argument)*);
+            }
+
+            fn read(key: &str, get: &Arguments<'_>) -> Option<Self> {
+                if let Some($($argument)*) = get(key) { Some($value) } else { None }
+            }
+        }
+    )*};
+}
+order_fields! { value:
+    f32 => [Argument::Number(value)],
+    Target => [Argument::Target(value)],
+    Vec2 => [Argument::Target(Target::Point(value))],
+    Slot => [Argument::Target(Target::Body(value))],
+}
+
+/// Declares each order with the name by which scripts and saves know it, and its fields.
+macro_rules! orders {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal { $($field:ident: $type:ty),* })*) => {
+        /// A standing order, carried out on every tick until it ends or is replaced.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        pub(crate) enum Order {
+            #[default]
+            Stand,
+            $($(#[$doc])* $variant { $($field: $type),* },)*
+        }
+
+        impl Order {
+            /// `None` for standing.
+            pub fn name(&self) -> Option<&'static str> {
+                match self {
+                    Self::Stand => None,
+                    $(Self::$variant { .. } => Some($name),)*
+                }
+            }
+
+            #[inline]
+            pub fn each_argument(&self, mut put: impl FnMut(&'static str, Argument)) {
+                match self {
+                    Self::Stand => {}
+                    $(Self::$variant { $($field),* } => { $($field.write(stringify!($field), &mut put);)* })*
+                }
+            }
+
+            /// The order that gave this name and these arguments. `None` if one is missing.
+            pub fn from_arguments(name: &str, get: &Arguments<'_>) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant { $($field: OrderField::read(stringify!($field), get)?),* }),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+orders! {
     /// Ends in one of `Arrived`, `Unreachable` and `Blocked`.
-    GoTo { to: Vec2, reach: f32, speed: f32 },
+    GoTo = "go_to" { to: Vec2, reach: f32, speed: f32 }
     /// `reach` runs centre to centre, and 0 means until touching.
-    Follow { who: Mover, reach: f32, speed: f32 },
+    Follow = "follow" { who: Slot, reach: f32, speed: f32 }
     /// Runs by path until it is `distance` away.
-    Flee { from: Target, distance: f32, speed: f32 },
+    Flee = "flee_from" { from: Target, distance: f32, speed: f32 }
     /// Backs off while it is nearer than `distance`.
-    KeepAway { from: Target, distance: f32, speed: f32 },
+    KeepAway = "keep_away" { from: Target, distance: f32, speed: f32 }
     /// A held direction, as from a joystick.
-    Move { velocity: Vec2 },
+    Move = "move" { velocity: Vec2 }
     /// A weighted combination of steering forces.
-    Steer(Box<Steering>),
+    Steer = "steer" { steering: Box<Steering> }
     /// In a side view, walks its platform from end to end.
-    Pace { speed: f32 },
-    /// A flock sets the wish with [`Motion::drive`](super::Motion::drive).
-    Drive { speed: f32 },
+    Pace = "pace" { speed: f32 }
+    /// A flock sets its desired velocity with [`Motion::drive`](super::Motion::drive).
+    Drive = "flock" { speed: f32 }
 }
 
 impl Order {
@@ -82,12 +142,12 @@ impl Order {
         matches!(*self, Self::GoTo { reach, .. } | Self::Follow { reach, .. } if reach > 0.0)
     }
 
-    pub(super) fn each_named(&self, mut visit: impl FnMut(Mover)) {
+    pub(super) fn each_named(&self, mut visit: impl FnMut(Slot)) {
         match *self {
             Self::Follow { who, .. }
             | Self::Flee { from: Target::Body(who), .. }
             | Self::KeepAway { from: Target::Body(who), .. } => visit(who),
-            Self::Steer(ref steering) => steering.targets().for_each(|target| {
+            Self::Steer { ref steering } => steering.targets().for_each(|target| {
                 if let Target::Body(who) = target {
                     visit(who);
                 }
@@ -99,7 +159,7 @@ impl Order {
     pub(super) fn fold(&self, sum: Digest) -> Digest {
         let (kind, target, length, speed) = match *self {
             Self::Stand => return sum.word(0),
-            Self::Steer(ref steering) => {
+            Self::Steer { ref steering } => {
                 return steering.targets().fold(sum.word(8), |sum, target| target.fold(sum));
             }
             Self::GoTo { to, reach, speed } => (1, Target::Point(to), reach, speed),
@@ -139,6 +199,10 @@ pub enum Status {
     Blocked,
     /// In a side view, it is in the air.
     Falling,
+    /// It is beyond the scenario's `sleep_distance`.
+    Asleep,
+    /// An error in its script has stopped it.
+    Frozen,
 }
 
 impl Status {
@@ -155,6 +219,8 @@ impl Status {
             Self::Unreachable => "unreachable",
             Self::Blocked => "blocked",
             Self::Falling => "falling",
+            Self::Asleep => "asleep",
+            Self::Frozen => "frozen",
         }
     }
 }
@@ -162,23 +228,23 @@ impl Status {
 /// Something that happened to a body during a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum MotionEvent {
-    Arrived(Mover),
-    Unreachable(Mover),
-    Blocked(Mover),
+    Arrived(Slot),
+    Unreachable(Slot),
+    Blocked(Slot),
     /// Once for each party and contact.
     Bumped {
-        who: Mover,
-        other: Mover,
+        who: Slot,
+        other: Slot,
     },
     /// A walk under way got a new path, `length` px long.
     Repathed {
-        who: Mover,
+        who: Slot,
         length: f32,
     },
     DoorOpened {
-        who: Mover,
+        who: Slot,
         cell: Cell,
     },
     /// It left the map, and the caller removes it.
-    Fell(Mover),
+    Fell(Slot),
 }

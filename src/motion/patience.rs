@@ -10,25 +10,25 @@ use super::tuning::{
     BACK_OFF_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER, LOOK_INTERVAL, MAX_DETOURS, PROGRESS,
     PUSHED_BACK, RANK_AFTER, WIDEST_DODGE,
 };
-use super::{Mover, Status};
+use super::{Slot, Status};
 use crate::nav::NavGrid;
 
 impl Bodies {
     /// Forgets how long a walk has been jammed, because it has a new length.
-    pub fn renew_patience(&mut self, m: Mover) {
+    pub fn renew_patience(&mut self, m: Slot) {
         self.task_mut(m).patience.best = f32::MAX;
         self.manners[m.index()].moved_at = self.clock;
     }
 
     /// The tick at which it, or a body that it waits for, last got nearer to its goal.
     #[inline]
-    pub fn moved_at(&self, m: Mover) -> u32 {
+    pub fn moved_at(&self, m: Slot) -> u32 {
         let body = self.body(m);
         if body.attend || !body.is_going() { self.manners[m.index()].moved_at } else { self.clock }
     }
 
     /// The look at a body that has [`attend`](super::body::Body::attend) set.
-    pub fn review(&mut self, m: Mover, nav: &NavGrid) {
+    pub fn review(&mut self, m: Slot, nav: &NavGrid) {
         let touches = self.release_contacts(m);
         if self.body(m).gait == Gait::Rest {
             self.body_mut(m).attend = touches;
@@ -59,7 +59,7 @@ impl Bodies {
     }
 
     /// Returns the seconds for which the body has been stalled.
-    fn measure_progress(&mut self, m: Mover) -> f32 {
+    fn measure_progress(&mut self, m: Slot) -> f32 {
         let (clock, left, errand) = (self.clock, self.remaining(m), self.task(m).errand());
         let (look, has_turn) = (self.ticks(LOOK_INTERVAL), self.task(m).turn.is_some());
         let is_new = clock.saturating_sub(self.task(m).patience.seen_at) > look;
@@ -95,7 +95,7 @@ impl Bodies {
         self.seconds_since(self.task(m).patience.stepped_at)
     }
 
-    fn escalate(&mut self, m: Mover, nav: &NavGrid, stalled: f32) {
+    fn escalate(&mut self, m: Slot, nav: &NavGrid, stalled: f32) {
         let (gait, met_stander) =
             (self.body(m).gait, std::mem::take(&mut self.manners[m.index()].met_stander));
         if gait == Gait::Walk
@@ -129,7 +129,7 @@ impl Bodies {
         }
     }
 
-    fn try_harder(&mut self, m: Mover, stalled: f32, jammed: f32) {
+    fn try_harder(&mut self, m: Slot, stalled: f32, jammed: f32) {
         let last_look = jammed - self.ticks(LOOK_INTERVAL) as f32 * self.dt;
         let is_detour_due = (jammed / DETOUR_AFTER) as u32 != (last_look / DETOUR_AFTER) as u32;
         let task = self.task(m);

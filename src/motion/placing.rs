@@ -4,7 +4,7 @@ use super::bodies::Bodies;
 use super::body::{Body, Gait, Need};
 use super::planes::{Plane, slide};
 use super::tuning::{GIVE, MAX_FILL, MAX_PILE, MAX_SUBSTEPS, PILED, SUBSTEP};
-use super::{Mover, Order, Status, walls};
+use super::{Order, Slot, Status, walls};
 use crate::map::Cell;
 use crate::math::{Digest, Vec2};
 use crate::nav::NavGrid;
@@ -17,7 +17,7 @@ const TURN: f32 = 137.507_77;
 
 impl Bodies {
     /// Puts a body at `to`, or as near as walls allow. It goes on with its order from there.
-    pub fn teleport(&mut self, m: Mover, to: Vec2, nav: &NavGrid) {
+    pub fn teleport(&mut self, m: Slot, to: Vec2, nav: &NavGrid) {
         let radius = self.body(m).radius;
         if let Some(place) = walls::nearest_fit(nav, to, radius) {
             self.place(m, place);
@@ -31,7 +31,7 @@ impl Bodies {
     }
 
     /// Makes a body that was moved for good take stock of where it is.
-    fn displaced(&mut self, m: Mover) {
+    fn displaced(&mut self, m: Slot) {
         let task = self.task(m);
         if task.post.is_some() {
             self.rest(m, task.rested);
@@ -47,7 +47,7 @@ impl Bodies {
     }
 
     /// Asks for a new route to the same goal.
-    pub fn repath(&mut self, m: Mover) {
+    pub fn repath(&mut self, m: Slot) {
         if self.body(m).is_walking() && self.task(m).need.is_none() && !self.is_away(m) {
             self.request(m, Need::Reroute);
         } else if matches!(self.order(m), Order::Follow { .. }) && self.body(m).gait == Gait::Rest {
@@ -56,7 +56,7 @@ impl Bodies {
     }
 
     /// Slides a body as far along `by` as walls and other bodies allow.
-    pub fn nudge(&mut self, m: Mover, by: Vec2, nav: &NavGrid) {
+    pub fn nudge(&mut self, m: Slot, by: Vec2, nav: &NavGrid) {
         let (mut at, radius) = (self.position(m), self.body(m).radius);
         let steps = (by.length() / (SUBSTEP * radius)).min(MAX_SUBSTEPS - 1.0) as u32 + 1;
         let step = (by / steps as f32).capped(radius.max(nav.grid().cell_size()));
@@ -109,9 +109,9 @@ impl Bodies {
     }
 
     /// Moves an immovable body off the player and others like it, since none of them makes room.
-    fn keep_off_fixed(&mut self, m: Mover, nav: &NavGrid) {
+    fn keep_off_fixed(&mut self, m: Slot, nav: &NavGrid) {
         let (at, radius, is_fixed) = (self.position(m), self.body(m).radius, |it: &Body| it.fixed);
-        let is_immovable = self.body(m).fixed && !self.build(m).is_player;
+        let is_immovable = self.body(m).fixed && !self.definition(m).player;
         if !is_immovable || !self.overlaps(m, at, is_fixed) {
             return;
         }
@@ -134,7 +134,7 @@ impl Bodies {
     /// The nearest place to `at`, and in sight of it, where `m` would overlap nobody who `counts`.
     fn free_ground(
         &self,
-        m: Mover,
+        m: Slot,
         at: Vec2,
         nav: &NavGrid,
         counts: impl Fn(&Body) -> bool,
@@ -148,7 +148,7 @@ impl Bodies {
     }
 
     /// Whether `m` at `place` would be too deep in a body that `counts` to stay there.
-    fn overlaps(&self, m: Mover, place: Vec2, counts: impl Fn(&Body) -> bool) -> bool {
+    fn overlaps(&self, m: Slot, place: Vec2, counts: impl Fn(&Body) -> bool) -> bool {
         let (radius, mut overlaps) = (self.body(m).radius, false);
         self.index.within(&self.hot, place, radius + self.largest, |other, it| {
             let least = radius + it.radius - PILED * radius.min(it.radius);
@@ -160,7 +160,7 @@ impl Bodies {
     /// Spreads the bodies placed since the last tick, where they make too deep a pile to walk out
     /// of, and wakes those that overlap somebody.
     pub fn settle_newcomers(&mut self, nav: &NavGrid) {
-        let spot = |m: Mover| {
+        let spot = |m: Slot| {
             let (at, radius) = (self.position(m), self.body(m).radius);
             (((at.x / radius) as i32, (at.y / radius) as i32, radius.to_bits()), self.identity(m))
         };
@@ -182,13 +182,13 @@ impl Bodies {
     }
 
     /// Keeps a body that was placed awake until it has seen whether it overlaps anybody.
-    pub fn stir(&mut self, m: Mover) {
+    pub fn stir(&mut self, m: Slot) {
         self.manners[m.index()].piled_until = self.clock.saturating_add(1);
         self.wake(m);
     }
 
     /// Moves the `i`th body of a pile to the `i`th point of a spiral, or to ground as far off.
-    fn spread(&mut self, m: Mover, i: usize, nav: &NavGrid) {
+    fn spread(&mut self, m: Slot, i: usize, nav: &NavGrid) {
         let (at, radius) = (self.position(m), self.body(m).radius);
         let distance = 1.3 * radius * (i as f32).sqrt();
         let place = |attempt: u32| {

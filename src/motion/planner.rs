@@ -8,7 +8,7 @@ use super::tuning::{
     FIELD_CELLS_EACH, LAUNCH_WORK, LOOK_INTERVAL, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK,
     WALL_GIVE,
 };
-use super::{MotionEvent, Mover, Order, Status, detour, escape, refuge, walls};
+use super::{MotionEvent, Order, Slot, Status, detour, escape, refuge, walls};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::nav::{Agent, NavGrid, Path, Search, simplify_path};
@@ -22,7 +22,7 @@ const MOST_DEBT: i64 = 30;
 /// What a walker needs a route to.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Trip {
-    pub who: Mover,
+    pub who: Slot,
     pub agent: Agent,
     pub from: Cell,
     pub to: Cell,
@@ -35,7 +35,7 @@ pub(super) struct Trip {
 }
 
 impl Trip {
-    pub fn of(bodies: &Bodies, nav: &NavGrid, m: Mover) -> Self {
+    pub fn of(bodies: &Bodies, nav: &NavGrid, m: Slot) -> Self {
         let task = bodies.task(m);
         let end = match (task.errand(), task.post, &task.order) {
             (Some(Errand::Shelter(_)), ..) => {
@@ -215,7 +215,7 @@ impl Planner {
 }
 
 /// The walkers in the queue by the cell of their goal, and then in the order that they asked.
-struct Waiting(Vec<(Cell, Mover)>);
+struct Waiting(Vec<(Cell, Slot)>);
 
 impl Waiting {
     /// It leaves out those too far back to be served with `work`.
@@ -231,7 +231,7 @@ impl Waiting {
         Self(all)
     }
 
-    fn bound_for(&self, goal: Cell) -> impl Iterator<Item = Mover> {
+    fn bound_for(&self, goal: Cell) -> impl Iterator<Item = Slot> {
         let first = self.0.partition_point(|&(cell, _)| cell < goal);
         self.0[first..].iter().take_while(move |&&(cell, _)| cell == goal).map(|&(_, m)| m)
     }
@@ -240,7 +240,7 @@ impl Waiting {
 /// `first`, with the other chasers of its quarry or the others in the queue with its goal, if they
 /// have a way there.
 fn sharers(bodies: &Bodies, nav: &mut NavGrid, first: Trip, waiting: &Waiting) -> Vec<Trip> {
-    let alike = |m: Mover| {
+    let alike = |m: Slot| {
         let task = bodies.task(m);
         let waits = matches!(task.need, Some(Need::Route | Need::Reroute)) && m != first.who;
         let walks = matches!(task.order, Order::GoTo { .. } | Order::Follow { .. });

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::bodies::Bodies;
 use super::identity::Identity;
 use super::tuning::{MAX_HOPS, OPPOSED, RANK_LINGER};
-use super::{Mover, Order, Status};
+use super::{Order, Slot, Status};
 use crate::math::Vec2;
 
 /// The tick when it was taken, who took it, and how often it has been lent. Less is stronger.
@@ -73,32 +73,32 @@ pub(super) enum Precedence {
 
 impl Bodies {
     #[inline]
-    pub fn rank(&self, m: Mover) -> Rank {
+    pub fn rank(&self, m: Slot) -> Rank {
         let manner = &self.manners[m.index()];
         if self.clock < manner.rank_until { manner.rank } else { Rank::NONE }
     }
 
     #[inline]
-    pub fn is_giving_way(&self, m: Mover) -> bool {
+    pub fn is_giving_way(&self, m: Slot) -> bool {
         self.clock < self.manners[m.index()].giving_until
     }
 
     /// The velocity that a body would have if those who owe it room had made it.
     #[inline]
-    pub fn intent(&self, m: Mover) -> Vec2 {
+    pub fn intent(&self, m: Slot) -> Vec2 {
         let manner = &self.manners[m.index()];
         if self.clock < manner.intent_until { manner.intent } else { self.velocity(m) }
     }
 
     /// How `m` stands to `other`. Swapping them gives the opposite.
     #[inline]
-    pub fn precedence(&self, m: Mover, other: Mover) -> Precedence {
+    pub fn precedence(&self, m: Slot, other: Slot) -> Precedence {
         let (me, it) = (self.body(m), self.body(other));
         let both_go = me.is_going() & it.is_going();
         let same_way = both_go & (self.course(m).dot(self.course(other)) > OPPOSED);
         // Outside a jam, a walker's rank counts only against the other stream, and not while it
         // gives way itself. Otherwise one rank would bring a whole crowd to a halt.
-        let counted = |m: Mover| {
+        let counted = |m: Slot| {
             let is_void =
                 both_go & !self.manners[m.index()].barges & (same_way | self.is_giving_way(m));
             if is_void { Rank::NONE } else { self.rank(m) }
@@ -115,7 +115,7 @@ impl Bodies {
     }
 
     /// A stalled walker takes a rank, unless it has borrowed one.
-    pub fn take_rank(&mut self, m: Mover) {
+    pub fn take_rank(&mut self, m: Slot) {
         let it = self.identity(m);
         let rank = match self.rank(m) {
             _ if self.body(m).fixed => Rank::fixed(it),
@@ -126,14 +126,14 @@ impl Bodies {
         self.set_rank(m, rank);
     }
 
-    pub fn set_rank(&mut self, m: Mover, rank: Rank) {
+    pub fn set_rank(&mut self, m: Slot, rank: Rank) {
         let until = self.after(RANK_LINGER);
         let manner = &mut self.manners[m.index()];
         (manner.rank, manner.rank_until) = (rank, until);
     }
 
     /// A body that overlaps another comes before everybody, for as long as it does.
-    pub fn mark_piled(&mut self, m: Mover) {
+    pub fn mark_piled(&mut self, m: Slot) {
         let (manner, until) = (&mut self.manners[m.index()], self.clock.saturating_add(2));
         (manner.rank, manner.barges) = (Rank::PILED, true);
         (manner.rank_until, manner.piled_until, manner.giving_until) = (until, until, until);
@@ -141,7 +141,7 @@ impl Bodies {
     }
 
     /// `m` makes room for `to`, and borrows its rank to ask the same of others.
-    pub fn give_way(&mut self, m: Mover, to: Mover) {
+    pub fn give_way(&mut self, m: Slot, to: Slot) {
         let (rank, barges, until) =
             (self.rank(to), self.manners[to.index()].barges, self.after(RANK_LINGER));
         if !self.is_giving_way(to) {
@@ -157,7 +157,7 @@ impl Bodies {
     }
 
     /// `m` waits for `leader`, so the leader's progress is its own, and perhaps its rank too.
-    pub fn queue_behind(&mut self, m: Mover, leader: Mover, borrows: bool) {
+    pub fn queue_behind(&mut self, m: Slot, leader: Slot, borrows: bool) {
         let (moved_at, opposed_until) =
             (self.moved_at(leader), self.manners[leader.index()].opposed_until);
         // A return to a post starts afresh each time, and so could hide a deadlock for ever.
@@ -172,7 +172,7 @@ impl Bodies {
     }
 
     /// A standing body makes room only for a walker that is not after what it already has.
-    pub fn would_give_way(&self, m: Mover, to: Mover) -> bool {
+    pub fn would_give_way(&self, m: Slot, to: Slot) -> bool {
         let me = self.body(m);
         let deserves =
             |it| self.under_way(it).is_some_and(|walker| !self.is_there_first(m, walker));
@@ -182,7 +182,7 @@ impl Bodies {
     }
 
     /// Whether the standing body `m` already has what `walker` is after.
-    pub fn is_there_first(&self, m: Mover, walker: Mover) -> bool {
+    pub fn is_there_first(&self, m: Slot, walker: Slot) -> bool {
         let (mine, its) = (self.task(m), self.task(walker));
         if self.body(m).is_going() || !self.body(walker).is_going() || mine.need.is_some() {
             return false;

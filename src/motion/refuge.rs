@@ -6,14 +6,14 @@ use super::escape::{circle, go};
 use super::identity::Identity;
 use super::planner::Trip;
 use super::tuning::{DETOUR_WORK, MAX_FILL, REFUGE_RANGE};
-use super::{Mover, walls};
+use super::{Slot, walls};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::nav::{NavGrid, Search};
 
 /// Sends `m` to the nearest free place off the route of `walker`. In a dead end there is none, and
 /// `m` outranks the walker and drives it back to where they can pass. Returns the work.
-pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, passing: Identity) -> u32 {
+pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Slot, passing: Identity) -> u32 {
     let clock = bodies.clock;
     let task = bodies.task_mut(m);
     (task.need, task.planned_at) = (None, clock);
@@ -57,20 +57,19 @@ pub(super) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, m: Mover, passing: Id
 struct Seeker<'a> {
     bodies: &'a Bodies,
     trip: Trip,
-    walker: Mover,
+    walker: Slot,
     /// Where others stand or are making for a refuge, with the distance to keep from each.
     taken: Vec<(Vec2, f32)>,
     work: u32,
 }
 
 impl<'a> Seeker<'a> {
-    fn new(bodies: &'a Bodies, trip: Trip, walker: Mover) -> Self {
+    fn new(bodies: &'a Bodies, trip: Trip, walker: Slot) -> Self {
         let me = bodies.body(trip.who);
         let near = bodies.around(me.position, REFUGE_RANGE * me.radius);
         let stays =
-            |&&it: &&Mover| it != trip.who && (!bodies.body(it).is_going() || bodies.is_away(it));
-        let place =
-            |&it: &Mover| Some((bodies.way(it).last()?, bodies.body(it).radius + me.radius));
+            |&&it: &&Slot| it != trip.who && (!bodies.body(it).is_going() || bodies.is_away(it));
+        let place = |&it: &Slot| Some((bodies.way(it).last()?, bodies.body(it).radius + me.radius));
         let taken = near.iter().filter(stays).filter_map(place).collect();
         Self { bodies, trip, walker, taken, work: near.len() as u32 }
     }

@@ -7,7 +7,7 @@ use super::reach::is_in_view;
 use super::tuning::{
     COURSE_AHEAD, LANE_CLAIM, LOOK_INTERVAL, REPLAN_INTERVAL, SCOUT_AFTER, SCOUT_HOPS, TOUCH,
 };
-use super::{MotionEvent, Mover, Order, Status, walls};
+use super::{MotionEvent, Order, Slot, Status, walls};
 use crate::map::{Tile, TileKind};
 use crate::math::Vec2;
 use crate::nav::{Agent, NavGrid};
@@ -19,13 +19,13 @@ const FAR_LOOKS: u32 = 8;
 const LEGS_RESPECTED: usize = 16;
 
 impl Bodies {
-    pub fn agent(&self, m: Mover, nav: &NavGrid) -> Agent {
-        let build = self.build(m);
+    pub fn agent(&self, m: Slot, nav: &NavGrid) -> Agent {
+        let build = self.definition(m);
         Agent { opens_doors: build.opens_doors, ..Agent::of(build.radius, nav.grid().cell_size()) }
     }
 
     /// The speed and the reach of the walk that a body is on.
-    pub fn pace(&self, m: Mover) -> (f32, f32) {
+    pub fn pace(&self, m: Slot) -> (f32, f32) {
         let (speed, reach) = match *self.order(m) {
             _ if self.task(m).post.is_some() => (self.own_speed(m), 0.0),
             Order::GoTo { reach, speed, .. } => (speed, reach),
@@ -39,18 +39,18 @@ impl Bodies {
     }
 
     /// The body's position, and then the points that it has yet to walk.
-    pub fn way(&self, m: Mover) -> impl Iterator<Item = Vec2> + Clone {
+    pub fn way(&self, m: Slot) -> impl Iterator<Item = Vec2> + Clone {
         let body = self.body(m);
         let aim = body.is_walking().then_some(body.aim);
         [body.position].into_iter().chain(aim).chain(self.task(m).route.iter().rev().copied())
     }
 
-    pub fn legs(&self, m: Mover) -> impl Iterator<Item = (Vec2, Vec2)> {
+    pub fn legs(&self, m: Slot) -> impl Iterator<Item = (Vec2, Vec2)> {
         self.way(m).zip(self.way(m).skip(1))
     }
 
     /// How near to `point` a body will soon pass. One with no route is taken to go straight on.
-    pub fn distance_to_way(&self, m: Mover, point: Vec2) -> f32 {
+    pub fn distance_to_way(&self, m: Slot, point: Vec2) -> f32 {
         let body = self.body(m);
         let onward = (body.position, body.position + body.heading * (LANE_CLAIM * body.radius));
         let legs = self.legs(m).take(LEGS_RESPECTED).chain((!body.is_walking()).then_some(onward));
@@ -62,12 +62,12 @@ impl Bodies {
     }
 
     /// How far a walker has left to go.
-    pub fn remaining(&self, m: Mover) -> f32 {
+    pub fn remaining(&self, m: Slot) -> f32 {
         self.position(m).distance(self.body(m).aim) + self.task(m).beyond
     }
 
     /// Sets a body walking to `end` by way of `corners`. `stop` is how far short it may stop.
-    pub fn launch(&mut self, m: Mover, nav: &NavGrid, corners: &[Vec2], end: Vec2, stop: f32) {
+    pub fn launch(&mut self, m: Slot, nav: &NavGrid, corners: &[Vec2], end: Vec2, stop: f32) {
         let (speed, _) = self.pace(m);
         let clock = self.clock;
         let task = self.task_mut(m);
@@ -99,7 +99,7 @@ impl Bodies {
 
     /// A body that has waited long for a route walks towards its goal meanwhile, as far as it can
     /// go straight. On a vast map, a thousand searches take many seconds.
-    pub fn scout(&mut self, m: Mover, nav: &NavGrid) {
+    pub fn scout(&mut self, m: Slot, nav: &NavGrid) {
         let (body, task) = (self.body(m), self.task(m));
         let is_due = task.scouts || self.seconds_since(self.moved_at(m)) >= SCOUT_AFTER;
         if !(is_due
@@ -124,14 +124,14 @@ impl Bodies {
     }
 
     /// Makes a walker wait, facing `heading` and stepping back at up to `speed`.
-    pub fn pause_walk(&mut self, m: Mover, heading: Vec2, speed: f32) {
+    pub fn pause_walk(&mut self, m: Slot, heading: Vec2, speed: f32) {
         self.set_gait(m, Gait::Wait, self.body(m).speed);
         let body = self.body_mut(m);
         (body.heading, body.stop) = (heading, speed.max(0.0).min(body.speed));
         (body.attend, body.ruffled) = (true, true);
     }
 
-    pub fn resume_walk(&mut self, m: Mover) {
+    pub fn resume_walk(&mut self, m: Slot) {
         self.set_gait(m, Gait::Walk, self.body(m).speed);
         let (body, task) = (&mut self.hot[m.index()], &self.tasks[m.index()]);
         body.stop = if task.route.is_empty() { task.stop } else { 0.0 };
@@ -139,7 +139,7 @@ impl Bodies {
     }
 
     /// Aims at the next point of the route, if there is one.
-    pub fn next_leg(&mut self, m: Mover) -> bool {
+    pub fn next_leg(&mut self, m: Slot) -> bool {
         let (body, task) = (&mut self.hot[m.index()], &mut self.tasks[m.index()]);
         let Some(next) = task.route.pop() else { return false };
         task.beyond = (task.beyond - body.aim.distance(next)).max(0.0);
@@ -152,7 +152,7 @@ impl Bodies {
     }
 
     /// Aims as far along the route as the body can go straight.
-    fn cut_corners(&mut self, m: Mover, nav: &NavGrid, from_afar: bool) {
+    fn cut_corners(&mut self, m: Slot, nav: &NavGrid, from_afar: bool) {
         let (at, radius, size) = (self.position(m), self.body(m).radius, nav.grid().cell_size());
         let unit = size.max(2.0 * radius);
         let travel = self.body(m).speed * LOOK_INTERVAL;
@@ -183,7 +183,7 @@ impl Bodies {
     }
 
     /// Bodies that close on a door from both sides head at each other, but have one course.
-    fn set_course(&mut self, m: Mover) {
+    fn set_course(&mut self, m: Slot) {
         let (at, mut left) = (self.position(m), COURSE_AHEAD * self.body(m).radius);
         let mut ahead = None;
         for (a, b) in self.legs(m).filter(|_| !self.task(m).route.is_empty()) {
@@ -198,13 +198,13 @@ impl Bodies {
 
     /// The way that a body is going on the whole.
     #[inline]
-    pub fn course(&self, m: Mover) -> Vec2 {
+    pub fn course(&self, m: Slot) -> Vec2 {
         let course = self.manners[m.index()].course;
         if course == Vec2::ZERO { self.body(m).heading } else { course }
     }
 
     /// Whether a wall lies between two points, by more than the body can slide round.
-    fn is_cut_off(&self, m: Mover, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
+    fn is_cut_off(&self, m: Slot, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
         let agent = self.agent(m, nav);
         let blocks = |tile: Tile| !agent.enters(tile);
         walls::first_obstacle(nav, from, to, 0.6 * self.body(m).radius, blocks).is_some()
@@ -213,7 +213,7 @@ impl Bodies {
     /// The upkeep of a body that is [`routed`](super::body::Body::routed), at the look with this
     /// count. Most looks can be skipped, as the corner is still some way off.
     #[inline]
-    pub fn tend_route(&mut self, m: Mover, nav: &mut NavGrid, look: u32) {
+    pub fn tend_route(&mut self, m: Slot, nav: &mut NavGrid, look: u32) {
         let body = self.body(m);
         let close = nav.grid().cell_size().max(2.0 * body.radius) + body.speed * LOOK_INTERVAL;
         if look.is_multiple_of(2) && body.position.distance_squared(body.aim) > close * close {
@@ -234,7 +234,7 @@ impl Bodies {
     }
 
     /// Asks for a new route if a walker that scrapes a wall has been pushed behind it.
-    pub fn check_leg(&mut self, m: Mover, nav: &NavGrid, is_stalled: bool) {
+    pub fn check_leg(&mut self, m: Slot, nav: &NavGrid, is_stalled: bool) {
         let (body, task) = (self.body(m), self.task(m));
         if task.need.is_none() && self.seconds_since(task.planned_at) >= REPLAN_INTERVAL {
             let end = body.aim - (body.aim - body.position).capped(body.stop);
@@ -246,7 +246,7 @@ impl Bodies {
     }
 
     /// Opens the doors that a body would walk into before it is next tended.
-    fn open_doors(&mut self, m: Mover, nav: &mut NavGrid) {
+    fn open_doors(&mut self, m: Slot, nav: &mut NavGrid) {
         let body = self.body(m);
         let ahead = body.speed * 2.0 * LOOK_INTERVAL.max(self.dt) + 0.25 * body.radius;
         let (at, radius) = (body.position, 0.95 * body.radius);
@@ -270,7 +270,7 @@ impl Bodies {
     }
 
     /// A walker got to its aim.
-    pub fn land(&mut self, m: Mover, nav: &NavGrid) {
+    pub fn land(&mut self, m: Slot, nav: &NavGrid) {
         if self.next_leg(m) {
             return;
         }
@@ -290,12 +290,12 @@ impl Bodies {
     }
 
     /// Whether the reach of a body's order counts for `goal`, which it does not through a wall.
-    pub fn has_view(&self, m: Mover, goal: Vec2, nav: &NavGrid) -> bool {
+    pub fn has_view(&self, m: Slot, goal: Vec2, nav: &NavGrid) -> bool {
         !self.order(m).has_reach() || is_in_view(nav, self.position(m), goal)
     }
 
     /// A walker is near enough to its goal, but has cut a corner or its quarry has gone round one.
-    fn look_for_view(&mut self, m: Mover, nav: &NavGrid) {
+    fn look_for_view(&mut self, m: Slot, nav: &NavGrid) {
         if self.task(m).homing && !Trip::of(self, nav, m).is_straight(self, nav) {
             return self.await_route(m);
         }
@@ -305,12 +305,12 @@ impl Bodies {
     }
 
     /// Whether the walk that a body is on is for its order, and not for an errand.
-    fn is_on_order(&self, m: Mover) -> bool {
+    fn is_on_order(&self, m: Slot) -> bool {
         self.task(m).post.is_none() && !matches!(self.task(m).errand(), Some(Errand::Shelter(_)))
     }
 
     /// Ends the walk that a body is on, whether for an order or an errand.
-    pub fn end_walk(&mut self, m: Mover, ending: Status) {
+    pub fn end_walk(&mut self, m: Slot, ending: Status) {
         match (self.task(m).errand(), self.order(m)) {
             (Some(Errand::Shelter(_)), _) if ending == Status::Arrived => {
                 self.set_gait(m, Gait::Hold, self.body(m).speed);
@@ -327,7 +327,7 @@ impl Bodies {
     }
 
     /// Whether it got within its reach of the goal before its last leg.
-    fn is_within_reach(&self, m: Mover, nav: &NavGrid) -> bool {
+    fn is_within_reach(&self, m: Slot, nav: &NavGrid) -> bool {
         let near = |to: Vec2, reach: f32| {
             reach > 0.0
                 && self.position(m).distance(to) <= reach

@@ -10,7 +10,7 @@ use super::tuning::{
     ALIGNED, EDGE_RIGHT, GIVE, HELD, KEEP_RIGHT, OPPOSED, SKIRT_BERTH, SKIRT_RANGE, SKIRT_TIME,
     WIDEST_DETOUR, WIDEST_DODGE,
 };
-use super::{Mover, walls};
+use super::{Slot, walls};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
 
@@ -23,7 +23,7 @@ const TIE_BREAK: f32 = 0.01;
 /// Somebody in sight.
 #[derive(Clone, Copy, Debug)]
 struct Obstacle {
-    who: Mover,
+    who: Slot,
     to: Vec2,
     distance: f32,
     /// The sum of the radii, and the air to leave beside that.
@@ -70,7 +70,7 @@ impl Obstacle {
 pub(super) struct Skirt {
     obstacles: Vec<Obstacle>,
     /// Each walker that is near a body too large for its own search, with that body.
-    giants: Vec<(Mover, Mover)>,
+    giants: Vec<(Slot, Slot)>,
     /// Whether the last walker had a standing body in sight.
     pub saw_stander: bool,
 }
@@ -103,7 +103,7 @@ impl Skirt {
     }
 
     /// The velocity that `m` should take in place of `wish`.
-    pub fn choose(&mut self, bodies: &Bodies, nav: &NavGrid, m: Mover, wish: Vec2) -> Vec2 {
+    pub fn choose(&mut self, bodies: &Bodies, nav: &NavGrid, m: Slot, wish: Vec2) -> Vec2 {
         let (speed, left) = (wish.length(), bodies.body(m).left());
         self.saw_stander = false;
         if speed == 0.0 || left <= 0.0 {
@@ -120,7 +120,7 @@ impl Skirt {
     }
 
     /// The velocity to take in place of a wish that would hit somebody.
-    fn dodge(&mut self, bodies: &Bodies, nav: &NavGrid, m: Mover, wish: Vec2) -> Vec2 {
+    fn dodge(&mut self, bodies: &Bodies, nav: &NavGrid, m: Slot, wish: Vec2) -> Vec2 {
         let me = bodies.body(m);
         self.obstacles.retain(|it| matters(bodies, m, it) && bodies.can_meet(m, it.who, nav));
         self.obstacles.sort_unstable_by(|a, b| {
@@ -144,7 +144,7 @@ impl Skirt {
     }
 
     /// Lists the bodies in a disc that lies mostly ahead.
-    fn look_around(&mut self, bodies: &Bodies, m: Mover, heading: Vec2, speed: f32, left: f32) {
+    fn look_around(&mut self, bodies: &Bodies, m: Slot, heading: Vec2, speed: f32, left: f32) {
         let me = bodies.body(m);
         let sight =
             (speed * SKIRT_TIME).clamp(SKIRT_RANGE.0 * me.radius, SKIRT_RANGE.1 * me.radius);
@@ -152,7 +152,7 @@ impl Skirt {
         let extent = 0.5 * sight + me.radius;
         let horizon = (1.5 * sight).min(left) / speed;
         self.obstacles.clear();
-        let mut see = |who: Mover, it: &Body| {
+        let mut see = |who: Slot, it: &Body| {
             let to = it.position - me.position;
             let (distance, range) = (to.length(), extent + it.radius);
             if who == m || distance < 1e-3 || it.position.distance_squared(centre) > range * range {
@@ -243,7 +243,7 @@ fn is_open(me: &Body, nav: &NavGrid, way: Vec2, distance: f32) -> bool {
 }
 
 /// Whether a walker should go round a body, as opposed to queueing behind it or walking up to it.
-fn matters(bodies: &Bodies, m: Mover, obstacle: &Obstacle) -> bool {
+fn matters(bodies: &Bodies, m: Slot, obstacle: &Obstacle) -> bool {
     let (me, it) = (bodies.body(m), bodies.body(obstacle.who));
     let rank = bodies.rank(m);
     if rank != Rank::NONE

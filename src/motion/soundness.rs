@@ -2,13 +2,13 @@
 
 use super::bodies::Bodies;
 use super::body::{Body, Task};
-use super::{MotionEvent, Mover};
+use super::{MotionEvent, Slot};
 use crate::map::Grid;
 
 impl Bodies {
     pub fn is_sound(&self, grid: &Grid) -> bool {
         let count = self.hot.len();
-        let is_slot = |m: &Mover| m.index() < count;
+        let is_slot = |m: &Slot| m.index() < count;
         let mut free = self.free.clone();
         free.sort_unstable();
         [self.manners.len(), self.tasks.len(), self.previous.len(), self.origins.len()]
@@ -42,7 +42,7 @@ impl Bodies {
     }
 }
 
-fn named(event: &MotionEvent) -> [Mover; 2] {
+fn named(event: &MotionEvent) -> [Slot; 2] {
     match *event {
         MotionEvent::Bumped { who, other } => [who, other],
         MotionEvent::Arrived(who)

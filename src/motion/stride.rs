@@ -4,7 +4,7 @@
 //! that comes too fast at a neighbour is taken back, and those bodies then move one at a time,
 //! each keeping clear of where the others are. So nobody is pushed, and no overlap needs repair.
 
-use super::Mover;
+use super::Slot;
 use super::bodies::Bodies;
 use super::body::{Body, Gait, most};
 use super::jostle::Jostle;
@@ -102,14 +102,14 @@ pub(super) struct Stride {
     /// Those where one steps into the space that the other leaves, and so needs it to move.
     tails: Vec<[u32; 2]>,
     /// The bodies that move one at a time, in the order that they do.
-    hindered: Vec<Mover>,
+    hindered: Vec<Slot>,
     /// Each body's first link, and each link's body and next link.
     first: Vec<u32>,
-    links: Vec<(Mover, u32)>,
-    others: Vec<Mover>,
+    links: Vec<(Slot, u32)>,
+    others: Vec<Slot>,
     jostle: Jostle,
     /// The walkers that got to their aim.
-    pub landed: Vec<Mover>,
+    pub landed: Vec<Slot>,
 }
 
 impl Stride {
@@ -173,7 +173,7 @@ impl Stride {
                 };
             if lands || *room < 0.0 {
                 self.first[i] = END;
-                self.hindered.push(Mover(i as u32));
+                self.hindered.push(Slot(i as u32));
                 continue;
             }
             body.velocity = body.ease(wish, lag);
@@ -208,7 +208,7 @@ impl Stride {
         self.clashes.resize(self.close.len(), [0; 2]);
         self.tails.resize(self.close.len(), [0; 2]);
         for &pair in &self.close {
-            let [a, b] = pair.map(|m| bodies.body(Mover(m)));
+            let [a, b] = pair.map(|m| bodies.body(Slot(m)));
             let [from_a, from_b] = pair.map(|m| self.spots[m as usize].at);
             let to = from_b - from_a;
             let (first, second) = ((a.position - from_a).dot(to), (from_b - b.position).dot(to));
@@ -229,7 +229,7 @@ impl Stride {
                     (body.position, body.velocity, body.ruffled) =
                         (bodies.previous[m as usize], start.velocity, start.ruffled);
                     self.first[m as usize] = END;
-                    self.hindered.push(Mover(m));
+                    self.hindered.push(Slot(m));
                 }
             }
             self.clashes.clear();
@@ -246,12 +246,12 @@ impl Stride {
     /// Lists each hindered body's neighbours.
     fn link(&mut self) {
         let mut count = 0;
-        self.links.resize(2 * self.close.len(), (Mover(0), END));
+        self.links.resize(2 * self.close.len(), (Slot(0), END));
         for &[a, b] in &self.close {
             for (from, to) in [(a, b), (b, a)] {
                 let first = &mut self.first[from as usize];
                 let is_hindered = *first != FREE;
-                self.links[count as usize] = (Mover(to), *first);
+                self.links[count as usize] = (Slot(to), *first);
                 *first = if is_hindered { count } else { FREE };
                 count += u32::from(is_hindered);
             }

@@ -8,7 +8,7 @@ use super::steering::Boid;
 use super::tuning::{
     CHASE_DRIFT, CHASE_INTERVAL, FLEE_MARGIN, LOOK_INTERVAL, REPLAN_INTERVAL, TOUCH,
 };
-use super::{MotionEvent, Mover, Order, Status, Target};
+use super::{MotionEvent, Order, Slot, Status, Target};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
 
@@ -17,7 +17,7 @@ const CRAWL: f32 = 0.01;
 
 impl Bodies {
     /// Starts on a body's order from the beginning.
-    pub fn begin(&mut self, m: Mover) {
+    pub fn begin(&mut self, m: Slot) {
         self.drop_plans(m);
         self.renew_patience(m);
         let task = self.task_mut(m);
@@ -35,7 +35,7 @@ impl Bodies {
                 self.rest(m, Status::Standing);
             }
             // It keeps its velocity until the order is read, later in this tick.
-            Order::Steer(_) | Order::Move { .. } if self.body(m).is_going() => {
+            Order::Steer { .. } | Order::Move { .. } if self.body(m).is_going() => {
                 self.set_status(m, Status::Walking);
             }
             _ => self.rest(m, Status::Standing),
@@ -43,14 +43,14 @@ impl Bodies {
     }
 
     /// Asks for a route, and stands until it comes.
-    pub fn await_route(&mut self, m: Mover) {
+    pub fn await_route(&mut self, m: Slot) {
         self.set_gait(m, Gait::Hold, self.pace(m).0);
         self.set_status(m, Status::Planning);
         self.request(m, Need::Route);
     }
 
     /// Whether its order leaves it standing, though it may be making room for somebody.
-    fn is_at_ease(&self, m: Mover) -> bool {
+    fn is_at_ease(&self, m: Slot) -> bool {
         let task = self.task(m);
         task.post.is_some()
             || (!self.body(m).is_going() && task.need.is_none() && task.errand.is_none())
@@ -74,7 +74,7 @@ impl Bodies {
                 Order::Move { velocity } => {
                     self.wish_for(m, Gait::Direct, velocity, velocity.length())
                 }
-                Order::Steer(_) => self.steer(m, nav, flows, &mut boids),
+                Order::Steer { .. } => self.steer(m, nav, flows, &mut boids),
                 _ => {}
             }
         }
@@ -82,7 +82,7 @@ impl Bodies {
     }
 
     /// Holds a velocity, where `top` is the most that it is likely to be for a while.
-    pub fn wish_for(&mut self, m: Mover, gait: Gait, velocity: Vec2, top: f32) {
+    pub fn wish_for(&mut self, m: Slot, gait: Gait, velocity: Vec2, top: f32) {
         let speed = velocity.length();
         if speed < CRAWL {
             if !self.is_at_ease(m) {
@@ -95,31 +95,32 @@ impl Bodies {
             self.set_status(m, Status::Walking);
         }
         self.set_gait(m, gait, top);
-        let opens_doors = self.build(m).opens_doors;
+        let opens_doors = self.definition(m).opens_doors;
         let body = self.body_mut(m);
         (body.aim, body.heading) = (velocity, velocity / speed);
         body.routed = opens_doors;
     }
 
-    fn steer(&mut self, m: Mover, nav: &mut NavGrid, flows: &mut Flows, boids: &mut Vec<Boid>) {
-        let Order::Steer(steering) = self.order(m) else { return };
-        let (range, top) = (steering.neighbour_range(), steering.top_speed(self.build(m).speed));
+    fn steer(&mut self, m: Slot, nav: &mut NavGrid, flows: &mut Flows, boids: &mut Vec<Boid>) {
+        let Order::Steer { steering } = self.order(m) else { return };
+        let (range, top) =
+            (steering.neighbour_range(), steering.top_speed(self.definition(m).speed));
         boids.clear();
         if range > 0.0 {
             boids.extend(self.neighbours(m, range, nav).into_iter().map(|it| self.boid(it)));
         }
         let flow = flows.follow(self, nav, m);
-        let Order::Steer(steering) = self.order(m) else { return };
+        let Order::Steer { steering } = self.order(m) else { return };
         let wish = steering.velocity(self.boid(m), boids, &|it| self.locate(it), flow, self.dt);
         self.wish_for(m, Gait::Direct, wish, top);
     }
 
-    pub fn boid(&self, m: Mover) -> Boid {
+    pub fn boid(&self, m: Slot) -> Boid {
         let (position, velocity) = (self.position(m), self.velocity(m));
-        Boid { position, velocity, max_speed: self.build(m).speed }
+        Boid { position, velocity, max_speed: self.definition(m).speed }
     }
 
-    fn keep_away(&mut self, m: Mover, from: Target, distance: f32, speed: f32) {
+    fn keep_away(&mut self, m: Slot, from: Target, distance: f32, speed: f32) {
         let away = self.position(m) - self.locate(from);
         let lacking = distance - away.length();
         let way = if away == Vec2::ZERO { -self.body(m).heading } else { away.unit() };
@@ -127,7 +128,7 @@ impl Bodies {
         self.wish_for(m, Gait::Direct, way * pace, speed);
     }
 
-    fn flee(&mut self, m: Mover, nav: &NavGrid, from: Target, distance: f32) {
+    fn flee(&mut self, m: Slot, nav: &NavGrid, from: Target, distance: f32) {
         let (threat, task) = (self.locate(from), self.task(m));
         let gap = self.position(m).distance(threat);
         let is_stale = self.seconds_since(task.planned_at) >= REPLAN_INTERVAL;
@@ -146,7 +147,7 @@ impl Bodies {
         }
     }
 
-    fn follow(&mut self, m: Mover, nav: &mut NavGrid, planner: &mut Planner, who: Mover) {
+    fn follow(&mut self, m: Slot, nav: &mut NavGrid, planner: &mut Planner, who: Slot) {
         let (quarry, body) = (self.body(who), self.body(m));
         let place = quarry.position;
         if self.is_at_ease(m) {
@@ -170,21 +171,21 @@ impl Bodies {
 
     /// Points a chaser that goes straight for its quarry at where that is now.
     #[inline]
-    pub fn home_in(&mut self, m: Mover) {
-        let homes = |_: &Mover| self.task(m).homing && self.body(m).is_going() && !self.is_away(m);
+    pub fn home_in(&mut self, m: Slot) {
+        let homes = |_: &Slot| self.task(m).homing && self.body(m).is_going() && !self.is_away(m);
         if let Some(quarry) = self.quarry(m).filter(homes) {
             self.body_mut(m).aim = self.position(quarry);
             self.body_mut(m).face_aim();
         }
     }
 
-    fn has_caught(&self, m: Mover, place: Vec2, nav: &NavGrid) -> bool {
+    fn has_caught(&self, m: Slot, place: Vec2, nav: &NavGrid) -> bool {
         self.position(m).distance(place) <= self.pace(m).1 + 0.1 * TOUCH
             && self.has_view(m, place, nav)
     }
 
     /// Goes straight for a quarry when it can, and asks for a route when the old one is too far off.
-    fn review_chase(&mut self, m: Mover, nav: &NavGrid, place: Vec2) {
+    fn review_chase(&mut self, m: Slot, nav: &NavGrid, place: Vec2) {
         let (trip, task) = (Trip::of(self, nav, m), self.task(m));
         let (homing, drift) = (task.homing, task.goal.distance(place));
         if drift > self.body(m).radius {
@@ -208,7 +209,7 @@ impl Bodies {
 
     /// A chaser's route ends where its quarry was. It goes on from there, unless that is already as
     /// near as it can get.
-    pub fn end_chase_route(&mut self, m: Mover, quarry: Mover, nav: &NavGrid) {
+    pub fn end_chase_route(&mut self, m: Slot, quarry: Slot, nav: &NavGrid) {
         let (task, place) = (self.task(m), self.position(quarry));
         if task.homing || self.has_caught(m, place, nav) {
             return;
@@ -221,7 +222,7 @@ impl Bodies {
     }
 
     /// Stands, keeping the order. An ending other than arrival is reported once.
-    pub fn suspend_chase(&mut self, m: Mover, status: Status) {
+    pub fn suspend_chase(&mut self, m: Slot, status: Status) {
         let Order::Follow { who, .. } = *self.order(m) else { return };
         let (place, clock) = (self.position(who), self.clock);
         self.rest(m, status);
@@ -238,10 +239,10 @@ impl Bodies {
 
     fn should_resume_chase(
         &mut self,
-        m: Mover,
+        m: Slot,
         nav: &mut NavGrid,
         planner: &mut Planner,
-        who: Mover,
+        who: Slot,
     ) -> bool {
         let (body, quarry, task) = (self.body(m), self.body(who), self.task(m));
         let Order::Follow { reach, .. } = task.order else { return false };
@@ -274,7 +275,7 @@ impl Bodies {
                 !ends.is_empty()
             }
             Status::Waiting | Status::Blocked if self.is_time(2.0 * LOOK_INTERVAL) => {
-                let ahead = |&it: &Mover| {
+                let ahead = |&it: &Slot| {
                     let it = self.body(it);
                     body.gap(it) < body.radius && (it.position - body.position).dot(to) > 0.0
                 };

@@ -66,6 +66,28 @@ impl NavGrid {
         nav.redo(edits).map(|()| nav)
     }
 
+    /// Puts the tiles back as they were when `edits` was taken from this grid, repairing only what
+    /// differs. Returns false if nothing had changed since.
+    pub(crate) fn roll_back(&mut self, edits: &NavEdits) -> bool {
+        let is_listed =
+            |cell: &Cell| edits.tiles.binary_search_by_key(cell, |(cell, _)| *cell).is_ok();
+        let undone = self
+            .originals
+            .iter()
+            .filter(|(cell, _)| !is_listed(cell))
+            .map(|(cell, tile)| (*cell, *tile));
+        let redone =
+            edits.tiles.iter().copied().filter(|(cell, tile)| self.grid.tile(*cell) != *tile);
+        let changes: Vec<(Cell, Tile)> = undone.chain(redone).collect();
+        let changed = !changes.is_empty() || self.revision != edits.revision;
+        for (cell, tile) in changes {
+            self.set_tile(cell, tile).expect("the grid has held this tile there before");
+        }
+        self.revision = edits.revision;
+        self.searches = edits.searches;
+        changed
+    }
+
     /// [`restore`](Self::restore), for a grid that has not been edited yet.
     pub(crate) fn redo(&mut self, edits: &NavEdits) -> Result<()> {
         edits.tiles.iter().try_for_each(|&(cell, tile)| self.set_tile(cell, tile))?;

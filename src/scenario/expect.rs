@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::read::seconds;
 use super::tick_at;
+use crate::value::fields::{self, Fields};
 use crate::value::{Name, Problem, Table, Value};
-use crate::world::input::fields::{self, Fields};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Expectation {

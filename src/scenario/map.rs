@@ -3,8 +3,8 @@
 use super::document::Document;
 use crate::map::{AsciiProblem, DEFAULT_TILE_SIZE, Map, MapOptions, read_ascii};
 use crate::source::{Diagnostic, Sources, join};
+use crate::value::fields::{self, Fields};
 use crate::value::{Problem, Table, Value};
-use crate::world::input::fields::{self, Fields};
 
 pub(super) struct MapSpec {
     content: Content,

@@ -8,8 +8,8 @@ use super::map::MapSpec;
 use super::{Expectation, MAX_DURATION, Origin, Scenario, roster, tick_at};
 use crate::map::Map;
 use crate::source::{Diagnostic, Error, Result, Sources};
+use crate::value::fields::{self, Fields};
 use crate::value::{Key, Problem, Problems, Value};
-use crate::world::input::fields::{self, Fields};
 use crate::world::input::{BodySpec, FlockSpec, Input, MAX_DISTANCE, THINK_RATE};
 
 /// Ticks a second.

@@ -9,7 +9,7 @@ use super::map::MapSpec;
 use super::read::{ON_SCRIPT_ERROR, Top, read_timed};
 use super::*;
 use crate::value::Value;
-use crate::world::input::fields::Fields;
+use crate::value::fields::Fields;
 use crate::world::input::{ACTIONS, Who};
 
 const MAP: &str = "[map]\nrows = '''\n  #####\n  #P.a#\n  #####\n'''\n";

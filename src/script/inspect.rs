@@ -49,11 +49,11 @@ impl Runtime {
         ]
         .into_iter()
         .collect();
-        if let Some(mover) = actor.mover {
-            shown.insert("facing", Facing::of(world.motion.facing(mover)).name());
-            shown.insert("angle", world.motion.facing(mover).degrees());
-            shown.insert("order", world.describe_order(mover));
-            shown.insert("status", stage.status_name(actor, mover));
+        if let Some(slot) = actor.slot {
+            shown.insert("facing", Facing::of(world.motion.facing(slot)).name());
+            shown.insert("angle", world.motion.facing(slot).degrees());
+            shown.insert("order", world.describe_order(slot));
+            shown.insert("status", stage.status_name(actor, slot));
         }
         if let Some(mind) = stage.mind(actor) {
             let behaviour = stage.behaviour(&mind);

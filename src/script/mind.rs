@@ -8,7 +8,7 @@ use super::behaviour::StateId;
 use super::params::Params;
 use super::timers::Timer;
 use crate::math::hash_bytes;
-use crate::motion::Mover;
+use crate::motion::Slot;
 use crate::value::Name;
 use crate::world::{Actor, Serial, StandingOrder};
 
@@ -81,7 +81,7 @@ pub(super) enum Awaits {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pulse {
     pub serial: Serial,
-    pub mover: Option<Mover>,
+    pub slot: Option<Slot>,
     /// Thoughts a tick, where [`Self::ONE`] is 1.
     rate: u32,
     phase: u32,
@@ -128,7 +128,7 @@ impl Pulse {
         let phase = hash_bytes(id.as_bytes()) % period * rate + rate / 2;
         Self {
             serial: actor.serial,
-            mover: actor.mover,
+            slot: actor.slot,
             rate: rate as u32,
             phase: phase as u32,
             calm_beyond: f32::INFINITY,
@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn thoughts_come_at_the_rate_and_their_intervals_add_up() {
-        let actor = Actor { entity: hecs::Entity::DANGLING, serial: Serial(1), mover: None };
+        let actor = Actor { entity: hecs::Entity::DANGLING, serial: Serial(1), slot: None };
         for rate in [0.5, 7.0, 20.0, 25.0, 60.0, 100.0] {
             let pulse = Pulse::new(actor, "guard", rate, 60);
             let due: Vec<u32> = (1..=6000).filter(|tick| pulse.is_due(*tick)).collect();

@@ -9,7 +9,6 @@ mod machine;
 mod mind;
 mod params;
 mod record;
-mod sandbox;
 mod spawn;
 mod stage;
 mod timers;
@@ -26,6 +25,7 @@ use self::sandbox::Sandbox;
 pub(crate) use self::spawn::{Cast, Miscast, Naming};
 pub(crate) use self::stage::{Settings, Stage};
 use self::wings::Wings;
+use crate::lua as sandbox;
 use crate::source::{Result, Sources};
 use crate::world::World;
 

@@ -8,12 +8,12 @@ use super::mind::Mind;
 use super::{Stage, sandbox};
 use crate::map::{Area, Place, TileKind};
 use crate::math::Vec2;
+use crate::value::fields;
 use crate::value::{Name, Problem, Problems, Table, Value};
-use crate::world::input::fields;
 use crate::world::{Actor, Serial, World};
 
 /// A param's place in its behaviour's list.
-pub(super) type Slot = u16;
+pub(super) type ParamId = u16;
 
 /// What a param may hold.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,20 +91,20 @@ impl Declaration {
 /// The values that differ from the defaults, by slot. A group shares them until one is written.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Params {
-    pub own: Arc<Vec<(Slot, Value)>>,
+    pub own: Arc<Vec<(ParamId, Value)>>,
     /// A script holds a Lua copy of a table among them, which it may change at any time.
     pub lent: bool,
 }
 
 impl Params {
     #[inline]
-    pub fn get<'a>(&'a self, behaviour: &'a Behaviour, slot: Slot) -> &'a Value {
+    pub fn get<'a>(&'a self, behaviour: &'a Behaviour, slot: ParamId) -> &'a Value {
         let own = self.own.iter().find(|(own, _)| *own == slot);
         own.map_or(&behaviour.params[usize::from(slot)].default, |(_, value)| value)
     }
 
     /// Nil brings the default back.
-    pub fn set(&mut self, slot: Slot, value: Value) {
+    pub fn set(&mut self, slot: ParamId, value: Value) {
         let own = Arc::make_mut(&mut self.own);
         own.retain(|(other, _)| *other != slot);
         if value != Value::Nil {
@@ -115,7 +115,7 @@ impl Params {
 }
 
 impl Behaviour {
-    pub(super) fn slot(&self, name: &str) -> Result<Slot, Problem> {
+    pub(super) fn slot(&self, name: &str) -> Result<ParamId, Problem> {
         self.slots.get(name).copied().ok_or_else(|| {
             let problem = Problem::unknown("param", name, self.params.iter().map(|p| &p.name));
             match problem.help {
@@ -178,7 +178,7 @@ impl Stage {
         &'a self,
         serial: Serial,
         mind: &'a Mind,
-        slot: Slot,
+        slot: ParamId,
     ) -> Result<std::borrow::Cow<'a, Value>, Problem> {
         let behaviour = self.behaviour(mind);
         let value = mind.params.get(behaviour, slot);

@@ -6,7 +6,7 @@ use super::params::{self, Params};
 use super::sandbox::Sandbox;
 use super::wings::Shared;
 use super::{Runtime, Stage, Wings};
-use crate::motion::Mover;
+use crate::motion::Slot;
 use crate::source::{Error, Result, Sources};
 use crate::value::{Name, Problem, Problems, Table};
 use crate::world::input::{BodySpec, MAX_BODIES, fields};
@@ -156,25 +156,25 @@ impl Stage {
         &mut self,
         spec: &BodySpec,
         cast: Option<&Cast>,
-        movers: Vec<Mover>,
+        slots: Vec<Slot>,
         naming: Naming<'_>,
     ) -> Vec<Actor> {
         let (labels, mut last) = (Labels::of(spec), naming.after.unwrap_or(0));
         self.world.roster.introduce(naming.stem);
-        self.world.roster.reserve(movers.len());
+        self.world.roster.reserve(slots.len());
         let flock = spec.flock.as_ref().and_then(|id| self.world.flock_named(id).ok());
-        let embody = |mover| {
+        let embody = |slot| {
             let id = match naming.after {
                 Some(_) => self.world.roster.free_id(naming.stem, &mut last),
                 None => naming.stem.into(),
             };
             let actor =
-                self.world.embody(mover, (id, naming.group.into()), spec.health, labels.clone());
+                self.world.embody(slot, (id, naming.group.into()), spec.health, labels.clone());
             flock.into_iter().for_each(|flock| self.world.enlist(actor, flock));
             cast.into_iter().for_each(|cast| self.give_mind(actor, cast, spec.think_rate));
             actor
         };
-        movers.into_iter().map(embody).collect()
+        slots.into_iter().map(embody).collect()
     }
 
     /// It enters its first state at the next [`Runtime::start_minds`].
@@ -237,11 +237,11 @@ impl Stage {
             .filter(|_| spec.id.is_none())
             .map_or(&stem, |parent| roster.group(parent))
             .clone();
-        let movers = self.world.place(spec, &stem, Spot::Free)?;
+        let slots = self.world.place(spec, &stem, Spot::Free)?;
         if let (Some(parent), None) = (parent, &spec.id) {
-            self.world.get_mut::<Life>(parent).children += movers.len() as u32;
+            self.world.get_mut::<Life>(parent).children += slots.len() as u32;
         }
-        Ok(self.populate(spec, cast, movers, Naming { stem: &stem, after, group: &group }))
+        Ok(self.populate(spec, cast, slots, Naming { stem: &stem, after, group: &group }))
     }
 }
 

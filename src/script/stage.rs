@@ -122,11 +122,11 @@ impl Stage {
     }
 
     /// Why a body is not moving, as scripts and inspectors put it.
-    pub(super) fn status_name(&self, actor: Actor, mover: crate::motion::Mover) -> &'static str {
+    pub(super) fn status_name(&self, actor: Actor, slot: crate::motion::Slot) -> &'static str {
         match self.mind(actor) {
             Some(mind) if mind.frozen => "frozen",
             Some(mind) if mind.asleep.is_some() => "asleep",
-            _ => self.world.motion.status(mover).name(),
+            _ => self.world.motion.status(slot).name(),
         }
     }
 
@@ -158,12 +158,12 @@ impl Stage {
     }
 
     pub(super) fn set_asleep(&mut self, actor: Actor, asleep: bool) {
-        let Some(mover) = actor.mover else { return };
-        let order = asleep.then(|| Box::new(self.world.standing_order(mover)));
+        let Some(slot) = actor.slot else { return };
+        let order = asleep.then(|| Box::new(self.world.standing_order(slot)));
         let Some(mind) = self.mind_mut(actor) else { return };
         match std::mem::replace(&mut mind.asleep, order) {
-            Some(order) if !asleep => self.world.restore_order(mover, &order),
-            _ => self.world.motion.set_order(mover, Order::Stand),
+            Some(order) if !asleep => self.world.restore_order(slot, &order),
+            _ => self.world.motion.set_order(slot, Order::Stand),
         }
         self.pulse_mut(actor).into_iter().for_each(|pulse| pulse.asleep = asleep);
     }

@@ -56,10 +56,9 @@ impl Simulation {
         let all = world.roster.all();
         let newer = &all[all.partition_point(|actor| actor.serial <= newest)..];
         self.drawn
-            .extend(newer.iter().filter(|actor| actor.mover.is_some()).map(|actor| (0.0, *actor)));
+            .extend(newer.iter().filter(|actor| actor.slot.is_some()).map(|actor| (0.0, *actor)));
         self.drawn.retain_mut(|(edge, actor)| {
-            let present =
-                actor.mover.and_then(|mover| world.roster.by_mover(mover)) == Some(*actor);
+            let present = actor.slot.and_then(|slot| world.roster.by_slot(slot)) == Some(*actor);
             *edge = if present { world.position(*actor).y + world.radius(*actor) } else { 0.0 };
             present
         });
@@ -71,18 +70,18 @@ impl Simulation {
         let (world, state) = (self.runtime.world(), self.runtime.stage().state_names());
         let (motion, lives) = (&world.motion, world.ecs.view::<&Life>());
         move |actor| {
-            let mover = actor.mover?;
+            let slot = actor.slot?;
             Some(Body {
                 id: world.roster.id(actor),
                 group: world.roster.group(actor),
                 serial: actor.serial.0,
-                position: motion.position(mover),
-                previous: motion.previous_position(mover),
-                radius: motion.build(mover).radius,
-                facing: Facing::of(motion.facing(mover)),
-                heading: motion.facing(mover),
+                position: motion.position(slot),
+                previous: motion.previous_position(slot),
+                radius: motion.definition(slot).radius,
+                facing: Facing::of(motion.facing(slot)),
+                heading: motion.facing(slot),
                 state: state(actor),
-                status: motion.status(mover),
+                status: motion.status(slot),
                 health: lives.get(actor.entity)?.health,
             })
         }

@@ -105,7 +105,7 @@ impl Simulation {
             Input::Spawn { npc } => return self.spawn(npc),
             Input::Despawn { .. } => {
                 let bodies: Vec<_> =
-                    actors.into_iter().filter(|actor| actor.mover.is_some()).collect();
+                    actors.into_iter().filter(|actor| actor.slot.is_some()).collect();
                 self.runtime.despawn(&bodies).map_err(Miscast::Script)?;
             }
             Input::Noise { at, range } => {
@@ -168,8 +168,8 @@ pub(super) fn recipients(stage: &Stage, who: &Who, input: &Input) -> Result<Vec<
 fn steer(stage: &mut Stage, actor: Actor, input: &Input) -> Result<(), Problem> {
     let refusal =
         || Problem::new("a flock has no body of its own; give its members a tag").under("who");
-    let (mover, world) = (actor.mover.ok_or_else(refusal)?, &mut stage.world);
-    let speed = world.motion.build(mover).speed;
+    let (slot, world) = (actor.slot.ok_or_else(refusal)?, &mut stage.world);
+    let speed = world.motion.definition(slot).speed;
     let order = match input {
         Input::WalkTo { to, .. } => {
             let to = world.map.places.point(to)?;
@@ -181,8 +181,8 @@ fn steer(stage: &mut Stage, actor: Actor, input: &Input) -> Result<(), Problem> 
             Order::Move { velocity: direction.capped(1.0) * speed }
         }
         Input::Teleport { to, .. } => {
-            world.motion.teleport(mover, world.map.places.point(to)?, &world.nav);
-            world.get_mut::<Post>(actor).at = world.motion.position(mover);
+            world.motion.teleport(slot, world.map.places.point(to)?, &world.nav);
+            world.get_mut::<Post>(actor).at = world.motion.position(slot);
             world.displaced(actor);
             // It is a movement input, so it ends a held `move`, and an input's walk.
             if world.get::<crate::world::Errand>(actor).giver != Giver::Input {
@@ -191,11 +191,11 @@ fn steer(stage: &mut Stage, actor: Actor, input: &Input) -> Result<(), Problem> 
             Order::Stand
         }
         Input::Report { at, .. } => {
-            world.motion.report(mover, *at, &world.nav);
+            world.motion.report(slot, *at, &world.nav);
             return Ok(());
         }
         Input::Jump { speed, .. } => {
-            world.jump(mover, *speed);
+            world.jump(slot, *speed);
             return Ok(());
         }
         _ => Order::Stand,

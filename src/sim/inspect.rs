@@ -39,7 +39,7 @@ impl Simulation {
     pub(crate) fn overlay(&self, id: &str) -> Overlay {
         let world = self.runtime.world();
         world.roster.by_id(id).map_or_else(Overlay::default, |actor| Overlay {
-            path: actor.mover.map(|mover| world.motion.path(mover)).unwrap_or_default(),
+            path: actor.slot.map(|slot| world.motion.path(slot)).unwrap_or_default(),
             waypoints: self.runtime.waypoints(actor),
             sight: self.runtime.sight(actor),
             flock: world.flocks.of(actor).map(|flock| world.roster.id(flock.actor).clone()),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Simulation;
 use crate::map::{Cell, Place};
-use crate::motion::Mover;
+use crate::motion::Slot;
 use crate::nav::Search;
 use crate::scenario::{Origin, Scenario};
 use crate::script::{Cast, Miscast, Naming, Runtime, Settings};
@@ -85,8 +85,8 @@ impl Simulation {
         if world.gravity.is_none()
             && world.nav.grid().width() * world.nav.grid().height() <= PREPARED_CELLS
         {
-            let walks = |mover| world.order_name(mover) == Some("go_to");
-            let walkers = world.roster.all().iter().filter(|actor| actor.mover.is_some_and(walks));
+            let walks = |slot| world.order_name(slot) == Some("go_to");
+            let walkers = world.roster.all().iter().filter(|actor| actor.slot.is_some_and(walks));
             let agents: BTreeSet<_> = walkers.map(|actor| world.agent(*actor)).collect();
             agents.into_iter().take(4).for_each(|agent| world.nav.prepare(&Search::by(agent)));
         }
@@ -153,7 +153,7 @@ impl Loader {
         };
         let mut order: Vec<usize> = (0..scenario.bodies.len()).collect();
         order.sort_by_cached_key(|index| choice(&scenario.bodies[*index].0));
-        let mut placed: Vec<Result<Vec<Mover>, Problem>> = vec![Ok(Vec::new()); order.len()];
+        let mut placed: Vec<Result<Vec<Slot>, Problem>> = vec![Ok(Vec::new()); order.len()];
         for index in order {
             let spec = &scenario.bodies[index].0;
             placed[index] = self.sim.runtime.world_mut().place(
@@ -162,12 +162,12 @@ impl Loader {
                 Spot::Exact,
             );
         }
-        for ((spec, origin), movers) in scenario.bodies.iter().zip(placed) {
-            let movers =
-                movers.map_err(|problem| self.blame(origin, vec![problem])).unwrap_or_default();
+        for ((spec, origin), slots) in scenario.bodies.iter().zip(placed) {
+            let slots =
+                slots.map_err(|problem| self.blame(origin, vec![problem])).unwrap_or_default();
             let (cast, id) = (self.cast(spec, origin, None), spec.id.as_deref().unwrap_or("npc"));
             let naming = Naming { stem: id, after: spec.count.map(|_| 0), group: id };
-            self.sim.runtime.stage_mut().populate(spec, cast.as_ref(), movers, naming);
+            self.sim.runtime.stage_mut().populate(spec, cast.as_ref(), slots, naming);
         }
     }
 

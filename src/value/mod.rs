@@ -1,6 +1,8 @@
 //! Plain data, for params, events and saves.
 
 mod encode;
+pub(crate) mod fields;
+mod keys;
 mod problem;
 mod spelling;
 
@@ -8,6 +10,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::math::{Digest, Vec2};
+pub(crate) use fields::Fields;
+pub(crate) use keys::{Field, keyed_struct, reader, table_of};
 pub(crate) use problem::{Key, Problem, Problems};
 pub(crate) use spelling::{Tolerance, near_misses};
 

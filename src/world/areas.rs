@@ -62,8 +62,8 @@ impl World {
 
     /// What the pathfinder needs to know of an actor.
     pub fn agent(&self, actor: Actor) -> Agent {
-        actor.mover.map_or_else(Agent::default, |mover| {
-            let build = self.motion.build(mover);
+        actor.slot.map_or_else(Agent::default, |slot| {
+            let build = self.motion.definition(slot);
             let size = Agent::of(build.radius, self.nav.grid().cell_size());
             Agent { opens_doors: build.opens_doors, ..size }
         })
@@ -73,7 +73,7 @@ impl World {
     pub fn random_place(&mut self, actor: Actor, area: &Area) -> Option<Vec2> {
         let (at, radius, agent) = (self.position(actor), self.radius(actor), self.agent(actor));
         if self.gravity.is_some() {
-            let (left, right) = self.motion.platform_ends(actor.mover?, &self.nav)?;
+            let (left, right) = self.motion.platform_ends(actor.slot?, &self.nav)?;
             let bounds = self.bounds_of(area);
             let (from, to) = (left.x.max(bounds.min.x), right.x.min(bounds.max.x));
             let along = self.roll(actor, |dice, stream| dice.fraction(stream)) as f32;

@@ -9,7 +9,7 @@ use crate::value::{Problem, Value};
 impl World {
     pub fn hurt(&mut self, actor: Actor, amount: f64, by: Option<Actor>) {
         let life = *self.get::<Life>(actor);
-        if life.leaving || actor.mover.is_none() {
+        if life.leaving || actor.slot.is_none() {
             return;
         }
         let (health, by) = ((life.health - amount).max(0.0), self.id_value(by));

@@ -28,7 +28,7 @@ use self::senses::Sightings;
 pub(crate) use self::senses::{Gaze, Subject};
 use crate::map::Map;
 use crate::math::{Dice, Digest, Stream, Vec2};
-use crate::motion::{Motion, Mover};
+use crate::motion::{Motion, Slot};
 use crate::nav::NavGrid;
 use crate::value::Name;
 
@@ -107,26 +107,26 @@ impl World {
     /// Gives a placed circle its name and its components.
     pub fn embody(
         &mut self,
-        mover: Mover,
+        slot: Slot,
         (id, group): (Name, Name),
         health: f64,
         labels: Arc<Labels>,
     ) -> Actor {
         let life = Life { health, born: self.tick, children: 0, leaving: false };
         let post = Post {
-            at: self.motion.position(mover),
-            facing: self.motion.facing(mover),
+            at: self.motion.position(slot),
+            facing: self.motion.facing(slot),
             manned: false,
         };
         let serial = self.roster.next_serial();
         self.journal.note(Digest::default().text(&id).float(health).0);
-        self.enrol((serial, Some(mover)), (id, group), (life, post, labels), NO_EXTRA)
+        self.enrol((serial, Some(slot)), (id, group), (life, post, labels), NO_EXTRA)
     }
 
     /// `extra` are two components that would otherwise be added later, at the cost of a move.
     fn enrol<A: Component, B: Component>(
         &mut self,
-        (serial, mover): (Serial, Option<Mover>),
+        (serial, slot): (Serial, Option<Slot>),
         (id, group): (Name, Name),
         (life, post, labels): (Life, Post, Arc<Labels>),
         extra: Option<(A, B)>,
@@ -138,7 +138,7 @@ impl World {
             }
             None => self.ecs.spawn((life, post, labels.clone(), stream, errand, seen)),
         };
-        let actor = Actor { entity, serial, mover };
+        let actor = Actor { entity, serial, slot };
         self.roster.add(actor, id, group, &labels.tags);
         actor
     }
@@ -163,7 +163,7 @@ impl World {
             let labels = Arc::clone(&self.get::<Arc<Labels>>(actor));
             self.journal.note(actor.serial.0.into());
             self.roster.remove(actor, &labels.tags);
-            actor.mover.into_iter().for_each(|mover| self.motion.remove(mover));
+            actor.slot.into_iter().for_each(|slot| self.motion.remove(slot));
             self.ecs.despawn(actor.entity).expect("an actor has an entity");
         }
         self.roster.close_ranks(actors);
@@ -183,11 +183,11 @@ impl World {
 
     #[inline]
     pub fn position(&self, actor: Actor) -> Vec2 {
-        actor.mover.map_or_else(|| self.get::<Post>(actor).at, |m| self.motion.position(m))
+        actor.slot.map_or_else(|| self.get::<Post>(actor).at, |m| self.motion.position(m))
     }
 
     pub fn radius(&self, actor: Actor) -> f32 {
-        actor.mover.map_or(0.0, |mover| self.motion.build(mover).radius)
+        actor.slot.map_or(0.0, |slot| self.motion.definition(slot).radius)
     }
 
     pub fn set_tag(&mut self, actor: Actor, tag: &Name, on: bool) {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Actor, Life, Serial, World};
 use crate::math::Vec2;
 use crate::motion::steering::Steering;
-use crate::motion::{MotionEvent, Mover, Order, Status, Target};
+use crate::motion::{MotionEvent, Order, Slot, Status, Target};
 use crate::value::Value;
 
 /// Who gave an order, which decides when it is cancelled.
@@ -109,11 +109,11 @@ pub(crate) enum Mark {
 impl World {
     /// Any order but a walk.
     pub fn order(&mut self, actor: Actor, order: Order, giver: Giver) {
-        let Some(mover) = actor.mover else { return };
+        let Some(slot) = actor.slot else { return };
         let errand = self.get_mut::<Errand>(actor);
         (errand.giver, errand.walk, errand.ending) = (giver, None, None);
         errand.overrule(giver);
-        self.motion.set_order(mover, order);
+        self.motion.set_order(slot, order);
     }
 
     /// Sends a body somewhere, facing the way it walks. Returns whether that changed anything.
@@ -122,7 +122,7 @@ impl World {
     /// or that found no path on the map as it still is, does not start again.
     #[inline]
     pub fn walk(&mut self, actor: Actor, walk: Walk, giver: Giver, persists: bool) -> bool {
-        let (Some(mover), revision) = (actor.mover, self.nav.revision() as u32) else {
+        let (Some(slot), revision) = (actor.slot, self.nav.revision() as u32) else {
             return false;
         };
         let errand = self.get_mut::<Errand>(actor);
@@ -134,11 +134,11 @@ impl World {
         if !same {
             (errand.walk, errand.ending) = (Some(walk), None);
             errand.overrule(giver);
-            let speed = walk.speed.unwrap_or_else(|| self.motion.build(mover).speed);
-            self.motion.set_order(mover, Order::GoTo { to: walk.to, reach: walk.reach, speed });
+            let speed = walk.speed.unwrap_or_else(|| self.motion.definition(slot).speed);
+            self.motion.set_order(slot, Order::GoTo { to: walk.to, reach: walk.reach, speed });
         }
         if stared {
-            self.motion.face(mover, None);
+            self.motion.face(slot, None);
         }
         !same
     }
@@ -149,26 +149,26 @@ impl World {
         errand.walk = errand.walk.filter(|_| errand.ending.is_none());
     }
 
-    pub fn jump(&mut self, mover: Mover, speed: Option<f32>) {
+    pub fn jump(&mut self, slot: Slot, speed: Option<f32>) {
         /// How many tiles high a jump goes if it names no speed.
         const HEIGHT: f32 = 2.5;
         let usual =
             (2.0 * self.gravity.unwrap_or(0.0) * HEIGHT * self.map.places.tile_size.y).sqrt();
-        self.motion.jump(mover, speed.unwrap_or(usual));
+        self.motion.jump(slot, speed.unwrap_or(usual));
     }
 
     /// Stops a body whose order came from the state at `depth` or one inside it, and drops the
     /// order's undelivered events. An input's order counts as the outermost state's.
     pub fn cancel_order(&mut self, actor: Actor, depth: u8) -> bool {
-        let Some(mover) = actor.mover else {
+        let Some(slot) = actor.slot else {
             return self.cancel_task(actor, depth);
         };
         let errand = self.get_mut::<Errand>(actor);
         let owned = errand.giver.is_within(depth);
         if owned {
             *errand = Errand { cancelled: errand.cancelled.wrapping_add(1), ..Errand::default() };
-            self.motion.set_order(mover, Order::Stand);
-            self.motion.face(mover, None);
+            self.motion.set_order(slot, Order::Stand);
+            self.motion.face(slot, None);
         }
         owned
     }
@@ -184,13 +184,13 @@ impl World {
         }
         let mut posts = self.ecs.view_mut::<&mut super::Post>();
         for &actor in self.roster.all() {
-            let (Some(mover), Some(post)) = (actor.mover, posts.get_mut(actor.entity)) else {
+            let (Some(slot), Some(post)) = (actor.slot, posts.get_mut(actor.entity)) else {
                 continue;
             };
-            let there = self.motion.position(mover).distance_squared(post.at) <= AT_POST * AT_POST;
-            if there || (post.manned && self.motion.status(mover) != Status::GivingWay) {
+            let there = self.motion.position(slot).distance_squared(post.at) <= AT_POST * AT_POST;
+            if there || (post.manned && self.motion.status(slot) != Status::GivingWay) {
                 post.manned = there;
-                if !there && *self.motion.order(mover) == Order::Stand {
+                if !there && *self.motion.order(slot) == Order::Stand {
                     self.journal.send(actor, crate::Name::new_static("displaced"), Value::Nil);
                 }
             }
@@ -207,28 +207,28 @@ impl World {
     }
 
     fn report_one(&mut self, event: MotionEvent) -> Option<()> {
-        let at = |world: &Self, mover| Value::from(world.motion.position(mover));
+        let at = |world: &Self, slot| Value::from(world.motion.position(slot));
         match event {
-            MotionEvent::Arrived(who) => self.end_walk(self.roster.by_mover(who)?, Ending::Arrived),
-            MotionEvent::Blocked(who) => self.end_walk(self.roster.by_mover(who)?, Ending::Blocked),
-            MotionEvent::Unreachable(who) => self.report_unreachable(self.roster.by_mover(who)?),
+            MotionEvent::Arrived(who) => self.end_walk(self.roster.by_slot(who)?, Ending::Arrived),
+            MotionEvent::Blocked(who) => self.end_walk(self.roster.by_slot(who)?, Ending::Blocked),
+            MotionEvent::Unreachable(who) => self.report_unreachable(self.roster.by_slot(who)?),
             MotionEvent::Bumped { who, other } => {
-                let id = self.roster.id(self.roster.by_mover(other)?).clone();
+                let id = self.roster.id(self.roster.by_slot(other)?).clone();
                 let data =
                     [("at", at(self, who)), ("other", id.into()), ("other_at", at(self, other))];
-                self.report(self.roster.by_mover(who)?, "bumped", data);
+                self.report(self.roster.by_slot(who)?, "bumped", data);
             }
             MotionEvent::Repathed { who, length } => {
                 let data = Value::table([("at", at(self, who)), ("length", length.into())]);
-                self.report_on_order(self.roster.by_mover(who)?, "repathed", data);
+                self.report_on_order(self.roster.by_slot(who)?, "repathed", data);
             }
             MotionEvent::DoorOpened { who, cell } => {
                 self.note_tile(cell);
                 let door = self.nav.grid().centre(cell);
-                self.report(self.roster.by_mover(who)?, "door_opened", [("at", door.into())]);
+                self.report(self.roster.by_slot(who)?, "door_opened", [("at", door.into())]);
             }
             MotionEvent::Fell(who) => {
-                let actor = self.roster.by_mover(who)?;
+                let actor = self.roster.by_slot(who)?;
                 if !self.get::<Life>(actor).leaving {
                     self.report(actor, "fell", [("at", at(self, who))]);
                     self.dismiss(actor);
@@ -259,24 +259,24 @@ impl World {
     pub(super) fn mark(&self, target: Target) -> Option<Mark> {
         Some(match target {
             Target::Point(point) => Mark::Point(point),
-            Target::Body(mover) => Mark::Body(self.roster.by_mover(mover)?.serial),
+            Target::Body(slot) => Mark::Body(self.roster.by_slot(slot)?.serial),
         })
     }
 
     pub(super) fn target(&self, mark: Mark) -> Option<Target> {
         Some(match mark {
             Mark::Point(point) => Target::Point(point),
-            Mark::Body(serial) => Target::Body(self.roster.by_serial(serial)?.mover?),
+            Mark::Body(serial) => Target::Body(self.roster.by_serial(serial)?.slot?),
         })
     }
 
-    pub fn standing_order(&self, mover: Mover) -> StandingOrder {
+    pub fn standing_order(&self, slot: Slot) -> StandingOrder {
         let convert = || {
-            Some(match *self.motion.order(mover) {
+            Some(match *self.motion.order(slot) {
                 Order::Stand => StandingOrder::Stand,
                 Order::GoTo { to, reach, speed } => StandingOrder::GoTo { to, reach, speed },
                 Order::Follow { who, reach, speed } => {
-                    StandingOrder::Follow { who: self.roster.by_mover(who)?.serial, reach, speed }
+                    StandingOrder::Follow { who: self.roster.by_slot(who)?.serial, reach, speed }
                 }
                 Order::Flee { from, distance, speed } => {
                     StandingOrder::Flee { from: self.mark(from)?, distance, speed }
@@ -287,7 +287,7 @@ impl World {
                 Order::Move { velocity } => StandingOrder::Move { velocity },
                 Order::Pace { speed } => StandingOrder::Pace { speed },
                 Order::Drive { speed } => StandingOrder::Drive { speed },
-                Order::Steer(ref steering) => {
+                Order::Steer { ref steering } => {
                     let marks = steering.targets().map(|target| self.mark(target));
                     StandingOrder::Steer(steering.clone(), marks.collect::<Option<_>>()?)
                 }
@@ -297,13 +297,13 @@ impl World {
     }
 
     /// Gives an order again. One about a body that has gone becomes standing still.
-    pub fn restore_order(&mut self, mover: Mover, order: &StandingOrder) {
+    pub fn restore_order(&mut self, slot: Slot, order: &StandingOrder) {
         let convert = || {
             Some(match *order {
                 StandingOrder::Stand => Order::Stand,
                 StandingOrder::GoTo { to, reach, speed } => Order::GoTo { to, reach, speed },
                 StandingOrder::Follow { who, reach, speed } => {
-                    Order::Follow { who: self.roster.by_serial(who)?.mover?, reach, speed }
+                    Order::Follow { who: self.roster.by_serial(who)?.slot?, reach, speed }
                 }
                 StandingOrder::Flee { from, distance, speed } => {
                     Order::Flee { from: self.target(from)?, distance, speed }
@@ -319,37 +319,37 @@ impl World {
                     for target in steering.targets_mut() {
                         *target = self.target(*marks.next()?)?;
                     }
-                    Order::Steer(steering)
+                    Order::Steer { steering }
                 }
             })
         };
         let order = convert().unwrap_or_default();
-        self.motion.set_order(mover, order);
+        self.motion.set_order(slot, order);
     }
 
     /// The name of the call that gave a body's order, or `None` if it has none.
-    pub fn order_name(&self, mover: Mover) -> Option<&'static str> {
-        Some(match self.motion.order(mover) {
+    pub fn order_name(&self, slot: Slot) -> Option<&'static str> {
+        Some(match self.motion.order(slot) {
             Order::Stand => return None,
             Order::GoTo { .. } => "go_to",
             Order::Follow { .. } => "follow",
             Order::Flee { .. } => "flee_from",
             Order::KeepAway { .. } => "keep_away",
             Order::Move { .. } => "move",
-            Order::Steer(_) => "steer",
+            Order::Steer { .. } => "steer",
             Order::Pace { .. } => "pace",
             Order::Drive { .. } => "flock",
         })
     }
 
     /// A body's order in words, for people.
-    pub fn describe_order(&self, mover: Mover) -> String {
+    pub fn describe_order(&self, slot: Slot) -> String {
         let target = |target| match target {
             Target::Point(Vec2 { x, y }) => format!("[{x}, {y}]"),
-            Target::Body(m) => self.roster.by_mover(m).map_or("", |a| self.roster.id(a)).to_owned(),
+            Target::Body(m) => self.roster.by_slot(m).map_or("", |a| self.roster.id(a)).to_owned(),
         };
-        let name = self.order_name(mover).unwrap_or("none");
-        let (what, within, speed) = match *self.motion.order(mover) {
+        let name = self.order_name(slot).unwrap_or("none");
+        let (what, within, speed) = match *self.motion.order(slot) {
             Order::GoTo { to, reach, speed } => (Target::Point(to), reach, speed),
             Order::Follow { who, reach, speed } => (Target::Body(who), reach, speed),
             Order::Flee { from, distance, speed } | Order::KeepAway { from, distance, speed } => {

@@ -4,7 +4,7 @@ use super::World;
 use super::input::BodySpec;
 use crate::map::{Area, Cell, Place};
 use crate::math::{Rect, Stream, Vec2};
-use crate::motion::{Build, Mover};
+use crate::motion::{BodyDef, Slot};
 use crate::nav::Search;
 use crate::value::Problem;
 
@@ -25,17 +25,15 @@ pub(crate) enum Spot {
 
 impl World {
     /// Adds the circles of a body or a group, with no names yet. On an error, adds none.
-    pub fn place(
-        &mut self,
-        spec: &BodySpec,
-        name: &str,
-        spot: Spot,
-    ) -> Result<Vec<Mover>, Problem> {
+    pub fn place(&mut self, spec: &BodySpec, name: &str, spot: Spot) -> Result<Vec<Slot>, Problem> {
         let points = self.find_ground(spec, name, spot).map_err(|problem| problem.under("at"))?;
         let BodySpec { radius, speed, immovable, avoid, opens_doors, .. } = *spec;
-        let is_player = name == super::PLAYER;
-        let build = Build { radius, speed, immovable, avoid, opens_doors, is_player };
-        Ok(points.into_iter().map(|at| self.motion.add(at, spec.facing, build)).collect())
+        let player = name == super::PLAYER;
+        let build = BodyDef { radius, speed, immovable, avoid, opens_doors, player };
+        Ok(points
+            .into_iter()
+            .map(|at| self.motion.add(at, spec.facing, build, self.motion.default_mode()))
+            .collect())
     }
 
     fn find_ground(
@@ -121,9 +119,9 @@ impl World {
     fn meets_unmovable(&self, at: Vec2, radius: f32) -> bool {
         let mut meets = false;
         self.motion.nearby(at, radius + self.motion.largest_radius(), |other, position| {
-            let other = self.motion.build(other);
-            meets |= (other.immovable || other.is_player)
-                && at.distance(position) < radius + other.radius;
+            let other = self.motion.definition(other);
+            meets |=
+                (other.immovable || other.player) && at.distance(position) < radius + other.radius;
         });
         meets
     }
@@ -132,7 +130,7 @@ impl World {
         let mut free = self.nav.grid().wall_in_circle(at, radius).is_none();
         if free {
             self.motion.nearby(at, radius + self.motion.largest_radius(), |other, position| {
-                free &= at.distance(position) >= radius + self.motion.build(other).radius;
+                free &= at.distance(position) >= radius + self.motion.definition(other).radius;
             });
         }
         free

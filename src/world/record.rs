@@ -12,7 +12,7 @@ use super::orders::Mark;
 use super::{Actor, Errand, Labels, Life, Message, Post, Serial, Sightings, StandingOrder, World};
 use crate::map::{Cell, Tile};
 use crate::math::{Digest, Stream, Vec2};
-use crate::motion::{Build, Motion, Mover};
+use crate::motion::{BodyDef, Motion, Slot};
 use crate::nav::NavEdits;
 use crate::source::Result;
 use crate::value::{Name, Problem};
@@ -70,7 +70,7 @@ pub(crate) struct ExactWorld<'a> {
     nav: NavEdits,
     motion: Cow<'a, Motion>,
     /// Of each actor.
-    movers: Vec<Option<Mover>>,
+    slots: Vec<Option<Slot>>,
     flocks: Vec<ExactFlock<'a>>,
 }
 
@@ -95,7 +95,7 @@ impl World {
                 drawn: stream.drawn,
                 errand: *errand,
                 sightings: sightings.clone(),
-                circle: actor.mover.map(|mover| self.circle_record(mover)),
+                circle: actor.slot.map(|slot| self.circle_record(slot)),
             })
         });
         let actors = actors.collect();
@@ -114,28 +114,29 @@ impl World {
         }
     }
 
-    fn circle_record(&self, mover: Mover) -> CircleRecord {
-        let Build { radius, speed, immovable, avoid, opens_doors, .. } = self.motion.build(mover);
+    fn circle_record(&self, slot: Slot) -> CircleRecord {
+        let BodyDef { radius, speed, immovable, avoid, opens_doors, .. } =
+            self.motion.definition(slot);
         CircleRecord {
-            at: self.motion.position(mover),
-            velocity: self.motion.velocity(mover),
-            facing: self.motion.facing(mover),
+            at: self.motion.position(slot),
+            velocity: self.motion.velocity(slot),
+            facing: self.motion.facing(slot),
             radius,
             speed,
             immovable,
             avoid,
             opens_doors,
-            order: self.standing_order(mover),
-            watching: self.motion.face_target(mover).and_then(|target| self.mark(target)),
+            order: self.standing_order(slot),
+            watching: self.motion.face_target(slot).and_then(|target| self.mark(target)),
         }
     }
 
     pub fn exact(&self) -> ExactWorld<'_> {
-        let movers = self.roster.all().iter().map(|actor| actor.mover).collect();
+        let slots = self.roster.all().iter().map(|actor| actor.slot).collect();
         ExactWorld {
             nav: self.nav.edits(),
             motion: Cow::Borrowed(&self.motion),
-            movers,
+            slots,
             flocks: self.flocks.exact(),
         }
     }
@@ -149,22 +150,22 @@ impl World {
         mut extra: impl FnMut(Serial) -> Option<(A, B)>,
     ) -> Result<()> {
         let mut exact_flocks = Vec::new();
-        let movers = match exact {
-            Some(ExactWorld { nav, motion, movers, flocks }) => {
+        let slots = match exact {
+            Some(ExactWorld { nav, motion, slots, flocks }) => {
                 exact_flocks = flocks;
                 self.nav.redo(&nav)?;
                 self.motion = motion.into_owned();
                 self.motion.restore(&mut self.nav)?;
-                let mut distinct: Vec<Mover> = movers.iter().flatten().copied().collect();
+                let mut distinct: Vec<Slot> = slots.iter().flatten().copied().collect();
                 distinct.sort_unstable();
                 let sound = distinct.windows(2).all(|pair| pair[0] != pair[1])
-                    && distinct.iter().all(|mover| self.motion.contains(*mover));
-                require(sound && movers.len() == record.actors.len())?;
-                Some(movers)
+                    && distinct.iter().all(|slot| self.motion.contains(*slot));
+                require(sound && slots.len() == record.actors.len())?;
+                Some(slots)
             }
             None => None,
         };
-        if movers.is_none() {
+        if slots.is_none() {
             for &(at, tile) in &record.tiles {
                 let cell = self.nav.grid().cell_at(at);
                 if self.nav.grid().contains(cell) {
@@ -179,23 +180,23 @@ impl World {
         let labels: Vec<Arc<Labels>> = record.labels.into_iter().map(Arc::new).collect();
         let mut unplanned = Vec::new();
         for (index, mut saved) in record.actors.into_iter().enumerate() {
-            let mover = match (&movers, saved.circle.take()) {
-                (Some(movers), _) => movers[index],
+            let slot = match (&slots, saved.circle.take()) {
+                (Some(slots), _) => slots[index],
                 (None, None) => None,
                 (None, Some(circle)) => {
-                    let mover = self.restore_circle(&circle, &saved.id)?;
-                    unplanned.push((mover, circle));
-                    Some(mover)
+                    let slot = self.restore_circle(&circle, &saved.id)?;
+                    unplanned.push((slot, circle));
+                    Some(slot)
                 }
             };
             let labels = labels.get(saved.labels as usize).ok_or_else(damaged)?;
             let extra = extra(saved.serial);
-            self.restore_actor(saved, mover, labels.clone(), extra)?;
+            self.restore_actor(saved, slot, labels.clone(), extra)?;
         }
-        for (mover, circle) in unplanned {
-            self.restore_order(mover, &circle.order);
-            self.motion.set_velocity(mover, circle.velocity);
-            self.motion.face(mover, circle.watching.and_then(|mark| self.target(mark)));
+        for (slot, circle) in unplanned {
+            self.restore_order(slot, &circle.order);
+            self.motion.set_velocity(slot, circle.velocity);
+            self.motion.face(slot, circle.watching.and_then(|mark| self.target(mark)));
         }
         self.restore_flocks(record.flocks, exact_flocks).ok_or_else(damaged)?;
         for serial in record.departures {
@@ -206,24 +207,24 @@ impl World {
         Ok(())
     }
 
-    fn restore_circle(&mut self, circle: &CircleRecord, id: &str) -> Result<Mover> {
+    fn restore_circle(&mut self, circle: &CircleRecord, id: &str) -> Result<Slot> {
         let CircleRecord { at, facing, radius, speed, immovable, avoid, opens_doors, .. } = *circle;
         let spec =
             super::input::BodySpec { radius, speed, facing, ..super::input::BodySpec::npc(at) };
         require(spec.check(&self.map).is_ok() && circle.velocity.is_finite())?;
-        let is_player = id == super::PLAYER;
-        let build = Build { radius, speed, immovable, avoid, opens_doors, is_player };
-        let mover = self.motion.add(at, facing, build);
+        let player = id == super::PLAYER;
+        let build = BodyDef { radius, speed, immovable, avoid, opens_doors, player };
+        let slot = self.motion.add(at, facing, build, self.motion.default_mode());
         if self.nav.grid().wall_in_circle(at, radius * 0.99).is_some() {
-            self.motion.teleport(mover, at, &self.nav);
+            self.motion.teleport(slot, at, &self.nav);
         }
-        Ok(mover)
+        Ok(slot)
     }
 
     fn restore_actor<A: Component, B: Component>(
         &mut self,
         saved: ActorRecord,
-        mover: Option<Mover>,
+        slot: Option<Slot>,
         labels: Arc<Labels>,
         extra: Option<(A, B)>,
     ) -> Result<Actor> {
@@ -233,7 +234,7 @@ impl World {
         require(in_order && serial <= self.roster.last_serial && named && born <= self.tick)?;
         let life = Life { health, born, children, leaving: false };
         let post = Post { at: post.0, facing: post.1, manned: post.2 };
-        let actor = self.enrol((serial, mover), (id, group), (life, post, labels), extra);
+        let actor = self.enrol((serial, slot), (id, group), (life, post, labels), extra);
         let query =
             self.ecs.query_one_mut::<(&mut Stream, &mut Errand, &mut Sightings)>(actor.entity);
         let (stream, errand, sightings) = query.expect("every actor has these components");

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::input::Who;
-use crate::motion::Mover;
+use crate::motion::Slot;
 use crate::value::{Name, Problem};
 
 /// The player's id.
@@ -29,7 +29,7 @@ pub(crate) struct Serial(pub u32);
 pub(crate) struct Actor {
     pub entity: Entity,
     pub serial: Serial,
-    pub mover: Option<Mover>,
+    pub slot: Option<Slot>,
 }
 
 struct Entry {
@@ -44,7 +44,7 @@ pub(crate) struct Roster {
     all: Vec<Actor>,
     /// By the entity's index, which is what the next three hold.
     entries: Vec<Option<Entry>>,
-    by_mover: Vec<Option<u32>>,
+    by_slot: Vec<Option<u32>>,
     by_serial: FxHashMap<Serial, u32>,
     by_id: HashTable<u32>,
     by_tag: BTreeMap<Name, BTreeMap<Serial, Actor>>,
@@ -93,8 +93,8 @@ impl Roster {
     }
 
     #[inline]
-    pub fn by_mover(&self, mover: Mover) -> Option<Actor> {
-        Some(entry(&self.entries, (*self.by_mover.get(mover.index())?)?).actor)
+    pub fn by_slot(&self, slot: Slot) -> Option<Actor> {
+        Some(entry(&self.entries, (*self.by_slot.get(slot.index())?)?).actor)
     }
 
     /// By serial.
@@ -181,11 +181,11 @@ impl Roster {
         if id == PLAYER {
             self.player = Some(actor);
         }
-        if let Some(mover) = actor.mover {
-            *slot(&mut self.by_mover, mover.index()) = Some(index);
+        if let Some(slot) = actor.slot {
+            *grown_to(&mut self.by_slot, slot.index()) = Some(index);
             self.bodies += 1;
         }
-        *slot(&mut self.entries, index as usize) = Some(Entry { actor, id, group });
+        *grown_to(&mut self.entries, index as usize) = Some(Entry { actor, id, group });
         self.by_id.insert_unique(id_hash, index, |index| hash(&entry(&self.entries, *index).id));
         tags.iter().for_each(|tag| self.set_tag(actor, tag, true));
     }
@@ -199,8 +199,8 @@ impl Roster {
         self.entries[index as usize] = None;
         self.by_serial.remove(&actor.serial);
         self.player = self.player.filter(|player| *player != actor);
-        if let Some(mover) = actor.mover {
-            self.by_mover[mover.index()] = None;
+        if let Some(slot) = actor.slot {
+            self.by_slot[slot.index()] = None;
             self.bodies -= 1;
         }
         tags.iter().for_each(|tag| self.set_tag(actor, tag, false));
@@ -242,7 +242,7 @@ fn family(id: &str) -> &str {
     id.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')
 }
 
-fn slot<T: Default>(slots: &mut Vec<T>, index: usize) -> &mut T {
+fn grown_to<T: Default>(slots: &mut Vec<T>, index: usize) -> &mut T {
     if slots.len() <= index {
         slots.resize_with(index + 1, T::default);
     }

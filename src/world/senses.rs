@@ -83,8 +83,8 @@ impl World {
     /// The bodies up to `range` from a point with their distances, nearest first.
     pub fn within(&self, at: Vec2, range: f32, except: Option<Actor>) -> Vec<(Actor, f32)> {
         let mut found = Vec::new();
-        self.motion.nearby(at, range, |mover, position| {
-            let other = self.roster.by_mover(mover).filter(|other| Some(*other) != except);
+        self.motion.nearby(at, range, |slot, position| {
+            let other = self.roster.by_slot(slot).filter(|other| Some(*other) != except);
             found.extend(other.map(|other| (other, at.distance(position))));
         });
         found.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.serial.cmp(&b.0.serial)));
@@ -122,10 +122,10 @@ impl World {
                     (-1.0, range.min(2.0 * self.nav.grid().bounds().size().length()));
                 while best.get().is_none() && inner < farthest {
                     let outer = (4.0 * inner).max(FIRST_CIRCLE).min(farthest);
-                    self.motion.nearby(at, outer, |mover, position| {
+                    self.motion.nearby(at, outer, |slot, position| {
                         let other = self
                             .roster
-                            .by_mover(mover)
+                            .by_slot(slot)
                             .filter(|_| at.distance(position) >= inner * 0.99);
                         other
                             .filter(|other| self.roster.has_tag(*other, tag))
@@ -143,8 +143,8 @@ impl World {
     pub fn in_view(&self, actor: Actor, point: Vec2, cone: f32) -> bool {
         let at = self.position(actor);
         let in_cone = cone >= 360.0
-            || actor.mover.is_none_or(|mover| {
-                let along = self.motion.facing(mover).unit().dot((point - at).unit());
+            || actor.slot.is_none_or(|slot| {
+                let along = self.motion.facing(slot).unit().dot((point - at).unit());
                 cone > 0.0 && along >= Vec2::from_degrees(cone / 2.0).x - 1e-6
             });
         in_cone && self.nav.sees(at, point)

@@ -5,11 +5,11 @@ use super::terrain::{Axis, Terrain};
 use super::tuning::{BUMP_MEMORY, GIVE, PARTING};
 use crate::math::Vec2;
 use crate::motion::bodies::Bodies;
-use crate::motion::{MotionEvent, Mover, Order};
+use crate::motion::{MotionEvent, Order, Slot};
 
 impl Side {
     /// How near to the coordinate `to` a body gets along `axis`, and who stops it.
-    pub(super) fn meet(&self, m: Mover, at: Vec2, axis: Axis, to: f32) -> (f32, Option<Mover>) {
+    pub(super) fn meet(&self, m: Slot, at: Vec2, axis: Axis, to: f32) -> (f32, Option<Slot>) {
         let radius = self.slot(m).radius;
         let (from, beside) = axis.split(at);
         let sign = (to - from).signum();
@@ -37,7 +37,7 @@ impl Side {
 
     /// Reports that two bodies have met, unless they were touching a moment ago. Two that are
     /// pacing only turn: on a busy platform, their meetings would drown every other event.
-    pub(super) fn bump(&mut self, bodies: &mut Bodies, who: Mover, other: Mover) {
+    pub(super) fn bump(&mut self, bodies: &mut Bodies, who: Slot, other: Slot) {
         if [who, other].iter().all(|&m| matches!(bodies.order(m), Order::Pace { .. })) {
             return;
         }
@@ -57,7 +57,7 @@ impl Side {
     }
 
     /// The bodies that `m` would overlap at `at`.
-    pub(super) fn overlapped(&self, m: Mover, at: Vec2) -> impl Iterator<Item = Mover> {
+    pub(super) fn overlapped(&self, m: Slot, at: Vec2) -> impl Iterator<Item = Slot> {
         let radius = self.slot(m).radius;
         let corner = Vec2::new(radius, radius);
         self.around(at - corner, at + corner).filter_map(move |other| {
@@ -68,7 +68,7 @@ impl Side {
 
     /// The nearest place that is clear of other bodies: beside `at` and over ground if possible,
     /// or else above it, and through a wall only if there is no room on this side.
-    pub(super) fn clear_of_others(&self, terrain: Terrain<'_>, m: Mover, at: Vec2) -> Option<Vec2> {
+    pub(super) fn clear_of_others(&self, terrain: Terrain<'_>, m: Slot, at: Vec2) -> Option<Vec2> {
         let radius = self.slot(m).radius;
         let shifts = (0..PARTING.1).flat_map(|level| {
             let across =

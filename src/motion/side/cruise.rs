@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::platform::Beat;
 use super::rows::{Entry, Outline, Rows, Spot};
 use super::tuning::ROOM_TO_TURN;
-use crate::motion::Mover;
+use crate::motion::Slot;
 
 /// What a body does until something happens to it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -52,16 +52,16 @@ impl Cruise {
 #[derive(Default)]
 pub(super) struct Pass {
     /// Walkers that turned round, and the way that they now go.
-    pub turned: Vec<(Mover, f32)>,
-    pub met: Vec<(Mover, Mover)>,
+    pub turned: Vec<(Slot, f32)>,
+    pub met: Vec<(Slot, Slot)>,
     /// Bodies whose orders must be read.
-    pub others: Vec<Mover>,
+    pub others: Vec<Slot>,
 }
 
 impl Pass {
     /// Moves each cruising body that needs no thought, row by row and from left to right.
     #[inline]
-    pub fn run(&mut self, rows: &mut Rows, mut moved: impl FnMut(Mover, f32)) {
+    pub fn run(&mut self, rows: &mut Rows, mut moved: impl FnMut(Slot, f32)) {
         for (index, outline) in rows.outlines().into_iter().enumerate() {
             let mut place = 0;
             loop {
@@ -153,7 +153,7 @@ fn step_clear(
     row: &mut [Entry],
     first: usize,
     largest: f32,
-    moved: &mut impl FnMut(Mover, f32),
+    moved: &mut impl FnMut(Slot, f32),
 ) -> usize {
     let mut left = row[..first].last().map_or(f32::MIN, |last| last.at.x);
     for place in first..row.len() {

@@ -4,12 +4,12 @@ use super::terrain::{Axis, Terrain};
 use super::{Footing, Side};
 use crate::math::Vec2;
 use crate::motion::bodies::Bodies;
-use crate::motion::{MotionEvent, Mover, Status};
+use crate::motion::{MotionEvent, Slot, Status};
 
 impl Side {
     /// Moves every body that is not known to be standing, lowest first so that they fall together.
     /// Returns those in flight that may also move sideways.
-    pub(super) fn fall(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>) -> Vec<Mover> {
+    pub(super) fn fall(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>) -> Vec<Slot> {
         let mut by_height = Vec::with_capacity(self.aloft.len());
         // The latest to arrive is the one to make room.
         for it in std::mem::take(&mut self.aloft).into_iter().rev() {
@@ -33,17 +33,17 @@ impl Side {
     }
 
     /// Takes a body that was placed, or whose ground has changed, out of walls and other bodies.
-    fn settle(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) {
+    fn settle(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Slot) {
         let radius = self.slot(m).radius;
         let Some(mut at) = terrain.out_of_walls(bodies.position(m), radius) else {
             self.relocate(bodies, m, bodies.position(m));
             return self.slot_mut(m).footing = Footing::Buried;
         };
-        let is_fixed = |m: Mover| bodies.build(m).is_player || bodies.build(m).immovable;
+        let is_fixed = |m: Slot| bodies.definition(m).player || bodies.definition(m).immovable;
         let fixed = is_fixed(m);
         let was_moved = std::mem::take(&mut self.slot_mut(m).placed) || at != bodies.position(m);
         // The player makes room only if it was itself put inside a body that cannot.
-        let yields_to = |other| match bodies.build(m).is_player {
+        let yields_to = |other| match bodies.definition(m).player {
             true => was_moved && is_fixed(other) && !self.slot(other).placed,
             false => !fixed || is_fixed(other),
         };
@@ -68,19 +68,19 @@ impl Side {
     }
 
     /// Moves aside the bodies that `m` overlaps, since it cannot be moved itself.
-    pub(super) fn displace_others(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) {
-        let others: Vec<Mover> = self.overlapped(m, bodies.position(m)).collect();
+    pub(super) fn displace_others(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Slot) {
+        let others: Vec<Slot> = self.overlapped(m, bodies.position(m)).collect();
         for other in others {
-            let build = bodies.build(other);
+            let build = bodies.definition(other);
             let place = self.clear_of_others(terrain, other, bodies.position(other));
-            if let Some(place) = place.filter(|_| !build.is_player && !build.immovable) {
+            if let Some(place) = place.filter(|_| !build.player && !build.immovable) {
                 self.relocate(bodies, other, place);
                 self.unsettle(other);
             }
         }
     }
 
-    fn drop(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) {
+    fn drop(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Slot) {
         let (gravity, dt) = (self.gravity, bodies.dt);
         let slot = self.slot_mut(m);
         let jump = slot.jump.take();
@@ -126,7 +126,7 @@ impl Side {
     }
 
     /// Stands a body on the ground at its feet, if there is any.
-    pub(super) fn land(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) -> bool {
+    pub(super) fn land(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Slot) -> bool {
         let (at, radius) = (bodies.position(m), self.slot(m).radius);
         let Some(cell) = terrain.support(at, radius) else { return false };
         let level = Vec2::new(at.x, terrain.line(Axis::Down, cell.y) - radius);

@@ -24,7 +24,7 @@ use self::rows::{Entry, Rows, Spot};
 use self::terrain::{Axis, Terrain};
 use super::bodies::Bodies;
 use super::identity::Identity;
-use super::{MotionEvent, Mover, Order, Status};
+use super::{MotionEvent, Order, Slot, Status};
 use crate::map::{Cell, Grid, Tile, TileKind};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
@@ -38,7 +38,7 @@ enum Footing {
     Ground,
     Air,
     /// It is on that body's head.
-    Perched(Mover),
+    Perched(Slot),
     /// The host's own physics moves it in this tick.
     Reported,
     /// It is too deep in a wall to get out.
@@ -49,7 +49,7 @@ enum Footing {
 
 /// What a side view knows of one body.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Slot {
+struct SideBody {
     identity: Identity,
     radius: f32,
     footing: Footing,
@@ -77,7 +77,7 @@ struct Slot {
     met: SmallVec<[(Identity, u32); 2]>,
 }
 
-impl Slot {
+impl SideBody {
     /// Whether it is in flight and may move sideways, rather than dropping straight down.
     fn drifts(&self) -> bool {
         self.in_air && (self.roams || self.beat.is_some() || self.footing != Footing::Air)
@@ -89,19 +89,23 @@ impl Slot {
 pub(super) struct Side {
     /// In px/s².
     gravity: f32,
-    slots: Vec<Slot>,
+    slots: Vec<SideBody>,
     rows: Rows,
     /// Those in flight are kept apart, so that they slow only the walkers that they come near.
     air: Rows,
     /// The bodies that may move up or down in the next tick.
     aloft: Vec<Identity>,
     /// Doors to open in the next tick, and who came to them.
-    doors: Vec<(Mover, Cell)>,
+    doors: Vec<(Slot, Cell)>,
     #[serde(skip)]
     platforms: Platforms,
 }
 
 impl Side {
+    pub fn gravity(&self) -> f32 {
+        self.gravity
+    }
+
     pub fn new(gravity: f32, grid: &Grid) -> Self {
         let rows = Rows::new(grid.bounds().min.y, grid.cell_size());
         Self {
@@ -116,36 +120,36 @@ impl Side {
     }
 
     /// `m` was added, perhaps in a slot that was used before.
-    pub fn added(&mut self, bodies: &Bodies, m: Mover) {
-        self.slots.resize_with(self.slots.len().max(m.index() + 1), Slot::default);
-        let radius = bodies.build(m).radius;
+    pub fn added(&mut self, bodies: &Bodies, m: Slot) {
+        self.slots.resize_with(self.slots.len().max(m.index() + 1), SideBody::default);
+        let radius = bodies.definition(m).radius;
         *self.slot_mut(m) =
-            Slot { identity: bodies.identity(m), radius, placed: true, ..Slot::default() };
+            SideBody { identity: bodies.identity(m), radius, placed: true, ..SideBody::default() };
         self.rows.insert(Entry { who: m, at: bodies.position(m), radius, cruise: Cruise::NONE });
         self.list(m);
     }
 
     /// `m` is about to be removed.
-    pub fn removed(&mut self, bodies: &Bodies, m: Mover) {
+    pub fn removed(&mut self, bodies: &Bodies, m: Slot) {
         let (rows, spot) = self.spot(bodies, m);
         rows.remove(spot);
         self.doors.retain(|(who, _)| *who != m);
     }
 
     /// `m` was given a different order or facing.
-    pub fn ordered(&mut self, bodies: &Bodies, m: Mover) {
+    pub fn ordered(&mut self, bodies: &Bodies, m: Slot) {
         let slot = self.slot_mut(m);
         (slot.heading, slot.waited) = (0.0, 0.0);
         slot.roams = match bodies.order(m) {
             Order::Move { .. } => true,
-            Order::GoTo { .. } => bodies.build(m).is_player,
+            Order::GoTo { .. } => bodies.definition(m).player,
             _ => false,
         };
         self.wake(bodies, m);
     }
 
     /// Puts a body at `to`, or as near as walls allow.
-    pub fn teleport(&mut self, bodies: &mut Bodies, m: Mover, to: Vec2, nav: &NavGrid) {
+    pub fn teleport(&mut self, bodies: &mut Bodies, m: Slot, to: Vec2, nav: &NavGrid) {
         let to = Terrain(nav.grid()).out_of_walls(to, self.slot(m).radius).unwrap_or(to);
         self.relocate(bodies, m, to);
         self.unsettle(m);
@@ -154,7 +158,7 @@ impl Side {
     }
 
     /// A restored body goes on with its jump or its fall.
-    pub fn set_velocity(&mut self, bodies: &mut Bodies, m: Mover, velocity: Vec2) {
+    pub fn set_velocity(&mut self, bodies: &mut Bodies, m: Slot, velocity: Vec2) {
         let slot = self.slot_mut(m);
         // One that did not jump drops straight down.
         (slot.fall, slot.leaps) = (velocity.y, velocity.y < 0.0 || velocity.x != 0.0);
@@ -165,7 +169,7 @@ impl Side {
     }
 
     /// A host's own physics moved a body, which gravity then leaves alone for a tick.
-    pub fn report(&mut self, bodies: &mut Bodies, m: Mover, at: Vec2, nav: &NavGrid) {
+    pub fn report(&mut self, bodies: &mut Bodies, m: Slot, at: Vec2, nav: &NavGrid) {
         bodies.set_facing(m, Vec2::new(at.x - bodies.position(m).x, 0.0));
         self.relocate(bodies, m, at);
         self.displace_others(bodies, Terrain(nav.grid()), m);
@@ -174,7 +178,7 @@ impl Side {
     }
 
     /// Moves a body as far along `by` as walls and others allow. It may go over a ledge.
-    pub fn nudge(&mut self, bodies: &mut Bodies, m: Mover, by: Vec2, nav: &NavGrid) {
+    pub fn nudge(&mut self, bodies: &mut Bodies, m: Slot, by: Vec2, nav: &NavGrid) {
         let mut at = bodies.position(m);
         for axis in [Axis::Across, Axis::Down] {
             let free = Terrain(nav.grid()).sweep(at, self.slot(m).radius, axis, axis.split(by).0);
@@ -185,13 +189,13 @@ impl Side {
     }
 
     /// It jumps in the next tick, if it has something to jump from.
-    pub fn jump(&mut self, m: Mover, speed: f32) {
+    pub fn jump(&mut self, m: Slot, speed: f32) {
         self.slot_mut(m).jump = Some(speed).filter(|speed| *speed > 0.0);
         self.list(m);
     }
 
     /// The places at either end of the platform under a body's feet where it would turn.
-    pub fn platform_ends(&self, bodies: &Bodies, m: Mover, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
+    pub fn platform_ends(&self, bodies: &Bodies, m: Slot, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
         let (at, slot, terrain) = (bodies.position(m), self.slot(m), Terrain(nav.grid()));
         let known = slot.beat.filter(|beat| slot.footing == Footing::Ground && !beat.gated);
         let beat = known.or_else(|| {
@@ -222,7 +226,7 @@ impl Side {
     }
 
     /// Visits the bodies whose centres are within `range`.
-    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Mover, Vec2)) {
+    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Slot, Vec2)) {
         let corner = Vec2::new(range, range);
         for entry in self.around(at - corner, at + corner) {
             if entry.at.distance_squared(at) <= range * range {
@@ -264,7 +268,7 @@ impl Side {
 
     /// Whether a loaded state fits the bodies.
     pub fn fits(&self, bodies: &Bodies) -> bool {
-        let known = |m: Mover| m.index() < self.slots.len();
+        let known = |m: Slot| m.index() < self.slots.len();
         let alive = || bodies.slots().filter(|&m| bodies.is_alive(m));
         self.slots.len() == bodies.slots().count()
             && self
@@ -283,11 +287,11 @@ impl Side {
                 .all(|slot| !matches!(slot.footing, Footing::Perched(m) if !known(m)))
     }
 
-    fn slot(&self, m: Mover) -> &Slot {
+    fn slot(&self, m: Slot) -> &SideBody {
         &self.slots[m.index()]
     }
 
-    fn slot_mut(&mut self, m: Mover) -> &mut Slot {
+    fn slot_mut(&mut self, m: Slot) -> &mut SideBody {
         &mut self.slots[m.index()]
     }
 
@@ -295,18 +299,18 @@ impl Side {
         self.rows.around(min, max).chain(self.air.around(min, max))
     }
 
-    fn spot(&mut self, bodies: &Bodies, m: Mover) -> (&mut Rows, Spot) {
+    fn spot(&mut self, bodies: &Bodies, m: Slot) -> (&mut Rows, Spot) {
         let rows = if self.slot(m).in_air { &mut self.air } else { &mut self.rows };
         let spot = rows.find(m, bodies.position(m)).expect("only the side view moves its bodies");
         (rows, spot)
     }
 
     /// Moves a body with no regard for walls or others, and has its order read again.
-    fn relocate(&mut self, bodies: &mut Bodies, m: Mover, to: Vec2) {
+    fn relocate(&mut self, bodies: &mut Bodies, m: Slot, to: Vec2) {
         self.refile(bodies, m, to, false);
     }
 
-    fn refile(&mut self, bodies: &mut Bodies, m: Mover, to: Vec2, in_air: bool) {
+    fn refile(&mut self, bodies: &mut Bodies, m: Slot, to: Vec2, in_air: bool) {
         let was_in_air = self.slot(m).in_air;
         let (rows, spot) = self.spot(bodies, m);
         if in_air == was_in_air {
@@ -320,16 +324,16 @@ impl Side {
         bodies.body_mut(m).position = to;
     }
 
-    fn set_cruise(&mut self, bodies: &Bodies, m: Mover, cruise: Cruise) {
+    fn set_cruise(&mut self, bodies: &Bodies, m: Slot, cruise: Cruise) {
         let (rows, spot) = self.spot(bodies, m);
         rows.set_cruise(spot, cruise);
     }
 
-    fn wake(&mut self, bodies: &Bodies, m: Mover) {
+    fn wake(&mut self, bodies: &Bodies, m: Slot) {
         self.set_cruise(bodies, m, Cruise::NONE);
     }
 
-    fn unsettle(&mut self, m: Mover) {
+    fn unsettle(&mut self, m: Slot) {
         let slot = self.slot_mut(m);
         if slot.footing != Footing::Gone {
             (slot.footing, slot.beat) = (Footing::Unsettled, None);
@@ -337,7 +341,7 @@ impl Side {
         }
     }
 
-    fn list(&mut self, m: Mover) {
+    fn list(&mut self, m: Slot) {
         if !std::mem::replace(&mut self.slot_mut(m).listed, true) {
             self.aloft.push(self.slot(m).identity);
         }

@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::cruise::Cruise;
 use super::tuning::SKIN;
 use crate::math::{Rect, Vec2};
-use crate::motion::Mover;
+use crate::motion::Slot;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Entry {
-    pub who: Mover,
+    pub who: Slot,
     pub at: Vec2,
     pub radius: f32,
     pub cruise: Cruise,
@@ -38,7 +38,7 @@ impl Entry {
             && right + self.radius > rect.min.x
     }
 
-    fn is_before(&self, x: f32, who: Mover) -> bool {
+    fn is_before(&self, x: f32, who: Slot) -> bool {
         self.at.x < x || (self.at.x == x && self.who < who)
     }
 }
@@ -135,7 +135,7 @@ impl Rows {
         self.largest = self.largest.max(entry.radius);
     }
 
-    pub fn find(&self, who: Mover, at: Vec2) -> Option<Spot> {
+    pub fn find(&self, who: Slot, at: Vec2) -> Option<Spot> {
         let index = self.rows.binary_search_by_key(&self.number(at.y), |row| row.number).ok()?;
         let entries = &self.rows[index].entries;
         let place = entries.partition_point(|other| other.is_before(at.x, who));

@@ -6,18 +6,18 @@ use proptest::test_runner::RngSeed;
 
 use crate::map::{Cell, Faces, Map, Tile, TileKind};
 use crate::math::Vec2;
-use crate::motion::{Build, Motion, MotionEvent, Mover, Order, Status, Target};
+use crate::motion::{BodyDef, Motion, MotionEvent, Order, Slot, Status, Target};
 use crate::nav::NavGrid;
 
-const NPC: Build = Build {
+const NPC: BodyDef = BodyDef {
     radius: 8.0,
     speed: 100.0,
     immovable: false,
     avoid: true,
     opens_doors: false,
-    is_player: false,
+    player: false,
 };
-const PLAYER: Build = Build { is_player: true, ..NPC };
+const PLAYER: BodyDef = BodyDef { player: true, ..NPC };
 const PACE: Order = Order::Pace { speed: 100.0 };
 
 /// A ledge from x = 64 to 192 at y = 64, over a floor at y = 160.
@@ -26,7 +26,7 @@ const LEDGE: &str = "........\n........\n..####..\n........\n........\n########"
 struct Scene {
     motion: Motion,
     nav: NavGrid,
-    bodies: Vec<Mover>,
+    bodies: Vec<Slot>,
     events: Vec<MotionEvent>,
 }
 
@@ -41,8 +41,13 @@ impl Scene {
         }
     }
 
-    fn add(&mut self, x: f32, y: f32, build: Build, order: Order) -> Mover {
-        let m = self.motion.add(Vec2::new(x, y), Vec2::new(0.0, 1.0), build);
+    fn add(&mut self, x: f32, y: f32, build: BodyDef, order: Order) -> Slot {
+        let m = self.motion.add(
+            Vec2::new(x, y),
+            Vec2::new(0.0, 1.0),
+            build,
+            self.motion.default_mode(),
+        );
         self.motion.set_order(m, order);
         self.bodies.push(m);
         m
@@ -65,14 +70,14 @@ impl Scene {
             self.events.push(event);
         }
         for (index, &m) in self.bodies.iter().enumerate() {
-            let (at, radius) = (self.motion.position(m), self.motion.build(m).radius);
+            let (at, radius) = (self.motion.position(m), self.motion.definition(m).radius);
             let wall = self.nav.grid().wall_in_circle(at, radius - 0.1);
             assert!(
                 wall.is_none_or(|cell| !self.nav.grid().contains(Cell::new(0, cell.y))),
                 "{at:?} is in {wall:?}"
             );
             for &other in &self.bodies[..index] {
-                let theirs = self.motion.build(other).radius;
+                let theirs = self.motion.definition(other).radius;
                 let depth = radius + theirs - at.distance(self.motion.position(other));
                 assert!(
                     depth <= 0.05 * radius.min(theirs),
@@ -83,7 +88,7 @@ impl Scene {
     }
 
     /// The corners of the rectangle in which a body moves, as left, top, right and bottom.
-    fn watch(&mut self, m: Mover, seconds: u32) -> [f32; 4] {
+    fn watch(&mut self, m: Slot, seconds: u32) -> [f32; 4] {
         (0..seconds * 60).fold(
             [f32::MAX, f32::MAX, f32::MIN, f32::MIN],
             |[left, top, right, bottom], _| {
@@ -130,10 +135,10 @@ fn a_walker_lands_and_turns_at_ledges_walls_and_the_maps_edges() {
 #[test]
 fn a_tall_walker_turns_at_a_low_ceiling_and_a_wide_one_stays_on_a_narrow_platform() {
     let mut scene = Scene::new(".....#..\n........\n########");
-    let tall = scene.add(60.0, 44.0, Build { radius: 20.0, ..NPC }, PACE);
+    let tall = scene.add(60.0, 44.0, BodyDef { radius: 20.0, ..NPC }, PACE);
     assert_eq!(scene.watch(tall, 4), [20.0, 44.0, 140.0, 44.0]);
     let mut scene = Scene::new("...\n...\n.#.");
-    let wide = scene.add(50.0, 44.0, Build { radius: 20.0, ..NPC }, PACE);
+    let wide = scene.add(50.0, 44.0, BodyDef { radius: 20.0, ..NPC }, PACE);
     assert_eq!(scene.watch(wide, 1), [50.0, 44.0, 50.0, 44.0]);
 }
 
@@ -165,14 +170,14 @@ fn walkers_share_a_platform_whatever_their_sizes_and_a_boxed_in_one_does_not_fli
     for radii in [[8.0; 4], [15.0, 2.0, 15.0, 6.0]] {
         let mut scene = Scene::new("........\n########");
         for (x, radius) in [30.0, 90.0, 150.0, 210.0].into_iter().zip(radii) {
-            scene.add(x, 16.0, Build { radius, ..NPC }, Order::Pace { speed: x });
+            scene.add(x, 16.0, BodyDef { radius, ..NPC }, Order::Pace { speed: x });
         }
         scene.run(1);
         let [left, _, right, _] = scene.watch(scene.bodies[1], 6);
         assert!(right - left > 30.0);
     }
     let mut scene = Scene::new("#.#\n###");
-    let m = scene.add(48.0, 16.0, Build { radius: 16.0, ..NPC }, PACE);
+    let m = scene.add(48.0, 16.0, BodyDef { radius: 16.0, ..NPC }, PACE);
     for _ in 0..5 {
         scene.tick();
         assert_eq!(scene.motion.facing(m).x, 1.0);
@@ -270,7 +275,7 @@ fn a_chaser_touches_its_quarry_without_pushing_and_a_walk_past_a_body_is_blocked
 fn a_walker_that_opens_doors_goes_through_all_but_locked_ones() {
     let mut scene = Scene::new("...+....\n########");
     scene.set_tile(6, 0, Tile { locked: true, ..Tile::of(TileKind::ClosedDoor) });
-    let m = scene.add(20.0, 24.0, Build { opens_doors: true, ..NPC }, PACE);
+    let m = scene.add(20.0, 24.0, BodyDef { opens_doors: true, ..NPC }, PACE);
     assert_eq!(scene.watch(m, 5), [8.0, 24.0, 184.0, 24.0]);
     assert_eq!(scene.events, [MotionEvent::DoorOpened { who: m, cell: Cell::new(3, 0) }]);
 }
@@ -316,7 +321,7 @@ proptest! {
         for scene in &mut scenes {
             for &(x, y, radius, order) in &crowd {
                 let order = [PACE, PACE, go_to(y, x), Order::Move { velocity: Vec2::new(x - 256.0, 0.0) }][order as usize].clone();
-                scene.add(x, y, Build { radius, ..NPC }, order);
+                scene.add(x, y, BodyDef { radius, ..NPC }, order);
             }
         }
         for &(x, y, who, speed) in &happenings {

@@ -9,7 +9,7 @@ use crate::map::{Cell, TileKind};
 use crate::math::Vec2;
 use crate::motion::bodies::Bodies;
 use crate::motion::steering::Flow;
-use crate::motion::{Mover, Order, Status};
+use crate::motion::{Order, Slot, Status};
 use crate::nav::NavGrid;
 
 /// How far a body got with a step.
@@ -18,11 +18,11 @@ struct Step {
     x: f32,
     /// Whether a wall or a ledge, or else a body, cut it short.
     at_end: bool,
-    met: Option<Mover>,
+    met: Option<Slot>,
 }
 
 impl Side {
-    pub(super) fn walk(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Mover) {
+    pub(super) fn walk(&mut self, bodies: &mut Bodies, nav: &NavGrid, m: Slot) {
         let terrain = Terrain(nav.grid());
         let (at, footing) = (bodies.position(m), self.slot(m).footing);
         match footing {
@@ -71,7 +71,7 @@ impl Side {
     }
 
     /// Pixels to the right that the order asks for in this tick.
-    fn wish(&mut self, bodies: &Bodies, nav: &NavGrid, m: Mover) -> f32 {
+    fn wish(&mut self, bodies: &Bodies, nav: &NavGrid, m: Slot) -> f32 {
         let (at, dt) = (bodies.position(m), bodies.dt);
         let slot = self.slot_mut(m);
         if slot.heading == 0.0 {
@@ -105,7 +105,7 @@ impl Side {
                 if away.length() < distance { side * speed * dt } else { 0.0 }
             }
             Order::Drive { speed } => bodies.driven(m).capped(speed).x * dt,
-            Order::Steer(ref steering) => {
+            Order::Steer { ref steering } => {
                 let boid = |m| bodies.boid(m);
                 let mut others = Vec::new();
                 self.nearby(at, steering.neighbour_range(), |other, _| {
@@ -120,7 +120,7 @@ impl Side {
         }
     }
 
-    fn step(&self, terrain: Terrain<'_>, m: Mover, at: Vec2, wish: f32, roams: bool) -> Step {
+    fn step(&self, terrain: Terrain<'_>, m: Slot, at: Vec2, wish: f32, roams: bool) -> Step {
         if wish == 0.0 {
             return Step { x: at.x, at_end: false, met: None };
         }
@@ -137,7 +137,7 @@ impl Side {
     }
 
     /// A step off another body's head: down the side that it is on, unless a wall is there.
-    fn slide_off(&self, bodies: &Bodies, terrain: Terrain<'_>, m: Mover, under: Mover) -> Step {
+    fn slide_off(&self, bodies: &Bodies, terrain: Terrain<'_>, m: Slot, under: Slot) -> Step {
         let (at, slot) = (bodies.position(m), self.slot(m));
         let offset = at.x - bodies.position(under).x;
         let wish = SLIDE_SPEED * slot.radius * bodies.dt * offset.signum();
@@ -150,8 +150,8 @@ impl Side {
     }
 
     /// Whether it has come to doors that it can open. They open on the next tick.
-    fn knock(&mut self, bodies: &Bodies, terrain: Terrain<'_>, m: Mover, side: f32) -> bool {
-        if !bodies.build(m).opens_doors {
+    fn knock(&mut self, bodies: &Bodies, terrain: Terrain<'_>, m: Slot, side: f32) -> bool {
+        if !bodies.definition(m).opens_doors {
             return false;
         }
         let (at, radius) = (bodies.position(m), self.slot(m).radius);
@@ -172,7 +172,7 @@ impl Side {
         &mut self,
         bodies: &mut Bodies,
         nav: &NavGrid,
-        m: Mover,
+        m: Slot,
         from: f32,
         step: Step,
     ) -> Option<Cruise> {
@@ -219,7 +219,7 @@ impl Side {
         &mut self,
         bodies: &mut Bodies,
         terrain: Terrain<'_>,
-        m: Mover,
+        m: Slot,
         speed: f32,
         step: Step,
     ) -> Option<Cruise> {
@@ -240,12 +240,12 @@ impl Side {
         let slot = self.slot(m);
         bodies.set_velocity(m, Vec2::new(slot.heading * speed, 0.0));
         let beat = slot.beat?;
-        let turns = !beat.gated && !bodies.build(m).opens_doors;
+        let turns = !beat.gated && !bodies.definition(m).opens_doors;
         Some(Cruise::along(beat, slot.heading * speed * bodies.dt, turns))
     }
 
     /// Turns a walker round, if there is room behind it.
-    fn turn(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Mover) -> bool {
+    fn turn(&mut self, bodies: &mut Bodies, terrain: Terrain<'_>, m: Slot) -> bool {
         let back = -self.slot(m).heading;
         let probe = self.step(terrain, m, bodies.position(m), back * ROOM_TO_TURN, false);
         if probe.at_end || probe.met.is_some() {
@@ -256,7 +256,7 @@ impl Side {
     }
 
     /// Points a walker left (-1) or right (1).
-    pub(super) fn head(&mut self, bodies: &mut Bodies, m: Mover, heading: f32) {
+    pub(super) fn head(&mut self, bodies: &mut Bodies, m: Slot, heading: f32) {
         self.slot_mut(m).heading = heading;
         bodies.set_facing(m, Vec2::new(heading, 0.0));
         bodies.set_velocity(m, Vec2::new(bodies.velocity(m).x.abs() * heading, self.slot(m).fall));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::forces::{self, Boid};
 use super::{BRAKING, CROWDING_RADIUS, FLOCKING_RADIUS, RESPONSE};
 use crate::math::Vec2;
-use crate::motion::Target;
+use crate::motion::order::{Argument, Arguments, OrderField, Target};
 use crate::nav::{FlowField, NavGrid};
 use crate::value::{Problem, Value};
 
@@ -132,6 +132,45 @@ impl Steering {
         self.parts.iter().filter_map(|part| part.target)
     }
 }
+
+/// Each behaviour's target goes under its key, with `KEY_weight` and `KEY_radius` beside it.
+impl OrderField for Box<Steering> {
+    fn write(&self, _: &'static str, put: &mut impl FnMut(&'static str, Argument)) {
+        for part in &self.parts {
+            let [target, weight, radius] = ARGUMENTS[part.kind as usize];
+            part.target.iter().for_each(|it| it.write(target, put));
+            part.weight.write(weight, put);
+            part.radius.iter().for_each(|it| it.write(radius, put));
+        }
+        self.speed.iter().for_each(|it| it.write("speed", put));
+        self.max_force.iter().for_each(|it| it.write("max_force", put));
+    }
+
+    fn read(_: &str, get: &Arguments<'_>) -> Option<Self> {
+        let (mut kinds, mut parts) = (KINDS, Vec::new());
+        // The order in which a script's table is read.
+        kinds.sort_by_key(|(name, ..)| *name);
+        for (_, kind, keys) in kinds {
+            let [target, weight, radius] = ARGUMENTS[kind as usize];
+            let Some(weight) = f32::read(weight, get) else { continue };
+            let target =
+                if keys.contains(&"target") { Some(Target::read(target, get)?) } else { None };
+            parts.push(Part { kind, target, weight, radius: f32::read(radius, get) });
+        }
+        Some(Box::new(Steering {
+            parts,
+            speed: f32::read("speed", get),
+            max_force: f32::read("max_force", get),
+        }))
+    }
+}
+
+macro_rules! argument_names {
+    ($($name:literal),*) => { [$([$name, concat!($name, "_weight"), concat!($name, "_radius")]),*] };
+}
+/// By [`Kind`].
+const ARGUMENTS: [[&str; 3]; 7] =
+    argument_names!("seek", "flee", "arrive", "follow_flow", "separation", "alignment", "cohesion");
 
 impl Part {
     /// `None` for a behaviour that is switched off.

@@ -4,7 +4,7 @@ use super::chaos::random_order;
 use super::rig::{NPC, PLAYER, Rig, TILE, room};
 use super::scenes::Luck;
 use crate::math::Vec2;
-use crate::motion::{Build, Mover, Order};
+use crate::motion::{BodyDef, Order, Slot};
 
 /// The wall's column. The room on each side of it is this wide too.
 const WALL: i32 = 9;
@@ -18,7 +18,7 @@ struct Cast {
     left: f32,
     radii: &'static [f32],
     speeds: &'static [f32],
-    bodies: Vec<Mover>,
+    bodies: Vec<Slot>,
 }
 
 impl Cast {
@@ -29,8 +29,8 @@ impl Cast {
         Vec2::new(left + x as f32, TILE + luck.below((HEIGHT - 2) * TILE as i32) as f32)
     }
 
-    fn spawn(&mut self, rig: &mut Rig, build: Build) {
-        let build = Build {
+    fn spawn(&mut self, rig: &mut Rig, build: BodyDef) {
+        let build = BodyDef {
             radius: self.luck.pick(self.radii),
             speed: self.luck.pick(self.speeds),
             immovable: self.luck.below(12) == 0,
@@ -39,7 +39,7 @@ impl Cast {
         // In a side view, a body that has no room where it is put may be moved through a wall.
         let is_free = |&at: &Vec2| {
             let is_apart =
-                |&m: &Mover| rig.at(m).distance(at) > build.radius + rig.motion.build(m).radius;
+                |&m: &Slot| rig.at(m).distance(at) > build.radius + rig.motion.definition(m).radius;
             let (reach, piles) = if rig.has_gravity { (1.5, false) } else { (1.0, true) };
             rig.nav.grid().wall_in_circle(at, reach * build.radius).is_none()
                 && (piles || rig.bodies.iter().all(is_apart))
@@ -51,9 +51,9 @@ impl Cast {
         }
     }
 
-    fn give_order(&mut self, rig: &mut Rig, m: Mover, strangers: &[Mover]) {
+    fn give_order(&mut self, rig: &mut Rig, m: Slot, strangers: &[Slot]) {
         let other = self.luck.pick(&[&self.bodies, strangers].concat());
-        let (speed, left) = (rig.motion.build(m).speed, self.left);
+        let (speed, left) = (rig.motion.definition(m).speed, self.left);
         let order = match self.luck.below(3) {
             0 | 1 if rig.has_gravity => Order::Pace { speed },
             0 => Order::GoTo { to: Vec2::new(left + 100.0, 150.0), reach: 0.0, speed },
@@ -62,7 +62,7 @@ impl Cast {
         rig.motion.set_order(m, order);
     }
 
-    fn meddle(&mut self, rig: &mut Rig, strangers: &[Mover]) {
+    fn meddle(&mut self, rig: &mut Rig, strangers: &[Slot]) {
         let m = self.luck.pick(&self.bodies);
         match self.luck.below(50) {
             0..=2 => self.give_order(rig, m, strangers),

@@ -5,7 +5,7 @@ use super::scenes::Luck;
 use crate::map::{Cell, Grid, Tile};
 use crate::math::Vec2;
 use crate::motion::steering::Steering;
-use crate::motion::{Build, Mover, Order, Target};
+use crate::motion::{BodyDef, Order, Slot, Target};
 use crate::value::Value;
 
 /// The map's side, in pixels.
@@ -37,7 +37,7 @@ impl Chaos {
     }
 
     fn spawn(&mut self, rig: &mut Rig) {
-        let build = Build {
+        let build = BodyDef {
             radius: self.luck.pick(&[3.0, 8.0, 8.0, 8.0, 13.0, 24.0]),
             speed: self.luck.pick(&[30.0, 100.0, 100.0, 145.0, 900.0]),
             immovable: self.luck.below(12) == 0,
@@ -47,7 +47,7 @@ impl Chaos {
         };
         let at = random_point(&mut self.luck);
         let is_apart =
-            |&m: &Mover| rig.at(m).distance(at) >= build.radius + rig.motion.build(m).radius;
+            |&m: &Slot| rig.at(m).distance(at) >= build.radius + rig.motion.definition(m).radius;
         if rig.nav.grid().wall_in_circle(at, build.radius).is_none()
             && (self.piles || rig.bodies.iter().all(is_apart))
         {
@@ -58,7 +58,7 @@ impl Chaos {
     /// Perhaps does one thing.
     pub fn meddle(&mut self, rig: &mut Rig) {
         let (m, other) = (self.luck.pick(&rig.bodies), self.luck.pick(&rig.bodies));
-        let (point, speed) = (random_point(&mut self.luck), rig.motion.build(m).speed);
+        let (point, speed) = (random_point(&mut self.luck), rig.motion.definition(m).speed);
         match self.luck.below(80) {
             0..=9 => {
                 rig.motion.set_order(m, random_order(&mut self.luck, random_point, other, speed))
@@ -74,7 +74,7 @@ impl Chaos {
             22 | 23 => {
                 let cell = rig.nav.grid().cell_at(point);
                 let rect = rig.nav.grid().rect(cell);
-                let is_clear = |&m: &Mover| rect.nearest(rig.at(m)).distance(rig.at(m)) > 24.0;
+                let is_clear = |&m: &Slot| rect.nearest(rig.at(m)).distance(rig.at(m)) > 24.0;
                 if self.piles || rig.bodies.iter().all(is_clear) {
                     rig.set_tile(cell, self.luck.pick(&['+', '.', '.']));
                 }
@@ -93,7 +93,7 @@ fn random_point(luck: &mut Luck) -> Vec2 {
 pub fn random_order(
     luck: &mut Luck,
     point: impl Fn(&mut Luck) -> Vec2,
-    other: Mover,
+    other: Slot,
     speed: f32,
 ) -> Order {
     let from = if luck.below(2) == 0 { Target::Body(other) } else { Target::Point(point(luck)) };
@@ -107,7 +107,9 @@ pub fn random_order(
         6 => Order::Drive { speed },
         7 => {
             let parts = Value::table([("follow_flow", "it".into()), ("separation", 1.into())]);
-            Order::Steer(Box::new(Steering::from_value(&parts, &mut |_| Ok(from)).unwrap()))
+            Order::Steer {
+                steering: Box::new(Steering::from_value(&parts, &mut |_| Ok(from)).unwrap()),
+            }
         }
         _ => Order::GoTo { to: point(luck), reach, speed },
     }

@@ -4,11 +4,11 @@ use super::rig::{NPC, PLAYER, Rig, drawn, open_room, room, tile};
 use super::scenes::two_rooms;
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::motion::{Build, MotionEvent, Order, Status};
+use crate::motion::{BodyDef, MotionEvent, Order, Status};
 
-const ROCK: Build = Build { radius: 14.0, immovable: true, ..NPC };
+const ROCK: BodyDef = BodyDef { radius: 14.0, immovable: true, ..NPC };
 
-fn hold(direction: [f32; 2], build: Build) -> Order {
+fn hold(direction: [f32; 2], build: BodyDef) -> Order {
     Order::Move { velocity: Vec2::from(direction).unit() * build.speed }
 }
 
@@ -17,8 +17,8 @@ fn two_that_meet_exactly_head_on_pass_whether_or_not_they_avoid() {
     for (avoid, ticks) in [(true, 135), (false, 160)] {
         for way in [[100.0, 0.0], [0.0, 100.0], [70.0, 70.0], [70.0, -70.0]].map(Vec2::from) {
             let (mut rig, middle) = (Rig::new(open_room(21, 21)), tile(10, 10));
-            rig.walker(middle - way, middle + way, Build { avoid, ..NPC });
-            rig.walker(middle + way, middle - way, Build { avoid, ..NPC });
+            rig.walker(middle - way, middle + way, BodyDef { avoid, ..NPC });
+            rig.walker(middle + way, middle - way, BodyDef { avoid, ..NPC });
             assert!(rig.finishes_within(ticks), "{way:?}, avoiding: {avoid}");
             let bumps = rig.count(|event| matches!(event, MotionEvent::Bumped { .. }));
             assert_eq!(bumps, if avoid { 0 } else { 2 }, "once for each party");
@@ -28,7 +28,7 @@ fn two_that_meet_exactly_head_on_pass_whether_or_not_they_avoid() {
 
 #[test]
 fn passers_by_move_neither_an_idler_nor_the_player() {
-    for build in [NPC, PLAYER, Build { radius: 60.0, ..NPC }] {
+    for build in [NPC, PLAYER, BodyDef { radius: 60.0, ..NPC }] {
         let mut rig = Rig::new(open_room(20, 11));
         let still = rig.add(tile(10, 5), build);
         (0..3).for_each(|i| _ = rig.walker(tile(2 + i, 5), tile(15 + i, 5), NPC));
@@ -40,7 +40,7 @@ fn passers_by_move_neither_an_idler_nor_the_player() {
 #[test]
 fn an_idler_in_a_doorway_steps_aside_and_returns() {
     for length in [1, 6] {
-        let (mut rig, build) = (Rig::new(two_rooms(length, 1)), Build { radius: 10.0, ..NPC });
+        let (mut rig, build) = (Rig::new(two_rooms(length, 1)), BodyDef { radius: 10.0, ..NPC });
         let idler = rig.add(tile(16, 8), build);
         rig.walker(tile(12, 8), tile(20 + length, 8), build);
         assert!(rig.finishes_within(420));
@@ -53,7 +53,7 @@ fn an_idler_in_a_doorway_steps_aside_and_returns() {
 #[test]
 fn an_idler_in_a_doorway_lets_the_player_through() {
     let mut rig = Rig::new(two_rooms(1, 1));
-    rig.add(tile(16, 8), Build { radius: 12.0, ..NPC });
+    rig.add(tile(16, 8), BodyDef { radius: 12.0, ..NPC });
     let player = rig.add(tile(14, 8), PLAYER);
     rig.motion.set_order(player, hold([1.0, 0.0], PLAYER));
     rig.run(3.0);
@@ -69,7 +69,7 @@ fn two_that_meet_in_a_dead_end_swap_places() {
         "#...#######",
         "###########",
     ]));
-    let build = Build { radius: 12.0, ..NPC };
+    let build = BodyDef { radius: 12.0, ..NPC };
     rig.walker(tile(7, 2), tile(9, 2), build);
     rig.walker(tile(8, 2), tile(1, 1), build);
     assert!(rig.finishes_within(900));
@@ -147,9 +147,9 @@ fn a_very_fast_body_passes_through_neither_a_wall_nor_a_body() {
     for is_wall in [true, false] {
         let mut rig = Rig::new(room(30, 3, |x, _| is_wall && x == 15));
         if !is_wall {
-            rig.add(tile(15, 1), Build { radius: 15.0, ..ROCK });
+            rig.add(tile(15, 1), BodyDef { radius: 15.0, ..ROCK });
         }
-        let build = Build { speed: 6000.0, ..PLAYER };
+        let build = BodyDef { speed: 6000.0, ..PLAYER };
         let player = rig.add(tile(2, 1), build);
         rig.motion.set_order(player, hold([1.0, 0.0], build));
         rig.run(1.0);

@@ -4,12 +4,12 @@ use super::rig::{NPC, Rig, open_room, room, tile};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::motion::steering::Steering;
-use crate::motion::{Build, Order, Target};
+use crate::motion::{BodyDef, Order, Target};
 use crate::value::Value;
 
 fn steer(behaviour: &'static str, target: Target, speed: f32) -> Order {
     let parts = Value::table([(behaviour, "it".into()), ("speed", speed.into())]);
-    Order::Steer(Box::new(Steering::from_value(&parts, &mut |_| Ok(target)).unwrap()))
+    Order::Steer { steering: Box::new(Steering::from_value(&parts, &mut |_| Ok(target)).unwrap()) }
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn far_goals_are_reached_round_walls_with_no_field_for_each() {
         let mut rig = Rig::at_rate(room(120, 40, |x, y| x % 30 == 0 && (y + x / 5) % 13 > 3), rate);
         let goals: Vec<Vec2> = (0..6).map(|i| tile(112, 4 + 6 * i)).collect();
         for (i, &goal) in (0..).zip(&goals) {
-            let m = rig.add(tile(3 + 4 * i, 4 + 6 * i), Build { radius, speed: 400.0, ..NPC });
+            let m = rig.add(tile(3 + 4 * i, 4 + 6 * i), BodyDef { radius, speed: 400.0, ..NPC });
             rig.motion.set_order(m, steer("follow_flow", Target::Point(goal), 400.0));
         }
         rig.run(1.0);
@@ -63,7 +63,7 @@ fn no_order_keeps_the_speed_of_the_one_before() {
     {
         let mut rig = Rig::at_rate(open_room(40, 3), 20);
         rig.checks_speed = false;
-        let (m, post) = (rig.add(start, Build { speed: 50.0, ..NPC }), rig.add(far, NPC));
+        let (m, post) = (rig.add(start, BodyDef { speed: 50.0, ..NPC }), rig.add(far, NPC));
         let order = |index: usize, speed| {
             [
                 Order::Stand,
@@ -84,7 +84,7 @@ fn no_order_keeps_the_speed_of_the_one_before() {
         rig.motion.set_order(m, order(after, 50.0));
         rig.motion.drive(m, far);
         let ahead = rig.at(m) + Vec2::new(60.0, 0.0);
-        rig.walker(ahead, tile(1, 1), Build { radius: 12.0, speed: 300.0, ..NPC });
+        rig.walker(ahead, tile(1, 1), BodyDef { radius: 12.0, speed: 300.0, ..NPC });
         for _ in 0..40 {
             let from = rig.at(m);
             rig.step();
@@ -108,9 +108,9 @@ fn a_flow_is_followed_though_its_order_changes_on_every_tick() {
 #[test]
 fn a_crowd_follows_a_target_that_walks_far_off() {
     let mut rig = Rig::at_rate(room(150, 20, |x, y| x % 20 == 0 && (y + x / 4) % 10 > 4), 20);
-    let quarry = rig.walker(tile(110, 3), tile(145, 16), Build { speed: 200.0, ..NPC });
+    let quarry = rig.walker(tile(110, 3), tile(145, 16), BodyDef { speed: 200.0, ..NPC });
     for i in 0..12 {
-        let m = rig.add(tile(2 + i % 4, 2 + i / 4), Build { speed: 300.0, ..NPC });
+        let m = rig.add(tile(2 + i % 4, 2 + i / 4), BodyDef { speed: 300.0, ..NPC });
         rig.motion.set_order(m, steer("follow_flow", Target::Body(quarry), 300.0));
     }
     rig.run(25.0);

@@ -4,17 +4,17 @@ use super::rig::{NPC, PLAYER, Rig, drawn, open_room, room, tile};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::motion::steering::Steering;
-use crate::motion::{Build, MotionEvent, Mover, Order, Status, Target};
+use crate::motion::{BodyDef, MotionEvent, Order, Slot, Status, Target};
 use crate::value::Value;
 
-fn chaser(rig: &mut Rig, at: Vec2, who: Mover) -> Mover {
-    let m = rig.add(at, Build { speed: 145.0, ..NPC });
+fn chaser(rig: &mut Rig, at: Vec2, who: Slot) -> Slot {
+    let m = rig.add(at, BodyDef { speed: 145.0, ..NPC });
     rig.motion.set_order(m, Order::Follow { who, reach: 0.0, speed: 145.0 });
     m
 }
 
-fn coward(rig: &mut Rig, at: Vec2, from: Mover) -> Mover {
-    let m = rig.add(at, Build { speed: 180.0, ..NPC });
+fn coward(rig: &mut Rig, at: Vec2, from: Slot) -> Slot {
+    let m = rig.add(at, BodyDef { speed: 180.0, ..NPC });
     rig.motion
         .set_order(m, Order::Flee { from: Target::Body(from), distance: 160.0, speed: 180.0 });
     m
@@ -25,7 +25,7 @@ fn chasers_surround_their_quarry_and_then_stand_still() {
     for (count, farthest) in [(5, 16.5), (20, 56.0)] {
         let mut rig = Rig::new(open_room(24, 13));
         let player = rig.add(tile(14, 6), PLAYER);
-        let pack: Vec<Mover> =
+        let pack: Vec<Slot> =
             (0..count).map(|i| chaser(&mut rig, tile(8 - i % 5, 6 + i / 5), player)).collect();
         rig.run(7.0);
         assert!(pack.iter().all(|&m| rig.at(m).distance(tile(14, 6)) <= farthest));
@@ -108,7 +108,7 @@ fn a_body_with_nowhere_to_flee_waits_in_the_far_corner() {
 fn keeping_away_backs_off_to_the_distance_and_no_farther() {
     let mut rig = Rig::new(open_room(12, 7));
     let (player, m) =
-        (rig.add(tile(4, 3), PLAYER), rig.add(tile(5, 3), Build { speed: 30.0, ..NPC }));
+        (rig.add(tile(4, 3), PLAYER), rig.add(tile(5, 3), BodyDef { speed: 30.0, ..NPC }));
     rig.motion
         .set_order(m, Order::KeepAway { from: Target::Body(player), distance: 48.0, speed: 30.0 });
     rig.run(1.0);
@@ -123,7 +123,7 @@ fn steered_bodies_share_one_field_round_a_wall() {
     let steering = Steering::from_value(&flow, &mut |_| Ok(Target::Point(goal))).unwrap();
     for y in 1..4 {
         let m = rig.add(tile(2, y), NPC);
-        rig.motion.set_order(m, Order::Steer(Box::new(steering.clone())));
+        rig.motion.set_order(m, Order::Steer { steering: Box::new(steering.clone()) });
     }
     rig.run(9.0);
     assert!(rig.bodies.iter().all(|&m| rig.at(m).distance(goal) < 40.0));

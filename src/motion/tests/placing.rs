@@ -4,7 +4,7 @@
 use super::rig::{NPC, PLAYER, Rig, TILE, open_room};
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::motion::{Build, Order};
+use crate::motion::{BodyDef, Order};
 
 #[test]
 fn an_immovable_body_never_moves_the_player() {
@@ -14,8 +14,8 @@ fn an_immovable_body_never_moves_the_player() {
             let mut rig = Rig::with_gravity(open_room(12, 5), 60, gravity);
             (rig.checks_overlap, rig.checks_speed) = (false, false);
             let home = Vec2::new(5.0 * TILE + 15.0, 4.0 * TILE - 15.0);
-            let build = Build { radius, immovable: true, ..NPC };
-            let player = rig.add(home, Build { radius: 15.0, ..PLAYER });
+            let build = BodyDef { radius, immovable: true, ..NPC };
+            let player = rig.add(home, BodyDef { radius: 15.0, ..PLAYER });
             let mut rock =
                 rig.add(Vec2::new(5.0 * TILE - radius - 1.0, 4.0 * TILE - radius), build);
             rig.run(0.5);

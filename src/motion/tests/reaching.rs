@@ -5,7 +5,7 @@ use super::rig::{NPC, PLAYER, Rig, TILE, drawn, open_room, room, tile};
 use super::scenes::Luck;
 use crate::map::{Cell, Grid, Tile, TileKind};
 use crate::math::Vec2;
-use crate::motion::{Build, Mover, Order, Status, Target};
+use crate::motion::{BodyDef, Order, Slot, Status, Target};
 use crate::nav::Agent;
 
 /// A seed whose line of sight passes exactly through the corner of a wall.
@@ -13,13 +13,15 @@ const GRAZES_A_CORNER: u64 = 1244;
 
 const FENCE: Tile = Tile { see_through: true, ..Tile::WALL };
 
-fn follow(rig: &mut Rig, m: Mover, who: Mover, reach: f32) {
-    let speed = rig.motion.build(m).speed;
+fn follow(rig: &mut Rig, m: Slot, who: Slot, reach: f32) {
+    let speed = rig.motion.definition(m).speed;
     rig.motion.set_order(m, Order::Follow { who, reach, speed });
 }
 
-fn gap(rig: &Rig, a: Mover, b: Mover) -> f32 {
-    rig.at(a).distance(rig.at(b)) - rig.motion.build(a).radius - rig.motion.build(b).radius
+fn gap(rig: &Rig, a: Slot, b: Slot) -> f32 {
+    rig.at(a).distance(rig.at(b))
+        - rig.motion.definition(a).radius
+        - rig.motion.definition(b).radius
 }
 
 /// A room that column 7 divides, down to row `end`.
@@ -45,7 +47,7 @@ fn a_line_of_faster_chasers_stays_touching_a_runner() {
             let [last, first, runner] = [(0.0, 1.6), (40.0, 1.3), (80.0, 1.0)].map(|(x, pace)| {
                 rig.add(
                     Vec2::new(1920.0 + way * x, y),
-                    Build { radius, speed: pace * speed, ..NPC },
+                    BodyDef { radius, speed: pace * speed, ..NPC },
                 )
             });
             rig.motion.set_order(runner, Order::Move { velocity: Vec2::new(way * speed, 0.0) });
@@ -68,7 +70,7 @@ fn a_wide_chaser_touches_a_quarry_from_the_mouth_of_a_niche_or_a_doorway() {
     {
         let mut rig = Rig::new(room(18, 12, |x, y| x >= 12 && !(y == 6 && x < 12 + length)));
         let player = rig.add(Vec2::new(12.0 * TILE + depth, tile(0, 6).y), PLAYER);
-        let m = rig.add(tile(4, 3), Build { radius, ..NPC });
+        let m = rig.add(tile(4, 3), BodyDef { radius, ..NPC });
         follow(&mut rig, m, player, 0.0);
         rig.run(5.0);
         assert!(gap(&rig, m, player) < 1.0, "radius {radius}: {}", gap(&rig, m, player));
@@ -80,7 +82,7 @@ fn a_wide_chaser_touches_a_quarry_from_the_mouth_of_a_niche_or_a_doorway() {
 fn a_wide_chaser_sets_off_when_its_quarry_comes_to_the_mouth() {
     let mut rig = Rig::new(room(18, 12, |x, y| x >= 12 && y != 6));
     let (player, m) =
-        (rig.add(tile(15, 6), PLAYER), rig.add(tile(8, 3), Build { radius: 20.0, ..NPC }));
+        (rig.add(tile(15, 6), PLAYER), rig.add(tile(8, 3), BodyDef { radius: 20.0, ..NPC }));
     follow(&mut rig, m, player, 0.0);
     rig.run(1.0);
     assert_eq!(rig.motion.status(m), Status::Unreachable);
@@ -152,7 +154,7 @@ fn a_threat_across_a_fence_or_a_shut_door_is_fled_from() {
         {
             let mut rig = divided(by, end);
             let player = rig.add(tile(8, 3), PLAYER);
-            let m = rig.add(tile(6, 3) - Vec2::new(radius, 0.0), Build { radius, ..NPC });
+            let m = rig.add(tile(6, 3) - Vec2::new(radius, 0.0), BodyDef { radius, ..NPC });
             let (from, speed) = (Target::Body(player), 100.0);
             let order = if flees {
                 Order::Flee { from, distance, speed }
@@ -176,7 +178,7 @@ fn on_generated_maps_every_order_with_a_reach_ends_in_reach_and_in_sight() {
         let walls: Vec<_> = (0..30).map(|_| (luck.below(14), luck.below(12))).collect();
         let grid = room(14, 12, |x, y| walls.contains(&(x, y)));
         let mut rig = Rig::at_rate(grid, luck.pick(&[60, 20]));
-        let build = Build {
+        let build = BodyDef {
             radius: luck.pick(&[4.0, 8.0, 13.0]),
             speed: luck.pick(&[150.0, 400.0]),
             ..NPC

@@ -2,20 +2,20 @@
 
 use crate::map::{Cell, Grid, Tile};
 use crate::math::Vec2;
-use crate::motion::{Build, Motion, MotionEvent, Mover, Order};
+use crate::motion::{BodyDef, Motion, MotionEvent, Order, Slot};
 use crate::nav::NavGrid;
 
 pub const TILE: f32 = 32.0;
 
-pub const NPC: Build = Build {
+pub const NPC: BodyDef = BodyDef {
     radius: 8.0,
     speed: 100.0,
     immovable: false,
     avoid: true,
     opens_doors: false,
-    is_player: false,
+    player: false,
 };
-pub const PLAYER: Build = Build { speed: 150.0, is_player: true, ..NPC };
+pub const PLAYER: BodyDef = BodyDef { speed: 150.0, player: true, ..NPC };
 
 /// The middle of a tile.
 pub fn tile(x: i32, y: i32) -> Vec2 {
@@ -47,7 +47,7 @@ pub fn drawn(rows: &[&str]) -> Grid {
 pub struct Rig {
     pub nav: NavGrid,
     pub motion: Motion,
-    pub bodies: Vec<Mover>,
+    pub bodies: Vec<Slot>,
     pub tick: u32,
     pub rate: u32,
     /// Each with its tick.
@@ -87,23 +87,23 @@ impl Rig {
         }
     }
 
-    pub fn add(&mut self, at: Vec2, build: Build) -> Mover {
-        let m = self.motion.add(at, Vec2::new(0.0, 1.0), build);
+    pub fn add(&mut self, at: Vec2, build: BodyDef) -> Slot {
+        let m = self.motion.add(at, Vec2::new(0.0, 1.0), build, self.motion.default_mode());
         self.bodies.push(m);
         m
     }
 
-    pub fn remove(&mut self, m: Mover) {
+    pub fn remove(&mut self, m: Slot) {
         self.motion.remove(m);
         self.bodies.retain(|&other| other != m);
     }
 
-    pub fn send(&mut self, m: Mover, to: Vec2) {
-        let speed = self.motion.build(m).speed;
+    pub fn send(&mut self, m: Slot, to: Vec2) {
+        let speed = self.motion.definition(m).speed;
         self.motion.set_order(m, Order::GoTo { to, reach: 0.0, speed });
     }
 
-    pub fn walker(&mut self, at: Vec2, to: Vec2, build: Build) -> Mover {
+    pub fn walker(&mut self, at: Vec2, to: Vec2, build: BodyDef) -> Slot {
         let m = self.add(at, build);
         self.send(m, to);
         m
@@ -114,7 +114,7 @@ impl Rig {
         self.motion.tile_changed(cell, &self.nav);
     }
 
-    pub fn at(&self, m: Mover) -> Vec2 {
+    pub fn at(&self, m: Slot) -> Vec2 {
         self.motion.position(m)
     }
 
@@ -129,7 +129,7 @@ impl Rig {
     }
 
     pub fn step(&mut self) {
-        let stride = |motion: &Motion, m: Mover| motion.position(m) - motion.previous_position(m);
+        let stride = |motion: &Motion, m: Slot| motion.position(m) - motion.previous_position(m);
         let before: Vec<Vec2> = self.bodies.iter().map(|&m| stride(&self.motion, m)).collect();
         self.motion.plan(&mut self.nav);
         self.motion.steer(&mut self.nav);
@@ -137,7 +137,7 @@ impl Rig {
         self.tick += 1;
         self.events.extend(self.motion.drain_events().map(|event| (self.tick, event)));
         for (&m, before) in self.bodies.iter().zip(before) {
-            let (tick, at, build) = (self.tick, self.at(m), self.motion.build(m));
+            let (tick, at, build) = (self.tick, self.at(m), self.motion.definition(m));
             let now = stride(&self.motion, m);
             self.shaken += f64::from(now.distance(before) * self.rate as f32);
             let speed = now.length() * self.rate as f32;
@@ -148,7 +148,7 @@ impl Rig {
             let wall = self.nav.grid().wall_in_circle(at, build.radius - 0.05);
             assert!(wall.is_none(), "tick {tick}: {m:?} at {at:?} is in {wall:?}");
             for &other in self.bodies.iter().filter(|&&other| self.checks_overlap && other < m) {
-                let radius = self.motion.build(other).radius;
+                let radius = self.motion.definition(other).radius;
                 let depth = build.radius + radius - at.distance(self.at(other));
                 assert!(
                     depth <= 0.05 * radius.min(build.radius),

@@ -3,7 +3,7 @@
 use super::rig::{NPC, Rig, TILE, drawn, open_room, room, tile};
 use crate::map::{Cell, Grid, Tile};
 use crate::math::Vec2;
-use crate::motion::{Build, MotionEvent, Order, Status};
+use crate::motion::{BodyDef, MotionEvent, Order, Status};
 
 fn two_doors() -> Grid {
     room(17, 11, |x, y| x == 8 && y != 2 && y != 8)
@@ -17,7 +17,7 @@ fn repaths(rig: &Rig) -> usize {
 fn open_ground_is_crossed_in_a_straight_line_at_any_speed_and_rate() {
     for (speed, rate) in [(100.0, 60), (2000.0, 60), (100.0, 5), (300.0, 240)] {
         let (mut rig, from, to) = (Rig::at_rate(open_room(30, 13), rate), tile(2, 2), tile(26, 10));
-        let m = rig.walker(from, to, Build { speed, ..NPC });
+        let m = rig.walker(from, to, BodyDef { speed, ..NPC });
         assert!(rig.finishes_within((from.distance(to) / speed * rate as f32) as u32 + 1));
         assert_eq!((rig.at(m), rig.arrivals(), rig.nav.searches()), (to, 1, 0));
         assert!(rig.stays_still(0.5));
@@ -83,7 +83,7 @@ fn only_a_body_that_opens_doors_goes_through_them_and_only_those_on_its_way() {
         [(true, 2, Status::Arrived), (false, 0, Status::Unreachable)]
     {
         let mut rig = Rig::new(drawn(&["#+#####..", "...+..#..", "#+##..+.."]));
-        let m = rig.walker(tile(0, 1), tile(8, 0), Build { opens_doors, ..NPC });
+        let m = rig.walker(tile(0, 1), tile(8, 0), BodyDef { opens_doors, ..NPC });
         assert!(rig.finishes_within(240));
         assert_eq!(rig.motion.status(m), ending);
         assert_eq!(rig.count(|event| matches!(event, MotionEvent::DoorOpened { .. })), opened);
@@ -114,7 +114,7 @@ fn a_body_takes_only_gaps_that_it_fits_whatever_the_cell_size() {
             Grid::from_fn(21 * split as u32, 15 * split as u32, TILE / split as f32, tile_at);
         for (radius, ticks) in [(16.0, 275), (24.0, 480)] {
             let mut rig = Rig::new(grid.clone().unwrap());
-            let m = rig.walker(tile(3, 3), tile(17, 3), Build { radius, ..NPC });
+            let m = rig.walker(tile(3, 3), tile(17, 3), BodyDef { radius, ..NPC });
             assert!(rig.finishes_within(ticks), "radius {radius}, split {split}");
             assert_eq!(rig.at(m), tile(17, 3));
         }

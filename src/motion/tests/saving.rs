@@ -4,7 +4,7 @@ use super::chaos::{Chaos, assert_resumes_exactly};
 use super::rig::{NPC, Rig, open_room, tile};
 use super::scenes::{Luck, counterflow};
 use crate::math::Vec2;
-use crate::motion::{Motion, Mover, Order};
+use crate::motion::{Motion, Order, Slot};
 
 #[test]
 fn whatever_a_game_does_it_resumes_bit_for_bit_from_every_tick() {
@@ -30,8 +30,8 @@ fn nearby_is_exact_at_every_moment() {
         let (at, range) = (rig.at(rig.bodies[0]), (tick % 20 * 15) as f32);
         let mut found = Vec::new();
         rig.motion.nearby(at, range, |m, _| found.push(m));
-        let is_near = |&m: &Mover| rig.at(m).distance_squared(at) <= range * range;
-        let mut expected: Vec<Mover> = rig.bodies.iter().copied().filter(is_near).collect();
+        let is_near = |&m: &Slot| rig.at(m).distance_squared(at) <= range * range;
+        let mut expected: Vec<Slot> = rig.bodies.iter().copied().filter(is_near).collect();
         found.sort();
         expected.sort();
         assert_eq!(found, expected, "tick {tick}");

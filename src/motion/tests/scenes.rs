@@ -3,7 +3,7 @@
 use super::rig::{NPC, Rig, TILE, open_room, room, tile};
 use crate::map::{Cell, Grid};
 use crate::math::{Dice, Stream, Vec2};
-use crate::motion::Build;
+use crate::motion::BodyDef;
 
 pub struct Luck(Dice, Stream);
 
@@ -35,7 +35,7 @@ impl Luck {
 fn march(seed: u64, grid: Grid, radius: f32, trips: impl Iterator<Item = (Vec2, Vec2)>) -> Rig {
     let (mut luck, mut rig) = (Luck::new(seed), Rig::new(grid));
     for (from, to) in trips {
-        rig.walker(luck.shake(from), to, Build { radius, ..NPC });
+        rig.walker(luck.shake(from), to, BodyDef { radius, ..NPC });
     }
     rig
 }
@@ -84,7 +84,7 @@ fn errands(luck: &mut Luck, grid: Grid, count: usize, is_stop: impl Fn(i32, i32)
     let (mut goals, mut rig) = (starts.clone(), Rig::new(grid));
     for _ in 0..count {
         let radius = luck.pick(&[6.0, 8.0, 10.0, 13.0]);
-        let build = Build { radius, speed: luck.pick(&[70.0, 100.0, 145.0]), ..NPC };
+        let build = BodyDef { radius, speed: luck.pick(&[70.0, 100.0, 145.0]), ..NPC };
         rig.walker(luck.take(&mut starts), luck.take(&mut goals), build);
     }
     rig

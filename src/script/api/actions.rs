@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use super::{Method, Reply, changes};
-use crate::script::sandbox::Returned;
+use crate::lua::Returned;
 use crate::value::Problem;
 use crate::world::Actor;
 

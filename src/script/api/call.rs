@@ -3,14 +3,14 @@
 use mlua::WeakLua;
 
 use super::{Handle, MAX_EVENTS, POINT, ROOTS, Reply, body_handle};
+use crate::lua::{self as sandbox, Frame, Item, Returned, StackIndex};
 use crate::map::Place;
 use crate::math::Vec2;
-use crate::motion::{Mover, Target};
+use crate::motion::{Slot, Target};
 use crate::script::Stage;
 use crate::script::heap::Shelf;
-use crate::script::sandbox::{self, Frame, Item, Returned, Slot};
+use crate::value::fields::{self, Fields};
 use crate::value::{Name, Problem, Problems, Value};
-use crate::world::input::fields::{self, Fields};
 use crate::world::input::{MAX_DISTANCE, Who};
 use crate::world::{Actor, Serial, Subject};
 
@@ -92,8 +92,8 @@ impl Call<'_> {
     }
 
     #[inline]
-    pub fn mover(&self, actor: Actor) -> Result<Mover, Problem> {
-        actor.mover.ok_or_else(|| Problem::new("a flock has no body of its own; use its members"))
+    pub fn slot(&self, actor: Actor) -> Result<Slot, Problem> {
+        actor.slot.ok_or_else(|| Problem::new("a flock has no body of its own; use its members"))
     }
 
     #[inline]
@@ -105,7 +105,7 @@ impl Call<'_> {
         self.slot_value(self.frame.arg(number))
     }
 
-    pub fn slot_value(&mut self, slot: Slot) -> Result<Value, Problem> {
+    pub fn slot_value(&mut self, slot: StackIndex) -> Result<Value, Problem> {
         let (frame, stage) = (&mut *self.frame, &*self.stage);
         stage.read_data(|ids| frame.to_value(slot, ids))
     }
@@ -233,7 +233,7 @@ impl Call<'_> {
 
     pub fn target(&self, spot: Spot) -> Option<Target> {
         match spot {
-            Spot::Body(Actor { mover: Some(mover), .. }) => Some(Target::Body(mover)),
+            Spot::Body(Actor { slot: Some(slot), .. }) => Some(Target::Body(slot)),
             _ => self.locate(spot).map(Target::Point),
         }
     }
@@ -277,7 +277,7 @@ impl Call<'_> {
         Ok(self.frame.push(item).into())
     }
 
-    pub fn push_point(&self, point: Vec2) -> Slot {
+    pub fn push_point(&self, point: Vec2) -> StackIndex {
         self.frame
             .list_with([point.x, point.y].into_iter().map(Item::from), self.frame.upvalue(POINT))
     }
@@ -286,7 +286,7 @@ impl Call<'_> {
         point.map_or(self.give(Item::Nil), |point| Ok(self.push_point(point).into()))
     }
 
-    pub fn push_body(&self, actor: Option<Actor>) -> Slot {
+    pub fn push_body(&self, actor: Option<Actor>) -> StackIndex {
         self.frame.push(actor.map_or(Item::Nil, |actor| Item::Handle(body_handle(actor))))
     }
 
@@ -299,7 +299,10 @@ impl Call<'_> {
         Ok(self.frame.list(actors.iter().map(|actor| Item::Handle(body_handle(*actor)))).into())
     }
 
-    pub fn push_points(&mut self, points: impl IntoIterator<Item = Vec2>) -> Result<Slot, Problem> {
+    pub fn push_points(
+        &mut self,
+        points: impl IntoIterator<Item = Vec2>,
+    ) -> Result<StackIndex, Problem> {
         let list = self.frame.table(0, 0);
         for (point, index) in points.into_iter().zip(1..) {
             self.charge(8)?;
@@ -310,7 +313,7 @@ impl Call<'_> {
         Ok(list)
     }
 
-    pub fn push_value(&self, value: &Value) -> Result<Slot, Problem> {
+    pub fn push_value(&self, value: &Value) -> Result<StackIndex, Problem> {
         Ok(match value {
             Value::Nil => self.frame.push(Item::Nil),
             Value::Bool(flag) => self.frame.push(*flag),
@@ -327,7 +330,7 @@ impl Call<'_> {
 
     /// One of a body's own tables, made if need be. An expectation gets a copy.
     #[inline]
-    pub fn own_table(&mut self, shelf: Shelf, serial: Serial) -> Result<Slot, Problem> {
+    pub fn own_table(&mut self, shelf: Shelf, serial: Serial) -> Result<StackIndex, Problem> {
         let all = self.frame.raw_field(self.frame.upvalue(ROOTS), shelf as i64);
         let table = self.frame.raw_field(all, serial.0);
         match (self.frame.is_table(table), self.stage.turn) {
@@ -341,7 +344,12 @@ impl Call<'_> {
         }
     }
 
-    pub fn keep_table(&mut self, shelf: Shelf, serial: Serial, table: Slot) -> Result<(), Problem> {
+    pub fn keep_table(
+        &mut self,
+        shelf: Shelf,
+        serial: Serial,
+        table: StackIndex,
+    ) -> Result<(), Problem> {
         let all = self.frame.raw_field(self.frame.upvalue(ROOTS), shelf as i64);
         let key = self.frame.push(serial.0);
         self.frame.raw_set(all, key, table).map_err(Problem::new)
@@ -359,7 +367,7 @@ impl Call<'_> {
     }
 
     #[cold]
-    fn copy_of(&mut self, table: Slot) -> Result<Slot, Problem> {
+    fn copy_of(&mut self, table: StackIndex) -> Result<StackIndex, Problem> {
         let lua = self.lua.upgrade();
         let copy = crate::script::heap::deep_copy(&lua, self.frame.export(&lua, table));
         Ok(self.frame.import(&lua, &copy.map_err(|error| Problem::new(error.to_string()))?))

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::call::Call;
 use super::{BODY_METHODS, Handle, Reply, body_members};
+use crate::lua::{Item, Returned};
 use crate::math::Vec2;
 use crate::script::heap::Shelf;
 use crate::script::mind::Pulse;
-use crate::script::sandbox::{Item, Returned};
 use crate::value::{Problem, Value};
 use crate::world::input::{self, Facing, THINK_RATE, fields};
 use crate::world::{Actor, Labels, Life, Post, Serial};
@@ -95,14 +95,14 @@ fn of_mind(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
 }
 
 fn of_circle(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
-    let (world, mover) = (&call.stage.world, || call.mover(actor));
+    let (world, slot) = (&call.stage.world, || call.slot(actor));
     match name {
-        b"velocity" => call.give_point(Some(world.motion.velocity(mover()?))),
-        b"facing" => call.give(Facing::of(world.motion.facing(mover()?)).name()),
-        b"angle" => call.give(world.motion.facing(mover()?).degrees()),
-        b"speed" => call.give(whole_if_it_is(world.motion.build(mover()?).speed.into())),
-        b"order" => call.give(world.order_name(mover()?)),
-        b"status" => call.give(call.stage.status_name(actor, mover()?)),
+        b"velocity" => call.give_point(Some(world.motion.velocity(slot()?))),
+        b"facing" => call.give(Facing::of(world.motion.facing(slot()?)).name()),
+        b"angle" => call.give(world.motion.facing(slot()?).degrees()),
+        b"speed" => call.give(whole_if_it_is(world.motion.definition(slot()?).speed.into())),
+        b"order" => call.give(world.order_name(slot()?)),
+        b"status" => call.give(call.stage.status_name(actor, slot()?)),
         _ if super::flock::FIELDS.iter().any(|field| field.as_bytes() == name) => {
             super::flock::field(call, actor, name)
         }
@@ -136,15 +136,15 @@ pub(super) fn set(call: &mut Call<'_>, serial: Serial) -> Reply {
         "post_facing" => call.stage.world.get_mut::<Post>(actor).facing = heading(call)?,
         "health" => {
             let health = fields::number(&call.value(3)?)?.max(0.0);
-            call.mover(actor)?;
+            call.slot(actor)?;
             call.stage.world.set_health(actor, health, Value::Nil);
             call.stage.unsettle(actor);
         }
         "think_rate" => set_think_rate(call, actor)?,
         _ => {
-            let (mover, heading) = (call.mover(actor)?, heading(call)?);
-            call.stage.world.motion.face(mover, None);
-            call.stage.world.motion.set_facing(mover, heading);
+            let (slot, heading) = (call.slot(actor)?, heading(call)?);
+            call.stage.world.motion.face(slot, None);
+            call.stage.world.motion.set_facing(slot, heading);
         }
     }
     Ok(Returned::NOTHING)

@@ -3,12 +3,12 @@
 use super::call::{Call, Prefer, Spot, absent, length};
 use super::orders::speed;
 use super::{Method, Reply, changes, reads};
+use crate::lua::{Item, Returned};
 use crate::math::Vec2;
 use crate::motion::Order;
-use crate::script::sandbox::{Item, Returned};
+use crate::value::fields::{self, Fields};
 use crate::value::{Problem, Value};
 use crate::world::flock::{Density, Flock, Formation, Manner, Obstacle, Task};
-use crate::world::input::fields::{self, Fields};
 use crate::world::{Actor, Gaze, Mark, Serial, Subject, World};
 
 pub(super) const FIELDS: [&str; 10] = [
@@ -27,13 +27,13 @@ pub(super) const FIELDS: [&str; 10] = [
 pub(super) const METHODS: &[Method<Actor>] = &[
     changes("join", join),
     changes("leave", |call, actor| {
-        call.mover(actor)?;
+        call.slot(actor)?;
         change_flock(call, actor, None)
     }),
     changes("fall_in", |call, actor| {
-        let mover = call.mover(actor)?;
-        let speed = call.stage.world.motion.build(mover).speed;
-        call.stage.world.motion.face(mover, None);
+        let slot = call.slot(actor)?;
+        let speed = call.stage.world.motion.definition(slot).speed;
+        call.stage.world.motion.face(slot, None);
         call.stage.order(actor, Order::Drive { speed }, call.stage.giver(actor));
         Ok(Returned::NOTHING)
     }),
@@ -150,7 +150,7 @@ pub(super) fn field(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
 }
 
 fn join(call: &mut Call<'_>, actor: Actor) -> Reply {
-    call.mover(actor)?;
+    call.slot(actor)?;
     let name = call.value(2)?;
     let id = name.as_str().ok_or_else(|| fields::expected("a flock or its id", &name))?;
     let flock = call.stage.world.flock_named(id)?;

@@ -7,13 +7,13 @@ use mlua::Function;
 
 use super::call::{Call, Prefer, absent, first, length};
 use super::{Method, Reply, reads};
+use crate::lua::{Item, Returned, Sandbox, StackIndex};
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
 use crate::nav::{self, Agent, ExtraCost, FlowField, Goal, NavGrid, Route, Search};
-use crate::script::sandbox::{Item, Returned, Sandbox, Slot};
+use crate::value::fields::{self, Fields};
 use crate::value::{Problem, Value};
 use crate::world::Actor;
-use crate::world::input::fields::{self, Fields};
 
 pub(super) const METHODS: &[Method<()>] = &[
     reads("find_path", |call, ()| {
@@ -97,17 +97,13 @@ impl Options {
             (call.lua.upgrade(), crate::Table::default(), Vec::new());
         let entries = match call.frame.export(&lua, call.frame.arg(number)) {
             mlua::Value::Nil => Vec::new(),
-            mlua::Value::Table(table) => {
-                crate::script::sandbox::entries(&table).unwrap_or_default()
-            }
+            mlua::Value::Table(table) => crate::lua::entries(&table).unwrap_or_default(),
             _ => return Err(fields::expected("a table of options", &call.value(number)?)),
         };
         for (key, value) in entries {
             match (key.to_string().unwrap_or_default(), value) {
                 (key, mlua::Value::Function(function)) => functions.push((key, function)),
-                (key, value) => {
-                    data.insert(key, crate::script::sandbox::to_value(&value, &|_| None)?)
-                }
+                (key, value) => data.insert(key, crate::lua::to_value(&value, &|_| None)?),
             }
         }
         let mut options = Self::of(&data.into(), call.stage.world.nav.grid(), agent)?;
@@ -220,7 +216,7 @@ fn give_cells(
     call: &mut Call<'_>,
     cells: impl IntoIterator<Item = Cell>,
     agent: Agent,
-) -> Result<Slot, Problem> {
+) -> Result<StackIndex, Problem> {
     let points: Vec<Vec2> =
         cells.into_iter().map(|cell| call.stage.world.nav.waypoint(cell, agent)).collect();
     call.push_points(points)
@@ -254,14 +250,14 @@ fn find_path(call: &mut Call<'_>, from: Vec2, number: usize, agent: Agent) -> Re
     if let Route::Found(path) = &route {
         return give_path(call, path, options.agent);
     }
-    Ok(Returned::Two([Slot::NIL, call.frame.push(route.name())]))
+    Ok(Returned::Two([StackIndex::NIL, call.frame.push(route.name())]))
 }
 
 /// `npc:path()` is what is left of its walk, and `npc:path(place)` a search by its own rules.
 pub(super) fn path_of(call: &mut Call<'_>, actor: Actor) -> Reply {
     let world = &call.stage.world;
     if call.is_nil(2) {
-        let ahead = world.motion.path(call.mover(actor)?);
+        let ahead = world.motion.path(call.slot(actor)?);
         return call.push_points(ahead).map(Returned::from);
     }
     find_path(call, world.position(actor), 2, world.agent(actor))

@@ -2,9 +2,9 @@
 
 use super::call::{Call, Prefer, Spot, absent, checked, length};
 use super::{Method, Reply, changes};
+use crate::lua::Returned;
 use crate::math::Vec2;
 use crate::motion::{Order, Target};
-use crate::script::sandbox::Returned;
 use crate::value::{Problem, Value};
 use crate::world::input::{Facing, SPEED, fields};
 use crate::world::{Actor, Errand, Walk};
@@ -33,7 +33,7 @@ pub(super) const METHODS: &[Method<Actor>] = &[
     changes("jump", jump),
     changes("nudge", nudge),
     changes("repath", |call, actor| {
-        call.stage.world.motion.repath(call.mover(actor)?);
+        call.stage.world.motion.repath(call.slot(actor)?);
         Ok(Returned::NOTHING)
     }),
 ];
@@ -64,16 +64,16 @@ fn pace_and(
     actor: Actor,
     key: &'static str,
 ) -> Result<(f32, Option<f32>), Problem> {
-    let (mover, (chosen, distance)) = (call.mover(actor)?, speed_and(call, key)?);
-    Ok((chosen.unwrap_or_else(|| call.stage.world.motion.build(mover).speed), distance))
+    let (slot, (chosen, distance)) = (call.slot(actor)?, speed_and(call, key)?);
+    Ok((chosen.unwrap_or_else(|| call.stage.world.motion.definition(slot).speed), distance))
 }
 
 #[inline]
 fn give(call: &mut Call<'_>, actor: Actor, order: Order) -> Reply {
-    let mover = call.mover(actor)?;
+    let slot = call.slot(actor)?;
     // These look where they go, unless `face` is called after them.
     if matches!(order, Order::Follow { .. } | Order::Flee { .. } | Order::Pace { .. }) {
-        call.stage.world.motion.face(mover, None);
+        call.stage.world.motion.face(slot, None);
     }
     if call.stage.turn.is_some_and(|turn| turn.actor == actor) {
         call.stage.walk_ordered = false;
@@ -83,7 +83,7 @@ fn give(call: &mut Call<'_>, actor: Actor, order: Order) -> Reply {
 }
 
 fn out_of_reach(call: &mut Call<'_>, actor: Actor) -> Reply {
-    let was_going = call.mover(actor).map(|mover| call.stage.world.order_name(mover).is_some())?;
+    let was_going = call.slot(actor).map(|slot| call.stage.world.order_name(slot).is_some())?;
     give(call, actor, Order::Stand)?;
     if was_going || call.stage.turn.is_some_and(|turn| !turn.repeats) {
         call.stage.world.report_unreachable(actor);
@@ -92,7 +92,7 @@ fn out_of_reach(call: &mut Call<'_>, actor: Actor) -> Reply {
 }
 
 fn go_to(call: &mut Call<'_>, actor: Actor) -> Reply {
-    call.mover(actor)?;
+    call.slot(actor)?;
     let spot = call.spot(2, Some(actor), Prefer::Place)?;
     let (speed, reach) = speed_and(call, "reach")?;
     let Some(to) = call.locate(spot) else { return out_of_reach(call, actor) };
@@ -108,7 +108,7 @@ fn follow(call: &mut Call<'_>, actor: Actor) -> Reply {
     match spot {
         Spot::Body(other) if other == actor => Err(Problem::new("a body cannot follow itself")),
         Spot::Body(other) => {
-            let who = call.mover(other)?;
+            let who = call.slot(other)?;
             give(call, actor, Order::Follow { who, reach: reach.unwrap_or(0.0), speed })
         }
         Spot::Point(_) => Err(Problem::new("that is a place, not a body").help("use `go_to`")),
@@ -124,7 +124,7 @@ fn shun(
 ) -> Reply {
     let spot = call.spot(2, Some(actor), Prefer::Body)?;
     let (speed, distance) = pace_and(call, actor, "distance")?;
-    let from = call.target(spot).filter(|from| Some(*from) != actor.mover.map(Target::Body));
+    let from = call.target(spot).filter(|from| Some(*from) != actor.slot.map(Target::Body));
     give(
         call,
         actor,
@@ -133,9 +133,9 @@ fn shun(
 }
 
 fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
-    let (mover, slot) = (call.mover(actor)?, call.frame.arg(2));
-    let named = call.frame.str(slot).and_then(Facing::from_name).map(Facing::direction);
-    let angle = call.frame.number(slot).filter(|angle| angle.is_finite());
+    let (slot, argument) = (call.slot(actor)?, call.frame.arg(2));
+    let named = call.frame.str(argument).and_then(Facing::from_name).map(Facing::direction);
+    let angle = call.frame.number(argument).filter(|angle| angle.is_finite());
     let heading = named.or(angle.map(|degrees| Vec2::from_degrees((degrees % 360.0) as f32)));
     let target = match heading {
         None if !call.is_nil(2) => {
@@ -144,9 +144,9 @@ fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
         _ => None,
     };
     let (giver, world) = (call.stage.giver(actor), &mut call.stage.world);
-    world.motion.face(mover, target);
-    heading.into_iter().for_each(|heading| world.motion.set_facing(mover, heading));
-    let stands = *world.motion.order(mover) == Order::Stand;
+    world.motion.face(slot, target);
+    heading.into_iter().for_each(|heading| world.motion.set_facing(slot, heading));
+    let stands = *world.motion.order(slot) == Order::Stand;
     let errand = world.get_mut::<Errand>(actor);
     errand.stares = target.is_some();
     if stands {
@@ -161,7 +161,7 @@ fn steer(call: &mut Call<'_>, actor: Actor) -> Reply {
         call.target(call.spot_of(value, Some(actor), Prefer::Body)?).ok_or_else(absent)
     };
     let steering = crate::motion::steering::Steering::from_value(&table, &mut resolve)?;
-    give(call, actor, Order::Steer(Box::new(steering)))
+    give(call, actor, Order::Steer { steering: Box::new(steering) })
 }
 
 fn side_view_only(call: &Call<'_>) -> Result<(), Problem> {
@@ -171,7 +171,7 @@ fn side_view_only(call: &Call<'_>) -> Result<(), Problem> {
 
 fn pace(call: &mut Call<'_>, actor: Actor) -> Reply {
     side_view_only(call)?;
-    let own = call.stage.world.motion.build(call.mover(actor)?).speed;
+    let own = call.stage.world.motion.definition(call.slot(actor)?).speed;
     let speed = call.options(2, |f| f.optional("speed", speed))?.unwrap_or(own);
     give(call, actor, Order::Pace { speed })
 }
@@ -179,7 +179,7 @@ fn pace(call: &mut Call<'_>, actor: Actor) -> Reply {
 fn jump(call: &mut Call<'_>, actor: Actor) -> Reply {
     side_view_only(call)?;
     let speed = if call.is_nil(2) { None } else { Some(speed(&call.value(2)?)?) };
-    call.stage.world.jump(call.mover(actor)?, speed);
+    call.stage.world.jump(call.slot(actor)?, speed);
     Ok(Returned::NOTHING)
 }
 
@@ -187,9 +187,9 @@ fn jump(call: &mut Call<'_>, actor: Actor) -> Reply {
 fn nudge(call: &mut Call<'_>, actor: Actor) -> Reply {
     let offset =
         if call.is_nil(3) { call.value(2)? } else { vec![call.value(2)?, call.value(3)?].into() };
-    let (by, mover) = (checked(fields::vector(&offset)?)?, call.mover(actor)?);
+    let (by, slot) = (checked(fields::vector(&offset)?)?, call.slot(actor)?);
     let world = &mut call.stage.world;
-    world.motion.nudge(mover, by, &world.nav);
+    world.motion.nudge(slot, by, &world.nav);
     world.displaced(actor);
     Ok(Returned::NOTHING)
 }

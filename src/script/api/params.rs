@@ -5,9 +5,9 @@ use mlua::{Function, Lua};
 
 use super::call::{Call, first};
 use super::{Handle, Reply};
+use crate::lua::{self as sandbox, Item, Returned, native};
 use crate::script::heap::Shelf;
-use crate::script::params::{Slot, no_behaviour};
-use crate::script::sandbox::{self, Item, Returned, native};
+use crate::script::params::{ParamId, no_behaviour};
 use crate::value::{Name, Problem, Value};
 use crate::world::{Actor, Serial};
 
@@ -27,8 +27,8 @@ pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
     }
 }
 
-fn push(call: &mut Call<'_>, actor: Actor, slot: Slot) -> Result<sandbox::Slot, Problem> {
-    let Some(mind) = call.stage.mind(actor) else { return Ok(sandbox::Slot::NIL) };
+fn push(call: &mut Call<'_>, actor: Actor, slot: ParamId) -> Result<sandbox::StackIndex, Problem> {
+    let Some(mind) = call.stage.mind(actor) else { return Ok(sandbox::StackIndex::NIL) };
     let behaviour = call.stage.behaviour(&mind);
     let is_table = matches!(mind.params.get(behaviour, slot), Value::List(_) | Value::Table(_));
     if !is_table || call.stage.turn.is_none() {
@@ -41,7 +41,7 @@ fn push(call: &mut Call<'_>, actor: Actor, slot: Slot) -> Result<sandbox::Slot, 
     if call.frame.is_table(copy) {
         return Ok(copy);
     }
-    let Some(mind) = call.stage.mind(actor) else { return Ok(sandbox::Slot::NIL) };
+    let Some(mind) = call.stage.mind(actor) else { return Ok(sandbox::StackIndex::NIL) };
     let copy = call.push_value(mind.params.get(call.stage.behaviour(&mind), slot))?;
     drop(mind);
     call.frame.raw_set(copies, key, copy).map_err(Problem::new)?;
@@ -67,7 +67,7 @@ pub(super) fn next(call: &mut Call<'_>) -> Reply {
     let Some(mind) = call.stage.mind(actor) else { return call.give(Item::Nil) };
     let behaviour = call.stage.behaviour(&mind).clone();
     let from = if call.is_nil(2) { 0 } else { behaviour.slot(call.key()?)? + 1 };
-    let slot = (from..behaviour.params.len() as Slot)
+    let slot = (from..behaviour.params.len() as ParamId)
         .find(|s| *mind.params.get(&behaviour, *s) != Value::Nil);
     drop(mind);
     let Some(slot) = slot else { return call.give(Item::Nil) };

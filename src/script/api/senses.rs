@@ -2,12 +2,12 @@
 
 use super::call::{Call, Prefer, length};
 use super::{Method, Reply, changes, reads};
+use crate::lua::{Item, Returned};
 use crate::script::behaviour::Test;
 use crate::script::machine::Probe;
 use crate::script::params;
-use crate::script::sandbox::{Item, Returned};
+use crate::value::fields;
 use crate::value::{Problem, Value};
-use crate::world::input::fields;
 use crate::world::{Actor, Gaze, Subject};
 
 pub(super) const METHODS: &[Method<Actor>] = &[
@@ -37,7 +37,7 @@ pub(super) const METHODS: &[Method<Actor>] = &[
     reads("waypoint", waypoint),
     reads("platform", |call, actor| {
         let world = &call.stage.world;
-        let Some((left, right)) = world.motion.platform_ends(call.mover(actor)?, &world.nav) else {
+        let Some((left, right)) = world.motion.platform_ends(call.slot(actor)?, &world.nav) else {
             return call.give(Item::Nil);
         };
         Ok(Returned::Two([call.push_point(left), call.push_point(right)]))

@@ -6,9 +6,9 @@ use super::call::{Call, READ_ONLY, first};
 use super::{
     Handle, LOADING, Method, Reply, WORLD_METHODS, actions, changes, reads, senses, world_members,
 };
+use crate::lua::{self as sandbox, Returned, Sandbox};
 use crate::map::Place;
 use crate::script::heap::{Shelf, WORLD};
-use crate::script::sandbox::{self, Returned, Sandbox};
 use crate::script::spawn::{Miscast, cast};
 use crate::script::{Stage, Wings};
 use crate::value::{Problem, Value};
@@ -33,7 +33,7 @@ pub(super) const METHODS: &[Method<()>] = &[
     }),
     reads("bodies", |call, ()| {
         let all = call.stage.world.roster.all().iter().copied();
-        call.give_bodies(&all.filter(|actor| actor.mover.is_some()).collect::<Vec<_>>())
+        call.give_bodies(&all.filter(|actor| actor.slot.is_some()).collect::<Vec<_>>())
     }),
     reads("nearby", |call, ()| {
         let at = call.point(2)?;
@@ -54,7 +54,7 @@ pub(super) const METHODS: &[Method<()>] = &[
         actions::noise(call, at, 3, None)
     }),
     changes("despawn", |call, ()| {
-        let bodies = call.bodies(2)?.into_iter().filter(|actor| actor.mover.is_some());
+        let bodies = call.bodies(2)?.into_iter().filter(|actor| actor.slot.is_some());
         bodies.for_each(|actor| call.stage.world.despawn(actor));
         Ok(Returned::NOTHING)
     }),

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use mlua::{Function, Table, Value as Lua};
 
 use super::{Behaviour, Condition, Level, Row, State, StateId, Test};
+use crate::lua::{self as sandbox, Sandbox};
 use crate::script::params::{Declaration, Kind};
-use crate::script::sandbox::{self, Sandbox};
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::{Name, Problem, Value};
 

@@ -4,9 +4,9 @@ use mlua::Function;
 
 use super::Behaviour;
 use crate::map::Place;
-use crate::script::params::Slot;
+use crate::script::params::ParamId;
+use crate::value::fields;
 use crate::value::{Problem, Value};
-use crate::world::input::fields;
 
 pub(in crate::script) enum Condition {
     All(Vec<Condition>),
@@ -20,7 +20,7 @@ pub(in crate::script) enum Condition {
 #[derive(Clone, Debug)]
 pub(in crate::script) enum Operand {
     Fixed(Value),
-    Param(Slot),
+    Param(ParamId),
 }
 
 /// A condition that Rust evaluates.
@@ -33,7 +33,7 @@ pub(in crate::script) enum Test {
     IsIn { who: Option<Operand>, area: Operand },
     HealthBelow(Operand),
     After(Operand),
-    Param { slot: Slot, equals: Value },
+    Param { slot: ParamId, equals: Value },
     Below(Operand, Operand),
     Staying,
 }
@@ -99,7 +99,7 @@ impl Test {
 
     /// In words, such as `sees player within chase_distance`.
     fn describe(&self, behaviour: &Behaviour) -> String {
-        let name = |slot: &Slot| behaviour.params[usize::from(*slot)].name.to_string();
+        let name = |slot: &ParamId| behaviour.params[usize::from(*slot)].name.to_string();
         let show = |operand: &Operand| match operand {
             Operand::Param(slot) => name(slot),
             Operand::Fixed(value) => {

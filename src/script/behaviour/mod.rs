@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 pub(super) use self::compile::{blame_word, load};
 pub(super) use self::condition::{Condition, Operand, Test};
 pub(crate) use self::outline::{Outline, RowOutline, outline};
-use super::params::{Declaration, Slot};
+use super::params::{Declaration, ParamId};
 use crate::value::{Name, Problem};
 
 /// A state's place in its behaviour's list.
@@ -24,7 +24,7 @@ pub(super) struct Behaviour {
     pub name: Name,
     /// Sorted by name.
     pub params: Vec<Declaration>,
-    pub slots: FxHashMap<Name, Slot>,
+    pub slots: FxHashMap<Name, ParamId>,
     /// The behaviour's own handlers, rows and outermost states.
     pub top: Level,
     states: Vec<State>,

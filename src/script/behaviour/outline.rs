@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Behaviour, Row, State, StateId};
-use crate::script::sandbox::Sandbox;
+use crate::lua::Sandbox;
 use crate::script::spawn::unknown_behaviour;
 use crate::source::{Result, Sources};
 use crate::value::Name;

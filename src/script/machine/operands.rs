@@ -4,8 +4,8 @@ use crate::math::Vec2;
 use crate::script::Stage;
 use crate::script::behaviour::Operand;
 use crate::script::mind::Mind;
+use crate::value::fields;
 use crate::value::{Name, Problem, Value};
-use crate::world::input::fields;
 use crate::world::{Actor, Gaze, PLAYER, Subject};
 
 /// Whom or what a test is about.

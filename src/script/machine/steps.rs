@@ -33,7 +33,7 @@ impl Runtime {
         let path = &focus.behaviour.state(focus.state).path;
         let (stage, actor) = (self.stage(), focus.actor);
         let walking =
-            actor.mover.is_some_and(|m| matches!(stage.world.motion.order(m), Order::GoTo { .. }));
+            actor.slot.is_some_and(|m| matches!(stage.world.motion.order(m), Order::GoTo { .. }));
         if walking || stage.mind(actor).is_some_and(|mind| mind.asleep.is_some()) {
             return Ok(());
         }

@@ -66,7 +66,7 @@ impl Runtime {
         let player = player.unwrap_or(Vec2::new(f32::INFINITY, 0.0));
         let minds = world.ecs.query_mut::<(hecs::Entity, &Pulse, &Mind, &Life)>();
         for (entity, pulse, mind, life) in minds {
-            let far = pulse.mover.map_or(0.0, |m| motion.position(m).distance_squared(player));
+            let far = pulse.slot.map_or(0.0, |m| motion.position(m).distance_squared(player));
             let duty = if pulse.asleep {
                 if far <= wake { Duty::Wake } else { continue }
             } else if far > wake * (SLEEP_MARGIN * SLEEP_MARGIN) {
@@ -79,7 +79,7 @@ impl Runtime {
                 continue;
             };
             if pulse.is_due(tick) && !mind.frozen && !life.leaving && life.born < tick {
-                let actor = Actor { entity, serial: pulse.serial, mover: pulse.mover };
+                let actor = Actor { entity, serial: pulse.serial, slot: pulse.slot };
                 let elapsed = pulse.interval(tick).min(tick - life.born);
                 let Mind { behaviour, state, .. } = *mind;
                 thoughts.push(Thought { actor, duty, behaviour, state, elapsed });

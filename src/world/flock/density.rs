@@ -6,7 +6,7 @@ use super::Flock;
 use super::tuning::{DENSITY_RANGE, MOVING_WEIGHT, RAYS, TURN_WEIGHT};
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
-use crate::motion::Mover;
+use crate::motion::Slot;
 use crate::nav::Agent;
 use crate::world::{Mark, World};
 
@@ -43,13 +43,13 @@ impl Density {
         Self::of(&strangers, flock, world)
     }
 
-    fn of(strangers: &[Mover], flock: &Flock, world: &World) -> Self {
+    fn of(strangers: &[Slot], flock: &Flock, world: &World) -> Self {
         let mut density = Self { bodies: strangers.len(), ..Self::default() };
         let (grid, range) = (world.nav.grid(), flock.range(world));
-        for &mover in strangers {
-            let at = world.motion.position(mover);
-            let stands = world.motion.velocity(mover) == Vec2::ZERO;
-            let half = (0.9 * world.motion.build(mover).radius).min(range);
+        for &slot in strangers {
+            let at = world.motion.position(slot);
+            let stands = world.motion.velocity(slot) == Vec2::ZERO;
+            let half = (0.9 * world.motion.definition(slot).radius).min(range);
             let [first, last] = [-half, half].map(|by| grid.cell_at(at + Vec2::new(by, by)));
             for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
                 *density.weights.entry(Cell::new(x, y)).or_default() +=
@@ -109,7 +109,7 @@ impl Flock {
     }
 
     /// The bodies that it notices, in no order: all in range but its members and its target.
-    fn strangers(&self, world: &World) -> Vec<Mover> {
+    fn strangers(&self, world: &World) -> Vec<Slot> {
         let goal = self.facts.task.as_ref().map(|task| task.goal);
         let target = self.facts.quarry.map(|quarry| quarry.who);
         let is_target = |serial| Some(serial) == target || Some(Mark::Body(serial)) == goal;
@@ -119,15 +119,15 @@ impl Flock {
         }
         let (centre, mut own, mut extent) = (world.position(self.actor), Vec::new(), 0.0);
         for member in &self.members {
-            own.resize(own.len().max(member.mover.index() + 1), false);
-            own[member.mover.index()] = true;
-            extent = world.motion.position(member.mover).distance_squared(centre).max(extent);
+            own.resize(own.len().max(member.slot.index() + 1), false);
+            own[member.slot.index()] = true;
+            extent = world.motion.position(member.slot).distance_squared(centre).max(extent);
         }
-        world.motion.nearby(centre, extent.sqrt() + self.range(world), |mover, _| {
-            if own.get(mover.index()) != Some(&true)
-                && world.roster.by_mover(mover).is_some_and(|body| !is_target(body.serial))
+        world.motion.nearby(centre, extent.sqrt() + self.range(world), |slot, _| {
+            if own.get(slot.index()) != Some(&true)
+                && world.roster.by_slot(slot).is_some_and(|body| !is_target(body.serial))
             {
-                strangers.push(mover);
+                strangers.push(slot);
             }
         });
         strangers

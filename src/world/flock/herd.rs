@@ -35,8 +35,8 @@ impl Herd {
     pub fn muster(members: &mut [Member], world: &World) -> Self {
         let (mut radius, mut slowest, mut fastest, mut opens_doors) = (0.0, f32::MAX, 0.0, false);
         for member in members.iter_mut() {
-            member.at = world.motion.position(member.mover);
-            member.driven = matches!(world.motion.order(member.mover), Order::Drive { .. });
+            member.at = world.motion.position(member.slot);
+            member.driven = matches!(world.motion.order(member.slot), Order::Drive { .. });
             radius = member.build.radius.max(radius);
             (slowest, fastest) = (member.build.speed.min(slowest), member.build.speed.max(fastest));
             opens_doors |= member.build.opens_doors;

@@ -43,7 +43,7 @@ impl Flock {
                 *moves = true;
                 continue;
             }
-            member.note_progress(beat.world.motion.velocity(member.mover));
+            member.note_progress(beat.world.motion.velocity(member.slot));
             let wish = drills.get(party).and_then(Option::as_ref).map_or(Vec2::ZERO, |drill| {
                 let placed = match beat.task.manner {
                     Manner::Formation(shape) => drill.in_formation(member, shape, count, beat),
@@ -56,7 +56,7 @@ impl Flock {
                 wish
             });
             member.footing.wished = wish.length().min(member.build.speed);
-            beat.world.motion.drive(member.mover, wish);
+            beat.world.motion.drive(member.slot, wish);
         }
         let seconds = beat.world.seconds(beat.herd.beat) as f32;
         let pace = beat.task.speed.unwrap_or(beat.herd.pace);
@@ -89,9 +89,9 @@ impl Member {
     /// Makes it stand where it is. One that has been pushed aside would otherwise walk back to
     /// where it stood, and in a crowd push others aside in turn, without end.
     fn stay(&self, motion: &mut Motion) {
-        let order = motion.order(self.mover).clone();
-        motion.set_order(self.mover, Order::Stand);
-        motion.set_order(self.mover, order);
+        let order = motion.order(self.slot).clone();
+        motion.set_order(self.slot, Order::Stand);
+        motion.set_order(self.slot, order);
     }
 
     /// The push away from those too close, and whether one of them stands just ahead. A body

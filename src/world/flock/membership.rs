@@ -11,9 +11,9 @@ use crate::world::{Actor, Labels, Life, Post, World};
 
 impl Member {
     pub(super) fn new(actor: Actor, world: &World) -> Option<Self> {
-        let (mover, footing) = (actor.mover?, Footing::default());
-        let build = world.motion.build(mover);
-        Some(Self { actor, mover, build, footing, at: Vec2::ZERO, driven: false, coasts: false })
+        let (slot, footing) = (actor.slot?, Footing::default());
+        let build = world.motion.definition(slot);
+        Some(Self { actor, slot, build, footing, at: Vec2::ZERO, driven: false, coasts: false })
     }
 }
 
@@ -53,7 +53,7 @@ impl World {
     }
 
     pub fn flock_named(&self, id: &str) -> Result<Actor, Problem> {
-        self.roster.by_id(id).filter(|actor| actor.mover.is_none()).ok_or_else(|| {
+        self.roster.by_id(id).filter(|actor| actor.slot.is_none()).ok_or_else(|| {
             let ids = self.flocks.all.iter().map(|flock| self.roster.id(flock.actor));
             let mut problem = Problem::unknown_of_many("flock", id, ids);
             problem.help.get_or_insert(format!("add a [[flock]] with id = \"{id}\""));
@@ -80,7 +80,7 @@ impl World {
         if let Some(from) = from {
             self.report(actor, "left", [("flock", self.roster.id(from).clone().into())]);
             self.discharge(&[actor], false);
-            actor.mover.into_iter().for_each(|mover| self.motion.drive(mover, Vec2::ZERO));
+            actor.slot.into_iter().for_each(|slot| self.motion.drive(slot, Vec2::ZERO));
         }
         if let Some(to) = to {
             self.enlist(actor, to);

@@ -36,7 +36,7 @@ use self::senses::Quarry;
 pub(crate) use self::task::{Formation, Manner, Progress, Task};
 use super::{Actor, Errand, Giver, Post, Serial, World};
 use crate::math::{Digest, Vec2, hash_bytes};
-use crate::motion::{Build, Mover};
+use crate::motion::{BodyDef, Slot};
 use crate::nav::Agent;
 
 /// Every flock, in order of founding. None is ever removed.
@@ -70,8 +70,8 @@ pub(crate) struct Facts {
 
 struct Member {
     actor: Actor,
-    mover: Mover,
-    build: Build,
+    slot: Slot,
+    build: BodyDef,
     footing: Footing,
     /// These three are read afresh on each beat, and mean nothing between beats.
     at: Vec2,
@@ -143,7 +143,7 @@ impl Flock {
         let goal = task.as_ref().and_then(|task| world.locate(task.goal));
         let Some((task, goal)) = task.zip(goal) else {
             self.plan.disband();
-            self.members.iter().for_each(|member| world.motion.drive(member.mover, Vec2::ZERO));
+            self.members.iter().for_each(|member| world.motion.drive(member.slot, Vec2::ZERO));
             if self.facts.leader.is_some() {
                 self.facts.progress = Progress::Complete;
             }

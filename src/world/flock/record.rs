@@ -50,7 +50,7 @@ impl World {
     ) -> Option<()> {
         let mut exact = exact.into_iter();
         for FlockRecord { serial, members, facts } in records {
-            let actor = self.roster.by_serial(serial).filter(|actor| actor.mover.is_none())?;
+            let actor = self.roster.by_serial(serial).filter(|actor| actor.slot.is_none())?;
             let index = self.flocks.all.len();
             let sound = self.flocks.all.last().is_none_or(|last| last.actor.serial < serial)
                 && members.is_sorted()

@@ -70,10 +70,10 @@ impl<'a> Rings<'a> {
         let Manner::Surround { radius: least } = beat.task.manner else { return None };
         let (world, goal, stride) = (&*beat.world, beat.goal, beat.herd.stride);
         let body = match beat.task.goal {
-            Mark::Body(serial) => world.roster.by_serial(serial).and_then(|it| it.mover),
+            Mark::Body(serial) => world.roster.by_serial(serial).and_then(|it| it.slot),
             Mark::Point(_) => None,
         };
-        let target = body.map_or(0.0, |it| world.motion.build(it).radius);
+        let target = body.map_or(0.0, |it| world.motion.definition(it).radius);
         let first = least.max(target + 1.5 * beat.herd.radius);
         let range = first + beat.herd.extent(size.min(RING_PLACES)) + STAND_OFF * stride;
         let courses = || parties.iter().flat_map(|party| &party.course);

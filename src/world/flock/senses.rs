@@ -23,7 +23,7 @@ impl World {
         let mut best = (None, gaze.range);
         for member in flock.members() {
             let visible = |other: Actor, _| {
-                other.mover.is_some()
+                other.slot.is_some()
                     && is_stranger(other)
                     && self.in_view(member, self.position(other), gaze.cone)
             };

@@ -2,13 +2,13 @@
 //! [`Input`], read by the same code.
 
 mod facing;
-pub(crate) mod fields;
 mod spec;
 #[cfg(test)]
 mod tests;
 
 use crate::map::{Map, Place};
 use crate::math::Vec2;
+pub(crate) use crate::value::fields;
 use crate::value::{Name, Problem, Problems, Table, Value};
 pub use facing::Facing;
 pub(crate) use facing::direction;

@@ -1,0 +1,286 @@
+//! What a native function reads and returns, and conveniences built on [`Frame`]'s few primitives.
+
+use super::freeze::CONTENTS;
+use super::limits::{COPIED_PER_INSTRUCTION, TEXT};
+use super::raw::{Frame, Operator};
+
+/// A place in a [`Frame`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct StackIndex(pub(super) i32);
+
+impl StackIndex {
+    /// Always reads as nil.
+    pub const NIL: Self = Self(0);
+}
+
+/// What a slot holds. An address tells live objects apart, and must never affect a result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Item<'a> {
+    Nil,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(&'a [u8]),
+    Handle(usize),
+    Table(usize),
+    Function(usize),
+    Other(usize),
+}
+
+impl Item<'_> {
+    /// The name that Lua's `type` gives.
+    pub fn type_name(self) -> &'static str {
+        match self {
+            Self::Nil => "nil",
+            Self::Bool(_) => "boolean",
+            Self::Int(_) | Self::Float(_) => "number",
+            Self::Text(_) => "string",
+            Self::Table(_) => "table",
+            Self::Function(_) => "function",
+            Self::Handle(_) | Self::Other(_) => "userdata",
+        }
+    }
+
+    #[inline]
+    pub fn is_truthy(self) -> bool {
+        !matches!(self, Self::Nil | Self::Bool(false))
+    }
+
+    /// Whether `..` takes it without a metamethod.
+    #[inline]
+    pub(super) fn is_wordy(self) -> bool {
+        matches!(self, Self::Text(_) | Self::Int(_) | Self::Float(_))
+    }
+}
+
+macro_rules! item_from {
+    ($($from:ty => $variant:ident),*) => {$(
+        impl<'a> From<$from> for Item<'a> {
+            #[inline]
+            fn from(value: $from) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+item_from!(bool => Bool, i32 => Int, u32 => Int, i64 => Int, f32 => Float, f64 => Float);
+item_from!(&'a [u8] => Text);
+
+impl<'a> From<&'a str> for Item<'a> {
+    #[inline]
+    fn from(text: &'a str) -> Self {
+        Self::Text(text.as_bytes())
+    }
+}
+
+impl<'a, T: Into<Item<'a>>> From<Option<T>> for Item<'a> {
+    #[inline]
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Nil, Into::into)
+    }
+}
+
+/// How a native function ends.
+#[derive(Clone, Copy)]
+pub(crate) enum Returned {
+    /// With one result.
+    StackIndex(StackIndex),
+    /// With two results, or three.
+    Two([StackIndex; 2]),
+    Three([StackIndex; 3]),
+    /// With the slots pushed last as its results.
+    Last(Count),
+    /// With the results of calling this slot on all the slots after it.
+    Call(StackIndex),
+    /// By handing the whole frame to one of Lua's own library functions, whose errors then name
+    /// the right function and line.
+    Stock(StackIndex),
+}
+
+/// A number of results. Only the library can give one: many methods leave slots of their own on
+/// the stack, so other code must name each result.
+#[derive(Clone, Copy)]
+pub(crate) struct Count(u8);
+
+impl Count {
+    #[inline]
+    pub(super) fn get(self) -> u8 {
+        self.0
+    }
+}
+
+impl Returned {
+    pub const NOTHING: Self = Self::Last(Count(0));
+
+    /// For results that were pushed one after another, with nothing between them.
+    #[inline]
+    pub(super) fn last(count: u8) -> Self {
+        Self::Last(Count(count))
+    }
+}
+
+impl From<StackIndex> for Returned {
+    #[inline]
+    fn from(slot: StackIndex) -> Self {
+        Self::StackIndex(slot)
+    }
+}
+
+/// A running function of a script.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Call {
+    pub module: String,
+    pub line: usize,
+    pub name: Option<String>,
+}
+
+impl Call {
+    /// `None` for native functions and the sandbox's own Lua.
+    pub fn new(chunk: &str, line: i32, name: Option<String>) -> Option<Self> {
+        let module = chunk.strip_prefix('=')?.strip_suffix(".lua")?.to_owned();
+        Some(Self { module, line: line.try_into().ok()?, name })
+    }
+
+    /// What Lua calls a module's code. It holds no folder, since scripts can read it in errors.
+    pub fn chunk(module: &str) -> String {
+        format!("={module}.lua")
+    }
+
+    /// What Lua puts before a message raised here.
+    pub fn prefix(&self) -> String {
+        format!("{}.lua:{}: ", self.module, self.line)
+    }
+}
+
+impl Frame {
+    /// Returns a scalar.
+    #[inline]
+    pub fn give<'a>(&self, item: impl Into<Item<'a>>) -> Result<Returned, String> {
+        Ok(self.push(item).into())
+    }
+
+    /// Puts a scalar in a slot of the stack.
+    pub(super) fn overwrite<'a>(&mut self, slot: StackIndex, item: impl Into<Item<'a>>) {
+        let last = self.last();
+        self.replace(slot, self.push(item));
+        self.truncate(last);
+    }
+
+    /// Text, if it is UTF-8.
+    #[inline]
+    pub fn str(&self, slot: StackIndex) -> Option<&str> {
+        str::from_utf8(self.bytes(slot)?).ok()
+    }
+
+    /// The table to read with [`Frame::raw_get`] and [`Frame::raw_field`]: the slot itself, or a
+    /// frozen table's contents, which must be neither changed nor given to a script.
+    /// Pushes up to two slots.
+    #[inline(always)]
+    pub fn contents(&self, table: StackIndex) -> StackIndex {
+        let contents = self.metatable(table).map(|shell| self.raw_field(shell, CONTENTS));
+        contents.filter(|&contents| self.is_table(contents)).unwrap_or(table)
+    }
+
+    /// Pushes a new list of scalars with a frozen metatable, which a save refers to by its name.
+    /// Takes up to three slots, of which the list is the last.
+    pub fn list_with<'a>(
+        &self,
+        items: impl ExactSizeIterator<Item = Item<'a>>,
+        metatable: StackIndex,
+    ) -> StackIndex {
+        let (methods, list) = (self.contents(metatable), self.list(items));
+        self.set_metatable(list, methods);
+        list
+    }
+
+    /// Whether a module is loading. What it reads then must not depend on the run.
+    #[inline]
+    pub fn is_loading(&self) -> bool {
+        self.meter().loading.get() > 0
+    }
+
+    /// Counts work against the call's limit. The amount must be the same in every run.
+    #[inline]
+    pub fn charge(&self, instructions: usize) -> Result<(), String> {
+        if self.meter().spend(instructions as u64) { Ok(()) } else { Err("over the limit".into()) }
+    }
+
+    /// Counts the building of a string.
+    #[inline]
+    pub(super) fn charge_text(&self, bytes: usize) -> Result<(), String> {
+        if bytes > TEXT {
+            return Err(format!("this string would be over the limit of {} MiB", TEXT >> 20));
+        }
+        self.meter().check_memory(|| self.collect_garbage());
+        self.charge(bytes / COPIED_PER_INSTRUCTION)
+    }
+
+    /// A field of the metatable, unless it is nil. Pushes up to two slots.
+    #[inline]
+    pub(super) fn metamethod(&self, slot: StackIndex, name: &str) -> Option<StackIndex> {
+        Some(self.raw_field(self.metatable(slot)?, name)).filter(|&method| !self.is_nil(method))
+    }
+
+    /// Pushes the first result of a call; see [`Frame::call`].
+    #[inline]
+    pub(super) fn call_with(
+        &mut self,
+        function: StackIndex,
+        args: &[StackIndex],
+    ) -> Result<StackIndex, String> {
+        let function = self.copy(function);
+        args.iter().for_each(|&arg| _ = self.copy(arg));
+        self.call(function)
+    }
+
+    /// Pushes the result of an operation, with metamethods.
+    pub(super) fn operate(
+        &mut self,
+        operator: Operator,
+        args: &[StackIndex],
+    ) -> Result<StackIndex, String> {
+        let function = self.operator(operator);
+        args.iter().for_each(|&arg| _ = self.copy(arg));
+        self.call(function)
+    }
+
+    /// Lua's message for an argument of the wrong type.
+    #[cold]
+    pub(super) fn expected(&self, number: usize, function: &str, wanted: &str) -> String {
+        let given = self.item(self.arg(number)).type_name();
+        let given = if number > self.count() { "no value" } else { given };
+        bad_argument(number, function, &format!("{wanted} expected, got {given}"))
+    }
+
+    #[inline]
+    pub(super) fn table_arg(&self, number: usize, function: &str) -> Result<StackIndex, String> {
+        let slot = self.arg(number);
+        if self.is_table(slot) { Ok(slot) } else { Err(self.expected(number, function, "table")) }
+    }
+
+    #[inline]
+    pub(super) fn number_arg(&self, number: usize, function: &str) -> Result<f64, String> {
+        self.coerce(self.arg(number)).ok_or_else(|| self.expected(number, function, "number"))
+    }
+
+    /// `None` if the argument is nil.
+    #[inline]
+    pub(super) fn integer_arg(&self, number: usize, function: &str) -> Result<Option<i64>, String> {
+        match self.item(self.arg(number)) {
+            Item::Nil => Ok(None),
+            Item::Int(integer) => Ok(Some(integer)),
+            _ => whole(self.number_arg(number, function)?).map(Some).ok_or_else(|| {
+                bad_argument(number, function, "number has no integer representation")
+            }),
+        }
+    }
+}
+
+pub(super) fn bad_argument(number: usize, function: &str, why: &str) -> String {
+    format!("bad argument #{number} to '{function}' ({why})")
+}
+
+fn whole(number: f64) -> Option<i64> {
+    ((number as i64) as f64 == number && number < -(i64::MIN as f64)).then_some(number as i64)
+}

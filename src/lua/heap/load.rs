@@ -1,0 +1,149 @@
+//! Reads the heap back, from bytes that may be damaged.
+
+use mlua::{Lua, Table, Value};
+
+use super::{Header, Token};
+use crate::lua::frame::{Item, StackIndex};
+use crate::lua::freeze::{FINALIZER, set_content};
+use crate::lua::limits::MEMORY;
+use crate::lua::raw::{Frame, with_frame};
+use crate::lua::report::internal;
+use crate::lua::{Sandbox, lock};
+use crate::source::{Diagnostic, Result};
+
+/// The roots that [`save_heap`](super::save_heap) was given, and a note for each frozen table that
+/// the scripts no longer have. The sandbox must have loaded its modules and be frozen.
+pub(crate) fn load_heap(sandbox: &Sandbox, bytes: &[u8]) -> Result<(Table, Vec<String>)> {
+    let damaged = || Diagnostic::new("the scripts' memory in this save is damaged, or too large");
+    let (header, body) = postcard::take_from_bytes::<Header>(bytes).map_err(|_| damaged())?;
+    let tokens = |&(sequence, others): &(u32, u32)| 1 + u64::from(sequence) + 2 * u64::from(others);
+    if header.shapes.iter().map(tokens).sum::<u64>() > body.len() as u64 {
+        return Err(damaged().into());
+    }
+    let (lua, mut names) = (sandbox.lua(), lock(&sandbox.0.freezer.names));
+    let frozen: Vec<Option<Table>> =
+        header.frozen.iter().map(|name| names.tables.get(name.as_str()).cloned()).collect();
+    let lost = header.frozen.iter().zip(&frozen).filter(|(_, table)| table.is_none());
+    let notes = lost.map(|(name, _)| {
+        format!(
+            "the scripts no longer have the table `{name}`, so memory has lost what referred to it"
+        )
+    });
+    let notes = notes.collect();
+    for name in &header.self_indexed {
+        if let Some((name, class)) = names.tables.get_key_value(name.as_str()) {
+            let name = name.clone();
+            index_by_itself(lua, class).map_err(internal)?;
+            names.self_indexed.insert(name);
+        }
+    }
+    let frozen = Value::Table(lua.create_sequence_from(frozen).map_err(internal)?);
+    let roots = with_frame(lua, |frame| {
+        let mut reader = Reader {
+            rest: body,
+            frozen: frame.import(lua, &frozen),
+            frozen_count: header.frozen.len(),
+            tables: frame.table(header.shapes.len(), 0),
+            texts: frame.table(0, 0),
+            text_count: 0,
+        };
+        reader.read_all(frame, &header.shapes)?;
+        frame.export(lua, frame.raw_field(reader.tables, 1)).as_table().cloned()
+    });
+    Ok((roots.map_err(internal)?.ok_or_else(damaged)?, notes))
+}
+
+fn index_by_itself(lua: &Lua, class: &Table) -> mlua::Result<()> {
+    with_frame(lua, |frame| {
+        let (class, key) = (frame.import(lua, &Value::Table(class.clone())), frame.push("__index"));
+        let unset = frame.is_nil(frame.raw_get(frame.contents(class), key));
+        if unset {
+            set_content(frame, class, key, class).map_err(mlua::Error::runtime)
+        } else {
+            Ok(())
+        }
+    })?
+}
+
+/// Each method gives `None` for damage.
+struct Reader<'a> {
+    rest: &'a [u8],
+    /// Lists, from index 1.
+    frozen: StackIndex,
+    tables: StackIndex,
+    texts: StackIndex,
+    frozen_count: usize,
+    text_count: i64,
+}
+
+impl Reader<'_> {
+    fn read_all(&mut self, frame: &mut Frame, shapes: &[(u32, u32)]) -> Option<()> {
+        let base = frame.last();
+        let release = |frame: &mut Frame, last| {
+            frame.truncate(last);
+            (frame.meter().used() <= 2 * MEMORY).then_some(())
+        };
+        for (&(sequence, others), index) in shapes.iter().zip(1_i64..) {
+            let table = frame.table(sequence as usize, others as usize);
+            frame.raw_set(self.tables, frame.push(index), table).ok()?;
+            release(frame, base)?;
+        }
+        let metatables = frame.table(0, 0);
+        for (&(sequence, others), index) in shapes.iter().zip(1_i64..) {
+            let (table, metatable) = (frame.raw_field(self.tables, index), self.value(frame)?);
+            if !frame.is_nil(metatable) {
+                frame.raw_set(metatables, frame.push(index), metatable).ok()?;
+            }
+            for entry in 1..=i64::from(sequence) + i64::from(others) {
+                let key =
+                    if entry <= sequence.into() { frame.push(entry) } else { self.value(frame)? };
+                let value = self.value(frame)?;
+                (!frame.is_table(key)).then_some(())?;
+                frame.raw_set(table, key, value).ok()?;
+                release(frame, table)?;
+            }
+            frame.truncate(metatables);
+        }
+        // Last, when each metatable can be seen whole.
+        for index in 1..=shapes.len() as i64 {
+            let metatable = frame.raw_field(metatables, index);
+            if !frame.is_nil(metatable) {
+                let metatable = frame.contents(metatable);
+                let harmless = frame.is_nil(frame.raw_field(metatable, FINALIZER));
+                (harmless && frame.is_table(metatable)).then_some(())?;
+                frame.set_metatable(frame.raw_field(self.tables, index), metatable);
+            }
+            frame.truncate(metatables);
+        }
+        self.rest.is_empty().then_some(())
+    }
+
+    fn value(&mut self, frame: &mut Frame) -> Option<StackIndex> {
+        let token;
+        (token, self.rest) = postcard::take_from_bytes(self.rest).ok()?;
+        let listed = |list, number: u32| frame.raw_field(list, i64::from(number) + 1);
+        let present = |slot| Some(slot).filter(|&slot| !frame.is_nil(slot));
+        match token {
+            Token::Nil => Some(frame.push(Item::Nil)),
+            Token::False => Some(frame.push(false)),
+            Token::True => Some(frame.push(true)),
+            Token::Int(number) => Some(frame.push(number)),
+            Token::Float(number) => Some(frame.push(number)),
+            // The highest handles are the sandbox's own keys.
+            Token::Handle(handle) => {
+                Some(frame.push(Item::Handle(isize::try_from(handle).ok()? as usize)))
+            }
+            Token::Text(number) => present(listed(self.texts, number)),
+            Token::Table(number) => present(listed(self.tables, number)),
+            Token::Frozen(number) => {
+                ((number as usize) < self.frozen_count).then(|| listed(self.frozen, number))
+            }
+            Token::NewText(text) => {
+                self.text_count += 1;
+                let text = frame.push(text);
+                frame.raw_set(self.texts, frame.push(self.text_count), text).ok()?;
+                Some(text)
+            }
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! Writes the heap, or names the path to what cannot be saved.
+
+use mlua::{Table, Value};
+use rustc_hash::FxHashMap;
+
+use super::{Header, Token};
+use crate::lua::frame::{Item, StackIndex};
+use crate::lua::freeze::{CONTENTS, FINALIZER, NO_FINALIZERS, Names};
+use crate::lua::library::NAN;
+use crate::lua::limits::{SAVED_BYTES, SAVED_DEPTH};
+use crate::lua::order::{Key, sorted_keys};
+use crate::lua::raw::{Frame, with_frame};
+use crate::lua::{Sandbox, lock};
+use crate::value::{self, Problem};
+
+/// Steps of a path that are reported, from its start.
+const LONGEST_PATH: usize = 24;
+
+/// Everything that `roots` reaches. A problem's path leads from `roots` to the culprit, with
+/// Lua's index 1 as `Index(0)`. Call it between callbacks.
+pub(crate) fn save_heap(sandbox: &Sandbox, roots: &Table) -> Result<Vec<u8>, Problem> {
+    let (lua, names) = (sandbox.lua(), lock(&sandbox.0.freezer.names));
+    let saved = with_frame(lua, |frame| {
+        let owners = frame.import(lua, &Value::Table(sandbox.0.freezer.owners.clone()));
+        let first = frame.contents(frame.import(lua, &Value::Table(roots.clone())));
+        let queue = frame.table(0, 0);
+        frame.raw_set(queue, frame.push(1), first).map_err(Problem::new)?;
+        let mut writer = Writer::new(&names, queue, owners);
+        writer.tables.insert(roots.to_pointer().addr(), 0);
+        writer.write_all(frame)
+    });
+    saved.map_err(|error| Problem::new(error.to_string()))?
+}
+
+/// How the walk first came to a table.
+#[derive(Clone, Copy)]
+struct Origin {
+    parent: u32,
+    depth: u32,
+}
+
+struct Writer<'a> {
+    names: &'a Names,
+    /// Every table met so far, from index 1.
+    queue: StackIndex,
+    owners: StackIndex,
+    header: Header,
+    body: Vec<u8>,
+    origins: Vec<Origin>,
+    /// Numbers by address.
+    tables: FxHashMap<usize, u32>,
+    frozen: FxHashMap<usize, u32>,
+    text_at: FxHashMap<usize, u32>,
+    /// Lua may hold several copies of a long string, so an address is only a short cut to this.
+    texts: FxHashMap<Box<[u8]>, u32>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(names: &'a Names, queue: StackIndex, owners: StackIndex) -> Self {
+        let (header, body, tables, frozen, text_at, texts) = Default::default();
+        let origins = vec![Origin { parent: 0, depth: 0 }];
+        Self { names, queue, owners, header, body, origins, tables, frozen, text_at, texts }
+    }
+
+    fn write_all(mut self, frame: &mut Frame) -> Result<Vec<u8>, Problem> {
+        let base = frame.last();
+        while self.header.shapes.len() < self.origins.len() {
+            let number = self.header.shapes.len() as u32;
+            let written = self.write_table(frame, number);
+            frame.truncate(base);
+            written.map_err(|problem| self.trace(frame, number, problem))?;
+        }
+        self.header.self_indexed =
+            self.names.self_indexed.iter().map(|name| name.to_string()).collect();
+        let mut bytes = postcard::to_stdvec(&self.header).expect("a Vec takes any amount");
+        bytes.extend(self.body);
+        Ok(bytes)
+    }
+
+    fn write_table(&mut self, frame: &mut Frame, number: u32) -> Result<(), Problem> {
+        let table = frame.raw_field(self.queue, number + 1);
+        self.write_metatable(frame, table, number)
+            .map_err(|problem| problem.under("(metatable)"))?;
+        let keys = sorted_keys(frame, table).ok_or_else(|| {
+            Problem::new("a table that has a table or a function as a key cannot be saved")
+                .help("use a name, a number or a body as the key")
+        })?;
+        let sequence =
+            keys.iter().zip(1..).take_while(|(key, index)| **key == Key::Int(*index)).count();
+        self.header.shapes.push((sequence as u32, (keys.len() - sequence) as u32));
+        for (index, key) in keys.iter().enumerate() {
+            match key.item() {
+                _ if index < sequence => {}
+                Item::Text(text) => {
+                    let token = self.text(text);
+                    self.put(token)?;
+                }
+                other => _ = self.write(other, number)?,
+            }
+            let value = frame.raw_field(table, key.item());
+            self.write_slot(frame, value, number)
+                .map_err(|problem| problem.under(step(key.borrowed())))?;
+            frame.truncate(table);
+        }
+        Ok(())
+    }
+
+    fn write_metatable(
+        &mut self,
+        frame: &mut Frame,
+        table: StackIndex,
+        number: u32,
+    ) -> Result<(), Problem> {
+        let Some(metatable) = frame.metatable(table) else {
+            return self.put(Token::Nil);
+        };
+        if frame.is_table(frame.raw_field(metatable, CONTENTS)) && number > 0 {
+            let problem =
+                Problem::new("this constant table has no name by which a save can refer to it");
+            return Err(
+                problem.help("give it a name in its module, or keep a copy of it in memory")
+            );
+        }
+        if !frame.is_nil(frame.raw_field(metatable, FINALIZER)) {
+            return Err(Problem::new(NO_FINALIZERS));
+        }
+        let owner = frame.raw_get(self.owners, metatable);
+        let metatable = if frame.is_nil(owner) { metatable } else { owner };
+        self.write_slot(frame, metatable, number)
+    }
+
+    /// Writes a value that the heap holds, and queues it if it is a new table.
+    fn write_slot(
+        &mut self,
+        frame: &mut Frame,
+        slot: StackIndex,
+        parent: u32,
+    ) -> Result<(), Problem> {
+        if self.write(frame.item(slot), parent)? {
+            let end = frame.push(self.origins.len() as i64);
+            frame.raw_set(self.queue, end, slot).map_err(Problem::new)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the item is a new table, which the caller must add to the queue.
+    fn write(&mut self, item: Item<'_>, parent: u32) -> Result<bool, Problem> {
+        let known = self.origins.len();
+        let token = match item {
+            Item::Nil => Token::Nil,
+            Item::Bool(false) => Token::False,
+            Item::Bool(true) => Token::True,
+            Item::Int(number) => Token::Int(number),
+            Item::Float(number) => Token::Float(if number.is_nan() { NAN } else { number }),
+            Item::Text(text) => self.held_text(text),
+            Item::Handle(handle) => Token::Handle(handle as u64),
+            Item::Table(address) => self.table(address, parent)?,
+            Item::Function(_) | Item::Other(_) => {
+                return Err(Problem::new(format!("a {} cannot be saved", item.type_name())).help(
+                    "keep a name in memory, and look it up in a table at the top of the file",
+                ));
+            }
+        };
+        self.put(token)?;
+        Ok(self.origins.len() > known)
+    }
+
+    /// Text that the heap holds, so that its address stays its own.
+    fn held_text<'t>(&mut self, text: &'t [u8]) -> Token<'t> {
+        if let Some(&number) = self.text_at.get(&text.as_ptr().addr()) {
+            return Token::Text(number);
+        }
+        let token = self.text(text);
+        let number =
+            if let Token::Text(known) = token { known } else { self.texts.len() as u32 - 1 };
+        self.text_at.insert(text.as_ptr().addr(), number);
+        token
+    }
+
+    fn text<'t>(&mut self, text: &'t [u8]) -> Token<'t> {
+        if let Some(&number) = self.texts.get(text) {
+            return Token::Text(number);
+        }
+        self.texts.insert(text.into(), self.texts.len() as u32);
+        Token::NewText(text)
+    }
+
+    fn table(&mut self, address: usize, parent: u32) -> Result<Token<'static>, Problem> {
+        if let Some(name) = self.names.by_address.get(&address) {
+            return Ok(Token::Frozen(*self.frozen.entry(address).or_insert_with(|| {
+                self.header.frozen.push(name.to_string());
+                self.header.frozen.len() as u32 - 1
+            })));
+        }
+        let depth = self.origins[parent as usize].depth + 1;
+        let number = *self.tables.entry(address).or_insert_with(|| {
+            self.origins.push(Origin { parent, depth });
+            self.origins.len() as u32 - 1
+        });
+        if self.origins[number as usize].depth > SAVED_DEPTH {
+            return Err(Problem::new(format!(
+                "tables nest more than {SAVED_DEPTH} deep, the limit for a save"
+            ))
+            .help("keep a long chain as a list"));
+        }
+        Ok(Token::Table(number))
+    }
+
+    #[inline]
+    fn put(&mut self, token: Token<'_>) -> Result<(), Problem> {
+        postcard::to_io(&token, &mut self.body).expect("a Vec takes any amount");
+        if self.body.len() > SAVED_BYTES {
+            let message =
+                format!("memory is over the limit of {} MiB for a save", SAVED_BYTES >> 20);
+            return Err(Problem::new(message));
+        }
+        Ok(())
+    }
+
+    /// Puts the path from the roots to a table before that of a problem in it.
+    fn trace(&self, frame: &mut Frame, mut number: u32, mut problem: Problem) -> Problem {
+        let (base, mut path) = (frame.last(), Vec::new());
+        while number > 0 {
+            let parent = self.origins[number as usize].parent;
+            let child = frame.item(frame.raw_field(self.queue, number + 1));
+            let mut first = None;
+            frame.walk::<true>(frame.raw_field(self.queue, parent + 1), |key, value| {
+                if let Some(key) = Key::of(key).filter(|_| value == child) {
+                    first = first.take().into_iter().chain([key.to_owned_key()]).min();
+                }
+                true
+            });
+            path.push(first.map_or("(metatable)".into(), |key| step(key.borrowed())));
+            frame.truncate(base);
+            number = parent;
+        }
+        problem.path = path.into_iter().rev().chain(problem.path).take(LONGEST_PATH).collect();
+        problem
+    }
+}
+
+fn step(key: Key<&[u8]>) -> value::Key {
+    match key {
+        Key::Int(index @ 1..) => value::Key::Index(index as usize - 1),
+        Key::Text(text) => String::from_utf8_lossy(text).as_ref().into(),
+        _ => key.to_string().as_str().into(),
+    }
+}

@@ -1,0 +1,113 @@
+//! Metatables and raw access, which must keep freezing out of sight and in force.
+
+use mlua::Value;
+
+use super::calls::{self, CALL};
+use super::{Outcome, Shelf};
+use crate::lua::frame::{Item, Returned, StackIndex, bad_argument};
+use crate::lua::freeze::{self, CONTENTS, FINALIZER, Freezer, NO_FINALIZERS, ORIGINAL};
+use crate::lua::lock;
+use crate::lua::order::border;
+use crate::lua::raw::Frame;
+use crate::lua::scratch::{self, Scratch};
+
+pub(super) fn install(
+    globals: &Shelf<'_>,
+    freezer: &Freezer,
+    scratch: &Scratch,
+) -> mlua::Result<()> {
+    let (owners, watcher) =
+        (Value::Table(freezer.owners.clone()), Value::Table(scratch.watcher.clone()));
+    globals.put("getmetatable", &[owners, watcher], get_metatable)?;
+
+    let names = freezer.names.clone();
+    let keys = ["__metatable", FINALIZER, CALL];
+    let keys = keys.map(|key| globals.lua.create_string(key).map(Value::String));
+    globals.put(
+        "setmetatable",
+        &keys.into_iter().collect::<mlua::Result<Vec<_>>>()?,
+        move |frame| {
+            let (table, metatable) = (frame.table_arg(1, "setmetatable")?, frame.arg(2));
+            if frame.count() < 2 || !matches!(frame.item(metatable), Item::Nil | Item::Table(_)) {
+                return Err(frame.expected(2, "setmetatable", "nil or table"));
+            }
+            if let Some(old) = frame.metatable(table) {
+                if !frame.is_nil(frame.raw_get(old, frame.upvalue(0))) {
+                    return Err("cannot change a protected metatable".into());
+                }
+                if frame.is_table(frame.raw_field(old, CONTENTS)) {
+                    if frame.item(frame.raw_field(old, ORIGINAL)) == frame.item(metatable) {
+                        return Ok(table.into());
+                    }
+                    let table = freeze::mention(frame, &lock(&names), table, None);
+                    return Err(freeze::refusal(&format!("the metatable of {table}")));
+                }
+            }
+            let methods = frame.contents(metatable);
+            if !frame.is_nil(frame.raw_get(methods, frame.upvalue(1))) {
+                return Err(NO_FINALIZERS.into());
+            }
+            let callee = frame.raw_get(methods, frame.upvalue(2));
+            calls::refuse_circle(frame, callee, |frame, link| {
+                frame.item(link) == frame.item(table)
+            })?;
+            frame.set_metatable(table, methods);
+            Ok(table.into())
+        },
+    )?;
+
+    let (names, orders) = (freezer.names.clone(), scratch.orders.clone());
+    globals.put("rawset", &[], move |frame| {
+        let table = frame.table_arg(1, "rawset")?;
+        require_arguments(frame, 3, "rawset")?;
+        match frame.str(frame.arg(2)) {
+            Some(FINALIZER) => return Err(NO_FINALIZERS.into()),
+            Some(CALL) => calls::check_store(frame, table, frame.arg(3))?,
+            _ => {}
+        }
+        let is_frozen = frame.contents(table) != table;
+        frame.truncate(frame.arg(3));
+        if is_frozen {
+            freeze::raw_assign(frame, &names)
+        } else {
+            scratch::insert(frame, &orders)
+        }?;
+        Ok(table.into())
+    })?;
+    globals.put("rawget", &[], |frame| {
+        let table = frame.table_arg(1, "rawget")?;
+        require_arguments(frame, 2, "rawget")?;
+        Ok(frame.raw_get(frame.contents(table), frame.arg(2)).into())
+    })?;
+    globals.put("rawlen", &[], |frame| match frame.item(frame.arg(1)) {
+        Item::Text(text) => frame.give(text.len() as i64),
+        Item::Table(_) => frame.give(border(frame, frame.contents(frame.arg(1)))),
+        _ => Err(frame.expected(1, "rawlen", "table or string")),
+    })
+}
+
+pub(super) fn require_arguments(frame: &Frame, count: usize, function: &str) -> Result<(), String> {
+    if frame.count() < count {
+        return Err(bad_argument(frame.count() + 1, function, "value expected"));
+    }
+    Ok(())
+}
+
+fn get_metatable(frame: &mut Frame) -> Outcome {
+    require_arguments(frame, 1, "getmetatable")?;
+    let (value, owners, watcher) = (frame.arg(1), frame.upvalue(0), frame.upvalue(1));
+    let Some(metatable) = frame.metatable(value) else { return Ok(StackIndex::NIL.into()) };
+    let stand_in = frame.raw_field(metatable, "__metatable");
+    let owner = frame.raw_get(owners, metatable);
+    Ok(Returned::StackIndex(match frame.item(value) {
+        _ if !frame.is_nil(stand_in) => stand_in,
+        // The runtime's own metatables are not frozen, so they could hold hidden state.
+        Item::Handle(_) | Item::Other(_) => frame.push(false),
+        _ if frame.is_table(frame.raw_field(metatable, CONTENTS)) => {
+            frame.raw_field(metatable, ORIGINAL)
+        }
+        _ if frame.item(metatable) == frame.item(watcher) => StackIndex::NIL,
+        _ if frame.is_nil(owner) => metatable,
+        _ => owner,
+    }))
+}

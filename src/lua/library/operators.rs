@@ -1,0 +1,134 @@
+//! What rewritten code calls. For `#`, `^` and `..`, the last argument names the operands, with
+//! `|` between them, for errors.
+
+use std::time::Instant;
+
+use mlua::{Function, Lua};
+
+use super::text::settle_nan;
+use super::{Outcome, Shelf};
+use crate::lua::frame::{Item, Returned, StackIndex};
+use crate::lua::freeze::refusal;
+use crate::lua::limits::FUEL;
+use crate::lua::order::border;
+use crate::lua::raw::{Frame, native};
+
+/// In the order that [`rewrite`](crate::lua::rewrite) expects.
+pub(super) fn create(lua: &Lua, peek: Function) -> mlua::Result<Vec<Function>> {
+    if let Some(table) = lua.type_metatable::<mlua::LuaString>() {
+        // Lua's own would hand numbers written as text to C's `pow`.
+        let strings = Shelf { lua, table };
+        strings.put("__pow", &[strings.get("__pow")?], |frame| {
+            raised(frame).map_or(Ok(Returned::Stock(frame.upvalue(0))), |power| frame.give(power))
+        })?;
+    }
+    let refuse = |frame: &mut Frame| -> Outcome {
+        Err(refusal(&format!("`{}`", frame.str(frame.arg(1)).unwrap_or_default())))
+    };
+    Ok(vec![
+        native(lua, &[], length)?,
+        native(lua, &[], power)?,
+        native(lua, &[], join)?,
+        peek,
+        native(lua, &[], refuse)?,
+        native(lua, &[], refuel)?,
+        super::calls::checker(lua)?,
+    ])
+}
+
+/// Takes the shared count once it is below zero, checks every limit, and returns a fresh count.
+fn refuel(frame: &mut Frame) -> Outcome {
+    let overdraft = frame.integer(frame.arg(1)).unwrap_or(0).unsigned_abs();
+    frame.meter().check_memory(|| frame.collect_garbage());
+    frame.meter().check_clock(Instant::now);
+    frame.charge(FUEL as usize + overdraft as usize)?;
+    frame.give(FUEL)
+}
+
+/// Lua's message for an operand, numbered from 1, that an operator cannot take.
+#[cold]
+fn attempt(frame: &Frame, action: &str, value: StackIndex, number: usize) -> String {
+    let names = frame.str(frame.arg(frame.count())).unwrap_or_default();
+    let name = names.split('|').nth(number - 1).unwrap_or_default();
+    format!("attempt to {action} a {} value{name}", frame.item(value).type_name())
+}
+
+fn length(frame: &mut Frame) -> Outcome {
+    let value = frame.arg(1);
+    match frame.item(value) {
+        Item::Text(text) => frame.give(text.len() as i64),
+        Item::Table(_) if frame.metatable(value).is_none() => frame.give(border(frame, value)),
+        item => match (frame.metamethod(value, "__len"), item) {
+            (Some(method), _) => Ok(frame.call_with(method, &[value, value])?.into()),
+            (None, Item::Table(_)) => frame.give(border(frame, frame.contents(value))),
+            _ => Err(attempt(frame, "get length of", value, 1)),
+        },
+    }
+}
+
+/// The first argument to the power of the second, if both are numbers.
+#[inline]
+fn raised(frame: &Frame) -> Option<f64> {
+    let (base, exponent) = (frame.coerce(frame.arg(1))?, frame.coerce(frame.arg(2))?);
+    Some(pow(base, exponent))
+}
+
+/// Lua squares by multiplying.
+#[inline]
+pub(super) fn pow(base: f64, exponent: f64) -> f64 {
+    if exponent == 2.0 { base * base } else { libm::pow(base, exponent) }
+}
+
+fn power(frame: &mut Frame) -> Outcome {
+    if let Some(power) = raised(frame) {
+        return frame.give(power);
+    }
+    let (a, b) = (frame.arg(1), frame.arg(2));
+    match frame.metamethod(a, "__pow").or_else(|| frame.metamethod(b, "__pow")) {
+        Some(method) => Ok(frame.call_with(method, &[a, b])?.into()),
+        None if frame.number(a).is_none() => Err(attempt(frame, "perform arithmetic on", a, 1)),
+        None => Err(attempt(frame, "perform arithmetic on", b, 2)),
+    }
+}
+
+fn join(frame: &mut Frame) -> Outcome {
+    let count = frame.count() - 1;
+    if (1..=count).all(|number| frame.item(frame.arg(number)).is_wordy()) {
+        frame.truncate(frame.arg(count));
+        return Ok(join_last(frame, count)?.into());
+    }
+    let right = frame.copy(frame.arg(count));
+    for number in (1..count).rev() {
+        let left = frame.arg(number);
+        let method = |slot| frame.metamethod(slot, "__concat");
+        let joined = if frame.item(left).is_wordy() && frame.item(right).is_wordy() {
+            frame.copy(left);
+            frame.copy(right);
+            join_last(frame, 2)?
+        } else if let Some(method) = method(left).or_else(|| method(right)) {
+            frame.call_with(method, &[left, right])?
+        } else if frame.item(left).is_wordy() {
+            let name = if number + 1 == count { count } else { count + 1 };
+            return Err(attempt(frame, "concatenate", right, name));
+        } else {
+            return Err(attempt(frame, "concatenate", left, number));
+        };
+        frame.replace(right, joined);
+        frame.truncate(right);
+    }
+    Ok(right.into())
+}
+
+/// Joins the last `count` slots, which hold text or numbers.
+#[inline]
+fn join_last(frame: &mut Frame, count: usize) -> Result<StackIndex, String> {
+    let (last, mut bytes) = (frame.last().0, 0_usize);
+    for slot in (last + 1 - count as i32..=last).map(StackIndex) {
+        match frame.item(slot) {
+            Item::Text(text) => bytes = bytes.saturating_add(text.len()),
+            _ => settle_nan(frame, slot),
+        }
+    }
+    frame.charge_text(bytes)?;
+    Ok(frame.concat(count))
+}

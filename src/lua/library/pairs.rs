@@ -1,0 +1,176 @@
+//! `pairs`, in the order of [`Key`](crate::lua::order::Key).
+//!
+//! Its step function holds a table from each key to the next, and no other state. So one step
+//! serves every table with the same keys, and those for recent sets of keys are kept. What a call
+//! is charged never depends on whether one was.
+
+use std::cell::RefCell;
+
+use mlua::Value;
+
+use super::{Outcome, Shelf};
+use crate::lua::frame::{Item, Returned, StackIndex};
+use crate::lua::freeze::STEP;
+use crate::lua::order::{Key, UNORDERED, is_sequence, sorted_keys};
+use crate::lua::raw::{Frame, native};
+use crate::math::Digest;
+
+/// How many sets of keys are remembered, and the most keys in one. Together they bound the memory.
+const REMEMBERED: usize = 128;
+const MOST_KEYS: usize = 4096;
+/// Bytes in the longest string of which Lua keeps a single copy.
+const SHORT_TEXT: usize = 40;
+
+/// A key, with a string as its address. The step for a set of keys keeps those strings alive.
+type Identity = (u8, u64);
+
+#[derive(Default)]
+struct Recent {
+    /// The keys of the table at hand, in Lua's own order.
+    keys: Vec<Identity>,
+    /// By their hash. The step for each is at the same index of a Lua table.
+    sets: Vec<Vec<Identity>>,
+}
+
+pub(super) fn install(globals: &Shelf<'_>) -> mlua::Result<()> {
+    let lua = globals.lua;
+    let upvalues = [
+        Value::Function(native(lua, &[], step_sequence)?),
+        Value::Function(native(lua, &[], step_keys)?),
+        Value::Table(lua.create_table()?),
+        Value::String(lua.create_string("__pairs")?),
+    ];
+    let recent = RefCell::new(Recent { sets: vec![Vec::new(); REMEMBERED], ..Recent::default() });
+    globals.put("pairs", &upvalues, move |frame| pairs(frame, &mut recent.borrow_mut()))
+}
+
+fn pairs(frame: &mut Frame, recent: &mut Recent) -> Outcome {
+    let (table, metatable) = (frame.arg(1), frame.metatable(frame.arg(1)));
+    let method = metatable.map_or(StackIndex::NIL, |it| frame.raw_get(it, frame.upvalue(3)));
+    if !frame.is_nil(method) {
+        frame.copy(table);
+        return Ok(Returned::Call(method));
+    }
+    let contents = frame.contents(frame.table_arg(1, "pairs")?);
+    let step = match metatable.filter(|_| contents != table) {
+        None => recall_step(frame, table, recent)?,
+        Some(shell) => {
+            let mut step = frame.raw_field(shell, STEP);
+            if frame.is_nil(step) {
+                step = make_step(frame, contents)?;
+                frame.raw_set(shell, frame.push(STEP), step)?;
+            }
+            step
+        }
+    };
+    Ok(Returned::Three([step, table, StackIndex::NIL]))
+}
+
+fn recall_step(
+    frame: &mut Frame,
+    table: StackIndex,
+    Recent { keys, sets }: &mut Recent,
+) -> Result<StackIndex, String> {
+    let (mut count, mut hash, mut is_memorable, mut highest) = (0, Digest::default(), true, 0);
+    keys.clear();
+    frame.walk::<false>(table, |key, _| {
+        let identity = match key {
+            Item::Int(number) => (0, number as u64),
+            Item::Text(text) if text.len() <= SHORT_TEXT => (1, text.as_ptr().addr() as u64),
+            Item::Handle(handle) => (2, handle as u64),
+            _ => (3, 0),
+        };
+        count += 1;
+        highest = highest.max(if identity.0 == 0 { identity.1.wrapping_sub(1) } else { u64::MAX });
+        is_memorable &= identity.0 < 3 && count <= MOST_KEYS;
+        if is_memorable {
+            hash = hash.word(identity.1);
+            keys.push(identity);
+        }
+        true
+    });
+    frame.charge(count)?;
+    if count == 0 || highest == count as u64 - 1 {
+        return Ok(sequence_step(frame, count));
+    }
+    if !is_memorable {
+        return make_step(frame, table);
+    }
+    let (steps, index) = (frame.upvalue(2), hash.0 as usize % REMEMBERED);
+    if sets[index] == *keys {
+        return Ok(frame.raw_field(steps, index as i64));
+    }
+    let step = make_step(frame, table)?;
+    frame.raw_set(steps, frame.push(index as i64), step)?;
+    sets[index].clone_from(keys);
+    Ok(step)
+}
+
+fn sequence_step(frame: &mut Frame, count: usize) -> StackIndex {
+    frame.push(count as i64);
+    frame.bind(frame.upvalue(0), 1)
+}
+
+fn make_step(frame: &mut Frame, table: StackIndex) -> Result<StackIndex, String> {
+    let keys = sorted_keys(frame, table).ok_or(UNORDERED)?;
+    let count = keys.len();
+    if is_sequence(&keys) {
+        return Ok(sequence_step(frame, count));
+    }
+    let keys = frame.list(keys.iter().map(Key::item));
+    let successors = frame.table(0, count);
+    for index in 1..count as i64 {
+        frame.raw_set(
+            successors,
+            frame.raw_field(keys, index),
+            frame.raw_field(keys, index + 1),
+        )?;
+        frame.truncate(successors);
+    }
+    frame.raw_field(keys, 1);
+    Ok(frame.bind(frame.upvalue(1), 2))
+}
+
+/// Whether the first argument has a value for the key pushed last. If so, it is pushed after it.
+#[inline(always)]
+fn push_value(frame: &mut Frame, contents: StackIndex) -> Result<bool, String> {
+    let key = frame.last();
+    if !frame.is_nil(frame.raw_get(contents, key)) {
+        return Ok(true);
+    }
+    frame.truncate(key);
+    frame.charge(1).map(|()| false)
+}
+
+/// One step through the keys 1 to n, where n is the upvalue.
+fn step_sequence(frame: &mut Frame) -> Outcome {
+    let (contents, base) = (frame.contents(frame.arg(1)), frame.last());
+    let last = frame.integer(frame.upvalue(0)).unwrap_or(0);
+    for index in frame.integer(frame.arg(2)).unwrap_or(0)..last {
+        let key = frame.push(index + 1);
+        if push_value(frame, contents)? {
+            return Ok(Returned::Two([key, frame.last()]));
+        }
+        frame.truncate(base);
+    }
+    Ok(StackIndex::NIL.into())
+}
+
+/// One step through other keys. The upvalues are the table of successors, and the first key.
+fn step_keys(frame: &mut Frame) -> Outcome {
+    let (successors, previous) = (frame.upvalue(0), frame.arg(2));
+    let contents = frame.contents(frame.arg(1));
+    let key = if frame.is_nil(previous) {
+        frame.copy(frame.upvalue(1))
+    } else {
+        frame.raw_get(successors, previous)
+    };
+    while !frame.is_nil(key) {
+        if push_value(frame, contents)? {
+            return Ok(Returned::Two([key, frame.last()]));
+        }
+        frame.replace(key, frame.raw_get(successors, key));
+        frame.truncate(key);
+    }
+    Ok(key.into())
+}

@@ -1,0 +1,184 @@
+//! Values as text, with no address in it and one spelling of NaN.
+
+use mlua::{Lua, MaybeSend, Value};
+
+use super::base::require_arguments;
+use super::floats::Conversion;
+use super::{NAN, Shelf};
+use crate::lua::frame::{Item, Returned, StackIndex, bad_argument};
+use crate::lua::limits::SCANNED_PER_INSTRUCTION;
+use crate::lua::raw::{Frame, callback};
+use crate::lua::scratch::Scratch;
+use crate::lua::{Sandbox, lock};
+
+/// Instructions charged for a line that is printed, since it becomes an event that is kept.
+const PRINTING_COST: usize = 100;
+
+pub(super) fn install(lua: &Lua, scratch: &Scratch) -> mlua::Result<()> {
+    let labels = [Value::Table(scratch.labels.clone())];
+    Shelf::open(lua, "_G")?.put("tostring", &labels, |frame| {
+        require_arguments(frame, 1, "tostring")?;
+        Ok(text_of(frame, frame.arg(1), frame.upvalue(0))?.into())
+    })?;
+    Shelf::open(lua, "string")?.guard("format", &labels, prepare_format)?;
+    set_print(lua, scratch, |_, _| Ok(()))
+}
+
+pub(crate) fn set_print(
+    lua: &Lua,
+    scratch: &Scratch,
+    print: impl Fn(&Lua, String) -> mlua::Result<()> + MaybeSend + 'static,
+) -> mlua::Result<()> {
+    let deliver = callback(lua, move |lua, line: mlua::LuaString| {
+        let replaying = lock(&Sandbox::of(lua).0.modules).replaying;
+        if replaying { Ok(()) } else { print(lua, line.to_string_lossy()) }
+    })?;
+    let upvalues = [Value::Table(scratch.labels.clone()), Value::Function(deliver)];
+    Shelf::open(lua, "_G")?.put("print", &upvalues, |frame| {
+        let (base, mut line) = (frame.last(), Vec::new());
+        for number in 1..=frame.count() {
+            let text = text_of(frame, frame.arg(number), frame.upvalue(0))?;
+            let text = frame.bytes(text).unwrap_or_default();
+            frame.charge(1 + text.len())?;
+            line.extend((number > 1).then_some(b'\t').iter().chain(text));
+            frame.truncate(base);
+        }
+        frame.charge(PRINTING_COST)?;
+        let deliver = frame.copy(frame.upvalue(1));
+        frame.push(line.as_slice());
+        Ok(Returned::Call(deliver))
+    })
+}
+
+/// Replaces any NaN in a slot with the usual one.
+#[inline]
+pub(super) fn settle_nan(frame: &mut Frame, slot: StackIndex) {
+    if matches!(frame.item(slot), Item::Float(number) if number.is_nan()) {
+        frame.overwrite(slot, NAN);
+    }
+}
+
+/// Pushes a number as Lua writes it.
+pub(super) fn number_text(frame: &mut Frame, number: StackIndex) -> StackIndex {
+    settle_nan(frame, frame.copy(number));
+    frame.push("");
+    frame.concat(2)
+}
+
+/// An argument that must be text. A number is turned into text where it is.
+#[inline]
+pub(super) fn text_arg(
+    frame: &mut Frame,
+    number: usize,
+    function: &str,
+) -> Result<StackIndex, String> {
+    let (slot, last) = (frame.arg(number), frame.last());
+    match frame.item(slot) {
+        Item::Text(_) => {}
+        Item::Int(_) | Item::Float(_) => {
+            let text = number_text(frame, slot);
+            frame.replace(slot, text);
+            frame.truncate(last);
+        }
+        _ => return Err(frame.expected(number, function, "string")),
+    }
+    Ok(slot)
+}
+
+/// What `tostring` gives. In place of its address, an object gets a number for the rest of the call.
+fn text_of(frame: &mut Frame, value: StackIndex, labels: StackIndex) -> Result<StackIndex, String> {
+    let kind = match frame.item(value) {
+        Item::Text(_) => return Ok(value),
+        Item::Int(_) | Item::Float(_) => return Ok(number_text(frame, value)),
+        Item::Nil => return Ok(frame.push("nil")),
+        Item::Bool(flag) => return Ok(frame.push(if flag { "true" } else { "false" })),
+        other => other.type_name(),
+    };
+    if let Some(method) = frame.metamethod(value, "__tostring") {
+        let text = frame.call_with(method, &[value])?;
+        let is_text = frame.item(text).is_wordy();
+        return if is_text {
+            text_of(frame, text, labels)
+        } else {
+            Err("'__tostring' must return a string".into())
+        };
+    }
+    let mut label = frame.raw_get(labels, value);
+    if frame.is_nil(label) {
+        frame.meter().leave_untidy();
+        label = frame.push(frame.integer(frame.raw_field(labels, 1)).unwrap_or(0) + 1);
+        frame.raw_set(labels, value, label)?;
+        frame.raw_set(labels, frame.push(1), label)?;
+    }
+    let name = frame.metamethod(value, "__name").and_then(|name| frame.str(name));
+    let text = format!("{}: #{}", name.unwrap_or(kind), frame.integer(label).unwrap_or(0));
+    Ok(frame.push(text.as_str()))
+}
+
+/// Makes the arguments of `string.format` harmless.
+fn prepare_format(frame: &mut Frame) -> Result<(), String> {
+    let (format, base) = (text_arg(frame, 1, "format")?, frame.last());
+    let (mut at, mut number) = (0, 1);
+    let mut bytes = frame.bytes(format).map_or(0, <[u8]>::len);
+    frame.charge(bytes / SCANNED_PER_INSTRUCTION)?;
+    // The format up to `copied`, with `%s` for each float that has been written here.
+    let (mut changed, mut copied) = (Vec::new(), 0);
+    while let Some(span) = next_conversion(frame.bytes(format).unwrap_or_default(), at) {
+        let whole = frame.bytes(format).unwrap_or_default();
+        let conversion = whole[span.end - 1];
+        (at, number) = (span.end, number + usize::from(conversion != b'%'));
+        let value = frame.arg(number);
+        match conversion {
+            b'%' => continue,
+            b'p' => {
+                return Err(bad_argument(
+                    1,
+                    "format",
+                    "'%p' would show an address, which differs between runs",
+                ));
+            }
+            b's' if number <= frame.count() => {
+                let text = text_of(frame, value, frame.upvalue(1))?;
+                frame.replace(value, text);
+                frame.truncate(base);
+            }
+            _ => {
+                if let Some(text) = float_text(frame, &whole[span.clone()], value) {
+                    changed.extend_from_slice(&whole[copied..span.start]);
+                    changed.push(b's');
+                    copied = span.end;
+                    frame.overwrite(value, text.as_str());
+                    frame.charge(1)?;
+                    continue;
+                }
+                settle_nan(frame, value);
+            }
+        }
+        let length = frame.bytes(value).map_or(0, <[u8]>::len);
+        frame.charge(if conversion == b'q' { 1 + length / SCANNED_PER_INSTRUCTION } else { 1 })?;
+        bytes = bytes.saturating_add(length);
+    }
+    if copied > 0 {
+        changed.extend_from_slice(&frame.bytes(format).unwrap_or_default()[copied..]);
+        frame.overwrite(format, changed.as_slice());
+    }
+    frame.charge_text(bytes)
+}
+
+/// The result of a conversion that C libraries differ on. Lua is left to complain of a faulty one.
+fn float_text(frame: &Frame, conversion: &[u8], value: StackIndex) -> Option<String> {
+    let write = || Conversion::parse(conversion)?.write(frame.coerce(value)?);
+    match (conversion, frame.item(value)) {
+        (b"q", Item::Float(number)) if number.is_finite() => float_text(frame, b"a", value),
+        ([.., b'a' | b'A'], _) => write(),
+        (_, Item::Float(number)) if !number.is_finite() => write(),
+        _ => None,
+    }
+}
+
+/// The first conversion from `at` on: from after its `%` to its letter.
+fn next_conversion(format: &[u8], at: usize) -> Option<std::ops::Range<usize>> {
+    let start = at + format[at..].iter().position(|&c| c == b'%')? + 1;
+    let letter = start + format[start..].iter().position(|c| !b"-+ #.0123456789".contains(c))?;
+    Some(start..letter + 1)
+}

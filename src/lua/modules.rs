@@ -1,0 +1,185 @@
+//! `require`: each module runs once, and a history lets a fresh state reach the same constants.
+
+use std::collections::BTreeMap;
+
+use mlua::{Function, Value};
+use serde::{Deserialize, Serialize};
+
+use super::frame::Call;
+use super::freeze::Batch;
+use super::limits::{FUEL, Meter, NESTED_MODULES};
+use super::report::internal;
+use super::rewrite::{self, Compiled};
+use super::{Sandbox, contents, lock};
+use crate::source::{Diagnostic, Error, Result};
+use crate::value::Problem;
+
+/// The modules that were asked for from outside any other module, in order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LoadHistory {
+    /// Each name, and whether it loaded. One that failed may have loaded others first.
+    loads: Vec<(String, bool)>,
+    /// How many came before the first freeze, if there has been one.
+    first_batch: Option<u32>,
+}
+
+impl LoadHistory {
+    pub fn from_parts(loads: Vec<(String, bool)>, first_batch: Option<u32>) -> Self {
+        Self { loads, first_batch }
+    }
+
+    pub fn into_parts(self) -> (Vec<(String, bool)>, Option<u32>) {
+        (self.loads, self.first_batch)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Modules {
+    /// A failure is kept too, so that asking again has no new effects.
+    loaded: BTreeMap<String, Result<Value>>,
+    /// Those that are running, outermost first.
+    running: Vec<String>,
+    unfrozen: Batch,
+    history: LoadHistory,
+    /// Whether a history is being replayed, during which `print` is silent.
+    pub replaying: bool,
+}
+
+impl Sandbox {
+    /// Adds a native module for `require`, or a global. It is frozen with the rest.
+    pub fn provide(&self, name: &str, value: Value, global: bool) -> Result<()> {
+        let mut modules = lock(&self.0.modules);
+        if global {
+            contents(&self.lua().globals()).raw_set(name, &value).map_err(internal)?;
+        } else {
+            modules.loaded.insert(name.into(), Ok(value.clone()));
+        }
+        modules.unfrozen.provided.push((name.into(), value));
+        let frozen = modules.history.first_batch.is_some();
+        drop(modules);
+        if frozen { self.freeze() } else { Ok(()) }
+    }
+
+    /// What a module returns; `None` if there is no such script. After the first
+    /// [`freeze`](Self::freeze), a new module is frozen as soon as it has loaded.
+    pub fn require(&self, name: &str) -> Result<Option<Value>> {
+        self.apart(|| self.find_or_load(name))
+    }
+
+    /// Runs `work` on a budget of its own, though passing it stops the caller too.
+    ///
+    /// A resumed run has loaded already what the first run loads in mid-call. The caller must be
+    /// left in the same state either way, so its count and its scratch data are reset in both.
+    fn apart<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        let reset = |spent| {
+            self.0.vm.refuel().map_err(internal)?;
+            self.0.scratch.clear().map_err(internal)?;
+            Ok::<_, Error>(self.0.vm.meter(|meter| meter.swap_spent(spent)))
+        };
+        let spent = reset(0)?;
+        let result = work();
+        let halted = self.0.vm.meter(Meter::is_halted);
+        reset(if halted { u64::MAX } else { spent.saturating_add(FUEL.into()) })?;
+        result
+    }
+
+    fn find_or_load(&self, name: &str) -> Result<Option<Value>> {
+        let mut modules = lock(&self.0.modules);
+        if let Some(known) = modules.loaded.get(name) {
+            return known.clone().map(Some);
+        }
+        if let Some(first) = modules.running.iter().position(|running| running == name) {
+            let circle = modules.running[first..].join("` requires `");
+            let problem =
+                Problem::new(format!("modules go round in a circle: `{circle}` requires `{name}`"));
+            return Err(problem.help("move one `require` into the function that needs it").into());
+        }
+        if modules.running.len() == NESTED_MODULES {
+            let message = format!("modules require each other more than {NESTED_MODULES} deep");
+            return Err(Problem::new(message).into());
+        }
+        let Some(script) = self.0.sources.script(name)? else { return Ok(None) };
+        modules.running.push(name.into());
+        drop(modules);
+
+        let result = self.run_module(name, &script.text);
+
+        let mut modules = lock(&self.0.modules);
+        modules.running.pop();
+        modules.loaded.insert(name.into(), result.clone());
+        modules.unfrozen.modules.extend(result.iter().map(|value| (name.into(), value.clone())));
+        if modules.running.is_empty() {
+            modules.history.loads.push((name.into(), result.is_ok()));
+            if modules.history.first_batch.is_some() {
+                drop(modules);
+                self.freeze()?;
+            }
+        }
+        result.map(Some)
+    }
+
+    fn run_module(&self, name: &str, text: &str) -> Result<Value> {
+        let Compiled { function, reads_globals_only } = self
+            .compile(&Call::chunk(name), text)
+            .map_err(|(line, problem)| self.blame(name, line, problem))?;
+        lock(&self.0.modules).unfrozen.readers.extend(reads_globals_only);
+        self.0.vm.meter(|meter| meter.loading.update(|count| count + 1));
+        let result = self.call(&function, name);
+        self.0.vm.meter(|meter| meter.loading.update(|count| count - 1));
+        result.map(|value| if value.is_nil() { Value::Boolean(true) } else { value })
+    }
+
+    fn compile(&self, chunk: &str, text: &str) -> Result<Compiled, rewrite::Refusal> {
+        let compiled = rewrite::compile(self.lua(), chunk, text, &self.0.operators, true)?;
+        self.0.vm.connect(&compiled.function, rewrite::FUEL).map_err(rewrite::refusal)?;
+        Ok(compiled)
+    }
+
+    /// Ends a batch of loading: all that modules and globals reach becomes constant.
+    pub fn freeze(&self) -> Result<()> {
+        let mut modules = lock(&self.0.modules);
+        let count = modules.history.loads.len() as u32;
+        modules.history.first_batch.get_or_insert(count);
+        let batch = std::mem::take(&mut modules.unfrozen);
+        drop(modules);
+        self.apart(|| self.0.freezer.freeze(self.lua(), batch).map_err(internal))
+    }
+
+    pub fn history(&self) -> LoadHistory {
+        lock(&self.0.modules).history.clone()
+    }
+
+    /// Loads the same modules in the same batches. One whose script is gone is passed over.
+    pub fn replay(&self, history: &LoadHistory) -> Result<()> {
+        let load = |loads: &[(String, bool)]| {
+            loads.iter().try_for_each(|(name, loaded)| match self.require(name) {
+                Err(error) if *loaded => Err(error),
+                _ => Ok(()),
+            })
+        };
+        let count = history.first_batch.map_or(usize::MAX, |count| count as usize);
+        let (first, later) = history.loads.split_at(count.min(history.loads.len()));
+        lock(&self.0.modules).replaying = true;
+        let result = load(first)
+            .and_then(|()| history.first_batch.map_or(Ok(()), |_| self.freeze()))
+            .and_then(|()| load(later));
+        lock(&self.0.modules).replaying = false;
+        result
+    }
+
+    /// A function that evaluates one Lua expression.
+    pub fn expression(&self, text: &str) -> Result<Function, Problem> {
+        let compile = |text: String| self.compile("=expression", &text).map_err(|(_, why)| why);
+        compile(format!("return {text}"))?;
+        Ok(compile(format!("return ({text}\n)"))?.function)
+    }
+
+    /// What a script's `require` does.
+    pub(super) fn require_for_script(&self, name: &str) -> Result<Value> {
+        self.require(name)?.ok_or_else(|| {
+            let help = super::library::removed(name).map(String::from);
+            let problem = Problem::unknown("module", name, self.0.sources.script_names());
+            Diagnostic::from(Problem { help: help.or(problem.help), ..problem }).into()
+        })
+    }
+}

@@ -1,0 +1,180 @@
+//! The order of a table's keys and the length of a table, from its contents alone. Lua's own
+//! answers depend on addresses and on how the table grew, so they differ after a resume.
+
+use std::fmt;
+
+use mlua::{Table, Value};
+use smallvec::SmallVec;
+
+use super::frame::{Item, StackIndex};
+use super::raw::{Frame, with_frame};
+
+/// Below this index, the length is that of the last value even if there are holes before it, as
+/// with Lua's own answer for `{ 1, nil, 3 }` or `{ ... }`.
+const SHORT_LIST: i64 = 8;
+
+/// A key that has a place in the order, which is that of these variants and then of their values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Key<Text> {
+    Int(i64),
+    /// The bits, changed so that they sort as the numbers do.
+    Float(i64),
+    Text(Text),
+    Handle(usize),
+    Bool(bool),
+}
+
+/// Its own inverse.
+fn sortable(bits: i64) -> i64 {
+    if bits < 0 { bits ^ i64::MAX } else { bits }
+}
+
+impl<'a> Key<&'a [u8]> {
+    #[inline]
+    pub fn of(item: Item<'a>) -> Option<Self> {
+        Some(match item {
+            Item::Int(number) => Self::Int(number),
+            Item::Float(number) => Self::Float(sortable(number.to_bits() as i64)),
+            Item::Text(text) => Self::Text(text),
+            Item::Handle(handle) => Self::Handle(handle),
+            Item::Bool(flag) => Self::Bool(flag),
+            _ => return None,
+        })
+    }
+
+    #[inline]
+    pub fn to_owned_key(self) -> OwnedKey {
+        match self {
+            Self::Int(number) => Key::Int(number),
+            Self::Float(bits) => Key::Float(bits),
+            Self::Text(text) => Key::Text(SmallVec::from_slice(text)),
+            Self::Handle(handle) => Key::Handle(handle),
+            Self::Bool(flag) => Key::Bool(flag),
+        }
+    }
+}
+
+impl<Text: AsRef<[u8]>> Key<Text> {
+    #[inline]
+    pub fn borrowed(&self) -> Key<&[u8]> {
+        match self {
+            Self::Int(number) => Key::Int(*number),
+            Self::Float(bits) => Key::Float(*bits),
+            Self::Text(text) => Key::Text(text.as_ref()),
+            Self::Handle(handle) => Key::Handle(*handle),
+            Self::Bool(flag) => Key::Bool(*flag),
+        }
+    }
+
+    #[inline]
+    pub fn item(&self) -> Item<'_> {
+        match self.borrowed() {
+            Key::Int(number) => Item::Int(number),
+            Key::Float(bits) => Item::Float(f64::from_bits(sortable(bits) as u64)),
+            Key::Text(text) => Item::Text(text),
+            Key::Handle(handle) => Item::Handle(handle),
+            Key::Bool(flag) => Item::Bool(flag),
+        }
+    }
+}
+
+/// One step of a path, as Lua writes it: `.name` or `[3]`.
+impl fmt::Display for Key<&[u8]> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_word = |text: &[u8]| {
+            text.first().is_some_and(|first| !first.is_ascii_digit())
+                && text.iter().all(|c| c.is_ascii_alphanumeric() || *c == b'_')
+        };
+        match self.item() {
+            Item::Text(text) if is_word(text) => write!(f, ".{}", text.escape_ascii()),
+            Item::Text(text) => write!(f, "[\"{}\"]", text.escape_ascii()),
+            Item::Int(number) => write!(f, "[{number}]"),
+            Item::Float(number) => write!(f, "[{number:?}]"),
+            Item::Bool(flag) => write!(f, "[{flag}]"),
+            _ => f.write_str("[a body]"),
+        }
+    }
+}
+
+/// A key as a step of a path, if it has a place in the order.
+pub(super) fn step_text(key: &Value) -> Option<String> {
+    let step = |item: Item<'_>| Some(Key::of(item)?.to_string());
+    match key {
+        Value::Integer(number) => step(Item::Int(*number)),
+        Value::Number(number) => step(Item::Float(*number)),
+        Value::Boolean(flag) => step(Item::Bool(*flag)),
+        Value::String(text) => step(Item::Text(&text.as_bytes())),
+        _ => None,
+    }
+}
+
+pub(super) const UNORDERED: &str = "this table has a table or a function as a key, and those have \
+    no order that is the same in every run; use a name, a number or a body as the key";
+
+/// A copy of a key. A short name needs no allocation.
+pub(super) type OwnedKey = Key<SmallVec<[u8; 16]>>;
+
+pub(super) type Keys = SmallVec<[OwnedKey; 8]>;
+
+/// A table's own keys, in order. `None` if one has no order.
+#[inline]
+pub(super) fn sorted_keys(frame: &Frame, table: StackIndex) -> Option<Keys> {
+    let (mut keys, mut ordered) = (Keys::new(), true);
+    frame.walk::<false>(table, |key, _| {
+        match Key::of(key) {
+            Some(key) => keys.push(key.to_owned_key()),
+            None => ordered = false,
+        }
+        ordered
+    });
+    keys.sort_unstable();
+    ordered.then_some(keys)
+}
+
+/// Whether sorted keys are exactly 1 to n.
+pub(super) fn is_sequence(keys: &[OwnedKey]) -> bool {
+    let ends = keys.first().zip(keys.last());
+    ends.is_none_or(|(first, last)| *first == Key::Int(1) && *last == Key::Int(keys.len() as i64))
+}
+
+/// A table's keys and values in the order of `pairs`, whether or not it is frozen.
+pub(crate) fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
+    let lua = table.weak_lua().upgrade();
+    with_frame(&lua, |frame| {
+        let table = frame.contents(frame.import(&lua, &Value::Table(table.clone())));
+        let keys = sorted_keys(frame, table).ok_or_else(|| mlua::Error::runtime(UNORDERED))?;
+        let base = frame.last();
+        let entry = |key: &OwnedKey| {
+            frame.truncate(base);
+            let key = frame.push(key.item());
+            (frame.export(&lua, key), frame.export(&lua, frame.raw_get(table, key)))
+        };
+        Ok(keys.iter().map(entry).collect())
+    })?
+}
+
+/// An index that is set while the next is not, or 0: the only such index if the table has no holes.
+/// Takes time in proportion to its logarithm.
+#[inline]
+pub(super) fn border(frame: &Frame, table: StackIndex) -> i64 {
+    frame.probe(table, find_border)
+}
+
+#[inline(always)]
+fn find_border(is_set: &dyn Fn(i64) -> bool) -> i64 {
+    if !is_set(SHORT_LIST) {
+        return (1..SHORT_LIST).rfind(|&index| is_set(index)).unwrap_or(0);
+    }
+    let (mut set, mut unset) = (SHORT_LIST, 2 * SHORT_LIST);
+    while is_set(unset) {
+        if unset == i64::MAX {
+            return unset;
+        }
+        (set, unset) = (unset, unset.saturating_mul(2));
+    }
+    while unset - set > 1 {
+        let middle = set + (unset - set) / 2;
+        if is_set(middle) { set = middle } else { unset = middle }
+    }
+    set
+}

@@ -1,0 +1,46 @@
+//! What a body is like.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use crate::nav::Agent;
+use crate::value::fields::within;
+use crate::value::keyed_struct;
+
+/// In px. Smaller circles are lost in the rounding of positions on a large map.
+const RADIUS: RangeInclusive<f32> = 0.1..=1024.0;
+/// In px/s.
+pub(crate) const SPEED: RangeInclusive<f32> = 0.0..=100_000.0;
+
+keyed_struct! {
+    /// The keys of a body that decide how it moves. A save holds them by name.
+    #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+    pub(crate) struct BodyDef {
+        radius: f32 = 8.0, check |radius| within(*radius, RADIUS);
+        /// The pace at which it steps aside, in px/s. Orders carry their own.
+        speed: f32 = 100.0, check |speed| within(*speed, SPEED);
+        /// Nothing pushes it, and it never steps aside. It still obeys its own orders.
+        immovable: bool = false;
+        /// Whether it turns off other bodies before it touches them.
+        avoid: bool = true;
+        opens_doors: bool = false;
+        player: bool = false;
+    }
+}
+
+impl BodyDef {
+    /// What the pathfinder needs to know of it.
+    pub fn agent(&self, cell_size: f32) -> Agent {
+        Agent { opens_doors: self.opens_doors, ..Agent::of(self.radius, cell_size) }
+    }
+}
+
+/// How a body moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum MoveMode {
+    /// In any direction, by paths over the grid.
+    TopDown,
+    /// Under gravity, along platforms.
+    SideView,
+}
