@@ -25,7 +25,7 @@ impl fmt::Display for Cause {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Causes {
     pub list: Vec<Cause>,
-    /// Indices into `list`.
+    /// For each distinct stack of layers that some cell has, its cause as an index into `list`.
     pub by_mix: Vec<Option<usize>>,
     /// Indices into `by_mix`, row by row.
     pub cells: Vec<u16>,

@@ -116,13 +116,14 @@ impl Feature {
         Self { point, area: None, route: Vec::new() }
     }
 
-    /// One cell or more. Its point is the cell nearest to their middle, which may not be one.
+    /// One cell or more. Its point is the centre of whichever of them is nearest to their middle.
     pub(super) fn of_cells(grid: &Grid, mut cells: Vec<Cell>) -> Self {
         cells.sort_unstable();
         cells.dedup();
         let (mut min, mut max) = (cells[0], cells[cells.len() - 1]);
         for cell in &cells {
-            (min.y, max.y) = (min.y.min(cell.y), max.y.max(cell.y));
+            min.y = min.y.min(cell.y);
+            max.y = max.y.max(cell.y);
         }
         let off_middle = |cell: &&Cell| {
             (2 * cell.x - min.x - max.x).pow(2) + (2 * cell.y - min.y - max.y).pow(2)

@@ -1,6 +1,6 @@
 //! Costs as whole numbers, so that ties are exact and sums do not depend on their order.
 
-use super::compass::Dir;
+use super::direction::Dir;
 use crate::map::Cell;
 use crate::source::Result;
 use crate::value::Problem;
@@ -12,7 +12,7 @@ pub(super) const STRAIGHT: u64 = 23_780;
 pub(super) const DIAGONAL: u64 = 33_630;
 
 /// Over twice what any path costs: 2²⁴ cells at under 2²⁹ units each.
-pub(super) const ENDLESS: u64 = 1 << 54;
+pub(super) const INFINITE: u64 = 1 << 54;
 
 /// The dearest [`ExtraCost`], in cells: the same as the dearest tile.
 const MOST_EXTRA: f32 = 10_000.0;
@@ -23,11 +23,15 @@ pub const NEAR_WALL_COST: f32 = 1.4;
 
 /// What a caller adds to the cost of entering a cell. It cannot be negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ExtraCost(pub(super) u32);
+pub struct ExtraCost(u32);
 
 impl ExtraCost {
     /// Nothing extra.
     pub const NONE: Self = Self(0);
+
+    pub(super) fn units(self) -> u32 {
+        self.0
+    }
 
     /// As much as walking `cells` farther.
     ///
@@ -56,7 +60,7 @@ pub(super) fn in_cells(units: u64) -> f64 {
 /// The most units that count as no dearer than `cells`, allowing for the rounding of √2.
 /// `None` if nothing does.
 pub(super) fn at_most(cells: f64) -> Option<u64> {
-    (cells >= 0.0).then(|| ((cells * STRAIGHT as f64 * (1.0 + 1e-7) + 0.5) as u64).min(ENDLESS))
+    (cells >= 0.0).then(|| ((cells * STRAIGHT as f64 * (1.0 + 1e-7) + 0.5) as u64).min(INFINITE))
 }
 
 #[inline]
@@ -76,4 +80,9 @@ pub(super) fn squared_reach(reach: f64) -> Option<u64> {
     /// It lets a reach of √2 take in the diagonal neighbours, even if it was rounded to an `f32`.
     const TOLERANCE: f64 = 2e-7;
     (reach >= 0.0).then_some((reach * reach * (1.0 + TOLERANCE)) as u64)
+}
+
+/// A count of work as callers get it.
+pub(super) fn saturated(work: u64) -> u32 {
+    u32::try_from(work).unwrap_or(u32::MAX)
 }

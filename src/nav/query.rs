@@ -76,7 +76,7 @@ pub struct Search<'a> {
     pub extra_cost: Option<&'a dyn Fn(Cell) -> ExtraCost>,
     /// More cells where a path may end, but which it may not cross or brush.
     pub end_only: Option<&'a dyn Fn(Cell) -> bool>,
-    /// The work, as [`NavGrid::last_work`](super::NavGrid::last_work) counts it, after which the
+    /// The work, as [`NavGrid::last_work`](crate::nav::NavGrid::last_work) counts it, after which the
     /// query gives up.
     pub budget: Option<u32>,
 }

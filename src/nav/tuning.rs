@@ -8,15 +8,15 @@ pub(super) const CLEARANCE_CAP: u8 = 16;
 pub(super) const WALL_SLACK: f64 = 0.02;
 
 /// Cells along a side of the squares that are labelled separately for connectivity. An edit labels
-/// one square again, then joins them all.
+/// one square again, and joins them all again if that changed how it meets its neighbours.
 pub(super) const BLOCK_SIDE: i32 = 64;
 
 /// The most cells that the tables of all kinds of agent may hold together, at about 14 bytes each.
 /// Beyond it the oldest kind is dropped, and built again when next needed.
-pub(super) const MOST_LAYER_CELLS: usize = 1 << 27;
+pub(super) const MOST_STEP_TABLE_CELLS: usize = 1 << 27;
 
 /// The most kinds of agent whose tables are kept, since an edit repairs each.
-pub(super) const MOST_LAYERS: usize = 32;
+pub(super) const MOST_STEP_TABLES: usize = 32;
 
 /// The base 2 logarithm of a path search's bucket, in cost units: about a third of a cell. Wider
 /// buckets expand more cells twice, and narrower ones are more often empty.
@@ -47,13 +47,13 @@ pub(super) const MOST_LANDMARK_GOALS: usize = 4096;
 pub(super) const COARSEST_LANDMARK_BITS: u32 = 14;
 
 /// The work of weighing one way to a cell in a path search, where expanding a cell is 1.
-pub(super) const OFFER_WORK: u64 = 2;
+pub(super) const RELAX_WORK: u64 = 2;
 
-/// How many cells a fill marks along a ray in one unit of work.
-pub(super) const MARKS_PER_WORK: u64 = 3;
+/// How many cells a fill labels along a scan in one unit of work.
+pub(super) const LABELS_PER_WORK: u64 = 3;
 
 /// How many cells a path search passes along a line in one unit of work.
-pub(super) const GLANCES_PER_WORK: u64 = 8;
+pub(super) const SCANNED_CELLS_PER_WORK: u64 = 8;
 
 /// The most diagonal steps that a path search takes before it looks at its estimate again.
-pub(super) const LONGEST_SLIDE: i32 = 32;
+pub(super) const LONGEST_DIAGONAL_SCAN: i32 = 32;

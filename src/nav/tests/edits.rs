@@ -25,11 +25,11 @@ fn an_edited_grid_gives_the_same_cells_as_a_fresh_one() {
         for _ in 0..3 {
             edit(&mut nav, symbols, chance);
             let mut fresh = NavGrid::new(nav.grid().clone());
-            let layer = |nav: &mut NavGrid| nav.tables.layer(&nav.grid, &options).spots.clone();
-            assert!(layer(&mut nav) == layer(&mut fresh));
+            let table = |nav: &mut NavGrid| nav.step_table(&options).nodes().to_vec();
+            assert!(table(&mut nav) == table(&mut fresh));
             for cell in nav.grid().cells() {
                 assert_eq!(nav.clearance(cell), fresh.clearance(cell));
-                assert_eq!(nav.to_rough.at(cell), fresh.to_rough.at(cell));
+                assert_eq!(nav.rough_clearance(cell), fresh.rough_clearance(cell));
             }
             for _ in 0..20 {
                 let (from, cell) = (chance.cell(nav.grid()), chance.cell(nav.grid()));

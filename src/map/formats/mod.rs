@@ -1,0 +1,8 @@
+//! A reader for each kind of map. [`load`] chooses one by the ending of a file's name.
+
+pub(super) mod ascii;
+mod load;
+mod moving_ai;
+#[cfg(test)]
+mod tests;
+mod tiled;

@@ -1,0 +1,211 @@
+//! Cuts an element down to what matters here and checks it, so that the `tiled` crate meets
+//! nothing that it would reject without a line number, or trust and crash on.
+
+use super::element::{Element, Fault};
+use crate::map::formats::tiled::limits::MAX_PIXELS;
+
+/// What an attribute must hold.
+#[derive(Clone, Copy)]
+enum Holds {
+    Text,
+    /// A whole number that is not negative.
+    Id,
+    /// A whole number of pixels that is not negative.
+    Size,
+    /// A whole number of pixels.
+    Shift,
+    /// Any number of pixels or degrees.
+    Number,
+    Points,
+    OneOf(&'static [&'static str]),
+}
+
+use Holds::{Id, Number, OneOf, Points, Shift, Size, Text};
+
+type Attributes = &'static [(&'static str, Holds)];
+
+const LAYERS: &[&str] = &["properties", "tileset", "layer", "objectgroup", "group"];
+const ALIGNMENTS: &[&str] = &[
+    "unspecified",
+    "topleft",
+    "top",
+    "topright",
+    "left",
+    "center",
+    "right",
+    "bottomleft",
+    "bottom",
+    "bottomright",
+];
+const LAYER: Attributes =
+    &[("name", Text), ("type", Text), ("offsetx", Number), ("offsety", Number)];
+const TILESET: Attributes = &[
+    ("firstgid", Id),
+    ("source", Text),
+    ("name", Text),
+    ("tilewidth", Size),
+    ("tileheight", Size),
+    ("tilerendersize", OneOf(&["tile", "grid"])),
+    ("fillmode", OneOf(&["stretch", "preserve-aspect-fit"])),
+    ("objectalignment", OneOf(ALIGNMENTS)),
+];
+const OBJECT: Attributes = &[
+    ("id", Id),
+    ("gid", Id),
+    ("name", Text),
+    ("type", Text),
+    ("template", Text),
+    ("x", Number),
+    ("y", Number),
+    ("width", Number),
+    ("height", Number),
+    ("rotation", Number),
+];
+
+/// The attributes and the children that are kept.
+fn schema(element: &str) -> (Attributes, &'static [&'static str]) {
+    match element {
+        "map" => {
+            (&[("width", Id), ("height", Id), ("tilewidth", Size), ("tileheight", Size)], LAYERS)
+        }
+        "group" => (LAYER, LAYERS),
+        "layer" => (LAYER, &["properties"]),
+        "objectgroup" => (LAYER, &["properties", "object"]),
+        "tileset" => (TILESET, &["properties", "tile", "tileoffset"]),
+        "tileoffset" => (&[("x", Shift), ("y", Shift)], &[]),
+        "tile" => (
+            &[("id", Id), ("type", Text), ("width", Size), ("height", Size)],
+            &["properties", "image", "objectgroup"],
+        ),
+        "image" => (&[("width", Size), ("height", Size)], &[]),
+        "template" => (&[], &["tileset", "object"]),
+        "object" => {
+            (OBJECT, &["properties", "ellipse", "capsule", "point", "text", "polygon", "polyline"])
+        }
+        "polygon" | "polyline" => (&[("points", Points)], &[]),
+        "properties" => (&[], &["property"]),
+        "property" | "item" => {
+            (&[("name", Text), ("type", Text), ("value", Text)], &["properties", "item"])
+        }
+        _ => (&[], &[]),
+    }
+}
+
+/// Conforms one element. Its children are the caller's to visit.
+pub(super) fn conform(element: &mut Element<'_>) -> Result<(), Fault> {
+    if element.name == "map" {
+        check_orientation(element)?;
+    }
+    // `type` was called `class` in Tiled 1.9, and still is on layers, where JSON has both.
+    let class = element.take("class").filter(|class| !class.is_empty());
+    if class.is_some() || matches!(element.name.as_str(), "layer" | "objectgroup" | "group") {
+        element.set("type", class.unwrap_or_default());
+    }
+    let (attributes, children) = schema(&element.name);
+    let mut kept = Vec::with_capacity(attributes.len());
+    for &(key, holds) in attributes {
+        let Some(value) = element.get(key) else { continue };
+        let wrong = |wanted| element.fault(format!("`{key}` is {value:?}, not {wanted}"));
+        kept.push((key.into(), canonical(value, holds).map_err(wrong)?));
+    }
+    element.attributes = kept;
+    element.children.retain(|child| children.contains(&child.name.as_str()));
+    complete(element)
+}
+
+fn check_orientation(map: &Element<'_>) -> Result<(), Fault> {
+    match map.get("orientation") {
+        Some(other) if !other.eq_ignore_ascii_case("orthogonal") => {
+            Err(map.fault(format!("it is {other}, and only orthogonal maps can be read")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The value as the `tiled` crate wants it spelt, or else what it should have been.
+fn canonical(value: &str, holds: Holds) -> Result<String, String> {
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    let whole = |least: f64, most: f64| {
+        let fits = |number: &f64| number.fract() == 0.0 && (least..=most).contains(number);
+        let found = number(value).filter(fits).map(|number| (number as i64).to_string());
+        found.ok_or_else(|| format!("a whole number from {least} to {most}"))
+    };
+    let in_range = |text: &str| number(text).is_some_and(|number| number.abs() <= MAX_PIXELS);
+    match holds {
+        Text => Ok(value.into()),
+        Id => whole(0.0, u32::MAX.into()),
+        Size => whole(0.0, MAX_PIXELS),
+        Shift => whole(-MAX_PIXELS, MAX_PIXELS),
+        Number if in_range(value) => Ok(value.trim().into()),
+        Number => Err(format!("a number from -{MAX_PIXELS} to {MAX_PIXELS}")),
+        Points => {
+            let points: Vec<&str> = value.split_whitespace().collect();
+            let is_point =
+                |text: &&str| text.split_once(',').is_some_and(|(x, y)| in_range(x) && in_range(y));
+            let joined = if points.is_empty() { "0,0".into() } else { points.join(" ") };
+            points
+                .iter()
+                .all(is_point)
+                .then_some(joined)
+                .ok_or_else(|| "points such as \"0,0 64,0\"".into())
+        }
+        OneOf(choices) if choices.contains(&value) => Ok(value.into()),
+        OneOf(choices) => Err(format!("one of {}", choices.join(", "))),
+    }
+}
+
+/// Supplies what the `tiled` crate insists on, though old or generated files leave it out.
+fn complete(element: &mut Element<'_>) -> Result<(), Fault> {
+    let (required, defaults): (&[&str], &[(&str, &str)]) = match element.name.as_str() {
+        "map" => (
+            &["width", "height", "tilewidth", "tileheight"],
+            &[("version", "1.0"), ("orientation", "orthogonal")],
+        ),
+        "layer" => (&[], &[("width", "0"), ("height", "0")]),
+        // The crate allocates for `tilecount`, and only tiles with something to say are needed.
+        "tileset" if element.get("source").is_none() => {
+            (&["tilewidth", "tileheight"], &[("tilecount", "0"), ("columns", "0")])
+        }
+        "tile" => (&["id"], &[]),
+        "tileoffset" => (&[], &[("x", "0"), ("y", "0")]),
+        "image" => (&[], &[("source", ""), ("width", "0"), ("height", "0")]),
+        "polygon" | "polyline" => (&[], &[("points", "0,0")]),
+        "text" => {
+            element.name = "point".into();
+            return Ok(());
+        }
+        "property" | "item" => return complete_property(element),
+        _ => return Ok(()),
+    };
+    required.iter().try_for_each(|key| element.whole::<u32>(key).map(drop))?;
+    for (key, value) in defaults {
+        if element.get(key).is_none() {
+            element.set(key, value);
+        }
+    }
+    Ok(())
+}
+
+fn complete_property(property: &mut Element<'_>) -> Result<(), Fault> {
+    let value = property.take("value").unwrap_or_else(|| property.text.to_string());
+    let kind = property.take("type").unwrap_or_default();
+    let tidy = value.trim().to_lowercase();
+    let (kind, value) = match (kind.as_str(), tidy.as_str()) {
+        ("bool", "true" | "1") => ("bool", "true"),
+        ("bool", "false" | "0" | "") => ("bool", "false"),
+        ("int", number) if number.parse::<i32>().is_ok() => ("int", number),
+        ("int" | "float", number) if number.parse().is_ok_and(f32::is_finite) => ("float", number),
+        ("object", id) if id.parse::<u32>().is_ok() => ("object", id),
+        ("bool" | "int" | "float" | "object", _) => {
+            return Err(property.fault(format!("{value:?} is not of its type, {kind}")));
+        }
+        (nested @ ("class" | "list"), _) => (nested, ""),
+        _ => ("string", value.as_str()),
+    };
+    property.set("type", kind);
+    property.set("value", value);
+    if property.get("name").is_none() {
+        property.set("name", "");
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! The rooms that make up a map: one file, or those that a `.world` lists.
+
+use serde::Deserialize;
+
+use super::files::{Files, MapFile, parse_json};
+use super::limits::{MAX_PIXELS, MAX_ROOMS};
+use crate::math::Vec2;
+use crate::source::{Diagnostic, Result, Sources, join};
+
+pub(super) struct Room {
+    /// Its file, as messages show it.
+    pub file: String,
+    /// In a world, its file's name without folder or ending.
+    pub name: Option<String>,
+    /// Where its pixel [0, 0] lies.
+    pub at: Vec2,
+    pub document: MapFile,
+}
+
+impl Room {
+    pub fn tile_size(&self) -> Vec2 {
+        Vec2::new(self.document.map.tile_width as f32, self.document.map.tile_height as f32)
+    }
+}
+
+#[derive(Deserialize)]
+struct WorldFile {
+    #[serde(default)]
+    maps: Vec<ListedRoom>,
+    #[serde(default)]
+    patterns: Vec<RoomPattern>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedRoom {
+    file_name: String,
+    #[serde(default)]
+    x: f64,
+    #[serde(default)]
+    y: f64,
+}
+
+/// Places each file whose name matches, by the two numbers that the match captures.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct RoomPattern {
+    regexp: String,
+    multiplier_x: Option<f64>,
+    multiplier_y: Option<f64>,
+    #[serde(default)]
+    offset_x: f64,
+    #[serde(default)]
+    offset_y: f64,
+}
+
+impl RoomPattern {
+    fn matches(&self, names: &[String]) -> Result<Vec<ListedRoom>> {
+        let regexp = regex::Regex::new(&self.regexp)
+            .map_err(|error| Diagnostic::new(format!("a pattern's `regexp` is wrong: {error}")))?;
+        let place = |name: &String| {
+            let found = regexp.captures(name)?;
+            let number = |group| found.get(group)?.as_str().parse::<i32>().ok().map(f64::from);
+            Some(ListedRoom {
+                file_name: name.clone(),
+                x: number(1)? * self.multiplier_x.unwrap_or(1.0) + self.offset_x,
+                y: number(2)? * self.multiplier_y.unwrap_or(1.0) + self.offset_y,
+            })
+        };
+        Ok(names.iter().filter_map(place).collect())
+    }
+}
+
+pub(super) fn one_room(sources: &Sources, path: &str) -> Result<Room> {
+    let document = Files::new(sources).map(path)?;
+    Ok(Room { file: sources.display(path), name: None, at: Vec2::ZERO, document })
+}
+
+/// One room or more.
+pub(super) fn rooms(sources: &Sources, path: &str) -> Result<Vec<Room>> {
+    let WorldFile { mut maps, patterns } = parse_json(&sources.text(path)?)?;
+    let names = if patterns.is_empty() { Vec::new() } else { sources.file_names(path) };
+    for pattern in &patterns {
+        maps.extend(pattern.matches(&names)?);
+    }
+    if !(1..=MAX_ROOMS).contains(&maps.len()) {
+        let message = format!("this world has {} maps, and must have 1 to {MAX_ROOMS}", maps.len());
+        return Err(Diagnostic::new(message)
+            .help("list them under `maps`, or match them with `patterns`")
+            .into());
+    }
+    let mut files = Files::new(sources);
+    let room = |ListedRoom { file_name, x, y }| {
+        if x.abs().max(y.abs()) > MAX_PIXELS {
+            return Err(
+                Diagnostic::new(format!("`{file_name}` lies over {MAX_PIXELS} px away")).into()
+            );
+        }
+        let path = join(path, &file_name);
+        let base = path.rsplit('/').next().unwrap_or_default();
+        let name = Some(base.rsplit_once('.').map_or(base, |(stem, _)| stem).to_owned());
+        let at = Vec2::new(x as f32, y as f32);
+        Ok(Room { file: sources.display(&path), name, at, document: files.map(&path)? })
+    };
+    maps.into_iter().map(room).collect()
+}

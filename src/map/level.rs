@@ -1,0 +1,72 @@
+//! A map as its reader leaves it.
+
+use std::collections::BTreeMap;
+
+use super::causes::{Cause, Causes};
+use super::grid::{Cell, Grid};
+use super::legend::Legend;
+use super::place::Places;
+use super::tile::Tile;
+use crate::math::Vec2;
+use crate::value::{Name, Problem, Problems, Table, Value};
+
+/// A level: its grid, and what is named or placed on it.
+#[derive(Clone, Debug)]
+pub struct Map {
+    pub(crate) grid: Grid,
+    pub(crate) places: Places,
+    legend: Legend,
+    causes: Causes,
+    /// Objects that spawn an NPC: each one's description for messages, and its `[[npc]]` keys.
+    pub(crate) npcs: Vec<(Name, Value)>,
+}
+
+impl Map {
+    pub(super) fn with_legend(self, legend: Legend) -> Self {
+        Self { legend, ..self }
+    }
+
+    pub(super) fn with_causes(self, causes: Causes) -> Self {
+        Self { causes, ..self }
+    }
+
+    /// The cells as loaded, before any edit.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// Adds characters for `set_tile` to use.
+    pub(crate) fn extend_legend(&mut self, legend: &Table) -> Result<(), Problems> {
+        self.legend.extend(legend)
+    }
+
+    /// The tile that a character of the legend, or a table of tile keys, stands for.
+    pub(crate) fn tile_from_value(&self, value: &Value) -> Result<Tile, Problem> {
+        self.legend.read(value)
+    }
+
+    /// Why a cell is solid, where the grid alone does not tell: a layer and a rule.
+    pub(crate) fn why_solid(&self, cell: Cell) -> Option<String> {
+        self.causes.of(self.grid.index(cell)?).map(Cause::to_string)
+    }
+
+    /// Each layer and rule that made cells anything but floor, and how many.
+    pub(crate) fn causes(&self) -> Vec<(&Cause, usize)> {
+        self.causes.tally()
+    }
+}
+
+/// A map with no names on it, whose tiles are the grid's cells.
+impl From<Grid> for Map {
+    fn from(grid: Grid) -> Self {
+        let tile_size = Vec2::new(grid.cell_size(), grid.cell_size());
+        let places = Places { tile_size, named: BTreeMap::new() };
+        Self {
+            grid,
+            places,
+            legend: Legend::default(),
+            causes: Causes::default(),
+            npcs: Vec::new(),
+        }
+    }
+}

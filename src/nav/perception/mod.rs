@@ -1,0 +1,4 @@
+//! Sight, rays and sound.
+
+pub(super) mod lines;
+pub(super) mod sound;

@@ -1,0 +1,171 @@
+//! Which open cells are connected, so that a walled-off goal fails without a search.
+//!
+//! A diagonal step needs both side cells open, so straight steps alone decide it. Each square block
+//! of the grid is split into pieces on its own, and the pieces are joined across the blocks' edges.
+//! After an edit only its block is split again, and only when somebody next asks.
+
+use super::union_find::{number, unite};
+use crate::map::Cell;
+use crate::nav::tables::step_table::StepTable;
+use crate::nav::tuning::BLOCK_SIDE;
+use crate::nav::window::Window;
+
+#[derive(Clone)]
+pub(in crate::nav) struct Regions {
+    /// For each open cell, its piece of its block.
+    pieces: Vec<u16>,
+    /// The blocks, as though they were cells.
+    all_blocks: Window,
+    blocks: Vec<Block>,
+    /// The blocks to split again.
+    stale: Vec<Cell>,
+    /// The region of each piece of each block.
+    regions: Vec<u32>,
+    count: u32,
+}
+
+#[derive(Clone, Default)]
+struct Block {
+    is_stale: bool,
+    piece_count: u16,
+    /// Where its pieces start in `regions`.
+    first: u32,
+    /// Its pieces that touch one of the block to the left, and of the block above.
+    joins: [Vec<(u16, u16)>; 2],
+}
+
+/// The offsets to the left and upwards, in the order of [`Block::joins`].
+const BACK: [(i32, i32); 2] = [(-1, 0), (0, -1)];
+
+impl Regions {
+    pub fn new(table: &StepTable) -> Self {
+        let all_blocks = blocks_of(table.layout().all());
+        let mut regions = Self {
+            pieces: vec![0; table.layout().len()],
+            all_blocks,
+            blocks: vec![Block::default(); all_blocks.area()],
+            stale: Vec::new(),
+            regions: Vec::new(),
+            count: 0,
+        };
+        regions.invalidate(table.layout().all());
+        regions
+    }
+
+    pub fn invalidate(&mut self, cells: Window) {
+        for block in blocks_of(cells).cells() {
+            if !std::mem::replace(&mut self.blocks[self.all_blocks.place(block)].is_stale, true) {
+                self.stale.push(block);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn refresh(&mut self, table: &StepTable) {
+        if !self.stale.is_empty() {
+            self.rebuild(table);
+        }
+    }
+
+    /// The region of a cell, if it is open. Call `refresh` first.
+    #[inline]
+    pub fn of(&self, table: &StepTable, cell: Cell) -> Option<u32> {
+        let index = table.layout().find(cell).filter(|&index| table.nodes()[index].is_open())?;
+        let block = &self.blocks[self.all_blocks.place(blocks_of(Window::at(cell)).min)];
+        Some(self.regions[block.first as usize + usize::from(self.pieces[index])])
+    }
+
+    /// Regions are numbered from 0 up to this.
+    pub fn count(&self) -> usize {
+        self.count as usize
+    }
+
+    fn rebuild(&mut self, table: &StepTable) {
+        let stale = std::mem::take(&mut self.stale);
+        stale.iter().for_each(|&block| self.split(table, block));
+        for block in stale {
+            for (side, (dx, dy)) in BACK.into_iter().enumerate() {
+                self.find_joins(table, block, side);
+                self.find_joins(table, block.offset(-dx, -dy), side);
+            }
+        }
+        let mut count = 0;
+        for block in &mut self.blocks {
+            block.first = count;
+            count += u32::from(block.piece_count);
+        }
+        self.regions.clear();
+        self.regions.extend(0..count);
+        for (place, block) in self.blocks.iter().enumerate() {
+            for (joins, back) in block.joins.iter().zip([1, self.all_blocks.width()]) {
+                for &(own, other) in joins {
+                    let other = self.blocks[place - back].first + u32::from(other);
+                    unite(&mut self.regions, block.first + u32::from(own), other);
+                }
+            }
+        }
+        self.count = number(&mut self.regions);
+    }
+
+    fn split(&mut self, table: &StepTable, block: Cell) {
+        let window = cells_of(block).within(table.layout().all());
+        let rows = || {
+            let first = |y| table.layout().index(Cell::new(window.min.x, y));
+            (window.min.y..=window.max.y).map(first).map(|first| first..first + window.width())
+        };
+        // Each stretch of open cells in a row starts as a set of its own.
+        let mut sets: Vec<u32> = Vec::new();
+        for (number, row) in rows().enumerate() {
+            let (mut in_stretch, mut was_joined) = (false, false);
+            for index in row {
+                let open = table.nodes()[index].is_open();
+                if open && !in_stretch {
+                    sets.push(sets.len() as u32);
+                }
+                let (own, above) =
+                    (sets.len().saturating_sub(1), index.wrapping_sub(table.layout().stride()));
+                self.pieces[index] = own as u16;
+                let joined = open && number > 0 && table.nodes()[above].is_open();
+                if joined && !was_joined {
+                    unite(&mut sets, own as u32, u32::from(self.pieces[above]));
+                }
+                in_stretch = open;
+                was_joined = joined;
+            }
+        }
+        let block = &mut self.blocks[self.all_blocks.place(block)];
+        block.piece_count = number(&mut sets) as u16;
+        block.is_stale = false;
+        if !sets.is_empty() {
+            for row in rows() {
+                self.pieces[row].iter_mut().for_each(|set| *set = sets[usize::from(*set)] as u16);
+            }
+        }
+    }
+
+    fn find_joins(&mut self, table: &StepTable, block: Cell, side: usize) {
+        if !self.all_blocks.contains(block) {
+            return;
+        }
+        let ((dx, dy), Window { min, max }) = (BACK[side], cells_of(block));
+        let max = if dx == 0 { Cell::new(max.x, min.y) } else { Cell::new(min.x, max.y) };
+        let piece = |cell: Cell| {
+            table.node_at(cell).is_open().then(|| self.pieces[table.layout().index(cell)])
+        };
+        let pair = |cell: Cell| Some((piece(cell)?, piece(cell.offset(dx, dy))?));
+        let mut joins: Vec<_> = Window { min, max }.cells().filter_map(pair).collect();
+        joins.dedup();
+        joins.shrink_to_fit();
+        self.blocks[self.all_blocks.place(block)].joins[side] = joins;
+    }
+}
+
+#[inline]
+fn blocks_of(Window { min, max }: Window) -> Window {
+    let block = |cell: Cell| Cell::new(cell.x / BLOCK_SIDE, cell.y / BLOCK_SIDE);
+    Window { min: block(min), max: block(max) }
+}
+
+fn cells_of(block: Cell) -> Window {
+    Window::at(Cell::new(block.x * BLOCK_SIDE, block.y * BLOCK_SIDE)).grown(0, BLOCK_SIDE - 1)
+}

@@ -1,0 +1,167 @@
+//! Path queries: what is checked before a search, and which search runs.
+
+use super::astar::AStar;
+use super::buffers::SearchBuffers;
+use super::goal::{CustomGoal, DiscGoal, GoalSet};
+use super::graph::{ClosureGraph, SearchGraph};
+use super::landmarks::{LandmarkBound, Landmarks};
+use super::path::{Path, Route, bends, moves, simplify_path};
+use crate::map::Cell;
+use crate::nav::cost;
+use crate::nav::direction::{Dir, STRAIGHTS};
+use crate::nav::query::{Goal, Search};
+use crate::nav::regions::blocks::Regions;
+use crate::nav::tables::layout::TableLayout;
+use crate::nav::tables::step_table::StepTable;
+use crate::nav::tuning::{LANDMARKS_AFTER, MOST_LANDMARK_GOALS, SCANNED_CELLS_PER_WORK};
+
+/// A cheapest path, and the work of finding it. `landmarks` is called only if the search is long.
+pub(in crate::nav) fn find_path<'a>(
+    table: &StepTable,
+    regions: &Regions,
+    buffers: &'a mut SearchBuffers,
+    landmarks: impl FnOnce() -> Option<&'a Landmarks>,
+    from: Cell,
+    goal: Goal<'_>,
+    options: &Search<'_>,
+) -> (Route, u64) {
+    let start = table.start(from);
+    let looked_at = start.map_or(u64::MAX, |start| u64::from(moves(from, start)).pow(2));
+    let mut work = 1 + looked_at.min(table.layout().all().area() as u64);
+    let Some(start) = start else { return (Route::Unreachable, work) };
+    let (centre, reach) = match goal {
+        Goal::Cell(cell) => (cell, 0.0),
+        Goal::Within { cell, reach } => (cell, reach),
+        Goal::Custom { test, estimate } => {
+            let goal = CustomGoal::new(table.layout().all(), test, estimate);
+            let route = search(table, buffers, landmarks, start, &goal, options, &mut work);
+            return (route, work);
+        }
+    };
+    let any_end_only = table.has_end_only_cells() || options.end_only.is_some();
+    let route = DiscGoal::new(table, centre, reach, any_end_only)
+        .filter(|disc| leads_to(table, regions, start, disc, &mut work))
+        .map_or(Route::Unreachable, |disc| {
+            search(table, buffers, landmarks, start, &disc, options, &mut work)
+        });
+    (route, work)
+}
+
+/// Whether there is a path from `a` to `b`, going by the regions alone.
+pub(in crate::nav) fn are_connected(
+    table: &StepTable,
+    regions: &Regions,
+    a: Cell,
+    b: Cell,
+) -> bool {
+    let ends = table.start(a).zip(DiscGoal::new(table, b, 0.0, false));
+    ends.is_some_and(|(start, disc)| leads_to(table, regions, start, &disc, &mut 0))
+}
+
+fn search<'a, G: GoalSet>(
+    table: &StepTable,
+    buffers: &mut SearchBuffers,
+    landmarks: impl FnOnce() -> Option<&'a Landmarks>,
+    start: Cell,
+    goal: &G,
+    options: &Search<'_>,
+    work: &mut u64,
+) -> Route {
+    let goals = goal.window().area();
+    let bound = || {
+        let landmarks = (G::IS_KNOWN && goals <= MOST_LANDMARK_GOALS).then(landmarks)??;
+        Some((landmarks.bound(table, goal), goals as u64))
+    };
+    let query = PathQuery { layout: *table.layout(), start, goal, most_work: options.most_work() };
+    if options.has_closures() {
+        query.run(ClosureGraph::new(table, options), buffers, bound, work)
+    } else {
+        query.run(table, buffers, bound, work)
+    }
+}
+
+struct PathQuery<'a, G> {
+    layout: TableLayout,
+    start: Cell,
+    goal: &'a G,
+    most_work: u64,
+}
+
+impl<'a, G: GoalSet> PathQuery<'a, G> {
+    /// Tries the direct way, then searches by the goal's own estimate. If that proves long, it
+    /// asks for a better `bound`, which comes with the work of making it.
+    fn run(
+        &self,
+        mut graph: impl SearchGraph,
+        buffers: &'a mut SearchBuffers,
+        bound: impl FnOnce() -> Option<(LandmarkBound<'a>, u64)>,
+        work: &mut u64,
+    ) -> Route {
+        if let Some(path) = self.direct(&mut graph, work) {
+            return if *work > self.most_work { Route::GaveUp } else { Route::Found(path) };
+        }
+        let mut search = AStar::new(self.layout, graph, self.goal, buffers, self.start, *work);
+        let mut done = search.run(self.most_work.min(search.work() + LANDMARKS_AFTER));
+        if !done && search.work() <= self.most_work {
+            if let Some((bound, work)) = bound() {
+                search.use_landmarks(bound, work);
+            }
+            done = search.run(self.most_work);
+        }
+        *work = search.work();
+        search.finish(done)
+    }
+
+    /// A path with at most one turn that pays no extra cost, if there is one. None can be cheaper.
+    #[inline]
+    fn direct<T: SearchGraph>(&self, graph: &mut T, work: &mut u64) -> Option<Path> {
+        let (from, to) = (self.start, self.goal.only_cell()?);
+        let mut steps = 0;
+        let mut is_free = |from: Cell, to: Cell| {
+            let Some(dir) = Dir::towards(from, to) else { return true };
+            let mut index = self.layout.index(from);
+            let mut node = graph.node(index);
+            (0..moves(from, to)).all(|_| {
+                if node.moves() & dir.bit() == 0 {
+                    return false;
+                }
+                index = self.layout.go(index, dir, 1);
+                steps += 1;
+                node = graph.node(index);
+                !node.is_costly()
+            })
+        };
+        let bend = bends(from, to).into_iter().find(|&at| is_free(from, at) && is_free(at, to));
+        *work += if T::HAS_SCANS { steps / SCANNED_CELLS_PER_WORK } else { steps * T::WORK };
+        Some(Path::new(simplify_path(&[from, bend?, to]), cost::octile(from, to)))
+    }
+}
+
+/// Whether any cell of the goal can be reached, leaving a query's closures aside.
+#[inline]
+fn leads_to(
+    table: &StepTable,
+    regions: &Regions,
+    start: Cell,
+    goal: &DiscGoal,
+    work: &mut u64,
+) -> bool {
+    let home = regions.of(table, start);
+    if home.is_some() && home == regions.of(table, goal.centre()) {
+        return true;
+    }
+    // An end-only cell is in no region, but belongs with those of its straight neighbours.
+    let around = |cell: Cell| {
+        let node = table.node_at(cell);
+        let beside = Dir::each(if node.is_open() { 0 } else { node.moves() & STRAIGHTS });
+        let cells = std::iter::once(cell).chain(beside.map(move |dir| dir.go(cell, 1)));
+        cells.filter_map(|cell| regions.of(table, cell))
+    };
+    let homes: Vec<u32> = around(start).collect();
+    let last_steps = Dir::each(table.node_at(start).ends()).map(|dir| dir.go(start, 1));
+    last_steps.chain([start]).any(|cell| goal.contains(cell))
+        || goal.window().cells().any(|cell| {
+            *work += 1;
+            goal.contains(cell) && around(cell).any(|region| homes.contains(&region))
+        })
+}

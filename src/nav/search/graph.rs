@@ -1,0 +1,111 @@
+//! The graph that a search runs on: a step table alone, or one with a caller's closures added.
+
+use rustc_hash::FxHashMap;
+
+use crate::map::Cell;
+use crate::nav::cost;
+use crate::nav::direction::Dir;
+use crate::nav::query::Search;
+use crate::nav::tables::layout::TableLayout;
+use crate::nav::tables::node::GridNode;
+use crate::nav::tables::passability::Passability;
+use crate::nav::tables::step_table::StepTable;
+
+pub(in crate::nav) trait SearchGraph {
+    /// The work of looking at one cell.
+    const WORK: u64;
+    /// Whether a scan can be longer than a step.
+    const HAS_SCANS: bool;
+
+    fn node(&mut self, index: usize) -> GridNode;
+
+    /// For entering a cell that is not blocked, in units.
+    fn cost(&mut self, index: usize) -> u64;
+}
+
+impl SearchGraph for &StepTable {
+    const WORK: u64 = 1;
+    const HAS_SCANS: bool = true;
+
+    #[inline]
+    fn node(&mut self, index: usize) -> GridNode {
+        self.nodes()[index]
+    }
+
+    #[inline]
+    fn cost(&mut self, index: usize) -> u64 {
+        u64::from(StepTable::cost(self, index))
+    }
+}
+
+/// A table with a query's closures, whose answers it keeps: they may be slow, or change their mind.
+pub(in crate::nav) struct ClosureGraph<'a> {
+    table: &'a StepTable,
+    options: &'a Search<'a>,
+    answers: FxHashMap<u32, Passability>,
+}
+
+impl<'a> ClosureGraph<'a> {
+    pub fn new(table: &'a StepTable, options: &'a Search<'a>) -> Self {
+        Self { table, options, answers: FxHashMap::default() }
+    }
+
+    fn passability(&mut self, index: usize) -> Passability {
+        let Self { table, options, answers } = self;
+        *answers.entry(index as u32).or_insert_with(|| {
+            let cell = table.layout().cell(index);
+            let cost = options.extra_cost.map_or(0, |extra_cost| extra_cost(cell).units());
+            table.passability(index).plus(cost, options.end_only.is_some_and(|test| test(cell)))
+        })
+    }
+}
+
+impl SearchGraph for ClosureGraph<'_> {
+    const WORK: u64 = 6;
+    const HAS_SCANS: bool = false;
+
+    fn node(&mut self, index: usize) -> GridNode {
+        let plain = self.table.nodes()[index];
+        if plain.is_blocked() {
+            return plain;
+        }
+        let mut around = [Passability::BLOCKED; 8];
+        for dir in Dir::each(plain.moves() | plain.ends()) {
+            around[dir.index()] = self.passability(self.table.layout().go(index, dir, 1));
+        }
+        GridNode::new(self.passability(index), around)
+    }
+
+    fn cost(&mut self, index: usize) -> u64 {
+        u64::from(self.passability(index).cost())
+    }
+}
+
+/// Each legal step from a cell, with its cost, by direction.
+pub(in crate::nav) fn steps_from(
+    table: &StepTable,
+    from: Cell,
+    options: &Search<'_>,
+) -> [Option<(Cell, f64)>; 8] {
+    if options.has_closures() {
+        steps_on(table.layout(), ClosureGraph::new(table, options), from)
+    } else {
+        steps_on(table.layout(), table, from)
+    }
+}
+
+fn steps_on(
+    layout: &TableLayout,
+    mut graph: impl SearchGraph,
+    from: Cell,
+) -> [Option<(Cell, f64)>; 8] {
+    let mut steps = [None; 8];
+    if let Some(index) = layout.find(from) {
+        let node = graph.node(index);
+        for dir in Dir::each(node.moves() | node.ends()) {
+            let units = cost::step(dir) + graph.cost(layout.go(index, dir, 1));
+            steps[dir.index()] = Some((dir.go(from, 1), cost::in_cells(units)));
+        }
+    }
+    steps
+}

@@ -1,0 +1,114 @@
+//! What a path search gives back.
+
+use crate::map::Cell;
+use crate::nav::cost;
+
+/// How a path search ended.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Route {
+    /// With a cheapest path.
+    Found(Path),
+    /// There is no path.
+    Unreachable,
+    /// The budget ran out first. There may be a path.
+    GaveUp,
+}
+
+impl Route {
+    /// The path, if one was found.
+    pub fn path(self) -> Option<Path> {
+        if let Self::Found(path) = self { Some(path) } else { None }
+    }
+
+    /// `found`, `unreachable` or `gave_up`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Found(_) => "found",
+            Self::Unreachable => "unreachable",
+            Self::GaveUp => "gave_up",
+        }
+    }
+}
+
+/// Legal steps from one cell to another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path {
+    corners: Vec<Cell>,
+    units: u64,
+}
+
+impl Path {
+    pub(in crate::nav) fn new(corners: Vec<Cell>, units: u64) -> Self {
+        Self { corners, units }
+    }
+
+    /// 1 for each straight step and √2 for each diagonal, plus the cost of each cell entered.
+    pub fn cost(&self) -> f64 {
+        cost::in_cells(self.units)
+    }
+
+    /// The start, each cell where it turns, and the end. A path of no steps has one corner.
+    pub fn corners(&self) -> &[Cell] {
+        &self.corners
+    }
+
+    /// Every cell, with both ends.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell> + '_ {
+        let steps: u32 = self.corners.windows(2).map(|leg| moves(leg[0], leg[1])).sum();
+        let (mut cell, mut ahead) = (self.corners[0], self.corners.iter());
+        let (mut corner, mut way) = (cell, (0, 0));
+        (0..steps + 1).map(move |_| {
+            let here = cell;
+            while here == corner
+                && let Some(&next) = ahead.next()
+            {
+                corner = next;
+                way = ((next.x - here.x).signum(), (next.y - here.y).signum());
+            }
+            cell = Cell::new(here.x + way.0, here.y + way.1);
+            here
+        })
+    }
+}
+
+/// Keeps only the two ends of a list of cells, and those where it turns.
+pub fn simplify_path(cells: &[Cell]) -> Vec<Cell> {
+    let mut corners = Vec::new();
+    cells.iter().for_each(|&cell| extend(&mut corners, cell));
+    corners
+}
+
+/// Adds a cell to a list of corners, in place of the last if that is no longer one.
+#[inline]
+pub(in crate::nav) fn extend(corners: &mut Vec<Cell>, cell: Cell) {
+    let way =
+        |a: Cell, b: Cell| (i128::from(b.x) - i128::from(a.x), i128::from(b.y) - i128::from(a.y));
+    match corners.as_mut_slice() {
+        [.., last] if *last == cell => {}
+        [.., before, last] => {
+            let (old, new) = (way(*before, *last), way(*last, cell));
+            if old.0 * new.1 == old.1 * new.0 && old.0 * new.0 + old.1 * new.1 > 0 {
+                *last = cell;
+            } else {
+                corners.push(cell);
+            }
+        }
+        _ => corners.push(cell),
+    }
+}
+
+/// The steps between two cells on open ground.
+#[inline]
+pub(in crate::nav) fn moves(a: Cell, b: Cell) -> u32 {
+    a.x.abs_diff(b.x).max(a.y.abs_diff(b.y))
+}
+
+/// Where a way between two cells of the grid turns, if it takes its diagonal steps first, and if it
+/// takes them last.
+#[inline]
+pub(in crate::nav) fn bends(from: Cell, to: Cell) -> [Cell; 2] {
+    let (dx, dy) = (to.x - from.x, to.y - from.y);
+    let slant = dx.abs().min(dy.abs());
+    let (dx, dy) = (dx.signum() * slant, dy.signum() * slant);
+    [from.offset(dx, dy), to.offset(-dx, -dy)]
+}
