@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::value::Problem;
+
 /// What stands in a cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TileKind {
@@ -51,6 +53,7 @@ impl Faces {
 
 /// One cell's rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Tile {
     /// What stands there.
     pub kind: TileKind,
@@ -109,6 +112,19 @@ impl Tile {
     /// Whether it keeps bodies out on every side.
     pub fn is_solid(self) -> bool {
         matches!(self.kind, TileKind::Wall | TileKind::ClosedDoor | TileKind::Breakable)
+    }
+
+    /// Whether it is a closed door that is not locked.
+    pub fn is_openable(self) -> bool {
+        self.kind == TileKind::ClosedDoor && !self.locked
+    }
+
+    /// Refuses a cost that is out of range.
+    pub(super) fn check(self) -> Result<(), Problem> {
+        if (0.0..=Self::MAX_COST).contains(&self.cost) {
+            return Ok(());
+        }
+        Err(Problem::new(format!("a cost is 0 to {}, not {}", Self::MAX_COST, self.cost)))
     }
 
     /// A key that is equal for equal tiles.

@@ -1,4 +1,4 @@
-//! The tables of each kind of agent, built when first needed. When that is changes no result.
+//! The tables of each kind of agent, built when first needed. No result depends on when.
 
 use super::query::Search;
 use super::tuning::{MOST_STEP_TABLE_CELLS, MOST_STEP_TABLES};

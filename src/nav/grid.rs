@@ -6,26 +6,25 @@ use std::fmt;
 use super::cache::TableCache;
 use super::cost;
 use super::edits::NavEdits;
+use super::fields::cost_map::CostMap;
+use super::fields::fill::Fill;
+use super::fields::flow_field::FlowField;
 use super::nearest::nearest;
-use super::perception::lines::is_clear;
+use super::perception::lines::{first_hit, is_clear};
 use super::query::{Agent, Goal, Search};
+use super::search::buffers::SearchBuffers;
+use super::search::find::{are_connected, find_path};
+use super::search::graph::steps_from;
+use super::search::landmarks::LandmarkCache;
+use super::search::path::{Path, Route};
+use super::search::straighten::straighten;
+use super::tables::clearance::ClearanceTable;
+use super::tables::layout::TableLayout;
+use super::tables::passability::TableKey;
 use super::tuning::WALL_SLACK;
 use super::window::Window;
 use crate::map::{Cell, Grid, Tile};
 use crate::math::Vec2;
-use crate::nav::fields::cost_map::CostMap;
-use crate::nav::fields::fill::Fill;
-use crate::nav::fields::flow_field::FlowField;
-use crate::nav::search::buffers::SearchBuffers;
-use crate::nav::search::find::{are_connected, find_path};
-use crate::nav::search::graph::steps_from;
-use crate::nav::search::landmarks::LandmarkCache;
-use crate::nav::search::path::{Path, Route};
-use crate::nav::search::straighten::straighten;
-use crate::nav::tables::clearance::ClearanceTable;
-use crate::nav::tables::layout::TableLayout;
-use crate::nav::tables::passability::TableKey;
-use crate::nav::tables::step_table::StepTable;
 use crate::source::Result;
 
 /// A grid, with all that is derived from it to make queries fast.
@@ -193,6 +192,14 @@ impl NavGrid {
         is_clear(&self.grid, a, b, 0.0, &self.to_solid, |cell| self.grid.tile(cell).is_opaque())
     }
 
+    /// The first point of the line from `from` to `to` that touches a solid cell, even at a corner.
+    /// Off the map is solid. It is `from` if that touches one, or if either end is not finite.
+    ///
+    /// Open ground is crossed in strides of up to 15 cells.
+    pub fn raycast(&self, from: Vec2, to: Vec2) -> Option<Vec2> {
+        first_hit(&self.grid, from, to, &self.to_solid)
+    }
+
     /// Whether a circle can go straight from `a` to `b` without overlapping a solid, costly or
     /// end-only cell. A cell that it overlaps at either end may be costly or end-only.
     ///
@@ -277,8 +284,9 @@ impl NavGrid {
         nav.redo(edits).map(|()| nav)
     }
 
-    /// Puts the tiles back as they were when `edits` was taken from this grid, repairing only what
-    /// differs. Returns false if nothing had changed since.
+    /// Puts the tiles back as they were when `edits` was taken from this grid, be that earlier,
+    /// later or before another rollback. It looks only at edited cells, and repairs the tables only
+    /// near those that differ. Returns false if nothing had changed since.
     pub(crate) fn roll_back(&mut self, edits: &NavEdits) -> bool {
         let is_listed =
             |cell: &Cell| edits.tiles().binary_search_by_key(cell, |(cell, _)| *cell).is_ok();
@@ -296,6 +304,7 @@ impl NavGrid {
         }
         self.revision = edits.revision();
         self.searches = edits.searches();
+        self.last_work = 0;
         changed
     }
 
@@ -321,7 +330,10 @@ impl NavGrid {
 
     /// For tests that compare the tables of two grids.
     #[cfg(test)]
-    pub(super) fn step_table(&mut self, options: &Search<'_>) -> &StepTable {
+    pub(super) fn step_table(
+        &mut self,
+        options: &Search<'_>,
+    ) -> &super::tables::step_table::StepTable {
         self.tables.table(&self.grid, options)
     }
 }

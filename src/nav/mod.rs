@@ -30,6 +30,8 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod tuning;
+#[cfg(test)]
+mod upkeep;
 mod window;
 
 pub use cost::{ExtraCost, NEAR_WALL_COST};

@@ -29,7 +29,7 @@ impl Agent {
     #[inline]
     pub fn enters(self, tile: Tile) -> bool {
         match tile.kind {
-            TileKind::ClosedDoor => self.opens_doors && !tile.locked,
+            TileKind::ClosedDoor => self.opens_doors && tile.is_openable(),
             TileKind::Breakable => self.breaches,
             _ => !tile.is_solid(),
         }

@@ -76,7 +76,7 @@ impl CostMap {
     pub fn label(&self, cell: Cell) -> Option<CostLabel> {
         let run = Cell::new(cell.x.div_euclid(RUN as i32), cell.y);
         let place = self.window.contains(run).then(|| self.places[self.window.place(run)])?;
-        let label = CostLabel(self.runs[place as usize][cell.x as usize % RUN]);
+        let label = CostLabel::from_bits(self.runs[place as usize][cell.x as usize % RUN]);
         (label.cost() < self.outcome.gave_up_at.unwrap_or(INFINITE)).then_some(label)
     }
 
@@ -87,7 +87,11 @@ impl CostMap {
 
     pub fn count(&self) -> usize {
         let beyond = self.outcome.gave_up_at.unwrap_or(INFINITE);
-        self.runs.as_flattened().iter().filter(|&&word| CostLabel(word).cost() < beyond).count()
+        self.runs
+            .as_flattened()
+            .iter()
+            .filter(|&&word| CostLabel::from_bits(word).cost() < beyond)
+            .count()
     }
 
     /// No fewer than [`count`](Self::count), and known at once.
@@ -124,7 +128,7 @@ type Saved = (Vec<(Cell, [u64; RUN])>, FloodOutcome);
 
 impl Serialize for CostMap {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let small = |word| match CostLabel(word) {
+        let small = |word| match CostLabel::from_bits(word) {
             label if label.is_reached() => (label.cost() + 1) << 8 | u64::from(label.arrived()),
             _ => 0,
         };
@@ -145,7 +149,7 @@ impl<'de> Deserialize<'de> for CostMap {
             return Err(D::Error::custom("a flow field is damaged"));
         }
         let label = |small: u64| match (small >> 8).checked_sub(1) {
-            Some(cost) => CostLabel::new(cost, small as u8).0,
+            Some(cost) => CostLabel::new(cost, small as u8).bits(),
             None => 0,
         };
         let at: Vec<Cell> = runs.iter().map(|&(run, _)| run).collect();

@@ -1,4 +1,4 @@
-//! Straight lines over the grid: sight, and walking without a path.
+//! Straight lines over the grid: sight, rays, and walking without a path.
 
 use crate::map::{Cell, Grid, MAX_SIDE};
 use crate::math::Vec2;
@@ -19,35 +19,36 @@ pub(in crate::nav) fn is_clear(
     if !bounds.contains(a) || !bounds.contains(b) {
         return false;
     }
-    let size = f64::from(grid.cell_size());
-    let scale = |v: f32, origin: f32| (f64::from(v) - f64::from(origin)) / size;
-    let [from, to] = [a, b].map(|end| [scale(end.x, bounds.min.x), scale(end.y, bounds.min.y)]);
-    let line = LineSegment { from, way: [to[0] - from[0], to[1] - from[1]] };
-    // Progress is measured along the longer axis, as the distances are.
-    let length = line.way[0].abs().max(line.way[1].abs());
+    let line = LineSegment::new(grid, a, b);
     let radius = radius.min(f64::from(MAX_SIDE));
-    let mut done = 0.0;
-    loop {
-        let here = if done == 0.0 { from } else { line.at(done / length) };
-        let free = f64::from(distances.at(cell_of(here, 0.0))) - 1.0 - radius;
-        if free > length - done {
-            return true;
-        } else if free >= 1.0 {
-            done += free;
-            continue;
-        }
-        done += radius.max(2.0);
-        let there = if done >= length { to } else { line.at(done / length) };
-        let margin = radius + 1e-9;
-        let min = cell_of([here[0].min(there[0]), here[1].min(there[1])], -margin);
-        let max = cell_of([here[0].max(there[0]), here[1].max(there[1])], margin);
-        let hit = |cell| distances.at(cell) == 0 && line.touches(cell, radius) && blocks(cell);
-        if (Window { min, max }).within(Window::of(grid).grown(1, 1)).cells().any(hit) {
-            return false;
-        } else if done >= length {
-            return true;
-        }
+    let hit = |cell| distances.at(cell) == 0 && line.touches(cell, radius) && blocks(cell);
+    !line.trace(grid, radius, distances, |near, _| near.cells().any(hit))
+}
+
+/// The first point of a line that touches an obstacle or the edge of the grid.
+pub(in crate::nav) fn first_hit(
+    grid: &Grid,
+    from: Vec2,
+    to: Vec2,
+    distances: &ClearanceTable,
+) -> Option<Vec2> {
+    if !grid.bounds().contains(from) || !to.is_finite() || distances.at(grid.cell_at(from)) == 0 {
+        return Some(from);
     }
+    let line = LineSegment::new(grid, from, to);
+    // The earliest hit so far, as a fraction of the line. At the latest it is on the grid's edge.
+    let mut first = line.crossing(Window::of(grid)).map_or(0.0, |(_, leaves)| leaves.max(0.0));
+    line.trace(grid, 0.0, distances, |near, covered| {
+        let obstacles = near.cells().filter(|&cell| distances.at(cell) == 0);
+        for (enters, leaves) in obstacles.filter_map(|cell| line.crossing(Window::at(cell))) {
+            if leaves >= 0.0 {
+                first = first.min(enters.max(0.0));
+            }
+        }
+        first <= covered
+    });
+    let along = |a: f32, b: f32| (f64::from(a) + (f64::from(b) - f64::from(a)) * first) as f32;
+    (first <= 1.0).then(|| Vec2::new(along(from.x, to.x), along(from.y, to.y)))
 }
 
 /// The cell that holds a point moved by `shift` along both axes, or -1 for any before the grid.
@@ -60,10 +61,71 @@ fn cell_of(point: [f64; 2], shift: f64) -> Cell {
 /// A segment, in cells from the grid's corner.
 struct LineSegment {
     from: [f64; 2],
+    to: [f64; 2],
     way: [f64; 2],
 }
 
 impl LineSegment {
+    #[inline]
+    fn new(grid: &Grid, a: Vec2, b: Vec2) -> Self {
+        let (corner, size) = (grid.bounds().min, f64::from(grid.cell_size()));
+        let scale = |v: f32, origin: f32| (f64::from(v) - f64::from(origin)) / size;
+        let [from, to] = [a, b].map(|end| [scale(end.x, corner.x), scale(end.y, corner.y)]);
+        Self { from, to, way: [to[0] - from[0], to[1] - from[1]] }
+    }
+
+    /// Goes along it, in strides where no obstacle is within `radius` cells. For each other stretch,
+    /// `stops` gets the cells near it and the fraction of the line that is covered at its end.
+    /// Returns whether `stops` ended the trace.
+    #[inline]
+    fn trace(
+        &self,
+        grid: &Grid,
+        radius: f64,
+        distances: &ClearanceTable,
+        mut stops: impl FnMut(Window, f64) -> bool,
+    ) -> bool {
+        // Progress is measured along the longer axis, as the distances are.
+        let length = self.way[0].abs().max(self.way[1].abs());
+        let mut done = 0.0;
+        loop {
+            let here = if done == 0.0 { self.from } else { self.at(done / length) };
+            let free = f64::from(distances.at(cell_of(here, 0.0))) - 1.0 - radius;
+            if free > length - done {
+                return false;
+            } else if free >= 1.0 {
+                done += free;
+                continue;
+            }
+            done += radius.max(2.0);
+            let there = if done >= length { self.to } else { self.at(done / length) };
+            let margin = radius + 1e-9;
+            let min = cell_of([here[0].min(there[0]), here[1].min(there[1])], -margin);
+            let max = cell_of([here[0].max(there[0]), here[1].max(there[1])], margin);
+            if stops(Window { min, max }.within(Window::of(grid).grown(1, 1)), done / length) {
+                return true;
+            } else if done >= length {
+                return false;
+            }
+        }
+    }
+
+    /// The fractions at which it enters and leaves some cells, if it were endless both ways.
+    fn crossing(&self, Window { min, max }: Window) -> Option<(f64, f64)> {
+        let (mut enters, mut leaves) = (f64::NEG_INFINITY, f64::INFINITY);
+        for (axis, sides) in [[min.x, max.x + 1], [min.y, max.y + 1]].into_iter().enumerate() {
+            let [low, high] = sides.map(|side| f64::from(side) - self.from[axis]);
+            let way = self.way[axis];
+            if way != 0.0 {
+                enters = enters.max((low / way).min(high / way));
+                leaves = leaves.min((low / way).max(high / way));
+            } else if low > 0.0 || high < 0.0 {
+                return None;
+            }
+        }
+        (enters <= leaves).then_some((enters, leaves))
+    }
+
     #[inline]
     fn at(&self, fraction: f64) -> [f64; 2] {
         [self.from[0] + self.way[0] * fraction, self.from[1] + self.way[1] * fraction]

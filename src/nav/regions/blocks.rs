@@ -2,7 +2,8 @@
 //!
 //! A diagonal step needs both side cells open, so straight steps alone decide it. Each square block
 //! of the grid is split into pieces on its own, and the pieces are joined across the blocks' edges.
-//! After an edit only its block is split again, and only when somebody next asks.
+//! After an edit only its block is split again, and only when somebody next asks. The
+//! regions are numbered again only if that changed the pieces or their joins.
 
 use super::union_find::{number, unite};
 use crate::map::Cell;
@@ -63,7 +64,7 @@ impl Regions {
     #[inline]
     pub fn refresh(&mut self, table: &StepTable) {
         if !self.stale.is_empty() {
-            self.rebuild(table);
+            self.repair(table);
         }
     }
 
@@ -80,15 +81,27 @@ impl Regions {
         self.count as usize
     }
 
-    fn rebuild(&mut self, table: &StepTable) {
+    fn repair(&mut self, table: &StepTable) {
         let stale = std::mem::take(&mut self.stale);
-        stale.iter().for_each(|&block| self.split(table, block));
+        let mut changed = false;
+        for &block in &stale {
+            changed |= self.split(table, block);
+        }
         for block in stale {
             for (side, (dx, dy)) in BACK.into_iter().enumerate() {
-                self.find_joins(table, block, side);
-                self.find_joins(table, block.offset(-dx, -dy), side);
+                changed |= self.find_joins(table, block, side);
+                changed |= self.find_joins(table, block.offset(-dx, -dy), side);
             }
         }
+        if changed {
+            self.renumber();
+        }
+    }
+
+    /// Gives each piece its region, going by the joins. It reads no cell.
+    fn renumber(&mut self) {
+        #[cfg(test)]
+        crate::nav::upkeep::count(self.blocks.len());
         let mut count = 0;
         for block in &mut self.blocks {
             block.first = count;
@@ -107,8 +120,11 @@ impl Regions {
         self.count = number(&mut self.regions);
     }
 
-    fn split(&mut self, table: &StepTable, block: Cell) {
+    /// Finds the pieces of a block, and returns whether their number changed.
+    fn split(&mut self, table: &StepTable, block: Cell) -> bool {
         let window = cells_of(block).within(table.layout().all());
+        #[cfg(test)]
+        crate::nav::upkeep::count(window.area());
         let rows = || {
             let first = |y| table.layout().index(Cell::new(window.min.x, y));
             (window.min.y..=window.max.y).map(first).map(|first| first..first + window.width())
@@ -134,18 +150,20 @@ impl Regions {
             }
         }
         let block = &mut self.blocks[self.all_blocks.place(block)];
-        block.piece_count = number(&mut sets) as u16;
+        let old_count = std::mem::replace(&mut block.piece_count, number(&mut sets) as u16);
         block.is_stale = false;
         if !sets.is_empty() {
             for row in rows() {
                 self.pieces[row].iter_mut().for_each(|set| *set = sets[usize::from(*set)] as u16);
             }
         }
+        block.piece_count != old_count
     }
 
-    fn find_joins(&mut self, table: &StepTable, block: Cell, side: usize) {
+    /// Finds the joins on one side of a block, and returns whether they changed.
+    fn find_joins(&mut self, table: &StepTable, block: Cell, side: usize) -> bool {
         if !self.all_blocks.contains(block) {
-            return;
+            return false;
         }
         let ((dx, dy), Window { min, max }) = (BACK[side], cells_of(block));
         let max = if dx == 0 { Cell::new(max.x, min.y) } else { Cell::new(min.x, max.y) };
@@ -156,7 +174,8 @@ impl Regions {
         let mut joins: Vec<_> = Window { min, max }.cells().filter_map(pair).collect();
         joins.dedup();
         joins.shrink_to_fit();
-        self.blocks[self.all_blocks.place(block)].joins[side] = joins;
+        let kept = &mut self.blocks[self.all_blocks.place(block)].joins[side];
+        std::mem::replace(kept, joins) != *kept
     }
 }
 

@@ -1,4 +1,4 @@
-//! The path search: A* that follows only diagonal-first paths and jumps along straight scans.
+//! The path search: A* that follows only diagonal-first paths and skips along straight lines.
 //!
 //! It keeps every direction in which a cell is reached at its best cost, and goes on until nothing
 //! as cheap as the best path is left. So which of several equal paths it gives depends on the cells
@@ -86,11 +86,11 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
     #[inline(always)]
     fn expand(&mut self, cell: Cell) {
         let index = self.layout.index(cell);
-        let label = CostLabel(self.buffers.labels[index]);
+        let label = CostLabel::from_bits(self.buffers.labels[index]);
         if !label.is_pending() {
             return;
         }
-        self.buffers.labels[index] = label.expanded().0;
+        self.buffers.labels[index] = label.expanded().bits();
         self.work += T::WORK;
         let (so_far, node) = (label.cost(), self.graph.node(index));
         let mut ends = 0;
@@ -160,7 +160,7 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
     fn relax(&mut self, cell: Cell, mut label: CostLabel) {
         self.work += RELAX_WORK;
         let index = self.layout.index(cell);
-        let old = CostLabel(self.buffers.labels[index]);
+        let old = CostLabel::from_bits(self.buffers.labels[index]);
         if !old.is_reached() {
             self.buffers.cells.push(index as u32);
         } else if label.cost() == old.cost() && label.arrived() & !old.arrived() != 0 {
@@ -168,7 +168,7 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
         } else if label.cost() >= old.cost() {
             return;
         }
-        self.buffers.labels[index] = label.0;
+        self.buffers.labels[index] = label.bits();
         let bound = self.bound.as_ref().map_or(0, |bound| bound.at(index, self.graph.cost(index)));
         let left = self.goal.estimate(cell).max(bound);
         let packed = (cell.y as u32) << 16 | cell.x as u32;
@@ -179,7 +179,7 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
     fn trace(&mut self, end: Cell) -> Path {
         let (mut corners, mut units) = (Vec::with_capacity(16), 0);
         let (mut cell, mut index) = (end, self.layout.index(end));
-        let mut label = CostLabel(self.buffers.labels[index]);
+        let mut label = CostLabel::from_bits(self.buffers.labels[index]);
         while let Some(dir) = Dir::first(label.arrived()) {
             extend(&mut corners, cell);
             let mut left = label.cost();
@@ -192,7 +192,7 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
                 units += step;
                 cell = dir.go(cell, -1);
                 index = self.layout.go(index, dir, -1);
-                label = CostLabel(self.buffers.labels[index]);
+                label = CostLabel::from_bits(self.buffers.labels[index]);
             }
         }
         extend(&mut corners, cell);

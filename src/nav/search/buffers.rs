@@ -7,7 +7,7 @@ use crate::nav::tables::layout::{RUN, TableLayout};
 /// The best cost so far of a cell, with every direction in which it was reached at that cost.
 /// It is stored as a bare word, which is zero for a cell not reached and higher for a lower cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::nav) struct CostLabel(pub u64);
+pub(in crate::nav) struct CostLabel(u64);
 
 impl CostLabel {
     /// It has changed since it was last expanded.
@@ -17,6 +17,16 @@ impl CostLabel {
     #[inline]
     pub fn new(cost: u64, arrived: u8) -> Self {
         Self((INFINITE - cost) << Self::COST_SHIFT | Self::PENDING | u64::from(arrived))
+    }
+
+    #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    #[inline]
+    pub fn bits(self) -> u64 {
+        self.0
     }
 
     #[inline]

@@ -75,11 +75,11 @@ struct Flood<'a, T> {
 impl<T: SearchGraph> Flood<'_, T> {
     #[inline(always)]
     fn expand<const INWARD: bool>(&mut self, index: usize) {
-        let label = CostLabel(self.labels[index]);
+        let label = CostLabel::from_bits(self.labels[index]);
         if !label.is_pending() {
             return;
         }
-        self.labels[index] = label.expanded().0;
+        self.labels[index] = label.expanded().bits();
         self.effort += T::WORK * LABELS_PER_WORK;
         let node = self.graph.node(index);
         let so_far = label.cost() + if INWARD { self.graph.cost(index) } else { 0 };
@@ -108,11 +108,11 @@ impl<T: SearchGraph> Flood<'_, T> {
     /// Of several equal ways it keeps the first.
     #[inline(always)]
     fn improve(&mut self, index: usize, total: u64, arrived: u8, leads_on: bool) -> bool {
-        if total >= CostLabel(self.labels[index]).cost() || total > self.most {
+        if total >= CostLabel::from_bits(self.labels[index]).cost() || total > self.most {
             return false;
         }
         let label = CostLabel::new(total, arrived);
-        self.labels[index] = if leads_on { label } else { label.expanded() }.0;
+        self.labels[index] = if leads_on { label } else { label.expanded() }.bits();
         self.effort += 1;
         if !self.in_runs[index / RUN] {
             self.in_runs[index / RUN] = true;

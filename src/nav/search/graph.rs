@@ -38,7 +38,7 @@ impl SearchGraph for &StepTable {
     }
 }
 
-/// A table with a query's closures, whose answers it keeps: they may be slow, or change their mind.
+/// A table with a query's closures, whose answers it keeps: they may be slow, or inconsistent.
 pub(in crate::nav) struct ClosureGraph<'a> {
     table: &'a StepTable,
     options: &'a Search<'a>,

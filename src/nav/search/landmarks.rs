@@ -106,7 +106,7 @@ impl Landmarks {
             flood::<false, _>(layout, table, &mut buffers, &seeds, limits);
             let distance = |index: u32| {
                 let half = u64::from(table.cost(index as usize) / 2);
-                CostLabel(buffers.labels[index as usize]).cost().saturating_sub(half)
+                CostLabel::from_bits(buffers.labels[index as usize]).cost().saturating_sub(half)
             };
             if landmark == 0 {
                 // No two cells are more than twice as far apart as the farthest is from this one.

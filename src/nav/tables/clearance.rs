@@ -59,6 +59,8 @@ impl ClearanceTable {
     /// Lowers the distances in `window` to their true values, given those around it:
     /// one pass downwards and one upwards.
     fn spread(&mut self, window: Window) {
+        #[cfg(test)]
+        crate::nav::upkeep::count(window.area());
         let rows = window.min.y..=window.max.y;
         for (y, from) in rows.clone().map(|y| (y, y - 1)).chain(rows.rev().map(|y| (y, y + 1))) {
             let [own, other] = [y, from].map(|y| {

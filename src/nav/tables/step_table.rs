@@ -124,6 +124,8 @@ impl StepTable {
     }
 
     fn read_tiles(&mut self, window: Window, tile: impl Fn(Cell) -> Tile) {
+        #[cfg(test)]
+        crate::nav::upkeep::count(window.area());
         let read = window.grown(1, 1);
         let passabilities = self.key.read_tiles(read, tile);
         let rows: Vec<&[Passability]> = passabilities.chunks(read.width()).collect();
@@ -146,6 +148,8 @@ impl StepTable {
     /// Works a scan out from that of the next cell, and returns whether it changed.
     #[inline(always)]
     fn rescan(&mut self, index: usize, dir: Dir) -> bool {
+        #[cfg(test)]
+        crate::nav::upkeep::count(1);
         let is_legal = self.nodes[index].moves() & dir.bit() != 0;
         let next = self.layout.go(index, dir, i32::from(is_legal));
         let (node, ahead) = (self.nodes[next], self.nodes[next].scan(dir));

@@ -81,3 +81,69 @@ fn clearance_counts_the_free_cells_on_every_side() {
         }
     });
 }
+
+/// The first point within `margin` pixels of a solid cell, found in steps of an eighth of a pixel,
+/// as its distance from `from`.
+fn walk_to_wall(grid: &Grid, from: Vec2, to: Vec2, margin: f32) -> Option<f32> {
+    let steps = (from.distance(to) * 8.0) as u32 + 1;
+    let corners = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)];
+    let is_near = |point: &Vec2| {
+        let corner = |(x, y)| grid.cell_at(*point + Vec2::new(x, y) * margin);
+        corners.into_iter().any(|each| grid.tile(corner(each)).is_solid())
+    };
+    let mut points = (0..=steps).map(|step| from.lerp(to, step as f32 / steps as f32));
+    points.find(is_near).map(|point| point.distance(from))
+}
+
+#[test]
+fn a_ray_stops_where_a_walk_in_small_steps_meets_a_wall() {
+    Chance::cases(60, |chance| {
+        let nav = NavGrid::new(chance.grid().with_origin(Vec2::new(-50.0, 70.0)));
+        let grid = nav.grid();
+        for _ in 0..20 {
+            // On the coarser lattices, many rays run along edges and through corners.
+            let pitch = chance.pick(&[1, 1, 16, 32]);
+            let mut point = || {
+                let inside = [0; 2].map(|_| (chance.below(32 / pitch) * pitch) as f32);
+                grid.rect(chance.cell(grid)).min + inside.into()
+            };
+            let (from, towards) = (point(), point());
+            let to = from.lerp(towards, chance.pick(&[0.0, 0.25, 1.0, 1.0, 2.0]));
+            let hit = nav.raycast(from, to);
+            let length = hit.map_or(f32::INFINITY, |hit| hit.distance(from));
+            let [earliest, latest] = [0.1, 0.0]
+                .map(|margin| walk_to_wall(grid, from, to, margin).unwrap_or(f32::INFINITY));
+            assert!(earliest - 0.15 <= length && length <= latest + 0.15, "{from:?} {to:?}");
+            if let Some(hit) = hit {
+                assert!(walk_to_wall(grid, hit, hit, 0.01).is_some());
+                assert!(hit.distance(from + (to - from).unit() * length) < 0.01);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_ray_stops_at_a_window_a_corner_and_the_edge_of_the_map() {
+    let from = Vec2::new(16.0, 16.0);
+    let cast = |drawing, x, y| drawn(drawing).raycast(from, Vec2::new(x, y)).map(<[f32; 2]>::from);
+    assert_eq!(cast("./o.", 112.0, 16.0), Some([64.0, 16.0]));
+    assert_eq!(cast("..#", 64.0, 16.0), Some([64.0, 16.0]));
+    assert_eq!(cast("..#", 63.0, 16.0), None);
+    assert_eq!(cast(".#|..", 48.0, 48.0), Some([32.0, 32.0]));
+    assert_eq!(cast("...", f32::MAX, 16.0), Some([96.0, 16.0]));
+    assert_eq!(cast("#..", 80.0, 16.0), Some([16.0, 16.0]));
+    assert_eq!(cast("...", f32::NAN, 16.0), Some([16.0, 16.0]));
+}
+
+#[test]
+fn a_ray_ends_whatever_its_numbers() {
+    let numbers = [0.0, 1e-40, 16.0, -1.0, 1e9, f32::MAX, f32::MIN, f32::INFINITY, f32::NAN];
+    let points = || numbers.into_iter().flat_map(|x| numbers.map(|y| Vec2::new(x, y)));
+    for origin in [0.0, 1e9, f32::NAN] {
+        let nav = NavGrid::new(Grid::new(9, 9, 32.0).unwrap().with_origin(Vec2::new(origin, 0.0)));
+        for (from, to) in points().flat_map(|from| points().map(move |to| (from, to))) {
+            let hit = nav.raycast(from, to);
+            assert!(!from.is_finite() || hit.is_none_or(Vec2::is_finite));
+        }
+    }
+}
