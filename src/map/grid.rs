@@ -10,6 +10,9 @@ use crate::value::Problem;
 /// The most cells along either side of a grid.
 pub const MAX_SIDE: u32 = 4096;
 
+/// The largest position or size on a map, in pixels. Beyond it, an `f32` skips whole pixels.
+pub(super) const MAX_PIXELS: f64 = 16_777_216.0;
+
 /// A cell's column and row, from the grid's top left corner.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -87,6 +90,11 @@ impl Grid {
     pub(super) fn with_tiles(self, palette: Vec<Tile>, cells: Vec<u16>) -> Self {
         debug_assert_eq!(cells.len(), self.cells.len());
         Self { palette, cells, ..self }
+    }
+
+    /// The palette, and an index into it for each cell, row by row.
+    pub(super) fn tiles(&self) -> (&[Tile], &[u16]) {
+        (&self.palette, &self.cells)
     }
 
     /// How many columns there are.
@@ -189,10 +197,7 @@ impl Grid {
     }
 
     fn add_to_palette(&mut self, tile: Tile) -> Result<u16> {
-        if !(0.0..=Tile::MAX_COST).contains(&tile.cost) {
-            let (cost, most) = (tile.cost, Tile::MAX_COST);
-            return Err(Problem::new(format!("a cost is 0 to {most}, not {cost}")).into());
-        }
+        tile.check()?;
         let index = u16::try_from(self.palette.len())
             .map_err(|_| Problem::new("the map has over 65,536 distinct tiles"))?;
         self.palette.push(tile);

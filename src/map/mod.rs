@@ -10,6 +10,7 @@ mod place;
 mod tile;
 
 pub(crate) use formats::ascii::{AsciiProblem, read_ascii};
+pub(crate) use formats::packed::pack_grid;
 pub use grid::{Cell, Grid, MAX_SIDE};
 pub use level::Map;
 pub(crate) use options::DEFAULT_TILE_SIZE;

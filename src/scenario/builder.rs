@@ -2,15 +2,18 @@
 //! recorded and replayed exactly as one from a file.
 
 use super::Scenario;
-use crate::map::MapOptions;
+use crate::map::{Grid, MapOptions, Place, pack_grid};
 use crate::source::{Diagnostic, Result, Sources};
-use crate::value::{Table, Value};
+use crate::value::{Name, Table, Value};
 use crate::world::input::{BodySpec, FlockSpec, Input};
 
 /// The name that the scenario has in errors and recordings.
 const FILE: &str = "<builder>.toml";
 
-/// Makes a [`Scenario`] with no files. Each method stands for the TOML key of the same name.
+/// The name that a grid given directly has in errors and recordings.
+const GRID_FILE: &str = "<builder>.npcgrid";
+
+/// Makes a [`Scenario`] with no files. Most methods stand for the TOML key of the same name.
 ///
 /// ```
 /// use npcsim::{BodySpec, Input, Scenario, Who};
@@ -34,6 +37,8 @@ pub struct ScenarioBuilder {
     settings: Table,
     map: Table,
     legend: Table,
+    grid: Option<Grid>,
+    places: Vec<(Name, Place)>,
     npcs: Vec<Value>,
     flocks: Vec<Value>,
     inputs: Vec<Value>,
@@ -111,6 +116,17 @@ impl ScenarioBuilder {
         self
     }
 
+    /// The map, as a copy of a grid. It replaces any earlier grid or [`map_file`](Self::map_file).
+    pub fn grid(self, grid: &Grid) -> Self {
+        Self { grid: Some(grid.clone()), ..self.map_file(GRID_FILE, &MapOptions::default()) }
+    }
+
+    /// Names a point, a tile or an area of the [`grid`](Self::grid), or a place named earlier.
+    pub fn place(mut self, name: &str, place: impl Into<Place>) -> Self {
+        self.places.push((name.into(), place.into()));
+        self
+    }
+
     /// The map, as a Tiled or Moving AI file among the [sources](Self::sources).
     pub fn map_file(mut self, path: &str, options: &MapOptions) -> Self {
         let list =
@@ -125,7 +141,7 @@ impl ScenarioBuilder {
         for (key, value) in keys.into_iter().filter_map(|(key, value)| Some((key, value?))) {
             self.map.insert(key, value);
         }
-        self
+        Self { grid: None, ..self }
     }
 
     /// The player.
@@ -158,7 +174,14 @@ impl ScenarioBuilder {
     /// # Errors
     /// As for [`Scenario::load`], with the lines of the TOML that the builder wrote.
     pub fn build(self) -> Result<Scenario> {
-        let Self { sources, scripts, seed, mut settings, mut map, .. } = self;
+        let Self { mut sources, scripts, seed, mut settings, mut map, .. } = self;
+        if let Some(grid) = &self.grid {
+            sources = sources.with(GRID_FILE, pack_grid(grid, &self.places)?);
+        } else if let Some((name, _)) = self.places.first() {
+            return Err(Diagnostic::new(format!("the place `{name}` needs a `grid`"))
+                .help("`rows` are named by their letters, and a Tiled map by its objects")
+                .into());
+        }
         map.insert("legend", self.legend);
         settings.insert("map", map);
         for (key, tables) in [("npc", self.npcs), ("flock", self.flocks), ("input", self.inputs)] {

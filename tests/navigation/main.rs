@@ -3,6 +3,7 @@
 
 #![cfg(feature = "cli")]
 
+mod grids;
 mod worlds;
 
 use std::process::Command;

@@ -1,7 +1,7 @@
 //! The ways to read a [`Map`].
 
 use super::ascii::{AsciiProblem, read_ascii};
-use super::{moving_ai, tiled};
+use super::{moving_ai, packed, tiled};
 use crate::map::{DEFAULT_TILE_SIZE, Map, MapOptions};
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::Table;
@@ -21,7 +21,12 @@ impl Map {
             }
             "tmx" | "xml" | "tmj" | "json" => tiled::read_map(sources, path, options),
             "world" => tiled::read_world(sources, path, options),
-            "map" if options.are_for_tiled() => {
+            "npcgrid" if options.tile_size.is_some() => {
+                Err(Diagnostic::new("a grid has its own cell size")
+                    .help("remove `tile_size`")
+                    .into())
+            }
+            "map" | "npcgrid" if options.are_for_tiled() => {
                 Err(Diagnostic::new("`layers`, `solid_layers` and `cell_size` are for Tiled maps")
                     .into())
             }
@@ -29,6 +34,7 @@ impl Map {
                 let tile_size = options.tile_size.unwrap_or(DEFAULT_TILE_SIZE);
                 moving_ai::read(&sources.text(path)?, tile_size).map(Self::from)
             }
+            "npcgrid" => packed::read(&sources.bytes(path)?),
             _ => Err(Diagnostic::new("this is not a kind of map that can be read")
                 .help("a map's name ends in .tmx, .tmj, .json, .world or .map")
                 .into()),

@@ -3,6 +3,7 @@
 pub(super) mod ascii;
 mod load;
 mod moving_ai;
+pub(super) mod packed;
 #[cfg(test)]
 mod tests;
 mod tiled;

@@ -96,3 +96,31 @@ fn a_damaged_moving_ai_map_is_refused_with_its_file() {
         assert!(error.contains(wanted) && error.contains("a.map"), "{error}");
     }
 }
+
+/// A row of two floors and a locked door, as recordings hold it.
+const PACKED: &[u8] = b"{\"width\":3,\"height\":1,\"cell_size\":8.0,\"origin\":[-8.0,0.0],\
+\"palette\":[{},{\"kind\":\"ClosedDoor\",\"cost\":0.5,\"locked\":true}],\
+\"places\":[[\"a\",[4,4]]]}\n\x02\x00\x01\x01";
+
+#[test]
+fn a_packed_grid_stays_readable() {
+    let map = super::packed::read(PACKED).unwrap();
+    let door = Tile { cost: 0.5, locked: true, ..Tile::of(TileKind::ClosedDoor) };
+    assert_eq!(map.grid.rows(), ["..+"]);
+    assert_eq!(map.grid.tile(map.grid.cell_at(Vec2::new(12.0, 4.0))), door);
+    assert_eq!(map.places.feature("a").unwrap().point, Vec2::new(4.0, 4.0));
+}
+
+#[test]
+fn a_damaged_packed_grid_is_refused_or_whole() {
+    for at in 0..PACKED.len() {
+        assert!(super::packed::read(&PACKED[..at]).is_err());
+        for byte in [0, 2, 0xFF, b'9', b'-', b'\n'] {
+            let mut bytes = PACKED.to_vec();
+            bytes[at] = byte;
+            if let Ok(map) = super::packed::read(&bytes) {
+                assert_eq!(map.grid.rows().concat().len(), 3);
+            }
+        }
+    }
+}

@@ -5,8 +5,6 @@ use crate::value::Problem;
 
 /// Tiles in all layers of a map or a world: eight layers of the largest map, 512 MiB unpacked.
 pub(super) const MAX_TILES: u64 = 1 << 27;
-/// Any position or size, in pixels. Beyond it, an `f32` skips whole pixels.
-pub(super) const MAX_PIXELS: f64 = 16_777_216.0;
 /// Levels of XML elements. Groups and class properties are read recursively.
 pub(super) const MAX_NESTING: usize = 48;
 /// References in a row: a map, a template, its tileset, a template for a collision shape.
@@ -15,6 +13,8 @@ pub(super) const MAX_REFERENCES: usize = 6;
 pub(super) const MAX_TEMPLATE_BYTES: u64 = 256 << 20;
 /// Maps in a world.
 pub(super) const MAX_ROOMS: usize = 16_384;
+/// Bytes of a compiled pattern of a world, which also bounds the work of matching one file's name.
+pub(super) const MAX_PATTERN_BYTES: usize = 256 << 10;
 /// Work in putting shapes on the grid, in cells painted: the largest grid 32 times over.
 const MAX_WORK: u64 = 1 << 29;
 

@@ -21,13 +21,14 @@ use std::collections::BTreeSet;
 
 use canvas::{Canvas, clip, in_cells};
 use layers::Layer;
-use limits::{Budget, MAX_PIXELS};
+use limits::Budget;
 use places::PlaceReader;
 use raster::{Span, cover};
 use rules::Effect;
 use shape::{Shape, scaled, union};
 use world::Room;
 
+use crate::map::grid::MAX_PIXELS;
 use crate::map::{Grid, MAX_SIDE, Map, MapOptions, Places, Tile};
 use crate::math::{Rect, Vec2};
 use crate::source::{Diagnostic, Result, Sources};

@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use super::files::{Files, MapFile, parse_json};
-use super::limits::{MAX_PIXELS, MAX_ROOMS};
+use super::limits::{MAX_PATTERN_BYTES, MAX_ROOMS};
+use crate::map::grid::MAX_PIXELS;
 use crate::math::Vec2;
 use crate::source::{Diagnostic, Result, Sources, join};
 
@@ -56,7 +57,9 @@ struct RoomPattern {
 
 impl RoomPattern {
     fn matches(&self, names: &[String]) -> Result<Vec<ListedRoom>> {
-        let regexp = regex::Regex::new(&self.regexp)
+        let regexp = regex_lite::RegexBuilder::new(&self.regexp)
+            .size_limit(MAX_PATTERN_BYTES)
+            .build()
             .map_err(|error| Diagnostic::new(format!("a pattern's `regexp` is wrong: {error}")))?;
         let place = |name: &String| {
             let found = regexp.captures(name)?;

@@ -2,7 +2,7 @@
 //! nothing that it would reject without a line number, or trust and crash on.
 
 use super::element::{Element, Fault};
-use crate::map::formats::tiled::limits::MAX_PIXELS;
+use crate::map::grid::MAX_PIXELS;
 
 /// What an attribute must hold.
 #[derive(Clone, Copy)]

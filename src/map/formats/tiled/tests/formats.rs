@@ -134,3 +134,12 @@ fn a_world_joins_its_rooms_and_closes_the_space_between_them() {
         assert_eq!(map.places.feature("1_1/exit").unwrap().point, Vec2::new(40.0, 40.0));
     }
 }
+
+#[test]
+fn a_pattern_that_is_malformed_or_too_large_is_refused() {
+    for regexp in ["(", "((a{999}){999}){999}"] {
+        let world = format!(r#"{{ "patterns": [{{ "regexp": "{regexp}" }}] }}"#);
+        let error = load(&[("a.world", &world)], &MapOptions::default()).unwrap_err();
+        assert!(error.to_string().contains("`regexp` is wrong"), "{error}");
+    }
+}
