@@ -8,12 +8,13 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex};
 
-use mlua::{Function, Lua, Table, Value};
+use mlua::{Function, Lua, Table, Value, WeakLua};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frame::{Call, Item, Returned, StackIndex};
+use super::journal::{Change, Journal};
 use super::order::step_text;
-use super::raw::{Frame, Operator, native, with_frame};
+use super::raw::{Frame, FrozenAddresses, Operator, native, with_frame};
 use super::{handle, lock, rewrite};
 
 /// Keys of a shell, which no script can make: the contents, the metatable that the table had, a
@@ -44,13 +45,83 @@ pub(super) struct Batch {
     pub readers: Vec<Function>,
 }
 
-#[derive(Default)]
+/// What is known of the frozen tables.
 pub(super) struct Names {
+    lua: WeakLua,
+    /// From contents to their frozen table.
+    owners: Table,
+    pub addresses: FrozenAddresses,
+    pub journal: Journal,
     pub tables: BTreeMap<Arc<str>, Table>,
     pub by_address: FxHashMap<usize, Arc<str>>,
     /// Classes whose constructor has run `self.__index = self`: the one change that is allowed,
     /// and which a save therefore holds.
     pub self_indexed: BTreeSet<Arc<str>>,
+}
+
+impl Names {
+    fn new(lua: &Lua, owners: Table) -> Self {
+        Self {
+            lua: lua.weak(),
+            owners,
+            addresses: FrozenAddresses::default(),
+            journal: Journal::default(),
+            tables: BTreeMap::new(),
+            by_address: FxHashMap::default(),
+            self_indexed: BTreeSet::new(),
+        }
+    }
+
+    /// Gives a table its name, or takes the name away.
+    pub fn set_named(&mut self, name: &Arc<str>, table: &Table, named: bool) {
+        if named {
+            self.tables.insert(name.clone(), table.clone());
+            self.by_address.insert(address(table), name.clone());
+        } else {
+            self.tables.remove(name);
+            self.by_address.remove(&address(table));
+        }
+    }
+
+    /// Lists a frozen table, or takes it off the list so that it can be collected.
+    pub fn set_listed(&mut self, table: &Table, listed: bool) -> mlua::Result<()> {
+        let contents = contents(table);
+        let named = self.by_address.contains_key(&address(table));
+        for address in [address(table), address(&contents)] {
+            if listed {
+                self.addresses.insert(address, named);
+            } else {
+                self.addresses.remove(&address);
+            }
+        }
+        self.owners.raw_set(contents, listed.then_some(table))
+    }
+
+    /// Makes the class of this name its own `__index`, unless it has one.
+    pub fn index_by_itself(&mut self, name: &str) -> mlua::Result<()> {
+        let Some((name, class)) = self.tables.get_key_value(name) else { return Ok(()) };
+        let (name, class) = (name.clone(), class.clone());
+        let key = Value::String(self.lua.upgrade().create_string("__index")?);
+        if contents(&class).raw_get::<Value>(&key)?.is_nil() {
+            self.write(class.clone(), key, Value::Table(class))?;
+        }
+        self.note_self_indexed(name);
+        Ok(())
+    }
+
+    fn note_self_indexed(&mut self, name: Arc<str>) {
+        if self.self_indexed.insert(name.clone()) {
+            self.journal.record(Change::SelfIndexed(name));
+        }
+    }
+
+    /// Changes a field of a frozen table, in a way that a rollback can undo.
+    fn write(&mut self, table: Table, key: Value, new: Value) -> mlua::Result<()> {
+        let old = contents(&table).raw_get(&key)?;
+        set_field(&table, &key, &new)?;
+        self.journal.record(Change::Field { table, key, old, new });
+        Ok(())
+    }
 }
 
 pub(super) struct Freezer {
@@ -65,14 +136,15 @@ pub(super) struct Freezer {
 
 impl Freezer {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
+        let owners = lua.create_table()?;
         #[allow(clippy::arc_with_non_send_sync, reason = "it is both with the `send` feature")]
-        let names = Arc::new(Mutex::new(Names::default()));
+        let names = Arc::new(Mutex::new(Names::new(lua, owners.clone())));
         let shared = names.clone();
         let guard = native(lua, &[], move |frame| assign(frame, &shared))?;
         let bind_index =
             "local index, owner = ... return function(_, key) return index(owner, key) end";
         let bind_index = lua.load(bind_index).set_name("=sandbox").into_function()?;
-        Ok(Self { names, owners: lua.create_table()?, guard, bind_index })
+        Ok(Self { names, owners, guard, bind_index })
     }
 
     pub fn freeze(&self, lua: &Lua, batch: Batch) -> mlua::Result<()> {
@@ -100,7 +172,10 @@ impl Freezer {
             self.inherit(lua, table, shell, index < trusted)?;
         }
         for shell in open.iter().filter_map(Table::metatable) {
-            shell.raw_set(key(OPEN), true)?;
+            if !shell.raw_get::<bool>(key(OPEN))? {
+                set_open(&shell, true)?;
+                lock(&self.names).journal.record(Change::Opened(shell));
+            }
         }
         lua.set_type_metatable::<mlua::LuaString>(Some(contents(&strings)));
         with_frame(lua, |frame| {
@@ -118,13 +193,15 @@ impl Freezer {
         let contents = lua.create_table_with_capacity(table.raw_len(), 0)?;
         table.for_each(|key: Value, value: Value| contents.raw_set(key, value))?;
         table.clear()?;
-        self.owners.raw_set(&contents, table)?;
         let shell = lua.create_table_with_capacity(0, 4)?;
         shell.raw_set("__index", &contents)?;
         shell.raw_set("__newindex", &self.guard)?;
         shell.raw_set(key(CONTENTS), contents)?;
         shell.raw_set(key(ORIGINAL), self.visible_metatable(table)?)?;
         table.set_metatable(Some(shell.clone()))?;
+        let mut names = lock(&self.names);
+        names.set_listed(table, true)?;
+        names.journal.record(Change::Frozen(table.clone()));
         Ok(shell)
     }
 
@@ -207,8 +284,8 @@ impl<'a> Search<'a> {
             *count += 1;
             name = format!("{wanted}#{count}").into();
         }
-        names.tables.insert(name.clone(), table.clone());
-        names.by_address.insert(address(table), name.clone());
+        names.set_named(&name, table, true);
+        names.journal.record(Change::Named { name: name.clone(), table: table.clone() });
         name
     }
 
@@ -371,19 +448,25 @@ pub(super) fn raw_assign(frame: &mut Frame, names: &Mutex<Names>) -> Result<(), 
     if class.is_none() && !is_open {
         return Err(refusal(&mention(frame, &names, table, Some(key))));
     }
-    names.self_indexed.extend(class);
-    set_content(frame, table, key, value)
+    frame.check_key(key)?;
+    if let Some(class) = class {
+        names.note_self_indexed(class);
+    }
+    let lua = names.lua.upgrade();
+    let [table, key, value] = [table, key, value].map(|slot| frame.export(&lua, slot));
+    let table = table.as_table().expect("a frozen table").clone();
+    names.write(table, key, value).map_err(|error| error.to_string())
 }
 
-/// Changes a frozen table after all.
-pub(super) fn set_content(
-    frame: &mut Frame,
-    table: StackIndex,
-    key: StackIndex,
-    value: StackIndex,
-) -> Result<(), String> {
-    let (contents, shell) =
-        (frame.contents(table), frame.metatable(table).unwrap_or(StackIndex::NIL));
-    frame.raw_set(shell, frame.push(STEP), StackIndex::NIL)?;
-    frame.raw_set(contents, key, value)
+/// Sets a field of a table, even if it is frozen.
+pub(super) fn set_field(table: &Table, field: &Value, value: &Value) -> mlua::Result<()> {
+    if let Some(shell) = table.metatable().filter(|_| is_frozen(table)) {
+        shell.raw_set(key(STEP), Value::Nil)?;
+    }
+    contents(table).raw_set(field, value)
+}
+
+/// Sets whether a loading module may add to the frozen table that has this shell.
+pub(super) fn set_open(shell: &Table, open: bool) -> mlua::Result<()> {
+    shell.raw_set(key(OPEN), open.then_some(true))
 }

@@ -2,14 +2,17 @@
 //!
 //! Source text passes through [`rewrite`], runs against the replaced [`library`] within
 //! [`limits`], and what it leaves behind is made constant by [`freeze`]. All that can change is
-//! then in tables that the runtime hands out, which [`heap`] saves.
+//! then in tables that the runtime hands out, which [`heap`] saves and [`checkpoint`] rolls back.
 //!
 //! The handle of a body is a light userdata that holds a small integer.
 
+mod checkpoint;
 mod convert;
+mod fingerprint;
 mod frame;
 mod freeze;
 mod heap;
+mod journal;
 mod library;
 mod limits;
 mod modules;
@@ -27,6 +30,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use mlua::{Function, IntoLuaMulti, LightUserData, Lua, MaybeSend, StdLib, Value};
 
 use crate::source::{Result, Sources};
+pub(crate) use checkpoint::Checkpoint;
 pub(crate) use convert::{describe, from_value, to_value};
 pub(crate) use frame::{Item, Returned, StackIndex};
 use freeze::Freezer;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::frame::Call;
 use super::freeze::Batch;
+use super::journal::Change;
 use super::limits::{FUEL, Meter, NESTED_MODULES};
 use super::report::internal;
 use super::rewrite::{self, Compiled};
@@ -45,17 +46,44 @@ pub(super) struct Modules {
     pub replaying: bool,
 }
 
+impl Modules {
+    /// Sets or forgets what `require` gives for a name.
+    pub fn set_loaded(&mut self, name: &str, result: Option<&Result<Value>>) {
+        match result {
+            Some(result) => self.loaded.insert(name.into(), result.clone()),
+            None => self.loaded.remove(name),
+        };
+    }
+
+    pub fn push_history(&mut self, name: &str, loaded: bool) {
+        self.history.loads.push((name.into(), loaded));
+    }
+
+    pub fn pop_history(&mut self) {
+        self.history.loads.pop();
+    }
+
+    /// Whether the first batch of modules has been frozen.
+    pub fn is_frozen(&self) -> bool {
+        self.history.first_batch.is_some()
+    }
+}
+
 impl Sandbox {
     /// Adds a native module for `require`, or a global. It is frozen with the rest.
     pub fn provide(&self, name: &str, value: Value, global: bool) -> Result<()> {
-        let mut modules = lock(&self.0.modules);
         if global {
-            contents(&self.lua().globals()).raw_set(name, &value).map_err(internal)?;
+            let table = self.lua().globals();
+            let key = Value::String(self.lua().create_string(name).map_err(internal)?);
+            let old = contents(&table).raw_get(&key).map_err(internal)?;
+            self.commit(Change::Field { table, key, old, new: value.clone() })?;
         } else {
-            modules.loaded.insert(name.into(), Ok(value.clone()));
+            let old = lock(&self.0.modules).loaded.get(name).cloned();
+            self.commit(Change::Module { name: name.into(), old, new: Ok(value.clone()) })?;
         }
+        let mut modules = lock(&self.0.modules);
         modules.unfrozen.provided.push((name.into(), value));
-        let frozen = modules.history.first_batch.is_some();
+        let frozen = modules.is_frozen();
         drop(modules);
         if frozen { self.freeze() } else { Ok(()) }
     }
@@ -106,12 +134,13 @@ impl Sandbox {
 
         let mut modules = lock(&self.0.modules);
         modules.running.pop();
-        modules.loaded.insert(name.into(), result.clone());
         modules.unfrozen.modules.extend(result.iter().map(|value| (name.into(), value.clone())));
-        if modules.running.is_empty() {
-            modules.history.loads.push((name.into(), result.is_ok()));
-            if modules.history.first_batch.is_some() {
-                drop(modules);
+        let is_outermost = modules.running.is_empty();
+        drop(modules);
+        self.commit(Change::Module { name: name.into(), old: None, new: result.clone() })?;
+        if is_outermost {
+            self.commit(Change::History { name: name.into(), loaded: result.is_ok() })?;
+            if lock(&self.0.modules).is_frozen() {
                 self.freeze()?;
             }
         }

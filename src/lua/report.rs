@@ -73,7 +73,7 @@ impl Sandbox {
         }
     }
 
-    fn limit_passed(&self) -> Option<Problem> {
+    pub(super) fn limit_passed(&self) -> Option<Problem> {
         if self.0.vm.meter(Meter::has_panicked) {
             return Some(Problem::new("scripts cannot run any more, since npcsim has panicked"));
         }

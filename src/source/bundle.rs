@@ -41,6 +41,19 @@ pub(crate) struct Bundle {
     pub scripts: BTreeMap<String, Script>,
 }
 
+/// The scripts that count as used at one moment. Cheap to clone.
+#[derive(Clone, Default)]
+pub(crate) struct UsedScripts(Arc<BTreeMap<String, Script>>);
+
+/// What clones of [`Sources`] share.
+#[derive(Default)]
+struct Used {
+    files: BTreeMap<String, Arc<[u8]>>,
+    scripts: UsedScripts,
+    /// Every script that has been read, so that one used again after a rollback has the same text.
+    read_scripts: BTreeMap<String, Script>,
+}
+
 /// Where a scenario, its map and its scripts come from. Clones share what has been read.
 ///
 /// Paths are relative to the scenario's folder and use `/`.
@@ -59,7 +72,7 @@ pub struct Sources {
     pinned_scripts: Arc<BTreeMap<String, Script>>,
     /// Scripts that hide any file of the same name.
     fixed_scripts: Arc<BTreeMap<String, Script>>,
-    used: Arc<Mutex<Bundle>>,
+    used: Arc<Mutex<Used>>,
 }
 
 impl Sources {
@@ -116,18 +129,28 @@ impl Sources {
         let Bundle { files, scripts } = self.bundle();
         let mut pinned = self.pinned_scripts.clone();
         Arc::make_mut(&mut pinned).extend(scripts);
-        let used = Arc::new(Mutex::new(Bundle { files, scripts: BTreeMap::new() }));
+        let used = Arc::new(Mutex::new(Used { files, ..Used::default() }));
         Self { used, pinned_scripts: pinned, ..self.clone() }
     }
 
     /// How many scripts have been read.
     pub(crate) fn script_count(&self) -> usize {
-        self.used().scripts.len()
+        self.used().scripts.0.len()
+    }
+
+    pub(crate) fn used_scripts(&self) -> UsedScripts {
+        self.used().scripts.clone()
+    }
+
+    /// Makes these the scripts that count as used, for a rollback.
+    pub(crate) fn set_used_scripts(&self, scripts: UsedScripts) {
+        self.used().scripts = scripts;
     }
 
     /// Everything read so far.
     pub(crate) fn bundle(&self) -> Bundle {
-        self.used().clone()
+        let used = self.used();
+        Bundle { files: used.files.clone(), scripts: (*used.scripts.0).clone() }
     }
 
     /// A path as the user would type it, for messages.
@@ -156,7 +179,18 @@ impl Sources {
     /// The module `name`: beside the scenario, else in the nearest `scripts/` folder at or above
     /// it, else built in. A dot or a slash in the name stands for a folder.
     pub(crate) fn script(&self, name: &str) -> Result<Option<Script>> {
-        if let Some(script) = self.used().scripts.get(name) {
+        if let Some(script) = self.used().scripts.0.get(name) {
+            return Ok(Some(script.clone()));
+        }
+        let Some(script) = self.find_script(name)? else { return Ok(None) };
+        let mut used = self.used();
+        used.read_scripts.insert(name.into(), script.clone());
+        Arc::make_mut(&mut used.scripts.0).insert(name.into(), script.clone());
+        Ok(Some(script))
+    }
+
+    fn find_script(&self, name: &str) -> Result<Option<Script>> {
+        if let Some(script) = self.used().read_scripts.get(name) {
             return Ok(Some(script.clone()));
         }
         let parts: Vec<&str> = name.split(['.', '/']).collect();
@@ -167,15 +201,13 @@ impl Sources {
         let pinned = self.fixed_scripts.get(name).or(self.pinned_scripts.get(name)).cloned();
         let found =
             if pinned.is_some() { pinned } else { self.script_file(&format!("{stem}.lua"))? };
-        let script = found.or_else(|| {
+        Ok(found.or_else(|| {
             self.stored_scripts.get(name).cloned().or_else(|| {
                 let (_, text) = builtin::SCRIPTS.iter().find(|(path, _)| *path == stem)?;
                 let text = text.replace("\r\n", "\n").into();
                 Some(Script { file: format!("{BUILT_IN}/{stem}.lua"), text })
             })
-        });
-        self.used().scripts.extend(script.clone().map(|script| (name.to_owned(), script)));
-        Ok(script)
+        }))
     }
 
     /// The names of the scripts within reach, for suggestions.
@@ -241,7 +273,7 @@ impl Sources {
         }
     }
 
-    fn used(&self) -> MutexGuard<'_, Bundle> {
+    fn used(&self) -> MutexGuard<'_, Used> {
         self.used.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

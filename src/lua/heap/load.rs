@@ -1,10 +1,10 @@
 //! Reads the heap back, from bytes that may be damaged.
 
-use mlua::{Lua, Table, Value};
+use mlua::{Table, Value};
 
 use super::{Header, Token};
 use crate::lua::frame::{Item, StackIndex};
-use crate::lua::freeze::{FINALIZER, set_content};
+use crate::lua::freeze::FINALIZER;
 use crate::lua::limits::MEMORY;
 use crate::lua::raw::{Frame, with_frame};
 use crate::lua::report::internal;
@@ -31,11 +31,7 @@ pub(crate) fn load_heap(sandbox: &Sandbox, bytes: &[u8]) -> Result<(Table, Vec<S
     });
     let notes = notes.collect();
     for name in &header.self_indexed {
-        if let Some((name, class)) = names.tables.get_key_value(name.as_str()) {
-            let name = name.clone();
-            index_by_itself(lua, class).map_err(internal)?;
-            names.self_indexed.insert(name);
-        }
+        names.index_by_itself(name).map_err(internal)?;
     }
     let frozen = Value::Table(lua.create_sequence_from(frozen).map_err(internal)?);
     let roots = with_frame(lua, |frame| {
@@ -51,18 +47,6 @@ pub(crate) fn load_heap(sandbox: &Sandbox, bytes: &[u8]) -> Result<(Table, Vec<S
         frame.export(lua, frame.raw_field(reader.tables, 1)).as_table().cloned()
     });
     Ok((roots.map_err(internal)?.ok_or_else(damaged)?, notes))
-}
-
-fn index_by_itself(lua: &Lua, class: &Table) -> mlua::Result<()> {
-    with_frame(lua, |frame| {
-        let (class, key) = (frame.import(lua, &Value::Table(class.clone())), frame.push("__index"));
-        let unset = frame.is_nil(frame.raw_get(frame.contents(class), key));
-        if unset {
-            set_content(frame, class, key, class).map_err(mlua::Error::runtime)
-        } else {
-            Ok(())
-        }
-    })?
 }
 
 /// Each method gives `None` for damage.

@@ -1,4 +1,4 @@
-//! The little that is used of Lua's private structures, as in `lstate.h` of the pinned version.
+//! The little that is used of Lua's private structures, as in `lstate.h` and `lobject.h` of the pinned version.
 
 use std::ffi::{c_int, c_uint, c_void};
 
@@ -12,7 +12,7 @@ struct Thread {
     _next: Pointer,
     _flags: [u8; 4],
     _calls: u16,
-    top: *const TaggedValue,
+    top: *mut TaggedValue,
     global: *mut Global,
     call: *const CallInfo,
 }
@@ -42,8 +42,210 @@ struct Global {
 
 #[repr(C)]
 struct TaggedValue {
-    _value: i64,
-    _tag: u8,
+    payload: Payload,
+    tag: u8,
+}
+
+/// Lua's `Value`. Only the member that the tag names has been written.
+#[repr(C)]
+#[derive(Clone, Copy)]
+union Payload {
+    bits: u64,
+    pointer: Pointer,
+}
+
+/// An entry of a table's hash part.
+#[repr(C)]
+struct Node {
+    value: Payload,
+    value_tag: u8,
+    key_tag: u8,
+    _next: c_int,
+    key: Payload,
+}
+
+/// The start of `Table`.
+#[repr(C)]
+struct TableHeader {
+    _next: Pointer,
+    _type_and_colour: [u8; 2],
+    flags: u8,
+    log_nodes: u8,
+    array_limit: c_uint,
+    array: *mut TaggedValue,
+    nodes: *mut Node,
+    _last_free: Pointer,
+    metatable: Pointer,
+}
+
+/// The flag that says that the array's size is its limit rounded up to a power of two.
+const LIMIT_IS_A_HINT: u8 = 1 << 7;
+
+/// The tags of values. Those of a string or a table have the bit for collectable objects.
+mod tag {
+    pub const NIL: u8 = 0x00;
+    pub const EMPTY: u8 = 0x10;
+    pub const FALSE: u8 = 0x01;
+    pub const TRUE: u8 = 0x11;
+    pub const LIGHT_USERDATA: u8 = 0x02;
+    pub const INTEGER: u8 = 0x03;
+    pub const FLOAT: u8 = 0x13;
+    pub const SHORT_STRING: u8 = 0x44;
+    pub const LONG_STRING: u8 = 0x54;
+    pub const TABLE: u8 = 0x45;
+    /// The bits that give the basic type.
+    pub const TYPE: u8 = 0x0f;
+}
+
+/// A copy of a Lua value, which does not keep an object alive. Equal ones are the same to Lua.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct RawValue {
+    tag: u8,
+    /// A number's bits, an address, or zero.
+    bits: u64,
+}
+
+/// What sort of thing a [`RawValue`] is.
+pub(super) enum RawKind {
+    /// Nil, a boolean, a number or a handle.
+    Scalar,
+    Text,
+    Table,
+    Other,
+}
+
+impl RawValue {
+    pub const NIL: Self = Self { tag: tag::NIL, bits: 0 };
+
+    /// # Safety
+    /// The tag and the payload are those of one value.
+    #[inline(always)]
+    unsafe fn read(tag: u8, payload: *const Payload) -> Self {
+        // SAFETY: only the member that the tag names is read.
+        let bits = unsafe {
+            match tag {
+                tag::INTEGER | tag::FLOAT => (*payload).bits,
+                _ if tag & tag::TYPE <= tag::FALSE => 0,
+                _ => (*payload).pointer.expose_provenance() as u64,
+            }
+        };
+        Self { tag, bits }
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> RawKind {
+        match self.tag {
+            tag::SHORT_STRING | tag::LONG_STRING => RawKind::Text,
+            tag::TABLE => RawKind::Table,
+            tag::NIL | tag::FALSE | tag::TRUE => RawKind::Scalar,
+            tag::LIGHT_USERDATA | tag::INTEGER | tag::FLOAT => RawKind::Scalar,
+            _ => RawKind::Other,
+        }
+    }
+
+    /// An object's address.
+    #[inline(always)]
+    pub fn address(self) -> usize {
+        self.bits as usize
+    }
+
+    #[inline(always)]
+    fn header(self) -> *const TableHeader {
+        debug_assert_eq!(self.tag, tag::TABLE);
+        std::ptr::with_exposed_provenance(self.address())
+    }
+}
+
+/// # Safety
+/// `state` is open and locked, and has a free slot. An object is alive, and of this state.
+#[inline(always)]
+pub(super) unsafe fn push(state: *mut lua_State, value: RawValue) {
+    let payload = match value.tag {
+        tag::INTEGER | tag::FLOAT => Payload { bits: value.bits },
+        _ => Payload { pointer: std::ptr::with_exposed_provenance(value.address()) },
+    };
+    // SAFETY: this is what `lua_pushvalue` does. A write to the stack needs no collector barrier.
+    unsafe {
+        let top = &mut (*state.cast::<Thread>()).top;
+        top.write(TaggedValue { payload, tag: value.tag });
+        *top = top.add(1);
+    }
+}
+
+/// # Safety
+/// `state` is open and locked, and the running function has a value on top that is not to be closed.
+#[inline(always)]
+pub(super) unsafe fn pop(state: *mut lua_State) -> RawValue {
+    // SAFETY: the slot below the top holds that value.
+    unsafe {
+        let top = &mut (*state.cast::<Thread>()).top;
+        *top = top.sub(1);
+        RawValue::read((**top).tag, &raw const (**top).payload)
+    }
+}
+
+/// A table's metatable, or nil.
+///
+/// # Safety
+/// `table` is a live table of a locked state.
+#[inline(always)]
+pub(super) unsafe fn metatable(table: RawValue) -> RawValue {
+    // SAFETY: the caller's promise.
+    match unsafe { (*table.header()).metatable }.expose_provenance() {
+        0 => RawValue::NIL,
+        address => RawValue { tag: tag::TABLE, bits: address as u64 },
+    }
+}
+
+/// Visits the key, the value and the value's tag of each entry that is set.
+///
+/// # Safety
+/// `table` is a live table of a locked state, and `visit` does not resize it.
+#[inline(always)]
+unsafe fn visit_slots(table: RawValue, mut visit: impl FnMut(RawValue, RawValue, *mut u8)) {
+    // SAFETY: the sizes are those of `luaH_realasize` and `sizenode`. A set entry's key is alive.
+    unsafe {
+        let header = table.header();
+        let mut length = (*header).array_limit as usize;
+        if (*header).flags & LIMIT_IS_A_HINT != 0 && length > 0 {
+            length = length.next_power_of_two();
+        }
+        for index in 0..length {
+            let slot = (*header).array.add(index);
+            if (*slot).tag & tag::TYPE != tag::NIL {
+                let key = RawValue { tag: tag::INTEGER, bits: index as u64 + 1 };
+                let value = RawValue::read((*slot).tag, &raw const (*slot).payload);
+                visit(key, value, &raw mut (*slot).tag);
+            }
+        }
+        for index in 0..1_usize << (*header).log_nodes {
+            let node = (*header).nodes.add(index);
+            if (*node).value_tag & tag::TYPE != tag::NIL {
+                let key = RawValue::read((*node).key_tag, &raw const (*node).key);
+                let value = RawValue::read((*node).value_tag, &raw const (*node).value);
+                visit(key, value, &raw mut (*node).value_tag);
+            }
+        }
+    }
+}
+
+/// Visits each key and value, as `lua_next` would at several times the cost.
+///
+/// # Safety
+/// `table` is a live table of a locked state, and `visit` does not change it.
+#[inline(always)]
+pub(super) unsafe fn visit_entries(table: RawValue, mut visit: impl FnMut(RawValue, RawValue)) {
+    // SAFETY: the caller's promise.
+    unsafe { visit_slots(table, |key, value, _| visit(key, value)) }
+}
+
+/// Empties a table, which keeps its room.
+///
+/// # Safety
+/// `table` is a live table of a locked state.
+pub(super) unsafe fn clear(table: RawValue) {
+    // SAFETY: this is all that Lua does to remove an entry.
+    unsafe { visit_slots(table, |_, _, tag| *tag = tag::EMPTY) }
 }
 
 /// `lua_gettop`, inlined: a frame checks it at every push, and a call would cost a callback 3%.

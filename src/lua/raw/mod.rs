@@ -15,6 +15,7 @@
 
 mod allocator;
 mod functions;
+mod graph;
 mod layout;
 mod locale;
 mod native;
@@ -36,6 +37,7 @@ use super::frame::Call;
 use super::limits::Meter;
 use allocator::Allocator;
 pub(super) use functions::Operator;
+pub(super) use graph::{FrozenAddresses, TableGraph};
 pub(crate) use locale::CLocale;
 pub(crate) use native::native;
 pub(crate) use panics::callback;

@@ -108,7 +108,7 @@ pub(super) unsafe fn read<'a>(state: *mut lua_State, index: c_int) -> Item<'a> {
 /// # Safety
 /// As for [`read`], and the value is a string.
 #[inline(always)]
-unsafe fn read_text<'a>(state: *mut lua_State, index: c_int) -> &'a [u8] {
+pub(super) unsafe fn read_text<'a>(state: *mut lua_State, index: c_int) -> &'a [u8] {
     let mut length = 0;
     // SAFETY: Lua never moves or changes a string, and does not free one that is on the stack.
     unsafe {

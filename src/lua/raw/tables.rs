@@ -74,6 +74,16 @@ impl Frame {
         })
     }
 
+    /// Refuses what Lua does not take as a key.
+    #[inline]
+    pub(in super::super) fn check_key(&self, key: StackIndex) -> Result<(), String> {
+        match self.item(key) {
+            Item::Nil => Err("table index is nil".into()),
+            Item::Float(number) if number.is_nan() => Err("table index is NaN".into()),
+            _ => Ok(()),
+        }
+    }
+
     /// Sets `table[key]`. `table` must be one, and not frozen.
     #[inline]
     pub fn raw_set(
@@ -83,11 +93,7 @@ impl Frame {
         value: StackIndex,
     ) -> Result<(), String> {
         let table = self.table_at(table);
-        match self.item(key) {
-            Item::Nil => return Err("table index is nil".into()),
-            Item::Float(number) if number.is_nan() => return Err("table index is NaN".into()),
-            _ => {}
-        }
+        self.check_key(key)?;
         let (state, value) = (self.own_stack(), self.at(value));
         // SAFETY: the key is live and is one that Lua takes, two spare slots are used and popped,
         // and memory is granted.

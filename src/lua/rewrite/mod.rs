@@ -29,7 +29,7 @@ use super::report::split_prefix;
 use crate::value::Problem;
 
 /// Starts every name that is added.
-const PREFIX: &str = "_npcsim_";
+pub(super) const PREFIX: &str = "_npcsim_";
 /// Starts the name of each flag.
 pub(super) const SEALED: &str = "_npcsim_sealed_";
 /// The name of the shared count.

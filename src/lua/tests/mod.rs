@@ -1,7 +1,9 @@
 //! Helpers for the sandbox's tests.
 
+mod checkpoint;
 mod constants;
 mod determinism;
+mod fingerprint;
 mod heap;
 mod language;
 mod limits;
