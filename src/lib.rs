@@ -21,6 +21,8 @@
 // Some private items serve only the command line. The default build finds those that are dead.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod api;
+mod behaviour;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -31,8 +33,8 @@ mod motion;
 pub mod nav;
 mod output;
 pub mod replay;
+mod save;
 mod scenario;
-mod script;
 mod sim;
 mod source;
 pub mod testing;
@@ -41,15 +43,19 @@ mod value;
 mod view;
 mod world;
 
+pub use api::Game;
 pub use map::Place;
 pub use math::{Rect, Vec2};
 pub use motion::Status;
 pub use motion::steering;
 pub use scenario::{Scenario, ScenarioBuilder};
-pub use sim::{Body, Clock, Event, PhaseTimes, RULES_VERSION, Simulation, Stats};
-pub use source::{Diagnostic, Error, Location, Result, Sources};
+pub use sim::{
+    Body, BodyKey, Checkpoint, Clock, PhaseTimes, RULES_VERSION, RayHit, Simulation, Stats,
+};
+pub use source::{Diagnostic, Error, ErrorKind, Location, Result, Sources};
 pub use value::{Name, Table, Value};
 pub use world::input::{BodySpec, Facing, FlockSpec, Input, Who};
+pub use world::{BodyId, Event, EventKind};
 
 /// The manual's Rust, as doctests.
 #[cfg(doctest)]

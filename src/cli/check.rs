@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::common::{self, Progress};
 use super::{Outcome, Verdict};
+use crate::behaviour::definition::check_script;
 use crate::source::files_under;
 use crate::testing::{Judge, Trial, words};
-use crate::{Error, Result, sim};
+use crate::{Error, Result};
 
 /// Load scenarios, recordings and scripts, report every mistake, and run nothing.
 #[derive(clap::Args)]
@@ -50,7 +51,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
 fn check(file: &Path) -> Result<()> {
     if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("lua")) {
         let (sources, name) = common::locate_script(file)?;
-        return sim::check_script(sources, &name);
+        return check_script(sources, &name);
     }
     Judge::new(&mut Trial::open(file)?.start()?, 0).map(drop)
 }

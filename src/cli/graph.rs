@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Outcome, Verdict, common};
 use crate::Sources;
-use crate::sim::{self, Outline};
+use crate::behaviour::definition::outline::Outline;
 use crate::testing::coverage::trigger;
 
 /// Words that Mermaid would not take for a state's name.
@@ -51,13 +51,13 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     } else {
         (Sources::folder(""), args.script)
     };
-    let outline = sim::outline(sources, &name)?;
+    let outline = Outline::load(sources, &name)?;
     let mut lines = vec!["stateDiagram-v2".to_owned()];
     declare(&outline, None, Some(&outline.initial), 1, &mut lines);
-    if outline.rows.iter().any(|row| row.from.is_empty()) {
+    if outline.transitions.iter().any(|row| row.from.is_empty()) {
         lines.push(format!("  state \"any state\" as {ANY}"));
     }
-    for (index, row) in outline.rows.iter().enumerate() {
+    for (index, row) in outline.transitions.iter().enumerate() {
         let arrow = format!("--> {} : ({}) {}", id(&row.to), index + 1, escape(&trigger(row)));
         let starts = row.from.iter().map(|from| id(from));
         let starts = starts.chain(row.from.is_empty().then(|| ANY.to_owned()));

@@ -163,7 +163,7 @@ fn play(
 
 /// What scripts printed on this tick, or with `all`, every event.
 fn event_log(sim: &Simulation, all: bool) -> String {
-    let events = sim.events().iter().filter(|event| all || event.name == "log");
+    let events = sim.reported_events().filter(|event| all || event.name == "log");
     events.map(|event| log_line(sim, &event.who, &words::event(event))).collect()
 }
 

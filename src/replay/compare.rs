@@ -44,7 +44,7 @@ impl Pair {
     fn step(&mut self) -> Result<Pace> {
         let entry = self.edited.advance()?;
         match (self.stored.advance(), entry) {
-            (Err(error), _) if self.stored.simulation().failed() => {
+            (Err(error), _) if self.stored.simulation().is_stopped() => {
                 Ok(Pace::Mended(error.to_string()))
             }
             (Err(error), _) => Err(error),

@@ -113,7 +113,7 @@ fn in_events(old: &Simulation, new: &Simulation) -> Option<Mismatch> {
     };
     let [before, after] = [old, new].map(|sim| {
         // What a script prints is no part of the run.
-        sim.events().iter().filter(|event| event.name != "log").collect::<Vec<_>>()
+        sim.reported_events().filter(|event| event.name != "log").collect::<Vec<_>>()
     });
     let (a, b) = (before.iter().copied().map(describe), after.iter().copied().map(describe));
     let (index, a, b) = first_unequal(a, b, Value::eq)?;
@@ -123,7 +123,7 @@ fn in_events(old: &Simulation, new: &Simulation) -> Option<Mismatch> {
 }
 
 fn in_tiles(old: &Simulation, new: &Simulation) -> Option<Mismatch> {
-    let mut edited = old.tile_edits().iter().chain(new.tile_edits()).map(|(cell, _)| *cell);
+    let mut edited = old.changed_tiles().iter().chain(new.changed_tiles()).map(|(cell, _)| *cell);
     let cell = edited.find(|&cell| old.grid().tile(cell) != new.grid().tile(cell))?;
     let describe = |sim: &Simulation| {
         let tile = sim.grid().tile(cell);

@@ -119,7 +119,7 @@ impl<W: Write> Recorder<W> {
         }
         let inputs = inputs.iter().map(Input::to_value);
         if let Err(error) = stepped {
-            if sim.failed() {
+            if sim.is_stopped() {
                 self.write_ticks()?;
                 let failure = Failure { inputs: inputs.collect(), report: error.to_string() };
                 self.write(Kind::Failure, &failure)?;
@@ -162,7 +162,7 @@ impl<W: Write> Recorder<W> {
     /// # Errors
     /// As for [`Recorder::step`].
     pub fn finish(mut self, sim: &Simulation) -> Result<()> {
-        if sim.failed() {
+        if sim.is_stopped() {
             return self.broken.take().map_or(Ok(()), Err);
         }
         self.check(sim)?;
@@ -174,7 +174,7 @@ impl<W: Write> Recorder<W> {
     fn check(&self, sim: &Simulation) -> Result<()> {
         let problem = if let Some(error) = &self.broken {
             return Err(error.clone());
-        } else if sim.failed() {
+        } else if sim.is_stopped() {
             Diagnostic::new("the simulation has stopped at a script's error")
         } else if (sim.tick(), sim.checksum()) != (self.tick, self.checksum) {
             Diagnostic::new(format!("this is not the run that {} left off with", self.name))

@@ -73,7 +73,7 @@ impl TrackWriter {
 
     pub fn step(&mut self, sim: &Simulation, out: &mut ByteBuf) {
         self.events(sim, out);
-        for &(Cell { x, y }, tile) in sim.tile_edits() {
+        for &(Cell { x, y }, tile) in sim.changed_tiles() {
             self.mark(sim, &Mark::Tile { x, y, tile: tile.into() }, out);
         }
         if sim.tick().is_multiple_of(self.interval) {
@@ -82,7 +82,7 @@ impl TrackWriter {
     }
 
     pub fn events(&mut self, sim: &Simulation, out: &mut ByteBuf) {
-        for event @ Event { who, name, data } in sim.events() {
+        for event @ Event { who, name, data, .. } in sim.reported_events() {
             self.mark(sim, &as_bump(event).unwrap_or(Mark::Event { who, name, data }), out);
         }
     }
@@ -188,7 +188,7 @@ impl TrackReader<'_> {
         match mark {
             Mark::Tick(_) => {}
             Mark::Event { who, name, data } => {
-                self.moment.as_mut()?.events.push(Event { who, name, data });
+                self.moment.as_mut()?.events.push(Event::new(who, name, data));
             }
             Mark::Bump { who, at, other, other_at } => {
                 let [at, other_at] = [at, other_at].map(|point| Vec2::from(point).into());

@@ -146,12 +146,12 @@ impl ScenarioBuilder {
 
     /// The player.
     pub fn player(self, player: BodySpec) -> Self {
-        self.setting("player", player.to_value())
+        self.setting("player", player.to_table())
     }
 
     /// Adds an NPC, or a group.
     pub fn npc(mut self, npc: BodySpec) -> Self {
-        self.npcs.push(npc.to_value());
+        self.npcs.push(npc.to_table().into());
         self
     }
 

@@ -12,6 +12,7 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::api::StandIn;
 use crate::map::Map;
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::{Key, Name, Problem};
@@ -54,6 +55,7 @@ pub struct Scenario {
     /// NPCs farther than this from the player sleep.
     pub(crate) sleep_distance: Option<f32>,
     pub(crate) freeze_on_error: bool,
+    pub(crate) game: StandIn,
     pub(crate) map: Arc<Map>,
     /// The player, the `[[npc]]` tables, then the map's objects. Each has an id of its own.
     pub(crate) bodies: Arc<[(BodySpec, Origin)]>,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::document::Document;
 use super::map::MapSpec;
 use super::{Expectation, MAX_DURATION, Origin, Scenario, roster, tick_at};
+use crate::api::StandIn;
 use crate::map::Map;
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::fields::{self, Fields};
@@ -34,6 +35,7 @@ pub(super) struct Top<'a> {
     gravity: Option<f32>,
     sleep_distance: Option<f32>,
     freeze_on_error: bool,
+    game: StandIn,
     map: Option<&'a Value>,
     player: Option<&'a Value>,
     npcs: &'a [Value],
@@ -62,6 +64,7 @@ impl<'a> Top<'a> {
             gravity,
             sleep_distance,
             freeze_on_error: freeze.unwrap_or(false),
+            game: f.optional("game", read_game).unwrap_or_default(),
             map: f.optional("map", |value| single("map", value)),
             player: f.optional("player", |value| single("player", value)),
             npcs,
@@ -70,6 +73,14 @@ impl<'a> Top<'a> {
             expectations,
         })
     }
+}
+
+/// Every key but `module` is a fixed answer.
+fn read_game(value: &Value) -> Result<StandIn, Problem> {
+    let mut answers = fields::table(single("game", value)?)?;
+    let module = answers.remove("module").map(|name| fields::name(&name)).transpose();
+    fields::check_params(&answers)?;
+    Ok(StandIn { answers, module: module.map_err(|problem| problem.under("module"))? })
 }
 
 pub(super) fn read_player(f: &mut Fields<'_>) -> Option<BodySpec> {
@@ -194,6 +205,7 @@ impl Scenario {
             gravity: top.gravity,
             sleep_distance: top.sleep_distance,
             freeze_on_error: top.freeze_on_error,
+            game: top.game,
             map: Arc::new(map),
             bodies: bodies.into(),
             flocks: flocks.into(),

@@ -10,7 +10,7 @@ use super::read::{ON_SCRIPT_ERROR, Top, read_timed};
 use super::*;
 use crate::value::Value;
 use crate::value::fields::Fields;
-use crate::world::input::{ACTIONS, Who};
+use crate::world::input::Who;
 
 const MAP: &str = "[map]\nrows = '''\n  #####\n  #P.a#\n  #####\n'''\n";
 
@@ -165,12 +165,15 @@ fn the_schema_has_exactly_the_keys_of_the_reader() {
     agree(part("map"), &[("rows", "."), ("file", "a.tmx")], |f| _ = MapSpec::read(f));
     agree(part("body"), &any, |f| _ = BodySpec::read(f, BodySpec::npc));
     agree(part("flock"), &any, |f| _ = FlockSpec::read(f));
-    agree(part("input"), &ACTIONS.map(|(name, _)| ("do", name)), |f| _ = read_timed(f));
+    let actions = || Input::READERS.iter().map(|(name, _)| *name);
+    agree(part("input"), &Vec::from_iter(actions().map(|name| ("do", name))), |f| {
+        _ = read_timed(f)
+    });
     agree(part("expect"), &[("that", ""), ("event", "")], |f| _ = Expectation::read(f, 60, None));
 
     let choices = |part: &Value, key| part.get("properties")?.get(key)?.get("enum").cloned();
     let list = |names: &[&str]| Some(Value::List(names.iter().map(|n| (*n).into()).collect()));
-    assert_eq!(choices(part("input"), "do"), list(&ACTIONS.map(|(name, _)| name)));
+    assert_eq!(choices(part("input"), "do"), list(&Vec::from_iter(actions())));
     assert_eq!(choices(part("expect"), "when"), list(&expect::WHENS.map(|(name, _)| name)));
     assert_eq!(choices(&schema, "on_script_error"), list(&ON_SCRIPT_ERROR.map(|(name, _)| name)));
 }

@@ -1,208 +1,202 @@
 //! Carrying out inputs, whoever they come from.
 
-use super::Simulation;
+use crate::behaviour::binding::{self, BoundBehaviour, Fault};
+use crate::behaviour::{Runner, SimState, machine, spawn};
 use crate::math::Vec2;
-use crate::motion::Order;
-use crate::script::{Miscast, Stage};
+use crate::motion::{Order, Slot};
+use crate::scenario::Scenario;
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Problems, Value};
-use crate::world::input::{BodySpec, Input, Who, fields};
-use crate::world::{Actor, Giver, Message, Post, Walk};
+use crate::world::input::{BodySpec, Input, Who};
+use crate::world::{Actor, Message, OrderOwner, OrderState, Post, Walk, orders, senses, tiles};
 
-impl From<Problem> for Miscast {
-    fn from(problem: Problem) -> Self {
-        Self::Spec(vec![problem])
+/// Refuses a host's bad inputs while nothing has changed yet.
+pub(super) fn check(runner: &mut Runner<'_>, inputs: &[Input]) -> Result<()> {
+    let tick = runner.state.world.time.tick();
+    if tick == u32::MAX - 1 {
+        return Err(Diagnostic::new(format!("a run may last {tick} ticks at most")).into());
+    }
+    let mut after_spawn = false;
+    for input in inputs {
+        let explain =
+            |problem| Diagnostic::from(problem).note(format!("in the input {}", input.to_value()));
+        Error::check(
+            problems(check_one(runner, input, after_spawn))?.into_iter().map(explain).collect(),
+        )?;
+        after_spawn |= matches!(input, Input::Spawn { .. });
+    }
+    Ok(())
+}
+
+/// What can be foreseen of [`apply_one`]. `after_spawn`: an earlier input of the same step may
+/// bring the body that this one names.
+fn check_one(runner: &mut Runner<'_>, input: &Input, after_spawn: bool) -> Result<(), Fault> {
+    let (state, grid) = (&**runner.state, runner.caches.nav.grid());
+    input.check(&state.world.map)?;
+    let actors = if after_spawn { Vec::new() } else { recipients(state, input)? };
+    if let Input::Set { params, .. } = input {
+        actors.into_iter().try_for_each(|actor| state.check_params(grid, actor, params))?;
+    } else if let Input::SetTile { at, .. } = input {
+        tiles::cells_at(&state.world.map, at)?;
+    } else if let Input::Spawn { npc } = input {
+        spawn::check(&state.world, npc)?;
+        bind(runner, npc)?;
+    }
+    Ok(())
+}
+
+/// The timeline's inputs for this tick, then the host's. Their events join the mail.
+pub(super) fn apply(
+    runner: &mut Runner<'_>,
+    scenario: &Scenario,
+    inputs: &[Input],
+    mail: &mut Vec<Message>,
+) -> Result<()> {
+    let tick = runner.state.world.time.tick();
+    for (_, input, origin) in scenario.inputs_at(tick - 1) {
+        let blame = |problem| scenario.blame(origin, problem).note(format!("at tick {tick}"));
+        Error::check(problems(apply_one(runner, input, mail))?.into_iter().map(blame).collect())?;
+    }
+    // What could not be foreseen, such as a lack of room to spawn, must not stop a game.
+    for input in inputs {
+        for problem in problems(apply_one(runner, input, mail))? {
+            let data =
+                Value::table([("input", input.to_value()), ("why", problem.to_string().into())]);
+            runner.state.world.show(None, "refused", data);
+        }
+    }
+    Ok(())
+}
+
+/// What is wrong with an input, as opposed to a script's error.
+fn problems(outcome: Result<(), Fault>) -> Result<Problems> {
+    match outcome {
+        Ok(()) => Ok(Problems::new()),
+        Err(Fault::Table(problems)) => Ok(problems),
+        Err(Fault::Script(error)) => Err(error),
     }
 }
 
-impl Simulation {
-    /// Refuses a host's bad inputs while nothing has changed yet.
-    pub(super) fn check_inputs(&mut self, inputs: &[Input]) -> Result<()> {
-        if self.tick() == u32::MAX - 1 {
-            return Err(
-                Diagnostic::new(format!("a run may last {} ticks at most", self.tick())).into()
-            );
+fn apply_one(runner: &mut Runner<'_>, input: &Input, mail: &mut Vec<Message>) -> Result<(), Fault> {
+    let (state, nav) = (&mut **runner.state, &mut runner.caches.nav);
+    let (actors, map) = (recipients(state, input)?, state.world.map.clone());
+    match input {
+        Input::WalkTo { to, .. } => {
+            let to = map.places.point(to)?;
+            each_body(&actors, |actor, _| {
+                // Its post moves too, so that it stays where it was sent.
+                state.world.get_mut::<Post>(actor).at = to;
+                state.walk(
+                    nav,
+                    actor,
+                    Walk { to, reach: 0.0, speed: None },
+                    OrderOwner::Input,
+                    false,
+                );
+            })?;
         }
-        let mut after_spawn = false;
-        for input in inputs {
-            let explain = |problem| {
-                Diagnostic::from(problem).note(format!("in the input {}", input.to_value()))
-            };
-            match self.check_input(input, after_spawn) {
-                Err(Miscast::Spec(problems)) => {
-                    Error::check(problems.into_iter().map(explain).collect())?
+        Input::Move { direction, .. } if *direction != Vec2::ZERO => {
+            each_body(&actors, |actor, slot| {
+                let velocity = direction.capped(1.0) * state.world.motion.definition(slot).speed;
+                state.order(actor, Order::Move { velocity }, OrderOwner::Input);
+            })?
+        }
+        Input::Move { .. } | Input::Stop { .. } => {
+            each_body(&actors, |actor, _| stop(state, actor))?
+        }
+        Input::Jump { speed, .. } => {
+            each_body(&actors, |_, slot| orders::jump(&mut state.world, slot, *speed))?
+        }
+        Input::Teleport { to, .. } => {
+            let to = map.places.point(to)?;
+            each_body(&actors, |actor, slot| {
+                let world = &mut state.world;
+                world.motion.teleport(slot, to, nav);
+                world.get_mut::<Post>(actor).at = world.motion.position(slot);
+                orders::forget_finished_walk(world, actor);
+                // It is a movement input, so it ends a held `move`, and an input's walk.
+                if world.get::<OrderState>(actor).owner() == OrderOwner::Input {
+                    stop(state, actor);
                 }
-                Err(Miscast::Script(error)) => return Err(error),
-                Ok(()) => after_spawn |= matches!(input, Input::Spawn { .. }),
-            }
+            })?;
         }
-        Ok(())
-    }
-
-    /// `after_spawn`: an earlier input of the same step may bring the body that this one names.
-    fn check_input(&mut self, input: &Input, after_spawn: bool) -> Result<(), Miscast> {
-        input.check(&self.scenario.map).map_err(Miscast::Spec)?;
-        let stage = self.runtime.stage();
-        let actors = input
-            .who()
-            .filter(|_| !after_spawn)
-            .map(|who| recipients(stage, who, input))
-            .transpose()?;
-        match input {
-            Input::Set { params, .. } => {
-                let mut actors = actors.into_iter().flatten();
-                actors
-                    .try_for_each(|actor| stage.check_params(actor, params))
-                    .map_err(Miscast::Spec)
-            }
-            Input::SetTile { at, .. } => Ok(stage.world.cells_at(at).map(drop)?),
-            Input::Spawn { npc } => {
-                stage.check_spawn(npc)?;
-                self.runtime.cast(npc).map(drop)
-            }
-            _ => Ok(()),
+        Input::Report { at, .. } => {
+            each_body(&actors, |_, slot| state.world.motion.report(slot, *at, nav))?
         }
-    }
-
-    /// The timeline's inputs for this tick, then the host's. Their events join the mail.
-    pub(super) fn apply_inputs(&mut self, inputs: &[Input], mail: &mut Vec<Message>) -> Result<()> {
-        let tick = self.tick();
-        if !self.scenario.inputs_at(tick - 1).is_empty() {
-            let scenario = self.scenario.clone();
-            for (_, input, origin) in scenario.inputs_at(tick - 1) {
-                let blame =
-                    |problem| scenario.blame(origin, problem).note(format!("at tick {tick}"));
-                Error::check(self.apply(input, mail)?.into_iter().map(blame).collect())?;
-            }
+        Input::Set { params, .. } => {
+            actors.iter().try_for_each(|actor| state.set_params(nav.grid(), *actor, params))?
         }
-        // What could not be foreseen, such as a lack of room to spawn, must not stop a game.
-        for input in inputs {
-            for problem in self.apply(input, mail)? {
-                let data = Value::table([
-                    ("input", input.to_value()),
-                    ("why", problem.to_string().into()),
-                ]);
-                self.runtime.world_mut().journal.remark(Name::new_static("world"), "refused", data);
-            }
+        Input::Send { event, data, .. } => mail.extend(actors.iter().map(|actor| Message {
+            to: actor.serial,
+            name: event.clone(),
+            data: data.clone(),
+            about_order: None,
+        })),
+        Input::Damage { amount, .. } => {
+            actors.iter().for_each(|actor| state.hurt(*actor, *amount, None))
         }
-        Ok(())
-    }
-
-    /// Returns why it could not be done, if it could not.
-    fn apply(&mut self, input: &Input, mail: &mut Vec<Message>) -> Result<Problems> {
-        match self.try_apply(input, mail) {
-            Ok(()) => Ok(Problems::new()),
-            Err(Miscast::Spec(problems)) => Ok(problems),
-            Err(Miscast::Script(error)) => Err(error),
+        Input::SetTile { at, tile } => {
+            tiles::set(
+                &mut state.world,
+                nav,
+                &tiles::cells_at(&map, at)?,
+                map.tile_from_value(tile)?,
+            )?;
+        }
+        Input::Noise { at, range } => {
+            _ = senses::noise(&mut state.world, nav, map.places.point(at)?, *range, None)
+        }
+        Input::Spawn { npc } => add(runner, npc).map_err(|fault| fault.under("npc"))?,
+        Input::Despawn { .. } => {
+            let bodies: Vec<Actor> =
+                actors.into_iter().filter(|actor| actor.slot.is_some()).collect();
+            machine::despawn(runner, &bodies)?;
         }
     }
-
-    fn try_apply(&mut self, input: &Input, mail: &mut Vec<Message>) -> Result<(), Miscast> {
-        let stage = self.runtime.stage_mut();
-        let actors =
-            input.who().map(|who| recipients(stage, who, input)).transpose()?.unwrap_or_default();
-        match input {
-            Input::Spawn { npc } => return self.spawn(npc),
-            Input::Despawn { .. } => {
-                let bodies: Vec<_> =
-                    actors.into_iter().filter(|actor| actor.slot.is_some()).collect();
-                self.runtime.despawn(&bodies).map_err(Miscast::Script)?;
-            }
-            Input::Noise { at, range } => {
-                _ = stage.world.noise(stage.world.map.places.point(at)?, *range, None)
-            }
-            Input::SetTile { at, tile } => {
-                let (cells, tile) =
-                    (stage.world.cells_at(at)?, stage.world.map.tile_from_value(tile)?);
-                stage.world.set_tiles(&cells, tile).map_err(Error::into_problem)?;
-            }
-            Input::Send { event, data, .. } => mail.extend(actors.iter().map(|actor| Message {
-                to: actor.serial,
-                name: event.clone(),
-                data: data.clone(),
-                about_order: None,
-            })),
-            Input::Set { params, .. } => {
-                actors
-                    .iter()
-                    .try_for_each(|actor| stage.set_params(*actor, params))
-                    .map_err(Miscast::Spec)?;
-            }
-            Input::Damage { amount, .. } => {
-                actors.iter().for_each(|actor| stage.hurt(*actor, *amount, None))
-            }
-            _ => actors.into_iter().try_for_each(|actor| steer(stage, actor, input))?,
-        }
-        Ok(())
-    }
-
-    fn spawn(&mut self, npc: &BodySpec) -> Result<(), Miscast> {
-        let spawned = self
-            .runtime
-            .cast(npc)
-            .and_then(|cast| Ok(self.runtime.stage_mut().spawn(npc, cast.as_ref(), None)?));
-        spawned.map(drop).map_err(|miscast| match miscast {
-            Miscast::Spec(problems) => Miscast::Spec(fields::under("npc", problems)),
-            script => script,
-        })
-    }
+    Ok(())
 }
 
 /// Those whom an input is for. A body that has gone is no error, but a misspelt name is.
-pub(super) fn recipients(stage: &Stage, who: &Who, input: &Input) -> Result<Vec<Actor>, Problem> {
-    let roster = &stage.world.roster;
-    let actors = roster.select(who);
+pub(super) fn recipients(state: &SimState, input: &Input) -> Result<Vec<Actor>, Problem> {
+    let (roster, Some(who)) = (&state.world.roster, input.who()) else { return Ok(Vec::new()) };
+    let mut actors = who.select(roster);
     match who {
         Who::Id(id) if actors.is_empty() && !roster.is_familiar(id) => {
-            let ids = roster.all().iter().map(|actor| roster.id(*actor));
-            Err(Problem::unknown_of_many("body", id, ids).under("who"))
+            return Err(Problem::unknown_of_many("body", id, roster.ids()).under("who"));
         }
         Who::Tag(_) if matches!(input, Input::Set { .. }) => {
-            Ok(actors.into_iter().filter(|actor| stage.has_mind(*actor)).collect())
+            actors.retain(|actor| state.mind(*actor).is_some())
         }
-        _ => Ok(actors),
+        _ => {}
     }
+    Ok(actors)
 }
 
-/// The inputs that move a body. Sending one somewhere makes that its post, so that it stays.
-fn steer(stage: &mut Stage, actor: Actor, input: &Input) -> Result<(), Problem> {
+/// For the inputs that move a body.
+fn each_body(actors: &[Actor], mut apply: impl FnMut(Actor, Slot)) -> Result<(), Problem> {
     let refusal =
         || Problem::new("a flock has no body of its own; give its members a tag").under("who");
-    let (slot, world) = (actor.slot.ok_or_else(refusal)?, &mut stage.world);
-    let speed = world.motion.definition(slot).speed;
-    let order = match input {
-        Input::WalkTo { to, .. } => {
-            let to = world.map.places.point(to)?;
-            world.get_mut::<Post>(actor).at = to;
-            stage.walk(actor, Walk { to, reach: 0.0, speed: None }, Giver::Input, false);
-            return Ok(());
-        }
-        Input::Move { direction, .. } if *direction != Vec2::ZERO => {
-            Order::Move { velocity: direction.capped(1.0) * speed }
-        }
-        Input::Teleport { to, .. } => {
-            world.motion.teleport(slot, world.map.places.point(to)?, &world.nav);
-            world.get_mut::<Post>(actor).at = world.motion.position(slot);
-            world.displaced(actor);
-            // It is a movement input, so it ends a held `move`, and an input's walk.
-            if world.get::<crate::world::Errand>(actor).giver != Giver::Input {
-                return Ok(());
-            }
-            Order::Stand
-        }
-        Input::Report { at, .. } => {
-            world.motion.report(slot, *at, &world.nav);
-            return Ok(());
-        }
-        Input::Jump { speed, .. } => {
-            world.jump(slot, *speed);
-            return Ok(());
-        }
-        _ => Order::Stand,
-    };
-    if order == Order::Stand && stage.has_mind(actor) {
-        stage.world.journal.send(actor, Name::new_static("stopped"), Value::Nil);
+    actors
+        .iter()
+        .try_for_each(|&actor| actor.slot.map(|slot| apply(actor, slot)).ok_or_else(refusal))
+}
+
+fn stop(state: &mut SimState, actor: Actor) {
+    if state.mind(actor).is_some() {
+        state.world.events.send(actor.serial, Name::new_static("stopped"), Value::Nil);
     }
-    stage.order(actor, order, Giver::Input);
+    state.order(actor, Order::Stand, OrderOwner::Input);
+}
+
+fn add(runner: &mut Runner<'_>, npc: &BodySpec) -> Result<(), Fault> {
+    let behaviour = bind(runner, npc)?;
+    spawn::in_mid_run(runner.state, &mut runner.caches.nav, npc, behaviour.as_ref(), None)?;
     Ok(())
+}
+
+pub(super) fn bind(
+    runner: &mut Runner<'_>,
+    spec: &BodySpec,
+) -> Result<Option<BoundBehaviour>, Fault> {
+    runner.lend(None, |scripts| binding::for_body(&scripts.sandbox, &scripts.cell, spec)).0
 }

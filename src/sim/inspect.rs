@@ -1,9 +1,18 @@
-//! What tests and viewers may look at. None of it changes the run.
+//! What tests, recordings and viewers may look at. None of it changes the run.
 
-use super::{Outline, Simulation, Watch};
-use crate::map::{Cell, Tile};
+use super::simulation::Simulation;
+use crate::api::Answer;
+use crate::behaviour::definition::outline::Outline;
+use crate::behaviour::inspect;
+use crate::lua;
 use crate::math::Vec2;
+use crate::source::Error;
 use crate::value::{Name, Problem, Table};
+use crate::world::Event;
+use crate::world::flock::Flock;
+
+/// An expectation's Lua expression, compiled.
+pub(crate) struct Expression(mlua::Function);
 
 /// What a viewer draws over a body.
 #[derive(Clone, Debug, Default)]
@@ -26,50 +35,73 @@ pub(crate) struct FlockView {
 }
 
 impl Simulation {
-    /// Of the last step.
-    pub(crate) fn tile_edits(&self) -> &[(Cell, Tile)] {
-        &self.runtime.world().journal.tile_edits
+    /// The last step's events, but for those that only tell a host what to draw.
+    pub(crate) fn reported_events(&self) -> impl Iterator<Item = &Event> + Clone {
+        self.events().iter().filter(|event| event.is_reported())
+    }
+
+    /// What the host's functions answered in the last step, or in loading.
+    pub(crate) fn answers(&self) -> Vec<Answer> {
+        self.program.game().answers()
+    }
+
+    /// Whether it came from a save.
+    pub(crate) fn resumed(&self) -> bool {
+        self.resumed
+    }
+
+    pub(crate) fn scripts_loaded(&self) -> usize {
+        self.scenario().sources.script_count()
     }
 
     /// All that the checksums cover of a body, a flock or `world`, for a person to read.
     pub(crate) fn inspect(&self, id: &str) -> Option<Table> {
-        self.runtime.inspect(id)
+        inspect::describe(&self.state, id)
     }
 
     pub(crate) fn overlay(&self, id: &str) -> Overlay {
-        let world = self.runtime.world();
-        world.roster.by_id(id).map_or_else(Overlay::default, |actor| Overlay {
-            path: actor.slot.map(|slot| world.motion.path(slot)).unwrap_or_default(),
-            waypoints: self.runtime.waypoints(actor),
-            sight: self.runtime.sight(actor),
-            flock: world.flocks.of(actor).map(|flock| world.roster.id(flock.actor).clone()),
-        })
+        let (state, Some(actor)) = (&*self.state, self.actor(id)) else {
+            return Overlay::default();
+        };
+        let mind = state.mind(actor);
+        let waypoints = mind.as_ref().and_then(|mind| state.params(actor, mind).waypoints().ok());
+        let cone = mind.and_then(|mind| inspect::view_cone(state, &self.caches.nav, actor, &mind));
+        Overlay {
+            path: self.path(id).unwrap_or_default(),
+            waypoints: waypoints.unwrap_or_default().iter().map(|waypoint| waypoint.at).collect(),
+            sight: cone.map(|cone| (cone.range, cone.angle)),
+            flock: state.flocks.of(actor).map(|flock| state.world.roster.id(flock.actor()).clone()),
+        }
     }
 
     pub(crate) fn flocks(&self) -> Vec<FlockView> {
-        let (world, state) = (self.runtime.world(), self.runtime.stage().state_names());
+        let (state, world) = (&*self.state, &self.state.world);
         let id = |actor| world.roster.id(actor).clone();
-        let view = |flock: &crate::world::flock::Flock| FlockView {
-            id: id(flock.actor),
-            state: state(flock.actor).into(),
-            centre: world.position(flock.actor),
-            leader: flock.facts.leader.and_then(|leader| world.roster.by_serial(leader)).map(id),
+        let view = |flock: &Flock| FlockView {
+            id: id(flock.actor()),
+            state: state
+                .mind(flock.actor())
+                .map(|mind| state.state_name(&mind).clone())
+                .unwrap_or_default(),
+            centre: world.position(flock.actor()),
+            leader: flock.leader().and_then(|leader| world.roster.by_serial(leader)).map(id),
             routes: flock.routes(),
         };
-        world.flocks.all().iter().map(view).collect()
+        state.flocks.all().iter().map(view).collect()
     }
 
-    /// Compiles an expectation's Lua expression.
-    pub(crate) fn watch(&mut self, lua: &str) -> Result<Watch, Problem> {
-        self.runtime.watch(lua)
+    pub(crate) fn compile(&self, expression: &str) -> Result<Expression, Problem> {
+        self.program.scripts().sandbox.expression(expression).map(Expression)
     }
 
-    pub(crate) fn holds(&mut self, watch: &Watch) -> Result<bool, Problem> {
-        self.runtime.holds(watch)
+    pub(crate) fn holds(&mut self, expression: &Expression) -> Result<bool, Problem> {
+        let (result, _) =
+            self.runner().lend(None, |scripts| scripts.sandbox.call(&expression.0, ()));
+        result.map(|value| lua::is_true(&value)).map_err(Error::into_problem)
     }
 
     /// Every loaded behaviour, with what this run has reached of it.
     pub(crate) fn outlines(&self) -> Vec<Outline> {
-        self.runtime.outlines()
+        self.state.behaviours().iter().map(|it| Outline::of(it, &self.scenario().sources)).collect()
     }
 }

@@ -3,20 +3,27 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Simulation;
-use crate::map::{Cell, Place};
-use crate::motion::Slot;
-use crate::nav::Search;
+use super::inputs;
+use super::simulation::Simulation;
+use crate::api::Game;
+use crate::behaviour::binding::{self, Fault};
+use crate::behaviour::spawn::{self, Naming};
+use crate::behaviour::{Runner, SimState, machine};
+use crate::map::{Place, Tile};
+use crate::motion::{MoveMode, Order, Slot};
+use crate::nav::{NavGrid, Search};
 use crate::scenario::{Origin, Scenario};
-use crate::script::{Cast, Miscast, Naming, Runtime, Settings};
 use crate::source::{Diagnostic, Error, Result};
-use crate::value::{Problem, Problems};
+use crate::value::{Name, Problem, Problems};
 use crate::world::input::{BodySpec, Input};
-use crate::world::{Spot, World};
+use crate::world::placement::{self, Placement};
+use crate::world::{World, areas, motion_events};
 
 /// On a map of up to this many cells, the pathfinder's tables are built while loading, so that no
 /// tick pays for them. On a larger one that would take too long if nobody ever searched.
 const PREPARED_CELLS: u32 = 1 << 20;
+/// For at most so many sorts of walker.
+const PREPARED_AGENTS: usize = 4;
 
 impl Simulation {
     /// Loads a scenario's scripts, places its bodies and enters their first states.
@@ -24,7 +31,15 @@ impl Simulation {
     /// # Errors
     /// With every mistake found in the scripts, the params and the places.
     pub fn new(scenario: &Scenario) -> Result<Self> {
-        Self::checked(scenario.clone(), Vec::new())
+        Self::with_game(scenario, Game::new())
+    }
+
+    /// [`new`](Self::new), with functions that scripts can call from their first states on.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn with_game(scenario: &Scenario, game: Game) -> Result<Self> {
+        Self::checked(scenario.clone(), game, Vec::new())
     }
 
     /// [`Scenario::load`] and [`Simulation::new`], reporting the mistakes of both at once.
@@ -34,179 +49,175 @@ impl Simulation {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let (sources, file) = Scenario::locate(path.as_ref());
         let (scenario, earlier) = Scenario::read(sources, &file)?;
-        Self::checked(scenario, earlier)
+        Self::checked(scenario, Game::new(), earlier)
     }
 
     /// `earlier` are the mistakes that reading the scenario found.
-    pub(crate) fn checked(scenario: Scenario, earlier: Vec<Diagnostic>) -> Result<Self> {
-        let mut loader =
-            Loader { sim: Self::empty(scenario)?, errors: earlier, broken: BTreeSet::new() };
-        let scenario = loader.sim.scenario.clone();
-        loader.found_flocks(&scenario);
-        loader.populate(&scenario);
-        loader.check_timeline(&scenario);
-        let Loader { mut sim, errors, .. } = loader;
+    pub(crate) fn checked(
+        scenario: Scenario,
+        game: Game,
+        earlier: Vec<Diagnostic>,
+    ) -> Result<Self> {
+        let mut sim = Self::empty(scenario.clone(), game)?;
+        let mut loader = Loader {
+            runner: sim.runner(),
+            scenario: &scenario,
+            errors: earlier,
+            broken: BTreeSet::new(),
+        };
+        loader.load_game();
+        loader.add_flocks();
+        loader.add_bodies();
+        loader.check_timeline();
+        let Loader { mut runner, errors, .. } = loader;
         Error::check(errors)?;
-        sim.runtime.finish_loading()?;
-        sim.runtime.world_mut().hold_elections();
-        sim.runtime.start_minds()?;
-        sim.runtime.rehearse()?;
-        sim.prepare_searches();
-        let world = sim.runtime.world_mut();
-        world.motion.plan(&mut world.nav);
-        world.report_motion();
+        runner.scripts.sandbox.freeze()?;
+        let SimState { world, flocks, .. } = &mut **runner.state;
+        flocks.hold_elections(world);
+        machine::start_minds(&mut runner)?;
+        machine::prime_schedules(&mut runner)?;
+
+        let (world, nav) = (&mut sim.state.world, &mut sim.caches.nav);
+        prepare_searches(world, nav);
+        world.motion.plan(nav);
+        motion_events::report(world, nav);
         sim.checksum = world.checksum();
         Ok(sim)
     }
-
-    /// A map with nobody on it, and no scripts.
-    pub(super) fn empty(mut scenario: Scenario) -> Result<Self> {
-        scenario.sources = scenario.sources.fork();
-        let Scenario {
-            seed, tick_rate, gravity, think_rate, sleep_distance, freeze_on_error, ..
-        } = scenario;
-        let mut world = World::new(scenario.map.clone(), seed, tick_rate, gravity);
-        let spawned = scenario.timeline.iter().filter_map(|(_, input, _)| match input {
-            Input::Spawn { npc } => Some(&**npc),
-            _ => None,
-        });
-        for spec in scenario.bodies.iter().map(|(spec, _)| spec).chain(spawned) {
-            world.roster.introduce(spec.id.as_deref().unwrap_or("npc"));
-        }
-        let settings = Settings { think_rate, sleep_distance, freeze_on_error };
-        let runtime = Runtime::new(world, scenario.sources.clone(), settings)?;
-        let (map_hash, drawn) = Default::default();
-        Ok(Self { scenario, runtime, checksum: 0, resumed: false, failure: None, map_hash, drawn })
-    }
-
-    /// For those who are already on their way somewhere.
-    pub(super) fn prepare_searches(&mut self) {
-        let world = self.runtime.world_mut();
-        if world.gravity.is_none()
-            && world.nav.grid().width() * world.nav.grid().height() <= PREPARED_CELLS
-        {
-            let walks = |slot| world.order_name(slot) == Some("go_to");
-            let walkers = world.roster.all().iter().filter(|actor| actor.slot.is_some_and(walks));
-            let agents: BTreeSet<_> = walkers.map(|actor| world.agent(*actor)).collect();
-            agents.into_iter().take(4).for_each(|agent| world.nav.prepare(&Search::by(agent)));
-        }
-    }
 }
 
-struct Loader {
-    sim: Simulation,
+/// For those who are already on their way somewhere.
+fn prepare_searches(world: &World, nav: &mut NavGrid) {
+    if nav.grid().width() * nav.grid().height() > PREPARED_CELLS {
+        return;
+    }
+    let motion = &world.motion;
+    let searches = |slot| {
+        motion.mode(slot) == MoveMode::TopDown && matches!(motion.order(slot), Order::GoTo { .. })
+    };
+    let walkers = world.roster.all().iter().filter(|actor| actor.slot.is_some_and(searches));
+    let agents: BTreeSet<_> = walkers.map(|actor| areas::agent(world, *actor)).collect();
+    agents.into_iter().take(PREPARED_AGENTS).for_each(|agent| nav.prepare(&Search::by(agent)));
+}
+
+struct Loader<'a> {
+    runner: Runner<'a>,
+    scenario: &'a Scenario,
     errors: Vec<Diagnostic>,
     /// The scripts whose errors have been reported.
-    broken: BTreeSet<Option<crate::Name>>,
+    broken: BTreeSet<Option<Name>>,
 }
 
-impl Loader {
+impl Loader<'_> {
     fn blame(&mut self, origin: &Origin, problems: Problems) {
         self.errors
-            .extend(problems.into_iter().map(|problem| self.sim.scenario.blame(origin, problem)));
+            .extend(problems.into_iter().map(|problem| self.scenario.blame(origin, problem)));
     }
 
-    /// `under` is the key that holds the body's table, if the origin does not.
-    fn cast(&mut self, spec: &BodySpec, origin: &Origin, under: Option<&str>) -> Option<Cast> {
-        if self.broken.contains(&spec.behaviour) {
-            return None;
-        }
-        match self.sim.runtime.cast(spec) {
-            Ok(cast) => return cast,
-            Err(Miscast::Script(error)) => {
-                self.broken.insert(spec.behaviour.clone());
+    /// Reports a fault, unless it is that of a script that has been reported already.
+    fn accept<T>(
+        &mut self,
+        outcome: Result<T, Fault>,
+        script: Option<&Name>,
+        origin: &Origin,
+    ) -> Option<T> {
+        match outcome {
+            Ok(value) => return Some(value),
+            Err(Fault::Table(problems)) => self.blame(origin, problems),
+            Err(Fault::Script(error)) if self.broken.insert(script.cloned()) => {
                 self.errors.extend_from_slice(error.diagnostics());
             }
-            Err(Miscast::Spec(problems)) => {
-                let nest = |problem: Problem| under.into_iter().fold(problem, Problem::under);
-                self.blame(origin, problems.into_iter().map(nest).collect());
-            }
+            Err(Fault::Script(_)) => {}
         }
         None
     }
 
-    fn found_flocks(&mut self, scenario: &Scenario) {
-        for (spec, origin) in scenario.flocks.iter() {
-            let flock = self.sim.runtime.world_mut().found_flock(&spec.id);
-            if scenario.gravity.is_some() {
+    fn load_game(&mut self) {
+        let game = &self.scenario.game;
+        let (outcome, _) =
+            self.runner.lend(None, |scripts| crate::api::load_stand_in(&scripts.sandbox, game));
+        self.accept(outcome, game.module.as_ref(), &Origin::Top);
+    }
+
+    fn add_flocks(&mut self) {
+        for (spec, origin) in self.scenario.flocks.iter() {
+            let SimState { world, flocks, .. } = &mut **self.runner.state;
+            let flock = flocks.add(world, &spec.id);
+            if world.motion.default_mode() == MoveMode::SideView {
                 let problem =
                     Problem::new("a flock needs a view from above, and this is a side view")
                         .help("leave out `gravity`, or give each NPC a behaviour of its own");
                 self.blame(origin, vec![problem]);
             }
-            match self.sim.runtime.cast_as(&spec.behaviour, &spec.params) {
-                Ok(cast) => self.sim.runtime.stage_mut().give_mind(flock, &cast, None),
-                Err(Miscast::Spec(problems)) => self.blame(origin, problems),
-                Err(Miscast::Script(error)) => {
-                    if self.broken.insert(Some(spec.behaviour.clone())) {
-                        self.errors.extend_from_slice(error.diagnostics());
-                    }
-                }
+            let (bound, _) = self.runner.lend(None, |it| {
+                binding::bind(&it.sandbox, &it.cell, &spec.behaviour, &spec.params)
+            });
+            if let Some(bound) = self.accept(bound, Some(&spec.behaviour), origin) {
+                spawn::give_mind(self.runner.state, flock, &bound, None);
             }
         }
     }
 
-    fn populate(&mut self, scenario: &Scenario) {
+    fn add_bodies(&mut self) {
+        let (bodies, places) = (&self.scenario.bodies, &self.scenario.map.places);
         // Those with the least choice of ground are placed first, but serials follow the file.
         let choice = |spec: &BodySpec| {
-            (scenario.map.places.area(&spec.at).is_ok_and(|a| a.is_some()), spec.count.is_some())
+            (places.area(&spec.at).is_ok_and(|it| it.is_some()), spec.count.is_some())
         };
-        let mut order: Vec<usize> = (0..scenario.bodies.len()).collect();
-        order.sort_by_cached_key(|index| choice(&scenario.bodies[*index].0));
+        let mut order: Vec<usize> = (0..bodies.len()).collect();
+        order.sort_by_cached_key(|index| choice(&bodies[*index].0));
         let mut placed: Vec<Result<Vec<Slot>, Problem>> = vec![Ok(Vec::new()); order.len()];
         for index in order {
-            let spec = &scenario.bodies[index].0;
-            placed[index] = self.sim.runtime.world_mut().place(
+            let (spec, world, nav) =
+                (&bodies[index].0, &mut self.runner.state.world, &mut self.runner.caches.nav);
+            placed[index] = placement::place(
+                world,
+                nav,
                 spec,
                 spec.id.as_deref().unwrap_or("npc"),
-                Spot::Exact,
+                Placement::Exact,
             );
         }
-        for ((spec, origin), slots) in scenario.bodies.iter().zip(placed) {
+        for ((spec, origin), slots) in bodies.iter().zip(placed) {
             let slots =
                 slots.map_err(|problem| self.blame(origin, vec![problem])).unwrap_or_default();
-            let (cast, id) = (self.cast(spec, origin, None), spec.id.as_deref().unwrap_or("npc"));
+            let bound = inputs::bind(&mut self.runner, spec);
+            let bound = self.accept(bound, spec.behaviour.as_ref(), origin).flatten();
+            let id = spec.id.as_deref().unwrap_or("npc");
             let naming = Naming { stem: id, after: spec.count.map(|_| 0), group: id };
-            self.sim.runtime.stage_mut().populate(spec, cast.as_ref(), slots, naming);
+            spawn::populate(self.runner.state, spec, bound.as_ref(), slots, naming);
         }
     }
 
     /// What can be known of the timeline before it runs.
-    fn check_timeline(&mut self, scenario: &Scenario) {
-        let sound = self.errors.is_empty();
-        for (_, input, origin) in scenario.timeline.iter() {
-            let (stage, world) = (self.sim.runtime.stage(), self.sim.runtime.world());
-            let problems = match input {
-                Input::Spawn { npc } => {
-                    self.cast(npc, origin, Some("npc"));
-                    continue;
-                }
+    fn check_timeline(&mut self) {
+        let bodies_are_whole = self.errors.is_empty();
+        for (_, input, origin) in self.scenario.timeline.iter() {
+            let (state, grid) = (&**self.runner.state, self.runner.caches.nav.grid());
+            if let Input::Spawn { npc } = input {
+                let bound = inputs::bind(&mut self.runner, npc).map_err(|fault| fault.under("npc"));
+                self.accept(bound, npc.behaviour.as_ref(), origin);
+            } else if let (Input::Set { params, .. }, true) = (input, bodies_are_whole) {
                 // A tag may come to cover others, but those that have it now must take the params.
-                Input::Set { who, params } if sound => {
-                    let refusal = |actor| stage.check_params(actor, params).err();
-                    super::inputs::recipients(stage, who, input)
-                        .unwrap_or_default()
-                        .into_iter()
-                        .find_map(refusal)
-                        .unwrap_or_default()
-                }
-                Input::Teleport { to, .. } => {
-                    lands_in_wall(scenario, world, to).into_iter().collect()
-                }
-                _ => Problems::new(),
-            };
-            self.blame(origin, problems);
+                let mut actors = inputs::recipients(state, input).unwrap_or_default().into_iter();
+                let refusal =
+                    actors.find_map(|actor| state.check_params(grid, actor, params).err());
+                self.blame(origin, refusal.unwrap_or_default());
+            } else if let Input::Teleport { to, .. } = input {
+                let problem = lands_in_wall(self.scenario, &state.world, to);
+                self.blame(origin, problem.into_iter().collect());
+            }
         }
     }
 }
 
 /// A teleport off the map, or into a wall that the timeline never changes.
 fn lands_in_wall(scenario: &Scenario, world: &World, to: &Place) -> Option<Problem> {
-    let at = world.map.places.point(to).ok()?;
-    let cell: Cell = world.nav.grid().cell_at(at);
+    let (grid, at) = (&world.map.grid, world.map.places.point(to).ok()?);
+    let problem = placement::check_open(world, grid, at).err()?;
     let edited =
         scenario.timeline.iter().any(|(_, input, _)| matches!(input, Input::SetTile { .. }));
-    let fixed = !world.nav.grid().contains(cell)
-        || (!edited && world.nav.grid().tile(cell) == crate::map::Tile::WALL);
-    world.check_open(at).err().filter(|_| fixed).map(|problem| problem.under("to"))
+    let cell = grid.cell_at(at);
+    (!grid.contains(cell) || (!edited && grid.tile(cell) == Tile::WALL))
+        .then(|| problem.under("to"))
 }

@@ -104,12 +104,43 @@ impl From<Problem> for Diagnostic {
 
 /// Bad input or a script's failure: one [`Diagnostic`] or more.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Error(Vec<Diagnostic>);
+pub struct Error {
+    kind: ErrorKind,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// What an [`Error`] means for the caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A scenario, a map, a script or an argument is wrong, so nothing was made of it.
+    Invalid,
+    /// A step's input or a checkpoint was refused. Nothing has changed, and the run can go on.
+    Refused,
+    /// The simulation failed in mid-step, as on a script's error, and cannot be stepped again.
+    Stopped,
+    /// A `memory` holds something that a save or a checkpoint cannot. The run can go on.
+    Unsavable,
+    /// A save or a recording is damaged or cut short.
+    Damaged,
+    /// A file cannot be read or written.
+    Io,
+}
 
 impl Error {
     /// Everything that is wrong, in the order found.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.0
+        &self.diagnostics
+    }
+
+    /// What it means for the caller.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    #[must_use]
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     /// The report that `Display` gives, with ANSI colours.
@@ -119,25 +150,29 @@ impl Error {
 
     /// An error if there are any diagnostics.
     pub(crate) fn check(diagnostics: Vec<Diagnostic>) -> Result<(), Self> {
-        if diagnostics.is_empty() { Ok(()) } else { Err(Self(diagnostics)) }
+        if diagnostics.is_empty() {
+            Ok(())
+        } else {
+            Err(Self { kind: ErrorKind::Invalid, diagnostics })
+        }
     }
 
     /// Changes every diagnostic, for instance to add a note.
     #[must_use]
     pub(crate) fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Self {
-        Self(self.0.into_iter().map(change).collect())
+        Self { diagnostics: self.diagnostics.into_iter().map(change).collect(), ..self }
     }
 
     /// The first diagnostic's cause and fix, for a caller that knows better where the fault lies.
     pub(crate) fn into_problem(mut self) -> Problem {
-        let Diagnostic { message, help, .. } = self.0.swap_remove(0);
+        let Diagnostic { message, help, .. } = self.diagnostics.swap_remove(0);
         Problem { help, ..Problem::new(message) }
     }
 
     fn render(&self, renderer: &Renderer) -> String {
         const MOST_SHOWN: usize = 50;
-        let shown = self.0.iter().take(MOST_SHOWN).map(|each| each.render(renderer));
-        let more = self.0.len().saturating_sub(MOST_SHOWN);
+        let shown = self.diagnostics.iter().take(MOST_SHOWN).map(|each| each.render(renderer));
+        let more = self.diagnostics.len().saturating_sub(MOST_SHOWN);
         let more = (more > 0).then(|| format!("... and {more} more errors"));
         shown.chain(more).collect::<Vec<_>>().join("\n\n")
     }
@@ -145,7 +180,7 @@ impl Error {
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self(vec![diagnostic])
+        Self { kind: ErrorKind::Invalid, diagnostics: vec![diagnostic] }
     }
 }
 

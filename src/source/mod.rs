@@ -7,7 +7,7 @@ mod folder;
 
 pub use bundle::Sources;
 pub(crate) use bundle::{Bundle, Script, UsedScripts, join};
-pub use diagnostic::{Diagnostic, Error, Location};
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub(crate) use folder::{files_under, unreadable};
 
 /// A result whose error says what to fix.

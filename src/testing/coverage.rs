@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::sim::{Outline, RowOutline};
+use crate::behaviour::definition::outline::{Outline, TransitionOutline};
 use crate::value::Name;
 
 /// Behaviours by name and file, each marked with all that any run reached.
@@ -25,7 +25,11 @@ impl Coverage {
                 continue;
             };
             known.states.iter_mut().zip(outline.states).for_each(|(a, b)| a.entered |= b.entered);
-            known.rows.iter_mut().zip(outline.rows).for_each(|(a, b)| a.taken |= b.taken);
+            known
+                .transitions
+                .iter_mut()
+                .zip(outline.transitions)
+                .for_each(|(a, b)| a.taken |= b.taken);
         }
     }
 
@@ -38,7 +42,8 @@ impl Coverage {
             let states = outline.states.iter().filter(|state| !state.entered);
             let states: Vec<Name> = states.map(|state| state.name.clone()).collect();
             // A row into a state that was never entered says nothing new.
-            let rows = outline.rows.iter().filter(|row| !row.taken && !states.contains(&row.to));
+            let rows =
+                outline.transitions.iter().filter(|row| !row.taken && !states.contains(&row.to));
             Gap { file: outline.file.clone(), transitions: rows.map(transition).collect(), states }
         };
         let outlines = self.0.values().filter(|outline| with_built_ins || !outline.built_in);
@@ -47,14 +52,14 @@ impl Coverage {
 }
 
 /// What sets a row off: "on bored", "when player is near", both, or "otherwise".
-pub(crate) fn trigger(row: &RowOutline) -> String {
+pub(crate) fn trigger(row: &TransitionOutline) -> String {
     let on = (!row.on.is_empty()).then(|| format!("on {}", row.on.join(" or ")));
     let when = row.when.as_ref().map(|when| format!("when {when}"));
     let parts: Vec<String> = on.into_iter().chain(when).collect();
     if parts.is_empty() { "otherwise".into() } else { parts.join(" ") }
 }
 
-fn transition(row: &RowOutline) -> String {
+fn transition(row: &TransitionOutline) -> String {
     let from = if row.from.is_empty() { "any".into() } else { row.from.join(" or ") };
     format!("{from} -> {} {}", row.to, trigger(row))
 }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::typos::{self, Vocabulary};
 use super::words;
 use crate::scenario::{Claim, Expectation, Origin, Scenario, When, split_id};
-use crate::sim::{Simulation, Watch};
+use crate::sim::{Expression, Simulation};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Table, Value};
 
@@ -33,7 +33,7 @@ pub(crate) struct Judge {
 
 #[derive(Default)]
 struct Tally {
-    watch: Option<Watch>,
+    watch: Option<Expression>,
     /// Set as soon as the rest of the run cannot change it.
     verdict: Option<Result<(), Diagnostic>>,
     /// Events counted, or ticks on which the expression gave an answer.
@@ -55,7 +55,7 @@ impl Judge {
         for (index, (expectation, origin)) in scenario.expectations.iter().enumerate() {
             let mut tally = Tally::default();
             match &expectation.claim {
-                Claim::That { lua, .. } => match sim.watch(lua) {
+                Claim::That { lua, .. } => match sim.compile(lua) {
                     Ok(watch) => tally.watch = Some(watch),
                     Err(problem) => {
                         errors.push(scenario.blame(origin, typos::syntax(lua, problem)))
@@ -97,7 +97,7 @@ impl Judge {
         }
         let tick = sim.tick();
         self.unseen.retain(|who| sim.body(who).is_none());
-        for event in sim.events() {
+        for event in sim.reported_events() {
             // `rat` stands for `rat_1`, `rat_2` and so on as well.
             let names = [Some(event.who.as_str()), split_id(&event.who).map(|(group, _)| group)];
             names.iter().flatten().for_each(|who| _ = self.unseen.remove(*who));

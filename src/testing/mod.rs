@@ -38,7 +38,7 @@ pub struct Report {
     /// Each expectation that failed, and any difference after saving and resuming.
     pub failures: Vec<Diagnostic>,
     #[cfg(feature = "cli")]
-    pub(crate) outlines: Vec<crate::sim::Outline>,
+    pub(crate) outlines: Vec<crate::behaviour::definition::outline::Outline>,
 }
 
 /// Runs a scenario's file, or a `.replay` on today's scripts, and gives the text of its snapshot.

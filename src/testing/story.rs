@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use super::cast::{Cast, Subject};
 use super::words;
 use crate::scenario::Scenario;
-use crate::sim::{Event, Simulation};
+use crate::sim::Simulation;
 use crate::value::Name;
+use crate::world::Event;
 use crate::world::input::Input;
 
 /// How often one body's repeats of one thing are listed before they are only counted: enough for
@@ -68,7 +69,7 @@ impl Story {
 
     /// Call at the start and after each step.
     pub fn observe(&mut self, sim: &Simulation) {
-        for event in sim.events().iter().filter(|event| !UNTOLD.contains(&event.name.as_str())) {
+        for event in sim.reported_events().filter(|event| !UNTOLD.contains(&event.name.as_str())) {
             let arrival = self.arrivals.remove(&event.who).filter(|_| event.name != "waypoint");
             if let Some((tick, arrival)) = arrival {
                 self.tell_event(tick, &arrival);

@@ -45,7 +45,11 @@ impl Trial {
     pub fn start(&self) -> Result<Simulation> {
         match &self.recording {
             Some(recording) => recording.begin(&self.scenario),
-            None => Simulation::checked(self.scenario.clone(), self.mistakes.clone()),
+            None => Simulation::checked(
+                self.scenario.clone(),
+                crate::Game::new(),
+                self.mistakes.clone(),
+            ),
         }
     }
 
@@ -83,7 +87,9 @@ impl Trial {
 
     /// Runs it for its expectations alone.
     #[cfg(feature = "cli")]
-    pub fn judge(&self) -> Result<(super::Judgement, Vec<crate::sim::Outline>)> {
+    pub fn judge(
+        &self,
+    ) -> Result<(super::Judgement, Vec<crate::behaviour::definition::outline::Outline>)> {
         let mut sim = self.start()?;
         let last = last_tick(&self.scenario)?;
         let mut judge = Judge::new(&mut sim, last)?;

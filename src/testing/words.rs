@@ -3,8 +3,8 @@
 use crate::map::Place;
 use crate::math::Vec2;
 use crate::scenario::Scenario;
-use crate::sim::Event;
 use crate::value::{Name, Value};
+use crate::world::Event;
 use crate::world::input::{Input, Who};
 
 /// The most characters of one event's data that are shown.
@@ -73,6 +73,7 @@ pub(crate) fn input(input: &Input) -> (Name, String, String) {
         None => "world".into(),
         Some(Who::Player) => "player".into(),
         Some(Who::Id(id)) => id.clone(),
+        Some(Who::Handle(handle)) => format!("body {}", handle.to_bits()).into(),
         Some(Who::Tag(tag)) => format!("#{tag}").into(),
     };
     let all = input.to_value();

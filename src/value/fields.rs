@@ -3,12 +3,14 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use super::{Field, Key, MAX_DEPTH, Name, Problem, Problems, Table, Value};
 use crate::math::Vec2;
-use crate::value::{Key, MAX_DEPTH, Name, Problem, Problems, Table, Value};
 
 /// The longest id, tag or event name, in bytes.
 const MAX_NAME: usize = 200;
 
+/// Of health, times and other amounts. Whole numbers up to here are exact in a float.
+pub(crate) const AMOUNT: RangeInclusive<f64> = 0.0..=1e15;
 /// How many characters of a wrong value a message repeats.
 const MAX_QUOTED: usize = 40;
 
@@ -74,20 +76,31 @@ impl<'a> Fields<'a> {
         key: &'static str,
         read: impl FnOnce(&'a Value) -> Result<T, E>,
     ) -> Option<T> {
-        if !self.has(key) {
-            self.missing.push(key);
-        }
+        self.require(key);
         self.optional(key, read)
     }
 
-    /// `behaviour`, in either spelling.
-    pub fn behaviour(&mut self) -> Option<Name> {
-        let (british, american) =
-            (self.optional("behaviour", name), self.optional("behavior", name));
-        if british.is_some() && american.is_some() {
-            self.refuse("behavior", Problem::new("`behaviour` is given twice").help("keep one"));
+    /// Reads a key that may be missing only if its type says what that means.
+    pub fn field<T: Field, E: Into<Problems>>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(&'a Value) -> Result<T, E>,
+    ) -> Option<T> {
+        match T::when_missing() {
+            Some(default) => self.optional(key, read).or(Some(default)),
+            None => self.required(key, read),
         }
-        british.or(american)
+    }
+
+    /// Reports a key if it is missing, though it is read as optional.
+    pub fn require(&mut self, key: &'static str) {
+        self.missing.extend((!self.has(key)).then_some(key));
+    }
+
+    /// Whether the table has a key, and nothing has been found wrong with it.
+    pub fn is_good(&self, key: &str) -> bool {
+        self.has(key)
+            && !self.problems.iter().any(|problem| problem.path.first() == Some(&key.into()))
     }
 
     /// Reports `problem` if the table has `key`.
@@ -117,8 +130,7 @@ impl<'a> Fields<'a> {
             let problem = Problem::unknown("key", key, &self.known).under(key.as_str());
             // A misspelt key is one mistake, not also a missing one.
             let before = self.missing.len();
-            let is_meant = |key| problem.help == Some(format!("did you mean `{key}`?"));
-            self.missing.retain(|key| !is_meant(*key));
+            self.missing.retain(|key| !problem.meant.iter().any(|meant| meant == key));
             if self.judge_keys || self.missing.len() < before {
                 self.problems.push(problem);
             }
@@ -132,6 +144,17 @@ impl<'a> Fields<'a> {
 /// The same problems, seen from the table or list that holds their value.
 pub(crate) fn under(key: impl Into<Key> + Copy, problems: Problems) -> Problems {
     problems.into_iter().map(|problem| problem.under(key)).collect()
+}
+
+/// For a caller that can report only one problem, and no path: the first, naming its key.
+pub(crate) fn first(mut problems: Problems) -> Problem {
+    let mut problem = problems.swap_remove(0);
+    if let Some(Key::Name(key)) = problem.path.last()
+        && !problem.message.contains(key.as_str())
+    {
+        problem.message = format!("`{key}`: {}", problem.message);
+    }
+    problem
 }
 
 /// Gathers the failures among checks of a table's keys.
@@ -165,6 +188,11 @@ pub(crate) fn number(value: &Value) -> Result<f64, Problem> {
 
 pub(crate) fn float(value: &Value) -> Result<f32, Problem> {
     number(value).map(|number| number as f32)
+}
+
+/// A finite number that is not negative.
+pub(crate) fn amount(value: &Value) -> Result<f64, Problem> {
+    number(value).and_then(|number| within(number, AMOUNT).map(|()| number))
 }
 
 pub(crate) fn whole<T: TryFrom<i64> + PartialOrd + Display>(

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use crate::math::{Digest, Vec2};
 pub(crate) use fields::Fields;
-pub(crate) use keys::{Field, keyed_struct, reader, table_of};
+pub(crate) use keys::{Field, keyed_enum, keyed_struct, reader, table_of};
 pub(crate) use problem::{Key, Problem, Problems};
 pub(crate) use spelling::{Tolerance, near_misses};
 
@@ -190,6 +190,12 @@ impl Value {
             Self::List(_) => "a list",
             Self::Table(_) => "a table",
         }
+    }
+
+    /// Whether it is a list or a table.
+    #[inline]
+    pub(crate) fn nests(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Table(_))
     }
 
     /// How many values it holds, itself included.

@@ -40,6 +40,8 @@ pub(crate) struct Problem {
     pub path: Vec<Key>,
     pub message: String,
     pub help: Option<String>,
+    /// The name, if the problem is that it is unknown.
+    pub unknown_name: Option<Box<str>>,
     /// For an unknown name, the known ones that it is likely a slip for.
     pub meant: Box<[Name]>,
 }
@@ -48,7 +50,13 @@ pub(crate) type Problems = Vec<Problem>;
 
 impl Problem {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { path: Vec::new(), message: message.into(), help: None, meant: Box::default() }
+        Self {
+            path: Vec::new(),
+            message: message.into(),
+            help: None,
+            unknown_name: None,
+            meant: Box::default(),
+        }
     }
 
     /// "unknown `what` `name`", for a closed set such as keys, fields or actions. Its help is what
@@ -98,7 +106,12 @@ impl Problem {
             }
             _ => None,
         };
-        Self { help, meant, ..Self::new(format!("unknown {what} `{name}`")) }
+        Self {
+            help,
+            meant,
+            unknown_name: Some(name.into()),
+            ..Self::new(format!("unknown {what} `{name}`"))
+        }
     }
 
     fn or_help(self, help: impl FnOnce() -> Option<String>) -> Self {

@@ -159,7 +159,7 @@ impl Film {
     /// Call this after every step.
     pub fn add_step(&mut self, sim: &Simulation) {
         let tick = sim.tick();
-        self.add_happenings(tick, sim.events(), sim.tile_edits());
+        self.add_happenings(tick, sim.events(), sim.changed_tiles());
         if self.is_due(tick, self.frames.last().map(|frame| frame.0), self.frame_stride) {
             let frame = self.present(sim);
             self.keep(frame);

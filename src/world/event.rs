@@ -1,157 +1,174 @@
-//! What happened in a tick, for scripts, the host and the checksum.
+//! An event, as a host sees it.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Serial, World};
-use crate::map::{Cell, Tile};
-use crate::math::Digest;
+use super::roster::BodyId;
+use crate::math::{Rect, Vec2};
 use crate::value::{Name, Value};
 
-/// Something that happened to a body or a flock.
+/// Something that happened to a body, a flock or the world. Match on [`Event::kind`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
     /// The id of the body or the flock, or `world`.
     pub who: Name,
+    /// Its handle. The world has none, and a recording's track keeps none.
+    #[serde(default)]
+    pub handle: Option<BodyId>,
     /// Such as `arrived`, `state`, or a name that a script emitted.
     pub name: Name,
     /// The details: for built-in events, a table.
     pub data: Value,
+    /// Whether a script emitted it. A script may choose any name, even `died`.
+    #[serde(default)]
+    pub from_script: bool,
 }
 
-/// An event on its way to one script.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Message {
-    pub to: Serial,
-    pub name: Name,
-    pub data: Value,
-    /// If it tells how an order went, how many had been cancelled by then. One more drops it.
-    pub about_order: Option<u32>,
+/// What an [`Event`] says. Names of bodies and flocks are their ids.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are the events' data, which the manual lists")]
+pub enum EventKind<'a> {
+    /// A script emitted it.
+    #[non_exhaustive]
+    Script { name: &'a str, data: &'a Value },
+    /// The body has come into the world.
+    Spawned,
+    /// The body is no longer in the world, after `Died`, `Fell` or `Despawned`.
+    Removed,
+    /// Some cells within a rectangle have changed, as
+    /// [`changed_tiles`](crate::Simulation::changed_tiles) lists.
+    #[non_exhaustive]
+    TilesChanged { area: Rect },
+    /// It entered a state. `from` is `None` for its first.
+    #[non_exhaustive]
+    State { from: Option<&'a str>, to: &'a str, why: &'a str },
+    /// A walk reached its goal.
+    #[non_exhaustive]
+    Arrived { to: Option<Vec2> },
+    /// There is no way to its goal or its quarry.
+    #[non_exhaustive]
+    Unreachable { to: Option<Vec2> },
+    /// Other bodies held it up for too long.
+    #[non_exhaustive]
+    Blocked { to: Option<Vec2> },
+    /// It has come into contact with another body.
+    #[non_exhaustive]
+    Bumped { other: &'a str, at: Vec2, other_at: Vec2 },
+    /// A walk under way got a new path, `length` px long.
+    #[non_exhaustive]
+    Repathed { at: Vec2, length: f64 },
+    /// It opened the door at this point.
+    #[non_exhaustive]
+    DoorOpened { at: Vec2 },
+    /// A noise reached it.
+    #[non_exhaustive]
+    Heard { at: Vec2, distance: f64, by: Option<&'a str> },
+    /// It was hurt, and has `health` left.
+    #[non_exhaustive]
+    Damaged { amount: f64, health: f64, by: Option<&'a str> },
+    /// Its health has run out. It is removed on the next tick.
+    #[non_exhaustive]
+    Died { by: Option<&'a str> },
+    /// It dropped out of the bottom of the map. It is removed on the next tick.
+    #[non_exhaustive]
+    Fell { at: Vec2 },
+    /// An input or a script has told it to leave.
+    Despawned,
+    /// The steps of this state are over.
+    #[non_exhaustive]
+    Done { state: &'a str },
+    /// The body joined a flock.
+    #[non_exhaustive]
+    Joined { flock: &'a str },
+    /// The body left a flock.
+    #[non_exhaustive]
+    Left { flock: &'a str },
+    /// The flock has a new leader.
+    #[non_exhaustive]
+    LeaderElected { leader: &'a str },
+    /// The flock has lost its leader.
+    #[non_exhaustive]
+    Disorganised { leader: Option<&'a str> },
+    /// The flock has no members left.
+    Emptied,
+    /// A script called `print`.
+    #[non_exhaustive]
+    Log { text: &'a str },
+    /// A script failed, and its NPC is frozen.
+    #[non_exhaustive]
+    ScriptError { message: &'a str, report: &'a str },
+    /// An input turned out to be impossible, and did nothing.
+    #[non_exhaustive]
+    Refused { input: &'a Value, why: &'a str },
 }
 
-/// How a script gets an event: it is shared with the host's list, or it is a message.
-#[derive(Clone, Debug)]
-enum Letter {
-    Event { index: u32, to: Serial, about_order: Option<u32> },
-    Private(Box<Message>),
-}
+/// The events that only tell a host what to draw. Scripts, snapshots and expectations leave them out.
+pub(super) const SPAWNED: &str = "spawned";
+pub(super) const REMOVED: &str = "removed";
+pub(super) const TILES_CHANGED: &str = "tiles_changed";
 
-#[derive(Default)]
-pub(crate) struct Journal {
-    /// Of this tick.
-    pub events: Vec<Event>,
-    /// Of this tick.
-    pub tile_edits: Vec<(Cell, Tile)>,
-    /// Everything so far, in order, that motion's own checksum does not cover.
-    pub digest: Digest,
-    /// To be delivered on the next tick, in order.
-    letters: Vec<Letter>,
-}
-
-impl Journal {
-    pub fn note(&mut self, word: u64) {
-        self.digest = self.digest.word(word);
+impl Event {
+    /// One of the runtime's own, with no handle.
+    pub(crate) fn new(who: Name, name: Name, data: Value) -> Self {
+        Self { who, handle: None, name, data, from_script: false }
     }
 
-    /// Shows an event to the host alone, outside the checksum. For what depends on a script's
-    /// text, such as a log line or an error.
-    pub fn remark(&mut self, who: Name, name: &'static str, data: Value) {
-        self.events.push(Event { who, name: Name::new_static(name), data });
+    /// Its meaning and its data, typed. It allocates nothing.
+    pub fn kind(&self) -> EventKind<'_> {
+        let built_in = if self.from_script { None } else { self.built_in() };
+        built_in.unwrap_or(EventKind::Script { name: &self.name, data: &self.data })
     }
 
-    pub fn send(&mut self, to: Actor, name: Name, data: Value) {
-        self.post(Message { to: to.serial, name, data, about_order: None });
+    /// Whether traces, snapshots, expectations and recordings take it in.
+    pub(crate) fn is_reported(&self) -> bool {
+        self.from_script || ![SPAWNED, REMOVED, TILES_CHANGED].contains(&self.name.as_str())
     }
 
-    pub fn post(&mut self, message: Message) {
-        self.letters.push(Letter::Private(Box::new(message)));
-    }
-
-    /// How much this tick has produced.
-    pub fn len(&self) -> usize {
-        self.letters.len().max(self.events.len())
-    }
-
-    /// The undelivered mail that `wanted` picks.
-    pub fn pending(
-        &self,
-        mut wanted: impl FnMut(Serial, &Name) -> bool,
-    ) -> impl Iterator<Item = Message> {
-        self.letters.iter().filter_map(move |letter| match *letter {
-            Letter::Event { index, to, about_order } => {
-                let Event { name, data, .. } = &self.events[index as usize];
-                let message =
-                    || Message { to, name: name.clone(), data: data.clone(), about_order };
-                wanted(to, name).then(message)
+    fn built_in(&self) -> Option<EventKind<'_>> {
+        let text = |key| self.data.get(key)?.as_str();
+        let point = |key| self.data.get(key)?.as_vec2();
+        let number = |key| self.data.get(key)?.as_f64();
+        Some(match self.name.as_str() {
+            SPAWNED => EventKind::Spawned,
+            REMOVED => EventKind::Removed,
+            TILES_CHANGED => {
+                EventKind::TilesChanged { area: Rect { min: point("min")?, max: point("max")? } }
             }
-            Letter::Private(ref message) => {
-                wanted(message.to, &message.name).then(|| Message::clone(message))
+            "state" => EventKind::State { from: text("from"), to: text("to")?, why: text("why")? },
+            "arrived" => EventKind::Arrived { to: point("to") },
+            "unreachable" => EventKind::Unreachable { to: point("to") },
+            "blocked" => EventKind::Blocked { to: point("to") },
+            "bumped" => EventKind::Bumped {
+                other: text("other")?,
+                at: point("at")?,
+                other_at: point("other_at")?,
+            },
+            "repathed" => EventKind::Repathed { at: point("at")?, length: number("length")? },
+            "door_opened" => EventKind::DoorOpened { at: point("at")? },
+            "heard" => {
+                EventKind::Heard { at: point("at")?, distance: number("distance")?, by: text("by") }
             }
+            "damaged" => EventKind::Damaged {
+                amount: number("amount")?,
+                health: number("health")?,
+                by: text("by"),
+            },
+            "died" => EventKind::Died { by: text("by") },
+            "fell" => EventKind::Fell { at: point("at")? },
+            "despawned" => EventKind::Despawned,
+            "done" => EventKind::Done { state: text("state").unwrap_or_default() },
+            "joined" => EventKind::Joined { flock: text("flock")? },
+            "left" => EventKind::Left { flock: text("flock")? },
+            "leader_elected" => EventKind::LeaderElected { leader: text("leader")? },
+            "disorganised" => EventKind::Disorganised { leader: text("leader") },
+            "emptied" => EventKind::Emptied,
+            "log" => EventKind::Log { text: text("text")? },
+            "script_error" => {
+                EventKind::ScriptError { message: text("message")?, report: text("report")? }
+            }
+            "refused" => EventKind::Refused { input: self.data.get("input")?, why: text("why")? },
+            _ => return None,
         })
     }
-
-    /// Starts a new tick.
-    pub fn clear(&mut self) {
-        /// Room for more than this is given back, since loading makes an event for every body.
-        const KEPT: usize = 4096;
-        self.events.clear();
-        self.events.shrink_to(KEPT);
-        self.letters.clear();
-        self.letters.shrink_to(KEPT);
-        self.tile_edits.clear();
-    }
 }
-
-impl World {
-    /// Reports an event to the host now, and to the actor's script on the next tick.
-    pub fn emit(&mut self, actor: Actor, name: Name, data: Value) {
-        let digest = data.digest(Digest::default());
-        self.publish(actor, name, data, digest, None);
-    }
-
-    /// [`Self::emit`] for a built-in event.
-    pub fn report<const N: usize>(&mut self, actor: Actor, name: &'static str, data: [Field; N]) {
-        self.emit(actor, Name::new_static(name), Value::table(data));
-    }
-
-    /// An event that is dropped if the order is cancelled before it is delivered.
-    pub(super) fn report_on_order(&mut self, actor: Actor, name: &'static str, data: Value) {
-        let digest = data.digest(Digest::default());
-        let cancelled = self.get::<super::Errand>(actor).cancelled;
-        self.publish(actor, Name::new_static(name), data, digest, Some(cancelled));
-    }
-
-    /// `why` quotes the script, so the checksum leaves it out.
-    pub fn report_state(&mut self, actor: Actor, from: Option<&Name>, to: &Name, why: Name) {
-        let from = from.map_or(Value::Nil, |from| from.clone().into());
-        let fields = [("from", from), ("to", to.clone().into()), ("why", why.into())];
-        // A whole group starts in one state at once, and can share the table.
-        let last = self.journal.events.last().filter(|last| last.name == "state");
-        let same = last.filter(|last| fields.iter().all(|(key, v)| last.data.get(key) == Some(v)));
-        let data = same.map_or_else(|| Value::table(fields), |last| last.data.clone());
-        self.publish(actor, Name::new_static("state"), data, Digest::default().text(to), None);
-    }
-
-    /// An event for the host whose delivery to the script is arranged by the caller.
-    pub fn announce<const N: usize>(&mut self, actor: Actor, name: &'static str, data: [Field; N]) {
-        self.report(actor, name, data);
-        self.journal.letters.pop();
-    }
-
-    fn publish(
-        &mut self,
-        actor: Actor,
-        name: Name,
-        data: Value,
-        digest: Digest,
-        about_order: Option<u32>,
-    ) {
-        let journal = &mut self.journal;
-        journal.note(digest.text(&name).word(actor.serial.0.into()).0);
-        let index = journal.events.len() as u32;
-        journal.letters.push(Letter::Event { index, to: actor.serial, about_order });
-        journal.events.push(Event { who: self.roster.id(actor).clone(), name, data });
-    }
-}
-
-pub(super) type Field = (&'static str, Value);

@@ -1,11 +1,12 @@
 //! Finding ground for bodies: one at a place, or a group packed round it or spread over an area.
 
-use super::World;
+use super::areas;
 use super::input::BodySpec;
-use crate::map::{Area, Cell, Place};
+use super::parts::World;
+use crate::map::{Area, Cell, Grid, Place};
 use crate::math::{Rect, Stream, Vec2};
-use crate::motion::{BodyDef, Slot};
-use crate::nav::Search;
+use crate::motion::{MoveMode, Slot};
+use crate::nav::{NavGrid, Search};
 use crate::value::Problem;
 
 /// Between the circles of a packed group, in px, so that they do not start in contact.
@@ -16,193 +17,199 @@ const ROW: f32 = 0.866_025_4;
 
 /// How a body is put at its place.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Spot {
+pub(crate) enum Placement {
     /// Just there, even on top of others, and a wall is an error.
     Exact,
-    /// On the nearest free ground.
-    Free,
+    NearestFree,
 }
 
-impl World {
-    /// Adds the circles of a body or a group, with no names yet. On an error, adds none.
-    pub fn place(&mut self, spec: &BodySpec, name: &str, spot: Spot) -> Result<Vec<Slot>, Problem> {
-        let points = self.find_ground(spec, name, spot).map_err(|problem| problem.under("at"))?;
-        let BodySpec { radius, speed, immovable, avoid, opens_doors, .. } = *spec;
-        let player = name == super::PLAYER;
-        let build = BodyDef { radius, speed, immovable, avoid, opens_doors, player };
-        Ok(points
-            .into_iter()
-            .map(|at| self.motion.add(at, spec.facing, build, self.motion.default_mode()))
-            .collect())
-    }
+/// Adds the circles of a body or a group, with no names yet. On an error, adds none.
+pub(crate) fn place(
+    world: &mut World,
+    nav: &mut NavGrid,
+    spec: &BodySpec,
+    name: &str,
+    placement: Placement,
+) -> Result<Vec<Slot>, Problem> {
+    let points =
+        find_ground(world, nav, spec, name, placement).map_err(|problem| problem.under("at"))?;
+    let (definition, mode) = (spec.definition(), world.motion.default_mode());
+    Ok(points.into_iter().map(|at| world.motion.add(at, spec.facing, definition, mode)).collect())
+}
 
-    fn find_ground(
-        &mut self,
-        spec: &BodySpec,
-        name: &str,
-        spot: Spot,
-    ) -> Result<Vec<Vec2>, Problem> {
-        let (at, area) = (self.map.places.point(&spec.at)?, self.map.places.area(&spec.at)?);
-        let (count, radius) = (spec.count.unwrap_or(1) as usize, spec.radius);
-        let clear = self.nav.grid().wall_in_circle(at, radius).is_none();
-        let alone_at_a_name = spec.count.is_none() && matches!(spec.at, Place::Named(_));
-        if let Some(area) = area.filter(|_| !alone_at_a_name || self.check_open(at).is_err()) {
-            let stream = Stream::named(&if self.tick == 0 {
-                format!("{name} at")
-            } else {
-                // Spawns into one area in one tick must differ, whoever is spawned elsewhere.
-                let latest = self.motion.newcomers().find(|&at| area.contains(self.nav.grid(), at));
-                format!("{name} at {} {}", self.tick, latest.map_or(0, Vec2::bits))
-            });
-            return self.spread(&area, count, radius, stream);
-        }
-        if spot == Spot::Exact {
-            self.check_open(at)?;
-            // Two bodies that nothing may push could never be parted later.
-            if spec.count.is_none() && spec.immovable && clear && self.meets_unmovable(at, radius) {
-                return self.pack(at, 1, radius);
-            }
-            // A body set down on a floor's line is lifted onto the floor by its first tick.
-            if spec.count.is_none() && (clear || self.gravity.is_some()) {
-                return Ok(vec![at]);
-            }
-            // A name on a map marks a spot by eye, so a body there may be moved clear of a wall.
-            if spec.count.is_none() && !alone_at_a_name {
-                let cell = self.nav.grid().wall_in_circle(at, radius).unwrap_or_default();
-                let problem = self.in_wall(&format!("a body of radius {radius} at "), at, cell);
-                return Err(problem);
-            }
-        }
-        self.pack(at, count, radius)
-    }
-
-    /// An error if a point is in a wall. In a side view, neither the very top of a floor nor
-    /// the sky is.
-    pub fn check_open(&self, at: Vec2) -> Result<(), Problem> {
-        let grid = self.nav.grid();
-        let solid = |point| grid.tile(grid.cell_at(point)).is_solid();
-        let above = at - Vec2::new(0.0, 1.0);
-        let in_the_air = self.gravity.is_some()
-            && (!solid(above)
-                || (above.y < grid.bounds().min.y
-                    && grid.contains(Cell::new(grid.cell_at(at).x, 0))));
-        if solid(at) && !in_the_air {
-            return Err(self.in_wall("", at, grid.cell_at(at)));
-        }
-        Ok(())
-    }
-
-    pub fn in_wall(&self, what: &str, at: Vec2, cell: Cell) -> Problem {
-        let (grid, size) = (self.nav.grid(), self.map.places.tile_size);
-        let spot = format!("{what}[{}, {}]", at.x, at.y);
-        if !grid.contains(cell) {
-            let Rect { min, max } = grid.bounds();
-            let extent =
-                format!("the map runs from [{}, {}] to [{}, {}] px", min.x, min.y, max.x, max.y);
-            return Problem::new(format!("{spot} is off the map, which counts as a wall"))
-                .help(extent);
-        }
-        let centre = grid.centre(cell);
-        let (x, y) = ((centre.x / size.x).floor(), (centre.y / size.y).floor());
-        let why = self.map.why_solid(cell).map_or(String::new(), |why| format!(": {why}"));
-        let could_be_tile =
-            at.x.fract() == 0.0 && at.y.fract() == 0.0 && at.x < size.x && at.y < size.y;
-        Problem::new(format!("{spot} is in the wall at tile [{x}, {y}]{why}")).help(
-            if could_be_tile {
-                format!("[x, y] is in pixels; for a tile, write {{ tile = [{}, {}] }}", at.x, at.y)
-            } else {
-                "move it onto floor; `npcsim map` draws the walls".to_owned()
-            },
-        )
-    }
-
-    fn meets_unmovable(&self, at: Vec2, radius: f32) -> bool {
-        let mut meets = false;
-        self.motion.nearby(at, radius + self.motion.largest_radius(), |other, position| {
-            let other = self.motion.definition(other);
-            meets |=
-                (other.immovable || other.player) && at.distance(position) < radius + other.radius;
+fn find_ground(
+    world: &World,
+    nav: &mut NavGrid,
+    spec: &BodySpec,
+    name: &str,
+    placement: Placement,
+) -> Result<Vec<Vec2>, Problem> {
+    let (at, area) = (world.map.places.point(&spec.at)?, world.map.places.area(&spec.at)?);
+    let (count, radius) = (spec.count.unwrap_or(1) as usize, spec.radius);
+    let clear = nav.grid().wall_in_circle(at, radius).is_none();
+    let alone_at_a_name = spec.count.is_none() && matches!(spec.at, Place::Named(_));
+    if let Some(area) =
+        area.filter(|_| !alone_at_a_name || check_open(world, nav.grid(), at).is_err())
+    {
+        let stream = Stream::named(&if world.time.tick() == 0 {
+            format!("{name} at")
+        } else {
+            // Spawns into one area in one tick must differ, whoever is spawned elsewhere.
+            let latest = world.motion.newcomers().find(|&at| area.contains(nav.grid(), at));
+            format!("{name} at {} {}", world.time.tick(), latest.map_or(0, Vec2::bits))
         });
-        meets
+        return spread(world, nav.grid(), &area, count, radius, stream);
     }
+    if placement == Placement::Exact {
+        check_open(world, nav.grid(), at)?;
+        // Two bodies that nothing may push could never be parted later.
+        if spec.count.is_none() && spec.immovable && clear && meets_unmovable(world, at, radius) {
+            return pack(world, nav, at, 1, radius);
+        }
+        // A body set down on a floor's line is lifted onto the floor by its first tick.
+        if spec.count.is_none() && (clear || is_side_view(world)) {
+            return Ok(vec![at]);
+        }
+        // A name on a map marks a spot by eye, so a body there may be moved clear of a wall.
+        if spec.count.is_none() && !alone_at_a_name {
+            let cell = nav.grid().wall_in_circle(at, radius).unwrap_or_default();
+            let problem =
+                in_wall(world, nav.grid(), &format!("a body of radius {radius} at "), at, cell);
+            return Err(problem);
+        }
+    }
+    pack(world, nav, at, count, radius)
+}
 
-    fn is_free(&self, at: Vec2, radius: f32) -> bool {
-        let mut free = self.nav.grid().wall_in_circle(at, radius).is_none();
-        if free {
-            self.motion.nearby(at, radius + self.motion.largest_radius(), |other, position| {
-                free &= at.distance(position) >= radius + self.motion.definition(other).radius;
-            });
-        }
-        free
+/// An error if a point is in a wall. In a side view, neither the very top of a floor nor
+/// the sky is.
+pub(crate) fn check_open(world: &World, grid: &Grid, at: Vec2) -> Result<(), Problem> {
+    let solid = |point| grid.tile(grid.cell_at(point)).is_solid();
+    let above = at - Vec2::new(0.0, 1.0);
+    let in_the_air = is_side_view(world)
+        && (!solid(above)
+            || (above.y < grid.bounds().min.y && grid.contains(Cell::new(grid.cell_at(at).x, 0))));
+    if solid(at) && !in_the_air {
+        return Err(in_wall(world, grid, "", at, grid.cell_at(at)));
     }
+    Ok(())
+}
 
-    /// The nearest free points to `centre` that can be walked to from it.
-    fn pack(&mut self, centre: Vec2, count: usize, radius: f32) -> Result<Vec<Vec2>, Problem> {
-        if count == 1 && self.is_free(centre, radius) {
-            return Ok(vec![centre]);
-        }
-        let (start, size) = (self.nav.grid().cell_at(centre), self.nav.grid().cell_size());
-        let apart = 2.0 * radius + GAP;
-        let mut bound = f64::from((count as f32).sqrt() * apart / size) * 0.7 + 1.5;
-        let mut reached = 0;
-        loop {
-            // A lone body needs no room for others of its group, so close by it looks more finely.
-            let spacing = if count == 1 && reached == 0 { radius / 2.0 } else { apart };
-            let fill = self.nav.flood_fill(start, Some(bound), &Search::default());
-            let sites =
-                |(cell, _)| lattice(self.nav.grid().rect(cell), centre, spacing.max(size / 64.0));
-            let mut points: Vec<Vec2> = fill.iter().flat_map(sites).collect();
-            points.sort_by_key(|point| centre.distance_squared(*point).to_bits());
-            let free = points.into_iter().filter(|point| self.is_free(*point, radius));
-            let points: Vec<Vec2> = free.take(count).collect();
-            if points.len() == count {
-                return Ok(points);
-            }
-            if std::mem::replace(&mut reached, fill.reached_count()) == reached {
-                return Err(no_room(count, radius, points.len()));
-            }
-            bound *= 2.0;
-        }
+fn in_wall(world: &World, grid: &Grid, what: &str, at: Vec2, cell: Cell) -> Problem {
+    let size = world.map.places.tile_size;
+    let spot = format!("{what}[{}, {}]", at.x, at.y);
+    if !grid.contains(cell) {
+        let Rect { min, max } = grid.bounds();
+        let extent =
+            format!("the map runs from [{}, {}] to [{}, {}] px", min.x, min.y, max.x, max.y);
+        return Problem::new(format!("{spot} is off the map, which counts as a wall")).help(extent);
     }
+    let centre = grid.centre(cell);
+    let (x, y) = ((centre.x / size.x).floor(), (centre.y / size.y).floor());
+    let why = world.map.why_solid(cell).map_or(String::new(), |why| format!(": {why}"));
+    let could_be_tile =
+        at.x.fract() == 0.0 && at.y.fract() == 0.0 && at.x < size.x && at.y < size.y;
+    Problem::new(format!("{spot} is in the wall at tile [{x}, {y}]{why}")).help(if could_be_tile {
+        format!("[x, y] is in pixels; for a tile, write {{ tile = [{}, {}] }}", at.x, at.y)
+    } else {
+        "move it onto floor; `npcsim map` draws the walls".to_owned()
+    })
+}
 
-    /// Random free points of an area, in reading order, which keeps neighbours close in memory.
-    fn spread(
-        &mut self,
-        area: &Area,
-        count: usize,
-        radius: f32,
-        mut stream: Stream,
-    ) -> Result<Vec<Vec2>, Problem> {
-        let (grid, tightest) = (self.nav.grid(), 2.0 * radius + GAP);
-        let bounds = self.bounds_of(area);
-        let room = bounds.size().x * bounds.size().y;
-        let mut spacing = (room / (2 * count + 8) as f32).sqrt().max(tightest);
-        let finest = tightest.max(spacing.min(grid.cell_size()) / 4.0);
-        let fits = |world: &Self, at| area.contains(grid, at) && world.is_free(at, radius);
-        let sites = loop {
-            let sites = lattice(bounds, bounds.centre(), spacing).filter(|at| fits(self, *at));
-            let sites: Vec<Vec2> = sites.collect();
-            if sites.len() >= count {
-                break sites;
-            } else if spacing <= finest {
-                return Err(no_room(count, radius, sites.len()));
-            }
-            spacing = (spacing * 0.7).max(finest);
-        };
-        // A shake of this much along each axis cannot bring two sites into contact.
-        let shake = (spacing - tightest) * 0.35;
-        let (mut dice, mut points) = (self.dice.clone(), Vec::with_capacity(count));
-        for (index, &site) in sites.iter().enumerate() {
-            if dice.up_to(&mut stream, (sites.len() - index - 1) as u64)
-                < (count - points.len()) as u64
-            {
-                let mut offset = || (dice.fraction(&mut stream) as f32 * 2.0 - 1.0) * shake;
-                let shaken = site + Vec2::new(offset(), offset());
-                points.push(if fits(self, shaken) { shaken } else { site });
-            }
-        }
-        Ok(points)
+fn meets_unmovable(world: &World, at: Vec2, radius: f32) -> bool {
+    let mut meets = false;
+    world.motion.nearby(at, radius + world.motion.largest_radius(), |other, position| {
+        let other = world.motion.definition(other);
+        meets |= (other.immovable || other.player) && at.distance(position) < radius + other.radius;
+    });
+    meets
+}
+
+fn is_free(world: &World, grid: &Grid, at: Vec2, radius: f32) -> bool {
+    let mut free = grid.wall_in_circle(at, radius).is_none();
+    if free {
+        world.motion.nearby(at, radius + world.motion.largest_radius(), |other, position| {
+            free &= at.distance(position) >= radius + world.motion.definition(other).radius;
+        });
     }
+    free
+}
+
+/// The nearest free points to `centre` that can be walked to from it.
+fn pack(
+    world: &World,
+    nav: &mut NavGrid,
+    centre: Vec2,
+    count: usize,
+    radius: f32,
+) -> Result<Vec<Vec2>, Problem> {
+    if count == 1 && is_free(world, nav.grid(), centre, radius) {
+        return Ok(vec![centre]);
+    }
+    let (start, size) = (nav.grid().cell_at(centre), nav.grid().cell_size());
+    let apart = 2.0 * radius + GAP;
+    let mut bound = f64::from((count as f32).sqrt() * apart / size) * 0.7 + 1.5;
+    let mut reached = 0;
+    loop {
+        // A lone body needs no room for others of its group, so close by it looks more finely.
+        let spacing = if count == 1 && reached == 0 { radius / 2.0 } else { apart };
+        let fill = nav.flood_fill(start, Some(bound), &Search::default());
+        let sites = |(cell, _)| lattice(nav.grid().rect(cell), centre, spacing.max(size / 64.0));
+        let mut points: Vec<Vec2> = fill.iter().flat_map(sites).collect();
+        points.sort_by_key(|point| centre.distance_squared(*point).to_bits());
+        let free = points.into_iter().filter(|point| is_free(world, nav.grid(), *point, radius));
+        let points: Vec<Vec2> = free.take(count).collect();
+        if points.len() == count {
+            return Ok(points);
+        }
+        if std::mem::replace(&mut reached, fill.reached_count()) == reached {
+            return Err(no_room(count, radius, points.len()));
+        }
+        bound *= 2.0;
+    }
+}
+
+/// Random free points of an area, in reading order, which keeps neighbours close in memory.
+fn spread(
+    world: &World,
+    grid: &Grid,
+    area: &Area,
+    count: usize,
+    radius: f32,
+    mut stream: Stream,
+) -> Result<Vec<Vec2>, Problem> {
+    let tightest = 2.0 * radius + GAP;
+    let bounds = areas::bounds(grid, area);
+    let room = bounds.size().x * bounds.size().y;
+    let mut spacing = (room / (2 * count + 8) as f32).sqrt().max(tightest);
+    let finest = tightest.max(spacing.min(grid.cell_size()) / 4.0);
+    let fits = |at| area.contains(grid, at) && is_free(world, grid, at, radius);
+    let sites = loop {
+        let sites = lattice(bounds, bounds.centre(), spacing).filter(|at| fits(*at));
+        let sites: Vec<Vec2> = sites.collect();
+        if sites.len() >= count {
+            break sites;
+        } else if spacing <= finest {
+            return Err(no_room(count, radius, sites.len()));
+        }
+        spacing = (spacing * 0.7).max(finest);
+    };
+    // A shake of this much along each axis cannot bring two sites into contact.
+    let shake = (spacing - tightest) * 0.35;
+    let (mut dice, mut points) = (world.dice(), Vec::with_capacity(count));
+    for (index, &site) in sites.iter().enumerate() {
+        if dice.up_to(&mut stream, (sites.len() - index - 1) as u64) < (count - points.len()) as u64
+        {
+            let mut offset = || (dice.fraction(&mut stream) as f32 * 2.0 - 1.0) * shake;
+            let shaken = site + Vec2::new(offset(), offset());
+            points.push(if fits(shaken) { shaken } else { site });
+        }
+    }
+    Ok(points)
+}
+
+fn is_side_view(world: &World) -> bool {
+    world.motion.default_mode() == MoveMode::SideView
 }
 
 /// The points in `rect` of the hexagonal lattice through `anchor`, row by row.

@@ -1,68 +1,26 @@
-//! The world as a save holds it. The durable records are the file format: changing one takes a
-//! new format version and a migration.
+//! The world into a save's records, and back.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use hecs::Component;
 use serde::{Deserialize, Serialize};
 
-use super::flock::{ExactFlock, FlockRecord};
-use super::orders::Mark;
-use super::{Actor, Errand, Labels, Life, Message, Post, Serial, Sightings, StandingOrder, World};
-use crate::map::{Cell, Tile};
+use super::components::{Ending, Labels, Life, OrderOwner, OrderState, Post, Walk};
+use super::events::{Events, Message};
+use super::input::MAX_DISTANCE;
+use super::orders;
+use super::parts::{NewActor, World};
+use super::roster::{PLAYER, Roster, Serial};
+use super::sightings::{Sighting, Sightings, Subject};
+use super::time::Time;
+use crate::map::{Faces, Tile, TileKind};
 use crate::math::{Digest, Stream, Vec2};
-use crate::motion::{BodyDef, Motion, Slot};
-use crate::nav::NavEdits;
+use crate::motion::{Argument, BodyDef, Motion, Slot};
+use crate::nav::{NavEdits, NavGrid};
+use crate::save::{self, ActorRecord, BodyRecord, LabelsRecord, MessageRecord, SightingRecord};
+use crate::save::{TileRecord, WalkRecord, WorldRecord};
 use crate::source::Result;
-use crate::value::{Name, Problem};
-
-/// What is true of the game, whatever the scripts, the map or the rules.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct WorldRecord {
-    pub tick: u32,
-    digest: u64,
-    last_serial: Serial,
-    families: Vec<Name>,
-    /// By the cell's centre, which outlasts a change of the map's extent.
-    tiles: Vec<(Vec2, Tile)>,
-    labels: Vec<Labels>,
-    actors: Vec<ActorRecord>,
-    departures: Vec<Serial>,
-    mail: Vec<Message>,
-    flocks: Vec<FlockRecord>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct ActorRecord {
-    serial: Serial,
-    id: Name,
-    group: Name,
-    health: f64,
-    born: u32,
-    children: u32,
-    post: (Vec2, Vec2, bool),
-    /// An index into [`WorldRecord::labels`].
-    labels: u32,
-    drawn: u64,
-    errand: Errand,
-    sightings: Sightings,
-    circle: Option<CircleRecord>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct CircleRecord {
-    at: Vec2,
-    velocity: Vec2,
-    facing: Vec2,
-    radius: f32,
-    speed: f32,
-    immovable: bool,
-    avoid: bool,
-    opens_doors: bool,
-    order: StandingOrder,
-    watching: Option<Mark>,
-}
+use crate::value::{Fields, Table};
 
 /// Plans, contacts and the like, which only the same rules on the same map can use.
 #[derive(Serialize, Deserialize)]
@@ -71,182 +29,261 @@ pub(crate) struct ExactWorld<'a> {
     motion: Cow<'a, Motion>,
     /// Of each actor.
     slots: Vec<Option<Slot>>,
-    flocks: Vec<ExactFlock<'a>>,
 }
 
-impl World {
-    pub fn record(&self) -> WorldRecord {
-        let view = self.ecs.view::<(&Life, &Post, &Arc<Labels>, &Stream, &Errand, &Sightings)>();
-        let mut labels: Vec<Labels> = Vec::new();
-        let actors = self.roster.all().iter().filter_map(|&actor| {
-            let (life, post, own, stream, errand, sightings) = view.get(actor.entity)?;
-            if labels.last() != Some(own) {
-                labels.push(Labels::clone(own));
+pub(crate) fn exact<'a>(world: &'a World, nav: &NavGrid) -> ExactWorld<'a> {
+    let slots = world.roster.all().iter().map(|actor| actor.slot).collect();
+    ExactWorld { nav: nav.edits(), motion: Cow::Borrowed(&world.motion), slots }
+}
+
+/// The index of an item in a list to which it is added, unless it is the last there already.
+fn share<T: PartialEq + Clone>(list: &mut Vec<T>, item: &T) -> u32 {
+    if list.last() != Some(item) {
+        list.push(item.clone());
+    }
+    list.len() as u32 - 1
+}
+
+pub(crate) fn record(world: &World, nav: &NavGrid) -> WorldRecord {
+    let view =
+        world.components.view::<(&Life, &Post, &Arc<Labels>, &Stream, &OrderState, &Sightings)>();
+    let (mut labels, mut definitions) = (Vec::<Labels>::new(), Vec::<BodyDef>::new());
+    let actors = world.roster.all().iter().filter_map(|&actor| {
+        let (life, post, own_labels, stream, order, sightings) = view.get(actor.entity)?;
+        let walk = |Walk { to, reach, speed }| WalkRecord { to: to.into(), reach, speed };
+        Some(ActorRecord {
+            serial: actor.serial.0,
+            id: world.roster.id(actor).clone(),
+            group: world.roster.group(actor).clone(),
+            health: life.health,
+            born: life.born,
+            children: life.children,
+            post: post.at.into(),
+            post_facing: post.facing.into(),
+            at_post: post.occupied,
+            labels: share(&mut labels, own_labels),
+            drawn: stream.drawn,
+            owner: if let OrderOwner::State(depth) = order.owner { Some(depth) } else { None },
+            walk: order.walk.map(walk),
+            ending: order.ending.map_or("", Ending::name).into(),
+            revision: if let Some(Ending::Unreachable(revision)) = order.ending {
+                revision
+            } else {
+                0
+            },
+            keeps_facing: order.keeps_facing,
+            cancelled: order.cancelled,
+            sightings: sightings.all().iter().map(record_sighting).collect(),
+            body: actor.slot.map(|slot| record_body(world, slot, &mut definitions)),
+        })
+    });
+    let actors = actors.collect();
+    let message = |Message { to, name, data, about_order }| MessageRecord {
+        to: to.0,
+        name,
+        data,
+        about_order,
+    };
+    WorldRecord {
+        tick: world.time.tick(),
+        digest: world.events.digest().0,
+        last_serial: world.roster.last_serial().0,
+        families: world.roster.families().cloned().collect(),
+        tiles: record_tiles(nav),
+        labels: labels
+            .into_iter()
+            .map(|Labels { tags, capabilities }| LabelsRecord { tags, capabilities })
+            .collect(),
+        definitions: definitions.iter().map(BodyDef::to_table).collect(),
+        actors,
+        departures: world.departures().iter().map(|serial| serial.0).collect(),
+        mail: world.events.mail(|_, _| true).map(message).collect(),
+    }
+}
+
+fn record_sighting(sighting: &Sighting) -> SightingRecord {
+    let (who, is_tag) = match &sighting.who {
+        Subject::Player => (PLAYER.into(), false),
+        Subject::Id(id) => (id.clone(), false),
+        Subject::Tag(tag) => (tag.clone(), true),
+    };
+    SightingRecord { who, is_tag, at: sighting.at.into(), tick: sighting.tick }
+}
+
+fn record_body(world: &World, slot: Slot, definitions: &mut Vec<BodyDef>) -> BodyRecord {
+    let motion = &world.motion;
+    BodyRecord {
+        at: motion.position(slot).into(),
+        velocity: motion.velocity(slot).into(),
+        facing: motion.facing(slot).into(),
+        definition: share(definitions, &motion.definition(slot)),
+        order: orders::store(world, slot),
+        face: motion
+            .face_target(slot)
+            .and_then(|it| orders::store_argument(world, Argument::Target(it))),
+    }
+}
+
+fn record_tiles(nav: &NavGrid) -> Vec<TileRecord> {
+    let edits = nav.edits();
+    let runs = edits.tiles().chunk_by(|a, b| a.1 == b.1).map(|run| {
+        let tile @ Tile { kind, cost, end_only, locked, see_through } = run[0].1;
+        let Faces { up, down, left, right } =
+            if let TileKind::OneWay(faces) = kind { faces } else { Faces::default() };
+        let at = run.iter().map(|(cell, _)| nav.grid().centre(*cell).into()).collect();
+        let (symbol, faces) = (tile.symbol(), [up, down, left, right]);
+        TileRecord { at, symbol, faces, cost, end_only, locked, see_through }
+    });
+    runs.collect()
+}
+
+/// Fills a new world and edits its new `nav`. Without the exact part, bodies plan afresh.
+pub(crate) fn restore(
+    world: &mut World,
+    nav: &mut NavGrid,
+    record: WorldRecord,
+    exact: Option<ExactWorld<'_>>,
+) -> Result<()> {
+    let is_exact = exact.is_some();
+    let slots = match exact {
+        Some(exact) => restore_exact(world, nav, exact)?,
+        None => {
+            restore_tiles(nav, &record.tiles)?;
+            restore_bodies(world, nav, &record)?
+        }
+    };
+    save::require(slots.len() == record.actors.len())?;
+    world.time = Time::new(record.tick, world.time.rate());
+    world.roster = Roster::resumed(Serial(record.last_serial), record.families);
+    world.roster.reserve(record.actors.len());
+    let labels = |LabelsRecord { tags, capabilities }| Arc::new(Labels { tags, capabilities });
+    let labels: Vec<Arc<Labels>> = record.labels.into_iter().map(labels).collect();
+    for (saved, &slot) in record.actors.iter().zip(&slots) {
+        let labels = labels.get(saved.labels as usize).ok_or_else(save::damaged)?;
+        restore_actor(world, saved, slot, labels.clone())?;
+    }
+    if !is_exact {
+        for (saved, slot) in record.actors.iter().zip(slots) {
+            if let Some((body, slot)) = saved.body.as_ref().zip(slot) {
+                restore_order(world, slot, body);
             }
-            Some(ActorRecord {
-                serial: actor.serial,
-                id: self.roster.id(actor).clone(),
-                group: self.roster.group(actor).clone(),
-                health: life.health,
-                born: life.born,
-                children: life.children,
-                post: (post.at, post.facing, post.manned),
-                labels: labels.len() as u32 - 1,
-                drawn: stream.drawn,
-                errand: *errand,
-                sightings: sightings.clone(),
-                circle: actor.slot.map(|slot| self.circle_record(slot)),
-            })
-        });
-        let actors = actors.collect();
-        let centre = |(cell, tile): (Cell, Tile)| (self.nav.grid().centre(cell), tile);
-        WorldRecord {
-            tick: self.tick,
-            digest: self.journal.digest.0,
-            last_serial: self.roster.last_serial,
-            families: self.roster.families.iter().cloned().collect(),
-            tiles: self.nav.edits().tiles().iter().copied().map(centre).collect(),
-            labels,
-            actors,
-            departures: self.departures.clone(),
-            mail: self.journal.pending(|_, _| true).collect(),
-            flocks: self.flocks.record(),
         }
     }
-
-    fn circle_record(&self, slot: Slot) -> CircleRecord {
-        let BodyDef { radius, speed, immovable, avoid, opens_doors, .. } =
-            self.motion.definition(slot);
-        CircleRecord {
-            at: self.motion.position(slot),
-            velocity: self.motion.velocity(slot),
-            facing: self.motion.facing(slot),
-            radius,
-            speed,
-            immovable,
-            avoid,
-            opens_doors,
-            order: self.standing_order(slot),
-            watching: self.motion.face_target(slot).and_then(|target| self.mark(target)),
+    for serial in record.departures {
+        if let Some(actor) = world.roster.by_serial(Serial(serial)) {
+            world.queue_removal(actor);
         }
     }
+    let message = |MessageRecord { to, name, data, about_order }| Message {
+        to: Serial(to),
+        name,
+        data,
+        about_order,
+    };
+    world.events = Events::resumed(Digest(record.digest), record.mail.into_iter().map(message));
+    Ok(())
+}
 
-    pub fn exact(&self) -> ExactWorld<'_> {
-        let slots = self.roster.all().iter().map(|actor| actor.slot).collect();
-        ExactWorld {
-            nav: self.nav.edits(),
-            motion: Cow::Borrowed(&self.motion),
-            slots,
-            flocks: self.flocks.exact(),
-        }
-    }
+fn restore_exact(
+    world: &mut World,
+    nav: &mut NavGrid,
+    exact: ExactWorld<'_>,
+) -> Result<Vec<Option<Slot>>> {
+    nav.redo(&exact.nav)?;
+    world.motion = exact.motion.into_owned();
+    world.motion.restore(nav)?;
+    let mut distinct: Vec<Slot> = exact.slots.iter().flatten().copied().collect();
+    distinct.sort_unstable();
+    save::require(distinct.windows(2).all(|pair| pair[0] != pair[1]))?;
+    save::require(distinct.iter().all(|slot| world.motion.contains(*slot)))?;
+    Ok(exact.slots)
+}
 
-    /// Fills a new world. Without the exact part, bodies plan afresh. `extra` gives each actor in
-    /// turn any further components.
-    pub fn restore<A: Component, B: Component>(
-        &mut self,
-        record: WorldRecord,
-        exact: Option<ExactWorld<'_>>,
-        mut extra: impl FnMut(Serial) -> Option<(A, B)>,
-    ) -> Result<()> {
-        let mut exact_flocks = Vec::new();
-        let slots = match exact {
-            Some(ExactWorld { nav, motion, slots, flocks }) => {
-                exact_flocks = flocks;
-                self.nav.redo(&nav)?;
-                self.motion = motion.into_owned();
-                self.motion.restore(&mut self.nav)?;
-                let mut distinct: Vec<Slot> = slots.iter().flatten().copied().collect();
-                distinct.sort_unstable();
-                let sound = distinct.windows(2).all(|pair| pair[0] != pair[1])
-                    && distinct.iter().all(|slot| self.motion.contains(*slot));
-                require(sound && slots.len() == record.actors.len())?;
-                Some(slots)
-            }
-            None => None,
+fn restore_tiles(nav: &mut NavGrid, records: &[TileRecord]) -> Result<()> {
+    for &TileRecord { ref at, symbol, faces, cost, end_only, locked, see_through } in records {
+        let [up, down, left, right] = faces;
+        let kind = match Tile::from_symbol(symbol).ok_or_else(save::damaged)?.kind {
+            TileKind::OneWay(_) => TileKind::OneWay(Faces { up, down, left, right }),
+            kind => kind,
         };
-        if slots.is_none() {
-            for &(at, tile) in &record.tiles {
-                let cell = self.nav.grid().cell_at(at);
-                if self.nav.grid().contains(cell) {
-                    self.nav.set_tile(cell, tile)?;
-                }
+        for &centre in at {
+            let cell = nav.grid().cell_at(centre.into());
+            if nav.grid().contains(cell) {
+                nav.set_tile(cell, Tile { kind, cost, end_only, locked, see_through })?;
             }
         }
-        self.tick = record.tick;
-        self.roster.last_serial = record.last_serial;
-        self.roster.families = record.families.into_iter().collect();
-        self.roster.reserve(record.actors.len());
-        let labels: Vec<Arc<Labels>> = record.labels.into_iter().map(Arc::new).collect();
-        let mut unplanned = Vec::new();
-        for (index, mut saved) in record.actors.into_iter().enumerate() {
-            let slot = match (&slots, saved.circle.take()) {
-                (Some(slots), _) => slots[index],
-                (None, None) => None,
-                (None, Some(circle)) => {
-                    let slot = self.restore_circle(&circle, &saved.id)?;
-                    unplanned.push((slot, circle));
-                    Some(slot)
-                }
-            };
-            let labels = labels.get(saved.labels as usize).ok_or_else(damaged)?;
-            let extra = extra(saved.serial);
-            self.restore_actor(saved, slot, labels.clone(), extra)?;
-        }
-        for (slot, circle) in unplanned {
-            self.restore_order(slot, &circle.order);
-            self.motion.set_velocity(slot, circle.velocity);
-            self.motion.face(slot, circle.watching.and_then(|mark| self.target(mark)));
-        }
-        self.restore_flocks(record.flocks, exact_flocks).ok_or_else(damaged)?;
-        for serial in record.departures {
-            self.roster.by_serial(serial).into_iter().for_each(|actor| self.dismiss(actor));
-        }
-        self.journal.digest = Digest(record.digest);
-        record.mail.into_iter().for_each(|message| self.journal.post(message));
-        Ok(())
     }
+    Ok(())
+}
 
-    fn restore_circle(&mut self, circle: &CircleRecord, id: &str) -> Result<Slot> {
-        let CircleRecord { at, facing, radius, speed, immovable, avoid, opens_doors, .. } = *circle;
-        let spec =
-            super::input::BodySpec { radius, speed, facing, ..super::input::BodySpec::npc(at) };
-        require(spec.check(&self.map).is_ok() && circle.velocity.is_finite())?;
-        let player = id == super::PLAYER;
-        let build = BodyDef { radius, speed, immovable, avoid, opens_doors, player };
-        let slot = self.motion.add(at, facing, build, self.motion.default_mode());
-        if self.nav.grid().wall_in_circle(at, radius * 0.99).is_some() {
-            self.motion.teleport(slot, at, &self.nav);
+fn restore_bodies(
+    world: &mut World,
+    nav: &NavGrid,
+    record: &WorldRecord,
+) -> Result<Vec<Option<Slot>>> {
+    let read = |table: &Table| {
+        let definition = BodyDef::defaults().read_keys(&mut Fields::new(table));
+        save::require(definition.check_keys().is_empty()).map(|()| definition)
+    };
+    let definitions = record.definitions.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let mut restore = |body: &BodyRecord| {
+        let [at, facing, velocity] = [body.at, body.facing, body.velocity].map(Vec2::from);
+        save::require([at, facing, velocity].iter().all(|it| it.length() <= MAX_DISTANCE))?;
+        let &definition = definitions.get(body.definition as usize).ok_or_else(save::damaged)?;
+        let slot = world.motion.add(at, facing, definition, world.motion.default_mode());
+        if nav.grid().wall_in_circle(at, definition.radius * 0.99).is_some() {
+            world.motion.teleport(slot, at, nav);
         }
         Ok(slot)
-    }
+    };
+    record.actors.iter().map(|actor| actor.body.as_ref().map(&mut restore).transpose()).collect()
+}
 
-    fn restore_actor<A: Component, B: Component>(
-        &mut self,
-        saved: ActorRecord,
-        slot: Option<Slot>,
-        labels: Arc<Labels>,
-        extra: Option<(A, B)>,
-    ) -> Result<Actor> {
-        let ActorRecord { serial, id, group, health, born, children, post, .. } = saved;
-        let in_order = self.roster.all().last().is_none_or(|last| last.serial < serial);
-        let named = !id.is_empty() && self.roster.by_id(&id).is_none();
-        require(in_order && serial <= self.roster.last_serial && named && born <= self.tick)?;
-        let life = Life { health, born, children, leaving: false };
-        let post = Post { at: post.0, facing: post.1, manned: post.2 };
-        let actor = self.enrol((serial, slot), (id, group), (life, post, labels), extra);
-        let query =
-            self.ecs.query_one_mut::<(&mut Stream, &mut Errand, &mut Sightings)>(actor.entity);
-        let (stream, errand, sightings) = query.expect("every actor has these components");
-        (stream.drawn, *errand, *sightings) = (saved.drawn, saved.errand, saved.sightings);
-        Ok(actor)
+fn restore_order(world: &mut World, slot: Slot, body: &BodyRecord) {
+    orders::restore(world, slot, &body.order);
+    world.motion.set_velocity(slot, body.velocity.into());
+    if let Some(Argument::Target(target)) =
+        body.face.and_then(|it| orders::restore_argument(world, it))
+    {
+        world.motion.face(slot, Some(target));
     }
 }
 
-fn damaged() -> Problem {
-    Problem::new("the save is damaged: its parts do not agree")
-}
-
-fn require(sound: bool) -> Result<()> {
-    if sound { Ok(()) } else { Err(damaged().into()) }
+fn restore_actor(
+    world: &mut World,
+    saved: &ActorRecord,
+    slot: Option<Slot>,
+    labels: Arc<Labels>,
+) -> Result<()> {
+    let &ActorRecord { health, born, children, keeps_facing, cancelled, .. } = saved;
+    let (serial, roster) = (Serial(saved.serial), &world.roster);
+    save::require(roster.all().last().is_none_or(|last| last.serial < serial))?;
+    save::require(serial <= roster.last_serial() && born <= world.time.tick())?;
+    save::require(!saved.id.is_empty() && roster.by_id(&saved.id).is_none())?;
+    let life = Life { health, born, children, leaving: false };
+    let post =
+        Post { at: saved.post.into(), facing: saved.post_facing.into(), occupied: saved.at_post };
+    let (id, group) = (saved.id.clone(), saved.group.clone());
+    let actor = world.insert(NewActor { serial, slot, id, group, life, post, labels });
+    let endings = [Ending::Arrived, Ending::Blocked, Ending::Unreachable(saved.revision)];
+    let components =
+        world.components.get_mut::<(&mut Stream, &mut OrderState, &mut Sightings)>(actor.entity);
+    let (stream, order, sightings) = components.expect("every actor has these components");
+    stream.drawn = saved.drawn;
+    *order = OrderState {
+        owner: saved.owner.map_or(OrderOwner::Input, OrderOwner::State),
+        walk: saved.walk.as_ref().map(|&WalkRecord { to, reach, speed }| Walk {
+            to: to.into(),
+            reach,
+            speed,
+        }),
+        ending: endings.into_iter().find(|ending| ending.name() == saved.ending),
+        keeps_facing,
+        cancelled,
+    };
+    for &SightingRecord { ref who, is_tag, at, tick } in &saved.sightings {
+        let who = if is_tag { Subject::Tag(who.clone()) } else { Subject::id(who) };
+        sightings.add(Sighting { who, at: at.into(), tick });
+    }
+    Ok(())
 }

@@ -8,7 +8,6 @@ use hecs::Entity;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::input::Who;
 use crate::motion::Slot;
 use crate::value::{Name, Problem};
 
@@ -24,7 +23,36 @@ const MAX_FAMILIES: usize = 4096;
 )]
 pub(crate) struct Serial(pub u32);
 
-/// A body, or a flock, which has a mind but no circle. Valid until it is removed.
+/// A handle for a body or a flock: cheap to copy, and never given to another, even after it has
+/// left the world. It stays the same across saves. A rollback forgets those that came later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BodyId(u32);
+
+impl BodyId {
+    /// As a number, for a host that cannot hold the type. It is never 0.
+    pub fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    /// The handle that gave this number. Any other number is the handle of nobody.
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+}
+
+impl From<Serial> for BodyId {
+    fn from(serial: Serial) -> Self {
+        Self(serial.0)
+    }
+}
+
+impl From<BodyId> for Serial {
+    fn from(handle: BodyId) -> Self {
+        Self(handle.0)
+    }
+}
+
+/// A body, or a flock, which has a mind but no slot in motion. Valid until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Actor {
     pub entity: Entity,
@@ -32,13 +60,14 @@ pub(crate) struct Actor {
     pub slot: Option<Slot>,
 }
 
+#[derive(Clone)]
 struct Entry {
     actor: Actor,
     id: Name,
     group: Name,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Roster {
     /// By serial.
     all: Vec<Actor>,
@@ -50,12 +79,30 @@ pub(crate) struct Roster {
     by_tag: BTreeMap<Name, BTreeMap<Serial, Actor>>,
     player: Option<Actor>,
     bodies: usize,
-    pub(super) last_serial: Serial,
+    last_serial: Serial,
     /// Ids without their numbers: `rat` for `rat_12`.
-    pub(super) families: BTreeSet<Name>,
+    families: BTreeSet<Name>,
 }
 
 impl Roster {
+    /// With nobody in it yet, for a run that goes on from a save.
+    pub(super) fn resumed(last_serial: Serial, families: Vec<Name>) -> Self {
+        Self { last_serial, families: families.into_iter().collect(), ..Self::default() }
+    }
+
+    pub(super) fn last_serial(&self) -> Serial {
+        self.last_serial
+    }
+
+    pub(super) fn families(&self) -> impl Iterator<Item = &Name> {
+        self.families.iter()
+    }
+
+    /// Of bodies and flocks, by serial.
+    pub fn ids(&self) -> impl Iterator<Item = &Name> {
+        self.all.iter().map(|actor| self.id(*actor))
+    }
+
     /// Bodies and flocks, by serial.
     pub fn all(&self) -> &[Actor] {
         &self.all
@@ -110,15 +157,6 @@ impl Roster {
         self.by_tag.get(tag).is_some_and(|actors| actors.contains_key(&actor.serial))
     }
 
-    /// Those whom an input or a message is for, by serial.
-    pub fn select(&self, who: &Who) -> Vec<Actor> {
-        match who {
-            Who::Player => self.player.into_iter().collect(),
-            Who::Id(id) => self.by_id(id).into_iter().collect(),
-            Who::Tag(tag) => self.tagged(tag).collect(),
-        }
-    }
-
     /// Whether a body by this name could have been here, or may come.
     pub fn is_familiar(&self, id: &str) -> bool {
         id == PLAYER || self.families.contains(family(id)) || self.families.len() >= MAX_FAMILIES
@@ -131,17 +169,14 @@ impl Roster {
         id: &str,
         places: impl Iterator<Item = &'a Name>,
     ) -> Result<(), Problem> {
-        /// One edit in five letters.
-        const LIKENESS: f64 = 0.8;
         if self.is_familiar(id) {
             return Ok(());
         }
-        let stem = family(id).to_lowercase();
         let known = self.families.iter().chain(places).map(Name::as_str).chain([PLAYER]);
-        let mut alike = known.filter(|known| {
-            strsim::normalized_damerau_levenshtein(&stem, &known.to_lowercase()) >= LIKENESS
-        });
-        alike.next().map_or(Ok(()), |meant| Err(Problem::unknown("place or body", id, [meant])))
+        let Some(slip) = Problem::misspelt("place or body", family(id), known) else {
+            return Ok(());
+        };
+        Err(Problem { message: format!("unknown place or body `{id}`"), ..slip })
     }
 
     /// Makes an id familiar.
@@ -190,7 +225,7 @@ impl Roster {
         tags.iter().for_each(|tag| self.set_tag(actor, tag, true));
     }
 
-    /// Leaves a gap in [`Self::all`] until [`Self::close_ranks`].
+    /// Leaves a gap in [`Self::all`] until [`Self::compact`].
     pub(super) fn remove(&mut self, actor: Actor, tags: &[Name]) {
         let index = actor.entity.id();
         if let Ok(found) = self.by_id.find_entry(hash(self.id(actor)), |other| *other == index) {
@@ -206,7 +241,7 @@ impl Roster {
         tags.iter().for_each(|tag| self.set_tag(actor, tag, false));
     }
 
-    pub(super) fn close_ranks(&mut self, removed: &[Actor]) {
+    pub(super) fn compact(&mut self, removed: &[Actor]) {
         match removed {
             [] => {}
             [one] => {

@@ -1,173 +1,210 @@
-//! Who is near, who is in sight, and where they were last seen.
+//! Who is near, who is in sight, and who hears a noise.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Actor, Serial, World};
+use super::parts::World;
+use super::roster::{Actor, Serial};
+use super::sightings::{Sighting, Sightings, Subject};
 use crate::math::Vec2;
-use crate::value::Name;
-
-/// How many subjects a body remembers. It forgets the one that it saw longest ago.
-const MAX_SIGHTINGS: usize = 64;
+use crate::nav::{NavGrid, Noise};
+use crate::value::Problem;
 
 /// Up to this many tagged bodies are quicker to list than to find by position.
 const FEW: usize = 24;
-
 /// The radius within which more are looked for first, in px.
 const FIRST_CIRCLE: f32 = 96.0;
 
-/// Whom a condition or a sense is about. Stored in saves.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Subject {
-    Player,
-    /// Never the player's.
-    Id(Name),
-    /// Any other body with this tag.
-    Tag(Name),
-}
-
-impl Subject {
-    #[inline]
-    pub fn id(id: &str) -> Self {
-        if id == super::PLAYER { Self::Player } else { Self::Id(id.into()) }
-    }
-}
-
 /// How far and how widely a body looks.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Gaze {
+pub(crate) struct ViewCone {
     pub range: f32,
-    /// The whole angle of the cone, in degrees.
-    pub cone: f32,
+    /// The whole angle, in degrees.
+    pub angle: f32,
 }
 
-impl Gaze {
-    pub const ALL: Self = Self { range: f32::INFINITY, cone: 360.0 };
+impl ViewCone {
+    pub const ALL: Self = Self { range: f32::INFINITY, angle: 360.0 };
 }
 
-/// Stored in saves.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Sighting {
-    who: Subject,
+/// An error if a name is nearly that of a body or a place, but is neither.
+pub(crate) fn check_spelling(world: &World, name: &str) -> Result<(), Problem> {
+    let places = &world.map.places.named;
+    if world.roster.by_id(name).is_some() || places.contains_key(name) {
+        return Ok(());
+    }
+    world.roster.check_spelling(name, places.keys())
+}
+
+/// The bodies up to `range` from a point with their distances, nearest first.
+pub(crate) fn within(
+    world: &World,
     at: Vec2,
-    tick: u32,
+    range: f32,
+    except: Option<Actor>,
+) -> Vec<(Actor, f32)> {
+    let mut found = Vec::new();
+    world.motion.nearby(at, range, |slot, position| {
+        let other = world.roster.by_slot(slot).filter(|other| Some(*other) != except);
+        found.extend(other.map(|other| (other, at.distance(position))));
+    });
+    found.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.serial.cmp(&b.0.serial)));
+    found
 }
 
-/// Component.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Sightings(thin_vec::ThinVec<Sighting>);
-
-impl Sightings {
-    fn record(&mut self, sighting: Sighting) {
-        let oldest = || (0..self.0.len()).min_by_key(|&index| self.0[index].tick);
-        let known = self.0.iter().position(|old| old.who == sighting.who);
-        match known.or_else(|| oldest().filter(|_| self.0.len() >= MAX_SIGHTINGS)) {
-            Some(index) => self.0[index] = sighting,
-            None => {
-                self.0.reserve_exact(1);
-                self.0.push(sighting);
+/// The nearest of a subject that is under `range` away and passes `test`, with its distance.
+pub(crate) fn nearest(
+    world: &World,
+    actor: Actor,
+    subject: &Subject,
+    range: f32,
+    test: impl Fn(Actor, f32) -> bool,
+) -> Option<(Actor, f32)> {
+    let (at, roster) = (world.position(actor), &world.roster);
+    let best = std::cell::Cell::new(None::<(Actor, f32)>);
+    let consider = |other: Actor| {
+        let distance = at.distance(world.position(other));
+        let rank = |(actor, distance): (Actor, f32)| -> (f32, Serial) { (distance, actor.serial) };
+        let nearer = best.get().is_none_or(|best| rank((other, distance)) < rank(best));
+        if other != actor && distance < range && nearer && test(other, distance) {
+            best.set(Some((other, distance)));
+        }
+    };
+    match subject {
+        Subject::Player => consider(roster.player()?),
+        Subject::Id(id) => consider(roster.by_id(id)?),
+        Subject::Tag(tag) if roster.tag_count(tag) <= FEW => roster.tagged(tag).for_each(consider),
+        // In widening circles, since in a crowd the answer is close by.
+        Subject::Tag(tag) => {
+            let farthest = range.min(2.0 * world.map.grid.bounds().size().length());
+            let mut inner = -1.0;
+            while best.get().is_none() && inner < farthest {
+                let outer = (4.0 * inner).max(FIRST_CIRCLE).min(farthest);
+                world.motion.nearby(at, outer, |slot, position| {
+                    if at.distance(position) >= inner * 0.99
+                        && let Some(other) = roster.by_slot(slot)
+                        && roster.has_tag(other, tag)
+                    {
+                        consider(other);
+                    }
+                });
+                inner = outer;
             }
         }
     }
+    best.get()
 }
 
-impl World {
-    /// An error if a name is nearly that of a body or a place, but is neither.
-    pub fn check_spelling(&self, name: &str) -> Result<(), crate::value::Problem> {
-        let places = &self.map.places.named;
-        if self.roster.by_id(name).is_some() || places.contains_key(name) {
-            return Ok(());
-        }
-        self.roster.check_spelling(name, places.keys())
-    }
-
-    /// The bodies up to `range` from a point with their distances, nearest first.
-    pub fn within(&self, at: Vec2, range: f32, except: Option<Actor>) -> Vec<(Actor, f32)> {
-        let mut found = Vec::new();
-        self.motion.nearby(at, range, |slot, position| {
-            let other = self.roster.by_slot(slot).filter(|other| Some(*other) != except);
-            found.extend(other.map(|other| (other, at.distance(position))));
+/// Whether a point is within an angle of the way that an actor faces, with no wall between.
+pub(crate) fn in_view(world: &World, nav: &NavGrid, actor: Actor, point: Vec2, angle: f32) -> bool {
+    let at = world.position(actor);
+    let in_cone = angle >= 360.0
+        || actor.slot.is_none_or(|slot| {
+            let along = world.motion.facing(slot).unit().dot((point - at).unit());
+            angle > 0.0 && along >= Vec2::from_degrees(angle / 2.0).x - 1e-6
         });
-        found.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.serial.cmp(&b.0.serial)));
-        found
-    }
+    in_cone && nav.sees(at, point)
+}
 
-    /// The nearest of a subject that is under `range` away and passes `test`, with its distance.
-    pub fn nearest(
-        &self,
-        actor: Actor,
-        subject: &Subject,
-        range: f32,
-        test: impl Fn(Actor, f32) -> bool,
-    ) -> Option<(Actor, f32)> {
-        let at = self.position(actor);
-        let best = std::cell::Cell::new(None::<(Actor, f32)>);
-        let consider = |other: Actor| {
-            let distance = at.distance(self.position(other));
-            let rank =
-                |(actor, distance): (Actor, f32)| -> (f32, Serial) { (distance, actor.serial) };
-            let nearer = best.get().is_none_or(|best| rank((other, distance)) < rank(best));
-            if other != actor && distance < range && nearer && test(other, distance) {
-                best.set(Some((other, distance)));
-            }
-        };
-        match subject {
-            Subject::Player => self.roster.player().into_iter().for_each(consider),
-            Subject::Id(id) => self.roster.by_id(id).into_iter().for_each(consider),
-            Subject::Tag(tag) if self.roster.tag_count(tag) <= FEW => {
-                self.roster.tagged(tag).for_each(consider);
-            }
-            // In widening circles, since in a crowd the answer is close by.
-            Subject::Tag(tag) => {
-                let (mut inner, farthest) =
-                    (-1.0, range.min(2.0 * self.nav.grid().bounds().size().length()));
-                while best.get().is_none() && inner < farthest {
-                    let outer = (4.0 * inner).max(FIRST_CIRCLE).min(farthest);
-                    self.motion.nearby(at, outer, |slot, position| {
-                        let other = self
-                            .roster
-                            .by_slot(slot)
-                            .filter(|_| at.distance(position) >= inner * 0.99);
-                        other
-                            .filter(|other| self.roster.has_tag(*other, tag))
-                            .into_iter()
-                            .for_each(consider);
-                    });
-                    inner = outer;
+/// The distance to a point, if it is in sight.
+pub(crate) fn sees_point(
+    world: &World,
+    nav: &NavGrid,
+    actor: Actor,
+    point: Vec2,
+    cone: ViewCone,
+) -> Option<f32> {
+    let distance = world.position(actor).distance(point);
+    (distance < cone.range && in_view(world, nav, actor, point, cone.angle)).then_some(distance)
+}
+
+/// The nearest of a subject that is in sight, with its distance.
+pub(crate) fn sees(
+    world: &World,
+    nav: &NavGrid,
+    actor: Actor,
+    subject: &Subject,
+    cone: ViewCone,
+) -> Option<(Actor, f32)> {
+    let visible = |other, _| in_view(world, nav, actor, world.position(other), cone.angle);
+    nearest(world, actor, subject, cone.range, visible)
+}
+
+/// Notes that an actor sees a body, which it was looking for as `subject`.
+pub(crate) fn remember(world: &mut World, actor: Actor, subject: &Subject, seen: Actor) {
+    let (at, tick) = (world.position(seen), world.time.tick());
+    let who = Subject::id(world.roster.id(seen));
+    let sightings = world.get_mut::<Sightings>(actor);
+    sightings.add(Sighting { who, at, tick });
+    if let Subject::Tag(_) = subject {
+        sightings.add(Sighting { who: subject.clone(), at, tick });
+    }
+}
+
+/// Where, and on which tick.
+pub(crate) fn last_seen(world: &World, actor: Actor, subject: &Subject) -> Option<(Vec2, u32)> {
+    let sightings = world.get::<Sightings>(actor);
+    sightings.all().iter().find(|seen| seen.who == *subject).map(|seen| (seen.at, seen.tick))
+}
+
+/// Tells every body that a noise reaches, but for the one who made it. Returns the work.
+pub(crate) fn noise(
+    world: &mut World,
+    nav: &mut NavGrid,
+    at: Vec2,
+    range: f32,
+    by: Option<Actor>,
+) -> u32 {
+    let tile = world.map.places.tile_size;
+    let mut noise = Noise::new(at, range, tile.x.max(tile.y));
+    for (hearer, _) in within(world, at, range, by) {
+        if let Some(distance) = noise.distance_to(world.position(hearer), nav) {
+            let data =
+                [("at", at.into()), ("by", world.id_value(by)), ("distance", distance.into())];
+            world.report(hearer, "heard", data);
+        }
+    }
+    noise.work()
+}
+
+/// The first point of a line that is on a wall or a body, and that body. A body in which the line
+/// starts is passed over.
+pub(crate) fn raycast(
+    world: &World,
+    nav: &NavGrid,
+    from: Vec2,
+    to: Vec2,
+) -> Option<(Vec2, Option<Actor>)> {
+    /// The length of line whose bodies are looked up at once, in px.
+    const STRETCH: f32 = 128.0;
+    if !from.is_finite() || !to.is_finite() {
+        return None;
+    }
+    let wall = nav.raycast(from, to);
+    let (way, length) = ((to - from).unit(), from.distance(wall.unwrap_or(to)));
+    let stretch = STRETCH.max(world.motion.largest_radius());
+    let (mut nearest, mut done) = (None::<(f32, Actor)>, 0.0);
+    while done < nearest.map_or(length, |(distance, _)| distance) {
+        let middle = from + way * (done + stretch / 2.0);
+        world.motion.nearby(
+            middle,
+            stretch / 2.0 + world.motion.largest_radius(),
+            |slot, centre| {
+                let (radius, along, aside) = (
+                    world.motion.definition(slot).radius,
+                    (centre - from).dot(way),
+                    (centre - from).cross(way),
+                );
+                // NaN, where the line misses the circle, is in no range.
+                let distance = along - (radius * radius - aside * aside).sqrt();
+                if (0.0..=length).contains(&distance)
+                    && let Some(actor) = world.roster.by_slot(slot)
+                    && nearest
+                        .is_none_or(|(best, other)| (distance, actor.serial) < (best, other.serial))
+                {
+                    nearest = Some((distance, actor));
                 }
-            }
-        }
-        best.get()
+            },
+        );
+        done += stretch;
     }
-
-    /// Whether a point is inside the cone, with no wall between. The range is not looked at.
-    pub fn in_view(&self, actor: Actor, point: Vec2, cone: f32) -> bool {
-        let at = self.position(actor);
-        let in_cone = cone >= 360.0
-            || actor.slot.is_none_or(|slot| {
-                let along = self.motion.facing(slot).unit().dot((point - at).unit());
-                cone > 0.0 && along >= Vec2::from_degrees(cone / 2.0).x - 1e-6
-            });
-        in_cone && self.nav.sees(at, point)
-    }
-
-    /// The nearest of a subject that is in sight, with its distance.
-    pub fn spot(&self, actor: Actor, subject: &Subject, gaze: Gaze) -> Option<(Actor, f32)> {
-        let visible = |other, _| self.in_view(actor, self.position(other), gaze.cone);
-        self.nearest(actor, subject, gaze.range, visible)
-    }
-
-    pub fn remember(&mut self, actor: Actor, subject: &Subject, seen: Actor) {
-        let (at, tick, who) = (self.position(seen), self.tick, Subject::id(self.roster.id(seen)));
-        let sightings = self.get_mut::<Sightings>(actor);
-        sightings.record(Sighting { who, at, tick });
-        if let Subject::Tag(_) = subject {
-            sightings.record(Sighting { who: subject.clone(), at, tick });
-        }
-    }
-
-    /// Where, and on which tick.
-    pub fn last_seen(&self, actor: Actor, subject: &Subject) -> Option<(Vec2, u32)> {
-        let sightings = self.get::<Sightings>(actor);
-        sightings.0.iter().find(|seen| seen.who == *subject).map(|seen| (seen.at, seen.tick))
-    }
+    let body = nearest.map(|(distance, actor)| (from + way * distance, Some(actor)));
+    body.or(wall.map(|at| (at, None)))
 }

@@ -35,7 +35,7 @@ pub(super) fn load(path: &Path, seed: Option<u64>) -> Result<Simulation> {
     let (sources, file) = Scenario::locate(path);
     let (scenario, mistakes) = Scenario::read(sources, &file)?;
     let seed = seed.unwrap_or(scenario.seed);
-    Simulation::checked(scenario.with_seed(seed), mistakes)
+    Simulation::checked(scenario.with_seed(seed), crate::Game::new(), mistakes)
 }
 
 /// Finding no files is an error: a command that passes on nothing hides a wrong path.

@@ -55,8 +55,8 @@ impl<'a> Trace<'a> {
 
     /// Call after each step.
     pub fn write(&mut self, sim: &Simulation) -> Result<(), Failure> {
-        let events = sim.events().iter();
-        let tiles = sim.tile_edits().iter().map(|(cell, tile)| (cell.x, cell.y, tile.symbol()));
+        let events = sim.reported_events();
+        let tiles = sim.changed_tiles().iter().map(|(cell, tile)| (cell.x, cell.y, tile.symbol()));
         self.line(&Tick {
             tick: sim.tick(),
             checksum: hex(sim.checksum()),

@@ -126,7 +126,7 @@ impl Game {
         let (tick, inputs) = (self.sim.tick(), std::mem::take(&mut self.inputs));
         match self.recorder.step(&mut self.sim, &inputs) {
             Ok(()) => self.film.add_step(&self.sim),
-            Err(error) if self.sim.failed() => self.recover(tick, error)?,
+            Err(error) if self.sim.is_stopped() => self.recover(tick, error)?,
             Err(error) if self.sim.tick() == tick && !inputs.is_empty() => {
                 self.say(error.to_string())
             }

@@ -58,7 +58,7 @@ impl Course {
         rules: Rules,
         members: &[Vec2],
     ) -> Self {
-        let (nav, agent) = (&beat.world.nav, rules.agent);
+        let (nav, agent) = (&*beat.nav, rules.agent);
         let corners = straighten(beat, route, &rules);
         let line: Vec<Vec2> = corners.iter().map(|it| nav.waypoint(route[*it], agent)).collect();
         let reach = Self::reach_for(beat, members.len());
@@ -87,7 +87,7 @@ impl Course {
             Self { rules, goal, falls_short, line, gates, crowd: 0.0, reach, leads, index };
         course.crowd = course.crowd_now(beat);
         course.flood(beat, &band, &route[route.len() - 1..]);
-        let gates = Survey::new(&beat.world.nav, route, beat.herd.stride, false).gates(agent);
+        let gates = Survey::new(&*beat.nav, route, beat.herd.stride, false).gates(agent);
         let measure = |(cell, gate)| Some(Gate { left: course.lead(cell)?.left, ..gate });
         course.gates = gates.into_iter().filter_map(measure).collect();
         course
@@ -96,7 +96,7 @@ impl Course {
     /// The band grows by side steps, so it needs √2 to hold a herd on a diagonal.
     pub fn reach_for(beat: &Beat<'_>, count: usize) -> u32 {
         let px = std::f32::consts::SQRT_2 * beat.herd.extent(count) + 2.0 * beat.herd.stride;
-        (px / beat.world.nav.grid().cell_size()).ceil() as u32
+        (px / beat.nav.grid().cell_size()).ceil() as u32
     }
 
     fn flood(&mut self, beat: &mut Beat<'_>, band: &Band, goal: &[Cell]) {
@@ -108,14 +108,14 @@ impl Course {
             ..Search::by(self.rules.agent)
         };
         // Any bound makes the field's memory follow the band, and not the map.
-        let field = beat.world.nav.flow_field(goal, Some(f64::from(f32::MAX)), &search);
+        let field = beat.nav.flow_field(goal, Some(f64::from(f32::MAX)), &search);
         beat.charge();
         let costed = band.cells.iter().filter_map(|&cell| Some((field.cost_at(cell)?, cell)));
         let mut cells: Vec<(f64, Cell)> = costed.collect();
         cells.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.index.reserve(cells.len());
         for (_, cell) in cells {
-            self.link(cell, field.step_at(cell), band.drifts[&cell], &beat.world.nav);
+            self.link(cell, field.step_at(cell), band.drifts[&cell], &*beat.nav);
         }
     }
 
@@ -168,7 +168,7 @@ impl Course {
 
     /// The weight of the bodies that stand on the route.
     pub fn crowd_now(&self, beat: &Beat<'_>) -> f32 {
-        let grid = beat.world.nav.grid();
+        let grid = beat.nav.grid();
         self.line.windows(2).map(|leg| beat.density.crowd_along(grid, leg[0], leg[1])).sum()
     }
 
@@ -209,7 +209,7 @@ impl Course {
 
 /// The indices of the cells of a route between which a body can walk straight, past no crowd.
 fn straighten(beat: &Beat<'_>, route: &[Cell], rules: &Rules) -> Vec<usize> {
-    let nav = &beat.world.nav;
+    let nav = &*beat.nav;
     let is_clear = |from: usize, to: usize| {
         let [from, to] = [from, to].map(|index| nav.waypoint(route[index], rules.agent));
         nav.can_walk_straight(from, to, beat.herd.radius)

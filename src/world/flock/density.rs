@@ -3,12 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::Flock;
+use super::task::TaskGoal;
 use super::tuning::{DENSITY_RANGE, MOVING_WEIGHT, RAYS, TURN_WEIGHT};
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
 use crate::motion::Slot;
-use crate::nav::Agent;
-use crate::world::{Mark, World};
+use crate::nav::{Agent, NavGrid};
+use crate::world::World;
 
 /// The weight of the bodies that are in a flock's way, by cell: all but its members and its target.
 /// Walls are read from the grid. It is never iterated, and every weight sums exactly.
@@ -24,12 +25,12 @@ impl Density {
     }
 
     /// Leaves out those who are walled off from every member, where `agent` is who walks.
-    pub(super) fn in_way(flock: &Flock, agent: Agent, world: &mut World) -> Self {
+    pub(super) fn in_way(flock: &Flock, agent: Agent, world: &World, nav: &mut NavGrid) -> Self {
         let mut strangers = flock.strangers(world);
         if strangers.is_empty() {
             return Self::default();
         }
-        let (nav, mut homes) = (&mut world.nav, Vec::new());
+        let mut homes = Vec::new();
         for member in &flock.members {
             let cell = nav.grid().cell_at(member.at);
             if !homes.iter().any(|home| nav.connected(*home, cell, agent)) {
@@ -45,7 +46,7 @@ impl Density {
 
     fn of(strangers: &[Slot], flock: &Flock, world: &World) -> Self {
         let mut density = Self { bodies: strangers.len(), ..Self::default() };
-        let (grid, range) = (world.nav.grid(), flock.range(world));
+        let (grid, range) = (&world.map.grid, flock.range(world));
         for &slot in strangers {
             let at = world.motion.position(slot);
             let stands = world.motion.velocity(slot) == Vec2::ZERO;
@@ -105,14 +106,14 @@ impl Flock {
     /// How far beyond its outermost member it notices other bodies, in px.
     fn range(&self, world: &World) -> f32 {
         let strides = self.members.iter().map(|member| 4.0 * member.build.radius);
-        DENSITY_RANGE * strides.fold(world.nav.grid().cell_size(), f32::max)
+        DENSITY_RANGE * strides.fold(world.map.grid.cell_size(), f32::max)
     }
 
     /// The bodies that it notices, in no order: all in range but its members and its target.
     fn strangers(&self, world: &World) -> Vec<Slot> {
         let goal = self.facts.task.as_ref().map(|task| task.goal);
         let target = self.facts.quarry.map(|quarry| quarry.who);
-        let is_target = |serial| Some(serial) == target || Some(Mark::Body(serial)) == goal;
+        let is_target = |serial| Some(serial) == target || Some(TaskGoal::Body(serial)) == goal;
         let mut strangers = Vec::new();
         if world.roster.body_count() <= self.members.len() {
             return strangers;

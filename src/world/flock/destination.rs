@@ -10,7 +10,7 @@ use crate::nav::{Agent, NavGrid, Search};
 impl Beat<'_> {
     /// Where an agent that starts at `from` counts as being at `goal`, if it can get there.
     pub fn destination(&mut self, from: Cell, goal: Vec2, agent: Agent) -> Option<Cell> {
-        let (nav, walker) = (&mut self.world.nav, Agent { breaches: false, ..agent });
+        let (nav, walker) = (&mut *self.nav, Agent { breaches: false, ..agent });
         let cell = nav.grid().cell_at(goal);
         if !walker.enters(nav.grid().tile(cell)) {
             return nav.start_cell(cell, walker).filter(|to| nav.connected(from, *to, agent));
@@ -33,9 +33,9 @@ impl Beat<'_> {
             }
         }
         let search = Search { budget: Some(SEARCH_WORK), ..Search::by(agent) };
-        let fill = self.world.nav.flood_fill(from, None, &search);
+        let fill = self.nav.flood_fill(from, None, &search);
         self.charge();
-        let grid = self.world.nav.grid();
+        let grid = self.nav.grid();
         let gap = |cell: &Cell| grid.centre(*cell).distance(goal);
         let cells = fill.iter().map(|(cell, _)| cell).filter(|cell| !grid.tile(*cell).end_only);
         cells.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(from)
@@ -51,7 +51,7 @@ impl Beat<'_> {
         agent: Agent,
         suits: impl Fn(&NavGrid, Vec2) -> bool,
     ) -> Option<Cell> {
-        let grid = self.world.nav.grid();
+        let grid = self.nav.grid();
         let (middle, start) = (grid.cell_at(goal), grid.centre(from));
         if !grid.contains(middle) {
             return None;
@@ -64,7 +64,7 @@ impl Beat<'_> {
         cells.sort_by_cached_key(|cell| {
             [goal, start].map(|to| grid.centre(*cell).distance(to).to_bits())
         });
-        let nav = &mut self.world.nav;
+        let nav = &mut *self.nav;
         cells
             .into_iter()
             .find(|it| nav.connected(from, *it, agent) && suits(nav, nav.grid().centre(*it)))

@@ -41,9 +41,9 @@ impl Herd {
             (slowest, fastest) = (member.build.speed.min(slowest), member.build.speed.max(fastest));
             opens_doors |= member.build.opens_doors;
         }
-        let cell = world.nav.grid().cell_size();
+        let cell = world.map.grid.cell_size();
         let stride = cell.max(4.0 * radius);
-        let beat = (BEAT_TRAVEL * stride / fastest).min(BEAT) * world.tick_rate as f32;
+        let beat = (BEAT_TRAVEL * stride / fastest).min(BEAT) * world.time.rate() as f32;
         Self {
             centre: mean(members.iter().map(|member| member.at)).unwrap_or_default(),
             radius,

@@ -58,7 +58,7 @@ impl Flock {
             member.footing.wished = wish.length().min(member.build.speed);
             beat.world.motion.drive(member.slot, wish);
         }
-        let seconds = beat.world.seconds(beat.herd.beat) as f32;
+        let seconds = beat.world.time.seconds(beat.herd.beat) as f32;
         let pace = beat.task.speed.unwrap_or(beat.herd.pace);
         for ((party, (moves, lags)), index) in self.plan.parties.iter_mut().zip(tallies).zip(0..) {
             party.still = !moves;
@@ -100,7 +100,7 @@ impl Member {
     fn elbow(&self, way: Vec2, beat: &Beat<'_>) -> (Vec2, bool) {
         let (motion, spacing) = (&beat.world.motion, beat.herd.spacing);
         let (mut x, mut y, mut blocked) = (0, 0, false);
-        let grid = beat.world.nav.grid();
+        let grid = beat.nav.grid();
         let surrounded = beat.task.manner.surrounds().then_some(beat.goal);
         let is_walled_off = |at: Vec2, distance| {
             distance > grid.cell_size() + self.build.radius
@@ -139,7 +139,7 @@ impl<'a> Drill<'a> {
     #[inline]
     fn in_herd(&self, member: &Member, beat: &Beat<'_>) -> Vec2 {
         let Some((mut way, left)) = member.way().zip(member.left()) else { return Vec2::ZERO };
-        let (party, grid, stride) = (self.party, beat.world.nav.grid(), beat.herd.stride);
+        let (party, grid, stride) = (self.party, beat.nav.grid(), beat.herd.stride);
         let (push, blocked) = member.elbow(way, beat);
         let passes = party.gate.is_some_and(|gate| {
             left < gate.left || (gate.kind == GateKind::Door && member.build.opens_doors)
@@ -178,7 +178,7 @@ impl<'a> Drill<'a> {
         // Through a gap, they go shoulder to shoulder.
         let is_squeezed = member.footing.held_up > 0
             || self.course.has_gate_near(left, STAND_OFF * stride)
-            || (!member.is_drifting() && beat.world.nav.clearance(grid.cell_at(member.at)) == 0);
+            || (!member.is_drifting() && beat.nav.clearance(grid.cell_at(member.at)) == 0);
         let push = if is_squeezed { Vec2::ZERO } else { push };
         let wish = (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0) * speed;
         self.keep_to_ground(member, wish, beat)
@@ -187,9 +187,9 @@ impl<'a> Drill<'a> {
     /// A wish that would take it onto worse ground than its course does becomes a step on that.
     #[inline]
     fn keep_to_ground(&self, member: &Member, wish: Vec2, beat: &Beat<'_>) -> Vec2 {
-        let (nav, grid) = (&beat.world.nav, beat.world.nav.grid());
+        let (nav, grid) = (&*beat.nav, beat.nav.grid());
         // It may coast through the next beat.
-        let to = member.at + wish * beat.world.seconds(2 * beat.herd.beat) as f32;
+        let to = member.at + wish * beat.world.time.seconds(2 * beat.herd.beat) as f32;
         if Ground::of(grid, [], self.course.end()).holds(nav, member.at, to) {
             return wish;
         }
@@ -210,7 +210,7 @@ impl<'a> Drill<'a> {
         is_close: bool,
         beat: &Beat<'_>,
     ) -> Option<Vec2> {
-        let (nav, stride) = (&beat.world.nav, beat.herd.stride);
+        let (nav, stride) = (&*beat.nav, beat.herd.stride);
         let gate =
             self.party.gate.filter(|it| beat.task.gather && it.left < COVER_RANGE * stride)?;
         if !nav.sees(beat.goal, member.at) {
@@ -240,7 +240,7 @@ impl<'a> Drill<'a> {
             formation::place(shape, (rank as usize, count), self.course, head, spacing);
         let (to_go, gap) = (self.course.length() - head, place.distance(member.at));
         let ahead = way * (MARCH * self.pace * CLOSING_TIME).min(to_go);
-        let (nav, radius) = (&beat.world.nav, member.build.radius);
+        let (nav, radius) = (&*beat.nav, member.build.radius);
         let ground = || {
             let (abreast, _) = self.course.along(head - back);
             Ground::beside(nav.grid(), self.course, abreast, FORD * beat.herd.stride)

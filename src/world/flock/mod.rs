@@ -8,55 +8,46 @@
 mod course;
 mod density;
 mod destination;
+mod flocks;
 mod formation;
 mod gates;
 mod ground;
 mod herd;
 mod march;
-mod membership;
 mod organise;
 mod party;
 mod record;
 mod ring;
 mod routes;
-mod senses;
 mod stragglers;
 mod task;
 mod tuning;
 
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 pub(crate) use self::density::Density;
+pub(crate) use self::flocks::Flocks;
 use self::herd::{Footing, Herd};
 use self::organise::Plan;
 pub(crate) use self::party::Obstacle;
-pub(super) use self::record::{ExactFlock, FlockRecord};
-use self::senses::Quarry;
-pub(crate) use self::task::{Formation, Manner, Progress, Task};
-use super::{Actor, Errand, Giver, Post, Serial, World};
-use crate::math::{Digest, Vec2, hash_bytes};
+pub(crate) use self::record::ExactFlock;
+pub(crate) use self::task::{Formation, Manner, Progress, Task, TaskGoal};
+use super::{Actor, Labels, Post, Serial, World};
+use crate::math::Vec2;
 use crate::motion::{BodyDef, Slot};
-use crate::nav::Agent;
+use crate::nav::{Agent, NavGrid};
 
-/// Every flock, in order of founding. None is ever removed.
-#[derive(Default)]
-pub(crate) struct Flocks {
-    all: Vec<Flock>,
-    /// The index of each member's flock.
-    of_member: FxHashMap<Serial, usize>,
-}
-
+#[derive(Clone)]
 pub(crate) struct Flock {
-    pub actor: Actor,
+    actor: Actor,
     /// By serial.
     members: Vec<Member>,
     pub facts: Facts,
     plan: Plan,
 }
 
-/// What is true of a flock whatever its plans. Stored in saves.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What is true of a flock whatever its plans.
+#[derive(Clone, Debug)]
 pub(crate) struct Facts {
     pub leader: Option<Serial>,
     /// While it is disorganised, the tick of the next election.
@@ -68,6 +59,7 @@ pub(crate) struct Facts {
     pub progress: Progress,
 }
 
+#[derive(Clone)]
 struct Member {
     actor: Actor,
     slot: Slot,
@@ -80,31 +72,56 @@ struct Member {
     coasts: bool,
 }
 
-impl Flocks {
-    pub fn all(&self) -> &[Flock] {
-        &self.all
-    }
+/// A flock's one target.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quarry {
+    pub who: Serial,
+    /// Where it was last known to be, and on which tick.
+    pub at: Vec2,
+    pub tick: u32,
+}
 
-    fn index(&self, flock: Actor) -> Option<usize> {
-        self.all.binary_search_by_key(&flock.serial, |flock| flock.actor.serial).ok()
-    }
-
-    /// `None` for a body.
-    pub fn get(&self, flock: Actor) -> Option<&Flock> {
-        self.index(flock).map(|index| &self.all[index])
-    }
-
-    pub fn get_mut(&mut self, flock: Actor) -> Option<&mut Flock> {
-        self.index(flock).map(|index| &mut self.all[index])
-    }
-
-    /// The flock that a body belongs to.
-    pub fn of(&self, member: Actor) -> Option<&Flock> {
-        self.of_member.get(&member.serial).map(|&index| &self.all[index])
+impl Member {
+    fn new(actor: Actor, world: &World) -> Option<Self> {
+        let (slot, footing) = (actor.slot?, Footing::default());
+        let build = world.motion.definition(slot);
+        Some(Self { actor, slot, build, footing, at: Vec2::ZERO, driven: false, coasts: false })
     }
 }
 
 impl Flock {
+    fn new(actor: Actor) -> Self {
+        let facts = Facts {
+            leader: None,
+            election: None,
+            election_delay: tuning::ELECTION_DELAY,
+            quarry: None,
+            task: None,
+            progress: Progress::Complete,
+        };
+        Self { actor, members: Vec::new(), facts, plan: Plan::default() }
+    }
+
+    pub fn actor(&self) -> Actor {
+        self.actor
+    }
+
+    pub fn leader(&self) -> Option<Serial> {
+        self.facts.leader
+    }
+
+    /// The members that have a capability, by serial.
+    pub fn holders(&self, world: &World, capability: &str) -> Vec<Actor> {
+        let labels = world.components.view::<&Arc<Labels>>();
+        let holds = |labels: &Arc<Labels>| labels.capabilities.iter().any(|it| it == capability);
+        self.members().filter(|member| labels.get(member.entity).is_some_and(holds)).collect()
+    }
+
+    fn member_mut(&mut self, serial: Serial) -> Option<&mut Member> {
+        let index = self.members.binary_search_by_key(&serial, |member| member.actor.serial);
+        self.members.get_mut(index.ok()?)
+    }
+
     /// By serial.
     pub fn members(&self) -> impl ExactSizeIterator<Item = Actor> {
         self.members.iter().map(|member| member.actor)
@@ -133,14 +150,14 @@ impl Flock {
         self.plan.parties.get_mut(party).into_iter().for_each(party::Party::rush);
     }
 
-    fn beat(&mut self, world: &mut World) {
+    fn beat(&mut self, world: &mut World, nav: &mut NavGrid) {
         let herd = Herd::muster(&mut self.members, world);
-        self.plan.next_beat = world.tick.saturating_add(herd.beat);
+        self.plan.next_beat = world.time.tick().saturating_add(herd.beat);
         if !self.members.is_empty() {
             world.get_mut::<Post>(self.actor).at = herd.centre;
         }
         let task = self.facts.task.clone().filter(|_| self.facts.leader.is_some());
-        let goal = task.as_ref().and_then(|task| world.locate(task.goal));
+        let goal = task.as_ref().and_then(|task| task.goal.locate(world));
         let Some((task, goal)) = task.zip(goal) else {
             self.plan.disband();
             self.members.iter().for_each(|member| world.motion.drive(member.slot, Vec2::ZERO));
@@ -150,8 +167,8 @@ impl Flock {
             return;
         };
         let agent = Agent { width: 1, breaches: !task.breachers.is_empty(), ..herd.agent };
-        let density = Density::in_way(self, agent, world);
-        let mut beat = Beat { world, herd, density, task, goal, work: 0 };
+        let density = Density::in_way(self, agent, world, nav);
+        let mut beat = Beat { world, nav, herd, density, task, goal, work: 0 };
         self.organise(&mut beat);
         self.march(&mut beat);
         // Between rounds of plans, the parties may still be those of the last task.
@@ -164,6 +181,7 @@ impl Flock {
 /// What every part of one beat works from.
 struct Beat<'a> {
     world: &'a mut World,
+    nav: &'a mut NavGrid,
     herd: Herd,
     density: Density,
     task: Task,
@@ -171,53 +189,4 @@ struct Beat<'a> {
     goal: Vec2,
     /// Spent on searches so far.
     work: u32,
-}
-
-impl World {
-    /// The flocks' part of a tick: elections, and for those on their beat, plans and steering.
-    pub fn move_flocks(&mut self) {
-        self.hold_elections();
-        let mut all = std::mem::take(&mut self.flocks.all);
-        for flock in &mut all {
-            if self.tick >= flock.plan.next_beat {
-                flock.beat(self);
-            }
-        }
-        self.flocks.all = all;
-    }
-
-    /// Gives a flock its task, or none. Repeating one changes nothing, and moving its goal keeps
-    /// the parties and their routes for as long as they serve.
-    pub fn set_task(&mut self, actor: Actor, task: Option<Task>, giver: Giver) {
-        self.get_mut::<Errand>(actor).giver = giver;
-        let Some(Flock { facts, .. }) = self.flocks.get_mut(actor) else { return };
-        if facts.task == task {
-            return;
-        }
-        let same_manner = facts.task.as_ref().map(|t| t.manner) == task.as_ref().map(|t| t.manner);
-        facts.progress = match facts.progress {
-            _ if task.is_none() => Progress::Complete,
-            Progress::Running if same_manner => Progress::Running,
-            _ => Progress::Starting,
-        };
-        let hash = hash_bytes(&postcard::to_stdvec(&task).unwrap_or_default());
-        facts.task = task;
-        self.journal.note(Digest(hash).word(actor.serial.0.into()).0);
-    }
-
-    /// Ends the task of a flock that leaves the state at `depth`, if that state gave it.
-    pub(super) fn cancel_task(&mut self, actor: Actor, depth: u8) -> bool {
-        let owned = self.get::<Errand>(actor).giver.is_within(depth);
-        if owned {
-            self.set_task(actor, None, Giver::default());
-        }
-        owned
-    }
-
-    fn locate(&self, mark: super::Mark) -> Option<Vec2> {
-        match mark {
-            super::Mark::Point(point) => Some(point),
-            super::Mark::Body(serial) => Some(self.position(self.roster.by_serial(serial)?)),
-        }
-    }
 }

@@ -76,7 +76,7 @@ impl Plan {
                 && course.rules == *rules
                 && course.reach >= Course::reach_for(beat, count)
                 && course.line[0].distance(from) <= SAME_ORIGIN * beat.herd.stride
-                && beat.world.nav.can_walk_straight(from, course.line[0], 0.0)
+                && beat.nav.can_walk_straight(from, course.line[0], 0.0)
                 && course.crowd_now(beat) < NEW_JAM
         };
         self.kept.iter().rev().find(serves).cloned()
@@ -92,7 +92,7 @@ fn anchor(places: &[Vec2]) -> Option<Vec2> {
 impl Flock {
     /// Leaves each party with a course that serves, and with its measures taken.
     pub(super) fn organise(&mut self, beat: &mut Beat<'_>) {
-        let (tick, revision) = (beat.world.tick, beat.world.nav.revision());
+        let (tick, revision) = (beat.world.time.tick(), beat.nav.revision());
         if std::mem::replace(&mut self.plan.revision, revision) != revision {
             self.plan.kept.clear();
         }
@@ -112,7 +112,7 @@ impl Flock {
         }
         if beat.work > 0 {
             let income = PLAN_INCOME.0 + PLAN_INCOME.1 * self.members.len() as u32;
-            let rest = beat.world.ticks(PLAN_INTERVAL).max(beat.work / income);
+            let rest = beat.world.time.ticks(PLAN_INTERVAL).max(beat.work / income);
             self.plan.rest_until = tick.saturating_add(rest);
         }
         let cut_off = self.plan.parties.iter().all(|party| !party.has_way());
@@ -175,7 +175,7 @@ impl Flock {
         if flanks.is_empty() {
             return;
         }
-        let grid = beat.world.nav.grid();
+        let grid = beat.nav.grid();
         let middle = |route: &[Cell]| mean(route.iter().map(|cell| grid.centre(*cell)));
         let middles: Vec<Vec2> = flanks.iter().filter_map(|flank| middle(&flank.route)).collect();
         self.share_out(&middles, from, beat.goal);
@@ -293,7 +293,7 @@ impl Party {
         let slack = self.course.as_ref().map_or(0.0, |_| GOAL_DRIFT * self.front.min(self.middle));
         is_stuck
             || self.rules.agent != old
-            || revision != world.nav.revision()
+            || revision != beat.nav.revision()
             || planned_to.distance(goal) > slack.max(0.5 * beat.herd.stride)
             || self.course.as_ref().is_some_and(|it| it.crowd_now(beat) >= it.crowd + NEW_JAM)
     }

@@ -91,7 +91,7 @@ impl Party {
             (self.front, self.gate, self.waiting_since) = (f32::INFINITY, None, None);
             return;
         }
-        let (tick, extent) = (beat.world.tick, beat.herd.extent(self.count));
+        let (tick, extent) = (beat.world.time.tick(), beat.herd.extent(self.count));
         let last = self.count - 1 - self.count / 10;
         let rear = *lefts.select_nth_unstable_by(last, f32::total_cmp).1;
         self.middle = *lefts[..=last].select_nth_unstable_by(self.count / 2, f32::total_cmp).1;
@@ -138,12 +138,12 @@ impl Party {
 
     /// A crowd in a narrow place would otherwise press on for ever.
     fn has_settled(&mut self, sum: f32, beat: &Beat<'_>) -> bool {
-        let (herd, tick) = (&beat.herd, beat.world.tick);
+        let (herd, tick) = (&beat.herd, beat.world.time.tick());
         let step = 0.5 * herd.stride.min(beat.task.speed.unwrap_or(herd.pace));
         if !self.at_end || self.best_sum.is_none_or(|(best, _)| sum < best - step) {
             self.best_sum = Some((sum, tick));
         }
-        let is_old = |since| beat.world.seconds(tick.saturating_sub(since)) > SETTLE_AFTER;
+        let is_old = |since| beat.world.time.seconds(tick.saturating_sub(since)) > SETTLE_AFTER;
         self.best_sum.is_some_and(|(_, since)| is_old(since))
     }
 
@@ -170,7 +170,8 @@ impl Party {
 
     /// For how many seconds it has been at its gate.
     pub fn waited(&self, world: &World) -> f64 {
-        self.waiting_since.map_or(0.0, |since| world.seconds(world.tick.saturating_sub(since)))
+        self.waiting_since
+            .map_or(0.0, |since| world.time.seconds(world.time.tick().saturating_sub(since)))
     }
 
     pub fn rush(&mut self) {
@@ -190,7 +191,8 @@ impl Party {
     }
 
     pub fn is_stuck(&self, world: &World) -> bool {
-        let is_old = |tick| world.seconds(world.tick.saturating_sub(tick)) > STUCK_AFTER;
+        let is_old =
+            |tick| world.time.seconds(world.time.tick().saturating_sub(tick)) > STUCK_AFTER;
         self.best.is_some_and(|(_, tick)| is_old(tick))
     }
 

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::ground::Ground;
 use super::party::Party;
+use super::task::TaskGoal;
 use super::tuning::{
     CLOSING_TIME, DOORWAY, RING_DIRECTIONS, RING_PATIENCE, RING_PLACES, RING_SPACING, STAND_OFF,
 };
 use super::{Beat, Manner, Member};
 use crate::math::Vec2;
-use crate::world::Mark;
 
 /// The degrees round the target that a member aims ahead, on its way to the far side.
 const ORBIT: f32 = 40.0;
@@ -70,8 +70,8 @@ impl<'a> Rings<'a> {
         let Manner::Surround { radius: least } = beat.task.manner else { return None };
         let (world, goal, stride) = (&*beat.world, beat.goal, beat.herd.stride);
         let body = match beat.task.goal {
-            Mark::Body(serial) => world.roster.by_serial(serial).and_then(|it| it.slot),
-            Mark::Point(_) => None,
+            TaskGoal::Body(serial) => world.roster.by_serial(serial).and_then(|it| it.slot),
+            TaskGoal::Point(_) => None,
         };
         let target = body.map_or(0.0, |it| world.motion.definition(it).radius);
         let first = least.max(target + 1.5 * beat.herd.radius);
@@ -82,7 +82,7 @@ impl<'a> Rings<'a> {
         let approach = courses().flat_map(|course| course.corners_near(goal, first + stride));
         let hub = Hub {
             velocity: body.map_or(Vec2::ZERO, |it| world.motion.velocity(it)),
-            ground: Ground::of(world.nav.grid(), approach.chain([goal]), goal),
+            ground: Ground::of(beat.nav.grid(), approach.chain([goal]), goal),
         };
         let settled = parties.iter().all(|party| party.settled);
         Some(Self { hub, beat, size, least, target, range, doors, settled })
@@ -102,7 +102,7 @@ impl<'a> Rings<'a> {
             }
             let has_failed = |it: &Claim| {
                 !it.is_last_resort
-                    && self.beat.world.tick >= it.until
+                    && self.beat.world.time.tick() >= it.until
                     && member.at.distance(goal + it.offset) > 0.5 * member.build.radius
             };
             if let Some(claim) = member.footing.claim.filter(has_failed) {
@@ -129,7 +129,11 @@ impl<'a> Rings<'a> {
     /// still on its way there.
     fn send_nearest(&self, near: &mut [&mut Member]) {
         let inner = |member: &Member| member.footing.claim.filter(|claim| claim.ring == 0);
-        if near.iter().filter_map(|it| inner(it)).any(|claim| self.beat.world.tick < claim.until) {
+        if near
+            .iter()
+            .filter_map(|it| inner(it))
+            .any(|claim| self.beat.world.time.tick() < claim.until)
+        {
             return;
         }
         let gap = |member: &Member| member.at.distance(self.beat.goal);
@@ -164,7 +168,7 @@ impl<'a> Rings<'a> {
             offset.length() < self.range
                 && (self.is_clear_of_doors(offset) || self.doors.iter().all(is_past))
         };
-        let is_in_line = || self.hub.ground.can_cross(&beat.world.nav, member.at, beat.goal, 0.0);
+        let is_in_line = || self.hub.ground.can_cross(&*beat.nav, member.at, beat.goal, 0.0);
         member.driven
             && match member.footing.claim {
                 Some(_) => self.settled || is_inside(),
@@ -174,7 +178,7 @@ impl<'a> Rings<'a> {
 
     /// Evenly spaced round the ring if there is room, and otherwise along each arc that has room.
     fn places(&self, ring: u8) -> Vec<Place> {
-        let (nav, goal, own) = (&self.beat.world.nav, self.beat.goal, self.beat.herd.radius);
+        let (nav, goal, own) = (&*self.beat.nav, self.beat.goal, self.beat.herd.radius);
         let out = self.radius(ring, own);
         let most = RING_PLACES.min(self.size.max(3));
         let count = ((TAU * out / self.gap()) as usize).clamp(1, most);
@@ -247,7 +251,8 @@ impl<'a> Rings<'a> {
     fn claim(&self, member: &Member, ring: u8, way: Vec2) -> Claim {
         let (world, offset) = (&*self.beat.world, way * self.radius(ring, member.build.radius));
         let walk = member.at.distance(self.beat.goal + offset) / member.build.speed.max(1.0);
-        let until = world.tick.saturating_add(world.ticks(RING_PATIENCE + f64::from(walk)));
+        let until =
+            world.time.tick().saturating_add(world.time.ticks(RING_PATIENCE + f64::from(walk)));
         Claim { ring, offset, until, is_last_resort: false }
     }
 
@@ -263,17 +268,17 @@ impl Hub {
     pub fn wish(self, member: &Member, beat: &Beat<'_>) -> Option<Vec2> {
         let (at, radius, claim) = (member.at, member.build.radius, member.footing.claim?);
         let place = beat.goal + claim.offset;
-        if beat.world.tick >= claim.until {
+        if beat.world.time.tick() >= claim.until {
             return Some(Vec2::ZERO);
         } else if at.distance(place) < 0.25 * radius {
             return Some(self.velocity);
         }
         let aim = [approach(at, place, beat.goal, radius), place]
             .into_iter()
-            .find(|aim| self.ground.can_cross(&beat.world.nav, at, *aim, 0.5 * radius))?;
+            .find(|aim| self.ground.can_cross(&*beat.nav, at, *aim, 0.5 * radius))?;
         // In less than a beat, it would overshoot.
         let seconds = CLOSING_TIME * if aim == place { 0.5 } else { 0.25 };
-        let least = if aim == place { beat.world.seconds(beat.herd.beat) as f32 } else { 0.0 };
+        let least = if aim == place { beat.world.time.seconds(beat.herd.beat) as f32 } else { 0.0 };
         Some(self.velocity + (aim - at) / seconds.max(least))
     }
 }

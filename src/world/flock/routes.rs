@@ -62,7 +62,7 @@ pub(super) struct Flank {
 impl Beat<'_> {
     /// Adds the last search to what this beat has spent.
     pub fn charge(&mut self) {
-        self.work = self.work.saturating_add(self.world.nav.last_work());
+        self.work = self.work.saturating_add(self.nav.last_work());
     }
 
     /// `None` if there is no way.
@@ -81,7 +81,7 @@ impl Beat<'_> {
     }
 
     fn start(&mut self, at: Vec2, rules: &Rules) -> Option<Cell> {
-        let nav = &mut self.world.nav;
+        let nav = &mut *self.nav;
         nav.start_cell(nav.grid().cell_at(at), Agent { breaches: false, ..rules.agent })
     }
 
@@ -91,8 +91,7 @@ impl Beat<'_> {
             let grid = &self.world.map.grid;
             let (stride, density) = (self.herd.stride / grid.cell_size(), &self.density);
             // The search holds the grid, so walls are read from the map as loaded and its edits.
-            let edits: BTreeMap<Cell, Tile> =
-                self.world.nav.edits().tiles().iter().copied().collect();
+            let edits: BTreeMap<Cell, Tile> = self.nav.edits().tiles().iter().copied().collect();
             let cost = |cell| {
                 let tile = || edits.get(&cell).copied().unwrap_or_else(|| grid.tile(cell));
                 let breach = rules.agent.breaches && tile().kind == TileKind::Breakable;
@@ -102,14 +101,14 @@ impl Beat<'_> {
                 extra(toll + rules.crowd_cost(density, cell))
             };
             let weighed = Search { extra_cost: Some(&cost), budget: Some(SEARCH_WORK), ..plain };
-            route = self.world.nav.find_path(from, Goal::Cell(to), &weighed);
+            route = self.nav.find_path(from, Goal::Cell(to), &weighed);
             self.charge();
         }
         if route == Route::GaveUp {
-            route = self.world.nav.find_path(from, Goal::Cell(to), &plain);
+            route = self.nav.find_path(from, Goal::Cell(to), &plain);
             self.charge();
         }
-        cells_of(route, &self.world.nav)
+        cells_of(route, &*self.nav)
     }
 
     /// Up to `most` routes of which no two pass all the same narrow places, the best first. No
@@ -139,7 +138,7 @@ impl Beat<'_> {
     }
 
     fn necks(&self, route: &[Cell], wide: bool) -> Vec<Vec<Cell>> {
-        Survey::new(&self.world.nav, route, self.herd.stride, wide).necks(wide)
+        Survey::new(&*self.nav, route, self.herd.stride, wide).necks(wide)
     }
 
     fn next_flank(&mut self, from: Vec2, known: &[Flank], wide: bool) -> Option<Flank> {
@@ -151,7 +150,7 @@ impl Beat<'_> {
         let avoid = known.iter().flat_map(|flank| flank.necks.iter().flatten().copied()).collect();
         let mut rules = Rules { agent, avoid, stuck: 0 };
         let route = self.route(from, self.goal, &rules)?;
-        let (grid, own) = (self.world.nav.grid(), route.iter().copied().collect());
+        let (grid, own) = (self.nav.grid(), route.iter().copied().collect());
         let longest = |best: &Flank| {
             let stride = self.herd.stride / grid.cell_size();
             LONGEST_FLANK.0 * best.route.len() as f32 + LONGEST_FLANK.1 * stride
@@ -166,7 +165,7 @@ impl Beat<'_> {
     /// Up to `count` places within `radius` px on foot of the goal, far from it and from each
     /// other. Those that cannot be seen from the goal come first.
     pub fn hiding_places(&mut self, radius: f32, count: usize) -> Vec<Vec2> {
-        let (nav, agent) = (&mut self.world.nav, self.herd.agent);
+        let (nav, agent) = (&mut *self.nav, self.herd.agent);
         let reach = f64::from(radius / nav.grid().cell_size()).min(MAX_SEARCH_RADIUS);
         let fill = nav.flood_fill(nav.grid().cell_at(self.goal), Some(reach), &Search::by(agent));
         let open = fill.iter().filter(|(cell, _)| !nav.grid().tile(*cell).is_solid());

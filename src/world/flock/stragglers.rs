@@ -16,11 +16,11 @@ impl Flock {
                 continue;
             }
             match party.and_then(|party| party.course.as_ref()) {
-                Some(course) => member.take_bearing(course, &beat.world.nav, &beat.herd),
+                Some(course) => member.take_bearing(course, &*beat.nav, &beat.herd),
                 None => member.footing.bearing = None,
             }
             if let Some(way) = member.way().filter(|_| !beat.density.is_empty()) {
-                let (grid, ahead) = (beat.world.nav.grid(), member.at + way * beat.herd.stride);
+                let (grid, ahead) = (beat.nav.grid(), member.at + way * beat.herd.stride);
                 let presses = member.driven
                     && member.footing.wished > 0.0
                     && beat.density.crowd_along(grid, member.at, ahead) >= 1.0;
@@ -28,11 +28,12 @@ impl Flock {
                     member.footing.snagged.saturating_add_signed(if presses { 1 } else { -1 });
             }
             let is_lost = member.driven && member.footing.bearing.is_none();
-            let looks =
-                is_lost && beat.world.tick >= member.footing.lost_until && beat.work < allowance;
+            let looks = is_lost
+                && beat.world.time.tick() >= member.footing.lost_until
+                && beat.work < allowance;
             if looks && rejoin(member, &mut self.plan.parties, beat).is_none() {
-                let retry = beat.world.ticks(STRAGGLER_RETRY);
-                member.footing.lost_until = beat.world.tick.saturating_add(retry);
+                let retry = beat.world.time.ticks(STRAGGLER_RETRY);
+                member.footing.lost_until = beat.world.time.tick().saturating_add(retry);
             }
         }
     }
@@ -43,7 +44,7 @@ impl Member {
     /// `place` among the members says which.
     #[inline]
     fn may_coast(&self, place: u32, party: &Party, beat: &Beat<'_>) -> bool {
-        let (herd, turn) = (&beat.herd, beat.world.tick / beat.herd.beat);
+        let (herd, turn) = (&beat.herd, beat.world.time.tick() / beat.herd.beat);
         let near = || {
             party.line(herd.stride).unwrap_or(0.0)
                 + 2.0 * herd.extent(party.count)
@@ -61,7 +62,7 @@ impl Member {
 
 /// Takes a straggler to the nearest cell of any party's course, and makes it one of that party.
 fn rejoin(member: &mut Member, parties: &mut [Party], beat: &mut Beat<'_>) -> Option<()> {
-    let nav = &mut beat.world.nav;
+    let nav = &mut *beat.nav;
     let agent = Agent { opens_doors: member.build.opens_doors, ..beat.herd.agent };
     let from = nav.start_cell(nav.grid().cell_at(member.at), agent)?;
     let courses = || parties.iter().filter_map(|party| party.course.as_ref());
@@ -77,16 +78,16 @@ fn rejoin(member: &mut Member, parties: &mut [Party], beat: &mut Beat<'_>) -> Op
             Search { extra_cost: Some(&cost), budget: Some(SEARCH_WORK), ..Search::by(agent) };
         let route = nav.find_path(from, Goal::Custom { test: &test, estimate: None }, &search);
         beat.charge();
-        cells_of(route, &beat.world.nav)?
+        cells_of(route, &*beat.nav)?
     };
     let end = *trail.last()?;
     let (course, index) = (parties.iter_mut().zip(0..))
         .filter_map(|(party, index)| Some((party.course.as_mut()?, index)))
         .filter(|(course, _)| course.lead(end).is_some())
         .min_by_key(|(_, index)| *index != member.footing.party)?;
-    let own = beat.world.nav.grid().cell_at(member.at);
-    course.add_trail(&[&[own], &trail[..]].concat(), &beat.world.nav);
+    let own = beat.nav.grid().cell_at(member.at);
+    course.add_trail(&[&[own], &trail[..]].concat(), &*beat.nav);
     member.footing.party = index;
-    member.take_bearing(course, &beat.world.nav, &beat.herd);
+    member.take_bearing(course, &*beat.nav, &beat.herd);
     member.footing.bearing.map(drop)
 }

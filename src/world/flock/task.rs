@@ -1,14 +1,14 @@
-//! What a flock can be told to do. These types are stored in saves: add variants at the end only.
+//! What a flock can be told to do.
 
 use serde::{Deserialize, Serialize};
 
-use crate::world::Serial;
-use crate::world::orders::Mark;
+use crate::math::Vec2;
+use crate::world::{Serial, World};
 
 /// A flock's standing order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Task {
-    pub goal: Mark,
+    pub goal: TaskGoal,
     pub manner: Manner,
     /// In px/s. With none, the slowest member sets the pace.
     pub speed: Option<f32>,
@@ -18,6 +18,22 @@ pub(crate) struct Task {
     pub gather: bool,
     /// The members who can open a breakable wall. With any, routes may lead through such walls.
     pub breachers: Vec<Serial>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum TaskGoal {
+    Point(Vec2),
+    Body(Serial),
+}
+
+impl TaskGoal {
+    /// `None` for a body that has left the world.
+    pub(super) fn locate(self, world: &World) -> Option<Vec2> {
+        match self {
+            Self::Point(point) => Some(point),
+            Self::Body(serial) => Some(world.position(world.roster.by_serial(serial)?)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,8 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::fmt;
 
-use super::fields;
 use crate::math::Vec2;
+use crate::value::fields;
 use crate::value::{Problem, Value};
 
 /// tan 22.5°: the slope at which a straight direction gives way to a diagonal one.

@@ -1,97 +1,72 @@
 //! Descriptions of bodies and flocks, as in `[[npc]]`, `[player]` and `[[flock]]`.
 
-use std::ops::RangeInclusive;
-
-use super::fields::{self, Fields, all_of, check_name, within};
-use super::{Facing, MAX_DISTANCE, check_place, direction};
+use super::facing::{Facing, direction};
+use super::limits::{MAX_BODIES, MAX_DISTANCE, THINK_RATE, check_place};
 use crate::map::{Map, Place};
 use crate::math::Vec2;
-use crate::value::{Name, Problems, Table, Value};
+use crate::motion::BodyDef;
+use crate::value::fields::{self, AMOUNT, check_name, within};
+use crate::value::{Field, Fields, Name, Problem, Problems, Table, Value, keyed_struct};
+use crate::world::roster::PLAYER;
 
-/// The most bodies in a world.
-pub(crate) const MAX_BODIES: u32 = 1_000_000;
-
-/// In px. Smaller circles are lost in the rounding of positions on a large map.
-const RADIUS: RangeInclusive<f32> = 0.1..=1024.0;
-
-/// In px/s.
-pub(crate) const SPEED: RangeInclusive<f32> = 0.0..=100_000.0;
-
-/// Whole numbers up to here are exact in a float.
-pub(super) const HEALTH: RangeInclusive<f64> = 0.0..=1e15;
-
-/// Times a second. A rate above the tick rate means every tick.
-pub(crate) const THINK_RATE: RangeInclusive<f64> = 0.001..=1000.0;
-
-/// A body to create, or a group of them: the keys of `[[npc]]` and `[player]`.
-///
-/// ```
-/// use npcsim::BodySpec;
-///
-/// let guard = BodySpec { speed: 80.0, ..BodySpec::npc("a").id("guard").param("hostile", true) };
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-pub struct BodySpec {
-    /// Its name. Without one, it is given one.
-    pub id: Option<Name>,
-    /// Where it starts. A group spreads over an area, or packs around a point.
-    pub at: Place,
-    /// Makes a group of so many, named `id_1` onwards.
-    pub count: Option<u32>,
-    /// Its script. Without one, an NPC runs `standard` (`member` in a flock) and the player none.
-    pub behaviour: Option<Name>,
-    /// Values for its behaviour's params.
-    pub params: Table,
-    /// The radius of its circle, in px.
-    pub radius: f32,
-    /// In px/s, for orders that name no speed.
-    pub speed: f32,
-    /// Its health at the start.
-    pub health: f64,
-    /// The way it faces at the start: a vector of any length but zero.
-    pub facing: Vec2,
-    /// Whether other bodies cannot push it.
-    pub immovable: bool,
-    /// Whether it steers round other bodies.
-    pub avoid: bool,
-    /// Whether its paths go through closed doors, which it opens.
-    pub opens_doors: bool,
-    /// Names by which scripts and inputs find it.
-    pub tags: Vec<Name>,
-    /// The id of its flock.
-    pub flock: Option<Name>,
-    /// What it can do for its flock, such as `breach`.
-    pub capabilities: Vec<Name>,
-    /// How often it thinks each second, if not at the scenario's rate.
-    pub think_rate: Option<f64>,
+keyed_struct! {
+    /// A body to create, or a group of them: the keys of `[[npc]]` and `[player]`.
+    ///
+    /// Later releases add fields, so start from [`BodySpec::npc`] or [`BodySpec::player`]:
+    ///
+    /// ```
+    /// use npcsim::BodySpec;
+    ///
+    /// let guard = BodySpec { speed: 80.0, ..BodySpec::npc("a").id("guard").param("hostile", true) };
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct BodySpec {
+        /// Its name. Without one, it is given one.
+        id: Option<Name> = None, check |id| check_names(id.as_slice());
+        /// Where it starts. A group spreads over an area, or packs around a point.
+        at: Place = Vec2::ZERO.into();
+        /// Makes a group of so many, named `id_1` onwards.
+        count: Option<u32> = None,
+            read |count| fields::whole(count, 0..=MAX_BODIES).map(Some),
+            check |count| within(count.unwrap_or(1), 0..=MAX_BODIES);
+        /// Its script. Without one, an NPC runs `standard` (`member` in a flock) and the player none.
+        behaviour: Option<Name> = None, check |name| check_names(name.as_slice());
+        /// Values for its behaviour's params.
+        params: Table = Table::default(), check fields::check_params;
+        /// The radius of its circle, in px.
+        radius: f32 = BodyDef::defaults().radius;
+        /// In px/s, for orders that name no speed.
+        speed: f32 = BodyDef::defaults().speed;
+        /// Its health at the start.
+        health: f64 = 100.0, check |health| within(*health, AMOUNT);
+        /// The way it faces at the start: a vector of any length but zero.
+        facing: Vec2 = Facing::Down.direction(), read direction, check check_facing;
+        /// Whether other bodies cannot push it.
+        immovable: bool = BodyDef::defaults().immovable;
+        /// Whether it steers round other bodies.
+        avoid: bool = BodyDef::defaults().avoid;
+        /// Whether its paths go through closed doors, which it opens.
+        opens_doors: bool = BodyDef::defaults().opens_doors;
+        /// Names by which scripts and inputs find it.
+        tags: Vec<Name> = Vec::new(), check |tags| check_names(tags);
+        /// The id of its flock.
+        flock: Option<Name> = None, check |id| check_names(id.as_slice());
+        /// What it can do for its flock, such as `breach`.
+        capabilities: Vec<Name> = Vec::new(), check |names| check_names(names);
+        /// How often it thinks each second, if not at the scenario's rate.
+        think_rate: Option<f64> = None, check |rate| rate.map_or(Ok(()), |it| within(it, THINK_RATE));
+    }
 }
 
 impl BodySpec {
     /// An NPC with every default.
     pub fn npc(at: impl Into<Place>) -> Self {
-        Self {
-            id: None,
-            at: at.into(),
-            count: None,
-            behaviour: None,
-            params: Table::default(),
-            radius: 8.0,
-            speed: 100.0,
-            health: 100.0,
-            facing: Facing::Down.direction(),
-            immovable: false,
-            avoid: true,
-            opens_doors: false,
-            tags: Vec::new(),
-            flock: None,
-            capabilities: Vec::new(),
-            think_rate: None,
-        }
+        Self { at: at.into(), ..Self::defaults() }
     }
 
     /// The player with every default.
     pub fn player(at: impl Into<Place>) -> Self {
-        Self { speed: 150.0, ..Self::npc(at).id("player") }
+        Self { speed: 150.0, ..Self::npc(at).id(PLAYER) }
     }
 
     /// Sets its id.
@@ -113,89 +88,75 @@ impl BodySpec {
         self
     }
 
+    /// The keys that motion needs.
+    pub(crate) fn definition(&self) -> BodyDef {
+        let Self { radius, speed, immovable, avoid, opens_doors, .. } = *self;
+        BodyDef {
+            radius,
+            speed,
+            immovable,
+            avoid,
+            opens_doors,
+            player: self.id.as_deref() == Some(PLAYER),
+        }
+    }
+
     /// Every key is optional, `at` too. Ranges and places are left to [`Self::check`].
     pub(crate) fn from_value(value: &Value, defaults: Self) -> Result<Self, Problems> {
-        Fields::wholly(value, |fields| {
-            let at = fields.optional("at", Place::from_value).unwrap_or(defaults.at.clone());
-            Some(Self::read_rest(fields, Self { at, ..defaults }))
-        })
+        Fields::wholly(value, |fields| Some(defaults.read_over(fields)))
     }
 
     /// Reads a table that must say where the body is.
     pub(crate) fn read(fields: &mut Fields<'_>, defaults: fn(Place) -> Self) -> Option<Self> {
-        let at = fields.required("at", Place::from_value);
-        let spec = Self::read_rest(fields, defaults(Vec2::ZERO.into()));
-        Some(Self { at: at?, ..spec })
+        fields.require("at");
+        Some(defaults(Vec2::ZERO.into()).read_over(fields)).filter(|_| fields.is_good("at"))
     }
 
-    fn read_rest(f: &mut Fields<'_>, base: Self) -> Self {
-        Self {
-            id: f.optional("id", fields::name).or(base.id),
-            at: base.at,
-            count: f.optional("count", |v| fields::whole(v, 0..=MAX_BODIES)).or(base.count),
-            behaviour: f.behaviour().or(base.behaviour),
-            params: f.optional("params", fields::table).unwrap_or(base.params),
-            radius: f.optional("radius", fields::float).unwrap_or(base.radius),
-            speed: f.optional("speed", fields::float).unwrap_or(base.speed),
-            health: f.optional("health", fields::number).unwrap_or(base.health),
-            facing: f.optional("facing", direction).unwrap_or(base.facing),
-            immovable: f.optional("immovable", fields::flag).unwrap_or(base.immovable),
-            avoid: f.optional("avoid", fields::flag).unwrap_or(base.avoid),
-            opens_doors: f.optional("opens_doors", fields::flag).unwrap_or(base.opens_doors),
-            tags: f.optional("tags", fields::names).unwrap_or(base.tags),
-            flock: f.optional("flock", fields::name).or(base.flock),
-            capabilities: f.optional("capabilities", fields::names).unwrap_or(base.capabilities),
-            think_rate: f.optional("think_rate", fields::number).or(base.think_rate),
-        }
-    }
-
-    /// Defaults are written too, so that a recording outlives a change to one.
-    pub(crate) fn to_value(&self) -> Value {
-        let list = |names: &[Name]| Value::List(names.iter().cloned().map(Value::from).collect());
-        present([
-            ("id", self.id.clone().map(Value::from)),
-            ("at", Some(self.at.to_value())),
-            ("count", self.count.map(Value::from)),
-            ("behaviour", self.behaviour.clone().map(Value::from)),
-            ("params", Some(self.params.clone().into())),
-            ("radius", Some(self.radius.into())),
-            ("speed", Some(self.speed.into())),
-            ("health", Some(self.health.into())),
-            ("facing", Some(self.facing.into())),
-            ("immovable", Some(self.immovable.into())),
-            ("avoid", Some(self.avoid.into())),
-            ("opens_doors", Some(self.opens_doors.into())),
-            ("tags", Some(list(&self.tags))),
-            ("flock", self.flock.clone().map(Value::from)),
-            ("capabilities", Some(list(&self.capabilities))),
-            ("think_rate", self.think_rate.map(Value::from)),
-        ])
+    fn read_over(self, fields: &mut Fields<'_>) -> Self {
+        let spec = self.read_keys(fields);
+        Self { behaviour: other_spelling(fields).or(spec.behaviour), ..spec }
     }
 
     /// Whether its numbers are in range and its place exists. Walls are not looked at.
     pub(crate) fn check(&self, map: &Map) -> Result<(), Problems> {
-        let names = |names: &[Name]| names.iter().try_for_each(|name| check_name(name));
-        let facing = within(self.facing.length(), 1e-6..=MAX_DISTANCE)
-            .map_err(|_| fields::expected("a direction", &self.facing.into()));
-        all_of([
-            ("id", names(self.id.as_slice())),
-            ("at", check_place(&self.at, map).map(drop)),
-            ("count", within(self.count.unwrap_or(1), 0..=MAX_BODIES)),
-            ("behaviour", names(self.behaviour.as_slice())),
-            ("params", fields::check_params(&self.params)),
-            ("radius", within(self.radius, RADIUS)),
-            ("speed", within(self.speed, SPEED)),
-            ("health", within(self.health, HEALTH)),
-            ("facing", facing),
-            ("tags", names(&self.tags)),
-            ("flock", names(self.flock.as_slice())),
-            ("capabilities", names(&self.capabilities)),
-            ("think_rate", self.think_rate.map_or(Ok(()), |rate| within(rate, THINK_RATE))),
-        ])
+        let mut problems: Problems =
+            check_place(&self.at, map).err().map(|it| it.under("at")).into_iter().collect();
+        problems.extend(self.definition().check_keys());
+        problems.extend(self.check_keys());
+        if problems.is_empty() { Ok(()) } else { Err(problems) }
     }
 }
 
+impl Field for Box<BodySpec> {
+    fn read(value: &Value) -> Result<Self, Problems> {
+        Fields::wholly(value, |fields| BodySpec::read(fields, BodySpec::npc)).map(Box::new)
+    }
+
+    fn write(&self) -> Value {
+        self.to_table().into()
+    }
+}
+
+fn check_names(names: &[Name]) -> Result<(), Problem> {
+    names.iter().try_for_each(|name| check_name(name))
+}
+
+fn check_facing(facing: &Vec2) -> Result<(), Problem> {
+    within(facing.length(), 1e-6..=MAX_DISTANCE)
+        .map_err(|_| fields::expected("a direction", &(*facing).into()))
+}
+
+/// `behavior`, which may stand for `behaviour`.
+fn other_spelling(fields: &mut Fields<'_>) -> Option<Name> {
+    if fields.has("behaviour") {
+        fields.refuse("behavior", Problem::new("`behaviour` is given twice").help("keep one"));
+    }
+    fields.optional("behavior", fields::name)
+}
+
 /// A flock to create: the keys of `[[flock]]`.
+///
+/// Later releases may add fields, so start from [`FlockSpec::new`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct FlockSpec {
     /// The name that its members give as their `flock`.
@@ -212,9 +173,10 @@ impl FlockSpec {
         Self { id: id.into(), behaviour: "squad".into(), params: Table::default() }
     }
 
-    pub(crate) fn read(f: &mut Fields<'_>) -> Option<Self> {
-        let (id, behaviour) = (f.required("id", fields::name), f.behaviour());
-        let params = f.optional("params", fields::table).unwrap_or_default();
+    pub(crate) fn read(fields: &mut Fields<'_>) -> Option<Self> {
+        let id = fields.required("id", fields::name);
+        let behaviour = fields.optional("behaviour", fields::name).or(other_spelling(fields));
+        let params = fields.optional("params", fields::table).unwrap_or_default();
         let base = Self::new(id?);
         Some(Self { behaviour: behaviour.unwrap_or(base.behaviour), params, id: base.id })
     }
@@ -226,9 +188,4 @@ impl FlockSpec {
             ("params", self.params.clone().into()),
         ])
     }
-}
-
-/// A table of the keys that have a value.
-fn present<const N: usize>(pairs: [(&str, Option<Value>); N]) -> Value {
-    Value::table(pairs.into_iter().filter_map(|(key, value)| Some((key, value?))))
 }

@@ -1,7 +1,9 @@
 //! Every input comes back whole from its table, and a host's bad numbers are refused.
 
 use super::*;
-use crate::math::Rect;
+use crate::map::{Map, Place};
+use crate::math::{Rect, Vec2};
+use crate::value::Value;
 
 fn samples() -> Vec<Input> {
     let (who, at) = (|| Who::Tag("guards".into()), || Place::from("a"));
@@ -27,7 +29,7 @@ fn samples() -> Vec<Input> {
 #[test]
 fn every_input_comes_back_from_its_table() {
     let map = Map::from_ascii(".a", 32.0).unwrap();
-    assert_eq!(samples().len(), ACTIONS.len());
+    assert_eq!(samples().len(), Input::READERS.len());
     for input in samples() {
         assert_eq!(input.check(&map), Ok(()));
         assert_eq!(Input::from_value(&input.to_value()), Ok(input));

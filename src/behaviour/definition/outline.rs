@@ -1,0 +1,84 @@
+//! A behaviour's shape in words, for diagrams and for the report of what no test reached.
+
+use super::behaviour::{Behaviour, State, StateId, Transition};
+use super::blame::unknown_behaviour;
+use super::compile::load;
+use crate::lua::Sandbox;
+use crate::source::{Result, Sources};
+use crate::value::Name;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Outline {
+    pub name: Name,
+    pub file: String,
+    pub built_in: bool,
+    pub initial: Name,
+    pub states: Vec<StateOutline>,
+    pub transitions: Vec<TransitionOutline>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct StateOutline {
+    /// With those of the states round it: `combat.melee`.
+    pub name: Name,
+    pub hold: bool,
+    pub initial: Option<Name>,
+    pub entered: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TransitionOutline {
+    /// Empty for every state.
+    pub from: Vec<Name>,
+    pub to: Name,
+    pub on: Vec<Name>,
+    pub when: Option<String>,
+    pub taken: bool,
+}
+
+impl Outline {
+    /// Loads a behaviour with no world.
+    pub fn load(sources: Sources, name: &str) -> Result<Self> {
+        let behaviour = load(&Sandbox::new(sources.clone())?, name)?;
+        Ok(Self::of(&behaviour.ok_or_else(|| unknown_behaviour(&sources, name))?, &sources))
+    }
+
+    pub fn of(behaviour: &Behaviour, sources: &Sources) -> Self {
+        let name = |id: StateId| behaviour.state(id).name.clone();
+        let state = |state: &State| StateOutline {
+            name: state.name.clone(),
+            hold: state.hold,
+            initial: state.scope.initial.map(name),
+            entered: state.entered.get(),
+        };
+        let transition = |transition: &Transition, scope: Option<&Name>| TransitionOutline {
+            from: match &transition.from[..] {
+                [] => scope.cloned().into_iter().collect(),
+                from => from.iter().copied().map(name).collect(),
+            },
+            to: name(transition.to),
+            on: transition.on.clone(),
+            when: transition.when.as_ref().map(|when| when.describe(&behaviour.params)),
+            taken: transition.taken.get(),
+        };
+        let inner = behaviour
+            .states
+            .iter()
+            .flat_map(|s| s.scope.transitions.iter().map(|it| transition(it, Some(&s.name))));
+        let script = sources.script(&behaviour.name).ok().flatten();
+        Self {
+            name: behaviour.name.clone(),
+            built_in: script.as_ref().is_none_or(|script| script.is_built_in()),
+            file: script.map(|script| script.file).unwrap_or_default(),
+            initial: behaviour.top.initial.map(name).unwrap_or_default(),
+            states: behaviour.states.iter().map(state).collect(),
+            transitions: behaviour
+                .top
+                .transitions
+                .iter()
+                .map(|it| transition(it, None))
+                .chain(inner)
+                .collect(),
+        }
+    }
+}

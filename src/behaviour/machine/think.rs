@@ -1,0 +1,117 @@
+//! Thinking: which minds have something to do on a tick, and their transitions and `update`.
+
+use super::active::{ActiveMind, Extra, work_in, work_on};
+use super::{steps, switch, transitions};
+use crate::behaviour::context::Runner;
+use crate::behaviour::definition::StateId;
+use crate::behaviour::mind::{BehaviourId, Mind};
+use crate::behaviour::schedule::ThinkSchedule;
+use crate::behaviour::state::SimState;
+use crate::math::Vec2;
+use crate::source::Result;
+use crate::world::{Actor, Life};
+
+/// A sleeper wakes at the sleep distance, and falls asleep at this multiple of it.
+const SLEEP_MARGIN: f32 = 1.1;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Work {
+    /// Its transitions are known to change nothing.
+    Update,
+    TransitionsAndUpdate,
+    Sleep,
+    Wake,
+}
+
+/// What one mind has to do. Only its own turn changes its state, so this cannot go stale.
+struct Thought {
+    actor: Actor,
+    work: Work,
+    behaviour: BehaviourId,
+    state: StateId,
+    /// Ticks since its last.
+    elapsed: u32,
+}
+
+/// Tries the transitions and runs the `update` of each mind whose turn it is.
+pub(crate) fn think(runner: &mut Runner<'_>) -> Result<()> {
+    let departures = runner.state.world.departures().len();
+    for Thought { actor, work, behaviour, state, elapsed } in thoughts(runner.state) {
+        let world = &runner.state.world;
+        if world.departures().len() != departures && world.get::<Life>(actor).leaving {
+            continue;
+        }
+        let elapsed = world.time.seconds(elapsed);
+        match work {
+            Work::Sleep | Work::Wake => runner.state.set_asleep(actor, work == Work::Sleep),
+            Work::Update | Work::TransitionsAndUpdate => {
+                work_in(runner, actor, behaviour, state, |mind| {
+                    if work == Work::TransitionsAndUpdate {
+                        transitions::find(mind, None)
+                            .and_then(|found| switch::make(mind, found))?;
+                    }
+                    update(mind, elapsed)
+                })?
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Finds out whose transitions can be skipped, so that the first ticks of a large world cost no
+/// more than the rest.
+pub(crate) fn prime_schedules(runner: &mut Runner<'_>) -> Result<()> {
+    let actors = runner.state.world.roster.all().to_vec();
+    actors.into_iter().try_for_each(|actor| work_on(runner, actor, transitions::prime))
+}
+
+/// By serial. Most minds have nothing to do on most ticks, and this is all that they cost.
+fn thoughts(state: &mut SimState) -> Vec<Thought> {
+    let (sleep, world) = (state.settings().sleep_distance, &mut state.world);
+    let player = world.roster.player().map(|player| world.position(player));
+    let (motion, tick, mut thoughts) = (&world.motion, world.time.tick(), Vec::new());
+    let wake = sleep.filter(|_| player.is_some()).map_or(f32::INFINITY, |range| range * range);
+    let player = player.unwrap_or(Vec2::new(f32::INFINITY, 0.0));
+    for (entity, schedule, mind, life) in
+        world.components.each::<(hecs::Entity, &ThinkSchedule, &Mind, &Life)>()
+    {
+        let far = schedule.slot.map_or(0.0, |slot| motion.position(slot).distance_squared(player));
+        let work = if schedule.asleep {
+            if far <= wake { Work::Wake } else { continue }
+        } else if far > wake * (SLEEP_MARGIN * SLEEP_MARGIN) {
+            Work::Sleep
+        } else if far <= schedule.skip_distance_squared {
+            Work::TransitionsAndUpdate
+        } else if schedule.has_work {
+            Work::Update
+        } else {
+            continue;
+        };
+        if schedule.rate.is_due(tick) && !mind.frozen && !life.leaving && life.born < tick {
+            let actor = Actor { entity, serial: schedule.serial, slot: schedule.slot };
+            let elapsed = schedule.rate.interval(tick).min(tick - life.born);
+            thoughts.push(Thought {
+                actor,
+                work,
+                behaviour: mind.behaviour,
+                state: mind.state,
+                elapsed,
+            });
+        }
+    }
+    thoughts.sort_by_key(|thought| thought.actor.serial);
+    thoughts
+}
+
+#[inline]
+fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64) -> Result<()> {
+    for &id in mind.path() {
+        let Some(update) = &mind.behaviour.state(id).update else { continue };
+        let (returned, _) =
+            mind.call(mind.callback(Some(id), true), update, Extra::Seconds(elapsed))?;
+        if let found @ Some(_) = mind.switch_named(&returned, update, Some(id), "update")? {
+            return switch::make(mind, found);
+        }
+    }
+    steps::after_walk(mind).and_then(|found| switch::make(mind, found))
+}

@@ -1,0 +1,115 @@
+//! When a mind thinks, and when it can skip its transitions.
+
+use crate::math::hash_bytes;
+use crate::motion::Slot;
+use crate::world::{Actor, Serial};
+
+/// Component: the little that is read of every mind on every tick, to see whether it must think.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ThinkSchedule {
+    pub serial: Serial,
+    pub slot: Option<Slot>,
+    pub rate: ThinkRate,
+    /// While the square of the player's distance is over this, its transitions give the same answer
+    /// as when they were last tried, so they are skipped.
+    pub skip_distance_squared: f32,
+    pub known: KnownTransitions,
+    /// An active state has an `update` or `steps`, so it thinks even while transitions are skipped.
+    pub has_work: bool,
+    pub asleep: bool,
+}
+
+impl ThinkSchedule {
+    pub fn new(actor: Actor, rate: ThinkRate, has_work: bool, asleep: bool) -> Self {
+        let (skip_distance_squared, known) = (f32::INFINITY, KnownTransitions::default());
+        Self {
+            serial: actor.serial,
+            slot: actor.slot,
+            rate,
+            skip_distance_squared,
+            known,
+            has_work,
+            asleep,
+        }
+    }
+
+    /// Has its transitions tried afresh.
+    pub fn invalidate(&mut self) {
+        self.skip_distance_squared = f32::INFINITY;
+        self.known = KnownTransitions::default();
+    }
+}
+
+/// The answers of those of a behaviour's first 16 transitions that depend only on the params, the
+/// health and the state, a bit for each.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct KnownTransitions {
+    known: u16,
+    matching: u16,
+}
+
+impl KnownTransitions {
+    #[inline]
+    pub fn get(self, number: usize) -> Option<bool> {
+        (number < 16 && self.known >> number & 1 == 1).then(|| self.matching >> number & 1 == 1)
+    }
+
+    pub fn set(&mut self, number: usize, matches: bool) {
+        if number < 16 {
+            self.known |= 1 << number;
+            self.matching |= u16::from(matches) << number;
+        }
+    }
+}
+
+/// The ticks on which a mind thinks: those on which a counter that gains `step` a tick wraps round.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ThinkRate {
+    /// Thoughts a tick, where [`Self::ONE`] is 1.
+    step: u32,
+    phase: u32,
+}
+
+impl ThinkRate {
+    const ONE: u64 = 1 << 31;
+
+    /// The phase comes from the id alone, so one NPC's thoughts do not depend on who else exists.
+    pub fn new(id: &str, per_second: f64, tick_rate: u32) -> Self {
+        let step = (per_second / f64::from(tick_rate) * Self::ONE as f64).round() as u64;
+        let step = step.clamp(1, Self::ONE);
+        let period = (Self::ONE + step / 2) / step;
+        // Half a step in, so that the rounding of `step` never moves a thought to another tick.
+        let phase = hash_bytes(id.as_bytes()) % period * step + step / 2;
+        Self { step: step as u32, phase: phase as u32 }
+    }
+
+    #[inline]
+    pub fn is_due(self, tick: u32) -> bool {
+        self.counter(tick) < self.step
+    }
+
+    /// On a tick when it is due, how many ticks ago it was last due.
+    pub fn interval(self, tick: u32) -> u32 {
+        (self.counter(tick) + Self::ONE as u32) / self.step
+    }
+
+    #[inline]
+    fn counter(self, tick: u32) -> u32 {
+        tick.wrapping_mul(self.step).wrapping_add(self.phase) & (Self::ONE - 1) as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thoughts_come_at_the_rate_and_their_intervals_add_up() {
+        for per_second in [0.5, 7.0, 20.0, 25.0, 60.0, 100.0] {
+            let rate = ThinkRate::new("guard", per_second, 60);
+            let due: Vec<u32> = (1..=6000).filter(|tick| rate.is_due(*tick)).collect();
+            assert_eq!(due.len() as f64, per_second.min(60.0) * 100.0);
+            assert!(due.windows(2).all(|pair| rate.interval(pair[1]) == pair[1] - pair[0]));
+        }
+    }
+}

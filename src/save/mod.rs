@@ -1,0 +1,73 @@
+//! The save file.
+//!
+//! A save is [`MAGIC`], the format's number in four bytes, a [`Save`] as MessagePack with every
+//! field under its name, and eight bytes of a hash of all that. Nothing here is a type of the
+//! simulation's: each module turns its own into these records and back.
+
+mod format_1;
+mod records;
+
+pub(crate) use self::records::*;
+use crate::math::hash_bytes;
+use crate::output::SAVE_MAGIC as MAGIC;
+use crate::source::{Diagnostic, Error, ErrorKind, Result};
+
+const FORMAT: u32 = 2;
+
+impl Save {
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = [MAGIC, &FORMAT.to_le_bytes()].concat();
+        rmp_serde::encode::write_named(&mut bytes, self).expect("plain data fits in memory");
+        bytes.extend(hash_bytes(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// Reads any format up to this release's.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let body = bytes.strip_prefix(MAGIC).ok_or_else(|| {
+            Diagnostic::new("this is not a save")
+                .help("`npcsim run SCENARIO --save FILE` writes one")
+        })?;
+        let (format, body) = body.split_first_chunk().ok_or_else(damaged)?;
+        let (body, hash) = body.split_last_chunk().ok_or_else(damaged)?;
+        let format = u32::from_le_bytes(*format);
+        if format > FORMAT {
+            let message = format!("the save has format {format}, from a later release");
+            return Err(Diagnostic::new(message).help("update npcsim").into());
+        }
+        if u64::from_le_bytes(*hash) != hash_bytes(&bytes[..bytes.len() - hash.len()]) {
+            return Err(damaged());
+        }
+        let save =
+            if format == 1 { format_1::migrate(body) } else { rmp_serde::from_slice(body).ok() };
+        save.ok_or_else(damaged)
+    }
+}
+
+pub(crate) fn damaged() -> Error {
+    Error::from(Diagnostic::new("the save is damaged or cut short")).of_kind(ErrorKind::Damaged)
+}
+
+/// For what must hold between the parts of a save.
+pub(crate) fn require(holds: bool) -> Result<()> {
+    if holds { Ok(()) } else { Err(damaged()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Serialize;
+
+    use super::*;
+
+    #[test]
+    fn a_missing_field_has_its_default_and_an_unknown_one_is_passed_over() {
+        #[derive(Serialize)]
+        struct Other {
+            mood: Vec<f32>,
+            due: u32,
+        }
+        let bytes = rmp_serde::to_vec_named(&Other { mood: vec![0.5], due: 7 }).unwrap();
+        let timer: TimerRecord = rmp_serde::from_slice(&bytes).unwrap();
+        assert_eq!(timer, TimerRecord { due: 7, ..TimerRecord::default() });
+    }
+}
