@@ -394,3 +394,7 @@ function world:follow_field(field, place) end
 ---@param to npcsim.Where
 ---@return boolean
 function world:line_of_sight(from, to) end
+
+---The functions that the host, or the scenario's `[game]`, provides. They take and give plain data.
+---@type table<string, fun(...: any): any>
+game = {}

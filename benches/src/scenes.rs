@@ -29,6 +29,23 @@ return npcsim.extend("standard", {
 })
 "#;
 
+/// The standard behaviour with a few tables in `memory`, one of which keeps changing.
+const REMEMBERING: &str = r#"
+return require("npcsim").extend("standard", {
+  on = {
+    state = function(npc)
+      local memory = npc.memory
+      memory.needs = memory.needs or { hunger = 0.5, sleep = 0.2, company = 0.9 }
+      memory.bag = memory.bag or { "bread", "axe", "rope" }
+      memory.home = memory.home or npc.position
+    end,
+    waypoint = function(npc)
+      npc.memory.last = { at = npc.position, tick = world.tick }
+    end,
+  },
+})
+"#;
+
 /// What is on the map, and what the NPCs do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scene {
@@ -40,6 +57,8 @@ pub enum Scene {
     Siege,
     /// The open square, with a Lua `update` in each NPC.
     Scripted,
+    /// The open square, with tables in each NPC's `memory`.
+    Remembering,
     /// The open square, with everybody at their posts.
     Idle,
     /// A side view of platforms 12 tiles long, which they walk from end to end.
@@ -62,7 +81,8 @@ impl Scene {
     pub fn on_the_map_for(self, room_for: usize, npcs: usize) -> Result<Scenario> {
         let sources = Sources::new()
             .with("scene.toml", self.toml(room_for, npcs))
-            .with("scripted.lua", SCRIPTED);
+            .with("scripted.lua", SCRIPTED)
+            .with("remembering.lua", REMEMBERING);
         Scenario::from_sources(sources, "scene.toml")
     }
 
@@ -80,6 +100,7 @@ impl Scene {
             Self::Roam | Self::Rooms => ("", "params = { roam = true }"),
             Self::Siege => ("", "params = { roam = true, hostile = true, chase_distance = 640 }"),
             Self::Scripted => ("", "behaviour = 'scripted'\nparams = { roam = true }"),
+            Self::Remembering => ("", "behaviour = 'remembering'\nparams = { roam = true }"),
             Self::Idle => ("", ""),
             Self::Platforms => ("gravity = 700", "behaviour = 'platform_walker'"),
         };

@@ -66,8 +66,8 @@ impl Simulation {
     /// if a script's error had stopped it. [`events`](Self::events) are again those of that tick.
     ///
     /// # Errors
-    /// If the checkpoint is another simulation's, which changes nothing, or if Lua has run out of
-    /// memory or time.
+    /// If the checkpoint is another simulation's, which changes nothing, if Lua has run out of
+    /// memory or time, or after a panic.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         let sandbox = &self.program.scripts().sandbox;
         if !sandbox.owns(&checkpoint.lua) {

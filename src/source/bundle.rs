@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::folder::unreadable;
 use super::{Diagnostic, Result, builtin};
 
 /// The largest file that is read, in bytes.
@@ -166,7 +167,7 @@ impl Sources {
         if let Some(bytes) = self.used().files.get(&path) {
             return Ok(bytes.clone());
         }
-        let bytes = self.fetch(&path).map_err(|error| unreadable(&self.display(&path), &error))?;
+        let bytes = self.fetch(&path).map_err(|error| unreadable(self.display(&path), &error))?;
         self.used().files.insert(path, bytes.clone());
         Ok(bytes)
     }
@@ -258,7 +259,7 @@ impl Sources {
             match read {
                 Ok(bytes) => return Ok(Some(Script { text: decode(&bytes, &file)?.into(), file })),
                 Err(error) if is_absent(&error) => {}
-                Err(error) => return Err(unreadable(&file, &error).into()),
+                Err(error) => return Err(unreadable(&file, &error)),
             }
         }
         Ok(None)
@@ -296,10 +297,6 @@ fn read_file(path: &Path) -> io::Result<Arc<[u8]>> {
 
 fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-}
-
-fn unreadable(file: &str, error: &io::Error) -> Diagnostic {
-    Diagnostic::new(format!("cannot read `{file}`: {error}"))
 }
 
 /// UTF-8 as text, without a byte-order mark and with `\n` ending each line.

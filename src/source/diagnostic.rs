@@ -117,7 +117,8 @@ pub enum ErrorKind {
     Invalid,
     /// A step's input or a checkpoint was refused. Nothing has changed, and the run can go on.
     Refused,
-    /// The simulation failed in mid-step, as on a script's error, and cannot be stepped again.
+    /// The simulation failed in mid-step, as on a script's error, and cannot be stepped
+    /// again unless it is restored to a checkpoint.
     Stopped,
     /// A `memory` holds something that a save or a checkpoint cannot. The run can go on.
     Unsavable,

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Diagnostic, Error, Result};
+use super::{Diagnostic, Error, ErrorKind, Result};
 
 /// `path` itself if it is a file, else the files under it with one of `endings`, sorted. Hidden
 /// files and links to folders are passed over.
@@ -31,6 +31,7 @@ pub(crate) fn files_under(path: &Path, endings: &[&str]) -> Result<Vec<PathBuf>>
     Ok(files)
 }
 
-pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Error {
-    Diagnostic::new(format!("cannot read `{}`: {error}", path.display())).into()
+pub(crate) fn unreadable(path: impl AsRef<Path>, error: &io::Error) -> Error {
+    let message = format!("cannot read `{}`: {error}", path.as_ref().display());
+    Error::from(Diagnostic::new(message)).of_kind(ErrorKind::Io)
 }

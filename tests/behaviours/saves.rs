@@ -80,3 +80,35 @@ fn a_damaged_save_is_refused() {
         assert!(Simulation::resume(sim.scenario(), &save[..at]).is_err());
     }
 }
+
+/// Saves in the wait after `a`, and resumes on other steps. Gives the log, and the notes on steps.
+fn resume_steps(edited: &str) -> (Vec<String>, Vec<String>) {
+    let script = |steps| {
+        format!(
+            "local function say(word) return function() print(word) end end
+            return {{ states = {{ errand = {{ steps = {{ {steps} }} }} }} }}"
+        )
+    };
+    let save = Run::new(PROBE, &script("say('a'), step.wait(1), say('b')")).play(0.5).sim.save();
+    let (run, notes) = resume_with(&save.unwrap(), &script(edited));
+    (run.play(3.0).log(), notes.into_iter().filter(|note| note.contains("`errand`")).collect())
+}
+
+#[test]
+fn steps_go_on_if_only_those_to_come_were_edited() {
+    let (log, notes) = resume_steps("say('a'),\n step.wait(1), say('c'), say('d')");
+    assert_eq!((log, notes), (vec!["c".to_owned(), "d".to_owned()], vec![]));
+}
+
+#[test]
+fn steps_start_again_with_a_note_if_those_that_ran_were_edited() {
+    for (edited, all) in [
+        ("say('new'), say('a'), step.wait(1), say('b')", &["new", "a", "b"][..]),
+        ("step.wait(1), say('b')", &["b"]),
+        ("say('z'), step.wait(1), say('b')", &["z", "b"]),
+    ] {
+        let (log, notes) = resume_steps(edited);
+        assert_eq!(log, all);
+        assert!(notes.len() == 1 && notes[0].contains("start again"), "{notes:?}");
+    }
+}

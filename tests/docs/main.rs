@@ -88,3 +88,29 @@ fn every_link_leads_to_a_file() {
         }
     }
 }
+
+#[test]
+fn each_module_uses_only_those_above_it_in_the_architecture() {
+    fn code_under(path: &Path) -> String {
+        match fs::read_dir(path) {
+            Ok(entries) => entries.map(|entry| code_under(&entry.unwrap().path())).collect(),
+            Err(_) if path.to_string_lossy().contains("tests") => String::new(),
+            Err(_) => fs::read_to_string(path).unwrap(),
+        }
+    }
+    let page = fs::read_to_string("docs/architecture.md").unwrap();
+    let table = page.split("\n## ").find(|section| section.starts_with("Modules")).unwrap();
+    let modules: Vec<_> =
+        table.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    let folders = fs::read_dir("src").unwrap().filter(|it| it.as_ref().unwrap().path().is_dir());
+    assert_eq!(modules.len(), folders.count());
+    for (index, module) in modules.iter().enumerate() {
+        let code = code_under(&Path::new("src").join(module));
+        for line in code.lines().filter(|line| !line.trim_start().starts_with("//")) {
+            for used in line.split("crate::").skip(1) {
+                let is_allowed = modules[..=index].iter().any(|above| used.starts_with(above));
+                assert!(is_allowed, "`{module}` has `{line}`");
+            }
+        }
+    }
+}

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use npcsim::replay::{Recorder, Recording};
-use npcsim::{Result, Scenario, Simulation, Status};
+use npcsim::{Input, Result, Scenario, Simulation, Status};
 use npcsim_benches::scenes::{DURATION, Scene};
 use npcsim_benches::yardstick;
 
@@ -26,6 +26,7 @@ fn main() -> Result<ExitCode> {
     let roam = ticks(&mut table, unit)?;
     table.row("memory for each standard NPC", bytes, "bytes", 1024.0);
     saves(&mut table, roam)?;
+    rollbacks(&mut table, unit)?;
     recordings(&mut table)?;
     Ok(if table.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
@@ -148,6 +149,35 @@ fn saves(table: &mut Table, roam: f64) -> Result<()> {
     table.row("saving 10,000", least(|| seconds(|| sim.save()))? / tick, "ticks", 30.0);
     let resuming = least(|| seconds(|| Simulation::resume(sim.scenario(), &save)))?;
     table.row("resuming 10,000", resuming / tick, "ticks", 30.0);
+    Ok(())
+}
+
+/// A checkpoint and a restore of 200 NPCs, in ns for each, with a tick and a tile's edit undone.
+fn rollback_cost(room_for: usize) -> Result<f64> {
+    const ROUNDS: u32 = 200;
+    let mut sim = Simulation::new(&Scene::Remembering.on_the_map_for(room_for, 200)?)?;
+    (0..TICKS).try_for_each(|_| sim.step(&[]))?;
+    assert!(sim.memory("n_1").is_some_and(|memory| memory.get("bag").is_some()));
+    let edit = [Input::SetTile { at: [80.0, 80.0].into(), tile: "+".into() }];
+    least(|| {
+        let mut total = 0.0;
+        for _ in 0..ROUNDS {
+            let started = Instant::now();
+            let checkpoint = sim.checkpoint()?;
+            total += started.elapsed().as_secs_f64();
+            sim.step(&edit)?;
+            total += seconds(|| sim.restore(&checkpoint).map(|()| drop(checkpoint)))?;
+            sim.step(&[])?;
+        }
+        Ok(total * 1e9 / f64::from(ROUNDS * 200))
+    })
+}
+
+fn rollbacks(table: &mut Table, unit: f64) -> Result<()> {
+    for (map, room_for) in [("30 x 30", 200), ("1026 x 1026", 262_144)] {
+        let name = format!("a checkpoint and a restore of 200 with tables in `memory`, on {map}");
+        table.row(&name, rollback_cost(room_for)? / unit, "units", 15.0);
+    }
     Ok(())
 }
 
