@@ -2,6 +2,7 @@
 
 use super::call::{Call, Method, Reply, changes};
 use crate::lua::Returned;
+use crate::math::Vec2;
 use crate::value::Problem;
 use crate::world::{Actor, senses};
 
@@ -72,12 +73,7 @@ pub(super) fn send(call: &mut Call<'_>, to: &[Actor]) -> Reply {
 }
 
 /// A noise whose range is argument `number`.
-pub(super) fn noise(
-    call: &mut Call<'_>,
-    at: crate::Vec2,
-    number: usize,
-    by: Option<Actor>,
-) -> Reply {
+pub(super) fn noise(call: &mut Call<'_>, at: Vec2, number: usize, by: Option<Actor>) -> Reply {
     let (range, before) =
         (super::call::length(&call.value(number)?)?, call.state.world.events.count());
     let work = senses::noise(&mut call.state.world, &mut call.caches.nav, at, range, by);

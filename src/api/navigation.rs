@@ -94,7 +94,7 @@ impl Options {
     /// Reads argument `number`, which may hold functions beside its plain data.
     fn read(call: &mut Call<'_>, number: usize, agent: Agent) -> Result<Self, Problem> {
         let (lua, mut data, mut functions) =
-            (call.lua.upgrade(), crate::Table::default(), Vec::new());
+            (call.lua.upgrade(), crate::value::Table::default(), Vec::new());
         let entries = match call.frame.export(&lua, call.frame.arg(number)) {
             mlua::Value::Nil => Vec::new(),
             mlua::Value::Table(table) => lua::entries(&table).unwrap_or_default(),
@@ -151,7 +151,7 @@ impl CellCallbacks {
         answer.as_number().or(answer.as_integer().map(|whole| whole as f64)).unwrap_or(0.0)
     }
 
-    fn note<T>(&self, result: crate::Result<T>) -> Option<T> {
+    fn note<T>(&self, result: crate::source::Result<T>) -> Option<T> {
         result
             .map_err(|error| _ = self.failure.borrow_mut().get_or_insert(error.into_problem()))
             .ok()
@@ -316,7 +316,8 @@ fn nearest_open(call: &mut Call<'_>, (): ()) -> Reply {
 fn flow_field(call: &mut Call<'_>, (): ()) -> Reply {
     let (goals, options) = (cells(call, 2)?, call.value(3)?);
     let grid = call.caches.nav.grid();
-    let options = if options == Value::Nil { crate::Table::default().into() } else { options };
+    let options =
+        if options == Value::Nil { crate::value::Table::default().into() } else { options };
     Options::of(&options, grid, Agent::default())?;
     let goals = Value::List(goals.into_iter().map(|cell| grid.centre(cell).into()).collect());
     call.push_value(&Value::table([("goals", goals), ("options", options)])).map(Returned::from)

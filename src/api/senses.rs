@@ -4,6 +4,7 @@ use super::call::{Call, Method, Prefer, Reply, changes, length, reads};
 use crate::behaviour::conditions::{self, Arguments, Outcome};
 use crate::behaviour::params::route::Waypoint;
 use crate::lua::{Item, Returned};
+use crate::math::Vec2;
 use crate::value::{Problem, Value, fields};
 use crate::world::senses::{self, ViewCone};
 use crate::world::{Actor, Subject, areas};
@@ -96,7 +97,7 @@ fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
 }
 
 /// Where it last saw them. With no transitions that keep watch for it, one that never has looks now.
-fn sighting(call: &mut Call<'_>, actor: Actor) -> Result<Option<(crate::Vec2, u32)>, Problem> {
+fn sighting(call: &mut Call<'_>, actor: Actor) -> Result<Option<(Vec2, u32)>, Problem> {
     let subject = call.subject(2)?.ok_or_else(|| Problem::new("that is a place, not a body"))?;
     if let Some(sighting) = senses::last_seen(&call.state.world, actor, &subject) {
         return Ok(Some(sighting));
@@ -124,12 +125,7 @@ fn unseen_for(call: &mut Call<'_>, actor: Actor) -> Reply {
 }
 
 /// The bodies within argument `number` of a point, nearest first, with the next argument's tag.
-pub(super) fn nearby(
-    call: &mut Call<'_>,
-    at: crate::Vec2,
-    number: usize,
-    except: Option<Actor>,
-) -> Reply {
+pub(super) fn nearby(call: &mut Call<'_>, at: Vec2, number: usize, except: Option<Actor>) -> Reply {
     if call.is_nil(number) {
         return Err(fields::expected("a range in pixels", &Value::Nil));
     }

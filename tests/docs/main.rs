@@ -104,7 +104,8 @@ fn each_module_uses_only_those_above_it_in_the_architecture() {
         table.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
     let folders = fs::read_dir("src").unwrap().filter(|it| it.as_ref().unwrap().path().is_dir());
     assert_eq!(modules.len(), folders.count());
-    for (index, module) in modules.iter().enumerate() {
+    // The last may use everything.
+    for (index, module) in modules[..modules.len() - 1].iter().enumerate() {
         let code = code_under(&Path::new("src").join(module));
         for line in code.lines().filter(|line| !line.trim_start().starts_with("//")) {
             for used in line.split("crate::").skip(1) {

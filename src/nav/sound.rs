@@ -1,12 +1,12 @@
 //! How far a noise has to travel. It goes round whatever is solid and cannot be seen through, and
 //! takes no notice of a checker's costs.
 
+use super::cost;
+use super::fields::cost_map::CostMap;
+use super::grid::NavGrid;
+use super::window::Window;
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::nav::cost;
-use crate::nav::fields::cost_map::CostMap;
-use crate::nav::grid::NavGrid;
-use crate::nav::window::Window;
 
 /// A noise on a grid. Lengths are in pixels.
 pub(crate) struct Noise {

@@ -1,13 +1,13 @@
 //! Straight lines over the grid: sight, rays, and walking without a path.
 
+use super::tables::clearance::ClearanceTable;
+use super::window::Window;
 use crate::map::{Cell, Grid, MAX_SIDE};
 use crate::math::Vec2;
-use crate::nav::tables::clearance::ClearanceTable;
-use crate::nav::window::Window;
 
 /// Whether no obstacle that `blocks` comes within `radius` cells of the line.
 #[inline]
-pub(in crate::nav) fn is_clear(
+pub(super) fn is_clear(
     grid: &Grid,
     a: Vec2,
     b: Vec2,
@@ -26,7 +26,7 @@ pub(in crate::nav) fn is_clear(
 }
 
 /// The first point of a line that touches an obstacle or the edge of the grid.
-pub(in crate::nav) fn first_hit(
+pub(super) fn first_hit(
     grid: &Grid,
     from: Vec2,
     to: Vec2,

@@ -1,4 +1,0 @@
-//! Sight, rays and sound.
-
-pub(super) mod lines;
-pub(super) mod sound;
