@@ -8,6 +8,7 @@ mod floats;
 mod math;
 mod next;
 mod operators;
+mod packing;
 mod pairs;
 mod pattern;
 mod search;

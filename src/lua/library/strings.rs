@@ -1,10 +1,12 @@
-//! The string functions that take no pattern. Their work is not seen as instructions, so each is charged for
-//! its work beforehand.
+//! The string functions that take no pattern. Their work is not seen as instructions, so each is
+//! charged for it beforehand.
 
 use mlua::Lua;
 
 use super::Shelf;
+use super::packing::find_wide_length;
 use super::text::{settle_nan, text_arg};
+use crate::lua::frame::bad_argument;
 use crate::lua::limits::SCANNED_PER_INSTRUCTION;
 use crate::lua::raw::Frame;
 
@@ -38,8 +40,13 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     })?;
     string.guard("unpack", &[], |frame| {
         text_arg(frame, 2, "unpack")?;
-        position_arg(frame, 3, "unpack")?;
-        prepare_packing(frame, "unpack", 1)
+        let position = position_arg(frame, 3, "unpack")?.unwrap_or(1);
+        prepare_packing(frame, "unpack", 1)?;
+        let [format, data] = [1, 2].map(|n| frame.bytes(frame.arg(n)).unwrap_or_default());
+        match find_wide_length(format, data, offset(position, data.len())) {
+            Some(_) => Err(bad_argument(2, "unpack", "data string too short")),
+            None => Ok(()),
+        }
     })?;
     utf8.guard("codepoint", &[], |frame| {
         span(frame, "codepoint", None).and_then(|bytes| frame.charge(bytes))

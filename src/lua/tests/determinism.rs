@@ -143,6 +143,7 @@ fn positions_sizes_and_hexadecimal_floats_do_not_follow_the_platform() {
         ("(pcall(string.unpack, 'b', 'hello', (1 << 32) + 2))", "false"),
         ("string.packsize('lLT') .. ' ' .. string.packsize('!bi16')", "24 24"),
         ("#string.pack('s', 'ab') .. ' ' .. #string.pack('s1', 'ab')", "10 3"),
+        ("(pcall(string.unpack, 's8', string.pack('I8', (1 << 32) + 1) .. 'a'))", "false"),
         ("string.unpack('l', string.pack('T', 1 << 40))", "1099511627776"),
         ("('%a %q'):format(5e-324, 5e-324)", "0x0.0000000000001p-1022 0x0.0000000000001p-1022"),
         ("('%.3a|%+f|%05g'):format(1 / 3, 0 / 0, 1 / 0)", "0x1.555p-2|+nan|  inf"),
