@@ -35,15 +35,17 @@ impl Sandbox {
             return Err(Problem::new("there can be no checkpoint until the scripts have loaded"));
         }
         let (lua, mut names) = (self.lua(), lock(&self.0.freezer.names));
+        let expected = *lock(&self.0.last_checkpoint_size);
         let heap = with_frame(lua, |frame| {
             let root = frame.import(lua, &Value::Table(roots.clone()));
-            TableGraph::copy(frame, root, frame.push(FINALIZER), &names.addresses)
+            TableGraph::copy(frame, root, frame.push(FINALIZER), &names.addresses, expected)
         });
         let revision = names.journal.revision();
         drop(names);
         let Some(heap) = heap.map_err(|error| Problem::new(error.to_string()))? else {
             return Err(save_heap(self, roots).expect_err("a save refuses the same values"));
         };
+        *lock(&self.0.last_checkpoint_size) = heap.size();
         Ok(Checkpoint {
             sandbox: Arc::downgrade(&self.0),
             roots: roots.clone(),

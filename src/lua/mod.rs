@@ -39,8 +39,8 @@ pub(crate) use heap::{load_heap, save_heap};
 pub(crate) use modules::LoadHistory;
 use modules::Modules;
 pub(crate) use order::entries;
-use raw::Vm;
 pub(crate) use raw::{CLocale, Frame, callback, native};
+use raw::{GraphSize, Vm};
 pub(crate) use report::internal;
 use scratch::Scratch;
 pub(crate) use sharing::{Lock, Shared, try_lock};
@@ -56,6 +56,7 @@ struct Inner {
     scratch: Scratch,
     /// What rewritten code calls in place of operators.
     operators: Vec<Function>,
+    last_checkpoint_size: Mutex<GraphSize>,
     vm: Vm,
 }
 
@@ -70,7 +71,15 @@ impl Sandbox {
         let scratch = Scratch::new(vm.lua())?;
         let freezer = Freezer::new(vm.lua())?;
         let operators = library::install(vm.lua(), &freezer, &scratch)?;
-        let inner = Inner { sources, modules: Mutex::default(), freezer, scratch, operators, vm };
+        let inner = Inner {
+            sources,
+            modules: Mutex::default(),
+            freezer,
+            scratch,
+            operators,
+            last_checkpoint_size: Mutex::default(),
+            vm,
+        };
         #[allow(clippy::arc_with_non_send_sync, reason = "it is both with the `send` feature")]
         let sandbox = Self(Arc::new(inner));
         sandbox.lua().set_app_data(Arc::downgrade(&sandbox.0));

@@ -4,8 +4,6 @@
 //! memory. To restore it, the live graph is walked beside it from the root: the table that is found
 //! in a copied table's place is reused, and only the entries that differ are written.
 
-use std::collections::hash_map::Entry;
-
 use mlua::ffi::{self, lua_State};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -18,11 +16,29 @@ pub(crate) type FrozenAddresses = FxHashMap<usize, bool>;
 
 #[derive(Clone, Copy)]
 enum CopiedValue {
-    /// A scalar, or a frozen table.
-    Same(RawValue),
+    /// A scalar or a frozen table, as the fields of a `RawValue`: whole, it would take more room.
+    Same {
+        tag: u8,
+        bits: u64,
+    },
     /// Indices into the graph's lists.
     Text(u32),
     Table(u32),
+}
+
+impl CopiedValue {
+    #[inline(always)]
+    fn same(RawValue { tag, bits }: RawValue) -> Self {
+        Self::Same { tag, bits }
+    }
+}
+
+/// How large a graph is. Knowing that of the last copy saves growing the lists of the next.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct GraphSize {
+    tables: usize,
+    entries: usize,
+    texts: usize,
 }
 
 struct CopiedTable {
@@ -31,7 +47,6 @@ struct CopiedTable {
 }
 
 /// Tables in breadth-first order from the root.
-#[derive(Default)]
 pub(crate) struct TableGraph {
     tables: Vec<CopiedTable>,
     /// The keys and values of one table after another.
@@ -49,20 +64,36 @@ impl TableGraph {
         root: StackIndex,
         forbidden: StackIndex,
         frozen: &FrozenAddresses,
+        expected: GraphSize,
     ) -> Option<Self> {
         assert!(frame.is_table(root));
         let [root, forbidden] = [root, forbidden].map(|slot| raw_value(frame, slot));
+        let [tables, entries, texts] =
+            [expected.tables, expected.entries, expected.texts].map(|count| count + count / 8);
         let mut copier = Copier {
             state: frame.own_stack(),
             frozen,
-            graph: Self::default(),
-            queue: Vec::new(),
-            known: FxHashMap::default(),
+            graph: Self {
+                tables: Vec::with_capacity(tables),
+                entries: Vec::with_capacity(entries),
+                text: Vec::new(),
+                text_ends: Vec::with_capacity(texts),
+            },
+            queue: Vec::with_capacity(tables),
+            known: FxHashMap::with_capacity_and_hasher(tables + texts, FxBuildHasher),
             refused: false,
         };
         // SAFETY: both are on the stack, and a frame has spare slots.
         unsafe { copier.copy_all(root, forbidden) };
         (!copier.refused).then_some(copier.graph)
+    }
+
+    pub fn size(&self) -> GraphSize {
+        GraphSize {
+            tables: self.tables.len(),
+            entries: self.entries.len(),
+            texts: self.text_ends.len(),
+        }
     }
 
     /// Makes `root` hold the copy. `frozen` must list every frozen table that `root` reaches now.
@@ -147,11 +178,15 @@ impl Copier<'_> {
             let start = self.graph.entries.len();
             // SAFETY: all that the root reaches is alive, and nothing changes it.
             let metatable = unsafe {
-                layout::visit_entries(table, |key, value| {
-                    self.refused |= matches!(key.kind(), RawKind::Table);
-                    let entry = [self.copy_value(key), self.copy_value(value)];
-                    self.graph.entries.push(entry);
-                });
+                layout::visit_entries(
+                    table,
+                    #[inline(always)]
+                    |key, value| {
+                        self.refused |= matches!(key.kind(), RawKind::Table);
+                        let entry = [self.copy_value(key), self.copy_value(value)];
+                        self.graph.entries.push(entry);
+                    },
+                );
                 let metatable = layout::metatable(table);
                 self.refused |= metatable != RawValue::NIL
                     && get(self.state, metatable, forbidden) != RawValue::NIL;
@@ -167,14 +202,20 @@ impl Copier<'_> {
     #[inline(always)]
     unsafe fn copy_value(&mut self, value: RawValue) -> CopiedValue {
         if matches!(value.kind(), RawKind::Scalar) {
-            return CopiedValue::Same(value);
+            return CopiedValue::same(value);
         }
-        let unknown = match self.known.entry(value.address()) {
-            Entry::Occupied(known) => return *known.get(),
-            Entry::Vacant(unknown) => unknown,
-        };
-        *unknown.insert(match (value.kind(), self.frozen.get(&value.address())) {
-            (RawKind::Text, _) => {
+        match self.known.get(&value.address()) {
+            Some(&known) => known,
+            // SAFETY: the caller's promise.
+            None => unsafe { self.copy_new_object(value) },
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::copy_value`].
+    unsafe fn copy_new_object(&mut self, value: RawValue) -> CopiedValue {
+        let copied = match value.kind() {
+            RawKind::Text => {
                 // SAFETY: the string is on the stack while its bytes are read.
                 unsafe {
                     layout::push(self.state, value);
@@ -184,16 +225,23 @@ impl Copier<'_> {
                 self.graph.text_ends.push(self.graph.text.len());
                 CopiedValue::Text(self.graph.text_ends.len() as u32 - 1)
             }
-            (RawKind::Table, None) => {
-                self.queue.push(value);
-                CopiedValue::Table(self.queue.len() as u32 - 1)
-            }
-            (RawKind::Table, Some(true)) | (RawKind::Scalar, _) => CopiedValue::Same(value),
-            (RawKind::Table, Some(false)) | (RawKind::Other, _) => {
+            RawKind::Table => match self.frozen.get(&value.address()) {
+                Some(is_named) => {
+                    self.refused |= !is_named;
+                    CopiedValue::same(value)
+                }
+                None => {
+                    self.queue.push(value);
+                    CopiedValue::Table(self.queue.len() as u32 - 1)
+                }
+            },
+            RawKind::Scalar | RawKind::Other => {
                 self.refused = true;
-                CopiedValue::Same(RawValue::NIL)
+                CopiedValue::same(RawValue::NIL)
             }
-        })
+        };
+        self.known.insert(value.address(), copied);
+        copied
     }
 }
 
@@ -259,26 +307,48 @@ impl Restorer<'_> {
     /// As for [`Self::restore_all`].
     #[inline(always)]
     unsafe fn restore_entries(&mut self, table: RawValue, entries: &[[CopiedValue; 2]]) {
-        // SAFETY: the keys were a table's, and what `resolve` gives is alive. Between the clearing
-        // and the last write nothing is made, so the collector does not run.
+        // SAFETY: the keys were a table's, and what `resolve` gives is alive. The visit adds no key.
+        // From the truncation on, nothing is made, so the collector does not run.
         unsafe {
-            for &[key, value] in entries {
-                let key = self.resolve(key, RawValue::NIL);
-                let found = get(self.state, table, key);
-                let wanted = self.resolve(value, found);
-                if wanted != found {
-                    set(self.state, table, key, wanted);
-                }
+            // A table mostly has its keys in the order in which they were copied.
+            let (mut matched, mut count) = (0, 0);
+            layout::visit_entries(
+                table,
+                #[inline(always)]
+                |key, found| {
+                    if matched == count
+                        && let Some(&[copied_key, copied]) = entries.get(matched)
+                        && self.live_value(copied_key) == key
+                    {
+                        matched += 1;
+                        let wanted = self.resolve(copied, found);
+                        if wanted != found {
+                            set(self.state, table, key, wanted);
+                        }
+                    }
+                    count += 1;
+                },
+            );
+            if matched == count && matched == entries.len() {
+                return;
             }
-            let mut count = 0;
-            layout::visit_entries(table, |_, _| count += 1);
-            if count > entries.len() {
-                layout::clear(table);
-                for entry in entries {
-                    let [key, value] = entry.map(|copied| self.resolve(copied, RawValue::NIL));
-                    set(self.state, table, key, value);
-                }
+            for &[key, copied] in &entries[matched..] {
+                self.resolve(copied, get(self.state, table, self.live_value(key)));
             }
+            layout::truncate(table, matched);
+            for &[key, copied] in &entries[matched..] {
+                set(self.state, table, self.live_value(key), self.live_value(copied));
+            }
+        }
+    }
+
+    /// The live value for a copied one that has been met already.
+    #[inline(always)]
+    fn live_value(&self, copied: CopiedValue) -> RawValue {
+        match copied {
+            CopiedValue::Same { tag, bits } => RawValue { tag, bits },
+            CopiedValue::Text(index) => self.texts[index as usize],
+            CopiedValue::Table(index) => self.tables[index as usize],
         }
     }
 
@@ -288,18 +358,12 @@ impl Restorer<'_> {
     /// As for [`Self::restore_all`], and `found` is alive.
     #[inline(always)]
     unsafe fn resolve(&mut self, copied: CopiedValue, found: RawValue) -> RawValue {
-        match copied {
-            CopiedValue::Same(value) => value,
-            CopiedValue::Text(index) => self.texts[index as usize],
-            CopiedValue::Table(index) => {
-                // Tables are met in the order in which they were copied.
-                if index as usize == self.tables.len() {
-                    // SAFETY: the caller's promise.
-                    unsafe { self.reuse_or_make(found) };
-                }
-                self.tables[index as usize]
-            }
+        // Tables are met in the order in which they were copied.
+        if matches!(copied, CopiedValue::Table(index) if index as usize == self.tables.len()) {
+            // SAFETY: the caller's promise.
+            unsafe { self.reuse_or_make(found) };
         }
+        self.live_value(copied)
     }
 
     /// # Safety

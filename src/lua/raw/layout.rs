@@ -86,23 +86,21 @@ mod tag {
     pub const NIL: u8 = 0x00;
     pub const EMPTY: u8 = 0x10;
     pub const FALSE: u8 = 0x01;
-    pub const TRUE: u8 = 0x11;
-    pub const LIGHT_USERDATA: u8 = 0x02;
     pub const INTEGER: u8 = 0x03;
     pub const FLOAT: u8 = 0x13;
     pub const SHORT_STRING: u8 = 0x44;
     pub const LONG_STRING: u8 = 0x54;
     pub const TABLE: u8 = 0x45;
-    /// The bits that give the basic type.
+    /// The bits that give the basic type: nil, boolean, light userdata, number, then the objects.
     pub const TYPE: u8 = 0x0f;
 }
 
 /// A copy of a Lua value, which does not keep an object alive. Equal ones are the same to Lua.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct RawValue {
-    tag: u8,
+    pub tag: u8,
     /// A number's bits, an address, or zero.
-    bits: u64,
+    pub bits: u64,
 }
 
 /// What sort of thing a [`RawValue`] is.
@@ -135,10 +133,9 @@ impl RawValue {
     #[inline(always)]
     pub fn kind(self) -> RawKind {
         match self.tag {
+            tag if tag & tag::TYPE <= tag::INTEGER => RawKind::Scalar,
             tag::SHORT_STRING | tag::LONG_STRING => RawKind::Text,
             tag::TABLE => RawKind::Table,
-            tag::NIL | tag::FALSE | tag::TRUE => RawKind::Scalar,
-            tag::LIGHT_USERDATA | tag::INTEGER | tag::FLOAT => RawKind::Scalar,
             _ => RawKind::Other,
         }
     }
@@ -232,20 +229,31 @@ unsafe fn visit_slots(table: RawValue, mut visit: impl FnMut(RawValue, RawValue,
 /// Visits each key and value, as `lua_next` would at several times the cost.
 ///
 /// # Safety
-/// `table` is a live table of a locked state, and `visit` does not change it.
+/// `table` is a live table of a locked state, and `visit` adds no key to it.
 #[inline(always)]
 pub(super) unsafe fn visit_entries(table: RawValue, mut visit: impl FnMut(RawValue, RawValue)) {
     // SAFETY: the caller's promise.
-    unsafe { visit_slots(table, |key, value, _| visit(key, value)) }
+    unsafe {
+        visit_slots(
+            table,
+            #[inline(always)]
+            |key, value, _| visit(key, value),
+        )
+    }
 }
 
-/// Empties a table, which keeps its room.
+/// Removes all but the first `kept` entries, in the order of [`visit_entries`].
 ///
 /// # Safety
 /// `table` is a live table of a locked state.
-pub(super) unsafe fn clear(table: RawValue) {
+pub(super) unsafe fn truncate(table: RawValue, mut kept: usize) {
     // SAFETY: this is all that Lua does to remove an entry.
-    unsafe { visit_slots(table, |_, _, tag| *tag = tag::EMPTY) }
+    unsafe {
+        visit_slots(table, |_, _, tag| match kept.checked_sub(1) {
+            Some(fewer) => kept = fewer,
+            None => *tag = tag::EMPTY,
+        });
+    }
 }
 
 /// `lua_gettop`, inlined: a frame checks it at every push, and a call would cost a callback 3%.

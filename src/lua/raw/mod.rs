@@ -37,7 +37,7 @@ use super::frame::Call;
 use super::limits::Meter;
 use allocator::Allocator;
 pub(super) use functions::Operator;
-pub(super) use graph::{FrozenAddresses, TableGraph};
+pub(super) use graph::{FrozenAddresses, GraphSize, TableGraph};
 pub(crate) use locale::CLocale;
 pub(crate) use native::native;
 pub(crate) use panics::callback;
