@@ -4,10 +4,10 @@ use std::sync::{Arc, Weak};
 
 use mlua::{Table, Value};
 
-use super::freeze::{FINALIZER, set_field, set_open};
-use super::journal::{Change, Replay, Revision};
+use super::frozen::{FINALIZER, set_field, set_open};
 use super::raw::{TableGraph, with_frame};
 use super::report::internal;
+use super::undo_log::{Revision, SandboxChange, UndoOrRedo};
 use super::{Inner, Sandbox, lock, save_heap};
 use crate::source::{Result, UsedScripts};
 use crate::value::Problem;
@@ -28,8 +28,8 @@ const _: fn(Checkpoint) -> Box<dyn Send> = |checkpoint| Box::new(checkpoint);
 
 impl Sandbox {
     /// Copies all that `roots` reaches, and notes what has been loaded. Call it between calls, and
-    /// after the first [`freeze`](Self::freeze). It refuses the values that [`save_heap`] does, with
-    /// the same problem, but has no limit on size or depth.
+    /// after the first [`freeze`](Self::freeze). It refuses the values that [`save_heap`] does,
+    /// with the same problem, but has no limit on size or depth.
     pub fn checkpoint(&self, roots: &Table) -> Result<Checkpoint, Problem> {
         if !lock(&self.0.modules).is_frozen() {
             return Err(Problem::new("there can be no checkpoint until the scripts have loaded"));
@@ -40,7 +40,7 @@ impl Sandbox {
             let root = frame.import(lua, &Value::Table(roots.clone()));
             TableGraph::copy(frame, root, frame.push(FINALIZER), &names.addresses, expected)
         });
-        let revision = names.journal.revision();
+        let revision = names.undo_log.revision();
         drop(names);
         let Some(heap) = heap.map_err(|error| Problem::new(error.to_string()))? else {
             return Err(save_heap(self, roots).expect_err("a save refuses the same values"));
@@ -77,39 +77,39 @@ impl Sandbox {
             checkpoint.heap.restore(frame, root, &names.addresses);
         })
         .map_err(internal)?;
-        let left = names.journal.move_to(checkpoint.revision.clone());
+        let left = names.undo_log.move_to(checkpoint.revision.clone());
         drop(names);
-        for (change, replay) in left.path_to(&checkpoint.revision) {
-            self.apply(change, replay).map_err(internal)?;
+        for (change, direction) in left.path_to(&checkpoint.revision) {
+            self.apply(change, direction).map_err(internal)?;
         }
         self.0.sources.set_used_scripts(checkpoint.scripts.clone());
         Ok(())
     }
 
     /// Makes a change in a way that a rollback can undo.
-    pub(super) fn commit(&self, change: Change) -> Result<()> {
-        self.apply(&change, Replay::Redo).map_err(internal)?;
-        lock(&self.0.freezer.names).journal.record(change);
+    pub(super) fn commit(&self, change: SandboxChange) -> Result<()> {
+        self.apply(&change, UndoOrRedo::Redo).map_err(internal)?;
+        lock(&self.0.freezer.names).undo_log.record(change);
         Ok(())
     }
 
-    fn apply(&self, change: &Change, replay: Replay) -> mlua::Result<()> {
+    fn apply(&self, change: &SandboxChange, direction: UndoOrRedo) -> mlua::Result<()> {
         let (mut modules, mut names) = (lock(&self.0.modules), lock(&self.0.freezer.names));
-        let redo = replay == Replay::Redo;
+        let redo = direction == UndoOrRedo::Redo;
         match change {
-            Change::Module { name, old, new } => {
+            SandboxChange::Module { name, old, new } => {
                 modules.set_loaded(name, if redo { Some(new) } else { old.as_ref() });
             }
-            Change::History { name, loaded } if redo => modules.push_history(name, *loaded),
-            Change::History { .. } => modules.pop_history(),
-            Change::Named { name, table } => names.set_named(name, table, redo),
-            Change::Frozen(table) => names.set_listed(table, redo)?,
-            Change::Opened(shell) => set_open(shell, redo)?,
-            Change::Field { table, key, old, new } => {
+            SandboxChange::History { name, loaded } if redo => modules.push_history(name, *loaded),
+            SandboxChange::History { .. } => modules.pop_history(),
+            SandboxChange::Named { name, table } => names.set_named(name, table, redo),
+            SandboxChange::Frozen(table) => names.set_listed(table, redo)?,
+            SandboxChange::Opened(guard) => set_open(guard, redo)?,
+            SandboxChange::Field { table, key, old, new } => {
                 set_field(table, key, if redo { new } else { old })?;
             }
-            Change::SelfIndexed(name) if redo => _ = names.self_indexed.insert(name.clone()),
-            Change::SelfIndexed(name) => _ = names.self_indexed.remove(name),
+            SandboxChange::SelfIndexed(name) if redo => _ = names.self_indexed.insert(name.clone()),
+            SandboxChange::SelfIndexed(name) => _ = names.self_indexed.remove(name),
         }
         Ok(())
     }

@@ -2,13 +2,14 @@
 
 use mlua::{Lua, Value as LuaValue};
 
-use super::frame::{Item, StackIndex};
+use super::advice::PLAIN_DATA;
+use super::item::{Item, StackIndex};
+use super::key_order::{TableKey, is_sequence, sorted_keys};
 use super::limits::{DATA_BYTES, DATA_VALUES};
-use super::order::{Key, is_sequence, sorted_keys};
 use super::raw::{Frame, with_frame};
 use crate::value::{self, MAX_DEPTH, Name, Problem, Value};
 
-/// The id of a handle's body, if it is still in the world.
+/// The id of what a handle stands for, if that still exists.
 type Ids<'a> = &'a dyn Fn(usize) -> Option<Name>;
 
 /// What [`describe`] shows: levels of tables, values in all, entries of one table, and characters.
@@ -17,15 +18,15 @@ const SHOWN_VALUES: usize = 2000;
 const SHOWN_ENTRIES: usize = 100;
 const SHOWN_TEXT: usize = 200;
 
-/// Plain data from a Lua value. The handle of a body that has left the world gives nil.
+/// Plain data from a Lua value. A handle that has no id gives nil.
 pub(crate) fn to_value(value: &LuaValue, handle: Ids<'_>) -> Result<Value, Problem> {
-    Reader { handle, lossy: false, values: DATA_VALUES, bytes: DATA_BYTES }
+    DataReader { handle, lossy: false, values: DATA_VALUES, bytes: DATA_BYTES }
         .read_any(value, MAX_DEPTH)
 }
 
 /// A picture of any Lua value for a person: bounded in size, with words for what is not data.
 pub(crate) fn describe(value: &LuaValue, handle: Ids<'_>) -> Value {
-    let mut reader = Reader { handle, lossy: true, values: SHOWN_VALUES, bytes: usize::MAX };
+    let mut reader = DataReader { handle, lossy: true, values: SHOWN_VALUES, bytes: usize::MAX };
     reader.read_any(value, SHOWN_DEPTH).unwrap_or_else(|problem| problem.message.into())
 }
 
@@ -33,7 +34,8 @@ impl Frame {
     /// [`to_value`] for a slot.
     #[allow(clippy::wrong_self_convention, reason = "it converts the slot, not the frame")]
     pub fn to_value(&mut self, slot: StackIndex, handle: Ids<'_>) -> Result<Value, Problem> {
-        let mut reader = Reader { handle, lossy: false, values: DATA_VALUES, bytes: DATA_BYTES };
+        let mut reader =
+            DataReader { handle, lossy: false, values: DATA_VALUES, bytes: DATA_BYTES };
         let value = reader.read(self, slot, MAX_DEPTH);
         let work = READING_COST * (DATA_VALUES - reader.values) + (DATA_BYTES - reader.bytes) / 8;
         self.charge(work).map_err(Problem::new).and(value)
@@ -43,7 +45,7 @@ impl Frame {
 /// Instructions that take about as long as reading one value.
 const READING_COST: usize = 4;
 
-struct Reader<'a> {
+struct DataReader<'a> {
     handle: Ids<'a>,
     lossy: bool,
     /// How many more values and bytes of text may be read.
@@ -51,7 +53,7 @@ struct Reader<'a> {
     bytes: usize,
 }
 
-impl Reader<'_> {
+impl DataReader<'_> {
     fn read_any(&mut self, value: &LuaValue, depth: usize) -> Result<Value, Problem> {
         match value {
             LuaValue::Table(table) => {
@@ -102,8 +104,7 @@ impl Reader<'_> {
             other => {
                 let kind = other.type_name();
                 let problem = Problem::new(format!("expected plain data, found a {kind}"));
-                let help = "use numbers, text, true or false, bodies, and tables of those";
-                self.refuse(&format!("<{kind}>"), problem.help(help))
+                self.refuse(&format!("<{kind}>"), problem.help(PLAIN_DATA))
             }
         }
     }
@@ -160,11 +161,11 @@ impl Reader<'_> {
         Ok(if is_list { Value::List(items) } else { Value::table(names.zip(items)) })
     }
 
-    fn key(&mut self, key: Key<&[u8]>) -> Result<Name, Problem> {
+    fn key(&mut self, key: TableKey<&[u8]>) -> Result<Name, Problem> {
         match key {
-            Key::Text(text) => self.text(text),
+            TableKey::Text(text) => self.text(text),
             _ if !self.lossy => Err(mixed_keys()),
-            Key::Handle(handle) => Ok(format!(
+            TableKey::Handle(handle) => Ok(format!(
                 "[{}]",
                 (self.handle)(handle).unwrap_or(format!("gone {handle}").into())
             )
@@ -179,11 +180,11 @@ fn mixed_keys() -> Problem {
         .help("give it the keys 1, 2, 3 and so on with no gap, or only text as keys")
 }
 
-/// A Lua value from plain data. A body that is not in the world gives its id as text.
+/// A Lua value from plain data. An id that has no handle becomes text.
 pub(crate) fn from_value(
     lua: &Lua,
     value: &Value,
-    body: &dyn Fn(&str) -> Option<usize>,
+    handle_of: &dyn Fn(&str) -> Option<usize>,
 ) -> mlua::Result<LuaValue> {
     let text = |text: &str| lua.create_string(text).map(LuaValue::String);
     Ok(match value {
@@ -192,17 +193,18 @@ pub(crate) fn from_value(
         Value::Int(number) => LuaValue::Integer(*number),
         Value::Float(number) => LuaValue::Number(*number),
         Value::Text(words) => text(words)?,
-        Value::Body(id) => match body(id) {
-            Some(handle) => LuaValue::LightUserData(super::handle(handle)),
+        Value::Body(id) => match handle_of(id) {
+            Some(handle) => LuaValue::LightUserData(super::item::handle(handle)),
             None => text(id)?,
         },
         Value::List(items) => {
-            let items = items.iter().map(|item| from_value(lua, item, body));
+            let items = items.iter().map(|item| from_value(lua, item, handle_of));
             LuaValue::Table(lua.create_sequence_from(items.collect::<mlua::Result<Vec<_>>>()?)?)
         }
         Value::Table(table) => {
-            let pairs =
-                table.iter().map(|(key, item)| Ok((key.as_str(), from_value(lua, item, body)?)));
+            let pairs = table
+                .iter()
+                .map(|(key, item)| Ok((key.as_str(), from_value(lua, item, handle_of)?)));
             LuaValue::Table(lua.create_table_from(pairs.collect::<mlua::Result<Vec<_>>>()?)?)
         }
     })

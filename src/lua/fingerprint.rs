@@ -7,13 +7,13 @@ use mlua::{Function, Lua, Value};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Sandbox;
-use super::frame::{Item, StackIndex};
+use super::item::{Item, StackIndex};
+use super::key_order::{TableKey, TableKeys, border};
 use super::library::NAN;
-use super::order::{Key, Keys, border};
 use super::raw::{Frame, with_frame};
 use super::rewrite::PREFIX;
 
-/// Entries that are read under one captured variable: far more than anybody writes in a step.
+/// Entries that are read under one captured variable: far more than anybody writes by hand.
 const MOST_ENTRIES: usize = 1024;
 /// Levels of tables that are read under one captured variable.
 const MOST_LEVELS: usize = 16;
@@ -121,16 +121,16 @@ impl DataHasher {
 
     /// A table's keys in order. If there are too many, the start of its sequence stands for them,
     /// since only reading them all could find the first few.
-    fn keys(&mut self, frame: &Frame, table: StackIndex) -> Option<Keys> {
+    fn keys(&mut self, frame: &Frame, table: StackIndex) -> Option<TableKeys> {
         let (mut found, budget) = (Vec::new(), self.budget);
         frame.walk::<false>(table, |key, _| {
             // A class may become its own `__index` in mid-run.
             if key != Item::from("__index") {
-                found.push(Key::of(key).map(Key::to_owned_key));
+                found.push(TableKey::of(key).map(TableKey::to_owned_key));
             }
             found.len() <= budget
         });
-        let mut keys: Keys;
+        let mut keys: TableKeys;
         if found.len() <= budget {
             keys = found.into_iter().collect::<Option<_>>()?;
             keys.sort_unstable();
@@ -138,7 +138,7 @@ impl DataHasher {
             self.budget -= keys.len();
         } else {
             let length = border(frame, table);
-            keys = (1..=length.min(budget as i64)).map(Key::Int).collect();
+            keys = (1..=length.min(budget as i64)).map(TableKey::Int).collect();
             self.put(b'l', length as u64);
             self.budget = 0;
         }

@@ -51,9 +51,9 @@ pub(super) const NESTED_MODULES: usize = 32;
 pub(super) const SAVED_DEPTH: u32 = 10_000;
 /// Bytes of Lua data in a save.
 pub(super) const SAVED_BYTES: usize = 256 << 20;
-/// Values in one param or event, counting a shared table each time it appears.
+/// Values in one piece of plain data, counting a shared table each time it appears.
 pub(super) const DATA_VALUES: usize = 1_000_000;
-/// Bytes of text in one param or event.
+/// Bytes of text in one piece of plain data.
 pub(super) const DATA_BYTES: usize = 16 << 20;
 /// Calls shown in a traceback.
 pub(super) const TRACED_CALLS: usize = 12;
@@ -69,7 +69,7 @@ struct Growth {
 
 /// The running call's budget, and the state's memory.
 #[derive(Default)]
-pub(super) struct Meter {
+pub(super) struct UsageMeter {
     spent: Cell<u64>,
     /// Calls in progress.
     depth: Cell<u32>,
@@ -86,10 +86,10 @@ pub(super) struct Meter {
     growth: Cell<Option<Growth>>,
     stalled: Cell<bool>,
     panicked: Cell<bool>,
-    untidy: Cell<bool>,
+    cache_used: Cell<bool>,
 }
 
-impl Meter {
+impl UsageMeter {
     pub fn new(used: usize) -> Self {
         Self { used: used.into(), ..Self::default() }
     }
@@ -229,9 +229,9 @@ impl Meter {
         }
     }
 
-    /// Notes that the running call has left something that must not outlast it.
-    pub fn leave_untidy(&self) {
-        self.untidy.set(true);
+    /// Notes that the running call has used the call cache, which must not outlast it.
+    pub fn note_cache_used(&self) {
+        self.cache_used.set(true);
     }
 
     /// Whether no call is in progress.
@@ -240,10 +240,10 @@ impl Meter {
         self.depth.get() == 0
     }
 
-    /// Whether the outermost call has ended, and it is time to tidy up.
+    /// Whether the outermost call has ended, and the call cache must be cleared.
     #[inline]
-    pub fn take_untidy(&self) -> bool {
-        self.is_idle() && self.untidy.take()
+    pub fn take_cache_used(&self) -> bool {
+        self.is_idle() && self.cache_used.take()
     }
 }
 
@@ -253,7 +253,7 @@ mod tests {
 
     /// Whether a call is stopped whose lots of instructions take these times, in milliseconds.
     fn stalls(lots: impl IntoIterator<Item = u64>) -> bool {
-        let (meter, mut now) = (Meter::new(0), Instant::now());
+        let (meter, mut now) = (UsageMeter::new(0), Instant::now());
         meter.begin_call();
         for milliseconds in lots {
             now += Duration::from_millis(milliseconds);
@@ -272,7 +272,7 @@ mod tests {
 
     #[test]
     fn a_refused_block_is_final_unless_it_is_granted_after_a_collection() {
-        let meter = Meter::new(MEMORY_REFUSED);
+        let meter = UsageMeter::new(MEMORY_REFUSED);
         assert!(!meter.resize(0, 100) && meter.resize(MEMORY, 0) && meter.resize(0, 100));
         assert!(!meter.is_out_of_memory());
         assert!(!meter.resize(0, MEMORY_REFUSED) && meter.resize(0, 100));

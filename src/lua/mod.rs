@@ -2,48 +2,53 @@
 //!
 //! Source text passes through [`rewrite`], runs against the replaced [`library`] within
 //! [`limits`], and what it leaves behind is made constant by [`freeze`]. All that can change is
-//! then in tables that the runtime hands out, which [`heap`] saves and [`checkpoint`] rolls back.
+//! then in tables that the sandbox's owner hands out, which [`heap`] saves and [`checkpoint`] rolls
+//! back.
 //!
-//! The handle of a body is a light userdata that holds a small integer.
+//! A *handle* is a light userdata that holds a small integer, whose meaning is up to the owner.
 
+mod advice;
+mod call_cache;
+mod call_site;
 mod checkpoint;
 mod convert;
 mod fingerprint;
 mod frame;
 mod freeze;
+mod frozen;
 mod heap;
-mod journal;
+mod item;
+mod key_order;
 mod library;
 mod limits;
 mod modules;
-mod order;
 mod raw;
 mod report;
 mod rewrite;
-mod scratch;
 mod sharing;
 #[cfg(test)]
 mod tests;
+mod undo_log;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
-use mlua::{Function, IntoLuaMulti, LightUserData, Lua, MaybeSend, StdLib, Value};
+use mlua::{Function, IntoLuaMulti, Lua, MaybeSend, StdLib, Value};
 
 use crate::source::{Result, Sources};
+use call_cache::CallCache;
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use convert::{describe, from_value, to_value};
-pub(crate) use frame::{Item, Returned, StackIndex};
 use freeze::Freezer;
-pub(crate) use freeze::{contents, is_frozen};
+pub(crate) use frozen::{contents, is_frozen};
 pub(crate) use heap::{load_heap, save_heap};
+pub(crate) use item::{Item, Returned, StackIndex, handle};
+pub(crate) use key_order::entries;
 pub(crate) use modules::LoadHistory;
 use modules::Modules;
-pub(crate) use order::entries;
 pub(crate) use raw::{CLocale, Frame, callback, native};
 use raw::{GraphSize, Vm};
 pub(crate) use report::internal;
-use scratch::Scratch;
-pub(crate) use sharing::{Lock, Shared, try_lock};
+pub(crate) use sharing::{Lock, Shared, lock, try_lock};
 
 /// One Lua state with its modules. Clones share it.
 #[derive(Clone)]
@@ -53,7 +58,7 @@ struct Inner {
     sources: Sources,
     modules: Mutex<Modules>,
     freezer: Freezer,
-    scratch: Scratch,
+    call_cache: CallCache,
     /// What rewritten code calls in place of operators.
     operators: Vec<Function>,
     last_checkpoint_size: Mutex<GraphSize>,
@@ -68,14 +73,14 @@ impl Sandbox {
     fn build(sources: Sources) -> mlua::Result<Self> {
         let libraries = StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
         let vm = Vm::new(libraries)?;
-        let scratch = Scratch::new(vm.lua())?;
+        let call_cache = CallCache::new(vm.lua())?;
         let freezer = Freezer::new(vm.lua())?;
-        let operators = library::install(vm.lua(), &freezer, &scratch)?;
+        let operators = library::install(vm.lua(), &freezer, &call_cache)?;
         let inner = Inner {
             sources,
             modules: Mutex::default(),
             freezer,
-            scratch,
+            call_cache,
             operators,
             last_checkpoint_size: Mutex::default(),
             vm,
@@ -107,7 +112,7 @@ impl Sandbox {
 
     /// Sets what `print` does with its line. Call it before loading any script.
     pub fn on_print(&self, print: impl Fn(&Lua, String) -> mlua::Result<()> + MaybeSend + 'static) {
-        library::set_print(self.lua(), &self.0.scratch, print)
+        library::set_print(self.lua(), &self.0.call_cache, print)
             .expect("a new state has memory to spare");
     }
 
@@ -141,30 +146,31 @@ impl Sandbox {
     ) -> Result<Value> {
         match self.0.vm.call(function, scalars, args) {
             (Ok(value), false) => Ok(value),
-            (result, untidy) => self.settle(function, result, untidy),
+            (result, cache_used) => self.finish_call(function, result, cache_used),
         }
     }
 
     #[cold]
-    fn settle(
+    fn finish_call(
         &self,
         function: &Function,
         result: Result<Value, Box<raw::Thrown>>,
-        untidy: bool,
+        cache_used: bool,
     ) -> Result<Value> {
         let result = result.map_err(|thrown| self.report(function, &thrown));
-        if untidy {
+        if cache_used {
             // mlua may run a little Lua between calls, which must not meet a spent budget.
             self.0.vm.meter(|meter| meter.swap_spent(0));
-            self.0.scratch.clear().map_err(internal)?;
+            self.0.call_cache.clear().map_err(internal)?;
         }
         result
     }
 
     /// Whether memory or time has run out, or a native function has panicked, after which every
-    /// call fails. The tick at which that happens may differ between runs, so a run must not go on.
+    /// call fails. The point at which that happens may differ between runs, so a run must not go
+    /// on.
     pub fn is_exhausted(&self) -> bool {
-        self.0.vm.meter(limits::Meter::is_exhausted)
+        self.0.vm.meter(limits::UsageMeter::is_exhausted)
     }
 
     /// Whether a module is loading. What it reads then must not depend on the run.
@@ -173,18 +179,7 @@ impl Sandbox {
     }
 }
 
-/// The Lua value of a handle.
-#[inline]
-pub(crate) fn handle(handle: usize) -> LightUserData {
-    LightUserData(std::ptr::without_provenance_mut(handle))
-}
-
 /// Whether Lua counts a value as true.
 pub(crate) fn is_true(value: &Value) -> bool {
     !matches!(value, Value::Nil | Value::Boolean(false))
-}
-
-/// Never hold the guard while Lua runs.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

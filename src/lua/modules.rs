@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use mlua::{Function, Value};
 use serde::{Deserialize, Serialize};
 
-use super::frame::Call;
-use super::freeze::Batch;
-use super::journal::Change;
-use super::limits::{FUEL, Meter, NESTED_MODULES};
+use super::call_site::CallSite;
+use super::freeze::Unfrozen;
+use super::limits::{FUEL, NESTED_MODULES, UsageMeter};
 use super::report::internal;
 use super::rewrite::{self, Compiled};
+use super::undo_log::SandboxChange;
 use super::{Sandbox, contents, lock};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::Problem;
@@ -40,7 +40,7 @@ pub(super) struct Modules {
     loaded: BTreeMap<String, Result<Value>>,
     /// Those that are running, outermost first.
     running: Vec<String>,
-    unfrozen: Batch,
+    unfrozen: Unfrozen,
     history: LoadHistory,
     /// Whether a history is being replayed, during which `print` is silent.
     pub replaying: bool,
@@ -76,10 +76,10 @@ impl Sandbox {
             let table = self.lua().globals();
             let key = Value::String(self.lua().create_string(name).map_err(internal)?);
             let old = contents(&table).raw_get(&key).map_err(internal)?;
-            self.commit(Change::Field { table, key, old, new: value.clone() })?;
+            self.commit(SandboxChange::Field { table, key, old, new: value.clone() })?;
         } else {
             let old = lock(&self.0.modules).loaded.get(name).cloned();
-            self.commit(Change::Module { name: name.into(), old, new: Ok(value.clone()) })?;
+            self.commit(SandboxChange::Module { name: name.into(), old, new: Ok(value.clone()) })?;
         }
         let mut modules = lock(&self.0.modules);
         modules.unfrozen.provided.push((name.into(), value));
@@ -91,22 +91,22 @@ impl Sandbox {
     /// What a module returns; `None` if there is no such script. After the first
     /// [`freeze`](Self::freeze), a new module is frozen as soon as it has loaded.
     pub fn require(&self, name: &str) -> Result<Option<Value>> {
-        self.apart(|| self.find_or_load(name))
+        self.with_own_budget(|| self.find_or_load(name))
     }
 
     /// Runs `work` on a budget of its own, though passing it stops the caller too.
     ///
     /// A resumed run has loaded already what the first run loads in mid-call. The caller must be
-    /// left in the same state either way, so its count and its scratch data are reset in both.
-    fn apart<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+    /// left in the same state either way, so its count and the call cache are reset in both.
+    fn with_own_budget<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
         let reset = |spent| {
             self.0.vm.refuel().map_err(internal)?;
-            self.0.scratch.clear().map_err(internal)?;
+            self.0.call_cache.clear().map_err(internal)?;
             Ok::<_, Error>(self.0.vm.meter(|meter| meter.swap_spent(spent)))
         };
         let spent = reset(0)?;
         let result = work();
-        let halted = self.0.vm.meter(Meter::is_halted);
+        let halted = self.0.vm.meter(UsageMeter::is_halted);
         reset(if halted { u64::MAX } else { spent.saturating_add(FUEL.into()) })?;
         result
     }
@@ -137,9 +137,9 @@ impl Sandbox {
         modules.unfrozen.modules.extend(result.iter().map(|value| (name.into(), value.clone())));
         let is_outermost = modules.running.is_empty();
         drop(modules);
-        self.commit(Change::Module { name: name.into(), old: None, new: result.clone() })?;
+        self.commit(SandboxChange::Module { name: name.into(), old: None, new: result.clone() })?;
         if is_outermost {
-            self.commit(Change::History { name: name.into(), loaded: result.is_ok() })?;
+            self.commit(SandboxChange::History { name: name.into(), loaded: result.is_ok() })?;
             if lock(&self.0.modules).is_frozen() {
                 self.freeze()?;
             }
@@ -149,7 +149,7 @@ impl Sandbox {
 
     fn run_module(&self, name: &str, text: &str) -> Result<Value> {
         let Compiled { function, reads_globals_only } = self
-            .compile(&Call::chunk(name), text)
+            .compile(&CallSite::chunk(name), text)
             .map_err(|(line, problem)| self.blame(name, line, problem))?;
         lock(&self.0.modules).unfrozen.readers.extend(reads_globals_only);
         self.0.vm.meter(|meter| meter.loading.update(|count| count + 1));
@@ -158,9 +158,9 @@ impl Sandbox {
         result.map(|value| if value.is_nil() { Value::Boolean(true) } else { value })
     }
 
-    fn compile(&self, chunk: &str, text: &str) -> Result<Compiled, rewrite::Refusal> {
+    fn compile(&self, chunk: &str, text: &str) -> Result<Compiled, rewrite::CompileError> {
         let compiled = rewrite::compile(self.lua(), chunk, text, &self.0.operators, true)?;
-        self.0.vm.connect(&compiled.function, rewrite::FUEL).map_err(rewrite::refusal)?;
+        self.0.vm.connect(&compiled.function, rewrite::FUEL).map_err(rewrite::compile_error)?;
         Ok(compiled)
     }
 
@@ -171,7 +171,7 @@ impl Sandbox {
         modules.history.first_batch.get_or_insert(count);
         let batch = std::mem::take(&mut modules.unfrozen);
         drop(modules);
-        self.apart(|| self.0.freezer.freeze(self.lua(), batch).map_err(internal))
+        self.with_own_budget(|| self.0.freezer.freeze(self.lua(), batch).map_err(internal))
     }
 
     pub fn history(&self) -> LoadHistory {
@@ -206,7 +206,7 @@ impl Sandbox {
     /// What a script's `require` does.
     pub(super) fn require_for_script(&self, name: &str) -> Result<Value> {
         self.require(name)?.ok_or_else(|| {
-            let help = super::library::removed(name).map(String::from);
+            let help = super::advice::removed(name).map(String::from);
             let problem = Problem::unknown("module", name, self.0.sources.script_names());
             Diagnostic::from(Problem { help: help.or(problem.help), ..problem }).into()
         })

@@ -2,10 +2,10 @@
 
 use mlua::{Function, Value};
 
-use super::frame::Call;
-use super::limits::{INSTRUCTIONS, MEMORY, Meter};
+use super::call_site::{CallSite, split_prefix};
+use super::limits::{INSTRUCTIONS, MEMORY, UsageMeter};
 use super::raw::Thrown;
-use super::{Sandbox, describe, freeze, library};
+use super::{Sandbox, advice, describe, frozen};
 use crate::source::{Diagnostic, Error};
 use crate::value::Problem;
 
@@ -18,7 +18,7 @@ impl Sandbox {
     /// The module and line at which a function is defined.
     pub fn locate(&self, function: &Function) -> Option<(String, usize)> {
         let info = function.info();
-        let call = Call::new(&info.source?, info.line_defined?.try_into().ok()?, None)?;
+        let call = CallSite::new(&info.source?, info.line_defined?.try_into().ok()?, None)?;
         Some((call.module, call.line))
     }
 
@@ -48,7 +48,8 @@ impl Sandbox {
                 let text = text.to_string_lossy();
                 let mut message = text.as_str();
                 if let Some((module, line, rest)) = self.split_place(&text, trace) {
-                    (place, message) = (Some((module, line)), rest);
+                    place = Some((module, line));
+                    message = rest;
                 }
                 advise(message).into()
             }
@@ -74,29 +75,33 @@ impl Sandbox {
     }
 
     pub(super) fn limit_passed(&self) -> Option<Problem> {
-        if self.0.vm.meter(Meter::has_panicked) {
+        if self.0.vm.meter(UsageMeter::has_panicked) {
             return Some(Problem::new("scripts cannot run any more, since npcsim has panicked"));
         }
-        if self.0.vm.meter(Meter::is_stalled) {
+        if self.0.vm.meter(UsageMeter::is_stalled) {
             let problem = Problem::new("this call has stalled: it has run for seconds");
             let help = "look for a loop over very long strings or lists, or a circle of `__call`";
             return Some(problem.help(help));
         }
-        if self.0.vm.meter(Meter::is_out_of_memory) {
+        if self.0.vm.meter(UsageMeter::is_out_of_memory) {
             let message = format!("scripts are over the memory limit of {} MiB", MEMORY >> 20);
             return Some(
                 Problem::new(message).help("look for a table or a string that only grows"),
             );
         }
-        self.0.vm.meter(Meter::is_halted).then(|| {
+        self.0.vm.meter(UsageMeter::is_halted).then(|| {
             let millions = INSTRUCTIONS / 1_000_000;
             Problem::new(format!("this call is over the limit of {millions} million instructions"))
-                .help("look for a loop that never ends, or spread the work over several ticks")
+                .help(advice::TOO_MUCH_WORK)
         })
     }
 
     /// The module, line and rest of a message that starts with a place, as `error(text, 2)` makes.
-    fn split_place<'a>(&self, text: &'a str, trace: &[Call]) -> Option<(String, usize, &'a str)> {
+    fn split_place<'a>(
+        &self,
+        text: &'a str,
+        trace: &[CallSite],
+    ) -> Option<(String, usize, &'a str)> {
         let (chunk, line, message) = split_prefix(text)?;
         let is_it = |module: &String| {
             let whole = format!("{module}.lua");
@@ -108,15 +113,8 @@ impl Sandbox {
     }
 }
 
-/// Splits Lua's `chunk:line: message`.
-pub(super) fn split_prefix(text: &str) -> Option<(&str, usize, &str)> {
-    let (chunk, rest) = text.split_once(':')?;
-    let (line, message) = rest.split_once(": ")?;
-    Some((chunk, line.parse().ok()?, message))
-}
-
-fn traceback(trace: &[Call]) -> String {
-    let line = |call: &Call| {
+fn traceback(trace: &[CallSite]) -> String {
+    let line = |call: &CallSite| {
         let name = call.name.as_ref().map(|name| format!("in `{name}`")).unwrap_or_default();
         format!("\n  {}{name}", call.prefix()).trim_end_matches([':', ' ']).to_owned()
     };
@@ -126,13 +124,10 @@ fn traceback(trace: &[Call]) -> String {
 /// Adds the likely fix to one of Lua's or the sandbox's messages.
 fn advise(message: &str) -> Problem {
     let global = message.split_once("(global '").and_then(|(_, rest)| rest.split('\'').next());
-    let help = if message.ends_with(freeze::CONSTANT) {
-        Some(
-            "keep what changes in `npc.memory` or `world.memory`, or in a `local` of the callback; \
-              to start from a constant table, copy it",
-        )
+    let help = if message.ends_with(frozen::CONSTANT) {
+        Some(advice::CONSTANT)
     } else {
-        global.and_then(library::removed)
+        global.and_then(advice::removed)
     };
     let message: String = message.chars().take(LONGEST_MESSAGE).collect();
     Problem { help: help.map(String::from), ..Problem::new(message) }

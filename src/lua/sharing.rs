@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::DerefMut;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 /// `IS_SEND` is the inherent constant where that exists, and else the one of [`Otherwise`].
 struct Detect<T>(PhantomData<T>);
@@ -67,4 +67,9 @@ pub(crate) type Shared<T> = <Chosen as Sharing>::Shared<T>;
 #[inline]
 pub(crate) fn try_lock<T>(lock: &Lock<T>) -> Option<impl DerefMut<Target = T>> {
     Chosen::try_lock(lock)
+}
+
+/// Locks a mutex, even a poisoned one. Never hold the guard while Lua runs.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

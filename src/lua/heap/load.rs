@@ -2,9 +2,9 @@
 
 use mlua::{Table, Value};
 
-use super::{Header, Token};
-use crate::lua::frame::{Item, StackIndex};
-use crate::lua::freeze::FINALIZER;
+use super::{HeapHeader, HeapToken};
+use crate::lua::frozen::FINALIZER;
+use crate::lua::item::{Item, StackIndex};
 use crate::lua::limits::MEMORY;
 use crate::lua::raw::{Frame, with_frame};
 use crate::lua::report::internal;
@@ -15,7 +15,7 @@ use crate::source::{Diagnostic, Result};
 /// the scripts no longer have. The sandbox must have loaded its modules and be frozen.
 pub(crate) fn load_heap(sandbox: &Sandbox, bytes: &[u8]) -> Result<(Table, Vec<String>)> {
     let damaged = || Diagnostic::new("the scripts' memory in this save is damaged, or too large");
-    let (header, body) = postcard::take_from_bytes::<Header>(bytes).map_err(|_| damaged())?;
+    let (header, body) = postcard::take_from_bytes::<HeapHeader>(bytes).map_err(|_| damaged())?;
     let tokens = |&(sequence, others): &(u32, u32)| 1 + u64::from(sequence) + 2 * u64::from(others);
     if header.shapes.iter().map(tokens).sum::<u64>() > body.len() as u64 {
         return Err(damaged().into());
@@ -35,7 +35,7 @@ pub(crate) fn load_heap(sandbox: &Sandbox, bytes: &[u8]) -> Result<(Table, Vec<S
     }
     let frozen = Value::Table(lua.create_sequence_from(frozen).map_err(internal)?);
     let roots = with_frame(lua, |frame| {
-        let mut reader = Reader {
+        let mut reader = HeapReader {
             rest: body,
             frozen: frame.import(lua, &frozen),
             frozen_count: header.frozen.len(),
@@ -50,7 +50,7 @@ pub(crate) fn load_heap(sandbox: &Sandbox, bytes: &[u8]) -> Result<(Table, Vec<S
 }
 
 /// Each method gives `None` for damage.
-struct Reader<'a> {
+struct HeapReader<'a> {
     rest: &'a [u8],
     /// Lists, from index 1.
     frozen: StackIndex,
@@ -60,7 +60,7 @@ struct Reader<'a> {
     text_count: i64,
 }
 
-impl Reader<'_> {
+impl HeapReader<'_> {
     fn read_all(&mut self, frame: &mut Frame, shapes: &[(u32, u32)]) -> Option<()> {
         let base = frame.last();
         let release = |frame: &mut Frame, last| {
@@ -103,26 +103,26 @@ impl Reader<'_> {
     }
 
     fn value(&mut self, frame: &mut Frame) -> Option<StackIndex> {
-        let token;
-        (token, self.rest) = postcard::take_from_bytes(self.rest).ok()?;
+        let (token, rest) = postcard::take_from_bytes(self.rest).ok()?;
+        self.rest = rest;
         let listed = |list, number: u32| frame.raw_field(list, i64::from(number) + 1);
         let present = |slot| Some(slot).filter(|&slot| !frame.is_nil(slot));
         match token {
-            Token::Nil => Some(frame.push(Item::Nil)),
-            Token::False => Some(frame.push(false)),
-            Token::True => Some(frame.push(true)),
-            Token::Int(number) => Some(frame.push(number)),
-            Token::Float(number) => Some(frame.push(number)),
+            HeapToken::Nil => Some(frame.push(Item::Nil)),
+            HeapToken::False => Some(frame.push(false)),
+            HeapToken::True => Some(frame.push(true)),
+            HeapToken::Int(number) => Some(frame.push(number)),
+            HeapToken::Float(number) => Some(frame.push(number)),
             // The highest handles are the sandbox's own keys.
-            Token::Handle(handle) => {
+            HeapToken::Handle(handle) => {
                 Some(frame.push(Item::Handle(isize::try_from(handle).ok()? as usize)))
             }
-            Token::Text(number) => present(listed(self.texts, number)),
-            Token::Table(number) => present(listed(self.tables, number)),
-            Token::Frozen(number) => {
+            HeapToken::Text(number) => present(listed(self.texts, number)),
+            HeapToken::Table(number) => present(listed(self.tables, number)),
+            HeapToken::Frozen(number) => {
                 ((number as usize) < self.frozen_count).then(|| listed(self.frozen, number))
             }
-            Token::NewText(text) => {
+            HeapToken::NewText(text) => {
                 self.text_count += 1;
                 let text = frame.push(text);
                 frame.raw_set(self.texts, frame.push(self.text_count), text).ok()?;

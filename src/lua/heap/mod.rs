@@ -1,7 +1,7 @@
 //! A graph of Lua tables as bytes. Equal graphs give equal bytes, whatever their history.
 //!
 //! Tables are numbered as a breadth-first walk in key order meets them, so neither direction
-//! recurses. The bytes are postcard: a [`Header`], then for each table a [`Token`] for its
+//! recurses. The bytes are postcard: a [`HeapHeader`], then for each table a [`HeapToken`] for its
 //! metatable, one for each item of its sequence, and two for each other entry. Saves hold these
 //! types, so add variants at the end only.
 
@@ -14,7 +14,7 @@ pub(crate) use load::load_heap;
 pub(crate) use save::save_heap;
 
 #[derive(Default, Serialize, Deserialize)]
-struct Header {
+struct HeapHeader {
     /// For each table, the length of its sequence and the number of its other entries.
     shapes: Vec<(u32, u32)>,
     /// The names of the frozen tables that are referred to.
@@ -24,7 +24,7 @@ struct Header {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-enum Token<'a> {
+enum HeapToken<'a> {
     Nil,
     False,
     True,

@@ -3,21 +3,21 @@
 use mlua::{Table, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Header, Token};
-use crate::lua::frame::{Item, StackIndex};
-use crate::lua::freeze::{CONTENTS, FINALIZER, NO_FINALIZERS, Names};
+use super::{HeapHeader, HeapToken};
+use crate::lua::frozen::{CONTENTS, FINALIZER, FrozenTables, NO_FINALIZERS};
+use crate::lua::item::{Item, StackIndex};
+use crate::lua::key_order::{TableKey, sorted_keys};
 use crate::lua::library::NAN;
 use crate::lua::limits::{SAVED_BYTES, SAVED_DEPTH};
-use crate::lua::order::{Key, sorted_keys};
 use crate::lua::raw::{Frame, with_frame};
-use crate::lua::{Sandbox, lock};
+use crate::lua::{Sandbox, advice, lock};
 use crate::value::{self, Problem};
 
 /// Steps of a path that are reported, from its start.
 const LONGEST_PATH: usize = 24;
 
 /// Everything that `roots` reaches. A problem's path leads from `roots` to the culprit, with
-/// Lua's index 1 as `Index(0)`. Call it between callbacks.
+/// Lua's index 1 as `Index(0)`. Call it between calls.
 pub(crate) fn save_heap(sandbox: &Sandbox, roots: &Table) -> Result<Vec<u8>, Problem> {
     let (lua, names) = (sandbox.lua(), lock(&sandbox.0.freezer.names));
     let saved = with_frame(lua, |frame| {
@@ -25,7 +25,7 @@ pub(crate) fn save_heap(sandbox: &Sandbox, roots: &Table) -> Result<Vec<u8>, Pro
         let first = frame.contents(frame.import(lua, &Value::Table(roots.clone())));
         let queue = frame.table(0, 0);
         frame.raw_set(queue, frame.push(1), first).map_err(Problem::new)?;
-        let mut writer = Writer::new(&names, queue, owners);
+        let mut writer = HeapWriter::new(&names, queue, owners);
         writer.tables.insert(roots.to_pointer().addr(), 0);
         writer.write_all(frame)
     });
@@ -34,19 +34,19 @@ pub(crate) fn save_heap(sandbox: &Sandbox, roots: &Table) -> Result<Vec<u8>, Pro
 
 /// How the walk first came to a table.
 #[derive(Clone, Copy)]
-struct Origin {
+struct Discovery {
     parent: u32,
     depth: u32,
 }
 
-struct Writer<'a> {
-    names: &'a Names,
+struct HeapWriter<'a> {
+    names: &'a FrozenTables,
     /// Every table met so far, from index 1.
     queue: StackIndex,
     owners: StackIndex,
-    header: Header,
+    header: HeapHeader,
     body: Vec<u8>,
-    origins: Vec<Origin>,
+    discoveries: Vec<Discovery>,
     /// Numbers by address.
     tables: FxHashMap<usize, u32>,
     frozen: FxHashMap<usize, u32>,
@@ -55,16 +55,25 @@ struct Writer<'a> {
     texts: FxHashMap<Box<[u8]>, u32>,
 }
 
-impl<'a> Writer<'a> {
-    fn new(names: &'a Names, queue: StackIndex, owners: StackIndex) -> Self {
-        let (header, body, tables, frozen, text_at, texts) = Default::default();
-        let origins = vec![Origin { parent: 0, depth: 0 }];
-        Self { names, queue, owners, header, body, origins, tables, frozen, text_at, texts }
+impl<'a> HeapWriter<'a> {
+    fn new(names: &'a FrozenTables, queue: StackIndex, owners: StackIndex) -> Self {
+        Self {
+            names,
+            queue,
+            owners,
+            header: HeapHeader::default(),
+            body: Vec::new(),
+            discoveries: vec![Discovery { parent: 0, depth: 0 }],
+            tables: FxHashMap::default(),
+            frozen: FxHashMap::default(),
+            text_at: FxHashMap::default(),
+            texts: FxHashMap::default(),
+        }
     }
 
     fn write_all(mut self, frame: &mut Frame) -> Result<Vec<u8>, Problem> {
         let base = frame.last();
-        while self.header.shapes.len() < self.origins.len() {
+        while self.header.shapes.len() < self.discoveries.len() {
             let number = self.header.shapes.len() as u32;
             let written = self.write_table(frame, number);
             frame.truncate(base);
@@ -83,10 +92,10 @@ impl<'a> Writer<'a> {
             .map_err(|problem| problem.under("(metatable)"))?;
         let keys = sorted_keys(frame, table).ok_or_else(|| {
             Problem::new("a table that has a table or a function as a key cannot be saved")
-                .help("use a name, a number or a body as the key")
+                .help(advice::ORDERED_KEYS)
         })?;
         let sequence =
-            keys.iter().zip(1..).take_while(|(key, index)| **key == Key::Int(*index)).count();
+            keys.iter().zip(1..).take_while(|(key, index)| **key == TableKey::Int(*index)).count();
         self.header.shapes.push((sequence as u32, (keys.len() - sequence) as u32));
         for (index, key) in keys.iter().enumerate() {
             match key.item() {
@@ -112,7 +121,7 @@ impl<'a> Writer<'a> {
         number: u32,
     ) -> Result<(), Problem> {
         let Some(metatable) = frame.metatable(table) else {
-            return self.put(Token::Nil);
+            return self.put(HeapToken::Nil);
         };
         if frame.is_table(frame.raw_field(metatable, CONTENTS)) && number > 0 {
             let problem =
@@ -137,7 +146,7 @@ impl<'a> Writer<'a> {
         parent: u32,
     ) -> Result<(), Problem> {
         if self.write(frame.item(slot), parent)? {
-            let end = frame.push(self.origins.len() as i64);
+            let end = frame.push(self.discoveries.len() as i64);
             frame.raw_set(self.queue, end, slot).map_err(Problem::new)?;
         }
         Ok(())
@@ -145,15 +154,15 @@ impl<'a> Writer<'a> {
 
     /// Whether the item is a new table, which the caller must add to the queue.
     fn write(&mut self, item: Item<'_>, parent: u32) -> Result<bool, Problem> {
-        let known = self.origins.len();
+        let known = self.discoveries.len();
         let token = match item {
-            Item::Nil => Token::Nil,
-            Item::Bool(false) => Token::False,
-            Item::Bool(true) => Token::True,
-            Item::Int(number) => Token::Int(number),
-            Item::Float(number) => Token::Float(if number.is_nan() { NAN } else { number }),
+            Item::Nil => HeapToken::Nil,
+            Item::Bool(false) => HeapToken::False,
+            Item::Bool(true) => HeapToken::True,
+            Item::Int(number) => HeapToken::Int(number),
+            Item::Float(number) => HeapToken::Float(if number.is_nan() { NAN } else { number }),
             Item::Text(text) => self.held_text(text),
-            Item::Handle(handle) => Token::Handle(handle as u64),
+            Item::Handle(handle) => HeapToken::Handle(handle as u64),
             Item::Table(address) => self.table(address, parent)?,
             Item::Function(_) | Item::Other(_) => {
                 return Err(Problem::new(format!("a {} cannot be saved", item.type_name())).help(
@@ -162,52 +171,52 @@ impl<'a> Writer<'a> {
             }
         };
         self.put(token)?;
-        Ok(self.origins.len() > known)
+        Ok(self.discoveries.len() > known)
     }
 
     /// Text that the heap holds, so that its address stays its own.
-    fn held_text<'t>(&mut self, text: &'t [u8]) -> Token<'t> {
+    fn held_text<'t>(&mut self, text: &'t [u8]) -> HeapToken<'t> {
         if let Some(&number) = self.text_at.get(&text.as_ptr().addr()) {
-            return Token::Text(number);
+            return HeapToken::Text(number);
         }
         let token = self.text(text);
         let number =
-            if let Token::Text(known) = token { known } else { self.texts.len() as u32 - 1 };
+            if let HeapToken::Text(known) = token { known } else { self.texts.len() as u32 - 1 };
         self.text_at.insert(text.as_ptr().addr(), number);
         token
     }
 
-    fn text<'t>(&mut self, text: &'t [u8]) -> Token<'t> {
+    fn text<'t>(&mut self, text: &'t [u8]) -> HeapToken<'t> {
         if let Some(&number) = self.texts.get(text) {
-            return Token::Text(number);
+            return HeapToken::Text(number);
         }
         self.texts.insert(text.into(), self.texts.len() as u32);
-        Token::NewText(text)
+        HeapToken::NewText(text)
     }
 
-    fn table(&mut self, address: usize, parent: u32) -> Result<Token<'static>, Problem> {
+    fn table(&mut self, address: usize, parent: u32) -> Result<HeapToken<'static>, Problem> {
         if let Some(name) = self.names.by_address.get(&address) {
-            return Ok(Token::Frozen(*self.frozen.entry(address).or_insert_with(|| {
+            return Ok(HeapToken::Frozen(*self.frozen.entry(address).or_insert_with(|| {
                 self.header.frozen.push(name.to_string());
                 self.header.frozen.len() as u32 - 1
             })));
         }
-        let depth = self.origins[parent as usize].depth + 1;
+        let depth = self.discoveries[parent as usize].depth + 1;
         let number = *self.tables.entry(address).or_insert_with(|| {
-            self.origins.push(Origin { parent, depth });
-            self.origins.len() as u32 - 1
+            self.discoveries.push(Discovery { parent, depth });
+            self.discoveries.len() as u32 - 1
         });
-        if self.origins[number as usize].depth > SAVED_DEPTH {
+        if self.discoveries[number as usize].depth > SAVED_DEPTH {
             return Err(Problem::new(format!(
                 "tables nest more than {SAVED_DEPTH} deep, the limit for a save"
             ))
             .help("keep a long chain as a list"));
         }
-        Ok(Token::Table(number))
+        Ok(HeapToken::Table(number))
     }
 
     #[inline]
-    fn put(&mut self, token: Token<'_>) -> Result<(), Problem> {
+    fn put(&mut self, token: HeapToken<'_>) -> Result<(), Problem> {
         postcard::to_io(&token, &mut self.body).expect("a Vec takes any amount");
         if self.body.len() > SAVED_BYTES {
             let message =
@@ -221,11 +230,11 @@ impl<'a> Writer<'a> {
     fn trace(&self, frame: &mut Frame, mut number: u32, mut problem: Problem) -> Problem {
         let (base, mut path) = (frame.last(), Vec::new());
         while number > 0 {
-            let parent = self.origins[number as usize].parent;
+            let parent = self.discoveries[number as usize].parent;
             let child = frame.item(frame.raw_field(self.queue, number + 1));
             let mut first = None;
             frame.walk::<true>(frame.raw_field(self.queue, parent + 1), |key, value| {
-                if let Some(key) = Key::of(key).filter(|_| value == child) {
+                if let Some(key) = TableKey::of(key).filter(|_| value == child) {
                     first = first.take().into_iter().chain([key.to_owned_key()]).min();
                 }
                 true
@@ -239,10 +248,10 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn step(key: Key<&[u8]>) -> value::Key {
+fn step(key: TableKey<&[u8]>) -> value::Key {
     match key {
-        Key::Int(index @ 1..) => value::Key::Index(index as usize - 1),
-        Key::Text(text) => String::from_utf8_lossy(text).as_ref().into(),
+        TableKey::Int(index @ 1..) => value::Key::Index(index as usize - 1),
+        TableKey::Text(text) => String::from_utf8_lossy(text).as_ref().into(),
         _ => key.to_string().as_str().into(),
     }
 }

@@ -3,22 +3,24 @@
 use mlua::Value;
 
 use super::calls::{self, CALL};
-use super::{Outcome, Shelf};
-use crate::lua::frame::{Item, Returned, StackIndex, bad_argument};
-use crate::lua::freeze::{self, CONTENTS, FINALIZER, Freezer, NO_FINALIZERS, ORIGINAL};
-use crate::lua::lock;
-use crate::lua::order::border;
+use super::{LibraryTable, NativeResult};
+use crate::lua::call_cache::{self, CallCache};
+use crate::lua::frame::bad_argument;
+use crate::lua::freeze::Freezer;
+use crate::lua::frozen::{self, CONTENTS, FINALIZER, NO_FINALIZERS, ORIGINAL};
+use crate::lua::item::{Item, Returned, StackIndex};
+use crate::lua::key_order::border;
 use crate::lua::raw::Frame;
-use crate::lua::scratch::{self, Scratch};
+use crate::lua::sharing::lock;
 
 pub(super) fn install(
-    globals: &Shelf<'_>,
+    globals: &LibraryTable<'_>,
     freezer: &Freezer,
-    scratch: &Scratch,
+    call_cache: &CallCache,
 ) -> mlua::Result<()> {
-    let (owners, watcher) =
-        (Value::Table(freezer.owners.clone()), Value::Table(scratch.watcher.clone()));
-    globals.put("getmetatable", &[owners, watcher], get_metatable)?;
+    let (owners, key_watcher) =
+        (Value::Table(freezer.owners.clone()), Value::Table(call_cache.key_watcher.clone()));
+    globals.put("getmetatable", &[owners, key_watcher], get_metatable)?;
 
     let names = freezer.names.clone();
     let keys = ["__metatable", FINALIZER, CALL];
@@ -39,8 +41,8 @@ pub(super) fn install(
                     if frame.item(frame.raw_field(old, ORIGINAL)) == frame.item(metatable) {
                         return Ok(table.into());
                     }
-                    let table = freeze::mention(frame, &lock(&names), table, None);
-                    return Err(freeze::refusal(&format!("the metatable of {table}")));
+                    let table = frozen::describe_target(frame, &lock(&names), table, None);
+                    return Err(frozen::refusal(&format!("the metatable of {table}")));
                 }
             }
             let methods = frame.contents(metatable);
@@ -56,7 +58,7 @@ pub(super) fn install(
         },
     )?;
 
-    let (names, orders) = (freezer.names.clone(), scratch.orders.clone());
+    let (names, key_cache) = (freezer.names.clone(), call_cache.key_cache.clone());
     globals.put("rawset", &[], move |frame| {
         let table = frame.table_arg(1, "rawset")?;
         require_arguments(frame, 3, "rawset")?;
@@ -68,9 +70,9 @@ pub(super) fn install(
         let is_frozen = frame.contents(table) != table;
         frame.truncate(frame.arg(3));
         if is_frozen {
-            freeze::raw_assign(frame, &names)
+            frozen::raw_assign(frame, &names)
         } else {
-            scratch::insert(frame, &orders)
+            call_cache::insert(frame, &key_cache)
         }?;
         Ok(table.into())
     })?;
@@ -93,20 +95,20 @@ pub(super) fn require_arguments(frame: &Frame, count: usize, function: &str) -> 
     Ok(())
 }
 
-fn get_metatable(frame: &mut Frame) -> Outcome {
+fn get_metatable(frame: &mut Frame) -> NativeResult {
     require_arguments(frame, 1, "getmetatable")?;
-    let (value, owners, watcher) = (frame.arg(1), frame.upvalue(0), frame.upvalue(1));
+    let (value, owners, key_watcher) = (frame.arg(1), frame.upvalue(0), frame.upvalue(1));
     let Some(metatable) = frame.metatable(value) else { return Ok(StackIndex::NIL.into()) };
     let stand_in = frame.raw_field(metatable, "__metatable");
     let owner = frame.raw_get(owners, metatable);
     Ok(Returned::StackIndex(match frame.item(value) {
         _ if !frame.is_nil(stand_in) => stand_in,
-        // The runtime's own metatables are not frozen, so they could hold hidden state.
+        // The metatables of userdata are not frozen, so they could hold hidden state.
         Item::Handle(_) | Item::Other(_) => frame.push(false),
         _ if frame.is_table(frame.raw_field(metatable, CONTENTS)) => {
             frame.raw_field(metatable, ORIGINAL)
         }
-        _ if frame.item(metatable) == frame.item(watcher) => StackIndex::NIL,
+        _ if frame.item(metatable) == frame.item(key_watcher) => StackIndex::NIL,
         _ if frame.is_nil(owner) => metatable,
         _ => owner,
     }))

@@ -3,7 +3,7 @@
 
 use mlua::{Function, Lua, Value};
 
-use crate::lua::frame::{Item, Returned, StackIndex};
+use crate::lua::item::{Item, Returned, StackIndex};
 use crate::lua::raw::{Frame, Operator, native};
 
 pub(super) const CALL: &str = "__call";

@@ -2,13 +2,15 @@
 
 use mlua::{Lua, MaybeSend};
 
-use super::Shelf;
+use super::LibraryTable;
 use super::operators::pow;
-use crate::lua::frame::{Returned, bad_argument};
+use crate::lua::advice;
+use crate::lua::frame::bad_argument;
+use crate::lua::item::Returned;
 use crate::lua::report::message;
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
-    let math = Shelf::open(lua, "math")?;
+    let math = LibraryTable::open(lua, "math")?;
     let functions = [
         ("sin", libm::sin as fn(f64) -> f64),
         ("cos", libm::cos),
@@ -53,10 +55,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
             Some(base) => libm::log(x) / libm::log(base),
         })
     })?;
-    math.put("randomseed", &[], |_| {
-        Err("scripts cannot set the seed: each NPC's numbers follow from the scenario's `seed`"
-            .into())
-    })?;
+    math.put("randomseed", &[], |_| Err(advice::NO_SEED.into()))?;
     set_random(lua, |_| Err(mlua::Error::runtime("there are no random numbers here")))
 }
 
@@ -65,13 +64,9 @@ pub(crate) fn set_random(
     word: impl Fn(&Lua) -> mlua::Result<u64> + MaybeSend + 'static,
 ) -> mlua::Result<()> {
     let weak = lua.weak();
-    Shelf::open(lua, "math")?.put("random", &[], move |frame| {
+    LibraryTable::open(lua, "math")?.put("random", &[], move |frame| {
         if frame.is_loading() {
-            return Err(
-                "cannot draw a random number while a script is loading; call `math.random` \
-                        in a callback, and keep the result in `npc.memory`"
-                    .into(),
-            );
+            return Err(advice::RANDOM_WHILE_LOADING.into());
         }
         let bound = |number| {
             frame

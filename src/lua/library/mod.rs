@@ -18,11 +18,11 @@ mod text;
 
 use mlua::{Function, Lua, MaybeSend, Table, Value};
 
-use super::frame::Returned;
+use super::call_cache::CallCache;
 use super::freeze::Freezer;
+use super::item::Returned;
 use super::raw::{Frame, callback, native, with_frame};
 use super::report::message;
-use super::scratch::Scratch;
 use super::{Sandbox, rewrite};
 pub(super) use math::set_random;
 pub(super) use text::set_print;
@@ -30,34 +30,15 @@ pub(super) use text::set_print;
 /// The one NaN that is ever shown, packed or saved. Its sign and payload vary between CPUs.
 pub(super) const NAN: f64 = f64::from_bits(0x7ff8 << 48);
 
-type Outcome = Result<Returned, String>;
-
-/// Globals that scripts do without, and what to do instead.
-const REMOVED: [(&[&str], &str); 7] = [
-    (
-        &["io", "dofile", "loadfile"],
-        "scripts cannot use files; put data in a module and `require` it",
-    ),
-    (&["os"], "scripts have no clock or environment; `world.time` is the time in the game"),
-    (&["load", "loadstring", "package"], "scripts load code with `require` alone"),
-    (&["coroutine"], "a coroutine cannot be saved; give the state a list of `steps` instead"),
-    (&["debug"], "scripts have no debug library; an error already gives its traceback"),
-    (&["collectgarbage"], "the collector's timing differs between runs, so scripts cannot see it"),
-    (&["warn"], "use `print`, which makes a `log` event"),
-];
-
-/// What to do without a part of the standard library.
-pub(super) fn removed(name: &str) -> Option<&'static str> {
-    REMOVED.iter().find(|(names, _)| names.contains(&name)).map(|(_, help)| *help)
-}
+type NativeResult = Result<Returned, String>;
 
 /// One of the library's tables, while it is being changed.
-struct Shelf<'a> {
+struct LibraryTable<'a> {
     lua: &'a Lua,
     table: Table,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> LibraryTable<'a> {
     fn open(lua: &'a Lua, name: &str) -> mlua::Result<Self> {
         Ok(Self { lua, table: super::contents(&lua.globals().get(name)?) })
     }
@@ -70,7 +51,7 @@ impl<'a> Shelf<'a> {
         &self,
         name: &str,
         upvalues: &[Value],
-        body: impl Fn(&mut Frame) -> Outcome + MaybeSend + 'static,
+        body: impl Fn(&mut Frame) -> NativeResult + MaybeSend + 'static,
     ) -> mlua::Result<()> {
         self.table.raw_set(name, native(self.lua, upvalues, body)?)
     }
@@ -93,10 +74,10 @@ impl<'a> Shelf<'a> {
 pub(super) fn install(
     lua: &Lua,
     freezer: &Freezer,
-    scratch: &Scratch,
+    call_cache: &CallCache,
 ) -> mlua::Result<Vec<Function>> {
     allowed::remove_the_rest(lua)?;
-    let globals = Shelf::open(lua, "_G")?;
+    let globals = LibraryTable::open(lua, "_G")?;
     // Lua searches this table, in no fixed order, for what to call a function in an error.
     lua.unset_named_registry_value("_LOADED")?;
     lua.set_named_registry_value("_LOADED", lua.create_table()?)?;
@@ -105,10 +86,10 @@ pub(super) fn install(
     };
     globals.table.raw_set("require", callback(lua, require)?)?;
 
-    base::install(&globals, freezer, scratch)?;
+    base::install(&globals, freezer, call_cache)?;
     pairs::install(&globals)?;
-    let peek = next::install(&globals, scratch)?;
-    text::install(lua, scratch)?;
+    let peek = next::install(&globals, call_cache)?;
+    text::install(lua, call_cache)?;
     math::install(lua)?;
     strings::install(lua)?;
     tables::install(lua)?;

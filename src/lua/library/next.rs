@@ -1,26 +1,31 @@
-//! `next`, in the order of [`Key`].
+//! `next`, in the order of [`TableKey`].
 
 use std::ops::Bound;
 
 use mlua::{Function, Value};
 
-use super::{Outcome, Shelf};
-use crate::lua::frame::{Item, Returned, StackIndex};
+use super::{LibraryTable, NativeResult};
+use crate::lua::advice::UNORDERED;
+use crate::lua::call_cache::{CallCache, SortedKeyCache};
+use crate::lua::item::{Item, Returned, StackIndex};
+use crate::lua::key_order::{OwnedKey, TableKey, sorted_keys};
 use crate::lua::limits::SORTING_COST;
-use crate::lua::lock;
-use crate::lua::order::{Key, OwnedKey, UNORDERED, sorted_keys};
 use crate::lua::raw::{Frame, native};
-use crate::lua::scratch::{Orders, Scratch};
+use crate::lua::sharing::lock;
 
 /// Keys that `next` will search through on every step, rather than remember in order.
 const SMALL_TABLE: usize = 16;
 
 /// Returns the function that swaps `next` for a quicker one where only its truth matters.
-pub(super) fn install(globals: &Shelf<'_>, scratch: &Scratch) -> mlua::Result<Function> {
+pub(super) fn install(
+    globals: &LibraryTable<'_>,
+    call_cache: &CallCache,
+) -> mlua::Result<Function> {
     let lua = globals.lua;
-    let orders = scratch.orders.clone();
-    let upvalues = [&scratch.visited, &scratch.watcher].map(|table| Value::Table(table.clone()));
-    globals.put("next", &upvalues, move |frame| next(frame, &orders))?;
+    let key_cache = call_cache.key_cache.clone();
+    let upvalues =
+        [&call_cache.visited, &call_cache.key_watcher].map(|table| Value::Table(table.clone()));
+    globals.put("next", &upvalues, move |frame| next(frame, &key_cache))?;
     let any = native(lua, &[globals.get("next")?], any)?;
     native(lua, &[globals.get("next")?, Value::Function(any)], |frame| {
         let is_next = frame.item(frame.arg(1)) == frame.item(frame.upvalue(0));
@@ -29,7 +34,7 @@ pub(super) fn install(globals: &Shelf<'_>, scratch: &Scratch) -> mlua::Result<Fu
 }
 
 /// `next(table)` for a caller that asks only whether the result is nil or false.
-fn any(frame: &mut Frame) -> Outcome {
+fn any(frame: &mut Frame) -> NativeResult {
     if frame.count() == 1 && frame.is_table(frame.arg(1)) {
         let mut found = Item::Nil;
         // `false` is a key only if it is the first, and it comes after all but `true`.
@@ -51,31 +56,32 @@ fn any(frame: &mut Frame) -> Outcome {
 
 /// The least key after the given one. A small table is searched, and so is a large one at first.
 /// After that its keys are kept in order for the rest of the call, so a loop is not quadratic.
-fn next(frame: &mut Frame, orders: &Orders) -> Outcome {
+fn next(frame: &mut Frame, key_cache: &SortedKeyCache) -> NativeResult {
     let (table, visited) = (frame.table_arg(1, "next")?, frame.upvalue(0));
     let contents = frame.contents(table);
     let after = frame.integer(frame.arg(2)).map_or(frame.item(frame.arg(2)), Item::Int);
-    let after = if after == Item::Nil { None } else { Some(Key::of(after).ok_or(UNORDERED)?) };
+    let after = if after == Item::Nil { None } else { Some(TableKey::of(after).ok_or(UNORDERED)?) };
     if !frame.is_nil(frame.raw_get(visited, table)) {
-        let after = after.map(Key::to_owned_key);
-        return next_in_order(frame, contents, after, orders);
+        let after = after.map(TableKey::to_owned_key);
+        return next_in_order(frame, contents, after, key_cache);
     }
     let (mut least, mut count, mut ordered) = (None::<OwnedKey>, 0, true);
     frame.walk::<false>(contents, |key, _| {
-        let key = Key::of(key);
+        let key = TableKey::of(key);
         if key > after && least.as_ref().is_none_or(|least| key < Some(least.borrowed())) {
-            least = key.map(Key::to_owned_key);
+            least = key.map(TableKey::to_owned_key);
         }
-        (count, ordered) = (count + 1, key.is_some());
+        count += 1;
+        ordered = key.is_some();
         ordered
     });
     if !ordered {
         return Err(UNORDERED.into());
     }
-    let key = frame.push(least.as_ref().map(Key::item));
+    let key = frame.push(least.as_ref().map(TableKey::item));
     frame.charge(count)?;
     if count > SMALL_TABLE {
-        frame.meter().leave_untidy();
+        frame.meter().note_cache_used();
         frame.raw_set(visited, table, table)?;
     }
     if frame.is_nil(key) {
@@ -88,24 +94,24 @@ fn next_in_order(
     frame: &mut Frame,
     contents: StackIndex,
     after: Option<OwnedKey>,
-    orders: &Orders,
-) -> Outcome {
-    let (table, watcher) = (frame.arg(1), frame.upvalue(1));
+    key_cache: &SortedKeyCache,
+) -> NativeResult {
+    let (table, key_watcher) = (frame.arg(1), frame.upvalue(1));
     let Item::Table(address) = frame.item(table) else { return Ok(StackIndex::NIL.into()) };
     let metatable = frame.metatable(table);
     let is_current =
-        contents != table || metatable.is_some_and(|it| frame.item(it) == frame.item(watcher));
-    let mut orders = lock(orders);
+        contents != table || metatable.is_some_and(|it| frame.item(it) == frame.item(key_watcher));
+    let mut key_cache = lock(key_cache);
     // Lua forbids adding keys in the middle of a traversal, so only its start needs a fresh look.
-    if !orders.contains_key(&address) || (after.is_none() && !is_current) {
+    if !key_cache.contains_key(&address) || (after.is_none() && !is_current) {
         let keys = sorted_keys(frame, contents).ok_or(UNORDERED)?;
         frame.charge(keys.len() * SORTING_COST)?;
-        orders.insert(address, keys.into_iter().collect());
+        key_cache.insert(address, keys.into_iter().collect());
         if metatable.is_none() {
-            frame.set_metatable(table, watcher);
+            frame.set_metatable(table, key_watcher);
         }
     }
-    let (order, base) = (orders.entry(address).or_default(), frame.last());
+    let (order, base) = (key_cache.entry(address).or_default(), frame.last());
     let range = (after.as_ref().map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded);
     while let Some(key) = order.range::<OwnedKey, _>(range).next() {
         let slot = frame.push(key.item());

@@ -5,24 +5,24 @@ use std::time::Instant;
 
 use mlua::{Function, Lua};
 
-use super::text::settle_nan;
-use super::{Outcome, Shelf};
-use crate::lua::frame::{Item, Returned, StackIndex};
-use crate::lua::freeze::refusal;
+use super::text::normalise_nan;
+use super::{LibraryTable, NativeResult};
+use crate::lua::frozen::refusal;
+use crate::lua::item::{Item, Returned, StackIndex};
+use crate::lua::key_order::border;
 use crate::lua::limits::FUEL;
-use crate::lua::order::border;
 use crate::lua::raw::{Frame, native};
 
 /// In the order that [`rewrite`](crate::lua::rewrite) expects.
 pub(super) fn create(lua: &Lua, peek: Function) -> mlua::Result<Vec<Function>> {
     if let Some(table) = lua.type_metatable::<mlua::LuaString>() {
         // Lua's own would hand numbers written as text to C's `pow`.
-        let strings = Shelf { lua, table };
+        let strings = LibraryTable { lua, table };
         strings.put("__pow", &[strings.get("__pow")?], |frame| {
             raised(frame).map_or(Ok(Returned::Stock(frame.upvalue(0))), |power| frame.give(power))
         })?;
     }
-    let refuse = |frame: &mut Frame| -> Outcome {
+    let refuse = |frame: &mut Frame| -> NativeResult {
         Err(refusal(&format!("`{}`", frame.str(frame.arg(1)).unwrap_or_default())))
     };
     Ok(vec![
@@ -37,7 +37,7 @@ pub(super) fn create(lua: &Lua, peek: Function) -> mlua::Result<Vec<Function>> {
 }
 
 /// Takes the shared count once it is below zero, checks every limit, and returns a fresh count.
-fn refuel(frame: &mut Frame) -> Outcome {
+fn refuel(frame: &mut Frame) -> NativeResult {
     let overdraft = frame.integer(frame.arg(1)).unwrap_or(0).unsigned_abs();
     frame.meter().check_memory(|| frame.collect_garbage());
     frame.meter().check_clock(Instant::now);
@@ -53,7 +53,7 @@ fn attempt(frame: &Frame, action: &str, value: StackIndex, number: usize) -> Str
     format!("attempt to {action} a {} value{name}", frame.item(value).type_name())
 }
 
-fn length(frame: &mut Frame) -> Outcome {
+fn length(frame: &mut Frame) -> NativeResult {
     let value = frame.arg(1);
     match frame.item(value) {
         Item::Text(text) => frame.give(text.len() as i64),
@@ -79,7 +79,7 @@ pub(super) fn pow(base: f64, exponent: f64) -> f64 {
     if exponent == 2.0 { base * base } else { libm::pow(base, exponent) }
 }
 
-fn power(frame: &mut Frame) -> Outcome {
+fn power(frame: &mut Frame) -> NativeResult {
     if let Some(power) = raised(frame) {
         return frame.give(power);
     }
@@ -91,9 +91,9 @@ fn power(frame: &mut Frame) -> Outcome {
     }
 }
 
-fn join(frame: &mut Frame) -> Outcome {
+fn join(frame: &mut Frame) -> NativeResult {
     let count = frame.count() - 1;
-    if (1..=count).all(|number| frame.item(frame.arg(number)).is_wordy()) {
+    if (1..=count).all(|number| frame.item(frame.arg(number)).is_text_or_number()) {
         frame.truncate(frame.arg(count));
         return Ok(join_last(frame, count)?.into());
     }
@@ -101,18 +101,19 @@ fn join(frame: &mut Frame) -> Outcome {
     for number in (1..count).rev() {
         let left = frame.arg(number);
         let method = |slot| frame.metamethod(slot, "__concat");
-        let joined = if frame.item(left).is_wordy() && frame.item(right).is_wordy() {
-            frame.copy(left);
-            frame.copy(right);
-            join_last(frame, 2)?
-        } else if let Some(method) = method(left).or_else(|| method(right)) {
-            frame.call_with(method, &[left, right])?
-        } else if frame.item(left).is_wordy() {
-            let name = if number + 1 == count { count } else { count + 1 };
-            return Err(attempt(frame, "concatenate", right, name));
-        } else {
-            return Err(attempt(frame, "concatenate", left, number));
-        };
+        let joined =
+            if frame.item(left).is_text_or_number() && frame.item(right).is_text_or_number() {
+                frame.copy(left);
+                frame.copy(right);
+                join_last(frame, 2)?
+            } else if let Some(method) = method(left).or_else(|| method(right)) {
+                frame.call_with(method, &[left, right])?
+            } else if frame.item(left).is_text_or_number() {
+                let name = if number + 1 == count { count } else { count + 1 };
+                return Err(attempt(frame, "concatenate", right, name));
+            } else {
+                return Err(attempt(frame, "concatenate", left, number));
+            };
         frame.replace(right, joined);
         frame.truncate(right);
     }
@@ -126,7 +127,7 @@ fn join_last(frame: &mut Frame, count: usize) -> Result<StackIndex, String> {
     for slot in (last + 1 - count as i32..=last).map(StackIndex) {
         match frame.item(slot) {
             Item::Text(text) => bytes = bytes.saturating_add(text.len()),
-            _ => settle_nan(frame, slot),
+            _ => normalise_nan(frame, slot),
         }
     }
     frame.charge_text(bytes)?;

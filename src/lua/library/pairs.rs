@@ -1,4 +1,4 @@
-//! `pairs`, in the order of [`Key`](crate::lua::order::Key).
+//! `pairs`, in the order of [`TableKey`](crate::lua::key_order::TableKey).
 //!
 //! Its step function holds a table from each key to the next, and no other state. So one step
 //! serves every table with the same keys, and those for recent sets of keys are kept. What a call
@@ -8,10 +8,11 @@ use std::cell::RefCell;
 
 use mlua::Value;
 
-use super::{Outcome, Shelf};
-use crate::lua::frame::{Item, Returned, StackIndex};
-use crate::lua::freeze::STEP;
-use crate::lua::order::{Key, UNORDERED, is_sequence, sorted_keys};
+use super::{LibraryTable, NativeResult};
+use crate::lua::advice::UNORDERED;
+use crate::lua::frozen::STEP;
+use crate::lua::item::{Item, Returned, StackIndex};
+use crate::lua::key_order::{TableKey, is_sequence, sorted_keys};
 use crate::lua::raw::{Frame, native};
 use crate::math::Digest;
 
@@ -22,17 +23,17 @@ const MOST_KEYS: usize = 4096;
 const SHORT_TEXT: usize = 40;
 
 /// A key, with a string as its address. The step for a set of keys keeps those strings alive.
-type Identity = (u8, u64);
+type KeyBits = (u8, u64);
 
 #[derive(Default)]
 struct Recent {
     /// The keys of the table at hand, in Lua's own order.
-    keys: Vec<Identity>,
+    keys: Vec<KeyBits>,
     /// By their hash. The step for each is at the same index of a Lua table.
-    sets: Vec<Vec<Identity>>,
+    sets: Vec<Vec<KeyBits>>,
 }
 
-pub(super) fn install(globals: &Shelf<'_>) -> mlua::Result<()> {
+pub(super) fn install(globals: &LibraryTable<'_>) -> mlua::Result<()> {
     let lua = globals.lua;
     let upvalues = [
         Value::Function(native(lua, &[], step_sequence)?),
@@ -44,7 +45,7 @@ pub(super) fn install(globals: &Shelf<'_>) -> mlua::Result<()> {
     globals.put("pairs", &upvalues, move |frame| pairs(frame, &mut recent.borrow_mut()))
 }
 
-fn pairs(frame: &mut Frame, recent: &mut Recent) -> Outcome {
+fn pairs(frame: &mut Frame, recent: &mut Recent) -> NativeResult {
     let (table, metatable) = (frame.arg(1), frame.metatable(frame.arg(1)));
     let method = metatable.map_or(StackIndex::NIL, |it| frame.raw_get(it, frame.upvalue(3)));
     if !frame.is_nil(method) {
@@ -54,11 +55,11 @@ fn pairs(frame: &mut Frame, recent: &mut Recent) -> Outcome {
     let contents = frame.contents(frame.table_arg(1, "pairs")?);
     let step = match metatable.filter(|_| contents != table) {
         None => recall_step(frame, table, recent)?,
-        Some(shell) => {
-            let mut step = frame.raw_field(shell, STEP);
+        Some(guard) => {
+            let mut step = frame.raw_field(guard, STEP);
             if frame.is_nil(step) {
                 step = make_step(frame, contents)?;
-                frame.raw_set(shell, frame.push(STEP), step)?;
+                frame.raw_set(guard, frame.push(STEP), step)?;
             }
             step
         }
@@ -74,18 +75,18 @@ fn recall_step(
     let (mut count, mut hash, mut is_memorable, mut highest) = (0, Digest::default(), true, 0);
     keys.clear();
     frame.walk::<false>(table, |key, _| {
-        let identity = match key {
+        let bits = match key {
             Item::Int(number) => (0, number as u64),
             Item::Text(text) if text.len() <= SHORT_TEXT => (1, text.as_ptr().addr() as u64),
             Item::Handle(handle) => (2, handle as u64),
             _ => (3, 0),
         };
         count += 1;
-        highest = highest.max(if identity.0 == 0 { identity.1.wrapping_sub(1) } else { u64::MAX });
-        is_memorable &= identity.0 < 3 && count <= MOST_KEYS;
+        highest = highest.max(if bits.0 == 0 { bits.1.wrapping_sub(1) } else { u64::MAX });
+        is_memorable &= bits.0 < 3 && count <= MOST_KEYS;
         if is_memorable {
-            hash = hash.word(identity.1);
-            keys.push(identity);
+            hash = hash.word(bits.1);
+            keys.push(bits);
         }
         true
     });
@@ -117,7 +118,7 @@ fn make_step(frame: &mut Frame, table: StackIndex) -> Result<StackIndex, String>
     if is_sequence(&keys) {
         return Ok(sequence_step(frame, count));
     }
-    let keys = frame.list(keys.iter().map(Key::item));
+    let keys = frame.list(keys.iter().map(TableKey::item));
     let successors = frame.table(0, count);
     for index in 1..count as i64 {
         frame.raw_set(
@@ -143,7 +144,7 @@ fn push_value(frame: &mut Frame, contents: StackIndex) -> Result<bool, String> {
 }
 
 /// One step through the keys 1 to n, where n is the upvalue.
-fn step_sequence(frame: &mut Frame) -> Outcome {
+fn step_sequence(frame: &mut Frame) -> NativeResult {
     let (contents, base) = (frame.contents(frame.arg(1)), frame.last());
     let last = frame.integer(frame.upvalue(0)).unwrap_or(0);
     for index in frame.integer(frame.arg(2)).unwrap_or(0)..last {
@@ -157,7 +158,7 @@ fn step_sequence(frame: &mut Frame) -> Outcome {
 }
 
 /// One step through other keys. The upvalues are the table of successors, and the first key.
-fn step_keys(frame: &mut Frame) -> Outcome {
+fn step_keys(frame: &mut Frame) -> NativeResult {
     let (successors, previous) = (frame.upvalue(0), frame.arg(2));
     let contents = frame.contents(frame.arg(1));
     let key = if frame.is_nil(previous) {

@@ -26,7 +26,7 @@ pub(super) struct Match {
 }
 
 /// Where to look for a match.
-pub(super) struct Search {
+pub(super) struct MatchStart {
     pub from: usize,
     /// Whether a `^` at the start of the pattern ties it to `from`.
     pub may_anchor: bool,
@@ -39,7 +39,7 @@ pub(super) fn find(
     frame: &Frame,
     text: &[u8],
     pattern: &[u8],
-    search: Search,
+    search: MatchStart,
 ) -> Result<Option<Match>, String> {
     let anchored = pattern.strip_prefix(b"^").filter(|_| search.may_anchor);
     let mut matcher = Matcher { frame, text, captures: SmallVec::new(), depth: 0, steps: 0 };
@@ -129,7 +129,8 @@ impl Matcher<'_> {
                 }
             };
             let Some(end) = end else { return Ok(None) };
-            (at, pattern) = (end, rest);
+            at = end;
+            pattern = rest;
         }
     }
 
@@ -244,8 +245,7 @@ fn in_class(class: &[u8], c: u8) -> bool {
 
 fn in_set(mut members: &[u8], c: u8) -> bool {
     loop {
-        let found;
-        (found, members) = match members {
+        let (found, rest) = match members {
             [] => return false,
             [b'%', letter, rest @ ..] => (in_named_class(*letter, c), rest),
             [low, b'-', high, rest @ ..] => ((*low..=*high).contains(&c), rest),
@@ -254,6 +254,7 @@ fn in_set(mut members: &[u8], c: u8) -> bool {
         if found {
             return true;
         }
+        members = rest;
     }
 }
 

@@ -2,11 +2,11 @@
 
 use mlua::{Function, Lua};
 
-use super::pattern::{self, Capture, Match, Search};
+use super::pattern::{self, Capture, Match, MatchStart};
 use super::strings::offset;
 use super::text::{number_text, text_arg};
-use super::{Outcome, Shelf};
-use crate::lua::frame::{Item, Returned, StackIndex};
+use super::{LibraryTable, NativeResult};
+use crate::lua::item::{Item, Returned, StackIndex};
 use crate::lua::limits::{COPIED_PER_INSTRUCTION, SCANNED_PER_INSTRUCTION, TEXT};
 use crate::lua::raw::{Frame, Operator, native};
 
@@ -15,12 +15,12 @@ const UNFINISHED: &str = "unfinished capture";
 /// Returns the two halves of `gmatch`: one checks its arguments and gives the first offset, and the
 /// other gives the end of the next match and its captures.
 pub(super) fn install(lua: &Lua) -> mlua::Result<[Function; 2]> {
-    let string = Shelf::open(lua, "string")?;
+    let string = LibraryTable::open(lua, "string")?;
     string.put("find", &[], find)?;
     string.put("gsub", &[], gsub)?;
     string.put("match", &[], |frame| {
         let from = start(frame, "match")?;
-        match search(frame, Search { from, may_anchor: true, last_end: None })? {
+        match search(frame, MatchStart { from, may_anchor: true, last_end: None })? {
             Some(found) => push_captures(frame, &found, true).map(Returned::last),
             None => Ok(StackIndex::NIL.into()),
         }
@@ -34,7 +34,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<[Function; 2]> {
         text_arg(frame, 2, "gmatch")?;
         let offset = |number| frame.integer(frame.arg(number)).and_then(|it| it.try_into().ok());
         let wanted =
-            Search { from: offset(3).unwrap_or(0), may_anchor: false, last_end: offset(4) };
+            MatchStart { from: offset(3).unwrap_or(0), may_anchor: false, last_end: offset(4) };
         let Some(found) = search(frame, wanted)? else { return Ok(Returned::NOTHING) };
         frame.push(found.span.end as i64);
         Ok(Returned::last(1 + push_captures(frame, &found, true)?))
@@ -53,7 +53,7 @@ fn start(frame: &mut Frame, function: &str) -> Result<usize, String> {
     Ok(offset(frame.integer_arg(3, function)?.unwrap_or(1), bytes(frame, 1).len()))
 }
 
-fn search(frame: &Frame, search: Search) -> Result<Option<Match>, String> {
+fn search(frame: &Frame, search: MatchStart) -> Result<Option<Match>, String> {
     pattern::find(frame, bytes(frame, 1), bytes(frame, 2), search)
 }
 
@@ -76,14 +76,14 @@ fn push_captures(frame: &Frame, found: &Match, or_whole: bool) -> Result<u8, Str
     Ok(captures.len() as u8)
 }
 
-fn find(frame: &mut Frame) -> Outcome {
+fn find(frame: &mut Frame) -> NativeResult {
     let from = start(frame, "find")?;
     let is_literal = !bytes(frame, 2).iter().any(|c| b"^$*+?.([%-".contains(c));
     frame.charge(bytes(frame, 2).len() / SCANNED_PER_INSTRUCTION)?;
     let found = if is_literal || frame.item(frame.arg(4)).is_truthy() {
         find_literal(frame, from)?
     } else {
-        search(frame, Search { from, may_anchor: true, last_end: None })?
+        search(frame, MatchStart { from, may_anchor: true, last_end: None })?
     };
     let Some(found) = found else { return Ok(StackIndex::NIL.into()) };
     frame.push(found.span.start as i64 + 1);
@@ -108,12 +108,12 @@ fn find_literal(frame: &Frame, from: usize) -> Result<Option<Match>, String> {
     Ok(None)
 }
 
-fn gsub(frame: &mut Frame) -> Outcome {
+fn gsub(frame: &mut Frame) -> NativeResult {
     text_arg(frame, 1, "gsub")?;
     text_arg(frame, 2, "gsub")?;
     match frame.item(frame.arg(3)) {
         Item::Table(_) | Item::Function(_) => {}
-        item if item.is_wordy() => _ = text_arg(frame, 3, "gsub")?,
+        item if item.is_text_or_number() => _ = text_arg(frame, 3, "gsub")?,
         _ => return Err(frame.expected(3, "gsub", "string/function/table")),
     }
     let mut most = frame.integer_arg(4, "gsub")?.unwrap_or(i64::MAX);
@@ -123,14 +123,15 @@ fn gsub(frame: &mut Frame) -> Outcome {
     let (base, mut result, mut count, mut last_end) = (frame.last(), Vec::new(), 0, None);
     while count < most && result.len() <= TEXT {
         let from = last_end.unwrap_or(0);
-        let Some(found) = search(frame, Search { from, may_anchor: true, last_end })? else {
+        let Some(found) = search(frame, MatchStart { from, may_anchor: true, last_end })? else {
             break;
         };
         result.extend_from_slice(&bytes(frame, 1)[from..found.span.start]);
         replace(frame, &found, &mut result)?;
         frame.truncate(base);
         frame.charge(2)?;
-        (count, last_end) = (count + 1, Some(found.span.end));
+        count += 1;
+        last_end = Some(found.span.end);
     }
     result.extend_from_slice(&bytes(frame, 1)[last_end.unwrap_or(0)..]);
     frame.charge_text(result.len())?;

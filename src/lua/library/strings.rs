@@ -3,15 +3,15 @@
 
 use mlua::Lua;
 
-use super::Shelf;
+use super::LibraryTable;
 use super::packing::find_wide_length;
-use super::text::{settle_nan, text_arg};
+use super::text::{normalise_nan, text_arg};
 use crate::lua::frame::bad_argument;
 use crate::lua::limits::SCANNED_PER_INSTRUCTION;
 use crate::lua::raw::Frame;
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
-    let (string, utf8) = (Shelf::open(lua, "string")?, Shelf::open(lua, "utf8")?);
+    let (string, utf8) = (LibraryTable::open(lua, "string")?, LibraryTable::open(lua, "utf8")?);
     // Lua's own follow the C locale.
     for name in ["lower", "upper"] {
         let change =
@@ -138,7 +138,7 @@ fn prepare_packing(frame: &mut Frame, function: &str, copied: usize) -> Result<(
     let length = fix_sizes(frame, function)?;
     let mut bytes = 0_usize;
     for number in 1..=copied {
-        settle_nan(frame, frame.arg(number));
+        normalise_nan(frame, frame.arg(number));
         bytes = bytes.saturating_add(frame.bytes(frame.arg(number)).map_or(0, <[u8]>::len));
     }
     let sizes = frame.bytes(frame.arg(1)).unwrap_or_default().split(|c| !c.is_ascii_digit());

@@ -3,17 +3,18 @@
 use mlua::Lua;
 
 use super::text::{number_text, text_arg};
-use super::{Outcome, Shelf};
-use crate::lua::frame::{Item, Returned, StackIndex, bad_argument};
+use super::{LibraryTable, NativeResult};
+use crate::lua::frame::bad_argument;
+use crate::lua::item::{Item, Returned, StackIndex};
+use crate::lua::key_order::{TableKey, border};
 use crate::lua::limits::{SCANNED_PER_INSTRUCTION, SORTING_COST, TEXT};
-use crate::lua::order::{Key, border};
 use crate::lua::raw::{Frame, Operator};
 
 /// Bytes in the longest text that is copied in order to sort it.
 const LONGEST_COPIED: usize = 128;
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
-    let table = Shelf::open(lua, "table")?;
+    let table = LibraryTable::open(lua, "table")?;
     let stock_move = [table.get("move")?];
     table.put("insert", &stock_move, insert)?;
     table.put("remove", &stock_move, remove)?;
@@ -90,7 +91,7 @@ impl List {
     }
 }
 
-fn insert(frame: &mut Frame) -> Outcome {
+fn insert(frame: &mut Frame) -> NativeResult {
     let list = List::of(frame, "insert")?;
     let end = list.length(frame)?.wrapping_add(1);
     let position = match frame.count() {
@@ -110,7 +111,7 @@ fn insert(frame: &mut Frame) -> Outcome {
     Ok(Returned::NOTHING)
 }
 
-fn remove(frame: &mut Frame) -> Outcome {
+fn remove(frame: &mut Frame) -> NativeResult {
     let list = List::of(frame, "remove")?;
     let length = list.length(frame)?;
     let position = frame.integer_arg(2, "remove")?.unwrap_or(length);
@@ -125,7 +126,7 @@ fn remove(frame: &mut Frame) -> Outcome {
     Ok(removed.into())
 }
 
-fn concat(frame: &mut Frame) -> Outcome {
+fn concat(frame: &mut Frame) -> NativeResult {
     let list = List::of(frame, "concat")?;
     let separator =
         if frame.is_nil(frame.arg(2)) { StackIndex::NIL } else { text_arg(frame, 2, "concat")? };
@@ -171,7 +172,7 @@ fn prepare_unpack(frame: &mut Frame) -> Result<(), String> {
     charge_range(frame, first, last.min(first.saturating_add(mlua::ffi::LUAI_MAXSTACK.into())))
 }
 
-fn sort(frame: &mut Frame) -> Outcome {
+fn sort(frame: &mut Frame) -> NativeResult {
     let (list, comparator) = (List::of(frame, "sort")?, frame.arg(2));
     let count = usize::try_from(list.length(frame)?.max(0)).unwrap_or(usize::MAX);
     if !matches!(frame.item(comparator), Item::Nil | Item::Function(_)) {
@@ -208,8 +209,8 @@ fn sort(frame: &mut Frame) -> Outcome {
     Ok(Returned::NOTHING)
 }
 
-/// The indices of the items in order, if all are integers, all short text, or all floats that `<` and
-/// [`Key`] put in the same order.
+/// The indices of the items in order, if all are integers, all short text, or all floats that `<`
+/// and [`TableKey`] put in the same order.
 fn simple_order(frame: &Frame, items: StackIndex, count: usize) -> Option<Vec<i64>> {
     let mut keyed = Vec::with_capacity(count);
     frame.walk::<true>(items, |index, item| {
@@ -219,7 +220,7 @@ fn simple_order(frame: &Frame, items: StackIndex, count: usize) -> Option<Vec<i6
             Item::Text(text) if text.len() <= LONGEST_COPIED => item,
             _ => Item::Nil,
         };
-        if let (Some(key), Item::Int(index)) = (Key::of(item), index) {
+        if let (Some(key), Item::Int(index)) = (TableKey::of(item), index) {
             keyed.push((key.to_owned_key(), index));
         }
         true

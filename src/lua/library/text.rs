@@ -4,37 +4,38 @@ use mlua::{Lua, MaybeSend, Value};
 
 use super::base::require_arguments;
 use super::floats::Conversion;
-use super::{NAN, Shelf};
-use crate::lua::frame::{Item, Returned, StackIndex, bad_argument};
+use super::{LibraryTable, NAN};
+use crate::lua::call_cache::CallCache;
+use crate::lua::frame::bad_argument;
+use crate::lua::item::{Item, Returned, StackIndex};
 use crate::lua::limits::SCANNED_PER_INSTRUCTION;
 use crate::lua::raw::{Frame, callback};
-use crate::lua::scratch::Scratch;
 use crate::lua::{Sandbox, lock};
 
 /// Instructions charged for a line that is printed, since it becomes an event that is kept.
 const PRINTING_COST: usize = 100;
 
-pub(super) fn install(lua: &Lua, scratch: &Scratch) -> mlua::Result<()> {
-    let labels = [Value::Table(scratch.labels.clone())];
-    Shelf::open(lua, "_G")?.put("tostring", &labels, |frame| {
+pub(super) fn install(lua: &Lua, call_cache: &CallCache) -> mlua::Result<()> {
+    let labels = [Value::Table(call_cache.labels.clone())];
+    LibraryTable::open(lua, "_G")?.put("tostring", &labels, |frame| {
         require_arguments(frame, 1, "tostring")?;
         Ok(text_of(frame, frame.arg(1), frame.upvalue(0))?.into())
     })?;
-    Shelf::open(lua, "string")?.guard("format", &labels, prepare_format)?;
-    set_print(lua, scratch, |_, _| Ok(()))
+    LibraryTable::open(lua, "string")?.guard("format", &labels, prepare_format)?;
+    set_print(lua, call_cache, |_, _| Ok(()))
 }
 
 pub(crate) fn set_print(
     lua: &Lua,
-    scratch: &Scratch,
+    call_cache: &CallCache,
     print: impl Fn(&Lua, String) -> mlua::Result<()> + MaybeSend + 'static,
 ) -> mlua::Result<()> {
     let deliver = callback(lua, move |lua, line: mlua::LuaString| {
         let replaying = lock(&Sandbox::of(lua).0.modules).replaying;
         if replaying { Ok(()) } else { print(lua, line.to_string_lossy()) }
     })?;
-    let upvalues = [Value::Table(scratch.labels.clone()), Value::Function(deliver)];
-    Shelf::open(lua, "_G")?.put("print", &upvalues, |frame| {
+    let upvalues = [Value::Table(call_cache.labels.clone()), Value::Function(deliver)];
+    LibraryTable::open(lua, "_G")?.put("print", &upvalues, |frame| {
         let (base, mut line) = (frame.last(), Vec::new());
         for number in 1..=frame.count() {
             let text = text_of(frame, frame.arg(number), frame.upvalue(0))?;
@@ -52,7 +53,7 @@ pub(crate) fn set_print(
 
 /// Replaces any NaN in a slot with the usual one.
 #[inline]
-pub(super) fn settle_nan(frame: &mut Frame, slot: StackIndex) {
+pub(super) fn normalise_nan(frame: &mut Frame, slot: StackIndex) {
     if matches!(frame.item(slot), Item::Float(number) if number.is_nan()) {
         frame.overwrite(slot, NAN);
     }
@@ -60,7 +61,7 @@ pub(super) fn settle_nan(frame: &mut Frame, slot: StackIndex) {
 
 /// Pushes a number as Lua writes it.
 pub(super) fn number_text(frame: &mut Frame, number: StackIndex) -> StackIndex {
-    settle_nan(frame, frame.copy(number));
+    normalise_nan(frame, frame.copy(number));
     frame.push("");
     frame.concat(2)
 }
@@ -85,7 +86,8 @@ pub(super) fn text_arg(
     Ok(slot)
 }
 
-/// What `tostring` gives. In place of its address, an object gets a number for the rest of the call.
+/// What `tostring` gives. In place of its address, an object gets a number for the rest of the
+/// call.
 fn text_of(frame: &mut Frame, value: StackIndex, labels: StackIndex) -> Result<StackIndex, String> {
     let kind = match frame.item(value) {
         Item::Text(_) => return Ok(value),
@@ -96,7 +98,7 @@ fn text_of(frame: &mut Frame, value: StackIndex, labels: StackIndex) -> Result<S
     };
     if let Some(method) = frame.metamethod(value, "__tostring") {
         let text = frame.call_with(method, &[value])?;
-        let is_text = frame.item(text).is_wordy();
+        let is_text = frame.item(text).is_text_or_number();
         return if is_text {
             text_of(frame, text, labels)
         } else {
@@ -105,7 +107,7 @@ fn text_of(frame: &mut Frame, value: StackIndex, labels: StackIndex) -> Result<S
     }
     let mut label = frame.raw_get(labels, value);
     if frame.is_nil(label) {
-        frame.meter().leave_untidy();
+        frame.meter().note_cache_used();
         label = frame.push(frame.integer(frame.raw_field(labels, 1)).unwrap_or(0) + 1);
         frame.raw_set(labels, value, label)?;
         frame.raw_set(labels, frame.push(1), label)?;
@@ -126,7 +128,8 @@ fn prepare_format(frame: &mut Frame) -> Result<(), String> {
     while let Some(span) = next_conversion(frame.bytes(format).unwrap_or_default(), at) {
         let whole = frame.bytes(format).unwrap_or_default();
         let conversion = whole[span.end - 1];
-        (at, number) = (span.end, number + usize::from(conversion != b'%'));
+        at = span.end;
+        number += usize::from(conversion != b'%');
         let value = frame.arg(number);
         match conversion {
             b'%' => continue,
@@ -151,7 +154,7 @@ fn prepare_format(frame: &mut Frame) -> Result<(), String> {
                     frame.charge(1)?;
                     continue;
                 }
-                settle_nan(frame, value);
+                normalise_nan(frame, value);
             }
         }
         let length = frame.bytes(value).map_or(0, <[u8]>::len);

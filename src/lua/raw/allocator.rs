@@ -6,7 +6,7 @@ use std::ptr::{self, with_exposed_provenance_mut as pointer};
 use mlua::ffi::{self, lua_State};
 
 use super::pool::Pool;
-use super::{Context, context};
+use super::{VmData, vm_data};
 
 pub(super) struct Allocator {
     /// mlua's allocator, and the address of its argument.
@@ -27,33 +27,34 @@ impl Allocator {
 }
 
 /// # Safety
-/// As for [`context`].
+/// As for [`vm_data`].
 pub(super) unsafe fn install(state: *mut lua_State) {
-    // SAFETY: the context outlives the state, and `allocate` hands older blocks to their allocator.
-    unsafe { ffi::lua_setallocf(state, allocate, ptr::from_ref(context(state)).cast_mut().cast()) }
+    // SAFETY: the `VmData` outlives the state, and `allocate` hands older blocks to their
+    // allocator.
+    unsafe { ffi::lua_setallocf(state, allocate, ptr::from_ref(vm_data(state)).cast_mut().cast()) }
 }
 
 /// Puts mlua's allocator back, since mlua frees its data only if it finds it in place.
 ///
 /// # Safety
-/// As for [`context`].
+/// As for [`vm_data`].
 pub(super) unsafe fn uninstall(state: *mut lua_State) {
     // SAFETY: every block came from the inner allocator, and Lua has freed those in the pool.
     unsafe {
-        let Allocator { inner, argument, pool } = &context(state).allocator;
+        let Allocator { inner, argument, pool } = &vm_data(state).allocator;
         ffi::lua_setallocf(state, *inner, pointer(*argument));
         pool.drain(|block, size| _ = inner(pointer(*argument), pointer(block), size, 0));
     }
 }
 
 unsafe extern "C" fn allocate(
-    context: *mut c_void,
+    data: *mut c_void,
     block: *mut c_void,
     old: usize,
     new: usize,
 ) -> *mut c_void {
     // SAFETY: `install` gave this pointer.
-    let Context { meter, allocator, .. } = unsafe { &*context.cast::<Context>() };
+    let VmData { meter, allocator, .. } = unsafe { &*data.cast::<VmData>() };
     let Allocator { inner, argument, pool } = allocator;
     if block.is_null() {
         if new == 0 || !meter.resize(0, new) {

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int};
 
 use mlua::ffi::{self, lua_State};
 
-use super::super::frame::StackIndex;
+use super::super::item::StackIndex;
 use super::Frame;
 
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@
 use mlua::ffi::{self, lua_State};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::super::frame::StackIndex;
+use super::super::item::StackIndex;
 use super::Frame;
 use super::layout::{self, RawKind, RawValue};
 
@@ -307,8 +307,8 @@ impl Restorer<'_> {
     /// As for [`Self::restore_all`].
     #[inline(always)]
     unsafe fn restore_entries(&mut self, table: RawValue, entries: &[[CopiedValue; 2]]) {
-        // SAFETY: the keys were a table's, and what `resolve` gives is alive. The visit adds no key.
-        // From the truncation on, nothing is made, so the collector does not run.
+        // SAFETY: the keys were a table's, and what `resolve` gives is alive. The visit adds no
+        // key. From the truncation on, nothing is made, so the collector does not run.
         unsafe {
             // A table mostly has its keys in the order in which they were copied.
             let (mut matched, mut count) = (0, 0);

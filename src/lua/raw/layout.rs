@@ -1,4 +1,5 @@
-//! The little that is used of Lua's private structures, as in `lstate.h` and `lobject.h` of the pinned version.
+//! The little that is used of Lua's private structures, as in `lstate.h` and `lobject.h` of the
+//! pinned version.
 
 use std::ffi::{c_int, c_uint, c_void};
 
@@ -56,7 +57,7 @@ union Payload {
 
 /// An entry of a table's hash part.
 #[repr(C)]
-struct Node {
+struct HashNode {
     value: Payload,
     value_tag: u8,
     key_tag: u8,
@@ -73,7 +74,7 @@ struct TableHeader {
     log_nodes: u8,
     array_limit: c_uint,
     array: *mut TaggedValue,
-    nodes: *mut Node,
+    nodes: *mut HashNode,
     _last_free: Pointer,
     metatable: Pointer,
 }
@@ -170,7 +171,8 @@ pub(super) unsafe fn push(state: *mut lua_State, value: RawValue) {
 }
 
 /// # Safety
-/// `state` is open and locked, and the running function has a value on top that is not to be closed.
+/// `state` is open and locked, and the running function has a value on top that is not to be
+/// closed.
 #[inline(always)]
 pub(super) unsafe fn pop(state: *mut lua_State) -> RawValue {
     // SAFETY: the slot below the top holds that value.

@@ -4,9 +4,9 @@
 //! Three rules make the face safe:
 //!
 //! - **Nothing raises past Rust.** Lua raises errors with `longjmp`, which must not pass a value
-//!   that has a destructor. So no method of [`Frame`] can raise: each checks its operands, calls are
-//!   protected, and the allocator grants whatever a method asks for. Only `extern` functions raise,
-//!   holding nothing.
+//!   that has a destructor. So no method of [`Frame`] can raise: each checks its operands, calls
+//!   are protected, and the allocator grants whatever a method asks for. Only `extern` functions
+//!   raise, holding nothing.
 //! - **Text is lent only while it is on the stack,** where the collector cannot free it. A slot
 //!   goes away only through `&mut Frame`, and a table's entry is lent for one visit.
 //! - **No panic unwinds through Lua.** See [`panics`].
@@ -33,8 +33,8 @@ use std::cell::{Cell, RefCell};
 
 use mlua::ffi::{self, lua_State};
 
-use super::frame::Call;
-use super::limits::Meter;
+use super::call_site::CallSite;
+use super::limits::UsageMeter;
 use allocator::Allocator;
 pub(super) use functions::Operator;
 pub(super) use graph::{FrozenAddresses, GraphSize, TableGraph};
@@ -45,13 +45,14 @@ pub(crate) use stack::Frame;
 pub(super) use stack::with_frame;
 pub(super) use vm::{Thrown, Vm};
 
-/// Owned by the Lua state's app data, so it outlives `lua_close`, and used under the state's lock.
-struct Context {
-    meter: Meter,
+/// What the C callbacks of a state need. It is owned by the Lua state's app data, so it
+/// outlives `lua_close`, and is used under the state's lock.
+struct VmData {
+    meter: UsageMeter,
     allocator: Allocator,
     /// The stack at the last error.
-    trace: RefCell<Vec<Call>>,
-    natives: RefCell<Vec<Box<dyn native::Body>>>,
+    trace: RefCell<Vec<CallSite>>,
+    natives: RefCell<Vec<Box<dyn native::NativeClosure>>>,
     /// A panic that is on its way out of Lua.
     panic: Cell<Option<Box<dyn Any + Send>>>,
 }
@@ -59,7 +60,7 @@ struct Context {
 /// # Safety
 /// `state` belongs to a [`Vm`], and is locked and open for as long as the result is used.
 #[inline]
-unsafe fn context<'a>(state: *mut lua_State) -> &'a Context {
-    // SAFETY: `Vm::new` put the context's address in the extra space.
-    unsafe { &**ffi::lua_getextraspace(state).cast::<*const Context>() }
+unsafe fn vm_data<'a>(state: *mut lua_State) -> &'a VmData {
+    // SAFETY: `Vm::new` put the `VmData`'s address in the extra space.
+    unsafe { &**ffi::lua_getextraspace(state).cast::<*const VmData>() }
 }

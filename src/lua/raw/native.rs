@@ -8,13 +8,13 @@ use std::sync::Arc;
 use mlua::ffi::{self, lua_State};
 use mlua::{Function, LightUserData, Lua, MaybeSend, MultiValue, Value};
 
-use super::super::frame::{Returned, StackIndex};
+use super::super::item::{Returned, StackIndex};
 use super::trace::{calls, record_trace};
-use super::{Context, Frame, panics};
+use super::{Frame, VmData, panics};
 
 /// A native function's body, which need only be dropped.
-pub(super) trait Body: MaybeSend {}
-impl<T: MaybeSend> Body for T {}
+pub(super) trait NativeClosure: MaybeSend {}
+impl<T: MaybeSend> NativeClosure for T {}
 
 /// Holds a body at a fixed address.
 struct Pinned<F>(F);
@@ -28,10 +28,10 @@ pub(crate) fn native<F>(lua: &Lua, upvalues: &[Value], body: F) -> mlua::Result<
 where
     F: Fn(&mut Frame) -> Result<Returned, String> + MaybeSend + 'static,
 {
-    let context = lua.app_data_ref::<Box<Context>>().expect("a sandbox's state");
+    let data = lua.app_data_ref::<Box<VmData>>().expect("a sandbox's state");
     let body = Arc::new(Pinned(body));
     let address = LightUserData(ptr::from_ref::<F>(&body.0).cast_mut().cast());
-    context.natives.borrow_mut().push(Box::new(body));
+    data.natives.borrow_mut().push(Box::new(body));
     let count = u8::try_from(upvalues.len() + 1).expect("at most 254 upvalues");
     let upvalues: MultiValue = upvalues.iter().cloned().collect();
     // SAFETY: mlua protects this, with exactly the upvalues on the stack.
@@ -43,7 +43,7 @@ where
 }
 
 /// What is left to do once nothing can panic, and nothing has a destructor.
-enum Exit {
+enum NativeExit {
     /// Return this many values from the top of the stack.
     Return(c_int),
     /// Raise the value on top.
@@ -74,33 +74,35 @@ where
             ffi::lua_settop(state, 0);
             ffi::lua_pushnil(state);
         }
-        Exit::Raise
+        NativeExit::Raise
     });
-    // SAFETY: the stack is as each `Exit` says, and nothing with a destructor is alive.
+    // SAFETY: the stack is as each `NativeExit` says, and nothing with a destructor is alive.
     unsafe {
         match exit {
-            Exit::Return(count) => count,
-            Exit::Raise => ffi::lua_error(state),
-            Exit::Call(function) => {
+            NativeExit::Return(count) => count,
+            NativeExit::Raise => ffi::lua_error(state),
+            NativeExit::Call(function) => {
                 ffi::lua_call(state, ffi::lua_gettop(state) - function, ffi::LUA_MULTRET);
                 ffi::lua_gettop(state) - function + 1
             }
-            Exit::Stock(function) => function(state),
+            NativeExit::Stock(function) => function(state),
         }
     }
 }
 
 impl Frame {
     #[inline(always)]
-    fn finish(&mut self, returned: Returned) -> Exit {
+    fn finish(&mut self, returned: Returned) -> NativeExit {
         match returned {
             Returned::StackIndex(slot) => self.results([slot]),
             Returned::Two(slots) => self.results(slots),
             Returned::Three(slots) => self.results(slots),
-            Returned::Last(count) => Exit::Return(c_int::from(count.get()).min(self.last().0)),
+            Returned::Last(count) => {
+                NativeExit::Return(c_int::from(count.get()).min(self.last().0))
+            }
             Returned::Call(function) => {
                 assert!((1..=self.last().0).contains(&function.0), "a slot of the stack");
-                Exit::Call(function.0)
+                NativeExit::Call(function.0)
             }
             Returned::Stock(function) => self.stock(function),
         }
@@ -108,17 +110,17 @@ impl Frame {
 
     /// Puts the slots on top of the stack, unless they are there already.
     #[inline(always)]
-    fn results<const N: usize>(&mut self, slots: [StackIndex; N]) -> Exit {
+    fn results<const N: usize>(&mut self, slots: [StackIndex; N]) -> NativeExit {
         let first = self.last().0 - N as c_int + 1;
         if first < 1 || slots.iter().zip(first..).any(|(slot, index)| slot.0 != index) {
             self.use_spare();
             slots.into_iter().for_each(|slot| _ = self.copy(slot));
         }
-        Exit::Return(N as c_int)
+        NativeExit::Return(N as c_int)
     }
 
     #[inline]
-    fn stock(&mut self, function: StackIndex) -> Exit {
+    fn stock(&mut self, function: StackIndex) -> NativeExit {
         let index = self.typed(function, ffi::LUA_TFUNCTION).expect("a function");
         // SAFETY: the index holds a function, and a spare slot takes an upvalue if there is one.
         let (stock, upvalue) = unsafe {
@@ -126,13 +128,13 @@ impl Frame {
         };
         let stock = stock.filter(|_| upvalue.is_null()).expect("a C function with no upvalues");
         match self.reserve(ffi::LUA_MINSTACK as usize) {
-            Ok(()) => Exit::Stock(stock),
+            Ok(()) => NativeExit::Stock(stock),
             Err(message) => self.fail(message),
         }
     }
 
     #[cold]
-    fn fail(&mut self, message: String) -> Exit {
+    fn fail(&mut self, message: String) -> NativeExit {
         if self.meter().is_halted() {
             // SAFETY: a frame's state is a `Vm`'s, and is locked.
             unsafe { record_trace(self.state()) };
@@ -146,6 +148,6 @@ impl Frame {
             let caller = unsafe { calls(self.state(), 1) }.pop();
             self.push((caller.map(|call| call.prefix()).unwrap_or_default() + &message).as_str());
         }
-        Exit::Raise
+        NativeExit::Raise
     }
 }

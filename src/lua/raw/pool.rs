@@ -7,7 +7,7 @@ use std::cell::RefCell;
 const GRAIN: usize = 8;
 /// Bytes in the largest block that is kept.
 const LARGEST: usize = 256;
-/// Blocks of one size that are kept: the garbage of a few ticks of 10,000 callbacks.
+/// Blocks of one size that are kept: the garbage of some tens of thousands of small calls.
 const MOST: usize = 1 << 16;
 
 /// Addresses, by the size of their blocks.

@@ -5,8 +5,8 @@ use std::ptr;
 
 use mlua::ffi::{self, lua_State};
 
-use super::super::frame::{Item, StackIndex};
-use super::{Frame, context};
+use super::super::item::{Item, StackIndex};
+use super::{Frame, vm_data};
 
 impl Frame {
     #[inline(always)]
@@ -74,7 +74,9 @@ impl Frame {
     pub fn concat(&mut self, count: usize) -> StackIndex {
         let (count, last) = (c_int::try_from(count).expect("live slots"), self.last().0);
         let first = StackIndex(last - count + 1);
-        assert!(count > 1 && (first.0..=last).all(|at| self.item(StackIndex(at)).is_wordy()));
+        assert!(
+            count > 1 && (first.0..=last).all(|at| self.item(StackIndex(at)).is_text_or_number())
+        );
         let state = self.own_stack();
         // SAFETY: such values need no metamethod, memory is granted, and no text is borrowed.
         self.meter().granting(|| unsafe { ffi::lua_concat(state, count) });
@@ -126,7 +128,7 @@ pub(super) unsafe fn write(state: *mut lua_State, item: Item<'_>) {
             Item::Bool(flag) => ffi::lua_pushboolean(state, flag.into()),
             Item::Int(number) => ffi::lua_pushinteger(state, number),
             Item::Float(number) => ffi::lua_pushnumber(state, number),
-            Item::Text(text) => context(state).meter.granting(|| {
+            Item::Text(text) => vm_data(state).meter.granting(|| {
                 ffi::lua_pushlstring(state, text.as_ptr().cast(), text.len());
             }),
             Item::Handle(id) => ffi::lua_pushlightuserdata(state, ptr::without_provenance_mut(id)),

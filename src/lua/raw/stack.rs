@@ -6,9 +6,9 @@ use std::ffi::c_int;
 use mlua::ffi::{self, lua_State};
 use mlua::{Lua, Value};
 
-use super::super::frame::{Item, StackIndex};
-use super::super::limits::Meter;
-use super::{CLocale, Context, context, layout};
+use super::super::item::{Item, StackIndex};
+use super::super::limits::UsageMeter;
+use super::{CLocale, VmData, layout, vm_data};
 
 /// Slots beyond a frame's room, for a method's own use.
 pub(super) const SPARE: c_int = 4;
@@ -33,7 +33,7 @@ pub(crate) struct Frame {
 
 /// Runs `body` with an empty frame, for work that is too fine-grained for mlua.
 pub(crate) fn with_frame<R>(lua: &Lua, body: impl FnOnce(&mut Frame) -> R) -> mlua::Result<R> {
-    assert!(lua.app_data_ref::<Box<Context>>().is_some(), "a sandbox's state");
+    assert!(lua.app_data_ref::<Box<VmData>>().is_some(), "a sandbox's state");
     let _locale = CLocale::enter();
     // SAFETY: the lock is held, the frame gets the room it expects, and the stack is put back.
     lua.exec_raw_lua(|raw| unsafe {
@@ -132,9 +132,9 @@ impl Frame {
     }
 
     #[inline]
-    pub(in super::super) fn meter(&self) -> &Meter {
+    pub(in super::super) fn meter(&self) -> &UsageMeter {
         // SAFETY: `new`'s promise.
-        unsafe { &context(self.state).meter }
+        unsafe { &vm_data(self.state).meter }
     }
 
     pub(in super::super) fn collect_garbage(&self) {

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 
 use mlua::ffi;
 
-use super::super::frame::{Item, StackIndex};
+use super::super::item::{Item, StackIndex};
 use super::Frame;
 use super::scalars::{read, write};
 use super::stack::SPARE;

@@ -6,25 +6,27 @@ use std::ptr;
 use mlua::ffi::{self, lua_State};
 use mlua::{Function, IntoLuaMulti, Lua, Value};
 
-use super::super::frame::{Call, Item};
-use super::super::limits::{FUEL, Meter};
+use super::super::call_site::CallSite;
+use super::super::item::Item;
+use super::super::limits::{FUEL, UsageMeter};
 use super::scalars::write;
 use super::stack::SPARE;
 use super::trace::record_trace;
 use super::{
-    Allocator, CLocale, Context, allocator, context, layout, panics, weak_tables, with_frame,
+    Allocator, CLocale, VmData, allocator, layout, panics, vm_data, weak_tables, with_frame,
 };
 
 /// A Lua state whose memory and instructions are metered. It must have no coroutines.
 pub(crate) struct Vm {
     lua: Lua,
-    /// A Lua function whose only upvalue is the count that all rewritten code shares.
-    tank: Function,
+    /// A Lua function whose only upvalue is the fuel: the instructions that rewritten code may
+    /// still run before it reports to the meter.
+    fuel: Function,
 }
 
 pub(crate) struct Thrown {
     pub value: Value,
-    pub trace: Vec<Call>,
+    pub trace: Vec<CallSite>,
 }
 
 impl Vm {
@@ -33,24 +35,23 @@ impl Vm {
         // With any limit set, mlua protects its own calls against a refused allocation.
         lua.set_memory_limit(isize::MAX as usize)?;
         weak_tables::disable(&lua)?;
-        let tank = lua.load("local fuel = 0 return function() return fuel end").eval()?;
+        let fuel = lua.load("local fuel = 0 return function() return fuel end").eval()?;
         let state = lua.state();
-        lua.set_app_data(Box::new(Context {
-            meter: Meter::new(lua.used_memory()),
+        lua.set_app_data(Box::new(VmData {
+            meter: UsageMeter::new(lua.used_memory()),
             // SAFETY: the state is open, and nothing else can reach it yet.
             allocator: unsafe { Allocator::of(state) },
             trace: Default::default(),
             natives: Default::default(),
             panic: Default::default(),
         }));
-        let context =
-            ptr::from_ref::<Context>(&lua.app_data_ref::<Box<Context>>().expect("stored"));
+        let data = ptr::from_ref::<VmData>(&lua.app_data_ref::<Box<VmData>>().expect("stored"));
         // SAFETY: as above; the extra space holds one pointer, and mlua leaves it alone.
         unsafe {
-            ffi::lua_getextraspace(state).cast::<*const Context>().write(context);
+            ffi::lua_getextraspace(state).cast::<*const VmData>().write(data);
             allocator::install(state);
         }
-        Ok(Self { lua, tank })
+        Ok(Self { lua, fuel })
     }
 
     pub fn lua(&self) -> &Lua {
@@ -58,33 +59,33 @@ impl Vm {
     }
 
     #[inline]
-    pub fn meter<R>(&self, read: impl FnOnce(&Meter) -> R) -> R {
+    pub fn meter<R>(&self, read: impl FnOnce(&UsageMeter) -> R) -> R {
         // SAFETY: the lock is held.
-        self.lua.exec_raw_lua(|raw| read(unsafe { &context(raw.state()).meter }))
+        self.lua.exec_raw_lua(|raw| read(unsafe { &vm_data(raw.state()).meter }))
     }
 
     /// Forgets the instructions run since they were last counted.
     pub fn refuel(&self) -> mlua::Result<()> {
-        // SAFETY: mlua protects this, with the tank as the only value on the stack.
-        unsafe { self.lua.exec_raw(&self.tank, |state| fill(state, 1)) }
+        // SAFETY: mlua protects this, with the fuel function as the only value on the stack.
+        unsafe { self.lua.exec_raw(&self.fuel, |state| fill(state, 1)) }
     }
 
     /// Makes a function's upvalue of that name, if it has one, the shared count.
     pub fn connect(&self, function: &Function, name: &str) -> mlua::Result<()> {
         with_frame(&self.lua, |frame| {
-            let [function, tank] = [function, &self.tank]
+            let [function, fuel] = [function, &self.fuel]
                 .map(|it| frame.import(&self.lua, &Value::Function(it.clone())));
             let mut names = (1..=u8::MAX).map_while(|number| frame.captured(function, number));
             if let Some(index) = names.position(|captured| captured.0 == name) {
                 let number = index as c_int + 1;
                 // SAFETY: both are Lua functions, and have those upvalues.
-                unsafe { ffi::lua_upvaluejoin(frame.state(), function.0, number, tank.0, 1) };
+                unsafe { ffi::lua_upvaluejoin(frame.state(), function.0, number, fuel.0, 1) };
             }
         })
     }
 
     /// The first result of a call, or what it threw and from where. A call within a call shares
-    /// the outer one's budget. The flag tells whether it is time to tidy up.
+    /// the outer one's budget. The flag tells whether the call cache must be cleared.
     ///
     /// # Panics
     /// If a native function did.
@@ -96,12 +97,13 @@ impl Vm {
         args: impl IntoLuaMulti,
     ) -> (Result<Value, Box<Thrown>>, bool) {
         let _locale = CLocale::enter();
-        // SAFETY: the lock is held, there is room for the tank, the handler, the function and the
+        // SAFETY: the lock is held, there is room for the fuel function, the handler, `f` and the
         // scalars, mlua makes room for the other arguments, and the stack is put back as it was.
         // Lua calls Rust only through `native` and mlua, which both catch a panic.
         self.lua.exec_raw_lua(|raw| unsafe {
             let state = raw.state();
-            let (Context { meter, trace, .. }, top) = (context(state), layout::top(state));
+            let VmData { meter, trace, .. } = vm_data(state);
+            let top = layout::top(state);
             let thrown =
                 |value| (Err(Box::new(Thrown { value, trace: trace.take() })), meter.is_idle());
             if meter.has_panicked() {
@@ -111,7 +113,7 @@ impl Vm {
                 return thrown(Value::Error(Box::new(mlua::Error::StackError)));
             }
             ffi::lua_pushcfunction(state, record_trace);
-            let pushed = raw.push(&self.tank).and_then(|()| raw.push(f)).and_then(|()| {
+            let pushed = raw.push(&self.fuel).and_then(|()| raw.push(f)).and_then(|()| {
                 scalars.into_iter().for_each(|scalar| write(state, scalar));
                 args.push_into_stack_multi(raw)
             });
@@ -130,9 +132,9 @@ impl Vm {
                         panics::resume(state);
                         thrown(value)
                     } else if ffi::lua_type(state, -1) == ffi::LUA_TNIL {
-                        (Ok(Value::Nil), meter.take_untidy())
+                        (Ok(Value::Nil), meter.take_cache_used())
                     } else {
-                        (Ok(raw.pop_value()), meter.take_untidy())
+                        (Ok(raw.pop_value()), meter.take_cache_used())
                     }
                 }
             };
@@ -150,12 +152,12 @@ impl Drop for Vm {
 }
 
 /// # Safety
-/// `tank` is the index of a [`Vm`]'s tank, and there is room for one value.
+/// `fuel` is the index of a [`Vm`]'s fuel function, and there is room for one value.
 #[inline]
-unsafe fn fill(state: *mut lua_State, tank: c_int) {
-    // SAFETY: the tank has one upvalue, and setting it pops the value.
+unsafe fn fill(state: *mut lua_State, fuel: c_int) {
+    // SAFETY: the function has one upvalue, and setting it pops the value.
     unsafe {
         ffi::lua_pushinteger(state, FUEL.into());
-        ffi::lua_setupvalue(state, tank, 1);
+        ffi::lua_setupvalue(state, fuel, 1);
     }
 }

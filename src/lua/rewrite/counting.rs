@@ -11,7 +11,7 @@ const LARGE_BRANCH: usize = 48;
 
 /// A place in the text: how many tokens before it have not been counted.
 #[derive(Clone, Copy)]
-pub(super) struct Mark(usize);
+pub(super) struct UncountedTokens(usize);
 
 #[derive(Default)]
 pub(super) struct Counter {
@@ -22,19 +22,19 @@ pub(super) struct Counter {
 }
 
 impl Counter {
-    pub fn mark(&self, token: usize) -> Mark {
-        Mark(token - self.covered)
+    pub fn mark(&self, token: usize) -> UncountedTokens {
+        UncountedTokens(token - self.covered)
     }
 
     /// Counts the tokens from `from` up to `end` whenever the token `opener` is passed, apart from
     /// those that have a count of their own.
-    pub fn repeated(&mut self, opener: usize, from: Mark, end: usize) {
+    pub fn repeated(&mut self, opener: usize, from: UncountedTokens, end: usize) {
         let tokens = self.mark(end).0 - from.0;
         self.covered += tokens;
         self.counts.push((opener, tokens));
     }
 
-    pub fn branch(&mut self, opener: usize, from: Mark, end: usize) {
+    pub fn branch(&mut self, opener: usize, from: UncountedTokens, end: usize) {
         match self.mark(end).0 - from.0 {
             LARGE_BRANCH.. => self.repeated(opener, from, end),
             tokens => self.covered += tokens / 2,

@@ -14,8 +14,9 @@
 //! Lua's hook for counting instructions would double the cost of each. Instead, all code that can
 //! repeat takes its size from a shared count, and calls the meter when that runs out.
 //!
-//! For an assignment, the outer function declares a flag, which the inner one thereby captures along
-//! with `a`. Freezing sets every flag that it can reach, so a closure made later is unaffected.
+//! For an assignment, the outer function declares a flag, which the inner one thereby captures
+//! along with `a`. Freezing sets every flag that it can reach, so a closure made later is
+//! unaffected.
 
 mod counting;
 mod parser;
@@ -24,8 +25,8 @@ mod tokens;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Variadic};
 
-use super::CLocale;
-use super::report::split_prefix;
+use super::call_site::split_prefix;
+use super::raw::CLocale;
 use crate::value::Problem;
 
 /// Starts every name that is added.
@@ -38,7 +39,7 @@ pub(super) const FUEL: &str = "_npcsim_fuel";
 const OPERATORS: [&str; 7] = ["length", "power", "join", "peek", "refuse", "refuel", "callable"];
 
 /// A problem, and its line if that is known.
-pub(super) type Refusal = (Option<usize>, Problem);
+pub(super) type CompileError = (Option<usize>, Problem);
 
 pub(super) struct Compiled {
     pub function: Function,
@@ -54,10 +55,14 @@ pub(super) fn compile(
     source: &str,
     operators: &[Function],
     counted: bool,
-) -> Result<Compiled, Refusal> {
+) -> Result<Compiled, CompileError> {
     let _locale = CLocale::enter();
     let load = |text: &str| {
-        lua.load(text).set_name(chunk).set_mode(ChunkMode::Text).into_function().map_err(refusal)
+        lua.load(text)
+            .set_name(chunk)
+            .set_mode(ChunkMode::Text)
+            .into_function()
+            .map_err(compile_error)
     };
     let source = format!("{}{source}", if source.starts_with('#') { "--" } else { "" });
     // Lua's own parser gives the messages that people know, and bounds the depth for ours.
@@ -66,11 +71,11 @@ pub(super) fn compile(
     let names = OPERATORS.map(|name| format!("{PREFIX}{name}")).join(", ");
     let outer =
         load(&format!("local {names}, {FUEL}, {SEALED}0 = ... return function(...) {body}\nend"))?;
-    let function = outer.call(operators.iter().collect::<Variadic<_>>()).map_err(refusal)?;
+    let function = outer.call(operators.iter().collect::<Variadic<_>>()).map_err(compile_error)?;
     Ok(Compiled { function, reads_globals_only: (!writes_globals).then_some(outer) })
 }
 
-pub(super) fn refusal(error: mlua::Error) -> Refusal {
+pub(super) fn compile_error(error: mlua::Error) -> CompileError {
     let text = match error {
         mlua::Error::SyntaxError { message, .. } => message,
         other => other.to_string().lines().next().unwrap_or_default().to_owned(),

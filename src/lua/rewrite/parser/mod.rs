@@ -6,13 +6,13 @@ mod expressions;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::counting::{Counter, Mark};
-use super::{PREFIX, Refusal, SEALED, tokens};
-use crate::lua::freeze::{FINALIZER, NO_FINALIZERS};
+use super::counting::{Counter, UncountedTokens};
+use super::{CompileError, PREFIX, SEALED, tokens};
+use crate::lua::frozen::{FINALIZER, NO_FINALIZERS};
 use crate::value::Problem;
 
 /// The new text, and whether it may write to the table of globals.
-pub(super) fn rewrite(source: &str, counted: bool) -> Result<(String, bool), Refusal> {
+pub(super) fn rewrite(source: &str, counted: bool) -> Result<(String, bool), CompileError> {
     let mut parser = Parser { source, tokens: tokens::split(source), ..Parser::default() };
     parser.locals.push(("_ENV", 0));
     parser.block();
@@ -59,7 +59,7 @@ struct Parser<'a> {
     labels: Vec<(&'a str, usize, usize)>,
     counter: Counter,
     writes_globals: bool,
-    refusal: Option<Refusal>,
+    refusal: Option<CompileError>,
 }
 
 impl<'a> Parser<'a> {
@@ -129,7 +129,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The same for a block that may run many times. Each time, the tokens since `from` run too.
-    fn repeated(&mut self, from: Mark) {
+    fn repeated(&mut self, from: UncountedTokens) {
         let opener = self.at;
         self.enclosed();
         self.counter.repeated(opener, from, self.at);

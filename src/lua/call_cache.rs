@@ -7,38 +7,43 @@ use std::sync::{Arc, Mutex};
 use mlua::{Lua, Table, Value};
 use rustc_hash::FxHashMap;
 
-use super::frame::{Item, Returned};
-use super::lock;
-use super::order::{Key, OwnedKey};
+use super::item::{Item, Returned};
+use super::key_order::{OwnedKey, TableKey};
 use super::raw::{Frame, native};
+use super::sharing::lock;
 
 /// The sorted keys of large tables that `next` is going through, by the table's address.
-pub(super) type Orders = Arc<Mutex<FxHashMap<usize, BTreeSet<OwnedKey>>>>;
+pub(super) type SortedKeyCache = Arc<Mutex<FxHashMap<usize, BTreeSet<OwnedKey>>>>;
 
-pub(super) struct Scratch {
-    pub orders: Orders,
+pub(super) struct CallCache {
+    pub key_cache: SortedKeyCache,
     /// Has as its keys the tables that `next` has met, which keeps their addresses their own.
     pub visited: Table,
-    /// The hidden metatable of a table in `orders` that has no other. It reports new keys.
-    pub watcher: Table,
+    /// The hidden metatable of a table in `key_cache` that has no other. It reports new keys.
+    pub key_watcher: Table,
     /// The number that `tostring` has given each object, and at 1 the last such number.
     pub labels: Table,
 }
 
-impl Scratch {
+impl CallCache {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        let orders = Orders::default();
-        let shared = orders.clone();
+        let key_cache = SortedKeyCache::default();
+        let shared = key_cache.clone();
         let insert =
             native(lua, &[], move |frame| insert(frame, &shared).map(|()| Returned::NOTHING))?;
-        let watcher = lua.create_table_from([("__newindex", insert)])?;
-        Ok(Self { orders, visited: lua.create_table()?, watcher, labels: lua.create_table()? })
+        let key_watcher = lua.create_table_from([("__newindex", insert)])?;
+        Ok(Self {
+            key_cache,
+            visited: lua.create_table()?,
+            key_watcher,
+            labels: lua.create_table()?,
+        })
     }
 
     pub fn clear(&self) -> mlua::Result<()> {
-        lock(&self.orders).clear();
+        lock(&self.key_cache).clear();
         self.visited.for_each(|table: Table, _: Value| {
-            let watched = table.metatable().is_some_and(|metatable| metatable == self.watcher);
+            let watched = table.metatable().is_some_and(|metatable| metatable == self.key_watcher);
             if watched { table.set_metatable(None) } else { Ok(()) }
         })?;
         self.visited.clear()?;
@@ -46,18 +51,18 @@ impl Scratch {
     }
 }
 
-/// `rawset` with the frame's arguments, on a table that may be in `orders`.
-pub(super) fn insert(frame: &mut Frame, orders: &Orders) -> Result<(), String> {
+/// `rawset` with the frame's arguments, on a table that may be in `key_cache`.
+pub(super) fn insert(frame: &mut Frame, key_cache: &SortedKeyCache) -> Result<(), String> {
     let (table, key) = (frame.arg(1), frame.arg(2));
     frame.raw_set(table, key, frame.arg(3))?;
-    let mut orders = lock(orders);
+    let mut key_cache = lock(key_cache);
     if let Item::Table(address) = frame.item(table)
-        && let Some(order) = orders.get_mut(&address)
+        && let Some(order) = key_cache.get_mut(&address)
     {
         // Lua stores a whole float as an integer.
-        match Key::of(frame.integer(key).map_or(frame.item(key), Item::Int)) {
+        match TableKey::of(frame.integer(key).map_or(frame.item(key), Item::Int)) {
             Some(key) => _ = order.insert(key.to_owned_key()),
-            None => _ = orders.remove(&address),
+            None => _ = key_cache.remove(&address),
         }
     }
     Ok(())

@@ -6,7 +6,8 @@ use std::fmt;
 use mlua::{Table, Value};
 use smallvec::SmallVec;
 
-use super::frame::{Item, StackIndex};
+use super::advice::{HANDLE_KEY, UNORDERED};
+use super::item::{Item, StackIndex};
 use super::raw::{Frame, with_frame};
 
 /// Below this index, the length is that of the last value even if there are holes before it, as
@@ -15,7 +16,7 @@ const SHORT_LIST: i64 = 8;
 
 /// A key that has a place in the order, which is that of these variants and then of their values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Key<Text> {
+pub(super) enum TableKey<Text> {
     Int(i64),
     /// The bits, changed so that they sort as the numbers do.
     Float(i64),
@@ -29,7 +30,7 @@ fn sortable(bits: i64) -> i64 {
     if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
-impl<'a> Key<&'a [u8]> {
+impl<'a> TableKey<&'a [u8]> {
     #[inline]
     pub fn of(item: Item<'a>) -> Option<Self> {
         Some(match item {
@@ -45,41 +46,41 @@ impl<'a> Key<&'a [u8]> {
     #[inline]
     pub fn to_owned_key(self) -> OwnedKey {
         match self {
-            Self::Int(number) => Key::Int(number),
-            Self::Float(bits) => Key::Float(bits),
-            Self::Text(text) => Key::Text(SmallVec::from_slice(text)),
-            Self::Handle(handle) => Key::Handle(handle),
-            Self::Bool(flag) => Key::Bool(flag),
+            Self::Int(number) => TableKey::Int(number),
+            Self::Float(bits) => TableKey::Float(bits),
+            Self::Text(text) => TableKey::Text(SmallVec::from_slice(text)),
+            Self::Handle(handle) => TableKey::Handle(handle),
+            Self::Bool(flag) => TableKey::Bool(flag),
         }
     }
 }
 
-impl<Text: AsRef<[u8]>> Key<Text> {
+impl<Text: AsRef<[u8]>> TableKey<Text> {
     #[inline]
-    pub fn borrowed(&self) -> Key<&[u8]> {
+    pub fn borrowed(&self) -> TableKey<&[u8]> {
         match self {
-            Self::Int(number) => Key::Int(*number),
-            Self::Float(bits) => Key::Float(*bits),
-            Self::Text(text) => Key::Text(text.as_ref()),
-            Self::Handle(handle) => Key::Handle(*handle),
-            Self::Bool(flag) => Key::Bool(*flag),
+            Self::Int(number) => TableKey::Int(*number),
+            Self::Float(bits) => TableKey::Float(*bits),
+            Self::Text(text) => TableKey::Text(text.as_ref()),
+            Self::Handle(handle) => TableKey::Handle(*handle),
+            Self::Bool(flag) => TableKey::Bool(*flag),
         }
     }
 
     #[inline]
     pub fn item(&self) -> Item<'_> {
         match self.borrowed() {
-            Key::Int(number) => Item::Int(number),
-            Key::Float(bits) => Item::Float(f64::from_bits(sortable(bits) as u64)),
-            Key::Text(text) => Item::Text(text),
-            Key::Handle(handle) => Item::Handle(handle),
-            Key::Bool(flag) => Item::Bool(flag),
+            TableKey::Int(number) => Item::Int(number),
+            TableKey::Float(bits) => Item::Float(f64::from_bits(sortable(bits) as u64)),
+            TableKey::Text(text) => Item::Text(text),
+            TableKey::Handle(handle) => Item::Handle(handle),
+            TableKey::Bool(flag) => Item::Bool(flag),
         }
     }
 }
 
 /// One step of a path, as Lua writes it: `.name` or `[3]`.
-impl fmt::Display for Key<&[u8]> {
+impl fmt::Display for TableKey<&[u8]> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_word = |text: &[u8]| {
             text.first().is_some_and(|first| !first.is_ascii_digit())
@@ -91,14 +92,14 @@ impl fmt::Display for Key<&[u8]> {
             Item::Int(number) => write!(f, "[{number}]"),
             Item::Float(number) => write!(f, "[{number:?}]"),
             Item::Bool(flag) => write!(f, "[{flag}]"),
-            _ => f.write_str("[a body]"),
+            _ => f.write_str(HANDLE_KEY),
         }
     }
 }
 
 /// A key as a step of a path, if it has a place in the order.
 pub(super) fn step_text(key: &Value) -> Option<String> {
-    let step = |item: Item<'_>| Some(Key::of(item)?.to_string());
+    let step = |item: Item<'_>| Some(TableKey::of(item)?.to_string());
     match key {
         Value::Integer(number) => step(Item::Int(*number)),
         Value::Number(number) => step(Item::Float(*number)),
@@ -108,20 +109,17 @@ pub(super) fn step_text(key: &Value) -> Option<String> {
     }
 }
 
-pub(super) const UNORDERED: &str = "this table has a table or a function as a key, and those have \
-    no order that is the same in every run; use a name, a number or a body as the key";
-
 /// A copy of a key. A short name needs no allocation.
-pub(super) type OwnedKey = Key<SmallVec<[u8; 16]>>;
+pub(super) type OwnedKey = TableKey<SmallVec<[u8; 16]>>;
 
-pub(super) type Keys = SmallVec<[OwnedKey; 8]>;
+pub(super) type TableKeys = SmallVec<[OwnedKey; 8]>;
 
 /// A table's own keys, in order. `None` if one has no order.
 #[inline]
-pub(super) fn sorted_keys(frame: &Frame, table: StackIndex) -> Option<Keys> {
-    let (mut keys, mut ordered) = (Keys::new(), true);
+pub(super) fn sorted_keys(frame: &Frame, table: StackIndex) -> Option<TableKeys> {
+    let (mut keys, mut ordered) = (TableKeys::new(), true);
     frame.walk::<false>(table, |key, _| {
-        match Key::of(key) {
+        match TableKey::of(key) {
             Some(key) => keys.push(key.to_owned_key()),
             None => ordered = false,
         }
@@ -134,7 +132,9 @@ pub(super) fn sorted_keys(frame: &Frame, table: StackIndex) -> Option<Keys> {
 /// Whether sorted keys are exactly 1 to n.
 pub(super) fn is_sequence(keys: &[OwnedKey]) -> bool {
     let ends = keys.first().zip(keys.last());
-    ends.is_none_or(|(first, last)| *first == Key::Int(1) && *last == Key::Int(keys.len() as i64))
+    ends.is_none_or(|(first, last)| {
+        *first == TableKey::Int(1) && *last == TableKey::Int(keys.len() as i64)
+    })
 }
 
 /// A table's keys and values in the order of `pairs`, whether or not it is frozen.
@@ -170,7 +170,8 @@ fn find_border(is_set: &dyn Fn(i64) -> bool) -> i64 {
         if unset == i64::MAX {
             return unset;
         }
-        (set, unset) = (unset, unset.saturating_mul(2));
+        set = unset;
+        unset = unset.saturating_mul(2);
     }
     while unset - set > 1 {
         let middle = set + (unset - set) / 2;
