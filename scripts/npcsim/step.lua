@@ -17,7 +17,7 @@ local OWN_LINE = "^npcsim%.step%.lua:%d+: "
 ---@return string place The `file:line: ` of the nearest call from another script.
 local function caller()
   for level = 2, 8 do
-    local _, place = pcall(error, "", level)
+    local place = tostring(select(2, pcall(error, "", level)))
     if place:find("%.lua:%d+: $") and not place:find(OWN_LINE) then
       return place
     end
