@@ -18,9 +18,6 @@
 //! # Ok::<(), npcsim::Error>(())
 //! ```
 
-// Some private items serve only the command line. The default build finds those that are dead.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 mod api;
 mod behaviour;
 #[cfg(feature = "cli")]

@@ -6,17 +6,17 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::{Outcome, Verdict};
+use super::status::{CommandResult, CommandStatus};
 use crate::{PhaseTimes, Scenario, Simulation, Status};
 
 /// For a scenario with no duration, in seconds.
-const USUAL_DURATION: f64 = 10.0;
+const DEFAULT_DURATION: f64 = 10.0;
 
 /// Memory and waiting NPCs are counted once in this many ticks, outside the timing.
 const SAMPLE_EVERY: u32 = 30;
 
 /// NPCs may queue for their first plans for this many seconds.
-const SETTLING: f64 = 2.0;
+const WARM_UP: f64 = 2.0;
 
 /// Time a scenario, phase by phase
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub(super) struct Args {
 }
 
 #[derive(Serialize)]
-struct Figures {
+struct Measurements {
     ticks: u32,
     /// The mean number of bodies.
     bodies: f64,
@@ -60,10 +60,10 @@ struct Phases {
     total: f64,
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let started = Instant::now();
     let scenario = Scenario::load(&args.scenario)?;
-    let seconds = args.duration.or(scenario.duration).unwrap_or(USUAL_DURATION);
+    let seconds = args.duration.or(scenario.duration).unwrap_or(DEFAULT_DURATION);
     let sim = Simulation::new(&scenario.with_duration(seconds))?;
     let figures = measure(sim, started.elapsed())?;
     if args.json {
@@ -72,10 +72,10 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     } else {
         show(&figures, out)?;
     }
-    Ok(Verdict::Fine)
+    Ok(CommandStatus::Success)
 }
 
-fn measure(mut sim: Simulation, loading: Duration) -> crate::Result<Figures> {
+fn measure(mut sim: Simulation, loading: Duration) -> crate::Result<Measurements> {
     let resident = || memory_stats::memory_stats().map(|stats| stats.physical_mem);
     let (ticks, before) = (sim.scenario().ticks().unwrap_or(0).max(1), sim.stats());
     let (mut times, mut each) = (PhaseTimes::default(), Vec::new());
@@ -89,7 +89,7 @@ fn measure(mut sim: Simulation, loading: Duration) -> crate::Result<Figures> {
         if sim.tick().is_multiple_of(SAMPLE_EVERY) {
             peak = peak.max(resident());
             let planning = sim.bodies().filter(|body| body.status == Status::Planning).count();
-            let counted = if sim.time() > SETTLING { planning } else { 0 };
+            let counted = if sim.time() > WARM_UP { planning } else { 0 };
             most_planning = most_planning.max(counted as f64 / bodies);
         }
     }
@@ -98,7 +98,7 @@ fn measure(mut sim: Simulation, loading: Duration) -> crate::Result<Figures> {
     let phases = [events, think, plan, steer, collide, report]
         .map(|time| time.as_secs_f64() * 1e9 / body_ticks);
     let [events, think, plan, steer, collide, report] = phases;
-    Ok(Figures {
+    Ok(Measurements {
         ticks,
         bodies: body_ticks / f64::from(ticks),
         load_ms: loading.as_secs_f64() * 1e3,
@@ -120,8 +120,8 @@ fn measure(mut sim: Simulation, loading: Duration) -> crate::Result<Figures> {
     })
 }
 
-fn show(figures: &Figures, out: &mut dyn Write) -> std::io::Result<()> {
-    let Figures { ticks, bodies, load_ms, median_tick_ms, worst_tick_ms, .. } = figures;
+fn show(figures: &Measurements, out: &mut dyn Write) -> std::io::Result<()> {
+    let Measurements { ticks, bodies, load_ms, median_tick_ms, worst_tick_ms, .. } = figures;
     let Phases { events, think, plan, steer, collide, report, total } = figures.ns_per_npc_tick;
     writeln!(out, "{bodies:.0} bodies for {ticks} ticks, loaded in {load_ms:.1} ms\n")?;
     writeln!(out, "phase    ns for each NPC and tick")?;
@@ -136,9 +136,8 @@ fn show(figures: &Figures, out: &mut dyn Write) -> std::io::Result<()> {
         figures.lua_calls, figures.path_searches
     )?;
     writeln!(out, "awaiting plans {:.1}% at most", figures.most_planning * 100.0)?;
-    let mib = |bytes: usize| bytes as f64 / f64::from(1 << 20);
-    figures
-        .peak_memory_bytes
-        .iter()
-        .try_for_each(|&bytes| writeln!(out, "peak memory    {:.1} MiB", mib(bytes)))
+    if let Some(bytes) = figures.peak_memory_bytes {
+        writeln!(out, "peak memory    {:.1} MiB", bytes as f64 / f64::from(1 << 20))?;
+    }
+    Ok(())
 }

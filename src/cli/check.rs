@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::common::{self, Progress};
-use super::{Outcome, Verdict};
+use super::status::{CommandResult, CommandStatus};
 use crate::behaviour::definition::check_script;
 use crate::source::files_under;
-use crate::testing::{Judge, Trial, words};
+use crate::testing::expect::ExpectationChecker;
+use crate::testing::test_run::TestRun;
 use crate::{Error, Result};
 
 /// Load scenarios, recordings and scripts, report every mistake, and run nothing.
@@ -24,7 +25,7 @@ pub(super) struct Args {
     paths: Vec<PathBuf>,
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let mut files = Vec::new();
     for path in &args.paths {
         let inner = ["scenarios", "scripts"].map(|name| path.join(name));
@@ -44,8 +45,8 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let errors: Vec<Error> = checked.filter_map(Result::err).collect();
     drop(progress);
     common::distinct(&errors)?;
-    writeln!(out, "No mistakes in {}", words::counted(files.len(), "file"))?;
-    Ok(Verdict::Fine)
+    writeln!(out, "No mistakes in {}", common::counted(files.len(), "file"))?;
+    Ok(CommandStatus::Success)
 }
 
 fn check(file: &Path) -> Result<()> {
@@ -53,5 +54,5 @@ fn check(file: &Path) -> Result<()> {
         let (sources, name) = common::locate_script(file)?;
         return check_script(sources, &name);
     }
-    Judge::new(&mut Trial::open(file)?.start()?, 0).map(drop)
+    ExpectationChecker::new(&mut TestRun::open(file)?.start()?, 0).map(drop)
 }

@@ -2,9 +2,7 @@
 
 use std::io::Write;
 
-use clap::CommandFactory;
-
-use super::{Cli, Outcome, Verdict};
+use super::status::{CommandResult, CommandStatus};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -15,10 +13,10 @@ pub(super) struct Args {
     shell: clap_complete::Shell,
 }
 
-pub(super) fn run(args: &Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: &Args, mut command: clap::Command, out: &mut dyn Write) -> CommandResult {
     // The generator panics if a write fails, as one to a closed pipe does.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "npcsim", &mut script);
+    clap_complete::generate(args.shell, &mut command, "npcsim", &mut script);
     out.write_all(&script)?;
-    Ok(Verdict::Fine)
+    Ok(CommandStatus::Success)
 }

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::{Outcome, Verdict, common};
+use super::common::{self, trigger};
+use super::status::{CommandResult, CommandStatus};
 use crate::Sources;
 use crate::behaviour::definition::outline::Outline;
-use crate::testing::coverage::trigger;
 
 /// Words that Mermaid would not take for a state's name.
 const KEYWORDS: [&str; 16] = [
@@ -45,7 +45,7 @@ pub(super) struct Args {
     script: String,
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let (sources, name) = if args.script.to_lowercase().ends_with(".lua") {
         common::locate_script(Path::new(&args.script))?
     } else {
@@ -64,7 +64,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
         lines.extend(starts.map(|from| format!("  {from} {arrow}")));
     }
     writeln!(out, "{}", lines.join("\n"))?;
-    Ok(Verdict::Fine)
+    Ok(CommandStatus::Success)
 }
 
 /// Lists the states directly inside `parent`, each with those inside it.

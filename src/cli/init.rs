@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::common::{self, shell_word};
-use super::{Outcome, Verdict};
+use super::status::{CommandResult, CommandStatus};
 use crate::output::{COPY_NOTICE, Kind, Output};
 use crate::{Diagnostic, Error, Result, Sources, testing};
 
@@ -48,14 +48,14 @@ pub(super) struct Args {
     types: bool,
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let dir = &args.dir;
     if args.types {
         write_types(dir)?;
         writeln!(out, "Wrote {}", dir.join("types").display())?;
-        return Ok(Verdict::Fine);
+        return Ok(CommandStatus::Success);
     }
-    refuse_a_project(dir)?;
+    refuse_existing_project(dir)?;
     let mut report = String::new();
     for (name, text) in EXAMPLE.iter().chain(&SETTINGS) {
         let path = dir.join(name);
@@ -76,7 +76,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
         out,
         "{report}  wrote  types/\n  wrote  {SNAPSHOT}\n\nNext:\n{cd}  npcsim test\n  npcsim play {SCENARIO}"
     )?;
-    Ok(Verdict::Fine)
+    Ok(CommandStatus::Success)
 }
 
 /// Writes none of them if any is in the place of a file of the user's own.
@@ -93,7 +93,7 @@ fn write_types(dir: &Path) -> Result<()> {
     files.iter().try_for_each(|(output, text)| output.make_folder()?.write(text))
 }
 
-fn refuse_a_project(dir: &Path) -> Result<()> {
+fn refuse_existing_project(dir: &Path) -> Result<()> {
     let types = TYPES.iter().map(|(name, _)| *name).chain([BUILT_IN]);
     let names = EXAMPLE.iter().map(|(name, _)| *name).chain(types).chain([SNAPSHOT]);
     let taken = names.map(|name| dir.join(name)).find(|path| path.exists());

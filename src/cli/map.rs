@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Outcome, Verdict};
+use super::status::{CommandResult, CommandStatus};
 use crate::map::{Area, Feature, Map, MapOptions};
 use crate::math::Vec2;
 use crate::scenario::Scenario;
@@ -64,14 +64,14 @@ impl MapSource {
     }
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let map = args.source.load()?;
     if args.json {
         writeln!(out, "{}", to_json(&map))?;
     } else {
         describe(&map, &mut io::BufWriter::new(out))?;
     }
-    Ok(Verdict::Fine)
+    Ok(CommandStatus::Success)
 }
 
 fn to_json(map: &Map) -> serde_json::Value {
@@ -165,13 +165,14 @@ mod tests {
     use clap::Parser;
 
     use super::*;
-    use crate::cli::{Cli, Failure, dispatch};
+    use crate::cli::status::CommandError;
+    use crate::cli::{Cli, dispatch};
 
     fn npcsim_map(args: &str) -> Result<String> {
         let command = Cli::parse_from(["npcsim", "map"].into_iter().chain(args.split(' '))).command;
         let mut out = Vec::new();
         match dispatch(command, &mut out) {
-            Err(Failure::Input(error)) => Err(error),
+            Err(CommandError::Input(error)) => Err(error),
             _ => Ok(String::from_utf8(out).unwrap()),
         }
     }

@@ -11,15 +11,16 @@ mod path;
 mod play;
 mod replay;
 mod run;
+mod status;
 mod test;
 mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::Error;
+use status::{CommandError, CommandResult, CommandStatus};
 
 /// Write NPC behaviours in Lua, replay recorded play, and snapshot-test scenarios.
 #[derive(Parser)]
@@ -45,39 +46,7 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// How a subcommand ended, when its input was good.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
-    Fine,
-    /// An expectation, a snapshot, a replay or a path search failed.
-    CheckFailed,
-    /// By Ctrl-C, with its files written.
-    Interrupted,
-}
-
-/// Why a subcommand stopped early.
-enum Failure {
-    /// Bad input or a script's error.
-    Input(Error),
-    /// Standard output could not be written. An error about any other file is `Input`.
-    Output(std::io::Error),
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Input(error)
-    }
-}
-
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Self {
-        Self::Output(error)
-    }
-}
-
-type Outcome = Result<Verdict, Failure>;
-
-fn dispatch(command: Command, out: &mut dyn Write) -> Outcome {
+fn dispatch(command: Command, out: &mut dyn Write) -> CommandResult {
     match command {
         Command::Run(args) => run::run(args, out),
         Command::Replay(args) => replay::run(args, out),
@@ -90,7 +59,7 @@ fn dispatch(command: Command, out: &mut dyn Write) -> Outcome {
         Command::Graph(args) => graph::run(args, out),
         Command::Init(args) => init::run(args, out),
         Command::Bench(args) => bench::run(args, out),
-        Command::Completions(args) => completions::run(&args, out),
+        Command::Completions(args) => completions::run(&args, Cli::command(), out),
     }
 }
 
@@ -98,14 +67,14 @@ fn dispatch(command: Command, out: &mut dyn Write) -> Outcome {
 pub fn main() -> ExitCode {
     let mut out = anstream::stdout();
     let report = match dispatch(Cli::parse().command, &mut out) {
-        Ok(Verdict::Fine) => return ExitCode::SUCCESS,
-        Ok(Verdict::CheckFailed) => return ExitCode::from(1),
-        Ok(Verdict::Interrupted) => return ExitCode::from(130),
-        Err(Failure::Output(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => {
+        Ok(CommandStatus::Success) => return ExitCode::SUCCESS,
+        Ok(CommandStatus::CheckFailed) => return ExitCode::from(1),
+        Ok(CommandStatus::Interrupted) => return ExitCode::from(130),
+        Err(CommandError::Output(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
-        Err(Failure::Output(error)) => format!("error: cannot write the output: {error}"),
-        Err(Failure::Input(error)) => error.coloured(),
+        Err(CommandError::Output(error)) => format!("error: cannot write the output: {error}"),
+        Err(CommandError::Input(error)) => error.coloured(),
     };
     // With standard error closed too, the exit status is all that is left to report with.
     let _ = writeln!(anstream::stderr(), "{report}");

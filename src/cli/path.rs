@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use serde_json::json;
 
 use super::map::MapSource;
-use super::{Failure, Outcome, Verdict};
+use super::status::{CommandError, CommandResult, CommandStatus};
 use crate::map::{Cell, Map, Place};
 use crate::nav::{Agent, Goal, NavGrid, Path, Route, Search, Trial};
 use crate::source::{Diagnostic, Result, Sources};
@@ -77,7 +77,7 @@ fn length(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(is_length).ok_or("give a number that is not negative")
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let map = args.source.load()?;
     let agent = Agent::of(args.radius as f32, map.grid.cell_size());
     let options = Search {
@@ -96,7 +96,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
         (None, None) => unreachable!("clap requires --from and --to unless --scen is given"),
     };
     out.flush()?;
-    Ok(if found { Verdict::Fine } else { Verdict::CheckFailed })
+    Ok(if found { CommandStatus::Success } else { CommandStatus::CheckFailed })
 }
 
 /// Searches run on cells, and the user counts in tiles, which may be larger or start elsewhere.
@@ -137,7 +137,7 @@ impl Job<'_> {
     }
 
     /// Says whether there is a path.
-    fn run_one(&mut self, from: Cell, to: Cell, out: &mut dyn Write) -> Result<bool, Failure> {
+    fn run_one(&mut self, from: Cell, to: Cell, out: &mut dyn Write) -> Result<bool, CommandError> {
         let route = self.find(from, to);
         let (result, work) = (route.name(), self.nav.last_work());
         let gave_up = route == Route::GaveUp;
@@ -222,7 +222,11 @@ impl Job<'_> {
     }
 
     /// Says whether every query has a path.
-    fn run_trials(&mut self, file: &std::path::Path, out: &mut dyn Write) -> Result<bool, Failure> {
+    fn run_trials(
+        &mut self,
+        file: &std::path::Path,
+        out: &mut dyn Write,
+    ) -> Result<bool, CommandError> {
         let trials = Trial::load(&Sources::folder(""), &file.to_string_lossy(), &self.map.grid)?;
         self.nav.prepare(&self.options);
         let started = Instant::now();

@@ -3,10 +3,9 @@
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
-use super::common::{self, remark, shell_word};
-use super::{Outcome, Verdict};
+use super::common::{self, print_stderr, shell_word};
+use super::status::{CommandResult, CommandStatus};
 use crate::output::{self, Kind, Output};
-use crate::testing::words;
 use crate::view::{Server, Session};
 
 /// Play a scenario in the browser. Saving a script reloads it, and every play is recorded.
@@ -35,7 +34,7 @@ pub(super) struct Args {
     no_open: bool,
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let sim = common::load(&args.scenario, args.seed)?;
     let title = args.scenario.file_stem().unwrap_or_default().to_string_lossy();
     let numbered =
@@ -44,7 +43,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let path = args.record.into_iter().chain(free).next().unwrap_or_default();
     let output = Output::new(&path, Kind::Recording)?;
     output::check_apart([&*path], [&*args.scenario])?;
-    let mut out = common::text_beside([&output], out);
+    let mut out = common::text_stream([&output], out);
 
     let server = Server::start(args.port)?;
     output.make_folder()?;
@@ -52,16 +51,23 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let session = Session::new(&title, sim, &path, args.paused)?;
     writeln!(out, "{}", server.address)?;
     out.flush()?;
-    remark(format_args!("Recording to {}. Press Ctrl-C to stop.", path.display()));
+    print_stderr(format_args!("Recording to {}. Press Ctrl-C to stop.", path.display()));
     if !args.no_open
         && std::io::stdout().is_terminal()
         && let Err(error) = open::that_detached(&server.address)
     {
-        remark(format_args!("note: cannot open a browser ({error}); go to the address above"));
+        print_stderr(format_args!(
+            "note: cannot open a browser ({error}); go to the address above"
+        ));
     }
 
-    let ticks = words::counted(session.run(&server, common::interrupted)? as usize, "tick");
-    remark(format_args!("\nRecorded {ticks}. To see them: npcsim view {}", shell_word(&path)));
-    remark("To keep them as a test, move the file into scenarios/ and run: npcsim test --accept");
-    Ok(Verdict::Fine)
+    let ticks = common::counted(session.run(&server, common::interrupted)? as usize, "tick");
+    print_stderr(format_args!(
+        "\nRecorded {ticks}. To see them: npcsim view {}",
+        shell_word(&path)
+    ));
+    print_stderr(
+        "To keep them as a test, move the file into scenarios/ and run: npcsim test --accept",
+    );
+    Ok(CommandStatus::Success)
 }

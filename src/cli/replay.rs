@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value as Json, json};
 
-use super::common::{self, BAD, GOOD, Progress, Trace, remark};
-use super::{Failure, Outcome, Verdict};
+use super::common::{self, BAD, GOOD, Progress, Trace, print_stderr};
+use super::status::{CommandError, CommandResult, CommandStatus};
 use crate::output::{self, Kind};
 use crate::replay::{Ending, Mismatch, Recording};
-use crate::testing::words;
+use crate::testing::text;
 use crate::{Simulation, Value};
 
 /// Simulate a recording again and check every tick.
@@ -32,27 +32,29 @@ pub(super) struct Args {
     trace: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let recording = Recording::open(&args.file)?;
     let output = common::output(&args.trace, Kind::Trace)?;
     output::check_apart(args.trace.as_deref(), [&*args.file])?;
     if *recording.ending() == Ending::Cut {
         let last = recording.last_tick();
-        remark(format_args!("note: the recording was cut short, and plays up to tick {last}"));
+        print_stderr(format_args!(
+            "note: the recording was cut short, and plays up to tick {last}"
+        ));
     }
     if let (Err(why), None) = (recording.check_rules(), &args.scripts) {
         if args.trace.is_some() {
             return Err(why.map(|why| why.note("a trace needs every tick to be simulated")).into());
         }
-        show_track(&recording, args.json, out).or_else(common::unless_closed)?;
-        remark(why.coloured());
+        show_track(&recording, args.json, out).or_else(common::ignore_broken_pipe)?;
+        print_stderr(why.coloured());
         recording.check_undamaged()?;
-        return Ok(Verdict::CheckFailed);
+        return Ok(CommandStatus::CheckFailed);
     }
 
     let progress = Progress::new((recording.last_tick() - recording.first_tick()).into(), "ticks");
     let mut trace = None::<Trace>;
-    let mut watch = |sim: &Simulation| {
+    let mut on_tick = |sim: &Simulation| {
         progress.advance();
         match (&mut trace, &output) {
             (Some(trace), _) => trace.write(sim),
@@ -61,29 +63,33 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
         }
     };
     let (sim, mismatches) = match &args.scripts {
-        Some(folder) => compare(&recording, folder, &mut watch)?,
-        None => verify(&recording, &mut watch)?,
+        Some(folder) => compare(&recording, folder, &mut on_tick)?,
+        None => verify(&recording, &mut on_tick)?,
     };
     drop(progress);
     trace.map(Trace::finish).transpose()?;
-    print(&args, &recording, &sim, &mismatches, out).or_else(common::unless_closed)?;
+    print(&args, &recording, &sim, &mismatches, out).or_else(common::ignore_broken_pipe)?;
     recording.check_undamaged()?;
-    Ok(if mismatches.is_empty() { Verdict::Fine } else { Verdict::CheckFailed })
+    Ok(if mismatches.is_empty() { CommandStatus::Success } else { CommandStatus::CheckFailed })
 }
 
-type Watch<'a> = &'a mut dyn FnMut(&Simulation) -> Result<(), Failure>;
+/// Called with the simulation at each tick.
+type OnTick<'a> = &'a mut dyn FnMut(&Simulation) -> Result<(), CommandError>;
 
-fn verify(recording: &Recording, watch: Watch) -> Result<(Simulation, Vec<Mismatch>), Failure> {
+fn verify(
+    recording: &Recording,
+    on_tick: OnTick,
+) -> Result<(Simulation, Vec<Mismatch>), CommandError> {
     let mut playback = recording.play()?;
-    let mut watched = None;
+    let mut last_seen = None;
     let played = playback.play_on(|sim| {
-        watched = Some(sim.tick());
-        watch(sim)
+        last_seen = Some(sim.tick());
+        on_tick(sim)
     });
     let is_recorded = matches!(recording.ending(), Ending::ScriptError(_));
-    if played.is_err() && is_recorded && watched == Some(recording.last_tick()) {
+    if played.is_err() && is_recorded && last_seen == Some(recording.last_tick()) {
         let last = recording.last_tick();
-        remark(format_args!(
+        print_stderr(format_args!(
             "Every tick up to {last} matches. The run then ended in this error:\n"
         ));
     }
@@ -94,23 +100,25 @@ fn verify(recording: &Recording, watch: Watch) -> Result<(Simulation, Vec<Mismat
 fn compare(
     recording: &Recording,
     folder: &Path,
-    watch: Watch,
-) -> Result<(Simulation, Vec<Mismatch>), Failure> {
+    on_tick: OnTick,
+) -> Result<(Simulation, Vec<Mismatch>), CommandError> {
     let edited = recording.edited_in(folder)?;
     if edited.is_empty() {
-        remark(format_args!(
+        print_stderr(format_args!(
             "note: no script in `{}` differs from the recording's",
             folder.display()
         ));
     }
-    edited.iter().for_each(|file| remark(format_args!("edited: {}", words::one_line(file))));
+    edited.iter().for_each(|file| print_stderr(format_args!("edited: {}", text::one_line(file))));
     if !edited.is_empty() && recording.has_resumes() {
-        remark("note: this run resumes a save or reloads; there, an edit makes NPCs plan afresh");
+        print_stderr(
+            "note: this run resumes a save or reloads; there, an edit makes NPCs plan afresh",
+        );
     }
     if recording.check_rules().is_err() {
-        remark("note: the recording has other rules; both runs here use today's");
+        print_stderr("note: the recording has other rules; both runs here use today's");
     }
-    recording.compare_watching(folder, watch)
+    recording.compare_watching(folder, on_tick)
 }
 
 fn print(
@@ -119,27 +127,27 @@ fn print(
     sim: &Simulation,
     mismatches: &[Mismatch],
     out: &mut dyn Write,
-) -> Result<(), Failure> {
+) -> Result<(), CommandError> {
     if args.json {
-        let mut outcome = common::outcome_json(sim)?;
-        outcome.extend(facts(recording, mismatches.is_empty()));
+        let mut summary = common::summary_json(sim)?;
+        summary.extend(recording_json(recording, mismatches.is_empty()));
         let each = |mismatch: &Mismatch| {
             let Mismatch { tick, body, field, recorded, replayed, .. } = mismatch;
             json!({ "tick": tick, "body": body, "field": field, "recorded": recorded, "replayed": replayed })
         };
-        outcome.insert("mismatches".into(), mismatches.iter().map(each).collect());
-        return Ok(writeln!(out, "{}", Json::Object(outcome))?);
+        summary.insert("mismatches".into(), mismatches.iter().map(each).collect());
+        return Ok(writeln!(out, "{}", Json::Object(summary))?);
     }
     if mismatches.is_empty() {
-        let (outcome, ticks) = (common::outcome_text(sim)?, sim.tick() - recording.first_tick());
-        let ticks = words::counted(ticks as usize, "tick");
-        writeln!(out, "{outcome}{GOOD}Verified{GOOD:#}: {ticks} as recorded")?;
+        let (summary, ticks) = (common::summary_text(sim)?, sim.tick() - recording.first_tick());
+        let ticks = common::counted(ticks as usize, "tick");
+        writeln!(out, "{summary}{GOOD}Verified{GOOD:#}: {ticks} as recorded")?;
     }
     for (mismatch, opening) in mismatches.iter().zip(["First difference", "First in conduct"]) {
         let Mismatch { tick, body, field, recorded, replayed, .. } = mismatch;
-        let (time, field) = (words::seconds(*tick, sim.scenario()), words::one_line(field));
-        let subject = body.as_ref().map(|id| format!(" of `{}`", words::one_line(id)));
-        let show = |value: &Value| words::one_line(&value.to_string());
+        let (time, field) = (text::seconds(*tick, sim.scenario()), text::one_line(field));
+        let subject = body.as_ref().map(|id| format!(" of `{}`", text::one_line(id)));
+        let show = |value: &Value| text::one_line(&value.to_string());
         let subject = subject.unwrap_or_default();
         writeln!(out, "{BAD}{opening}{BAD:#} at tick {tick} ({time} s): {field}{subject}")?;
         writeln!(out, "  recorded  {}\n  now       {}", show(recorded), show(replayed))?;
@@ -147,34 +155,38 @@ fn print(
     Ok(())
 }
 
-fn facts(recording: &Recording, verified: bool) -> Map<String, Json> {
+fn recording_json(recording: &Recording, verified: bool) -> Map<String, Json> {
     let ending = match recording.ending() {
         Ending::Complete => "complete",
         Ending::ScriptError(_) => "script_error",
         Ending::Cut => "cut",
         Ending::Damaged(_) => "damaged",
     };
-    let facts = [
+    let recording_json = [
         ("verified", json!(verified)),
         ("first_tick", json!(recording.first_tick())),
         ("ending", json!(ending)),
         ("rules_version", json!(recording.rules_version())),
     ];
-    facts.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+    recording_json.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
 /// Every event, and where everybody was last seen.
-fn show_track(recording: &Recording, as_json: bool, out: &mut dyn Write) -> Result<(), Failure> {
+fn show_track(
+    recording: &Recording,
+    as_json: bool,
+    out: &mut dyn Write,
+) -> Result<(), CommandError> {
     let (mut events, mut bodies) = (Vec::new(), Vec::new());
     for moment in recording.track() {
         let moment = moment?;
-        let time = f64::from(moment.tick) / f64::from(recording.tick_rate());
         for event in &moment.events {
             let (tick, who, name, data) = (moment.tick, &event.who, &event.name, &event.data);
             if as_json {
                 events.push(json!({ "tick": tick, "who": who, "event": name, "data": data }));
             } else {
-                writeln!(out, "{time:8.2}  {:12}  {}", words::one_line(who), words::event(event))?;
+                let line = common::log_line(tick, recording.tick_rate(), who, &text::event(event));
+                out.write_all(line.as_bytes())?;
             }
         }
         bodies = moment.bodies.unwrap_or(bodies);
@@ -184,16 +196,16 @@ fn show_track(recording: &Recording, as_json: bool, out: &mut dyn Write) -> Resu
             let (x, y, facing) = (body.position.x, body.position.y, body.facing.name());
             json!({ "id": body.id, "x": x, "y": y, "radius": body.radius, "facing": facing, "state": body.state })
         });
-        let mut outcome = facts(recording, false);
-        outcome.insert("ticks".into(), recording.last_tick().into());
-        outcome.insert("bodies".into(), bodies.collect());
-        outcome.insert("events".into(), events.into());
-        return Ok(writeln!(out, "{}", Json::Object(outcome))?);
+        let mut summary = recording_json(recording, false);
+        summary.insert("ticks".into(), recording.last_tick().into());
+        summary.insert("bodies".into(), bodies.collect());
+        summary.insert("events".into(), events.into());
+        return Ok(writeln!(out, "{}", Json::Object(summary))?);
     }
     writeln!(out, "\nLast seen, by tick {}", recording.last_tick())?;
     for body in &bodies {
-        let (id, state) = (words::one_line(&body.id), words::one_line(&body.state));
-        writeln!(out, "  {id:12}  {:14}  {state}", words::point(body.position))?;
+        let (id, state) = (text::one_line(&body.id), text::one_line(&body.state));
+        writeln!(out, "  {id:12}  {:14}  {state}", text::point(body.position))?;
     }
     Ok(())
 }

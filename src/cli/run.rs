@@ -5,14 +5,17 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::common::{self, Progress, Trace, remark};
-use super::{Failure, Outcome, Verdict};
+use super::common::{self, Progress, Trace, print_stderr};
+use super::status::{CommandError, CommandResult, CommandStatus};
 use crate::output::{self, Kind, Output};
 use crate::replay::Recorder;
-use crate::scenario::{Scenario, tick_at};
+use crate::scenario::Scenario;
+use crate::scenario::time::tick_at;
 use crate::sim::Simulation;
-use crate::testing::{self, Judge, Judgement, words};
-use crate::{Diagnostic, Error, Result};
+use crate::testing::expect::{ExpectationChecker, ExpectationResults};
+use crate::testing::test_run::last_tick;
+use crate::testing::text;
+use crate::{Diagnostic, Error, EventKind, Result};
 
 /// Run a scenario, check its expectations and print how it ended.
 #[derive(clap::Args)]
@@ -51,41 +54,41 @@ pub(super) struct Args {
     resume: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let outputs = Outputs::of(&args)?;
     // A trace is lines of text, which the outcome may follow.
-    let out = &mut *common::text_beside(outputs.save.iter().chain(&outputs.record), out);
+    let out = &mut *common::text_stream(outputs.save.iter().chain(&outputs.record), out);
     let mut sim = start(&args)?;
     // The scenario keeps its own duration, so that a shorter run is known to be a part of it.
     let whole = sim.scenario().ticks();
     let last = match args.duration {
         Some(seconds) => tick_at(seconds, sim.scenario().tick_rate),
-        None => testing::last_tick(sim.scenario())?,
+        None => last_tick(sim.scenario())?,
     };
     if sim.tick() > last {
-        let [saved, end] = [sim.tick(), last].map(|tick| words::seconds(tick, sim.scenario()));
+        let [saved, end] = [sim.tick(), last].map(|tick| text::seconds(tick, sim.scenario()));
         let late =
             Diagnostic::new(format!("the save is from {saved} s, but the run ends at {end} s"));
         return Err(Error::from(late.help("give a later `--duration`")).into());
     }
-    let mut judge = Judge::new(&mut sim, last.max(whole.unwrap_or(0)))?;
+    let mut checker = ExpectationChecker::new(&mut sim, last.max(whole.unwrap_or(0)))?;
     common::catch_interrupts()?;
-    play(&args, &outputs, &mut sim, &mut judge, last, out)?;
+    simulate(&args, &outputs, &mut sim, &mut checker, last, out)?;
     if let Some(save) = &outputs.save {
         sim.save_to(save.path())?;
     }
-    let judgement = judge.finish(&sim)?;
-    let printed = print(&args, &sim, &judgement, out);
-    if let Err(failures) = Error::check(judgement.failures) {
-        remark(format_args!("\n{}", failures.coloured()));
-        return printed.or_else(common::unless_closed).map(|()| Verdict::CheckFailed);
+    let results = checker.finish(&sim)?;
+    let printed = print(&args, &sim, &results, out);
+    if let Err(failures) = Error::check(results.failures) {
+        print_stderr(format_args!("\n{}", failures.coloured()));
+        return printed.or_else(common::ignore_broken_pipe).map(|()| CommandStatus::CheckFailed);
     }
     printed?;
     if sim.tick() < last {
-        remark(format_args!("interrupted at {}", words::moment(sim.tick(), sim.scenario())));
-        return Ok(Verdict::Interrupted);
+        print_stderr(format_args!("interrupted at {}", text::moment(sim.tick(), sim.scenario())));
+        return Ok(CommandStatus::Interrupted);
     }
-    Ok(Verdict::Fine)
+    Ok(CommandStatus::Success)
 }
 
 struct Outputs {
@@ -117,29 +120,31 @@ fn start(args: &Args) -> Result<Simulation> {
             |each| if each.file.is_some() { each } else { each.in_file(sources.display(&file)) },
         )
     })?;
-    notes.iter().for_each(|note| remark(format_args!("note: {note}")));
+    for note in notes {
+        print_stderr(format_args!("note: {note}"));
+    }
     Ok(sim)
 }
 
 /// Steps up to tick `last`, or to Ctrl-C. The trace and the recording survive an error.
-fn play(
+fn simulate(
     args: &Args,
     Outputs { record, trace, .. }: &Outputs,
     sim: &mut Simulation,
-    judge: &mut Judge,
+    checker: &mut ExpectationChecker,
     last: u32,
     out: &mut dyn Write,
-) -> Result<(), Failure> {
+) -> Result<(), CommandError> {
     let mut recorder = record.as_ref().map(|to| Recorder::create(to.path(), sim)).transpose()?;
     let mut trace = trace.as_ref().map(|to| Trace::create(to, sim)).transpose()?;
     let progress = Progress::new((last - sim.tick()).into(), "ticks");
     let mut show = |lines: String| match args.verbose && !args.json {
         _ if lines.is_empty() => Ok(()),
-        true => progress.aside(|| out.write_all(lines.as_bytes())),
-        false => progress.aside(|| io::stderr().write_all(lines.as_bytes())),
+        true => progress.suspend(|| out.write_all(lines.as_bytes())),
+        false => progress.suspend(|| io::stderr().write_all(lines.as_bytes())),
     };
     show(event_log(sim, args.verbose))?;
-    judge.observe(sim)?;
+    checker.observe(sim)?;
     while sim.tick() < last && !common::interrupted() {
         if args.verbose {
             show(input_log(sim))?;
@@ -153,7 +158,7 @@ fn play(
         stepped?;
         shown?;
         trace.as_mut().map(|trace| trace.write(sim)).transpose()?;
-        judge.observe(sim)?;
+        checker.observe(sim)?;
         progress.advance();
     }
     recorder.map(|recorder| recorder.finish(sim)).transpose()?;
@@ -163,36 +168,36 @@ fn play(
 
 /// What scripts printed on this tick, or with `all`, every event.
 fn event_log(sim: &Simulation, all: bool) -> String {
-    let events = sim.reported_events().filter(|event| all || event.name == "log");
-    events.map(|event| log_line(sim, &event.who, &words::event(event))).collect()
+    let events =
+        sim.reported_events().filter(|event| all || matches!(event.kind(), EventKind::Log { .. }));
+    events.map(|event| log_line(sim, &event.who, &text::event(event))).collect()
 }
 
 /// The inputs that are about to fire.
 fn input_log(sim: &Simulation) -> String {
     let inputs =
-        sim.scenario().inputs_at(sim.tick()).iter().map(|(_, input, _)| words::input(input));
+        sim.scenario().inputs_at(sim.tick()).iter().map(|(_, input, _)| text::input(input));
     inputs.map(|(who, _, text)| log_line(sim, &who, &text)).collect()
 }
 
-fn log_line(sim: &Simulation, who: &str, text: &str) -> String {
-    let time = words::seconds(sim.tick(), sim.scenario());
-    format!("{time:>8}  {:12}  {text}\n", words::one_line(who))
+fn log_line(sim: &Simulation, who: &str, what: &str) -> String {
+    common::log_line(sim.tick(), sim.scenario().tick_rate, who, what)
 }
 
 fn print(
     args: &Args,
     sim: &Simulation,
-    judgement: &Judgement,
+    results: &ExpectationResults,
     out: &mut dyn Write,
-) -> Result<(), Failure> {
-    let (met, failed, undecided) = (judgement.met, judgement.failures.len(), judgement.undecided);
+) -> Result<(), CommandError> {
+    let (met, failed, undecided) = (results.met, results.failures.len(), results.undecided);
     if args.json {
-        let mut outcome = common::outcome_json(sim)?;
+        let mut summary = common::summary_json(sim)?;
         let counts = json!({ "met": met, "failed": failed, "undecided": undecided });
-        outcome.insert("expectations".into(), counts);
-        return Ok(writeln!(out, "{}", serde_json::Value::Object(outcome))?);
+        summary.insert("expectations".into(), counts);
+        return Ok(writeln!(out, "{}", serde_json::Value::Object(summary))?);
     }
-    let mut text = common::outcome_text(sim)?;
+    let mut text = common::summary_text(sim)?;
     if args.verbose {
         text.insert(0, '\n');
     }

@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Key, MAX_DEPTH, Name, Problem, Value};
 
-/// One slip of syntax confuses the parser about what follows, so later errors say little.
+/// One syntax error confuses the parser about what follows, so later errors say little.
 const MAX_SYNTAX_ERRORS: usize = 3;
 
 /// In bytes: the largest map and 100,000 tables. Parsing takes some 60 times a file's size in memory.
@@ -22,11 +22,11 @@ pub(super) struct Document {
     file: String,
     text: String,
     /// Built at the first error, so that a good file keeps nothing but its text.
-    index: OnceLock<Index>,
+    index: OnceLock<SpanIndex>,
 }
 
 #[derive(Debug)]
-struct Index {
+struct SpanIndex {
     root: Spans,
     line_starts: Vec<usize>,
 }
@@ -93,7 +93,7 @@ impl Document {
         diagnostics.truncate(MAX_SYNTAX_ERRORS);
         Error::check(diagnostics)?;
         let span = root.span();
-        self.plain(&Spanned::new(span, DeValue::Table(root.into_inner())), 0)
+        self.to_value(&Spanned::new(span, DeValue::Table(root.into_inner())), 0)
     }
 
     fn syntax_error(&self, span: Range<usize>, message: &str) -> Diagnostic {
@@ -113,7 +113,7 @@ impl Document {
         }
     }
 
-    fn plain(&self, value: &Spanned<DeValue<'_>>, depth: usize) -> Result<Value> {
+    fn to_value(&self, value: &Spanned<DeValue<'_>>, depth: usize) -> Result<Value> {
         let wrong = |message: &str| Error::from(self.at(value.span(), Problem::new(message)));
         if depth > MAX_DEPTH {
             return Err(wrong(&format!("this nests over {MAX_DEPTH} levels deep")));
@@ -132,12 +132,12 @@ impl Document {
                 return Err(wrong("a time is a number of seconds, and a date needs quotes"));
             }
             DeValue::Array(items) => Value::List(
-                items.iter().map(|item| self.plain(item, depth + 1)).collect::<Result<_>>()?,
+                items.iter().map(|item| self.to_value(item, depth + 1)).collect::<Result<_>>()?,
             ),
             DeValue::Table(table) => {
-                let pairs = table
-                    .iter()
-                    .map(|(key, item)| Ok((key.get_ref().as_ref(), self.plain(item, depth + 1)?)));
+                let pairs = table.iter().map(|(key, item)| {
+                    Ok((key.get_ref().as_ref(), self.to_value(item, depth + 1)?))
+                });
                 Value::Table(pairs.collect::<Result<_>>()?)
             }
         })
@@ -172,7 +172,7 @@ impl Document {
         self.at(start..self.text.ceil_char_boundary(start + 1), problem)
     }
 
-    /// Takes time in line with the line's length, not the file's.
+    /// Points at `span`. The cost grows with the length of its line, not of the file.
     fn at(&self, span: Range<usize>, problem: Problem) -> Diagnostic {
         let starts = &self.index().line_starts;
         let line = starts.partition_point(|&start| start <= span.start);
@@ -180,15 +180,17 @@ impl Document {
         let mut diagnostic = Diagnostic::from(problem)
             .in_file(&self.file)
             .at(&self.text[start..], span.start - start..span.end.max(start) - start);
-        diagnostic.location.iter_mut().for_each(|at| at.line = line);
+        if let Some(location) = &mut diagnostic.location {
+            location.line = line;
+        }
         diagnostic
     }
 
-    fn index(&self) -> &Index {
+    fn index(&self) -> &SpanIndex {
         self.index.get_or_init(|| {
             let root = DeValue::Table(DeTable::parse_recoverable(&self.text).0.into_inner());
             let breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
-            Index {
+            SpanIndex {
                 root: Spans::of(0, 0..0, &root),
                 line_starts: [0].into_iter().chain(breaks).collect(),
             }

@@ -2,20 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-use super::read::seconds;
-use super::tick_at;
+use super::time::{seconds, tick_at};
 use crate::value::fields::{self, Fields};
 use crate::value::{Name, Problem, Table, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Expectation {
-    pub claim: Claim,
+    pub assertion: Assertion,
     /// The ticks that it is about, if not the whole run.
     pub between: Option<RangeInclusive<u32>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Claim {
+pub(crate) enum Assertion {
     That {
         lua: String,
         when: When,
@@ -50,12 +49,12 @@ impl Expectation {
         let between = f.optional("between", |value| window(value, duration));
         let between = between.map(|(from, to)| tick_at(from, tick_rate)..=tick_at(to, tick_rate));
         let about_events = ["event", "who", "count"].iter().any(|key| f.has(key)) && !f.has("that");
-        let claim = if about_events { read_event(f) } else { read_that(f) };
-        Some(Self { claim: claim?, between })
+        let assertion = if about_events { read_event(f) } else { read_that(f) };
+        Some(Self { assertion: assertion?, between })
     }
 }
 
-fn read_that(f: &mut Fields<'_>) -> Option<Claim> {
+fn read_that(f: &mut Fields<'_>) -> Option<Assertion> {
     let when = f.optional("when", |value| fields::choice(value, "`when`", &WHENS));
     for key in ["event", "who", "data", "count", "at_least", "at_most"] {
         let problem = Problem::new(format!("`{key}` does not go with `that`"));
@@ -65,10 +64,10 @@ fn read_that(f: &mut Fields<'_>) -> Option<Claim> {
         f.optional("event", fields::name);
     }
     let lua = f.required("that", fields::text)?.to_owned();
-    Some(Claim::That { lua, when: when.unwrap_or(When::End) })
+    Some(Assertion::That { lua, when: when.unwrap_or(When::End) })
 }
 
-fn read_event(f: &mut Fields<'_>) -> Option<Claim> {
+fn read_event(f: &mut Fields<'_>) -> Option<Assertion> {
     let problem = Problem::new("`when` does not go with `event`");
     f.refuse("when", problem.help("use `between` for the time, and `count = 0` for never"));
     let mut number = |key| f.optional(key, |value| fields::whole(value, 0..=u64::from(u32::MAX)));
@@ -86,7 +85,7 @@ fn read_event(f: &mut Fields<'_>) -> Option<Claim> {
     }
     let who = f.optional("who", fields::name);
     let data = f.optional("data", fields::table).unwrap_or_default();
-    Some(Claim::Event { name: f.required("event", fields::name)?, who, data, count })
+    Some(Assertion::Event { name: f.required("event", fields::name)?, who, data, count })
 }
 
 fn window(value: &Value, duration: Option<f64>) -> Result<(f64, f64), Problem> {

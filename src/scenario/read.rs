@@ -1,11 +1,15 @@
 //! Reads a whole scenario, going on past each mistake to find the next.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::document::Document;
+use super::expect::Expectation;
 use super::map::MapSpec;
-use super::{Expectation, MAX_DURATION, Origin, Scenario, roster, tick_at};
+use super::origin::Origin;
+use super::time::{seconds, tick_at};
+use super::{Scenario, ids};
 use crate::api::StandIn;
 use crate::map::Map;
 use crate::source::{Diagnostic, Error, Result, Sources};
@@ -27,7 +31,7 @@ pub(super) const ON_SCRIPT_ERROR: [(&str, bool); 2] = [("stop", false), ("freeze
 
 /// The top level: its settings, and its tables still unread.
 #[derive(Default)]
-pub(super) struct Top<'a> {
+pub(super) struct TopLevel<'a> {
     seed: u64,
     duration: Option<f64>,
     tick_rate: u32,
@@ -44,7 +48,7 @@ pub(super) struct Top<'a> {
     expectations: &'a [Value],
 }
 
-impl<'a> Top<'a> {
+impl<'a> TopLevel<'a> {
     pub fn read(f: &mut Fields<'a>) -> Option<Self> {
         let mut list = |key| f.optional(key, |value| tables(key, value)).unwrap_or_default();
         let (npcs, flocks) = (list("npc"), list("flock"));
@@ -96,12 +100,12 @@ pub(super) fn read_timed(f: &mut Fields<'_>) -> Option<(f64, Input)> {
     f.required("time", seconds).zip(Input::read(f))
 }
 
-struct Reader {
+struct ScenarioReader {
     document: Document,
     diagnostics: Vec<Diagnostic>,
 }
 
-impl Reader {
+impl ScenarioReader {
     fn report(&mut self, origin: &Origin, problems: impl Into<Problems>) {
         let blame = |problem| origin.blame(&self.document, problem);
         self.diagnostics.extend(problems.into().into_iter().map(blame));
@@ -114,7 +118,7 @@ impl Reader {
         read: impl FnOnce(&mut Fields<'_>) -> Option<T>,
     ) -> Option<(T, Origin)> {
         let (item, problems) = Fields::partly(value, read);
-        let explained: Problems = problems.into_iter().map(explain_stray_setting).collect();
+        let explained: Problems = problems.into_iter().map(explain_misplaced_setting).collect();
         self.report(&origin, explained);
         Some((item?, origin))
     }
@@ -135,13 +139,13 @@ impl Reader {
 
     fn map(&mut self, value: &Value, sources: &Sources, file: &str) -> Option<Map> {
         let (spec, problems) = Fields::partly(value, MapSpec::read);
-        let explained = problems.into_iter().map(explain_stray_setting).collect();
+        let explained = problems.into_iter().map(explain_misplaced_setting).collect();
         self.report(&Origin::Top, fields::under("map", explained));
         let loaded = spec?.load(sources, file, &self.document);
         loaded.map_err(|diagnostics| self.diagnostics.extend(diagnostics)).ok()
     }
 
-    fn bodies(&mut self, top: &Top<'_>, map: Option<&Map>) -> Vec<(BodySpec, Origin)> {
+    fn bodies(&mut self, top: &TopLevel<'_>, map: Option<&Map>) -> Vec<(BodySpec, Origin)> {
         let read_npc = |f: &mut Fields<'_>| BodySpec::read(f, BodySpec::npc);
         let player = top.player.and_then(|value| self.table(Origin::Player, value, read_player));
         let mut bodies = Vec::from_iter(player);
@@ -149,12 +153,12 @@ impl Reader {
         for (object, value) in map.iter().flat_map(|map| &map.npcs) {
             bodies.extend(self.table(Origin::MapObject(object.clone()), value, read_npc));
         }
-        roster::assign_ids(&mut bodies);
+        ids::assign(&mut bodies);
         bodies.retain(|(spec, origin)| map.is_none_or(|map| self.passes(origin, spec.check(map))));
         bodies
     }
 
-    fn timeline(&mut self, top: &Top<'_>, map: Option<&Map>) -> Arc<[(u32, Input, Origin)]> {
+    fn timeline(&mut self, top: &TopLevel<'_>, map: Option<&Map>) -> Arc<[(u32, Input, Origin)]> {
         let mut timeline = Vec::new();
         for ((time, input), origin) in self.tables("input", top.inputs, read_timed) {
             if map.is_some_and(|map| self.passes(&origin, input.check(map))) {
@@ -167,13 +171,39 @@ impl Reader {
 }
 
 impl Scenario {
-    /// As much as could be read, and every mistake so far. What is left is sound, so that a
-    /// simulation can look for more. Fails if there is no map to go on with.
+    /// Reads a TOML file. Its map and scripts are found from its folder.
+    ///
+    /// # Errors
+    /// With every mistake that can be found in the file and its map.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let (sources, file) = Self::locate(path.as_ref());
+        Self::from_sources(sources, &file)
+    }
+
+    /// Reads the TOML file `file` of `sources`.
+    ///
+    /// # Errors
+    /// As for [`Scenario::load`].
+    pub fn from_sources(sources: Sources, file: &str) -> Result<Self> {
+        let (scenario, diagnostics) = Self::read(sources, file)?;
+        Error::check(diagnostics).map(|()| scenario)
+    }
+
+    /// The folder of a file on disk, and its name there.
+    pub(crate) fn locate(path: &Path) -> (Sources, String) {
+        match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) => (Sources::folder(folder), name.to_string_lossy().into()),
+            _ => (Sources::folder(""), path.to_string_lossy().into()),
+        }
+    }
+
+    /// The valid parts of the file, and the mistakes in the rest. Starting a simulation of those parts
+    /// can then find more mistakes in the same pass. Fails if the map cannot be read.
     pub(crate) fn read(sources: Sources, file: &str) -> Result<(Self, Vec<Diagnostic>)> {
         let document = Document::new(sources.display(file), sources.text(file)?);
         let root = document.parse()?;
-        let mut reader = Reader { document, diagnostics: Vec::new() };
-        let (top, problems) = Fields::partly(&root, Top::read);
+        let mut reader = ScenarioReader { document, diagnostics: Vec::new() };
+        let (top, problems) = Fields::partly(&root, TopLevel::read);
         let top = top.unwrap_or_default();
         reader.report(&Origin::Top, problems);
         if root.get("map").is_none() {
@@ -184,13 +214,15 @@ impl Scenario {
         let map = top.map.and_then(|value| reader.map(value, &sources, file));
         let mut bodies = reader.bodies(&top, map.as_ref());
         let mut flocks = reader.tables("flock", top.flocks, FlockSpec::read);
-        roster::weed(&mut bodies, &mut flocks, |origin, problem| reader.report(origin, problem));
+        ids::remove_invalid(&mut bodies, &mut flocks, |origin, problem| {
+            reader.report(origin, problem)
+        });
         let timeline = reader.timeline(&top, map.as_ref());
         let expectations = reader.tables("expect", top.expectations, |f| {
             Expectation::read(f, top.tick_rate, top.duration)
         });
 
-        let Reader { document, mut diagnostics } = reader;
+        let ScenarioReader { document, mut diagnostics } = reader;
         diagnostics.sort_by_key(|each| each.location.as_ref().map(|at| at.line));
         let Some(map) = map else {
             return Err(Error::check(diagnostics).expect_err("a map is only lost to a mistake"));
@@ -218,7 +250,7 @@ impl Scenario {
 }
 
 /// In TOML, a key written after a table's header belongs to that table.
-fn explain_stray_setting(problem: Problem) -> Problem {
+fn explain_misplaced_setting(problem: Problem) -> Problem {
     const SETTINGS: [&str; 7] = [
         "seed",
         "duration",
@@ -230,17 +262,13 @@ fn explain_stray_setting(problem: Problem) -> Problem {
     ];
     match problem.path.as_slice() {
         [Key::Name(key)]
-            if SETTINGS.contains(&&**key) && problem.message.starts_with("unknown") =>
+            if SETTINGS.contains(&&**key) && problem.unknown_name.as_deref() == Some(key) =>
         {
             let help = format!("move `{key}` to the top of the file, above every [table]");
             problem.help(help)
         }
         _ => problem,
     }
-}
-
-pub(super) fn seconds(value: &Value) -> Result<f64, Problem> {
-    bounded(value, 0.0..=MAX_DURATION)
 }
 
 fn bounded(value: &Value, range: RangeInclusive<f64>) -> Result<f64, Problem> {

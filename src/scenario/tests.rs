@@ -6,8 +6,9 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 
 use super::map::MapSpec;
-use super::read::{ON_SCRIPT_ERROR, Top, read_timed};
+use super::read::{ON_SCRIPT_ERROR, TopLevel, read_timed};
 use super::*;
+use crate::source::Result;
 use crate::value::Value;
 use crate::value::fields::Fields;
 use crate::world::input::Who;
@@ -161,7 +162,7 @@ fn the_schema_has_exactly_the_keys_of_the_reader() {
         assert_eq!(listed.iter().map(|(key, _)| key.as_str()).collect::<BTreeSet<_>>(), known);
     };
     let any = [("", "")];
-    agree(&schema, &any, |f| _ = Top::read(f));
+    agree(&schema, &any, |f| _ = TopLevel::read(f));
     agree(part("map"), &[("rows", "."), ("file", "a.tmx")], |f| _ = MapSpec::read(f));
     agree(part("body"), &any, |f| _ = BodySpec::read(f, BodySpec::npc));
     agree(part("flock"), &any, |f| _ = FlockSpec::read(f));

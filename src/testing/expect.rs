@@ -1,41 +1,42 @@
-//! Judges a scenario's expectations as it runs, in constant memory.
+//! Checks a scenario's expectations as it runs, in constant memory.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::typos::{self, Vocabulary};
-use super::words;
-use crate::scenario::{Claim, Expectation, Origin, Scenario, When, split_id};
+use super::text;
+use super::typos::{self, KnownNames};
+use crate::scenario::{Assertion, Expectation, Origin, Scenario, When, split_id};
 use crate::sim::{Expression, Simulation};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Table, Value};
 
 /// How a run's expectations came out.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Judgement {
+pub(crate) struct ExpectationResults {
     pub met: usize,
     /// Those about a part of the scenario that the run did not cover.
     pub undecided: usize,
     pub failures: Vec<Diagnostic>,
 }
 
-pub(crate) struct Judge {
+pub(crate) struct ExpectationChecker {
     scenario: Scenario,
     /// The first tick whose events are all seen, and the last that expectations are about.
     span: RangeInclusive<u32>,
     /// One for each of the scenario's expectations.
-    tallies: Vec<Tally>,
-    /// The expectations that count each event, by its name and their `who`.
+    states: Vec<ExpectationState>,
+    /// The expectations that count each event, by its name and their `who`. An event that a script
+    /// emits counts the same as the runtime's of that name.
     counters: BTreeMap<Name, BTreeMap<Option<Name>, Vec<usize>>>,
     /// Each `who` that has not been in the world yet.
     unseen: BTreeSet<Name>,
 }
 
 #[derive(Default)]
-struct Tally {
-    watch: Option<Expression>,
+struct ExpectationState {
+    expression: Option<Expression>,
     /// Set as soon as the rest of the run cannot change it.
-    verdict: Option<Result<(), Diagnostic>>,
+    result: Option<Result<(), Diagnostic>>,
     /// Events counted, or ticks on which the expression gave an answer.
     count: u64,
     first_and_last: Option<(u32, u32)>,
@@ -43,49 +44,56 @@ struct Tally {
     pending_error: Option<Problem>,
 }
 
-impl Judge {
+impl ExpectationChecker {
     /// Compiles the expectations. `last` is the tick at which the scenario is meant to end.
     pub fn new(sim: &mut Simulation, last: u32) -> Result<Self> {
         let scenario = sim.scenario().clone();
         // A resumed run has lost the events of the tick that it was saved on.
         let span = if sim.tick() == 0 { 0 } else { sim.tick() + 1 }..=last;
-        let (tallies, counters, unseen) = Default::default();
-        let mut judge = Self { scenario: scenario.clone(), span, tallies, counters, unseen };
+        let mut checker = Self {
+            scenario: scenario.clone(),
+            span,
+            states: Vec::new(),
+            counters: BTreeMap::new(),
+            unseen: BTreeSet::new(),
+        };
         let mut errors = Vec::new();
         for (index, (expectation, origin)) in scenario.expectations.iter().enumerate() {
-            let mut tally = Tally::default();
-            match &expectation.claim {
-                Claim::That { lua, .. } => match sim.compile(lua) {
-                    Ok(watch) => tally.watch = Some(watch),
+            let mut state = ExpectationState::default();
+            match &expectation.assertion {
+                Assertion::That { lua, .. } => match sim.compile(lua) {
+                    Ok(expression) => state.expression = Some(expression),
                     Err(problem) => {
                         errors.push(scenario.blame(origin, typos::syntax(lua, problem)))
                     }
                 },
-                Claim::Event { name, who, .. } => {
-                    let by_who = judge.counters.entry(name.clone()).or_default();
+                Assertion::Event { name, who, .. } => {
+                    let by_who = checker.counters.entry(name.clone()).or_default();
                     by_who.entry(who.clone()).or_default().push(index);
-                    judge.unseen.extend(who.clone());
+                    checker.unseen.extend(who.clone());
                 }
             }
-            judge.tallies.push(tally);
+            checker.states.push(state);
         }
         let bodies = scenario.bodies.iter().filter_map(|(spec, _)| spec.id.as_deref());
         let flocks = scenario.flocks.iter().map(|(flock, _)| flock.id.as_str());
-        bodies.chain(flocks).chain(["world"]).for_each(|id| _ = judge.unseen.remove(id));
-        Error::check(errors).map(|()| judge)
+        for id in bodies.chain(flocks).chain(["world"]) {
+            checker.unseen.remove(id);
+        }
+        Error::check(errors).map(|()| checker)
     }
 
     /// Call at the start and after each step. An expression's error is the run's error.
     pub fn observe(&mut self, sim: &mut Simulation) -> Result<()> {
         self.count_events(sim);
-        for ((expectation, origin), tally) in
-            self.scenario.expectations.iter().zip(&mut self.tallies)
+        for ((expectation, origin), state) in
+            self.scenario.expectations.iter().zip(&mut self.states)
         {
-            let Claim::That { lua, when } = &expectation.claim else { continue };
+            let Assertion::That { lua, when } = &expectation.assertion else { continue };
             let window = window(expectation, &self.span);
             let is_due = *when != When::End || sim.tick() == *window.end();
-            if tally.verdict.is_none() && window.contains(&sim.tick()) && is_due {
-                tally.evaluate(sim, lua, *when, origin)?;
+            if state.result.is_none() && window.contains(&sim.tick()) && is_due {
+                state.evaluate(sim, lua, *when, origin)?;
             }
         }
         Ok(())
@@ -100,50 +108,53 @@ impl Judge {
         for event in sim.reported_events() {
             // `rat` stands for `rat_1`, `rat_2` and so on as well.
             let names = [Some(event.who.as_str()), split_id(&event.who).map(|(group, _)| group)];
-            names.iter().flatten().for_each(|who| _ = self.unseen.remove(*who));
+            for who in names.into_iter().flatten() {
+                self.unseen.remove(who);
+            }
             let Some(by_who) = self.counters.get(&event.name) else { continue };
             let keys = names.into_iter().flatten().map(|who| Some(who.into())).chain([None]);
             for &index in keys.filter_map(|who| by_who.get(&who)).flatten() {
                 let (expectation, _) = &self.scenario.expectations[index];
-                if let Claim::Event { data, .. } = &expectation.claim
+                if let Assertion::Event { data, .. } = &expectation.assertion
                     && window(expectation, &self.span).contains(&tick)
-                    && carries(&event.data, data)
+                    && has_values(&event.data, data)
                 {
-                    let tally = &mut self.tallies[index];
-                    tally.count += 1;
-                    tally.first_and_last.get_or_insert((tick, tick)).1 = tick;
+                    let state = &mut self.states[index];
+                    state.count += 1;
+                    state.first_and_last.get_or_insert((tick, tick)).1 = tick;
                 }
             }
         }
     }
 
-    pub fn finish(self, sim: &Simulation) -> Result<Judgement> {
-        let (mut judgement, vocabulary) = (Judgement::default(), Vocabulary::new(sim));
-        for ((expectation, origin), tally) in self.scenario.expectations.iter().zip(self.tallies) {
+    pub fn finish(self, sim: &Simulation) -> Result<ExpectationResults> {
+        let mut results = ExpectationResults::default();
+        let known_names = KnownNames::new(sim);
+        for ((expectation, origin), state) in self.scenario.expectations.iter().zip(self.states) {
             let window = window(expectation, &self.span);
             let covered = self.span.start() <= window.start()
                 && !window.is_empty()
                 && sim.tick() >= *window.end();
-            let typo = match &expectation.claim {
-                _ if tally.first_and_last.is_some() => None,
-                Claim::Event { who: Some(who), .. } if covered && self.unseen.contains(who) => {
+            let typo = match &expectation.assertion {
+                _ if state.first_and_last.is_some() => None,
+                Assertion::Event { who: Some(who), .. } if covered && self.unseen.contains(who) => {
                     let ids = sim.bodies().map(|body| body.id);
                     Some(Problem::unknown_of_many("body", who, ids).under("who"))
                 }
-                claim => vocabulary.typo(claim),
+                assertion => known_names.typo(assertion),
             };
-            match (tally.conclude(sim, expectation, origin, covered)?, typo) {
-                (None, _) => judgement.undecided += 1,
-                (Some(_), Some(typo)) => judgement.failures.push(self.scenario.blame(origin, typo)),
-                (Some(Ok(())), None) => judgement.met += 1,
-                (Some(Err(failure)), None) => judgement.failures.push(failure),
+            match (state.conclude(sim, expectation, origin, covered)?, typo) {
+                (None, _) => results.undecided += 1,
+                (Some(_), Some(typo)) => results.failures.push(self.scenario.blame(origin, typo)),
+                (Some(Ok(())), None) => results.met += 1,
+                (Some(Err(failure)), None) => results.failures.push(failure),
             }
         }
-        Ok(judgement)
+        Ok(results)
     }
 }
 
-impl Tally {
+impl ExpectationState {
     fn evaluate(
         &mut self,
         sim: &mut Simulation,
@@ -151,21 +162,21 @@ impl Tally {
         when: When,
         origin: &Origin,
     ) -> Result<()> {
-        let Some(watch) = &self.watch else { return Ok(()) };
-        let holds = match sim.holds(watch) {
+        let Some(expression) = &self.expression else { return Ok(()) };
+        let holds = match sim.holds(expression) {
             Ok(holds) => holds,
             Err(problem) if when == When::Eventually && is_about_nil(&problem) => {
                 self.pending_error = Some(problem);
                 return Ok(());
             }
-            Err(problem) => return Err(broken(sim, lua, origin, problem)),
+            Err(problem) => return Err(expression_error(sim, lua, origin, problem)),
         };
         self.count += 1;
         let failure = |what: &str| {
-            let message = format!("{what} at {}", words::moment(sim.tick(), sim.scenario()));
-            Some(Err(failed(sim, lua, origin, message)))
+            let message = format!("{what} at {}", text::moment(sim.tick(), sim.scenario()));
+            Some(Err(failure_report(sim, lua, origin, message)))
         };
-        self.verdict = match (when, holds) {
+        self.result = match (when, holds) {
             (When::End | When::Eventually, true) => Some(Ok(())),
             (When::End, false) => failure("this should hold at the end, but does not"),
             (When::Always, false) => failure("this should always hold, but does not"),
@@ -185,21 +196,21 @@ impl Tally {
     ) -> Result<Option<Result<(), Diagnostic>>> {
         let scenario = sim.scenario();
         let during = expectation.between.as_ref().map_or(String::new(), |ticks| {
-            let [from, to] = [ticks.start(), ticks.end()].map(|t| words::seconds(*t, scenario));
+            let [from, to] = [ticks.start(), ticks.end()].map(|t| text::seconds(*t, scenario));
             format!(" between {from} s and {to} s")
         });
-        let verdict = match &expectation.claim {
-            _ if self.verdict.is_some() => return Ok(self.verdict),
-            Claim::That { .. } if !covered => return Ok(None),
-            Claim::That { lua, when: When::Eventually } => {
+        let result = match &expectation.assertion {
+            _ if self.result.is_some() => return Ok(self.result),
+            Assertion::That { .. } if !covered => return Ok(None),
+            Assertion::That { lua, when: When::Eventually } => {
                 if let Some(problem) = self.pending_error.filter(|_| self.count == 0) {
-                    return Err(broken(sim, lua, origin, problem));
+                    return Err(expression_error(sim, lua, origin, problem));
                 }
                 let message = format!("this should hold at some time{during}, but never does");
-                Err(failed(sim, lua, origin, message))
+                Err(failure_report(sim, lua, origin, message))
             }
-            Claim::That { .. } => Ok(()),
-            Claim::Event { name, who, count, .. } => {
+            Assertion::That { .. } => Ok(()),
+            Assertion::Event { name, who, count, .. } => {
                 let settled = self.count > *count.end()
                     || (self.count >= *count.start() && *count.end() == u64::MAX);
                 if !covered && !settled {
@@ -217,15 +228,15 @@ impl Tally {
                 Err(scenario.blame(origin, Problem::new(message).under("event")))
             }
         };
-        Ok(Some(verdict))
+        Ok(Some(result))
     }
 
     fn what_happened(&self, scenario: &Scenario) -> String {
         let Some((first, last)) = self.first_and_last else { return "never does".into() };
-        let first = words::moment(first, scenario);
+        let first = text::moment(first, scenario);
         match self.count {
             1 => format!("happens once, at {first}"),
-            n => format!("happens {n} times, from {first} to {}", words::moment(last, scenario)),
+            n => format!("happens {n} times, from {first} to {}", text::moment(last, scenario)),
         }
     }
 }
@@ -240,40 +251,43 @@ fn wanted(count: &RangeInclusive<u64>) -> String {
     }
 }
 
+/// The ticks that an expectation is about.
 fn window(expectation: &Expectation, span: &RangeInclusive<u32>) -> RangeInclusive<u32> {
     let between = expectation.between.clone().unwrap_or(0..=u32::MAX);
     *between.start()..=*between.end().min(span.end())
 }
 
-fn carries(data: &Value, wanted: &Table) -> bool {
-    wanted.iter().all(|(key, value)| data.get(key).is_some_and(|found| alike(found, value)))
+fn has_values(data: &Value, wanted: &Table) -> bool {
+    wanted.iter().all(|(key, value)| data.get(key).is_some_and(|found| is_equivalent(found, value)))
 }
 
 /// Equal as a scenario's author sees it: 2 is 2.0, and a body is its id.
-fn alike(found: &Value, wanted: &Value) -> bool {
+fn is_equivalent(found: &Value, wanted: &Value) -> bool {
     match (found.as_list(), wanted) {
         (Some(found), Value::List(wanted)) => {
-            found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| alike(a, b))
+            found.len() == wanted.len()
+                && found.iter().zip(wanted).all(|(a, b)| is_equivalent(a, b))
         }
-        (_, Value::Table(wanted)) => carries(found, wanted),
+        (_, Value::Table(wanted)) => has_values(found, wanted),
         (_, Value::Text(text)) => found.as_str() == Some(text),
         (_, Value::Int(_) | Value::Float(_)) => found.as_f64() == wanted.as_f64(),
         _ => found == wanted,
     }
 }
 
+/// Lua gives its errors as text alone.
 fn is_about_nil(problem: &Problem) -> bool {
     problem.message.contains("attempt to") && problem.message.contains("nil")
 }
 
 /// A failure, with the present state of each body that the expression names.
-fn failed(sim: &Simulation, lua: &str, origin: &Origin, message: String) -> Diagnostic {
+fn failure_report(sim: &Simulation, lua: &str, origin: &Origin, message: String) -> Diagnostic {
     let problem = Problem::new(format!("expectation failed: {message}")).under("that");
     let mut failure = sim.scenario().blame(origin, problem);
     for body in typos::quoted(lua).filter_map(|(_, id)| sim.body(id)) {
-        let time = words::seconds(sim.tick(), sim.scenario());
+        let time = text::seconds(sim.tick(), sim.scenario());
         let state = if body.state.is_empty() { "".into() } else { format!(" in {}", body.state) };
-        let note = format!("at {time} s, {} is{state} at {}", body.id, words::point(body.position));
+        let note = format!("at {time} s, {} is{state} at {}", body.id, text::point(body.position));
         if !failure.notes.contains(&note) {
             failure.notes.push(note);
         }
@@ -281,13 +295,14 @@ fn failed(sim: &Simulation, lua: &str, origin: &Origin, message: String) -> Diag
     failure
 }
 
-fn broken(sim: &Simulation, lua: &str, origin: &Origin, mut problem: Problem) -> Error {
+/// An error in the expression itself, with a hint if it asks for a body that does not exist.
+fn expression_error(sim: &Simulation, lua: &str, origin: &Origin, mut problem: Problem) -> Error {
     let is_get = |before: &str| before.trim_end_matches([' ', '(']).ends_with(":get");
     let absent = typos::quoted(lua).find(|(before, id)| is_get(before) && sim.body(id).is_none());
     if let Some((_, id)) = absent.filter(|_| is_about_nil(&problem)) {
         let present = Problem::unknown_of_many("body", id, sim.bodies().map(|body| body.id));
         problem.help = Some(format!("`world:get` gave nil: {present}"));
     }
-    let moment = words::moment(sim.tick(), sim.scenario());
+    let moment = text::moment(sim.tick(), sim.scenario());
     sim.scenario().blame(origin, problem.under("that")).note(format!("at {moment}")).into()
 }

@@ -6,40 +6,22 @@
 //! # Ok(()) }
 //! ```
 
-mod cast;
-#[cfg(feature = "cli")]
-pub(crate) mod coverage;
-mod expect;
-mod story;
-mod suite;
-mod trial;
-mod twin;
+pub(crate) mod expect;
+mod resume_check;
+mod snapshot_writer;
+pub(crate) mod subjects;
+pub(crate) mod suite;
+pub(crate) mod test_run;
+pub(crate) mod text;
 mod typos;
-pub(crate) mod words;
 
 use std::path::Path;
 
 use crate::scenario::Scenario;
-use crate::source::{Diagnostic, Error, Result};
+use crate::source::{Error, Result};
 pub use suite::{Case, discover};
-pub(crate) use trial::Trial;
-#[cfg(feature = "cli")]
-pub(crate) use {
-    cast::ending,
-    expect::{Judge, Judgement},
-    trial::last_tick,
-};
-
-/// What a test run found.
-#[non_exhaustive]
-pub struct Report {
-    /// Who changed state when and why, the events, and where everybody ended.
-    pub snapshot: String,
-    /// Each expectation that failed, and any difference after saving and resuming.
-    pub failures: Vec<Diagnostic>,
-    #[cfg(feature = "cli")]
-    pub(crate) outlines: Vec<crate::behaviour::definition::outline::Outline>,
-}
+pub use test_run::Report;
+use test_run::TestRun;
 
 /// Runs a scenario's file, or a `.replay` on today's scripts, and gives the text of its snapshot.
 ///
@@ -47,7 +29,7 @@ pub struct Report {
 /// On bad input, a script's error, or any of [`Report::failures`], so that accepting a snapshot
 /// cannot excuse one.
 pub fn snapshot(path: impl AsRef<Path>) -> Result<String> {
-    let report = Trial::open(path.as_ref())?.report()?;
+    let (report, _) = TestRun::open(path.as_ref())?.report()?;
     Error::check(report.failures).map(|()| report.snapshot)
 }
 
@@ -57,9 +39,5 @@ pub fn snapshot(path: impl AsRef<Path>) -> Result<String> {
 /// On bad input, a script's error, or a scenario with no duration. A failed expectation is in the
 /// report.
 pub fn run(scenario: &Scenario) -> Result<Report> {
-    Trial::from(scenario.clone()).report()
-}
-
-pub(crate) fn is_recording(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("replay"))
+    TestRun::from(scenario.clone()).report().map(|(report, _)| report)
 }

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::is_recording;
 use crate::source::{Diagnostic, Result, files_under, unreadable};
 
 /// The ending of the recording that a failed test leaves, which is no test itself.
-const EVIDENCE: &str = "failed.replay";
+pub(crate) const FAILURE_EXTENSION: &str = "failed.replay";
 
 /// A scenario or a recording on disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,11 +21,6 @@ pub struct Case {
 }
 
 impl Case {
-    /// Where it leaves a recording when it fails.
-    pub(crate) fn evidence(&self) -> PathBuf {
-        self.snapshot.with_extension(EVIDENCE)
-    }
-
     fn at(path: PathBuf) -> Result<Self> {
         let is_root = |folder: &&Path| folder.ends_with("scenarios");
         let whole = match path.ancestors().skip(1).find(is_root) {
@@ -57,7 +51,7 @@ pub fn discover(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec
         let (path, inner) = (path.as_ref(), path.as_ref().join("scenarios"));
         let root = if inner.is_dir() { &inner } else { path };
         let is_test = |file: &PathBuf| {
-            !root.is_dir() || !file.to_string_lossy().ends_with(&format!(".{EVIDENCE}"))
+            !root.is_dir() || !file.to_string_lossy().ends_with(&format!(".{FAILURE_EXTENSION}"))
         };
         files.extend(files_under(root, &["toml", "replay"])?.into_iter().filter(is_test));
     }
@@ -75,4 +69,9 @@ pub fn discover(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec
         }
     }
     Ok(cases)
+}
+
+/// Whether its name ends in `.replay`.
+pub(crate) fn is_recording(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("replay"))
 }

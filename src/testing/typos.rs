@@ -1,16 +1,16 @@
-//! Slips in expectations, above all the misspelt name that would pass whatever happens, as in
+//! Mistakes in expectations, above all the misspelt name that would pass whatever happens, as in
 //! `event = "unreachble"` with `count = 0`.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use crate::scenario::{Claim, Scenario};
+use crate::scenario::{Assertion, Scenario};
 use crate::sim::Simulation;
 use crate::value::{Name, Problem};
 use crate::world::input::Input;
 
-/// The events that the runtime raises by itself.
-const ENGINE_EVENTS: [&str; 18] = [
+/// Events that the runtime or the built-in scripts raise.
+const STOCK_EVENTS: [&str; 18] = [
     "arrived",
     "blocked",
     "breached",
@@ -32,28 +32,28 @@ const ENGINE_EVENTS: [&str; 18] = [
 ];
 
 /// The names that a finished run knows, each list made when it is first needed.
-pub(super) struct Vocabulary<'a> {
+pub(super) struct KnownNames<'a> {
     sim: &'a Simulation,
     states: OnceCell<BTreeSet<Name>>,
     events: OnceCell<BTreeSet<Name>>,
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> KnownNames<'a> {
     pub fn new(sim: &'a Simulation) -> Self {
         Self { sim, states: OnceCell::new(), events: OnceCell::new() }
     }
 
-    pub fn typo(&self, claim: &Claim) -> Option<Problem> {
-        match claim {
-            Claim::That { lua, .. } => {
+    pub fn typo(&self, assertion: &Assertion) -> Option<Problem> {
+        match assertion {
+            Assertion::That { lua, .. } => {
                 let mut named = quoted(lua).filter(|(before, _)| compares_state(before));
                 Some(named.find_map(|(_, name)| self.state_typo(name))?.under("that"))
             }
-            Claim::Event { name, data, .. } if name == "state" => {
+            Assertion::Event { name, data, .. } if name == "state" => {
                 let typo = |key| Some(self.state_typo(data.get(key)?.as_str()?)?.under(key));
                 Some(typo("from").or_else(|| typo("to"))?.under("data"))
             }
-            Claim::Event { name, .. } => {
+            Assertion::Event { name, .. } => {
                 let events = self.events.get_or_init(|| event_names(self.sim.scenario()));
                 Some(misspelt("event", name, events)?.under("event"))
             }
@@ -75,7 +75,7 @@ fn event_names(scenario: &Scenario) -> BTreeSet<Name> {
         _ => None,
     });
     let written = lines.flat_map(quoted).map(|(_, text)| text);
-    written.chain(sent).chain(ENGINE_EVENTS).map(Name::from).collect()
+    written.chain(sent).chain(STOCK_EVENTS).map(Name::from).collect()
 }
 
 /// Explains why `lua` does not compile, to somebody who may know another language better.

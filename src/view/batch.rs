@@ -1,75 +1,56 @@
-//! A film as JSON: all of it, or what a live page has not been sent yet. film.js reads this.
+//! The JSON that the page reads in history.js: all of a run, or what a live page has not been sent
+//! yet.
 
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::film::{Film, Frame, Stage};
 use crate::value::{Name, Value};
 
+/// What does not change during a run.
 #[derive(Serialize)]
-pub(super) struct Batch<'a> {
-    /// Present if the page is to start afresh.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stage: Option<&'a Stage>,
-    cast: &'a [(Name, f32)],
-    states: &'a [Name],
-    frames: &'a [Frame],
-    events: Vec<(u32, &'a Name, &'a Name, &'a Value)>,
-    tiles: Vec<(u32, u32, &'a str)>,
-    details: Vec<(u32, &'a Name, &'a Name, usize)>,
-    values: Vec<&'a str>,
-    inspected: &'a [u32],
-    notices: Vec<String>,
+#[serde(rename_all = "camelCase")]
+pub(super) struct RunInfo {
+    pub title: String,
+    pub tick_rate: u32,
+    pub side_view: bool,
+    pub cell_size: f32,
+    pub origin: [f32; 2],
+    pub width: u32,
+    pub height: u32,
+    pub cells: String,
 }
 
-/// How much of a film one page has.
-#[derive(Default)]
-pub(super) struct Sent {
-    edition: Option<u32>,
-    cast: usize,
-    states: usize,
-    frames: usize,
-    events: usize,
-    tiles: usize,
-    details: usize,
-    inspected: usize,
+/// A tick, and in base 64 a record for each body, as `PoseFrame` in history.js reads them.
+#[derive(PartialEq)]
+pub(super) struct PoseFrame {
+    pub tick: u32,
+    pub poses: String,
+    /// What it counts for against the limit on positions. The page is not sent this.
+    pub weight: usize,
 }
 
-/// The items after the first `sent`, which then counts them too.
-fn rest<'a, T>(items: &'a [T], sent: &mut usize) -> &'a [T] {
-    &items[std::mem::replace(sent, items.len())..]
-}
-
-impl<'a> Batch<'a> {
-    pub fn of(film: &'a Film, sent: &mut Sent) -> Self {
-        let afresh = sent.edition != Some(film.edition);
-        if afresh {
-            *sent = Sent { edition: Some(film.edition), ..Sent::default() };
-        }
-        let (mut values, mut indices) = (Vec::new(), FxHashMap::default());
-        let details = rest(&film.details.entries, &mut sent.details).iter();
-        let details = details.map(|(tick, (subject, field), value)| {
-            let index = indices.entry(value.as_ptr()).or_insert_with(|| {
-                values.push(&**value);
-                values.len() - 1
-            });
-            (*tick, subject, field, *index)
-        });
-        let events = rest(&film.events.kept, &mut sent.events).iter();
-        let tiles = rest(&film.tiles.entries, &mut sent.tiles).iter();
-        Self {
-            stage: afresh.then_some(&film.stage),
-            cast: rest(&film.cast, &mut sent.cast),
-            states: rest(&film.states, &mut sent.states),
-            frames: rest(&film.frames, &mut sent.frames),
-            events: events
-                .map(|kept| (kept.tick, &kept.event.who, &kept.event.name, &kept.event.data))
-                .collect(),
-            tiles: tiles.map(|(tick, cell, symbol)| (*tick, *cell, &**symbol)).collect(),
-            details: details.collect(),
-            values,
-            inspected: rest(&film.inspected, &mut sent.inspected),
-            notices: film.notices(),
-        }
+impl Serialize for PoseFrame {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.tick, &self.poses).serialize(serializer)
     }
+}
+
+#[derive(Serialize)]
+pub(super) struct HistoryBatch<'a> {
+    /// Present if the page is to drop what it has and start again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub info: Option<&'a RunInfo>,
+    /// Each id and radius, in order of first appearance.
+    pub bodies: &'a [(Name, f32)],
+    pub states: &'a [Name],
+    pub frames: &'a [PoseFrame],
+    /// The tick, whose event it is, its name, its data, and whether a script emitted it.
+    pub events: Vec<(u32, &'a Name, &'a Name, &'a Value, bool)>,
+    /// The tick, the index of the cell, and its new symbol.
+    pub tiles: Vec<(u32, u32, &'a str)>,
+    /// The tick, an id, a field, and an index into `values`.
+    pub details: Vec<(u32, &'a Name, &'a Name, usize)>,
+    pub values: Vec<&'a str>,
+    /// The ticks on which details were taken.
+    pub inspected: &'a [u32],
+    pub notices: Vec<String>,
 }

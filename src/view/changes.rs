@@ -8,24 +8,44 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// Bytes that an entry takes in the page apart from its value, roughly.
 const ENTRY_SIZE: usize = 32;
 
-pub(super) struct Changes<K> {
+pub(super) struct ChangeLog<K> {
     /// In order of their ticks.
-    pub entries: Vec<(u32, K, Rc<str>)>,
+    entries: Vec<(u32, K, Rc<str>)>,
     current: FxHashMap<K, Rc<str>>,
     /// Each distinct value once: a crowd shares its params.
     values: FxHashSet<Rc<str>>,
     value_bytes: usize,
     /// Changes are kept to within this many ticks, counted from `first`.
-    pub stride: u32,
+    stride: u32,
     first: u32,
     /// The size past which it is thinned.
     most_bytes: usize,
 }
 
-impl<K: Clone + Eq + Hash> Changes<K> {
+impl<K: Clone + Eq + Hash> ChangeLog<K> {
     pub fn new(first: u32, most_bytes: usize) -> Self {
-        let (entries, current, values) = Default::default();
-        Self { entries, current, values, value_bytes: 0, stride: 1, first, most_bytes }
+        Self {
+            entries: Vec::new(),
+            current: FxHashMap::default(),
+            values: FxHashSet::default(),
+            value_bytes: 0,
+            stride: 1,
+            first,
+            most_bytes,
+        }
+    }
+
+    pub fn entries(&self) -> &[(u32, K, Rc<str>)] {
+        &self.entries
+    }
+
+    pub fn stride(&self) -> u32 {
+        self.stride
+    }
+
+    /// Makes the stride at least so many ticks.
+    pub fn widen_stride(&mut self, ticks: u32) {
+        self.stride = self.stride.max(ticks);
     }
 
     /// Roughly, in bytes of the page.
@@ -51,7 +71,7 @@ impl<K: Clone + Eq + Hash> Changes<K> {
     }
 
     /// If it is too large, keeps only each key's last change in each stride, and doubles the stride
-    /// until that frees a good part of the room.
+    /// until that frees a quarter of the room. Returns whether it thinned.
     pub fn thin_if_full(&mut self, now: u32) -> bool {
         if self.size() <= self.most_bytes {
             return false;
@@ -78,7 +98,8 @@ impl<K: Clone + Eq + Hash> Changes<K> {
             later.insert((*tick, key.clone()))
         });
         entries.reverse();
-        (self.values, self.value_bytes) = Default::default();
+        self.values.clear();
+        self.value_bytes = 0;
         entries.iter().for_each(|(_, _, value)| self.count(value));
         self.entries = entries;
     }
@@ -96,7 +117,7 @@ mod tests {
 
     #[test]
     fn a_thinned_log_is_small_and_right_at_the_end_of_every_stride() {
-        let (mut changes, truth) = (Changes::new(5, 2000), |tick: u32| (tick / 3).to_string());
+        let (mut changes, truth) = (ChangeLog::new(5, 2000), |tick: u32| (tick / 3).to_string());
         for tick in 5..=5000 {
             changes.set(tick, 'a', &truth(tick));
             changes.thin_if_full(tick);

@@ -1,12 +1,12 @@
 //! What the page's inspector and overlays show of bodies, flocks and the world.
 
-use super::events::{json, too_large};
+use super::json::{json, too_large};
 use crate::Simulation;
 use crate::math::Vec2;
 use crate::value::{Name, Table, Value};
 
 /// Details that frames hold already, or that are for the runtime and the stock states alone.
-const UNSHOWN: [&str; 6] = ["x", "y", "facing", "angle", "draws", "scratch"];
+const HIDDEN_FIELDS: [&str; 6] = ["x", "y", "facing", "angle", "draws", "scratch"];
 
 /// Calls `visit` with an id, a field and its JSON, or a placeholder if that is over `longest` bytes.
 pub(super) fn each(
@@ -16,7 +16,8 @@ pub(super) fn each(
     mut visit: impl FnMut(&Name, &Name, &str),
 ) {
     let mut note = |id: &Name, fields: Table| {
-        for (field, value) in fields.iter().filter(|(field, _)| !UNSHOWN.contains(&field.as_str()))
+        for (field, value) in
+            fields.iter().filter(|(field, _)| !HIDDEN_FIELDS.contains(&field.as_str()))
         {
             let text = json(value);
             visit(

@@ -1,12 +1,11 @@
-//! Puts the files of `page/` and a film into one HTML file.
+//! Puts the files of `page/` and a history into one HTML file.
 
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::batch::{Batch, Sent};
-use super::events::json;
-use super::film::Film;
+use super::history::{RunHistory, SentCounts};
+use super::json::json;
 
 macro_rules! modules {
     ($($name:literal),*) => {
@@ -14,15 +13,15 @@ macro_rules! modules {
     };
 }
 
-/// The page with a film inside it, or without one the page that connects to a live game.
-pub(crate) fn page(film: Option<&Film>) -> String {
+/// The page with a history inside it, or without one the page that connects to a live game.
+pub(crate) fn page(history: Option<&RunHistory>) -> String {
     let modules = modules![
         "camera",
         "clock",
         "controls",
         "dom",
         "events",
-        "film",
+        "history",
         "inspector",
         "labels",
         "lanes",
@@ -37,9 +36,9 @@ pub(crate) fn page(film: Option<&Film>) -> String {
     let address = |text| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(text));
     let imports = BTreeMap::from(modules.map(|(name, text)| (name, address(text))));
     // In JSON a `<` can only be inside a string. Without any, nothing can end the element early.
-    let film = json(&film.map(|film| Batch::of(film, &mut Sent::default())));
+    let history = json(&history.map(|history| history.batch(&mut SentCounts::default())));
     include_str!("page/index.html")
         .replacen("/*STYLE*/", include_str!("page/style.css"), 1)
         .replacen("/*MODULES*/", &json(&BTreeMap::from([("imports", imports)])), 1)
-        .replacen("/*FILM*/", &film.replace('<', r"\u003c"), 1)
+        .replacen("/*HISTORY*/", &history.replace('<', r"\u003c"), 1)
 }

@@ -1,13 +1,14 @@
-//! The web page: a [`Film`] of a run inside one HTML file, or served live while it is played.
+//! The web page: a [`RunHistory`] inside one HTML file, or served live while it is played.
 
 mod batch;
 mod changes;
 mod details;
 mod events;
-mod film;
+mod history;
 mod html;
+mod json;
 mod live;
 
-pub(crate) use film::Film;
+pub(crate) use history::RunHistory;
 pub(crate) use html::page;
 pub(crate) use live::{Server, Session};

@@ -1,6 +1,7 @@
 //! The command line and the testing library, as a user meets them: in temporary projects.
 
 mod check;
+mod events;
 mod graph;
 mod init;
 mod outputs;

@@ -12,8 +12,8 @@ pub(in crate::cli) fn output(path: &Option<PathBuf>, kind: Kind) -> Result<Optio
     path.as_ref().map(|path| Output::new(path, kind)).transpose()
 }
 
-/// Where a command's own text goes: `out`, or standard error if it would spoil one of `outputs`.
-pub(in crate::cli) fn text_beside<'a, 'b>(
+/// Where a command's own text goes: `out`, or standard error if one of `outputs` is standard output.
+pub(in crate::cli) fn text_stream<'a, 'b>(
     outputs: impl IntoIterator<Item = &'b Output>,
     out: &'a mut dyn Write,
 ) -> Box<dyn Write + 'a> {

@@ -1,4 +1,4 @@
-//! The person at the terminal: colours, progress, Ctrl-C and a closed pipe.
+//! The terminal: colours, progress, Ctrl-C and a closed pipe.
 
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::Failure;
+use crate::cli::status::CommandError;
 use crate::{Diagnostic, Result};
 
 pub(in crate::cli) const GOOD: Style = AnsiColor::Green.on_default();
@@ -15,7 +15,7 @@ pub(in crate::cli) const BAD: Style = AnsiColor::Red.on_default();
 pub(in crate::cli) const NOTABLE: Style = AnsiColor::Yellow.on_default();
 
 /// Work that ends sooner than this shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(500);
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -52,14 +52,14 @@ impl Progress {
 
     pub fn advance(&self) {
         self.bar.inc(1);
-        if !self.shown.load(Ordering::Relaxed) && self.start.elapsed() > PATIENCE {
+        if !self.shown.load(Ordering::Relaxed) && self.start.elapsed() > PROGRESS_DELAY {
             self.shown.store(true, Ordering::Relaxed);
             self.bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
         }
     }
 
     /// Takes the bar off the screen while `print` runs.
-    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         self.bar.suspend(print)
     }
 }
@@ -71,14 +71,15 @@ impl Drop for Progress {
 }
 
 /// A line on standard error. If that is closed, there is nobody left to tell.
-pub(in crate::cli) fn remark(text: impl std::fmt::Display) {
+pub(in crate::cli) fn print_stderr(text: impl std::fmt::Display) {
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
-/// Forgives a closed pipe, so that `| head` cannot turn a failed check into a success.
-pub(in crate::cli) fn unless_closed(failure: Failure) -> Result<(), Failure> {
+/// Drops the error of a closed pipe. The caller then returns its own status, so that
+/// `| head` cannot turn a failed check into a success.
+pub(in crate::cli) fn ignore_broken_pipe(failure: CommandError) -> Result<(), CommandError> {
     match failure {
-        Failure::Output(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        CommandError::Output(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
         other => Err(other),
     }
 }

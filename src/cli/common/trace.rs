@@ -6,9 +6,9 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 use serde_json::json;
 
-use super::outcome::{BodyJson, hex};
+use super::summary::{BodyJson, hex};
 use crate::Value;
-use crate::cli::Failure;
+use crate::cli::status::CommandError;
 use crate::output::Output;
 use crate::sim::Simulation;
 
@@ -31,6 +31,8 @@ struct EventJson<'a> {
     who: &'a str,
     event: &'a str,
     data: &'a Value,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    from_script: bool,
 }
 
 pub(in crate::cli) struct Trace<'a> {
@@ -40,7 +42,7 @@ pub(in crate::cli) struct Trace<'a> {
 
 impl<'a> Trace<'a> {
     /// Writes the map and the present tick.
-    pub fn create(output: &'a Output, sim: &Simulation) -> Result<Self, Failure> {
+    pub fn create(output: &'a Output, sim: &Simulation) -> Result<Self, CommandError> {
         let mut trace = Self { output, file: BufWriter::with_capacity(BUFFER, output.create()?) };
         let grid = sim.grid();
         trace.line(&json!({
@@ -54,7 +56,7 @@ impl<'a> Trace<'a> {
     }
 
     /// Call after each step.
-    pub fn write(&mut self, sim: &Simulation) -> Result<(), Failure> {
+    pub fn write(&mut self, sim: &Simulation) -> Result<(), CommandError> {
         let events = sim.reported_events();
         let tiles = sim.changed_tiles().iter().map(|(cell, tile)| (cell.x, cell.y, tile.symbol()));
         self.line(&Tick {
@@ -62,24 +64,29 @@ impl<'a> Trace<'a> {
             checksum: hex(sim.checksum()),
             bodies: sim.bodies().map(BodyJson::from).collect(),
             events: events
-                .map(|e| EventJson { who: &e.who, event: &e.name, data: &e.data })
+                .map(|event| EventJson {
+                    who: &event.who,
+                    event: &event.name,
+                    data: &event.data,
+                    from_script: event.from_script,
+                })
                 .collect(),
             tiles: tiles.collect(),
         })
     }
 
     /// Dropping it flushes too, but cannot report a failure.
-    pub fn finish(mut self) -> Result<(), Failure> {
+    pub fn finish(mut self) -> Result<(), CommandError> {
         self.file.flush().map_err(|error| self.failure(error))
     }
 
-    fn line(&mut self, json: &impl Serialize) -> Result<(), Failure> {
+    fn line(&mut self, json: &impl Serialize) -> Result<(), CommandError> {
         let written = serde_json::to_writer(&mut self.file, json).map_err(io::Error::from);
         written.and_then(|()| self.file.write_all(b"\n")).map_err(|error| self.failure(error))
     }
 
     /// The trace may be `/dev/stdout`, piped into `head`.
-    fn failure(&self, error: io::Error) -> Failure {
+    fn failure(&self, error: io::Error) -> CommandError {
         match error.kind() {
             io::ErrorKind::BrokenPipe => error.into(),
             _ => self.output.failure(error).into(),

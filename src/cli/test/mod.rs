@@ -1,6 +1,7 @@
 //! `npcsim test`.
 
 mod case;
+mod coverage;
 mod report;
 mod snap;
 
@@ -11,13 +12,13 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::common::{self, Progress};
-use super::{Failure, Outcome, Verdict};
 use crate::Diagnostic;
+use crate::cli::common::{self, Progress};
+use crate::cli::status::{CommandError, CommandResult, CommandStatus};
 use crate::output::{self, Kind};
 use crate::testing::{self, Case};
 use crate::value::Problem;
-use case::{Finding, Standing};
+use case::{TestResult, TestStatus};
 
 /// The most seeds in one sweep.
 const MAX_SEEDS: u64 = 10_000_000;
@@ -70,39 +71,41 @@ fn shard(text: &str) -> Result<(usize, usize), String> {
     valid.ok_or_else(|| "expected a part and the number of parts, from 1/4 to 4/4 say".into())
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> Outcome {
+pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let start = Instant::now();
     let junit = common::output(&args.junit, Kind::JUnit)?;
     let cases = select(&args)?;
-    let evidence: Vec<PathBuf> = cases.iter().map(Case::evidence).collect();
+    let recordings: Vec<PathBuf> = cases.iter().map(case::failure_recording).collect();
     let inputs = cases.iter().flat_map(|case| [&*case.path, &*case.snapshot]);
-    output::check_apart(evidence.iter().chain(&args.junit).map(PathBuf::as_path), inputs)?;
-    let mut out = common::text_beside(&junit, out);
+    output::check_apart(recordings.iter().chain(&args.junit).map(PathBuf::as_path), inputs)?;
+    let mut out = common::text_stream(&junit, out);
     let runs_each = args.seeds.as_ref().map_or(1, |seeds| seeds.end() - seeds.start() + 1);
     let progress = Progress::new(cases.len() as u64 * runs_each, "runs");
-    let examine = |case| match &args.seeds {
+    let run_case = |case| match &args.seeds {
         Some(seeds) => case::sweep(case, seeds.clone(), &progress),
         None => case::test(case, args.accept, &progress),
     };
     // One at a time, since one long scenario can outweigh all the others.
-    let findings: Vec<Finding<'_>> = cases.par_iter().with_max_len(1).map(examine).collect();
+    let results: Vec<TestResult<'_>> = cases.par_iter().with_max_len(1).map(run_case).collect();
     drop(progress);
     if let Some(junit) = &junit {
-        report::junit(&findings, junit)?;
+        report::junit(&results, junit)?;
     }
 
-    let any = |standing| findings.iter().any(|finding| finding.standing == standing);
-    let (broken, failed) = (any(Standing::Broken), any(Standing::Failed));
+    let any = |status| results.iter().any(|result| result.status == status);
+    let (broken, failed) = (any(TestStatus::Error), any(TestStatus::Failed));
     let is_whole = args.paths.is_empty() && args.filter.is_none() && args.shard.is_none();
-    let mut text = report::results(&findings);
+    let mut text = report::results(&results);
     if args.coverage || (is_whole && !broken) {
-        text += &report::unreached(&findings, args.coverage);
+        text += &report::unreached(&results, args.coverage);
     }
     text += &report::orphans(&snap::orphans(&cases));
-    text += &report::totals(&findings, start.elapsed());
-    out.write_all(text.as_bytes()).map_err(Failure::from).or_else(common::unless_closed)?;
-    report::errors(&findings)?;
-    Ok(if failed { Verdict::CheckFailed } else { Verdict::Fine })
+    text += &report::totals(&results, start.elapsed());
+    out.write_all(text.as_bytes())
+        .map_err(CommandError::from)
+        .or_else(common::ignore_broken_pipe)?;
+    report::errors(&results)?;
+    Ok(if failed { CommandStatus::CheckFailed } else { CommandStatus::Success })
 }
 
 fn select(args: &Args) -> crate::Result<Vec<Case>> {
@@ -120,9 +123,10 @@ fn select(args: &Args) -> crate::Result<Vec<Case>> {
     let names = names.iter().map(|name| name.to_string_lossy().to_lowercase());
     let filters: Vec<String> = names.chain(args.filter.iter().map(|f| f.to_lowercase())).collect();
     let matches = |case: &Case, filter: &String| case.name.to_lowercase().contains(filter);
-    if let Some(idle) = filters.iter().find(|f| !cases.iter().any(|case| matches(case, f))) {
-        let help = Problem::unknown_of_many("test", idle, cases.iter().map(|it| &it.name)).help;
-        let none = Diagnostic::new(format!("no test has `{idle}` in its name"));
+    if let Some(unmatched) = filters.iter().find(|f| !cases.iter().any(|case| matches(case, f))) {
+        let help =
+            Problem::unknown_of_many("test", unmatched, cases.iter().map(|it| &it.name)).help;
+        let none = Diagnostic::new(format!("no test has `{unmatched}` in its name"));
         return Err(Diagnostic { help, ..none }.into());
     }
     cases.retain(|case| filters.is_empty() || filters.iter().any(|filter| matches(case, filter)));

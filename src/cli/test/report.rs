@@ -7,49 +7,49 @@ use anstream::adapter::strip_str;
 use anstyle::Style;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::case::{Finding, Standing};
+use super::case::{TestResult, TestStatus};
+use super::coverage::Coverage;
 use crate::cli::common::{self, BAD, GOOD, NOTABLE};
 use crate::output::Output;
-use crate::testing::coverage::Coverage;
-use crate::testing::words::printable;
+use crate::testing::text::printable;
 use crate::{Error, Result};
 
-/// Each standing's word beside a test, its word in the totals, and its colour.
-const STANDINGS: [(Standing, &str, &str, Style); 5] = [
-    (Standing::Passed, "ok", "passed", GOOD),
-    (Standing::Accepted, "accepted", "accepted", NOTABLE),
-    (Standing::Skipped, "skipped", "skipped", NOTABLE),
-    (Standing::Failed, "FAILED", "failed", BAD),
-    (Standing::Broken, "ERROR", "with errors", BAD),
+/// Each status's word beside a test, its word in the totals, and its colour.
+const STATUSES: [(TestStatus, &str, &str, Style); 5] = [
+    (TestStatus::Passed, "ok", "passed", GOOD),
+    (TestStatus::Accepted, "accepted", "accepted", NOTABLE),
+    (TestStatus::Skipped, "skipped", "skipped", NOTABLE),
+    (TestStatus::Failed, "FAILED", "failed", BAD),
+    (TestStatus::Error, "ERROR", "with errors", BAD),
 ];
 
 /// A line for each test, then the details of those that did not pass.
-pub(super) fn results(findings: &[Finding<'_>]) -> String {
+pub(super) fn results(results: &[TestResult<'_>]) -> String {
     let mut text = String::new();
-    for finding in findings {
-        let (_, word, _, style) = STANDINGS[finding.standing as usize];
-        let colon = if finding.reason.is_empty() { "" } else { ": " };
-        let line = printable(&format!("{}{colon}{}", finding.case.name, finding.reason));
+    for result in results {
+        let (_, word, _, style) = STATUSES[result.status as usize];
+        let colon = if result.reason.is_empty() { "" } else { ": " };
+        let line = printable(&format!("{}{colon}{}", result.case.name, result.reason));
         text += &format!("{style}{word:8}{style:#} {line}\n");
     }
-    for finding in findings.iter().filter(|finding| !finding.details.is_empty()) {
-        let (bold, name) = (Style::new().bold(), printable(&finding.case.name));
-        text += &format!("\n{bold}== {name} =={bold:#}\n{}", finding.details);
+    for result in results.iter().filter(|result| !result.details.is_empty()) {
+        let (bold, name) = (Style::new().bold(), printable(&result.case.name));
+        text += &format!("\n{bold}== {name} =={bold:#}\n{}", result.details);
     }
     text
 }
 
-pub(super) fn unreached(findings: &[Finding<'_>], with_built_ins: bool) -> String {
+pub(super) fn unreached(results: &[TestResult<'_>], with_built_ins: bool) -> String {
     let mut coverage = Coverage::default();
-    findings.iter().for_each(|finding| coverage.merge(finding.coverage.clone()));
+    results.iter().for_each(|result| coverage.merge(result.coverage.clone()));
     let mut lines = Vec::new();
-    for gap in coverage.gaps(with_built_ins) {
-        lines.push(gap.file);
-        if !gap.states.is_empty() {
-            let plural = if gap.states.len() == 1 { "" } else { "s" };
-            lines.push(format!("  state{plural} {}", gap.states.join(", ")));
+    for unreached in coverage.unreached(with_built_ins) {
+        lines.push(unreached.file);
+        if !unreached.states.is_empty() {
+            let plural = if unreached.states.len() == 1 { "" } else { "s" };
+            lines.push(format!("  state{plural} {}", unreached.states.join(", ")));
         }
-        lines.extend(gap.transitions.iter().map(|row| format!("  transition {row}")));
+        lines.extend(unreached.transitions.iter().map(|row| format!("  transition {row}")));
     }
     section("No test reached", lines)
 }
@@ -64,38 +64,38 @@ fn section(title: &str, lines: Vec<String>) -> String {
     if body.is_empty() { body } else { format!("\n{NOTABLE}{title}{NOTABLE:#}\n{body}") }
 }
 
-pub(super) fn totals(findings: &[Finding<'_>], time: Duration) -> String {
-    let total = |(standing, _, word, style): (Standing, &str, &str, Style)| {
-        let count = findings.iter().filter(|finding| finding.standing == standing).count();
+pub(super) fn totals(results: &[TestResult<'_>], time: Duration) -> String {
+    let total = |(status, _, word, style): (TestStatus, &str, &str, Style)| {
+        let count = results.iter().filter(|result| result.status == status).count();
         (count > 0).then(|| format!("{style}{count} {word}{style:#}"))
     };
-    let totals: Vec<String> = STANDINGS.into_iter().filter_map(total).collect();
+    let totals: Vec<String> = STATUSES.into_iter().filter_map(total).collect();
     let totals =
         if totals.is_empty() { "No tests in this shard".into() } else { totals.join(", ") };
     format!("\n{totals} in {:.2} s\n", time.as_secs_f64())
 }
 
-pub(super) fn errors(findings: &[Finding<'_>]) -> Result<()> {
-    common::distinct(findings.iter().filter_map(|finding| finding.error.as_ref()))
+pub(super) fn errors(results: &[TestResult<'_>]) -> Result<()> {
+    common::distinct(results.iter().filter_map(|result| result.error.as_ref()))
 }
 
-pub(super) fn junit(findings: &[Finding<'_>], output: &Output) -> Result<()> {
-    let case = |finding: &Finding<'_>| {
-        let mut status = match finding.standing {
-            Standing::Passed | Standing::Accepted => TestCaseStatus::success(),
-            Standing::Skipped => TestCaseStatus::skipped(),
-            Standing::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
-            Standing::Broken => TestCaseStatus::non_success(NonSuccessKind::Error),
+pub(super) fn junit(results: &[TestResult<'_>], output: &Output) -> Result<()> {
+    let case = |result: &TestResult<'_>| {
+        let mut status = match result.status {
+            TestStatus::Passed | TestStatus::Accepted => TestCaseStatus::success(),
+            TestStatus::Skipped => TestCaseStatus::skipped(),
+            TestStatus::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            TestStatus::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
         };
-        let error = finding.error.as_ref().map(|error: &Error| format!("{error}\n"));
-        let details = error.unwrap_or_default() + &strip_str(&finding.details).to_string();
-        status.set_message(finding.reason.as_str()).set_description(details);
-        let mut case = TestCase::new(finding.case.name.as_str(), status);
-        case.set_classname("scenarios").set_time(finding.time);
+        let error = result.error.as_ref().map(|error: &Error| format!("{error}\n"));
+        let details = error.unwrap_or_default() + &strip_str(&result.details).to_string();
+        status.set_message(result.reason.as_str()).set_description(details);
+        let mut case = TestCase::new(result.case.name.as_str(), status);
+        case.set_classname("scenarios").set_time(result.time);
         case
     };
     let mut suite = TestSuite::new("scenarios");
-    suite.add_test_cases(findings.iter().map(case));
+    suite.add_test_cases(results.iter().map(case));
     let xml = Report::new("npcsim").add_test_suite(suite).to_string();
     let xml = xml.map_err(|error| output.failure(error))?;
     output.make_folder()?.write(escape_forbidden(&xml))

@@ -9,7 +9,7 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::cli::common::{BAD, GOOD};
 use crate::source::files_under;
-use crate::testing::{self, Case, words};
+use crate::testing::{self, Case, text};
 
 /// Unchanged lines shown on each side of a change.
 const CONTEXT: usize = 2;
@@ -41,7 +41,7 @@ pub(super) fn diff(case: &Case, stored: &str, new: &str) -> String {
             text += "  ...\n";
         }
         for change in hunk.iter().flat_map(|op| diff.iter_changes(op)) {
-            let line = words::printable(change.value().trim_end());
+            let line = text::printable(change.value().trim_end());
             text += &match change.tag() {
                 ChangeTag::Equal => format!(" {line}\n"),
                 ChangeTag::Delete => format!("{BAD}-{line}{BAD:#}\n"),

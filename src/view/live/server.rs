@@ -18,7 +18,7 @@ use axum::serve::ListenerExt;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::source::{Diagnostic, Result};
-use crate::view::page;
+use crate::view::html::page;
 
 /// The most bytes in one message from a page.
 const LONGEST_MESSAGE: usize = 64 << 10;
@@ -27,22 +27,22 @@ const LONGEST_MESSAGE: usize = 64 << 10;
 const MOST_WAITING: usize = 256;
 
 /// What happened on a page's socket.
-pub(super) enum News {
+pub(super) enum SocketEvent {
     /// The game sends one update for each `ready` from the page, so this queue stays short.
-    Joined(UnboundedSender<String>),
-    Said(String),
-    Left,
+    Opened(UnboundedSender<String>),
+    Received(String),
+    Closed,
 }
 
 pub(crate) struct Server {
     pub address: String,
     /// With a number for each page.
-    pub(super) news: Receiver<(u64, News)>,
+    pub(super) events: Receiver<(u64, SocketEvent)>,
 }
 
-struct Shared {
+struct ServerState {
     port: u16,
-    news: SyncSender<(u64, News)>,
+    events: SyncSender<(u64, SocketEvent)>,
     pages: AtomicU64,
 }
 
@@ -59,26 +59,26 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
-        let (sender, news) = sync_channel(MOST_WAITING);
-        let shared = Arc::new(Shared { port: address.port(), news: sender, pages: 0.into() });
+        let (sender, events) = sync_channel(MOST_WAITING);
+        let state = Arc::new(ServerState { port: address.port(), events: sender, pages: 0.into() });
         let app = Router::new()
             .route("/", get(([(header::X_FRAME_OPTIONS, "DENY")], Html(page(None)))))
             .route("/live", get(upgrade))
-            .layer(from_fn_with_state(shared.clone(), admit))
-            .with_state(shared);
+            .layer(from_fn_with_state(state.clone(), check_origin))
+            .with_state(state);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
         // Without this option an update may wait a moment for the next, and that is all.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         std::thread::Builder::new()
             .spawn(move || runtime.block_on(axum::serve(listener, app).into_future()))?;
-        Ok(Self { address: format!("http://{address}/"), news })
+        Ok(Self { address: format!("http://{address}/"), events })
     }
 }
 
 /// Any site that the user visits can send requests to loopback. `Host` stops one whose name was
 /// pointed here, and `Origin` stops one that opens a socket.
-fn is_ours(headers: &HeaderMap, port: u16) -> bool {
+fn is_same_origin(headers: &HeaderMap, port: u16) -> bool {
     let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = text(header::HOST).unwrap_or_default();
     let (name, host_port) = host.split_once(':').unwrap_or((host, "80"));
@@ -89,32 +89,36 @@ fn is_ours(headers: &HeaderMap, port: u16) -> bool {
     matches!(name, "127.0.0.1" | "localhost") && host_port.parse() == Ok(port) && origin_is_host
 }
 
-async fn admit(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
-    if is_ours(request.headers(), shared.port) {
+async fn check_origin(
+    State(state): State<Arc<ServerState>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if is_same_origin(request.headers(), state.port) {
         return next.run(request).await;
     }
-    let refusal = format!("npcsim answers only its own page, http://127.0.0.1:{}/\n", shared.port);
+    let refusal = format!("npcsim answers only its own page, http://127.0.0.1:{}/\n", state.port);
     (StatusCode::FORBIDDEN, refusal).into_response()
 }
 
-async fn upgrade(State(shared): State<Arc<Shared>>, request: WebSocketUpgrade) -> Response {
+async fn upgrade(State(state): State<Arc<ServerState>>, request: WebSocketUpgrade) -> Response {
     request.max_message_size(LONGEST_MESSAGE).on_upgrade(|socket| async move {
-        let page = shared.pages.fetch_add(1, Ordering::Relaxed);
-        let tell = |news| shared.news.send((page, news)).ok();
-        relay(socket, tell).await;
-        tell(News::Left);
+        let page = state.pages.fetch_add(1, Ordering::Relaxed);
+        let notify = |event| state.events.send((page, event)).ok();
+        relay(socket, notify).await;
+        notify(SocketEvent::Closed);
     })
 }
 
 /// Passes messages both ways until either side has gone.
-async fn relay(mut socket: WebSocket, tell: impl Fn(News) -> Option<()>) -> Option<()> {
+async fn relay(mut socket: WebSocket, notify: impl Fn(SocketEvent) -> Option<()>) -> Option<()> {
     let (sender, mut updates) = unbounded_channel();
-    tell(News::Joined(sender))?;
+    notify(SocketEvent::Opened(sender))?;
     loop {
         tokio::select! {
             update = updates.recv() => socket.send(Message::text(update?)).await.ok()?,
             message = socket.recv() => if let Message::Text(text) = message?.ok()? {
-                tell(News::Said(text.to_string()))?;
+                notify(SocketEvent::Received(text.to_string()))?;
             },
         }
     }

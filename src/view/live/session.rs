@@ -4,21 +4,20 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::game::Game;
-use super::server::{News, Server};
+use super::live_run::LiveRun;
+use super::server::{Server, SocketEvent};
 use crate::Simulation;
 use crate::map::Cell;
 use crate::source::Result;
 use crate::value::Value;
-use crate::view::batch::{Batch, Sent};
-use crate::view::events::json;
-use crate::view::film::Frame;
+use crate::view::history::SentCounts;
+use crate::view::json::json;
 
-/// Between looks at the scripts. A reload takes two looks, and this is the longest sleep.
-const LOOK_INTERVAL: Duration = Duration::from_millis(80);
+/// Between polls of the scripts for edits. A reload takes two polls. No sleep is longer than this.
+const POLL_INTERVAL: Duration = Duration::from_millis(80);
 
 /// Between updates of a page. No screen shows more.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(8);
@@ -26,13 +25,14 @@ const UPDATE_INTERVAL: Duration = Duration::from_millis(8);
 /// A game that is further behind the clock than this slows down, and does not rush to catch up.
 const LONGEST_LAG: Duration = Duration::from_millis(100);
 
+/// The range of speeds, as multiples of real time.
 const SLOWEST: f64 = 0.01;
 const FASTEST: f64 = 100.0;
 
 /// What a page sends. live.js has the same list.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Command {
+enum PageCommand {
     /// It has taken in the last update.
     Ready,
     Pause(bool),
@@ -42,73 +42,58 @@ enum Command {
     Input(Value),
 }
 
-#[derive(Serialize)]
-struct Update<'a> {
-    film: Batch<'a>,
-    present: Frame,
-    paused: bool,
-    error: Option<String>,
-    message: &'a (u32, String),
-}
-
-struct Page {
+struct OpenPage {
     updates: UnboundedSender<String>,
-    sent: Sent,
+    sent: SentCounts,
     ready: bool,
     outdated: bool,
     updated: Instant,
 }
 
 pub(crate) struct Session {
-    game: Game,
-    pages: BTreeMap<u64, Page>,
+    run: LiveRun,
+    pages: BTreeMap<u64, OpenPage>,
     paused: bool,
     speed: f64,
     next_step: Instant,
-    next_look: Instant,
+    next_poll: Instant,
 }
 
 impl Session {
     /// Begins the recording. The game runs only while a page is open.
     pub fn new(title: &str, sim: Simulation, recording: &Path, paused: bool) -> Result<Self> {
-        let (game, now) = (Game::new(title, sim, recording)?, Instant::now());
-        Ok(Self {
-            game,
-            pages: BTreeMap::new(),
-            paused,
-            speed: 1.0,
-            next_step: now,
-            next_look: now,
-        })
+        let run = LiveRun::new(title, sim, recording)?;
+        let now = Instant::now();
+        Ok(Self { run, pages: BTreeMap::new(), paused, speed: 1.0, next_step: now, next_poll: now })
     }
 
     /// Plays until `stopped`, then finishes the recording and returns its last tick.
     pub fn run(mut self, server: &Server, stopped: impl Fn() -> bool) -> Result<u32> {
         while !stopped() {
             let wait = self.next_deadline().saturating_duration_since(Instant::now());
-            let first = server.news.recv_timeout(wait).ok();
+            let first = server.events.recv_timeout(wait).ok();
             let until = Instant::now() + LONGEST_LAG;
-            let more = std::iter::from_fn(|| server.news.try_recv().ok());
-            for (page, news) in first.into_iter().chain(more) {
-                self.hear(page, news)?;
+            let more = std::iter::from_fn(|| server.events.try_recv().ok());
+            for (page, event) in first.into_iter().chain(more) {
+                self.handle_event(page, event)?;
                 if Instant::now() > until {
                     break;
                 }
             }
-            if Instant::now() >= self.next_look {
-                if self.game.look_for_edits() {
-                    self.outdate();
+            if Instant::now() >= self.next_poll {
+                if self.run.reload_if_edited() {
+                    self.mark_pages_outdated();
                 }
-                self.next_look = Instant::now() + LOOK_INTERVAL;
+                self.next_poll = Instant::now() + POLL_INTERVAL;
             }
             self.catch_up()?;
             self.update_pages();
         }
-        self.game.finish()
+        self.run.finish()
     }
 
     fn is_running(&self) -> bool {
-        !self.paused && !self.game.halted() && !self.pages.is_empty()
+        !self.paused && !self.run.is_halted() && !self.pages.is_empty()
     }
 
     fn next_deadline(&self) -> Instant {
@@ -116,71 +101,75 @@ impl Session {
         let updates = waiting.map(|page| page.updated + UPDATE_INTERVAL);
         updates
             .chain(self.is_running().then_some(self.next_step))
-            .fold(self.next_look, Instant::min)
+            .fold(self.next_poll, Instant::min)
     }
 
     fn catch_up(&mut self) -> Result<()> {
         let now = Instant::now();
-        let rate = f64::from(self.game.sim.scenario().tick_rate) * self.speed;
+        let rate = f64::from(self.run.tick_rate()) * self.speed;
         if !self.is_running() || now.saturating_duration_since(self.next_step) > LONGEST_LAG {
             self.next_step = now;
         }
         while self.is_running() && self.next_step <= now && now.elapsed() < UPDATE_INTERVAL {
-            self.game.step()?;
+            self.run.step()?;
             self.next_step += Duration::from_secs_f64(1.0 / rate);
-            self.outdate();
+            self.mark_pages_outdated();
         }
         Ok(())
     }
 
-    fn hear(&mut self, page: u64, news: News) -> Result<()> {
-        match news {
-            News::Joined(updates) => {
-                let (sent, updated) = (Sent::default(), Instant::now());
+    fn handle_event(&mut self, page: u64, event: SocketEvent) -> Result<()> {
+        match event {
+            SocketEvent::Opened(updates) => {
+                let (sent, updated) = (SentCounts::default(), Instant::now());
                 self.pages
-                    .insert(page, Page { updates, sent, ready: true, outdated: true, updated });
+                    .insert(page, OpenPage { updates, sent, ready: true, outdated: true, updated });
                 self.next_step = updated;
             }
-            News::Left => drop(self.pages.remove(&page)),
-            News::Said(text) => match serde_json::from_str(&text) {
-                Ok(command) => self.obey(page, command)?,
+            SocketEvent::Closed => drop(self.pages.remove(&page)),
+            SocketEvent::Received(text) => match serde_json::from_str(&text) {
+                Ok(command) => self.handle_command(page, command)?,
                 Err(error) => {
-                    self.game.say(format!("that is not a command: {error}"));
-                    self.outdate();
+                    self.run.show_message(format!("that is not a command: {error}"));
+                    self.mark_pages_outdated();
                 }
             },
         }
         Ok(())
     }
 
-    fn obey(&mut self, page: u64, command: Command) -> Result<()> {
+    fn handle_command(&mut self, page: u64, command: PageCommand) -> Result<()> {
         match command {
-            Command::Ready => {
+            PageCommand::Ready => {
                 self.pages.entry(page).and_modify(|page| page.ready = true);
                 return Ok(());
             }
-            Command::Pause(false) => (self.paused, self.next_step) = (false, Instant::now()),
-            Command::Pause(true) => self.pause(),
-            Command::Step => {
-                self.game.step()?;
+            PageCommand::Pause(false) => {
+                self.paused = false;
+                self.next_step = Instant::now();
+            }
+            PageCommand::Pause(true) => self.pause(),
+            PageCommand::Step => {
+                self.run.step()?;
                 self.pause();
             }
-            Command::Speed(speed) => {
-                (self.speed, self.next_step) = (speed.clamp(SLOWEST, FASTEST), Instant::now());
+            PageCommand::Speed(speed) => {
+                self.speed = speed.clamp(SLOWEST, FASTEST);
+                self.next_step = Instant::now();
             }
-            Command::Door(x, y) => self.game.toggle_door(Cell::new(x, y)),
-            Command::Input(input) => self.game.queue(&input),
+            PageCommand::Door(x, y) => self.run.toggle_door(Cell::new(x, y)),
+            PageCommand::Input(input) => self.run.queue(&input),
         }
-        self.outdate();
+        self.mark_pages_outdated();
         Ok(())
     }
 
     fn pause(&mut self) {
         self.paused = true;
-        self.game.film.add_still(&self.game.sim);
+        self.run.keep_current_tick();
     }
 
-    fn outdate(&mut self) {
+    fn mark_pages_outdated(&mut self) {
         self.pages.values_mut().for_each(|page| page.outdated = true);
     }
 
@@ -188,12 +177,12 @@ impl Session {
         let paused = !self.is_running();
         for page in self.pages.values_mut() {
             if page.ready && page.outdated && page.updated.elapsed() >= UPDATE_INTERVAL {
-                let present = self.game.film.present(&self.game.sim);
-                let film = Batch::of(&self.game.film, &mut page.sent);
-                let (error, message) = (self.game.error(), &self.game.message);
-                // This fails only for a page that has gone, and word of that is on its way.
-                let _ = page.updates.send(json(&Update { film, present, paused, error, message }));
-                (page.ready, page.outdated, page.updated) = (false, false, Instant::now());
+                let update = json(&self.run.update(&mut page.sent, paused));
+                // This fails only for a closed page, whose `SocketEvent::Closed` is already queued.
+                let _ = page.updates.send(update);
+                page.ready = false;
+                page.outdated = false;
+                page.updated = Instant::now();
             }
         }
     }

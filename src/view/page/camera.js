@@ -1,6 +1,6 @@
 // Which part of the world the map shows, and the gestures that change it.
 
-/** @import { Point, Stage } from "page/film.js" */
+/** @import { Point, RunInfo } from "page/history.js" */
 
 /** Screen pixels left round the map when it is fitted. */
 const MARGIN = 20;
@@ -22,13 +22,13 @@ export class Camera {
   /** Whether it follows the window's size, as it does until the user moves it. */
   fitted = true;
 
-  /** @param {Stage} stage */
-  constructor(stage) {
-    this.stage = stage;
+  /** @param {RunInfo} info */
+  constructor(info) {
+    this.info = info;
   }
 
   get fitScale() {
-    const { width, height, cellSize } = this.stage;
+    const { width, height, cellSize } = this.info;
     const [across, down] = [this.width, this.height].map((side) => Math.max(1, side - 2 * MARGIN));
     return Math.min(across / width, down / height, LARGEST_CELL / 3) / cellSize;
   }
@@ -38,11 +38,12 @@ export class Camera {
    * @param {number} height
    */
   resize(width, height) {
-    [this.width, this.height] = [width, height];
+    this.width = width;
+    this.height = height;
     if (!this.fitted) return;
-    const { origin, cellSize } = this.stage;
-    this.x = origin[0] + (this.stage.width * cellSize) / 2;
-    this.y = origin[1] + (this.stage.height * cellSize) / 2;
+    const { origin, cellSize } = this.info;
+    this.x = origin[0] + (this.info.width * cellSize) / 2;
+    this.y = origin[1] + (this.info.height * cellSize) / 2;
     this.scale = this.fitScale;
   }
 
@@ -85,7 +86,7 @@ export class Camera {
    */
   zoom(factor, x = this.width / 2, y = this.height / 2) {
     const before = this.toWorld(x, y);
-    const closest = LARGEST_CELL / this.stage.cellSize;
+    const closest = LARGEST_CELL / this.info.cellSize;
     this.scale = Math.max(this.fitScale / 2, Math.min(this.scale * factor, closest));
     const after = this.toWorld(x, y);
     this.moveTo(this.x + before[0] - after[0], this.y + before[1] - after[1]);
@@ -96,7 +97,9 @@ export class Camera {
    * @param {number} y
    */
   moveTo(x, y) {
-    [this.x, this.y, this.fitted] = [x, y, false];
+    this.x = x;
+    this.y = y;
+    this.fitted = false;
   }
 
   /**

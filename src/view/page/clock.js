@@ -1,7 +1,7 @@
 // The tick on show. In live play it either follows the game or looks back at a paused one.
 
 /** @import { View } from "page/main.js" */
-/** @import { Game } from "page/live.js" */
+/** @import { LiveConnection } from "page/live.js" */
 
 /** The most seconds that one frame may advance, so that a hidden tab does not come back at the end. */
 const LONGEST_FRAME = 0.25;
@@ -10,40 +10,45 @@ export class Clock {
   /** Between two whole numbers while playing. */
   tick;
   speed = 1;
-  /** Whether the film is being played back, as opposed to the game running. */
-  rolling = false;
+  /** Whether the history is being played back, as opposed to the game running. */
+  replaying = false;
   /** Whether it stays at the present of a live game. */
   following;
 
   /**
    * @param {View} view
-   * @param {Game} [game]
+   * @param {LiveConnection} [live]
    */
-  constructor(view, game) {
+  constructor(view, live) {
     this.view = view;
-    this.game = game;
-    this.following = Boolean(game);
-    this.tick = view.film.first;
+    this.live = live;
+    this.following = Boolean(live);
+    this.tick = view.history.first;
   }
 
   get playing() {
-    return this.following ? !this.game?.paused : this.rolling;
+    return this.following ? !this.live?.paused : this.replaying;
   }
 
   /** @param {number} seconds Since the last frame. */
   advance(seconds) {
-    const { last, stage } = this.view.film;
-    if (this.rolling) this.tick += Math.min(seconds, LONGEST_FRAME) * this.speed * stage.tickRate;
+    const { last, info } = this.view.history;
+    if (this.replaying) this.tick += Math.min(seconds, LONGEST_FRAME) * this.speed * info.tickRate;
     if (this.following || this.tick >= last) {
-      [this.tick, this.rolling, this.following] = [last, false, Boolean(this.game)];
+      this.tick = last;
+      this.replaying = false;
+      this.following = Boolean(this.live);
     }
   }
 
   toggle() {
-    const { film } = this.view;
-    if (this.following) this.game?.send({ pause: this.playing });
-    else if (this.rolling) this.seek(this.tick);
-    else [this.rolling, this.tick] = [true, this.tick >= film.last ? film.first : this.tick];
+    const { history } = this.view;
+    if (this.following) this.live?.send({ pause: this.playing });
+    else if (this.replaying) this.seek(this.tick);
+    else {
+      this.replaying = true;
+      if (this.tick >= history.last) this.tick = history.first;
+    }
     this.view.redraw();
   }
 
@@ -52,11 +57,11 @@ export class Clock {
    * @param {number} tick
    */
   seek(tick) {
-    const { film } = this.view;
-    this.tick = film.frame(film.indexAt(tick)).tick;
-    this.rolling = false;
-    if (this.following) this.game?.send({ pause: true });
-    this.following = Boolean(this.game) && this.tick >= film.last;
+    const { history } = this.view;
+    this.tick = history.frame(history.indexAt(tick)).tick;
+    this.replaying = false;
+    if (this.following) this.live?.send({ pause: true });
+    this.following = Boolean(this.live) && this.tick >= history.last;
     this.view.redraw();
   }
 
@@ -65,27 +70,27 @@ export class Clock {
    * @param {number} tick
    */
   seekUpTo(tick) {
-    const { film } = this.view;
-    const index = film.indexAt(tick);
-    this.seek(film.frame(film.frame(index).tick < tick ? index + 1 : index).tick);
+    const { history } = this.view;
+    const index = history.indexAt(tick);
+    this.seek(history.frame(history.frame(index).tick < tick ? index + 1 : index).tick);
   }
 
   /** @param {1 | -1} direction */
   step(direction) {
     if (direction < 0) this.seek(Math.ceil(this.tick) - 1);
-    else if (this.following) this.game?.send("step");
+    else if (this.following) this.live?.send("step");
     else this.seekUpTo(Math.floor(this.tick) + 1);
   }
 
-  /** To the end of the film, or back into the running game. */
+  /** To the end of the history, or back into the running game. */
   end() {
     this.seek(Infinity);
-    this.game?.send({ pause: false });
+    this.live?.send({ pause: false });
   }
 
   /** @param {number} speed */
   setSpeed(speed) {
     this.speed = speed;
-    this.game?.send({ speed });
+    this.live?.send({ speed });
   }
 }

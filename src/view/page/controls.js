@@ -10,7 +10,7 @@ const ZOOM_STEP = 1.4;
  * Whether a key belongs to the browser, or to the field or button that has the focus.
  * @param {KeyboardEvent} event
  */
-export function isTaken({ target, key, ctrlKey, metaKey }) {
+export function isReservedKey({ target, key, ctrlKey, metaKey }) {
   const taker =
     key === " " ? "input:not([type=range]), select, button" : "input:not([type=range]), select";
   return ctrlKey || metaKey || (target instanceof Element && target.matches(`${taker}, dialog *`));
@@ -19,14 +19,14 @@ export function isTaken({ target, key, ctrlKey, metaKey }) {
 export class Controls {
   scrubber = byId("scrubber", HTMLInputElement);
   speed = byId("speed", HTMLSelectElement);
-  switches = [...byId("overlays", HTMLElement).querySelectorAll("button")];
+  stateChanges = [...byId("overlays", HTMLElement).querySelectorAll("button")];
 
   /** @param {View} view */
   constructor(view) {
     this.view = view;
     const { clock, camera } = view;
     const skip = (/** @type {number} */ seconds) => {
-      const tick = clock.tick + seconds * view.film.stage.tickRate;
+      const tick = clock.tick + seconds * view.history.info.tickRate;
       return seconds < 0 ? clock.seek(tick) : clock.seekUpTo(tick);
     };
     /** @type {Map<string, () => void>} By key, in lower case. */
@@ -50,7 +50,7 @@ export class Controls {
       ["t", toggleTheme],
       ["?", () => byId("keys", HTMLDialogElement).showModal()],
     ]);
-    if (!clock.game) {
+    if (!clock.live) {
       actions.set("arrowleft", () => clock.step(-1)).set("arrowright", () => clock.step(1));
     }
     /** @type {[HTMLElement, string][]} */
@@ -63,7 +63,7 @@ export class Controls {
       theme: "t",
       help: "?",
     }).map(([id, key]) => [byId(id, HTMLElement), key]);
-    this.switches.forEach((button, index) => {
+    this.stateChanges.forEach((button, index) => {
       const name = button.dataset.overlay ?? "";
       view.overlays.add(name);
       actions.set(`${index + 1}`, () => view.overlays.delete(name) || view.overlays.add(name));
@@ -77,7 +77,8 @@ export class Controls {
     for (const [button, key] of buttons) button.addEventListener("click", () => act(key));
     addEventListener("keydown", (event) => {
       const key = event.key.toLowerCase();
-      if (isTaken(event) || !actions.has(key) || (event.altKey && key.startsWith("arrow"))) return;
+      if (isReservedKey(event) || !actions.has(key) || (event.altKey && key.startsWith("arrow")))
+        return;
       event.preventDefault();
       act(key);
     });
@@ -109,17 +110,17 @@ export class Controls {
   }
 
   draw() {
-    const { film, clock, overlays } = this.view;
-    const { tickRate } = film.stage;
-    Object.assign(this.scrubber, { min: film.first, max: film.last, value: clock.tick });
+    const { history, clock, overlays } = this.view;
+    const { tickRate } = history.info;
+    Object.assign(this.scrubber, { min: history.first, max: history.last, value: clock.tick });
     setText(
       byId("time", HTMLElement),
-      `${clockText(clock.tick / tickRate)} / ${clockText(film.last / tickRate)}`,
+      `${clockText(clock.tick / tickRate)} / ${clockText(history.last / tickRate)}`,
     );
     setText(byId("tick", HTMLElement), String(Math.floor(clock.tick)));
     byId("play", HTMLElement).ariaLabel = clock.playing ? "Pause" : "Play";
     byId("live", HTMLElement).ariaPressed = String(clock.following && clock.playing);
-    for (const button of this.switches) {
+    for (const button of this.stateChanges) {
       button.ariaPressed = String(overlays.has(button.dataset.overlay ?? ""));
     }
   }

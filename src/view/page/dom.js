@@ -36,24 +36,24 @@ export function setText(element, text) {
 
 /** @param {HTMLCanvasElement} canvas */
 function penOf(canvas) {
-  const pen = canvas.getContext("2d");
-  if (pen) return pen;
+  const context = canvas.getContext("2d");
+  if (context) return context;
   throw new Error("this browser cannot draw on a canvas");
 }
 
 /**
- * Clears a canvas, gives it a pixel for each of the screen's, and returns a pen in CSS pixels.
+ * Clears a canvas and gives it a pixel for each of the screen's. Its context draws in CSS pixels.
  * @param {HTMLCanvasElement} canvas
  * @param {number} width
  * @param {number} height
  */
-export function freshPen(canvas, width, height) {
+export function resetCanvas(canvas, width, height) {
   const [w, h] = [width, height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
   if (canvas.width !== w || canvas.height !== h) [canvas.width, canvas.height] = [w, h];
-  const pen = penOf(canvas);
-  pen.reset();
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  return pen;
+  const context = penOf(canvas);
+  context.reset();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
 }
 
 /**

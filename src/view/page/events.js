@@ -1,28 +1,29 @@
 // The list of events. It keeps elements only for the rows in view.
 
-/** @import { Film, Happening } from "page/film.js" */
+/** @import { RunHistory, LoggedEvent } from "page/history.js" */
 /** @import { View } from "page/main.js" */
 import { byId, clockText, dataText, make, setText } from "page/dom.js";
-import { countUpTo } from "page/film.js";
+import { countUpTo, isStateChange } from "page/history.js";
 
 /** In screen pixels, as in the style sheet. */
 const ROW = 24;
 
-/** @typedef {{ from?: string, to?: string, why?: string }} Switch The data of a `state` event. */
+/** @typedef {{ from?: string, to?: string, why?: string }} StateChange The data of a `state` event. */
 
 /**
- * An event's body, headline and particulars.
- * @param {Happening} event
+ * An event's body, headline and details.
+ * @param {LoggedEvent} event
  */
-function describe([, who, name, data]) {
-  const { to, why } = /** @type {Switch} */ (data ?? {});
-  if (name === "state" && to) return [who, `→ ${to}`, why ?? ""];
+function describe(event) {
+  const [, who, name, data] = event;
+  const { to, why } = /** @type {StateChange} */ (data ?? {});
+  if (isStateChange(event) && to) return [who, `→ ${to}`, why ?? ""];
   return [who, name, data === null ? "" : dataText(data).replace(/^\{ ?| ?\}$/g, "")];
 }
 
 /**
  * Whether an event has every word in its text, and is not named by one such as `-bumped`.
- * @param {Happening} event
+ * @param {LoggedEvent} event
  * @param {string[]} words In lower case.
  */
 function passes(event, words) {
@@ -35,11 +36,11 @@ export class EventList {
   box = byId("events", HTMLElement);
   rows = byId("event-rows", HTMLElement);
   filter = byId("filter", HTMLInputElement);
-  /** @type {Happening[]} Those that pass the filter, of the first `sifted` in `film`. */
+  /** @type {LoggedEvent[]} Those that pass the filter, of the first `filtered` in `history`. */
   shown = [];
-  sifted = 0;
-  /** @type {Film | undefined} */
-  film;
+  filtered = 0;
+  /** @type {RunHistory | undefined} */
+  history;
   criteria = "";
   /** How many of `shown` had happened when the list last scrolled by itself. */
   followed = -1;
@@ -58,23 +59,23 @@ export class EventList {
     });
   }
 
-  sift() {
-    const { film, selected } = this.view;
+  applyFilter() {
+    const { history, selected } = this.view;
     const words = this.filter.value.toLowerCase().split(" ").filter(Boolean);
     const criteria = JSON.stringify([selected, words]);
-    if (film !== this.film || criteria !== this.criteria) {
-      Object.assign(this, { film, criteria, shown: [], sifted: 0, followed: -1 });
+    if (history !== this.history || criteria !== this.criteria) {
+      Object.assign(this, { history, criteria, shown: [], filtered: 0, followed: -1 });
     }
-    for (; this.sifted < film.events.length; this.sifted++) {
-      const event = film.events[this.sifted];
+    for (; this.filtered < history.events.length; this.filtered++) {
+      const event = history.events[this.filtered];
       if (selected !== undefined && event[1] !== selected) continue;
       if (passes(event, words)) this.shown.push(event);
     }
   }
 
   draw() {
-    const { film, clock, selected } = this.view;
-    this.sift();
+    const { history, clock, selected } = this.view;
+    this.applyFilter();
     const { shown, box, rows } = this;
     setText(
       byId("log-title", HTMLElement),
@@ -98,10 +99,12 @@ export class EventList {
     }
     rows.querySelectorAll("button").forEach((row, offset) => {
       const index = first + offset;
-      const texts = [clockText(shown[index][0] / film.stage.tickRate), ...describe(shown[index])];
+      const texts = [clockText(shown[index][0] / history.info.tickRate), ...describe(shown[index])];
       texts.forEach((text, column) => setText(row.children[column], text));
       row.value = String(index);
-      row.title = texts.join(" ");
+      const [, , , , fromScript] = shown[index];
+      row.title = texts.join(" ") + (fromScript ? " (emitted by a script)" : "");
+      row.classList.toggle("from-script", fromScript);
       row.style.top = `${index * ROW}px`;
       row.classList.toggle("future", index >= happened);
       row.classList.toggle("latest", index === happened - 1);

@@ -1,9 +1,9 @@
 // The selected body at the current tick, and the legend of states.
 
-/** @import { Switch } from "page/events.js" */
+/** @import { StateChange } from "page/events.js" */
 /** @import { View } from "page/main.js" */
 import { byId, clockText, dataText, make, setText } from "page/dom.js";
-import { latest } from "page/film.js";
+import { latest } from "page/history.js";
 import { swatch, themeVersion } from "page/theme.js";
 
 /** Details that take a line each, and those that are tables. */
@@ -19,19 +19,19 @@ const list = (rows) =>
   make("dl", "", ...rows.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]));
 
 /**
- * Why `id` is in `state`. Events have the exact tick, but a thinned film lacks some.
+ * Why `id` is in `state`. Events have the exact tick, but a thinned history lacks some.
  * @param {View} view
  * @param {string} id
  * @param {string} state
  */
-function reason({ film, clock }, id, state) {
-  const event = latest(film.switches.get(id), clock.tick);
-  const { from, to, why } = /** @type {Switch} */ (event?.[3] ?? {});
-  const noted = latest(film.details.get(id)?.get("why"), clock.tick);
-  const notedWhy = String(film.detail(id, "why", clock.tick) ?? "");
+function reason({ history, clock }, id, state) {
+  const event = latest(history.stateChanges.get(id), clock.tick);
+  const { from, to, why } = /** @type {StateChange} */ (event?.[3] ?? {});
+  const noted = latest(history.details.get(id)?.get("why"), clock.tick);
+  const notedWhy = String(history.detail(id, "why", clock.tick) ?? "");
   const outdated = noted && event && noted[0] > event[0] && notedWhy !== why;
   if (!event || to !== state || outdated) return notedWhy;
-  const since = `${from ? `From ${from} at` : "Since"} ${clockText(event[0] / film.stage.tickRate)}`;
+  const since = `${from ? `From ${from} at` : "Since"} ${clockText(event[0] / history.info.tickRate)}`;
   return why ? `${since}\n${why}` : since;
 }
 
@@ -41,11 +41,11 @@ export class Inspector {
 
   /** @param {View} view */
   draw(view) {
-    const { film, clock, selected } = view;
+    const { history, clock, selected } = view;
     const id = selected ?? "world";
-    const detail = (/** @type {string} */ field) => film.detail(id, field, clock.tick);
+    const detail = (/** @type {string} */ field) => history.detail(id, field, clock.tick);
     const pose = view.poses.find((each) => each.id === selected);
-    const absent = !pose && film.cast.some(([each]) => each === selected);
+    const absent = !pose && history.bodies.some(([each]) => each === selected);
     const state = pose?.state ?? (absent ? "" : String(detail("state") ?? ""));
     const why = state && reason(view, id, state);
 
@@ -76,7 +76,7 @@ export class Inspector {
         ? "Click a body, a lane or an event."
         : "";
 
-    const noted = latest(film.inspected, clock.tick)?.[0];
+    const noted = latest(history.inspected, clock.tick)?.[0];
     const stale = noted !== undefined && noted < Math.floor(clock.tick) && selected !== undefined;
     setText(byId("as-of", HTMLElement), stale ? `details from tick ${noted}` : "");
     setText(byId("subject", HTMLElement), id);
@@ -109,10 +109,10 @@ export class Legend {
     /** @type {Map<string, number>} */
     const counts = new Map();
     for (const { state } of view.poses) counts.set(state, (counts.get(state) ?? 0) + 1);
-    for (const state of view.film.states.filter(Boolean)) {
+    for (const state of view.history.states.filter(Boolean)) {
       const button = this.buttons.get(state) ?? this.add(view, state);
       setText(button.children[1], String(counts.get(state) ?? 0));
-      button.ariaPressed = String(state === view.singledOut);
+      button.ariaPressed = String(state === view.highlightedState);
     }
   }
 
@@ -124,7 +124,7 @@ export class Legend {
     const button = make("button", "", swatch(state), state, make("span", "quiet"));
     button.title = "Dim all other states";
     button.addEventListener("click", () => {
-      view.singledOut = view.singledOut === state ? undefined : state;
+      view.highlightedState = view.highlightedState === state ? undefined : state;
       view.redraw();
     });
     this.buttons.set(state, this.box.appendChild(button));

@@ -21,15 +21,16 @@ export class Labels {
     this.wanted.push([name, state, x, heights]);
   }
 
-  /** @param {CanvasRenderingContext2D} pen */
-  draw(pen) {
-    pen.font = `500 11px ${FONT}`;
-    [pen.textAlign, pen.textBaseline] = ["left", "middle"];
+  /** @param {CanvasRenderingContext2D} context */
+  draw(context) {
+    context.font = `500 11px ${FONT}`;
+    context.textAlign = "left";
+    context.textBaseline = "middle";
     /** @type {{ x: number, y: number, width: number }[]} */
     const plates = [];
     for (const [name, state, x, heights] of this.wanted) {
       const first = state ? `${name} ` : name;
-      const width = pen.measureText(first + state).width + 2 * PADDING;
+      const width = context.measureText(first + state).width + 2 * PADDING;
       const y = heights.find((y) =>
         plates.every(
           (plate) =>
@@ -39,14 +40,16 @@ export class Labels {
       if (y === undefined) continue;
       plates.push({ x, y, width });
       const left = x - width / 2;
-      pen.beginPath();
-      pen.roundRect(left, y - HEIGHT / 2, width, HEIGHT, PADDING);
-      [pen.fillStyle, pen.globalAlpha] = [colour("panel"), 0.85];
-      pen.fill();
-      [pen.fillStyle, pen.globalAlpha] = [colour("text"), 1];
-      pen.fillText(first, left + PADDING, y + 0.5);
-      pen.fillStyle = colour("quiet");
-      pen.fillText(state, left + PADDING + pen.measureText(first).width, y + 0.5);
+      context.beginPath();
+      context.roundRect(left, y - HEIGHT / 2, width, HEIGHT, PADDING);
+      context.fillStyle = colour("panel");
+      context.globalAlpha = 0.85;
+      context.fill();
+      context.fillStyle = colour("text");
+      context.globalAlpha = 1;
+      context.fillText(first, left + PADDING, y + 0.5);
+      context.fillStyle = colour("quiet");
+      context.fillText(state, left + PADDING + context.measureText(first).width, y + 0.5);
     }
   }
 }

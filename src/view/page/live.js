@@ -1,14 +1,14 @@
 // Live play: the connection to `npcsim play`, and the player's controls.
 
-/** @import { Batch, Point } from "page/film.js" */
+/** @import { HistoryBatch, Point } from "page/history.js" */
 /** @import { View } from "page/main.js" */
-import { isTaken } from "page/controls.js";
+import { isReservedKey } from "page/controls.js";
 import { byId, setText } from "page/dom.js";
 import { isDoor } from "page/terrain.js";
 
 /**
  * @typedef {object} Update What `session.rs` sends.
- * @property {Batch} film
+ * @property {HistoryBatch} history
  * @property {[number, string]} present
  * @property {boolean} paused
  * @property {string | null} error
@@ -27,7 +27,7 @@ const DIRECTIONS = {
   ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowRight: [1, 0],
 };
 
-export class Game {
+export class LiveConnection {
   paused = true;
   socket = new WebSocket(`ws://${location.host}/live`);
   messageSerial = 0;
@@ -46,7 +46,7 @@ export class Game {
         const update = JSON.parse(data);
         this.paused = update.paused;
         showError(update.error);
-        if (update.message[0] !== this.messageSerial) this.say(update.message[1]);
+        if (update.message[0] !== this.messageSerial) this.showMessage(update.message[1]);
         this.messageSerial = update.message[0];
         await apply(update);
         this.send("ready");
@@ -64,7 +64,7 @@ export class Game {
   }
 
   /** @param {string} text */
-  say(text) {
+  showMessage(text) {
     const box = byId("message", HTMLElement);
     setText(box, text);
     box.hidden = false;
@@ -77,22 +77,22 @@ export class Game {
    * @param {View} view
    * @param {Point} point
    */
-  click({ film, clock }, point) {
-    const cell = film.cellAt(...point);
-    if (isDoor(film.symbol(...cell, clock.tick))) this.send({ door: cell });
+  click({ history, clock }, point) {
+    const cell = history.cellAt(...point);
+    if (isDoor(history.symbol(...cell, clock.tick))) this.send({ door: cell });
     else
       this.send({ input: { do: "walk_to", to: point.map((along) => Math.round(along * 8) / 8) } });
   }
 
   /** @param {View} view */
   listen(view) {
-    const { sideView } = view.film.stage;
+    const { sideView } = view.history.info;
     addEventListener("keydown", (event) => {
       const direction = DIRECTIONS[event.code];
-      if (!direction || isTaken(event) || event.altKey) return;
+      if (!direction || isReservedKey(event) || event.altKey) return;
       event.preventDefault();
       if (event.repeat) return;
-      if (!view.clock.following) this.say("This is the past. Press End to play on.");
+      if (!view.clock.following) this.showMessage("This is the past. Press End to play on.");
       else if (sideView && direction[1] < 0) this.send({ input: { do: "jump" } });
       else if (!sideView || direction[0]) this.steer(this.held.add(event.code));
     });
@@ -113,7 +113,7 @@ export class Game {
         });
         if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
       } catch {
-        this.say('The data must be JSON, such as { "gold": 5 } or "text".');
+        this.showMessage('The data must be JSON, such as { "gold": 5 } or "text".');
       }
     });
   }

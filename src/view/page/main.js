@@ -1,17 +1,17 @@
-// Starts the page, from the film inside it or from a live game, and draws it when anything changes.
+// Starts the page, from the run stored in it or from a live game, and redraws it on any change.
 
-/** @import { Batch, Point, Pose } from "page/film.js" */
+/** @import { HistoryBatch, Point, Pose } from "page/history.js" */
 import { Camera } from "page/camera.js";
 import { Clock } from "page/clock.js";
 import { Controls } from "page/controls.js";
 import { byId, make, setText } from "page/dom.js";
 import { EventList } from "page/events.js";
-import { Film, Frame } from "page/film.js";
+import { RunHistory, PoseFrame } from "page/history.js";
 import { Inspector, Legend } from "page/inspector.js";
 import { Lanes } from "page/lanes.js";
-import { Game } from "page/live.js";
+import { LiveConnection } from "page/live.js";
 import { Scene, bodyAt } from "page/scene.js";
-import { followSystemTheme, lookOf } from "page/theme.js";
+import { followSystemTheme, styleIndexOf } from "page/theme.js";
 
 export class View {
   /** @type {Pose[]} The bodies at the tick on show. */
@@ -19,7 +19,7 @@ export class View {
   /** @type {string | undefined} The id of a body or a flock. */
   selected;
   /** @type {string | undefined} The state for which all others are dimmed. */
-  singledOut;
+  highlightedState;
   /** @type {Set<string>} */
   overlays = new Set();
   /** Whether the camera is to find the selected body. */
@@ -35,14 +35,14 @@ export class View {
   };
 
   /**
-   * @param {Film} film
-   * @param {Game} [game]
+   * @param {RunHistory} history
+   * @param {LiveConnection} [live]
    */
-  constructor(film, game) {
-    this.film = film;
-    this.game = game;
-    this.camera = new Camera(film.stage);
-    this.clock = new Clock(this, game);
+  constructor(history, live) {
+    this.history = history;
+    this.live = live;
+    this.camera = new Camera(history.info);
+    this.clock = new Clock(this, live);
     this.scene = new Scene();
     /** @type {{ draw(view: View): void }[]} */
     this.parts = [
@@ -56,9 +56,9 @@ export class View {
     this.camera.listen(this.scene.canvas, this.redraw, (point) => this.click(point));
     new ResizeObserver(this.redraw).observe(this.scene.canvas);
     followSystemTheme(this.redraw);
-    game?.listen(this);
-    document.title = `${film.stage.title} · npcsim`;
-    setText(byId("title", HTMLElement), film.stage.title);
+    live?.listen(this);
+    document.title = `${history.info.title} · npcsim`;
+    setText(byId("title", HTMLElement), history.info.title);
   }
 
   /** @param {string | undefined} id */
@@ -73,23 +73,23 @@ export class View {
   /** @param {Point} point */
   click(point) {
     const body = bodyAt(this, point);
-    if (!body && this.clock.following) this.game?.click(this, point);
+    if (!body && this.clock.following) this.live?.click(this, point);
     else this.select(body?.id);
   }
 
   /** @param {number} time In milliseconds. */
   draw(time) {
-    const { film, clock, camera, scene } = this;
+    const { history, clock, camera, scene } = this;
     this.due = false;
     clock.advance((time - (this.lastTime ?? time)) / 1000);
-    this.lastTime = clock.rolling ? time : undefined;
-    if (clock.rolling) this.redraw();
-    this.poses = film.poses(clock.tick);
-    // Looks go by the film's order, and not by where the user happens to scrub first.
-    for (const state of film.states) if (state) lookOf(state);
+    this.lastTime = clock.replaying ? time : undefined;
+    if (clock.replaying) this.redraw();
+    this.poses = history.poses(clock.tick);
+    // States get their styles in order of first use, wherever the user happens to scrub first.
+    for (const state of history.states) if (state) styleIndexOf(state);
     this.drawHeadings();
     camera.resize(scene.canvas.clientWidth, scene.canvas.clientHeight);
-    const wanted = this.finding ? this.selected : this.game?.held.size ? "player" : undefined;
+    const wanted = this.finding ? this.selected : this.live?.held.size ? "player" : undefined;
     const pose = this.poses.find(({ id }) => id === wanted);
     if (pose && !camera.shows({ ...pose, radius: 0 })) camera.moveTo(pose.x, pose.y);
     this.finding = false;
@@ -97,12 +97,12 @@ export class View {
   }
 
   drawHeadings() {
-    const { stage, notices } = this.film;
+    const { info, notices } = this.history;
     const count = this.poses.length;
     const bodies = `${count.toLocaleString("en")} ${count === 1 ? "body" : "bodies"}`;
     setText(
       byId("facts", HTMLElement),
-      `${bodies} · ${stage.width} × ${stage.height} cells · ${stage.tickRate} Hz`,
+      `${bodies} · ${info.width} × ${info.height} cells · ${info.tickRate} Hz`,
     );
     const list = byId("notices", HTMLElement);
     if (list.textContent !== notices.join("")) {
@@ -115,25 +115,25 @@ export class View {
 let view;
 
 /**
- * @param {Batch} batch
- * @param {Game} [game]
+ * @param {HistoryBatch} batch
+ * @param {LiveConnection} [live]
  * @param {[number, string]} [present]
  */
-async function show(batch, game, present) {
-  const film = batch.stage ? await Film.on(batch.stage) : view?.film;
-  if (!film) return;
-  film.add(batch);
-  film.present = present && new Frame(present);
-  view ??= new View(film, game);
-  view.film = film;
+async function show(batch, live, present) {
+  const history = batch.info ? await RunHistory.create(batch.info) : view?.history;
+  if (!history) return;
+  history.add(batch);
+  history.present = present && new PoseFrame(present);
+  view ??= new View(history, live);
+  view.history = history;
   view.redraw();
 }
 
-/** @type {Batch | null} */
-const stored = JSON.parse(byId("film", HTMLElement).textContent);
+/** @type {HistoryBatch | null} */
+const stored = JSON.parse(byId("run-history", HTMLElement).textContent);
 if (stored) {
   await show(stored);
 } else {
-  /** @type {Game} */
-  const game = new Game((update) => show(update.film, game, update.present));
+  /** @type {LiveConnection} */
+  const live = new LiveConnection((update) => show(update.history, live, update.present));
 }

@@ -1,9 +1,9 @@
 // What NPCs intend and perceive, drawn under the bodies.
 
-/** @import { Film, Point, Pose } from "page/film.js" */
+/** @import { RunHistory, Point, Pose } from "page/history.js" */
 /** @import { Labels } from "page/labels.js" */
 /** @import { View } from "page/main.js" */
-import { latest } from "page/film.js";
+import { latest } from "page/history.js";
 import { blocksSight } from "page/terrain.js";
 import { FONT, colour, stateColour } from "page/theme.js";
 
@@ -14,60 +14,60 @@ const MOST = { paths: 250, waypoints: 60, sight: 24 };
 const RAY_STEP = Math.PI / 150;
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Pose[]} visible
  * @param {Labels} labels
  */
-export function drawOverlays(pen, view, visible, labels) {
-  const { film, overlays, clock } = view;
+export function drawOverlays(context, view, visible, labels) {
+  const { history, overlays, clock } = view;
   const painters = /** @type {const} */ ([
     ["sight", drawSight],
     ["paths", drawPath],
     ["waypoints", drawWaypoints],
   ]);
-  pen.lineCap = pen.lineJoin = "round";
-  if (overlays.has("flocks")) drawFlocks(pen, view, labels);
+  context.lineCap = context.lineJoin = "round";
+  if (overlays.has("flocks")) drawFlocks(context, view, labels);
   for (const [name, draw] of painters) {
     if (!overlays.has(name)) continue;
     const all = visible.length <= MOST[name];
     for (const pose of all ? visible : view.poses.filter(({ id }) => id === view.selected)) {
-      const detail = film.detail(pose.id, name, clock.tick);
+      const detail = history.detail(pose.id, name, clock.tick);
       if (!Array.isArray(detail) || !detail.length) continue;
-      pen.save();
-      pen.strokeStyle = pen.fillStyle = stateColour(pose.state);
-      draw(pen, view, pose, detail);
-      pen.restore();
+      context.save();
+      context.strokeStyle = context.fillStyle = stateColour(pose.state);
+      draw(context, view, pose, detail);
+      context.restore();
     }
   }
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Point[]} points
  */
-function trace(pen, { camera }, points) {
-  pen.beginPath();
-  for (const point of points) pen.lineTo(...camera.toScreen(...point));
+function trace(context, { camera }, points) {
+  context.beginPath();
+  for (const point of points) context.lineTo(...camera.toScreen(...point));
 }
 
 /**
  * How far sight reaches along a ray, crossing one cell's border at a time.
- * @param {Film} film
+ * @param {RunHistory} history
  * @param {Pose} eye
  * @param {number} angle
  * @param {number} range
  * @param {number} tick
  * @returns {Point}
  */
-function castRay(film, eye, angle, range, tick) {
-  const { origin, cellSize } = film.stage;
+function castRay(history, eye, angle, range, tick) {
+  const { origin, cellSize } = history.info;
   const [from, along] = [
     [eye.x, eye.y],
     [Math.cos(angle), Math.sin(angle)],
   ];
-  const cell = film.cellAt(eye.x, eye.y);
+  const cell = history.cellAt(eye.x, eye.y);
   const toBorder = (/** @type {number} */ axis) => {
     const border = origin[axis] + (cell[axis] + Number(along[axis] > 0)) * cellSize;
     return along[axis] ? (border - from[axis]) / along[axis] : Infinity;
@@ -77,57 +77,58 @@ function castRay(film, eye, angle, range, tick) {
     const axis = toBorder(0) < toBorder(1) ? 0 : 1;
     gone = Math.min(toBorder(axis), range);
     cell[axis] += Math.sign(along[axis]);
-    symbol = film.symbol(cell[0], cell[1], tick);
+    symbol = history.symbol(cell[0], cell[1], tick);
   }
   return [eye.x + along[0] * gone, eye.y + along[1] * gone];
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Pose} pose
  * @param {number[]} sight Its range, and its width in degrees.
  */
-function drawSight(pen, view, pose, [range, degrees]) {
+function drawSight(context, view, pose, [range, degrees]) {
   const width = (Math.min(degrees, 360) * Math.PI) / 180;
   const rays = Math.max(1, Math.ceil(width / RAY_STEP));
   const edge = Array.from({ length: rays + 1 }, (_, ray) =>
-    castRay(view.film, pose, pose.angle + width * (ray / rays - 0.5), range, view.clock.tick),
+    castRay(view.history, pose, pose.angle + width * (ray / rays - 0.5), range, view.clock.tick),
   );
-  trace(pen, view, degrees < 360 ? [[pose.x, pose.y], ...edge] : edge);
-  pen.closePath();
+  trace(context, view, degrees < 360 ? [[pose.x, pose.y], ...edge] : edge);
+  context.closePath();
   const strength = pose.id === view.selected ? 1.5 : degrees < 360 ? 1 : 0.4;
-  pen.globalAlpha = 0.11 * strength;
-  pen.fill();
-  pen.globalAlpha = 0.3 * strength;
-  pen.stroke();
+  context.globalAlpha = 0.11 * strength;
+  context.fill();
+  context.globalAlpha = 0.3 * strength;
+  context.stroke();
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Pose} _pose
  * @param {Point[]} waypoints
  */
-function drawWaypoints(pen, view, _pose, waypoints) {
-  pen.strokeStyle = colour("quiet");
-  pen.globalAlpha = 0.55;
-  pen.setLineDash([1, 5]);
-  trace(pen, view, waypoints);
-  pen.stroke();
-  pen.setLineDash([]);
-  pen.font = `600 9px ${FONT}`;
-  [pen.textAlign, pen.textBaseline] = ["center", "middle"];
+function drawWaypoints(context, view, _pose, waypoints) {
+  context.strokeStyle = colour("quiet");
+  context.globalAlpha = 0.55;
+  context.setLineDash([1, 5]);
+  trace(context, view, waypoints);
+  context.stroke();
+  context.setLineDash([]);
+  context.font = `600 9px ${FONT}`;
+  context.textAlign = "center";
+  context.textBaseline = "middle";
   waypoints.forEach((point, index) => {
     const [x, y] = view.camera.toScreen(...point);
-    pen.beginPath();
-    pen.roundRect(x - 7, y - 7, 14, 14, 4);
-    pen.globalAlpha = 1;
-    pen.fillStyle = colour("floor");
-    pen.fill();
-    pen.stroke();
-    pen.fillStyle = colour("quiet");
-    pen.fillText(String(index + 1), x, y + 0.5);
+    context.beginPath();
+    context.roundRect(x - 7, y - 7, 14, 14, 4);
+    context.globalAlpha = 1;
+    context.fillStyle = colour("floor");
+    context.fill();
+    context.stroke();
+    context.fillStyle = colour("quiet");
+    context.fillText(String(index + 1), x, y + 0.5);
   });
 }
 
@@ -137,8 +138,8 @@ function drawWaypoints(pen, view, _pose, waypoints) {
  * @param {Pose} pose
  * @param {Point[]} corners
  */
-function ahead({ film, clock }, { index: body, x, y }, corners) {
-  const then = film.frame(film.indexAt(latest(film.inspected, clock.tick)?.[0] ?? 0));
+function ahead({ history, clock }, { index: body, x, y }, corners) {
+  const then = history.frame(history.indexAt(latest(history.inspected, clock.tick)?.[0] ?? 0));
   const row = then.rowOf(body);
   /** @type {Point[]} */
   const path = [row < 0 ? [x, y] : [then.x(row), then.y(row)], ...corners];
@@ -153,20 +154,25 @@ function ahead({ film, clock }, { index: body, x, y }, corners) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Pose} pose
  * @param {Point[]} path
  */
-function drawPath(pen, view, pose, path) {
+function drawPath(context, view, pose, path) {
   const selected = pose.id === view.selected;
-  pen.globalAlpha = selected ? 1 : 0.55;
-  pen.lineWidth = selected ? 2 : 1.25;
-  trace(pen, view, [[pose.x, pose.y], ...ahead(view, pose, path)]);
-  pen.stroke();
-  pen.beginPath();
-  pen.arc(...view.camera.toScreen(...path[path.length - 1]), 1.75 * pen.lineWidth, 0, 2 * Math.PI);
-  pen.fill();
+  context.globalAlpha = selected ? 1 : 0.55;
+  context.lineWidth = selected ? 2 : 1.25;
+  trace(context, view, [[pose.x, pose.y], ...ahead(view, pose, path)]);
+  context.stroke();
+  context.beginPath();
+  context.arc(
+    ...view.camera.toScreen(...path[path.length - 1]),
+    1.75 * context.lineWidth,
+    0,
+    2 * Math.PI,
+  );
+  context.fill();
 }
 
 /**
@@ -192,27 +198,28 @@ function hull(points) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Labels} labels
  */
-function drawFlocks(pen, view, labels) {
-  const { film, camera, clock } = view;
-  const members = Map.groupBy(view.poses, ({ id }) => film.detail(id, "flock", clock.tick));
+function drawFlocks(context, view, labels) {
+  const { history, camera, clock } = view;
+  const members = Map.groupBy(view.poses, ({ id }) => history.detail(id, "flock", clock.tick));
   for (const [id, poses] of members) {
     if (typeof id !== "string") continue;
     const [state, leaderId, routes] = ["state", "leader", "routes"].map((field) =>
-      film.detail(id, field, clock.tick),
+      history.detail(id, field, clock.tick),
     );
-    pen.save();
-    pen.strokeStyle = pen.fillStyle = colour("accent");
-    [pen.globalAlpha, pen.lineWidth] = [0.55, 3];
-    pen.setLineDash([9, 8]);
+    context.save();
+    context.strokeStyle = context.fillStyle = colour("accent");
+    context.globalAlpha = 0.55;
+    context.lineWidth = 3;
+    context.setLineDash([9, 8]);
     for (const route of Array.isArray(routes) ? routes : []) {
-      trace(pen, view, route ?? []);
-      pen.stroke();
+      trace(context, view, route ?? []);
+      context.stroke();
     }
-    pen.setLineDash([4, 4]);
+    context.setLineDash([4, 4]);
     const room = 2 * poses[0].radius;
     const corners = hull(poses.map(({ x, y }) => [x, y]));
     const outline = hull(
@@ -227,30 +234,31 @@ function drawFlocks(pen, view, labels) {
         ),
       ),
     );
-    trace(pen, view, outline);
-    pen.lineWidth = 1;
-    pen.stroke();
-    pen.globalAlpha = 0.06;
-    pen.fill();
-    pen.setLineDash([]);
-    [pen.globalAlpha, pen.lineWidth] = [1, 1.5];
+    trace(context, view, outline);
+    context.lineWidth = 1;
+    context.stroke();
+    context.globalAlpha = 0.06;
+    context.fill();
+    context.setLineDash([]);
+    context.globalAlpha = 1;
+    context.lineWidth = 1.5;
     for (const leader of poses.filter((pose) => pose.id === leaderId)) {
       const [x, y] = camera.toScreen(leader.x, leader.y);
       const reach = leader.radius * camera.scale * 1.5 + 3;
-      pen.beginPath();
+      context.beginPath();
       for (const [u, v] of [
         [1, 0],
         [0, 1],
         [-1, 0],
         [0, -1],
       ])
-        pen.lineTo(x + u * reach, y + v * reach);
-      pen.closePath();
-      pen.stroke();
+        context.lineTo(x + u * reach, y + v * reach);
+      context.closePath();
+      context.stroke();
     }
     const top = outline.reduce((highest, point) => (point[1] < highest[1] ? point : highest));
     const [x, y] = camera.toScreen(...top);
     labels.add(id, String(state ?? ""), x, [y - 12]);
-    pen.restore();
+    context.restore();
   }
 }

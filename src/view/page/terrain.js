@@ -1,15 +1,15 @@
 // Draws the cells, and keeps the picture until the camera, a tile or the theme changes.
 
 /** @import { Camera } from "page/camera.js" */
-/** @import { Film } from "page/film.js" */
-import { freshPen, make } from "page/dom.js";
-import { latest } from "page/film.js";
+/** @import { RunHistory } from "page/history.js" */
+import { resetCanvas, make } from "page/dom.js";
+import { latest } from "page/history.js";
 import { colour, themeVersion } from "page/theme.js";
 
 /** In screen pixels. Smaller cells are drawn as plain colour, whose cost is that of the screen. */
 const DETAILED_CELL = 7;
 
-/** @type {Record<string, string>} Each symbol's colour from afar. `look` in film.rs gives them. */
+/** @type {Record<string, string>} Each symbol's colour from afar. `tile_symbol` in history.rs gives them. */
 const FROM_AFAR = {
   "#": "wall",
   o: "wall",
@@ -35,46 +35,46 @@ export class Terrain {
   drawn = "";
 
   /**
-   * @param {Film} film
+   * @param {RunHistory} history
    * @param {Camera} camera
    * @param {number} tick
    */
-  picture(film, camera, tick) {
+  picture(history, camera, tick) {
     const { x, y, scale, width, height } = camera;
-    const edited = latest(film.editTicks, tick);
+    const edited = latest(history.editTicks, tick);
     const wanted = [x, y, scale, width, height, devicePixelRatio, themeVersion, edited].join();
     if (wanted !== this.drawn) {
       this.drawn = wanted;
-      const pen = freshPen(this.canvas, width, height);
-      pen.resetTransform();
-      const detailed = film.stage.cellSize * scale >= DETAILED_CELL;
-      (detailed ? drawCells : drawPixels)(pen, film, camera, tick);
+      const context = resetCanvas(this.canvas, width, height);
+      context.resetTransform();
+      const detailed = history.info.cellSize * scale >= DETAILED_CELL;
+      (detailed ? drawCells : drawPixels)(context, history, camera, tick);
     }
     return this.canvas;
   }
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen In the screen's own pixels.
- * @param {Film} film
+ * @param {CanvasRenderingContext2D} context In the screen's own pixels.
+ * @param {RunHistory} history
  * @param {Camera} camera
  * @param {number} tick
  */
-function drawPixels(pen, film, camera, tick) {
-  const { width, height } = film.stage;
-  const image = pen.createImageData(pen.canvas.width, pen.canvas.height);
+function drawPixels(context, history, camera, tick) {
+  const { width, height } = history.info;
+  const image = context.createImageData(context.canvas.width, context.canvas.height);
   const pixels = new Uint32Array(image.data.buffer);
   const palette = new Uint32Array(128);
   for (let code = 0; code < palette.length; code++) {
     const rgb = colour(FROM_AFAR[String.fromCharCode(code)] ?? "floor").match(/\d+/g) ?? [];
     new Uint8Array(palette.buffer).set([...rgb.map(Number), 255], 4 * code);
   }
-  const cells = film.edits.size ? film.cells.slice() : film.cells;
-  for (const [cell, edits] of film.edits) {
+  const cells = history.edits.size ? history.cells.slice() : history.cells;
+  for (const [cell, edits] of history.edits) {
     cells[cell] = latest(edits, tick)?.[1].charCodeAt(0) ?? cells[cell];
   }
   const cellUnder = (/** @type {number} */ pixel) =>
-    film.cellAt(...camera.toWorld(pixel / devicePixelRatio, pixel / devicePixelRatio));
+    history.cellAt(...camera.toWorld(pixel / devicePixelRatio, pixel / devicePixelRatio));
   const columns = Int32Array.from({ length: image.width }, (_, x) => cellUnder(x)[0]);
   for (let y = 0; y < image.height; y++) {
     const row = cellUnder(y)[1];
@@ -84,19 +84,19 @@ function drawPixels(pen, film, camera, tick) {
       pixels[y * columns.length + x] = palette[cells[row * width + columns[x]]];
     }
   }
-  pen.putImageData(image, 0, 0);
+  context.putImageData(image, 0, 0);
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen In the screen's own pixels.
- * @param {Film} film
+ * @param {CanvasRenderingContext2D} context In the screen's own pixels.
+ * @param {RunHistory} history
  * @param {Camera} camera
  * @param {number} tick
  */
-function drawCells(pen, film, camera, tick) {
-  const { origin, cellSize, width, height, sideView } = film.stage;
-  const [left, top] = film.cellAt(...camera.toWorld(0, 0)).map((cell) => Math.max(0, cell));
-  const far = film.cellAt(...camera.toWorld(camera.width, camera.height));
+function drawCells(context, history, camera, tick) {
+  const { origin, cellSize, width, height, sideView } = history.info;
+  const [left, top] = history.cellAt(...camera.toWorld(0, 0)).map((cell) => Math.max(0, cell));
+  const far = history.cellAt(...camera.toWorld(camera.width, camera.height));
   const [right, bottom] = [Math.min(far[0] + 1, width), Math.min(far[1] + 1, height)];
   if (left >= right || top >= bottom) return;
   // Edges fall on whole pixels, so that neighbours meet without a seam.
@@ -106,29 +106,29 @@ function drawCells(pen, film, camera, tick) {
   const yOf = (/** @type {number} */ row) => Math.round(corner[1] + row * size);
   const [across, down] = [xOf(right) - xOf(left), yOf(bottom) - yOf(top)];
 
-  pen.fillStyle = colour("floor");
-  pen.fillRect(xOf(left), yOf(top), across, down);
-  pen.fillStyle = colour("seam");
-  for (let x = left; x < right; x++) pen.fillRect(xOf(x), yOf(top), 1, down);
-  for (let y = top; y < bottom; y++) pen.fillRect(xOf(left), yOf(y), across, 1);
+  context.fillStyle = colour("floor");
+  context.fillRect(xOf(left), yOf(top), across, down);
+  context.fillStyle = colour("seam");
+  for (let x = left; x < right; x++) context.fillRect(xOf(x), yOf(top), 1, down);
+  for (let y = top; y < bottom; y++) context.fillRect(xOf(left), yOf(y), across, 1);
 
   for (let y = top; y < bottom; y++) {
     for (let x = left; x < right; x++) {
-      const symbol = film.symbol(x, y, tick);
+      const symbol = history.symbol(x, y, tick);
       if (symbol === ".") continue;
       const [x0, y0, w, h] = [xOf(x), yOf(y), xOf(x + 1) - xOf(x), yOf(y + 1) - yOf(y)];
       /** @type {Paint} */
       const paint = (name, u, v, du, dv) => {
-        pen.fillStyle = colour(name);
+        context.fillStyle = colour(name);
         const [dx, dy] = [Math.ceil(du * w), Math.ceil(dv * h)];
-        pen.fillRect(
+        context.fillRect(
           x0 + Math.min(Math.round(u * w), w - dx),
           y0 + Math.min(Math.round(v * h), h - dy),
           dx,
           dy,
         );
       };
-      drawCell(paint, symbol, sideView, (dx, dy) => film.symbol(x + dx, y + dy, tick));
+      drawCell(paint, symbol, sideView, (dx, dy) => history.symbol(x + dx, y + dy, tick));
     }
   }
 }

@@ -1,7 +1,7 @@
-// Colours from the style sheet, and each state's look: a colour and a mark, so that neither is
+// Colours from the style sheet, and each state's style: a colour and a mark, so that neither is
 // needed alone.
 
-import { freshPen, make } from "page/dom.js";
+import { resetCanvas, make } from "page/dom.js";
 
 export const FONT = "Inter, system-ui, sans-serif";
 
@@ -25,7 +25,7 @@ const MARKS = [
 const STOCK = ["idle", "patrol", "chase", "face_player", "flee"];
 
 /** @type {Map<string, number>} */
-const looks = new Map(STOCK.map((state, index) => [state, index]));
+const styleIndices = new Map(STOCK.map((state, index) => [state, index]));
 
 /** @type {Map<string, string>} */
 const colours = new Map();
@@ -49,67 +49,67 @@ export function colour(name) {
 }
 
 /**
- * Numbers a state's look, in the order of asking.
+ * Numbers a state's style, in the order of asking.
  * @param {string} state
  */
-export function lookOf(state) {
-  const look = looks.get(state) ?? looks.size;
-  looks.set(state, look);
-  return look;
+export function styleIndexOf(state) {
+  const index = styleIndices.get(state) ?? styleIndices.size;
+  styleIndices.set(state, index);
+  return index;
 }
 
 /** @param {string} state Empty for a body with no behaviour, such as the player. */
 export function stateColour(state) {
-  return colour(state ? `state-${lookOf(state) % COLOURS}` : "text");
+  return colour(state ? `state-${styleIndexOf(state) % COLOURS}` : "text");
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {string} state
  * @param {number} x
  * @param {number} y
  * @param {number} size Half its width.
  */
-export function drawMark(pen, state, x, y, size) {
+export function drawMark(context, state, x, y, size) {
   if (!state) return;
-  const strokes = MARKS[lookOf(state) % MARKS.length];
-  pen.beginPath();
+  const strokes = MARKS[styleIndexOf(state) % MARKS.length];
+  context.beginPath();
   for (const stroke of strokes) {
-    pen.moveTo(x + stroke[0][0] * size, y + stroke[0][1] * size);
-    for (const [u, v] of stroke.slice(1)) pen.lineTo(x + u * size, y + v * size);
+    context.moveTo(x + stroke[0][0] * size, y + stroke[0][1] * size);
+    for (const [u, v] of stroke.slice(1)) context.lineTo(x + u * size, y + v * size);
   }
-  pen.lineWidth = size * (strokes === MARKS[1] ? 1.4 : 0.5);
-  pen.lineCap = pen.lineJoin = "round";
-  pen.strokeStyle = colour("panel");
-  pen.stroke();
+  context.lineWidth = size * (strokes === MARKS[1] ? 1.4 : 0.5);
+  context.lineCap = context.lineJoin = "round";
+  context.strokeStyle = colour("panel");
+  context.stroke();
 }
 
 /**
  * A disc that comes to a point on the side that it faces, with its state's mark.
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {string} state
  * @param {number} x
  * @param {number} y
  * @param {number} radius
  * @param {number} [angle] Without one, a plain disc.
  */
-export function drawBody(pen, state, x, y, radius, angle) {
-  pen.beginPath();
+export function drawBody(context, state, x, y, radius, angle) {
+  context.beginPath();
   if (angle === undefined) {
-    pen.arc(x, y, radius, 0, 2 * Math.PI);
+    context.arc(x, y, radius, 0, 2 * Math.PI);
   } else {
-    pen.arc(x, y, radius, angle + Math.PI / 4, angle - Math.PI / 4);
-    pen.lineTo(x + Math.cos(angle) * radius * 1.5, y + Math.sin(angle) * radius * 1.5);
+    context.arc(x, y, radius, angle + Math.PI / 4, angle - Math.PI / 4);
+    context.lineTo(x + Math.cos(angle) * radius * 1.5, y + Math.sin(angle) * radius * 1.5);
   }
-  pen.fillStyle = stateColour(state);
-  pen.fill();
-  if (radius >= 3) drawMark(pen, state, x, y, radius * 0.45);
+  context.fillStyle = stateColour(state);
+  context.fill();
+  if (radius >= 3) drawMark(context, state, x, y, radius * 0.45);
 }
 
 /** @param {string} state */
 export function swatch(state) {
   const canvas = make("canvas", "swatch");
-  drawBody(freshPen(canvas, 16, 16), state, 8, 8, 8);
+  drawBody(resetCanvas(canvas, 16, 16), state, 8, 8, 8);
   return canvas;
 }
 

@@ -1,14 +1,14 @@
-//! Who is told of by name and who as one of a crowd, and where they all ended.
+//! Which bodies a snapshot lists by id and which it sums up as a crowd, and their final states.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::words;
+use super::text;
 use crate::math::Vec2;
 use crate::sim::{Body, Simulation};
 use crate::value::Name;
 
-/// More bodies than this with numbered ids are a crowd.
-const LARGEST_PARTY: usize = 8;
+/// More bodies than this whose ids differ only in their numbers are a crowd.
+const CROWD_THRESHOLD: usize = 8;
 
 /// As many names, and as many crowds, as a reader can follow. The rest are one crowd.
 const MOST_NAMED: usize = 40;
@@ -16,25 +16,25 @@ const MOST_CROWDS: usize = 20;
 
 /// Whom a line is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Subject {
+pub(super) enum LogSubject {
     One(Name),
     /// `rat_*`
     Crowd(Name),
     Others,
 }
 
-impl Subject {
+impl LogSubject {
     pub fn label(&self) -> String {
         match self {
-            Self::One(id) => words::one_line(id),
-            Self::Crowd(stem) => words::one_line(stem) + "*",
+            Self::One(id) => text::one_line(id),
+            Self::Crowd(stem) => text::one_line(stem) + "*",
             Self::Others => "(others)".into(),
         }
     }
 }
 
 /// Sorts ids into subjects. An id keeps its subject, and the number of subjects is bounded.
-pub(super) struct Cast {
+pub(crate) struct LogSubjects {
     named: BTreeSet<Name>,
     crowds: BTreeSet<Name>,
 }
@@ -46,64 +46,64 @@ fn stem(id: &str) -> Option<&str> {
     numbered.then(|| &id[..word.len() + usize::from(id[word.len()..].starts_with('_'))])
 }
 
-impl Cast {
+impl LogSubjects {
     pub fn of(sim: &Simulation) -> Self {
         let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
         for stem in sim.bodies().filter_map(|body| stem(body.id)) {
             *sizes.entry(stem).or_default() += 1;
         }
-        let crowds = sizes.into_iter().filter(|(_, size)| *size > LARGEST_PARTY);
+        let crowds = sizes.into_iter().filter(|(_, size)| *size > CROWD_THRESHOLD);
         let crowds = crowds.map(|(stem, _)| stem.into()).take(MOST_CROWDS).collect();
-        let mut cast = Self { named: ["world".into(), "player".into()].into(), crowds };
+        let mut subjects = Self { named: ["world".into(), "player".into()].into(), crowds };
         let flocks = sim.scenario().flocks.iter().map(|(flock, _)| &flock.id);
         let (numbered, plain): (Vec<_>, Vec<_>) =
             sim.bodies().map(|body| body.id).chain(flocks).partition(|id| stem(id).is_some());
         for id in plain.into_iter().chain(numbered) {
-            cast.subject(id);
+            subjects.subject(id);
         }
-        cast
+        subjects
     }
 
-    pub fn subject(&mut self, id: &Name) -> Subject {
+    pub(super) fn subject(&mut self, id: &Name) -> LogSubject {
         let stem = stem(id);
         if self.named.contains(id) {
-            return Subject::One(id.clone());
+            return LogSubject::One(id.clone());
         }
         if let Some(crowd) = stem.and_then(|stem| self.crowds.get(stem)) {
-            return Subject::Crowd(crowd.clone());
+            return LogSubject::Crowd(crowd.clone());
         }
-        let party = || self.named.iter().filter(|other| self::stem(other) == stem).count();
-        if self.named.len() < MOST_NAMED && (stem.is_none() || party() < LARGEST_PARTY) {
+        let same_stem = || self.named.iter().filter(|other| self::stem(other) == stem).count();
+        if self.named.len() < MOST_NAMED && (stem.is_none() || same_stem() < CROWD_THRESHOLD) {
             self.named.insert(id.clone());
-            return Subject::One(id.clone());
+            return LogSubject::One(id.clone());
         }
         match stem {
             Some(stem) if self.crowds.len() < MOST_CROWDS => {
                 self.crowds.insert(stem.into());
-                Subject::Crowd(stem.into())
+                LogSubject::Crowd(stem.into())
             }
-            _ => Subject::Others,
+            _ => LogSubject::Others,
         }
     }
 
     /// A line for each named body and each flock, then a paragraph for each crowd.
-    pub fn ending(&mut self, sim: &Simulation) -> String {
+    pub fn final_states(&mut self, sim: &Simulation) -> String {
         let mut rows = Vec::new();
-        let mut crowds: BTreeMap<Subject, Vec<Body<'_>>> = BTreeMap::new();
+        let mut crowds: BTreeMap<LogSubject, Vec<Body<'_>>> = BTreeMap::new();
         for body in sim.bodies() {
             match self.subject(body.id) {
-                Subject::One(_) => rows.push(row(&body)),
+                LogSubject::One(_) => rows.push(row(&body)),
                 crowd => crowds.entry(crowd).or_default().push(body),
             }
         }
         for flock in sim.flocks().into_iter().take(MOST_NAMED) {
             let leader = flock.leader.map_or("no leader".into(), |id| format!("led by {id}"));
-            let around = format!("around {}", words::point(flock.centre));
+            let around = format!("around {}", text::point(flock.centre));
             rows.push([flock.id.into(), flock.state.into(), around, leader, String::new()]);
         }
-        rows.iter_mut().flatten().for_each(|cell| *cell = words::one_line(cell));
+        rows.iter_mut().flatten().for_each(|cell| *cell = text::one_line(cell));
         let crowds = crowds.iter().map(|(crowd, bodies)| summary(crowd, bodies));
-        let text = words::columns(&rows) + &crowds.collect::<String>();
+        let text = text::columns(&rows) + &crowds.collect::<String>();
         if text.is_empty() { "  nobody\n".into() } else { text }
     }
 }
@@ -112,13 +112,13 @@ fn row(body: &Body<'_>) -> [String; 5] {
     [
         body.id.to_string(),
         body.state.to_owned(),
-        format!("at {}", words::point(body.position)),
+        format!("at {}", text::point(body.position)),
         format!("facing {}", body.facing),
-        format!("health {}", words::number(body.health)),
+        format!("health {}", text::number(body.health)),
     ]
 }
 
-fn summary(crowd: &Subject, bodies: &[Body<'_>]) -> String {
+fn summary(crowd: &LogSubject, bodies: &[Body<'_>]) -> String {
     let mut states: BTreeMap<&str, Vec<Vec2>> = BTreeMap::new();
     for body in bodies {
         states.entry(body.state).or_default().push(body.position);
@@ -133,16 +133,10 @@ fn summary(crowd: &Subject, bodies: &[Body<'_>]) -> String {
         text += &format!(
             "    {} in {}, around {}, {} px from there on average\n",
             points.len(),
-            words::one_line(state),
-            words::point(centre),
+            text::one_line(state),
+            text::point(centre),
             mean(&|point| point.distance(centre)).round(),
         );
     }
     text
-}
-
-/// Where everybody is now, with crowds in summary.
-#[cfg(feature = "cli")]
-pub(crate) fn ending(sim: &Simulation) -> String {
-    Cast::of(sim).ending(sim)
 }

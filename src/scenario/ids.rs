@@ -1,8 +1,8 @@
-//! Checks across bodies and flocks: every id is one of a kind, and every flock exists.
+//! Checks across bodies and flocks: every id is unique, and every flock exists.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Origin;
+use super::origin::Origin;
 use crate::value::{Name, Problem};
 use crate::world::input::{BodySpec, FlockSpec, MAX_BODIES};
 
@@ -14,7 +14,7 @@ pub(crate) fn split_id(id: &str) -> Option<(&str, u32)> {
 
 /// Names each body that has no id after its behaviour, and numbers the map objects that share a
 /// name, as those that were copied and pasted do.
-pub(super) fn assign_ids(bodies: &mut [(BodySpec, Origin)]) {
+pub(super) fn assign(bodies: &mut [(BodySpec, Origin)]) {
     let mut uses: BTreeMap<Name, u32> = BTreeMap::new();
     for id in bodies.iter().filter_map(|(spec, _)| spec.id.clone()) {
         *uses.entry(id).or_default() += 1;
@@ -35,8 +35,9 @@ pub(super) fn assign_ids(bodies: &mut [(BodySpec, Origin)]) {
     }
 }
 
-/// Reports and leaves out the bodies and flocks that clash, so that the rest can be checked.
-pub(super) fn weed(
+/// Reports and leaves out the bodies and flocks that have a taken id, name an unknown flock or go
+/// over the limit of bodies, so that the rest can be checked.
+pub(super) fn remove_invalid(
     bodies: &mut Vec<(BodySpec, Origin)>,
     flocks: &mut Vec<(FlockSpec, Origin)>,
     mut report: impl FnMut(&Origin, Problem),
@@ -44,7 +45,7 @@ pub(super) fn weed(
     let groups: BTreeMap<Name, u32> =
         bodies.iter().filter_map(|(spec, _)| spec.id.clone().zip(spec.count)).collect();
     let mut taken = BTreeSet::new();
-    let mut claim = |id: &Name, is_group: bool, origin: &Origin| {
+    let mut take_id = |id: &Name, is_group: bool, origin: &Origin| {
         let member = split_id(id).filter(|(group, n)| groups.get(*group).is_some_and(|c| n <= c));
         let problem = if id == "world" || (id == "player" && *origin != Origin::Player) {
             Problem::new(format!("the id `{id}` is reserved"))
@@ -64,7 +65,7 @@ pub(super) fn weed(
     let mut total = 0;
     bodies.retain(|(spec, origin)| {
         let mut check = || {
-            claim(&spec.id.clone().unwrap_or_default(), spec.count.is_some(), origin)?;
+            take_id(&spec.id.clone().unwrap_or_default(), spec.count.is_some(), origin)?;
             if let Some(flock) = spec.flock.as_ref().filter(|id| !flock_ids.contains(*id)) {
                 let mut problem =
                     Problem::unknown_of_many("flock", flock, &flock_ids).under("flock");
@@ -80,5 +81,5 @@ pub(super) fn weed(
         };
         passes(origin, check())
     });
-    flocks.retain(|(flock, origin)| passes(origin, claim(&flock.id, false, origin)));
+    flocks.retain(|(flock, origin)| passes(origin, take_id(&flock.id, false, origin)));
 }

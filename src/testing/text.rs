@@ -25,12 +25,6 @@ pub(crate) fn point(point: Vec2) -> String {
     format!("({}, {})", point.x.round() as i64, point.y.round() as i64)
 }
 
-/// "1 test", "2 tests"
-#[cfg(feature = "cli")]
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// To two decimals, with no trailing zeros.
 pub(super) fn number(number: f64) -> String {
     let text = format!("{number:.2}");
@@ -48,7 +42,8 @@ pub(super) fn headline(event: &Event) -> String {
     }
 }
 
-/// The headline and its details: "patrol -> chase (sees player)".
+/// The headline and its details: "patrol -> chase (sees player)". The wording goes by the name and
+/// the data alone, so it is the same for an event from a recording's track.
 pub(crate) fn event(event: &Event) -> String {
     let field = |key| event.data.get(key);
     let text = |key| field(key).and_then(Value::as_str);
@@ -135,7 +130,7 @@ fn value(data: &Value) -> String {
     }
 }
 
-/// Text from a user cannot break a line or drive a terminal.
+/// Escapes control characters, so that text from a user cannot break a line or control a terminal.
 pub(crate) fn printable(text: &str) -> String {
     let mut line = String::new();
     for c in text.chars() {

@@ -7,18 +7,18 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
-use super::changes::Changes;
+use super::batch::{HistoryBatch, PoseFrame, RunInfo};
+use super::changes::ChangeLog;
 use super::details;
-use super::events::Events;
+use super::events::{EventLog, LoggedEvent};
 use crate::map::{Cell, Grid, Tile, TileKind};
 use crate::math::Vec2;
 use crate::replay::Moment;
 use crate::value::Name;
 use crate::{Event, Simulation};
 
-/// The most bodies in a film. A browser draws this many at a few frames a second.
+/// The most bodies in a history. A browser draws this many at a few frames a second.
 const MOST_BODIES: usize = 20_000;
 
 /// The most positions, each 22 bytes of the page, counting a frame as [`FRAME_WEIGHT`] more.
@@ -32,41 +32,24 @@ const MOST_TILE_BYTES: usize = 2 << 20;
 /// Bytes of a detail that are kept however many bodies there are: the stock params fit.
 const ALWAYS_SHOWN: usize = 1000;
 
-/// The most looks into a body that are planned. Each takes about as long as 200 of its ticks.
+/// The most times that a body's details are taken, over all bodies. Each takes about as long as
+/// 200 of that body's ticks.
 const MOST_INSPECTIONS: usize = 150_000;
 
-/// What does not change during a run.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Stage {
-    title: String,
-    tick_rate: u32,
-    side_view: bool,
-    cell_size: f32,
-    origin: [f32; 2],
-    width: u32,
-    height: u32,
-    cells: String,
-}
-
-/// A tick, and in base 64 a record for each body, as `Frame` in film.js reads them.
-#[derive(PartialEq, Serialize)]
-pub(super) struct Frame(u32, String, #[serde(skip)] usize);
-
-pub(crate) struct Film {
-    pub(super) stage: Stage,
+pub(crate) struct RunHistory {
+    info: RunInfo,
     /// Counts the times that it was thinned, after each of which a page needs all of it again.
-    pub(super) edition: u32,
-    pub(super) cast: Vec<(Name, f32)>,
-    pub(super) states: Vec<Name>,
-    pub(super) frames: Vec<Frame>,
-    pub(super) events: Events,
+    generation: u32,
+    bodies: Vec<(Name, f32)>,
+    states: Vec<Name>,
+    frames: Vec<PoseFrame>,
+    events: EventLog,
     /// By index of the cell.
-    pub(super) tiles: Changes<u32>,
+    tiles: ChangeLog<u32>,
     /// JSON, by the id of a body or a flock, or "world", and the name of a field.
-    pub(super) details: Changes<(Name, Name)>,
-    pub(super) inspected: Vec<u32>,
-    remarks: Vec<String>,
+    details: ChangeLog<(Name, Name)>,
+    inspected: Vec<u32>,
+    notes: Vec<String>,
     by_serial: FxHashMap<u32, u32>,
     by_state: BTreeMap<Name, u16>,
     first: u32,
@@ -74,6 +57,24 @@ pub(crate) struct Film {
     /// Ticks between frames.
     frame_stride: u32,
     left_out: bool,
+}
+
+/// How much of a history one page has.
+#[derive(Default)]
+pub(super) struct SentCounts {
+    generation: Option<u32>,
+    bodies: usize,
+    states: usize,
+    frames: usize,
+    events: usize,
+    tiles: usize,
+    details: usize,
+    inspected: usize,
+}
+
+/// The items after the first `sent`, which then counts them too.
+fn unsent<'a, T>(items: &'a [T], sent: &mut usize) -> &'a [T] {
+    &items[std::mem::replace(sent, items.len())..]
 }
 
 /// One body in a frame.
@@ -87,7 +88,7 @@ struct Pose<'a> {
 }
 
 /// The symbol by which the page draws a tile.
-fn look(tile: Tile) -> char {
+fn tile_symbol(tile: Tile) -> char {
     match tile.kind {
         TileKind::ClosedDoor if tile.locked => 'X',
         TileKind::Wall if tile.see_through => 'o',
@@ -97,14 +98,15 @@ fn look(tile: Tile) -> char {
     }
 }
 
-impl Film {
-    /// An empty film that starts at the tick `first`.
+impl RunHistory {
+    /// An empty history that starts at the tick `first`.
     pub fn new(title: &str, grid: &Grid, tick_rate: u32, first: u32) -> Self {
-        let symbols: Vec<u8> = grid.cells().map(|cell| look(grid.tile(cell)) as u8).collect();
+        let symbols: Vec<u8> =
+            grid.cells().map(|cell| tile_symbol(grid.tile(cell)) as u8).collect();
         let mut zlib = ZlibEncoder::new(Vec::new(), Compression::fast());
         let cells = zlib.write_all(&symbols).and_then(|()| zlib.finish());
         let origin = grid.bounds().min;
-        let stage = Stage {
+        let info = RunInfo {
             title: title.into(),
             tick_rate,
             side_view: false,
@@ -115,16 +117,16 @@ impl Film {
             cells: BASE64_STANDARD.encode(cells.expect("writing to memory cannot fail")),
         };
         Self {
-            stage,
-            edition: 0,
-            cast: Vec::new(),
+            info,
+            generation: 0,
+            bodies: Vec::new(),
             states: Vec::new(),
             frames: Vec::new(),
-            events: Events::default(),
-            tiles: Changes::new(first, MOST_TILE_BYTES),
-            details: Changes::new(first, MOST_DETAIL_BYTES),
+            events: EventLog::default(),
+            tiles: ChangeLog::new(first, MOST_TILE_BYTES),
+            details: ChangeLog::new(first, MOST_DETAIL_BYTES),
             inspected: Vec::new(),
-            remarks: Vec::new(),
+            notes: Vec::new(),
             by_serial: FxHashMap::default(),
             by_state: BTreeMap::new(),
             first,
@@ -134,16 +136,18 @@ impl Film {
         }
     }
 
-    /// A film that starts with `sim` as it is, and is paced for about `ticks` more.
+    /// A history that starts with `sim` as it is, with strides chosen so that `ticks` more will fit.
     pub fn of(title: &str, sim: &Simulation, ticks: u32) -> Self {
-        let mut film = Self::new(title, sim.grid(), sim.scenario().tick_rate, sim.tick());
-        film.stage.side_view = sim.scenario().gravity.is_some();
+        let mut history = Self::new(title, sim.grid(), sim.scenario().tick_rate, sim.tick());
+        history.info.side_view = sim.scenario().gravity.is_some();
         let bodies = sim.bodies().len().min(MOST_BODIES) + 1;
         let stride = |each: usize, most: usize| ticks / (most / each).max(1) as u32 + 1;
-        film.frame_stride = stride(bodies + FRAME_WEIGHT, MOST_POSITIONS * 9 / 10);
-        film.details.stride = stride(bodies, MOST_INSPECTIONS).next_multiple_of(film.frame_stride);
-        film.add_step(sim);
-        film
+        history.frame_stride = stride(bodies + FRAME_WEIGHT, MOST_POSITIONS * 9 / 10);
+        history
+            .details
+            .widen_stride(stride(bodies, MOST_INSPECTIONS).next_multiple_of(history.frame_stride));
+        history.add_step(sim);
+        history
     }
 
     /// The page needs at least one frame.
@@ -152,34 +156,37 @@ impl Film {
     }
 
     /// Adds a line to those at the top of the page.
-    pub fn remark(&mut self, text: impl Into<String>) {
-        self.remarks.push(text.into());
+    pub fn add_note(&mut self, text: impl Into<String>) {
+        self.notes.push(text.into());
     }
 
     /// Call this after every step.
     pub fn add_step(&mut self, sim: &Simulation) {
         let tick = sim.tick();
-        self.add_happenings(tick, sim.events(), sim.changed_tiles());
-        if self.is_due(tick, self.frames.last().map(|frame| frame.0), self.frame_stride) {
-            let frame = self.present(sim);
+        self.add_events(tick, sim.reported_events());
+        self.add_tiles(tick, sim.changed_tiles());
+        if self.is_due(tick, self.frames.last().map(|frame| frame.tick), self.frame_stride) {
+            let frame = self.current_frame(sim);
             self.keep(frame);
         }
-        if self.is_due(tick, self.inspected.last().copied(), self.details.stride) {
+        if self.is_due(tick, self.inspected.last().copied(), self.details.stride()) {
             self.inspect(sim);
         }
     }
 
-    /// Makes sure of the current tick in full, as is needed at the end or in a pause.
-    pub fn add_still(&mut self, sim: &Simulation) {
-        let frame = self.present(sim);
+    /// Keeps the current tick whatever the strides, as is needed at the end or in a pause.
+    pub fn add_full_tick(&mut self, sim: &Simulation) {
+        let frame = self.current_frame(sim);
         self.keep(frame);
         self.inspect(sim);
     }
 
     /// Adds a part of a recording's track. The `last` is never thinned away.
     pub fn add_moment(&mut self, moment: &Moment, last: bool) {
-        self.add_happenings(moment.tick, &moment.events, &moment.tiles);
-        let previous = self.frames.last().map(|frame| frame.0);
+        // A track holds no host-only events: a `spawned` in it is a script's own, and must stay.
+        self.add_events(moment.tick, &moment.events);
+        self.add_tiles(moment.tick, &moment.tiles);
+        let previous = self.frames.last().map(|frame| frame.tick);
         let due = last || self.is_due(moment.tick, previous, self.frame_stride);
         let Some(bodies) = moment.bodies.as_ref().filter(|_| due) else { return };
         let poses = bodies.iter().map(|body| Pose {
@@ -195,7 +202,7 @@ impl Film {
     }
 
     /// The bodies as they are, without keeping the frame.
-    pub(super) fn present(&mut self, sim: &Simulation) -> Frame {
+    pub(super) fn current_frame(&mut self, sim: &Simulation) -> PoseFrame {
         let poses = sim.bodies().map(|body| Pose {
             serial: body.serial,
             id: body.id,
@@ -207,12 +214,43 @@ impl Film {
         self.frame(sim.tick(), poses)
     }
 
-    /// The lines at the top of the page: the remarks, and what was thinned.
+    /// What a page has not been sent yet. `sent` then counts that too.
+    pub(super) fn batch(&self, sent: &mut SentCounts) -> HistoryBatch<'_> {
+        let from_start = sent.generation != Some(self.generation);
+        if from_start {
+            *sent = SentCounts { generation: Some(self.generation), ..SentCounts::default() };
+        }
+        let (mut values, mut indices) = (Vec::new(), FxHashMap::default());
+        let details = unsent(self.details.entries(), &mut sent.details).iter();
+        let details = details.map(|(tick, (subject, field), value)| {
+            let index = indices.entry(value.as_ptr()).or_insert_with(|| {
+                values.push(&**value);
+                values.len() - 1
+            });
+            (*tick, subject, field, *index)
+        });
+        let events = unsent(self.events.kept(), &mut sent.events).iter();
+        let tiles = unsent(self.tiles.entries(), &mut sent.tiles).iter();
+        HistoryBatch {
+            info: from_start.then_some(&self.info),
+            bodies: unsent(&self.bodies, &mut sent.bodies),
+            states: unsent(&self.states, &mut sent.states),
+            frames: unsent(&self.frames, &mut sent.frames),
+            events: events.map(LoggedEvent::row).collect(),
+            tiles: tiles.map(|(tick, cell, symbol)| (*tick, *cell, &**symbol)).collect(),
+            details: details.collect(),
+            values,
+            inspected: unsent(&self.inspected, &mut sent.inspected),
+            notices: self.notices(),
+        }
+    }
+
+    /// The lines at the top of the page: the notes, and what was thinned.
     pub fn notices(&self) -> Vec<String> {
         let strides = [
             ("positions", self.frame_stride),
-            ("orders, paths, params and memory", self.details.stride),
-            ("tiles", self.tiles.stride),
+            ("orders, paths, params and memory", self.details.stride()),
+            ("tiles", self.tiles.stride()),
         ];
         let thinned: Vec<String> =
             (self.left_out.then(|| format!("the first {MOST_BODIES} bodies")))
@@ -226,18 +264,25 @@ impl Film {
                 .chain(self.events.thinned())
                 .collect();
         let notice = format!("Thinned to stay under 25 MB: {}.", thinned.join("; "));
-        self.remarks.iter().cloned().chain((!thinned.is_empty()).then_some(notice)).collect()
+        self.notes.iter().cloned().chain((!thinned.is_empty()).then_some(notice)).collect()
     }
 
-    pub(super) fn add_happenings(&mut self, tick: u32, events: &[Event], tiles: &[(Cell, Tile)]) {
+    pub(super) fn add_events<'a>(
+        &mut self,
+        tick: u32,
+        events: impl IntoIterator<Item = &'a Event>,
+    ) {
         for event in events {
-            self.edition += u32::from(self.events.add(tick, event));
+            self.generation += u32::from(self.events.add(tick, event));
         }
+    }
+
+    fn add_tiles(&mut self, tick: u32, tiles: &[(Cell, Tile)]) {
         for &(Cell { x, y }, tile) in tiles {
-            let cell = (y as u32).wrapping_mul(self.stage.width).wrapping_add(x as u32);
-            self.tiles.set(tick, cell, look(tile).encode_utf8(&mut [0; 4]));
+            let cell = (y as u32).wrapping_mul(self.info.width).wrapping_add(x as u32);
+            self.tiles.set(tick, cell, tile_symbol(tile).encode_utf8(&mut [0; 4]));
         }
-        self.edition += u32::from(self.tiles.thin_if_full(tick));
+        self.generation += u32::from(self.tiles.thin_if_full(tick));
     }
 
     fn is_due(&self, tick: u32, previous: Option<u32>, stride: u32) -> bool {
@@ -245,10 +290,10 @@ impl Film {
             .is_none_or(|previous| (tick - self.first) / stride > (previous - self.first) / stride)
     }
 
-    fn frame<'a>(&mut self, tick: u32, poses: impl Iterator<Item = Pose<'a>>) -> Frame {
+    fn frame<'a>(&mut self, tick: u32, poses: impl Iterator<Item = Pose<'a>>) -> PoseFrame {
         let (mut bytes, mut count) = (Vec::new(), 0);
         for pose in poses {
-            let Some(index) = self.cast_index(&pose) else { break };
+            let Some(index) = self.body_index(&pose) else { break };
             let turns = (pose.heading.degrees() / 360.0 * 65536.0) as i32;
             bytes.extend(index.to_le_bytes());
             bytes.extend(pose.position.x.to_le_bytes());
@@ -257,16 +302,16 @@ impl Film {
             bytes.extend((turns as u16).to_le_bytes());
             count += 1;
         }
-        Frame(tick, BASE64_STANDARD.encode(bytes), count + FRAME_WEIGHT)
+        PoseFrame { tick, poses: BASE64_STANDARD.encode(bytes), weight: count + FRAME_WEIGHT }
     }
 
-    fn cast_index(&mut self, pose: &Pose) -> Option<u32> {
+    fn body_index(&mut self, pose: &Pose) -> Option<u32> {
         if let Some(&index) = self.by_serial.get(&pose.serial) {
             return Some(index);
         }
-        self.left_out |= self.cast.len() == MOST_BODIES;
-        let index = Some(self.cast.len() as u32).filter(|_| !self.left_out)?;
-        self.cast.push((pose.id.clone(), pose.radius));
+        self.left_out |= self.bodies.len() == MOST_BODIES;
+        let index = Some(self.bodies.len() as u32).filter(|_| !self.left_out)?;
+        self.bodies.push((pose.id.clone(), pose.radius));
         self.by_serial.insert(pose.serial, index);
         Some(index)
     }
@@ -280,18 +325,18 @@ impl Film {
         })
     }
 
-    fn keep(&mut self, frame: Frame) {
+    fn keep(&mut self, frame: PoseFrame) {
         if self.frames.last() == Some(&frame) {
             return;
         }
-        while self.positions + frame.2 > MOST_POSITIONS {
+        while self.positions + frame.weight > MOST_POSITIONS {
             self.frame_stride = self.frame_stride.saturating_mul(2);
-            self.details.stride = self.details.stride.max(self.frame_stride);
-            self.frames.dedup_by_key(|frame| (frame.0 - self.first) / self.frame_stride);
-            self.positions = self.frames.iter().map(|frame| frame.2).sum();
-            self.edition += 1;
+            self.details.widen_stride(self.frame_stride);
+            self.frames.dedup_by_key(|frame| (frame.tick - self.first) / self.frame_stride);
+            self.positions = self.frames.iter().map(|frame| frame.weight).sum();
+            self.generation += 1;
         }
-        self.positions += frame.2;
+        self.positions += frame.weight;
         self.frames.push(frame);
     }
 
@@ -308,7 +353,7 @@ impl Film {
         if self.details.thin_if_full(tick) {
             self.inspected.iter_mut().for_each(|old| *old = self.details.round(*old).min(tick));
             self.inspected.dedup();
-            self.edition += 1;
+            self.generation += 1;
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::expect::Judge;
-use super::story::Story;
-use super::twin::Twin;
-use super::{Report, is_recording};
+use super::expect::ExpectationChecker;
+use super::resume_check::ResumeCheck;
+use super::snapshot_writer::SnapshotWriter;
+use super::suite::is_recording;
 use crate::replay::Recording;
 use crate::scenario::{Origin, Scenario};
 use crate::sim::Simulation;
@@ -13,21 +13,30 @@ use crate::source::{Diagnostic, Error, Result};
 use crate::value::Problem;
 use crate::world::input::Input;
 
+/// What a test run found.
+#[non_exhaustive]
+pub struct Report {
+    /// Who changed state when and why, the events, and where everybody ended.
+    pub snapshot: String,
+    /// Each expectation that failed, and any difference after saving and resuming.
+    pub failures: Vec<Diagnostic>,
+}
+
 /// A scenario, and the recorded inputs to play on it, if any.
-pub(crate) struct Trial {
-    pub scenario: Scenario,
+pub(crate) struct TestRun {
+    scenario: Scenario,
     /// Mistakes in the file, reported together with those that starting it finds.
     mistakes: Vec<Diagnostic>,
     recording: Option<Recording>,
 }
 
-impl From<Scenario> for Trial {
+impl From<Scenario> for TestRun {
     fn from(scenario: Scenario) -> Self {
         Self { scenario, mistakes: Vec::new(), recording: None }
     }
 }
 
-impl Trial {
+impl TestRun {
     /// A scenario's file or a recording, told apart by the ending.
     pub fn open(path: &Path) -> Result<Self> {
         if !is_recording(path) {
@@ -37,7 +46,7 @@ impl Trial {
         }
         let recording = Recording::open(path)?;
         let mut scenario = recording.scenario_in(path.parent().unwrap_or(Path::new("")))?;
-        // They describe the scenario as written, not what somebody then did in it.
+        // Expectations describe the scenario as written, not what somebody then did in it.
         scenario.expectations = [].into();
         Ok(Self { scenario, mistakes: Vec::new(), recording: Some(recording) })
     }
@@ -53,60 +62,60 @@ impl Trial {
         }
     }
 
-    /// Runs it for its snapshot, with the self-check of saving and resuming.
-    pub fn report(&self) -> Result<Report> {
+    /// Runs it to its end with every check. Also returns the simulation as it ended.
+    pub fn report(&self) -> Result<(Report, Simulation)> {
         let mut sim = self.start()?;
         let last = last_tick(&self.scenario)?;
-        let mut judge = Judge::new(&mut sim, last)?;
-        let (mut story, mut twin) = (Story::new(&sim), Twin::new(sim.tick(), last));
-        judge.observe(&mut sim)?;
-        story.observe(&sim);
+        let mut checker = ExpectationChecker::new(&mut sim, last)?;
+        let mut snapshot = SnapshotWriter::new(&sim);
+        let mut resume_check = ResumeCheck::new(sim.tick(), last);
+        checker.observe(&mut sim)?;
+        snapshot.observe(&sim);
         for inputs in self.steps(last) {
             let inputs = inputs?;
-            story.inputs(&sim, &inputs);
+            snapshot.inputs(&sim, &inputs);
             sim.step(&inputs)?;
-            judge.observe(&mut sim)?;
-            story.observe(&sim);
-            twin.follow(&sim, &inputs)?;
+            checker.observe(&mut sim)?;
+            snapshot.observe(&sim);
+            resume_check.follow(&sim, &inputs)?;
         }
-        let mut failures = judge.finish(&sim)?.failures;
-        failures.extend(twin.finish(&sim)?);
-        Ok(Report {
-            snapshot: story.finish(&sim),
-            failures,
-            #[cfg(feature = "cli")]
-            outlines: sim.outlines(),
-        })
+        let mut failures = checker.finish(&sim)?.failures;
+        failures.extend(resume_check.finish(&sim)?);
+        Ok((Report { snapshot: snapshot.finish(&sim), failures }, sim))
     }
 
-    /// Its scenario under another seed, without any recorded inputs.
-    #[cfg(feature = "cli")]
-    pub fn reseeded(&self, seed: u64) -> Self {
-        Self { mistakes: self.mistakes.clone(), ..self.scenario.clone().with_seed(seed).into() }
-    }
-
-    /// Runs it for its expectations alone.
-    #[cfg(feature = "cli")]
-    pub fn judge(
-        &self,
-    ) -> Result<(super::Judgement, Vec<crate::behaviour::definition::outline::Outline>)> {
-        let mut sim = self.start()?;
-        let last = last_tick(&self.scenario)?;
-        let mut judge = Judge::new(&mut sim, last)?;
-        judge.observe(&mut sim)?;
-        for inputs in self.steps(last) {
-            sim.step(&inputs?)?;
-            judge.observe(&mut sim)?;
-        }
-        Ok((judge.finish(&sim)?, sim.outlines()))
-    }
-
-    /// The inputs of each step.
+    /// The inputs of each step, up to the tick `last` or the end of the recording.
     pub fn steps(&self, last: u32) -> Box<dyn Iterator<Item = Result<Vec<Input>>> + '_> {
         match &self.recording {
             Some(recording) => Box::new(recording.inputs()),
             None => Box::new((0..last).map(|_| Ok(Vec::new()))),
         }
+    }
+}
+
+/// For `npcsim test`'s sweeps and its recordings of failures.
+#[cfg(feature = "cli")]
+impl TestRun {
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// Its scenario under another seed, without any recorded inputs.
+    pub fn reseeded(&self, seed: u64) -> Self {
+        Self { mistakes: self.mistakes.clone(), ..self.scenario.clone().with_seed(seed).into() }
+    }
+
+    /// Runs it for its expectations alone. Returns those that failed, and the simulation as it ended.
+    pub fn check_expectations(&self) -> Result<(Vec<Diagnostic>, Simulation)> {
+        let mut sim = self.start()?;
+        let last = last_tick(&self.scenario)?;
+        let mut checker = ExpectationChecker::new(&mut sim, last)?;
+        checker.observe(&mut sim)?;
+        for inputs in self.steps(last) {
+            sim.step(&inputs?)?;
+            checker.observe(&mut sim)?;
+        }
+        Ok((checker.finish(&sim)?.failures, sim))
     }
 }
 

@@ -1,85 +1,118 @@
-//! The run that is being played: recorded, filmed, and kept going through edits and errors.
+//! The run that is being played: recorded, captured for the page, and kept going through edits and errors.
 
 use std::path::{Path, PathBuf};
 
-use super::watch::Watch;
+use serde::Serialize;
+
+use super::watcher::ScriptWatcher;
 use crate::map::{Cell, TileKind};
 use crate::replay::{Recorder, Recording};
 use crate::source::{Error, Result, Sources};
 use crate::value::{Problem, Problems, Value};
-use crate::view::Film;
+use crate::view::batch::{HistoryBatch, PoseFrame};
+use crate::view::history::{RunHistory, SentCounts};
 use crate::{Input, Place, Simulation};
 
-/// The film is paced for this many seconds, and thins itself after that.
+/// The history has room for this many seconds at first, and thins itself after that.
 const EXPECTED_LENGTH: u32 = 120;
 
 /// The most inputs that wait for the next step, as they do in a pause.
 const MOST_INPUTS: usize = 1000;
 
-/// Looks at the scripts between tries of some that did not load. The cure may be in a file that
-/// was never loaded, and so is not watched.
-const LOOKS_BETWEEN_TRIES: u32 = 10;
+/// Scripts that did not load are tried again after this many polls, edited or not: the fix may be
+/// in a file that was never loaded, and so is not watched.
+const POLLS_BETWEEN_RETRIES: u32 = 10;
 
 /// What is wrong with the scripts, and what the game does about it.
-enum Trouble {
+enum ScriptFailure {
     /// Those on disk do not load, so the old ones run on.
-    Unloadable { error: Error, looks: u32 },
+    Unloadable { error: Error, polls: u32 },
     /// Those on disk failed while running, so the ones before were put back.
     Reverted(Error),
     /// There is nothing to go back to.
     Fatal(Error),
 }
 
-pub(super) struct Game {
-    pub sim: Simulation,
-    pub film: Film,
+/// As `Update` in live.js.
+#[derive(Serialize)]
+pub(super) struct PageUpdate<'a> {
+    history: HistoryBatch<'a>,
+    present: PoseFrame,
+    paused: bool,
+    error: Option<String>,
+    message: &'a (u32, String),
+}
+
+pub(super) struct LiveRun {
+    sim: Simulation,
+    history: RunHistory,
     /// A line for the player, and a count of such lines.
-    pub message: (u32, String),
+    message: (u32, String),
     recorder: Recorder,
     recording: PathBuf,
     inputs: Vec<Input>,
     disk: Sources,
-    watch: Watch,
+    watcher: ScriptWatcher,
     /// The scripts that ran before the last reload.
     previous: Option<Sources>,
-    trouble: Option<Trouble>,
+    failure: Option<ScriptFailure>,
     /// Whether the next step is known to fail.
     halted: bool,
 }
 
-impl Game {
+impl LiveRun {
     pub fn new(title: &str, sim: Simulation, recording: &Path) -> Result<Self> {
         Ok(Self {
-            film: Film::of(title, &sim, EXPECTED_LENGTH * sim.scenario().tick_rate),
+            history: RunHistory::of(title, &sim, EXPECTED_LENGTH * sim.scenario().tick_rate),
             message: (0, String::new()),
             recorder: Recorder::create(recording, &sim)?,
             recording: recording.into(),
             inputs: Vec::new(),
             disk: sim.scenario().sources.afresh(),
-            watch: Watch::default(),
+            watcher: ScriptWatcher::default(),
             previous: None,
-            trouble: None,
+            failure: None,
             halted: false,
             sim,
         })
     }
 
-    pub fn halted(&self) -> bool {
+    pub fn tick_rate(&self) -> u32 {
+        self.sim.scenario().tick_rate
+    }
+
+    /// Keeps the current tick in the history, even one that would be thinned away.
+    pub fn keep_current_tick(&mut self) {
+        self.history.add_full_tick(&self.sim);
+    }
+
+    /// What to send to a page that has `sent` already.
+    pub fn update(&mut self, sent: &mut SentCounts, paused: bool) -> PageUpdate<'_> {
+        let present = self.history.current_frame(&self.sim);
+        let history = self.history.batch(sent);
+        PageUpdate { history, present, paused, error: self.error(), message: &self.message }
+    }
+
+    pub fn is_halted(&self) -> bool {
         self.halted
     }
 
-    pub fn error(&self) -> Option<String> {
-        let (error, consequence) = match self.trouble.as_ref()? {
-            Trouble::Unloadable { error, .. } if !self.halted => (error, "The old scripts run on."),
-            Trouble::Reverted(error) => (error, "The scripts from before the last edit run on."),
-            Trouble::Unloadable { error, .. } | Trouble::Fatal(error) => {
+    fn error(&self) -> Option<String> {
+        let (error, consequence) = match self.failure.as_ref()? {
+            ScriptFailure::Unloadable { error, .. } if !self.halted => {
+                (error, "The old scripts run on.")
+            }
+            ScriptFailure::Reverted(error) => {
+                (error, "The scripts from before the last edit run on.")
+            }
+            ScriptFailure::Unloadable { error, .. } | ScriptFailure::Fatal(error) => {
                 (error, "The game waits at the tick before. Save a fix to play on.")
             }
         };
         Some(format!("{error}\n\n{consequence}"))
     }
 
-    pub fn say(&mut self, text: impl Into<String>) {
+    pub fn show_message(&mut self, text: impl Into<String>) {
         self.message = (self.message.0 + 1, text.into());
     }
 
@@ -88,7 +121,9 @@ impl Game {
         match self.checked(input) {
             Ok(input) => self.inputs.push(input),
             Err(problems) => {
-                self.say(problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"));
+                self.show_message(
+                    problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"),
+                );
             }
         }
     }
@@ -104,7 +139,7 @@ impl Game {
     pub fn toggle_door(&mut self, cell: Cell) {
         let tile = self.sim.grid().tile(cell);
         if !matches!(tile.kind, TileKind::OpenDoor | TileKind::ClosedDoor) {
-            return self.say("there is no door there");
+            return self.show_message("there is no door there");
         }
         let tile = Value::table([
             ("door", true.into()),
@@ -125,10 +160,10 @@ impl Game {
         }
         let (tick, inputs) = (self.sim.tick(), std::mem::take(&mut self.inputs));
         match self.recorder.step(&mut self.sim, &inputs) {
-            Ok(()) => self.film.add_step(&self.sim),
+            Ok(()) => self.history.add_step(&self.sim),
             Err(error) if self.sim.is_stopped() => self.recover(tick, error)?,
             Err(error) if self.sim.tick() == tick && !inputs.is_empty() => {
-                self.say(error.to_string())
+                self.show_message(error.to_string())
             }
             Err(error) => return Err(error),
         }
@@ -139,19 +174,22 @@ impl Game {
     fn recover(&mut self, tick: u32, error: Error) -> Result<()> {
         self.sim = Recording::open(&self.recording)?.seek(tick)?.into_simulation();
         let reverted = self.previous.take().is_some_and(|old| self.reload(&old).is_ok());
-        self.trouble =
-            Some(if reverted { Trouble::Reverted(error) } else { Trouble::Fatal(error) });
+        self.failure = Some(if reverted {
+            ScriptFailure::Reverted(error)
+        } else {
+            ScriptFailure::Fatal(error)
+        });
         self.halted = !reverted;
-        self.film.add_still(&self.sim);
+        self.keep_current_tick();
         Ok(())
     }
 
     /// Reloads the scripts if they have been edited. Returns whether the page has anything new.
-    pub fn look_for_edits(&mut self) -> bool {
-        let mut due = self.watch.edited(&self.sim.scenario().sources, &self.disk);
-        if let Some(Trouble::Unloadable { looks, .. }) = &mut self.trouble {
-            *looks += 1;
-            due |= *looks >= LOOKS_BETWEEN_TRIES;
+    pub fn reload_if_edited(&mut self) -> bool {
+        let mut due = self.watcher.edited(&self.sim.scenario().sources, &self.disk);
+        if let Some(ScriptFailure::Unloadable { polls, .. }) = &mut self.failure {
+            *polls += 1;
+            due |= *polls >= POLLS_BETWEEN_RETRIES;
         }
         if !due {
             return false;
@@ -159,19 +197,21 @@ impl Game {
         let running = Some(self.running_scripts()).filter(|_| !self.halted);
         match self.reload(&self.disk.clone()) {
             Ok(notes) => {
-                (self.previous, self.trouble, self.halted) = (running, None, false);
+                self.previous = running;
+                self.failure = None;
+                self.halted = false;
                 let heading = format!("Reloaded the scripts at tick {}.", self.sim.tick());
-                self.say([vec![heading], notes].concat().join("\n"));
+                self.show_message([vec![heading], notes].concat().join("\n"));
             }
-            Err(error) => self.trouble = Some(Trouble::Unloadable { error, looks: 0 }),
+            Err(error) => self.failure = Some(ScriptFailure::Unloadable { error, polls: 0 }),
         }
         true
     }
 
     fn reload(&mut self, scripts: &Sources) -> Result<Vec<String>> {
         let notes = self.recorder.reload(&mut self.sim, scripts)?;
-        self.film.add_happenings(self.sim.tick(), self.sim.events(), &[]);
-        self.film.add_still(&self.sim);
+        self.history.add_events(self.sim.tick(), self.sim.reported_events());
+        self.keep_current_tick();
         Ok(notes)
     }
 

@@ -3,7 +3,7 @@
 /**
  * @typedef {[number, number]} Point
  *
- * @typedef {object} Stage What does not change during a run.
+ * @typedef {object} RunInfo What does not change during a run.
  * @property {string} title
  * @property {number} tickRate
  * @property {boolean} sideView
@@ -13,22 +13,22 @@
  * @property {number} height
  * @property {string} cells A symbol for each cell, deflated, in base 64.
  *
- * @typedef {object} Batch
- * @property {Stage} [stage] Present if the batch starts the film afresh.
- * @property {[id: string, radius: number][]} cast
+ * @typedef {object} HistoryBatch
+ * @property {RunInfo} [info] Present if the batch starts the history afresh.
+ * @property {[id: string, radius: number][]} bodies
  * @property {string[]} states
  * @property {[tick: number, bodies: string][]} frames
- * @property {Happening[]} events
+ * @property {LoggedEvent[]} events
  * @property {[tick: number, cell: number, symbol: string][]} tiles
  * @property {[tick: number, subject: string, field: string, value: number][]} details
  * @property {string[]} values JSON texts, which `details` give by index.
  * @property {number[]} inspected The ticks on which details were taken.
  * @property {string[]} notices
  *
- * @typedef {[tick: number, who: string, name: string, data: unknown]} Happening
+ * @typedef {[tick: number, who: string, name: string, data: unknown, fromScript: boolean]} LoggedEvent
  *
  * @typedef {object} Pose A body at one moment.
- * @property {number} index Its place in the cast.
+ * @property {number} index Its place in `RunHistory.bodies`.
  * @property {string} id
  * @property {number} x
  * @property {number} y
@@ -37,7 +37,7 @@
  * @property {string} state
  */
 
-/** Bytes for each body of a frame: cast index u32, x f32, y f32, state u16, heading u16. */
+/** Bytes for each body of a frame: body index u32, x f32, y f32, state u16, heading u16. */
 const RECORD = 16;
 
 /** In cells a second. A body that seems to move faster was teleported, and is not drawn gliding. */
@@ -79,6 +79,11 @@ function append(lists, key, item) {
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
+/** @param {LoggedEvent} event */
+export function isStateChange([, , name, , fromScript]) {
+  return name === "state" && !fromScript;
+}
+
 /** @param {string} base64 */
 function bytesOf(base64) {
   const text = atob(base64);
@@ -87,8 +92,8 @@ function bytesOf(base64) {
   return bytes;
 }
 
-/** The bodies at one tick, in order of the cast. */
-export class Frame {
+/** The bodies at one tick, in order of first appearance. */
+export class PoseFrame {
   /** @param {[number, string]} stored */
   constructor([tick, bodies]) {
     this.tick = tick;
@@ -122,7 +127,7 @@ export class Frame {
   }
 
   /**
-   * The row of a member of the cast, or -1.
+   * The row of the body with this index, or -1.
    * @param {number} body
    */
   rowOf(body) {
@@ -131,47 +136,47 @@ export class Frame {
   }
 }
 
-export class Film {
-  /** @type {Batch["cast"]} */ cast = [];
+export class RunHistory {
+  /** @type {HistoryBatch["bodies"]} */ bodies = [];
   /** @type {string[]} */ states = [];
-  /** @type {Frame[]} */ frames = [];
-  /** @type {Happening[]} */ events = [];
+  /** @type {PoseFrame[]} */ frames = [];
+  /** @type {LoggedEvent[]} */ events = [];
   /** @type {string[]} */ notices = [];
-  /** @type {Map<string, Happening[]>} Each body's `state` events. */ switches = new Map();
+  /** @type {Map<string, LoggedEvent[]>} Each body's `state` events. */ stateChanges = new Map();
   /** @type {Map<number, [number, string][]>} The symbols of each edited cell. */ edits = new Map();
   /** @type {[number][]} */ editTicks = [];
   /** @type {[number][]} */ inspected = [];
   /** @type {Map<string, Map<string, [number, unknown][]>>} */ details = new Map();
-  /** @type {Frame | undefined} In live play, the present, which a thinned film may not keep. */
+  /** @type {PoseFrame | undefined} In live play, the present, which a thinned history may not keep. */
   present;
 
   /**
-   * @param {Stage} stage
+   * @param {RunInfo} info
    * @param {Uint8Array} cells
    */
-  constructor(stage, cells) {
-    this.stage = stage;
+  constructor(info, cells) {
+    this.info = info;
     this.cells = cells;
   }
 
-  /** @param {Stage} stage */
-  static async on(stage) {
-    const stream = new Blob([bytesOf(stage.cells)]).stream();
+  /** @param {RunInfo} info */
+  static async create(info) {
+    const stream = new Blob([bytesOf(info.cells)]).stream();
     const inflated = new Response(stream.pipeThrough(new DecompressionStream("deflate")));
-    return new Film(stage, new Uint8Array(await inflated.arrayBuffer()));
+    return new RunHistory(info, new Uint8Array(await inflated.arrayBuffer()));
   }
 
-  /** @param {Batch} batch */
+  /** @param {HistoryBatch} batch */
   add(batch) {
-    for (const member of batch.cast) this.cast.push(member);
+    for (const body of batch.bodies) this.bodies.push(body);
     for (const state of batch.states) this.states.push(state);
     for (const frame of batch.frames) {
       if (this.frames.at(-1)?.tick === frame[0]) this.frames.pop();
-      this.frames.push(new Frame(frame));
+      this.frames.push(new PoseFrame(frame));
     }
     for (const event of batch.events) {
       this.events.push(event);
-      if (event[2] === "state") append(this.switches, event[1], event);
+      if (isStateChange(event)) append(this.stateChanges, event[1], event);
     }
     for (const [tick, cell, symbol] of batch.tiles) {
       append(this.edits, cell, [tick, symbol]);
@@ -229,7 +234,7 @@ export class Film {
     const [from, to] = [this.frame(index), this.frame(index + 1)];
     const span = to.tick - from.tick;
     const part = span > 0 ? (tick - from.tick) / span : 0;
-    const farthest = (FASTEST_GLIDE * this.stage.cellSize * span) / this.stage.tickRate;
+    const farthest = (FASTEST_GLIDE * this.info.cellSize * span) / this.info.tickRate;
     const poses = [];
     for (let row = 0, next = 0; row < from.count; row++) {
       const body = from.body(row);
@@ -239,7 +244,7 @@ export class Film {
         const [dx, dy] = [to.x(next) - x, to.y(next) - y];
         if (Math.hypot(dx, dy) <= farthest) [x, y] = [x + dx * part, y + dy * part];
       }
-      const [id, radius] = this.cast[body];
+      const [id, radius] = this.bodies[body];
       const state = this.states[from.state(row)];
       poses.push({ index: body, id, x, y, radius, angle: from.angle(row), state });
     }
@@ -264,7 +269,7 @@ export class Film {
    * @param {number} tick
    */
   symbol(x, y, tick) {
-    const { width, height } = this.stage;
+    const { width, height } = this.info;
     if (x < 0 || y < 0 || x >= width || y >= height) return " ";
     const cell = y * width + x;
     return latest(this.edits.get(cell), tick)?.[1] ?? String.fromCharCode(this.cells[cell]);
@@ -276,7 +281,7 @@ export class Film {
    * @returns {Point}
    */
   cellAt(x, y) {
-    const { origin, cellSize } = this.stage;
+    const { origin, cellSize } = this.info;
     return [Math.floor((x - origin[0]) / cellSize), Math.floor((y - origin[1]) / cellSize)];
   }
 }

@@ -5,7 +5,8 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::Result;
 use crate::sim::{Body, Simulation};
-use crate::testing::{self, words};
+use crate::testing::subjects::LogSubjects;
+use crate::testing::text;
 
 /// A body in JSON. Its numbers are widened, so that a reader of doubles gets them exactly.
 #[derive(Serialize)]
@@ -40,7 +41,7 @@ pub(super) fn hex(checksum: u64) -> String {
 }
 
 /// The object that `--json` prints. A subcommand may add fields of its own.
-pub(in crate::cli) fn outcome_json(sim: &Simulation) -> Result<Map<String, Json>> {
+pub(in crate::cli) fn summary_json(sim: &Simulation) -> Result<Map<String, Json>> {
     let stats = sim.stats();
     let fields = [
         ("ticks", json!(sim.tick())),
@@ -53,12 +54,12 @@ pub(in crate::cli) fn outcome_json(sim: &Simulation) -> Result<Map<String, Json>
 }
 
 /// Whole lines: the time, where everybody is, and the checksum.
-pub(in crate::cli) fn outcome_text(sim: &Simulation) -> Result<String> {
+pub(in crate::cli) fn summary_text(sim: &Simulation) -> Result<String> {
     Ok(format!(
         "At {} with seed {}\n{}Checksum {}\n",
-        words::moment(sim.tick(), sim.scenario()),
+        text::moment(sim.tick(), sim.scenario()),
         sim.scenario().seed,
-        testing::ending(sim),
+        LogSubjects::of(sim).final_states(sim),
         hex(sim.full_checksum()?),
     ))
 }

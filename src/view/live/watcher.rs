@@ -8,25 +8,26 @@ use std::sync::Arc;
 
 use crate::source::{Result, Sources};
 
-type Texts = BTreeMap<String, Result<Option<Arc<str>>>>;
+type ScriptTexts = BTreeMap<String, Result<Option<Arc<str>>>>;
 
 #[derive(Default)]
-pub(super) struct Watch {
-    /// As they were at the last report, and at the last look.
-    reported: Texts,
-    seen: Texts,
+pub(super) struct ScriptWatcher {
+    /// As they were at the last report, and at the last poll.
+    reported: ScriptTexts,
+    seen: ScriptTexts,
 }
 
-impl Watch {
+impl ScriptWatcher {
     /// Whether any script that `running` has read is different in `disk`. An edit counts once two
-    /// looks agree, so that a file is not loaded half-written.
+    /// polls agree, so that a file is not loaded half-written.
     pub fn edited(&mut self, running: &Sources, disk: &Sources) -> bool {
         for (name, script) in running.bundle().scripts {
             self.reported.entry(name).or_insert(Ok(Some(script.text)));
         }
         let disk = disk.afresh();
         let read = |name: &String| disk.script(name).map(|found| found.map(|script| script.text));
-        let now: Texts = self.reported.keys().map(|name| (name.clone(), read(name))).collect();
+        let now: ScriptTexts =
+            self.reported.keys().map(|name| (name.clone(), read(name))).collect();
         let edited = now == self.seen && now != self.reported;
         if edited {
             self.reported.clone_from(&now);

@@ -1,0 +1,67 @@
+//! Which states and transitions a set of runs reached.
+
+use std::collections::BTreeMap;
+
+use crate::behaviour::definition::outline::{Outline, TransitionOutline};
+use crate::cli::common::trigger;
+use crate::value::Name;
+
+/// Behaviours by name and file, each marked with all that any run reached.
+#[derive(Clone, Default)]
+pub(super) struct Coverage(BTreeMap<(Name, String), Outline>);
+
+/// What no run reached in one behaviour.
+pub(super) struct Unreached {
+    pub file: String,
+    pub states: Vec<Name>,
+    pub transitions: Vec<String>,
+}
+
+impl Coverage {
+    pub fn add(&mut self, outlines: impl IntoIterator<Item = Outline>) {
+        for outline in outlines {
+            let key = (outline.name.clone(), outline.file.clone());
+            let Some(known) = self.0.get_mut(&key) else {
+                self.0.insert(key, outline);
+                continue;
+            };
+            for (known, state) in known.states.iter_mut().zip(outline.states) {
+                known.entered |= state.entered;
+            }
+            for (known, transition) in known.transitions.iter_mut().zip(outline.transitions) {
+                known.taken |= transition.taken;
+            }
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.add(other.0.into_values());
+    }
+
+    pub fn unreached(&self, with_built_ins: bool) -> Vec<Unreached> {
+        let unreached = |outline: &Outline| {
+            let states = outline.states.iter().filter(|state| !state.entered);
+            let states: Vec<Name> = states.map(|state| state.name.clone()).collect();
+            // A transition into a state that was never entered says nothing new.
+            let transitions = outline
+                .transitions
+                .iter()
+                .filter(|transition| !transition.taken && !states.contains(&transition.to));
+            Unreached {
+                file: outline.file.clone(),
+                transitions: transitions.map(describe).collect(),
+                states,
+            }
+        };
+        let outlines = self.0.values().filter(|outline| with_built_ins || !outline.built_in);
+        outlines
+            .map(unreached)
+            .filter(|unreached| unreached.states.len() + unreached.transitions.len() > 0)
+            .collect()
+    }
+}
+
+fn describe(transition: &TransitionOutline) -> String {
+    let from = if transition.from.is_empty() { "any".into() } else { transition.from.join(" or ") };
+    format!("{from} -> {} {}", transition.to, trigger(transition))
+}
