@@ -9,14 +9,14 @@ use serde_json::{Value as Json, json};
 
 use crate::support::*;
 
-fn film(project: &Project, name: &str) -> Json {
+fn history(project: &Project, name: &str) -> Json {
     let page = project.read(name);
-    let (_, rest) = page.split_once(r#"id="film">"#).unwrap();
+    let (_, rest) = page.split_once(r#"id="run-history">"#).unwrap();
     serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
 }
 
-fn ticks(film: &Json) -> Vec<u64> {
-    film["frames"].as_array().unwrap().iter().map(|frame| frame[0].as_u64().unwrap()).collect()
+fn ticks(history: &Json) -> Vec<u64> {
+    history["frames"].as_array().unwrap().iter().map(|frame| frame[0].as_u64().unwrap()).collect()
 }
 
 #[test]
@@ -25,7 +25,7 @@ fn a_scenario_and_its_recording_give_the_same_page() {
     project.run("run scenarios/yard.toml --record yard.replay", 0);
     project.run("view scenarios/yard.toml --from 15.5 --to 16.5", 0);
     project.run("view yard.replay --from 15.5 --to 16.5 -o out/again.html", 0);
-    let (direct, replayed) = (film(&project, "yard.html"), film(&project, "out/again.html"));
+    let (direct, replayed) = (history(&project, "yard.html"), history(&project, "out/again.html"));
     assert_eq!(ticks(&direct), (930..=990).collect::<Vec<_>>());
     assert_eq!(direct, replayed);
     assert_eq!(direct["notices"], json!([]));
@@ -40,9 +40,9 @@ fn a_run_that_says_too_much_is_thinned_and_keeps_its_rare_events() {
     project.write("scripts/clerk.lua", clerk_with(noisy));
     let (_, err) = project.run("view scenarios/yard.toml", 0);
     assert!(err.contains("1 in 2 `noise` events"), "{err}");
-    let film = film(&project, "yard.html");
-    assert!(film["notices"][0].as_str().unwrap().contains("Thinned"));
-    assert_eq!(film["events"].as_array().unwrap().iter().filter(|e| e[2] == "rare").count(), 1);
+    let history = history(&project, "yard.html");
+    assert!(history["notices"][0].as_str().unwrap().contains("Thinned"));
+    assert_eq!(history["events"].as_array().unwrap().iter().filter(|e| e[2] == "rare").count(), 1);
     assert!(project.read("yard.html").len() < 5 << 20);
 }
 
@@ -51,9 +51,9 @@ fn a_scripts_error_still_gives_the_page_up_to_it() {
     let project = Project::new();
     project.write("scripts/clerk.lua", clerk_with("assert(world.tick < 90, 'overworked')"));
     let (_, err) = project.run("view scenarios/yard.toml", 2);
-    let film = film(&project, "yard.html");
-    assert!(err.contains("overworked") && film["notices"].to_string().contains("overworked"));
-    assert!(ticks(&film).len() >= 90);
+    let history = history(&project, "yard.html");
+    assert!(err.contains("overworked") && history["notices"].to_string().contains("overworked"));
+    assert!(ticks(&history).len() >= 90);
 }
 
 #[test]
@@ -61,10 +61,10 @@ fn under_other_rules_the_page_has_the_track_and_says_so() {
     let project = Project::new();
     project.write("old.replay", under_other_rules(&record(&mut yard(CLERK), 200)));
     project.run("view old.replay --from 1", 0);
-    let film = film(&project, "old.html");
-    assert_eq!(ticks(&film), [60, 90, 120, 150, 180, 200]);
-    assert_eq!(film["tiles"], json!([[60, 30, "/"]]));
-    assert!(film["notices"].to_string().contains("cannot be verified"));
+    let history = history(&project, "old.html");
+    assert_eq!(ticks(&history), [60, 90, 120, 150, 180, 200]);
+    assert_eq!(history["tiles"], json!([[60, 30, "/"]]));
+    assert!(history["notices"].to_string().contains("cannot be verified"));
 }
 
 struct Running(Child);
