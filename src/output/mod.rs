@@ -8,10 +8,10 @@ mod kind;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::source::{Diagnostic, Error, Result};
+use crate::source::{Diagnostic, Error, ErrorKind, Result};
 use identity::Identity;
 pub(crate) use kept::snapshot_source;
 pub(crate) use kind::{COPY_NOTICE, Kind, RECORDING_MAGIC, SAVE_MAGIC};
@@ -84,7 +84,7 @@ impl Output {
     }
 
     pub fn failure(&self, cause: impl Display) -> Error {
-        unwritable(&self.path, cause).into()
+        unwritable(&self.path, cause)
     }
 
     fn folder(&self) -> Result<Option<PathBuf>> {
@@ -110,7 +110,7 @@ impl Output {
                 return Err(self.refusal("it is the name of a folder"));
             }
             Ok(found) => found,
-            Err(error) if io::Error::kind(&error) == ErrorKind::NotFound => {
+            Err(error) if io::Error::kind(&error) == io::ErrorKind::NotFound => {
                 return Ok(Target::File(resolved, None));
             }
             Err(error) => return Err(failed(error)),
@@ -148,12 +148,12 @@ impl Output {
             },
         };
         let help = "write to another path, or if that file is no longer wanted, delete it first";
-        Err(unwritable(&self.path, cause).help(help).into())
+        Err(unwritable(&self.path, cause).map(|it| it.help(help)))
     }
 
     fn refusal(&self, cause: &str) -> Error {
         let help = format!("give the path of a file, for {}", self.kind.name());
-        unwritable(&self.path, cause).help(help).into()
+        unwritable(&self.path, cause).map(|it| it.help(&help))
     }
 }
 
@@ -168,14 +168,15 @@ pub(crate) fn check_apart<'a>(
     for path in outputs.into_iter().filter(|path| !is_device(path)) {
         if let Some((verb, other)) = uses.insert(Identity::of(path), ("also writes", path)) {
             let cause = format!("this command {verb} `{}` for something else", other.display());
-            return Err(unwritable(path, cause).help("give each a file of its own").into());
+            return Err(unwritable(path, cause).map(|it| it.help("give each a file of its own")));
         }
     }
     Ok(())
 }
 
-fn unwritable(path: &Path, cause: impl Display) -> Diagnostic {
-    Diagnostic::new(format!("cannot write `{}`: {cause}", path.display()))
+fn unwritable(path: &Path, cause: impl Display) -> Error {
+    let message = format!("cannot write `{}`: {cause}", path.display());
+    Error::from(Diagnostic::new(message)).of_kind(ErrorKind::Io)
 }
 
 /// Writes a new file beside `path`, and renames it over that once it is on the disk.
@@ -184,7 +185,7 @@ fn replace(path: &Path, old: Option<&Metadata>, contents: &[u8]) -> io::Result<(
     let (temporary, mut file) = loop {
         let temporary = path.with_file_name(format!(".npcsim-{number}.tmp"));
         match File::create_new(&temporary) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
             created => break (temporary, created?),
         }
     };

@@ -6,31 +6,34 @@ use super::entries::Entry;
 use super::mismatch::Mismatch;
 use super::playback::Playback;
 use super::recording::Recording;
+use super::stored_input::Fidelity;
 use crate::Simulation;
-use crate::source::{Diagnostic, Error, Result};
+use crate::source::{Diagnostic, Error, ErrorKind, Result};
 use crate::value::Value;
 
-/// Ticks between comparisons of memory, which each cost about 20. A difference is then traced to
+/// Ticks between comparisons of memory, which each cost about 20 ticks. A difference is then traced to
 /// its tick in a second pass.
 const MEMORY_INTERVAL: u32 = 120;
 
+/// The two runs, which step together.
 struct Pair {
     stored: Playback,
     edited: Playback,
 }
 
 /// What a step of both runs came to.
-enum Pace {
+enum Outcome {
     Stepped,
     Ended,
-    /// Only the stored scripts failed, with this report.
-    Mended(String),
+    /// With this report.
+    OnlyStoredFailed(String),
 }
 
 impl Pair {
     fn start(recording: &Recording, scripts: &Path) -> Result<Self> {
-        let stored = Playback::start(recording, None)?;
-        Ok(Self { stored, edited: Playback::start(recording, Some(scripts))? })
+        // Today's rules may differ from the recorded ones, so neither run is known to be exact.
+        let start = |edited| Playback::new(recording, None, Fidelity::Edited, edited);
+        Ok(Self { stored: start(None)?, edited: start(Some(scripts))? })
     }
 
     fn sims(&self) -> (&Simulation, &Simulation) {
@@ -41,25 +44,26 @@ impl Pair {
         self.edited.simulation().tick()
     }
 
-    fn step(&mut self) -> Result<Pace> {
+    fn step(&mut self) -> Result<Outcome> {
         let entry = self.edited.advance()?;
         match (self.stored.advance(), entry) {
             (Err(error), _) if self.stored.simulation().is_stopped() => {
-                Ok(Pace::Mended(error.to_string()))
+                Ok(Outcome::OnlyStoredFailed(error.to_string()))
             }
             (Err(error), _) => Err(error),
-            (Ok(_), Some(Entry::Step { .. } | Entry::Failure { .. })) => Ok(Pace::Stepped),
-            (Ok(_), _) => Ok(Pace::Ended),
+            (Ok(_), Some(Entry::Step { .. } | Entry::Failure { .. })) => Ok(Outcome::Stepped),
+            (Ok(_), _) => Ok(Outcome::Ended),
         }
     }
 
+    /// A difference in what a tick's checksum covers.
     fn conduct(&self) -> Option<Mismatch> {
         let (old, new) = self.sims();
         (old.checksum() != new.checksum()).then(|| Mismatch::in_conduct(old, new))
     }
 
     /// The two full checksums, if they differ.
-    fn memories(&self) -> Result<Option<(u64, u64)>> {
+    fn full_checksums(&self) -> Result<Option<(u64, u64)>> {
         let (old, new) = self.sims();
         Ok(Some((old.full_checksum()?, new.full_checksum()?)).filter(|(old, new)| old != new))
     }
@@ -68,12 +72,12 @@ impl Pair {
     fn trace_memory(mut self, from: u32, until: u32) -> Result<Option<Mismatch>> {
         loop {
             if self.tick() >= from
-                && let Some(checksums) = self.memories()?
+                && let Some(checksums) = self.full_checksums()?
             {
                 let (old, new) = self.sims();
                 return Ok(Some(Mismatch::in_memory(old, new, checksums)));
             }
-            if self.tick() + 1 >= until || !matches!(self.step()?, Pace::Stepped) {
+            if self.tick() + 1 >= until || !matches!(self.step()?, Outcome::Stepped) {
                 return Ok(None);
             }
         }
@@ -102,27 +106,27 @@ impl Recording {
     ) -> Result<(Simulation, Vec<Mismatch>), E> {
         self.check_folder(scripts)?;
         let mut pair = Pair::start(self, scripts)?;
-        // Memory was last seen alike just before `unchecked`, and has differed since if `strayed`.
-        let (mut unchecked, mut strayed) = (pair.tick(), false);
+        // Memory was last seen alike just before `unchecked`, and has differed since if `has_differed`.
+        let (mut unchecked, mut has_differed) = (pair.tick(), false);
         let conduct = loop {
             watch(pair.edited.simulation())?;
             if let Some(mismatch) = pair.conduct() {
                 break Some(mismatch);
             }
-            if !strayed && pair.tick().is_multiple_of(MEMORY_INTERVAL) {
-                strayed = pair.memories()?.is_some();
-                unchecked = if strayed { unchecked } else { pair.tick() + 1 };
+            if !has_differed && pair.tick().is_multiple_of(MEMORY_INTERVAL) {
+                has_differed = pair.full_checksums()?.is_some();
+                unchecked = if has_differed { unchecked } else { pair.tick() + 1 };
             }
             match pair.step()? {
-                Pace::Stepped => {}
-                Pace::Ended => break None,
-                Pace::Mended(report) => {
+                Outcome::Stepped => {}
+                Outcome::Ended => break None,
+                Outcome::OnlyStoredFailed(report) => {
                     break Some(Mismatch::of_run(pair.tick(), "error", report.into(), Value::Nil));
                 }
             }
         };
         let until = conduct.as_ref().map_or(pair.tick() + 1, |mismatch| mismatch.tick);
-        let suspect = strayed || conduct.is_some() || pair.memories()?.is_some();
+        let suspect = has_differed || conduct.is_some() || pair.full_checksums()?.is_some();
         let memory = match suspect && unchecked < until {
             true => Pair::start(self, scripts)?.trace_memory(unchecked, until)?,
             false => None,
@@ -151,7 +155,9 @@ impl Recording {
     fn check_folder(&self, folder: &Path) -> Result<()> {
         let shown = folder.display();
         let unreadable =
-            |error| Diagnostic::new(format!("cannot read the folder `{shown}`: {error}"));
+            |error| {
+let message = format!("cannot read the folder `{shown}`: {error}");
+Error::from(Diagnostic::new(message)).of_kind(ErrorKind::Io) };
         folder.read_dir().map_err(unreadable)?;
         let scripts = self.bundle(self.stages() - 1)?.scripts;
         let is_there = |name: &String| folder.join(name.replace('.', "/") + ".lua").exists();

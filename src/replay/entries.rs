@@ -1,22 +1,36 @@
-//! A recording's frames as a sequence of things to do and to check.
+//! A recording's final line of play, as a sequence of things to do and to check.
 
 use std::collections::VecDeque;
 
-use super::format::{Failure, Ticks};
-use super::frame::{Kind, PREAMBLE};
+use super::format::{Failure, StoredAnswer, Ticks};
+use super::frame::{FrameKind, PREAMBLE};
 use super::index::Keyframe;
-use super::recording::Recording;
+use super::recording::{Frame, Recording};
+use super::stored_input::{self, Fidelity};
 use crate::Input;
-use crate::source::{Diagnostic, Error, Result};
+use crate::source::Result;
 use crate::value::Value;
 
+/// What the host gave to one step.
+pub(super) struct Given {
+    inputs: Vec<Value>,
+    pub answers: Vec<StoredAnswer>,
+}
+
+impl Given {
+    /// Takes the inputs out.
+    pub fn take_inputs(&mut self, fidelity: Fidelity) -> Result<Vec<Input>> {
+        self.inputs.drain(..).map(|input| stored_input::read(input, fidelity)).collect()
+    }
+}
+
 pub(super) enum Entry {
-    /// `full` is there at a keyframe.
-    Step { inputs: Vec<Input>, checksum: u32, full: Option<u64> },
+    /// `full_checksum` is there at a keyframe.
+    Step { given: Given, checksum: u32, full_checksum: Option<u64> },
     /// The scripts of this stage take over.
     Reload(usize),
     /// The last step, which ended in a script's error.
-    Failure { inputs: Vec<Input>, report: String },
+    Failure { given: Given, report: String },
     /// The full checksum of the outcome.
     End(u64),
 }
@@ -25,76 +39,85 @@ pub(super) struct Entries {
     recording: Recording,
     /// Of the next frame.
     offset: u64,
-    /// Those in force before that frame.
+    /// The tick that the frames before it reach.
     tick: u32,
+    /// How many reloads came before it.
     stage: usize,
-    /// The frame in hand, the index of its next step, and its inputs from there on.
-    ticks: Ticks,
-    step: usize,
-    inputs: VecDeque<(u32, Value)>,
+    /// The steps that are left of the last frame.
+    steps: VecDeque<Entry>,
 }
 
 impl Entries {
     /// From a keyframe, or else from the start.
-    pub fn new(recording: &Recording, from: Option<&Keyframe>) -> Self {
+    pub fn new(recording: &Recording, from: Option<Keyframe>) -> Self {
         let start = Keyframe { tick: recording.first_tick(), offset: PREAMBLE as u64, stage: 0 };
-        let Keyframe { tick, offset, stage } = *from.unwrap_or(&start);
-        let (ticks, inputs) = Default::default();
-        Self { recording: recording.clone(), offset, tick, stage, ticks, step: 0, inputs }
+        let Keyframe { tick, offset, stage } = from.unwrap_or(start);
+        Self { recording: recording.clone(), offset, tick, stage, steps: VecDeque::new() }
     }
 
     pub fn next(&mut self) -> Result<Option<Entry>> {
-        while self.step == self.ticks.checksums.len() {
-            let Some((at, head)) = self.recording.next_frame(&mut self.offset)? else {
+        while self.steps.is_empty() {
+            let Some(frame) = self.recording.next_frame(&mut self.offset)? else {
                 return Ok(None);
             };
-            match head.kind {
-                Kind::Ticks => {
-                    (self.ticks, self.step) = (self.recording.payload(at)?, 0);
-                    self.inputs = std::mem::take(&mut self.ticks.inputs).into();
-                    let steps = head.tick.checked_sub(std::mem::replace(&mut self.tick, head.tick));
-                    if steps != u32::try_from(self.ticks.checksums.len()).ok() {
-                        return Err(self.recording.damaged(at));
-                    }
-                }
-                Kind::Reload => {
+            match frame.kind {
+                FrameKind::Ticks => self.read_steps(frame)?,
+                FrameKind::Reload => {
                     self.stage += 1;
                     return Ok(Some(Entry::Reload(self.stage)));
                 }
-                Kind::Failure if self.recording.is_end(self.offset) => {
-                    let Failure { inputs, report } = self.recording.payload(at)?;
-                    let inputs = inputs.iter().map(read_input).collect::<Result<_>>()?;
-                    return Ok(Some(Entry::Failure { inputs, report }));
+                FrameKind::Failure if self.recording.is_end(self.offset) => {
+                    let (Failure { inputs, report }, answers) =
+                        self.recording.payload_and_answers(frame.offset)?;
+                    return Ok(Some(Entry::Failure { given: Given { inputs, answers }, report }));
                 }
-                Kind::End => return Ok(Some(Entry::End(self.recording.payload(at)?))),
-                Kind::Header | Kind::Scripts | Kind::Keyframe | Kind::Failure => {}
+                FrameKind::End => {
+                    return Ok(Some(Entry::End(self.recording.payload(frame.offset)?)));
+                }
+                FrameKind::Header
+                | FrameKind::Scripts
+                | FrameKind::Keyframe
+                | FrameKind::Failure
+                | FrameKind::Rollback => {}
             }
         }
-        let mut inputs = Vec::new();
-        while let Some((_, input)) = self.inputs.pop_front_if(|(at, _)| *at as usize == self.step) {
-            inputs.push(read_input(&input)?);
+        Ok(self.steps.pop_front())
+    }
+
+    fn read_steps(&mut self, frame: Frame) -> Result<()> {
+        let (ticks, answers): (Ticks, _) = self.recording.payload_and_answers(frame.offset)?;
+        let count = ticks.checksums.len();
+        if frame.tick.checked_sub(self.tick) != u32::try_from(count).ok() {
+            return Err(self.recording.damaged(frame.offset));
         }
-        let checksum = u32::from_le_bytes(self.ticks.checksums[self.step]);
-        self.step += 1;
-        let full = self.ticks.full_checksum.filter(|_| self.step == self.ticks.checksums.len());
-        Ok(Some(Entry::Step { inputs, checksum, full }))
+        let (mut inputs, mut answers) = (VecDeque::from(ticks.inputs), VecDeque::from(answers));
+        let kept = frame.kept_until.saturating_sub(self.tick);
+        for (step, checksum) in (0..kept).zip(ticks.checksums) {
+            self.steps.push_back(Entry::Step {
+                given: Given {
+                    inputs: take_for_step(&mut inputs, step),
+                    answers: take_for_step(&mut answers, step),
+                },
+                checksum: u32::from_le_bytes(checksum),
+                full_checksum: ticks.full_checksum.filter(|_| step as usize + 1 == count),
+            });
+        }
+        self.tick = frame.kept_until;
+        Ok(())
     }
 
     fn next_inputs(&mut self) -> Result<Option<Vec<Input>>> {
         while let Some(entry) = self.next()? {
-            if let Entry::Step { inputs, .. } | Entry::Failure { inputs, .. } = entry {
-                return Ok(Some(inputs));
+            if let Entry::Step { mut given, .. } | Entry::Failure { mut given, .. } = entry {
+                return given.take_inputs(Fidelity::Edited).map(Some);
             }
         }
         Ok(None)
     }
 }
 
-fn read_input(value: &Value) -> Result<Input> {
-    Input::from_value(value).map_err(|problems| {
-        let error = Diagnostic::new(format!("the recording has an unreadable input: {value}"));
-        Error::from(problems.iter().fold(error, |error, problem| error.note(problem.to_string())))
-    })
+fn take_for_step<T>(items: &mut VecDeque<(u32, T)>, step: u32) -> Vec<T> {
+    std::iter::from_fn(|| items.pop_front_if(|(of, _)| *of == step)).map(|(_, item)| item).collect()
 }
 
 /// What `next` gives, up to its first `None` or error.
@@ -112,6 +135,9 @@ pub(super) fn until_error<T>(
 impl Recording {
     /// What was given to each step, in order, including one that ended in a script's error. It ends
     /// after an error of its own.
+    ///
+    /// A handle comes back as its body's id, so that it means the same body on edited scripts. One
+    /// whose body was not in the world comes back as the handle of nobody.
     pub fn inputs(&self) -> impl Iterator<Item = Result<Vec<Input>>> + Send + use<> {
         let mut entries = Entries::new(self, None);
         until_error(move || entries.next_inputs())

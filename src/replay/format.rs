@@ -1,13 +1,16 @@
-//! What the frames of format 1 hold, in postcard's encoding.
+//! What the frames hold, in postcard's encoding.
 //!
 //! Every later release must read these, so a field is never added, removed or moved, and none is a
-//! type of the simulation's, which would be free to change.
+//! type of the simulation's, which would be free to change. Format 2 adds two kinds of [`Mark`],
+//! and a list of answers after each [`Header`], [`Ticks`] and [`Failure`]. In the list after
+//! `Ticks`, each answer comes with the index of its step.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use crate::api::Answer;
 use crate::map::{Cell, Grid, Tile};
 use crate::math::Vec2;
 use crate::source::{Bundle, Script};
@@ -69,12 +72,28 @@ pub(super) struct Failure {
     pub report: String,
 }
 
+/// What the host answered to one call of `game.NAME(...)`.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct StoredAnswer {
+    pub name: Name,
+    pub arguments: Vec<Value>,
+    /// A value, or the message of an error.
+    pub reply: Result<Value, String>,
+}
+
+impl From<Answer> for StoredAnswer {
+    fn from(Answer { name, arguments, reply }: Answer) -> Self {
+        Self { name, arguments, reply }
+    }
+}
+
 /// An item of the track. `N` and `V` are a name and a value, borrowed for writing.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Mark<N, V> {
     /// What follows happened on this tick.
     Tick(u32),
-    Event {
+    /// Only in format 1.
+    OldEvent {
         who: N,
         name: N,
         data: V,
@@ -85,13 +104,34 @@ pub(super) enum Mark<N, V> {
         tile: StoredTile,
     },
     Sample(Sample),
-    /// A `bumped` event, in a third of the bytes and the time. Most of a crowd's events are these.
+    /// Only in format 1.
+    OldBump {
+        who: N,
+        contact: Contact<N>,
+    },
+    Event {
+        who: N,
+        /// 0 for none.
+        handle: u32,
+        from_script: bool,
+        name: N,
+        data: V,
+    },
+    /// The runtime's `bumped`, in a third of the bytes and the time. Most of a crowd's events are
+    /// these.
     Bump {
         who: N,
-        at: [f32; 2],
-        other: N,
-        other_at: [f32; 2],
+        handle: u32,
+        contact: Contact<N>,
     },
+}
+
+/// The data of a `bumped` event.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Contact<N> {
+    pub at: [f32; 2],
+    pub other: N,
+    pub other_at: [f32; 2],
 }
 
 /// The bodies, as changes to the list that the sample before left.

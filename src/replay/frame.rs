@@ -18,8 +18,8 @@ use serde::de::DeserializeOwned;
 use crate::math::hash_bytes;
 use crate::output::RECORDING_MAGIC as MAGIC;
 
-/// The version of this container and of the types in `format.rs`.
-pub(super) const FORMAT: u32 = 1;
+/// The version of this container and of the types in `format.rs`, as they are written.
+pub(super) const FORMAT: u32 = 2;
 
 /// The size of the preamble, in bytes.
 pub(super) const PREAMBLE: usize = 20;
@@ -35,8 +35,8 @@ const LEVEL: i32 = 1;
 
 /// What a frame holds. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    /// `Header`: the first frame.
+pub(super) enum FrameKind {
+    /// `Header` and its answers: the first frame.
     Header = 1,
     /// `Scripts`, which add to those in force.
     Scripts = 2,
@@ -44,32 +44,35 @@ pub(super) enum Kind {
     Reload = 3,
     /// The bytes of a save.
     Keyframe = 4,
-    /// `Ticks`, ending with the frame's tick.
+    /// `Ticks` and their answers, ending with the frame's tick.
     Ticks = 5,
-    /// `Failure`. It ends the run, unless a `Reload` follows.
+    /// `Failure` and its answers. It ends the run, unless another frame follows.
     Failure = 6,
     /// The full checksum of the outcome, as a `u64`.
     End = 7,
+    /// Nothing. The run goes back to the frame's tick, and what was written of later ticks is void,
+    /// but for `Scripts`.
+    Rollback = 8,
 }
 
-impl Kind {
+impl FrameKind {
     fn from_code(code: u32) -> Option<Self> {
-        use Kind::*;
-        let all = [Header, Scripts, Reload, Keyframe, Ticks, Failure, End];
+        use FrameKind::*;
+        let all = [Header, Scripts, Reload, Keyframe, Ticks, Failure, End, Rollback];
         all.into_iter().find(|kind| *kind as u32 == code)
     }
 }
 
 /// Why bytes could not be read as a frame.
 #[derive(Debug)]
-pub(super) enum Flaw {
+pub(super) enum FrameError {
     Cut,
     Damaged,
     TooLarge,
     Io(io::Error),
 }
 
-impl From<io::Error> for Flaw {
+impl From<io::Error> for FrameError {
     fn from(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::UnexpectedEof { Self::Cut } else { Self::Io(error) }
     }
@@ -86,27 +89,27 @@ fn seal(bytes: &mut Vec<u8>, words: &[u32]) {
 }
 
 /// The last `N` words before a check, if it holds.
-fn unseal<const N: usize>(bytes: &[u8]) -> Result<[u32; N], Flaw> {
+fn unseal<const N: usize>(bytes: &[u8]) -> Result<[u32; N], FrameError> {
     let (body, seal) = bytes.split_at(bytes.len() - 4);
     let (words, _) = body[body.len() - 4 * N..].as_chunks();
     let intact = seal == check(body).to_le_bytes();
-    intact.then(|| std::array::from_fn(|at| u32::from_le_bytes(words[at]))).ok_or(Flaw::Damaged)
+    intact.then(|| std::array::from_fn(|at| u32::from_le_bytes(words[at]))).ok_or(FrameError::Damaged)
 }
 
 /// The versions of the format and of the rules, or `None` for some other kind of file.
-pub(super) fn read_preamble(input: &mut impl Read) -> Result<Option<[u32; 2]>, Flaw> {
+pub(super) fn read_preamble(input: &mut impl Read) -> Result<Option<[u32; 2]>, FrameError> {
     let mut bytes = Vec::new();
     input.take(PREAMBLE as u64).read_to_end(&mut bytes)?;
     match bytes.len() {
         _ if !bytes.starts_with(&MAGIC) => Ok(None),
         PREAMBLE => unseal(&bytes).map(Some),
-        _ => Err(Flaw::Cut),
+        _ => Err(FrameError::Cut),
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Head {
-    pub kind: Kind,
+    pub kind: FrameKind,
     pub tick: u32,
     pub unpacked: usize,
     packed: usize,
@@ -114,15 +117,15 @@ pub(super) struct Head {
 }
 
 impl Head {
-    pub fn read(input: &mut impl Read) -> Result<Self, Flaw> {
+    pub fn read(input: &mut impl Read) -> Result<Self, FrameError> {
         let mut bytes = [0; HEAD];
         input.read_exact(&mut bytes)?;
         let [kind, tick, packed, unpacked, check] = unseal(&bytes)?;
         let (packed, unpacked) = (packed as usize, unpacked as usize);
         if unpacked > MAX_UNPACKED || packed > zstd::zstd_safe::compress_bound(MAX_UNPACKED) {
-            return Err(Flaw::TooLarge);
+            return Err(FrameError::TooLarge);
         }
-        let kind = Kind::from_code(kind).ok_or(Flaw::Damaged)?;
+        let kind = FrameKind::from_code(kind).ok_or(FrameError::Damaged)?;
         Ok(Self { kind, tick, unpacked, packed, check })
     }
 
@@ -132,21 +135,21 @@ impl Head {
     }
 
     /// Reads and checks the payload, which comes next in `input`, without unpacking it.
-    pub fn read_packed(&self, input: &mut impl BufRead, packed: &mut Vec<u8>) -> Result<(), Flaw> {
-        packed.clear();
-        if input.take(self.packed as u64).read_to_end(packed)? < self.packed {
-            return Err(Flaw::Cut);
+    pub fn read_packed(&self, input: &mut impl BufRead) -> Result<Vec<u8>, FrameError> {
+        let mut packed = Vec::new();
+        if input.take(self.packed as u64).read_to_end(&mut packed)? < self.packed {
+            return Err(FrameError::Cut);
         }
-        if check(packed) == self.check { Ok(()) } else { Err(Flaw::Damaged) }
+        if check(&packed) == self.check { Ok(packed) } else { Err(FrameError::Damaged) }
     }
 
     pub fn decode<T: DeserializeOwned>(
         &self,
         packed: &[u8],
         zstd: &mut Unpacker,
-    ) -> Result<T, Flaw> {
-        let bytes = zstd.decompress(packed, self.unpacked).map_err(|_| Flaw::Damaged)?;
-        postcard::from_bytes(&bytes).map_err(|_| Flaw::Damaged)
+    ) -> Result<T, FrameError> {
+        let bytes = zstd.decompress(packed, self.unpacked).map_err(|_| FrameError::Damaged)?;
+        postcard::from_bytes(&bytes).map_err(|_| FrameError::Damaged)
     }
 }
 
@@ -166,7 +169,7 @@ impl<W: Write> FrameWriter<W> {
         Ok(Self { out, zstd: zstd::bulk::Compressor::new(LEVEL)? })
     }
 
-    pub fn write(&mut self, kind: Kind, tick: u32, payload: &impl Serialize) -> io::Result<()> {
+    pub fn write(&mut self, kind: FrameKind, tick: u32, payload: &impl Serialize) -> io::Result<()> {
         let bytes = postcard::to_stdvec(payload).map_err(io::Error::other)?;
         if bytes.len() > MAX_UNPACKED {
             let limit = MAX_UNPACKED >> 20;

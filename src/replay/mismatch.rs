@@ -25,7 +25,7 @@ pub struct Mismatch {
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "tick {}", self.tick)?;
-        self.body.iter().try_for_each(|body| write!(f, ", `{body}`"))?;
+        if let Some(body) = &self.body { write!(f, ", `{body}`")?; }
         write!(f, ", {}: recorded {}, now {}", self.field, self.recorded, self.replayed)
     }
 }
@@ -39,7 +39,8 @@ impl From<Mismatch> for Error {
 /// A cause comes before its effects: a state gives an order, which moves the body.
 const CAUSES_FIRST: [&str; 6] = ["state", "order", "health", "x", "y", "facing"];
 
-/// No checksum covers this text, and it quotes params and scripts.
+/// The key of the reason for a change of state. It quotes params and scripts, so no checksum
+/// covers it.
 const UNCHECKED: &str = "why";
 
 impl Mismatch {
@@ -54,20 +55,20 @@ impl Mismatch {
 
     /// The most telling difference that the tick's checksum covers, given that there is one.
     pub(super) fn in_conduct(old: &Simulation, new: &Simulation) -> Self {
-        let in_fields = |keys: &[&str]| in_subjects(old, new, |key| keys.contains(&key));
-        in_cast(old, new)
+        let in_fields = |keys: &[&str]| in_actors(old, new, |key| keys.contains(&key));
+        in_existence(old, new)
             .or_else(|| in_fields(&CAUSES_FIRST[..3]))
             .or_else(|| in_tiles(old, new))
             .or_else(|| in_fields(&["draws"]))
             .or_else(|| in_events(old, new))
             .or_else(|| in_fields(&CAUSES_FIRST[3..]))
-            .or_else(|| in_subjects(old, new, |key| key != UNCHECKED))
+            .or_else(|| in_actors(old, new, |key| key != UNCHECKED))
             .unwrap_or(Self::of_checksums(new.tick(), "checksum", old.checksum(), new.checksum()))
     }
 
     /// A difference in memory, params or timers, given that the full checksums differ.
     pub(super) fn in_memory(old: &Simulation, new: &Simulation, checksums: (u64, u64)) -> Self {
-        in_subjects(old, new, |key| key != UNCHECKED).unwrap_or(Self::of_checksums(
+        in_actors(old, new, |key| key != UNCHECKED).unwrap_or(Self::of_checksums(
             new.tick(),
             "full checksum",
             checksums.0,
@@ -94,7 +95,8 @@ fn first_unequal<T>(
         .filter(|(_, a, b)| a.is_some() || b.is_some())
 }
 
-fn in_cast(old: &Simulation, new: &Simulation) -> Option<Mismatch> {
+/// The first body that only one of the runs has.
+fn in_existence(old: &Simulation, new: &Simulation) -> Option<Mismatch> {
     let missing = |from: &Simulation, body: &Body| from.body(body.id).is_none();
     let gone = old.bodies().find(|body| missing(new, body)).map(|body| (body.id, true));
     let come = || new.bodies().find(|body| missing(old, body)).map(|body| (body.id, false));
@@ -140,7 +142,7 @@ fn in_tiles(old: &Simulation, new: &Simulation) -> Option<Mismatch> {
 }
 
 /// The first body, flock or world that differs in a field that is `wanted`.
-fn in_subjects(
+fn in_actors(
     old: &Simulation,
     new: &Simulation,
     wanted: impl Fn(&str) -> bool,

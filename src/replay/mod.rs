@@ -22,16 +22,21 @@
 //! # Ok::<(), npcsim::Error>(())
 //! ```
 
+mod answers;
 mod compare;
 mod entries;
 mod format;
 mod frame;
 mod index;
+mod line;
 mod mismatch;
+mod pending;
 mod playback;
 mod recorder;
 mod recording;
+mod stored_input;
 mod track;
+mod track_writer;
 
 pub use index::Ending;
 pub use mismatch::Mismatch;

@@ -3,16 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use super::entries::{Entries, Entry};
+use super::index::Keyframe;
 use super::mismatch::Mismatch;
-use super::recorder::reloaded;
+use super::recorder::reload_scripts;
 use super::recording::Recording;
-use crate::Simulation;
+use super::stored_input::Fidelity;
+use crate::{Game, Simulation};
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::Value;
 
 /// What [`Playback::step`] found.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[non_exhaustive]
 pub enum Step {
     /// It took a step, with the recorded result.
     Matched,
@@ -27,17 +30,26 @@ pub struct Playback {
     recording: Recording,
     entries: Entries,
     sim: Simulation,
+    fidelity: Fidelity,
     /// A folder whose scripts replace the stored ones.
     edited: Option<PathBuf>,
 }
 
 impl Playback {
-    /// At the first tick, whatever the rules' version.
-    pub(super) fn start(recording: &Recording, edited: Option<&Path>) -> Result<Self> {
+    /// At a keyframe or else at the first tick, whatever the rules' version.
+    pub(super) fn new(
+        recording: &Recording,
+        from: Option<Keyframe>,
+        fidelity: Fidelity,
+        edited: Option<&Path>,
+    ) -> Result<Self> {
+        let stage = from.map_or(0, |keyframe| keyframe.stage);
+        let scenario = recording.load(sources(recording, stage, edited)?)?;
         Ok(Self {
-            sim: recording.begin(&recording.load(sources(recording, 0, edited)?)?)?,
-            entries: Entries::new(recording, None),
+            sim: recording.begin_at(&scenario, from, fidelity)?,
+            entries: Entries::new(recording, from),
             recording: recording.clone(),
+            fidelity,
             edited: edited.map(Path::to_owned),
         })
     }
@@ -47,8 +59,10 @@ impl Playback {
         &self.sim
     }
 
-    /// Takes over the run, to play on from here with other inputs.
-    pub fn into_simulation(self) -> Simulation {
+    /// Takes over the run, to play on from here with other inputs. It has no `game` functions until
+    /// [`Simulation::set_game`] gives it some.
+    pub fn into_simulation(mut self) -> Simulation {
+        self.sim.set_game(Game::new());
         self.sim
     }
 
@@ -59,8 +73,8 @@ impl Playback {
     /// run ended that way.
     pub fn step(&mut self) -> Result<Step> {
         let mismatch = match self.advance()? {
-            Some(Entry::Step { checksum, full, .. }) => match self.check_tick(checksum) {
-                None => full.map_or(Ok(None), |full| self.check_full(full))?,
+            Some(Entry::Step { checksum, full_checksum, .. }) => match self.check_tick(checksum) {
+                None => full_checksum.map_or(Ok(None), |full| self.check_full(full))?,
                 mismatch => mismatch,
             },
             Some(Entry::Failure { report, .. }) => {
@@ -77,15 +91,15 @@ impl Playback {
     /// Carries out the entries up to the next that is not a reload, and returns that one.
     pub(super) fn advance(&mut self) -> Result<Option<Entry>> {
         loop {
-            let entry = self.entries.next()?;
-            match &entry {
+            let mut entry = self.entries.next()?;
+            match &mut entry {
                 Some(Entry::Reload(stage)) => {
                     let scripts = sources(&self.recording, *stage, self.edited.as_deref())?;
-                    (self.sim, _) = reloaded(&self.sim, &scripts)?;
+                    reload_scripts(&mut self.sim, &scripts)?;
                     continue;
                 }
-                Some(Entry::Step { inputs, .. } | Entry::Failure { inputs, .. }) => {
-                    self.sim.step(inputs)?;
+                Some(Entry::Step { given, .. } | Entry::Failure { given, .. }) => {
+                    self.sim.step(&given.take_inputs(self.fidelity)?)?;
                 }
                 Some(Entry::End(_)) | None => {}
             }
@@ -133,7 +147,7 @@ impl Recording {
     /// If it was made under other rules, or is damaged.
     pub fn play(&self) -> Result<Playback> {
         self.check_rules()?;
-        Playback::start(self, None)
+        Playback::new(self, None, Fidelity::Exact, None)
     }
 
     /// The run at `tick`, simulated from the keyframe before it: at most 900 steps.
@@ -147,15 +161,7 @@ impl Recording {
             let problem = format!("the recording has ticks {first} to {last}, and not {tick}");
             return Err(Diagnostic::new(problem).into());
         }
-        let mut playback = match self.keyframe_before(tick) {
-            None => Playback::start(self, None)?,
-            Some(keyframe) => Playback {
-                sim: self.resume(&self.load(sources(self, keyframe.stage, None)?)?, keyframe)?,
-                entries: Entries::new(self, Some(keyframe)),
-                recording: self.clone(),
-                edited: None,
-            },
-        };
+        let mut playback = Playback::new(self, self.keyframe_before(tick), Fidelity::Exact, None)?;
         for _ in playback.sim.tick()..tick {
             if let Step::Differs(mismatch) = playback.step()? {
                 return Err(mismatch.into());

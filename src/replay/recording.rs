@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
-use super::format::{Header, Scripts, StoredScript};
-use super::frame::{FORMAT, Flaw, Head, Kind, MAX_UNPACKED, PREAMBLE, Unpacker, read_preamble};
+use super::format::{Header, Scripts, StoredAnswer, StoredScript};
+use super::frame::{FORMAT, FrameError, Head, FrameKind, MAX_UNPACKED, PREAMBLE, Unpacker, read_preamble};
 use super::index::{Ending, Index, Keyframe};
 use crate::map::Grid;
-use crate::source::{Bundle, Diagnostic, Error, Result, Sources};
+use crate::source::{Bundle, Diagnostic, Error, ErrorKind, Result, Sources};
 use crate::{RULES_VERSION, Scenario, Simulation};
 
 /// A `.replay` file. It is read as it is needed and never held whole. Clones share the file.
@@ -21,26 +21,49 @@ pub struct Recording(Arc<Opened>);
 
 struct Opened {
     name: String,
-    input: Mutex<(BufReader<Box<dyn Input>>, Unpacker)>,
+    input: Mutex<(BufReader<Box<dyn ReadSeek>>, Unpacker)>,
+    format: u32,
     rules: u32,
     header: Header,
+    first_answers: Vec<StoredAnswer>,
     first_tick: u32,
     index: Index,
 }
 
-trait Input: Read + Seek + Send {}
-impl<T: Read + Seek + Send> Input for T {}
+trait ReadSeek: Read + Seek + Send {}
+impl<T: Read + Seek + Send> ReadSeek for T {}
 
-fn explain(flaw: Flaw, name: &str, offset: u64) -> Error {
-    Diagnostic::new(match flaw {
-        Flaw::Cut => format!("{name} is cut short before anything that can be played"),
-        Flaw::Damaged => format!("{name} is damaged near byte {offset}"),
-        Flaw::TooLarge => {
+/// A frame on the final line of play.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub offset: u64,
+    pub kind: FrameKind,
+    pub tick: u32,
+    /// Its tick, or an earlier one if a rollback has made its later steps void.
+    pub kept_until: u32,
+}
+
+fn explain(error: FrameError, name: &str, offset: u64) -> Error {
+    let kind = if matches!(error, FrameError::Io(_)) { ErrorKind::Io } else { ErrorKind::Damaged };
+    let message = match error {
+        FrameError::Cut => format!("{name} is cut short before anything that can be played"),
+        FrameError::Damaged => format!("{name} is damaged near byte {offset}"),
+        FrameError::TooLarge => {
             format!("a part of {name} unpacks to over the limit of {} MiB", MAX_UNPACKED >> 20)
         }
-        Flaw::Io(error) => format!("cannot read {name}: {error}"),
-    })
-    .into()
+        FrameError::Io(error) => format!("cannot read {name}: {error}"),
+    };
+    Error::from(Diagnostic::new(message)).of_kind(kind)
+}
+
+/// A payload and the list of answers after it, which format 1 does not have.
+fn decode_with_answers<T: DeserializeOwned, A: DeserializeOwned>(
+    format: u32,
+    head: Head,
+    packed: &[u8],
+    zstd: &mut Unpacker,
+) -> Result<(T, Vec<A>), FrameError> {
+    if format == 1 { Ok((head.decode(packed, zstd)?, Vec::new())) } else { head.decode(packed, zstd) }
 }
 
 impl Recording {
@@ -51,7 +74,7 @@ impl Recording {
     /// If the file cannot be read, is no recording, has a later format or has no good beginning.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = format!("`{}`", path.as_ref().display());
-        let file = File::open(path).map_err(|error| explain(Flaw::Io(error), &name, 0))?;
+        let file = File::open(path).map_err(|error| explain(FrameError::Io(error), &name, 0))?;
         Self::read(name, Box::new(file))
     }
 
@@ -63,12 +86,13 @@ impl Recording {
         Self::read("the recording".into(), Box::new(Cursor::new(bytes.into())))
     }
 
-    fn read(name: String, input: Box<dyn Input>) -> Result<Self> {
+    fn read(name: String, input: Box<dyn ReadSeek>) -> Result<Self> {
         let (mut input, mut zstd) = (BufReader::with_capacity(1 << 15, input), Unpacker::default());
-        let rules = match read_preamble(&mut input).map_err(|flaw| explain(flaw, &name, 0))? {
-            Some([FORMAT, rules]) => rules,
+        let preamble = read_preamble(&mut input).map_err(|error| explain(error, &name, 0))?;
+        let [format, rules] = match preamble {
+            Some(versions @ [1..=FORMAT, _]) => versions,
             Some([format, _]) => {
-                let problem = format!("{name} has format {format}; this npcsim reads {FORMAT}");
+                let problem = format!("{name} has format {format}; this npcsim reads up to {FORMAT}");
                 return Err(Diagnostic::new(problem).help("open it with a later release").into());
             }
             None => {
@@ -79,24 +103,24 @@ impl Recording {
             }
         };
         let mut beginning = || {
-            let (head, mut packed) = (Head::read(&mut input)?, Vec::new());
-            head.read_packed(&mut input, &mut packed)?;
-            let header: Header = head.decode(&packed, &mut zstd)?;
-            if head.kind != Kind::Header || header.tick_rate == 0 {
-                return Err(Flaw::Damaged);
+            let head = Head::read(&mut input)?;
+            let packed = head.read_packed(&mut input)?;
+            let (header, answers): (Header, _) = decode_with_answers(format, head, &packed, &mut zstd)?;
+            if head.kind != FrameKind::Header || header.tick_rate == 0 {
+                return Err(FrameError::Damaged);
             }
             let index = Index::scan(&mut input, head.tick, PREAMBLE as u64 + head.size())?;
-            Ok((header, head.tick, index))
+            Ok((header, answers, head.tick, index))
         };
-        let (header, first_tick, index) =
-            beginning().map_err(|flaw| explain(flaw, &name, PREAMBLE as u64))?;
+        let (header, first_answers, first_tick, index) =
+            beginning().map_err(|error| explain(error, &name, PREAMBLE as u64))?;
         let has_keyframe = index.keyframes.first().is_some_and(|first| first.tick == first_tick);
         if index.stages[0].is_empty() || (header.from_keyframe || first_tick > 0) && !has_keyframe {
-            let flaw = if index.ending == Ending::Cut { Flaw::Cut } else { Flaw::Damaged };
-            return Err(explain(flaw, &name, index.end));
+            let error = if index.ending == Ending::Cut { FrameError::Cut } else { FrameError::Damaged };
+            return Err(explain(error, &name, index.end));
         }
         let input = Mutex::new((input, zstd));
-        Ok(Self(Arc::new(Opened { name, input, rules, header, first_tick, index })))
+        Ok(Self(Arc::new(Opened { name, input, format, rules, header, first_answers, first_tick, index })))
     }
 
     /// The tick at which recording began: 0, unless the run was under way.
@@ -150,17 +174,6 @@ impl Recording {
         Ok(scenario.with_duration(ticks / f64::from(self.tick_rate())))
     }
 
-    /// A run of `scenario` at the first tick: new, or resumed if recording began in mid-run.
-    ///
-    /// # Errors
-    /// As for [`Simulation::new`] and [`Simulation::resume`].
-    pub fn begin(&self, scenario: &Scenario) -> Result<Simulation> {
-        match self.0.index.keyframes.first().filter(|_| self.header().from_keyframe) {
-            Some(keyframe) => self.resume(scenario, keyframe),
-            None => Simulation::new(scenario),
-        }
-    }
-
     /// An error that says why, if it was made under other rules.
     pub(crate) fn check_rules(&self) -> Result<()> {
         let (name, rules, release) = (&self.0.name, self.0.rules, &self.header().release);
@@ -191,12 +204,23 @@ impl Recording {
         &self.0.header
     }
 
-    pub(super) fn keyframe_before(&self, tick: u32) -> Option<&Keyframe> {
-        let keyframes = &self.0.index.keyframes;
-        keyframes[..keyframes.partition_point(|keyframe| keyframe.tick <= tick)].last()
+    /// The game's answers at the first tick: those of loading, unless the run was under way.
+    pub(super) fn first_answers(&self) -> &[StoredAnswer] {
+        &self.0.first_answers
     }
 
-    pub(super) fn resume(&self, scenario: &Scenario, keyframe: &Keyframe) -> Result<Simulation> {
+    /// `None` if the run begins by loading its scenario.
+    pub(super) fn starting_keyframe(&self) -> Option<Keyframe> {
+        self.0.index.keyframes.first().copied().filter(|_| self.header().from_keyframe)
+    }
+
+    /// The last one at or before `tick`.
+    pub(super) fn keyframe_before(&self, tick: u32) -> Option<Keyframe> {
+        let keyframes = &self.0.index.keyframes;
+        keyframes[..keyframes.partition_point(|keyframe| keyframe.tick <= tick)].last().copied()
+    }
+
+    pub(super) fn resume(&self, scenario: &Scenario, keyframe: Keyframe) -> Result<Simulation> {
         let (sim, _) = Simulation::resume(scenario, &self.payload::<ByteBuf>(keyframe.offset)?)?;
         if sim.tick() == keyframe.tick { Ok(sim) } else { Err(self.damaged(keyframe.offset)) }
     }
@@ -222,15 +246,17 @@ impl Recording {
         Ok(Scenario::from_sources(sources, &self.header().scenario)?.with_seed(self.header().seed))
     }
 
-    /// The frame at `offset`, which moves on past it; `None` where the good frames end.
-    pub(super) fn next_frame(&self, offset: &mut u64) -> Result<Option<(u64, Head)>> {
-        let at = *offset;
-        if self.is_end(at) {
+    /// The frame at `next`, which moves on to the next frame of the final line of play. `None`
+    /// where the good frames end.
+    pub(super) fn next_frame(&self, next: &mut u64) -> Result<Option<Frame>> {
+        let offset = *next;
+        if self.is_end(offset) {
             return Ok(None);
         }
-        let head = self.read_at(at, |head, _, _| Ok(head))?;
-        *offset += head.size();
-        Ok(Some((at, head)))
+        let head @ Head { kind, tick, .. } = self.read_at(offset, |head, _, _| Ok(head))?;
+        let rollback = self.0.index.rollback_after(offset).filter(|it| it.tick < tick);
+        *next = rollback.map_or(offset + head.size(), |it| it.offset);
+        Ok(Some(Frame { offset, kind, tick, kept_until: rollback.map_or(tick, |it| it.tick) }))
     }
 
     pub(super) fn is_end(&self, offset: u64) -> bool {
@@ -238,31 +264,36 @@ impl Recording {
     }
 
     pub(super) fn payload<T: DeserializeOwned>(&self, offset: u64) -> Result<T> {
+        self.read_at(offset, |head, input, zstd| head.decode(&head.read_packed(input)?, zstd))
+    }
+
+    pub(super) fn payload_and_answers<T: DeserializeOwned, A: DeserializeOwned>(
+        &self,
+        offset: u64,
+    ) -> Result<(T, Vec<A>)> {
         self.read_at(offset, |head, input, zstd| {
-            let mut packed = Vec::new();
-            head.read_packed(input, &mut packed)?;
-            head.decode(&packed, zstd)
+            decode_with_answers(self.0.format, head, &head.read_packed(input)?, zstd)
         })
     }
 
     pub(super) fn damaged(&self, offset: u64) -> Error {
-        explain(Flaw::Damaged, &self.0.name, offset)
+        explain(FrameError::Damaged, &self.0.name, offset)
     }
 
     fn read_at<T>(
         &self,
         offset: u64,
-        read: impl FnOnce(Head, &mut BufReader<Box<dyn Input>>, &mut Unpacker) -> Result<T, Flaw>,
+        read: impl FnOnce(Head, &mut BufReader<Box<dyn ReadSeek>>, &mut Unpacker) -> Result<T, FrameError>,
     ) -> Result<T> {
         let (input, zstd) = &mut *self.0.input.lock().unwrap_or_else(PoisonError::into_inner);
         // Unlike `seek`, a relative move keeps the buffer, which usually holds the frame already.
         let moved =
             input.stream_position().and_then(|now| input.seek_relative(offset as i64 - now as i64));
-        let head = moved.map_err(Flaw::Io).and_then(|()| Head::read(input));
-        head.and_then(|head| read(head, input, zstd)).map_err(|flaw| match flaw {
+        let head = moved.map_err(FrameError::Io).and_then(|()| Head::read(input));
+        head.and_then(|head| read(head, input, zstd)).map_err(|error| match error {
             // It was whole when it was opened.
-            Flaw::Cut => self.damaged(offset),
-            flaw => explain(flaw, &self.0.name, offset),
+            FrameError::Cut => self.damaged(offset),
+            error => explain(error, &self.0.name, offset),
         })
     }
 }

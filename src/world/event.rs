@@ -12,7 +12,7 @@ use crate::value::{Name, Value};
 pub struct Event {
     /// The id of the body or the flock, or `world`.
     pub who: Name,
-    /// Its handle. The world has none, and a recording's track keeps none.
+    /// Its handle. The world has none, and neither has an event from a recording of format 1.
     #[serde(default)]
     pub handle: Option<BodyId>,
     /// Such as `arrived`, `state`, or a name that a script emitted.
