@@ -1,7 +1,5 @@
 //! A recording's answers to `game.NAME(...)`, given back in place of the host's functions.
 
-use std::collections::VecDeque;
-
 use rustc_hash::FxHashMap;
 
 use super::entries::{Entries, Entry};
@@ -28,8 +26,10 @@ struct AnswerReader {
     fidelity: Fidelity,
     /// The last tick that has been read.
     tick: u32,
-    /// The replies of that tick that have not been given yet, in order.
-    unused: FxHashMap<Question, VecDeque<Reply>>,
+    /// The replies of that tick, in order.
+    of_tick: FxHashMap<Question, Vec<Reply>>,
+    /// How many of those the step under way has been given.
+    used: FxHashMap<Question, usize>,
     /// The last reply to each question, up to that tick. An exact run needs none.
     latest: FxHashMap<Question, Reply>,
 }
@@ -40,7 +40,8 @@ impl AnswerReader {
             entries: Entries::new(recording, from),
             fidelity,
             tick: from.map_or(recording.first_tick(), |keyframe| keyframe.tick),
-            unused: FxHashMap::default(),
+            of_tick: FxHashMap::default(),
+            used: FxHashMap::default(),
             latest: FxHashMap::default(),
         };
         if from.is_none() {
@@ -55,13 +56,13 @@ impl AnswerReader {
             if self.fidelity == Fidelity::Edited {
                 self.latest.insert(question.clone(), reply.clone());
             }
-            self.unused.entry(question).or_default().push_back(reply);
+            self.of_tick.entry(question).or_default().push(reply);
         }
     }
 
     fn read_to(&mut self, tick: u32) -> Result<()> {
         while self.tick < tick {
-            self.unused.clear();
+            self.of_tick.clear();
             match self.entries.next()? {
                 Some(Entry::Step { given, .. } | Entry::Failure { given, .. }) => {
                     self.tick += 1;
@@ -79,8 +80,10 @@ impl AnswerReader {
             return Some(Err(error.into_problem().message));
         }
         let question = question(name, arguments);
-        let of_this_tick = self.unused.get_mut(&question).and_then(VecDeque::pop_front);
-        of_this_tick.or_else(|| self.latest.get(&question).cloned())
+        let used = self.used.entry(question.clone()).or_default();
+        let of_tick = self.of_tick.get(&question).and_then(|replies| replies.get(*used));
+        *used += 1;
+        of_tick.or_else(|| self.latest.get(&question)).cloned()
     }
 }
 
@@ -119,11 +122,14 @@ impl Recording {
 
     fn game_from(&self, from: Option<Keyframe>, fidelity: Fidelity) -> Game {
         let (recording, mut reader) = (self.clone(), None::<AnswerReader>);
-        Game::recorded(move |tick, name, arguments| {
+        Game::recorded(move |tick, is_first, name, arguments| {
             // After a rollback, it reads from the start again.
             reader.take_if(|reader| tick < reader.tick);
             let reader =
                 reader.get_or_insert_with(|| AnswerReader::new(&recording, from, fidelity));
+            if is_first {
+                reader.used.clear();
+            }
             reader.reply(tick, name, arguments)
         })
     }

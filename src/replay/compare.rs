@@ -154,10 +154,10 @@ impl Recording {
     /// The wrong folder would otherwise pass as one with no edits.
     fn check_folder(&self, folder: &Path) -> Result<()> {
         let shown = folder.display();
-        let unreadable =
-            |error| {
-let message = format!("cannot read the folder `{shown}`: {error}");
-Error::from(Diagnostic::new(message)).of_kind(ErrorKind::Io) };
+        let unreadable = |error| {
+            let message = format!("cannot read the folder `{shown}`: {error}");
+            Error::from(Diagnostic::new(message)).of_kind(ErrorKind::Io)
+        };
         folder.read_dir().map_err(unreadable)?;
         let scripts = self.bundle(self.stages() - 1)?.scripts;
         let is_there = |name: &String| folder.join(name.replace('.', "/") + ".lua").exists();

@@ -93,7 +93,9 @@ fn unseal<const N: usize>(bytes: &[u8]) -> Result<[u32; N], FrameError> {
     let (body, seal) = bytes.split_at(bytes.len() - 4);
     let (words, _) = body[body.len() - 4 * N..].as_chunks();
     let intact = seal == check(body).to_le_bytes();
-    intact.then(|| std::array::from_fn(|at| u32::from_le_bytes(words[at]))).ok_or(FrameError::Damaged)
+    intact
+        .then(|| std::array::from_fn(|at| u32::from_le_bytes(words[at])))
+        .ok_or(FrameError::Damaged)
 }
 
 /// The versions of the format and of the rules, or `None` for some other kind of file.
@@ -169,7 +171,12 @@ impl<W: Write> FrameWriter<W> {
         Ok(Self { out, zstd: zstd::bulk::Compressor::new(LEVEL)? })
     }
 
-    pub fn write(&mut self, kind: FrameKind, tick: u32, payload: &impl Serialize) -> io::Result<()> {
+    pub fn write(
+        &mut self,
+        kind: FrameKind,
+        tick: u32,
+        payload: &impl Serialize,
+    ) -> io::Result<()> {
         let bytes = postcard::to_stdvec(payload).map_err(io::Error::other)?;
         if bytes.len() > MAX_UNPACKED {
             let limit = MAX_UNPACKED >> 20;

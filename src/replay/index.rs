@@ -4,7 +4,7 @@
 use std::io::BufRead;
 
 use super::format::Failure;
-use super::frame::{FrameError, Head, FrameKind, MAX_UNPACKED, Unpacker};
+use super::frame::{FrameError, FrameKind, Head, MAX_UNPACKED, Unpacker};
 
 /// How a recording ends. Everything up to its last tick plays in every case.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,7 +110,9 @@ impl Index {
                         return Err(FrameError::TooLarge);
                     }
                 }
-                FrameKind::Keyframe => self.keyframes.push(Keyframe { tick, offset: self.end, stage }),
+                FrameKind::Keyframe => {
+                    self.keyframes.push(Keyframe { tick, offset: self.end, stage })
+                }
                 FrameKind::Failure => {
                     let failure: Failure = head.decode(&packed, &mut Unpacker::default())?;
                     self.ending = Ending::ScriptError(failure.report);

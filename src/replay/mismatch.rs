@@ -25,7 +25,9 @@ pub struct Mismatch {
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "tick {}", self.tick)?;
-        if let Some(body) = &self.body { write!(f, ", `{body}`")?; }
+        if let Some(body) = &self.body {
+            write!(f, ", `{body}`")?;
+        }
         write!(f, ", {}: recorded {}, now {}", self.field, self.recorded, self.replayed)
     }
 }

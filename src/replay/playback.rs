@@ -8,9 +8,9 @@ use super::mismatch::Mismatch;
 use super::recorder::reload_scripts;
 use super::recording::Recording;
 use super::stored_input::Fidelity;
-use crate::{Game, Simulation};
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::Value;
+use crate::{Game, Simulation};
 
 /// What [`Playback::step`] found.
 #[derive(Clone, Debug, PartialEq)]

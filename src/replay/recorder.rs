@@ -194,7 +194,8 @@ impl<W: Write> Recorder<W> {
         let tick = checkpoint.tick();
         if !self.line.contains(checkpoint) {
             let name = &self.name;
-            let problem = format!("the checkpoint of tick {tick} is not on the line of play in {name}");
+            let problem =
+                format!("the checkpoint of tick {tick} is not on the line of play in {name}");
             let help = "a recorder goes back only to a tick that it has recorded since its last \
                         reload, and that no rollback has undone";
             return Err(refused(Diagnostic::new(problem).help(help)));
@@ -274,9 +275,12 @@ impl<W: Write> Recorder<W> {
         if (sim.tick(), sim.checksum()) == (tick, self.checksum) && !self.line.has_abandoned(sim) {
             return Ok(());
         }
-        let problem = Diagnostic::new(format!("this is not the run that {} left off with", self.name))
-            .note(format!("that was at tick {tick}; this is at tick {}", sim.tick()))
-            .help("take every step through the recorder, and roll back with `Recorder::restore`");
+        let problem =
+            Diagnostic::new(format!("this is not the run that {} left off with", self.name))
+                .note(format!("that was at tick {tick}; this is at tick {}", sim.tick()))
+                .help(
+                    "take every step through the recorder, and roll back with `Recorder::restore`",
+                );
         Err(refused(problem))
     }
 

@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
 use super::format::{Header, Scripts, StoredAnswer, StoredScript};
-use super::frame::{FORMAT, FrameError, Head, FrameKind, MAX_UNPACKED, PREAMBLE, Unpacker, read_preamble};
+use super::frame::{
+    FORMAT, FrameError, FrameKind, Head, MAX_UNPACKED, PREAMBLE, Unpacker, read_preamble,
+};
 use super::index::{Ending, Index, Keyframe};
 use crate::map::Grid;
 use crate::source::{Bundle, Diagnostic, Error, ErrorKind, Result, Sources};
@@ -63,7 +65,11 @@ fn decode_with_answers<T: DeserializeOwned, A: DeserializeOwned>(
     packed: &[u8],
     zstd: &mut Unpacker,
 ) -> Result<(T, Vec<A>), FrameError> {
-    if format == 1 { Ok((head.decode(packed, zstd)?, Vec::new())) } else { head.decode(packed, zstd) }
+    if format == 1 {
+        Ok((head.decode(packed, zstd)?, Vec::new()))
+    } else {
+        head.decode(packed, zstd)
+    }
 }
 
 impl Recording {
@@ -92,7 +98,8 @@ impl Recording {
         let [format, rules] = match preamble {
             Some(versions @ [1..=FORMAT, _]) => versions,
             Some([format, _]) => {
-                let problem = format!("{name} has format {format}; this npcsim reads up to {FORMAT}");
+                let problem =
+                    format!("{name} has format {format}; this npcsim reads up to {FORMAT}");
                 return Err(Diagnostic::new(problem).help("open it with a later release").into());
             }
             None => {
@@ -105,7 +112,8 @@ impl Recording {
         let mut beginning = || {
             let head = Head::read(&mut input)?;
             let packed = head.read_packed(&mut input)?;
-            let (header, answers): (Header, _) = decode_with_answers(format, head, &packed, &mut zstd)?;
+            let (header, answers): (Header, _) =
+                decode_with_answers(format, head, &packed, &mut zstd)?;
             if head.kind != FrameKind::Header || header.tick_rate == 0 {
                 return Err(FrameError::Damaged);
             }
@@ -116,11 +124,21 @@ impl Recording {
             beginning().map_err(|error| explain(error, &name, PREAMBLE as u64))?;
         let has_keyframe = index.keyframes.first().is_some_and(|first| first.tick == first_tick);
         if index.stages[0].is_empty() || (header.from_keyframe || first_tick > 0) && !has_keyframe {
-            let error = if index.ending == Ending::Cut { FrameError::Cut } else { FrameError::Damaged };
+            let error =
+                if index.ending == Ending::Cut { FrameError::Cut } else { FrameError::Damaged };
             return Err(explain(error, &name, index.end));
         }
         let input = Mutex::new((input, zstd));
-        Ok(Self(Arc::new(Opened { name, input, format, rules, header, first_answers, first_tick, index })))
+        Ok(Self(Arc::new(Opened {
+            name,
+            input,
+            format,
+            rules,
+            header,
+            first_answers,
+            first_tick,
+            index,
+        })))
     }
 
     /// The tick at which recording began: 0, unless the run was under way.
@@ -283,7 +301,11 @@ impl Recording {
     fn read_at<T>(
         &self,
         offset: u64,
-        read: impl FnOnce(Head, &mut BufReader<Box<dyn ReadSeek>>, &mut Unpacker) -> Result<T, FrameError>,
+        read: impl FnOnce(
+            Head,
+            &mut BufReader<Box<dyn ReadSeek>>,
+            &mut Unpacker,
+        ) -> Result<T, FrameError>,
     ) -> Result<T> {
         let (input, zstd) = &mut *self.0.input.lock().unwrap_or_else(PoisonError::into_inner);
         // Unlike `seek`, a relative move keeps the buffer, which usually holds the frame already.

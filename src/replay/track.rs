@@ -86,7 +86,8 @@ impl TrackReader<'_> {
                     return Err(damaged());
                 } else if tick > self.kept_until {
                     self.read = self.marks.len();
-                } else if let Some(done) = self.moment.replace(Moment { tick, ..Moment::default() }) {
+                } else if let Some(done) = self.moment.replace(Moment { tick, ..Moment::default() })
+                {
                     return Ok(Some(done));
                 }
             } else if self.gather(mark).is_none() {
@@ -142,7 +143,7 @@ impl TrackReader<'_> {
         let step = self.recording.header().grid.cell_size / STEPS_PER_CELL;
         for ((body, (x, y)), (dx, dy, signs)) in self.bodies.iter_mut().zip(sample.moves) {
             *x = x.wrapping_add(dx);
-*y = y.wrapping_add(dy);
+            *y = y.wrapping_add(dy);
             body.position = Vec2::new(*x as f32, *y as f32) * step;
             body.facing =
                 Facing::of(Vec2::new(f32::from(signs % 3) - 1.0, f32::from(signs / 3) - 1.0));

@@ -121,4 +121,3 @@ fn signs(facing: Facing) -> u8 {
     let direction = facing.direction();
     3 * sign(direction.y) + sign(direction.x)
 }
-

@@ -1,5 +1,6 @@
 //! Saves of format 1, whose fields are stored by position in postcard's encoding. These types are
-//! that layout, so they never change. Its exact part is of rules that are gone, and is dropped.
+//! that layout, so they never change. The exact part, which ends the file, is left unread: only
+//! version 1 of the rules could use it.
 
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
@@ -206,7 +207,8 @@ pub(super) fn migrate(bytes: &[u8]) -> Option<Save> {
     Some(Save { rules, stamp, seed, tick_rate, world, flocks, scripts, exact: ByteBuf::new() })
 }
 
-fn word(index: u32, words: &[&'static str]) -> Option<Name> {
+/// The name of an enum's variant, from its stored index.
+fn variant_name(index: u32, words: &[&'static str]) -> Option<Name> {
     words.get(index as usize).copied().map(Name::new_static)
 }
 
@@ -345,7 +347,7 @@ fn order(old: Order) -> Option<OrderRecord> {
                 record.arguments.extend(argument.map(|argument| (key.into(), argument)));
             };
             for force in forces {
-                let name = word(force.kind, &FORCES)?;
+                let name = variant_name(force.kind, &FORCES)?;
                 put(name.to_string(), force.target.and_then(|_| targets.next()).map(target));
                 put(format!("{name}_weight"), Some(Number(force.weight)));
                 put(format!("{name}_radius"), force.radius.map(Number));
@@ -362,7 +364,9 @@ fn flock(old: Flock) -> Option<FlockRecord> {
         Some(Task { goal, shape, speed, flank, gather, breachers }) => {
             let (shape, radius) = match shape {
                 Shape::Herd => ("herd".into(), 0.0),
-                Shape::Formation(index) => (word(index, &["line", "column", "wedge"])?, 0.0),
+                Shape::Formation(index) => {
+                    (variant_name(index, &["line", "column", "wedge"])?, 0.0)
+                }
                 Shape::Surround(radius) => ("surround".into(), radius),
                 Shape::Search(radius) => ("search".into(), radius),
             };
@@ -382,7 +386,7 @@ fn flock(old: Flock) -> Option<FlockRecord> {
         target_at,
         target_tick,
         task,
-        progress: word(old.progress, &["starting", "running", "complete"])?,
+        progress: variant_name(old.progress, &["starting", "running", "complete"])?,
     })
 }
 
@@ -402,7 +406,7 @@ fn scripts(old: Minds) -> Option<ScriptsRecord> {
 fn mind(old: Mind) -> Option<MindRecord> {
     let timer = |(due, event, data, owner)| TimerRecord { due, event, data, owner };
     let steps = |(state, step, awaits)| {
-        let awaits = word(awaits, &["", "walk", "timer"])?;
+        let awaits = variant_name(awaits, &["", "walk", "timer"])?;
         Some(StepsRecord { state, step, awaits, fingerprint: 0 })
     };
     let asleep = match old.asleep {

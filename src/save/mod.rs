@@ -6,6 +6,8 @@
 
 mod format_1;
 mod records;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::records::*;
 use crate::math::hash_bytes;
@@ -38,8 +40,11 @@ impl Save {
         if u64::from_le_bytes(*hash) != hash_bytes(&bytes[..bytes.len() - hash.len()]) {
             return Err(damaged());
         }
-        let save =
-            if format == 1 { format_1::migrate(body) } else { rmp_serde::from_slice(body).ok() };
+        let save = match format {
+            1 => format_1::migrate(body),
+            FORMAT => rmp_serde::from_slice(body).ok(),
+            _ => None,
+        };
         save.ok_or_else(damaged)
     }
 }
@@ -51,23 +56,4 @@ pub(crate) fn damaged() -> Error {
 /// For what must hold between the parts of a save.
 pub(crate) fn require(holds: bool) -> Result<()> {
     if holds { Ok(()) } else { Err(damaged()) }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde::Serialize;
-
-    use super::*;
-
-    #[test]
-    fn a_missing_field_has_its_default_and_an_unknown_one_is_passed_over() {
-        #[derive(Serialize)]
-        struct Other {
-            mood: Vec<f32>,
-            due: u32,
-        }
-        let bytes = rmp_serde::to_vec_named(&Other { mood: vec![0.5], due: 7 }).unwrap();
-        let timer: TimerRecord = rmp_serde::from_slice(&bytes).unwrap();
-        assert_eq!(timer, TimerRecord { due: 7, ..TimerRecord::default() });
-    }
 }

@@ -62,11 +62,11 @@ fn a_killed_process_leaves_all_but_its_last_second() {
 fn damage_and_a_scripts_error_give_status_2_after_what_could_be_played() {
     let project = Project::new();
     let mut bytes = record(&mut yard(CLERK), 200);
-    let near_the_end = bytes.len() - 60;
+    let near_the_end = bytes.len() - 150;
     bytes[near_the_end] ^= 1;
     project.write("damaged.replay", bytes);
     let (out, err) = project.run("replay damaged.replay", 2);
-    assert!(out.contains("190 ticks") && err.contains("`damaged.replay` is damaged"), "{out}{err}");
+    assert!(out.contains("180 ticks") && err.contains("`damaged.replay` is damaged"), "{out}{err}");
 
     project.write("a.replay", record_failure(&clerk_with("assert(world.tick < 90, 'overworked')")));
     let (_, err) = project.run("replay a.replay", 2);

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use npcsim::ErrorKind;
 use npcsim::replay::{Ending, Recorder, Recording};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -42,7 +43,7 @@ fn a_recording_cut_anywhere_plays_its_whole_seconds_or_says_why_not() {
         }
     }
     lengths.dedup();
-    assert_eq!(lengths, [0, 60, 70, 130, 190, 200]);
+    assert_eq!(lengths, [0, 60, 120, 180, 200]);
 }
 
 #[test]
@@ -61,11 +62,11 @@ fn every_flipped_bit_is_noticed() {
 fn a_damaged_recording_plays_up_to_the_damage_and_never_verifies() {
     let mut bytes = record(&mut yard(CLERK), 200);
     let frames = frames(&bytes);
-    bytes[frames[frames.len() - 3].1 - 1] ^= 1;
+    bytes[frames[frames.len() - 4].1 - 1] ^= 1;
     let recording = open(&bytes);
-    assert_eq!(recording.seek(130).unwrap().simulation().tick(), recording.last_tick());
+    assert_eq!(recording.seek(120).unwrap().simulation().tick(), recording.last_tick());
     let error = recording.verify().unwrap_err().to_string();
-    assert!(error.contains("damaged") && error.contains("tick 130"), "{error}");
+    assert!(error.contains("damaged") && error.contains("tick 120"), "{error}");
 }
 
 #[test]
@@ -90,12 +91,37 @@ fn a_frame_that_claims_too_much_is_refused_unread() {
 #[test]
 fn a_later_format_and_another_kind_of_file_are_named_as_such() {
     let mut bytes = record(&mut yard(CLERK), 1);
-    bytes[8] = 2;
+    bytes[8] = 3;
     reseal(&mut bytes[..20]);
-    assert!(Recording::from_bytes(bytes).unwrap_err().to_string().contains("has format 2"));
+    assert!(Recording::from_bytes(bytes).unwrap_err().to_string().contains("has format 3"));
     for other in ["", YARD] {
         assert!(Recording::from_bytes(other).unwrap_err().to_string().contains("not a recording"));
     }
+}
+
+#[test]
+fn each_error_has_its_kind() {
+    let bytes = record(&mut yard(CLERK), 200);
+    let opening = |bytes: &[u8]| Recording::from_bytes(bytes).unwrap_err().kind();
+    assert_eq!(opening(&bytes[..30]), ErrorKind::Damaged);
+    assert_eq!(opening(YARD.as_bytes()), ErrorKind::Invalid);
+    let mut flipped = bytes.clone();
+    *flipped.last_mut().unwrap() ^= 1;
+    assert_eq!(open(&flipped).verify().unwrap_err().kind(), ErrorKind::Damaged);
+
+    let (project, mut sim) = (Project::new(), yard(CLERK));
+    let (absent, script) = (project.path("no/such"), project.path("scripts/clerk.lua"));
+    assert_eq!(Recording::open(&absent).unwrap_err().kind(), ErrorKind::Io);
+    assert_eq!(open(&bytes).compare(&absent).unwrap_err().kind(), ErrorKind::Io);
+    for path in [absent, script] {
+        assert_eq!(Recorder::create(&path, &sim).err().unwrap().kind(), ErrorKind::Io);
+        assert_eq!(sim.save_to(&path).unwrap_err().kind(), ErrorKind::Io);
+    }
+    assert_eq!(Recorder::new(Disk(30), &sim).err().unwrap().kind(), ErrorKind::Io);
+
+    let mut recorder = Recorder::new(io::sink(), &sim).unwrap();
+    sim.step(&[]).unwrap();
+    assert_eq!(recorder.step(&mut sim, &[]).unwrap_err().kind(), ErrorKind::Refused);
 }
 
 /// Takes so many bytes.

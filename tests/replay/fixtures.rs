@@ -1,10 +1,14 @@
-//! Every release opens the recording and the save of format 1 in `fixtures/`.
+//! Every release opens the recordings and the saves in `fixtures/`.
 //!
-//! They are never written again once released. A later format adds files of its own, made as
-//! these were: `cargo test --test replay -- --ignored write_the_fixtures`.
+//! They are never written again once released. Before a release with a new format, add its files:
+//! `cargo test --test replay -- --ignored write_the_fixtures`.
+//!
+//! npcsim 0.1.0 made `format-1-town.save` and `format-1-ledge.save` by running the scenarios in
+//! `fixtures/scenes/` with `--save`; `src/save/tests.rs` checks them. It made
+//! `format-1-resumed.replay` with `--resume format-1-town.save --duration 2.5 --record`.
 
 use npcsim::replay::{Ending, Recorder};
-use npcsim::{RULES_VERSION, Simulation};
+use npcsim::{Event, RULES_VERSION, Simulation};
 
 use crate::support::*;
 
@@ -17,16 +21,20 @@ fn read(name: &str) -> Vec<u8> {
 }
 
 #[test]
-#[ignore = "replaces the fixtures"]
+#[ignore = "writes the fixtures of format 2"]
 fn write_the_fixtures() {
     let mut sim = yard(CLERK);
-    let mut recorder = Recorder::create(path("format-1.replay"), &sim).unwrap();
+    let mut recorder = Recorder::create(path("format-2.replay"), &sim).unwrap();
     play_to(&mut recorder, &mut sim, 120);
-    sim.save_to(path("format-1.save")).unwrap();
+    sim.save_to(path("format-2.save")).unwrap();
     recorder.reload(&mut sim, &sources(&clerk_with("npc.memory.edited = true"))).unwrap();
+    // So that the file has a rollback behind a keyframe.
+    let checkpoint = sim.checkpoint().unwrap();
+    play_to(&mut recorder, &mut sim, 1000);
+    recorder.restore(&mut sim, &checkpoint).unwrap();
     play_to(&mut recorder, &mut sim, 1000);
     recorder.finish(&sim).unwrap();
-    assert_eq!(open(&read("format-1.replay")).verify().unwrap(), None);
+    assert_eq!(open(&read("format-2.replay")).verify().unwrap(), None);
 }
 
 #[test]
@@ -56,6 +64,42 @@ fn under_other_rules_the_recording_opens_whole_and_says_why_it_cannot_be_verifie
 
     let error = recording.verify().unwrap_err().to_string();
     assert!(error.contains(&format!("version {}", RULES_VERSION + 1)), "{error}");
+}
+
+#[test]
+fn the_recordings_reload_is_played() {
+    let project = Project::new();
+    project.write("scripts/clerk.lua", CLERK);
+    let found = open(&read("format-1.replay")).compare(project.path("scripts")).unwrap();
+    let [mismatch] = &found[..] else { panic!("{found:?}") };
+    // Only the stored scripts change at tick 120.
+    assert_eq!(mismatch.tick, 121, "{mismatch}");
+}
+
+#[test]
+fn a_recording_that_begins_at_a_keyframe_opens_whole_and_runs_on_todays_rules() {
+    let recording = open(&read("format-1-resumed.replay"));
+    assert_eq!((recording.first_tick(), recording.last_tick()), (60, 150));
+    assert_eq!(recording.ending(), &Ending::Complete);
+    assert_eq!(&recording.grid().unwrap().rows()[7][26..31], "#+/%=");
+    let recorded: Vec<_> = recording.track().flat_map(|moment| moment.unwrap().events).collect();
+    let from_script = |name| recorded.iter().find(|it| it.name == name).unwrap().from_script;
+    assert_eq!(["rang", "done", "bumped"].map(from_script), [true, false, false]);
+    assert!(recorded.iter().all(|event| event.handle.is_none()));
+
+    let mut sim = recording.begin(&recording.scenario_in(path("scenes")).unwrap()).unwrap();
+    let mut today = Vec::new();
+    for inputs in recording.inputs() {
+        sim.step(&inputs.unwrap()).unwrap();
+        today.extend_from_slice(sim.events());
+    }
+    let emitted = |events: Vec<Event>| -> Vec<_> {
+        let emitted = events.into_iter().filter(|event| event.from_script);
+        emitted.map(|event| (event.who, event.name, event.data)).collect()
+    };
+    assert_eq!(sim.tick(), 150);
+    assert_eq!(emitted(today), emitted(recorded));
+    assert_eq!(recording.compare(path("scenes")).unwrap(), []);
 }
 
 /// Resumes, and checks that the clerk still has its memory and its errand. Returns the notes.

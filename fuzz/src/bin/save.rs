@@ -31,6 +31,9 @@ fn saves() -> Vec<Vec<u8>> {
         }
     }
     assert!(inputs.iter().all(|input| resume(input).is_some()), "the format of saves has changed");
+    // Of another scene, so it only leads the way into the reader of format 1.
+    let old = include_bytes!("../../../tests/replay/fixtures/format-1-town.save");
+    inputs.push([&[0], &old[..old.len() - size_of::<u64>()]].concat());
     inputs
 }
 
