@@ -17,7 +17,7 @@ use crate::value::{Name, Problem, Table, Value, fields};
 pub(crate) type Reply = Result<Value, String>;
 
 type HostFunction = dyn FnMut(&[Value]) -> Reply + Send;
-type Recorded = dyn FnMut(&str, &[Value]) -> Option<Reply> + Send;
+type Recorded = dyn FnMut(u32, bool, &str, &[Value]) -> Option<Reply> + Send;
 
 /// The functions that scripts call as `game.NAME(...)`.
 ///
@@ -62,16 +62,17 @@ impl Game {
         self
     }
 
-    /// Stands in for a host, with the answers of a recording. `None` leaves one to the scenario.
+    /// Stands in for a host, with the answers of a recording. It is given the tick, whether the step
+    /// has had no answer yet, the name and the arguments. `None` leaves one to the scenario.
     pub(crate) fn recorded(
-        answer: impl FnMut(&str, &[Value]) -> Option<Reply> + Send + 'static,
+        answer: impl FnMut(u32, bool, &str, &[Value]) -> Option<Reply> + Send + 'static,
     ) -> Self {
         Self { recorded: Some(Box::new(answer)), ..Self::default() }
     }
 
-    fn ask(&mut self, name: &str, arguments: &[Value]) -> Option<Reply> {
+    fn ask(&mut self, tick: u32, is_first: bool, name: &str, arguments: &[Value]) -> Option<Reply> {
         let Some(function) = self.functions.get_mut(name) else {
-            return self.recorded.as_mut()?(name, arguments);
+            return self.recorded.as_mut()?(tick, is_first, name, arguments);
         };
         let check = |value| {
             fields::check_data(&value)
@@ -207,7 +208,9 @@ fn call(
         .collect::<Result<Vec<_>, _>>()
         .map_err(|it| refuse(it.to_string()))?;
     // An expectation must not use up an answer that a recording holds for a script.
-    let from_host = context.callback.and_then(|_| answering.game.ask(name, &arguments));
+    let (tick, is_first) = (state.world.time.tick(), answering.answers.is_empty());
+    let from_host =
+        context.callback.and_then(|_| answering.game.ask(tick, is_first, name, &arguments));
     let reply = match (from_host, answering.stand_in.answers.get(name), stand_in) {
         (Some(reply), ..) => reply,
         (None, Some(fixed), _) => return state.memory().to_lua(lua, fixed, &state.world),

@@ -180,7 +180,7 @@ fn show_track(
     let (mut events, mut bodies) = (Vec::new(), Vec::new());
     for moment in recording.track() {
         let moment = moment?;
-        for event in &moment.events {
+        for event in moment.events.iter().filter(|event| event.is_reported()) {
             let (tick, who, name, data) = (moment.tick, &event.who, &event.name, &event.data);
             if as_json {
                 events.push(json!({ "tick": tick, "who": who, "event": name, "data": data }));

@@ -131,7 +131,7 @@ fn bodies_come_back_with_their_keys_walks_and_sightings() {
         assert_eq!(labels("herd_member_1").capabilities, ["breach"]);
 
         let (shy, keeper) = (save.body("shy"), save.actor("keeper"));
-        assert_eq!((shy.at.map(f32::round), shy.velocity), ([137.0, 112.0], [25.0, 0.0]));
+        assert_eq!(shy.at.map(f32::round), [137.0, 112.0]);
         assert_eq!((shy.facing, save.actor("player").health), ([1.0, 0.0], 70.0));
         assert_eq!((keeper.post, keeper.post_facing), ([304.0, 80.0], [0.0, -1.0]));
         assert_eq!((keeper.children, keeper.drawn, keeper.at_post), (1, 1, false));
@@ -154,6 +154,10 @@ fn bodies_come_back_with_their_keys_walks_and_sightings() {
         assert_eq!(seen.collect::<Vec<_>>(), expected);
         assert!(watcher.keeps_facing && watcher.at_post);
     }
+    // Seen from above, only a steered body keeps its velocity when it plans afresh.
+    let [read, resumed] = read_and_resumed("town");
+    assert_eq!(read.body("shy").velocity, [25.0, 0.0]);
+    assert_eq!(resumed.body("steerer").velocity, read.body("steerer").velocity);
 }
 
 #[test]

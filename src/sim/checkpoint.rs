@@ -1,5 +1,7 @@
 //! Rolling back in place.
 
+use std::sync::Arc;
+
 use super::simulation::Simulation;
 use crate::behaviour::{SimState, record};
 use crate::lua;
@@ -12,6 +14,7 @@ pub struct Checkpoint {
     tiles: NavEdits,
     lua: lua::Checkpoint,
     checksum: u64,
+    token: Arc<()>,
 }
 
 impl Checkpoint {
@@ -23,6 +26,11 @@ impl Checkpoint {
     /// [`Simulation::checksum`] at that tick.
     pub fn checksum(&self) -> u64 {
         self.checksum
+    }
+
+    /// [`Simulation::token`] at that tick.
+    pub(crate) fn token(&self) -> &Arc<()> {
+        &self.token
     }
 }
 
@@ -58,6 +66,7 @@ impl Simulation {
             tiles: self.caches.nav.edits(),
             lua,
             checksum: self.checksum,
+            token: self.token.clone(),
         })
     }
 
@@ -83,6 +92,8 @@ impl Simulation {
         self.program.game().forget_answers();
         self.drawing_order.clear();
         self.checksum = checkpoint.checksum;
+        self.token = checkpoint.token.clone();
+        self.resumed = true;
         self.failure = None;
         Ok(())
     }

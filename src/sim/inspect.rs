@@ -1,5 +1,7 @@
 //! What tests, recordings and viewers may look at. None of it changes the run.
 
+use std::sync::Arc;
+
 use super::simulation::Simulation;
 use crate::api::Answer;
 use crate::behaviour::definition::outline::Outline;
@@ -8,8 +10,8 @@ use crate::lua;
 use crate::math::Vec2;
 use crate::source::Error;
 use crate::value::{Name, Problem, Table};
-use crate::world::Event;
 use crate::world::flock::Flock;
+use crate::world::{BodyId, Event};
 
 /// An expectation's Lua expression, compiled.
 pub(crate) struct Expression(mlua::Function);
@@ -45,7 +47,17 @@ impl Simulation {
         self.program.game().answers()
     }
 
-    /// Whether it came from a save.
+    /// The same allocation for as long as it has this state, and in every checkpoint of that.
+    pub(crate) fn token(&self) -> &Arc<()> {
+        &self.token
+    }
+
+    /// The id of a body or a flock, if it is in the world.
+    pub(crate) fn id_of(&self, handle: BodyId) -> Option<&Name> {
+        Some(self.state.world.roster.id(self.actor(handle)?))
+    }
+
+    /// Whether it came from a save or a checkpoint, and so lacks the answers of loading.
     pub(crate) fn resumed(&self) -> bool {
         self.resumed
     }

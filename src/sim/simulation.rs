@@ -1,6 +1,7 @@
 //! What a simulation owns, and one whole tick.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::inputs;
@@ -42,6 +43,8 @@ pub struct Simulation {
     pub(super) drawing_order: Vec<(f32, Actor)>,
     /// Of the state as the last tick left it.
     pub(super) checksum: u64,
+    /// New at each step, and shared with the checkpoints of this state. A recorder knows them by it.
+    pub(super) token: Arc<()>,
     pub(super) resumed: bool,
     /// What stopped it in the middle of a tick, after which it cannot go on.
     pub(super) failure: Option<Error>,
@@ -105,6 +108,7 @@ impl Simulation {
             caches,
             drawing_order: Vec::new(),
             checksum: 0,
+            token: Arc::default(),
             resumed: false,
             failure: None,
         })
@@ -136,6 +140,7 @@ impl Simulation {
         inputs::check(&mut self.runner(), inputs)
             .map_err(|error| error.of_kind(ErrorKind::Refused))?;
         self.program.game().forget_answers();
+        self.token = Arc::default();
         match catch_unwind(AssertUnwindSafe(|| self.run_tick(inputs, done))) {
             Ok(outcome) => outcome.map_err(|error| self.stop(error)),
             // A host that catches it must not go on with half a tick.

@@ -2,6 +2,7 @@
 //! Lua state, and from then on the two must agree on every tick.
 
 use super::text;
+use crate::Game;
 use crate::sim::Simulation;
 use crate::source::{Diagnostic, Result};
 use crate::world::input::Input;
@@ -9,6 +10,8 @@ use crate::world::input::Input;
 pub(super) struct ResumeCheck {
     /// The tick at which the run is saved.
     save_tick: u32,
+    /// What the copy will be given.
+    game: Game,
     /// The copy, from the save until it differs.
     resumed: Option<Simulation>,
     failure: Option<Diagnostic>,
@@ -16,16 +19,17 @@ pub(super) struct ResumeCheck {
 
 impl ResumeCheck {
     /// For a run from tick `first` to tick `last`.
-    pub fn new(first: u32, last: u32) -> Self {
+    pub fn new(first: u32, last: u32, game: Game) -> Self {
         // An odd tick falls between the round times at which scenarios start things.
         let save_tick = (first.midpoint(last) | 1).min(last);
-        Self { save_tick, resumed: None, failure: None }
+        Self { save_tick, game, resumed: None, failure: None }
     }
 
     /// Call after each step of the original, with its inputs.
     pub fn follow(&mut self, original: &Simulation, inputs: &[Input]) -> Result<()> {
         if original.tick() == self.save_tick {
-            self.resumed = Some(Simulation::resume(original.scenario(), &original.save()?)?.0);
+            let (resumed, _) = Simulation::resume(original.scenario(), &original.save()?)?;
+            self.resumed.insert(resumed).set_game(std::mem::take(&mut self.game));
         } else if let Some(resumed) = &mut self.resumed {
             resumed.step(inputs).map_err(|error| {
                 let saved = text::moment(self.save_tick, original.scenario());
@@ -82,7 +86,7 @@ mod tests {
     fn a_difference_is_named_with_its_tick_and_its_body() {
         let scenario = Scenario::builder().rows("a..b").player(BodySpec::player("a")).build();
         let mut sim = Simulation::new(&scenario.unwrap()).unwrap();
-        let mut check = ResumeCheck::new(0, 10);
+        let mut check = ResumeCheck::new(0, 10, Game::new());
         for tick in 1..=10 {
             let unseen = (tick == 8).then(|| Input::Teleport { who: Who::Player, to: "b".into() });
             sim.step(unseen.as_slice()).unwrap();

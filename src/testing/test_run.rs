@@ -68,7 +68,8 @@ impl TestRun {
         let last = last_tick(&self.scenario)?;
         let mut checker = ExpectationChecker::new(&mut sim, last)?;
         let mut snapshot = SnapshotWriter::new(&sim);
-        let mut resume_check = ResumeCheck::new(sim.tick(), last);
+        let game = self.recording.as_ref().map(Recording::game).unwrap_or_default();
+        let mut resume_check = ResumeCheck::new(sim.tick(), last, game);
         checker.observe(&mut sim)?;
         snapshot.observe(&sim);
         for inputs in self.steps(last) {

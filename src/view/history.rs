@@ -184,7 +184,7 @@ impl RunHistory {
     /// Adds a part of a recording's track. The `last` is never thinned away.
     pub fn add_moment(&mut self, moment: &Moment, last: bool) {
         // A track holds no host-only events: a `spawned` in it is a script's own, and must stay.
-        self.add_events(moment.tick, &moment.events);
+        self.add_events(moment.tick, moment.events.iter().filter(|event| event.is_reported()));
         self.add_tiles(moment.tick, &moment.tiles);
         let previous = self.frames.last().map(|frame| frame.tick);
         let due = last || self.is_due(moment.tick, previous, self.frame_stride);

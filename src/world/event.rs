@@ -120,7 +120,7 @@ impl Event {
         built_in.unwrap_or(EventKind::Script { name: &self.name, data: &self.data })
     }
 
-    /// Whether traces, snapshots, expectations and recordings take it in.
+    /// Whether traces, snapshots, expectations and the viewer take it in.
     pub(crate) fn is_reported(&self) -> bool {
         self.from_script || ![SPAWNED, REMOVED, TILES_CHANGED].contains(&self.name.as_str())
     }
