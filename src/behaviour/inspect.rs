@@ -1,16 +1,12 @@
 //! Looking at an NPC without changing it.
 
-use super::conditions::{Npc, Validity};
-use super::definition::Condition;
 use super::memory::{OwnTable, WORLD};
-use super::mind::{Mind, Timer};
+use super::mind::Timer;
 use super::state::SimState;
 use crate::math::Stream;
-use crate::nav::NavGrid;
 use crate::value::{Table, Value};
 use crate::world::input::Facing;
-use crate::world::senses::ViewCone;
-use crate::world::{Actor, Life, Post, orders};
+use crate::world::{Life, Post, orders};
 
 /// All that either checksum covers of a body, a flock or `world`.
 pub(crate) fn describe(state: &SimState, id: &str) -> Option<Table> {
@@ -55,41 +51,4 @@ fn describe_timer(timer: &Timer) -> Value {
         ("tick", timer.due.into()),
         ("data", timer.data.clone()),
     ])
-}
-
-/// The farthest look among the transitions that the NPC's params and health allow to match.
-pub(crate) fn view_cone(
-    state: &SimState,
-    nav: &NavGrid,
-    actor: Actor,
-    mind: &Mind,
-) -> Option<ViewCone> {
-    let npc = Npc { staying: true, ..state.npc(nav, actor, mind) };
-    let transitions = state.behaviour(mind.behaviour).scopes().flat_map(|scope| &scope.transitions);
-    let cones = transitions.filter_map(|transition| first_look(transition.when.as_ref()?, &npc));
-    cones
-        .filter(|cone| cone.range > 0.0 && cone.range.is_finite())
-        .max_by(|a, b| a.range.total_cmp(&b.range))
-}
-
-fn first_look(condition: &Condition, npc: &Npc<'_>) -> Option<ViewCone> {
-    match condition {
-        Condition::BuiltIn(condition) => condition.view_cone(&npc.params),
-        Condition::All(parts) if parts.iter().any(|part| is_always_false(part, npc)) => None,
-        Condition::All(parts) | Condition::Any(parts) => {
-            parts.iter().find_map(|part| first_look(part, npc))
-        }
-        Condition::None(_) | Condition::Lua(_) => None,
-    }
-}
-
-/// Until the NPC's params, health or state change.
-fn is_always_false(condition: &Condition, npc: &Npc<'_>) -> bool {
-    match condition {
-        Condition::Any(parts) => parts.iter().all(|part| is_always_false(part, npc)),
-        Condition::BuiltIn(condition) => condition
-            .evaluate(npc)
-            .is_ok_and(|it| it.validity == Validity::CONSTANT && !it.reading.holds),
-        Condition::All(_) | Condition::None(_) | Condition::Lua(_) => false,
-    }
 }

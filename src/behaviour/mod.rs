@@ -20,6 +20,8 @@ pub(crate) mod schedule;
 pub(crate) mod spawn;
 mod state;
 mod timers;
+#[cfg(feature = "cli")]
+pub(crate) mod view_cone;
 
 pub(crate) use self::context::{
     CachedField, Caches, Callback, Context, ContextCell, Loan, Runner, Scripts,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::common::{self, Progress};
 use super::status::{CommandResult, CommandStatus};
-use crate::behaviour::definition::check_script;
+use crate::behaviour::definition::standalone::check_script;
 use crate::source::files_under;
 use crate::testing::expect::ExpectationChecker;
 use crate::testing::test_run::TestRun;

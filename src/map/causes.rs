@@ -37,6 +37,7 @@ impl Causes {
     }
 
     /// Each cause with the number of its cells.
+    #[cfg(any(test, feature = "cli"))]
     pub fn tally(&self) -> Vec<(&Cause, usize)> {
         let mut tally: Vec<_> = self.list.iter().map(|cause| (cause, 0)).collect();
         for cause in self.cells.iter().filter_map(|&mix| self.by_mix[usize::from(mix)]) {

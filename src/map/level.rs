@@ -51,6 +51,7 @@ impl Map {
     }
 
     /// Each layer and rule that made cells anything but floor, and how many.
+    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn causes(&self) -> Vec<(&Cause, usize)> {
         self.causes.tally()
     }

@@ -44,22 +44,17 @@ pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
     follow(&std::path::absolute(path)?, &mut 0)
 }
 
-pub(super) use system::{as_stderr, as_stdout, copy_owner, is_device};
+pub(super) use system::{as_stderr, as_stdout, copy_owner};
 
 #[cfg(unix)]
 mod system {
     use std::os::fd::AsFd;
-    use std::os::unix::fs::{FileTypeExt, MetadataExt, fchown};
+    use std::os::unix::fs::{MetadataExt, fchown};
 
     use super::*;
 
     pub(super) fn inode(file: &Metadata) -> Option<Identity> {
         Some(Identity::Inode(file.dev(), file.ino()))
-    }
-
-    /// A terminal or `/dev/null`, say: nobody reads back what goes there.
-    pub fn is_device(file: &Metadata) -> bool {
-        file.file_type().is_char_device()
     }
 
     /// The process's standard output, if that is this file.
@@ -89,10 +84,6 @@ mod system {
 
     pub(super) fn inode(_: &Metadata) -> Option<Identity> {
         None
-    }
-
-    pub fn is_device(file: &Metadata) -> bool {
-        !file.is_file()
     }
 
     pub fn as_stdout(_: &Metadata) -> Option<File> {

@@ -24,6 +24,7 @@ pub(crate) enum Kind {
     /// What `init` writes under `types/`.
     Types,
     /// What `init` writes for the user to edit. No existing file is of this kind.
+    #[cfg(feature = "cli")]
     Template,
 }
 
@@ -65,6 +66,7 @@ impl Kind {
             Self::JUnit => "a JUnit report",
             Self::Snapshot => "a snapshot",
             Self::Types => "a file of npcsim's types",
+            #[cfg(feature = "cli")]
             Self::Template => "a new project's file",
         }
     }

@@ -1,20 +1,21 @@
 //! Every file that npcsim writes goes through [`Output`], which replaces only a file of the same
 //! kind, follows symlinks, and writes into a pipe or a device.
 
+#[cfg(feature = "cli")]
+mod commands;
 mod identity;
 mod kept;
 mod kind;
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::source::{Diagnostic, Error, ErrorKind, Result};
-use identity::Identity;
-pub(crate) use kept::snapshot_source;
-pub(crate) use kind::{COPY_NOTICE, Kind, RECORDING_MAGIC, SAVE_MAGIC};
+pub(crate) use kind::{Kind, RECORDING_MAGIC, SAVE_MAGIC};
+#[cfg(feature = "cli")]
+pub(crate) use {commands::check_apart, kept::snapshot_source, kind::COPY_NOTICE};
 
 /// A path at which a file of one kind may be written.
 pub(crate) struct Output {
@@ -45,24 +46,6 @@ impl Output {
         &self.path
     }
 
-    /// Whether it goes to the pipe or the file that `println!` does.
-    pub fn is_stdout(&self) -> bool {
-        let found = self.path.metadata();
-        found.is_ok_and(|it| !identity::is_device(&it) && identity::as_stdout(&it).is_some())
-    }
-
-    pub fn check_folder(&self) -> Result<()> {
-        match self.folder()? {
-            Some(folder) if !folder.is_dir() => Err(self.failure("its folder does not exist")),
-            _ => Ok(()),
-        }
-    }
-
-    pub fn make_folder(&self) -> Result<&Self> {
-        let made = self.folder()?.map_or(Ok(()), fs::create_dir_all);
-        made.map(|()| self).map_err(|error| self.failure(error))
-    }
-
     /// Empties it, for writing bit by bit.
     pub fn create(&self) -> Result<File> {
         self.open(self.target()?).map_err(|error| self.failure(error))
@@ -77,19 +60,8 @@ impl Output {
         written.map_err(|error| self.failure(error))
     }
 
-    /// Removes what an earlier run wrote, if anything.
-    pub fn remove(&self) -> Result<()> {
-        let Target::File(_, Some(_)) = self.target()? else { return Ok(()) };
-        fs::remove_file(&self.path).map_err(|error| self.failure(error))
-    }
-
     pub fn failure(&self, cause: impl Display) -> Error {
         unwritable(&self.path, cause)
-    }
-
-    fn folder(&self) -> Result<Option<PathBuf>> {
-        let Target::File(path, _) = self.target()? else { return Ok(None) };
-        Ok(path.parent().map(Path::to_owned))
     }
 
     fn open(&self, target: Target) -> io::Result<File> {
@@ -155,23 +127,6 @@ impl Output {
         let help = format!("give the path of a file, for {}", self.kind.name());
         unwritable(&self.path, cause).map(|it| it.help(&help))
     }
-}
-
-/// Refuses an output that is the same file as another, or as an input of the same command.
-pub(crate) fn check_apart<'a>(
-    outputs: impl IntoIterator<Item = &'a Path>,
-    inputs: impl IntoIterator<Item = &'a Path>,
-) -> Result<()> {
-    let read = inputs.into_iter().map(|path| (Identity::of(path), ("reads", path)));
-    let mut uses: BTreeMap<_, _> = read.collect();
-    let is_device = |path: &Path| path.metadata().is_ok_and(|found| identity::is_device(&found));
-    for path in outputs.into_iter().filter(|path| !is_device(path)) {
-        if let Some((verb, other)) = uses.insert(Identity::of(path), ("also writes", path)) {
-            let cause = format!("this command {verb} `{}` for something else", other.display());
-            return Err(unwritable(path, cause).map(|it| it.help("give each a file of its own")));
-        }
-    }
-    Ok(())
 }
 
 fn unwritable(path: &Path, cause: impl Display) -> Error {

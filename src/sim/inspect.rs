@@ -16,24 +16,13 @@ use crate::world::{BodyId, Event};
 /// An expectation's Lua expression, compiled.
 pub(crate) struct Expression(mlua::Function);
 
-/// What a viewer draws over a body.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Overlay {
-    pub path: Vec<Vec2>,
-    pub waypoints: Vec<Vec2>,
-    /// The range, and the cone in degrees.
-    pub sight: Option<(f32, f32)>,
-    pub flock: Option<Name>,
-}
-
-/// What a viewer draws of a flock.
+/// A flock, as a snapshot or a viewer shows it.
 #[derive(Clone, Debug)]
 pub(crate) struct FlockView {
     pub id: Name,
     pub state: Name,
     pub centre: Vec2,
     pub leader: Option<Name>,
-    pub routes: Vec<Vec<Vec2>>,
 }
 
 impl Simulation {
@@ -71,21 +60,6 @@ impl Simulation {
         inspect::describe(&self.state, id)
     }
 
-    pub(crate) fn overlay(&self, id: &str) -> Overlay {
-        let (state, Some(actor)) = (&*self.state, self.actor(id)) else {
-            return Overlay::default();
-        };
-        let mind = state.mind(actor);
-        let waypoints = mind.as_ref().and_then(|mind| state.params(actor, mind).waypoints().ok());
-        let cone = mind.and_then(|mind| inspect::view_cone(state, &self.caches.nav, actor, &mind));
-        Overlay {
-            path: self.path(id).unwrap_or_default(),
-            waypoints: waypoints.unwrap_or_default().iter().map(|waypoint| waypoint.at).collect(),
-            sight: cone.map(|cone| (cone.range, cone.angle)),
-            flock: state.flocks.of(actor).map(|flock| state.world.roster.id(flock.actor()).clone()),
-        }
-    }
-
     pub(crate) fn flocks(&self) -> Vec<FlockView> {
         let (state, world) = (&*self.state, &self.state.world);
         let id = |actor| world.roster.id(actor).clone();
@@ -97,7 +71,6 @@ impl Simulation {
                 .unwrap_or_default(),
             centre: world.position(flock.actor()),
             leader: flock.leader().and_then(|leader| world.roster.by_serial(leader)).map(id),
-            routes: flock.routes(),
         };
         state.flocks.all().iter().map(view).collect()
     }

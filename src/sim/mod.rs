@@ -6,6 +6,8 @@ mod clock;
 mod inputs;
 mod inspect;
 mod load;
+#[cfg(feature = "cli")]
+mod overlay;
 mod program;
 mod questions;
 mod save;

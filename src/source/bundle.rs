@@ -114,6 +114,7 @@ impl Sources {
 
     /// The same places, but these scripts win over all others, even [`afresh`](Self::afresh).
     #[must_use]
+    #[cfg(feature = "cli")]
     pub(crate) fn with_scripts(&self, scripts: BTreeMap<String, Script>) -> Self {
         Self { fixed_scripts: Arc::new(scripts), ..self.afresh() }
     }

@@ -41,7 +41,8 @@ pub(super) fn each(
         let mut fields = sim.inspect(&flock.id).unwrap_or_default();
         fields.insert("state", flock.state);
         fields.insert("leader", flock.leader.map_or(Value::Nil, Value::Text));
-        fields.insert("routes", flock.routes.iter().map(|route| points(route)).collect::<Vec<_>>());
+        let routes = sim.flock_routes(&flock.id);
+        fields.insert("routes", routes.iter().map(|route| points(route)).collect::<Vec<_>>());
         note(&flock.id, fields);
     }
     note(&"world".into(), sim.inspect("world").unwrap_or_default());

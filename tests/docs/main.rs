@@ -109,6 +109,8 @@ fn each_module_uses_only_those_above_it_in_the_architecture() {
         let code = code_under(&Path::new("src").join(module));
         for line in code.lines().filter(|line| !line.trim_start().starts_with("//")) {
             for used in line.split("crate::").skip(1) {
+                // The root exports from `sim` and above.
+                let used = if used.starts_with(char::is_lowercase) { used } else { "sim" };
                 let is_allowed = modules[..=index].iter().any(|above| used.starts_with(above));
                 assert!(is_allowed, "`{module}` has `{line}`");
             }

@@ -4,7 +4,6 @@ use super::operand::Arguments;
 use crate::behaviour::params::{Declarations, ParamView};
 use crate::nav::NavGrid;
 use crate::value::Problem;
-use crate::world::senses::ViewCone;
 use crate::world::{Actor, Subject, World};
 
 /// A distance holds on up to this multiple while its transition leads to an active state, so that
@@ -32,7 +31,8 @@ pub(crate) trait BuiltIn: Send + Sync {
     }
 
     /// The cone for a viewer to draw.
-    fn view_cone(&self, _params: &ParamView<'_>) -> Option<ViewCone> {
+    #[cfg(feature = "cli")]
+    fn view_cone(&self, _params: &ParamView<'_>) -> Option<crate::world::senses::ViewCone> {
         None
     }
 }

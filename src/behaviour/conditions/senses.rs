@@ -157,6 +157,7 @@ impl BuiltIn for Sees {
         true
     }
 
+    #[cfg(feature = "cli")]
     fn view_cone(&self, params: &ParamView<'_>) -> Option<ViewCone> {
         self.cone(params, 1.0).ok()
     }

@@ -172,6 +172,7 @@ impl Behaviour {
     }
 
     /// The behaviour's own scope, then each state's.
+    #[cfg(feature = "cli")]
     pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
         std::iter::once(&self.top).chain(self.states.iter().map(|state| &state.scope))
     }

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use mlua::{Function, Table, Value as Lua};
 
 use super::behaviour::{Behaviour, Scope, State, StateId, Transition};
-use super::blame::{blame_word, unknown_behaviour};
+use super::blame::blame_word;
 use super::condition::Condition;
 use crate::behaviour::conditions::{self, Arguments};
 use crate::behaviour::params::{Declaration, Declarations, Kind};
 use crate::lua::{self, Sandbox};
-use crate::source::{Error, Result, Sources};
+use crate::source::{Error, Result};
 use crate::value::{Name, Problem, Value};
 
 const MAX_STATES: usize = 4096;
@@ -40,17 +40,6 @@ pub(crate) fn load(sandbox: &Sandbox, name: &str) -> Result<Option<Behaviour>> {
     let blame = |(word, problem): (String, Problem)| blame_word(sandbox, name, &word, problem);
     Error::check(compiler.problems.into_iter().map(blame).collect())?;
     Ok(Some(compiler.behaviour))
-}
-
-/// Runs a script with no world, and checks it as a behaviour if it returns one.
-pub(crate) fn check_script(sources: Sources, name: &str) -> Result<()> {
-    let sandbox = Sandbox::new(sources.clone())?;
-    let returned = sandbox.require(name)?.ok_or_else(|| unknown_behaviour(&sources, name))?;
-    let has =
-        |key| returned.as_table().is_some_and(|table| table.contains_key(key).unwrap_or(false));
-    let is_behaviour =
-        has("states") && (has("initial") || has("transitions")) && !has("enter") && !has("applies");
-    if is_behaviour { load(&sandbox, name).map(drop) } else { Ok(()) }
 }
 
 struct Compiler {

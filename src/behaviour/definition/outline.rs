@@ -1,10 +1,7 @@
 //! A behaviour's shape in words, for diagrams and for the report of what no test reached.
 
 use super::behaviour::{Behaviour, State, StateId, Transition};
-use super::blame::unknown_behaviour;
-use super::compile::load;
-use crate::lua::Sandbox;
-use crate::source::{Result, Sources};
+use crate::source::Sources;
 use crate::value::Name;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,12 +34,6 @@ pub(crate) struct TransitionOutline {
 }
 
 impl Outline {
-    /// Loads a behaviour with no world.
-    pub fn load(sources: Sources, name: &str) -> Result<Self> {
-        let behaviour = load(&Sandbox::new(sources.clone())?, name)?;
-        Ok(Self::of(&behaviour.ok_or_else(|| unknown_behaviour(&sources, name))?, &sources))
-    }
-
     pub fn of(behaviour: &Behaviour, sources: &Sources) -> Self {
         let name = |id: StateId| behaviour.state(id).name.clone();
         let state = |state: &State| StateOutline {
