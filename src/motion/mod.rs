@@ -1,55 +1,38 @@
 //! From a standing order to a new position: routes, steering, collision and gravity.
 //!
-//! Seen from above, a tick is [`crowd`]'s three steps. Seen from the side, it is [`side`]'s.
+//! Each body has a [`MoveMode`], and is moved by [`top_down`] or by [`side_view`]. Both work on
+//! the one store, [`bodies`]. [`Motion`] hands each call to the view that moves the body.
 
-mod audit;
+mod argument;
 mod bodies;
-mod body;
+mod clock;
 mod contact;
-mod crowd;
 mod definition;
-mod detour;
-mod errand;
-mod escape;
-mod flows;
-mod gates;
-mod gather;
-mod identity;
-mod index;
-mod jostle;
-mod lanes;
-mod look;
 mod order;
 mod partition;
-mod patience;
-mod placing;
-mod planes;
-mod planner;
-mod rank;
 mod reach;
-mod refuge;
-mod route;
-mod side;
-mod skirt;
-mod soundness;
+mod side_view;
+mod slot;
 pub mod steering;
-mod stride;
 #[cfg(test)]
 mod tests;
-mod track;
-mod trail;
+mod top_down;
+mod transient;
 mod tuning;
-mod walls;
-mod watch;
+
+pub(crate) use self::argument::{Argument, Target};
+pub(crate) use self::definition::{BodyDef, MoveMode, SPEED};
+pub use self::order::Status;
+pub(crate) use self::order::{MotionEvent, Order};
+pub(crate) use self::slot::Slot;
 
 use serde::{Deserialize, Serialize};
 
-use self::bodies::Bodies;
-use self::crowd::Crowd;
-pub(crate) use self::definition::{BodyDef, MoveMode, SPEED};
-pub use self::order::Status;
-pub(crate) use self::order::{Argument, MotionEvent, Order, Slot, Target};
-use self::side::Side;
+use self::bodies::body::Locomotion;
+use self::bodies::store::Bodies;
+use self::clock::Clock;
+use self::side_view::SideView;
+use self::top_down::TopDown;
 use crate::map::{Cell, Grid};
 use crate::math::{Digest, Vec2};
 use crate::nav::NavGrid;
@@ -57,42 +40,55 @@ use crate::source::Result;
 use crate::value::Problem;
 
 /// Every body's position and order. Serialising it keeps the exact state.
+///
+/// A clone is a checkpoint. It costs in proportion to the bodies, and goes on exactly as the
+/// original would on a [`NavGrid`] that is as it was when the clone was taken.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Motion {
     bodies: Bodies,
-    crowd: Crowd,
-    side: Option<Side>,
+    top_down: TopDown,
+    /// Only a world with gravity has one.
+    side: Option<SideView>,
     /// The bodies that a host has moved since the last tick, with where they were.
     reported: Vec<(Slot, Vec2)>,
 }
 
 impl Motion {
-    /// No bodies yet. With `gravity`, in px/s², it is a side view.
+    /// No bodies yet. With `gravity`, in px/s², it can hold side-view bodies as well.
     pub fn new(tick_rate: u32, gravity: Option<f32>, grid: &Grid) -> Self {
-        let bodies = Bodies::new(1.0 / tick_rate as f32);
-        let side = gravity.map(|gravity| Side::new(gravity, grid));
-        Self { bodies, crowd: Crowd::default(), side, reported: Vec::new() }
+        let bodies = Bodies::new(Clock::new(tick_rate));
+        let side = gravity.map(|gravity| SideView::new(gravity, grid));
+        Self { bodies, top_down: TopDown::default(), side, reported: Vec::new() }
     }
 
     /// Checks a loaded state and rebuilds its caches. Nothing else may be called before it.
+    /// A clone does not need it.
     pub fn restore(&mut self, nav: &mut NavGrid) -> Result<()> {
-        let is_sound = self.bodies.is_sound(nav.grid())
-            && self.reported.iter().all(|&(m, from)| self.contains(m) && from.is_finite())
-            && self.side.as_ref().is_none_or(|side| side.fits(&self.bodies));
-        if !is_sound {
+        let is_valid = self.bodies.is_valid(nav.grid())
+            && self.reported.iter().all(|&(slot, from)| self.contains(slot) && from.is_finite())
+            && match &self.side {
+                Some(side) => side.is_valid(&self.bodies),
+                None => self.bodies.alive().all(|slot| self.mode(slot) == MoveMode::TopDown),
+            };
+        if !is_valid {
             return Err(Problem::new("the saved movement state is damaged").into());
         }
-        self.bodies.recover();
+        self.bodies.rebuild_caches();
+        self.top_down.rebuild_caches(&self.bodies);
         Ok(())
     }
 
     /// Adds a standing body. If it overlaps others, they part over the next ticks.
-    pub fn add(&mut self, at: Vec2, facing: Vec2, build: BodyDef, mode: MoveMode) -> Slot {
-        debug_assert_eq!(mode, self.default_mode());
-        let m = self.bodies.insert(at, facing, build);
-        self.bodies.newcomers.push(self.bodies.identity(m));
-        self.side.iter_mut().for_each(|side| side.added(&self.bodies, m));
-        m
+    ///
+    /// # Panics
+    /// If `mode` is [`MoveMode::SideView`] in a world without gravity.
+    pub fn add(&mut self, at: Vec2, facing: Vec2, definition: BodyDef, mode: MoveMode) -> Slot {
+        assert!(mode == MoveMode::TopDown || self.side.is_some(), "a side view needs gravity");
+        let slot = self.bodies.insert(at, facing, definition, mode);
+        if let Some(side) = &mut self.side {
+            side.add(&self.bodies, slot);
+        }
+        slot
     }
 
     /// How a body moves unless it is told otherwise.
@@ -100,204 +96,195 @@ impl Motion {
         if self.side.is_some() { MoveMode::SideView } else { MoveMode::TopDown }
     }
 
-    pub fn mode(&self, _: Slot) -> MoveMode {
-        self.default_mode()
+    pub fn mode(&self, slot: Slot) -> MoveMode {
+        self.bodies.body(slot).mode()
     }
 
     /// The upward speed, in px/s, of a jump that rises by so many tiles.
     pub fn jump_speed(&self, tiles: f32, tile_height: f32) -> f32 {
-        (2.0 * self.side.as_ref().map_or(0.0, Side::gravity) * tiles * tile_height).sqrt()
+        (2.0 * self.side.as_ref().map_or(0.0, SideView::gravity) * tiles * tile_height).sqrt()
     }
 
     /// Where the bodies placed since the last tick are, latest first.
     pub fn newcomers(&self) -> impl Iterator<Item = Vec2> {
-        let alive = self.bodies.newcomers.iter().rev().filter_map(|&it| self.bodies.find(it));
-        alive.map(|m| self.position(m))
+        self.bodies.newcomers().rev().map(|slot| self.position(slot))
     }
 
-    /// Removes a body, and ends the orders and stares that name it.
-    pub fn remove(&mut self, m: Slot) {
-        for watcher in self.bodies.watchers_of(m).collect::<Vec<_>>() {
-            if self.face_target(watcher) == Some(Target::Body(m)) {
+    /// Removes a body, and ends the orders and facing targets that name it.
+    pub fn remove(&mut self, slot: Slot) {
+        for watcher in self.bodies.orders().watchers_of(slot).collect::<Vec<_>>() {
+            if self.face_target(watcher) == Some(Target::Body(slot)) {
                 self.face(watcher, None);
             }
             let mut is_named = false;
-            self.order(watcher).each_named(|named| is_named |= named == m);
+            self.order(watcher).each_named(|named| is_named |= named == slot);
             let chased = matches!(self.order(watcher), Order::Follow { .. });
             if is_named {
                 self.set_order(watcher, Order::Stand);
             }
-            if is_named && chased && watcher != m {
+            if is_named && chased && watcher != slot {
                 self.bodies.finish(watcher, Status::Unreachable);
             }
         }
         if let Some(side) = &mut self.side {
-            side.removed(&self.bodies, m);
+            side.remove(&self.bodies, slot);
         }
-        self.reported.retain(|&(who, _)| who != m);
-        self.bodies.delete(m);
+        self.top_down.remove(&self.bodies, slot);
+        self.reported.retain(|&(who, _)| who != slot);
+        self.bodies.delete(slot);
     }
 
-    /// Whether `m` is a body that has not been removed.
-    pub fn contains(&self, m: Slot) -> bool {
-        self.bodies.is_alive(m)
+    /// Whether `slot` is a body that has not been removed.
+    pub fn contains(&self, slot: Slot) -> bool {
+        self.bodies.is_alive(slot)
     }
 
     #[inline]
-    pub fn position(&self, m: Slot) -> Vec2 {
-        self.bodies.position(m)
+    pub fn position(&self, slot: Slot) -> Vec2 {
+        self.bodies.position(slot)
     }
 
     /// Where it was before the last tick.
-    pub fn previous_position(&self, m: Slot) -> Vec2 {
-        self.bodies.previous[m.index()]
+    pub fn previous_position(&self, slot: Slot) -> Vec2 {
+        self.bodies.previous(slot)
     }
 
-    pub fn velocity(&self, m: Slot) -> Vec2 {
-        self.bodies.velocity(m)
+    pub fn velocity(&self, slot: Slot) -> Vec2 {
+        self.bodies.velocity(slot)
     }
 
     /// A direction of any length but zero.
     #[inline]
-    pub fn facing(&self, m: Slot) -> Vec2 {
-        self.bodies.facing(m)
+    pub fn facing(&self, slot: Slot) -> Vec2 {
+        self.bodies.facing(slot)
     }
 
-    pub fn definition(&self, m: Slot) -> BodyDef {
-        self.bodies.definition(m)
+    pub fn definition(&self, slot: Slot) -> BodyDef {
+        self.bodies.definition(slot)
     }
 
-    pub fn order(&self, m: Slot) -> &Order {
-        self.bodies.order(m)
+    pub fn order(&self, slot: Slot) -> &Order {
+        self.bodies.order(slot)
     }
 
-    pub fn status(&self, m: Slot) -> Status {
-        self.bodies.status(m)
+    pub fn status(&self, slot: Slot) -> Status {
+        self.bodies.status(slot)
     }
 
-    pub fn face_target(&self, m: Slot) -> Option<Target> {
-        self.bodies.task(m).face
+    pub fn face_target(&self, slot: Slot) -> Option<Target> {
+        self.bodies.orders().face_target(slot)
     }
 
     /// The points that it has yet to walk.
-    pub fn path(&self, m: Slot) -> Vec<Vec2> {
-        self.bodies.way(m).skip(1).collect()
+    pub fn path(&self, slot: Slot) -> Vec<Vec2> {
+        self.bodies.way(slot).skip(1).collect()
     }
 
     /// Repeating the current order changes nothing.
-    pub fn set_order(&mut self, m: Slot, order: Order) {
-        if *self.order(m) != order {
-            self.bodies.assign(m, |task| task.order = order);
-            match &mut self.side {
-                Some(side) => side.ordered(&self.bodies, m),
-                None => self.bodies.begin(m),
+    pub fn set_order(&mut self, slot: Slot, order: Order) {
+        if *self.order(slot) != order {
+            self.bodies.set_order(slot, order);
+            match self.side_view_of(slot) {
+                Some((side, bodies)) => side.start_order(bodies, slot),
+                None => self.top_down.start_order(&mut self.bodies, slot),
             }
         }
     }
 
     /// Keeps a body facing a target, or with `None`, the way that it walks.
-    pub fn face(&mut self, m: Slot, target: Option<Target>) {
-        if self.face_target(m) != target {
-            if !self.bodies.body(m).is_going() {
-                self.bodies.set_facing(m, self.facing(m));
-            }
-            self.bodies.assign(m, |task| task.face = target);
-
-            self.side.iter_mut().for_each(|side| side.ordered(&self.bodies, m));
+    pub fn face(&mut self, slot: Slot, target: Option<Target>) {
+        if self.face_target(slot) != target {
+            let facing = self.facing(slot);
+            self.bodies.set_face_target(slot, target);
+            self.set_facing(slot, facing);
         }
     }
 
     /// Turns a body once. One that walks turns back at its next step.
-    pub fn set_facing(&mut self, m: Slot, facing: Vec2) {
-        self.bodies.set_facing(m, facing);
-        self.side.iter_mut().for_each(|side| side.ordered(&self.bodies, m));
+    pub fn set_facing(&mut self, slot: Slot, facing: Vec2) {
+        self.bodies.set_facing(slot, facing);
+        if let Some((side, bodies)) = self.side_view_of(slot) {
+            side.start_order(bodies, slot);
+        }
     }
 
-    /// Gives a restored body the momentum that it had, after its order. Seen from above, only a
-    /// steered body has any.
-    pub fn set_velocity(&mut self, m: Slot, velocity: Vec2) {
-        if let Some(side) = &mut self.side {
-            return side.set_velocity(&mut self.bodies, m, velocity);
+    /// Gives a restored body the momentum that it had, after its order. Of top-down bodies, only
+    /// a steered one has any.
+    pub fn set_velocity(&mut self, slot: Slot, velocity: Vec2) {
+        match self.side_view_of(slot) {
+            Some((side, bodies)) => side.set_velocity(bodies, slot, velocity),
+            None => top_down::set_velocity(&mut self.bodies, slot, velocity),
         }
-        if let Order::Steer { steering } = self.order(m) {
-            let top = steering.top_speed(self.definition(m).speed);
-            self.bodies.wish_for(m, body::Gait::Direct, velocity.capped(top), top);
-        }
-        self.bodies.set_velocity(m, velocity.capped(self.bodies.body(m).speed));
     }
 
-    /// Sets the velocity that a body with [`Order::Drive`] wishes for.
-    pub fn drive(&mut self, m: Slot, wish: Vec2) {
-        if let Order::Drive { speed } = *self.order(m) {
-            self.bodies.task_mut(m).goal = wish;
-            if self.side.is_none() {
-                self.bodies.wish_for(m, body::Gait::Steer, wish.capped(speed), speed);
+    /// Sets the desired velocity of a body with [`Order::Drive`].
+    pub fn drive(&mut self, slot: Slot, desired: Vec2) {
+        if let Order::Drive { speed } = *self.order(slot) {
+            match self.side_view_of(slot) {
+                Some((side, _)) => side.drive(slot, desired),
+                None => top_down::drive(&mut self.bodies, slot, desired, speed),
             }
         }
     }
 
     /// Puts a body at `to`, or as near as walls allow.
-    pub fn teleport(&mut self, m: Slot, to: Vec2, nav: &NavGrid) {
-        let Some(side) = &mut self.side else { return self.bodies.teleport(m, to, nav) };
-        side.teleport(&mut self.bodies, m, to, nav);
-        self.bodies.previous[m.index()] = self.position(m);
+    pub fn teleport(&mut self, slot: Slot, to: Vec2, nav: &NavGrid) {
+        match self.side_view_of(slot) {
+            Some((side, bodies)) => side_view::teleport(side, bodies, slot, to, nav),
+            None => self.move_top_down(slot, |bodies| top_down::teleport(bodies, slot, to, nav)),
+        }
     }
 
     /// Takes in where a host's own physics moved a body. Those that it now overlaps make room.
-    pub fn report(&mut self, m: Slot, at: Vec2, nav: &NavGrid) {
-        let from = self.position(m);
-        self.reported.push((m, from));
-        if let Some(side) = &mut self.side {
-            return side.report(&mut self.bodies, m, at, nav);
+    pub fn report(&mut self, slot: Slot, at: Vec2, nav: &NavGrid) {
+        self.reported.push((slot, self.position(slot)));
+        match self.side_view_of(slot) {
+            Some((side, bodies)) => side_view::report(side, bodies, slot, at, nav),
+            None => self.move_top_down(slot, |bodies| top_down::report(bodies, slot, at, nav)),
         }
-        let at = walls::nearest_fit(nav, at, self.definition(m).radius).unwrap_or(from);
-        self.bodies.place(m, at);
-        self.bodies.set_facing(m, at - from);
-        self.bodies.stir(m);
-        let body = self.bodies.body_mut(m);
-        (body.velocity, body.ruffled) = (Vec2::ZERO, false);
     }
 
     /// Slides a body as far along `by` as walls and other bodies allow.
-    pub fn nudge(&mut self, m: Slot, by: Vec2, nav: &NavGrid) {
-        match &mut self.side {
-            Some(side) => side.nudge(&mut self.bodies, m, by, nav),
-            None => self.bodies.nudge(m, by, nav),
+    pub fn nudge(&mut self, slot: Slot, by: Vec2, nav: &NavGrid) {
+        match self.side_view_of(slot) {
+            Some((side, bodies)) => side_view::nudge(side, bodies, slot, by, nav),
+            None => self.move_top_down(slot, |bodies| top_down::nudge(bodies, slot, by, nav)),
         }
     }
 
     /// Finds a new route to the same goal.
-    pub fn repath(&mut self, m: Slot) {
-        self.bodies.repath(m);
+    pub fn repath(&mut self, slot: Slot) {
+        top_down::repath(&mut self.bodies, slot);
     }
 
-    /// Does nothing unless it is a side view.
-    pub fn jump(&mut self, m: Slot, speed: f32) {
-        if let Some(side) = &mut self.side {
-            side.jump(m, speed);
+    /// Does nothing to a top-down body.
+    pub fn jump(&mut self, slot: Slot, speed: f32) {
+        if let Some((side, _)) = self.side_view_of(slot) {
+            side.jump(slot, speed);
         }
     }
 
-    /// In a side view, the two ends of the platform that a body stands on.
-    pub fn platform_ends(&self, m: Slot, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
-        self.side.as_ref()?.platform_ends(&self.bodies, m, nav)
+    /// The two ends of the platform that a side-view body stands on.
+    pub fn platform_ends(&self, slot: Slot, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
+        let side = self.side.as_ref().filter(|_| self.mode(slot) == MoveMode::SideView)?;
+        side.platform_ends(&self.bodies, slot, nav)
     }
 
     /// To be called after [`NavGrid::set_tile`].
     pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
-        match &mut self.side {
-            Some(side) => side.tile_changed(cell, nav),
-            None => self.crowd.tile_changed(&mut self.bodies, cell, nav),
+        self.run_top_down(|top_down, bodies| top_down.tile_changed(bodies, cell, nav));
+        if let Some(side) = &mut self.side {
+            side.tile_changed(cell, nav);
         }
     }
 
     /// Visits the bodies whose centres are within `range`. No result may depend on their order.
     #[inline]
     pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Slot, Vec2)) {
-        if let Some(side) = &self.side {
-            return side.nearby(at, range, visit);
+        match &self.side {
+            Some(side) => side.nearby(at, range, visit),
+            None => self.bodies.within(at, range, |slot, body| visit(slot, body.position)),
         }
-        self.bodies.index.within(&self.bodies.hot, at, range, |m, body| visit(m, body.position));
     }
 
     /// No body is larger than this.
@@ -307,53 +294,87 @@ impl Motion {
 
     /// The first part of a tick: reads orders and finds routes.
     pub fn plan(&mut self, nav: &mut NavGrid) {
-        if self.side.is_none() {
-            self.crowd.plan(&mut self.bodies, nav);
-        }
-        self.bodies.newcomers = Vec::new();
+        self.run_top_down(|top_down, bodies| top_down.plan(bodies, nav));
+        self.bodies.forget_newcomers();
     }
 
-    /// The second part: looks ahead, and opens doors.
+    /// The second part: steers round other bodies, and opens doors.
     pub fn steer(&mut self, nav: &mut NavGrid) {
-        match &mut self.side {
-            Some(side) => side.steer(&mut self.bodies, nav),
-            None => self.crowd.steer(&mut self.bodies, nav),
+        let earlier = self.bodies.events().len();
+        self.run_top_down(|top_down, bodies| top_down.steer(bodies, nav));
+        if let Some(side) = &mut self.side {
+            for event in &self.bodies.events()[earlier..] {
+                if let MotionEvent::DoorOpened { cell, .. } = *event {
+                    side.tile_changed(cell, nav);
+                }
+            }
+            side.open_doors(&mut self.bodies, nav);
         }
     }
 
-    /// The last part: moves the bodies.
+    /// The last part: moves the bodies. Each view's bodies stand still while the other's move.
     pub fn collide(&mut self, nav: &NavGrid) {
+        if self.has_top_down() {
+            self.run_top_down(|top_down, bodies| top_down.collide(bodies, nav));
+        } else {
+            self.bodies.remember_positions();
+        }
         let bodies = &mut self.bodies;
         if let Some(side) = &mut self.side {
-            bodies
-                .previous
-                .iter_mut()
-                .zip(&bodies.hot)
-                .for_each(|(was, body)| *was = body.position);
-            side.collide(bodies, nav);
-        } else {
-            self.crowd.collide(bodies, nav);
+            side_view::collide(side, bodies, nav);
         }
-        for (m, from) in self.reported.drain(..).rev() {
-            bodies.previous[m.index()] = from;
-            if bodies.body(m).fixed && bodies.body(m).gait == body::Gait::Hold {
-                bodies.set_velocity(m, (bodies.position(m) - from) / bodies.dt);
+        for (slot, from) in self.reported.drain(..).rev() {
+            bodies.set_previous(slot, from);
+            if bodies.body(slot).fixed && bodies.body(slot).locomotion == Locomotion::Hold {
+                bodies.set_velocity(slot, (bodies.position(slot) - from) / bodies.dt());
             }
         }
-        bodies.clock = bodies.clock.saturating_add(1);
+        bodies.end_tick();
     }
 
     pub fn drain_events(&mut self) -> impl Iterator<Item = MotionEvent> {
-        self.bodies.events.drain(..)
+        self.bodies.drain_events()
     }
 
     /// A hash of positions, facings and orders.
     pub fn checksum(&self) -> u64 {
         let bits = |v: Vec2| u64::from(v.y.to_bits()) << 32 | u64::from(v.x.to_bits());
-        let present = self.bodies.hot.iter().zip(0..).filter(|(body, _)| body.is_present());
-        present.fold(self.bodies.stamps, |sum, (body, slot)| {
+        let present = self.bodies.all().iter().zip(0..).filter(|(body, _)| body.is_present());
+        present.fold(self.bodies.orders().digest(), |sum, (body, slot)| {
             let pose = bits(body.position) ^ bits(body.heading).rotate_left(21);
             sum.wrapping_add(Digest(slot).word(pose).0)
         })
+    }
+
+    /// The side view, if that is what moves this body.
+    #[inline]
+    fn side_view_of(&mut self, slot: Slot) -> Option<(&mut SideView, &mut Bodies)> {
+        let side = self.side.as_mut()?;
+        (self.bodies.body(slot).mode() == MoveMode::SideView).then_some((side, &mut self.bodies))
+    }
+
+    fn has_top_down(&self) -> bool {
+        self.side.as_ref().is_none_or(SideView::has_top_down)
+    }
+
+    /// Runs a top-down stage, unless every body is in the side view. Each view has its own spatial
+    /// index, so the broad phase is brought up to date before, and the side view's rows after.
+    fn run_top_down(&mut self, stage: impl FnOnce(&mut TopDown, &mut Bodies)) {
+        if self.has_top_down() {
+            self.bodies.refresh_broad_phase();
+            stage(&mut self.top_down, &mut self.bodies);
+            if let Some(side) = &mut self.side {
+                side.refile_all_top_down(&self.bodies);
+            }
+        }
+    }
+
+    /// [`Self::run_top_down`], for a change that moves only one body.
+    fn move_top_down(&mut self, slot: Slot, change: impl FnOnce(&mut Bodies)) {
+        self.bodies.refresh_broad_phase();
+        change(&mut self.bodies);
+        if let Some(side) = &mut self.side {
+            side.refile_top_down(&self.bodies, slot);
+        }
     }
 }

@@ -1,77 +1,12 @@
-//! What a body is, what it can be told to do, and what it reports back.
+//! What a body can be told to do, and what it reports back.
 
 use serde::{Deserialize, Serialize};
 
+use super::argument::{Argument, Arguments, OrderField, Target};
+use super::slot::Slot;
 use super::steering::Steering;
 use crate::map::Cell;
 use crate::math::{Digest, Vec2};
-
-/// A body's handle. It is small, stable for the body's life, and reused after its removal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Slot(pub u32);
-
-impl Slot {
-    /// Its place in an array of bodies.
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// A fixed point, or wherever a body is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Target {
-    Point(Vec2),
-    Body(Slot),
-}
-
-impl Target {
-    pub(super) fn fold(self, sum: Digest) -> Digest {
-        match self {
-            Self::Point(point) => sum.word(point.bits()),
-            Self::Body(m) => sum.word(!u64::from(m.0)),
-        }
-    }
-}
-
-/// An order's argument, in the form in which orders are stored and shown.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Argument {
-    Number(f32),
-    Target(Target),
-}
-
-/// Looks an argument up by its name.
-pub(crate) type Arguments<'a> = dyn Fn(&str) -> Option<Argument> + 'a;
-
-/// A type that an order's field can have.
-pub(super) trait OrderField: Sized {
-    fn write(&self, key: &'static str, put: &mut impl FnMut(&'static str, Argument));
-    fn read(key: &str, get: &Arguments<'_>) -> Option<Self>;
-}
-
-/// For the types that are one argument: each with the pattern that holds its `value`.
-macro_rules! order_fields {
-    ($value:ident: $($type:ty => [$($argument:tt)*],)*) => {$(
-        impl OrderField for $type {
-            #[inline]
-            fn write(&self, key: &'static str, put: &mut impl FnMut(&'static str, Argument)) {
-                let $value = *self;
-                put(key, $($argument)*);
-            }
-
-            fn read(key: &str, get: &Arguments<'_>) -> Option<Self> {
-                if let Some($($argument)*) = get(key) { Some($value) } else { None }
-            }
-        }
-    )*};
-}
-order_fields! { value:
-    f32 => [Argument::Number(value)],
-    Target => [Argument::Target(value)],
-    Vec2 => [Argument::Target(Target::Point(value))],
-    Slot => [Argument::Target(Target::Body(value))],
-}
 
 /// Declares each order with the name by which scripts and saves know it, and its fields.
 macro_rules! orders {
@@ -127,36 +62,32 @@ orders! {
     Steer = "steer" { steering: Box<Steering> }
     /// In a side view, walks its platform from end to end.
     Pace = "pace" { speed: f32 }
-    /// A flock sets its desired velocity with [`Motion::drive`](super::Motion::drive).
+    /// A flock sets its desired velocity with `Motion::drive`.
     Drive = "flock" { speed: f32 }
 }
 
 impl Order {
-    /// Whether what it asks for can change from tick to tick.
-    pub(super) fn is_tracked(&self) -> bool {
-        !matches!(self, Self::Stand | Self::GoTo { .. } | Self::Pace { .. } | Self::Drive { .. })
-    }
-
     /// Whether it is content to stop short of its goal, or of touching its quarry.
-    pub(super) fn has_reach(&self) -> bool {
-        matches!(*self, Self::GoTo { reach, .. } | Self::Follow { reach, .. } if reach > 0.0)
+    #[inline]
+    pub(crate) fn has_reach(&self) -> bool {
+        let mut has_reach = false;
+        self.each_argument(|key, argument| {
+            has_reach |=
+                key == "reach" && matches!(argument, Argument::Number(reach) if reach > 0.0);
+        });
+        has_reach
     }
 
-    pub(super) fn each_named(&self, mut visit: impl FnMut(Slot)) {
-        match *self {
-            Self::Follow { who, .. }
-            | Self::Flee { from: Target::Body(who), .. }
-            | Self::KeepAway { from: Target::Body(who), .. } => visit(who),
-            Self::Steer { ref steering } => steering.targets().for_each(|target| {
-                if let Target::Body(who) = target {
-                    visit(who);
-                }
-            }),
-            _ => {}
-        }
+    /// Visits the bodies among its arguments.
+    pub(crate) fn each_named(&self, mut visit: impl FnMut(Slot)) {
+        self.each_argument(|_, argument| {
+            if let Argument::Target(Target::Body(who)) = argument {
+                visit(who);
+            }
+        });
     }
 
-    pub(super) fn fold(&self, sum: Digest) -> Digest {
+    pub(crate) fn fold(&self, sum: Digest) -> Digest {
         let (kind, target, length, speed) = match *self {
             Self::Stand => return sum.word(0),
             Self::Steer { ref steering } => {
@@ -247,4 +178,19 @@ pub(crate) enum MotionEvent {
     },
     /// It left the map, and the caller removes it.
     Fell(Slot),
+}
+
+impl MotionEvent {
+    /// The bodies that it is about. One that is alone comes twice.
+    pub(crate) fn named(&self) -> [Slot; 2] {
+        match *self {
+            Self::Bumped { who, other } => [who, other],
+            Self::Arrived(who)
+            | Self::Unreachable(who)
+            | Self::Blocked(who)
+            | Self::Fell(who)
+            | Self::Repathed { who, .. }
+            | Self::DoorOpened { who, .. } => [who; 2],
+        }
+    }
 }

@@ -2,7 +2,9 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::body::{Body, least, most};
+use super::bodies::body::{Body, least, most};
+use super::bodies::store::Bodies;
+use super::slot::Slot;
 use super::tuning::{MAX_PARTITION_CELLS, WALL_GIVE};
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
@@ -14,22 +16,22 @@ const CORNER_GAP: f32 = 0.41;
 
 /// Two bodies that are nearer than the sum of this have no room for a wall between them.
 #[inline]
-pub(super) fn wall_range(radius: f32, cell_size: f32) -> f32 {
+pub(crate) fn wall_range(radius: f32, cell_size: f32) -> f32 {
     radius + least(CORNER_GAP * radius, 0.5 * cell_size) - 2.0 * WALL_GIVE
 }
 
 /// Whether no open ground joins two bodies, within as far as either can reach in `dt` seconds.
 /// Two that are only round a corner from each other are not walled apart.
 #[inline]
-pub(super) fn are_walled_apart(nav: &NavGrid, a: &Body, b: &Body, dt: f32) -> bool {
+pub(crate) fn are_walled_apart(nav: &NavGrid, a: &Body, b: &Body, dt: f32) -> bool {
     let size = nav.grid().cell_size();
     let range = wall_range(a.radius, size) + wall_range(b.radius, size);
     a.position.distance_squared(b.position) > range * range
-        && is_cut(nav, a.position, b.position, most(a.reach(dt), b.reach(dt)))
+        && is_cut(nav, a.position, b.position, most(a.contact_range(dt), b.contact_range(dt)))
 }
 
 /// Whether no open ground joins two points, within `margin` of the rectangle between them.
-pub(super) fn is_cut(nav: &NavGrid, a: Vec2, b: Vec2, margin: f32) -> bool {
+pub(crate) fn is_cut(nav: &NavGrid, a: Vec2, b: Vec2, margin: f32) -> bool {
     let grid = nav.grid();
     let (from, to) = (grid.cell_at(a), grid.cell_at(b));
     let (across, down) = (from.x.abs_diff(to.x), from.y.abs_diff(to.y));
@@ -71,8 +73,28 @@ fn may_be_joined(grid: &Grid, from: Cell, to: Cell, min: Cell, max: Cell) -> boo
             let (x, y) = ((next.x - min.x) as usize, (next.y - min.y) as usize);
             let is_new =
                 x < width && y < height && !std::mem::replace(&mut seen[y * width + x], true);
-            open.extend((is_new && !grid.tile(next).is_solid()).then_some(next));
+            if is_new && !grid.tile(next).is_solid() {
+                open.push(next);
+            }
         }
     }
     false
+}
+
+/// Whether there is a way between two close bodies. If not, neither may affect the other.
+#[inline]
+pub(crate) fn can_meet(bodies: &Bodies, a: Slot, b: Slot, nav: &NavGrid) -> bool {
+    !are_walled_apart(nav, bodies.body(a), bodies.body(b), bodies.dt())
+}
+
+/// Those of [`Bodies::around`] a body that it could meet, without itself.
+pub(crate) fn neighbours(
+    bodies: &Bodies,
+    slot: Slot,
+    range: f32,
+    nav: &NavGrid,
+) -> SmallVec<[Slot; 16]> {
+    let mut found = bodies.around(bodies.position(slot), range);
+    found.retain(|&mut it| it != slot && can_meet(bodies, slot, it, nav));
+    found
 }

@@ -21,7 +21,7 @@ pub const CLASH_TIME: f32 = 0.025;
 pub const CREEP: f32 = 0.1;
 /// Pixels of gap below which two bodies have bumped.
 pub const TOUCH: f32 = 0.5;
-/// Radii of gap, beyond that, which end a contact, so that rubbing along somebody is one bump.
+/// Radii of gap, beyond [`TOUCH`], which end a contact, so that rubbing along somebody is one bump.
 pub const RELEASE: f32 = 0.5;
 /// Contacts remembered with bodies no smaller than oneself. At most six fit without overlap.
 pub const MAX_CONTACTS: usize = 8;
@@ -33,9 +33,10 @@ pub const SUBSTEP: f32 = 0.75;
 pub const MAX_SUBSTEPS: f32 = 256.0;
 /// Seconds that a disturbed body takes to reach its speed. Longer is smoother and slower.
 pub const RECOVERY_TIME: f32 = 0.07;
-/// The speed at which a body steps aside, and how much of its own wish it keeps meanwhile.
+/// The speed at which a body steps aside, and how much of its own desired velocity it keeps
+/// meanwhile.
 pub const SIDESTEP: f32 = 0.7;
-pub const WISH_KEPT: f32 = 0.5;
+pub const DESIRED_KEPT: f32 = 0.5;
 /// Radii a second at which a body with no speed of its own makes room or leaves a pile.
 pub const SHUFFLE: f32 = 4.0;
 /// Bodies that can be placed on one spot and walk apart. More are spread out at once, because a
@@ -46,64 +47,67 @@ pub const MAX_CHASE_DEPTH: usize = 32;
 /// The most cells searched for a way between two close bodies. Beyond it, they may meet.
 pub const MAX_PARTITION_CELLS: usize = 1 << 14;
 
-// Looking ahead.
+// Avoidance.
 
-/// Seconds between looks. Anticipation, patience and route checks all run at this rate.
-pub const LOOK_INTERVAL: f32 = 0.1;
-/// Radii of height in a band of the map whose bodies are tended in the same tick. The bands take
-/// turns between two looks, which evens out the cost of a large crowd.
-pub const SHIFT_BAND: f32 = 64.0;
-/// Seconds of its own travel for which a body is seen coming, and the most in radii. The cost of a
-/// look grows with the square of these.
-pub const SIGHT_TIME: f32 = 0.24;
-pub const MAX_SIGHT: f32 = 3.0;
-/// Pixels beyond which a slow body's size adds nothing to that.
-pub const STANDING_SIGHT: f32 = 32.0;
-/// Radii of travel between looks beyond which a body is too fast to act on what it sees.
-pub const MAX_LOOK_TRAVEL: f32 = 8.0;
+/// Seconds between avoidance passes. Each body's periodic update (its progress, route and lanes)
+/// runs at this rate too.
+pub const AVOIDANCE_INTERVAL: f32 = 0.1;
+/// Radii of height in a band of the map whose bodies share an update group. The groups take turns
+/// between two avoidance passes, which evens out the cost of a large crowd.
+pub const GROUP_BAND: f32 = 64.0;
+/// A body's avoidance range in seconds of its own travel, and the most in radii. The cost of an
+/// avoidance pass grows with the square of these.
+pub const AVOIDANCE_TIME: f32 = 0.24;
+pub const MAX_AVOIDANCE_RANGE: f32 = 3.0;
+/// The most pixels that a slow body's size adds to its avoidance range.
+pub const STANDING_AVOIDANCE_RANGE: f32 = 32.0;
+/// Radii of travel between avoidance passes beyond which a body is too fast to take part.
+pub const MAX_PASS_TRAVEL: f32 = 8.0;
 /// Seconds beyond which a meeting of two walkers needs no change yet.
-pub const FORESIGHT: f32 = 0.7;
-/// Radii of air that two walkers leave in passing. It covers the lag of [`RECOVERY_TIME`].
-pub const BERTH: f32 = 0.45;
-/// Radii of air left in skirting a body, where there is room.
-pub const SKIRT_BERTH: f32 = 0.3;
-/// Seconds of its own travel that a skirting body looks ahead, and the least and most in radii.
-pub const SKIRT_TIME: f32 = 0.45;
-pub const SKIRT_RANGE: (f32, f32) = (2.0, 8.0);
+pub const TIME_HORIZON: f32 = 0.7;
+/// Radii of space that two walkers leave in passing. It covers the lag of [`RECOVERY_TIME`].
+pub const PASSING_MARGIN: f32 = 0.45;
+/// Radii of space left in a local detour round a body, where there is room.
+pub const LOCAL_DETOUR_MARGIN: f32 = 0.3;
+/// Seconds of its own travel that a body on a local detour looks ahead, and the least and most in
+/// radii.
+pub const LOCAL_DETOUR_TIME: f32 = 0.45;
+pub const LOCAL_DETOUR_RANGE: (f32, f32) = (2.0, 8.0);
 /// The widest turn made for a moving body. Beyond it, slowing down is better.
 pub const WIDEST_DODGE: f32 = 0.5;
 /// The widest turn made to get round standing bodies.
 pub const WIDEST_DETOUR: f32 = -0.75;
 /// How far the left must be the better side before bodies that oppose take it. From 0 to 1.
 pub const KEEP_RIGHT: f32 = 0.2;
-/// Two bodies oppose each other below this angle between their ways.
+/// Two bodies oppose each other if the cosine between their ways is below this.
 pub const OPPOSED: f32 = -0.3;
-/// One queues behind the other above this one.
+/// One body queues behind another if the cosine between their ways is above this.
 pub const ALIGNED: f32 = 0.5;
 /// A body below this speed is held up.
 pub const HELD: f32 = 0.5;
 /// Rightwards for each step forwards, for a body with no way past one that opposes it.
 pub const EDGE_RIGHT: f32 = 0.7;
-/// The same for a whole queue that is opposed in the open, which makes a crush turn like a wheel.
+/// Rightwards for each step forwards, for a whole queue that is opposed in the open. The two
+/// streams then circle round each other.
 pub const SWERVE: f32 = 3.0;
 /// Seconds for which a queue swerves after its head was last opposed.
 pub const SWERVE_TIME: f32 = 0.8;
 /// Radii along its route to the point that gives a walker its course.
 pub const COURSE_AHEAD: f32 = 12.0;
 
-// Patience, in seconds.
+// Patience. Times are in seconds.
 
 /// A walker has made progress when it gains this much of its own travel.
 pub const PROGRESS: f32 = 0.08;
-/// Without progress for this long, it takes a rank and others give way.
-pub const RANK_AFTER: f32 = 0.29;
-/// A rank outlives its last use by this long.
-pub const RANK_LINGER: f32 = 0.4;
-/// A rank passes down a chain of at most so many bodies, so that a stream cannot hold a door.
+/// Without progress for this long, it takes a priority and others give way.
+pub const PRIORITY_AFTER: f32 = 0.29;
+/// A priority outlives its last use by this long.
+pub const PRIORITY_LINGER: f32 = 0.4;
+/// A priority passes down a chain of at most so many bodies, so that a stream cannot hold a door.
 pub const MAX_HOPS: u32 = 24;
 /// When nothing in its queue has moved for this long, a walker stops respecting the queue.
 pub const JAM_AFTER: f32 = 1.0;
-/// A rank that brings no progress for this long is given up, and its holder backs off.
+/// A priority that brings no progress for this long is given up, and its holder backs off.
 pub const BACK_OFF_AFTER: f32 = 1.5;
 /// The shortest back-off. Each lasts up to twice this, so that two bodies fall out of step.
 pub const BACK_OFF: f32 = 0.3;
@@ -111,7 +115,7 @@ pub const BACK_OFF: f32 = 0.3;
 pub const DETOUR_AFTER: f32 = 2.5;
 /// Other routes taken for one order, so that plugged doors are not tried in turn for ever.
 pub const MAX_DETOURS: u8 = 4;
-/// A jammed walk ends as blocked after this long. An errand lasts no longer.
+/// A jammed walk ends as blocked after this long. A diversion lasts no longer.
 pub const GIVE_UP_AFTER: f32 = 12.0;
 /// Radii behind its best at which a walker has been driven back, and is not to blame.
 pub const PUSHED_BACK: f32 = 8.0;
@@ -119,7 +123,7 @@ pub const PUSHED_BACK: f32 = 8.0;
 pub const REFUGE_AFTER: f32 = 0.6;
 /// Times running that a body sets off back to its post before it settles for where it is.
 pub const MAX_RETURNS: u8 = 6;
-/// A spell at its post this long clears that count.
+/// Staying at its post for this long resets the count for [`MAX_RETURNS`].
 pub const RETURNS_FORGOTTEN: f32 = 4.0;
 
 // Gathering.
@@ -133,7 +137,7 @@ pub const GATHER_TIME: f32 = 4.0;
 pub const GATHER_RANGE: f32 = 24.0;
 /// How much nearer, in pixels, a place must be for each pixel walked round to it.
 pub const ROUNDING_EFFORT: f32 = 0.13;
-/// Radii by which it must be nearer besides, and again if it means turning back.
+/// Radii by which such a place must be nearer in any case, and twice that if it means turning back.
 pub const ROUNDING_GAIN: f32 = 0.25;
 
 // Lanes.
@@ -164,8 +168,8 @@ pub const REQUEST_WORK: i64 = 20;
 pub const LAUNCH_WORK: i64 = 100;
 /// Seconds in the queue after which a walker sets off without a route, and the cells that it tries
 /// to go straight. Sooner would send many the wrong way for nothing.
-pub const SCOUT_AFTER: f32 = 2.0;
-pub const SCOUT_HOPS: [f32; 3] = [32.0, 8.0, 2.0];
+pub const WALK_WITHOUT_PATH_AFTER: f32 = 2.0;
+pub const WALK_WITHOUT_PATH_CELLS: [f32; 3] = [32.0, 8.0, 2.0];
 /// Cells of flow field that cost as much as one walker's own search.
 pub const FIELD_CELLS_EACH: f64 = 2000.0;
 /// The cost, in cells, at which a flow's field ends. A body farther off gets a path of its own.
@@ -186,7 +190,8 @@ pub const CHASE_INTERVAL: f32 = 0.2;
 pub const CHASE_DRIFT: f32 = 0.25;
 /// The fewest seconds between new routes for a walker that is pushed off its own.
 pub const REPLAN_INTERVAL: f32 = 0.5;
-/// The extra cost, in cells, of a cell that a body plugs: the longest detour worth taking.
+/// The extra cost, in cells, of a cell that a standing body blocks: the longest detour worth
+/// taking.
 pub const PLUG_COST: f32 = 150.0;
 /// The most work spent on one detour or escape.
 pub const DETOUR_WORK: u32 = 100_000;

@@ -1,6 +1,6 @@
 //! The behaviours, their combination, and a step of simple physics.
 
-use super::{BRAKING, RESPONSE, WAY_BACK};
+use super::tuning::{BRAKING, RESPONSE, WAY_BACK};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::nav::{Agent, FlowField, NavGrid};
@@ -22,7 +22,7 @@ impl Boid {
     }
 
     /// Towards `target`, slowing in proportion once `left` is under `slowing_radius`.
-    pub(super) fn approach(self, target: Vec2, left: f32, slowing_radius: f32) -> Vec2 {
+    pub(crate) fn approach(self, target: Vec2, left: f32, slowing_radius: f32) -> Vec2 {
         let share = if left < slowing_radius { left / slowing_radius } else { 1.0 };
         self.force_for((target - self.position).unit() * (self.max_speed * share))
     }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::forces::{self, Boid};
-use super::{BRAKING, CROWDING_RADIUS, FLOCKING_RADIUS, RESPONSE};
+use super::tuning::{BRAKING, CROWDING_RADIUS, FLOCKING_RADIUS, RESPONSE};
 use crate::math::Vec2;
-use crate::motion::order::{Argument, Arguments, OrderField, Target};
+use crate::motion::argument::{Argument, Arguments, OrderField, Target};
 use crate::nav::{FlowField, NavGrid};
 use crate::value::{Problem, Value};
 
@@ -138,12 +138,20 @@ impl OrderField for Box<Steering> {
     fn write(&self, _: &'static str, put: &mut impl FnMut(&'static str, Argument)) {
         for part in &self.parts {
             let [target, weight, radius] = ARGUMENTS[part.kind as usize];
-            part.target.iter().for_each(|it| it.write(target, put));
+            if let Some(it) = part.target {
+                it.write(target, put);
+            }
             part.weight.write(weight, put);
-            part.radius.iter().for_each(|it| it.write(radius, put));
+            if let Some(it) = part.radius {
+                it.write(radius, put);
+            }
         }
-        self.speed.iter().for_each(|it| it.write("speed", put));
-        self.max_force.iter().for_each(|it| it.write("max_force", put));
+        if let Some(it) = self.speed {
+            it.write("speed", put);
+        }
+        if let Some(it) = self.max_force {
+            it.write("max_force", put);
+        }
     }
 
     fn read(_: &str, get: &Arguments<'_>) -> Option<Self> {

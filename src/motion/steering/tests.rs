@@ -4,6 +4,7 @@ use super::*;
 use crate::map::{Cell, Map};
 use crate::math::{Dice, Stream, Vec2};
 use crate::motion::Target;
+use crate::motion::steering::tuning::CROWDING_RADIUS;
 use crate::nav::{Agent, NavGrid, Search};
 use crate::value::{Problem, Value};
 

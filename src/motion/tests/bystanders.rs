@@ -29,49 +29,50 @@ impl Cast {
         Vec2::new(left + x as f32, TILE + luck.below((HEIGHT - 2) * TILE as i32) as f32)
     }
 
-    fn spawn(&mut self, rig: &mut Rig, build: BodyDef) {
-        let build = BodyDef {
+    fn spawn(&mut self, rig: &mut Rig, definition: BodyDef) {
+        let definition = BodyDef {
             radius: self.luck.pick(self.radii),
             speed: self.luck.pick(self.speeds),
             immovable: self.luck.below(12) == 0,
-            ..build
+            ..definition
         };
         // In a side view, a body that has no room where it is put may be moved through a wall.
         let is_free = |&at: &Vec2| {
-            let is_apart =
-                |&m: &Slot| rig.at(m).distance(at) > build.radius + rig.motion.definition(m).radius;
+            let is_apart = |&slot: &Slot| {
+                rig.at(slot).distance(at) > definition.radius + rig.motion.definition(slot).radius
+            };
             let (reach, piles) = if rig.has_gravity { (1.5, false) } else { (1.0, true) };
-            rig.nav.grid().wall_in_circle(at, reach * build.radius).is_none()
+            rig.nav.grid().wall_in_circle(at, reach * definition.radius).is_none()
                 && (piles || rig.bodies.iter().all(is_apart))
         };
         if let Some(at) = (0..50).map(|_| Self::point(&mut self.luck, self.left)).find(is_free) {
-            let m = rig.add(at, build);
-            self.bodies.push(m);
-            self.give_order(rig, m, &[]);
+            let slot = rig.add(at, definition);
+            self.bodies.push(slot);
+            self.give_order(rig, slot, &[]);
         }
     }
 
-    fn give_order(&mut self, rig: &mut Rig, m: Slot, strangers: &[Slot]) {
+    fn give_order(&mut self, rig: &mut Rig, slot: Slot, strangers: &[Slot]) {
         let other = self.luck.pick(&[&self.bodies, strangers].concat());
-        let (speed, left) = (rig.motion.definition(m).speed, self.left);
+        let (speed, left) = (rig.motion.definition(slot).speed, self.left);
         let order = match self.luck.below(3) {
             0 | 1 if rig.has_gravity => Order::Pace { speed },
             0 => Order::GoTo { to: Vec2::new(left + 100.0, 150.0), reach: 0.0, speed },
             _ => random_order(&mut self.luck, |luck| Self::point(luck, left), other, speed),
         };
-        rig.motion.set_order(m, order);
+        rig.motion.set_order(slot, order);
     }
 
     fn meddle(&mut self, rig: &mut Rig, strangers: &[Slot]) {
-        let m = self.luck.pick(&self.bodies);
+        let slot = self.luck.pick(&self.bodies);
         match self.luck.below(50) {
-            0..=2 => self.give_order(rig, m, strangers),
+            0..=2 => self.give_order(rig, slot, strangers),
             3 => self.spawn(rig, NPC),
             4 if self.bodies.len() > 1 => {
-                self.bodies.retain(|&other| other != m);
-                rig.remove(m);
+                self.bodies.retain(|&other| other != slot);
+                rig.remove(slot);
             }
-            5 => rig.motion.jump(m, 250.0),
+            5 => rig.motion.jump(slot, 250.0),
             _ => {}
         }
     }
@@ -83,7 +84,8 @@ fn tracks(seed: u64, gravity: Option<f32>, bystanders: usize) -> Vec<Vec<u64>> {
     let pillars: Vec<_> = (0..10).map(|_| (luck.below(2 * WALL), luck.below(HEIGHT))).collect();
     let grid = room(2 * WALL + 1, HEIGHT, |x, y| x == WALL || pillars.contains(&(x, y)));
     let mut rig = Rig::with_gravity(grid, luck.pick(&[60, 30, 20]), gravity);
-    (rig.checks_overlap, rig.checks_speed) = (false, false);
+    rig.checks_overlap = false;
+    rig.checks_speed = false;
     let cast = |seed, left, radii, speeds| Cast {
         luck: Luck::new(seed),
         left,
@@ -109,10 +111,10 @@ fn tracks(seed: u64, gravity: Option<f32>, bystanders: usize) -> Vec<Vec<u64>> {
         rig.step();
         let is_home = |cast: &Cast| {
             let room = cast.left..cast.left + (WALL - 1) as f32 * TILE;
-            cast.bodies.iter().all(|&m| room.contains(&rig.at(m).x))
+            cast.bodies.iter().all(|&slot| room.contains(&rig.at(slot).x))
         };
         assert!(is_home(&watched) && is_home(&others), "seed {seed}: somebody crossed the wall");
-        watched.bodies.iter().map(|&m| rig.at(m).bits()).collect()
+        watched.bodies.iter().map(|&slot| rig.at(slot).bits()).collect()
     };
     (0..if bystanders > 20 { 60 } else { 300 }).map(tick).collect()
 }

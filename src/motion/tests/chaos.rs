@@ -37,7 +37,7 @@ impl Chaos {
     }
 
     fn spawn(&mut self, rig: &mut Rig) {
-        let build = BodyDef {
+        let definition = BodyDef {
             radius: self.luck.pick(&[3.0, 8.0, 8.0, 8.0, 13.0, 24.0]),
             speed: self.luck.pick(&[30.0, 100.0, 100.0, 145.0, 900.0]),
             immovable: self.luck.below(12) == 0,
@@ -46,35 +46,37 @@ impl Chaos {
             ..if rig.bodies.is_empty() { PLAYER } else { NPC }
         };
         let at = random_point(&mut self.luck);
-        let is_apart =
-            |&m: &Slot| rig.at(m).distance(at) >= build.radius + rig.motion.definition(m).radius;
-        if rig.nav.grid().wall_in_circle(at, build.radius).is_none()
+        let is_apart = |&slot: &Slot| {
+            rig.at(slot).distance(at) >= definition.radius + rig.motion.definition(slot).radius
+        };
+        if rig.nav.grid().wall_in_circle(at, definition.radius).is_none()
             && (self.piles || rig.bodies.iter().all(is_apart))
         {
-            rig.add(at, build);
+            rig.add(at, definition);
         }
     }
 
     /// Perhaps does one thing.
     pub fn meddle(&mut self, rig: &mut Rig) {
-        let (m, other) = (self.luck.pick(&rig.bodies), self.luck.pick(&rig.bodies));
-        let (point, speed) = (random_point(&mut self.luck), rig.motion.definition(m).speed);
+        let (slot, other) = (self.luck.pick(&rig.bodies), self.luck.pick(&rig.bodies));
+        let (point, speed) = (random_point(&mut self.luck), rig.motion.definition(slot).speed);
         match self.luck.below(80) {
             0..=9 => {
-                rig.motion.set_order(m, random_order(&mut self.luck, random_point, other, speed))
+                rig.motion.set_order(slot, random_order(&mut self.luck, random_point, other, speed))
             }
-            10..=13 => rig.motion.drive(m, point - rig.at(m)),
+            10..=13 => rig.motion.drive(slot, point - rig.at(slot)),
             14 | 15 => self.spawn(rig),
-            16 if rig.bodies.len() > 2 => rig.remove(m),
-            17 => rig.motion.nudge(m, (point - rig.at(m)).capped(20.0), &rig.nav),
-            18 => rig.motion.repath(m),
-            19 => rig.motion.face(m, self.luck.pick(&[None, Some(Target::Body(other))])),
-            20 if self.piles => rig.motion.teleport(m, point, &rig.nav),
-            21 if self.piles => rig.motion.teleport(m, rig.at(other), &rig.nav),
+            16 if rig.bodies.len() > 2 => rig.remove(slot),
+            17 => rig.motion.nudge(slot, (point - rig.at(slot)).capped(20.0), &rig.nav),
+            18 => rig.motion.repath(slot),
+            19 => rig.motion.face(slot, self.luck.pick(&[None, Some(Target::Body(other))])),
+            20 if self.piles => rig.motion.teleport(slot, point, &rig.nav),
+            21 if self.piles => rig.motion.teleport(slot, rig.at(other), &rig.nav),
             22 | 23 => {
                 let cell = rig.nav.grid().cell_at(point);
                 let rect = rig.nav.grid().rect(cell);
-                let is_clear = |&m: &Slot| rect.nearest(rig.at(m)).distance(rig.at(m)) > 24.0;
+                let is_clear =
+                    |&slot: &Slot| rect.nearest(rig.at(slot)).distance(rig.at(slot)) > 24.0;
                 if self.piles || rig.bodies.iter().all(is_clear) {
                     rig.set_tile(cell, self.luck.pick(&['+', '.', '.']));
                 }

@@ -8,8 +8,8 @@ use crate::motion::{BodyDef, MotionEvent, Order, Status};
 
 const ROCK: BodyDef = BodyDef { radius: 14.0, immovable: true, ..NPC };
 
-fn hold(direction: [f32; 2], build: BodyDef) -> Order {
-    Order::Move { velocity: Vec2::from(direction).unit() * build.speed }
+fn hold(direction: [f32; 2], definition: BodyDef) -> Order {
+    Order::Move { velocity: Vec2::from(direction).unit() * definition.speed }
 }
 
 #[test]
@@ -28,9 +28,9 @@ fn two_that_meet_exactly_head_on_pass_whether_or_not_they_avoid() {
 
 #[test]
 fn passers_by_move_neither_an_idler_nor_the_player() {
-    for build in [NPC, PLAYER, BodyDef { radius: 60.0, ..NPC }] {
+    for definition in [NPC, PLAYER, BodyDef { radius: 60.0, ..NPC }] {
         let mut rig = Rig::new(open_room(20, 11));
-        let still = rig.add(tile(10, 5), build);
+        let still = rig.add(tile(10, 5), definition);
         (0..3).for_each(|i| _ = rig.walker(tile(2 + i, 5), tile(15 + i, 5), NPC));
         assert!(rig.finishes_within(330));
         assert_eq!(rig.at(still), tile(10, 5));
@@ -40,9 +40,10 @@ fn passers_by_move_neither_an_idler_nor_the_player() {
 #[test]
 fn an_idler_in_a_doorway_steps_aside_and_returns() {
     for length in [1, 6] {
-        let (mut rig, build) = (Rig::new(two_rooms(length, 1)), BodyDef { radius: 10.0, ..NPC });
-        let idler = rig.add(tile(16, 8), build);
-        rig.walker(tile(12, 8), tile(20 + length, 8), build);
+        let (mut rig, definition) =
+            (Rig::new(two_rooms(length, 1)), BodyDef { radius: 10.0, ..NPC });
+        let idler = rig.add(tile(16, 8), definition);
+        rig.walker(tile(12, 8), tile(20 + length, 8), definition);
         assert!(rig.finishes_within(420));
         rig.run(5.0);
         assert_eq!((rig.at(idler), rig.motion.status(idler)), (tile(16, 8), Status::Standing));
@@ -69,9 +70,9 @@ fn two_that_meet_in_a_dead_end_swap_places() {
         "#...#######",
         "###########",
     ]));
-    let build = BodyDef { radius: 12.0, ..NPC };
-    rig.walker(tile(7, 2), tile(9, 2), build);
-    rig.walker(tile(8, 2), tile(1, 1), build);
+    let definition = BodyDef { radius: 12.0, ..NPC };
+    rig.walker(tile(7, 2), tile(9, 2), definition);
+    rig.walker(tile(8, 2), tile(1, 1), definition);
     assert!(rig.finishes_within(900));
     assert_eq!(rig.arrivals(), 2);
 }
@@ -80,10 +81,10 @@ fn two_that_meet_in_a_dead_end_swap_places() {
 fn a_goal_that_somebody_stands_on_is_reached_by_touching_them() {
     let mut rig = Rig::new(open_room(12, 7));
     let dweller = rig.add(tile(8, 3), NPC);
-    let m = rig.walker(tile(2, 3), tile(8, 3), NPC);
+    let slot = rig.walker(tile(2, 3), tile(8, 3), NPC);
     assert!(rig.finishes_within(150));
     assert_eq!((rig.arrivals(), rig.at(dweller)), (1, tile(8, 3)));
-    assert!(rig.at(m).distance(tile(8, 3)) < 18.0);
+    assert!(rig.at(slot).distance(tile(8, 3)) < 18.0);
 }
 
 #[test]
@@ -91,9 +92,9 @@ fn a_plugged_door_means_another_door_or_blocked() {
     for (doors, ending) in [(&[2, 8][..], Status::Arrived), (&[2], Status::Blocked)] {
         let mut rig = Rig::new(room(17, 11, |x, y| x == 8 && !doors.contains(&y)));
         let plug = rig.add(tile(8, 2), ROCK);
-        let m = rig.walker(tile(4, 2), tile(12, 2), NPC);
+        let slot = rig.walker(tile(4, 2), tile(12, 2), NPC);
         assert!(!rig.finishes_within(4 * 60) && rig.finishes_within(16 * 60));
-        assert_eq!((rig.motion.status(m), rig.at(plug)), (ending, tile(8, 2)));
+        assert_eq!((rig.motion.status(slot), rig.at(plug)), (ending, tile(8, 2)));
     }
 }
 
@@ -110,11 +111,11 @@ fn a_queue_at_a_plugged_door_gives_up_too() {
 fn a_brief_blockage_does_not_end_the_walk() {
     let mut rig = Rig::new(two_rooms(1, 1));
     let plug = rig.add(tile(16, 8), ROCK);
-    let m = rig.walker(tile(14, 8), tile(20, 8), NPC);
+    let slot = rig.walker(tile(14, 8), tile(20, 8), NPC);
     rig.run(2.5);
     rig.remove(plug);
     assert!(rig.finishes_within(330));
-    assert_eq!(rig.at(m), tile(20, 8));
+    assert_eq!(rig.at(slot), tile(20, 8));
 }
 
 #[test]
@@ -149,9 +150,9 @@ fn a_very_fast_body_passes_through_neither_a_wall_nor_a_body() {
         if !is_wall {
             rig.add(tile(15, 1), BodyDef { radius: 15.0, ..ROCK });
         }
-        let build = BodyDef { speed: 6000.0, ..PLAYER };
-        let player = rig.add(tile(2, 1), build);
-        rig.motion.set_order(player, hold([1.0, 0.0], build));
+        let definition = BodyDef { speed: 6000.0, ..PLAYER };
+        let player = rig.add(tile(2, 1), definition);
+        rig.motion.set_order(player, hold([1.0, 0.0], definition));
         rig.run(1.0);
         assert_eq!(rig.nav.grid().cell_at(rig.at(player)), Cell::new(14, 1));
     }
@@ -173,25 +174,25 @@ fn sliding_along_a_wall_keeps_a_steady_pace() {
 fn a_door_that_closes_on_a_body_moves_it_to_the_nearer_side() {
     for (offset, column) in [(-3.0, 15), (3.0, 17)] {
         let mut rig = Rig::new(two_rooms(1, 1));
-        let m = rig.add(tile(16, 8) + Vec2::new(offset, 0.0), NPC);
+        let slot = rig.add(tile(16, 8) + Vec2::new(offset, 0.0), NPC);
         rig.add(tile(column, 8) - Vec2::new(2.0 * offset, 0.0), NPC);
         rig.set_tile(Cell::new(16, 8), '+');
         rig.step();
-        assert_eq!(rig.nav.grid().cell_at(rig.at(m)).x, column);
+        assert_eq!(rig.nav.grid().cell_at(rig.at(slot)).x, column);
     }
 }
 
 #[test]
 fn a_nudge_enters_neither_a_wall_nor_a_body() {
     let mut rig = Rig::new(open_room(8, 8));
-    let (m, _) = (rig.add(tile(1, 2), NPC), rig.add(tile(3, 1), ROCK));
-    rig.motion.nudge(m, Vec2::new(-5.0, -5.0), &rig.nav);
-    assert_eq!(rig.at(m), tile(1, 2) - Vec2::new(5.0, 5.0));
+    let (slot, _) = (rig.add(tile(1, 2), NPC), rig.add(tile(3, 1), ROCK));
+    rig.motion.nudge(slot, Vec2::new(-5.0, -5.0), &rig.nav);
+    assert_eq!(rig.at(slot), tile(1, 2) - Vec2::new(5.0, 5.0));
     for by in [[-500.0, -500.0], [500.0, 0.0]] {
-        rig.motion.nudge(m, by.into(), &rig.nav);
+        rig.motion.nudge(slot, by.into(), &rig.nav);
         rig.step();
     }
-    assert!(rig.at(m).x < tile(3, 1).x);
+    assert!(rig.at(slot).x < tile(3, 1).x);
 }
 
 #[test]
@@ -204,7 +205,7 @@ fn a_crowd_shoves_nobody_onto_an_end_only_cell() {
     for _ in 0..600 {
         rig.step();
         let grid = rig.nav.grid();
-        assert!(rig.bodies.iter().all(|&m| !grid.tile(grid.cell_at(rig.at(m))).end_only));
+        assert!(rig.bodies.iter().all(|&slot| !grid.tile(grid.cell_at(rig.at(slot))).end_only));
     }
     assert_eq!(rig.arrivals(), 6);
 }

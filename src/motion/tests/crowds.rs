@@ -56,7 +56,7 @@ fn a_crowd_on_one_goal_packs_round_it_and_stops_dead() {
     }
     assert!(rig.finishes_within(700));
     assert_eq!(rig.arrivals(), 30);
-    assert!(rig.bodies.iter().all(|&m| rig.at(m).distance(goal) < 75.0));
+    assert!(rig.bodies.iter().all(|&slot| rig.at(slot).distance(goal) < 75.0));
     assert!(rig.stays_still(1.0));
 }
 

@@ -18,15 +18,15 @@ fn far_goals_are_reached_round_walls_with_no_field_for_each() {
         let mut rig = Rig::at_rate(room(120, 40, |x, y| x % 30 == 0 && (y + x / 5) % 13 > 3), rate);
         let goals: Vec<Vec2> = (0..6).map(|i| tile(112, 4 + 6 * i)).collect();
         for (i, &goal) in (0..).zip(&goals) {
-            let m = rig.add(tile(3 + 4 * i, 4 + 6 * i), BodyDef { radius, speed: 400.0, ..NPC });
-            rig.motion.set_order(m, steer("follow_flow", Target::Point(goal), 400.0));
+            let slot = rig.add(tile(3 + 4 * i, 4 + 6 * i), BodyDef { radius, speed: 400.0, ..NPC });
+            rig.motion.set_order(slot, steer("follow_flow", Target::Point(goal), 400.0));
         }
         rig.run(1.0);
         assert!(rig.saved().len() < 10_000);
         (1..20).for_each(|y| rig.set_tile(Cell::new(75, y), '#'));
         rig.run(18.0);
-        for (&m, goal) in rig.bodies.iter().zip(goals) {
-            assert!(rig.at(m).distance(goal) < 24.0, "{:?} for {goal:?}", rig.at(m));
+        for (&slot, goal) in rig.bodies.iter().zip(goals) {
+            assert!(rig.at(slot).distance(goal) < 24.0, "{:?} for {goal:?}", rig.at(slot));
         }
     }
 }
@@ -37,21 +37,21 @@ fn everybody_sets_off_when_there_is_no_room_for_more_fields() {
     rig.checks_overlap = false;
     let starts: Vec<Vec2> = (0..120).map(|i| tile(100 + i % 12 * 2, 120 + i / 12 * 2)).collect();
     for &at in &starts {
-        let m = rig.add(at, NPC);
+        let slot = rig.add(at, NPC);
         let goal = Target::Point(at + Vec2::new(30.0 * 32.0, 0.0));
-        rig.motion.set_order(m, steer("follow_flow", goal, 100.0));
+        rig.motion.set_order(slot, steer("follow_flow", goal, 100.0));
     }
     rig.run(2.5);
-    assert!(rig.bodies.iter().zip(starts).all(|(&m, start)| rig.at(m).x > start.x + 20.0));
+    assert!(rig.bodies.iter().zip(starts).all(|(&slot, start)| rig.at(slot).x > start.x + 20.0));
 }
 
 #[test]
 fn in_a_side_view_a_flow_leads_along_the_platform() {
     let mut rig = Rig::with_gravity(open_room(12, 4), 60, Some(700.0));
-    let m = rig.add(Vec2::new(48.0, 88.0), NPC);
-    rig.motion.set_order(m, steer("follow_flow", Target::Point(Vec2::new(200.0, 88.0)), 100.0));
+    let slot = rig.add(Vec2::new(48.0, 88.0), NPC);
+    rig.motion.set_order(slot, steer("follow_flow", Target::Point(Vec2::new(200.0, 88.0)), 100.0));
     rig.run(4.0);
-    assert!((rig.at(m).x - 200.0).abs() < 1.0);
+    assert!((rig.at(slot).x - 200.0).abs() < 1.0);
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn no_order_keeps_the_speed_of_the_one_before() {
     {
         let mut rig = Rig::at_rate(open_room(40, 3), 20);
         rig.checks_speed = false;
-        let (m, post) = (rig.add(start, BodyDef { speed: 50.0, ..NPC }), rig.add(far, NPC));
+        let (slot, post) = (rig.add(start, BodyDef { speed: 50.0, ..NPC }), rig.add(far, NPC));
         let order = |index: usize, speed| {
             [
                 Order::Stand,
@@ -78,17 +78,17 @@ fn no_order_keeps_the_speed_of_the_one_before() {
             ][index]
                 .clone()
         };
-        rig.motion.set_order(m, order(before, 400.0));
-        rig.motion.drive(m, far);
+        rig.motion.set_order(slot, order(before, 400.0));
+        rig.motion.drive(slot, far);
         (0..ticks).for_each(|_| rig.step());
-        rig.motion.set_order(m, order(after, 50.0));
-        rig.motion.drive(m, far);
-        let ahead = rig.at(m) + Vec2::new(60.0, 0.0);
+        rig.motion.set_order(slot, order(after, 50.0));
+        rig.motion.drive(slot, far);
+        let ahead = rig.at(slot) + Vec2::new(60.0, 0.0);
         rig.walker(ahead, tile(1, 1), BodyDef { radius: 12.0, speed: 300.0, ..NPC });
         for _ in 0..40 {
-            let from = rig.at(m);
+            let from = rig.at(slot);
             rig.step();
-            assert!(rig.at(m).distance(from) * 20.0 <= 50.5, "order {after} after {before}");
+            assert!(rig.at(slot).distance(from) * 20.0 <= 50.5, "order {after} after {before}");
         }
     }
 }
@@ -96,13 +96,13 @@ fn no_order_keeps_the_speed_of_the_one_before() {
 #[test]
 fn a_flow_is_followed_though_its_order_changes_on_every_tick() {
     let mut rig = Rig::new(room(14, 9, |x, y| x == 6 && y < 6));
-    let m = rig.add(tile(2, 2), NPC);
+    let slot = rig.add(tile(2, 2), NPC);
     for tick in 0..540 {
         let goal = Target::Point(tile(10, 2) + Vec2::new(0.01 * tick as f32, 0.0));
-        rig.motion.set_order(m, steer("follow_flow", goal, 100.0));
+        rig.motion.set_order(slot, steer("follow_flow", goal, 100.0));
         rig.step();
     }
-    assert!(rig.at(m).distance(tile(10, 2)) < 16.0);
+    assert!(rig.at(slot).distance(tile(10, 2)) < 16.0);
 }
 
 #[test]
@@ -110,9 +110,9 @@ fn a_crowd_follows_a_target_that_walks_far_off() {
     let mut rig = Rig::at_rate(room(150, 20, |x, y| x % 20 == 0 && (y + x / 4) % 10 > 4), 20);
     let quarry = rig.walker(tile(110, 3), tile(145, 16), BodyDef { speed: 200.0, ..NPC });
     for i in 0..12 {
-        let m = rig.add(tile(2 + i % 4, 2 + i / 4), BodyDef { speed: 300.0, ..NPC });
-        rig.motion.set_order(m, steer("follow_flow", Target::Body(quarry), 300.0));
+        let slot = rig.add(tile(2 + i % 4, 2 + i / 4), BodyDef { speed: 300.0, ..NPC });
+        rig.motion.set_order(slot, steer("follow_flow", Target::Body(quarry), 300.0));
     }
     rig.run(25.0);
-    assert!(rig.bodies.iter().all(|&m| rig.at(m).distance(rig.at(quarry)) < 96.0));
+    assert!(rig.bodies.iter().all(|&slot| rig.at(slot).distance(rig.at(quarry)) < 96.0));
 }

@@ -2,9 +2,11 @@
 
 mod bystanders;
 mod chaos;
+mod checkpoints;
 mod contact;
 mod crowds;
 mod flows;
+mod mixed;
 mod orders;
 mod placing;
 mod reaching;

@@ -8,16 +8,16 @@ use crate::motion::{BodyDef, MotionEvent, Order, Slot, Status, Target};
 use crate::value::Value;
 
 fn chaser(rig: &mut Rig, at: Vec2, who: Slot) -> Slot {
-    let m = rig.add(at, BodyDef { speed: 145.0, ..NPC });
-    rig.motion.set_order(m, Order::Follow { who, reach: 0.0, speed: 145.0 });
-    m
+    let slot = rig.add(at, BodyDef { speed: 145.0, ..NPC });
+    rig.motion.set_order(slot, Order::Follow { who, reach: 0.0, speed: 145.0 });
+    slot
 }
 
 fn coward(rig: &mut Rig, at: Vec2, from: Slot) -> Slot {
-    let m = rig.add(at, BodyDef { speed: 180.0, ..NPC });
+    let slot = rig.add(at, BodyDef { speed: 180.0, ..NPC });
     rig.motion
-        .set_order(m, Order::Flee { from: Target::Body(from), distance: 160.0, speed: 180.0 });
-    m
+        .set_order(slot, Order::Flee { from: Target::Body(from), distance: 160.0, speed: 180.0 });
+    slot
 }
 
 #[test]
@@ -28,7 +28,7 @@ fn chasers_surround_their_quarry_and_then_stand_still() {
         let pack: Vec<Slot> =
             (0..count).map(|i| chaser(&mut rig, tile(8 - i % 5, 6 + i / 5), player)).collect();
         rig.run(7.0);
-        assert!(pack.iter().all(|&m| rig.at(m).distance(tile(14, 6)) <= farthest));
+        assert!(pack.iter().all(|&slot| rig.at(slot).distance(tile(14, 6)) <= farthest));
         assert!(rig.at(player) == tile(14, 6) && rig.stays_still(1.5));
     }
 }
@@ -37,10 +37,10 @@ fn chasers_surround_their_quarry_and_then_stand_still() {
 fn a_chaser_follows_round_a_corner_until_it_touches() {
     let mut rig = Rig::new(room(20, 11, |x, y| x == 10 && y < 7));
     let player = rig.walker(tile(8, 5), tile(13, 4), PLAYER);
-    let m = chaser(&mut rig, tile(2, 2), player);
+    let slot = chaser(&mut rig, tile(2, 2), player);
     rig.run(4.5);
-    assert!(rig.at(m).distance(tile(13, 4)) <= 16.5);
-    assert_eq!(rig.motion.status(m), Status::Arrived);
+    assert!(rig.at(slot).distance(tile(13, 4)) <= 16.5);
+    assert_eq!(rig.motion.status(slot), Status::Arrived);
 }
 
 #[test]
@@ -56,12 +56,12 @@ fn the_chasers_of_one_quarry_share_its_searches() {
 fn a_chaser_reports_a_closed_door_once_and_goes_on_when_it_opens() {
     let mut rig = Rig::new(drawn(&["...+..."]));
     let player = rig.add(tile(6, 0), PLAYER);
-    let m = chaser(&mut rig, tile(0, 0), player);
+    let slot = chaser(&mut rig, tile(0, 0), player);
     rig.run(2.0);
-    assert_eq!(rig.events, [(1, MotionEvent::Unreachable(m))]);
+    assert_eq!(rig.events, [(1, MotionEvent::Unreachable(slot))]);
     rig.set_tile(Cell::new(3, 0), '/');
     rig.run(2.0);
-    assert_eq!(rig.motion.status(m), Status::Arrived);
+    assert_eq!(rig.motion.status(slot), Status::Arrived);
 }
 
 #[test]
@@ -87,9 +87,13 @@ fn fleeing_takes_the_way_out_and_not_the_corner() {
     {
         let mut rig = Rig::new(open_room(12, 30));
         let player = rig.add(threat, PLAYER);
-        let m = coward(&mut rig, start, player);
+        let slot = coward(&mut rig, start, player);
         rig.run(2.5);
-        assert!(rig.at(m).distance(threat) >= 160.0, "from {start:?} it got to {:?}", rig.at(m));
+        assert!(
+            rig.at(slot).distance(threat) >= 160.0,
+            "from {start:?} it got to {:?}",
+            rig.at(slot)
+        );
         assert!(rig.stays_still(0.5));
     }
 }
@@ -98,21 +102,23 @@ fn fleeing_takes_the_way_out_and_not_the_corner() {
 fn a_body_with_nowhere_to_flee_waits_in_the_far_corner() {
     let mut rig = Rig::new(open_room(5, 5));
     let player = rig.add(tile(1, 1), PLAYER);
-    let m = coward(&mut rig, tile(2, 2), player);
+    let slot = coward(&mut rig, tile(2, 2), player);
     rig.run(1.0);
-    assert_eq!((rig.at(m), rig.motion.status(m)), (tile(3, 3), Status::Stuck));
+    assert_eq!((rig.at(slot), rig.motion.status(slot)), (tile(3, 3), Status::Stuck));
     assert!(rig.stays_still(3.0));
 }
 
 #[test]
 fn keeping_away_backs_off_to_the_distance_and_no_farther() {
     let mut rig = Rig::new(open_room(12, 7));
-    let (player, m) =
+    let (player, slot) =
         (rig.add(tile(4, 3), PLAYER), rig.add(tile(5, 3), BodyDef { speed: 30.0, ..NPC }));
-    rig.motion
-        .set_order(m, Order::KeepAway { from: Target::Body(player), distance: 48.0, speed: 30.0 });
+    rig.motion.set_order(
+        slot,
+        Order::KeepAway { from: Target::Body(player), distance: 48.0, speed: 30.0 },
+    );
     rig.run(1.0);
-    assert!((48.0..48.1).contains(&rig.at(m).distance(rig.at(player))));
+    assert!((48.0..48.1).contains(&rig.at(slot).distance(rig.at(player))));
     assert!(rig.stays_still(0.5));
 }
 
@@ -122,23 +128,23 @@ fn steered_bodies_share_one_field_round_a_wall() {
     let flow = Value::table([("follow_flow", "goal".into())]);
     let steering = Steering::from_value(&flow, &mut |_| Ok(Target::Point(goal))).unwrap();
     for y in 1..4 {
-        let m = rig.add(tile(2, y), NPC);
-        rig.motion.set_order(m, Order::Steer { steering: Box::new(steering.clone()) });
+        let slot = rig.add(tile(2, y), NPC);
+        rig.motion.set_order(slot, Order::Steer { steering: Box::new(steering.clone()) });
     }
     rig.run(9.0);
-    assert!(rig.bodies.iter().all(|&m| rig.at(m).distance(goal) < 40.0));
+    assert!(rig.bodies.iter().all(|&slot| rig.at(slot).distance(goal) < 40.0));
     assert_eq!(rig.nav.searches(), 1);
 }
 
 #[test]
 fn a_driven_body_takes_its_wish_up_to_its_speed() {
     let mut rig = Rig::new(open_room(20, 5));
-    let m = rig.add(tile(1, 2), NPC);
-    rig.motion.set_order(m, Order::Drive { speed: 60.0 });
-    rig.motion.drive(m, Vec2::new(500.0, 0.0));
+    let slot = rig.add(tile(1, 2), NPC);
+    rig.motion.set_order(slot, Order::Drive { speed: 60.0 });
+    rig.motion.drive(slot, Vec2::new(500.0, 0.0));
     rig.run(1.0);
-    assert!(rig.at(m).distance(tile(1, 2) + Vec2::new(60.0, 0.0)) < 0.01);
-    rig.motion.drive(m, Vec2::ZERO);
+    assert!(rig.at(slot).distance(tile(1, 2) + Vec2::new(60.0, 0.0)) < 0.01);
+    rig.motion.drive(slot, Vec2::ZERO);
     assert!(rig.stays_still(0.5));
 }
 

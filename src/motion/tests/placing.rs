@@ -12,16 +12,17 @@ fn an_immovable_body_never_moves_the_player() {
     {
         for way in ["teleport", "spawn", "nudge", "door", "report"] {
             let mut rig = Rig::with_gravity(open_room(12, 5), 60, gravity);
-            (rig.checks_overlap, rig.checks_speed) = (false, false);
+            rig.checks_overlap = false;
+            rig.checks_speed = false;
             let home = Vec2::new(5.0 * TILE + 15.0, 4.0 * TILE - 15.0);
-            let build = BodyDef { radius, immovable: true, ..NPC };
+            let definition = BodyDef { radius, immovable: true, ..NPC };
             let player = rig.add(home, BodyDef { radius: 15.0, ..PLAYER });
             let mut rock =
-                rig.add(Vec2::new(5.0 * TILE - radius - 1.0, 4.0 * TILE - radius), build);
+                rig.add(Vec2::new(5.0 * TILE - radius - 1.0, 4.0 * TILE - radius), definition);
             rig.run(0.5);
             match way {
                 "teleport" => rig.motion.teleport(rock, home, &rig.nav),
-                "spawn" => rock = rig.add(home, build),
+                "spawn" => rock = rig.add(home, definition),
                 "nudge" => rig.motion.nudge(rock, home - rig.at(rock), &rig.nav),
                 "door" => rig.set_tile(Cell::new(4, 3), '+'),
                 _ => rig.motion.report(rock, home, &rig.nav),
@@ -45,19 +46,19 @@ fn a_jump_goes_on_from_its_position_velocity_and_order() {
     {
         let [mut steady, mut resumed] =
             [(); 2].map(|()| Rig::with_gravity(open_room(20, 8), 60, Some(700.0)));
-        let m = steady.add(Vec2::new(300.0, 216.0), NPC);
-        steady.motion.set_order(m, order.clone());
-        steady.motion.jump(m, 350.0);
+        let slot = steady.add(Vec2::new(300.0, 216.0), NPC);
+        steady.motion.set_order(slot, order.clone());
+        steady.motion.jump(slot, 350.0);
         (0..ticks).for_each(|_| steady.step());
-        let copy = resumed.add(steady.at(m), NPC);
-        resumed.motion.set_facing(copy, steady.motion.facing(m));
+        let copy = resumed.add(steady.at(slot), NPC);
+        resumed.motion.set_facing(copy, steady.motion.facing(slot));
         resumed.motion.set_order(copy, order.clone());
-        resumed.motion.set_velocity(copy, steady.motion.velocity(m));
+        resumed.motion.set_velocity(copy, steady.motion.velocity(slot));
         for _ in 0..70 {
-            assert_eq!(resumed.motion.status(copy), steady.motion.status(m));
+            assert_eq!(resumed.motion.status(copy), steady.motion.status(slot));
             steady.step();
             resumed.step();
-            assert_eq!(resumed.at(copy), steady.at(m), "{order:?} after {ticks} ticks");
+            assert_eq!(resumed.at(copy), steady.at(slot), "{order:?} after {ticks} ticks");
         }
     }
 }

@@ -13,9 +13,9 @@ const GRAZES_A_CORNER: u64 = 1244;
 
 const FENCE: Tile = Tile { see_through: true, ..Tile::WALL };
 
-fn follow(rig: &mut Rig, m: Slot, who: Slot, reach: f32) {
-    let speed = rig.motion.definition(m).speed;
-    rig.motion.set_order(m, Order::Follow { who, reach, speed });
+fn follow(rig: &mut Rig, slot: Slot, who: Slot, reach: f32) {
+    let speed = rig.motion.definition(slot).speed;
+    rig.motion.set_order(slot, Order::Follow { who, reach, speed });
 }
 
 fn gap(rig: &Rig, a: Slot, b: Slot) -> f32 {
@@ -70,25 +70,25 @@ fn a_wide_chaser_touches_a_quarry_from_the_mouth_of_a_niche_or_a_doorway() {
     {
         let mut rig = Rig::new(room(18, 12, |x, y| x >= 12 && !(y == 6 && x < 12 + length)));
         let player = rig.add(Vec2::new(12.0 * TILE + depth, tile(0, 6).y), PLAYER);
-        let m = rig.add(tile(4, 3), BodyDef { radius, ..NPC });
-        follow(&mut rig, m, player, 0.0);
+        let slot = rig.add(tile(4, 3), BodyDef { radius, ..NPC });
+        follow(&mut rig, slot, player, 0.0);
         rig.run(5.0);
-        assert!(gap(&rig, m, player) < 1.0, "radius {radius}: {}", gap(&rig, m, player));
-        assert_eq!(rig.motion.status(m), Status::Arrived);
+        assert!(gap(&rig, slot, player) < 1.0, "radius {radius}: {}", gap(&rig, slot, player));
+        assert_eq!(rig.motion.status(slot), Status::Arrived);
     }
 }
 
 #[test]
 fn a_wide_chaser_sets_off_when_its_quarry_comes_to_the_mouth() {
     let mut rig = Rig::new(room(18, 12, |x, y| x >= 12 && y != 6));
-    let (player, m) =
+    let (player, slot) =
         (rig.add(tile(15, 6), PLAYER), rig.add(tile(8, 3), BodyDef { radius: 20.0, ..NPC }));
-    follow(&mut rig, m, player, 0.0);
+    follow(&mut rig, slot, player, 0.0);
     rig.run(1.0);
-    assert_eq!(rig.motion.status(m), Status::Unreachable);
+    assert_eq!(rig.motion.status(slot), Status::Unreachable);
     rig.send(player, tile(12, 6));
     rig.run(4.0);
-    assert!(gap(&rig, m, player) < 1.0);
+    assert!(gap(&rig, slot, player) < 1.0);
 }
 
 #[test]
@@ -104,15 +104,15 @@ fn a_reach_counts_through_a_fence_and_not_through_a_wall() {
             [(true, 80.0, 2), (false, 80.0, 6), (true, 300.0, 6), (false, 300.0, 2)]
         {
             let mut rig = divided(by, end);
-            let (player, m) = (rig.add(tile(8, 2), PLAYER), rig.add(tile(from, 2), NPC));
-            rig.motion.set_order(m, Order::GoTo { to: tile(8, 2), reach, speed: 100.0 });
+            let (player, slot) = (rig.add(tile(8, 2), PLAYER), rig.add(tile(from, 2), NPC));
+            rig.motion.set_order(slot, Order::GoTo { to: tile(8, 2), reach, speed: 100.0 });
             if follows {
-                follow(&mut rig, m, player, reach);
+                follow(&mut rig, slot, player, reach);
             }
             rig.run(7.0);
-            let case = format!("{by:?} to row {end}, reach {reach}, at {:?}", rig.at(m));
-            assert_eq!(rig.motion.status(m), ending, "{case}");
-            assert_eq!((rig.at(m).x - tile(7, 0).x).signum(), side, "{case}");
+            let case = format!("{by:?} to row {end}, reach {reach}, at {:?}", rig.at(slot));
+            assert_eq!(rig.motion.status(slot), ending, "{case}");
+            assert_eq!((rig.at(slot).x - tile(7, 0).x).signum(), side, "{case}");
         }
     }
 }
@@ -122,12 +122,12 @@ fn a_goal_inside_a_wall_is_reached_from_in_front_of_it() {
     let grid = || room(15, 11, |x, y| (x == 7 && y < 8) || ((9..12).contains(&x) && y < 4));
     for (to, reach) in [(tile(7, 2), 26.0), (tile(10, 2), 150.0), (Vec2::new(224.0, 80.0), 20.0)] {
         let mut rig = Rig::new(grid());
-        let m = rig.add(tile(5, 5), NPC);
-        rig.motion.set_order(m, Order::GoTo { to, reach, speed: 100.0 });
+        let slot = rig.add(tile(5, 5), NPC);
+        rig.motion.set_order(slot, Order::GoTo { to, reach, speed: 100.0 });
         assert!(rig.finishes_within(400));
-        assert_eq!(rig.motion.status(m), Status::Arrived, "{to:?}");
-        assert!(rig.at(m).distance(to) <= reach + 0.1);
-        assert_eq!(rig.at(m).x > 224.0, to.x > 256.0, "{to:?} from {:?}", rig.at(m));
+        assert_eq!(rig.motion.status(slot), Status::Arrived, "{to:?}");
+        assert!(rig.at(slot).distance(to) <= reach + 0.1);
+        assert_eq!(rig.at(slot).x > 224.0, to.x > 256.0, "{to:?} from {:?}", rig.at(slot));
     }
 }
 
@@ -139,10 +139,10 @@ fn in_a_side_view_a_reach_goes_into_a_wall_and_not_through_it() {
         (Vec2::new(144.0, 56.0), 64.0, Status::Arrived),
     ] {
         let mut rig = Rig::with_gravity(grid.clone(), 60, Some(700.0));
-        let m = rig.add(Vec2::new(16.0, 56.0), NPC);
-        rig.motion.set_order(m, Order::GoTo { to, reach: 80.0, speed: 100.0 });
+        let slot = rig.add(Vec2::new(16.0, 56.0), NPC);
+        rig.motion.set_order(slot, Order::GoTo { to, reach: 80.0, speed: 100.0 });
         assert!(rig.finishes_within(200));
-        assert_eq!((rig.at(m).x.round(), rig.motion.status(m)), (x, ending));
+        assert_eq!((rig.at(slot).x.round(), rig.motion.status(slot)), (x, ending));
     }
 }
 
@@ -154,17 +154,17 @@ fn a_threat_across_a_fence_or_a_shut_door_is_fled_from() {
         {
             let mut rig = divided(by, end);
             let player = rig.add(tile(8, 3), PLAYER);
-            let m = rig.add(tile(6, 3) - Vec2::new(radius, 0.0), BodyDef { radius, ..NPC });
+            let slot = rig.add(tile(6, 3) - Vec2::new(radius, 0.0), BodyDef { radius, ..NPC });
             let (from, speed) = (Target::Body(player), 100.0);
             let order = if flees {
                 Order::Flee { from, distance, speed }
             } else {
                 Order::KeepAway { from, distance, speed }
             };
-            rig.motion.set_order(m, order);
+            rig.motion.set_order(slot, order);
             rig.run(3.0);
             assert!(
-                rig.at(m).distance(rig.at(player)) >= distance,
+                rig.at(slot).distance(rig.at(player)) >= distance,
                 "{by:?} to {end}, radius {radius}"
             );
         }
@@ -178,7 +178,7 @@ fn on_generated_maps_every_order_with_a_reach_ends_in_reach_and_in_sight() {
         let walls: Vec<_> = (0..30).map(|_| (luck.below(14), luck.below(12))).collect();
         let grid = room(14, 12, |x, y| walls.contains(&(x, y)));
         let mut rig = Rig::at_rate(grid, luck.pick(&[60, 20]));
-        let build = BodyDef {
+        let definition = BodyDef {
             radius: luck.pick(&[4.0, 8.0, 13.0]),
             speed: luck.pick(&[150.0, 400.0]),
             ..NPC
@@ -187,19 +187,19 @@ fn on_generated_maps_every_order_with_a_reach_ends_in_reach_and_in_sight() {
         floor.retain(|&cell| !rig.nav.grid().tile(cell).is_solid());
         let (from, to) = (luck.take(&mut floor), luck.take(&mut floor));
         let (goal, reach) = (tile(to.x, to.y), luck.pick(&[30.0, 70.0, 200.0]));
-        let (player, m) = (rig.add(goal, PLAYER), rig.add(tile(from.x, from.y), build));
-        rig.motion.set_order(m, Order::GoTo { to: goal, reach, speed: build.speed });
+        let (player, slot) = (rig.add(goal, PLAYER), rig.add(tile(from.x, from.y), definition));
+        rig.motion.set_order(slot, Order::GoTo { to: goal, reach, speed: definition.speed });
         if luck.below(2) == 0 {
-            follow(&mut rig, m, player, reach);
+            follow(&mut rig, slot, player, reach);
         }
         let ends = [Status::Arrived, Status::Unreachable];
-        while !ends.contains(&rig.motion.status(m)) {
-            assert!(rig.tick < 10 * rig.rate, "seed {seed}: {:?}", rig.motion.status(m));
+        while !ends.contains(&rig.motion.status(slot)) {
+            assert!(rig.tick < 10 * rig.rate, "seed {seed}: {:?}", rig.motion.status(slot));
             rig.step();
         }
-        if rig.motion.status(m) == Status::Arrived {
+        if rig.motion.status(slot) == Status::Arrived {
             assert!(
-                rig.at(m).distance(goal) <= reach + 0.5 && rig.nav.sees(rig.at(m), goal),
+                rig.at(slot).distance(goal) <= reach + 0.5 && rig.nav.sees(rig.at(slot), goal),
                 "seed {seed}"
             );
         } else {

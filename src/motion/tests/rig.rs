@@ -2,7 +2,7 @@
 
 use crate::map::{Cell, Grid, Tile};
 use crate::math::Vec2;
-use crate::motion::{BodyDef, Motion, MotionEvent, Order, Slot};
+use crate::motion::{BodyDef, Motion, MotionEvent, MoveMode, Order, Slot};
 use crate::nav::NavGrid;
 
 pub const TILE: f32 = 32.0;
@@ -87,26 +87,30 @@ impl Rig {
         }
     }
 
-    pub fn add(&mut self, at: Vec2, build: BodyDef) -> Slot {
-        let m = self.motion.add(at, Vec2::new(0.0, 1.0), build, self.motion.default_mode());
-        self.bodies.push(m);
-        m
+    pub fn add(&mut self, at: Vec2, definition: BodyDef) -> Slot {
+        self.add_as(at, definition, self.motion.default_mode())
     }
 
-    pub fn remove(&mut self, m: Slot) {
-        self.motion.remove(m);
-        self.bodies.retain(|&other| other != m);
+    pub fn add_as(&mut self, at: Vec2, definition: BodyDef, mode: MoveMode) -> Slot {
+        let slot = self.motion.add(at, Vec2::new(0.0, 1.0), definition, mode);
+        self.bodies.push(slot);
+        slot
     }
 
-    pub fn send(&mut self, m: Slot, to: Vec2) {
-        let speed = self.motion.definition(m).speed;
-        self.motion.set_order(m, Order::GoTo { to, reach: 0.0, speed });
+    pub fn remove(&mut self, slot: Slot) {
+        self.motion.remove(slot);
+        self.bodies.retain(|&other| other != slot);
     }
 
-    pub fn walker(&mut self, at: Vec2, to: Vec2, build: BodyDef) -> Slot {
-        let m = self.add(at, build);
-        self.send(m, to);
-        m
+    pub fn send(&mut self, slot: Slot, to: Vec2) {
+        let speed = self.motion.definition(slot).speed;
+        self.motion.set_order(slot, Order::GoTo { to, reach: 0.0, speed });
+    }
+
+    pub fn walker(&mut self, at: Vec2, to: Vec2, definition: BodyDef) -> Slot {
+        let slot = self.add(at, definition);
+        self.send(slot, to);
+        slot
     }
 
     pub fn set_tile(&mut self, cell: Cell, symbol: char) {
@@ -114,8 +118,8 @@ impl Rig {
         self.motion.tile_changed(cell, &self.nav);
     }
 
-    pub fn at(&self, m: Slot) -> Vec2 {
-        self.motion.position(m)
+    pub fn at(&self, slot: Slot) -> Vec2 {
+        self.motion.position(slot)
     }
 
     pub fn saved(&self) -> Vec<u8> {
@@ -129,30 +133,32 @@ impl Rig {
     }
 
     pub fn step(&mut self) {
-        let stride = |motion: &Motion, m: Slot| motion.position(m) - motion.previous_position(m);
-        let before: Vec<Vec2> = self.bodies.iter().map(|&m| stride(&self.motion, m)).collect();
+        let stride =
+            |motion: &Motion, slot: Slot| motion.position(slot) - motion.previous_position(slot);
+        let before: Vec<Vec2> =
+            self.bodies.iter().map(|&slot| stride(&self.motion, slot)).collect();
         self.motion.plan(&mut self.nav);
         self.motion.steer(&mut self.nav);
         self.motion.collide(&self.nav);
         self.tick += 1;
         self.events.extend(self.motion.drain_events().map(|event| (self.tick, event)));
-        for (&m, before) in self.bodies.iter().zip(before) {
-            let (tick, at, build) = (self.tick, self.at(m), self.motion.definition(m));
-            let now = stride(&self.motion, m);
+        for (&slot, before) in self.bodies.iter().zip(before) {
+            let (tick, at, definition) = (self.tick, self.at(slot), self.motion.definition(slot));
+            let now = stride(&self.motion, slot);
             self.shaken += f64::from(now.distance(before) * self.rate as f32);
             let speed = now.length() * self.rate as f32;
             assert!(
-                !self.checks_speed || speed <= 1.001 * build.speed + 0.5,
-                "tick {tick}: {m:?} moved at {speed}"
+                !self.checks_speed || speed <= 1.001 * definition.speed + 0.5,
+                "tick {tick}: {slot:?} moved at {speed}"
             );
-            let wall = self.nav.grid().wall_in_circle(at, build.radius - 0.05);
-            assert!(wall.is_none(), "tick {tick}: {m:?} at {at:?} is in {wall:?}");
-            for &other in self.bodies.iter().filter(|&&other| self.checks_overlap && other < m) {
+            let wall = self.nav.grid().wall_in_circle(at, definition.radius - 0.05);
+            assert!(wall.is_none(), "tick {tick}: {slot:?} at {at:?} is in {wall:?}");
+            for &other in self.bodies.iter().filter(|&&other| self.checks_overlap && other < slot) {
                 let radius = self.motion.definition(other).radius;
-                let depth = build.radius + radius - at.distance(self.at(other));
+                let depth = definition.radius + radius - at.distance(self.at(other));
                 assert!(
-                    depth <= 0.05 * radius.min(build.radius),
-                    "tick {tick}: {m:?} is in {other:?}"
+                    depth <= 0.05 * radius.min(definition.radius),
+                    "tick {tick}: {slot:?} is in {other:?}"
                 );
             }
         }
@@ -164,7 +170,7 @@ impl Rig {
 
     /// Runs until no body has an order left, and returns whether that was within `ticks`.
     pub fn finishes_within(&mut self, ticks: u32) -> bool {
-        while self.bodies.iter().any(|&m| *self.motion.order(m) != Order::Stand) {
+        while self.bodies.iter().any(|&slot| *self.motion.order(slot) != Order::Stand) {
             if self.tick >= ticks {
                 return false;
             }
@@ -188,7 +194,7 @@ impl Rig {
 
     /// Whether no body moves by a single bit for so long.
     pub fn stays_still(&mut self, seconds: f32) -> bool {
-        let places = |rig: &Self| rig.bodies.iter().map(|&m| rig.at(m)).collect::<Vec<_>>();
+        let places = |rig: &Self| rig.bodies.iter().map(|&slot| rig.at(slot)).collect::<Vec<_>>();
         let start = places(self);
         (0..(seconds * self.rate as f32) as u32).all(|_| {
             self.step();

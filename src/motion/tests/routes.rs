@@ -17,9 +17,9 @@ fn repaths(rig: &Rig) -> usize {
 fn open_ground_is_crossed_in_a_straight_line_at_any_speed_and_rate() {
     for (speed, rate) in [(100.0, 60), (2000.0, 60), (100.0, 5), (300.0, 240)] {
         let (mut rig, from, to) = (Rig::at_rate(open_room(30, 13), rate), tile(2, 2), tile(26, 10));
-        let m = rig.walker(from, to, BodyDef { speed, ..NPC });
+        let slot = rig.walker(from, to, BodyDef { speed, ..NPC });
         assert!(rig.finishes_within((from.distance(to) / speed * rate as f32) as u32 + 1));
-        assert_eq!((rig.at(m), rig.arrivals(), rig.nav.searches()), (to, 1, 0));
+        assert_eq!((rig.at(slot), rig.arrivals(), rig.nav.searches()), (to, 1, 0));
         assert!(rig.stays_still(0.5));
     }
 }
@@ -28,28 +28,28 @@ fn open_ground_is_crossed_in_a_straight_line_at_any_speed_and_rate() {
 fn a_walk_ends_as_soon_as_it_is_within_reach() {
     for (grid, to) in [(open_room(17, 11), tile(12, 5)), (two_doors(), tile(8, 5))] {
         let mut rig = Rig::new(grid);
-        let m = rig.add(tile(2, 5), NPC);
-        rig.motion.set_order(m, Order::GoTo { to, reach: 50.0, speed: 100.0 });
+        let slot = rig.add(tile(2, 5), NPC);
+        rig.motion.set_order(slot, Order::GoTo { to, reach: 50.0, speed: 100.0 });
         assert!(rig.finishes_within(200));
-        assert!((49.9..50.1).contains(&rig.at(m).distance(to)), "{:?}", rig.at(m));
+        assert!((49.9..50.1).contains(&rig.at(slot).distance(to)), "{:?}", rig.at(slot));
     }
 }
 
 #[test]
 fn a_goal_beside_a_wall_is_met_as_nearly_as_the_body_fits() {
     let mut rig = Rig::new(open_room(8, 8));
-    let m = rig.walker(tile(5, 5), Vec2::new(33.0, 34.0), NPC);
+    let slot = rig.walker(tile(5, 5), Vec2::new(33.0, 34.0), NPC);
     assert!(rig.finishes_within(200));
-    assert_eq!((rig.arrivals(), rig.at(m)), (1, Vec2::new(40.0, 40.0)));
+    assert_eq!((rig.arrivals(), rig.at(slot)), (1, Vec2::new(40.0, 40.0)));
 }
 
 #[test]
 fn a_walled_off_goal_is_unreachable_at_once_and_without_a_search() {
     let mut rig = Rig::new(room(17, 7, |x, _| x == 12));
     for to in [tile(14, 2), tile(12, 2), tile(-5, 400)] {
-        let m = rig.walker(tile(2 + rig.tick as i32, 2), to, NPC);
+        let slot = rig.walker(tile(2 + rig.tick as i32, 2), to, NPC);
         rig.step();
-        assert_eq!(rig.events.last(), Some(&(rig.tick, MotionEvent::Unreachable(m))));
+        assert_eq!(rig.events.last(), Some(&(rig.tick, MotionEvent::Unreachable(slot))));
     }
     assert_eq!(rig.nav.searches(), 0);
 }
@@ -57,24 +57,24 @@ fn a_walled_off_goal_is_unreachable_at_once_and_without_a_search() {
 #[test]
 fn a_door_that_closes_ahead_means_a_new_route_before_the_walker_gets_there() {
     let mut rig = Rig::new(two_doors());
-    let m = rig.walker(tile(1, 2), tile(14, 2), NPC);
+    let slot = rig.walker(tile(1, 2), tile(14, 2), NPC);
     rig.run(0.5);
     rig.set_tile(Cell::new(8, 2), '+');
     rig.set_tile(Cell::new(3, 9), '#');
     rig.run(0.25);
     assert_eq!(repaths(&rig), 1);
     assert!(rig.finishes_within(600));
-    assert_eq!((rig.at(m), repaths(&rig)), (tile(14, 2), 1));
+    assert_eq!((rig.at(slot), repaths(&rig)), (tile(14, 2), 1));
 }
 
 #[test]
 fn a_walker_that_is_moved_off_its_route_plans_again() {
     let mut rig = Rig::new(two_doors());
-    let m = rig.walker(tile(10, 5), tile(14, 5), NPC);
+    let slot = rig.walker(tile(10, 5), tile(14, 5), NPC);
     rig.step();
-    rig.motion.teleport(m, tile(2, 5), &rig.nav);
+    rig.motion.teleport(slot, tile(2, 5), &rig.nav);
     assert!(rig.finishes_within(400));
-    assert_eq!((rig.at(m), repaths(&rig)), (tile(14, 5), 1));
+    assert_eq!((rig.at(slot), repaths(&rig)), (tile(14, 5), 1));
 }
 
 #[test]
@@ -83,9 +83,9 @@ fn only_a_body_that_opens_doors_goes_through_them_and_only_those_on_its_way() {
         [(true, 2, Status::Arrived), (false, 0, Status::Unreachable)]
     {
         let mut rig = Rig::new(drawn(&["#+#####..", "...+..#..", "#+##..+.."]));
-        let m = rig.walker(tile(0, 1), tile(8, 0), BodyDef { opens_doors, ..NPC });
+        let slot = rig.walker(tile(0, 1), tile(8, 0), BodyDef { opens_doors, ..NPC });
         assert!(rig.finishes_within(240));
-        assert_eq!(rig.motion.status(m), ending);
+        assert_eq!(rig.motion.status(slot), ending);
         assert_eq!(rig.count(|event| matches!(event, MotionEvent::DoorOpened { .. })), opened);
     }
 }
@@ -94,11 +94,11 @@ fn only_a_body_that_opens_doors_goes_through_them_and_only_those_on_its_way() {
 fn costly_ground_is_gone_round_or_crossed_as_is_cheaper() {
     for (rows, wades) in [(["..~..", "....."], false), (["..~..", "..~.."], true)] {
         let mut rig = Rig::new(drawn(&rows));
-        let m = rig.walker(tile(0, 0), tile(4, 0), NPC);
+        let slot = rig.walker(tile(0, 0), tile(4, 0), NPC);
         let mut waded = false;
         for _ in 0..120 {
             rig.step();
-            waded |= rig.nav.grid().tile(rig.nav.grid().cell_at(rig.at(m))).cost > 0.0;
+            waded |= rig.nav.grid().tile(rig.nav.grid().cell_at(rig.at(slot))).cost > 0.0;
         }
         assert_eq!((waded, rig.arrivals()), (wades, 1));
     }
@@ -114,9 +114,9 @@ fn a_body_takes_only_gaps_that_it_fits_whatever_the_cell_size() {
             Grid::from_fn(21 * split as u32, 15 * split as u32, TILE / split as f32, tile_at);
         for (radius, ticks) in [(16.0, 275), (24.0, 480)] {
             let mut rig = Rig::new(grid.clone().unwrap());
-            let m = rig.walker(tile(3, 3), tile(17, 3), BodyDef { radius, ..NPC });
+            let slot = rig.walker(tile(3, 3), tile(17, 3), BodyDef { radius, ..NPC });
             assert!(rig.finishes_within(ticks), "radius {radius}, split {split}");
-            assert_eq!(rig.at(m), tile(17, 3));
+            assert_eq!(rig.at(slot), tile(17, 3));
         }
     }
 }
@@ -129,7 +129,7 @@ fn many_orders_at_once_are_planned_over_several_ticks_in_the_order_given() {
         rig.walker(tile(1 + i % 28, 20 + i / 28), tile(31 + i % 27, 20 + i / 27), NPC);
     }
     let is_planning = |rig: &Rig| -> Vec<bool> {
-        rig.bodies.iter().map(|&m| rig.motion.status(m) == Status::Planning).collect()
+        rig.bodies.iter().map(|&slot| rig.motion.status(slot) == Status::Planning).collect()
     };
     rig.step();
     let waiting = is_planning(&rig);
@@ -141,15 +141,15 @@ fn many_orders_at_once_are_planned_over_several_ticks_in_the_order_given() {
 #[test]
 fn a_walker_that_waits_long_for_a_route_sets_off_without_one() {
     let mut rig = Rig::new(room(50, 9, |x, y| x == 40 && y > 1));
-    let m = rig.walker(tile(2, 6), tile(45, 6), NPC);
+    let slot = rig.walker(tile(2, 6), tile(45, 6), NPC);
     // Ticks with no planning stand for a long queue.
     for _ in 0..180 {
         rig.motion.steer(&mut rig.nav);
         rig.motion.collide(&rig.nav);
     }
-    assert!((90.0..=100.1).contains(&rig.at(m).distance(tile(2, 6))), "{:?}", rig.at(m));
+    assert!((90.0..=100.1).contains(&rig.at(slot).distance(tile(2, 6))), "{:?}", rig.at(slot));
     assert!(rig.finishes_within(900));
-    assert_eq!((rig.arrivals(), rig.at(m)), (1, tile(45, 6)));
+    assert_eq!((rig.arrivals(), rig.at(slot)), (1, tile(45, 6)));
 }
 
 #[test]
@@ -158,5 +158,5 @@ fn walkers_sent_to_one_goal_share_one_search() {
     (0..20).for_each(|i| _ = rig.walker(tile(1 + i % 5, 4 + i / 5), tile(14, 5), NPC));
     rig.step();
     assert_eq!(rig.nav.searches(), 1);
-    assert!(rig.bodies.iter().all(|&m| rig.motion.status(m) != Status::Planning));
+    assert!(rig.bodies.iter().all(|&slot| rig.motion.status(slot) != Status::Planning));
 }

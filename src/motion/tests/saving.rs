@@ -29,8 +29,8 @@ fn nearby_is_exact_at_every_moment() {
         chaos.meddle(&mut rig);
         let (at, range) = (rig.at(rig.bodies[0]), (tick % 20 * 15) as f32);
         let mut found = Vec::new();
-        rig.motion.nearby(at, range, |m, _| found.push(m));
-        let is_near = |&m: &Slot| rig.at(m).distance_squared(at) <= range * range;
+        rig.motion.nearby(at, range, |slot, _| found.push(slot));
+        let is_near = |&slot: &Slot| rig.at(slot).distance_squared(at) <= range * range;
         let mut expected: Vec<Slot> = rig.bodies.iter().copied().filter(is_near).collect();
         found.sort();
         expected.sort();
@@ -42,13 +42,13 @@ fn nearby_is_exact_at_every_moment() {
 #[test]
 fn the_checksum_covers_places_facings_and_orders() {
     let mut rig = Rig::new(open_room(8, 8));
-    let m = rig.add(tile(2, 2), NPC);
+    let slot = rig.add(tile(2, 2), NPC);
     let mut sums = vec![rig.motion.checksum()];
-    rig.motion.set_facing(m, Vec2::new(1.0, 0.0));
+    rig.motion.set_facing(slot, Vec2::new(1.0, 0.0));
     sums.push(rig.motion.checksum());
-    rig.motion.teleport(m, tile(3, 3), &rig.nav);
+    rig.motion.teleport(slot, tile(3, 3), &rig.nav);
     sums.push(rig.motion.checksum());
-    rig.motion.set_order(m, Order::Drive { speed: 1.0 });
+    rig.motion.set_order(slot, Order::Drive { speed: 1.0 });
     sums.push(rig.motion.checksum());
     sums.sort_unstable();
     sums.dedup();

@@ -84,8 +84,8 @@ fn errands(luck: &mut Luck, grid: Grid, count: usize, is_stop: impl Fn(i32, i32)
     let (mut goals, mut rig) = (starts.clone(), Rig::new(grid));
     for _ in 0..count {
         let radius = luck.pick(&[6.0, 8.0, 10.0, 13.0]);
-        let build = BodyDef { radius, speed: luck.pick(&[70.0, 100.0, 145.0]), ..NPC };
-        rig.walker(luck.take(&mut starts), luck.take(&mut goals), build);
+        let definition = BodyDef { radius, speed: luck.pick(&[70.0, 100.0, 145.0]), ..NPC };
+        rig.walker(luck.take(&mut starts), luck.take(&mut goals), definition);
     }
     rig
 }

@@ -1,0 +1,396 @@
+//! The broad phase, which finds bodies by place. It is a cache: no result depends on how it was
+//! built.
+//!
+//! A rebuild sorts the bodies into buckets, and lists the pairs that could meet before the next
+//! one. A body whose movement that list does not cover (huge, very fast, just placed or just woken)
+//! is *loose*: it is kept in a linked list for the bucket that it is now in, and its pairs are
+//! searched for on each tick.
+
+use std::ops::Range;
+
+use super::body::{Body, Locomotion, most};
+use crate::math::Vec2;
+use crate::motion::slot::Slot;
+use crate::motion::transient::Transient;
+
+const NONE: u32 = u32::MAX;
+
+/// Bodies sampled to choose the size of a bucket.
+const SAMPLE: usize = 64;
+
+/// Pixels added to a search, to outweigh rounding.
+const MARGIN: f32 = 0.1;
+
+/// How far from where it is a body can touch anything in the next `span` seconds.
+#[inline]
+fn bound(body: &Body, span: f32) -> f32 {
+    body.contact_range(span) + MARGIN
+}
+
+#[inline]
+fn extent(body: &Body, span: f32) -> f32 {
+    most(bound(body, span), body.avoidance_range())
+}
+
+/// An extent that all but the odd body are within, judged by a sample.
+fn usual_extent(bodies: &[Body], span: f32) -> f32 {
+    let sample = bodies.iter().step_by(bodies.len().div_ceil(SAMPLE).max(1));
+    let mut extents: Vec<f32> =
+        sample.filter(|body| body.is_present()).map(|body| extent(body, span)).collect();
+    extents.sort_by(f32::total_cmp);
+    let Some(&high) = extents.get(extents.len().saturating_sub(1) * 7 / 8) else { return 32.0 };
+    extents.into_iter().rfind(|&extent| extent <= 2.0 * high).unwrap_or(high)
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    at: Vec2,
+    /// How far from `at` the body can matter until the next rebuild.
+    bound: f32,
+    avoidance_range: f32,
+    who: u32,
+    bucket: u32,
+}
+
+/// Rows of buckets laid end to end and wrapped, so that memory follows the bodies, not the map.
+#[derive(Clone, Copy, Debug, Default)]
+struct Layout {
+    /// Buckets to a pixel.
+    scale: Vec2,
+    /// Buckets from one row to the next.
+    pitch: u32,
+    /// The number of buckets, a power of two, less one.
+    mask: u32,
+}
+
+impl Layout {
+    fn new(row_height: f32, bodies: usize) -> Self {
+        let buckets = (bodies + bodies / 4).next_power_of_two().max(64) as u32;
+        let scale = Vec2::new(2.0 / row_height, 1.0 / row_height);
+        Self { scale, pitch: (2 * buckets).isqrt() | 1, mask: buckets - 1 }
+    }
+
+    #[inline]
+    fn place(self, at: Vec2) -> (i32, i32) {
+        ((at.x * self.scale.x) as i32, (at.y * self.scale.y) as i32)
+    }
+
+    #[inline]
+    fn bucket(self, (column, row): (i32, i32)) -> usize {
+        ((row as u32).wrapping_mul(self.pitch).wrapping_add(column as u32) & self.mask) as usize
+    }
+
+    /// Visits the buckets of part of a row, which come in two runs where the array wraps.
+    #[inline]
+    fn row(self, row: i32, left: i32, right: i32, mut visit: impl FnMut(Range<usize>)) {
+        let (first, last) = (self.bucket((left, row)), self.bucket((right, row)));
+        let mut run = first..if first <= last { last } else { self.mask as usize } + 1;
+        loop {
+            visit(run.clone());
+            if run.end == last + 1 {
+                return;
+            }
+            run = 0..last + 1;
+        }
+    }
+
+    /// Visits every bucket that a square touches, once.
+    #[inline]
+    fn square(self, centre: Vec2, half: f32, mut visit: impl FnMut(Range<usize>)) {
+        let corner = Vec2::new(half, half);
+        let ((left, top), (right, bottom)) =
+            (self.place(centre - corner), self.place(centre + corner));
+        let rows = u64::from(bottom.abs_diff(top)) + 1;
+        if right.abs_diff(left) >= self.pitch || rows * u64::from(self.pitch) > self.mask.into() {
+            return visit(0..self.mask as usize + 1);
+        }
+        for row in top..bottom + 1 {
+            self.row(row, left, right, &mut visit);
+        }
+    }
+}
+
+/// A loose body's place in its bucket's chain.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    who: Slot,
+    bucket: u32,
+    before: u32,
+    after: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BroadPhase {
+    layout: Layout,
+    entries: Vec<Entry>,
+    /// Where each bucket's entries start, and then their end.
+    starts: Vec<u32>,
+    /// The largest extent, radius and travel among the entries.
+    widest: f32,
+    largest_radius: f32,
+    drift: f32,
+    pairs: Vec<[u32; 2]>,
+    links: Vec<Link>,
+    /// Each bucket's first link.
+    chains: Vec<u32>,
+    /// Each body's link, if it is loose.
+    link_of: Vec<u32>,
+    /// How many bodies the last rebuild left loose.
+    always_loose: usize,
+    /// Whether an entry may be for a body that has since moved.
+    aged: bool,
+    /// Each body's bucket, during a rebuild.
+    buckets: Transient<Vec<u32>>,
+}
+
+impl BroadPhase {
+    /// Sorts every body into its bucket, for `ticks` ticks of `dt` seconds, and lists the pairs in
+    /// avoidance range.
+    pub fn rebuild(&mut self, bodies: &[Body], dt: f32, ticks: u32, in_range: &mut Vec<[u32; 2]>) {
+        let span = dt * ticks as f32 * 1.01;
+        let limit = usual_extent(bodies, span);
+        self.layout = Layout::new(2.01 * limit, bodies.len());
+        for link in self.links.drain(..) {
+            self.chains[link.bucket as usize] = NONE;
+            self.link_of[link.who.index()] = NONE;
+        }
+        self.chains.resize(self.layout.mask as usize + 1, NONE);
+        self.link_of.resize(bodies.len(), NONE);
+        self.count(bodies, span, limit);
+        self.file(bodies, span);
+        self.list_pairs(in_range);
+    }
+
+    /// As [`Self::rebuild`], for an avoidance pass. Where few bodies are `active`, it is cheaper to
+    /// make those loose than to sort everybody.
+    pub fn renew(
+        &mut self,
+        bodies: &[Body],
+        dt: f32,
+        ticks: u32,
+        active: usize,
+        in_range: &mut Vec<[u32; 2]>,
+    ) {
+        in_range.clear();
+        if active + self.newly_loose() > bodies.len() / 16 {
+            self.rebuild(bodies, dt, ticks, in_range);
+        } else {
+            self.pairs.clear();
+            for (index, body) in
+                (0..).zip(bodies).filter(|(_, body)| body.locomotion > Locomotion::Rest)
+            {
+                self.loosen(Slot(index), body.position);
+            }
+        }
+        self.loose_pairs(bodies, Body::avoidance_range, in_range);
+    }
+
+    /// The first half of a counting sort. Bodies with an extent over `limit` are left loose.
+    fn count(&mut self, bodies: &[Body], span: f32, limit: f32) {
+        let (layout, mut largest_radius, mut fastest) = (self.layout, 0.0, 0.0);
+        self.starts.clear();
+        self.starts.resize(layout.mask as usize + 3, 0);
+        self.buckets.0.resize(bodies.len(), NONE);
+        for (who, body) in bodies.iter().enumerate() {
+            self.buckets.0[who] = NONE;
+            if body.is_present() && extent(body, span) <= limit {
+                let bucket = layout.bucket(layout.place(body.position));
+                self.buckets.0[who] = bucket as u32;
+                self.starts[bucket + 2] += 1;
+                largest_radius = most(largest_radius, body.radius);
+                fastest = most(fastest, body.speed);
+            } else if body.is_present() {
+                self.loosen(Slot(who as u32), body.position);
+            }
+        }
+        // The avoidance range of a body that comes to rest may grow, up to twice its radius.
+        self.widest = most(limit, 2.0 * largest_radius);
+        self.largest_radius = largest_radius;
+        self.drift = fastest * span + MARGIN;
+        self.always_loose = self.links.len();
+        self.aged = false;
+    }
+
+    fn file(&mut self, bodies: &[Body], span: f32) {
+        let Self { buckets, entries, starts, .. } = self;
+        let mut total = 0;
+        for start in starts.iter_mut() {
+            total += *start;
+            *start = total;
+        }
+        entries.resize(total as usize, Entry::default());
+        for ((who, body), &bucket) in (0..).zip(bodies).zip(&buckets.0) {
+            if let Some(next) = starts.get_mut((bucket as usize).saturating_add(1)) {
+                let (bound, avoidance_range) = (bound(body, span), body.avoidance_range());
+                entries[*next as usize] =
+                    Entry { at: body.position, bound, avoidance_range, who, bucket };
+                *next += 1;
+            }
+        }
+    }
+
+    /// Each entry meets those after it in its own row, and those in the row below. A bucket is at
+    /// least as wide as any extent, so two buckets to either side are enough.
+    fn list_pairs(&mut self, in_range: &mut Vec<[u32; 2]>) {
+        let Self { layout, entries, starts, pairs, .. } = self;
+        let (mut count, mut seen) = (0, 0);
+        for (i, me) in entries.iter().enumerate() {
+            let (own, below) = (me.bucket as usize, (me.bucket + layout.pitch - 2) as usize);
+            let mut meet = |others: &[Entry]| {
+                if pairs.len() < count + others.len() || in_range.len() < seen + others.len() {
+                    pairs.resize(pairs.len().max(count + others.len() + 1024), [0; 2]);
+                    in_range.resize(in_range.len().max(seen + others.len() + 1024), [0; 2]);
+                }
+                // Writing always and counting sometimes avoids a branch that cannot be predicted.
+                for other in others {
+                    let (range, avoidance_range) =
+                        (me.bound + other.bound, me.avoidance_range + other.avoidance_range);
+                    let square = me.at.distance_squared(other.at);
+                    pairs[count] = [me.who, other.who];
+                    in_range[seen] = [me.who, other.who];
+                    count += usize::from(square < range * range);
+                    seen += usize::from(square < avoidance_range * avoidance_range);
+                }
+            };
+            if below + 5 <= layout.mask as usize {
+                meet(&entries[i + 1..starts[own + 3] as usize]);
+                meet(&entries[starts[below] as usize..starts[below + 5] as usize]);
+                continue;
+            }
+            meet(&entries[i + 1..starts[own + 1] as usize]);
+            for bucket in
+                (own + 1..own + 3).chain(below..below + 5).map(|it| it & layout.mask as usize)
+            {
+                meet(&entries[starts[bucket] as usize..starts[bucket + 1] as usize]);
+            }
+        }
+        pairs.truncate(count);
+        in_range.truncate(seen);
+    }
+
+    /// Makes a body loose, or moves one that is, to the bucket for `at`.
+    pub fn loosen(&mut self, slot: Slot, at: Vec2) {
+        if self.link_of.len() <= slot.index() {
+            self.link_of.resize(slot.index() + 1, NONE);
+        }
+        let bucket = self.layout.bucket(self.layout.place(at)) as u32;
+        let mut link = self.link_of[slot.index()];
+        if link == NONE {
+            link = self.links.len() as u32;
+            self.link_of[slot.index()] = link;
+            self.links.push(Link { who: slot, bucket, before: NONE, after: NONE });
+        } else {
+            let Link { bucket: old, before, after, .. } = self.links[link as usize];
+            if old == bucket {
+                return;
+            }
+            match self.links.get_mut(before as usize) {
+                Some(before) => before.after = after,
+                None => self.chains[old as usize] = after,
+            }
+            if let Some(after) = self.links.get_mut(after as usize) {
+                after.before = before;
+            }
+        }
+        let after = std::mem::replace(&mut self.chains[bucket as usize], link);
+        self.links[link as usize] = Link { who: slot, bucket, before: NONE, after };
+        if let Some(after) = self.links.get_mut(after as usize) {
+            after.before = link;
+        }
+    }
+
+    /// Catches up with a tick's movement.
+    pub fn moved(&mut self, bodies: &[Body]) {
+        self.aged = true;
+        for link in 0..self.links.len() {
+            let who = self.links[link].who;
+            self.loosen(who, bodies[who.index()].position);
+        }
+    }
+
+    /// How many bodies have become loose since the last rebuild.
+    pub fn newly_loose(&self) -> usize {
+        self.links.len() - self.always_loose
+    }
+
+    /// Whether there are too many bodies for the buckets.
+    pub fn is_outgrown(&self, bodies: usize) -> bool {
+        bodies > self.chains.len()
+    }
+
+    /// The largest radius of a body that is not loose.
+    pub fn largest_radius(&self) -> f32 {
+        self.largest_radius
+    }
+
+    /// The loose bodies, and perhaps some that have been removed.
+    pub fn loose(&self) -> impl Iterator<Item = Slot> {
+        self.links.iter().map(|link| link.who)
+    }
+
+    #[inline]
+    fn is_filed(&self, entry: &Entry) -> bool {
+        self.links.is_empty() || self.link_of[entry.who as usize] == NONE
+    }
+
+    /// Visits each body whose centre is within `range` of `at`, in no particular order.
+    #[inline]
+    pub fn within(
+        &self,
+        bodies: &[Body],
+        at: Vec2,
+        range: f32,
+        mut visit: impl FnMut(Slot, &Body),
+    ) {
+        let mut check = |who: Slot| {
+            let body = &bodies[who.index()];
+            if body.position.distance_squared(at) <= range * range && body.is_present() {
+                visit(who, body);
+            }
+        };
+        let padded = range * 1.001 + if self.aged { self.drift } else { MARGIN };
+        self.layout.square(at, padded, |run| {
+            let filed = self.starts[run.start] as usize..self.starts[run.end] as usize;
+            for entry in &self.entries[filed] {
+                if entry.at.distance_squared(at) <= padded * padded && self.is_filed(entry) {
+                    check(Slot(entry.who));
+                }
+            }
+            if !self.links.is_empty() {
+                for &first in &self.chains[run] {
+                    let mut next = first;
+                    while let Some(link) = self.links.get(next as usize) {
+                        check(link.who);
+                        next = link.after;
+                    }
+                }
+            }
+        });
+    }
+
+    /// The pairs that may come within each other's reach, apart from those with a loose body.
+    pub fn pairs(&self) -> &[[u32; 2]] {
+        &self.pairs
+    }
+
+    /// Adds, once, each pair with a loose body that is nearer than the sum of its `extent`s.
+    pub fn loose_pairs(
+        &self,
+        bodies: &[Body],
+        extent: impl Fn(&Body) -> f32,
+        pairs: &mut Vec<[u32; 2]>,
+    ) {
+        for who in self.loose().filter(|who| bodies[who.index()].is_present()) {
+            let (at, own) = (bodies[who.index()].position, extent(&bodies[who.index()]));
+            self.within(bodies, at, own + own.max(self.widest) + MARGIN, |other, body| {
+                let range = own + extent(body);
+                // Of two loose bodies, the one with the greater extent finds the other.
+                let is_mine =
+                    || self.link_of[other.index()] == NONE || (extent(body), other) < (own, who);
+                if at.distance_squared(body.position) < range * range && is_mine() {
+                    pairs.push([who.0, other.0]);
+                }
+            });
+        }
+    }
+}

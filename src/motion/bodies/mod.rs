@@ -1,0 +1,10 @@
+//! The state of every body. Nothing here decides how a body moves.
+
+pub(crate) mod avoidance_state;
+pub(crate) mod body;
+pub(crate) mod broad_phase;
+pub(crate) mod order_book;
+pub(crate) mod path_state;
+pub(crate) mod registry;
+pub(crate) mod route;
+pub(crate) mod store;

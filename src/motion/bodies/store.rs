@@ -1,0 +1,628 @@
+//! The arrays that hold the bodies, and the changes that must keep several of them in step.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::avoidance_state::AvoidanceState;
+use super::body::{Body, Locomotion, STRAIGHT};
+use super::broad_phase::BroadPhase;
+use super::order_book::OrderBook;
+use super::path_state::{PathRequest, PathState};
+use super::registry::{Registry, put};
+use super::route::Route;
+use crate::map::Grid;
+use crate::math::Vec2;
+use crate::motion::argument::Target;
+use crate::motion::clock::Clock;
+use crate::motion::definition::{BodyDef, MoveMode};
+use crate::motion::order::{MotionEvent, Order, Status};
+use crate::motion::slot::{Identity, Slot};
+use crate::motion::steering::Boid;
+use crate::motion::tuning::{
+    AVOIDANCE_INTERVAL, GROUP_BAND, MAX_CHASE_DEPTH, MAX_PASS_TRAVEL, SHUFFLE,
+};
+
+/// Every body's state, in arrays indexed by [`Slot`] and split by how often they are read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Bodies {
+    clock: Clock,
+    hot: Vec<Body>,
+    avoidance: Vec<AvoidanceState>,
+    paths: Vec<PathState>,
+    definitions: Vec<BodyDef>,
+    /// Positions before the last tick.
+    previous: Vec<Vec2>,
+    orders: OrderBook,
+    registry: Registry,
+    /// The bodies that wait for the planner, in the order that they asked.
+    requests: VecDeque<Identity>,
+    /// The bodies added or teleported since the last tick.
+    newcomers: Vec<Identity>,
+    events: Vec<MotionEvent>,
+    /// The largest radius that a body has had.
+    largest: f32,
+    #[serde(skip)]
+    broad_phase: BroadPhase,
+    /// A side-view body has moved, which it does without telling the broad phase.
+    #[serde(skip)]
+    is_broad_phase_stale: bool,
+    /// How far each body can move, at least, without meeting a wall.
+    #[serde(skip)]
+    wall_gaps: Vec<f32>,
+}
+
+impl Bodies {
+    pub fn new(clock: Clock) -> Self {
+        let mut bodies = Self {
+            clock,
+            hot: Vec::new(),
+            avoidance: Vec::new(),
+            paths: Vec::new(),
+            definitions: Vec::new(),
+            previous: Vec::new(),
+            orders: OrderBook::default(),
+            registry: Registry::default(),
+            requests: VecDeque::new(),
+            newcomers: Vec::new(),
+            events: Vec::new(),
+            largest: 0.0,
+            broad_phase: BroadPhase::default(),
+            is_broad_phase_stale: false,
+            wall_gaps: Vec::new(),
+        };
+        bodies.rebuild_broad_phase();
+        bodies
+    }
+
+    /// Whether a loaded state can be run: every handle in range, and every number usable.
+    pub fn is_valid(&self, grid: &Grid) -> bool {
+        let count = self.hot.len();
+        let is_usable =
+            |point: Vec2| point.is_finite() && grid.bounds().nearest(point).distance(point) < 1e9;
+        let is_valid_body = |slot: Slot| {
+            let (body, path) = (self.body(slot), self.path_state(slot));
+            if !body.is_present() {
+                return path.request.is_none();
+            }
+            body.is_valid(is_usable)
+                && path.is_valid(is_usable)
+                && body.radius == self.definition(slot).radius
+                && (body.radius..1e9).contains(&self.largest)
+        };
+        [self.avoidance.len(), self.paths.len(), self.definitions.len(), self.previous.len()]
+            == [count; 4]
+            && (1e-6..=1.0).contains(&self.dt())
+            && self.registry.is_valid(count, self.slots().filter(|&slot| !self.is_alive(slot)))
+            && self.orders.is_valid(count, |slot| self.is_alive(slot))
+            && self.events.iter().flat_map(MotionEvent::named).all(|slot| slot.index() < count)
+            && self.slots().all(is_valid_body)
+    }
+
+    /// Due after loading.
+    pub fn rebuild_caches(&mut self) {
+        self.rebuild_broad_phase();
+        self.wall_gaps = vec![0.0; self.hot.len()];
+        let mut alive: Vec<Slot> = self.alive().collect();
+        for &slot in &alive {
+            self.body_mut(slot).watches = self.orders.add_to_caches(self.identity(slot));
+        }
+        alive.retain(|&slot| self.body(slot).mode() == MoveMode::TopDown);
+        self.registry.rebuild_groups(alive);
+    }
+
+    // Adding and removing.
+
+    pub fn insert(&mut self, at: Vec2, facing: Vec2, definition: BodyDef, mode: MoveMode) -> Slot {
+        // Bodies placed together share an update group, which keeps a group close in memory.
+        let band = (at.y / (GROUP_BAND * definition.radius)) as u32;
+        let group = band.wrapping_add(self.now()) % self.clock.ticks(AVOIDANCE_INTERVAL);
+        let slot = self.registry.allocate(group as u16);
+        put(&mut self.hot, slot, Body::new(at, definition, mode));
+        put(&mut self.avoidance, slot, AvoidanceState::default());
+        put(&mut self.paths, slot, PathState::default());
+        put(&mut self.definitions, slot, definition);
+        put(&mut self.previous, slot, at);
+        put(&mut self.wall_gaps, slot, 0.0);
+        self.orders.insert(self.identity(slot));
+        self.largest = self.largest.max(definition.radius);
+        self.set_facing(slot, facing);
+        self.add_newcomer(slot);
+        match mode {
+            MoveMode::SideView => self.invalidate_broad_phase(),
+            MoveMode::TopDown => {
+                self.registry.join_group(slot);
+                self.place(slot, at);
+                if self.broad_phase.is_outgrown(self.hot.len()) {
+                    self.rebuild_broad_phase();
+                }
+            }
+        }
+        slot
+    }
+
+    /// Frees a slot. No other body's order or facing target may still name it.
+    pub fn delete(&mut self, slot: Slot) {
+        self.end_order(slot, Status::Standing);
+        self.orders.remove_from_caches(self.identity(slot));
+        if self.body(slot).mode() == MoveMode::TopDown {
+            self.registry.leave_group(slot);
+        }
+        self.body_mut(slot).locomotion = Locomotion::Absent;
+        self.registry.release(slot);
+    }
+
+    /// The bodies added or teleported since the last tick, earliest first.
+    pub fn newcomers(&self) -> impl DoubleEndedIterator<Item = Slot> {
+        self.newcomers.iter().filter_map(|&it| self.find(it))
+    }
+
+    pub fn add_newcomer(&mut self, slot: Slot) {
+        self.newcomers.push(self.identity(slot));
+    }
+
+    pub fn forget_newcomers(&mut self) {
+        self.newcomers = Vec::new();
+    }
+
+    // Time.
+
+    #[inline]
+    pub fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    #[inline]
+    pub fn now(&self) -> u32 {
+        self.clock.now()
+    }
+
+    #[inline]
+    pub fn dt(&self) -> f32 {
+        self.clock.dt()
+    }
+
+    pub fn end_tick(&mut self) {
+        self.clock.advance();
+    }
+
+    /// Visits the update group whose turn it is in this tick, oldest first.
+    #[inline]
+    pub fn each_due(&mut self, mut visit: impl FnMut(&mut Self, Slot)) {
+        let turn = (self.now() % self.clock.ticks(AVOIDANCE_INTERVAL)) as usize;
+        let Some(members) = self.registry.group_mut(turn).map(std::mem::take) else { return };
+        for &slot in &members {
+            visit(self, slot);
+        }
+        if let Some(group) = self.registry.group_mut(turn) {
+            *group = members;
+        }
+    }
+
+    // Telling bodies apart.
+
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    pub fn set_seed(&mut self, slot: Slot, seed: u16) {
+        self.registry.set_seed(slot, seed);
+    }
+
+    fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
+        (0..self.hot.len() as u32).map(Slot)
+    }
+
+    pub fn alive(&self) -> impl Iterator<Item = Slot> {
+        self.slots().filter(|&slot| self.is_alive(slot))
+    }
+
+    #[inline]
+    pub fn is_alive(&self, slot: Slot) -> bool {
+        self.hot.get(slot.index()).is_some_and(Body::is_present)
+    }
+
+    #[inline]
+    pub fn identity(&self, slot: Slot) -> Identity {
+        Identity::new(self.registry.birth(slot), slot)
+    }
+
+    /// The body, unless it has been removed.
+    #[inline]
+    pub fn find(&self, it: Identity) -> Option<Slot> {
+        (self.is_alive(it.slot()) && self.identity(it.slot()) == it).then_some(it.slot())
+    }
+
+    // One body's parts.
+
+    /// By slot, free ones included.
+    #[inline]
+    pub fn all(&self) -> &[Body] {
+        &self.hot
+    }
+
+    /// For the integrator: the bodies, their previous positions and their gaps to the walls.
+    #[inline]
+    pub fn columns_mut(&mut self) -> (&mut [Body], &mut [Vec2], &mut [f32]) {
+        (&mut self.hot, &mut self.previous, &mut self.wall_gaps)
+    }
+
+    #[inline]
+    pub fn all_mut(&mut self) -> &mut [Body] {
+        &mut self.hot
+    }
+
+    #[inline]
+    pub fn body(&self, slot: Slot) -> &Body {
+        &self.hot[slot.index()]
+    }
+
+    #[inline]
+    pub fn body_mut(&mut self, slot: Slot) -> &mut Body {
+        &mut self.hot[slot.index()]
+    }
+
+    #[inline]
+    pub fn path_state(&self, slot: Slot) -> &PathState {
+        &self.paths[slot.index()]
+    }
+
+    #[inline]
+    pub fn path_state_mut(&mut self, slot: Slot) -> &mut PathState {
+        &mut self.paths[slot.index()]
+    }
+
+    #[inline]
+    pub fn body_and_path_mut(&mut self, slot: Slot) -> (&mut Body, &mut PathState) {
+        (&mut self.hot[slot.index()], &mut self.paths[slot.index()])
+    }
+
+    #[inline]
+    pub fn avoidance(&self, slot: Slot) -> &AvoidanceState {
+        &self.avoidance[slot.index()]
+    }
+
+    #[inline]
+    pub fn avoidance_mut(&mut self, slot: Slot) -> &mut AvoidanceState {
+        &mut self.avoidance[slot.index()]
+    }
+
+    #[inline]
+    pub fn definition(&self, slot: Slot) -> BodyDef {
+        self.definitions[slot.index()]
+    }
+
+    // Position and facing.
+
+    #[inline]
+    pub fn position(&self, slot: Slot) -> Vec2 {
+        self.body(slot).position
+    }
+
+    pub fn velocity(&self, slot: Slot) -> Vec2 {
+        self.body(slot).velocity
+    }
+
+    pub fn set_velocity(&mut self, slot: Slot, velocity: Vec2) {
+        self.body_mut(slot).velocity = velocity;
+    }
+
+    /// Moves a body with no regard for walls or others. The broad phase stays exact.
+    pub fn place(&mut self, slot: Slot, at: Vec2) {
+        self.body_mut(slot).position = at;
+        self.wall_gaps[slot.index()] = 0.0;
+        self.body_mut(slot).face_waypoint();
+        self.broad_phase.loosen(slot, at);
+    }
+
+    #[inline]
+    pub fn locate(&self, target: Target) -> Vec2 {
+        match target {
+            Target::Point(point) => point,
+            Target::Body(slot) => self.position(slot),
+        }
+    }
+
+    pub fn set_facing(&mut self, slot: Slot, facing: Vec2) {
+        let (body, heading) = (self.body_mut(slot), facing.unit());
+        if heading != Vec2::ZERO && !body.is_going() {
+            body.heading = heading;
+            body.veer = STRAIGHT;
+        }
+    }
+
+    #[inline]
+    pub fn facing(&self, slot: Slot) -> Vec2 {
+        let body = self.body(slot);
+        let target = if body.watches { self.orders.face_target(slot) } else { None };
+        let towards = target.map(|target| self.locate(target) - body.position);
+        towards
+            .filter(|way| way.length_squared() > 1e-12)
+            .unwrap_or_else(|| body.veered(body.heading))
+    }
+
+    #[inline]
+    pub fn previous(&self, slot: Slot) -> Vec2 {
+        self.previous[slot.index()]
+    }
+
+    pub fn set_previous(&mut self, slot: Slot, at: Vec2) {
+        self.previous[slot.index()] = at;
+    }
+
+    /// Makes every body's position its previous one.
+    pub fn remember_positions(&mut self) {
+        for (previous, body) in self.previous.iter_mut().zip(&self.hot) {
+            *previous = body.position;
+        }
+    }
+
+    /// Whether a body may meet a wall in this tick's step.
+    #[inline]
+    pub fn is_near_wall(&self, slot: Slot) -> bool {
+        self.wall_gaps[slot.index()] < 0.0
+    }
+
+    /// Has a body measure its gap to the walls again.
+    pub fn forget_wall_gap(&mut self, slot: Slot) {
+        self.wall_gaps[slot.index()] = 0.0;
+    }
+
+    pub fn boid(&self, slot: Slot) -> Boid {
+        let (position, velocity) = (self.position(slot), self.velocity(slot));
+        Boid { position, velocity, max_speed: self.definition(slot).speed }
+    }
+
+    /// The body's position, and then the points that it has yet to walk.
+    pub fn way(&self, slot: Slot) -> impl Iterator<Item = Vec2> + Clone {
+        let body = self.body(slot);
+        let onward = self.path_state(slot).route.segments().iter().map(|segment| segment.end);
+        [body.position]
+            .into_iter()
+            .chain(body.is_walking().then_some(body.waypoint()))
+            .chain(onward)
+    }
+
+    // Orders, and how they end.
+
+    #[inline]
+    pub fn orders(&self) -> &OrderBook {
+        &self.orders
+    }
+
+    #[inline]
+    pub fn order(&self, slot: Slot) -> &Order {
+        self.orders.order(slot)
+    }
+
+    pub fn set_order(&mut self, slot: Slot, order: Order) {
+        self.body_mut(slot).watches = self.orders.set_order(self.identity(slot), order);
+    }
+
+    pub fn set_face_target(&mut self, slot: Slot, target: Option<Target>) {
+        self.body_mut(slot).watches = self.orders.set_face_target(self.identity(slot), target);
+    }
+
+    /// The body that `slot` follows.
+    #[inline]
+    pub fn quarry(&self, slot: Slot) -> Option<Slot> {
+        match self.body(slot).watches.then(|| self.order(slot))? {
+            &Order::Follow { who, .. } => Some(who),
+            _ => None,
+        }
+    }
+
+    /// 0 for a body that follows nobody, 1 for its follower, and so on. The lesser moves first, or
+    /// a chaser would end each tick a whole step behind a quarry that runs.
+    #[inline]
+    pub fn chase_depth(&self, slot: Slot) -> u8 {
+        let chain = std::iter::successors(self.quarry(slot), |&it| self.quarry(it));
+        chain.take(MAX_CHASE_DEPTH).count() as u8
+    }
+
+    pub fn status(&self, slot: Slot) -> Status {
+        self.body(slot).status
+    }
+
+    pub fn set_status(&mut self, slot: Slot, status: Status) {
+        self.body_mut(slot).status = status;
+    }
+
+    /// Ends an order with `Arrived`, `Unreachable` or `Blocked`, and reports it.
+    pub fn finish(&mut self, slot: Slot, ending: Status) {
+        self.end_order(slot, ending);
+        self.emit(match ending {
+            Status::Arrived => MotionEvent::Arrived(slot),
+            Status::Blocked => MotionEvent::Blocked(slot),
+            _ => MotionEvent::Unreachable(slot),
+        });
+    }
+
+    pub fn end_order(&mut self, slot: Slot, status: Status) {
+        self.set_order(slot, Order::Stand);
+        if self.body(slot).locomotion > Locomotion::Rest {
+            self.rest(slot, status);
+        }
+        self.set_status(slot, status);
+    }
+
+    pub fn emit(&mut self, event: MotionEvent) {
+        self.events.push(event);
+    }
+
+    pub fn events(&self) -> &[MotionEvent] {
+        &self.events
+    }
+
+    pub fn drain_events(&mut self) -> impl Iterator<Item = MotionEvent> {
+        self.events.drain(..)
+    }
+
+    // Starting and stopping a top-down body.
+
+    /// Sets a body going. Its locomotion and speed change only here and in [`Bodies::rest`],
+    /// because the broad phase must know of them.
+    #[inline]
+    pub fn set_locomotion(&mut self, slot: Slot, locomotion: Locomotion, speed: f32) {
+        let body = &mut self.hot[slot.index()];
+        if speed > body.speed || body.locomotion == Locomotion::Rest {
+            self.broad_phase.loosen(slot, body.position);
+        }
+        body.locomotion = locomotion;
+        body.speed = speed;
+        body.velocity = body.velocity.capped(speed);
+        let is_too_fast =
+            speed * AVOIDANCE_INTERVAL.max(self.clock.dt()) > MAX_PASS_TRAVEL * body.radius;
+        body.avoids = self.definitions[slot.index()].avoid && !is_too_fast;
+        // A walker that is given a new goal holds for less than a tick, and goes on dodging.
+        if !body.is_avoiding() && locomotion != Locomotion::Hold {
+            body.veer = STRAIGHT;
+        }
+    }
+
+    /// The speed at which it moves when no order gives one.
+    pub fn own_speed(&self, slot: Slot) -> f32 {
+        let definition = self.definition(slot);
+        if definition.speed > 0.0 { definition.speed } else { SHUFFLE * definition.radius }
+    }
+
+    /// Makes a resting body notice its surroundings until its next review.
+    pub fn wake(&mut self, slot: Slot) {
+        if self.body(slot).locomotion == Locomotion::Rest {
+            self.set_locomotion(slot, Locomotion::Hold, self.own_speed(slot));
+        }
+        self.body_mut(slot).needs_review = true;
+    }
+
+    /// Keeps a body that was placed awake until it has seen whether it overlaps anybody.
+    pub fn check_for_overlap(&mut self, slot: Slot) {
+        self.avoidance_mut(slot).piled_until = self.now().saturating_add(1);
+        self.wake(slot);
+    }
+
+    /// Stops a body dead, and drops whatever it was doing about its order.
+    pub fn rest(&mut self, slot: Slot, status: Status) {
+        self.drop_plans(slot);
+        let now = self.now();
+        let avoidance = self.avoidance_mut(slot);
+        avoidance.priority_until = 0;
+        avoidance.giving_until = 0;
+        avoidance.ignores_queue = false;
+        let piled = now < avoidance.piled_until;
+        let body = self.body_mut(slot);
+        body.heading = body.veered(body.heading).unit();
+        body.veer = STRAIGHT;
+        body.locomotion = Locomotion::Rest;
+        body.speed = 0.0;
+        body.velocity = Vec2::ZERO;
+        body.status = status;
+        body.easing = false;
+        body.pressed = false;
+        if piled {
+            self.wake(slot);
+        }
+    }
+
+    pub fn drop_plans(&mut self, slot: Slot) {
+        let path = self.path_state_mut(slot);
+        path.route = Route::default();
+        path.request = None;
+        path.diversion = None;
+        path.post = None;
+        path.lane_wait = None;
+        path.homing = false;
+        path.walks_without_path = false;
+        let avoidance = self.avoidance_mut(slot);
+        avoidance.course = Vec2::ZERO;
+        avoidance.gathers = false;
+        let body = self.body_mut(slot);
+        body.routed = false;
+        body.guided = false;
+    }
+
+    /// Asks the planner. A body that asks again keeps its place in the queue.
+    pub fn request_path(&mut self, slot: Slot, request: PathRequest) {
+        let path = self.path_state_mut(slot);
+        path.request = Some(request);
+        if !std::mem::replace(&mut path.queued, true) {
+            self.requests.push_back(self.identity(slot));
+        }
+    }
+
+    /// The bodies that wait for the planner, in the order that they asked. Some may be gone.
+    pub fn requests(&self) -> impl Iterator<Item = Identity> {
+        self.requests.iter().copied()
+    }
+
+    pub fn pop_request(&mut self) -> Option<Identity> {
+        self.requests.pop_front()
+    }
+
+    // Finding bodies by place.
+
+    pub fn largest_radius(&self) -> f32 {
+        self.largest
+    }
+
+    /// The largest radius worth allowing for around `slot`, so that one giant slows no search.
+    pub fn largest_near(&self, slot: Slot) -> f32 {
+        self.largest.min(8.0 * self.body(slot).radius)
+    }
+
+    pub fn broad_phase(&self) -> &BroadPhase {
+        &self.broad_phase
+    }
+
+    /// Visits each body whose centre is within `range` of `at`, in no particular order.
+    #[inline]
+    pub fn within(&self, at: Vec2, range: f32, visit: impl FnMut(Slot, &Body)) {
+        self.broad_phase.within(&self.hot, at, range, visit);
+    }
+
+    /// The bodies whose centres are within `range`, oldest first.
+    pub fn around(&self, at: Vec2, range: f32) -> SmallVec<[Slot; 16]> {
+        let mut found = SmallVec::new();
+        self.within(at, range, |slot, _| found.push(slot));
+        found.sort_unstable_by_key(|&slot| self.registry().birth(slot));
+        found
+    }
+
+    /// Due after each tick's top-down movement.
+    pub fn sync_broad_phase(&mut self) {
+        self.broad_phase.moved(&self.hot);
+    }
+
+    #[inline]
+    pub fn invalidate_broad_phase(&mut self) {
+        self.is_broad_phase_stale = true;
+    }
+
+    /// Rebuilds the broad phase if it has been invalidated.
+    #[inline]
+    pub fn refresh_broad_phase(&mut self) {
+        if self.is_broad_phase_stale {
+            self.rebuild_broad_phase();
+        }
+    }
+
+    /// Rebuilds the broad phase early if many bodies have been placed or woken.
+    pub fn tidy_broad_phase(&mut self) {
+        if self.broad_phase.newly_loose() > 16 + self.hot.len() / 4 {
+            self.rebuild_broad_phase();
+        }
+    }
+
+    /// Makes the broad phase good until the next avoidance pass, and lists the pairs within each
+    /// other's avoidance range. `active` is how many bodies are not at rest.
+    pub fn renew_broad_phase(&mut self, active: usize, in_range: &mut Vec<[u32; 2]>) {
+        let ticks = self.clock.ticks(AVOIDANCE_INTERVAL);
+        self.broad_phase.renew(&self.hot, self.clock.dt(), ticks, active, in_range);
+    }
+
+    fn rebuild_broad_phase(&mut self) {
+        let ticks = self.clock.ticks(AVOIDANCE_INTERVAL);
+        self.broad_phase.rebuild(&self.hot, self.clock.dt(), ticks, &mut Vec::new());
+        self.is_broad_phase_stale = false;
+    }
+}

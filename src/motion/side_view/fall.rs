@@ -1,0 +1,82 @@
+//! The vertical half of a tick: settling, jumping, falling and landing.
+
+use super::state::{GroundState, SideView};
+use super::tiles::{Axis, Tiles};
+use super::{contact, placing};
+use crate::math::Vec2;
+use crate::motion::bodies::store::Bodies;
+use crate::motion::order::{MotionEvent, Status};
+use crate::motion::slot::Slot;
+
+/// Moves every body that is not known to be standing, lowest first so that they fall together.
+/// Returns those in flight that may also move sideways.
+pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>) -> Vec<Slot> {
+    let unsupported = side.take_unsupported();
+    let mut by_height = Vec::with_capacity(unsupported.len());
+    // The latest to arrive is the one to make room.
+    for it in unsupported.into_iter().rev() {
+        let Some(slot) = bodies.find(it) else { continue };
+        side.state_mut(slot).listed = false;
+        if side.state(slot).ground == GroundState::Unsettled {
+            placing::settle(side, bodies, tiles, slot);
+        }
+        by_height.push((bodies.position(slot).y, slot));
+    }
+    // Back in the last tick's order, it is nearly sorted already.
+    by_height.reverse();
+    by_height.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut drifting = Vec::new();
+    for (_, slot) in by_height {
+        move_vertically(side, bodies, tiles, slot);
+        if side.state(slot).drifts() {
+            drifting.push(slot);
+        }
+    }
+    side.measure_air();
+    drifting
+}
+
+fn move_vertically(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, slot: Slot) {
+    let (gravity, dt) = (side.gravity(), bodies.dt());
+    let state = side.state_mut(slot);
+    let jump = state.jump.take();
+    match (state.ground, jump) {
+        (GroundState::Ground | GroundState::Perched(_), Some(speed)) => state.fall = -speed,
+        (GroundState::Air | GroundState::Perched(_), _) => {}
+        _ => return side.wake(bodies, slot),
+    }
+    // The mean speed over the tick, so that a jump is as high at any tick rate.
+    let distance = (state.fall + gravity * dt / 2.0) * dt;
+    state.fall = state.fall + gravity * dt;
+    state.ground = GroundState::Air;
+    let (at, radius) = (bodies.position(slot), state.radius);
+    let free = tiles.sweep(at, radius, Axis::Down, distance);
+    let (y, met) = contact::meet(side, slot, at, Axis::Down, free);
+    let (to, gone) = (Vec2::new(at.x, y), y - radius > tiles.0.bounds().max.y);
+    let lands = distance >= 0.0 && tiles.support(to, radius).is_some();
+    side.refile(bodies, slot, to, !lands && !gone);
+    if let Some(other) = met {
+        contact::bump(side, bodies, slot, other);
+        let theirs = side.state(other).fall;
+        let state = side.state_mut(slot);
+        if distance > 0.0 {
+            state.fall = state.fall.min(theirs).max(0.0);
+            state.ground = GroundState::Perched(other);
+        } else {
+            state.fall = state.fall.max(theirs).min(0.0);
+        }
+    } else if distance < 0.0 && free > at.y + distance {
+        side.state_mut(slot).fall = 0.0;
+    }
+    if gone {
+        side.state_mut(slot).ground = GroundState::Gone;
+        bodies.emit(MotionEvent::Fell(slot));
+    } else if lands {
+        side.land(bodies, tiles, slot);
+    } else {
+        side.interrupt_near(slot, to);
+        side.list(slot);
+        bodies.set_status(slot, Status::Falling);
+        bodies.set_velocity(slot, Vec2::new(0.0, side.state(slot).fall));
+    }
+}

@@ -1,0 +1,43 @@
+//! Bodies that fall, stand on platforms and walk along them.
+//!
+//! A tick moves bodies down ([`fall`]), then across. Those that are pacing a platform move in one
+//! pass over the [`rows`], without reading the map or their orders ([`pacing`]). The others go
+//! through [`walk`].
+
+mod contact;
+mod cruise;
+mod fall;
+mod pacing;
+mod placing;
+mod platform;
+mod rows;
+mod state;
+#[cfg(test)]
+mod tests;
+mod tiles;
+mod tuning;
+mod walk;
+
+pub(crate) use self::placing::{nudge, report, teleport};
+pub(crate) use self::state::SideView;
+
+use self::tiles::Tiles;
+use super::bodies::store::Bodies;
+use crate::nav::NavGrid;
+
+/// Moves the side-view bodies for one tick. The caller records previous positions.
+pub(crate) fn collide(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) {
+    let drifting = fall::advance(side, bodies, Tiles(nav.grid()));
+    let mut pass = side.run_pacing(bodies);
+    for (slot, heading) in pass.turned {
+        walk::set_heading(side, bodies, slot, heading);
+    }
+    for (slot, other) in pass.met {
+        contact::bump(side, bodies, slot, other);
+    }
+    pass.others.extend(drifting);
+    pass.others.sort_by_key(|&slot| bodies.chase_depth(slot));
+    for slot in pass.others {
+        walk::advance(side, bodies, nav, slot);
+    }
+}

@@ -1,0 +1,280 @@
+//! The bodies by row of cells, each row sorted from left to right.
+//!
+//! A walker can then meet only the next body in its row, so one pass over the rows moves nearly
+//! everybody. The same order serves to find bodies by place.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::cruise::Cruise;
+use super::tuning::SKIN;
+use crate::math::{Rect, Vec2};
+use crate::motion::slot::Slot;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub who: Slot,
+    pub at: Vec2,
+    pub radius: f32,
+    pub cruise: Cruise,
+}
+
+impl Entry {
+    /// Whether two bodies are of one size and side by side, so that they touch at twice that.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.radius == other.radius && (self.at.y - other.at.y).abs() <= 2.0 * SKIN
+    }
+
+    fn is_between(&self, top: f32, bottom: f32) -> bool {
+        self.at.y - self.radius < bottom && self.at.y + self.radius > top
+    }
+
+    /// Whether its square could reach into a rectangle in one tick of cruising.
+    fn may_enter(&self, rect: Rect) -> bool {
+        let (left, right) = self.cruise.span(self.at.x);
+        self.is_between(rect.min.y, rect.max.y)
+            && left - self.radius < rect.max.x
+            && right + self.radius > rect.min.x
+    }
+
+    fn is_before(&self, x: f32, who: Slot) -> bool {
+        self.at.x < x || (self.at.x == x && self.who < who)
+    }
+}
+
+/// What the bodies of a row cover. It only grows, until it is measured again.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Extent {
+    top: f32,
+    bottom: f32,
+    largest: f32,
+    smallest: f32,
+}
+
+impl Extent {
+    const EMPTY: Self = Self { top: f32::MAX, bottom: f32::MIN, largest: 0.0, smallest: f32::MAX };
+
+    fn with(self, entry: &Entry) -> Self {
+        Self {
+            top: self.top.min(entry.at.y - entry.radius),
+            bottom: self.bottom.max(entry.at.y + entry.radius),
+            largest: self.largest.max(entry.radius),
+            smallest: self.smallest.min(entry.radius),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Row {
+    number: i32,
+    entries: Vec<Entry>,
+    extent: Extent,
+    /// Whether `extent` may be too large.
+    is_extent_stale: bool,
+}
+
+impl Row {
+    /// The first entry that may touch a rectangle, or the row's length if it is too high or low.
+    #[inline]
+    fn first_in(&self, min: Vec2, max: Vec2) -> usize {
+        if self.extent.top > max.y || self.extent.bottom < min.y {
+            return self.entries.len();
+        }
+        self.entries.partition_point(|entry| entry.at.x < min.x - self.extent.largest)
+    }
+}
+
+/// Where an entry is kept. It holds until a body is added, removed or moved.
+#[derive(Clone, Copy)]
+pub(crate) struct RowIndex(pub usize, pub usize);
+
+/// What is known of a row as a whole. It only saves looking round each body, and so one body far
+/// along the row changes nothing for another.
+#[derive(Clone, Copy)]
+pub(crate) struct Outline {
+    /// No body of another row reaches into it.
+    pub is_apart: bool,
+    /// That, and its bodies are all alike: of one size, and side by side.
+    pub is_plain: bool,
+    pub largest: f32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rows {
+    /// The top of row 0, and the height of a row.
+    top: f32,
+    height: f32,
+    /// From the top down. Only rows that have lately held a body are kept.
+    rows: Vec<Row>,
+    /// No body's radius is larger.
+    largest: f32,
+    /// No body has cruised more pixels in a tick.
+    fastest: f32,
+}
+
+impl Rows {
+    pub fn new(top: f32, height: f32) -> Self {
+        Self { top, height, rows: Vec::new(), largest: 0.0, fastest: 0.0 }
+    }
+
+    pub fn insert(&mut self, entry: Entry) {
+        let number = self.number(entry.at.y);
+        let index =
+            self.rows.binary_search_by_key(&number, |row| row.number).unwrap_or_else(|index| {
+                self.rows.insert(
+                    index,
+                    Row {
+                        number,
+                        entries: Vec::new(),
+                        extent: Extent::EMPTY,
+                        is_extent_stale: false,
+                    },
+                );
+                index
+            });
+        let row = &mut self.rows[index];
+        let place = row.entries.partition_point(|other| other.is_before(entry.at.x, entry.who));
+        row.entries.insert(place, entry);
+        row.extent = row.extent.with(&entry);
+        self.largest = self.largest.max(entry.radius);
+    }
+
+    pub fn find(&self, who: Slot, at: Vec2) -> Option<RowIndex> {
+        let index = self.rows.binary_search_by_key(&self.number(at.y), |row| row.number).ok()?;
+        let entries = &self.rows[index].entries;
+        let place = entries.partition_point(|other| other.is_before(at.x, who));
+        entries
+            .get(place)
+            .filter(|entry| entry.who == who && entry.at == at)
+            .map(|_| RowIndex(index, place))
+    }
+
+    pub fn set_cruise(&mut self, RowIndex(row, place): RowIndex, cruise: Cruise) {
+        self.rows[row].entries[place].cruise = cruise;
+        self.fastest = self.fastest.max(cruise.stride());
+    }
+
+    pub fn remove(&mut self, RowIndex(row, place): RowIndex) -> Entry {
+        self.rows[row].is_extent_stale = true;
+        self.rows[row].entries.remove(place)
+    }
+
+    /// Moves a body, whose order must then be read again.
+    pub fn shift(&mut self, row_index: RowIndex, to: Vec2) {
+        let (number, RowIndex(index, place)) = (self.number(to.y), row_index);
+        let row = &mut self.rows[index];
+        let entry = Entry { at: to, cruise: Cruise::NONE, ..row.entries[place] };
+        let in_order =
+            row.entries[..place].last().is_none_or(|left| left.is_before(to.x, entry.who))
+                && row
+                    .entries
+                    .get(place + 1)
+                    .is_none_or(|right| entry.is_before(right.at.x, right.who));
+        if number != row.number || !in_order {
+            self.remove(row_index);
+            return self.insert(entry);
+        }
+        row.is_extent_stale |= row.entries[place].at.y != to.y;
+        row.entries[place] = entry;
+        row.extent = row.extent.with(&entry);
+    }
+
+    /// The bodies whose squares may touch the rectangle between two corners, and a few more.
+    #[inline]
+    pub fn around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
+        self.rows[self.rows_between(min, max)].iter().flat_map(move |row| {
+            row.entries[row.first_in(min, max)..]
+                .iter()
+                .take_while(move |entry| entry.at.x <= max.x + row.extent.largest)
+        })
+    }
+
+    /// Takes the cruising bodies that could step into a square off the fast path.
+    pub fn interrupt(&mut self, centre: Vec2, half: f32) {
+        let (min, max) = (centre - Vec2::new(half, half), centre + Vec2::new(half, half));
+        let (rect, stride) = (Rect { min, max }, Vec2::new(self.fastest, 0.0));
+        let (min, max, rows) = (min - stride, max + stride, self.rows_between(min, max));
+        for row in &mut self.rows[rows] {
+            let (first, right) = (row.first_in(min, max), max.x + row.extent.largest);
+            let near = row.entries[first..].iter_mut().take_while(|entry| entry.at.x <= right);
+            near.filter(|entry| entry.cruise.stride() > 0.0 && entry.may_enter(rect))
+                .for_each(|entry| entry.cruise = Cruise::NONE);
+        }
+    }
+
+    /// The outline of each row, from the top down.
+    pub fn outlines(&mut self) -> Vec<Outline> {
+        self.measure();
+        let mut tops_below: Vec<f32> = vec![f32::MAX; self.rows.len()];
+        for index in (1..self.rows.len()).rev() {
+            tops_below[index - 1] = tops_below[index].min(self.rows[index].extent.top);
+        }
+        let mut bottom_above = f32::MIN;
+        let outline = |(row, top_below): (&Row, f32)| {
+            let Extent { top, bottom, largest, smallest } = row.extent;
+            let is_apart = bottom_above <= top && bottom <= top_below;
+            let is_level = largest == smallest && bottom - top <= 2.0 * smallest + SKIN;
+            bottom_above = bottom_above.max(bottom);
+            Outline { is_apart, is_plain: is_apart && is_level, largest }
+        };
+        self.rows.iter().zip(tops_below).map(outline).collect()
+    }
+
+    /// A row's entries, which must be left in order.
+    #[inline]
+    pub fn row_mut(&mut self, index: usize) -> &mut [Entry] {
+        &mut self.rows[index].entries
+    }
+
+    /// Whether a body that is not [like](Entry::is_like) the one at `row_index` may be in its way, if it
+    /// goes left (`sign` is -1) or right (1) as far as `to`.
+    pub fn meets_unlike(&self, RowIndex(row, place): RowIndex, sign: f32, to: f32) -> bool {
+        let me = &self.rows[row].entries[place];
+        let (top, bottom, pad) = (me.at.y - me.radius, me.at.y + me.radius, 2.0 * me.radius + SKIN);
+        let (left, right) = (me.at.x.min(to) - pad, me.at.x.max(to) + pad);
+        self.around(Vec2::new(left, top), Vec2::new(right, bottom)).any(|other| {
+            // One in its own row may hide the next one along, however small or high it is.
+            let reach = if self.number(other.at.y) == self.rows[row].number {
+                me.radius + me.radius.max(other.radius)
+            } else if other.is_between(top, bottom) {
+                me.radius + other.radius
+            } else {
+                return false;
+            };
+            !me.is_like(other)
+                && (other.at.x - me.at.x) * sign > 0.0
+                && (other.at.x - to) * sign <= reach
+        })
+    }
+
+    /// How many entries there are, if the rows and their entries are in order.
+    pub fn count_if_sorted(&self) -> Option<usize> {
+        let sorted = |row: &Row| row.entries.is_sorted_by(|a, b| a.is_before(b.at.x, b.who));
+        (self.rows.is_sorted_by(|a, b| a.number < b.number) && self.rows.iter().all(sorted))
+            .then(|| self.rows.iter().map(|row| row.entries.len()).sum())
+    }
+
+    fn rows_between(&self, min: Vec2, max: Vec2) -> Range<usize> {
+        let (top, bottom) = (self.number(min.y - self.largest), self.number(max.y + self.largest));
+        let first = self.rows.partition_point(|row| row.number < top);
+        first..first + self.rows[first..].iter().take_while(|row| row.number <= bottom).count()
+    }
+
+    /// Drops empty rows, and shrinks the extents of those that bodies have left.
+    pub fn measure(&mut self) {
+        self.rows.retain(|row| !row.entries.is_empty());
+        self.largest = 0.0;
+        for row in &mut self.rows {
+            if std::mem::take(&mut row.is_extent_stale) {
+                row.extent = row.entries.iter().fold(Extent::EMPTY, Extent::with);
+            }
+            self.largest = self.largest.max(row.extent.largest);
+        }
+    }
+
+    /// Rounding towards zero makes the row above the map part of row 0, which does no harm.
+    fn number(&self, y: f32) -> i32 {
+        ((y - self.top) / self.height) as i32
+    }
+}

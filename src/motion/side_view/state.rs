@@ -1,0 +1,414 @@
+//! What the side view keeps beside the bodies, and the changes that keep its rows in order.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::cruise::Cruise;
+use super::pacing::PacingPass;
+use super::platform::{Platforms, WalkRange};
+use super::rows::{Entry, RowIndex, Rows};
+use super::tiles::{Axis, Tiles};
+use super::tuning;
+use crate::map::{Cell, Grid, Tile, TileKind};
+use crate::math::Vec2;
+use crate::motion::bodies::registry::put;
+use crate::motion::bodies::store::Bodies;
+use crate::motion::definition::MoveMode;
+use crate::motion::order::{MotionEvent, Order, Status};
+use crate::motion::slot::{Identity, Slot};
+use crate::motion::transient::Transient;
+use crate::nav::NavGrid;
+
+/// What holds a body up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum GroundState {
+    /// It has been placed, or the tiles near it have changed.
+    #[default]
+    Unsettled,
+    Ground,
+    Air,
+    /// It is on that body's head.
+    Perched(Slot),
+    /// The host's own physics moves it in this tick.
+    Reported,
+    /// It is too deep in a wall to get out.
+    Buried,
+    /// It has fallen out of the map.
+    Gone,
+    /// It is a top-down body, which the side view only keeps clear of.
+    TopDown,
+}
+
+/// What a side view knows of one body.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct SideBody {
+    pub identity: Identity,
+    pub radius: f32,
+    pub ground: GroundState,
+    /// The platform that it stands on, or has jumped from.
+    pub walk_range: Option<WalkRange>,
+    /// Its speed downwards, in px/s.
+    pub fall: f32,
+    /// The speed of a jump that it has been told to make.
+    pub jump: Option<f32>,
+    /// 1 or -1: the way that it paces. 0 until that is taken from its facing.
+    pub heading: f32,
+    /// Whether its latest order may take it over a ledge.
+    pub leaves_ledges: bool,
+    /// Seconds for which its walk has got nowhere.
+    pub waited: f32,
+    /// Whether it has been added or teleported, and has yet to settle.
+    pub placed: bool,
+    /// Whether it was restored in the course of a jump, and has yet to find its platform.
+    pub resumes_jump: bool,
+    /// Whether it is filed with the bodies in the air.
+    pub in_air: bool,
+    /// Whether it is in [`SideView::unsupported`].
+    pub listed: bool,
+    /// Younger bodies that it has lately touched, and in which tick.
+    pub met: SmallVec<[(Identity, u32); 2]>,
+    /// The desired velocity that its flock last gave it.
+    pub driven: Vec2,
+}
+
+impl SideBody {
+    /// Whether it is in flight and may move sideways, rather than dropping straight down.
+    pub fn drifts(&self) -> bool {
+        self.in_air
+            && (self.leaves_ledges || self.walk_range.is_some() || self.ground != GroundState::Air)
+    }
+}
+
+/// What a side view keeps beside the bodies.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SideView {
+    /// In px/s².
+    gravity: f32,
+    states: Vec<SideBody>,
+    rows: Rows,
+    /// Those in flight are kept apart, so that they slow only the walkers that they come near.
+    air: Rows,
+    /// The bodies that may move up or down in the next tick.
+    unsupported: Vec<Identity>,
+    /// Doors to open in the next tick, and who came to them.
+    doors: Vec<(Slot, Cell)>,
+    /// The top-down bodies, each with where it is filed in `air`.
+    top_down: BTreeMap<Slot, Vec2>,
+    #[serde(skip)]
+    platforms: Transient<Platforms>,
+}
+
+impl SideView {
+    /// Stands a body on the ground at its feet, if there is any.
+    pub fn land(&mut self, bodies: &mut Bodies, tiles: Tiles<'_>, slot: Slot) -> bool {
+        let (at, radius) = (bodies.position(slot), self.state(slot).radius);
+        let Some(cell) = tiles.support(at, radius) else { return false };
+        let level = Vec2::new(at.x, tiles.line(Axis::Down, cell.y) - radius);
+        if level != at {
+            self.relocate(bodies, slot, level);
+        }
+        let walk_range = self.walk_range(tiles, cell, level, radius);
+        let state = self.state_mut(slot);
+        state.ground = GroundState::Ground;
+        state.fall = 0.0;
+        state.walk_range = Some(walk_range);
+        true
+    }
+
+    pub fn gravity(&self) -> f32 {
+        self.gravity
+    }
+
+    pub fn new(gravity: f32, grid: &Grid) -> Self {
+        let rows = Rows::new(grid.bounds().min.y, grid.cell_size());
+        Self {
+            gravity,
+            states: Vec::new(),
+            air: rows.clone(),
+            rows,
+            unsupported: Vec::new(),
+            doors: Vec::new(),
+            top_down: BTreeMap::new(),
+            platforms: Transient::default(),
+        }
+    }
+
+    /// `slot` was added, perhaps in a state that was used before.
+    pub fn add(&mut self, bodies: &Bodies, slot: Slot) {
+        let (at, radius) = (bodies.position(slot), bodies.definition(slot).radius);
+        let entry = Entry { who: slot, at, radius, cruise: Cruise::NONE };
+        let new = SideBody { identity: bodies.identity(slot), radius, ..SideBody::default() };
+        match bodies.body(slot).mode() {
+            MoveMode::SideView => {
+                put(&mut self.states, slot, SideBody { placed: true, ..new });
+                self.rows.insert(entry);
+                self.list(slot);
+            }
+            MoveMode::TopDown => {
+                put(
+                    &mut self.states,
+                    slot,
+                    SideBody { ground: GroundState::TopDown, in_air: true, ..new },
+                );
+                self.air.insert(entry);
+                self.top_down.insert(slot, at);
+            }
+        }
+    }
+
+    pub fn has_top_down(&self) -> bool {
+        !self.top_down.is_empty()
+    }
+
+    /// Catches up with a top-down body that may have moved.
+    pub fn refile_top_down(&mut self, bodies: &Bodies, slot: Slot) {
+        if let Some(filed) = self.top_down.get_mut(&slot) {
+            catch_up(&mut self.air, slot, filed, bodies.position(slot));
+        }
+    }
+
+    pub fn refile_all_top_down(&mut self, bodies: &Bodies) {
+        for (&slot, filed) in &mut self.top_down {
+            catch_up(&mut self.air, slot, filed, bodies.position(slot));
+        }
+    }
+
+    /// Moves the bodies that are simply pacing, but for those that could step into a top-down one.
+    pub fn run_pacing(&mut self, bodies: &mut Bodies) -> PacingPass {
+        for (&slot, &at) in &self.top_down {
+            self.rows.interrupt(at, self.states[slot.index()].radius);
+        }
+        let mut pass = PacingPass::default();
+        pass.run(&mut self.rows, |slot, x| bodies.body_mut(slot).position.x = x);
+        bodies.invalidate_broad_phase();
+        pass
+    }
+
+    /// Takes the pacing bodies that could step into `slot`, which is in the air, off the fast path.
+    pub fn interrupt_near(&mut self, slot: Slot, at: Vec2) {
+        self.rows.interrupt(at, self.state(slot).radius);
+    }
+
+    /// Takes the list of the bodies that may move up or down, earliest first.
+    pub fn take_unsupported(&mut self) -> Vec<Identity> {
+        std::mem::take(&mut self.unsupported)
+    }
+
+    /// Due after the bodies in the air have moved.
+    pub fn measure_air(&mut self) {
+        self.air.measure();
+    }
+
+    /// How far a body at `at`, standing on `cell`, can walk.
+    pub fn walk_range(&mut self, tiles: Tiles<'_>, cell: Cell, at: Vec2, radius: f32) -> WalkRange {
+        self.platforms.0.walk_range(tiles, cell, at, radius)
+    }
+
+    /// Has a door opened in the next tick.
+    pub fn request_door(&mut self, slot: Slot, cell: Cell) {
+        self.doors.push((slot, cell));
+    }
+
+    /// Sets the desired velocity of a flock's member.
+    pub fn drive(&mut self, slot: Slot, desired: Vec2) {
+        self.state_mut(slot).driven = desired;
+    }
+
+    /// `slot` is about to be removed.
+    pub fn remove(&mut self, bodies: &Bodies, slot: Slot) {
+        let (rows, row_index) = self.row_index(bodies, slot);
+        rows.remove(row_index);
+        self.top_down.remove(&slot);
+        self.doors.retain(|(who, _)| *who != slot);
+    }
+
+    /// `slot` was given a different order or facing.
+    pub fn start_order(&mut self, bodies: &Bodies, slot: Slot) {
+        let state = self.state_mut(slot);
+        state.heading = 0.0;
+        state.waited = 0.0;
+        let order = bodies.order(slot);
+        state.leaves_ledges = matches!(order, Order::Move { .. })
+            || (matches!(order, Order::GoTo { .. }) && bodies.definition(slot).player);
+        self.wake(bodies, slot);
+    }
+
+    /// A restored body goes on with its jump or its fall.
+    pub fn set_velocity(&mut self, bodies: &mut Bodies, slot: Slot, velocity: Vec2) {
+        let state = self.state_mut(slot);
+        // One that did not jump drops straight down.
+        state.fall = velocity.y;
+        state.resumes_jump = velocity.y < 0.0 || velocity.x != 0.0;
+        bodies.set_velocity(slot, velocity);
+        if velocity.y != 0.0 {
+            bodies.set_status(slot, Status::Falling);
+        }
+    }
+
+    /// It jumps in the next tick, if it has something to jump from.
+    pub fn jump(&mut self, slot: Slot, speed: f32) {
+        self.state_mut(slot).jump = Some(speed).filter(|speed| *speed > 0.0);
+        self.list(slot);
+    }
+
+    /// The places at either end of the platform under a body's feet where it would turn.
+    pub fn platform_ends(
+        &self,
+        bodies: &Bodies,
+        slot: Slot,
+        nav: &NavGrid,
+    ) -> Option<(Vec2, Vec2)> {
+        let (at, state, tiles) = (bodies.position(slot), self.state(slot), Tiles(nav.grid()));
+        let known = state
+            .walk_range
+            .filter(|walk_range| state.ground == GroundState::Ground && !walk_range.has_one_way);
+        let walk_range = known.or_else(|| {
+            let cell = tiles.support(at, state.radius)?;
+            Some(Platforms::default().walk_range(tiles, cell, at, state.radius))
+        })?;
+        Some((Vec2::new(walk_range.left, at.y), Vec2::new(walk_range.right, at.y)))
+    }
+
+    pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
+        let (grid, rect) = (nav.grid(), nav.grid().rect(cell));
+        self.platforms.0.forget(cell);
+        // Whoever stands on this row or reaches into it, since a platform may span the map.
+        let margin = Vec2::new(grid.bounds().size().x, tuning::SKIN);
+        let near = self.around(rect.min - margin, rect.max + margin).filter(|entry| {
+            let reach = entry.radius + grid.cell_size();
+            let (left, right) = match self.state(entry.who).walk_range {
+                Some(walk_range) if !walk_range.has_one_way => {
+                    (walk_range.left.min(entry.at.x), walk_range.right.max(entry.at.x))
+                }
+                _ => (f32::MIN, f32::MAX),
+            };
+            left - reach <= rect.max.x && rect.min.x <= right + reach
+        });
+        for slot in near.map(|entry| entry.who).collect::<Vec<_>>() {
+            self.unsettle(slot);
+        }
+    }
+
+    /// Visits the bodies whose centres are within `range`.
+    pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Slot, Vec2)) {
+        let corner = Vec2::new(range, range);
+        for entry in self.around(at - corner, at + corner) {
+            if entry.at.distance_squared(at) <= range * range {
+                visit(entry.who, entry.at);
+            }
+        }
+    }
+
+    /// Opens the doors that bodies have come to.
+    pub fn open_doors(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
+        for (who, cell) in std::mem::take(&mut self.doors) {
+            let door = nav.grid().tile(cell);
+            let opens = door.kind == TileKind::ClosedDoor && !door.locked;
+            if opens && nav.set_tile(cell, Tile { kind: TileKind::OpenDoor, ..door }).is_ok() {
+                self.tile_changed(cell, nav);
+                bodies.emit(MotionEvent::DoorOpened { who, cell });
+            }
+        }
+    }
+
+    /// Whether a loaded state fits the bodies.
+    pub fn is_valid(&self, bodies: &Bodies) -> bool {
+        let known = |slot: Slot| slot.index() < self.states.len();
+        let alive = || bodies.alive();
+        let is_top_down = |slot: Slot| bodies.body(slot).mode() == MoveMode::TopDown;
+        let filed =
+            alive().filter(|&slot| is_top_down(slot)).map(|slot| (slot, bodies.position(slot)));
+        self.states.len() == bodies.all().len()
+            && self.top_down.iter().map(|(&slot, &at)| (slot, at)).eq(filed)
+            && alive()
+                .all(|slot| is_top_down(slot) == (self.state(slot).ground == GroundState::TopDown))
+            && self.top_down.keys().all(|&slot| self.state(slot).in_air)
+            && self
+                .rows
+                .count_if_sorted()
+                .zip(self.air.count_if_sorted())
+                .is_some_and(|(a, b)| a + b == alive().count())
+            && alive().all(|slot| {
+                let rows = if self.state(slot).in_air { &self.air } else { &self.rows };
+                rows.find(slot, bodies.position(slot)).is_some()
+            })
+            && self.doors.iter().all(|&(slot, _)| bodies.is_alive(slot))
+            && self
+                .states
+                .iter()
+                .all(|state| !matches!(state.ground, GroundState::Perched(slot) if !known(slot)))
+    }
+
+    pub fn state(&self, slot: Slot) -> &SideBody {
+        &self.states[slot.index()]
+    }
+
+    pub fn state_mut(&mut self, slot: Slot) -> &mut SideBody {
+        &mut self.states[slot.index()]
+    }
+
+    pub fn around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
+        self.rows.around(min, max).chain(self.air.around(min, max))
+    }
+
+    fn row_index(&mut self, bodies: &Bodies, slot: Slot) -> (&mut Rows, RowIndex) {
+        let rows = if self.state(slot).in_air { &mut self.air } else { &mut self.rows };
+        let row_index =
+            rows.find(slot, bodies.position(slot)).expect("only the side view moves its bodies");
+        (rows, row_index)
+    }
+
+    /// Moves a body with no regard for walls or others, and has its order read again.
+    pub fn relocate(&mut self, bodies: &mut Bodies, slot: Slot, to: Vec2) {
+        self.refile(bodies, slot, to, false);
+    }
+
+    pub fn refile(&mut self, bodies: &mut Bodies, slot: Slot, to: Vec2, in_air: bool) {
+        let was_in_air = self.state(slot).in_air;
+        let (rows, row_index) = self.row_index(bodies, slot);
+        if in_air == was_in_air {
+            rows.shift(row_index, to);
+        } else {
+            let entry = Entry { at: to, cruise: Cruise::NONE, ..rows.remove(row_index) };
+            let rows = if in_air { &mut self.air } else { &mut self.rows };
+            rows.insert(entry);
+            self.state_mut(slot).in_air = in_air;
+        }
+        bodies.body_mut(slot).position = to;
+        bodies.invalidate_broad_phase();
+    }
+
+    pub fn set_cruise(&mut self, bodies: &Bodies, slot: Slot, cruise: Cruise) {
+        let (rows, row_index) = self.row_index(bodies, slot);
+        rows.set_cruise(row_index, cruise);
+    }
+
+    pub fn wake(&mut self, bodies: &Bodies, slot: Slot) {
+        self.set_cruise(bodies, slot, Cruise::NONE);
+    }
+
+    pub fn unsettle(&mut self, slot: Slot) {
+        let state = self.state_mut(slot);
+        if !matches!(state.ground, GroundState::Gone | GroundState::TopDown) {
+            state.ground = GroundState::Unsettled;
+            state.walk_range = None;
+            self.list(slot);
+        }
+    }
+
+    pub fn list(&mut self, slot: Slot) {
+        if !std::mem::replace(&mut self.state_mut(slot).listed, true) {
+            self.unsupported.push(self.state(slot).identity);
+        }
+    }
+}
+
+/// Moves the entry of a body that is `filed` at one place, and is now `at` another.
+fn catch_up(rows: &mut Rows, slot: Slot, filed: &mut Vec2, at: Vec2) {
+    if *filed != at {
+        rows.shift(rows.find(slot, *filed).expect("a body is where it was filed"), at);
+        *filed = at;
+    }
+}

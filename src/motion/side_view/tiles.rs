@@ -1,0 +1,141 @@
+//! Bodies against tiles. A body meets tiles as the square around its circle, so that it stands
+//! level up to a ledge. The map's sides are walls, and above and below it is air.
+
+use std::ops::RangeInclusive;
+
+use super::tuning::{MAX_ESCAPE, SKIN};
+use crate::map::{Cell, Faces, Grid, Tile, TileKind};
+use crate::math::Vec2;
+
+/// A direction in which a body moves.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Axis {
+    Across,
+    Down,
+}
+
+impl Axis {
+    /// A point's part along this axis, then its other part.
+    pub fn split(self, point: Vec2) -> (f32, f32) {
+        if self == Self::Across { (point.x, point.y) } else { (point.y, point.x) }
+    }
+
+    pub fn join(self, along: f32, beside: f32) -> Vec2 {
+        if self == Self::Across { Vec2::new(along, beside) } else { Vec2::new(beside, along) }
+    }
+
+    fn other(self) -> Self {
+        if self == Self::Across { Self::Down } else { Self::Across }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tiles<'a>(pub &'a Grid);
+
+impl Tiles<'_> {
+    pub fn tile(self, cell: Cell) -> Tile {
+        let in_the_air = !self.0.contains(cell) && self.0.contains(Cell::new(cell.x, 0));
+        if in_the_air { Tile::FLOOR } else { self.0.tile(cell) }
+    }
+
+    /// The sides of a cell that stop a body.
+    pub fn faces(self, cell: Cell) -> Faces {
+        let tile = self.tile(cell);
+        let all = tile.is_solid();
+        match tile.kind {
+            TileKind::OneWay(faces) => faces,
+            _ => Faces { up: all, down: all, left: all, right: all },
+        }
+    }
+
+    /// Where the grid line before a column or a row lies.
+    pub fn line(self, axis: Axis, index: i32) -> f32 {
+        axis.split(self.0.bounds().min).0 + index as f32 * self.0.cell_size()
+    }
+
+    /// The columns or rows that a body reaches into, up to one beyond the grid.
+    pub fn covered(self, axis: Axis, centre: f32, radius: f32) -> RangeInclusive<i32> {
+        let half = (radius - SKIN).max(0.0);
+        self.index(axis, centre - half)..=self.index(axis, centre + half)
+    }
+
+    /// Where a body's centre gets to along `axis`, if it tries to move by `distance`.
+    pub fn sweep(self, at: Vec2, radius: f32, axis: Axis, distance: f32) -> f32 {
+        let (along, beside) = axis.split(at);
+        let (sign, step) = if distance > 0.0 { (1.0, 1) } else { (-1.0, -1) };
+        let front = along + sign * radius;
+        let (mut index, last) =
+            (self.index(axis, front - sign * SKIN), self.index(axis, front + distance));
+        while (last - index) * step > 0 {
+            index += step;
+            let stops = self.covered(axis.other(), beside, radius).any(|other| match axis {
+                Axis::Across if step > 0 => self.faces(Cell::new(index, other)).left,
+                Axis::Across => self.faces(Cell::new(index, other)).right,
+                Axis::Down if step > 0 => self.faces(Cell::new(other, index)).up,
+                Axis::Down => self.faces(Cell::new(other, index)).down,
+            });
+            if stops {
+                return self.line(axis, index + i32::from(step < 0)) - sign * radius;
+            }
+        }
+        along + distance
+    }
+
+    /// The cell that a body stands on: of those under it, the nearest to its middle.
+    pub fn support(self, at: Vec2, radius: f32) -> Option<Cell> {
+        let row = self.index(Axis::Down, at.y + radius + SKIN);
+        if self.line(Axis::Down, row) < at.y + radius - SKIN {
+            return None;
+        }
+        let middle = self.index(Axis::Across, at.x);
+        let under = self.covered(Axis::Across, at.x, radius).map(|x| Cell::new(x, row));
+        let firm = under.filter(|&cell| self.0.contains(cell) && self.faces(cell).up);
+        firm.min_by_key(|cell| (cell.x - middle).abs())
+    }
+
+    pub fn is_in_wall(self, at: Vec2, radius: f32) -> bool {
+        let columns = self.covered(Axis::Across, at.x, radius);
+        let mut rows = self.covered(Axis::Down, at.y, radius);
+        rows.any(|y| columns.clone().any(|x| self.tile(Cell::new(x, y)).is_solid()))
+    }
+
+    /// The nearest place outside the walls, unless the body is buried too deep.
+    pub fn out_of_walls(self, at: Vec2, radius: f32) -> Option<Vec2> {
+        let bounds = self.0.bounds();
+        let at = Vec2::new(at.x.max(bounds.min.x).min(bounds.max.x), at.y);
+        if !self.is_in_wall(at, radius) {
+            return Some(at);
+        }
+        // The nearest free place has each of its parts unchanged, or against a grid line.
+        let stops = |axis: Axis, reach: i32| {
+            let from = axis.split(at).0;
+            let against = move |side: f32| {
+                let edge = self.index(axis, from + side);
+                (edge - reach..=edge + reach + 1).map(move |index| self.line(axis, index) - side)
+            };
+            against(radius).chain(against(-radius)).chain([from])
+        };
+        let mut reaches = (0..=MAX_ESCAPE.ilog2()).map(|doublings| 1 << doublings);
+        reaches.find_map(|reach| {
+            let mut places: Vec<Vec2> = stops(Axis::Down, reach)
+                .flat_map(|y| stops(Axis::Across, reach).map(move |x| Vec2::new(x, y)))
+                // Out through the bottom of the map is no escape.
+                .filter(|place| place.y < bounds.max.y)
+                .filter(|place| place.distance(at) <= reach as f32 * self.0.cell_size())
+                .collect();
+            places.sort_by(|a, b| {
+                a.distance(at).total_cmp(&b.distance(at)).then(a.y.total_cmp(&b.y))
+            });
+            places.into_iter().find(|&place| !self.is_in_wall(place, radius))
+        })
+    }
+
+    /// The column or row that holds a coordinate, or the one just outside the grid.
+    fn index(self, axis: Axis, coordinate: f32) -> i32 {
+        let cell = self.0.cell_at(axis.join(coordinate, 0.0));
+        match axis {
+            Axis::Across => cell.x.clamp(-1, self.0.width() as i32),
+            Axis::Down => cell.y.clamp(-1, self.0.height() as i32),
+        }
+    }
+}

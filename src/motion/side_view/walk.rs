@@ -1,0 +1,293 @@
+//! The horizontal half of a tick, for a body that is not simply cruising: what each order means
+//! on a platform.
+
+use super::contact;
+use super::cruise::Cruise;
+use super::state::{GroundState, SideView};
+use super::tiles::{Axis, Tiles};
+use super::tuning::{AT_GOAL, GIVE_UP_AFTER, ROOM_TO_TURN, SKIN, SLIDE_SPEED};
+use crate::map::{Cell, TileKind};
+use crate::math::Vec2;
+use crate::motion::bodies::store::Bodies;
+use crate::motion::order::{Order, Status};
+use crate::motion::slot::Slot;
+use crate::motion::steering::Flow;
+use crate::motion::{partition, reach};
+use crate::nav::NavGrid;
+
+/// How far a body got with a step.
+#[derive(Clone, Copy)]
+struct Step {
+    x: f32,
+    /// Whether a wall or a ledge, or else a body, cut it short.
+    at_end: bool,
+    met: Option<Slot>,
+}
+
+pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, slot: Slot) {
+    let tiles = Tiles(nav.grid());
+    let (at, ground) = (bodies.position(slot), side.state(slot).ground);
+    match ground {
+        GroundState::Ground | GroundState::Air | GroundState::Perched(_) => {}
+        GroundState::Reported => return side.unsettle(slot),
+        GroundState::Unsettled | GroundState::TopDown => return,
+        GroundState::Buried | GroundState::Gone => {
+            bodies.set_velocity(slot, Vec2::ZERO);
+            if matches!(bodies.order(slot), Order::GoTo { .. }) {
+                bodies.finish(slot, Status::Unreachable);
+            }
+            return side.set_cruise(bodies, slot, Cruise::REST);
+        }
+    }
+    if ground == GroundState::Ground
+        && side.state(slot).walk_range.is_some_and(|walk_range| walk_range.has_one_way)
+    {
+        side.land(bodies, tiles, slot);
+    }
+    let leaves_ledges = side.state(slot).leaves_ledges;
+    let desired = if leaves_ledges || side.state(slot).walk_range.is_some() {
+        desired_step(side, bodies, nav, slot)
+    } else {
+        0.0
+    };
+    let mut step = try_step(side, tiles, slot, at, desired, leaves_ledges);
+    if let (GroundState::Perched(under), true) = (ground, step.x == at.x) {
+        step = slide_off(side, bodies, tiles, slot, under);
+    }
+    if let Some(other) = step.met {
+        contact::bump(side, bodies, slot, other);
+    }
+    if step.x != at.x {
+        side.refile(bodies, slot, Vec2::new(step.x, at.y), side.state(slot).in_air);
+    }
+    bodies.set_velocity(slot, Vec2::new((step.x - at.x) / bodies.dt(), side.state(slot).fall));
+    if desired != 0.0 {
+        bodies.set_facing(slot, Vec2::new(desired.signum(), 0.0));
+    }
+    if ground == GroundState::Ground
+        && leaves_ledges
+        && step.x != at.x
+        && !side.land(bodies, tiles, slot)
+    {
+        let state = side.state_mut(slot);
+        state.ground = GroundState::Air;
+        state.walk_range = None;
+        side.list(slot);
+    }
+    if side.state(slot).ground != GroundState::Ground {
+        return bodies.set_status(slot, Status::Falling);
+    }
+    let opening = step.at_end && request_doors(side, bodies, tiles, slot, desired.signum());
+    let cruise = if opening { None } else { conclude(side, bodies, nav, slot, at.x, step) };
+    side.set_cruise(bodies, slot, cruise.unwrap_or(Cruise::NONE));
+}
+
+/// Pixels to the right that the order asks for in this tick.
+fn desired_step(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot) -> f32 {
+    let (at, dt) = (bodies.position(slot), bodies.dt());
+    let state = side.state_mut(slot);
+    if state.heading == 0.0 {
+        state.heading = if bodies.facing(slot).x < 0.0 { -1.0 } else { 1.0 };
+    }
+    let (heading, radius) = (state.heading, state.radius);
+    // Towards a point, until within `reach` of it, or `or_else` of it if it is too high or low.
+    let approach = |to: Vec2, reach: f32, or_else: f32, speed: f32| {
+        let Vec2 { x, y } = to - at;
+        let gap = if y.abs() < reach { (reach * reach - y * y).sqrt() } else { or_else };
+        (x.abs() - gap).clamp(0.0, speed * dt) * x.signum()
+    };
+    // A reach does not count through a wall.
+    let seen = |to: Vec2, reach: f32, speed: f32| {
+        let is_far = at.distance(to) > reach + speed * dt;
+        if is_far || reach::has_view(bodies, slot, to, nav) { reach } else { 0.0 }
+    };
+    match *bodies.order(slot) {
+        Order::Stand => 0.0,
+        Order::Pace { speed } => heading * speed * dt,
+        Order::Move { velocity } => velocity.x * dt,
+        Order::GoTo { to, reach, speed } => approach(to, seen(to, reach, speed), 0.0, speed),
+        Order::Follow { who, reach, speed } => {
+            let (to, touching) = (bodies.position(who), radius + side.state(who).radius);
+            // It aims a little too near, so that it bumps.
+            approach(to, seen(to, reach, speed).max(touching - SKIN), touching, speed)
+        }
+        Order::Flee { from, distance, speed } | Order::KeepAway { from, distance, speed } => {
+            let away = at - bodies.locate(from);
+            let sign = if away.x == 0.0 { heading } else { away.x.signum() };
+            if away.length() < distance { sign * speed * dt } else { 0.0 }
+        }
+        Order::Drive { speed } => side.state(slot).driven.capped(speed).x * dt,
+        Order::Steer { ref steering } => {
+            let boid = |slot| bodies.boid(slot);
+            let mut others = Vec::new();
+            side.nearby(at, steering.neighbour_range(), |other, _| {
+                if other != slot && partition::can_meet(bodies, slot, other, nav) {
+                    others.push(boid(other));
+                }
+            });
+            steering
+                .velocity(boid(slot), &others, &|target| bodies.locate(target), Flow::Straight, dt)
+                .x
+                * dt
+        }
+    }
+}
+
+fn try_step(
+    side: &SideView,
+    tiles: Tiles<'_>,
+    slot: Slot,
+    at: Vec2,
+    desired: f32,
+    leaves_ledges: bool,
+) -> Step {
+    if desired == 0.0 {
+        return Step { x: at.x, at_end: false, met: None };
+    }
+    let state = side.state(slot);
+    let mut free = at.x + desired;
+    if leaves_ledges || state.ground != GroundState::Ground {
+        free = tiles.sweep(at, state.radius, Axis::Across, desired);
+    }
+    if let (Some(walk_range), false) = (state.walk_range, leaves_ledges) {
+        free = walk_range.limit(at.x, free);
+    }
+    let (x, met) = contact::meet(side, slot, at, Axis::Across, free);
+    Step { x, at_end: met.is_none() && free != at.x + desired, met }
+}
+
+/// A step off another body's head: down the side that it is on, unless a wall is there.
+fn slide_off(side: &SideView, bodies: &Bodies, tiles: Tiles<'_>, slot: Slot, under: Slot) -> Step {
+    let (at, state) = (bodies.position(slot), side.state(slot));
+    let offset = at.x - bodies.position(under).x;
+    let desired = SLIDE_SPEED * state.radius * bodies.dt() * offset.signum();
+    let step = try_step(side, tiles, slot, at, desired, state.walk_range.is_none());
+    if step.x == at.x && offset == 0.0 {
+        try_step(side, tiles, slot, at, -desired, state.walk_range.is_none())
+    } else {
+        step
+    }
+}
+
+/// Returns whether it has come to doors that it can open, and has them opened in the next tick.
+fn request_doors(
+    side: &mut SideView,
+    bodies: &Bodies,
+    tiles: Tiles<'_>,
+    slot: Slot,
+    sign: f32,
+) -> bool {
+    if !bodies.definition(slot).opens_doors {
+        return false;
+    }
+    let (at, radius) = (bodies.position(slot), side.state(slot).radius);
+    let x = tiles.0.cell_at(at + Vec2::new(sign * (radius + SKIN), 0.0)).x;
+    let ahead = tiles.covered(Axis::Down, at.y, radius).map(|y| Cell::new(x, y));
+    let solid: Vec<Cell> = ahead.filter(|&cell| tiles.tile(cell).is_solid()).collect();
+    let opens =
+        |&cell: &Cell| tiles.tile(cell).kind == TileKind::ClosedDoor && !tiles.tile(cell).locked;
+    let all_open = !solid.is_empty() && solid.iter().all(opens);
+    if all_open {
+        for cell in solid {
+            side.request_door(slot, cell);
+        }
+    }
+    all_open
+}
+
+/// Sets the status of a body on the ground, ends its walk or turns it round, and says how it can go
+/// on without reading its order.
+fn conclude(
+    side: &mut SideView,
+    bodies: &mut Bodies,
+    nav: &NavGrid,
+    slot: Slot,
+    from: f32,
+    step: Step,
+) -> Option<Cruise> {
+    let (tiles, at, moved) = (Tiles(nav.grid()), bodies.position(slot), step.x != from);
+    let ended =
+        matches!(bodies.status(slot), Status::Arrived | Status::Unreachable | Status::Blocked);
+    let status = match (bodies.order(slot), step.met) {
+        _ if moved => Status::Walking,
+        (Order::Stand, _) if ended => bodies.status(slot),
+        (Order::Follow { who, .. }, Some(met)) if *who == met => Status::Standing,
+        (_, Some(_)) => Status::Stuck,
+        _ => Status::Standing,
+    };
+    bodies.set_status(slot, status);
+    if let Order::GoTo { to, reach, .. } = *bodies.order(slot) {
+        let state = side.state_mut(slot);
+        state.waited = if moved { 0.0 } else { state.waited + bodies.dt() };
+        let beneath = (to.x - at.x).abs() <= AT_GOAL;
+        // A goal in the air means the ground under it, since a body put there would fall.
+        let lands = || tiles.sweep(to, 0.0, Axis::Down, at.y + state.radius + SKIN - to.y);
+        let on_it =
+            || (to.y - at.y).abs() <= state.radius + SKIN || (to.y < at.y && lands() >= at.y);
+        let at_hand = (to.x - at.x).abs() <= state.radius + SKIN;
+        if (at.distance(to) <= reach + AT_GOAL && reach::has_view(bodies, slot, to, nav))
+            || ((beneath || step.at_end && at_hand) && on_it())
+        {
+            bodies.finish(slot, Status::Arrived);
+        } else if beneath || step.at_end {
+            bodies.finish(slot, Status::Unreachable);
+        } else if state.waited >= GIVE_UP_AFTER {
+            bodies.finish(slot, Status::Blocked);
+        }
+        None
+    } else if let Order::Pace { speed } = *bodies.order(slot) {
+        pace(side, bodies, tiles, slot, speed, step)
+    } else {
+        matches!(bodies.order(slot), Order::Stand).then_some(Cruise::REST)
+    }
+}
+
+fn pace(
+    side: &mut SideView,
+    bodies: &mut Bodies,
+    tiles: Tiles<'_>,
+    slot: Slot,
+    speed: f32,
+    step: Step,
+) -> Option<Cruise> {
+    let heading = side.state(slot).heading;
+    if step.at_end || step.met.is_some() {
+        // Whoever is met head-on turns as well, or it might follow this one back.
+        let oncoming = step.met.filter(|&other| side.state(other).heading == -heading);
+        if let Some(other) =
+            oncoming.filter(|&other| matches!(bodies.order(other), Order::Pace { .. }))
+        {
+            turn(side, bodies, tiles, other);
+            side.wake(bodies, other);
+        }
+        if !turn(side, bodies, tiles, slot) {
+            return None;
+        }
+    }
+    let state = side.state(slot);
+    bodies.set_velocity(slot, Vec2::new(state.heading * speed, 0.0));
+    let walk_range = state.walk_range?;
+    let turns = !walk_range.has_one_way && !bodies.definition(slot).opens_doors;
+    Some(Cruise::along(walk_range, state.heading * speed * bodies.dt(), turns))
+}
+
+/// Turns a walker round, if there is room behind it.
+fn turn(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, slot: Slot) -> bool {
+    let back = -side.state(slot).heading;
+    let probe = try_step(side, tiles, slot, bodies.position(slot), back * ROOM_TO_TURN, false);
+    if probe.at_end || probe.met.is_some() {
+        return false;
+    }
+    set_heading(side, bodies, slot, back);
+    true
+}
+
+/// Points a walker left (-1) or right (1).
+pub(crate) fn set_heading(side: &mut SideView, bodies: &mut Bodies, slot: Slot, heading: f32) {
+    side.state_mut(slot).heading = heading;
+    bodies.set_facing(slot, Vec2::new(heading, 0.0));
+    bodies.set_velocity(
+        slot,
+        Vec2::new(bodies.velocity(slot).x.abs() * heading, side.state(slot).fall),
+    );
+}

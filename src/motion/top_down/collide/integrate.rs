@@ -1,0 +1,230 @@
+//! One tick's movement.
+//!
+//! Every body first takes the step that it wants, which is a few multiplications. A step that comes
+//! too fast at a neighbour is taken back, and those bodies then move one at a time, each keeping
+//! clear of where the others are. So nobody is pushed, and no overlap needs repair.
+
+use super::resolve::{Resolver, Timing};
+use super::walls;
+use crate::math::Vec2;
+use crate::motion::bodies::body::{Locomotion, most};
+use crate::motion::bodies::store::Bodies;
+use crate::motion::partition::{is_cut, wall_range};
+use crate::motion::slot::Slot;
+use crate::motion::top_down::plan::chase;
+use crate::motion::tuning::{AVOIDANCE_INTERVAL, CLASH_TIME};
+use crate::nav::NavGrid;
+
+/// Special values in the linked lists of neighbours: the end of a list, and no list at all, for a
+/// body that moves freely.
+const END: u32 = u32::MAX - 1;
+const FREE: u32 = u32::MAX;
+
+/// Pixels taken off a body's gap to the walls on each tick, to outweigh rounding.
+const WALL_GAP_MARGIN: f32 = 0.1;
+
+/// What else is needed to take a step back, beside the previous position.
+#[derive(Clone, Copy, Debug, Default)]
+struct Undo {
+    easing: bool,
+    velocity: Vec2,
+}
+
+/// A body as the tick began, packed for the pairs.
+#[derive(Clone, Copy, Debug, Default)]
+struct Disc {
+    at: Vec2,
+    /// Its contact range, or NaN for a free slot.
+    reach: f32,
+    wall_range: f32,
+}
+
+/// Working space for a tick.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Integrator {
+    undo: Vec<Undo>,
+    discs: Vec<Disc>,
+    /// The pairs within each other's reach, and those of them that are in each other's way.
+    close: Vec<[u32; 2]>,
+    clashes: Vec<[u32; 2]>,
+    /// The close pairs in which one steps into the space that the other leaves. If either's step is
+    /// taken back, so is the other's.
+    tails: Vec<[u32; 2]>,
+    /// The bodies that move one at a time, in the order that they do.
+    hindered: Vec<Slot>,
+    /// Each body's first link, and each link's body and next link.
+    first: Vec<u32>,
+    links: Vec<(Slot, u32)>,
+    others: Vec<Slot>,
+    resolver: Resolver,
+    /// The walkers that got to their waypoint.
+    arrived: Vec<Slot>,
+}
+
+impl Integrator {
+    /// Moves every top-down body for a tick. Returns the walkers that got to their waypoints.
+    pub fn advance(&mut self, bodies: &mut Bodies, nav: &NavGrid) -> std::vec::Drain<'_, Slot> {
+        self.close.clear();
+        bodies.broad_phase().loose_pairs(
+            bodies.all(),
+            |body| body.contact_range(bodies.dt()),
+            &mut self.close,
+        );
+        self.step_freely(bodies, nav);
+        self.find_close(bodies, nav);
+        self.take_back_clashes(bodies);
+        self.link();
+        let timing = Timing::of(bodies.dt());
+        for &slot in &self.hindered {
+            self.others.clear();
+            let mut next = std::mem::replace(&mut self.first[slot.index()], FREE);
+            while let Some(&(other, after)) = self.links.get(next as usize) {
+                self.others.push(other);
+                next = after;
+            }
+            self.others.sort_unstable_by_key(|&it| bodies.registry().birth(it));
+            self.others.dedup();
+            chase::home_in(bodies, slot);
+            if self.resolver.advance(bodies, nav, slot, &self.others, timing) {
+                self.arrived.push(slot);
+            }
+        }
+        self.resolver.wake_pushed(bodies);
+        bodies.sync_broad_phase();
+        self.arrived.drain(..)
+    }
+
+    /// Moves every body that is not near a wall or its waypoint, as if it were alone.
+    fn step_freely(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
+        let (dt, lag, count) = (bodies.dt(), Timing::of(bodies.dt()).lag, bodies.all().len());
+        self.hindered.clear();
+        self.first.resize(count, FREE);
+        self.undo.resize(count, Undo::default());
+        let (hot, previous, wall_gaps) = bodies.columns_mut();
+        let (hot, undo) = (&mut hot[..count], &mut self.undo[..count]);
+        let (previous, wall_gaps) = (&mut previous[..count], &mut wall_gaps[..count]);
+        self.discs.resize(count, Disc::default());
+        let (discs, size) = (&mut self.discs[..count], nav.grid().cell_size());
+        for i in 0..count {
+            let (body, wall_gap) = (&mut hot[i], &mut wall_gaps[i]);
+            let (at, velocity, easing) = (body.position, body.velocity, body.easing);
+            let reach = if body.is_present() { body.contact_range(dt) } else { f32::NAN };
+            let disc = Disc { at, reach, wall_range: wall_range(body.radius, size) };
+            previous[i] = at;
+            discs[i] = disc;
+            undo[i] = Undo { easing, velocity };
+            if body.locomotion <= Locomotion::Rest {
+                continue;
+            }
+            let max_step = body.speed * dt;
+            *wall_gap -= max_step + WALL_GAP_MARGIN;
+            if *wall_gap < 0.0 {
+                *wall_gap =
+                    walls::room(nav, at, body.radius, max_step + WALL_GAP_MARGIN) - max_step;
+            }
+            // Far from its waypoint, the heading of the last avoidance pass will do, which saves a
+            // square root.
+            let near = body.stop_distance() + body.speed * (dt + 2.0 * AVOIDANCE_INTERVAL);
+            let (desired, arrives) = if body.locomotion == Locomotion::Walk
+                && at.distance_squared(body.waypoint()) > near * near
+            {
+                (body.veered(body.heading) * body.speed, false)
+            } else {
+                body.desired_velocity(dt)
+            };
+            if arrives || *wall_gap < 0.0 {
+                self.first[i] = END;
+                self.hindered.push(Slot(i as u32));
+                continue;
+            }
+            body.velocity = body.ease(desired, lag);
+            body.position += body.velocity * dt;
+        }
+    }
+
+    fn find_close(&mut self, bodies: &Bodies, nav: &NavGrid) {
+        let (pairs, mut count) = (bodies.broad_phase().pairs(), self.close.len());
+        self.close.resize(count + pairs.len(), [0; 2]);
+        for &pair in pairs {
+            let [a, b] = pair.map(|slot| self.discs[slot as usize]);
+            let range = a.reach + b.reach;
+            self.close[count] = pair;
+            count += usize::from(a.at.distance_squared(b.at) < range * range);
+        }
+        self.close.truncate(count);
+        let is_parted = |pair: &[u32; 2]| {
+            let [a, b] = pair.map(|slot| &self.discs[slot as usize]);
+            let range = a.wall_range + b.wall_range;
+            a.at.distance_squared(b.at) > range * range
+                && is_cut(nav, a.at, b.at, most(a.reach, b.reach))
+        };
+        if let Some(first) = self.close.iter().position(is_parted) {
+            self.close.extract_if(first.., |pair| is_parted(pair)).for_each(drop);
+        }
+    }
+
+    fn take_back_clashes(&mut self, bodies: &mut Bodies) {
+        let share = bodies.dt() / (bodies.dt() + CLASH_TIME);
+        let (mut clashes, mut tails) = (0, 0);
+        self.clashes.resize(self.close.len(), [0; 2]);
+        self.tails.resize(self.close.len(), [0; 2]);
+        for &pair in &self.close {
+            let [a, b] = pair.map(|slot| bodies.body(Slot(slot)));
+            let [from_a, from_b] = pair.map(|slot| self.discs[slot as usize].at);
+            let to = from_b - from_a;
+            let (first, second) = ((a.position - from_a).dot(to), (from_b - b.position).dot(to));
+            let distance = to.length();
+            let allowed = (distance - (a.radius + b.radius)) * distance;
+            let is_clash =
+                (first + second >= share * allowed) | (allowed <= 0.0) | a.pressed | b.pressed;
+            self.clashes[clashes] = pair;
+            self.tails[tails] = pair;
+            clashes += usize::from(is_clash);
+            tails += usize::from(!is_clash & (most(first, second) > 0.95 * allowed));
+        }
+        self.tails.truncate(tails);
+        self.clashes.truncate(clashes);
+        loop {
+            for &slot in self.clashes.as_flattened() {
+                let (body, undo) = (bodies.body_mut(Slot(slot)), &self.undo[slot as usize]);
+                if self.first[slot as usize] == FREE && body.locomotion > Locomotion::Rest {
+                    body.position = self.discs[slot as usize].at;
+                    body.velocity = undo.velocity;
+                    body.easing = undo.easing;
+                    self.first[slot as usize] = END;
+                    self.hindered.push(Slot(slot));
+                }
+            }
+            self.clashes.clear();
+            let is_hindered = |&mut [a, b]: &mut [u32; 2]| {
+                self.first[a as usize] & self.first[b as usize] != FREE
+            };
+            self.clashes.extend(self.tails.extract_if(.., is_hindered));
+            if self.clashes.is_empty() {
+                return self.hindered.sort_by_cached_key(|&slot| move_order(bodies, slot));
+            }
+        }
+    }
+
+    /// Lists each hindered body's neighbours.
+    fn link(&mut self) {
+        let mut count = 0;
+        self.links.resize(2 * self.close.len(), (Slot(0), END));
+        for &[a, b] in &self.close {
+            for (from, to) in [(a, b), (b, a)] {
+                let first = &mut self.first[from as usize];
+                let is_hindered = *first != FREE;
+                self.links[count as usize] = (Slot(to), *first);
+                *first = if is_hindered { count } else { FREE };
+                count += u32::from(is_hindered);
+            }
+        }
+    }
+}
+
+/// The key by which hindered bodies are sorted: quarries before their chasers, and then the oldest
+/// first.
+#[inline]
+fn move_order(bodies: &Bodies, slot: Slot) -> u64 {
+    u64::from(bodies.chase_depth(slot)) << 32 | u64::from(bodies.registry().birth(slot))
+}

@@ -1,0 +1,197 @@
+//! A circle against the grid's solid cells.
+
+use super::planes::Plane;
+use crate::map::{Cell, Grid, Tile};
+use crate::math::Vec2;
+use crate::motion::bodies::body::least;
+use crate::motion::tuning::WALL_GIVE;
+use crate::nav::NavGrid;
+
+/// Cells tried in the search for ground that a body fits, which bounds it for a giant.
+const MOST_TRIES: u32 = 4096;
+
+/// Pixels. A body trusts no more [`room`] than this, so a changed tile concerns only those near it.
+pub(crate) const MAX_WALL_GAP: f32 = 96.0;
+
+/// The cells that a square touches, leaving out all but a rim of those off the grid.
+#[inline]
+pub(crate) fn cells_near(grid: &Grid, at: Vec2, half: f32) -> impl Iterator<Item = Cell> + use<> {
+    let corner = Vec2::new(half, half);
+    let (min, max) = (grid.cell_at(at - corner), grid.cell_at(at + corner));
+    let (left, right) = (min.x.max(-1), max.x.min(grid.width() as i32));
+    let bottom = if left <= right { max.y.min(grid.height() as i32) } else { i32::MIN };
+    let mut next = Cell::new(left, min.y.max(-1));
+    // One flat loop: `flat_map` here costs more than the tiles that it reads.
+    std::iter::from_fn(move || {
+        let cell = (next.y <= bottom).then_some(next)?;
+        next = if cell.x < right {
+            Cell::new(cell.x + 1, cell.y)
+        } else {
+            Cell::new(left, cell.y + 1)
+        };
+        Some(cell)
+    })
+}
+
+/// At least how far it is from `at` to a cell that is solid, costly or end-only.
+#[inline]
+fn open_ground(nav: &NavGrid, at: Vec2) -> f32 {
+    f32::from(nav.rough_clearance(nav.grid().cell_at(at))) * nav.grid().cell_size()
+}
+
+/// How far a circle can move in any direction without touching a solid or end-only cell. It is
+/// exact below `needed`, and may be an underestimate above.
+pub(crate) fn room(nav: &NavGrid, at: Vec2, radius: f32, needed: f32) -> f32 {
+    let open = open_ground(nav, at) - radius;
+    if open > needed {
+        return open.min(needed + MAX_WALL_GAP);
+    }
+    let (grid, range) = (nav.grid(), radius + needed.max(radius) * 1.5);
+    let mut square = range * range;
+    for cell in cells_near(grid, at, range) {
+        if is_barrier(grid.tile(cell)) {
+            square = least(square, grid.rect(cell).nearest(at).distance_squared(at));
+        }
+    }
+    least(square.sqrt() - radius, needed + MAX_WALL_GAP)
+}
+
+#[inline]
+fn is_barrier(tile: Tile) -> bool {
+    tile.is_solid() || tile.end_only
+}
+
+/// Adds the limits that walls put on a step of up to `max_step`. An end-only cell is a wall unless
+/// the body is on it or `may_enter` it.
+pub(crate) fn planes(
+    nav: &NavGrid,
+    at: Vec2,
+    radius: f32,
+    max_step: f32,
+    may_enter: impl Fn(Cell) -> bool,
+    planes: &mut Vec<Plane>,
+) {
+    let (grid, range) = (nav.grid(), radius + max_step);
+    let blocks = |cell| {
+        let tile = grid.tile(cell);
+        tile.is_solid() || (tile.end_only && !grid.rect(cell).contains(at) && !may_enter(cell))
+    };
+    for cell in cells_near(grid, at, range).filter(|&cell| blocks(cell)) {
+        let to = grid.rect(cell).nearest(at) - at;
+        let distance = to.length();
+        // A corner that another wall cell continues is a seam, and would catch a sliding body.
+        let back = |part: f32| i32::from(part < 0.0) - i32::from(part > 0.0);
+        let (x, y) = (back(to.x), back(to.y));
+        let hidden = (x != 0 && blocks(cell.offset(x, 0))) || (y != 0 && blocks(cell.offset(0, y)));
+        if distance < range && distance > 0.0 && !hidden {
+            planes.push(Plane {
+                normal: to / distance,
+                limit: (distance - radius + WALL_GIVE).max(0.0),
+            });
+        }
+    }
+}
+
+/// [`NavGrid::can_walk_straight`], for a body that may be pressed against a wall.
+#[inline]
+pub(crate) fn is_straight(nav: &NavGrid, from: Vec2, to: Vec2, radius: f32) -> bool {
+    nav.can_walk_straight(from, to, radius - WALL_GIVE)
+}
+
+/// The first cell that `blocks` a circle on its way. It samples, so it may miss a grazed corner.
+pub(crate) fn first_obstacle(
+    nav: &NavGrid,
+    from: Vec2,
+    to: Vec2,
+    radius: f32,
+    blocks: impl Fn(Tile) -> bool,
+) -> Option<Cell> {
+    let (grid, length, way) = (nav.grid(), from.distance(to), (to - from).unit());
+    let least = (0.5 * radius).max(0.25 * grid.cell_size());
+    let mut done = 0.0;
+    loop {
+        let at = from + way * done;
+        let open = open_ground(nav, at) - radius;
+        if open < 0.0 {
+            let under = |cell| grid.rect(cell).nearest(at).distance_squared(at) < radius * radius;
+            let hit =
+                cells_near(grid, at, radius).find(|&cell| blocks(grid.tile(cell)) && under(cell));
+            if hit.is_some() {
+                return hit;
+            }
+        }
+        if done >= length || !grid.bounds().contains(at) {
+            return None;
+        }
+        done = (done + open.max(least)).min(length);
+    }
+}
+
+/// Whether a circle overlaps no solid cell.
+pub(crate) fn fits(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
+    open_ground(nav, at) >= radius
+        || nav.grid().wall_in_circle(at, (radius - 2.0 * WALL_GIVE).max(0.5 * radius)).is_none()
+}
+
+/// In how many of eight directions walls leave room for a circle to go: 2 in a lane, 3 or 4 at a
+/// junction of lanes, and 5 along the wall of a room.
+pub(crate) fn ways_out(nav: &NavGrid, at: Vec2, radius: f32) -> usize {
+    let ways = [
+        (1., 0.),
+        (0.7, 0.7),
+        (0., 1.),
+        (-0.7, 0.7),
+        (-1., 0.),
+        (-0.7, -0.7),
+        (0., -1.),
+        (0.7, -0.7),
+    ];
+    let is_open = |&&(x, y): &&(f32, f32)| {
+        is_straight(nav, at, at + Vec2::new(x, y) * (3.0 * radius), 0.7 * radius)
+    };
+    ways.iter().filter(is_open).count()
+}
+
+/// Pushes a circle whose centre is on open ground off the walls that it overlaps.
+pub(crate) fn ease_out(nav: &NavGrid, mut at: Vec2, radius: f32) -> Option<Vec2> {
+    let grid = nav.grid();
+    for _ in 0..8 {
+        if fits(nav, at, radius) {
+            return Some(at);
+        }
+        let solid = cells_near(grid, at, radius).filter(|&cell| grid.tile(cell).is_solid());
+        let wall = solid
+            .map(|cell| grid.rect(cell).nearest(at))
+            .min_by(|a, b| a.distance_squared(at).total_cmp(&b.distance_squared(at)))
+            .filter(|&wall| wall != at)?;
+        at = wall + (at - wall).unit() * radius;
+    }
+    None
+}
+
+/// The nearest place to `at` where a circle fits, if the map has one.
+pub(crate) fn nearest_fit(nav: &NavGrid, at: Vec2, radius: f32) -> Option<Vec2> {
+    let (grid, size) = (nav.grid(), nav.grid().cell_size());
+    if grid.bounds().contains(at) && fits(nav, at, radius) {
+        return Some(at);
+    }
+    let least_clearance = (radius / size - 2.0).min(8.0);
+    let from_cell = |cell: Cell| {
+        let inside = grid.rect(cell).nearest(at).lerp(grid.centre(cell), 0.01);
+        ease_out(nav, inside, radius)
+    };
+    let roomy = |cell| f32::from(nav.clearance(cell)) >= least_clearance;
+    let mut tries = 0;
+    let home = grid.cell_at(grid.bounds().nearest(at));
+    let first = nav.nearest_open(home, f64::INFINITY, |cell| {
+        tries += u32::from(roomy(cell));
+        roomy(cell) && (tries > MOST_TRIES || from_cell(cell).is_some())
+    })?;
+    // Cells that are equally near are not equally near to the point.
+    let rivals = cells_near(grid, grid.centre(first), 2.0 * size).filter(|&cell| roomy(cell));
+    std::iter::once(first)
+        .chain(rivals)
+        .filter(|&cell| !grid.tile(cell).is_solid())
+        .filter_map(from_cell)
+        .min_by(|a, b| a.distance_squared(at).total_cmp(&b.distance_squared(at)))
+}

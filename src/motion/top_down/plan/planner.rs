@@ -1,0 +1,184 @@
+//! Finding routes: a fair queue, a budget of work for each tick, and one field for many walkers.
+
+use serde::{Deserialize, Serialize};
+
+use super::trip::Trip;
+use super::{arrival, detour, escape, refuge};
+use crate::map::Cell;
+use crate::motion::bodies::body::Locomotion;
+use crate::motion::bodies::path_state::{Diversion, PathRequest};
+use crate::motion::bodies::store::Bodies;
+use crate::motion::order::{Order, Status};
+use crate::motion::slot::Slot;
+use crate::motion::tuning::{
+    AVOIDANCE_INTERVAL, FIELD_CELLS_EACH, LAUNCH_WORK, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK,
+};
+use crate::nav::{NavGrid, Path, Search, simplify_path};
+
+/// The most walkers served from one field, which bounds the work of one turn.
+const MOST_SHARERS: usize = 512;
+
+/// Ticks of work that one long search can borrow.
+const MOST_DEBT: i64 = 30;
+
+/// The work that may still be done in this tick. A search is never cut short, so it may go into
+/// debt, which later ticks repay.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Planner {
+    balance: i64,
+}
+
+impl Planner {
+    pub fn begin_tick(&mut self, bodies: &Bodies) {
+        let budget = PLAN_BUDGET + PLAN_BUDGET_EACH * bodies.registry().count() as i64;
+        // A tick with an avoidance pass in it is already the longest.
+        let is_busy = bodies.clock().is_time(AVOIDANCE_INTERVAL)
+            && bodies.clock().ticks(AVOIDANCE_INTERVAL) > 1;
+        self.balance =
+            self.balance.clamp(-MOST_DEBT * budget, 0) + if is_busy { PLAN_BUDGET } else { budget };
+    }
+
+    pub fn has_time(&self) -> bool {
+        self.balance > 0
+    }
+
+    pub fn charge(&mut self, work: impl Into<i64>) {
+        self.balance -= work.into();
+    }
+
+    pub fn serve(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
+        let mut waiting = None;
+        while self.has_time() {
+            let Some(it) = bodies.pop_request() else { return };
+            let Some(slot) = bodies.find(it) else { continue };
+            bodies.path_state_mut(slot).queued = false;
+            let Some(request) = bodies.path_state(slot).request else { continue };
+            self.charge(REQUEST_WORK);
+            let flees = matches!(bodies.order(slot), Order::Flee { .. })
+                && bodies
+                    .path_state(slot)
+                    .diversion()
+                    .is_none_or(|diversion| diversion == Diversion::Yield)
+                && bodies.path_state(slot).post.is_none();
+            match request {
+                PathRequest::Refuge(from) => self.charge(refuge::plan(bodies, nav, slot, from)),
+                _ if flees => self.charge(escape::flee(bodies, nav, slot)),
+                PathRequest::Detour => self.charge(detour::plan(bodies, nav, slot)),
+                PathRequest::Route | PathRequest::Reroute => {
+                    self.route(bodies, nav, Trip::of(bodies, nav, slot), &mut waiting)
+                }
+            }
+        }
+    }
+
+    fn route(
+        &mut self,
+        bodies: &mut Bodies,
+        nav: &mut NavGrid,
+        trip: Trip,
+        waiting: &mut Option<Waiting>,
+    ) {
+        if trip.is_straight(bodies, nav) {
+            return trip.start(bodies, nav, &[], false);
+        }
+        if nav.connected(trip.from, trip.to, trip.agent) {
+            let waiting = waiting.get_or_insert_with(|| Waiting::of(bodies, nav, self.balance));
+            self.share_field(bodies, nav, trip, waiting);
+        } else if trip.reach == 0.0 {
+            return arrival::end_walk(bodies, trip.who, Status::Unreachable);
+        }
+        if bodies.path_state(trip.who).request.is_some() {
+            let (path, work) = trip.find_path(nav, &Search::by(trip.agent));
+            self.charge(work);
+            self.charge(LAUNCH_WORK);
+            match path.as_ref().map(Path::corners) {
+                Some(corners) => trip.start(bodies, nav, corners, false),
+                None => arrival::end_walk(bodies, trip.who, Status::Unreachable),
+            }
+        }
+    }
+
+    /// Serves `first` and the others who wait for the same goal from one field, if that is cheaper.
+    fn share_field(
+        &mut self,
+        bodies: &mut Bodies,
+        nav: &mut NavGrid,
+        first: Trip,
+        waiting: &Waiting,
+    ) {
+        let mut trips = sharers(bodies, nav, first, waiting);
+        trips.retain(|trip| {
+            let is_straight = trip.who != first.who && trip.is_straight(bodies, nav);
+            if is_straight {
+                trip.start(bodies, nav, &[], false);
+            }
+            self.charge(REQUEST_WORK);
+            !is_straight
+        });
+        let span =
+            |trip: &Trip| trip.from.x.abs_diff(trip.to.x).max(trip.from.y.abs_diff(trip.to.y));
+        let most = 2.0 * f64::from(trips.iter().map(span).max().unwrap_or(0)) + 16.0;
+        let map = f64::from(nav.grid().width()) * f64::from(nav.grid().height());
+        let affordable = FIELD_CELLS_EACH * trips.len() as f64;
+        if trips.len() < 2 || map.min(3.0 * most * most) > affordable {
+            return;
+        }
+        let most = (map > 0.25 * affordable).then_some(most);
+        let field = nav.flow_field(&[first.to], most, &Search::by(first.agent));
+        self.charge(field.work());
+        for trip in trips {
+            let start = nav.start_cell(trip.from, trip.agent);
+            let cells = start.map(|cell| field.follow_field(cell)).unwrap_or_default();
+            self.charge(LAUNCH_WORK + cells.len() as i64);
+            if !cells.is_empty() {
+                trip.start(bodies, nav, &simplify_path(&cells), false);
+            }
+        }
+    }
+}
+
+/// The walkers in the queue by the cell of their goal, and then in the order that they asked.
+struct Waiting(Vec<(Cell, Slot)>);
+
+impl Waiting {
+    /// It leaves out those too far back to be served with `work`.
+    fn of(bodies: &Bodies, nav: &NavGrid, work: i64) -> Self {
+        let count = MOST_SHARERS.max((work / REQUEST_WORK) as usize);
+        let goal = |slot| match *bodies.order(slot) {
+            Order::GoTo { to, .. } => Some((nav.grid().cell_at(to), slot)),
+            _ => None,
+        };
+        let alive = bodies.requests().take(count).filter_map(|it| bodies.find(it));
+        let mut all: Vec<_> = alive.filter_map(goal).collect();
+        all.sort_by_key(|&(cell, _)| cell);
+        Self(all)
+    }
+
+    fn bound_for(&self, goal: Cell) -> impl Iterator<Item = Slot> {
+        let first = self.0.partition_point(|&(cell, _)| cell < goal);
+        self.0[first..].iter().take_while(move |&&(cell, _)| cell == goal).map(|&(_, slot)| slot)
+    }
+}
+
+/// `first`, with the other chasers of its quarry or the others in the queue with its goal, if they
+/// have a way there.
+fn sharers(bodies: &Bodies, nav: &mut NavGrid, first: Trip, waiting: &Waiting) -> Vec<Trip> {
+    let alike = |slot: Slot| {
+        let path = bodies.path_state(slot);
+        let waits = matches!(path.request, Some(PathRequest::Route | PathRequest::Reroute))
+            && slot != first.who;
+        let walks = matches!(bodies.order(slot), Order::GoTo { .. } | Order::Follow { .. });
+        let trip = (waits && walks && bodies.body(slot).locomotion > Locomotion::Rest)
+            .then(|| Trip::of(bodies, nav, slot))?;
+        let is_alike = trip.to == first.to && trip.agent == first.agent;
+        (is_alike && nav.connected(trip.from, trip.to, trip.agent)).then_some(trip)
+    };
+    let mut trips = vec![first];
+    match *bodies.order(first.who) {
+        Order::Follow { who, .. } => {
+            trips.extend(bodies.orders().watchers_of(who).filter_map(alike).take(MOST_SHARERS))
+        }
+        _ => trips.extend(waiting.bound_for(first.to).filter_map(alike).take(MOST_SHARERS)),
+    }
+    trips
+}

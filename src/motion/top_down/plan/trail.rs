@@ -1,0 +1,68 @@
+//! A path that a steered body follows cell by cell, as it would a flow field.
+
+use serde::{Deserialize, Serialize};
+
+use crate::map::Cell;
+use crate::math::Vec2;
+use crate::motion::steering::cell_under;
+use crate::motion::top_down::collide::walls;
+use crate::nav::{Agent, NavGrid, Path};
+
+/// The most cells passed in a tick.
+const MOST_STEPS: usize = 64;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Trail {
+    goal: Cell,
+    /// The cell to head for, and the corners after it, last first.
+    next: Cell,
+    corners: Vec<Cell>,
+    /// The length beyond `next`, in cells.
+    beyond: f32,
+}
+
+impl Trail {
+    pub fn new(path: &Path, goal: Cell) -> Self {
+        let (next, rest) = (path.corners()[0], &path.corners()[1..]);
+        let beyond = path.corners().windows(2).map(|leg| length(leg[0], leg[1])).sum();
+        Self { goal, next, corners: rest.iter().rev().copied().collect(), beyond }
+    }
+
+    pub fn goal(&self) -> Cell {
+        self.goal
+    }
+
+    /// Passes the cells that a body has got to or can cut. Returns the point to head for, and the
+    /// pixels to go beyond it.
+    pub fn advance(&mut self, nav: &NavGrid, at: Vec2, radius: f32, agent: Agent) -> (Vec2, f32) {
+        let (here, size) = (cell_under(nav, at, agent), nav.grid().cell_size());
+        for _ in 0..MOST_STEPS {
+            let Some(&corner) = self.corners.last() else { break };
+            let step = |from: i32, to: i32| from + to.cmp(&from) as i32;
+            let after = Cell::new(step(self.next.x, corner.x), step(self.next.y, corner.y));
+            let [point, onward] = [self.next, after].map(|cell| nav.waypoint(cell, agent));
+            let distance = at.distance(point);
+            let is_near = distance < 2.0 * size.max(2.0 * radius) || at.distance(onward) < distance;
+            if here != self.next && !(is_near && walls::is_straight(nav, at, onward, radius)) {
+                break;
+            }
+            self.beyond = (self.beyond - length(self.next, after)).max(0.0);
+            self.next = after;
+            self.corners.pop_if(|corner| *corner == after);
+        }
+        (
+            nav.waypoint(self.next, agent),
+            if self.corners.is_empty() { 0.0 } else { self.beyond * size },
+        )
+    }
+
+    /// Whether a wall has come between a body and the point that it heads for.
+    pub fn is_lost(&self, nav: &NavGrid, at: Vec2, radius: f32, agent: Agent) -> bool {
+        let next = nav.waypoint(self.next, agent);
+        walls::first_obstacle(nav, at, next, 0.6 * radius, |tile| !agent.enters(tile)).is_some()
+    }
+}
+
+fn length(a: Cell, b: Cell) -> f32 {
+    Vec2::new(a.x.abs_diff(b.x) as f32, a.y.abs_diff(b.y) as f32).length()
+}

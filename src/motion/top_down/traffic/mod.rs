@@ -1,0 +1,8 @@
+//! Who goes first when bodies are in each other's way, and what the others do meanwhile.
+
+pub(crate) mod cross_section;
+pub(crate) mod diversion;
+mod gather;
+pub(crate) mod lanes;
+pub(crate) mod patience;
+pub(crate) mod priority;
