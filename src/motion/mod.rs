@@ -177,7 +177,7 @@ impl Motion {
 
     /// The points that it has yet to walk.
     pub fn path(&self, slot: Slot) -> Vec<Vec2> {
-        self.bodies.way(slot).skip(1).collect()
+        self.bodies.waypoints(slot).collect()
     }
 
     /// Repeating the current order changes nothing.

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::bodies::body::{Body, least, most};
+use super::bodies::body::{least, most};
 use super::bodies::store::Bodies;
 use super::slot::Slot;
 use super::tuning::{MAX_PARTITION_CELLS, WALL_GIVE};
@@ -18,16 +18,6 @@ const CORNER_GAP: f32 = 0.41;
 #[inline]
 pub(crate) fn wall_range(radius: f32, cell_size: f32) -> f32 {
     radius + least(CORNER_GAP * radius, 0.5 * cell_size) - 2.0 * WALL_GIVE
-}
-
-/// Whether no open ground joins two bodies, within as far as either can reach in `dt` seconds.
-/// Two that are only round a corner from each other are not walled apart.
-#[inline]
-pub(crate) fn are_walled_apart(nav: &NavGrid, a: &Body, b: &Body, dt: f32) -> bool {
-    let size = nav.grid().cell_size();
-    let range = wall_range(a.radius, size) + wall_range(b.radius, size);
-    a.position.distance_squared(b.position) > range * range
-        && is_cut(nav, a.position, b.position, most(a.contact_range(dt), b.contact_range(dt)))
 }
 
 /// Whether no open ground joins two points, within `margin` of the rectangle between them.
@@ -81,10 +71,23 @@ fn may_be_joined(grid: &Grid, from: Cell, to: Cell, min: Cell, max: Cell) -> boo
     false
 }
 
-/// Whether there is a way between two close bodies. If not, neither may affect the other.
+/// Whether open ground joins two close bodies, within as far as either can reach in a tick. If
+/// not, neither may affect the other. Two that are only round a corner from each other can meet.
 #[inline]
-pub(crate) fn can_meet(bodies: &Bodies, a: Slot, b: Slot, nav: &NavGrid) -> bool {
-    !are_walled_apart(nav, bodies.body(a), bodies.body(b), bodies.dt())
+pub(crate) fn can_meet(bodies: &Bodies, first: Slot, second: Slot, nav: &NavGrid) -> bool {
+    let (a, b, size) = (bodies.body(first), bodies.body(second), nav.grid().cell_size());
+    let square = a.position.distance_squared(b.position);
+    let range = wall_range(a.radius, size) + wall_range(b.radius, size);
+    // No wall is this near to the first, so none can lie between them.
+    let open = most(bodies.wall_gap(first), 0.0);
+    square <= range * range
+        || square < open * open
+        || !is_cut(
+            nav,
+            a.position,
+            b.position,
+            most(a.contact_range(bodies.dt()), b.contact_range(bodies.dt())),
+        )
 }
 
 /// Those of [`Bodies::around`] a body that it could meet, without itself.

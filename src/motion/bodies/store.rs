@@ -358,10 +358,10 @@ impl Bodies {
         }
     }
 
-    /// Whether a body may meet a wall in this tick's step.
+    /// How far a body can move, at least, without meeting a wall. Negative if this tick's step may.
     #[inline]
-    pub fn is_near_wall(&self, slot: Slot) -> bool {
-        self.wall_gaps[slot.index()] < 0.0
+    pub fn wall_gap(&self, slot: Slot) -> f32 {
+        self.wall_gaps[slot.index()]
     }
 
     /// Has a body measure its gap to the walls again.
@@ -374,14 +374,12 @@ impl Bodies {
         Boid { position, velocity, max_speed: self.definition(slot).speed }
     }
 
-    /// The body's position, and then the points that it has yet to walk.
-    pub fn way(&self, slot: Slot) -> impl Iterator<Item = Vec2> + Clone {
+    /// The points that a body has yet to walk to.
+    #[inline]
+    pub fn waypoints(&self, slot: Slot) -> impl Iterator<Item = Vec2> {
         let body = self.body(slot);
         let onward = self.path_state(slot).route.segments().iter().map(|segment| segment.end);
-        [body.position]
-            .into_iter()
-            .chain(body.is_walking().then_some(body.waypoint()))
-            .chain(onward)
+        body.is_walking().then_some(body.waypoint()).into_iter().chain(onward)
     }
 
     // Orders, and how they end.
@@ -407,9 +405,12 @@ impl Bodies {
     /// The body that `slot` follows.
     #[inline]
     pub fn quarry(&self, slot: Slot) -> Option<Slot> {
-        match self.body(slot).watches.then(|| self.order(slot))? {
-            &Order::Follow { who, .. } => Some(who),
-            _ => None,
+        if self.body(slot).watches
+            && let Order::Follow { who, .. } = *self.order(slot)
+        {
+            Some(who)
+        } else {
+            None
         }
     }
 

@@ -43,7 +43,15 @@ fn move_vertically(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, s
     match (state.ground, jump) {
         (GroundState::Ground | GroundState::Perched(_), Some(speed)) => state.fall = -speed,
         (GroundState::Air | GroundState::Perched(_), _) => {}
-        _ => return side.wake(bodies, slot),
+        (GroundState::Ground, None)
+        | (
+            GroundState::Unsettled
+            | GroundState::Reported
+            | GroundState::Buried
+            | GroundState::Gone
+            | GroundState::TopDown,
+            _,
+        ) => return side.wake(bodies, slot),
     }
     // The mean speed over the tick, so that a jump is as high at any tick rate.
     let distance = (state.fall + gravity * dt / 2.0) * dt;

@@ -216,7 +216,7 @@ impl Part {
         match self.kind {
             Kind::Separation => self.radius.unwrap_or(CROWDING_RADIUS),
             Kind::Alignment | Kind::Cohesion => self.radius.unwrap_or(FLOCKING_RADIUS),
-            _ => 0.0,
+            Kind::Seek | Kind::Flee | Kind::Arrive | Kind::FollowFlow => 0.0,
         }
     }
 

@@ -1,5 +1,7 @@
 //! Proves that everybody who follows a flow gets there, and that no order keeps another's speed.
 
+use std::sync::Arc;
+
 use super::rig::{NPC, Rig, open_room, room, tile};
 use crate::map::Cell;
 use crate::math::Vec2;
@@ -10,6 +12,17 @@ use crate::value::Value;
 fn steer(behaviour: &'static str, target: Target, speed: f32) -> Order {
     let parts = Value::table([(behaviour, "it".into()), ("speed", speed.into())]);
     Order::Steer { steering: Box::new(Steering::from_value(&parts, &mut |_| Ok(target)).unwrap()) }
+}
+
+#[test]
+fn a_clone_shares_the_fields() {
+    let mut rig = Rig::new(open_room(40, 40));
+    let slot = rig.add(tile(2, 2), NPC);
+    rig.motion.set_order(slot, steer("follow_flow", Target::Point(tile(20, 20)), 100.0));
+    rig.run(0.1);
+    let clone = rig.motion.clone();
+    let owners: Vec<usize> = clone.top_down.flows().fields().map(Arc::strong_count).collect();
+    assert_eq!(owners, [2]);
 }
 
 #[test]

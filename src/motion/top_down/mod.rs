@@ -62,6 +62,11 @@ impl TopDown {
         }
     }
 
+    #[cfg(test)]
+    pub fn flows(&self) -> &Flows {
+        &self.flows
+    }
+
     /// A body was given a different order.
     pub fn start_order(&mut self, bodies: &mut Bodies, slot: Slot) {
         self.tracked.update(bodies, slot);

@@ -36,8 +36,11 @@ pub(crate) fn speed_and_reach(bodies: &Bodies, slot: Slot) -> (f32, f32) {
     )
 }
 
+/// The straight lines that a body has yet to walk, each as its two ends.
+#[inline]
 pub(crate) fn legs(bodies: &Bodies, slot: Slot) -> impl Iterator<Item = (Vec2, Vec2)> {
-    bodies.way(slot).zip(bodies.way(slot).skip(1))
+    let mut from = bodies.position(slot);
+    bodies.waypoints(slot).map(move |to| (std::mem::replace(&mut from, to), to))
 }
 
 /// How near to `point` a body will soon pass. One with no route is taken to go straight on.

@@ -8,7 +8,7 @@ use super::local_detour::LocalDetour;
 use crate::math::Vec2;
 use crate::motion::bodies::body::{Body, Locomotion, STRAIGHT, least, most};
 use crate::motion::bodies::store::Bodies;
-use crate::motion::partition::are_walled_apart;
+use crate::motion::partition::can_meet;
 use crate::motion::slot::Slot;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
@@ -130,7 +130,9 @@ impl Avoidance {
         self.sample(bodies);
         self.keep_threats();
         self.list_meetings(bodies, nav);
-        (0..ROUNDS).for_each(|_| self.share_changes());
+        for _ in 0..ROUNDS {
+            self.share_changes();
+        }
         self.detouring.sort_unstable();
         self.detouring.dedup();
         self.local_detour.find_giants(bodies);
@@ -140,7 +142,9 @@ impl Avoidance {
             sample.change = [0; 2];
             bodies.avoidance_mut(slot).met_standing |= self.local_detour.saw_standing();
         }
-        self.detouring.drain(..).for_each(|slot| bodies.body_mut(slot).needs_review = true);
+        for slot in self.detouring.drain(..) {
+            bodies.body_mut(slot).needs_review = true;
+        }
         for (body, sample) in bodies.all_mut().iter_mut().zip(&self.samples) {
             body.held = false;
             if body.is_avoiding() {
@@ -206,7 +210,7 @@ impl Avoidance {
             {
                 continue;
             }
-            if are_walled_apart(nav, a, b, bodies.dt()) {
+            if !can_meet(bodies, Slot(pair[0]), Slot(pair[1]), nav) {
                 continue;
             }
             let is_special =

@@ -12,13 +12,17 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::partition::{is_cut, wall_range};
 use crate::motion::slot::Slot;
 use crate::motion::top_down::plan::chase;
-use crate::motion::tuning::{AVOIDANCE_INTERVAL, CLASH_TIME};
+use crate::motion::tuning::{AVOIDANCE_INTERVAL, CLASH_TIME, MAX_CHASE_DEPTH};
 use crate::nav::NavGrid;
 
 /// Special values in the linked lists of neighbours: the end of a list, and no list at all, for a
 /// body that moves freely.
 const END: u32 = u32::MAX - 1;
 const FREE: u32 = u32::MAX;
+
+/// The bits of a sort key that hold a slot, below a chase depth and a birth. Enough for 67 million.
+const SLOT_BITS: u32 = 26;
+const _: () = assert!(MAX_CHASE_DEPTH < 1 << (u32::BITS - SLOT_BITS));
 
 /// Pixels taken off a body's gap to the walls on each tick, to outweigh rounding.
 const WALL_GAP_MARGIN: f32 = 0.1;
@@ -36,7 +40,6 @@ struct Disc {
     at: Vec2,
     /// Its contact range, or NaN for a free slot.
     reach: f32,
-    wall_range: f32,
 }
 
 /// Working space for a tick.
@@ -52,6 +55,7 @@ pub(crate) struct Integrator {
     tails: Vec<[u32; 2]>,
     /// The bodies that move one at a time, in the order that they do.
     hindered: Vec<Slot>,
+    sort_keys: Vec<u64>,
     /// Each body's first link, and each link's body and next link.
     first: Vec<u32>,
     links: Vec<(Slot, u32)>,
@@ -71,8 +75,10 @@ impl Integrator {
             &mut self.close,
         );
         self.step_freely(bodies, nav);
-        self.find_close(bodies, nav);
+        self.find_close(bodies);
+        self.find_clashes(bodies, nav);
         self.take_back_clashes(bodies);
+        self.sort_hindered(bodies);
         self.link();
         let timing = Timing::of(bodies.dt());
         for &slot in &self.hindered {
@@ -84,7 +90,9 @@ impl Integrator {
             }
             self.others.sort_unstable_by_key(|&it| bodies.registry().birth(it));
             self.others.dedup();
-            chase::home_in(bodies, slot);
+            if bodies.body(slot).watches && bodies.path_state(slot).homing {
+                chase::home_in(bodies, slot);
+            }
             if self.resolver.advance(bodies, nav, slot, &self.others, timing) {
                 self.arrived.push(slot);
             }
@@ -104,14 +112,14 @@ impl Integrator {
         let (hot, undo) = (&mut hot[..count], &mut self.undo[..count]);
         let (previous, wall_gaps) = (&mut previous[..count], &mut wall_gaps[..count]);
         self.discs.resize(count, Disc::default());
-        let (discs, size) = (&mut self.discs[..count], nav.grid().cell_size());
+        let discs = &mut self.discs[..count];
         for i in 0..count {
             let (body, wall_gap) = (&mut hot[i], &mut wall_gaps[i]);
             let (at, velocity, easing) = (body.position, body.velocity, body.easing);
             let reach = if body.is_present() { body.contact_range(dt) } else { f32::NAN };
-            let disc = Disc { at, reach, wall_range: wall_range(body.radius, size) };
+
             previous[i] = at;
-            discs[i] = disc;
+            discs[i] = Disc { at, reach };
             undo[i] = Undo { easing, velocity };
             if body.locomotion <= Locomotion::Rest {
                 continue;
@@ -142,7 +150,7 @@ impl Integrator {
         }
     }
 
-    fn find_close(&mut self, bodies: &Bodies, nav: &NavGrid) {
+    fn find_close(&mut self, bodies: &Bodies) {
         let (pairs, mut count) = (bodies.broad_phase().pairs(), self.close.len());
         self.close.resize(count + pairs.len(), [0; 2]);
         for &pair in pairs {
@@ -152,38 +160,49 @@ impl Integrator {
             count += usize::from(a.at.distance_squared(b.at) < range * range);
         }
         self.close.truncate(count);
-        let is_parted = |pair: &[u32; 2]| {
-            let [a, b] = pair.map(|slot| &self.discs[slot as usize]);
-            let range = a.wall_range + b.wall_range;
-            a.at.distance_squared(b.at) > range * range
-                && is_cut(nav, a.at, b.at, most(a.reach, b.reach))
-        };
-        if let Some(first) = self.close.iter().position(is_parted) {
-            self.close.extract_if(first.., |pair| is_parted(pair)).for_each(drop);
-        }
     }
 
-    fn take_back_clashes(&mut self, bodies: &mut Bodies) {
+    /// Sorts out the close pairs whose free steps conflict, and drops those that a wall parts.
+    fn find_clashes(&mut self, bodies: &Bodies, nav: &NavGrid) {
         let share = bodies.dt() / (bodies.dt() + CLASH_TIME);
-        let (mut clashes, mut tails) = (0, 0);
+        let size = nav.grid().cell_size();
+        let (mut kept, mut clashes, mut tails) = (0, 0, 0);
         self.clashes.resize(self.close.len(), [0; 2]);
         self.tails.resize(self.close.len(), [0; 2]);
-        for &pair in &self.close {
+        let (close, discs) = (&mut self.close[..], &self.discs[..bodies.all().len()]);
+        let (all_clashes, all_tails) = (&mut self.clashes[..], &mut self.tails[..]);
+        for i in 0..close.len() {
+            let pair = close[i];
             let [a, b] = pair.map(|slot| bodies.body(Slot(slot)));
-            let [from_a, from_b] = pair.map(|slot| self.discs[slot as usize].at);
-            let to = from_b - from_a;
-            let (first, second) = ((a.position - from_a).dot(to), (from_b - b.position).dot(to));
+            let [was_a, was_b] = pair.map(|slot| &discs[slot as usize]);
+            let (to, range) =
+                (was_b.at - was_a.at, wall_range(a.radius, size) + wall_range(b.radius, size));
+            if to.length_squared() > range * range
+                && is_cut(nav, was_a.at, was_b.at, most(was_a.reach, was_b.reach))
+            {
+                continue;
+            }
+            let (first, second) =
+                ((a.position - was_a.at).dot(to), (was_b.at - b.position).dot(to));
             let distance = to.length();
             let allowed = (distance - (a.radius + b.radius)) * distance;
             let is_clash =
                 (first + second >= share * allowed) | (allowed <= 0.0) | a.pressed | b.pressed;
-            self.clashes[clashes] = pair;
-            self.tails[tails] = pair;
+            // Writing always and counting sometimes avoids a branch that cannot be predicted.
+            close[kept] = pair;
+            all_clashes[clashes] = pair;
+            all_tails[tails] = pair;
+            kept += 1;
             clashes += usize::from(is_clash);
             tails += usize::from(!is_clash & (most(first, second) > 0.95 * allowed));
         }
+        self.close.truncate(kept);
         self.tails.truncate(tails);
         self.clashes.truncate(clashes);
+    }
+
+    /// Undoes the free step of each body in a clash, and of those that relied on such a step.
+    fn take_back_clashes(&mut self, bodies: &mut Bodies) {
         loop {
             for &slot in self.clashes.as_flattened() {
                 let (body, undo) = (bodies.body_mut(Slot(slot)), &self.undo[slot as usize]);
@@ -201,8 +220,24 @@ impl Integrator {
             };
             self.clashes.extend(self.tails.extract_if(.., is_hindered));
             if self.clashes.is_empty() {
-                return self.hindered.sort_by_cached_key(|&slot| move_order(bodies, slot));
+                return;
             }
+        }
+    }
+
+    /// Puts quarries before their chasers, and then the oldest first.
+    fn sort_hindered(&mut self, bodies: &Bodies) {
+        // Plain numbers sort much faster than tuples.
+        let key = |&slot: &Slot| {
+            let turn = u64::from(bodies.chase_depth(slot)) << u32::BITS
+                | u64::from(bodies.registry().birth(slot));
+            turn << SLOT_BITS | u64::from(slot.0)
+        };
+        self.sort_keys.clear();
+        self.sort_keys.extend(self.hindered.iter().map(key));
+        self.sort_keys.sort_unstable();
+        for (slot, key) in self.hindered.iter_mut().zip(&self.sort_keys) {
+            *slot = Slot((key % (1 << SLOT_BITS)) as u32);
         }
     }
 
@@ -220,11 +255,4 @@ impl Integrator {
             }
         }
     }
-}
-
-/// The key by which hindered bodies are sorted: quarries before their chasers, and then the oldest
-/// first.
-#[inline]
-fn move_order(bodies: &Bodies, slot: Slot) -> u64 {
-    u64::from(bodies.chase_depth(slot)) << 32 | u64::from(bodies.registry().birth(slot))
 }

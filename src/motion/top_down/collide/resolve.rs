@@ -160,7 +160,7 @@ impl Resolver {
     fn meet_walls(&mut self, bodies: &Bodies, nav: &NavGrid, slot: Slot, max_step: f32) {
         self.hard.clear();
         self.soft.clear();
-        if bodies.is_near_wall(slot) {
+        if bodies.wall_gap(slot) < 0.0 {
             let body = bodies.body(slot);
             let is_goal = |cell| {
                 nav.grid().rect(cell).nearest(body.waypoint()).distance(body.waypoint())

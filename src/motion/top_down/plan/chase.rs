@@ -16,6 +16,8 @@ use crate::motion::tuning::{
 use crate::motion::{partition, reach};
 use crate::nav::NavGrid;
 
+/// Starts, stops or steers a chase. Most ticks skip it, so it stays out of the caller's loop.
+#[inline(never)]
 pub(crate) fn follow(
     bodies: &mut Bodies,
     slot: Slot,

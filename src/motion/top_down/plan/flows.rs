@@ -110,6 +110,11 @@ impl Flows {
         flow
     }
 
+    #[cfg(test)]
+    pub fn fields(&self) -> impl Iterator<Item = &Arc<FlowField>> {
+        self.fields.values().map(|shared| &shared.field)
+    }
+
     /// Drops the followers and the fields that were not used in this tick.
     pub fn sweep(&mut self, clock: u32) {
         self.followers.retain(|_, follower| follower.used_at == clock);

@@ -84,8 +84,11 @@ impl<'a> Seeker<'a> {
         let stays = |&&it: &&Slot| {
             it != trip.who && (!bodies.body(it).is_going() || walk::is_off_route(bodies, it))
         };
-        let place = |&it: &Slot| Some((bodies.way(it).last()?, bodies.body(it).radius + me.radius));
-        let taken = near.iter().filter(stays).filter_map(place).collect();
+        let place = |&it: &Slot| {
+            let end = bodies.waypoints(it).last().unwrap_or(bodies.position(it));
+            (end, bodies.body(it).radius + me.radius)
+        };
+        let taken = near.iter().filter(stays).map(place).collect();
         Self { bodies, trip, walker, taken, work: near.len() as u32 }
     }
 
