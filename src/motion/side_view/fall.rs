@@ -55,7 +55,7 @@ fn move_vertically(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, s
     }
     // The mean speed over the tick, so that a jump is as high at any tick rate.
     let distance = (state.fall + gravity * dt / 2.0) * dt;
-    state.fall = state.fall + gravity * dt;
+    state.fall += gravity * dt;
     state.ground = GroundState::Air;
     let (at, radius) = (bodies.position(slot), state.radius);
     let free = tiles.sweep(at, radius, Axis::Down, distance);

@@ -65,7 +65,7 @@ pub(crate) struct SideBody {
     pub resumes_jump: bool,
     /// Whether it is filed with the bodies in the air.
     pub in_air: bool,
-    /// Whether it is in [`SideView::unsupported`].
+    /// Whether it is in the list of the bodies that may move up or down.
     pub listed: bool,
     /// Younger bodies that it has lately touched, and in which tick.
     pub met: SmallVec<[(Identity, u32); 2]>,

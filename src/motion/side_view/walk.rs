@@ -24,6 +24,7 @@ struct Step {
     met: Option<Slot>,
 }
 
+/// Reads a body's order, and moves it left or right for a tick.
 pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, slot: Slot) {
     let tiles = Tiles(nav.grid());
     let (at, ground) = (bodies.position(slot), side.state(slot).ground);

@@ -42,6 +42,7 @@ pub(crate) fn pause_walk(bodies: &mut Bodies, slot: Slot, heading: Vec2, speed: 
     body.easing = true;
 }
 
+/// Lets a waiting walker go on.
 pub(crate) fn resume_walk(bodies: &mut Bodies, slot: Slot) {
     bodies.set_locomotion(slot, Locomotion::Walk, bodies.body(slot).speed);
     let (body, path) = bodies.body_and_path_mut(slot);
@@ -76,6 +77,7 @@ pub(crate) fn hold_velocity(
     body.routed = opens_doors;
 }
 
+/// Sets or clears the point that a walker steers by in place of its waypoint.
 pub(crate) fn set_guide(bodies: &mut Bodies, slot: Slot, guide: Option<Vec2>) {
     bodies.body_mut(slot).guided = guide.is_some();
     bodies.avoidance_mut(slot).guide = guide.unwrap_or_default();

@@ -11,6 +11,7 @@ use crate::nav::{Agent, NavGrid};
 /// Legs of a walker's route that others keep clear of.
 const LEGS_RESPECTED: usize = 16;
 
+/// What the path search needs to know of a body.
 pub(crate) fn agent(bodies: &Bodies, slot: Slot, nav: &NavGrid) -> Agent {
     bodies.definition(slot).agent(nav.grid().cell_size())
 }
@@ -26,14 +27,8 @@ pub(crate) fn speed_and_reach(bodies: &Bodies, slot: Slot) -> (f32, f32) {
         Order::Flee { speed, .. } => (speed, 0.0),
         _ => (bodies.own_speed(slot), 0.0),
     };
-    (
-        speed,
-        if matches!(bodies.path_state(slot).diversion(), Some(Diversion::Shelter(_))) {
-            0.0
-        } else {
-            reach
-        },
-    )
+    let shelters = matches!(bodies.path_state(slot).diversion(), Some(Diversion::Shelter(_)));
+    (speed, if shelters { 0.0 } else { reach })
 }
 
 /// The straight lines that a body has yet to walk, each as its two ends.
@@ -69,7 +64,7 @@ pub(crate) fn course(bodies: &Bodies, slot: Slot) -> Vec2 {
     if course == Vec2::ZERO { bodies.body(slot).heading } else { course }
 }
 
-/// Whether it is walking to [`PathState::goal`], which stays where it is.
+/// Whether it is walking to a point that stays where it is: the goal of a `go_to`, or its post.
 pub(crate) fn has_fixed_goal(bodies: &Bodies, slot: Slot) -> bool {
     match bodies.path_state(slot).diversion() {
         Some(Diversion::Return) => true,

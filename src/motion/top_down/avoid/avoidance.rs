@@ -149,7 +149,7 @@ impl Avoidance {
             body.held = false;
             if body.is_avoiding() {
                 let veer = veer(body, sample.velocity());
-                body.easing = body.easing | (veer != body.veer);
+                body.easing |= veer != body.veer;
                 body.veer = veer;
                 body.held = veer.x < 0.8 * HELD;
                 body.needs_review |= body.held;

@@ -140,7 +140,7 @@ impl Resolver {
             intent
         };
         let step = slide(eased, &self.hard).capped(max_step);
-        body.position = body.position + step;
+        body.position += step;
         body.velocity = step * timing.rate;
         body.easing |= in_company & (step != eased) & !never_eases;
         body.scraped |= scraped;

@@ -103,6 +103,7 @@ fn is_within_reach(bodies: &Bodies, slot: Slot, nav: &NavGrid) -> bool {
         && matches!(*bodies.order(slot), Order::GoTo { to, reach, .. } if near(to, reach))
 }
 
+/// Whether a chaser is within its reach of a quarry at `place`.
 pub(crate) fn has_caught(bodies: &Bodies, slot: Slot, place: Vec2, nav: &NavGrid) -> bool {
     bodies.position(slot).distance(place) <= walk::speed_and_reach(bodies, slot).1 + 0.1 * TOUCH
         && reach::has_view(bodies, slot, place, nav)

@@ -27,6 +27,8 @@ pub(crate) fn back_off(bodies: &mut Bodies, slot: Slot) {
     bodies.avoidance_mut(slot).priority_until = 0;
 }
 
+/// Ends a body's diversion if it has served, or else keeps it going. The body has made no headway
+/// for `stalled` seconds.
 pub(crate) fn update(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, stalled: f32) {
     let Some((diversion, since)) = bodies.path_state(slot).diversion else { return };
     let (lasted, is_walking) =

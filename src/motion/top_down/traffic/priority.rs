@@ -29,6 +29,7 @@ pub(crate) enum Precedence {
     Below,
 }
 
+/// A body's priority, unless it has lapsed.
 #[inline]
 pub(crate) fn of(bodies: &Bodies, slot: Slot) -> Priority {
     let avoidance = bodies.avoidance(slot);
@@ -86,6 +87,7 @@ pub(crate) fn take(bodies: &mut Bodies, slot: Slot) {
     set(bodies, slot, priority);
 }
 
+/// Gives a body a priority, which lapses unless it is set again.
 pub(crate) fn set(bodies: &mut Bodies, slot: Slot, priority: Priority) {
     let until = bodies.clock().after(PRIORITY_LINGER);
     let avoidance = bodies.avoidance_mut(slot);
