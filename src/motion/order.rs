@@ -69,7 +69,7 @@ orders! {
 impl Order {
     /// Whether it is content to stop short of its goal, or of touching its quarry.
     #[inline]
-    pub(crate) fn has_reach(&self) -> bool {
+    pub(super) fn has_reach(&self) -> bool {
         let mut has_reach = false;
         self.each_argument(|key, argument| {
             has_reach |=
@@ -79,7 +79,7 @@ impl Order {
     }
 
     /// Visits the bodies among its arguments.
-    pub(crate) fn each_named(&self, mut visit: impl FnMut(Slot)) {
+    pub(super) fn each_named(&self, mut visit: impl FnMut(Slot)) {
         self.each_argument(|_, argument| {
             if let Argument::Target(Target::Body(who)) = argument {
                 visit(who);
@@ -87,21 +87,19 @@ impl Order {
         });
     }
 
-    pub(crate) fn fold(&self, sum: Digest) -> Digest {
-        let (kind, target, length, speed) = match *self {
-            Self::Stand => return sum.word(0),
-            Self::Steer { ref steering } => {
-                return steering.targets().fold(sum.word(8), |sum, target| target.fold(sum));
-            }
-            Self::GoTo { to, reach, speed } => (1, Target::Point(to), reach, speed),
-            Self::Follow { who, reach, speed } => (2, Target::Body(who), reach, speed),
-            Self::Flee { from, distance, speed } => (3, from, distance, speed),
-            Self::KeepAway { from, distance, speed } => (4, from, distance, speed),
-            Self::Move { velocity } => (5, Target::Point(velocity), 0.0, 0.0),
-            Self::Pace { speed } => (6, Target::Point(Vec2::ZERO), 0.0, speed),
-            Self::Drive { speed } => (7, Target::Point(Vec2::ZERO), 0.0, speed),
+    /// Adds its name and its arguments to a hash.
+    pub(super) fn fold(&self, sum: Digest) -> Digest {
+        let word = |name: &str| {
+            name.bytes().fold(0, |word: u64, byte| word.rotate_left(8) ^ u64::from(byte))
         };
-        target.fold(sum.word(kind)).word(Vec2::new(length, speed).bits())
+        let mut sum = sum.word(self.name().map_or(0, word));
+        self.each_argument(|key, argument| {
+            sum = match argument {
+                Argument::Number(number) => sum.word(word(key) ^ u64::from(number.to_bits())),
+                Argument::Target(target) => target.fold(sum.word(word(key))),
+            };
+        });
+        sum
     }
 }
 
@@ -182,7 +180,7 @@ pub(crate) enum MotionEvent {
 
 impl MotionEvent {
     /// The bodies that it is about. One that is alone comes twice.
-    pub(crate) fn named(&self) -> [Slot; 2] {
+    pub(super) fn named(&self) -> [Slot; 2] {
         match *self {
             Self::Bumped { who, other } => [who, other],
             Self::Arrived(who)
