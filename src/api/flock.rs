@@ -6,7 +6,9 @@ use crate::lua::{Item, Returned};
 use crate::math::Vec2;
 use crate::motion::Order;
 use crate::value::{Fields, Problem, Value, fields};
-use crate::world::flock::{Density, Flock, Formation, Manner, Obstacle, Task, TaskGoal};
+use crate::world::flock::{
+    Activity, ActivityGoal, ActivityKind, BarrierReport, Density, Flock, Formation,
+};
 use crate::world::senses::ViewCone;
 use crate::world::{Actor, Serial, Subject, World};
 
@@ -43,7 +45,7 @@ pub(super) const METHODS: &[Method<Actor>] = &[
     changes("elect", elect),
     changes("set_election_delay", |call, actor| {
         let seconds = call.amount(2)?;
-        flock_mut(call, actor)?.facts.election_delay = seconds;
+        flock_mut(call, actor)?.set_election_delay(seconds);
         Ok(Returned::NOTHING)
     }),
     changes("look_for", look_for),
@@ -57,25 +59,25 @@ pub(super) const METHODS: &[Method<Actor>] = &[
             Some(Referent::Point(_)) => return Err(not_a_body()),
             Some(Referent::Absent) | None => None,
         };
-        call.state.flocks.set_quarry(&mut call.state.world, actor, body);
+        call.state.flocks.set_target(&mut call.state.world, actor, body);
         Ok(Returned::NOTHING)
     }),
     changes("travel", |call, actor| {
-        order(call, actor, |f| f.optional("formation", formation).unwrap_or(Manner::Herd))
+        start(call, actor, |f| f.optional("formation", formation).unwrap_or(ActivityKind::Herd))
     }),
     changes("surround", |call, actor| {
-        order(call, actor, |f| Manner::Surround {
+        start(call, actor, |f| ActivityKind::Surround {
             radius: f.optional("radius", length).unwrap_or(0.0),
         })
     }),
     changes("search", |call, actor| {
         let radius = |f: &mut Fields<'_>| f.optional("radius", length).unwrap_or(SEARCH_RADIUS);
-        order(call, actor, |f| Manner::Search { radius: radius(f) })
+        start(call, actor, |f| ActivityKind::Search { radius: radius(f) })
     }),
     changes("halt", |call, actor| {
         flock(call, actor)?;
         let owner = call.owner(actor);
-        call.state.flocks.set_task(&mut call.state.world, actor, None, owner);
+        call.state.flocks.set_activity(&mut call.state.world, actor, None, owner);
         Ok(Returned::NOTHING)
     }),
     reads("obstacles", |call, actor| {
@@ -135,17 +137,17 @@ pub(super) fn field(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
         _ => {}
     }
     let flock = flock(call, actor)?;
-    let quarry = flock.facts.quarry.filter(|quarry| world.roster.by_serial(quarry.who).is_some());
+    let target = flock.target().filter(|target| world.roster.by_serial(target.who).is_some());
     match name {
-        b"leader" => body(flock.facts.leader),
+        b"leader" => body(flock.leader()),
         b"size" => call.give(flock.members().len() as i64),
-        b"target" => body(quarry.map(|quarry| quarry.who)),
-        b"target_at" => call.give_point(quarry.map(|quarry| quarry.at)),
+        b"target" => body(target.map(|target| target.who)),
+        b"target_at" => call.give_point(target.map(|target| target.at)),
         b"target_age" => {
-            call.give(quarry.map_or(f64::INFINITY, |it| world.time.seconds_since(it.tick)))
+            call.give(target.map_or(f64::INFINITY, |it| world.time.seconds_since(it.tick)))
         }
-        b"activity" => call.give(flock.facts.task.as_ref().map(|task| task.manner.name())),
-        b"progress" => call.give(flock.facts.progress.name()),
+        b"activity" => call.give(flock.activity().map(|activity| activity.kind.name())),
+        b"progress" => call.give(flock.progress().name()),
         _ => call.give(flock.distance()),
     }
 }
@@ -200,20 +202,20 @@ fn look_for(call: &mut Call<'_>, actor: Actor) -> Reply {
     call.charge(flock(call, actor)?.members().len())?;
     let seen = call.state.flocks.sees(&call.state.world, &call.caches.nav, actor, &subject, cone);
     if seen.is_some() {
-        call.state.flocks.set_quarry(&mut call.state.world, actor, seen);
+        call.state.flocks.set_target(&mut call.state.world, actor, seen);
     }
     call.give_body(seen)
 }
 
-fn formation(value: &Value) -> Result<Manner, Problem> {
+fn formation(value: &Value) -> Result<ActivityKind, Problem> {
     let shapes = [
-        ("herd", Manner::Herd),
-        ("line", Manner::Formation(Formation::Line)),
-        ("column", Manner::Formation(Formation::Column)),
-        ("wedge", Manner::Formation(Formation::Wedge)),
+        ("herd", ActivityKind::Herd),
+        ("line", ActivityKind::Formation(Formation::Line)),
+        ("column", ActivityKind::Formation(Formation::Column)),
+        ("wedge", ActivityKind::Formation(Formation::Wedge)),
     ];
     let name = fields::text(value)?;
-    let found = shapes.iter().find(|(known, _)| *known == name).map(|(_, manner)| *manner);
+    let found = shapes.iter().find(|(known, _)| *known == name).map(|(_, kind)| *kind);
     found.ok_or_else(|| Problem::unknown("formation", name, shapes.map(|(name, _)| name)))
 }
 
@@ -224,37 +226,42 @@ fn serials(value: &Value, world: &World) -> Result<Vec<Serial>, Problem> {
     Ok(present.map(|body| body.serial).collect())
 }
 
-/// Gives a task whose goal is argument 2 and whose options are argument 3, and says how it goes.
-fn order(call: &mut Call<'_>, actor: Actor, manner: impl Fn(&mut Fields<'_>) -> Manner) -> Reply {
+/// Gives an activity whose goal is argument 2 and whose options are argument 3, and says how it
+/// goes.
+fn start(
+    call: &mut Call<'_>,
+    actor: Actor,
+    kind: impl Fn(&mut Fields<'_>) -> ActivityKind,
+) -> Reply {
     flock(call, actor)?;
     let goal = match call.referent(2, Some(actor), Prefer::Place)? {
-        Referent::Body(body) => TaskGoal::Body(body.serial),
-        Referent::Point(point) => TaskGoal::Point(point),
+        Referent::Body(body) => ActivityGoal::Body(body.serial),
+        Referent::Point(point) => ActivityGoal::Point(point),
         Referent::Absent => return Err(absent()),
     };
     let options =
         if call.is_nil(3) { crate::value::Table::default().into() } else { call.value(3)? };
     let read = |f: &mut Fields<'_>| {
-        let manner = manner(f);
+        let kind = kind(f);
         let flank = f.optional("flank", fields::flag).unwrap_or(false);
-        Some(Task {
+        Some(Activity {
             goal,
-            manner,
+            kind,
             speed: f.optional("speed", speed),
-            flank: flank && matches!(manner, Manner::Herd | Manner::Surround { .. }),
+            flank: flank && matches!(kind, ActivityKind::Herd | ActivityKind::Surround { .. }),
             gather: f.optional("gather", fields::flag).unwrap_or(false),
             breachers: f
                 .optional("breachers", |it| serials(it, &call.state.world))
                 .unwrap_or_default(),
         })
     };
-    let task = Fields::wholly(&options, read).map_err(fields::first)?;
+    let activity = Fields::wholly(&options, read).map_err(fields::first)?;
     let owner = call.owner(actor);
-    call.state.flocks.set_task(&mut call.state.world, actor, Some(task), owner);
-    call.give(flock(call, actor)?.facts.progress.name())
+    call.state.flocks.set_activity(&mut call.state.world, actor, Some(activity), owner);
+    call.give(flock(call, actor)?.progress().name())
 }
 
-fn describe(obstacle: &Obstacle) -> Value {
+fn describe(obstacle: &BarrierReport) -> Value {
     Value::table([
         ("party", Value::Int(obstacle.party as i64 + 1)),
         ("kind", obstacle.kind.into()),
@@ -270,7 +277,7 @@ fn describe(obstacle: &Obstacle) -> Value {
 
 fn density(call: &Call<'_>, actor: Actor) -> Result<Density, Problem> {
     let flock = flock(call, actor)?;
-    let density = Density::round(flock, &call.state.world);
+    let density = flock.density(&call.state.world);
     call.charge(flock.members().len() + density.bodies()).map(|()| density)
 }
 

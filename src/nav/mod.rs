@@ -15,6 +15,7 @@
 //! ```
 
 mod cache;
+mod chokepoints;
 mod cost;
 mod direction;
 mod edits;
@@ -34,6 +35,7 @@ mod tuning;
 mod upkeep;
 mod window;
 
+pub(crate) use chokepoints::CrossSection;
 pub use cost::{ExtraCost, NEAR_WALL_COST};
 pub use edits::NavEdits;
 pub use fields::fill::Fill;

@@ -2,13 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Flock;
-use super::task::TaskGoal;
-use super::tuning::{DENSITY_RANGE, MOVING_WEIGHT, RAYS, TURN_WEIGHT};
+use super::tuning::{MOVING_WEIGHT, RAYS, TURN_WEIGHT};
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
 use crate::motion::Slot;
-use crate::nav::{Agent, NavGrid};
 use crate::world::World;
 
 /// The weight of the bodies that are in a flock's way, by cell: all but its members and its target.
@@ -20,33 +17,10 @@ pub(crate) struct Density {
 }
 
 impl Density {
-    pub fn round(flock: &Flock, world: &World) -> Self {
-        Self::of(&flock.strangers(world), flock, world)
-    }
-
-    /// Leaves out those who are walled off from every member, where `agent` is who walks.
-    pub(super) fn in_way(flock: &Flock, agent: Agent, world: &World, nav: &mut NavGrid) -> Self {
-        let mut strangers = flock.strangers(world);
-        if strangers.is_empty() {
-            return Self::default();
-        }
-        let mut homes = Vec::new();
-        for member in &flock.members {
-            let cell = nav.grid().cell_at(member.at);
-            if !homes.iter().any(|home| nav.connected(*home, cell, agent)) {
-                homes.push(cell);
-            }
-        }
-        strangers.retain(|stranger| {
-            let cell = nav.grid().cell_at(world.motion.position(*stranger));
-            homes.iter().any(|home| nav.connected(*home, cell, agent))
-        });
-        Self::of(&strangers, flock, world)
-    }
-
-    fn of(strangers: &[Slot], flock: &Flock, world: &World) -> Self {
+    /// No body weighs on cells more than `range` px from its centre.
+    pub(super) fn of(strangers: &[Slot], range: f32, world: &World) -> Self {
         let mut density = Self { bodies: strangers.len(), ..Self::default() };
-        let (grid, range) = (&world.map.grid, flock.range(world));
+        let grid = &world.map.grid;
         for &slot in strangers {
             let at = world.motion.position(slot);
             let stands = world.motion.velocity(slot) == Vec2::ZERO;
@@ -99,39 +73,6 @@ impl Density {
             (ray, met + TURN_WEIGHT * turn.abs() as f32)
         });
         rays.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(way, |(ray, _)| ray)
-    }
-}
-
-impl Flock {
-    /// How far beyond its outermost member it notices other bodies, in px.
-    fn range(&self, world: &World) -> f32 {
-        let strides = self.members.iter().map(|member| 4.0 * member.build.radius);
-        DENSITY_RANGE * strides.fold(world.map.grid.cell_size(), f32::max)
-    }
-
-    /// The bodies that it notices, in no order: all in range but its members and its target.
-    fn strangers(&self, world: &World) -> Vec<Slot> {
-        let goal = self.facts.task.as_ref().map(|task| task.goal);
-        let target = self.facts.quarry.map(|quarry| quarry.who);
-        let is_target = |serial| Some(serial) == target || Some(TaskGoal::Body(serial)) == goal;
-        let mut strangers = Vec::new();
-        if world.roster.body_count() <= self.members.len() {
-            return strangers;
-        }
-        let (centre, mut own, mut extent) = (world.position(self.actor), Vec::new(), 0.0);
-        for member in &self.members {
-            own.resize(own.len().max(member.slot.index() + 1), false);
-            own[member.slot.index()] = true;
-            extent = world.motion.position(member.slot).distance_squared(centre).max(extent);
-        }
-        world.motion.nearby(centre, extent.sqrt() + self.range(world), |slot, _| {
-            if own.get(slot.index()) != Some(&true)
-                && world.roster.by_slot(slot).is_some_and(|body| !is_target(body.serial))
-            {
-                strangers.push(slot);
-            }
-        });
-        strangers
     }
 }
 

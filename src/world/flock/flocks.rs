@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::herd::mean;
-use super::task::{Progress, Task};
-use super::{Flock, Member, Quarry};
-use crate::math::{Digest, Vec2, hash_bytes};
+use super::activity::Activity;
+use super::member::Member;
+use super::record::{self, ExactFlock};
+use super::state::Flock;
+use crate::math::Vec2;
 use crate::nav::NavGrid;
-use crate::value::{Name, Problem, Value};
+use crate::save::FlockRecord;
+use crate::value::{Name, Problem};
 use crate::world::components::{Labels, Life, OrderOwner, OrderState, Post};
 use crate::world::parts::{NewActor, World};
 use crate::world::roster::{Actor, Serial};
@@ -46,7 +48,7 @@ impl Flocks {
 
     pub fn named(&self, world: &World, id: &str) -> Result<Actor, Problem> {
         world.roster.by_id(id).filter(|actor| actor.slot.is_none()).ok_or_else(|| {
-            let ids = self.all.iter().map(|flock| world.roster.id(flock.actor));
+            let ids = self.all.iter().map(|flock| world.roster.id(flock.actor()));
             let mut problem = Problem::unknown_of_many("flock", id, ids);
             problem.help.get_or_insert(format!("add a [[flock]] with id = \"{id}\""));
             problem
@@ -54,16 +56,14 @@ impl Flocks {
     }
 
     fn index(&self, flock: Actor) -> Option<usize> {
-        self.all.binary_search_by_key(&flock.serial, |flock| flock.actor.serial).ok()
+        self.all.binary_search_by_key(&flock.serial, |flock| flock.actor().serial).ok()
     }
 
     /// The flocks' part of a tick: elections, and for those that are due, plans and steering.
     pub fn update(&mut self, world: &mut World, nav: &mut NavGrid) {
         self.hold_elections(world);
         for flock in &mut self.all {
-            if world.time.tick() >= flock.plan.next_beat {
-                flock.beat(world, nav);
-            }
+            flock.update(world, nav);
         }
     }
 
@@ -89,12 +89,30 @@ impl Flocks {
         actor
     }
 
-    /// Takes in a flock from a save. `None` if it cannot follow those before it.
-    pub(super) fn push(&mut self, flock: Flock) -> Option<()> {
-        let (index, serial) = (self.all.len(), flock.actor.serial);
-        let fits = self.all.last().is_none_or(|last| last.actor.serial < serial)
-            && flock.members().all(|it| self.of_member.insert(it.serial, index).is_none());
-        fits.then(|| self.all.push(flock))
+    pub fn record(&self) -> Vec<FlockRecord> {
+        self.all.iter().map(record::record).collect()
+    }
+
+    pub fn exact(&self) -> Vec<ExactFlock<'_>> {
+        self.all.iter().map(ExactFlock::of).collect()
+    }
+
+    /// Once every actor is back. With no exact part, flocks plan afresh. `None` if it is damaged.
+    pub fn restore(
+        &mut self,
+        world: &World,
+        records: Vec<FlockRecord>,
+        exact: Vec<ExactFlock<'_>>,
+    ) -> Option<()> {
+        let mut exact = exact.into_iter();
+        for record in records {
+            let flock = record::restore(world, record, exact.next())?;
+            let (index, serial) = (self.all.len(), flock.actor().serial);
+            let fits = self.all.last().is_none_or(|last| last.actor().serial < serial)
+                && flock.members().all(|it| self.of_member.insert(it.serial, index).is_none());
+            fits.then(|| self.all.push(flock))?;
+        }
+        Some(())
     }
 
     /// Makes a body that is in no flock a member of one, with no event.
@@ -102,14 +120,13 @@ impl Flocks {
         let Some((index, member)) = self.index(flock).zip(Member::new(actor, world)) else {
             return;
         };
-        let members = &mut self.all[index].members;
-        members.insert(members.partition_point(|it| it.actor.serial < actor.serial), member);
+        self.all[index].add_member(member);
         self.of_member.insert(actor.serial, index);
     }
 
     /// Moves a body to another flock, or to none. A leader that leaves hands over at once.
     pub fn move_member(&mut self, world: &mut World, actor: Actor, to: Option<Actor>) {
-        let from = self.of(actor).map(|flock| flock.actor);
+        let from = self.of(actor).map(|flock| flock.actor());
         if from == to {
             return;
         }
@@ -134,68 +151,43 @@ impl Flocks {
         let changed: BTreeSet<usize> =
             actors.iter().filter_map(|it| self.of_member.remove(&it.serial)).collect();
         for index in changed {
-            let (flock, of_member) = (&mut self.all[index], &self.of_member);
-            flock.members.retain(|member| of_member.contains_key(&member.actor.serial));
-            let leader = flock.facts.leader.take_if(|leader| !of_member.contains_key(leader));
-            if flock.members.is_empty() {
-                flock.facts.election = None;
-                flock.facts.quarry = None;
-                world.report(flock.actor, "emptied", []);
-            } else if lost && let Some(leader) = leader {
-                disorganise(flock, world, leader);
-            } else if leader.is_some() {
-                hold_election(flock, world);
-            }
+            self.all[index].retain_members(world, |it| self.of_member.contains_key(&it), lost);
         }
     }
 
     /// Gives a leader to each flock that has members and none, unless it is disorganised.
     pub fn hold_elections(&mut self, world: &mut World) {
         for flock in &mut self.all {
-            if flock.facts.leader.is_none()
-                && flock.facts.election.is_none_or(|due| due <= world.time.tick())
-            {
-                hold_election(flock, world);
-            }
+            flock.elect_if_due(world);
         }
     }
 
     /// Makes a member the leader of its flock, which ends any disorder.
     pub fn appoint(&mut self, world: &mut World, member: Actor) {
         if let Some(&index) = self.of_member.get(&member.serial) {
-            appoint(&mut self.all[index], world, member);
+            self.all[index].appoint(world, member);
         }
     }
 
-    /// Gives a flock its task, or none. Repeating one changes nothing, and moving its goal keeps
-    /// the parties and their routes for as long as they serve.
-    pub fn set_task(
+    /// Gives a flock its activity, or none. Repeating one changes nothing, and moving its goal
+    /// keeps the parties and their routes for as long as they serve.
+    pub fn set_activity(
         &mut self,
         world: &mut World,
         actor: Actor,
-        task: Option<Task>,
+        activity: Option<Activity>,
         owner: OrderOwner,
     ) {
         world.get_mut::<OrderState>(actor).owner = owner;
-        let Some(Flock { facts, .. }) = self.get_mut(actor).filter(|it| it.facts.task != task)
-        else {
-            return;
-        };
-        let same_manner = facts.task.as_ref().map(|t| t.manner) == task.as_ref().map(|t| t.manner);
-        facts.progress = match facts.progress {
-            _ if task.is_none() => Progress::Complete,
-            Progress::Running if same_manner => Progress::Running,
-            _ => Progress::Starting,
-        };
-        let hash = hash_bytes(&postcard::to_stdvec(&task).unwrap_or_default());
-        facts.task = task;
-        world.events.hash(Digest(hash).word(actor.serial.0.into()).0);
+        if let Some(flock) = self.get_mut(actor) {
+            flock.set_activity(world, activity);
+        }
     }
 
-    /// Ends the task of a flock that leaves the state at `depth`, if that state gave it.
+    /// Ends the activity of a flock that leaves the state at `depth`, if that state gave it.
     pub fn cancel_task(&mut self, world: &mut World, actor: Actor, depth: u8) {
         if world.get::<OrderState>(actor).owner.is_within(depth) {
-            self.set_task(world, actor, None, OrderOwner::default());
+            self.set_activity(world, actor, None, OrderOwner::default());
         }
     }
 
@@ -209,8 +201,8 @@ impl Flocks {
         subject: &Subject,
         cone: ViewCone,
     ) -> Option<Actor> {
-        let flock = self.get(flock).filter(|flock| flock.facts.leader.is_some())?;
-        let is_stranger = |other| self.of(other).is_none_or(|it| it.actor != flock.actor);
+        let flock = self.get(flock).filter(|flock| flock.leader().is_some())?;
+        let is_stranger = |other| self.of(other).is_none_or(|it| it.actor() != flock.actor());
         let mut best = (None, cone.range);
         for member in flock.members() {
             let visible = |other: Actor, _| {
@@ -227,14 +219,9 @@ impl Flocks {
     }
 
     /// Makes a body the flock's target, known to be where it is now. `None` forgets the target.
-    pub fn set_quarry(&mut self, world: &mut World, flock: Actor, body: Option<Actor>) {
-        if let Some(flock) = self.get_mut(flock).filter(|it| it.facts.leader.is_some()) {
-            flock.facts.quarry = body.map(|it| Quarry {
-                who: it.serial,
-                at: world.position(it),
-                tick: world.time.tick(),
-            });
-            world.events.hash(body.map_or(0, |body| body.serial.0.into()));
+    pub fn set_target(&mut self, world: &mut World, flock: Actor, body: Option<Actor>) {
+        if let Some(flock) = self.get_mut(flock) {
+            flock.set_target(world, body);
         }
     }
 
@@ -244,44 +231,5 @@ impl Flocks {
         let members = self.get(actor).into_iter().flat_map(Flock::members);
         let all = members.chain([actor]).filter_map(|body| labels.get(body.entity));
         all.flat_map(|labels| labels.capabilities.iter().cloned()).collect()
-    }
-}
-
-fn disorganise(flock: &mut Flock, world: &mut World, lost_leader: Serial) {
-    let delay = world.time.ticks(flock.facts.election_delay);
-    flock.facts.election = Some(world.time.tick().saturating_add(delay));
-    flock.facts.quarry = None;
-    flock.plan = Default::default();
-    tell_all(flock, world, "disorganised", world.roster.by_serial(lost_leader));
-}
-
-/// The healthiest wins, then the nearest to the centre, then the oldest.
-fn hold_election(flock: &mut Flock, world: &mut World) {
-    let Some(centre) = mean(flock.members().map(|member| world.position(member))) else { return };
-    let merit = |member| {
-        (member, world.get::<Life>(member).health, world.position(member).distance(centre))
-    };
-    let candidates = flock.members().filter(|it| !world.get::<Life>(*it).leaving).map(merit);
-    let winner = candidates.min_by(|a, b| b.1.total_cmp(&a.1).then(a.2.total_cmp(&b.2)));
-    world.get_mut::<Post>(flock.actor).at = centre;
-    if let Some((winner, ..)) = winner {
-        appoint(flock, world, winner);
-    }
-}
-
-fn appoint(flock: &mut Flock, world: &mut World, member: Actor) {
-    flock.facts.election = None;
-    if flock.facts.leader.replace(member.serial) != Some(member.serial) {
-        tell_all(flock, world, "leader_elected", Some(member));
-    }
-}
-
-/// An event of the flock's that its members' scripts get too.
-fn tell_all(flock: &Flock, world: &mut World, event: &'static str, leader: Option<Actor>) {
-    let data = [("leader", world.id_value(leader))];
-    let table = Value::table(data.clone());
-    world.report(flock.actor, event, data);
-    for member in flock.members() {
-        world.events.send(member.serial, Name::new_static(event), table.clone());
     }
 }

@@ -1,14 +1,15 @@
 //! Places in a line, a column or a wedge, measured from a head that moves along the route.
 
-use super::course::Course;
-use super::tuning::RANK;
-use super::{Formation, Member};
+use super::activity::Formation;
+use super::corridor::Corridor;
+use super::member::Member;
+use super::tuning::MOST_ABREAST;
 use crate::math::Vec2;
 
 /// How far behind the head a place is, and how far to its right, in spacings.
 fn offset(shape: Formation, rank: usize, count: usize) -> (f32, f32) {
-    let (row, file) = (rank / RANK, rank % RANK);
-    let abreast = count.saturating_sub(row * RANK).clamp(1, RANK);
+    let (row, file) = (rank / MOST_ABREAST, rank % MOST_ABREAST);
+    let abreast = count.saturating_sub(row * MOST_ABREAST).clamp(1, MOST_ABREAST);
     match shape {
         Formation::Column => (rank as f32, 0.0),
         Formation::Line => (row as f32, file as f32 - 0.5 * (abreast - 1) as f32),
@@ -24,36 +25,36 @@ fn offset(shape: Formation, rank: usize, count: usize) -> (f32, f32) {
 pub(super) fn assign(
     shape: Formation,
     members: &mut [&mut Member],
-    course: &Course,
+    corridor: &Corridor,
     spacing: f32,
 ) -> f32 {
-    let (start, way) = course.along(0.0);
-    members.sort_by(|a, b| b.at.dot(way).total_cmp(&a.at.dot(way)));
+    let (start, way) = corridor.along(0.0);
+    members.sort_by(|a, b| b.at().dot(way).total_cmp(&a.at().dot(way)));
     if shape != Formation::Column {
         let from_left =
-            |a: &&mut Member, b: &&mut Member| way.cross(a.at).total_cmp(&way.cross(b.at));
-        members.chunks_mut(RANK).for_each(|row| row.sort_by(from_left));
+            |a: &&mut Member, b: &&mut Member| way.cross(a.at()).total_cmp(&way.cross(b.at()));
+        members.chunks_mut(MOST_ABREAST).for_each(|row| row.sort_by(from_left));
     }
-    let (count, mut sum, mut marching) = (members.len(), 0.0, 0.0_f32);
+    let (count, mut sum, mut steered) = (members.len(), 0.0, 0.0_f32);
     for (rank, member) in members.iter_mut().enumerate() {
-        member.footing.rank = rank as u32;
-        if member.driven {
-            sum += (member.at - start).dot(way) + offset(shape, rank, count).0 * spacing;
-            marching += 1.0;
+        member.set_rank(rank);
+        if member.is_driven() {
+            sum += (member.at() - start).dot(way) + offset(shape, rank, count).0 * spacing;
+            steered += 1.0;
         }
     }
-    (sum / marching.max(1.0)).min(course.length())
+    (sum / steered.max(1.0)).min(corridor.length())
 }
 
 /// Where a member belongs, the direction of the route there, and how far behind the head that is.
 pub(super) fn place(
     shape: Formation,
     (rank, count): (usize, usize),
-    course: &Course,
+    corridor: &Corridor,
     head: f32,
     spacing: f32,
 ) -> (Vec2, Vec2, f32) {
     let (back, side) = offset(shape, rank, count);
-    let (point, way) = course.along(head - back * spacing);
+    let (point, way) = corridor.along(head - back * spacing);
     (point + way.right() * (side * spacing), way, back * spacing)
 }

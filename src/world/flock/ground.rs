@@ -1,6 +1,6 @@
-//! Which costly and end-only ground a member may step on when it leaves its course.
+//! Which costly and end-only ground a member may step on when it leaves its corridor.
 
-use super::course::Course;
+use super::corridor::Corridor;
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
@@ -8,35 +8,35 @@ use crate::nav::NavGrid;
 /// Points of a line that are looked at, for each cell of its length.
 const SAMPLES_PER_CELL: f32 = 4.0;
 
-/// Ground that is no worse than what the route takes anyway.
+/// The tiles that a member may step on: ground that is no worse than what the route takes anyway.
 #[derive(Clone, Copy)]
-pub(super) struct Ground {
+pub(super) struct AllowedGround {
     /// The highest cost of a tile.
-    dearest: f32,
+    max_cost: f32,
     /// Where it is going, which may be end-only.
     end: Cell,
 }
 
-impl Ground {
+impl AllowedGround {
     /// For a walk that takes in these points, and ends at `end`.
     pub fn of(grid: &Grid, points: impl IntoIterator<Item = Vec2>, end: Vec2) -> Self {
         let costs = points.into_iter().map(|at| grid.tile(grid.cell_at(at)).cost);
-        Self { dearest: costs.fold(0.0, f32::max), end: grid.cell_at(end) }
+        Self { max_cost: costs.fold(0.0, f32::max), end: grid.cell_at(end) }
     }
 
-    /// For those who keep beside a course, within `range` px of `at`.
-    pub fn beside(grid: &Grid, course: &Course, at: Vec2, range: f32) -> Self {
-        Self::of(grid, course.corners_near(at, range), course.end())
+    /// For those who keep beside a corridor, within `range` px of `at`.
+    pub fn beside(grid: &Grid, corridor: &Corridor, at: Vec2, range: f32) -> Self {
+        Self::of(grid, corridor.corners_near(at, range), corridor.end())
     }
 
     /// Whether a line ends on this ground, and keeps to it once it has left its first cell. Walls
     /// do not count.
     #[inline]
-    pub fn holds(self, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
+    pub fn allows(self, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
         let (grid, start) = (nav.grid(), nav.grid().cell_at(from));
         let admits = |cell| {
             let tile = grid.tile(cell);
-            cell == self.end || (tile.cost <= self.dearest && !tile.end_only)
+            cell == self.end || (tile.cost <= self.max_cost && !tile.end_only)
         };
         let cells = || points(grid, from, to).map(|at| grid.cell_at(at));
         f32::from(nav.rough_clearance(start)) * grid.cell_size() > from.distance(to)
@@ -53,8 +53,8 @@ impl Ground {
             };
             points(grid, from, to).all(is_free)
         };
-        self.holds(nav, from, to)
-            && (nav.can_walk_straight(from, to, radius) || self.dearest > 0.0 && misses_walls())
+        self.allows(nav, from, to)
+            && (nav.can_walk_straight(from, to, radius) || self.max_cost > 0.0 && misses_walls())
     }
 }
 

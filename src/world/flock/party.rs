@@ -1,59 +1,66 @@
-//! Those of a flock who share a course: how far they have got, and what they are waiting for.
+//! Those of a flock who share a corridor: how far they have got, and what they are waiting for.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::course::Course;
-use super::gates::{Gate, GateKind};
-use super::routes::Rules;
-use super::tuning::{AMBUSH, DAWDLE, OPENING_TIME, SETTLE_AFTER, STAND_OFF, STUCK_AFTER, TOGETHER};
-use super::{Beat, Manner};
+use super::activity::ActivityKind;
+use super::barriers::{Barrier, BarrierKind};
+use super::context::UpdateContext;
+use super::corridor::Corridor;
+use super::routes::RouteRules;
+use super::tuning::{
+    BARRIER_PATIENCE, FORMATION_SPEED, GOAL_DRIFT, OPENING_TIME, SETTLE_AFTER, SLOWEST_FRONT,
+    STAND_OFF, STUCK_AFTER, TOGETHER, WAIT_DISTANCE,
+};
 use crate::math::Vec2;
 use crate::world::World;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Party {
-    pub rules: Rules,
+    rules: RouteRules,
     /// In a search, its own goal.
-    pub place: Option<Vec2>,
-    /// `None` if it has no members, or there is no ground that they fit on.
-    pub course: Option<Course>,
+    place: Option<Vec2>,
+    /// `None` if it has no members, or there is no ground that they fit on. It is shared with the
+    /// cache and with checkpoints, and copied before it is changed.
+    corridor: Option<Arc<Corridor>>,
     /// The goal and the map's revision for which it last planned.
-    pub planned: Option<(Vec2, u64)>,
-    /// How many members are on the course, and their centre.
-    pub count: usize,
-    pub centre: Vec2,
+    planned: Option<(Vec2, u64)>,
+    /// How many members are on the corridor, and their centre.
+    count: usize,
+    centre: Vec2,
     /// How far the first, the middle one and the last but for stragglers have to go, in px.
-    pub front: f32,
-    pub middle: f32,
-    pub rear: f32,
+    front: f32,
+    middle: f32,
+    rear: f32,
     /// By how many seconds it would arrive before the last party.
-    pub early: f32,
-    /// The next gate at which it stops.
-    pub gate: Option<Gate>,
+    early: f32,
+    /// The next barrier at which it stops.
+    barrier: Option<Barrier>,
     /// The tick on which its front got there.
     waiting_since: Option<u32>,
     gathered: bool,
     /// The last chokepoint that it was sent through.
-    rushed: Option<Gate>,
+    rushed: Option<Barrier>,
     /// The least that `middle` has been, and on which tick.
     best: Option<(f32, u32)>,
     /// The same for the sum of how far all have to go.
     best_sum: Option<(f32, u32)>,
-    /// Its front is at the end of the course, with the rest close behind one another, so that no
-    /// other course would serve better.
-    pub at_end: bool,
+    /// Its front is at the end of the corridor, with the rest close behind one another, so that no
+    /// other corridor would serve better.
+    at_end: bool,
     /// It is at the end and nobody is getting nearer, so all stand.
-    pub settled: bool,
-    /// It was settled and still on the last beat.
-    pub rests: bool,
+    settled: bool,
+    /// It was settled and still on the last update.
+    rests: bool,
     /// How far along the route a formation's head is, in px.
-    pub head: f32,
-    /// Whether nobody took a step on the last beat.
-    pub still: bool,
+    head: f32,
+    /// Whether nobody took a step on the last update.
+    still: bool,
 }
 
-/// A party's next gate, as a script is told of it.
-pub(crate) struct Obstacle {
+/// A party's next barrier, as a script is told of it.
+pub(crate) struct BarrierReport {
     pub party: usize,
     pub kind: &'static str,
     pub at: Vec2,
@@ -68,188 +75,336 @@ pub(crate) struct Obstacle {
 }
 
 impl Party {
-    pub fn new(rules: Rules, place: Option<Vec2>) -> Self {
+    pub fn new(rules: RouteRules, place: Option<Vec2>) -> Self {
         Self { rules, place, front: f32::INFINITY, ..Self::default() }
     }
 
-    /// Whether its course leads to its goal.
+    /// Whether its corridor leads to its goal.
     pub fn has_way(&self) -> bool {
-        self.course.as_ref().is_some_and(|course| !course.falls_short)
+        self.corridor.as_ref().is_some_and(|corridor| !corridor.falls_short())
     }
 
-    /// Forgets how it fared on its last course.
-    pub fn set_off(&mut self) {
-        (self.best, self.best_sum, self.still) = (None, None, false);
+    pub fn rules(&self) -> &RouteRules {
+        &self.rules
     }
 
-    /// `lefts` is how far each member on the course has to go.
-    pub fn measure(&mut self, lefts: &mut [f32], beat: &Beat<'_>) {
-        if std::mem::replace(&mut self.count, lefts.len()) != lefts.len() {
+    pub fn corridor(&self) -> Option<&Corridor> {
+        self.corridor.as_deref()
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn centre(&self) -> Vec2 {
+        self.centre
+    }
+
+    pub fn front(&self) -> f32 {
+        self.front
+    }
+
+    pub fn middle(&self) -> f32 {
+        self.middle
+    }
+
+    pub fn head(&self) -> f32 {
+        self.head
+    }
+
+    pub fn barrier(&self) -> Option<Barrier> {
+        self.barrier
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.settled
+    }
+
+    /// The map's revision when it last planned, if it has.
+    pub fn planned_revision(&self) -> Option<u64> {
+        self.planned.map(|(_, revision)| revision)
+    }
+
+    /// It copies a corridor that is shared.
+    pub fn corridor_mut(&mut self) -> Option<&mut Corridor> {
+        self.corridor.as_mut().map(Arc::make_mut)
+    }
+
+    pub fn goal(&self, cx: &UpdateContext<'_>) -> Vec2 {
+        self.place.unwrap_or(cx.goal)
+    }
+
+    /// Takes a new corridor, and forgets how it fared on the last. `head` is where its formation
+    /// starts.
+    pub fn set_off(
+        &mut self,
+        corridor: Option<Arc<Corridor>>,
+        head: Option<f32>,
+        cx: &UpdateContext<'_>,
+    ) {
+        self.corridor = corridor;
+        self.planned = Some((self.goal(cx), cx.nav.revision()));
+        self.head = head.unwrap_or(self.head);
+        self.best = None;
+        self.best_sum = None;
+        self.still = false;
+    }
+
+    /// Brings its rules up to date, and says whether it needs a new corridor. It is `obstructed` if
+    /// strangers hold up any one of its members.
+    pub fn review(&mut self, obstructed: bool, cx: &UpdateContext<'_>) -> bool {
+        let (world, goal, old) = (&*cx.world, self.goal(cx), self.rules.agent);
+        let Some((planned_to, revision)) = self.planned else { return true };
+        let shut = self
+            .barrier
+            .map(|barrier| barrier.kind)
+            .filter(|_| self.waited(world) > BARRIER_PATIENCE);
+        // Having given up on an obstacle, it does not go back while there is any other way.
+        let has_way = self.has_way();
+        let agent = &mut self.rules.agent;
+        agent.width = cx.metrics.agent.width;
+        agent.opens_doors = cx.metrics.agent.opens_doors
+            && shut != Some(BarrierKind::Door)
+            && (old.opens_doors || !has_way);
+        agent.breaches = !cx.activity.breachers.is_empty()
+            && shut != Some(BarrierKind::Wall)
+            && (old.breaches || !has_way);
+        let may_do_better = !(self.still || self.at_end) || !self.rules.avoid.is_empty();
+        let is_stuck = obstructed || (self.is_stuck(world) && !self.is_there(cx) && may_do_better);
+        if is_stuck {
+            // Its own way round may meet another party's head-on, which the best way never does.
+            self.rules.avoid = Arc::default();
+        }
+        self.rules.stuck = match self.rules.stuck {
+            times if is_stuck => times.saturating_add(1),
+            _ if cx.density.is_empty() => 0,
+            times => times,
+        };
+        let slack =
+            self.corridor.as_ref().map_or(0.0, |_| GOAL_DRIFT * self.front.min(self.middle));
+        is_stuck
+            || self.rules.agent != old
+            || revision != cx.nav.revision()
+            || planned_to.distance(goal) > slack.max(0.5 * cx.metrics.scale)
+            || self.corridor.as_ref().is_some_and(|it| it.has_new_jam(cx))
+    }
+
+    /// In seconds before the last party.
+    pub fn set_early(&mut self, seconds: f32) {
+        self.early = seconds;
+    }
+
+    /// In px/s. One that is early walks slowly enough to take as long as the last.
+    pub fn pace(&self, cx: &UpdateContext<'_>) -> f32 {
+        let spare =
+            if self.is_rushing() { 0.0 } else { (self.early - TOGETHER).max(0.0) * cx.pace() };
+        cx.pace() * (self.middle / (self.middle + spare)).max(0.5)
+    }
+
+    /// Takes in whether any member is getting anywhere. Returns whether it has just come to rest.
+    pub fn note_movement(&mut self, moves: bool) -> bool {
+        let rested = self.rests;
+        self.still = !moves;
+        self.rests = self.settled && self.still;
+        self.rests && !rested
+    }
+
+    /// Moves a formation's head on, less the more its members lag. `lags` is their sum, in px.
+    pub fn advance_head(&mut self, lags: f32, cx: &UpdateContext<'_>) {
+        if let (ActivityKind::Formation(_), Some(corridor)) = (cx.activity.kind, &self.corridor) {
+            let seconds = cx.world.time.seconds(cx.metrics.interval) as f32;
+            let lag = lags / (self.count.max(1) as f32 * cx.metrics.spacing);
+            let step = FORMATION_SPEED * cx.pace() * seconds * (1.5 - lag).clamp(0.1, 1.0);
+            self.head = (self.head + step).min(corridor.length());
+        }
+    }
+
+    /// `distances` is how far each member on the corridor has to go, and `centre` is theirs.
+    pub fn measure(&mut self, distances: &mut [f32], centre: Option<Vec2>, cx: &UpdateContext<'_>) {
+        self.centre = centre.unwrap_or(self.centre);
+        if self.count != distances.len() {
+            self.count = distances.len();
             self.best_sum = None;
         }
-        if lefts.is_empty() {
-            (self.front, self.gate, self.waiting_since) = (f32::INFINITY, None, None);
+        if distances.is_empty() {
+            self.front = f32::INFINITY;
+            self.barrier = None;
+            self.waiting_since = None;
             return;
         }
-        let (tick, extent) = (beat.world.time.tick(), beat.herd.extent(self.count));
+        let (tick, extent) = (cx.world.time.tick(), cx.metrics.extent(self.count));
         let last = self.count - 1 - self.count / 10;
-        let rear = *lefts.select_nth_unstable_by(last, f32::total_cmp).1;
-        self.middle = *lefts[..=last].select_nth_unstable_by(self.count / 2, f32::total_cmp).1;
-        self.front = lefts.iter().copied().fold(f32::INFINITY, f32::min);
+        let rear = *distances.select_nth_unstable_by(last, f32::total_cmp).1;
+        self.middle = *distances[..=last].select_nth_unstable_by(self.count / 2, f32::total_cmp).1;
+        self.front = distances.iter().copied().fold(f32::INFINITY, f32::min);
         self.rear = rear.min(self.middle + 3.0 * extent);
 
-        let gate = self.next_gate(lefts, beat);
-        if gate.map(|gate| gate.at) != self.gate.map(|gate| gate.at) {
+        let barrier = self.next_barrier(distances, cx);
+        if barrier.map(|barrier| barrier.at) != self.barrier.map(|barrier| barrier.at) {
             self.waiting_since = None;
         }
-        self.gate = gate;
-        let line = gate.map(|gate| gate.left + STAND_OFF * beat.herd.stride);
+        self.barrier = barrier;
+        let stop = barrier.map(|barrier| barrier.remaining + STAND_OFF * cx.metrics.scale);
         // Those who look for cover may stop farther out.
-        let margin = if self.is_stuck(beat.world) || self.still { 2.0 * extent } else { extent };
-        if line.is_some_and(|line| self.front <= line + margin) {
+        let margin = if self.is_stuck(cx.world) || self.still { 2.0 * extent } else { extent };
+        if stop.is_some_and(|stop| self.front <= stop + margin) {
             self.waiting_since.get_or_insert(tick);
         }
-        let is_close = line.is_some_and(|line| rear <= line + 2.0 * extent);
+        let is_close = stop.is_some_and(|stop| rear <= stop + 2.0 * extent);
         // Those who keep out of sight may never come up to the line.
-        let is_up = line.is_some_and(|line| self.front <= line + beat.herd.stride)
-            || self.waited(beat.world) as f32 * beat.herd.pace > extent;
+        let is_up = stop.is_some_and(|stop| self.front <= stop + cx.metrics.scale)
+            || self.waited(cx.world) as f32 * cx.metrics.pace > extent;
         self.gathered = self.waiting_since.is_some() && ((is_close && is_up) || self.still);
 
-        let gains = self.best.is_none_or(|(best, _)| self.middle < best - 0.5 * beat.herd.stride);
+        let gains = self.best.is_none_or(|(best, _)| self.middle < best - 0.5 * cx.metrics.scale);
         let waits = self.waiting_since.is_some() || self.early > TOGETHER;
         if gains || waits {
             self.best = Some((self.middle, tick));
         }
-        self.at_end = self.is_at_end(lefts, beat);
-        self.settled = self.has_settled(lefts.iter().sum(), beat);
+        self.at_end = self.is_at_end(distances, cx);
+        self.settled = self.has_settled(distances.iter().sum(), cx);
     }
 
     /// See [`Self::at_end`]. It is in doubt while strangers may be keeping some from the goal.
-    fn is_at_end(&self, lefts: &mut [f32], beat: &Beat<'_>) -> bool {
-        let close = beat.herd.spacing + beat.herd.stride;
-        let has_arrived = self.line(beat.herd.stride).is_none()
+    fn is_at_end(&self, distances: &mut [f32], cx: &UpdateContext<'_>) -> bool {
+        let close = cx.metrics.spacing + cx.metrics.scale;
+        let has_arrived = self.stop_distance(cx.metrics.scale).is_none()
             && self.front <= close
-            && (beat.density.is_empty() || !self.has_way());
+            && (cx.density.is_empty() || !self.has_way());
         has_arrived && {
-            lefts.sort_unstable_by(f32::total_cmp);
-            lefts.windows(2).all(|pair| pair[1] - pair[0] <= close)
+            distances.sort_unstable_by(f32::total_cmp);
+            distances.windows(2).all(|pair| pair[1] - pair[0] <= close)
         }
     }
 
     /// A crowd in a narrow place would otherwise press on for ever.
-    fn has_settled(&mut self, sum: f32, beat: &Beat<'_>) -> bool {
-        let (herd, tick) = (&beat.herd, beat.world.time.tick());
-        let step = 0.5 * herd.stride.min(beat.task.speed.unwrap_or(herd.pace));
+    fn has_settled(&mut self, sum: f32, cx: &UpdateContext<'_>) -> bool {
+        let (metrics, tick) = (&cx.metrics, cx.world.time.tick());
+        let step = 0.5 * metrics.scale.min(cx.pace());
         if !self.at_end || self.best_sum.is_none_or(|(best, _)| sum < best - step) {
             self.best_sum = Some((sum, tick));
         }
-        let is_old = |since| beat.world.time.seconds(tick.saturating_sub(since)) > SETTLE_AFTER;
+        let is_old = |since| cx.world.time.seconds(tick.saturating_sub(since)) > SETTLE_AFTER;
         self.best_sum.is_some_and(|(_, since)| is_old(since))
     }
 
     /// A chokepoint counts while most of the party is short of it, and too many to pass abreast.
-    fn next_gate(&self, lefts: &[f32], beat: &Beat<'_>) -> Option<Gate> {
-        let stops = |gate: &&Gate| {
-            if gate.kind != GateKind::Chokepoint {
+    fn next_barrier(&self, distances: &[f32], cx: &UpdateContext<'_>) -> Option<Barrier> {
+        let stops = |barrier: &&Barrier| {
+            if barrier.kind != BarrierKind::Chokepoint {
                 return true;
             }
-            let through = || lefts.iter().filter(|left| **left < gate.left).count();
-            beat.task.gather
-                && self.rushed.is_none_or(|it| it.at.distance(gate.at) > 2.0 * beat.herd.stride)
-                && self.count as f32 * 2.0 * beat.herd.radius > gate.width
-                && gate.left < self.middle
+            let through =
+                || distances.iter().filter(|remaining| **remaining < barrier.remaining).count();
+            cx.activity.gather
+                && self.rushed.is_none_or(|it| it.at.distance(barrier.at) > 2.0 * cx.metrics.scale)
+                && self.count as f32 * 2.0 * cx.metrics.radius > barrier.width
+                && barrier.remaining < self.middle
                 && through() * 4 < self.count
         };
-        let gates = &self.course.as_ref()?.gates;
-        let rushed = self.rushed.and_then(|it| gates.iter().position(|gate| gate.at == it.at));
-        let is_ahead = |(index, gate): &(usize, &Gate)| {
-            gate.kind != GateKind::Chokepoint || rushed.is_none_or(|rushed| *index > rushed)
+        let barriers = self.corridor.as_ref()?.barriers();
+        let rushed =
+            self.rushed.and_then(|it| barriers.iter().position(|barrier| barrier.at == it.at));
+        let is_ahead = |(index, barrier): &(usize, &Barrier)| {
+            barrier.kind != BarrierKind::Chokepoint || rushed.is_none_or(|rushed| *index > rushed)
         };
-        gates.iter().enumerate().filter(is_ahead).map(|(_, gate)| gate).find(stops).copied()
+        barriers
+            .iter()
+            .enumerate()
+            .filter(is_ahead)
+            .map(|(_, barrier)| barrier)
+            .find(stops)
+            .copied()
     }
 
-    /// For how many seconds it has been at its gate.
-    pub fn waited(&self, world: &World) -> f64 {
+    /// For how many seconds it has been at its barrier.
+    fn waited(&self, world: &World) -> f64 {
         self.waiting_since
             .map_or(0.0, |since| world.time.seconds(world.time.tick().saturating_sub(since)))
     }
 
     pub fn rush(&mut self) {
-        if let Some(gate) = self.gate.take_if(|gate| gate.kind == GateKind::Chokepoint) {
-            (self.rushed, self.waiting_since) = (Some(gate), None);
+        if let Some(barrier) =
+            self.barrier.take_if(|barrier| barrier.kind == BarrierKind::Chokepoint)
+        {
+            self.rushed = Some(barrier);
+            self.waiting_since = None;
         }
     }
 
     /// Whether it has been sent through a chokepoint, and is not through yet.
     pub fn is_committed(&self) -> bool {
-        self.rushed.is_some_and(|gate| self.rear > gate.left)
+        self.rushed.is_some_and(|barrier| self.rear > barrier.remaining)
     }
 
     /// Whether some are still to come through a chokepoint, so that those ahead must not linger.
     pub fn is_rushing(&self) -> bool {
-        self.is_committed() && self.rushed.is_some_and(|gate| self.front < gate.left)
+        self.is_committed() && self.rushed.is_some_and(|barrier| self.front < barrier.remaining)
     }
 
-    pub fn is_stuck(&self, world: &World) -> bool {
+    fn is_stuck(&self, world: &World) -> bool {
         let is_old =
             |tick| world.time.seconds(world.time.tick().saturating_sub(tick)) > STUCK_AFTER;
         self.best.is_some_and(|(_, tick)| is_old(tick))
     }
 
     /// Whether the middle of the party is as near the goal as so many can get.
-    pub fn is_there(&self, beat: &Beat<'_>) -> bool {
-        self.gate.is_none() && self.middle <= 1.5 * beat.herd.extent(self.count) + beat.herd.stride
+    pub fn is_there(&self, cx: &UpdateContext<'_>) -> bool {
+        self.barrier.is_none()
+            && self.middle <= 1.5 * cx.metrics.extent(self.count) + cx.metrics.scale
     }
 
     /// It has arrived, or come as near as it can.
-    pub fn is_done(&self, beat: &Beat<'_>) -> bool {
-        let Some(course) = &self.course else { return self.planned.is_some() };
-        let is_current = course.goal.distance(self.place.unwrap_or(beat.goal)) <= beat.herd.stride;
-        let has_halted = self.still && self.gate.is_none() && self.early <= TOGETHER;
-        let has_arrived = match beat.task.manner {
-            Manner::Formation(_) => self.head >= course.length() && has_halted,
-            Manner::Surround { .. } => has_halted,
-            _ => self.is_there(beat) || has_halted,
+    pub fn is_done(&self, cx: &UpdateContext<'_>) -> bool {
+        let Some(corridor) = &self.corridor else { return self.planned.is_some() };
+        let is_current = corridor.goal().distance(self.goal(cx)) <= cx.metrics.scale;
+        let has_halted = self.still && self.barrier.is_none() && self.early <= TOGETHER;
+        let has_arrived = match cx.activity.kind {
+            ActivityKind::Formation(_) => self.head >= corridor.length() && has_halted,
+            ActivityKind::Surround { .. } => has_halted,
+            ActivityKind::Herd | ActivityKind::Search { .. } => self.is_there(cx) || has_halted,
         };
         is_current
             && self.count > 0
-            && (has_arrived || self.is_stuck(beat.world) && self.rules.stuck > 2)
+            && (has_arrived || self.is_stuck(cx.world) && self.rules.stuck > 2)
     }
 
     /// The seconds that it needs to arrive. `None` if there is no telling, and no use in waiting.
     pub fn time_needed(&self, pace: f32, world: &World) -> Option<f32> {
-        let gates =
-            &self.course.as_ref().filter(|_| self.count > 0 && !self.is_stuck(world))?.gates;
-        let is_shut = gates.iter().any(|gate| gate.kind != GateKind::Chokepoint);
+        let barriers =
+            self.corridor.as_ref().filter(|_| self.count > 0 && !self.is_stuck(world))?.barriers();
+        let is_shut = barriers.iter().any(|barrier| barrier.kind != BarrierKind::Chokepoint);
         (pace > 0.0).then(|| self.middle / pace + f32::from(is_shut) * OPENING_TIME)
     }
 
     /// How near the goal its members may go for now, in px, if they are waiting for something.
-    pub fn line(&self, stride: f32) -> Option<f32> {
-        let lurks = self.early > TOGETHER && !self.is_rushing();
-        self.gate.map(|it| it.left + STAND_OFF * stride).or(lurks.then_some(AMBUSH * stride))
+    pub fn stop_distance(&self, scale: f32) -> Option<f32> {
+        let is_early = self.early > TOGETHER && !self.is_rushing();
+        self.barrier
+            .map(|it| it.remaining + STAND_OFF * scale)
+            .or(is_early.then_some(WAIT_DISTANCE * scale))
     }
 
     /// The fraction of the pace at which a member with so far to go keeps with the rest.
     #[inline]
-    pub fn throttle(&self, left: f32, extent: f32) -> f32 {
-        let ahead = (self.rear - left) / (2.0 * extent) - 1.0;
-        (1.0 - ahead * (1.0 - DAWDLE)).clamp(DAWDLE, 1.0)
+    pub fn throttle(&self, remaining: f32, extent: f32) -> f32 {
+        let ahead = (self.rear - remaining) / (2.0 * extent) - 1.0;
+        (1.0 - ahead * (1.0 - SLOWEST_FRONT)).clamp(SLOWEST_FRONT, 1.0)
     }
 
-    pub fn obstacle(&self, party: usize, world: &World) -> Option<Obstacle> {
-        let Gate { kind, at, from, width, left } = self.gate?;
-        Some(Obstacle {
+    pub fn obstacle(&self, party: usize, world: &World) -> Option<BarrierReport> {
+        let Barrier { kind, at, from, width, remaining } = self.barrier?;
+        Some(BarrierReport {
             party,
             kind: match kind {
-                GateKind::Chokepoint => "chokepoint",
-                GateKind::Door => "door",
-                GateKind::Wall => "wall",
+                BarrierKind::Chokepoint => "chokepoint",
+                BarrierKind::Door => "door",
+                BarrierKind::Wall => "wall",
             },
             at,
             from,
             width,
-            distance: (self.front - left).max(0.0),
+            distance: (self.front - remaining).max(0.0),
             gathered: self.gathered,
             waited: self.waited(world),
             early: self.early > TOGETHER,

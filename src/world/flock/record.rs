@@ -4,139 +4,123 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::herd::Footing;
-use super::organise::Plan;
-use super::task::{Formation, Manner, Progress, Task, TaskGoal};
-use super::{Facts, Flock, Flocks, Member, Quarry};
+use super::activity::{Activity, ActivityGoal, ActivityKind, ActivityProgress, Formation};
+use super::member::{Member, MemberState};
+use super::plan::FlockPlan;
+use super::state::{DurableState, Flock, KnownTarget};
 use crate::save::{ArgumentRecord, FlockRecord, TaskRecord};
 use crate::world::{Serial, World};
 
-/// Its parties, their courses and each member's place on them.
+/// Its parties, their corridors and each member's place on them.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ExactFlock<'a> {
-    plan: Cow<'a, Plan>,
-    footings: Vec<Footing>,
+    plan: Cow<'a, FlockPlan>,
+    members: Vec<MemberState>,
 }
 
-impl Flocks {
-    pub fn record(&self) -> Vec<FlockRecord> {
-        self.all().iter().map(record).collect()
-    }
-
-    pub fn exact(&self) -> Vec<ExactFlock<'_>> {
-        let footings = |flock: &Flock| flock.members.iter().map(|member| member.footing).collect();
-        self.all()
-            .iter()
-            .map(|it| ExactFlock { plan: Cow::Borrowed(&it.plan), footings: footings(it) })
-            .collect()
-    }
-
-    /// Once every actor is back. With no exact part, flocks plan afresh. `None` if it is damaged.
-    pub fn restore(
-        &mut self,
-        world: &World,
-        records: Vec<FlockRecord>,
-        exact: Vec<ExactFlock<'_>>,
-    ) -> Option<()> {
-        let mut exact = exact.into_iter();
-        for record in records {
-            let mut flock = restore(world, record)?;
-            if let Some(ExactFlock { plan, footings }) = exact.next() {
-                flock.plan = plan.into_owned();
-                flock.plan.restore().then_some(())?;
-                flock.members.iter_mut().zip(footings).for_each(|(it, saved)| it.footing = saved);
-            }
-            self.push(flock)?;
-        }
-        Some(())
+impl<'a> ExactFlock<'a> {
+    pub(super) fn of(flock: &'a Flock) -> Self {
+        let (members, _, plan) = flock.parts();
+        Self { plan: Cow::Borrowed(plan), members: members.iter().map(Member::state).collect() }
     }
 }
 
-fn record(flock: &Flock) -> FlockRecord {
-    let Facts { leader, election, election_delay, quarry, ref task, progress } = flock.facts;
+pub(super) fn record(flock: &Flock) -> FlockRecord {
+    let DurableState { leader, election, election_delay, target, ref activity, progress } =
+        *flock.parts().1;
     FlockRecord {
-        serial: flock.actor.serial.0,
+        serial: flock.actor().serial.0,
         members: flock.members().map(|member| member.serial.0).collect(),
         leader: leader.map(|serial| serial.0),
         election,
         election_delay,
-        target: quarry.map(|it| it.who.0),
-        target_at: quarry.map(|it| it.at.into()).unwrap_or_default(),
-        target_tick: quarry.map_or(0, |it| it.tick),
-        task: task.as_ref().map(record_task),
+        target: target.map(|it| it.who.0),
+        target_at: target.map(|it| it.at.into()).unwrap_or_default(),
+        target_tick: target.map_or(0, |it| it.tick),
+        task: activity.as_ref().map(record_activity),
         progress: progress.name().into(),
     }
 }
 
-/// Every manner with this radius, by its name in a save.
-fn manners(radius: f32) -> [(&'static str, Manner); 6] {
+/// Every kind of activity with this radius, by its name in a save.
+fn kinds(radius: f32) -> [(&'static str, ActivityKind); 6] {
     [
-        ("herd", Manner::Herd),
-        ("line", Manner::Formation(Formation::Line)),
-        ("column", Manner::Formation(Formation::Column)),
-        ("wedge", Manner::Formation(Formation::Wedge)),
-        ("surround", Manner::Surround { radius }),
-        ("search", Manner::Search { radius }),
+        ("herd", ActivityKind::Herd),
+        ("line", ActivityKind::Formation(Formation::Line)),
+        ("column", ActivityKind::Formation(Formation::Column)),
+        ("wedge", ActivityKind::Formation(Formation::Wedge)),
+        ("surround", ActivityKind::Surround { radius }),
+        ("search", ActivityKind::Search { radius }),
     ]
 }
 
-fn record_task(&Task { goal, manner, speed, flank, gather, ref breachers }: &Task) -> TaskRecord {
-    let radius = match manner {
-        Manner::Surround { radius } | Manner::Search { radius } => radius,
-        Manner::Herd | Manner::Formation(_) => 0.0,
+fn record_activity(
+    &Activity { goal, kind, speed, flank, gather, ref breachers }: &Activity,
+) -> TaskRecord {
+    let radius = match kind {
+        ActivityKind::Surround { radius } | ActivityKind::Search { radius } => radius,
+        ActivityKind::Herd | ActivityKind::Formation(_) => 0.0,
     };
-    let shape = manners(radius)
-        .into_iter()
-        .find(|(_, it)| *it == manner)
-        .map_or("", |(name, _)| name)
-        .into();
+    let shape =
+        kinds(radius).into_iter().find(|(_, it)| *it == kind).map_or("", |(name, _)| name).into();
     let goal = Some(match goal {
-        TaskGoal::Point(point) => ArgumentRecord::Point(point.into()),
-        TaskGoal::Body(serial) => ArgumentRecord::Body(serial.0),
+        ActivityGoal::Point(point) => ArgumentRecord::Point(point.into()),
+        ActivityGoal::Body(serial) => ArgumentRecord::Body(serial.0),
     });
     let breachers = breachers.iter().map(|serial| serial.0).collect();
     TaskRecord { goal, shape, radius, speed, flank, gather, breachers }
 }
 
-fn restore(world: &World, record: FlockRecord) -> Option<Flock> {
+/// `None` if it is damaged.
+pub(super) fn restore(
+    world: &World,
+    record: FlockRecord,
+    exact: Option<ExactFlock<'_>>,
+) -> Option<Flock> {
     let FlockRecord { serial, members, leader, election, election_delay, .. } = record;
     let actor = world.roster.by_serial(Serial(serial)).filter(|actor| actor.slot.is_none())?;
     (members.is_sorted() && leader.is_none_or(|leader| members.contains(&leader))).then_some(())?;
     let member = |serial| Member::new(world.roster.by_serial(Serial(serial))?, world);
-    let quarry =
-        |who| Quarry { who: Serial(who), at: record.target_at.into(), tick: record.target_tick };
-    let stages = [Progress::Starting, Progress::Running, Progress::Complete];
-    let facts = Facts {
+    let target = |who| KnownTarget {
+        who: Serial(who),
+        at: record.target_at.into(),
+        tick: record.target_tick,
+    };
+    let stages =
+        [ActivityProgress::Starting, ActivityProgress::Running, ActivityProgress::Complete];
+    let durable = DurableState {
         leader: leader.map(Serial),
         election,
         election_delay,
-        quarry: record.target.map(quarry),
-        task: match record.task {
-            Some(task) => Some(restore_task(task)?),
+        target: record.target.map(target),
+        activity: match record.task {
+            Some(activity) => Some(restore_activity(activity)?),
             None => None,
         },
         progress: stages.into_iter().find(|stage| stage.name() == record.progress)?,
     };
-    Some(Flock {
-        actor,
-        members: members.into_iter().map(member).collect::<Option<_>>()?,
-        facts,
-        plan: Plan::default(),
-    })
+    let mut members: Vec<Member> = members.into_iter().map(member).collect::<Option<_>>()?;
+    let mut plan = FlockPlan::default();
+    if let Some(exact) = exact {
+        plan = exact.plan.into_owned();
+        plan.restore().then_some(())?;
+        members.iter_mut().zip(exact.members).for_each(|(it, saved)| it.restore(saved));
+    }
+    Some(Flock::from_parts(actor, members, durable, plan))
 }
 
-fn restore_task(
+fn restore_activity(
     TaskRecord { goal, shape, radius, speed, flank, gather, breachers }: TaskRecord,
-) -> Option<Task> {
+) -> Option<Activity> {
     let goal = match goal? {
-        ArgumentRecord::Point(point) => TaskGoal::Point(point.into()),
-        ArgumentRecord::Body(serial) => TaskGoal::Body(Serial(serial)),
+        ArgumentRecord::Point(point) => ActivityGoal::Point(point.into()),
+        ArgumentRecord::Body(serial) => ActivityGoal::Body(Serial(serial)),
         ArgumentRecord::Number(_) => return None,
     };
-    let (_, manner) = manners(radius).into_iter().find(|(name, _)| *name == shape)?;
-    Some(Task {
+    let (_, kind) = kinds(radius).into_iter().find(|(name, _)| *name == shape)?;
+    Some(Activity {
         goal,
-        manner,
+        kind,
         speed,
         flank,
         gather,

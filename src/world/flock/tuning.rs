@@ -1,14 +1,14 @@
 //! Every number that shapes how flocks move. Changing one changes the simulation's results.
 //!
-//! Lengths are in strides, so that a game at another scale behaves alike. A stride is a cell, or
-//! two of the widest member's diameters if that is more: 32 px by default.
+//! Lengths are in scaled cells, so that a game at another scale behaves alike. A scaled cell is a
+//! cell, or two of the widest member's diameters if that is more: 32 px by default.
 
 // The herd.
 
-/// The most seconds between beats, on which a flock plans and steers.
-pub const BEAT: f32 = 0.125;
-/// The most strides that a member covers in a beat. A faster flock beats more often.
-pub const BEAT_TRAVEL: f32 = 0.45;
+/// The most seconds between updates, in which a flock plans and steers.
+pub const UPDATE_INTERVAL: f32 = 0.125;
+/// The most scaled cells that a member covers in an update. A faster flock updates more often.
+pub const UPDATE_TRAVEL: f32 = 0.45;
 /// Radii between members on the move. Much closer, and they keep braking for each other.
 pub const SPACING: f32 = 3.4;
 /// The most that crowding bends a member's way, as a fraction of its speed.
@@ -17,53 +17,55 @@ pub const SEPARATION: f32 = 0.6;
 pub const COHESION: f32 = 0.35;
 /// A member runs parallel to the route while the cosine to its own shortest way is over this.
 pub const ALIGNMENT: f32 = 0.69;
-/// Strides that a member looks along the course for a point to walk straight to.
+/// Scaled cells that a member looks along the corridor for a point to walk straight to.
 pub const LOOK_AHEAD: f32 = 6.0;
 /// The fraction of its pace to which the front slows for the rear. At 0 it could plug a door.
-pub const DAWDLE: f32 = 0.3;
-/// A member that makes under this fraction of the speed that it wished for is held up.
+pub const SLOWEST_FRONT: f32 = 0.3;
+/// A member that makes under this fraction of its desired speed is held up.
 pub const HELD_UP: f32 = 0.25;
-/// Beats for which a member is held up before it settles for where it is in a waiting crowd.
-pub const SETTLE_BEATS: u8 = 4;
-/// Seconds in which a party at the end of its course gets no nearer, after which all of it stands.
+/// Updates for which a member is held up before it settles for where it is in a waiting crowd.
+pub const SETTLE_UPDATES: u8 = 4;
+/// Seconds in which a party at the end of its corridor gets no nearer, after which all of it
+/// stands.
 pub const SETTLE_AFTER: f64 = 2.0;
-/// Strides along the route within which its costly ground lets those beside it take the like.
-pub const FORD: f32 = 1.5;
+/// Where a route is on costly ground, members within so many scaled cells may be on as costly.
+pub const COSTLY_GROUND_RANGE: f32 = 1.5;
 /// Seconds without a leader before another is elected, unless a script says otherwise.
 pub const ELECTION_DELAY: f64 = 3.0;
 
 // Planning. Work is in the units of `NavGrid::last_work`.
 
-/// The fewest seconds between two rounds of plans for one task.
+/// The fewest seconds between two rounds of plans for one activity.
 pub const PLAN_INTERVAL: f64 = 0.4;
-/// Work that a flock earns in a tick, and more for each member. Dear plans are made less often.
-pub const PLAN_INCOME: (u32, u32) = (1000, 1);
+/// Work that a flock may spend for each tick, and more for each member. Costly plans are made less
+/// often.
+pub const PLAN_BUDGET: (u32, u32) = (1000, 1);
 /// The most work for one search that weighs crowds, walls to breach or other parties' ways.
 pub const SEARCH_WORK: u32 = 2_000_000;
 /// Cells round a goal that is cut off within which the nearest reachable cell is sought, at the
 /// first try and the second. After that, it is less work to fill the party's own ground.
-pub const NEAR_MISS: [i32; 2] = [6, 24];
-/// The work that stragglers may start on in one beat.
+pub const NEAREST_CELL_RANGES: [i32; 2] = [6, 24];
+/// The work that stragglers may start on in one update.
 pub const STRAGGLER_WORK: u32 = 20_000;
 /// Seconds before a straggler that found no way back looks again.
 pub const STRAGGLER_RETRY: f64 = 2.0;
 /// A party plans again when its goal has moved by this fraction of the way that is left.
 pub const GOAL_DRIFT: f32 = 0.2;
-/// Strides that a goal may move before a flanking flock looks for routes anew: while it is whole,
-/// and once it has split, when second thoughts cost more.
+/// Scaled cells that a goal may move before a flanking flock looks for routes anew: while it is
+/// whole, and once it has split, when a change of plan costs more.
 pub const NEW_GOAL: (f32, f32) = (3.0, 10.0);
 /// The most plans kept, and the most cells that they may cover in all.
 pub const KEPT_PLANS: (usize, usize) = (8, 100_000);
-/// A kept plan serves an origin up to so many strides from its own.
+/// A kept plan serves an origin up to so many scaled cells from its own.
 pub const SAME_ORIGIN: f32 = 2.0;
 /// Seconds without progress after which a party is stuck, and looks for a way round.
 pub const STUCK_AFTER: f64 = 3.0;
-/// Beats for which one member presses against strangers before its party counts as stuck.
-pub const SNAG_BEATS: u8 = 16;
+/// Updates for which one member presses against strangers before its party counts as stuck.
+pub const OBSTRUCTED_UPDATES: u8 = 16;
 
 // Density.
 
-/// Strides beyond its outermost member within which a flock notices other bodies.
+/// Scaled cells beyond its outermost member within which a flock notices other bodies.
 pub const DENSITY_RANGE: f32 = 12.0;
 /// What a moving body weighs, where a standing one weighs 1. It may be gone when the flock comes.
 pub const MOVING_WEIGHT: f32 = 0.25;
@@ -73,37 +75,39 @@ pub const CROWD_COST: f32 = 4.0;
 pub const NEW_JAM: f32 = 2.0;
 /// The degrees between rays, and how many are cast to each side.
 pub const RAYS: (f32, u8) = (25.0, 3);
-/// The length of a member's rays, in strides.
+/// The length of a member's rays, in scaled cells.
 pub const RAY_LENGTH: f32 = 3.0;
 /// What turning by one ray weighs, in bodies.
 pub const TURN_WEIGHT: f32 = 0.4;
 
 // Chokepoints and flanking.
 
-/// A gap of up to so many strides is narrow.
+/// A gap of up to so many scaled cells is narrow.
 pub const NARROW: f32 = 3.0;
-/// The widest way, in strides, to which a flanking party seeks another.
-pub const WIDEST_NECK: f32 = 24.0;
-/// Strides that a wall must run on for. A pillar makes no chokepoint, since a herd flows round it.
+/// The widest way, in scaled cells, to which a flanking party seeks another.
+pub const WIDEST_CUT: f32 = 24.0;
+/// Scaled cells that a wall must run on for. A pillar makes no chokepoint, since a herd flows round
+/// it.
 pub const WALL_LENGTH: f32 = 1.5;
-/// Strides short of an obstacle at which a party gathers.
+/// Scaled cells short of an obstacle at which a party gathers.
 pub const STAND_OFF: f32 = 3.0;
-/// A party at a chokepoint keeps out of sight of a goal within so many strides of it.
+/// A party at a chokepoint keeps out of sight of a goal within so many scaled cells of it.
 pub const COVER_RANGE: f32 = 12.0;
-/// The most strides that a member steps aside to get out of sight.
+/// The most scaled cells that a member steps aside to get out of sight.
 pub const COVER_STEPS: u8 = 3;
-/// The extra cost, in strides, of a stride of wall to breach: about the time that it takes.
+/// The extra cost, in scaled cells, of a scaled cell of wall to breach: about the time that it
+/// takes.
 pub const BREACH_COST: f32 = 6.0;
 /// Seconds that a party waits at a wall or a door before it looks for a way without them.
-pub const SIEGE_PATIENCE: f64 = 15.0;
+pub const BARRIER_PATIENCE: f64 = 15.0;
 /// The most parties that a flock splits into to flank.
 pub const MAX_FLANKS: usize = 4;
-/// The extra cost, in strides, of passing where another party does.
+/// The extra cost, in scaled cells, of passing where another party does.
 pub const SHARING_COST: f32 = 100.0;
-/// A flanking route may be so many times as long as the best, plus so many strides.
+/// A flanking route may be so many times as long as the best, plus so many scaled cells.
 pub const LONGEST_FLANK: (f32, f32) = (2.0, 16.0);
-/// Strides from the goal at which a party that is early waits for the others.
-pub const AMBUSH: f32 = 6.0;
+/// Scaled cells from the goal at which a party that is early waits for the others.
+pub const WAIT_DISTANCE: f32 = 6.0;
 /// Seconds by which parties may arrive apart and still count as together.
 pub const TOGETHER: f32 = 0.5;
 /// Seconds that timing allows for an obstacle that is still shut.
@@ -112,9 +116,9 @@ pub const OPENING_TIME: f32 = 3.0;
 // Formations, rings and searches.
 
 /// The most members abreast in a line or a wedge. More form further ranks.
-pub const RANK: usize = 15;
+pub const MOST_ABREAST: usize = 15;
 /// A formation's speed as a fraction of the pace, which leaves some to catch up with.
-pub const MARCH: f32 = 0.8;
+pub const FORMATION_SPEED: f32 = 0.8;
 /// Seconds in which a member closes the gap to its place.
 pub const CLOSING_TIME: f32 = 0.3;
 /// Radii between places in a ring, and between rings.
@@ -123,7 +127,7 @@ pub const RING_SPACING: f32 = 2.5;
 pub const RING_DIRECTIONS: usize = 72;
 /// Seconds that a member tries to reach its place in a ring, beyond those that the walk takes.
 pub const RING_PATIENCE: f64 = 2.5;
-/// Strides round a gate in which there are no places.
+/// Scaled cells round a barrier in which there are no places.
 pub const DOORWAY: f32 = 1.5;
 /// The most places round a target. Other members crowd in behind.
 pub const RING_PLACES: usize = 96;

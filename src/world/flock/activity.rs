@@ -7,9 +7,9 @@ use crate::world::{Serial, World};
 
 /// A flock's standing order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Task {
-    pub goal: TaskGoal,
-    pub manner: Manner,
+pub(crate) struct Activity {
+    pub goal: ActivityGoal,
+    pub kind: ActivityKind,
     /// In px/s. With none, the slowest member sets the pace.
     pub speed: Option<f32>,
     /// It splits over distinct routes.
@@ -21,12 +21,12 @@ pub(crate) struct Task {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum TaskGoal {
+pub(crate) enum ActivityGoal {
     Point(Vec2),
     Body(Serial),
 }
 
-impl TaskGoal {
+impl ActivityGoal {
     /// `None` for a body that has left the world.
     pub(super) fn locate(self, world: &World) -> Option<Vec2> {
         match self {
@@ -37,7 +37,8 @@ impl TaskGoal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Manner {
+pub(crate) enum ActivityKind {
+    /// To the goal, as a loose crowd.
     Herd,
     Formation(Formation),
     /// In rings round the goal, of which the first is at least `radius` px out.
@@ -50,10 +51,10 @@ pub(crate) enum Manner {
     },
 }
 
-impl Manner {
+impl ActivityKind {
     /// Whether parties that were formed for one can carry on with the other.
     pub(super) fn continues(self, other: Self) -> bool {
-        let closes_in = |manner| matches!(manner, Self::Herd | Self::Surround { .. });
+        let closes_in = |kind| matches!(kind, Self::Herd | Self::Surround { .. });
         self == other || (closes_in(self) && closes_in(other))
     }
 
@@ -77,16 +78,16 @@ pub(crate) enum Formation {
     Wedge,
 }
 
-/// How far a task has got.
+/// How far an activity has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Progress {
+pub(crate) enum ActivityProgress {
     Starting,
     Running,
     #[default]
     Complete,
 }
 
-impl Progress {
+impl ActivityProgress {
     pub fn name(self) -> &'static str {
         match self {
             Self::Starting => "starting",

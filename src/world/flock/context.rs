@@ -1,0 +1,32 @@
+//! What planning and steering work from during one update of one flock.
+
+use super::activity::Activity;
+use super::density::Density;
+use super::metrics::FlockMetrics;
+use crate::math::Vec2;
+use crate::nav::NavGrid;
+use crate::world::World;
+
+pub(super) struct UpdateContext<'a> {
+    pub world: &'a mut World,
+    pub nav: &'a mut NavGrid,
+    pub metrics: FlockMetrics,
+    pub density: Density,
+    pub activity: Activity,
+    /// Where the activity's goal is now.
+    pub goal: Vec2,
+    /// Spent on searches so far.
+    pub work: u32,
+}
+
+impl UpdateContext<'_> {
+    /// Adds the last search to the work that has been spent.
+    pub fn charge(&mut self) {
+        self.work = self.work.saturating_add(self.nav.last_work());
+    }
+
+    /// The speed at which the flock travels, in px/s.
+    pub fn pace(&self) -> f32 {
+        self.activity.speed.unwrap_or(self.metrics.pace)
+    }
+}

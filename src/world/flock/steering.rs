@@ -1,0 +1,261 @@
+//! Each member's desired velocity. Motion then keeps it off walls and other bodies.
+
+use super::activity::{ActivityKind, Formation};
+use super::barriers::BarrierKind;
+use super::context::UpdateContext;
+use super::corridor::Corridor;
+use super::density::samples;
+use super::formation;
+use super::ground::AllowedGround;
+use super::member::Member;
+use super::party::Party;
+use super::ring::Rings;
+use super::tuning::{
+    CLOSING_TIME, COHESION, COSTLY_GROUND_RANGE, COVER_RANGE, COVER_STEPS, FORMATION_SPEED,
+    RAY_LENGTH, SEPARATION, SPACING, STAND_OFF,
+};
+use crate::math::Vec2;
+
+/// Pushes are summed as whole multiples of one over this, so their order does not matter.
+const PUSH_STEPS: f32 = 4096.0;
+
+/// What a party's members have in common on one update.
+struct PartySteering<'a> {
+    party: &'a Party,
+    corridor: &'a Corridor,
+    /// In px/s.
+    pace: f32,
+    /// The radius of the disc that they fill, in px.
+    extent: f32,
+    /// How near the goal they may go for now, in px, if they are waiting for something.
+    stop: Option<f32>,
+    rushing: bool,
+}
+
+/// Gives a desired velocity to every member that the flock steers.
+pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut UpdateContext<'_>) {
+    let rings = Rings::round_goal(parties, members.len(), cx);
+    if let Some(rings) = &rings {
+        rings.assign(members);
+    }
+    let centre = rings.map(|rings| rings.centre());
+    let steerings: Vec<_> = parties.iter().map(|it| PartySteering::new(it, cx)).collect();
+    // For each party: whether anybody is getting anywhere, and the sum of how far each lags.
+    let mut tallies = vec![(false, 0.0); steerings.len()];
+    let count = members.len();
+    for member in members.iter_mut().filter(|it| it.is_driven()) {
+        let party = usize::from(member.party());
+        if let Some((moves, _)) = tallies.get_mut(party).filter(|_| member.is_coasting()) {
+            *moves = true;
+            continue;
+        }
+        member.note_progress(cx.world.motion.velocity(member.slot()));
+        let desired =
+            steerings.get(party).and_then(Option::as_ref).map_or(Vec2::ZERO, |steering| {
+                let placed = match cx.activity.kind {
+                    ActivityKind::Formation(shape) => {
+                        steering.in_formation(member, shape, count, cx)
+                    }
+                    _ => centre
+                        .and_then(|centre| centre.steer(member, cx))
+                        .map(|desired| (desired, 0.0)),
+                };
+                let (desired, lag) = placed.unwrap_or_else(|| (steering.in_herd(member, cx), 0.0));
+                let (moves, lags) = &mut tallies[party];
+                *moves |= desired != Vec2::ZERO && !member.is_blocked();
+                *lags += lag;
+                desired
+            });
+        member.drive(desired, &mut cx.world.motion);
+    }
+    for ((party, (moves, lags)), index) in parties.iter_mut().zip(tallies).zip(0..) {
+        if party.note_movement(moves) {
+            let own = members.iter().filter(|it| it.is_driven() && it.party() == index);
+            own.for_each(|member| member.stay(&mut cx.world.motion));
+        }
+        party.advance_head(lags, cx);
+    }
+}
+
+/// The push away from those too close, and whether one of them stands just ahead. A body
+/// that it is to surround is not in its way.
+#[inline]
+fn separation(member: &Member, way: Vec2, cx: &UpdateContext<'_>) -> (Vec2, bool) {
+    let (motion, spacing) = (&cx.world.motion, cx.metrics.spacing);
+    let (mut x, mut y, mut blocked) = (0, 0, false);
+    let grid = cx.nav.grid();
+    let surrounded = cx.activity.kind.surrounds().then_some(cx.goal);
+    let is_walled_off = |at: Vec2, distance| {
+        distance > grid.cell_size() + member.radius()
+            && samples(grid, member.at(), at).any(|it| grid.tile(grid.cell_at(it)).is_solid())
+    };
+    motion.nearby(member.at(), spacing, |other, at| {
+        let (away, distance) = (member.at() - at, member.at().distance(at));
+        if distance > 0.0 && !is_walled_off(at, distance) {
+            let push = away * (PUSH_STEPS * (1.0 / distance - 1.0 / spacing));
+            (x, y) = (x + push.x as i32, y + push.y as i32);
+            blocked |= Some(at) != surrounded
+                && away.dot(way) < -0.6 * distance
+                && motion.velocity(other) == Vec2::ZERO;
+        }
+    });
+    ((Vec2::new(x as f32, y as f32) * (2.5 / PUSH_STEPS)).capped(SEPARATION), blocked)
+}
+
+impl<'a> PartySteering<'a> {
+    fn new(party: &'a Party, cx: &UpdateContext<'_>) -> Option<Self> {
+        Some(Self {
+            party,
+            corridor: party.corridor()?,
+            pace: party.pace(cx),
+            extent: cx.metrics.extent(party.count()),
+            stop: party.stop_distance(cx.metrics.scale),
+            rushing: party.is_rushing() || cx.activity.kind.surrounds(),
+        })
+    }
+
+    #[inline]
+    fn in_herd(&self, member: &Member, cx: &UpdateContext<'_>) -> Vec2 {
+        let Some((mut way, remaining)) = member.way().zip(member.remaining()) else {
+            return Vec2::ZERO;
+        };
+        let (party, grid, scale) = (self.party, cx.nav.grid(), cx.metrics.scale);
+        let (push, blocked) = separation(member, way, cx);
+        let passes = party.barrier().is_some_and(|barrier| {
+            remaining < barrier.remaining
+                || (barrier.kind == BarrierKind::Door && member.definition().opens_doors)
+        });
+        // One that has no place in a ring yet may have to go round a corner to be given one.
+        let radii_short = if cx.activity.kind.surrounds() { 0.5 } else { 0.5 * SPACING };
+        let stop = self.stop.filter(|_| !passes).unwrap_or(radii_short * member.radius());
+        let is_close = remaining < stop + 1.2 * self.extent;
+        if !passes
+            && remaining < stop + 2.0 * self.extent
+            && let Some(desired) = self.take_cover(member, way, is_close, cx)
+        {
+            return desired;
+        }
+        let is_queueing =
+            member.is_blocked() && (self.stop.is_some() && !passes || party.is_there(cx));
+        if party.is_settled() || remaining <= stop || (blocked && (is_close || is_queueing)) {
+            return Vec2::ZERO;
+        }
+        let ray = RAY_LENGTH * scale;
+        if cx.density.crowd_along(grid, member.at(), member.at() + way * ray.min(remaining)) >= 1.0
+        {
+            let clearest = cx.density.clearest(grid, member.at(), way, ray);
+            let there = self.corridor.flow_at(grid.cell_at(member.at() + clearest * ray));
+            way = if there.is_some_and(|it| it.remaining < remaining) { clearest } else { way };
+        }
+        let aside = way.cross(party.centre() - member.at()) / self.extent;
+        let is_with_herd =
+            (remaining - party.middle()).abs() < self.extent && member.runs_parallel();
+        let pull =
+            if is_with_herd { (aside - aside.clamp(-1.0, 1.0)).clamp(-1.0, 1.0) } else { 0.0 };
+        let own =
+            cx.activity.speed.map_or(member.definition().speed, |speed| speed / FORMATION_SPEED);
+        let (throttle, speed) = if self.rushing || remaining > party.middle() + self.extent {
+            (1.0, own)
+        } else {
+            (party.throttle(remaining, self.extent), self.pace)
+        };
+        // Through a gap, they go shoulder to shoulder.
+        let is_squeezed = member.is_held_up()
+            || self.corridor.has_barrier_near(remaining, STAND_OFF * scale)
+            || (!member.runs_parallel() && cx.nav.clearance(grid.cell_at(member.at())) == 0);
+        let push = if is_squeezed { Vec2::ZERO } else { push };
+        let desired = (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0) * speed;
+        self.keep_to_ground(member, desired, cx)
+    }
+
+    /// Turns a velocity that would take it onto worse ground than its corridor does into a step
+    /// along the corridor.
+    #[inline]
+    fn keep_to_ground(&self, member: &Member, desired: Vec2, cx: &UpdateContext<'_>) -> Vec2 {
+        let (nav, grid) = (&*cx.nav, cx.nav.grid());
+        // It may coast through the next update.
+        let to = member.at() + desired * cx.world.time.seconds(2 * cx.metrics.interval) as f32;
+        if AllowedGround::of(grid, [], self.corridor.end()).allows(nav, member.at(), to) {
+            return desired;
+        }
+        let Some(here) = self.corridor.flow_at(grid.cell_at(member.at())) else { return desired };
+        let next = nav.waypoint(self.corridor.after(here, 1).cell, self.corridor.agent());
+        if AllowedGround::of(grid, [next], next).allows(nav, member.at(), to) {
+            return desired;
+        }
+        (next - member.at()).unit() * desired.length()
+    }
+
+    /// While the party gathers at a chokepoint that the goal overlooks, a member steps out of the
+    /// line of sight if there is cover near, and does not step back into it.
+    fn take_cover(
+        &self,
+        member: &Member,
+        way: Vec2,
+        is_close: bool,
+        cx: &UpdateContext<'_>,
+    ) -> Option<Vec2> {
+        let (nav, scale) = (&*cx.nav, cx.metrics.scale);
+        let barrier = self
+            .party
+            .barrier()
+            .filter(|it| cx.activity.gather && it.remaining < COVER_RANGE * scale)?;
+        if !nav.sees(cx.goal, member.at()) {
+            let would_show = is_close && nav.sees(cx.goal, member.at() + way * cx.metrics.spacing);
+            return would_show.then_some(Vec2::ZERO);
+        }
+        let sight = (barrier.at - cx.goal).unit();
+        let out =
+            sight.right() * if sight.cross(member.at() - barrier.at) < 0.0 { -1.0 } else { 1.0 };
+        let aside = |steps| member.at() + out * (f32::from(steps) * scale);
+        let cover = (1..=COVER_STEPS).map(aside).find(|at| !nav.sees(cx.goal, *at))?;
+        let ground = AllowedGround::of(nav.grid(), [member.at()], member.at());
+        let has_room = ground.can_cross(nav, member.at(), cover, member.radius());
+        (has_room && !member.is_blocked()).then(|| out * member.definition().speed)
+    }
+
+    /// Its desired velocity, and how far it lags. Where walls or costly ground break the formation,
+    /// it follows the corridor.
+    fn in_formation(
+        &self,
+        member: &Member,
+        shape: Formation,
+        count: usize,
+        cx: &UpdateContext<'_>,
+    ) -> Option<(Vec2, f32)> {
+        let (head, spacing, rank) = (self.party.head(), cx.metrics.spacing, member.rank());
+        let (place, way, back) =
+            formation::place(shape, (rank, count), self.corridor, head, spacing);
+        let (to_go, gap) = (self.corridor.length() - head, place.distance(member.at()));
+        let ahead = way * (FORMATION_SPEED * self.pace * CLOSING_TIME).min(to_go);
+        let (nav, radius) = (&*cx.nav, member.radius());
+        let ground = || {
+            let (abreast, _) = self.corridor.along(head - back);
+            AllowedGround::beside(
+                nav.grid(),
+                self.corridor,
+                abreast,
+                COSTLY_GROUND_RANGE * cx.metrics.scale,
+            )
+        };
+        if self.stop.is_none()
+            && !member.is_blocked()
+            && ground().can_cross(nav, member.at(), place + ahead, radius)
+        {
+            let is_there = to_go <= 0.0 && gap < 0.25 * radius;
+            let desired =
+                if is_there { Vec2::ZERO } else { (place + ahead - member.at()) / CLOSING_TIME };
+            // The head must not wait for one who is in front of its place.
+            let lead = way * way.dot(member.at() - place).max(0.0);
+            let lag = (place + lead).distance(member.at());
+            return Some((desired.capped(self.pace), lag.min(4.0 * spacing)));
+        }
+        let lag = member.remaining()? - (to_go + back);
+        // Nobody waits on a bridge or a shore, since those who had to pass would be pushed off it.
+        let cell = nav.grid().cell_at(member.at());
+        let is_on_edge = nav.rough_clearance(cell) < nav.clearance(cell).min(1);
+        let waits = lag < 0.0 && !member.definition().opens_doors && !is_on_edge;
+        let desired = if waits { Vec2::ZERO } else { self.in_herd(member, cx) };
+        Some((desired, (lag - self.extent).clamp(0.0, 4.0 * spacing)))
+    }
+}
