@@ -53,3 +53,14 @@ fn the_enemy_may_be_a_tag_and_its_death_ends_the_hunt() {
     assert!(run.sim.body("doe").is_none());
     assert_eq!(run.states("pack"), ["travel", "engage", "rest"]);
 }
+
+#[test]
+fn it_does_not_engage_again_where_a_target_has_just_vanished() {
+    for delay in 0..10 {
+        let time = 3.0 + 0.05 * f64::from(delay);
+        let scene = Scene::new(28, 4, "").split(&[]).player_at(centre(9, 9));
+        let run = scene.input(time, "do = 'teleport'\nto = { tile = [24, 9] }").play(5.0);
+        let states = run.states("pack");
+        assert_eq!(states.iter().filter(|it| *it == "engage").count(), 1, "{time}: {states:?}");
+    }
+}

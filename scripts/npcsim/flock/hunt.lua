@@ -40,7 +40,9 @@ function hunt.is_close(flock)
   if flock.state == "engage" then
     return flock.distance < BREAK_OFF * reach
   end
-  return flock.state == "travel" and flock.progress ~= "starting" and flock.distance < reach
+  -- Out of view, the distance is to where the target was, which says nothing of where it is.
+  local is_measured = flock.target_age == 0 and flock.progress ~= "starting"
+  return flock.state == "travel" and is_measured and flock.distance < reach
 end
 
 ---It knows where the target is, or has yet to look where it last was.
