@@ -91,7 +91,8 @@ pub(super) const METHODS: &[Method<Actor>] = &[
     }),
     reads("density", |call, actor| {
         let at = call.point(2)?;
-        call.give(density(call, actor)?.at(call.caches.nav.grid(), at))
+        let density = density(call, actor)?;
+        call.give(density.at(call.caches.nav.grid(), at))
     }),
     reads("clearest_heading", clearest_heading),
 ];
@@ -275,9 +276,9 @@ fn describe(obstacle: &BarrierReport) -> Value {
     ])
 }
 
-fn density(call: &Call<'_>, actor: Actor) -> Result<Density, Problem> {
-    let flock = flock(call, actor)?;
-    let density = flock.density(&call.state.world);
+fn density(call: &mut Call<'_>, actor: Actor) -> Result<Density, Problem> {
+    let flock = call.state.flocks.get(actor).ok_or_else(not_a_flock)?;
+    let density = flock.density(&call.state.world, &mut call.caches.nav);
     call.charge(flock.members().len() + density.bodies()).map(|()| density)
 }
 
@@ -285,11 +286,12 @@ fn density(call: &Call<'_>, actor: Actor) -> Result<Density, Problem> {
 fn clearest_heading(call: &mut Call<'_>, actor: Actor) -> Reply {
     let to = call.point(2)?;
     let length = if call.is_nil(3) { RAY_LENGTH } else { length(&call.value(3)?)? };
-    let (from, grid) = (call.state.world.position(actor), call.caches.nav.grid());
+    let from = call.state.world.position(actor);
     if to == from {
         return call.give(Item::Nil);
     }
-    call.charge((16.0 * length / grid.cell_size()) as usize)?;
-    let way: Vec2 = density(call, actor)?.clearest(grid, from, (to - from).unit(), length);
+    call.charge((16.0 * length / call.caches.nav.grid().cell_size()) as usize)?;
+    let density = density(call, actor)?;
+    let way: Vec2 = density.clearest(call.caches.nav.grid(), from, (to - from).unit(), length);
     call.give(way.degrees())
 }

@@ -185,3 +185,18 @@ fn rays_turn_away_from_bodies_and_walls() {
     assert_eq!(log[0], "1.0\tinf\t0.0");
     assert_eq!(log[1].parse::<i32>().unwrap().rem_euclid(360), 335);
 }
+
+#[test]
+fn a_body_behind_a_diagonal_wall_changes_no_track_and_has_no_density() {
+    let script = "return { states = { go = { enter = function(flock)
+        print(flock:density({ tile = { 9, 8 } }))
+        flock:travel({ tile = { 8, 9 } })
+    end } } }";
+    let mut scene = Scene::new(28, 12, "behaviour = 'own'").script("own", script);
+    for (x, y) in [(8, 8), (9, 9), (10, 8), (9, 7)] {
+        scene.rows[y][x] = '#';
+    }
+    let run = scene.clone().and("[[npc]]\nid = 'hermit'\nat = [297, 279]").play(5.0);
+    assert_eq!(run.field("pack", "log", "text"), ["0.0"]);
+    assert_eq!(run.wolves(), scene.play(5.0).wolves());
+}

@@ -1,6 +1,7 @@
 //! Which costly and end-only ground a member may step on when it leaves its corridor.
 
 use super::corridor::Corridor;
+use super::density::samples;
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
@@ -56,6 +57,20 @@ impl AllowedGround {
         self.allows(nav, from, to)
             && (nav.can_walk_straight(from, to, radius) || self.max_cost > 0.0 && misses_walls())
     }
+}
+
+/// Whether a line meets a solid cell, or passes between two that touch at a corner. It may miss a
+/// corner that it only clips, but holds for any two points with no way between them.
+#[inline]
+pub(super) fn is_wall_between(grid: &Grid, from: Vec2, to: Vec2) -> bool {
+    let is_solid = |x, y| grid.tile(Cell::new(x, y)).is_solid();
+    let mut last = grid.cell_at(from);
+    samples(grid, from, to).map(|at| grid.cell_at(at)).any(|cell| {
+        let before = std::mem::replace(&mut last, cell);
+        cell != before
+            && (is_solid(cell.x, cell.y)
+                || is_solid(before.x, cell.y) && is_solid(cell.x, before.y))
+    })
 }
 
 /// From just after `from` up to `to`.

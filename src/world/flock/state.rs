@@ -136,9 +136,27 @@ impl Flock {
         self.durable.election_delay = seconds;
     }
 
-    /// The bodies round it, other than its members and its target.
-    pub fn density(&self, world: &World) -> Density {
-        Density::of(&self.strangers(world), self.range(world), world)
+    /// The bodies round it, but for its members, its target and those walled off from every member.
+    pub fn density(&self, world: &World, nav: &mut NavGrid) -> Density {
+        let mut strangers = self.strangers(world);
+        if strangers.is_empty() {
+            return Density::default();
+        }
+        let agent = Agent {
+            width: 1,
+            opens_doors: self.members.iter().any(|member| member.definition().opens_doors),
+            breaches: self.activity().is_some_and(|activity| !activity.breachers.is_empty()),
+        };
+        let cell_of = |slot| world.map.grid.cell_at(world.motion.position(slot));
+        // One cell for each connected region that a member stands in.
+        let mut regions = Vec::new();
+        for cell in self.members.iter().map(|member| cell_of(member.slot())) {
+            if !regions.iter().any(|region| nav.connected(*region, cell, agent)) {
+                regions.push(cell);
+            }
+        }
+        strangers.retain(|slot| regions.iter().any(|it| nav.connected(*it, cell_of(*slot), agent)));
+        Density::of(&strangers, self.range(world), world)
     }
 
     /// The bodies that it notices, in no order: all in range but its members and its target.
@@ -170,27 +188,6 @@ impl Flock {
     fn range(&self, world: &World) -> f32 {
         let radius = self.members.iter().map(Member::radius).fold(0.0, f32::max);
         DENSITY_RANGE * scale_for(radius, world.map.grid.cell_size())
-    }
-
-    /// The strangers who are not walled off from every member, where `agent` is who walks.
-    fn strangers_in_reach(&self, agent: Agent, world: &World, nav: &mut NavGrid) -> Vec<Slot> {
-        let mut strangers = self.strangers(world);
-        if strangers.is_empty() {
-            return strangers;
-        }
-        // One cell for each connected region that a member stands in.
-        let mut regions = Vec::new();
-        for member in &self.members {
-            let cell = nav.grid().cell_at(member.at());
-            if !regions.iter().any(|region| nav.connected(*region, cell, agent)) {
-                regions.push(cell);
-            }
-        }
-        strangers.retain(|stranger| {
-            let cell = nav.grid().cell_at(world.motion.position(*stranger));
-            regions.iter().any(|region| nav.connected(*region, cell, agent))
-        });
-        strangers
     }
 
     pub(super) fn add_member(&mut self, member: Member) {
@@ -321,13 +318,7 @@ impl Flock {
             }
             return;
         };
-        let agent = Agent { width: 1, breaches: !activity.breachers.is_empty(), ..metrics.agent };
-        let strangers = self.strangers_in_reach(agent, world, nav);
-        let density = if strangers.is_empty() {
-            Density::default()
-        } else {
-            Density::of(&strangers, self.range(world), world)
-        };
+        let density = self.density(world, nav);
         let mut cx = UpdateContext { world, nav, metrics, density, activity, goal, work: 0 };
         self.plan.update(self.actor, &mut self.members, &mut cx);
         let done = self.plan.is_complete(self.members.len(), &cx);

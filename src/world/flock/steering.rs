@@ -4,9 +4,8 @@ use super::activity::{ActivityKind, Formation};
 use super::barriers::BarrierKind;
 use super::context::UpdateContext;
 use super::corridor::Corridor;
-use super::density::samples;
 use super::formation;
-use super::ground::AllowedGround;
+use super::ground::{AllowedGround, is_wall_between};
 use super::member::Member;
 use super::party::Party;
 use super::ring::Rings;
@@ -85,13 +84,10 @@ fn separation(member: &Member, way: Vec2, cx: &UpdateContext<'_>) -> (Vec2, bool
     let (mut x, mut y, mut blocked) = (0, 0, false);
     let grid = cx.nav.grid();
     let surrounded = cx.activity.kind.surrounds().then_some(cx.goal);
-    let is_walled_off = |at: Vec2, distance| {
-        distance > grid.cell_size() + member.radius()
-            && samples(grid, member.at(), at).any(|it| grid.tile(grid.cell_at(it)).is_solid())
-    };
+    let clearance = f32::from(cx.nav.clearance(grid.cell_at(member.at()))) * grid.cell_size();
     motion.nearby(member.at(), spacing, |other, at| {
         let (away, distance) = (member.at() - at, member.at().distance(at));
-        if distance > 0.0 && !is_walled_off(at, distance) {
+        if distance > 0.0 && (distance <= clearance || !is_wall_between(grid, member.at(), at)) {
             let push = away * (PUSH_STEPS * (1.0 / distance - 1.0 / spacing));
             (x, y) = (x + push.x as i32, y + push.y as i32);
             blocked |= Some(at) != surrounded
