@@ -55,3 +55,13 @@ fn a_line_keeps_its_shape_where_all_the_ground_is_costly() {
     assert!(run.wolves().iter().all(|at| (at.x - middle.x).abs() < 4.0));
     assert!(run.farthest_from(middle) > 50.0);
 }
+
+#[test]
+fn a_crowd_waits_its_turn_at_a_narrow_bridge() {
+    let pack = Pack { count: 30, radius: 12, speed: 100, tick_rate: 20 };
+    for formation in ["herd", "line"] {
+        let bridge = |scene: Scene| scene.paint(12..16, 1..18, '~').paint(12..16, 13..14, '.');
+        let depth = wading(pack, formation, "cost = 100", bridge);
+        assert!(depth <= 12.0, "a {formation} goes {depth} px in");
+    }
+}

@@ -41,6 +41,8 @@ pub(super) struct Corridor {
     corners: Vec<Vec2>,
     /// In the order in which they are met.
     barriers: Vec<Barrier>,
+    /// How far the goal is, in px, from each cell of the route that has worse ground beside it.
+    shores: Vec<f32>,
     /// The weight of the bodies that stood on the route when it was planned.
     crowd: f32,
     /// How far the band reaches to each side of the route, in cells.
@@ -84,13 +86,14 @@ impl Corridor {
         members.iter().for_each(|at| band.add(nav.grid().cell_at(*at), Vec2::ZERO));
         band.widen(rim, MEMBER_MARGIN + u32::from(agent.width), is_open);
 
-        let (barriers, flow, index) = Default::default();
+        let (barriers, shores, flow, index) = Default::default();
         let mut corridor = Self {
             rules,
             goal,
             falls_short,
             corners: points,
             barriers,
+            shores,
             crowd: 0.0,
             reach,
             flow,
@@ -103,6 +106,9 @@ impl Corridor {
             Some(Barrier { remaining: corridor.flow_at(cell)?.remaining, ..barrier })
         };
         corridor.barriers = barriers.into_iter().filter_map(measure).collect();
+        let shores = route.iter().filter(|cell| is_shore(&*cx.nav, **cell, agent));
+        corridor.shores =
+            shores.filter_map(|cell| Some(corridor.flow_at(*cell)?.remaining)).collect();
         corridor
     }
 
@@ -217,6 +223,18 @@ impl Corridor {
         self.barriers.get(next).is_some_and(|barrier| barrier.remaining > remaining - range)
     }
 
+    pub fn has_shores(&self) -> bool {
+        !self.shores.is_empty()
+    }
+
+    /// Whether one who has `remaining` px to go is within `range` px of where the route runs beside
+    /// worse ground, as it does on a bridge.
+    #[inline]
+    pub fn has_shore_near(&self, remaining: f32, range: f32) -> bool {
+        let next = self.shores.partition_point(|shore| *shore > remaining + range);
+        self.shores.get(next).is_some_and(|shore| *shore > remaining - range)
+    }
+
     /// How many cells it covers.
     pub fn size(&self) -> usize {
         self.flow.len()
@@ -261,6 +279,14 @@ impl Corridor {
         self.index = self.flow.iter().map(|flow| flow.cell).zip(0..).collect();
         !self.corners.is_empty() && self.flow.iter().all(|it| (it.next as usize) < self.flow.len())
     }
+}
+
+/// Whether an agent at `cell` has costlier or end-only ground beside it.
+fn is_shore(nav: &NavGrid, cell: Cell, agent: Agent) -> bool {
+    let (grid, cost) = (nav.grid(), nav.grid().tile(cell).cost);
+    let mut around = footprint(cell, Agent { width: agent.width.saturating_add(2), ..agent });
+    nav.rough_clearance(cell) < agent.width
+        && around.any(|it| grid.tile(it).cost > cost || grid.tile(it).end_only)
 }
 
 /// The indices of the cells of a route between which a body can walk straight, past no crowd.

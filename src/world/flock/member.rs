@@ -38,6 +38,8 @@ pub(super) struct MemberState {
     desired_speed: f32,
     /// For how many updates it has gone at well under that speed.
     held_up: u8,
+    /// It would move, but leaves room for one before it.
+    queued: bool,
     /// For about how many updates strangers have stood right in its way.
     obstructed: u8,
     /// The tick before which it does not search for the corridor again.
@@ -176,9 +178,15 @@ impl Member {
         self.driven = matches!(motion.order(self.slot), Order::Drive { .. });
     }
 
-    /// Gives it a desired velocity.
+    pub fn is_queued(&self) -> bool {
+        self.driven && self.state.queued
+    }
+
+    /// Gives it a desired velocity, of which it may use the fraction `throttle` for now.
     #[inline]
-    pub fn drive(&mut self, desired: Vec2, motion: &mut Motion) {
+    pub fn drive(&mut self, desired: Vec2, throttle: f32, motion: &mut Motion) {
+        let desired = desired * throttle;
+        self.state.queued = throttle == 0.0;
         self.state.desired_speed = desired.length().min(self.definition.speed);
         motion.drive(self.slot, desired);
     }

@@ -20,6 +20,7 @@ mod member;
 mod metrics;
 mod party;
 mod plan;
+mod queue;
 mod record;
 mod ring;
 mod routes;

@@ -4,7 +4,6 @@ use super::activity::{ActivityKind, Formation};
 use super::barriers::BarrierKind;
 use super::context::UpdateContext;
 use super::corridor::Corridor;
-use super::formation;
 use super::ground::{AllowedGround, is_wall_between};
 use super::member::Member;
 use super::party::Party;
@@ -13,6 +12,7 @@ use super::tuning::{
     CLOSING_TIME, COHESION, COSTLY_GROUND_RANGE, COVER_RANGE, COVER_STEPS, FORMATION_SPEED,
     RAY_LENGTH, SEPARATION, SPACING, STAND_OFF,
 };
+use super::{formation, queue};
 use crate::math::Vec2;
 
 /// Pushes are summed as whole multiples of one over this, so their order does not matter.
@@ -31,6 +31,15 @@ struct PartySteering<'a> {
     rushing: bool,
 }
 
+/// Sums over the members of one party.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// Whether anybody is getting anywhere.
+    moves: bool,
+    /// By how many px they lag in a formation, each counting for a few spacings at most.
+    lag: f32,
+}
+
 /// Gives a desired velocity to every member that the flock steers.
 pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut UpdateContext<'_>) {
     let rings = Rings::round_goal(parties, members.len(), cx);
@@ -39,40 +48,48 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
     }
     let centre = rings.map(|rings| rings.centre());
     let steerings: Vec<_> = parties.iter().map(|it| PartySteering::new(it, cx)).collect();
-    // For each party: whether anybody is getting anywhere, and the sum of how far each lags.
-    let mut tallies = vec![(false, 0.0); steerings.len()];
+    let mut tallies = vec![Tally::default(); steerings.len()];
     let count = members.len();
-    for member in members.iter_mut().filter(|it| it.is_driven()) {
+    for index in 0..count {
+        let member = &mut members[index];
         let party = usize::from(member.party());
-        if let Some((moves, _)) = tallies.get_mut(party).filter(|_| member.is_coasting()) {
-            *moves = true;
+        if !member.is_driven() {
+            continue;
+        }
+        let Some(steering) = steerings.get(party).and_then(Option::as_ref) else {
+            member.drive(Vec2::ZERO, 1.0, &mut cx.world.motion);
+            continue;
+        };
+        let tally = &mut tallies[party];
+        if member.is_coasting() {
+            tally.moves = true;
             continue;
         }
         member.note_progress(cx.world.motion.velocity(member.slot()));
-        let desired =
-            steerings.get(party).and_then(Option::as_ref).map_or(Vec2::ZERO, |steering| {
-                let placed = match cx.activity.kind {
-                    ActivityKind::Formation(shape) => {
-                        steering.in_formation(member, shape, count, cx)
-                    }
-                    _ => centre
-                        .and_then(|centre| centre.steer(member, cx))
-                        .map(|desired| (desired, 0.0)),
-                };
-                let (desired, lag) = placed.unwrap_or_else(|| (steering.in_herd(member, cx), 0.0));
-                let (moves, lags) = &mut tallies[party];
-                *moves |= desired != Vec2::ZERO && !member.is_blocked();
-                *lags += lag;
-                desired
-            });
-        member.drive(desired, &mut cx.world.motion);
+        let member = &members[index];
+        let in_ring = centre.and_then(|centre| centre.steer(member, cx));
+        let placed = match cx.activity.kind {
+            ActivityKind::Formation(shape) => {
+                steering.in_formation(member, shape, count, tally, cx)
+            }
+            ActivityKind::Herd | ActivityKind::Surround { .. } | ActivityKind::Search { .. } => {
+                in_ring
+            }
+        };
+        let desired = placed.unwrap_or_else(|| steering.in_herd(member, cx));
+        let queues = in_ring.is_none()
+            && desired != Vec2::ZERO
+            && (member.is_blocked() || queue::is_near_shore(member, steering.party, cx));
+        let throttle = if queues { queue::throttle(member, desired, members, cx) } else { 1.0 };
+        tally.moves |= desired != Vec2::ZERO && throttle > 0.0 && !member.is_blocked();
+        members[index].drive(desired, throttle, &mut cx.world.motion);
     }
-    for ((party, (moves, lags)), index) in parties.iter_mut().zip(tallies).zip(0..) {
-        if party.note_movement(moves) {
+    for ((party, tally), index) in parties.iter_mut().zip(tallies).zip(0..) {
+        if party.note_movement(tally.moves) {
             let own = members.iter().filter(|it| it.is_driven() && it.party() == index);
             own.for_each(|member| member.stay(&mut cx.world.motion));
         }
-        party.advance_head(lags, cx);
+        party.advance_head(tally.lag, cx);
     }
 }
 
@@ -210,15 +227,16 @@ impl<'a> PartySteering<'a> {
         (has_room && !member.is_blocked()).then(|| out * member.definition().speed)
     }
 
-    /// Its desired velocity, and how far it lags. Where walls or costly ground break the formation,
+    /// Its desired velocity. Where walls or costly ground break the formation,
     /// it follows the corridor.
     fn in_formation(
         &self,
         member: &Member,
         shape: Formation,
         count: usize,
+        tally: &mut Tally,
         cx: &UpdateContext<'_>,
-    ) -> Option<(Vec2, f32)> {
+    ) -> Option<Vec2> {
         let (head, spacing, rank) = (self.party.head(), cx.metrics.spacing, member.rank());
         let (place, way, back) =
             formation::place(shape, (rank, count), self.corridor, head, spacing);
@@ -244,14 +262,15 @@ impl<'a> PartySteering<'a> {
             // The head must not wait for one who is in front of its place.
             let lead = way * way.dot(member.at() - place).max(0.0);
             let lag = (place + lead).distance(member.at());
-            return Some((desired.capped(self.pace), lag.min(4.0 * spacing)));
+            tally.lag += lag.min(4.0 * spacing);
+            return Some(desired.capped(self.pace));
         }
         let lag = member.remaining()? - (to_go + back);
         // Nobody waits on a bridge or a shore, since those who had to pass would be pushed off it.
         let cell = nav.grid().cell_at(member.at());
         let is_on_edge = nav.rough_clearance(cell) < nav.clearance(cell).min(1);
         let waits = lag < 0.0 && !member.definition().opens_doors && !is_on_edge;
-        let desired = if waits { Vec2::ZERO } else { self.in_herd(member, cx) };
-        Some((desired, (lag - self.extent).clamp(0.0, 4.0 * spacing)))
+        tally.lag += (lag - self.extent).clamp(0.0, 4.0 * spacing);
+        waits.then_some(Vec2::ZERO)
     }
 }
