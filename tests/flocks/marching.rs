@@ -210,3 +210,17 @@ fn fifty_who_barely_fit_a_door_all_get_through() {
         assert!(run.wolves().iter().all(|at| at.x > centre(WALL, 0).x), "a jam in row {row}");
     }
 }
+
+#[test]
+fn a_formation_that_does_not_fit_the_map_arrives_and_rests() {
+    for formation in ["line", "column", "wedge"] {
+        let keys = format!(
+            "enemy = false, waypoints = [{{ tile = [19, 9] }}], dwell = 60, formation = '{formation}'"
+        );
+        let pack = Pack { count: 50, radius: 8, speed: 100, tick_rate: 20 };
+        let scene = Scene::of(23, pack, &format!("params = {{ {keys} }}")).player_at(centre(1, 1));
+        let mut run = scene.split(&[(12, '.'), (13, '.')]).play(30.0);
+        assert_eq!(run.ticks("waypoint").len(), 1, "a {formation} stalls");
+        assert!(run.rests_for(2.0), "a {formation} does not rest");
+    }
+}

@@ -47,7 +47,7 @@ pub(super) struct Party {
     /// The same for the sum of how far all have to go.
     best_sum: Option<(f32, u32)>,
     /// Its front is at the end of the corridor, with the rest close behind one another, so that no
-    /// other corridor would serve better.
+    /// other corridor would serve better. For a formation, its head and its front are there.
     at_end: bool,
     /// It is at the end and nobody is getting nearer, so all stand.
     settled: bool,
@@ -148,6 +148,8 @@ impl Party {
         self.best = None;
         self.best_sum = None;
         self.still = false;
+        self.at_end = false;
+        self.settled = false;
     }
 
     /// Brings its rules up to date, and says whether it needs a new corridor. It is `obstructed` if
@@ -209,13 +211,17 @@ impl Party {
         self.rests && !rested
     }
 
-    /// Moves a formation's head on, less the more its members lag. `lags` is their sum, in px.
-    pub fn advance_head(&mut self, lags: f32, cx: &UpdateContext<'_>) {
+    /// Moves a formation's head on, less the more its members lag. `lags` is their sum, and `gaps`
+    /// the sum of how far each is from its place, in px.
+    pub fn advance_head(&mut self, lags: f32, gaps: f32, cx: &UpdateContext<'_>) {
         if let (ActivityKind::Formation(_), Some(corridor)) = (cx.activity.kind, &self.corridor) {
             let seconds = cx.world.time.seconds(cx.metrics.interval) as f32;
             let lag = lags / (self.count.max(1) as f32 * cx.metrics.spacing);
             let step = FORMATION_SPEED * cx.pace() * seconds * (1.5 - lag).clamp(0.1, 1.0);
             self.head = (self.head + step).min(corridor.length());
+            // Some places may be in or behind walls, so it cannot wait for all to be filled.
+            self.at_end = self.head >= corridor.length() && self.has_front_arrived(cx);
+            self.settled = self.has_settled(gaps, cx);
         }
     }
 
@@ -261,16 +267,21 @@ impl Party {
         if gains || waits {
             self.best = Some((self.middle, tick));
         }
-        self.at_end = self.is_at_end(distances, cx);
-        self.settled = self.has_settled(distances.iter().sum(), cx);
+        if !matches!(cx.activity.kind, ActivityKind::Formation(_)) {
+            self.at_end = self.is_at_end(distances, cx);
+            self.settled = self.has_settled(distances.iter().sum(), cx);
+        }
+    }
+
+    fn has_front_arrived(&self, cx: &UpdateContext<'_>) -> bool {
+        self.stop_distance(cx.metrics.scale).is_none()
+            && self.front <= cx.metrics.spacing + cx.metrics.scale
     }
 
     /// See [`Self::at_end`]. It is in doubt while strangers may be keeping some from the goal.
     fn is_at_end(&self, distances: &mut [f32], cx: &UpdateContext<'_>) -> bool {
         let close = cx.metrics.spacing + cx.metrics.scale;
-        let has_arrived = self.stop_distance(cx.metrics.scale).is_none()
-            && self.front <= close
-            && (cx.density.is_empty() || !self.has_way());
+        let has_arrived = self.has_front_arrived(cx) && (cx.density.is_empty() || !self.has_way());
         has_arrived && {
             distances.sort_unstable_by(f32::total_cmp);
             distances.windows(2).all(|pair| pair[1] - pair[0] <= close)

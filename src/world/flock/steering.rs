@@ -38,6 +38,8 @@ struct Tally {
     moves: bool,
     /// By how many px they lag in a formation, each counting for a few spacings at most.
     lag: f32,
+    /// How many px they have to go to their places in a formation.
+    gap: f32,
 }
 
 /// Gives a desired velocity to every member that the flock steers.
@@ -89,7 +91,7 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
             let own = members.iter().filter(|it| it.is_driven() && it.party() == index);
             own.for_each(|member| member.stay(&mut cx.world.motion));
         }
-        party.advance_head(tally.lag, cx);
+        party.advance_head(tally.lag, tally.gap, cx);
     }
 }
 
@@ -263,7 +265,12 @@ impl<'a> PartySteering<'a> {
             let lead = way * way.dot(member.at() - place).max(0.0);
             let lag = (place + lead).distance(member.at());
             tally.lag += lag.min(4.0 * spacing);
-            return Some(desired.capped(self.pace));
+            tally.gap += gap;
+            return Some(if self.party.is_settled() {
+                Vec2::ZERO
+            } else {
+                desired.capped(self.pace)
+            });
         }
         let lag = member.remaining()? - (to_go + back);
         // Nobody waits on a bridge or a shore, since those who had to pass would be pushed off it.
@@ -271,6 +278,7 @@ impl<'a> PartySteering<'a> {
         let is_on_edge = nav.rough_clearance(cell) < nav.clearance(cell).min(1);
         let waits = lag < 0.0 && !member.definition().opens_doors && !is_on_edge;
         tally.lag += (lag - self.extent).clamp(0.0, 4.0 * spacing);
+        tally.gap += gap.max(lag);
         waits.then_some(Vec2::ZERO)
     }
 }
