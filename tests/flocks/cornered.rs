@@ -66,3 +66,18 @@ fn a_faster_pack_strikes_a_target_that_runs() {
         assert!(run.hurts_within(2.0) && run.hurts_within(2.0), "a pack of {count}");
     }
 }
+
+#[test]
+fn narrow_members_go_in_where_a_wide_one_does_not_fit() {
+    for depth in [1, 2, 5] {
+        let scene =
+            Scene::new(28, 5, HUNTS).block(WALL..27, 1..18).paint(WALL..WALL + depth, 9..10, '.');
+        let scene = scene.paint(WALL + depth - 1..WALL + depth, 7..10, '.');
+        let scene = scene.player_at(centre(WALL + depth - 1, 7)).npc(
+            "ogre",
+            (4, 4),
+            "flock = 'pack'\nradius = 22",
+        );
+        assert!(scene.play(12.0).hurts_within(2.0), "at depth {depth}");
+    }
+}

@@ -45,3 +45,30 @@ fn a_patrol_comes_near_a_waypoint_that_is_cut_off_and_goes_on_to_the_next() {
         assert!(run.middle().distance(centre(5, 3)) < 80.0);
     }
 }
+
+#[test]
+fn members_who_are_walled_off_come_as_near_as_they_can_and_go_on_when_freed() {
+    let scene = Scene::new(28, 6, HUNTS).block(1..15, 4..5).block(14..15, 1..4);
+    let scene = scene.npc("prisoner", (2, 2), "flock = 'pack'\ncount = 2");
+    let mut run =
+        scene.input(10.0, "do = 'set_tile'\nat = { tile = [14, 2] }\ntile = '.'").play(9.0);
+    run.assert_all_reached_the_player();
+    for id in ["prisoner_1", "prisoner_2"] {
+        assert!(run.at(id).distance(centre(13, 3)) < 48.0, "{id} is at {:?}", run.at(id));
+    }
+    assert!(run.until(17.0).at("prisoner_1").distance(run.at("player")) < 120.0);
+    assert!(run.ticks("unreachable").is_empty());
+}
+
+#[test]
+fn a_patrol_goes_on_while_a_member_is_walled_off_and_after_it_has_gone() {
+    for formation in ["herd", "line"] {
+        let keys = "enemy = false, waypoints = [{ tile = [12, 9] }, { tile = [5, 9] }]";
+        let scene = Scene::new(24, 4, &format!("params = {{ {keys}, formation = '{formation}' }}"));
+        let scene =
+            scene.block(1..5, 3..4).block(4..5, 1..3).npc("prisoner", (1, 1), "flock = 'pack'");
+        let mut run = scene.input(15.0, "do = 'despawn'\nwho = 'prisoner'").play(15.0);
+        let legs = run.ticks("waypoint").len();
+        assert!(legs >= 2 && run.until(30.0).ticks("waypoint").len() >= legs + 2, "a {formation}");
+    }
+}

@@ -11,7 +11,7 @@ use super::tuning::{
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::motion::{BodyDef, Motion, Order, Slot};
-use crate::nav::NavGrid;
+use crate::nav::{Agent, NavGrid};
 use crate::world::{Actor, World};
 
 #[derive(Clone)]
@@ -145,6 +145,15 @@ impl Member {
     /// Whether the flock last told it to move.
     pub fn is_under_way(&self) -> bool {
         self.driven && self.state.desired_speed > 0.0
+    }
+
+    /// How it would walk alone.
+    pub fn agent(&self, cx: &UpdateContext<'_>) -> Agent {
+        Agent {
+            opens_doors: self.definition.opens_doors,
+            breaches: cx.activity.breachers.contains(&self.actor.serial),
+            ..Agent::of(self.definition.radius, cx.nav.grid().cell_size())
+        }
     }
 
     pub fn restore(&mut self, state: MemberState) {

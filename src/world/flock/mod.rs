@@ -13,6 +13,7 @@ mod context;
 mod corridor;
 mod density;
 mod destination;
+mod detach;
 mod flocks;
 mod formation;
 mod ground;

@@ -14,11 +14,14 @@ use super::tuning::{
     STAND_OFF, STUCK_AFTER, TOGETHER, WAIT_DISTANCE,
 };
 use crate::math::Vec2;
+use crate::nav::Agent;
 use crate::world::World;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Party {
     rules: RouteRules,
+    /// For a party that has left another whose way it could not share, what its own members can do.
+    detached: Option<Agent>,
     /// In a search, its own goal.
     place: Option<Vec2>,
     /// `None` if it has no members, or there is no ground that they fit on. It is shared with the
@@ -77,6 +80,18 @@ pub(crate) struct BarrierReport {
 impl Party {
     pub fn new(rules: RouteRules, place: Option<Vec2>) -> Self {
         Self { rules, place, front: f32::INFINITY, ..Self::default() }
+    }
+
+    /// A party with the same goal, for those of this one who go their own way as `agent`.
+    pub fn detach(&self, agent: Agent) -> Self {
+        Self {
+            detached: Some(agent),
+            ..Self::new(RouteRules { agent, ..RouteRules::default() }, self.place)
+        }
+    }
+
+    pub fn is_detached(&self) -> bool {
+        self.detached.is_some()
     }
 
     /// Whether its corridor leads to its goal.
@@ -163,12 +178,13 @@ impl Party {
             .filter(|_| self.waited(world) > BARRIER_PATIENCE);
         // Having given up on an obstacle, it does not go back while there is any other way.
         let has_way = self.has_way();
+        let able = self.detached.unwrap_or(Agent { breaches: true, ..cx.metrics.agent });
         let agent = &mut self.rules.agent;
-        agent.width = cx.metrics.agent.width;
-        agent.opens_doors = cx.metrics.agent.opens_doors
-            && shut != Some(BarrierKind::Door)
-            && (old.opens_doors || !has_way);
-        agent.breaches = !cx.activity.breachers.is_empty()
+        agent.width = able.width;
+        agent.opens_doors =
+            able.opens_doors && shut != Some(BarrierKind::Door) && (old.opens_doors || !has_way);
+        agent.breaches = able.breaches
+            && !cx.activity.breachers.is_empty()
             && shut != Some(BarrierKind::Wall)
             && (old.breaches || !has_way);
         let may_do_better = !(self.still || self.at_end) || !self.rules.avoid.is_empty();
@@ -382,8 +398,11 @@ impl Party {
 
     /// The seconds that it needs to arrive. `None` if there is no telling, and no use in waiting.
     pub fn time_needed(&self, pace: f32, world: &World) -> Option<f32> {
-        let barriers =
-            self.corridor.as_ref().filter(|_| self.count > 0 && !self.is_stuck(world))?.barriers();
+        let barriers = self
+            .corridor
+            .as_ref()
+            .filter(|_| self.count > 0 && !self.is_stuck(world) && !self.is_detached())?
+            .barriers();
         let is_shut = barriers.iter().any(|barrier| barrier.kind != BarrierKind::Chokepoint);
         (pace > 0.0).then(|| self.middle / pace + f32::from(is_shut) * OPENING_TIME)
     }

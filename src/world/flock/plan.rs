@@ -8,11 +8,12 @@ use super::activity::ActivityKind;
 use super::cache::CorridorCache;
 use super::context::UpdateContext;
 use super::corridor::Corridor;
+use super::detach::Detachment;
 use super::member::Member;
 use super::metrics::mean;
 use super::party::Party;
 use super::routes::{RouteRules, find_route, flanks, hiding_places, route_towards};
-use super::tuning::{MAX_FLANKS, MAX_SEARCHERS, NEW_GOAL, PLAN_BUDGET, PLAN_INTERVAL};
+use super::tuning::{MAX_FLANKS, MAX_PARTIES, MAX_SEARCHERS, NEW_GOAL, PLAN_BUDGET, PLAN_INTERVAL};
 use super::{formation, steering, stragglers};
 use crate::map::Cell;
 use crate::math::Vec2;
@@ -81,8 +82,10 @@ impl FlockPlan {
         if self.formed_for.is_none() || (may_plan && self.needs_new_parties(members.len(), cx)) {
             self.form_parties(members, cx);
         }
-        for index in 0..self.parties.len() {
-            let is_new = self.parties[index].planned_revision().is_none();
+        // Planning for one party may add another.
+        for index in 0..MAX_PARTIES {
+            let Some(party) = self.parties.get(index) else { break };
+            let is_new = party.planned_revision().is_none();
             let is_obstructed =
                 |it: &Member| usize::from(it.party()) == index && it.is_obstructed();
             let obstructed = !cx.density.is_empty() && members.iter().any(is_obstructed);
@@ -100,7 +103,10 @@ impl FlockPlan {
             cx.world.report(flock, "unreachable", [("to", cx.goal.into())]);
         }
         self.cut_off = cut_off;
-        stragglers::guide(members, &mut self.parties, cx);
+        let walled_in = stragglers::guide(members, &mut self.parties, cx).filter(|_| may_plan);
+        if let Some(detachment) = walled_in.and_then(|it| Detachment::walled_in(it, members, cx)) {
+            self.detach(&detachment, members);
+        }
         self.measure(members, cx);
         steering::steer(members, &mut self.parties, cx);
     }
@@ -108,13 +114,18 @@ impl FlockPlan {
     /// Whether a flock of `size` members has done its activity.
     pub fn is_complete(&self, size: usize, cx: &UpdateContext<'_>) -> bool {
         // Between rounds of plans, the parties may still be those of the last activity.
-        self.parties.iter().all(|party| party.is_done(cx)) && !self.needs_new_parties(size, cx)
+        let is_empty = |party: &Party| party.count() == 0 && party.planned_revision().is_some();
+        self.parties.iter().any(|party| party.is_done(cx))
+            && self.parties.iter().all(|party| party.is_done(cx) || is_empty(party))
+            && !self.needs_new_parties(size, cx)
     }
 
     fn needs_new_parties(&self, size: usize, cx: &UpdateContext<'_>) -> bool {
         let (Some(old), activity) = (self.formed_for, &cx.activity) else { return true };
         let moved = old.goal.distance(cx.goal) / cx.metrics.scale;
-        let is_outdated = match (activity.kind, &self.parties[..]) {
+        let (formed, detached) =
+            self.parties.split_at(self.parties.partition_point(|it| !it.is_detached()));
+        let is_outdated = match (activity.kind, formed) {
             (ActivityKind::Formation(_), _) => moved > 0.5 || old.size != size,
             (ActivityKind::Search { .. }, _) => moved > 0.5,
             // A target that has gone behind a wall, or a door that has opened, may offer two ways.
@@ -126,6 +137,7 @@ impl FlockPlan {
             (ActivityKind::Herd | ActivityKind::Surround { .. }, _) => moved > NEW_GOAL.1,
         };
         is_outdated
+            || (!detached.is_empty() && moved > NEW_GOAL.1)
             || !activity.kind.continues(old.kind)
             || (activity.flank != old.flank
                 && (activity.flank || activity.kind == ActivityKind::Herd))
@@ -197,6 +209,19 @@ impl FlockPlan {
             head = Some(formation::assign(shape, &mut own, corridor, cx.metrics.spacing));
         }
         self.parties[index].set_off(corridor, head, cx);
+        if let Some(narrower) = Detachment::narrower(&self.parties[index], index, members, cx) {
+            self.detach(&narrower, members);
+        }
+    }
+
+    /// Makes a party of some members of another. It has yet to plan.
+    fn detach(&mut self, detachment: &Detachment, members: &mut [Member]) {
+        if self.parties.len() < MAX_PARTIES {
+            let old = &self.parties[usize::from(members[detachment.members[0]].party())];
+            let (party, index) = (old.detach(detachment.agent), self.parties.len() as u8);
+            detachment.members.iter().for_each(|it| members[*it].start_in(index));
+            self.parties.push(party);
+        }
     }
 
     /// `places` are where the party's members stand.

@@ -2,15 +2,23 @@
 
 use super::activity::ActivityKind;
 use super::context::UpdateContext;
+use super::corridor::Corridor;
 use super::member::Member;
 use super::party::Party;
 use super::queue::is_near_shore;
 use super::routes::{cells_of, extra};
-use super::tuning::{LOOK_AHEAD, SEARCH_WORK, STRAGGLER_WORK};
-use crate::nav::{Agent, Goal, Search};
+use super::tuning::{LOOK_AHEAD, MAX_PARTIES, SEARCH_WORK, STRAGGLER_WORK};
+use crate::map::Cell;
+use crate::nav::{Agent, Goal, NavGrid, Search};
 
-/// Brings each member's guidance up to date.
-pub(super) fn guide(members: &mut [Member], parties: &mut [Party], cx: &mut UpdateContext<'_>) {
+/// Brings each member's guidance up to date. Returns the index of one who has no way to any
+/// corridor, if there is room for another party.
+pub(super) fn guide(
+    members: &mut [Member],
+    parties: &mut [Party],
+    cx: &mut UpdateContext<'_>,
+) -> Option<usize> {
+    let mut walled_in = None;
     let allowance = cx.work.saturating_add(STRAGGLER_WORK);
     for (member, index) in members.iter_mut().zip(0..) {
         let party = parties.get(usize::from(member.party()));
@@ -21,10 +29,34 @@ pub(super) fn guide(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
         member.update_guidance(party.and_then(Party::corridor), &*cx.nav, &cx.metrics);
         member.note_strangers(cx);
         let searches = member.needs_way_back(cx.world) && cx.work < allowance;
-        if searches && rejoin(member, parties, cx).is_none() {
+        if !searches {
+            continue;
+        }
+        if parties.len() < MAX_PARTIES && is_walled_off(member, parties, cx) {
+            walled_in.get_or_insert(index as usize);
+        } else if rejoin(member, parties, cx).is_none() {
             member.put_off_search(cx.world);
         }
     }
+    walled_in
+}
+
+fn is_walled_off(member: &Member, parties: &[Party], cx: &mut UpdateContext<'_>) -> bool {
+    let agent = Agent { breaches: false, ..member.agent(cx) };
+    let from = cx.nav.grid().cell_at(member.at());
+    let is_planned = parties.get(usize::from(member.party())).and_then(Party::corridor).is_some();
+    is_planned && !leads_to_corridor(from, agent, parties, cx.nav)
+}
+
+fn leads_to_corridor(from: Cell, agent: Agent, parties: &[Party], nav: &mut NavGrid) -> bool {
+    let corridors = parties.iter().filter_map(|party| corridor_for(party, agent));
+    let mut ends = corridors.flat_map(|corridor| [corridor.corners()[0], corridor.end()]);
+    ends.any(|end| nav.connected(from, nav.grid().cell_at(end), agent))
+}
+
+/// A party's corridor, if `agent` fits it.
+fn corridor_for(party: &Party, agent: Agent) -> Option<&Corridor> {
+    party.corridor().filter(|corridor| corridor.agent().width >= agent.width)
 }
 
 /// On open ground, far from anything to stop for, a member is steered on every other update. Its
@@ -49,16 +81,16 @@ fn may_coast(member: &Member, index: u32, party: &Party, cx: &UpdateContext<'_>)
 /// Takes a straggler to the nearest cell of any party's corridor, and makes it one of that party.
 fn rejoin(member: &mut Member, parties: &mut [Party], cx: &mut UpdateContext<'_>) -> Option<()> {
     let nav = &mut *cx.nav;
-    let agent = Agent { opens_doors: member.definition().opens_doors, ..cx.metrics.agent };
+    let rules = parties.get(usize::from(member.party()))?.rules();
+    let agent =
+        Agent { opens_doors: member.definition().opens_doors, breaches: false, ..rules.agent };
     let from = nav.start_cell(nav.grid().cell_at(member.at()), agent)?;
-    let corridors = || parties.iter().filter_map(Party::corridor);
-    let mut ends = corridors().flat_map(|corridor| [corridor.corners()[0], corridor.end()]);
-    ends.any(|end| nav.connected(from, nav.grid().cell_at(end), agent)).then_some(())?;
+    leads_to_corridor(from, agent, parties, nav).then_some(())?;
+    let corridors = || parties.iter().filter_map(|party| corridor_for(party, agent));
     let test = |cell| corridors().any(|corridor| corridor.flow_at(cell).is_some());
     let trail = if test(from) {
         vec![from]
     } else {
-        let rules = parties.get(usize::from(member.party()))?.rules();
         let cost = |cell| extra(rules.crowd_cost(&cx.density, cell));
         let search =
             Search { extra_cost: Some(&cost), budget: Some(SEARCH_WORK), ..Search::by(agent) };
@@ -68,7 +100,7 @@ fn rejoin(member: &mut Member, parties: &mut [Party], cx: &mut UpdateContext<'_>
     };
     let end = *trail.last()?;
     let (party, index) = (parties.iter_mut().zip(0..))
-        .filter(|(party, _)| party.corridor().is_some_and(|it| it.flow_at(end).is_some()))
+        .filter(|(party, _)| corridor_for(party, agent).is_some_and(|it| it.flow_at(end).is_some()))
         .min_by_key(|(_, index)| *index != member.party())?;
     let corridor = party.corridor_mut()?;
     let own = cx.nav.grid().cell_at(member.at());

@@ -131,6 +131,9 @@ pub const RING_PATIENCE: f64 = 2.5;
 pub const DOORWAY: f32 = 1.5;
 /// The most places round a target. Other members crowd in behind.
 pub const RING_PLACES: usize = 96;
+/// The most parties in all, with those of members who are walled off or too narrow to wait for the
+/// widest.
+pub const MAX_PARTIES: usize = 24;
 /// The most parties in a search.
 pub const MAX_SEARCHERS: usize = 8;
 /// The farthest, in cells, that a search spreads.
