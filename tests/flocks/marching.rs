@@ -202,10 +202,10 @@ fn a_body_behind_a_diagonal_wall_changes_no_track_and_has_no_density() {
 }
 
 #[test]
-fn fifty_who_barely_fit_a_door_all_get_through() {
-    for (row, thickness) in [(2, 1), (2, 3), (7, 3)] {
-        let pack = Pack { count: 50, radius: 12, speed: 100, tick_rate: 30 };
-        let scene = Scene::of(29, pack, HUNTS).block(WALL..WALL + thickness, 1..18);
+fn fifty_all_get_through_a_door_of_one_tile() {
+    for (row, thickness, radius, speed) in [(2, 1, 12, 100), (7, 3, 12, 100), (12, 3, 8, 150)] {
+        let pack = Pack { count: 50, radius, speed, tick_rate: 30 };
+        let scene = Scene::of(33, pack, HUNTS).block(WALL..WALL + thickness, 1..18);
         let run = scene.paint(WALL..WALL + thickness, row..row + 1, '.').play(35.0);
         assert!(run.wolves().iter().all(|at| at.x > centre(WALL, 0).x), "a jam in row {row}");
     }

@@ -57,7 +57,8 @@ impl<'a> RouteWidths<'a> {
         Self { nav, route, sections: route.iter().enumerate().map(section).collect(), scale }
     }
 
-    fn width(&self, index: usize) -> f32 {
+    /// In cells, at an index of the route. Infinite where it is wider than what is measured.
+    pub fn width(&self, index: usize) -> f32 {
         self.sections.get(index).copied().flatten().map_or(f32::INFINITY, CrossSection::width)
     }
 

@@ -41,8 +41,9 @@ pub(super) struct Corridor {
     corners: Vec<Vec2>,
     /// In the order in which they are met.
     barriers: Vec<Barrier>,
-    /// How far the goal is, in px, from each cell of the route that has worse ground beside it.
-    shores: Vec<f32>,
+    /// How far the goal is, in px, from each cell of the route where members take turns: it has
+    /// worse ground beside it, as a bridge does, or two do not fit abreast.
+    narrows: Vec<f32>,
     /// The weight of the bodies that stood on the route when it was planned.
     crowd: f32,
     /// How far the band reaches to each side of the route, in cells.
@@ -86,14 +87,14 @@ impl Corridor {
         members.iter().for_each(|at| band.add(nav.grid().cell_at(*at), Vec2::ZERO));
         band.widen(rim, MEMBER_MARGIN + u32::from(agent.width), is_open);
 
-        let (barriers, shores, flow, index) = Default::default();
+        let (barriers, narrows, flow, index) = Default::default();
         let mut corridor = Self {
             rules,
             goal,
             falls_short,
             corners: points,
             barriers,
-            shores,
+            narrows,
             crowd: 0.0,
             reach,
             flow,
@@ -101,14 +102,18 @@ impl Corridor {
         };
         corridor.crowd = corridor.crowd_now(cx);
         corridor.flood(cx, &band, &route[route.len() - 1..]);
-        let barriers = RouteWidths::new(&*cx.nav, route, cx.metrics.scale, false).barriers(agent);
+        let widths = RouteWidths::new(&*cx.nav, route, cx.metrics.scale, false);
+        let barriers = widths.barriers(agent);
         let measure = |(cell, barrier)| {
             Some(Barrier { remaining: corridor.flow_at(cell)?.remaining, ..barrier })
         };
         corridor.barriers = barriers.into_iter().filter_map(measure).collect();
-        let shores = route.iter().filter(|cell| is_shore(&*cx.nav, **cell, agent));
-        corridor.shores =
-            shores.filter_map(|cell| Some(corridor.flow_at(*cell)?.remaining)).collect();
+        let two_abreast = 4.0 * cx.metrics.radius / cx.nav.grid().cell_size();
+        let narrows = route.iter().enumerate().filter(|(index, cell)| {
+            widths.width(*index) < two_abreast || is_shore(&*cx.nav, **cell, agent)
+        });
+        corridor.narrows =
+            narrows.filter_map(|(_, cell)| Some(corridor.flow_at(*cell)?.remaining)).collect();
         corridor
     }
 
@@ -223,16 +228,16 @@ impl Corridor {
         self.barriers.get(next).is_some_and(|barrier| barrier.remaining > remaining - range)
     }
 
-    pub fn has_shores(&self) -> bool {
-        !self.shores.is_empty()
+    pub fn has_narrows(&self) -> bool {
+        !self.narrows.is_empty()
     }
 
-    /// Whether one who has `remaining` px to go is within `range` px of where the route runs beside
-    /// worse ground, as it does on a bridge.
+    /// Whether one who has `remaining` px to go is up to `before` px before a place where members
+    /// take turns, or up to `past` px past it.
     #[inline]
-    pub fn has_shore_near(&self, remaining: f32, range: f32) -> bool {
-        let next = self.shores.partition_point(|shore| *shore > remaining + range);
-        self.shores.get(next).is_some_and(|shore| *shore > remaining - range)
+    pub fn has_narrows_near(&self, remaining: f32, before: f32, past: f32) -> bool {
+        let next = self.narrows.partition_point(|it| *it > remaining + past);
+        self.narrows.get(next).is_some_and(|it| *it > remaining - before)
     }
 
     /// How many cells it covers.
@@ -252,8 +257,9 @@ impl Corridor {
     }
 
     /// The route's corners within `range` px of a point. On costly ground, it has one in each cell.
+    /// The first is left out, since it is only where somebody happened to stand.
     pub fn corners_near(&self, at: Vec2, range: f32) -> impl Iterator<Item = Vec2> {
-        self.corners.iter().copied().filter(move |it| it.distance_squared(at) <= range * range)
+        self.corners[1..].iter().copied().filter(move |it| it.distance_squared(at) <= range * range)
     }
 
     /// The route's length, in px.

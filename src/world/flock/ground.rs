@@ -35,13 +35,30 @@ impl AllowedGround {
     #[inline]
     pub fn allows(self, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
         let (grid, start) = (nav.grid(), nav.grid().cell_at(from));
-        let admits = |cell| {
-            let tile = grid.tile(cell);
-            cell == self.end || (tile.cost <= self.max_cost && !tile.end_only)
-        };
+        let admits = |cell| self.admits(grid, cell);
         let cells = || points(grid, from, to).map(|at| grid.cell_at(at));
         f32::from(nav.rough_clearance(start)) * grid.cell_size() > from.distance(to)
             || admits(grid.cell_at(to)) && cells().all(|cell| cell == start || admits(cell))
+    }
+
+    /// Away from the worse ground that a circle overlaps: up to a unit vector, as its centre nears
+    /// the edge. Walls do not count.
+    pub fn push_from_edges(self, grid: &Grid, at: Vec2, radius: f32) -> Vec2 {
+        let [first, last] = [-radius, radius].map(|by| grid.cell_at(at + Vec2::new(by, by)));
+        let cells =
+            (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| Cell::new(x, y)));
+        let push = |cell| {
+            let away = at - grid.rect(cell).nearest(at);
+            away.unit() * (1.0 - away.length() / radius).max(0.0)
+        };
+        let worse = cells.filter(|cell| !self.admits(grid, *cell));
+        worse.fold(Vec2::ZERO, |sum, cell| sum + push(cell)).capped(1.0)
+    }
+
+    #[inline]
+    fn admits(self, grid: &Grid, cell: Cell) -> bool {
+        let tile = grid.tile(cell);
+        cell == self.end || (tile.cost <= self.max_cost && !tile.end_only)
     }
 
     /// Whether a circle can go straight from one point to another, on this ground and past walls.

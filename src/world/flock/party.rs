@@ -232,7 +232,11 @@ impl Party {
     pub fn advance_head(&mut self, lags: f32, gaps: f32, cx: &UpdateContext<'_>) {
         if let (ActivityKind::Formation(_), Some(corridor)) = (cx.activity.kind, &self.corridor) {
             let seconds = cx.world.time.seconds(cx.metrics.interval) as f32;
-            let lag = lags / (self.count.max(1) as f32 * cx.metrics.spacing);
+            // If it waited by a bridge, those in their places would block it for the rest.
+            let extent = cx.metrics.extent(self.count);
+            let blocks = corridor.has_narrows_near(corridor.length() - self.head, extent, extent);
+            let lag =
+                if blocks { 0.0 } else { lags / (self.count.max(1) as f32 * cx.metrics.spacing) };
             let step = FORMATION_SPEED * cx.pace() * seconds * (1.5 - lag).clamp(0.1, 1.0);
             self.head = (self.head + step).min(corridor.length());
             // Some places may be in or behind walls, so it cannot wait for all to be filled.

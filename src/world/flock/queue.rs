@@ -1,22 +1,38 @@
 //! Taking turns: where pressing on would jam a gap or push others off a bridge, a member leaves
-//! room for those of its party who are nearer the goal. The nearest waits for nobody, so the queue
+//! room for those of its party who are nearer the goal. The first waits for nobody, so the queue
 //! always moves.
 
 use super::context::UpdateContext;
+use super::corridor::Corridor;
 use super::member::Member;
 use super::party::Party;
-use super::tuning::HELD_UP;
+use super::tuning::{HELD_UP, QUEUE_GAP};
 use crate::math::Vec2;
+use crate::motion::Slot;
 
 /// Whether a member is in, or coming up to, a stretch where it must not push.
 #[inline]
-pub(super) fn is_near_shore(member: &Member, party: &Party, cx: &UpdateContext<'_>) -> bool {
+pub(super) fn is_near_narrows(member: &Member, party: &Party, cx: &UpdateContext<'_>) -> bool {
     party.corridor().is_some_and(|corridor| {
-        corridor.has_shores()
+        corridor.has_narrows()
             && member.remaining().is_some_and(|remaining| {
-                corridor.has_shore_near(remaining, 2.0 * cx.metrics.extent(party.count()))
+                corridor.has_narrows_near(
+                    remaining,
+                    2.0 * cx.metrics.extent(party.count()),
+                    cx.metrics.scale,
+                )
             })
     })
+}
+
+/// The lesser goes first: those who have been pushed onto worse ground, then the nearest the goal.
+fn turn(member: &Member, corridor: &Corridor, cx: &UpdateContext<'_>) -> Option<(bool, f32)> {
+    let grid = cx.nav.grid();
+    let is_pushed_off = corridor.flow_at(grid.cell_at(member.at())).is_some_and(|here| {
+        let [here, next] = [here, corridor.after(here, 1)].map(|it| grid.tile(it.cell));
+        here.cost > next.cost || (here.end_only && !next.end_only)
+    });
+    Some((!is_pushed_off, member.remaining()?))
 }
 
 /// The fraction of its `desired` velocity at which a member runs into nobody before it in the
@@ -25,28 +41,43 @@ pub(super) fn throttle(
     member: &Member,
     desired: Vec2,
     members: &[Member],
+    corridor: &Corridor,
     cx: &UpdateContext<'_>,
 ) -> f32 {
     let (motion, seconds) = (&cx.world.motion, cx.world.time.seconds(cx.metrics.interval) as f32);
-    let Some(remaining) = member.remaining() else { return 1.0 };
+    let Some(own) = turn(member, corridor, cx) else { return 1.0 };
     let speed = desired.length();
     let mut throttle = 1.0_f32;
-    let range = member.radius() + cx.metrics.radius + speed * seconds;
+    let room = (1.0 + QUEUE_GAP) * member.radius();
+    let range = room + cx.metrics.radius + speed * seconds;
     motion.nearby(member.at(), range, |slot, at| {
-        let before = cx.world.roster.by_slot(slot).and_then(|body| {
-            let other = &members
-                [members.binary_search_by_key(&body.serial, |it| it.actor().serial).ok()?];
+        let before = member_in(slot, members, cx).filter(|other| {
             // One that has chosen to stand may never move on, so it is passed instead.
-            let is_in_queue =
-                other.party() == member.party() && (other.is_under_way() || other.is_queued());
-            (is_in_queue && other.remaining()? < remaining).then_some(other)
+            other.party() == member.party()
+                && (other.is_under_way() || other.is_queued())
+                && turn(other, corridor, cx).is_some_and(|turn| turn < own)
         });
         let towards = (at - member.at()).unit();
         if let Some(other) = before.filter(|_| desired.dot(towards) > 0.0) {
-            let gap = (at.distance(member.at()) - member.radius() - other.radius()).max(0.0);
+            let gap = (at.distance(member.at()) - room - other.radius()).max(0.0);
             let allowed = gap / seconds + motion.velocity(slot).dot(towards).max(0.0);
             throttle = throttle.min(allowed / desired.dot(towards));
         }
     });
     if throttle < HELD_UP { 0.0 } else { throttle }
+}
+
+/// Whether the only bodies close to a member are members who have farther to go.
+pub(super) fn is_first(member: &Member, members: &[Member], cx: &UpdateContext<'_>) -> bool {
+    let mut is_first = true;
+    cx.world.motion.nearby(member.at(), cx.metrics.spacing, |slot, _| {
+        is_first &=
+            member_in(slot, members, cx).is_some_and(|it| it.remaining() >= member.remaining());
+    });
+    is_first
+}
+
+fn member_in<'a>(slot: Slot, members: &'a [Member], cx: &UpdateContext<'_>) -> Option<&'a Member> {
+    let serial = cx.world.roster.by_slot(slot)?.serial;
+    members.get(members.binary_search_by_key(&serial, |it| it.actor().serial).ok()?)
 }

@@ -9,8 +9,8 @@ use super::member::Member;
 use super::party::Party;
 use super::ring::Rings;
 use super::tuning::{
-    CLOSING_TIME, COHESION, COSTLY_GROUND_RANGE, COVER_RANGE, COVER_STEPS, FORMATION_SPEED,
-    RAY_LENGTH, SEPARATION, SPACING, STAND_OFF,
+    CLOSING_TIME, COHESION, COSTLY_GROUND_RANGE, COVER_RANGE, COVER_STEPS, EDGE_PUSH,
+    FORMATION_SPEED, QUEUE_GAP, RAY_LENGTH, SEPARATION, SPACING, STAND_OFF,
 };
 use super::{formation, queue};
 use crate::math::Vec2;
@@ -78,11 +78,15 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
                 in_ring
             }
         };
-        let desired = placed.unwrap_or_else(|| steering.in_herd(member, cx));
+        let mut desired = placed.unwrap_or_else(|| steering.in_herd(member, members, cx));
         let queues = in_ring.is_none()
             && desired != Vec2::ZERO
-            && (member.is_blocked() || queue::is_near_shore(member, steering.party, cx));
-        let throttle = if queues { queue::throttle(member, desired, members, cx) } else { 1.0 };
+            && (member.is_blocked() || queue::is_near_narrows(member, steering.party, cx));
+        let mut throttle = 1.0;
+        if queues {
+            desired = steering.keep_from_edges(member, desired, cx);
+            throttle = queue::throttle(member, desired, members, steering.corridor, cx);
+        }
         tally.moves |= desired != Vec2::ZERO && throttle > 0.0 && !member.is_blocked();
         members[index].drive(desired, throttle, &mut cx.world.motion);
     }
@@ -130,7 +134,7 @@ impl<'a> PartySteering<'a> {
     }
 
     #[inline]
-    fn in_herd(&self, member: &Member, cx: &UpdateContext<'_>) -> Vec2 {
+    fn in_herd(&self, member: &Member, members: &[Member], cx: &UpdateContext<'_>) -> Vec2 {
         let Some((mut way, remaining)) = member.way().zip(member.remaining()) else {
             return Vec2::ZERO;
         };
@@ -150,9 +154,13 @@ impl<'a> PartySteering<'a> {
         {
             return desired;
         }
-        let is_queueing =
-            member.is_blocked() && (self.stop.is_some() && !passes || party.is_there(cx));
-        if party.is_settled() || remaining <= stop || (blocked && (is_close || is_queueing)) {
+        // Two who head for one gap each have the other ahead, so the first of them must go on.
+        let stays_back = || {
+            member.is_blocked()
+                && (self.stop.is_some() && !passes || party.is_there(cx))
+                && !queue::is_first(member, members, cx)
+        };
+        if party.is_settled() || remaining <= stop || (blocked && (is_close || stays_back())) {
             return Vec2::ZERO;
         }
         let ray = RAY_LENGTH * scale;
@@ -199,6 +207,16 @@ impl<'a> PartySteering<'a> {
             return desired;
         }
         (next - member.at()).unit() * desired.length()
+    }
+
+    /// Bends a velocity towards the middle of a bridge, so that a small shove leaves it on that.
+    fn keep_from_edges(&self, member: &Member, desired: Vec2, cx: &UpdateContext<'_>) -> Vec2 {
+        let (grid, speed) = (cx.nav.grid(), desired.length());
+        let Some(here) = self.corridor.flow_at(grid.cell_at(member.at())) else { return desired };
+        let next = grid.centre(self.corridor.after(here, 1).cell);
+        let ground = AllowedGround::of(grid, [member.at(), next], self.corridor.end());
+        let push = ground.push_from_edges(grid, member.at(), (1.0 + QUEUE_GAP) * member.radius());
+        (desired + push * (EDGE_PUSH * speed)).capped(speed)
     }
 
     /// While the party gathers at a chokepoint that the goal overlooks, a member steps out of the
@@ -273,9 +291,10 @@ impl<'a> PartySteering<'a> {
             });
         }
         let lag = member.remaining()? - (to_go + back);
-        // Nobody waits on a bridge or a shore, since those who had to pass would be pushed off it.
+        // Nobody waits on or by a bridge or a shore, where others have no room to pass.
         let cell = nav.grid().cell_at(member.at());
-        let is_on_edge = nav.rough_clearance(cell) < nav.clearance(cell).min(1);
+        let is_on_edge = nav.rough_clearance(cell) < nav.clearance(cell).min(1)
+            || self.corridor.has_narrows_near(member.remaining()?, self.extent, self.extent);
         let waits = lag < 0.0 && !member.definition().opens_doors && !is_on_edge;
         tally.lag += (lag - self.extent).clamp(0.0, 4.0 * spacing);
         tally.gap += gap.max(lag);

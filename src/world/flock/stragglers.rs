@@ -5,7 +5,7 @@ use super::context::UpdateContext;
 use super::corridor::Corridor;
 use super::member::Member;
 use super::party::Party;
-use super::queue::is_near_shore;
+use super::queue::is_near_narrows;
 use super::routes::{cells_of, extra};
 use super::tuning::{LOOK_AHEAD, MAX_PARTIES, SEARCH_WORK, STRAGGLER_WORK};
 use crate::map::Cell;
@@ -75,7 +75,7 @@ fn may_coast(member: &Member, index: u32, party: &Party, cx: &UpdateContext<'_>)
         && !member.is_held_up()
         && cx.activity.kind == ActivityKind::Herd
         && member.remaining().is_some_and(|remaining| remaining > near())
-        && !is_near_shore(member, party, cx)
+        && !is_near_narrows(member, party, cx)
 }
 
 /// Takes a straggler to the nearest cell of any party's corridor, and makes it one of that party.

@@ -15,6 +15,8 @@ pub const SPACING: f32 = 3.4;
 pub const SEPARATION: f32 = 0.6;
 /// The same for the pull on one that strays to the side of the herd.
 pub const COHESION: f32 = 0.35;
+/// The same for the push away from the edge of a bridge or a shore.
+pub const EDGE_PUSH: f32 = 0.9;
 /// A member runs parallel to the route while the cosine to its own shortest way is over this.
 pub const ALIGNMENT: f32 = 0.69;
 /// Scaled cells that a member looks along the corridor for a point to walk straight to.
@@ -25,6 +27,8 @@ pub const SLOWEST_FRONT: f32 = 0.3;
 pub const HELD_UP: f32 = 0.25;
 /// Updates for which a member is held up before it settles for where it is in a waiting crowd.
 pub const SETTLE_UPDATES: u8 = 4;
+/// Radii of air that a member in a queue leaves. With none, nobody in a jam has room to give way.
+pub const QUEUE_GAP: f32 = 0.6;
 /// Seconds in which a party at the end of its corridor gets no nearer, after which all of it
 /// stands.
 pub const SETTLE_AFTER: f64 = 2.0;
