@@ -38,3 +38,20 @@ fn after_the_map_is_edited_it_keeps_its_leader_and_plans_afresh() {
     run.until(16.0).assert_all_reached_the_player();
     assert_eq!((notes.len(), run.ticks("leader_elected").len()), (1, 0));
 }
+
+#[test]
+fn a_rollback_undoes_what_stragglers_and_prisoners_added_to_shared_plans() {
+    let scene = Scene::new(28, 8, HUNTS).block(1..12, 3..4).block(1..5, 15..16).block(4..5, 16..18);
+    let scene = scene.npc("prisoner", (1, 17), "flock = 'pack'");
+    let scene = scene.input(1.0, "do = 'teleport'\nwho = 'wolf_1'\nto = { tile = [1, 1] }");
+    let (mut straight, mut rolled) = (scene.start().sim, scene.start().sim);
+    for tick in 0..150 {
+        let checkpoint = rolled.checkpoint().unwrap();
+        (0..3).for_each(|_| rolled.step(&[]).map(drop).unwrap());
+        rolled.restore(&checkpoint).unwrap();
+        let sums = [&straight, &rolled].map(|sim| sim.full_checksum().unwrap());
+        assert_eq!(sums[0], sums[1], "at tick {tick}");
+        straight.step(&[]).unwrap();
+        rolled.step(&[]).unwrap();
+    }
+}
