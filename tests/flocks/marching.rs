@@ -185,3 +185,42 @@ fn rays_turn_away_from_bodies_and_walls() {
     assert_eq!(log[0], "1.0\tinf\t0.0");
     assert_eq!(log[1].parse::<i32>().unwrap().rem_euclid(360), 335);
 }
+
+#[test]
+fn a_body_behind_a_diagonal_wall_changes_no_track_and_has_no_density() {
+    let script = "return { states = { go = { enter = function(flock)
+        print(flock:density({ tile = { 9, 8 } }))
+        flock:travel({ tile = { 8, 9 } })
+    end } } }";
+    let mut scene = Scene::new(28, 12, "behaviour = 'own'").script("own", script);
+    for (x, y) in [(8, 8), (9, 9), (10, 8), (9, 7)] {
+        scene.rows[y][x] = '#';
+    }
+    let run = scene.clone().and("[[npc]]\nid = 'hermit'\nat = [297, 279]").play(5.0);
+    assert_eq!(run.field("pack", "log", "text"), ["0.0"]);
+    assert_eq!(run.wolves(), scene.play(5.0).wolves());
+}
+
+#[test]
+fn fifty_all_get_through_a_door_of_one_tile() {
+    for (row, thickness, radius, speed) in [(2, 1, 12, 100), (7, 3, 12, 100), (12, 3, 8, 150)] {
+        let pack = Pack { count: 50, radius, speed, tick_rate: 30 };
+        let scene = Scene::of(33, pack, HUNTS).block(WALL..WALL + thickness, 1..18);
+        let run = scene.paint(WALL..WALL + thickness, row..row + 1, '.').play(35.0);
+        assert!(run.wolves().iter().all(|at| at.x > centre(WALL, 0).x), "a jam in row {row}");
+    }
+}
+
+#[test]
+fn a_formation_that_does_not_fit_the_map_arrives_and_rests() {
+    for formation in ["line", "column", "wedge"] {
+        let keys = format!(
+            "enemy = false, waypoints = [{{ tile = [19, 9] }}], dwell = 60, formation = '{formation}'"
+        );
+        let pack = Pack { count: 50, radius: 8, speed: 100, tick_rate: 20 };
+        let scene = Scene::of(23, pack, &format!("params = {{ {keys} }}")).player_at(centre(1, 1));
+        let mut run = scene.split(&[(12, '.'), (13, '.')]).play(30.0);
+        assert_eq!(run.ticks("waypoint").len(), 1, "a {formation} stalls");
+        assert!(run.rests_for(2.0), "a {formation} does not rest");
+    }
+}
