@@ -7,6 +7,7 @@ mod argument;
 mod bodies;
 mod clock;
 mod contact;
+mod crossing;
 mod definition;
 mod order;
 mod partition;

@@ -66,16 +66,37 @@ orders! {
     Drive = "flock" { speed: f32 }
 }
 
+/// What an order that is walked by a route asks of that route.
+#[derive(Clone, Copy)]
+pub(super) struct Travel {
+    /// `None` if the planner chooses where to go.
+    pub to: Option<Target>,
+    pub reach: f32,
+    pub speed: f32,
+}
+
 impl Order {
+    /// `None` for an order that needs no route.
+    #[inline]
+    pub(super) fn travel(&self) -> Option<Travel> {
+        let (to, reach, speed) = match *self {
+            Self::GoTo { to, reach, speed } => (Some(Target::Point(to)), reach, speed),
+            Self::Follow { who, reach, speed } => (Some(Target::Body(who)), reach, speed),
+            Self::Flee { speed, .. } => (None, 0.0, speed),
+            Self::Stand
+            | Self::KeepAway { .. }
+            | Self::Move { .. }
+            | Self::Steer { .. }
+            | Self::Pace { .. }
+            | Self::Drive { .. } => return None,
+        };
+        Some(Travel { to, reach, speed })
+    }
+
     /// Whether it is content to stop short of its goal, or of touching its quarry.
     #[inline]
     pub(super) fn has_reach(&self) -> bool {
-        let mut has_reach = false;
-        self.each_argument(|key, argument| {
-            has_reach |=
-                key == "reach" && matches!(argument, Argument::Number(reach) if reach > 0.0);
-        });
-        has_reach
+        self.travel().is_some_and(|travel| travel.reach > 0.0)
     }
 
     /// Visits the bodies among its arguments.

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::route::Route;
 use crate::math::Vec2;
+use crate::motion::crossing::Crossing;
 use crate::motion::order::Status;
 use crate::motion::slot::Identity;
-use crate::motion::top_down::traffic::cross_section::CrossSection;
 
 /// What a body wants of the planner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub(crate) enum Diversion {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct LaneWait {
     /// Where the passage starts. The walker steps aside to wait, so its route may now miss this.
-    pub section: CrossSection,
+    pub section: Crossing,
     /// The tick at which it began to wait.
     pub since: u32,
 }

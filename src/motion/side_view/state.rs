@@ -305,7 +305,7 @@ impl SideView {
     pub fn open_doors(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
         for (who, cell) in std::mem::take(&mut self.doors) {
             let door = nav.grid().tile(cell);
-            let opens = door.kind == TileKind::ClosedDoor && !door.locked;
+            let opens = door.is_openable();
             if opens && nav.set_tile(cell, Tile { kind: TileKind::OpenDoor, ..door }).is_ok() {
                 self.tile_changed(cell, nav);
                 bodies.emit(MotionEvent::DoorOpened { who, cell });

@@ -6,7 +6,7 @@ use super::cruise::Cruise;
 use super::state::{GroundState, SideView};
 use super::tiles::{Axis, Tiles};
 use super::tuning::{AT_GOAL, GIVE_UP_AFTER, ROOM_TO_TURN, SKIN, SLIDE_SPEED};
-use crate::map::{Cell, TileKind};
+use crate::map::Cell;
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
@@ -185,8 +185,7 @@ fn request_doors(
     let x = tiles.0.cell_at(at + Vec2::new(sign * (radius + SKIN), 0.0)).x;
     let ahead = tiles.covered(Axis::Down, at.y, radius).map(|y| Cell::new(x, y));
     let solid: Vec<Cell> = ahead.filter(|&cell| tiles.tile(cell).is_solid()).collect();
-    let opens =
-        |&cell: &Cell| tiles.tile(cell).kind == TileKind::ClosedDoor && !tiles.tile(cell).locked;
+    let opens = |&cell: &Cell| tiles.tile(cell).is_openable();
     let all_open = !solid.is_empty() && solid.iter().all(opens);
     if all_open {
         for cell in solid {

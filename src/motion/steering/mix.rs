@@ -123,14 +123,6 @@ impl Steering {
     pub fn flow_target(&self) -> Option<Target> {
         self.parts.iter().find(|part| part.kind == Kind::FollowFlow)?.target
     }
-
-    pub fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
-        self.parts.iter_mut().filter_map(|part| part.target.as_mut())
-    }
-
-    pub fn targets(&self) -> impl Iterator<Item = Target> + '_ {
-        self.parts.iter().filter_map(|part| part.target)
-    }
 }
 
 /// Each behaviour's target goes under its key, with `KEY_weight` and `KEY_radius` beside it.

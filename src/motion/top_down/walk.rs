@@ -1,9 +1,10 @@
 //! Questions about the walk that a top-down body is on.
 
 use crate::math::Vec2;
+use crate::motion::argument::Target;
 use crate::motion::bodies::path_state::Diversion;
 use crate::motion::bodies::store::Bodies;
-use crate::motion::order::Order;
+use crate::motion::order::{Order, Travel};
 use crate::motion::slot::{Identity, Slot};
 use crate::motion::tuning::{LANE_CLAIM, TOUCH};
 use crate::nav::{Agent, NavGrid};
@@ -18,14 +19,13 @@ pub(crate) fn agent(bodies: &Bodies, slot: Slot, nav: &NavGrid) -> Agent {
 
 /// The speed and the reach of the walk that a body is on.
 pub(crate) fn speed_and_reach(bodies: &Bodies, slot: Slot) -> (f32, f32) {
-    let (speed, reach) = match *bodies.order(slot) {
-        _ if bodies.path_state(slot).post.is_some() => (bodies.own_speed(slot), 0.0),
-        Order::GoTo { reach, speed, .. } => (speed, reach),
-        Order::Follow { who, reach, speed } => {
+    let travel = bodies.order(slot).travel().filter(|_| bodies.path_state(slot).post.is_none());
+    let (speed, reach) = match travel {
+        Some(Travel { to: Some(Target::Body(who)), reach, speed }) => {
             (speed, reach.max(bodies.body(slot).radius + bodies.body(who).radius + 0.4 * TOUCH))
         }
-        Order::Flee { speed, .. } => (speed, 0.0),
-        _ => (bodies.own_speed(slot), 0.0),
+        Some(Travel { reach, speed, .. }) => (speed, reach),
+        None => (bodies.own_speed(slot), 0.0),
     };
     let shelters = matches!(bodies.path_state(slot).diversion(), Some(Diversion::Shelter(_)));
     (speed, if shelters { 0.0 } else { reach })

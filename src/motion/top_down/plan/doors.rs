@@ -23,7 +23,7 @@ pub(crate) fn open_ahead(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid) {
         | Locomotion::Hold
         | Locomotion::Wait => return,
     };
-    let opens = |tile: Tile| tile.kind == TileKind::ClosedDoor && !tile.locked;
+    let opens = Tile::is_openable;
     while let Some(cell) = walls::first_obstacle(nav, at, end, radius, opens) {
         let door = nav.grid().rect(cell).nearest(at);
         let behind_wall = walls::first_obstacle(nav, at, door, 0.1, |t| t.is_solid() && !opens(t));

@@ -34,14 +34,15 @@ pub(crate) struct Trip {
 impl Trip {
     pub fn of(bodies: &Bodies, nav: &NavGrid, slot: Slot) -> Self {
         let path = bodies.path_state(slot);
-        let end = match (path.diversion(), path.post, bodies.order(slot)) {
-            (Some(Diversion::Shelter(_)), ..) => {
+        let end = match (path.diversion(), path.post) {
+            (Some(Diversion::Shelter(_)), _) => {
                 path.route.segments().last().map_or(bodies.body(slot).waypoint(), |last| last.end)
             }
-            (_, Some(post), _) => post,
-            (.., &Order::GoTo { to, .. }) => to,
-            (.., &Order::Follow { who, .. }) => bodies.position(who),
-            _ => bodies.position(slot),
+            (_, Some(post)) => post,
+            (_, None) => {
+                let to = bodies.order(slot).travel().and_then(|travel| travel.to);
+                to.map_or(bodies.position(slot), |to| bodies.locate(to))
+            }
         };
         let (from, to) = (nav.grid().cell_at(bodies.position(slot)), nav.grid().cell_at(end));
         let (agent, reach, radius) = (

@@ -1,6 +1,6 @@
 //! Traffic in passages: keeping right where two can pass, and taking turns where they cannot.
 //!
-//! A walker that nears a passage claims each of its [`CrossSection`]s for its direction, or waits
+//! A walker that nears a passage claims each of its [`Crossing`]s for its direction, or waits
 //! beside the mouth while the other direction holds any. Claims lapse unless renewed, so a jammed
 //! or vanished walker holds nothing, and those who meet inside all the same are sorted out by
 //! priority.
@@ -9,12 +9,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::cross_section;
-use super::cross_section::CrossSection;
 use crate::math::Vec2;
 use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::path_state::{Diversion, LaneWait, PathRequest};
 use crate::motion::bodies::store::Bodies;
+use crate::motion::crossing::{self, Crossing};
 use crate::motion::slot::Slot;
 use crate::motion::top_down::collide::walls;
 use crate::motion::top_down::{control, walk};
@@ -42,14 +41,14 @@ struct Claim {
 /// A cross-section on a walker's way, with the claims in its direction and against it.
 #[derive(Clone, Copy, Debug)]
 struct Ahead {
-    section: CrossSection,
+    section: Crossing,
     ours: Claim,
     theirs: Claim,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Lanes {
-    /// By [`CrossSection::key`], forwards and backwards.
+    /// By [`Crossing::key`], forwards and backwards.
     claims: BTreeMap<u32, [Claim; 2]>,
     #[serde(skip)]
     ahead: Vec<Ahead>,
@@ -84,7 +83,7 @@ impl Lanes {
         }
         let turn = bodies.path_state(slot).lane_wait.as_deref().copied();
         self.ahead.clear();
-        let mut add = |section: CrossSection| {
+        let mut add = |section: Crossing| {
             let both = self.claims.get(&section.key()).copied().unwrap_or_default();
             let [ours, theirs] =
                 [section.backwards, !section.backwards].map(|side| both[usize::from(side)]);
@@ -93,7 +92,7 @@ impl Lanes {
         if let Some(turn) = turn {
             add(turn.section);
         }
-        cross_section::each_ahead(
+        crossing::each_ahead(
             nav,
             walk::legs(bodies, slot),
             bodies.body(slot).radius,
@@ -192,7 +191,7 @@ impl Lanes {
 }
 
 /// A point in the right half of a passage, for a walker whose way would pass to the left of it.
-fn own_side(bodies: &Bodies, nav: &NavGrid, slot: Slot, section: CrossSection) -> Option<Vec2> {
+fn own_side(bodies: &Bodies, nav: &NavGrid, slot: Slot, section: Crossing) -> Option<Vec2> {
     let (body, way, width) = (bodies.body(slot), section.way(), section.width(nav));
     let to_middle = section.middle(nav) - body.position;
     let to_mouth = to_middle.dot(way) - 0.5 * nav.grid().cell_size();

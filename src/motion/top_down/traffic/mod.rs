@@ -1,6 +1,5 @@
 //! Who goes first when bodies are in each other's way, and what the others do meanwhile.
 
-pub(crate) mod cross_section;
 pub(crate) mod diversion;
 mod gather;
 pub(crate) mod lanes;

@@ -2,17 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::tuning::{LANE_CLAIM, LANE_WIDTH};
 use crate::map::{Cell, TileKind};
 use crate::math::Vec2;
-use crate::motion::tuning::{LANE_CLAIM, LANE_WIDTH};
-use crate::nav::NavGrid;
+use crate::nav::{CrossSection, NavGrid};
 
 /// The least part of a walker's direction that must lead through a cross-section for it to count.
 const SHALLOWEST: f32 = 0.2;
 
-/// A line of free cells from wall to wall, as crossed in one direction.
+/// A row or a column that is a [`CrossSection`], as crossed in one direction.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct CrossSection {
+pub(crate) struct Crossing {
     /// Its topmost or leftmost cell.
     first: Cell,
     cells: i32,
@@ -21,28 +21,18 @@ pub(crate) struct CrossSection {
     pub backwards: bool,
 }
 
-impl CrossSection {
+impl Crossing {
     /// The cross-section of at most `widest` cells that a body going `way` crosses at `cell`.
     fn at(nav: &NavGrid, cell: Cell, way: Vec2, widest: i32) -> Option<Self> {
-        let clearance = i32::from(nav.clearance(cell));
-        if 2 * clearance >= widest || nav.grid().tile(cell).kind == TileKind::Wall {
+        if nav.grid().tile(cell).kind == TileKind::Wall {
             return None;
         }
-        let run = |dx: i32, dy: i32, most: i32| {
-            let is_solid =
-                |&count: &i32| nav.grid().tile(cell.offset(dx * count, dy * count)).is_solid();
-            (clearance + 1..most + 1).find(is_solid).map(|count| count - 1)
-        };
         [(way.x, true), (way.y, false)].into_iter().find_map(|(part, upright)| {
-            let (dx, dy) = (i32::from(!upright), i32::from(upright));
-            let before = run(-dx, -dy, if part.abs() > SHALLOWEST { widest } else { 0 })?;
-            let cells = before + 1 + run(dx, dy, widest - before)?;
-            Some(Self {
-                first: cell.offset(-dx * before, -dy * before),
-                cells,
-                upright,
-                backwards: part < 0.0,
-            })
+            let step =
+                (part.abs() > SHALLOWEST).then_some((i32::from(!upright), i32::from(upright)))?;
+            let section = CrossSection::through(nav, cell, step, widest)?;
+            let (first, cells) = (section.cell(0), section.width() as i32);
+            Some(Self { first, cells, upright, backwards: part < 0.0 })
         })
     }
 
@@ -85,7 +75,7 @@ pub(crate) fn each_ahead(
     legs: impl Iterator<Item = (Vec2, Vec2)>,
     radius: f32,
     approach: f32,
-    mut visit: impl FnMut(CrossSection),
+    mut visit: impl FnMut(Crossing),
 ) {
     let grid = nav.grid();
     let (spacing, widest) =
@@ -100,7 +90,7 @@ pub(crate) fn each_ahead(
             }
             let cell = grid.cell_at(a + way * (along - start));
             if last.replace(cell) != Some(cell)
-                && let Some(section) = CrossSection::at(nav, cell, way, widest)
+                && let Some(section) = Crossing::at(nav, cell, way, widest)
             {
                 visit(section);
                 limit = (along + approach).min(LANE_CLAIM * radius);
