@@ -92,7 +92,7 @@ hunt.travel = {
 ---@param flock npcsim.Flock
 local function engage(flock)
   local is_in_view = flock.target_age == 0
-  flock:surround(is_in_view and flock.target or flock.target_at, {
+  flock:surround(is_in_view and flock.target or assert(flock.target_at), {
     radius = not is_in_view and flock.target.radius + 1.5 * flock.leader.radius or nil,
     flank = flock.params.clever,
     breachers = tactics.breachers(flock),

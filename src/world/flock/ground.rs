@@ -1,6 +1,5 @@
 //! Which costly and end-only ground a member may step on when it leaves its corridor.
 
-use super::corridor::Corridor;
 use super::density::samples;
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
@@ -23,11 +22,6 @@ impl AllowedGround {
     pub fn of(grid: &Grid, points: impl IntoIterator<Item = Vec2>, end: Vec2) -> Self {
         let costs = points.into_iter().map(|at| grid.tile(grid.cell_at(at)).cost);
         Self { max_cost: costs.fold(0.0, f32::max), end: grid.cell_at(end) }
-    }
-
-    /// For those who keep beside a corridor, within `range` px of `at`.
-    pub fn beside(grid: &Grid, corridor: &Corridor, at: Vec2, range: f32) -> Self {
-        Self::of(grid, corridor.corners_near(at, range), corridor.end())
     }
 
     /// Whether a line ends on this ground, and keeps to it once it has left its first cell. Walls

@@ -265,11 +265,10 @@ impl<'a> PartySteering<'a> {
         let (nav, radius) = (&*cx.nav, member.radius());
         let ground = || {
             let (abreast, _) = self.corridor.along(head - back);
-            AllowedGround::beside(
+            AllowedGround::of(
                 nav.grid(),
-                self.corridor,
-                abreast,
-                COSTLY_GROUND_RANGE * cx.metrics.scale,
+                self.corridor.corners_near(abreast, COSTLY_GROUND_RANGE * cx.metrics.scale),
+                self.corridor.end(),
             )
         };
         if self.stop.is_none()
