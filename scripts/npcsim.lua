@@ -20,11 +20,16 @@ local function strict(name, members)
   })
 end
 
+local operand = require("npcsim.operand")
+
 return strict("npcsim", {
   extend = require("npcsim.extend"),
   kind = strict("kind", require("npcsim.kind")),
+  memory = operand.all("memory"),
+  meter = operand.all("meter"),
   param = require("npcsim.param"),
   step = strict("step", require("npcsim.step")),
+  tree = strict("tree", require("npcsim.tree")),
   when = strict("when", require("npcsim.when")),
   states = strict("states", {
     chase = require("npcsim.states.chase"),

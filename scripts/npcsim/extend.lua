@@ -67,7 +67,7 @@ local function combine_field(old, new, key)
     return merge(old, new, chain)
   elseif key == "params" then
     return merge(old, new, redeclare)
-  elseif key == "states" then
+  elseif key == "states" or key == "meters" then
     return merge(old, new, replace)
   elseif key == "transitions" then
     return join(new, old)
@@ -78,7 +78,8 @@ local function combine_field(old, new, key)
 end
 
 ---A copy of `base` with `more` added. New rows go first and new steps last. New callbacks and
----handlers run after the base's. A state or a param with the same name replaces the base's.
+---handlers run after the base's. A state, a param or a meter with the same name replaces the
+---base's, and so does a tree.
 ---@param base table|string A behaviour, a state, or the name of a script that returns one.
 ---@param more npcsim.Behaviour|npcsim.State
 ---@return any

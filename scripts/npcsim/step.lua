@@ -1,82 +1,80 @@
--- Ready-made entries for a state's `steps`.
+-- Ready-made entries for a state's `steps`, and leaves for its `tree`. Each is a description that
+-- is checked when it loads. A script can also call one: `step.walk("well")(npc)`.
+
+local operand, site = require("npcsim.operand"), require("npcsim.site")
 
 local step = {}
 
----@param npc npcsim.Npc
----@param value any A value, or `param.name`.
----@return any
-local function resolve(npc, value)
-  if type(value) == "table" and value.param then
-    return npc.params[value.param]
-  end
-  return value
-end
+local OWN_LINE = "^npcsim%.%a+%.lua:%d+: "
 
-local OWN_LINE = "^npcsim%.step%.lua:%d+: "
+local Step = {
+  ---@param self table
+  ---@param npc npcsim.Npc
+  ---@return any
+  __call = function(self, npc)
+    return self.run(npc)
+  end,
+}
 
----@return string place The `file:line: ` of the nearest call from another script.
-local function caller()
-  for level = 2, 8 do
-    local place = tostring(select(2, pcall(error, "", level)))
-    if place:find("%.lua:%d+: $") and not place:find(OWN_LINE) then
-      return place
-    end
-  end
-  return ""
-end
-
----Makes a function that runs a step, and blames its errors on the line that wrote the step.
----@return fun(run: fun(): any): any
-local function runner()
-  local written_at = caller()
-  return function(run)
-    local ok, result = pcall(run)
+---A step whose errors are blamed on the line that wrote it.
+---@param name string
+---@param action fun(npc: npcsim.Npc, first: any, second: any): any
+---@param first any
+---@param second any
+---@return npcsim.Step
+local function ready_made(name, action, first, second)
+  local made = { step = name, ["$at"] = site(), first, second }
+  -- It reads its line from `made`, so that moving the step does not count as editing it.
+  function made.run(npc)
+    local ok, result = pcall(action, npc, first, second)
     if not ok then
-      error(written_at .. tostring(result):gsub(OWN_LINE, ""), 0)
+      error(made["$at"] .. tostring(result):gsub(OWN_LINE, ""), 0)
     end
     return result
   end
+  return setmetatable(made, Step)
+end
+
+---@param npc npcsim.Npc
+---@param place any
+---@param options npcsim.WalkOptions?
+local function walk(npc, place, options)
+  npc:go_to(operand.value(npc, place), options)
+end
+
+---@param npc npcsim.Npc
+---@param target any
+local function face(npc, target)
+  npc:face(operand.value(npc, target))
+end
+
+---@param npc npcsim.Npc
+---@param event string
+---@param data any
+local function emit(npc, event, data)
+  npc:emit(event, data)
 end
 
 ---Walks there. The next step follows when the walk ends.
----@param place npcsim.Where|npcsim.Param
+---@param place npcsim.Where|npcsim.Operand
 ---@param options npcsim.WalkOptions?
 ---@return npcsim.Step
 function step.walk(place, options)
-  local run = runner()
-  return function(npc)
-    run(function()
-      npc:go_to(resolve(npc, place), options)
-    end)
-  end
+  return ready_made("walk", walk, place, options)
 end
 
 ---Waits.
 ---@param seconds npcsim.Amount
 ---@return npcsim.Step
 function step.wait(seconds)
-  local run = runner()
-  return function(npc)
-    return run(function()
-      local wait = resolve(npc, seconds)
-      if wait and type(wait) ~= "number" then
-        error("step.wait: expected a number of seconds, found " .. tostring(wait), 0)
-      end
-      return wait
-    end)
-  end
+  return ready_made("wait", operand.value, seconds)
 end
 
 ---Turns to a body, a place or a direction.
----@param target npcsim.Where|npcsim.Facing|npcsim.Param
+---@param target npcsim.Where|npcsim.Facing|npcsim.Operand
 ---@return npcsim.Step
 function step.face(target)
-  local run = runner()
-  return function(npc)
-    run(function()
-      npc:face(resolve(npc, target))
-    end)
-  end
+  return ready_made("face", face, target)
 end
 
 ---Emits an event.
@@ -84,12 +82,16 @@ end
 ---@param data any
 ---@return npcsim.Step
 function step.emit(event, data)
-  local run = runner()
-  return function(npc)
-    run(function()
-      npc:emit(event, data)
-    end)
-  end
+  return ready_made("emit", emit, event, data)
+end
+
+---Waits until the NPC gets an event. A step of your own may also return it.
+---@param event string
+---@return npcsim.Step
+function step.await(event)
+  return ready_made("await", function()
+    return step.await(event)
+  end, event)
 end
 
 return step

@@ -1,7 +1,19 @@
 -- Built-in conditions. Each is a description that the runtime evaluates without entering Lua.
 -- A script can also call one: `when.near("player", 96)(npc)`.
 
+local site = require("npcsim.site")
+
 local when = {}
+
+---@param test any A condition, a function or an operand.
+---@param npc npcsim.Npc
+---@return boolean
+local function holds(test, npc)
+  if type(test) == "table" and (test.param or test.memory or test.meter) then
+    return npc:meets(when.param(test))
+  end
+  return test(npc) and true or false
+end
 
 ---@param parts npcsim.Test[]
 ---@param npc npcsim.Npc
@@ -9,7 +21,7 @@ local when = {}
 ---@return boolean found Whether any part gave `wanted`.
 local function finds(parts, npc, wanted)
   for _, part in ipairs(parts) do
-    if (part(npc) and true or false) == wanted then
+    if holds(part, npc) == wanted then
       return true
     end
   end
@@ -27,6 +39,8 @@ local Condition = {
       return finds(self, npc, true)
     elseif self.op == "none" then
       return not finds(self, npc, true)
+    elseif self.op == "named" then
+      return holds(self[2], npc)
     end
     return npc:meets(self)
   end,
@@ -36,7 +50,7 @@ local Condition = {
 ---@param ... any
 ---@return npcsim.Condition
 local function condition(op, ...)
-  return setmetatable({ op = op, count = select("#", ...), ... }, Condition)
+  return setmetatable({ op = op, count = select("#", ...), ["$at"] = site(), ... }, Condition)
 end
 
 ---`who` is within `distance`, through walls too.
@@ -94,8 +108,8 @@ function when.after(seconds)
   return condition("after", seconds)
 end
 
----A param equals `value`. With no `value`, it is set: not false, 0, empty or nil.
----@param name string|npcsim.Param
+---A param or another operand equals `value`. With no `value`, it is set: not false, 0, empty or nil.
+---@param name string|npcsim.Operand
 ---@param value boolean|number|string|nil
 ---@return npcsim.Condition
 function when.param(name, value)
@@ -108,6 +122,22 @@ end
 ---@return npcsim.Condition
 function when.below(left, right)
   return condition("below", left, right)
+end
+
+---One number is greater than another.
+---@param left npcsim.Amount
+---@param right npcsim.Amount
+---@return npcsim.Condition
+function when.above(left, right)
+  return condition("above", left, right)
+end
+
+---Names a condition or a function in snapshots and diagrams.
+---@param text string
+---@param test npcsim.Test
+---@return npcsim.Condition
+function when.named(text, test)
+  return condition("named", text, test)
 end
 
 ---It is already in the state that this row leads to.

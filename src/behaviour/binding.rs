@@ -4,7 +4,7 @@
 
 use super::conditions::Mention;
 use super::context::{Context, ContextCell};
-use super::definition::{self, Behaviour, blame_word, unknown_behaviour};
+use super::definition::{self, Behaviour, Site, blame_near, blame_word, unknown_behaviour};
 use super::mind::BehaviourId;
 use super::params::Params;
 use super::state::no_behaviour;
@@ -104,27 +104,31 @@ fn load(sandbox: &Sandbox, cell: &ContextCell, name: &str) -> Result<BehaviourId
     let Context { state, caches, .. } = &mut *cell.enter().map_err(Problem::new)?;
     let missing = missing_from_world(&behaviour, &state.world, caches.nav.grid());
     Error::check(
-        missing.map(|(word, problem)| blame_word(sandbox, name, &word, problem)).collect(),
+        missing
+            .map(|(site, word, problem)| blame_near(sandbox, name, site, &word, problem))
+            .collect(),
     )?;
     Ok(state.add_behaviour(behaviour))
 }
 
-/// What a behaviour names that this world lacks, each with the word that leads to its line.
+/// What a behaviour names that this world lacks, each with the site and the word that lead to its line.
 fn missing_from_world<'a>(
     behaviour: &'a Behaviour,
     world: &'a World,
     grid: &'a Grid,
-) -> impl Iterator<Item = (Name, Problem)> + 'a {
+) -> impl Iterator<Item = (Option<&'a Site>, Name, Problem)> + 'a {
     let defaults = behaviour.params.iter().filter_map(|(_, param)| {
-        Some((param.name.clone(), param.check(&param.default, world, grid).err()?))
+        Some((None, param.name.clone(), param.check(&param.default, world, grid).err()?))
     });
-    let mentions = behaviour.mentions.iter().filter_map(|mention| match mention {
+    let mentions = behaviour.mentions.iter().filter_map(|(mention, site)| match mention {
         Mention::BodyOrPlace(name) => {
-            Some((name.clone(), senses::check_spelling(world, name).err()?))
+            Some((site.as_ref(), name.clone(), senses::check_spelling(world, name).err()?))
         }
-        Mention::Area(area) => {
-            Some((area.as_str().unwrap_or("is_in").into(), areas::read(area, &world.map).err()?))
-        }
+        Mention::Area(area) => Some((
+            site.as_ref(),
+            area.as_str().unwrap_or("is_in").into(),
+            areas::read(area, &world.map).err()?,
+        )),
     });
     defaults.chain(mentions)
 }

@@ -10,7 +10,7 @@ use super::state::SimState;
 use crate::lua::{Lock, Sandbox, Shared, try_lock};
 use crate::nav::{FlowField, NavGrid};
 use crate::value::Value;
-use crate::world::Actor;
+use crate::world::{Actor, Owner};
 
 /// What is worked out from the state, or is only a count of work. A rollback repairs it.
 pub(crate) struct Caches {
@@ -62,12 +62,12 @@ impl<T> DerefMut for Loan<T> {
 #[derive(Clone, Copy)]
 pub(crate) struct Callback {
     pub actor: Actor,
-    /// How deeply nested its state is. `None` for the behaviour's own handlers.
-    pub depth: Option<u8>,
+    /// The state or the branch that it acts for. `None` for the behaviour's own handlers.
+    pub owner: Option<Owner>,
     /// It runs at the think rate, and is expected to say the same thing again and again.
     pub repeats: bool,
-    /// It has told its own NPC to walk somewhere.
-    pub ordered_walk: bool,
+    /// If it has given its own NPC an order, whether the last was a walk.
+    pub ordered_walk: Option<bool>,
 }
 
 /// All that a running script can reach.

@@ -12,6 +12,7 @@ pub(crate) enum Handle {
     Body(Serial),
     Params(Serial),
     World,
+    Meters(Serial),
 }
 
 impl Handle {
@@ -21,6 +22,7 @@ impl Handle {
             Self::Body(serial) => (serial.0 as usize) << 2,
             Self::Params(serial) => (serial.0 as usize) << 2 | 1,
             Self::World => 2,
+            Self::Meters(serial) => (serial.0 as usize) << 2 | 3,
         }
     }
 
@@ -29,6 +31,7 @@ impl Handle {
         match (Serial((handle >> 2) as u32), handle & 3) {
             (serial, 0) => Self::Body(serial),
             (serial, 1) => Self::Params(serial),
+            (serial, 3) => Self::Meters(serial),
             _ => Self::World,
         }
     }

@@ -1,7 +1,8 @@
 //! Looking at an NPC without changing it.
 
+use super::branch::Branches;
 use super::memory::{OwnTable, WORLD};
-use super::mind::Timer;
+use super::mind::{Mind, Timer};
 use super::state::SimState;
 use crate::math::Stream;
 use crate::value::{Table, Value};
@@ -40,8 +41,33 @@ pub(crate) fn describe(state: &SimState, id: &str) -> Option<Table> {
         shown.insert("why", mind.why.clone());
         shown.insert("params", state.params(actor, &mind).to_table());
         shown.insert("timers", Value::List(mind.timers.iter().map(describe_timer).collect()));
+        describe_branches(state, &mind, &mut shown);
+        let meters = state.meters(actor);
+        if !meters.is_empty() {
+            shown.insert("meters", meters);
+        }
     }
     Some(shown)
+}
+
+/// Adds `branch` and `branch_why`, if a tree is running. Each has a line for each running step.
+fn describe_branches(state: &SimState, mind: &Mind, shown: &mut Table) {
+    let behaviour = state.behaviour(mind.behaviour);
+    let (mut paths, mut reasons) = (Vec::new(), Vec::new());
+    for &id in behaviour.state(mind.state).path.iter().filter(|_| mind.started()) {
+        if let Some((tree, progress)) = behaviour.state(id).tree.as_ref().zip(mind.tree(id)) {
+            let branches = Branches { tree, progress, params: &behaviour.params };
+            paths.extend(branches.tips().map(|tip| branches.path(tip)));
+            reasons.extend(branches.tips().map(|tip| branches.reasons(tip)));
+        }
+    }
+    reasons.retain(|reason| !reason.is_empty());
+    reasons.dedup();
+    for (key, lines) in [("branch", paths), ("branch_why", reasons)] {
+        if !lines.is_empty() {
+            shown.insert(key, lines.join("\n"));
+        }
+    }
 }
 
 fn describe_timer(timer: &Timer) -> Value {

@@ -5,8 +5,10 @@ use thin_vec::ThinVec;
 
 use super::definition::StateId;
 use super::params::Params;
+use super::progress::{Awaits, TreeProgress};
 use crate::save::OrderRecord;
 use crate::value::{Name, Value};
+use crate::world::Owner;
 
 /// A behaviour's place among those that a run has loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +33,7 @@ pub(crate) struct Mind {
     pub params: Params,
     /// In the order in which they were set. Only `TimerQueue` changes them.
     pub(super) timers: ThinVec<Timer>,
-    pub(super) steps: ThinVec<StepProgress>,
+    pub(super) trees: ThinVec<TreeProgress>,
     /// While it sleeps, the order that it will take up again.
     pub(super) asleep: Option<Box<OrderRecord>>,
 }
@@ -54,7 +56,7 @@ impl Mind {
             think_rate,
             params,
             timers: ThinVec::new(),
-            steps: ThinVec::new(),
+            trees: ThinVec::new(),
             asleep: None,
         }
     }
@@ -63,8 +65,19 @@ impl Mind {
         !self.entered.is_empty()
     }
 
-    pub(super) fn progress(&self, state: StateId) -> Option<StepProgress> {
-        self.steps.iter().copied().find(|progress| progress.state == state)
+    #[inline]
+    pub(super) fn tree(&self, state: StateId) -> Option<&TreeProgress> {
+        self.trees.iter().find(|progress| progress.state == state)
+    }
+
+    #[inline]
+    pub(super) fn tree_mut(&mut self, state: StateId) -> Option<&mut TreeProgress> {
+        self.trees.iter_mut().find(|progress| progress.state == state)
+    }
+
+    /// Whether a step of one of its trees waits for this.
+    pub(super) fn awaits(&self, what: &Awaits) -> bool {
+        self.trees.iter().any(|progress| progress.awaits(what))
     }
 }
 
@@ -72,32 +85,9 @@ impl Mind {
 #[derive(Clone, Debug)]
 pub(crate) struct Timer {
     pub due: u32,
-    /// `None` goes on with the owner's steps, or after the last, delivers `done`.
+    /// `None` wakes the owner's tree, or once that has ended, delivers `done` or `failed`.
     pub event: Option<Name>,
     pub data: Value,
-    /// The depth of the state whose end cancels it.
-    pub owner: Option<u8>,
-}
-
-/// How far a state's `steps` have got, until they are over.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct StepProgress {
-    pub state: StateId,
-    pub step: u32,
-    pub awaits: Awaits,
-}
-
-impl StepProgress {
-    /// How many steps have run.
-    pub fn count(self) -> u32 {
-        self.step.saturating_add(u32::from(self.awaits != Awaits::Nothing))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Awaits {
-    /// The step has yet to run.
-    Nothing,
-    Walk,
-    Timer,
+    /// The state or the branch whose end cancels it.
+    pub owner: Option<Owner>,
 }

@@ -1,10 +1,11 @@
 //! Behaviours: what a script's table means, and the state machine that runs it for each NPC.
 //!
 //! [`definition`] is a behaviour as it was compiled, which never changes. A [`mind`] is how far one
-//! NPC has got with it. [`SimState`] holds every mind with the world that it acts on, and
+//! NPC has got with it, and `progress` the same for one of its trees. [`SimState`] holds every mind with the world that it acts on, and
 //! [`Runner`] lends that to Lua while [`machine`] calls a script.
 
 pub(crate) mod binding;
+mod branch;
 pub(crate) mod conditions;
 mod context;
 pub(crate) mod definition;
@@ -12,14 +13,18 @@ pub(crate) mod handle;
 pub(crate) mod inspect;
 pub(crate) mod machine;
 pub(crate) mod memory;
+mod meters;
 pub(crate) mod mind;
 pub(crate) mod params;
+mod progress;
 pub(crate) mod record;
 pub(crate) mod resume;
 pub(crate) mod schedule;
 pub(crate) mod spawn;
 mod state;
 mod timers;
+mod tree_record;
+mod tree_resume;
 #[cfg(feature = "cli")]
 pub(crate) mod view_cone;
 

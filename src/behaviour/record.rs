@@ -2,20 +2,18 @@
 
 use super::definition::{Behaviour, blame_word};
 use super::memory::{OwnTable, WORLD};
-use super::mind::{Awaits, Mind, StepProgress, Timer};
+use super::meters::{Meter, Meters};
+use super::mind::{Mind, Timer};
+use super::progress::TreeProgress;
 use super::schedule::ThinkSchedule;
 use super::state::SimState;
+use super::tree_record;
 use crate::lua::{self, Sandbox};
 use crate::math::{Digest, hash_bytes};
-use crate::save::{BehaviourRecord, MindRecord, ScriptsRecord, StepsRecord, TimerRecord};
+use crate::save::{BehaviourRecord, MeterRecord, MindRecord, ScriptsRecord, TimerRecord};
 use crate::source::{Error, ErrorKind, Result};
 use crate::value::{Key, Name, Problem, Table};
 use crate::world::{Actor, Serial};
-
-/// What a record of steps awaits once they are over.
-pub(super) const END: &str = "end";
-pub(super) const AWAITS: [(&str, Awaits); 3] =
-    [("", Awaits::Nothing), ("walk", Awaits::Walk), ("timer", Awaits::Timer)];
 
 pub(crate) fn record(state: &SimState, sandbox: &Sandbox) -> Result<ScriptsRecord> {
     let heap = lua::save_heap(sandbox, state.memory().roots())
@@ -31,7 +29,15 @@ pub(crate) fn record(state: &SimState, sandbox: &Sandbox) -> Result<ScriptsRecor
         if !last.replace(mind).is_some_and(same) {
             params.push(mind.params.to_table(&behaviour.params));
         }
-        Some(record_mind(sandbox, actor, mind, behaviour, params.len() as u32 - 1))
+        let meters = state.world.components.get::<Meters>(actor.entity);
+        Some(record_mind(
+            sandbox,
+            actor,
+            mind,
+            meters.as_deref(),
+            behaviour,
+            params.len() as u32 - 1,
+        ))
     });
     let minds = minds.collect();
     let behaviours = state.behaviours().iter().map(|behaviour| {
@@ -57,24 +63,23 @@ fn record_mind(
     sandbox: &Sandbox,
     actor: Actor,
     mind: &Mind,
+    meters: Option<&Meters>,
     behaviour: &Behaviour,
     params: u32,
 ) -> MindRecord {
     let name = |id| behaviour.state(id).name.clone();
-    let timer = |Timer { due, event, data, owner }| TimerRecord { due, event, data, owner };
-    let steps = |state, step, awaits: &str, count| {
-        let fingerprint = behaviour.state(state).fingerprint(sandbox, count).unwrap_or_default();
-        StepsRecord { state: name(state), step, awaits: awaits.into(), fingerprint }
+    let timer = |Timer { due, event, data, owner }| {
+        let (owner, branch) = (owner.map(|it| it.depth), owner.map_or(0, |it| it.branch));
+        TimerRecord { due, event, data, owner, branch }
     };
-    let running = mind.steps.iter().map(|&progress @ StepProgress { state, step, awaits }| {
-        let word = AWAITS.iter().find(|(_, it)| *it == awaits).map_or("", |(word, _)| word);
-        steps(state, step, word, progress.count())
-    });
-    let active = behaviour.state(mind.state).path.iter().filter(|_| mind.started());
-    let over = active.filter(|id| mind.progress(**id).is_none()).filter_map(|&id| {
-        let count = behaviour.state(id).steps.as_ref()?.len() as u32;
-        Some(steps(id, count, END, count))
-    });
+    let tree = |it: &TreeProgress| tree_record::record(it, behaviour.state(it.state), sandbox);
+    let meter = |(name, &Meter { value, rate, since }): (&Name, &Meter)| MeterRecord {
+        name: name.clone(),
+        value,
+        rate,
+        since,
+    };
+    let meters = meters.into_iter().flat_map(|it| behaviour.params.meters().iter().zip(&it.0));
     MindRecord {
         serial: actor.serial.0,
         behaviour: mind.behaviour.0,
@@ -88,19 +93,22 @@ fn record_mind(
         params,
         copied_params: mind.params.copied,
         timers: mind.timers.iter().cloned().map(timer).collect(),
-        steps: running.chain(over).collect(),
+        steps: mind.trees.iter().map(tree).collect(),
+        meters: meters.map(meter).collect(),
         asleep: mind.asleep.clone(),
     }
 }
 
-/// The exact part: how near the player must come for each mind's transitions to be tried again.
-pub(crate) fn exact(state: &SimState) -> Vec<f32> {
+/// The exact part: how near the player must come, or which tick, for each mind to think again.
+pub(crate) fn exact(state: &SimState) -> Vec<(f32, u32)> {
     let schedules = state.world.components.view::<&ThinkSchedule>();
-    let distance = |actor: &Actor| Some(schedules.get(actor.entity)?.skip_distance_squared);
+    let distance = |actor: &Actor| {
+        schedules.get(actor.entity).map(|it| (it.skip_distance_squared, it.skip_until))
+    };
     state.world.roster.all().iter().filter_map(distance).collect()
 }
 
-/// A hash of all that a tick's checksum leaves out: params, timers, steps and Lua's tables.
+/// A hash of all that a tick's checksum leaves out: params, timers, trees, meters and Lua's tables.
 /// `heap` is those as a save holds them, if they can be saved.
 pub(crate) fn digest(state: &SimState, heap: Option<&[u8]>) -> u64 {
     let described = || {
@@ -112,12 +120,13 @@ pub(crate) fn digest(state: &SimState, heap: Option<&[u8]>) -> u64 {
     };
     let of_tables = heap.map_or_else(described, |bytes| Digest(hash_bytes(bytes)));
     let view = state.world.components.view::<&Mind>();
-    let minds = state.world.roster.all().iter().filter_map(|actor| view.get(actor.entity));
-    let digest = minds.fold(of_tables, |digest, mind| {
+    let minds = state.world.roster.all().iter().filter_map(|it| Some((*it, view.get(it.entity)?)));
+    let digest = minds.fold(of_tables, |digest, (actor, mind)| {
         let behaviour = state.behaviour(mind.behaviour);
         let digest = mind.params.digest(&behaviour.params, digest.word(mind.timers.len() as u64));
         let digest = mind.timers.iter().fold(digest, |digest, timer| {
-            let owner = timer.owner.map_or(u64::MAX, u64::from);
+            let owner =
+                timer.owner.map_or(u64::MAX, |it| u64::from(it.depth) << 16 | u64::from(it.branch));
             timer.data.digest(
                 digest
                     .word(timer.due.into())
@@ -125,8 +134,10 @@ pub(crate) fn digest(state: &SimState, heap: Option<&[u8]>) -> u64 {
                     .text(timer.event.as_deref().unwrap_or_default()),
             )
         });
-        mind.steps.iter().fold(digest, |digest, it| {
-            digest.text(&behaviour.state(it.state).name).word(it.step.into()).word(it.awaits as u64)
+        let meters = state.meters(actor);
+        let digest = meters.iter().fold(digest, |digest, (_, value)| value.digest(digest));
+        mind.trees.iter().fold(digest, |digest, it| {
+            tree_record::digest(it, digest.text(&behaviour.state(it.state).name))
         })
     });
     digest.0

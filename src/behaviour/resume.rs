@@ -6,17 +6,18 @@ use super::binding::{self, Fault};
 use super::context::Runner;
 use super::definition::{Behaviour, StateId, unknown_behaviour};
 use super::memory::OwnTable;
-use super::mind::{Awaits, BehaviourId, Mind, StepProgress, Timer};
+use super::meters::{Meter, Meters};
+use super::mind::{BehaviourId, Mind, Timer};
 use super::params::Params;
-use super::record::{AWAITS, END};
 use super::state::SimState;
+use super::tree_resume::TreeResumer;
 use crate::lua::{self, LoadHistory, Sandbox, Shared};
 use crate::map::Grid;
-use crate::save::{self, BehaviourRecord, MindRecord, ScriptsRecord, StepsRecord, TimerRecord};
+use crate::save::{self, BehaviourRecord, MeterRecord, MindRecord, ScriptsRecord, TimerRecord};
 use crate::source::Result;
-use crate::value::{Table, Value};
+use crate::value::Table;
 use crate::world::input::THINK_RATE;
-use crate::world::{Actor, Serial};
+use crate::world::{Actor, Owner, Owners, Serial};
 
 /// Loads the scripts that the saved run had loaded. It comes before the world is restored.
 pub(crate) fn load_scripts(runner: &mut Runner<'_>, record: &ScriptsRecord) -> Result<()> {
@@ -43,7 +44,7 @@ pub(crate) fn load_scripts(runner: &mut Runner<'_>, record: &ScriptsRecord) -> R
 pub(crate) fn restore(
     runner: &mut Runner<'_>,
     record: ScriptsRecord,
-    exact: Option<Vec<f32>>,
+    exact: Option<Vec<(f32, u32)>>,
 ) -> Result<Vec<String>> {
     let (sandbox, state) = (&runner.scripts.sandbox, &mut **runner.state);
     let (roots, lost_tables) = lua::load_heap(sandbox, &record.heap)?;
@@ -72,10 +73,10 @@ pub(crate) fn restore(
             resumer.drop_untouched_copies(actor, &old.table_defaults).map_err(lua::internal)?;
         }
         resumer.mind(actor, *behaviour, params.clone(), saved);
-        if let Some((distance, schedule)) =
+        if let Some((skip, schedule)) =
             exact.as_ref().and_then(|it| it.get(index)).zip(resumer.state.schedule_mut(actor))
         {
-            schedule.skip_distance_squared = *distance;
+            (schedule.skip_distance_squared, schedule.skip_until) = *skip;
         }
     }
     let counted = |(note, count)| if count > 1 { format!("{note} ({count} NPCs)") } else { note };
@@ -153,10 +154,16 @@ impl Resumer<'_> {
             self.note(format!(
                 "`{name}` {why} the state `{state}`, so NPCs in it start again, with their memory"
             ));
-            self.state.cancel_order(actor, 0);
-            return self.state.add_mind(actor, mind);
+            self.state.cancel_owned(actor, Owners::ALL);
+            self.state.add_mind(actor, mind);
+            return self.meters(actor, &behaviour, &saved.meters);
         };
-        let timer = |TimerRecord { due, event, data, owner }| Timer { due, event, data, owner };
+        let timer = |TimerRecord { due, event, data, owner, branch }| Timer {
+            due,
+            event,
+            data,
+            owner: owner.map(|depth| Owner { depth, branch }),
+        };
         mind = Mind {
             state,
             previous: saved.previous.and_then(|name| behaviour.state_named(&name)),
@@ -164,87 +171,29 @@ impl Resumer<'_> {
             entered: saved.entered,
             frozen: saved.frozen,
             timers: saved.timers.into_iter().map(timer).collect(),
-            steps: saved.steps.iter().filter_map(|it| progress(&behaviour, it)).collect(),
             asleep: saved.asleep,
             ..mind
         };
-        let checks_steps = self.edited && mind.started();
+        let active = if mind.started() { &behaviour.state(state).path[..] } else { &[] };
         self.state.add_mind(actor, mind);
-        if checks_steps {
-            self.fit_steps(actor, &behaviour, &behaviour.state(state).path, &saved.steps);
-        }
+        self.meters(actor, &behaviour, &saved.meters);
+        let Self { state, sandbox, edited, steps_are_known, .. } = self;
+        let (edited, steps_are_known, behaviour) = (*edited, *steps_are_known, &*behaviour);
+        let trees =
+            TreeResumer { state, sandbox, actor, behaviour, active, edited, steps_are_known };
+        trees.restore(&saved.steps).into_iter().for_each(|note| self.note(note));
     }
 
-    /// Steps go on if those that have run are as they were, and otherwise start again.
-    fn fit_steps(
-        &mut self,
-        actor: Actor,
-        behaviour: &Behaviour,
-        active: &[StateId],
-        saved: &[StepsRecord],
-    ) {
-        for record in saved {
-            let Some(id) = behaviour.state_named(&record.state) else { continue };
-            let (state, name) =
-                (behaviour.state(id), format!("`{}` in `{}`", record.state, behaviour.name));
-            let count = progress(behaviour, record).map_or(record.step, StepProgress::count);
-            if !self.steps_are_known {
-                self.note(format!(
-                    "the steps of {name} go on from step {}, as if they had not been edited",
-                    count.max(1)
-                ));
-            } else if state.fingerprint(self.sandbox, count) != Some(record.fingerprint) {
-                self.note(format!("the steps of {name} have been edited, so they start again"));
-                self.run_steps_from(actor, behaviour, id, Some(0).filter(|_| active.contains(&id)));
-            } else if record.awaits == END
-                && state.steps.as_ref().is_some_and(|it| it.len() > count as usize)
-            {
-                self.run_steps_from(actor, behaviour, id, Some(count));
-            }
-        }
-        for &id in active {
-            let state = behaviour.state(id);
-            if self.steps_are_known
-                && state.steps.is_some()
-                && !saved.iter().any(|it| it.state == state.name)
-            {
-                self.run_steps_from(actor, behaviour, id, Some(0));
+    /// Meters go by name. One that is new has its starting value.
+    fn meters(&mut self, actor: Actor, behaviour: &Behaviour, saved: &[MeterRecord]) {
+        for &MeterRecord { ref name, value, rate, since } in saved {
+            let meters = self.state.world.components.get_mut::<&mut Meters>(actor.entity);
+            let id = behaviour.params.find_meter(name).ok();
+            match meters.zip(id).filter(|_| value.is_finite() && rate.is_finite()) {
+                Some((meters, id)) => *meters.get_mut(id) = Meter { value, rate, since },
+                None => self
+                    .note(format!("the saved meter `{name}` of `{}` is dropped", behaviour.name)),
             }
         }
     }
-
-    /// Drops a state's progress. With `first`, the state is active, and runs that step next.
-    fn run_steps_from(
-        &mut self,
-        actor: Actor,
-        behaviour: &Behaviour,
-        id: StateId,
-        first: Option<u32>,
-    ) {
-        let Some(mind) = self.state.mind_mut(actor) else { return };
-        let was_walking = mind.progress(id).is_some_and(|it| it.awaits == Awaits::Walk);
-        mind.steps.retain(|progress| progress.state != id);
-        let Some(step) = first else { return };
-        let (depth, has_steps) = (behaviour.state(id).depth(), behaviour.state(id).steps.is_some());
-        mind.steps.extend(has_steps.then_some(StepProgress {
-            state: id,
-            step,
-            awaits: Awaits::Nothing,
-        }));
-        if was_walking {
-            self.state.cancel_order(actor, depth);
-        }
-        let SimState { timers, world, .. } = self.state;
-        timers.cancel(world, actor, |timer| timer.event.is_none() && timer.owner == Some(depth));
-        if has_steps {
-            // It fails only for an NPC that is at the limit of timers.
-            _ = timers.set(world, actor, 0.0, (None, Value::Nil), Some(depth));
-        }
-    }
-}
-
-/// `None` for steps that are over, or whose state is gone.
-fn progress(behaviour: &Behaviour, record: &StepsRecord) -> Option<StepProgress> {
-    let &(_, awaits) = AWAITS.iter().find(|(word, _)| *word == record.awaits)?;
-    Some(StepProgress { state: behaviour.state_named(&record.state)?, step: record.step, awaits })
 }

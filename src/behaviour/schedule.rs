@@ -1,5 +1,6 @@
 //! When a mind thinks, and when it can skip its transitions.
 
+use super::conditions::Validity;
 use crate::math::hash_bytes;
 use crate::motion::Slot;
 use crate::world::{Actor, Serial};
@@ -10,12 +11,16 @@ pub(crate) struct ThinkSchedule {
     pub serial: Serial,
     pub slot: Option<Slot>,
     pub rate: ThinkRate,
-    /// While the square of the player's distance is over this, its transitions give the same answer
-    /// as when they were last tried, so they are skipped.
+    /// While the square of the player's distance is over this, its transitions, guards and meters'
+    /// conditions give the same answers as when they were last tried, so they are skipped.
     pub skip_distance_squared: f32,
+    /// The tick from which they are tried wherever the player is.
+    pub skip_until: u32,
     pub known: KnownTransitions,
-    /// An active state has an `update` or `steps`, so it thinks even while transitions are skipped.
+    /// An active state has an `update`, so it thinks even while transitions are skipped.
     pub has_work: bool,
+    /// A step waits for a walk, so it thinks once it has none.
+    pub awaits_walk: bool,
     pub asleep: bool,
 }
 
@@ -27,10 +32,27 @@ impl ThinkSchedule {
             slot: actor.slot,
             rate,
             skip_distance_squared,
+            skip_until: u32::MAX,
             known,
+            awaits_walk: false,
             has_work,
             asleep,
         }
+    }
+
+    /// Skips for as long as its transitions' answers hold.
+    #[inline]
+    pub fn skip_while(&mut self, validity: Validity) {
+        (self.skip_distance_squared, self.skip_until) =
+            (validity.skip_distance_squared(), validity.end());
+    }
+
+    /// Skips for no longer than some other answers hold.
+    #[inline]
+    pub fn limit_skipping(&mut self, validity: Validity) {
+        self.skip_distance_squared =
+            self.skip_distance_squared.max(validity.skip_distance_squared());
+        self.skip_until = self.skip_until.min(validity.end());
     }
 
     /// Has its transitions tried afresh.

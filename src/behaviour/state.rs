@@ -1,19 +1,21 @@
 //! [`SimState`]: all of a run that changes, and the changes that touch both a body and its mind.
 
-use super::conditions::Npc;
+use super::conditions::{Npc, Validity};
 use super::definition::Behaviour;
 use super::memory::{Memory, OwnTable};
-use super::mind::{BehaviourId, Mind};
-use super::params::{ParamView, Params};
+use super::meters::{Meter, Meters};
+use super::mind::{BehaviourId, Mind, Timer};
+use super::params::{MeterId, ParamView, Params};
+use super::progress::Awaits;
 use super::schedule::{ThinkRate, ThinkSchedule};
 use super::timers::TimerQueue;
 use crate::lua::Shared;
 use crate::map::Grid;
 use crate::motion::{Order, Slot, Status};
 use crate::nav::NavGrid;
-use crate::value::{Name, Problem, Problems, Table};
+use crate::value::{Name, Problem, Problems, Table, Value};
 use crate::world::flock::Flocks;
-use crate::world::{Actor, OrderOwner, Serial, Walk, World, health, motion_events, orders};
+use crate::world::{Actor, OrderOwner, Owners, Serial, Walk, World, health, motion_events, orders};
 
 /// The scenario's choices about scripts.
 #[derive(Clone, Copy)]
@@ -99,7 +101,37 @@ impl SimState {
         );
         self.unstarted.extend((!mind.started()).then_some(actor.serial));
         self.timers.add(actor, &mind);
-        self.world.components.insert(actor.entity, (mind, schedule));
+        let (params, time) = (self.params(actor, &mind), self.world.time);
+        // Loading has checked that each is a number.
+        let starts =
+            self.behaviour(mind.behaviour).meter_starts.iter().map(|it| it.number(&params));
+        let meters: Box<[Meter]> = starts.map(|it| Meter::new(it.unwrap_or(0.0), time)).collect();
+        if meters.is_empty() {
+            self.world.components.insert(actor.entity, (mind, schedule));
+        } else {
+            self.world.components.insert(actor.entity, (mind, schedule, Meters(meters)));
+        }
+    }
+
+    #[inline]
+    pub fn meter(&self, actor: Actor, id: MeterId) -> f64 {
+        let meters = self.world.components.get::<Meters>(actor.entity);
+        meters.map_or(0.0, |meters| meters.get(id).value(self.world.time))
+    }
+
+    /// Every meter by name.
+    pub fn meters(&self, actor: Actor) -> Table {
+        let meters = self.world.components.get::<Meters>(actor.entity);
+        let Some((mind, meters)) = self.mind(actor).zip(meters) else { return Table::default() };
+        let names = self.behaviour(mind.behaviour).params.meters().iter().cloned();
+        names.zip(meters.0.iter().map(|meter| Value::from(meter.value(self.world.time)))).collect()
+    }
+
+    pub fn set_meter(&mut self, actor: Actor, id: MeterId, value: f64) {
+        if let Some(meters) = self.world.components.get_mut::<&mut Meters>(actor.entity) {
+            meters.get_mut(id).set(value, self.world.time);
+        }
+        self.invalidate(actor);
     }
 
     pub(super) fn take_unstarted(&mut self) -> Vec<Serial> {
@@ -128,16 +160,35 @@ impl SimState {
         }
     }
 
+    /// Has a mind think again once `validity` runs out, if not before.
+    #[inline]
+    pub(super) fn limit_skipping(&mut self, actor: Actor, validity: Validity) {
+        if validity != Validity::CONSTANT
+            && let Some(schedule) = self.schedule_mut(actor)
+        {
+            schedule.limit_skipping(validity);
+        }
+    }
+
+    /// Call after changing what a mind's trees wait for.
+    pub(super) fn note_walks(&mut self, actor: Actor) {
+        if let Some((mind, schedule)) =
+            self.world.components.get_mut::<(&Mind, &mut ThinkSchedule)>(actor.entity)
+        {
+            schedule.awaits_walk = mind.awaits(&Awaits::Walk);
+        }
+    }
+
+    /// Whether a walk is under way. A sleeper's is only put aside.
+    pub(super) fn is_walking(&self, actor: Actor) -> bool {
+        actor.slot.is_some_and(|slot| matches!(self.world.motion.order(slot), Order::GoTo { .. }))
+            || self.mind(actor).is_some_and(|mind| mind.asleep.is_some())
+    }
+
     #[inline]
     pub fn params<'a>(&'a self, actor: Actor, mind: &'a Mind) -> ParamView<'a> {
         let declared = &self.behaviour(mind.behaviour).params;
-        ParamView {
-            declared,
-            own: &mind.params,
-            serial: actor.serial,
-            memory: &self.memory,
-            world: &self.world,
-        }
+        ParamView { declared, own: &mind.params, actor, memory: &self.memory, world: &self.world }
     }
 
     /// What a condition is evaluated on, outside any transition.
@@ -220,11 +271,18 @@ impl SimState {
         }
     }
 
-    /// Cancels a body's order or a flock's task, if the state at `depth` or one inside it gave it.
-    pub(super) fn cancel_order(&mut self, actor: Actor, depth: u8) {
+    /// Cancels all that some states or branches own, as they end or are interrupted.
+    pub(super) fn cancel_owned(&mut self, actor: Actor, owners: Owners) {
+        self.cancel_order(actor, owners);
+        let is_theirs = |timer: &Timer| timer.owner.is_some_and(|owner| owners.contains(owner));
+        self.timers.cancel(&mut self.world, actor, is_theirs);
+    }
+
+    /// Cancels a body's order or a flock's task, if one of `owners` gave it.
+    pub(super) fn cancel_order(&mut self, actor: Actor, owners: Owners) {
         if actor.slot.is_none() {
-            self.flocks.cancel_task(&mut self.world, actor, depth);
-        } else if orders::cancel(&mut self.world, actor, depth)
+            self.flocks.cancel_task(&mut self.world, actor, owners);
+        } else if orders::cancel(&mut self.world, actor, owners)
             && let Some(order) = self.mind_mut(actor).and_then(|mind| mind.asleep.as_mut())
         {
             **order = Default::default();

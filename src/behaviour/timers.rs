@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::mind::{Mind, Timer};
 use crate::value::{Name, Problem, Value};
-use crate::world::{Actor, Serial, World};
+use crate::world::{Actor, Owner, Serial, World};
 
 /// The most timers that one NPC may have running.
 const MAX_TIMERS: usize = 10_000;
@@ -14,14 +14,14 @@ const MAX_TIMERS: usize = 10_000;
 pub(crate) struct TimerQueue(BTreeSet<(u32, Serial)>);
 
 impl TimerQueue {
-    /// It fires after a tick at the soonest. `owner` is the depth of the state whose end cancels it.
+    /// It fires after a tick at the soonest. `owner` is the state or the branch whose end cancels it.
     pub fn set(
         &mut self,
         world: &mut World,
         actor: Actor,
         seconds: f64,
         (event, data): (Option<Name>, Value),
-        owner: Option<u8>,
+        owner: Option<Owner>,
     ) -> Result<(), Problem> {
         let due = world.time.tick().saturating_add(world.time.ticks(seconds).max(1));
         let Some(mind) = world.components.get_mut::<&mut Mind>(actor.entity) else { return Ok(()) };
@@ -33,6 +33,17 @@ impl TimerQueue {
         mind.timers.push(Timer { due, event, data, owner });
         self.0.insert((due, actor.serial));
         Ok(())
+    }
+
+    /// Sets one that wakes its owner's tree.
+    pub(super) fn wake_tree(
+        &mut self,
+        world: &mut World,
+        actor: Actor,
+        seconds: f64,
+        owner: Owner,
+    ) -> Result<(), Problem> {
+        self.set(world, actor, seconds, (None, Value::Nil), Some(owner))
     }
 
     /// Takes in the timers that a mind already has.

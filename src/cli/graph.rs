@@ -6,7 +6,7 @@ use std::path::Path;
 use super::common::{self, trigger};
 use super::status::{CommandResult, CommandStatus};
 use crate::Sources;
-use crate::behaviour::definition::outline::Outline;
+use crate::behaviour::definition::outline::{Outline, StateOutline};
 
 /// Words that Mermaid would not take for a state's name.
 const KEYWORDS: [&str; 16] = [
@@ -34,7 +34,8 @@ const ANY: &str = "_any";
 /// Print a behaviour as a Mermaid state diagram.
 ///
 /// Each arrow is a row of `transitions`, numbered in the order in which they are tried. A switch
-/// that a callback makes by returning a state's name is not drawn.
+/// that a callback makes by returning a state's name is not drawn. A state's `tree` is a note
+/// beside it.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -63,8 +64,24 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
         let starts = starts.chain(row.from.is_empty().then(|| ANY.to_owned()));
         lines.extend(starts.map(|from| format!("  {from} {arrow}")));
     }
+    outline
+        .states
+        .iter()
+        .filter(|state| !state.tree.is_empty())
+        .for_each(|it| note(it, &mut lines));
     writeln!(out, "{}", lines.join("\n"))?;
     Ok(CommandStatus::Success)
+}
+
+/// A state's tree, a node to a line. Mermaid drops leading spaces, so dots show the depth.
+fn note(state: &StateOutline, lines: &mut Vec<String>) {
+    lines.push(format!("  note right of {}", id(&state.name)));
+    for node in &state.tree {
+        // The words "end note" would close it.
+        let label = escape(&node.label).replace("end note", "end#32;note");
+        lines.push(format!("    {}{label}", ". ".repeat(node.depth)));
+    }
+    lines.push("  end note".to_owned());
 }
 
 /// Lists the states directly inside `parent`, each with those inside it.

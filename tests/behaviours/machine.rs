@@ -1,14 +1,6 @@
 //! States, rows, events, timers and steps happen in the documented order.
 
-use crate::{PROBE, Run, centre};
-
-fn send(time: f64, event: &str) -> String {
-    format!("[[input]]\ntime = {time}\ndo = 'send'\nwho = 'n'\nevent = '{event}'\n")
-}
-
-fn player(x: i32, y: i32) -> String {
-    format!("[player]\nat = {{ tile = [{x}, {y}] }}\n")
-}
+use crate::{PROBE, Run, centre, input, player, send};
 
 #[test]
 fn an_event_goes_to_the_state_then_the_behaviour_then_the_rows() {
@@ -201,10 +193,6 @@ fn the_end_of_a_cancelled_follow_is_not_pinned_on_the_next_walk() {
     let run = Run::new(&(player(15, 5) + PROBE + despawn + &send(0.5, "go")), script).play(4.0);
     assert_eq!((run.log(), run.at("n")), (vec![], centre(2, 10)));
     assert!(run.named("n", "unreachable").iter().all(|(_, data)| data.get("to").is_none()));
-}
-
-fn input(time: f64, keys: &str) -> String {
-    format!("[[input]]\ntime = {time}\nwho = 'n'\n{keys}\n")
 }
 
 #[test]

@@ -3,11 +3,16 @@
 mod api;
 mod machine;
 mod members;
+mod meters;
 mod mistakes;
 mod navigation;
 mod noise;
 mod saves;
 mod standard;
+mod tree_saves;
+#[cfg(feature = "cli")]
+mod tree_views;
+mod trees;
 
 use npcsim::{Error, Event, Scenario, Simulation, Sources, Value, Vec2};
 
@@ -43,7 +48,24 @@ fn scenario(toml: &str, script: &str) -> Result<Scenario, Error> {
 const PROBE: &str = "[[npc]]\nid = 'n'\nat = { tile = [5, 5] }\nbehaviour = 'probe'\n";
 
 const PRELUDE: &str = "local npcsim = require('npcsim'); \
-    local states, when, param, step = npcsim.states, npcsim.when, npcsim.param, npcsim.step; ";
+    local states, when, param, step = npcsim.states, npcsim.when, npcsim.param, npcsim.step; \
+    local tree, memory, meter = npcsim.tree, npcsim.memory, npcsim.meter; ";
+
+fn input(time: f64, keys: &str) -> String {
+    format!("[[input]]\ntime = {time}\nwho = 'n'\n{keys}\n")
+}
+
+fn send(time: f64, event: &str) -> String {
+    input(time, &format!("do = 'send'\nevent = '{event}'"))
+}
+
+fn player(x: i32, y: i32) -> String {
+    format!("[player]\nat = {{ tile = [{x}, {y}] }}\n")
+}
+
+fn teleport(time: f64, x: i32, y: i32) -> String {
+    format!("[[input]]\ntime = {time}\ndo = 'teleport'\nto = {{ tile = [{x}, {y}] }}\n")
+}
 
 struct Run {
     sim: Simulation,

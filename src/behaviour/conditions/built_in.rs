@@ -1,6 +1,7 @@
 //! What every built-in condition must provide, and what it is given.
 
 use super::operand::Arguments;
+use super::validity::Validity;
 use crate::behaviour::params::{Declarations, ParamView};
 use crate::nav::NavGrid;
 use crate::value::Problem;
@@ -62,33 +63,6 @@ impl Npc<'_> {
     }
 }
 
-/// For how long an outcome stays the same. Any change to the NPC's params, health or state ends it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Validity {
-    /// It holds while the player is farther off than this, in px.
-    player_distance: f32,
-}
-
-impl Validity {
-    /// It depends on the params, the health and the state alone.
-    pub const CONSTANT: Self = Self { player_distance: 0.0 };
-    pub const THIS_TICK: Self = Self { player_distance: f32::INFINITY };
-
-    pub(super) fn while_player_is_beyond(player_distance: f32) -> Self {
-        Self { player_distance: player_distance.max(0.0) }
-    }
-
-    /// For as long as both hold.
-    pub fn and(self, other: Self) -> Self {
-        Self { player_distance: self.player_distance.max(other.player_distance) }
-    }
-
-    /// The square of the player's distance beyond which it holds, with room for rounding.
-    pub fn skip_distance_squared(self) -> f32 {
-        self.player_distance * self.player_distance * 1.001
-    }
-}
-
 pub(crate) struct Outcome {
     pub reading: Reading,
     pub validity: Validity,
@@ -106,7 +80,7 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    pub(super) fn of(holds: bool) -> Self {
+    pub fn of(holds: bool) -> Self {
         Self { holds, ..Self::default() }
     }
 
@@ -125,7 +99,7 @@ impl Reading {
     }
 
     /// The word that negates an explanation, if it needs one.
-    pub(super) fn not(&self) -> &'static str {
+    pub fn not(&self) -> &'static str {
         if self.holds { "" } else { "not " }
     }
 }

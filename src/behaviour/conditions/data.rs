@@ -1,8 +1,10 @@
-//! Conditions on an NPC's own params, health and state.
+//! Conditions on an NPC's own params, memory, meters, health and state.
 
-use super::built_in::{BuiltIn, Npc, Outcome, Reading, Validity};
-use super::operand::{Arguments, Operand};
-use crate::behaviour::params::{Declarations, ParamId, ParamView};
+use super::built_in::{BuiltIn, Npc, Outcome, Reading};
+use super::operand::{Arguments, Operand, memory_field};
+use super::validity::Validity;
+use crate::behaviour::params::{Declarations, ParamView};
+use crate::lua;
 use crate::value::{Problem, Value};
 use crate::world::Life;
 
@@ -23,38 +25,58 @@ impl BuiltIn for HealthBelow {
     }
 
     fn explain(&self, _: &ParamView<'_>, reading: &Reading) -> Option<String> {
-        Some(format!("health {}", comparison(reading)))
+        Some(format!("health {} {}< {}", reading.measured, reading.not(), reading.limit))
     }
 }
 
-pub(super) struct Below(Operand, Operand);
+/// `when.above`, or else `when.below`.
+pub(super) struct Comparison<const ABOVE: bool>(Operand, Operand);
 
-impl BuiltIn for Below {
+impl<const ABOVE: bool> Comparison<ABOVE> {
+    const SIGN: char = if ABOVE { '>' } else { '<' };
+}
+
+impl<const ABOVE: bool> BuiltIn for Comparison<ABOVE> {
     fn read(arguments: &mut Arguments<'_>) -> Result<Self, Problem> {
-        Ok(Self(arguments.number(0)?, arguments.number(1)?))
+        let comparison = Self(arguments.number(0)?, arguments.number(1)?);
+        arguments.answer_for_changes();
+        Ok(comparison)
     }
 
     fn describe(&self, params: &Declarations) -> String {
-        format!("{} < {}", self.0.describe(params), self.1.describe(params))
+        format!("{} {} {}", self.0.describe(params), Self::SIGN, self.1.describe(params))
     }
 
     fn evaluate(&self, npc: &Npc<'_>) -> Result<Outcome, Problem> {
-        let reading = Reading::below(self.0.number(&npc.params)?, self.1.number(&npc.params)?);
-        Ok(reading.valid(Validity::CONSTANT))
+        let (params, time) = (&npc.params, npc.world.time);
+        let (left, right) = (self.0.number(params)?, self.1.number(params)?);
+        let holds = if ABOVE { left > right } else { left < right };
+        // The answer holds for at least as long as the two would take to meet.
+        let speed = self.0.speed(params) + self.1.speed(params);
+        let validity = if speed == 0.0 {
+            Validity::CONSTANT
+        } else {
+            let ticks = (left - right).abs() / speed * f64::from(time.rate());
+            Validity::until(time.tick().saturating_add(ticks as u32))
+        };
+        Ok(Reading { holds, ..Reading::below(left, right) }.valid(validity))
     }
 
     fn explain(&self, params: &ParamView<'_>, reading: &Reading) -> Option<String> {
-        Some(match self.0 {
-            Operand::Param(id) => {
-                format!("{} {}", params.declared.get(id).name, comparison(reading))
+        let side = |operand: &Operand, number: f64, names_params: bool| {
+            let name = operand.describe(params.declared);
+            match operand {
+                Operand::Meter(_) | Operand::Memory(_) => {
+                    format!("{name} {}", (number * 1000.0).round() / 1000.0)
+                }
+                Operand::Param(_) if names_params => format!("{name} {number}"),
+                Operand::Param(_) | Operand::Fixed(_) => number.to_string(),
             }
-            Operand::Fixed(_) => comparison(reading),
-        })
+        };
+        let (left, right) =
+            (side(&self.0, reading.measured, true), side(&self.1, reading.limit, false));
+        Some(format!("{left} {}{} {right}", reading.not(), Self::SIGN))
     }
-}
-
-fn comparison(reading: &Reading) -> String {
-    format!("{} {}< {}", reading.measured, reading.not(), reading.limit)
 }
 
 pub(super) struct After(Operand);
@@ -79,38 +101,60 @@ impl BuiltIn for After {
     }
 }
 
+/// `when.param`, which also takes the other operands.
 pub(super) struct Param {
-    id: ParamId,
-    /// With nil, the condition is that the param is set.
-    equals: Value,
+    variable: Operand,
+    /// With none, the condition is that the variable is set.
+    equals: Option<Operand>,
 }
 
-impl BuiltIn for Param {
-    fn read(arguments: &mut Arguments<'_>) -> Result<Self, Problem> {
-        Ok(Self { id: arguments.param(0)?, equals: arguments.value(1).clone() })
-    }
-
-    fn describe(&self, params: &Declarations) -> String {
-        match (&params.get(self.id).name, &self.equals) {
-            (name, Value::Nil) => name.to_string(),
-            (name, equals) => format!("{name} = {equals}"),
+impl Param {
+    /// Memory may hold what is not plain data, or is too large to copy at every thought.
+    fn is_set(&self, params: &ParamView<'_>) -> Result<bool, Problem> {
+        if let Operand::Memory(name) = &self.variable {
+            match memory_field(name, params) {
+                mlua::Value::Table(table) => return Ok(!lua::contents(&table).is_empty()),
+                mlua::Value::Function(_) => return Ok(true),
+                _ => {}
+            }
         }
-    }
-
-    fn evaluate(&self, npc: &Npc<'_>) -> Result<Outcome, Problem> {
-        let value = npc.params.get(self.id)?;
-        let holds = match (&self.equals, &*value) {
-            (Value::Nil, Value::Nil | Value::Bool(false)) => false,
-            (Value::Nil, value) => {
+        Ok(match &*self.variable.value(params)? {
+            Value::Nil | Value::Bool(false) => false,
+            value => {
                 value.as_f64() != Some(0.0)
                     && value.as_str() != Some("")
                     && value.as_list() != Some(&[])
             }
-            (equals, value) => {
+        })
+    }
+}
+
+impl BuiltIn for Param {
+    fn read(arguments: &mut Arguments<'_>) -> Result<Self, Problem> {
+        let equals = (*arguments.value(1) != Value::Nil).then(|| arguments.any(1)).transpose()?;
+        Ok(Self { variable: arguments.variable(0)?, equals })
+    }
+
+    fn describe(&self, params: &Declarations) -> String {
+        let name = self.variable.describe(params);
+        match &self.equals {
+            None => name,
+            Some(equals) => format!("{name} = {}", quoted(equals, params)),
+        }
+    }
+
+    fn evaluate(&self, npc: &Npc<'_>) -> Result<Outcome, Problem> {
+        let params = &npc.params;
+        let holds = match &self.equals {
+            None => self.is_set(params)?,
+            Some(equals) => {
+                let (equals, value) = (equals.value(params)?, self.variable.value(params)?);
                 equals == value || (equals.as_f64().is_some() && equals.as_f64() == value.as_f64())
             }
         };
-        let may_change = npc.params.own.copied && value.nests();
+        let is_copy = |operand: &Operand| matches!(operand, Operand::Param(id) if params.own.get(params.declared, *id).nests());
+        let may_change =
+            params.own.copied && self.equals.iter().chain([&self.variable]).any(is_copy);
         Ok(Reading::of(holds).valid(if may_change {
             Validity::THIS_TICK
         } else {
@@ -119,13 +163,18 @@ impl BuiltIn for Param {
     }
 
     fn explain(&self, params: &ParamView<'_>, reading: &Reading) -> Option<String> {
-        let name = &params.declared.get(self.id).name;
-        if self.equals != Value::Nil {
-            return Some(format!("{name} is {}{}", reading.not(), self.equals));
+        let name = self.variable.describe(params.declared);
+        if let Some(equals) = &self.equals {
+            return Some(format!("{name} is {}{}", reading.not(), quoted(equals, params.declared)));
         }
-        let is_flag = params.own.get(params.declared, self.id).as_bool().is_some();
+        let is_flag = self.variable.value(params).is_ok_and(|value| value.as_bool().is_some());
         reading.holds.then(|| format!("{}{name}", if is_flag { "" } else { "has " }))
     }
+}
+
+/// An operand's name, or a value with its quotes.
+fn quoted(operand: &Operand, params: &Declarations) -> String {
+    if let Operand::Fixed(value) = operand { value.to_string() } else { operand.describe(params) }
 }
 
 pub(super) struct Staying;

@@ -6,9 +6,11 @@ mod built_in;
 mod data;
 mod operand;
 mod senses;
+mod validity;
 
-pub(crate) use self::built_in::{BuiltIn, Npc, Outcome, Reading, Validity};
-pub(crate) use self::operand::{Arguments, Mention};
+pub(crate) use self::built_in::{BuiltIn, Npc, Outcome, Reading};
+pub(crate) use self::operand::{Arguments, Mention, Operand};
+pub(crate) use self::validity::Validity;
 use crate::value::Problem;
 
 /// The condition that `when.NAME` stands for.
@@ -27,12 +29,10 @@ pub(crate) fn read(name: &str, arguments: &mut Arguments<'_>) -> Result<Box<dyn 
         "health_below" => boxed::<data::HealthBelow>(arguments),
         "after" => boxed::<data::After>(arguments),
         "param" => boxed::<data::Param>(arguments),
-        "below" => boxed::<data::Below>(arguments),
+        "below" => boxed::<data::Comparison<false>>(arguments),
+        "above" => boxed::<data::Comparison<true>>(arguments),
         "staying" => boxed::<data::Staying>(arguments),
         _ => Err(Problem::new("there is no such condition")),
     };
-    read.map_err(|problem| Problem {
-        message: format!("when.{name}: {}", problem.message),
-        ..problem
-    })
+    read.map_err(|problem| problem.about(&format!("when.{name}")))
 }

@@ -1,7 +1,8 @@
 //! Conditions on where bodies are.
 
-use super::built_in::{BuiltIn, Npc, Outcome, Reading, Validity};
+use super::built_in::{BuiltIn, Npc, Outcome, Reading};
 use super::operand::{About, Arguments, Operand};
+use super::validity::Validity;
 use crate::behaviour::params::{Declarations, ParamView};
 use crate::value::{Problem, Value};
 use crate::world::senses::{self, ViewCone};
@@ -218,7 +219,11 @@ impl BuiltIn for IsIn {
 
     fn evaluate(&self, npc: &Npc<'_>) -> Result<Outcome, Problem> {
         let world = npc.world;
-        let area = areas::read(&*self.area.value(&npc.params)?, &world.map)?;
+        let area = self.area.value(&npc.params)?;
+        if *area == Value::Nil {
+            return Ok(Reading::of(false).valid(Validity::THIS_TICK));
+        }
+        let area = areas::read(&area, &world.map)?;
         let inside = |body| area.contains(&world.map.grid, world.position(body));
         let other = match &self.who {
             None => Some(npc.actor).filter(|actor| inside(*actor)),

@@ -1,17 +1,15 @@
 //! A compiled behaviour: its states and transitions.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use mlua::Function;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::blame::Site;
 use super::condition::Condition;
-use crate::behaviour::conditions::Mention;
+use super::meter::MeterRule;
+use super::tree::{Reached, Tree};
+use crate::behaviour::conditions::{Mention, Operand};
 use crate::behaviour::params::Declarations;
-use crate::lua::Sandbox;
-use crate::math::Digest;
 use crate::value::{Name, Problem};
 
 /// A state's place in its behaviour's list.
@@ -25,12 +23,14 @@ pub(crate) struct Behaviour {
     /// The behaviour's own handlers, transitions and outermost states.
     pub top: Scope,
     pub(super) states: Vec<State>,
-    /// The bodies, places and areas that its conditions name.
-    pub mentions: Vec<Mention>,
-    /// Every event that some handler, transition or step waits for.
+    /// The bodies, places and areas that its conditions and its trees name.
+    pub mentions: Vec<(Mention, Option<Site>)>,
+    /// Each meter's value at the spawn.
+    pub meter_starts: Vec<Operand>,
+    /// Every event that some handler, transition or walk waits for.
     pub listens: FxHashSet<Name>,
-    pub has_steps: bool,
-    /// Whether any of its transitions looks for somebody.
+    pub has_trees: bool,
+    /// Whether any of its conditions looks for somebody.
     pub looks: bool,
 }
 
@@ -39,6 +39,7 @@ pub(crate) struct Behaviour {
 pub(crate) struct Scope {
     pub on: Vec<(Name, Function)>,
     pub transitions: Vec<Transition>,
+    pub meters: Vec<MeterRule>,
     /// Set if it has states.
     pub initial: Option<StateId>,
 }
@@ -59,31 +60,16 @@ pub(crate) struct State {
     pub enter: Option<Function>,
     pub update: Option<Function>,
     pub exit: Option<Function>,
-    pub steps: Option<Vec<Function>>,
+    /// Its `tree` or its `steps`.
+    pub tree: Option<Tree>,
     pub hold: bool,
     pub resume: bool,
     pub entered: Reached,
-    /// For each count of steps, a hash of the code of so many. Worked out for the first save.
-    pub(super) fingerprints: OnceLock<Vec<u64>>,
 }
 
 impl State {
     pub fn depth(&self) -> u8 {
         self.path.len() as u8 - 1
-    }
-
-    /// A hash of the code of its first `count` steps. `None` if it has fewer.
-    pub fn fingerprint(&self, sandbox: &Sandbox, count: u32) -> Option<u64> {
-        let steps = self.steps.as_ref()?;
-        let all = self.fingerprints.get_or_init(|| {
-            let mut so_far = Digest::default();
-            let hashes = steps.iter().map(|step| {
-                so_far = so_far.word(sandbox.fingerprint(step));
-                so_far.0
-            });
-            std::iter::once(0).chain(hashes).collect()
-        });
-        all.get(count as usize).copied()
     }
 }
 
@@ -95,20 +81,6 @@ pub(crate) struct Transition {
     pub when: Option<Condition>,
     pub restart: bool,
     pub taken: Reached,
-}
-
-/// Whether a run has got to a state or a transition, for the report of what no test reached.
-#[derive(Default)]
-pub(crate) struct Reached(AtomicBool);
-
-impl Reached {
-    pub fn set(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub fn get(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
 }
 
 impl Behaviour {
@@ -126,10 +98,10 @@ impl Behaviour {
         self.innermost(self.top.initial.unwrap_or(StateId(0)))
     }
 
-    /// Whether a state or one round it has an `update` or `steps`.
+    /// Whether a state or one round it has an `update`.
     pub fn has_work(&self, id: StateId) -> bool {
         let mut active = self.state(id).path.iter().map(|id| self.state(*id));
-        active.any(|state| state.update.is_some() || state.steps.is_some())
+        active.any(|state| state.update.is_some())
     }
 
     /// The state with this full name.
@@ -171,9 +143,20 @@ impl Behaviour {
         Problem::misspelt("state", name, names.chain(short).filter(|known| *known != name))
     }
 
-    /// The behaviour's own scope, then each state's.
+    /// Those of all its transitions, meters and trees.
     #[cfg(feature = "cli")]
-    pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
-        std::iter::once(&self.top).chain(self.states.iter().map(|state| &state.scope))
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        use super::tree::NodeKind;
+        let scopes = std::iter::once(&self.top).chain(self.states.iter().map(|state| &state.scope));
+        let of_scopes = scopes.flat_map(|scope| {
+            let of_meters = scope.meters.iter().flat_map(|rule| &rule.when);
+            scope.transitions.iter().flat_map(|row| &row.when).chain(of_meters)
+        });
+        let trees = self.states.iter().flat_map(|state| &state.tree);
+        let nodes = trees.flat_map(|tree| tree.ids().map(|id| &tree.node(id).kind));
+        of_scopes.chain(nodes.filter_map(|kind| match kind {
+            NodeKind::Guard(condition) | NodeKind::Condition(condition) => Some(condition),
+            _ => None,
+        }))
     }
 }

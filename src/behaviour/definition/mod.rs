@@ -1,14 +1,20 @@
-//! A behaviour's Lua table, checked and compiled into states and transitions.
+//! A behaviour's Lua table, checked and compiled into states, transitions, trees and meters.
 
 mod behaviour;
 mod blame;
 mod compile;
 mod condition;
+mod meter;
 pub(crate) mod outline;
+mod reader;
 #[cfg(feature = "cli")]
 pub(crate) mod standalone;
+mod tree;
+mod tree_reader;
 
-pub(crate) use self::behaviour::{Behaviour, StateId, Transition};
-pub(crate) use self::blame::{blame_function, blame_word, unknown_behaviour};
+pub(crate) use self::behaviour::{Behaviour, State, StateId, Transition};
+pub(crate) use self::blame::{Site, blame_function, blame_near, blame_word, unknown_behaviour};
 pub(crate) use self::compile::load;
-pub(crate) use self::condition::Condition;
+pub(crate) use self::condition::{BuiltInCondition, Condition};
+pub(crate) use self::meter::MeterRule;
+pub(crate) use self::tree::{NodeId, NodeKind, ROOT, Score, Tree};

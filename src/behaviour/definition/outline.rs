@@ -1,6 +1,7 @@
 //! A behaviour's shape in words, for diagrams and for the report of what no test reached.
 
 use super::behaviour::{Behaviour, State, StateId, Transition};
+use super::tree::{NodeKind, Tree};
 use crate::source::Sources;
 use crate::value::Name;
 
@@ -21,6 +22,35 @@ pub(crate) struct StateOutline {
     pub hold: bool,
     pub initial: Option<Name>,
     pub entered: bool,
+    /// The nodes of its `tree`, each before those under it.
+    pub tree: Vec<NodeOutline>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct NodeOutline {
+    /// How many nodes are above it.
+    pub depth: usize,
+    /// With its score or its weight, if it has one.
+    pub label: String,
+    /// Of a named branch.
+    pub name: Option<Name>,
+    /// Whether a step has run under a named branch.
+    pub reached: bool,
+}
+
+fn nodes(tree: &Tree, behaviour: &Behaviour) -> Vec<NodeOutline> {
+    let outline = |id| {
+        let (node, params) = (tree.node(id), &behaviour.params);
+        let score = tree.score(id).map(|score| format!("({}) ", score.describe(params)));
+        NodeOutline {
+            depth: tree.ancestry(id).count() - 1,
+            label: score.unwrap_or_default() + &node.kind.describe(params),
+            name: if let NodeKind::Named(name) = &node.kind { Some(name.clone()) } else { None },
+            reached: node.reached.get(),
+        }
+    };
+    // A plain list of steps has no shape to show.
+    tree.ids().filter(|_| !tree.is_steps() || tree.has_names).map(outline).collect()
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +64,16 @@ pub(crate) struct TransitionOutline {
 }
 
 impl Outline {
+    /// The named branches that never ran, in the states that did: `fetch in work`.
+    #[cfg(feature = "cli")]
+    pub fn unreached_branches(&self) -> Vec<String> {
+        let of_states = self.states.iter().filter(|state| state.entered).flat_map(|state| {
+            let names = state.tree.iter().filter(|node| !node.reached).flat_map(|node| &node.name);
+            names.map(|name| format!("{name} in {}", state.name))
+        });
+        of_states.collect()
+    }
+
     pub fn of(behaviour: &Behaviour, sources: &Sources) -> Self {
         let name = |id: StateId| behaviour.state(id).name.clone();
         let state = |state: &State| StateOutline {
@@ -41,6 +81,7 @@ impl Outline {
             hold: state.hold,
             initial: state.scope.initial.map(name),
             entered: state.entered.get(),
+            tree: state.tree.iter().flat_map(|tree| nodes(tree, behaviour)).collect(),
         };
         let transition = |transition: &Transition, scope: Option<&Name>| TransitionOutline {
             from: match &transition.from[..] {

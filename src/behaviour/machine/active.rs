@@ -3,14 +3,15 @@
 use mlua::Function;
 use smol_str::format_smolstr;
 
+use crate::behaviour::conditions::Operand;
 use crate::behaviour::context::{Callback, Runner};
-use crate::behaviour::definition::{Behaviour, StateId, blame_function};
+use crate::behaviour::definition::{Behaviour, Site, StateId, blame_function, blame_near};
 use crate::behaviour::handle;
 use crate::behaviour::mind::BehaviourId;
 use crate::lua::{self, Shared};
 use crate::source::{Error, Result};
 use crate::value::{Name, Problem, Value};
-use crate::world::Actor;
+use crate::world::{Actor, Owner, Owners};
 
 /// What a callback is given after the NPC.
 pub(super) enum Extra {
@@ -30,7 +31,7 @@ pub(super) struct Switch {
 pub(super) struct Delivery<'a> {
     pub name: &'a Name,
     pub data: &'a Value,
-    /// For `done`, the state whose steps are over.
+    /// For `done` and `failed`, the state whose tree has ended.
     pub owner: Option<StateId>,
 }
 
@@ -82,31 +83,31 @@ impl<'r> ActiveMind<'r, '_> {
         self.runner.state.mind(self.actor).is_some_and(|mind| mind.started())
     }
 
-    /// Whether an active state hears an event. A state hears the `done` of its own steps. With
-    /// none, it hears that of the nearest state inside it that has steps, or else outside it.
+    /// Whether an active state hears an event. A state hears the `done` of its own tree. With
+    /// none, it hears that of the nearest state inside it that has one, or else outside it.
     pub fn hears(&self, state: StateId, event: Delivery<'_>) -> bool {
         event.owner.is_none_or(|owner| {
             let (outer, inner) = self.path().split_at(self.behaviour.state(state).depth().into());
             let mut nearest_first = inner.iter().chain(outer.iter().rev());
-            nearest_first.find(|id| self.behaviour.state(**id).steps.is_some()) == Some(&owner)
+            nearest_first.find(|id| self.behaviour.state(**id).tree.is_some()) == Some(&owner)
         })
     }
 
     /// A callback of a state, or with none, of the behaviour itself.
     #[inline]
     pub fn callback(&self, state: Option<StateId>, repeats: bool) -> Callback {
-        let depth = state.map(|state| self.behaviour.state(state).depth());
-        Callback { actor: self.actor, depth, repeats, ordered_walk: false }
+        let owner = state.map(|state| Owner::state(self.behaviour.state(state).depth()));
+        Callback { actor: self.actor, owner, repeats, ordered_walk: None }
     }
 
-    /// Returns the function's result, and whether it told the NPC to walk somewhere.
+    /// Returns the function's result, and if it gave the NPC an order, whether that was a walk.
     #[inline]
     pub fn call(
         &mut self,
         callback: Callback,
         function: &Function,
         extra: Extra,
-    ) -> Result<(mlua::Value, bool)> {
+    ) -> Result<(mlua::Value, Option<bool>)> {
         self.runner.caches.lua_calls += 1;
         let handle = handle::of_body(self.actor);
         let (returned, callback) = self.runner.lend(Some(callback), |scripts| match extra {
@@ -116,7 +117,7 @@ impl<'r> ActiveMind<'r, '_> {
             }
             Extra::Data(data) => scripts.sandbox.call(function, (lua::handle(handle), data)),
         });
-        Ok((returned?, callback.is_some_and(|callback| callback.ordered_walk)))
+        Ok((returned?, callback.and_then(|callback| callback.ordered_walk)))
     }
 
     /// The switch that a function of the state `scope` asks for by returning a name. An active
@@ -154,6 +155,24 @@ impl<'r> ActiveMind<'r, '_> {
         blame_function(&self.runner.scripts.sandbox, &self.behaviour.name, function, word, problem)
     }
 
+    /// An operand's value now. `site` is where it was written.
+    #[inline]
+    pub fn number(&self, operand: &Operand, site: Option<&Site>) -> Result<f64> {
+        let state = &**self.runner.state;
+        let number = |mind: hecs::Ref<'_, _>| operand.number(&state.params(self.actor, &mind));
+        state.mind(self.actor).map_or(Ok(0.0), number).map_err(|it| self.blame_site(site, it))
+    }
+
+    /// Blames the line of a condition or a node, or if that is not known, the behaviour's file.
+    #[cold]
+    pub fn blame_site(&self, site: Option<&Site>, problem: Problem) -> Error {
+        let (sandbox, name) = (&self.runner.scripts.sandbox, &self.behaviour.name);
+        match site {
+            Some(_) => blame_near(sandbox, name, site, "return", problem).into(),
+            None => self.blame_file(problem),
+        }
+    }
+
     /// Blames the behaviour's file.
     pub fn blame_file(&self, problem: Problem) -> Error {
         self.runner.scripts.sandbox.blame(&self.behaviour.name, None, problem).into()
@@ -172,7 +191,7 @@ impl<'r> ActiveMind<'r, '_> {
         if self.runner.scripts.sandbox.is_exhausted() || !state.settings().freeze_on_error {
             return Err(error);
         }
-        state.cancel_order(actor, 0);
+        state.cancel_owned(actor, Owners::ALL);
         state.timers.cancel(&mut state.world, actor, |_| true);
         if let Some(mind) = state.mind_mut(actor) {
             mind.frozen = true;

@@ -1,17 +1,18 @@
 //! A mind's start, its events and its end.
 
 use super::active::{ActiveMind, Delivery, Extra, Switch, work_on};
-use super::{steps, switch, transitions};
+use super::tree::{self, Woken};
+use super::{switch, transitions};
 use crate::behaviour::context::Runner;
 use crate::behaviour::mind::Mind;
+use crate::behaviour::progress::Awaits;
 use crate::behaviour::state::SimState;
 use crate::lua;
 use crate::source::Result;
 use crate::value::{Name, Value};
-use crate::world::{Actor, Life, Message, Serial, health};
+use crate::world::{Actor, Life, Message, Owner, Serial, health};
 
 static DESPAWNED: Name = Name::new_static("despawned");
-static DONE: Name = Name::new_static("done");
 
 /// Enters the first state of every new mind. Those whom they spawn wait for the next call.
 pub(crate) fn start_minds(runner: &mut Runner<'_>) -> Result<()> {
@@ -34,7 +35,10 @@ pub(crate) fn collect_mail(state: &SimState) -> Vec<Message> {
     let minds = state.world.components.view::<&Mind>();
     let wanted = |to, name: &Name| {
         let mind = state.world.roster.by_serial(to).and_then(|actor| minds.get(actor.entity));
-        mind.is_some_and(|mind| state.behaviour(mind.behaviour).listens.contains(name))
+        mind.is_some_and(|mind| {
+            state.behaviour(mind.behaviour).listens.contains(name)
+                || (!mind.trees.is_empty() && mind.awaits(&Awaits::Event(name.clone())))
+        })
     };
     state.world.events.mail(wanted).collect()
 }
@@ -57,7 +61,7 @@ pub(crate) fn deliver(runner: &mut Runner<'_>, mail: Vec<Message>) -> Result<()>
         if !state.world.get::<Life>(actor).leaving {
             work_on(runner, actor, |mind| match &timer.event {
                 Some(name) => handle(mind, Delivery { name, data: &timer.data, owner: None }),
-                None => end_wait(mind, timer.owner),
+                None => timer.owner.map_or(Ok(()), |owner| wake_tree(mind, owner)),
             })?;
         }
     }
@@ -86,9 +90,10 @@ pub(crate) fn remove(runner: &mut Runner<'_>, serials: Vec<Serial>) -> Result<()
 }
 
 /// One event goes to the active states' handlers from the innermost out, to the behaviour's, and
-/// then, unless a handler has named a state, to the transitions.
+/// then, unless a handler has named a state, to the transitions. A tree that waited for it goes on last.
 fn handle(mind: &mut ActiveMind<'_, '_>, event: Delivery<'_>) -> Result<()> {
     let behaviour = mind.behaviour;
+    let was_awaited = tree::hear(mind, event.name);
     let (mut switch, mut data) = (None, None);
     for state in mind.path().iter().rev().copied().map(Some).chain([None]) {
         let scope = state.map_or(&behaviour.top, |id| &behaviour.state(id).scope);
@@ -105,10 +110,12 @@ fn handle(mind: &mut ActiveMind<'_, '_>, event: Delivery<'_>) -> Result<()> {
     if switch.is_none() {
         switch = transitions::find(mind, Some(event))?;
     }
-    if switch.is_none() {
-        switch = steps::after_walk(mind)?;
+    let has_switched = switch.is_some();
+    switch::make(mind, switch)?;
+    if has_switched && !was_awaited {
+        return Ok(());
     }
-    switch::make(mind, switch)
+    tree::advance(mind, false).and_then(|next| switch::make(mind, next))
 }
 
 /// An event with no data gets an empty table, so that a handler can always index it.
@@ -121,16 +128,11 @@ fn event_data(runner: &Runner<'_>, data: &Value) -> Result<mlua::Value> {
     converted.map_err(lua::internal)
 }
 
-/// A step's wait is over, or with no step running, the steps of the state at `depth` are.
-fn end_wait(mind: &mut ActiveMind<'_, '_>, depth: Option<u8>) -> Result<()> {
-    let Some(&state) = depth.and_then(|depth| mind.path().get(usize::from(depth))) else {
-        return Ok(());
-    };
-    match steps::progress(mind, state) {
-        Some(progress) => steps::go_on(mind, progress).and_then(|next| switch::make(mind, next)),
-        None => handle(
-            mind,
-            Delivery { name: &DONE, data: &steps::done_data(mind, state), owner: Some(state) },
-        ),
+fn wake_tree(mind: &mut ActiveMind<'_, '_>, owner: Owner) -> Result<()> {
+    match tree::on_timer(mind, owner)? {
+        Woken::Ran(next) => switch::make(mind, next),
+        Woken::Ended(state, name, data) => {
+            handle(mind, Delivery { name: &name, data: &data, owner: Some(state) })
+        }
     }
 }

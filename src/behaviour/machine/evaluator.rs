@@ -4,15 +4,15 @@ use mlua::Function;
 use smallvec::SmallVec;
 
 use super::active::{ActiveMind, Extra};
-use crate::behaviour::conditions::{BuiltIn, Npc, Outcome, Reading, Validity};
+use crate::behaviour::conditions::{Npc, Outcome, Reading, Validity};
 use crate::behaviour::context::Callback;
-use crate::behaviour::definition::Condition;
+use crate::behaviour::definition::{BuiltInCondition, Condition};
 use crate::lua;
 use crate::source::Result;
 use crate::value::{Name, Problem};
-use crate::world::senses;
+use crate::world::{Owner, senses};
 
-/// For one pass over a mind's transitions.
+/// For one pass over a mind's transitions or its meters, or for one condition of a tree.
 pub(super) struct Evaluator<'a> {
     /// Whether Lua functions may be called. If not, each counts as false.
     calls_lua: bool,
@@ -24,8 +24,8 @@ pub(super) struct Evaluator<'a> {
     staying: bool,
     /// The depth of the active state that it names in `from`, if it names one.
     from: Option<usize>,
-    /// The conditions that speak for it. `None` stands for a Lua function.
-    reasons: SmallVec<[Option<(&'a dyn BuiltIn, Reading)>; 4]>,
+    /// The conditions that speak for it.
+    reasons: SmallVec<[(&'a Condition, Reading); 4]>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -42,8 +42,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Whether a transition's condition holds. `staying`: the transition leads to an active state.
-    pub fn try_transition(
+    /// Whether a condition holds. `staying`: what it leads to is already active.
+    pub fn holds(
         &mut self,
         mind: &mut ActiveMind<'_, '_>,
         condition: Option<&'a Condition>,
@@ -78,17 +78,22 @@ impl<'a> Evaluator<'a> {
         let state = &mind.runner.state;
         let component = state.mind(mind.actor);
         let params = component.as_ref().map(|it| state.params(mind.actor, it));
-        let words = |(condition, reading): &(&dyn BuiltIn, Reading)| {
-            condition.explain(params.as_ref()?, reading)
+        let plainly = |(condition, reading): &(&Condition, Reading)| {
+            format!("{}{}", reading.not(), condition.describe(&mind.behaviour.params))
+        };
+        let words = |reason: &(&Condition, Reading)| match reason {
+            (Condition::BuiltIn(it), reading) => it.test.explain(params.as_ref()?, reading),
+            // The library's own functions are a detail of its conditions.
+            (Condition::Lua(_, label), _) if label.starts_with("npcsim/") => None,
+            _ => Some(plainly(reason)),
         };
         let event = event.map(|event| format!("on {event}"));
-        let reasons: Vec<String> =
-            event.into_iter().chain(self.reasons.iter().flatten().filter_map(words)).collect();
-        match (reasons.is_empty(), self.reasons.is_empty()) {
-            (false, _) => reasons.join(", ").into(),
-            (true, true) => Name::new_static("no earlier row applies"),
-            (true, false) => Name::new_static("its condition holds"),
+        let mut reasons: Vec<String> =
+            event.into_iter().chain(self.reasons.iter().filter_map(words)).collect();
+        if reasons.is_empty() {
+            reasons.extend(self.reasons.iter().map(plainly));
         }
+        if reasons.is_empty() { "no earlier row applies".into() } else { reasons.join(", ").into() }
     }
 
     /// `wanted` is the outcome that would make the whole transition match.
@@ -111,8 +116,19 @@ impl<'a> Evaluator<'a> {
             Condition::All(parts) => !any_is(parts, false, wanted)?,
             Condition::Any(parts) => any_is(parts, true, wanted)?,
             Condition::None(parts) => !any_is(parts, true, !wanted)?,
-            Condition::BuiltIn(condition) => self.built_in(mind, &**condition, wanted)?,
-            Condition::Lua(function) => self.lua(mind, function)?,
+            Condition::Named(_, inner) => {
+                let holds = self.evaluate(mind, inner, wanted)?;
+                self.reasons.truncate(reasons_before);
+                self.note(condition, Reading::of(holds))
+            }
+            Condition::BuiltIn(built_in) => {
+                let reading = self.built_in(mind, built_in, wanted)?;
+                self.note(condition, reading)
+            }
+            Condition::Lua(function, _) => {
+                let holds = self.lua(mind, function)?;
+                self.note(condition, Reading::of(holds))
+            }
         };
         if holds != wanted {
             self.reasons.truncate(reasons_before);
@@ -120,14 +136,19 @@ impl<'a> Evaluator<'a> {
         Ok(holds)
     }
 
+    fn note(&mut self, condition: &'a Condition, reading: Reading) -> bool {
+        self.reasons.push((condition, reading));
+        reading.holds
+    }
+
     fn built_in(
         &mut self,
         mind: &mut ActiveMind<'_, '_>,
-        condition: &'a dyn BuiltIn,
+        condition: &BuiltInCondition,
         wanted: bool,
-    ) -> Result<bool> {
+    ) -> Result<Reading> {
         let (state, nav) = (&**mind.runner.state, &mind.runner.caches.nav);
-        let Some(component) = state.mind(mind.actor) else { return Ok(false) };
+        let Some(component) = state.mind(mind.actor) else { return Ok(Reading::of(false)) };
         let entered_from = self.from.and_then(|depth| component.entered.get(depth).copied());
         let npc = Npc {
             entered_from,
@@ -135,25 +156,26 @@ impl<'a> Evaluator<'a> {
             wanted,
             ..state.npc(nav, mind.actor, &component)
         };
-        let Outcome { reading, validity, seen } =
-            condition.evaluate(&npc).map_err(|it| mind.blame_file(it))?;
+        let Outcome { reading, validity, seen } = condition
+            .test
+            .evaluate(&npc)
+            .map_err(|it| mind.blame_site(condition.site.as_ref(), it))?;
         drop(component);
         if let Some((subject, other)) = seen {
             senses::remember(&mut mind.runner.state.world, mind.actor, &subject, other);
         }
-        self.validity = self.validity.and(validity);
-        self.reasons.push(Some((condition, reading)));
-        Ok(reading.holds)
+        self.validity =
+            self.validity.and(if condition.is_volatile { Validity::THIS_TICK } else { validity });
+        Ok(reading)
     }
 
     fn lua(&mut self, mind: &mut ActiveMind<'_, '_>, function: &Function) -> Result<bool> {
         self.asked_lua = true;
         self.validity = Validity::THIS_TICK;
-        self.reasons.push(None);
         if !self.calls_lua {
             return Ok(false);
         }
-        let callback = Callback { depth: Some(0), ..mind.callback(None, true) };
+        let callback = Callback { owner: Some(Owner::OUTERMOST), ..mind.callback(None, true) };
         let (returned, _) = mind.call(callback, function, Extra::None)?;
         if returned.as_table().is_some_and(|table| table.contains_key("op").unwrap_or(false)) {
             let problem = Problem::new(

@@ -1,10 +1,11 @@
 //! Leaving states and entering others.
 
 use super::active::{ActiveMind, Extra, Switch};
-use super::steps;
+use super::{meters, tree};
 use crate::behaviour::definition::StateId;
 use crate::source::{Error, Result};
 use crate::value::Problem;
+use crate::world::Owners;
 
 /// More switches than this in a row, each made on entering the state before, never end.
 const MAX_CHAIN: usize = 100;
@@ -23,7 +24,7 @@ fn make_chain(mind: &mut ActiveMind<'_, '_>, mut switch: Switch) -> Result<()> {
         last_few.extend((count >= MAX_CHAIN - NAMED).then_some(switch.to));
         match make_one(mind, switch)? {
             Some(next) => switch = next,
-            None => return Ok(()),
+            None => return meters::set_rates(mind).map(drop),
         }
     }
     Err(endless(mind, &last_few))
@@ -91,14 +92,8 @@ fn leave(mind: &mut ActiveMind<'_, '_>, id: StateId) -> Result<()> {
         let problem = Problem::new("`exit` returns a name, but the next state is already chosen");
         return Err(mind.blame(exit, "exit", problem.help("switch from `enter` instead")));
     }
-    let (state, depth) = (&mut **mind.runner.state, left.depth());
-    state.cancel_order(actor, depth);
-    state
-        .timers
-        .cancel(&mut state.world, actor, |timer| timer.owner.is_some_and(|owner| owner >= depth));
-    if let Some(component) = state.mind_mut(actor) {
-        component.steps.retain(|progress| progress.state != id || left.resume);
-    }
+    mind.runner.state.cancel_owned(actor, Owners::state(left.depth()));
+    tree::leave(mind, id);
     Ok(())
 }
 
@@ -117,5 +112,5 @@ fn enter(mind: &mut ActiveMind<'_, '_>, id: StateId) -> Result<Option<Switch>> {
             return Ok(Some(switch));
         }
     }
-    steps::begin(mind, id)
+    tree::begin(mind, id)
 }

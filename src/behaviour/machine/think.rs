@@ -1,13 +1,14 @@
 //! Thinking: which minds have something to do on a tick, and their transitions and `update`.
 
 use super::active::{ActiveMind, Extra, work_in, work_on};
-use super::{steps, switch, transitions};
+use super::{meters, switch, transitions, tree};
 use crate::behaviour::context::Runner;
 use crate::behaviour::definition::StateId;
 use crate::behaviour::mind::{BehaviourId, Mind};
 use crate::behaviour::schedule::ThinkSchedule;
 use crate::behaviour::state::SimState;
 use crate::math::Vec2;
+use crate::motion::Order;
 use crate::source::Result;
 use crate::world::{Actor, Life};
 
@@ -16,7 +17,7 @@ const SLEEP_MARGIN: f32 = 1.1;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Work {
-    /// Its transitions are known to change nothing.
+    /// Its transitions, guards and meters are known to change nothing.
     Update,
     TransitionsAndUpdate,
     Sleep,
@@ -46,11 +47,14 @@ pub(crate) fn think(runner: &mut Runner<'_>) -> Result<()> {
             Work::Sleep | Work::Wake => runner.state.set_asleep(actor, work == Work::Sleep),
             Work::Update | Work::TransitionsAndUpdate => {
                 work_in(runner, actor, behaviour, state, |mind| {
-                    if work == Work::TransitionsAndUpdate {
+                    let decides = work == Work::TransitionsAndUpdate;
+                    if decides {
+                        let rates_hold = meters::set_rates(mind)?;
                         transitions::find(mind, None)
                             .and_then(|found| switch::make(mind, found))?;
+                        mind.runner.state.limit_skipping(mind.actor, rates_hold);
                     }
-                    update(mind, elapsed)
+                    update(mind, elapsed, decides)
                 })?
             }
         }
@@ -72,6 +76,10 @@ fn thoughts(state: &mut SimState) -> Vec<Thought> {
     let (motion, tick, mut thoughts) = (&world.motion, world.time.tick(), Vec::new());
     let wake = sleep.filter(|_| player.is_some()).map_or(f32::INFINITY, |range| range * range);
     let player = player.unwrap_or(Vec2::new(f32::INFINITY, 0.0));
+    let has_stopped = |schedule: &ThinkSchedule| {
+        schedule.rate.is_due(tick)
+            && schedule.slot.is_some_and(|slot| !matches!(motion.order(slot), Order::GoTo { .. }))
+    };
     for (entity, schedule, mind, life) in
         world.components.each::<(hecs::Entity, &ThinkSchedule, &Mind, &Life)>()
     {
@@ -80,9 +88,9 @@ fn thoughts(state: &mut SimState) -> Vec<Thought> {
             if far <= wake { Work::Wake } else { continue }
         } else if far > wake * (SLEEP_MARGIN * SLEEP_MARGIN) {
             Work::Sleep
-        } else if far <= schedule.skip_distance_squared {
+        } else if far <= schedule.skip_distance_squared || tick >= schedule.skip_until {
             Work::TransitionsAndUpdate
-        } else if schedule.has_work {
+        } else if schedule.has_work || (schedule.awaits_walk && has_stopped(schedule)) {
             Work::Update
         } else {
             continue;
@@ -104,7 +112,7 @@ fn thoughts(state: &mut SimState) -> Vec<Thought> {
 }
 
 #[inline]
-fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64) -> Result<()> {
+fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64, decides: bool) -> Result<()> {
     for &id in mind.path() {
         let Some(update) = &mind.behaviour.state(id).update else { continue };
         let (returned, _) =
@@ -113,5 +121,5 @@ fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64) -> Result<()> {
             return switch::make(mind, found);
         }
     }
-    steps::after_walk(mind).and_then(|found| switch::make(mind, found))
+    tree::advance(mind, decides).and_then(|found| switch::make(mind, found))
 }

@@ -18,6 +18,13 @@ pub(super) fn find(
 
 /// Notes when the transitions can be skipped, with no Lua call and no switch.
 pub(super) fn prime(mind: &mut ActiveMind<'_, '_>) -> Result<()> {
+    let polls = |it: hecs::Ref<'_, Mind>| it.trees.iter().any(|tree| tree.polls);
+    // Meters and guards have their say in that too, at the first thought.
+    if !mind.behaviour.top.meters.is_empty()
+        || (mind.behaviour.has_trees && mind.runner.state.mind(mind.actor).is_some_and(polls))
+    {
+        return Ok(());
+    }
     search(mind, None, true).map(drop)
 }
 
@@ -49,12 +56,8 @@ fn search(
             }
             let is_active = active.contains(&transition.to);
             let from = active.iter().rposition(|id| transition.from.contains(id));
-            let matches = evaluator.try_transition(
-                mind,
-                transition.when.as_ref(),
-                started && is_active,
-                from,
-            )?;
+            let matches =
+                evaluator.holds(mind, transition.when.as_ref(), started && is_active, from)?;
             if evaluator.is_constant() {
                 known.set(number, matches);
             }
@@ -75,7 +78,7 @@ fn search(
         first += scope.transitions.len();
     }
     if let (None, Some(schedule)) = (event, mind.runner.state.schedule_mut(mind.actor)) {
-        schedule.skip_distance_squared = evaluator.overall_validity().skip_distance_squared();
+        schedule.skip_while(evaluator.overall_validity());
         // A function may have changed a param since an earlier transition read it.
         if !evaluator.asked_lua() {
             schedule.known = known;

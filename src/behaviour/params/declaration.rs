@@ -12,6 +12,17 @@ use crate::world::{World, areas, placement};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ParamId(u16);
 
+/// A meter's place in its behaviour's list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MeterId(usize);
+
+impl MeterId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
 /// What a param may hold.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -103,19 +114,34 @@ fn check_standing(at: Vec2, world: &World, grid: &Grid) -> Result<(), Problem> {
     placement::check_open(world, grid, at)
 }
 
-/// All of one behaviour's params, in order of name.
+/// All of one behaviour's params, and the names of its meters, each in order of name.
 #[derive(Default)]
 pub(crate) struct Declarations {
     /// For messages.
     behaviour: Name,
     list: Vec<Declaration>,
     by_name: FxHashMap<Name, ParamId>,
+    meters: Vec<Name>,
 }
 
 impl Declarations {
-    pub fn new(behaviour: Name, list: Vec<Declaration>) -> Self {
+    pub fn new(behaviour: Name, list: Vec<Declaration>, meters: Vec<Name>) -> Self {
         let by_name = list.iter().zip(0..).map(|(it, id)| (it.name.clone(), ParamId(id))).collect();
-        Self { behaviour, list, by_name }
+        Self { behaviour, list, by_name, meters }
+    }
+
+    pub fn meters(&self) -> &[Name] {
+        &self.meters
+    }
+
+    #[inline]
+    pub fn find_meter(&self, name: &str) -> Result<MeterId, Problem> {
+        self.meters.iter().position(|meter| meter == name).map(MeterId).ok_or_else(|| {
+            let mut problem = Problem::unknown("meter", name, &self.meters);
+            let help = || format!("`{}` declares no `meters` at its top", self.behaviour);
+            problem.help.get_or_insert_with(help);
+            problem
+        })
     }
 
     #[inline]

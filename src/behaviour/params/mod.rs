@@ -4,5 +4,5 @@ mod declaration;
 pub(crate) mod route;
 mod values;
 
-pub(crate) use self::declaration::{Declaration, Declarations, Kind, ParamId};
+pub(crate) use self::declaration::{Declaration, Declarations, Kind, MeterId, ParamId};
 pub(crate) use self::values::{ParamView, Params};

@@ -11,7 +11,7 @@ use crate::lua;
 use crate::map::Grid;
 use crate::math::Digest;
 use crate::value::{Problem, Problems, Table, Value};
-use crate::world::{Serial, World};
+use crate::world::{Actor, World};
 
 /// The values that differ from the defaults. A group shares them until one is written.
 #[derive(Clone, Debug, Default)]
@@ -78,7 +78,7 @@ impl Params {
 pub(crate) struct ParamView<'a> {
     pub declared: &'a Declarations,
     pub own: &'a Params,
-    pub serial: Serial,
+    pub actor: Actor,
     pub memory: &'a Memory,
     pub world: &'a World,
 }
@@ -89,7 +89,7 @@ impl<'a> ParamView<'a> {
         let value = self.own.get(self.declared, id);
         if self.own.copied && value.nests() {
             let name = self.declared.get(id).name.as_str();
-            let copies = self.memory.get(OwnTable::Params, self.serial);
+            let copies = self.memory.get(OwnTable::Params, self.actor.serial);
             if let Some(copy @ mlua::Value::Table(_)) =
                 copies.and_then(|all| all.raw_get(name).ok())
             {

@@ -1,0 +1,268 @@
+//! Reads a state's `tree` or its `steps`.
+
+use mlua::Value as Lua;
+
+use super::blame::function_label;
+use super::condition::{Condition, is_condition};
+use super::reader::{Keys, Reader, Recipe};
+use super::tree::{Node, NodeId, NodeKind, ROOT, Score, Tree};
+use crate::behaviour::conditions::{Arguments, Operand};
+use crate::lua;
+use crate::value::{Name, Problem, Value, fields};
+
+/// Nodes are numbered in 16 bits.
+const MAX_NODES: usize = 65_000;
+
+/// `None` if the state has neither, or they have a mistake.
+pub(super) fn read(reader: &mut Reader<'_>, keys: &Keys) -> Option<Tree> {
+    let mut builder = TreeBuilder { nodes: Vec::new(), is_steps: keys.contains_key("steps") };
+    let written = match (keys.get("steps"), keys.get("tree")) {
+        (None, None) => return None,
+        (Some(_), Some(_)) => {
+            let problem = Problem::new("a state has either `steps` or a `tree`, not both");
+            reader
+                .complain("tree", problem.help("put the steps in the tree, as a `tree.sequence`"));
+            return None;
+        }
+        (steps @ Some(_), None) => {
+            let steps = reader.list("steps", steps);
+            builder.add(reader, None, NodeKind::Steps, &steps)?;
+            steps
+        }
+        (None, Some(tree)) => {
+            builder.read_node(reader, None, tree)?;
+            vec![tree.clone()]
+        }
+    };
+    reader.behaviour.has_trees = true;
+    reader.behaviour.listens.extend(["arrived", "blocked", "unreachable"].map(Name::from));
+    Some(Tree::new(builder.nodes, written))
+}
+
+struct TreeBuilder {
+    nodes: Vec<Node>,
+    is_steps: bool,
+}
+
+impl TreeBuilder {
+    fn node(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[usize::from(id - ROOT)]
+    }
+
+    fn ancestors(&self, parent: Option<NodeId>) -> impl Iterator<Item = (NodeId, &Node)> {
+        let with_id = |id: NodeId| (id, &self.nodes[usize::from(id - ROOT)]);
+        std::iter::successors(parent.map(with_id), move |(_, node)| node.parent.map(with_id))
+    }
+
+    /// The key that leads to the line of a mistake, if nothing better does.
+    fn key(&self) -> &'static str {
+        if self.is_steps { "steps" } else { "tree" }
+    }
+
+    fn read_node(
+        &mut self,
+        reader: &mut Reader<'_>,
+        parent: Option<NodeId>,
+        value: &Lua,
+    ) -> Option<NodeId> {
+        let key = self.key();
+        reader.count_part(key, self.ancestors(parent).count())?;
+        if let Lua::Function(function) = value {
+            let label = function_label(reader.sandbox, function);
+            return self.add(reader, parent, NodeKind::Call(function.clone(), label), &[]);
+        }
+        if let Some(recipe) = Recipe::of(value, "node") {
+            return reader.at(recipe.site.clone(), |reader| {
+                let (kind, children) = branch(reader, &recipe)?;
+                self.add(reader, parent, kind, &children)
+            });
+        }
+        if let Some(recipe) = Recipe::of(value, "step") {
+            return reader.at(recipe.site.clone(), |reader| {
+                let kind = self.step(reader, &recipe, value)?;
+                self.add(reader, parent, kind, &[])
+            });
+        }
+        if is_condition(value) {
+            let condition = Condition::read(reader, key, value)?;
+            return self.add(reader, parent, NodeKind::Condition(condition), &[]);
+        }
+        if value.is_table() {
+            let children = reader.list(key, Some(value));
+            return self.add(reader, parent, NodeKind::Sequence, &children);
+        }
+        let (what, found) = (if self.is_steps { "step" } else { "node" }, value.type_name());
+        let problem = Problem::new(format!(
+            "each {what} must be a function, a step, a condition, a node or a list, not a {found}"
+        ));
+        reader.complain(key, problem.help("`npcsim.step` has `walk`, `wait`, `face` and `emit`"));
+        None
+    }
+
+    fn add(
+        &mut self,
+        reader: &mut Reader<'_>,
+        parent: Option<NodeId>,
+        kind: NodeKind,
+        children: &[Lua],
+    ) -> Option<NodeId> {
+        if self.nodes.len() >= MAX_NODES {
+            reader.give_up(self.key(), format!("a tree may have {MAX_NODES} nodes"));
+            return None;
+        }
+        let id = self.nodes.len() as NodeId + ROOT;
+        let owner = self.owner(id, &kind, parent);
+        self.nodes.push(Node {
+            kind,
+            parent,
+            children: Vec::new(),
+            last: id,
+            owner,
+            is_guarded: false,
+            site: reader.site(),
+            reached: Default::default(),
+        });
+        // All are read before any is missed, so that every mistake is reported.
+        let children: Vec<_> =
+            children.iter().map(|it| self.read_node(reader, Some(id), it)).collect();
+        let children: Vec<NodeId> = children.into_iter().collect::<Option<_>>()?;
+        let wraps_guard = children.first().is_some_and(|child| self.node(*child).is_guarded);
+        let last = self.nodes.len() as NodeId;
+        let node = self.node(id);
+        node.is_guarded = match node.kind {
+            NodeKind::Guard(_) => true,
+            NodeKind::Named(_) | NodeKind::Cooldown(_) => wraps_guard,
+            _ => false,
+        };
+        (node.children, node.last) = (children, last);
+        Some(id)
+    }
+
+    /// A step acts for the list that it stands in, so that what it takes lasts for the next.
+    fn owner(&self, id: NodeId, kind: &NodeKind, parent: Option<NodeId>) -> NodeId {
+        use NodeKind::{Await, Call, Condition, Invert, Named, Parallel, Sequence, Steps, Wait};
+        let is_step = matches!(kind, Call(..) | Wait(_) | Await(_) | Condition(_));
+        let around = self.ancestors(parent).find(|(_, it)| !matches!(it.kind, Named(_) | Invert));
+        match (kind, around.filter(|_| is_step).map(|(list, node)| (list, &node.kind))) {
+            (Steps, _) | (_, Some((_, Steps))) => 0,
+            (_, Some((list, Sequence | Parallel))) => list,
+            _ => id,
+        }
+    }
+
+    /// One that `npcsim.step` made.
+    fn step(&self, reader: &mut Reader<'_>, recipe: &Recipe, value: &Lua) -> Option<NodeKind> {
+        let (name, first) = (recipe.name.as_str(), value.as_table()?.get(1).unwrap_or(Lua::Nil));
+        let call = format!("step.{name}");
+        if name == "wait" {
+            let seconds = |arguments: &mut Arguments<'_>| match arguments.value(0) {
+                Value::Nil | Value::Bool(false) => Ok(Operand::Fixed(0.into())),
+                Value::Table(_) => arguments.number(0),
+                given => {
+                    arguments.number(0).map_err(|_| fields::expected("a number of seconds", given))
+                }
+            };
+            return argument(reader, &call, &first, seconds).map(NodeKind::Wait);
+        }
+        if name == "await" {
+            let event = argument(reader, &call, &first, |it| fields::name(it.value(0)));
+            return event.map(NodeKind::Await);
+        }
+        // Steps may name a body that only some scenarios have, and be passed over in the rest.
+        let checks_place = name == "walk" && !self.is_steps;
+        let subject = argument(reader, &call, &first, |arguments| {
+            let is_waypoint = arguments.value(0).get("at").is_some();
+            let operand = match name {
+                "emit" => Operand::Fixed(fields::name(arguments.value(0))?.into()),
+                _ if checks_place && !is_waypoint => arguments.who(0)?,
+                _ => arguments.any(0)?,
+            };
+            Ok(operand.describe(arguments.declared()))
+        })?;
+        Some(NodeKind::Call(reader.function(name, value)?, format!("{name} {subject}").into()))
+    }
+}
+
+/// One that `npcsim.tree` made, and its children.
+fn branch(reader: &mut Reader<'_>, recipe: &Recipe) -> Option<(NodeKind, Vec<Lua>)> {
+    let call = &format!("tree.{}", recipe.name);
+    let seconds = |reader: &mut Reader<'_>, given| {
+        argument(reader, call, given, |it| it.operand(0, |value| fields::amount(value).map(drop)))
+    };
+    let count = |reader: &mut Reader<'_>, given| {
+        let check = |value: &Value| fields::whole(value, 0..=u32::MAX).map(drop);
+        argument(reader, call, given, |it| it.operand(0, check))
+    };
+    let (kind, child) = match (recipe.name.as_str(), &recipe.arguments[..]) {
+        ("sequence", [list]) => return Some((NodeKind::Sequence, nodes(reader, call, list)?)),
+        ("selector", [list]) => return Some((NodeKind::Selector, nodes(reader, call, list)?)),
+        ("parallel", [list]) => return Some((NodeKind::Parallel, nodes(reader, call, list)?)),
+        ("utility", [list]) => return choices(reader, call, list, NodeKind::Utility),
+        ("random", [list]) => return choices(reader, call, list, NodeKind::Random),
+        ("guard", [when, child]) => (NodeKind::Guard(Condition::read(reader, call, when)?), child),
+        ("loop", [child]) => (NodeKind::Loop, child),
+        ("times", [given, child]) => (NodeKind::Times(count(reader, given)?), child),
+        ("retry", [given, child]) => (NodeKind::Retry(count(reader, given)?), child),
+        ("timeout", [given, child]) => (NodeKind::Timeout(seconds(reader, given)?), child),
+        ("cooldown", [given, child]) => (NodeKind::Cooldown(seconds(reader, given)?), child),
+        ("invert", [child]) => (NodeKind::Invert, child),
+        ("named", [text, child]) => (NodeKind::Named(reader.name(call, text)?), child),
+        _ => {
+            let problem = Problem::new(format!("`{call}` has too many arguments"));
+            reader.complain(call, problem.help("put several nodes in a list: `{ first, second }`"));
+            return None;
+        }
+    };
+    if child.is_nil() {
+        reader.complain(call, Problem::new(format!("`{call}` needs a node as its last argument")));
+        return None;
+    }
+    Some((kind, vec![child.clone()]))
+}
+
+fn nodes(reader: &mut Reader<'_>, call: &str, list: &Lua) -> Option<Vec<Lua>> {
+    let items = reader.list(call, Some(list));
+    let is_empty = list.as_table().is_some_and(|it| lua::entries(it).is_ok_and(|it| it.is_empty()));
+    (is_empty || !items.is_empty()).then_some(items)
+}
+
+fn choices(
+    reader: &mut Reader<'_>,
+    call: &str,
+    list: &Lua,
+    kind: fn(Vec<Score>) -> NodeKind,
+) -> Option<(NodeKind, Vec<Lua>)> {
+    let is_weight = call == "tree.random";
+    let rows = nodes(reader, call, list)?;
+    let choice = |(row, number): (&Lua, usize)| {
+        let entries = row.as_table().and_then(|row| lua::entries(row).ok()).unwrap_or_default();
+        let [(Lua::Integer(1), score), (Lua::Integer(2), child)] = &entries[..] else {
+            let first = if is_weight { "weight" } else { "score" };
+            let message = format!("entry {number} of `{call}` must be a pair: {{ {first}, node }}");
+            reader.complain(call, Problem::new(message));
+            return None;
+        };
+        let read = if is_weight { fields::amount } else { fields::number };
+        let score = match score {
+            Lua::Function(it) => Score::Lua(it.clone(), function_label(reader.sandbox, it)),
+            _ => Score::Operand(argument(reader, call, score, |arguments| {
+                arguments.operand(0, |value| read(value).map(drop))
+            })?),
+        };
+        Some((score, child.clone()))
+    };
+    let choices: Vec<_> = rows.iter().zip(1..).map(choice).collect();
+    let (scores, children) = choices.into_iter().collect::<Option<(Vec<_>, Vec<_>)>>()?;
+    Some((kind(scores), children))
+}
+
+/// Reads one plain argument of a call.
+fn argument<T>(
+    reader: &mut Reader<'_>,
+    call: &str,
+    given: &Lua,
+    read: impl FnOnce(&mut Arguments<'_>) -> Result<T, Problem>,
+) -> Option<T> {
+    let given = std::slice::from_ref(given);
+    reader.arguments(call, given, |arguments| read(arguments).map_err(|it| it.about(call)))
+}

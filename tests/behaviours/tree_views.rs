@@ -1,0 +1,51 @@
+//! Snapshots, coverage, diagrams and the viewer's data show a tree's branches, and why they ran.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::PRELUDE;
+
+const VILLAGER: &str = "return { meters = { hunger = { start = 0.6 } }, states = { live = { tree = tree.loop(tree.selector({
+    tree.named('greet', tree.guard(when.sees('player', 64), step.wait(2))),
+    tree.utility({ { meter.hunger, tree.named('eat', step.wait(9)) }, { 0.3, function() end } }) })) } } }";
+
+fn npcsim(folder: &Path, arguments: &str) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_npcsim"));
+    let output =
+        command.args(arguments.split(' ')).current_dir(folder).env_remove("CI").output().unwrap();
+    assert!(output.status.success(), "{arguments}: {output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn every_view_shows_the_branches() {
+    let project = tempfile::tempdir().unwrap();
+    let folder = project.path();
+    let scene =
+        "duration = 1\nmap.rows = 'n..'\nnpc = [{ id = 'm', at = 'n', behaviour = 'villager' }]";
+    for (name, text) in
+        [("scenarios/scene.toml", scene), ("scripts/villager.lua", &format!("{PRELUDE}{VILLAGER}"))]
+    {
+        std::fs::create_dir(folder.join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.join(name), text).unwrap();
+    }
+    let read = |name| std::fs::read_to_string(folder.join(name)).unwrap();
+    let has = |text: String, words: &str| assert!(text.contains(words), "no {words} in:\n{text}");
+
+    has(npcsim(folder, "test --accept"), "branch greet in live");
+    has(read("snapshots/scene.snap"), "branch eat (best score, hunger 0.6)");
+    let note = "  note right of live
+    loop
+    . selector
+    . . greet
+    . . . while sees player within 64
+    . . . . wait 2 s
+    . . utility
+    . . . (hunger) eat
+    . . . . wait 9 s
+    . . . (0.3) villager.lua#58;3
+  end note";
+    has(npcsim(folder, "graph scripts/villager.lua"), note);
+    npcsim(folder, "view scenarios/scene.toml -o page.html");
+    has(read("page.html"), "no earlier branch applies, best score, hunger 0.6");
+}

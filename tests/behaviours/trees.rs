@@ -1,0 +1,228 @@
+//! Each node of a tree follows its rule, owns what it takes, and is blamed on its own line.
+
+use crate::{PROBE, Run, centre, input, player, send, teleport};
+
+/// `say` prints a word with the tick, and `fail` does so and fails.
+const WORDS: &str = "local function say(word) return function() print(word .. '@' .. world.tick) end end \
+    local function fail(word) return function() say(word)() return false end end ";
+
+fn script(tree: &str) -> String {
+    format!(
+        "{WORDS} return {{ meters = {{ need = {{ start = 0.5 }} }}, states = {{ a = {{ tree = {tree},
+           on = {{ done = say('done'), failed = say('failed'), ring = say('ring'),
+             raise = function(npc) npc.memory.up = true end, lower = function(npc) npc.memory.up = nil end }} }} }} }}"
+    )
+}
+
+/// `n` thinks on every tick.
+fn play(toml: &str, tree: &str, seconds: f64) -> Run {
+    Run::new(&format!("{PROBE}think_rate = 60\n{toml}"), &script(tree)).play(seconds)
+}
+
+#[track_caller]
+fn check(toml: &str, tree: &str, log: &str) {
+    assert_eq!(play(toml, tree, 2.0).log().join(" "), log, "{tree}");
+}
+
+#[test]
+fn each_node_follows_its_rule() {
+    for (tree, log) in [
+        ("tree.sequence({ say('a'), step.wait(0.5), say('b') })", "a@0 b@30 done@31"),
+        ("{ say('a'), fail('b'), say('c') }", "a@0 b@0 failed@1"),
+        ("tree.sequence({})", "done@1"),
+        ("tree.selector({ fail('a'), say('b'), say('c') })", "a@0 b@0 done@1"),
+        ("tree.selector({ when.any(), fail('a') })", "a@0 failed@1"),
+        ("tree.parallel({ { step.wait(1), say('a') }, say('b') })", "b@0 a@60 done@61"),
+        (
+            "tree.parallel({ { step.wait(1), say('a') }, { step.wait(0.5), fail('b') } })",
+            "b@30 failed@31",
+        ),
+        (
+            "tree.utility({ { 0.2, say('a') }, { meter.need, fail('b') }, { function() return 1 end, fail('c') } })",
+            "c@0 b@0 a@0 done@1",
+        ),
+        (
+            "tree.utility({ { 1, { step.wait(0.5), fail('a') } }, { 1, fail('b') } })",
+            "a@30 b@30 failed@31",
+        ),
+        (
+            "tree.random({ { 0, say('a') }, { 2, fail('b') }, { memory.unset, say('c') } })",
+            "b@0 failed@1",
+        ),
+        ("tree.random({ { 0, say('a') } })", "failed@1"),
+        ("tree.loop({ step.wait(0.75), fail('a') })", "a@45 a@90"),
+        ("tree.times(3, say('a'))", "a@0 a@1 a@2 done@3"),
+        ("tree.times(3, fail('a'))", "a@0 failed@1"),
+        ("tree.times(0, say('a'))", "done@1"),
+        ("tree.retry(2, { step.wait(0.5), fail('a') })", "a@30 a@60 failed@61"),
+        ("tree.retry(9, say('a'))", "a@0 done@1"),
+        ("tree.timeout(0.5, step.wait(1))", "failed@31"),
+        ("{ tree.timeout(1, step.wait(0.5)), step.wait(1) }", "done@91"),
+        ("tree.loop(tree.cooldown(0.5, { say('a'), step.wait(0.25) }))", "a@0 a@45 a@90"),
+        ("tree.loop(tree.cooldown(9, { when.after(1), say('a') }))", "a@60"),
+        ("tree.invert(tree.named('x', fail('a')))", "a@0 done@1"),
+        ("function() return world.tick < 3 and 'running' or 0.5 end", "done@34"),
+        ("tree.guard(when.none(when.after(1)), step.wait(9))", "failed@61"),
+    ] {
+        check("", tree, log);
+    }
+}
+
+#[test]
+fn a_step_fails_with_its_walk() {
+    let (walk, gone) = (
+        "step.walk('c')",
+        "[[npc]]\nid = 'pal'\nat = 'a'\n[[input]]\ntime = 0\ndo = 'despawn'\nwho = 'pal'\n",
+    );
+    let ending =
+        |toml: &str, tree| play(toml, tree, 4.0).log()[0].split('@').next().unwrap().to_owned();
+    let shut =
+        "[[input]]\ntime = 0\ndo = 'set_tile'\nat = { area = [640, 288, 32, 96] }\ntile = '#'\n";
+    assert_eq!(ending("", walk), "done");
+    assert_eq!(ending(shut, "step.walk('b')"), "failed");
+    assert_eq!(ending(&input(0.5, "do = 'stop'"), walk), "failed");
+    assert_eq!(ending(&input(0.5, "do = 'walk_to'\nto = 'a'"), walk), "failed");
+    assert_eq!(ending(gone, "{ step.wait(0.5), step.walk('pal') }"), "failed");
+}
+
+#[test]
+fn an_earlier_guard_interrupts_when_it_comes_to_hold() {
+    let flags = send(0.5, "raise") + &send(1.0, "lower") + &send(1.5, "raise");
+    let with = |first| format!("tree.selector({{ {first}, {{ say('work'), step.wait(9) }} }})");
+    let held = with("tree.named('x', tree.guard(memory.up, { say('wave'), step.wait(9) }))");
+    check(&flags, &held, "work@0 wave@31 work@61 wave@91");
+    // One that fails while it holds does not interrupt again until it has ceased to hold.
+    check(&flags, &with("tree.guard(memory.up, fail('no'))"), "work@0 no@31 work@31 no@91 work@91");
+    let cooling = with("tree.guard(memory.up, tree.cooldown(1, say('hit')))");
+    check(
+        &send(0.5, "raise"),
+        &format!("tree.loop({cooling})"),
+        "work@0 hit@31 work@31 hit@91 work@91",
+    );
+}
+
+#[test]
+fn a_branch_loses_its_order_and_its_timers_and_leaves_those_of_others() {
+    let busy = "function(npc) npc:after(1, 'ring') npc:go_to('b') return 9 end";
+    let run = play("", &format!("{{ tree.invert(tree.timeout(0.5, {busy})), step.wait(9) }}"), 2.0);
+    assert!(run.log().is_empty() && run.at("n").distance(centre(5, 5)) < 55.0);
+    let outer = "function(npc) npc:after(1, 'ring') npc:follow('player') end";
+    let run = play(
+        &player(18, 5),
+        &format!("{{ {outer}, tree.times(2, step.wait(0.1)), step.wait(9) }}"),
+        2.0,
+    );
+    assert!(run.log() == ["ring@60"] && run.at("n").distance(centre(5, 5)) > 150.0);
+}
+
+#[test]
+fn a_step_can_wait_for_an_event_that_nothing_else_listens_for() {
+    let tree = "{ step.await('one'), say('a'), function() return step.await('two') end, say('b') }";
+    let toml = send(0.25, "two") + &send(0.5, "one") + &send(1.0, "two");
+    check(&toml, tree, "a@31 b@61 done@62");
+    check("", "{ step.emit('own'), step.await('own') }", "done@2");
+}
+
+#[test]
+fn a_list_among_steps_is_a_sequence_and_the_steps_go_on_after_it_fails() {
+    let steps = "fail('a'), { fail('b'), say('never') }, step.wait(0.5), say('c')";
+    let script = format!(
+        "{WORDS} return {{ states = {{ a = {{ steps = {{ {steps} }}, on = {{ done = say('done') }} }} }} }}"
+    );
+    assert_eq!(Run::new(PROBE, &script).play(1.0).log(), ["a@0", "b@0", "c@30", "done@31"]);
+}
+
+#[test]
+fn a_step_that_names_a_state_is_not_run_again_on_resuming() {
+    let script = format!(
+        "{WORDS} return {{ initial = 'a', transitions = {{ {{ to = 'a', on = 'back' }} }}, states = {{ running = {{}},
+           a = {{ resume = true, enter = step.emit('in'), steps = {{ say('a'), function() return 'running' end, say('b') }} }} }} }}"
+    );
+    let run = Run::new(&(PROBE.to_owned() + &send(0.5, "back")), &script).play(1.0);
+    assert_eq!((run.log().join(" "), run.named("n", "in").len()), ("a@0 b@31".into(), 2));
+}
+
+#[test]
+fn a_cooldown_outlasts_its_state() {
+    let script = format!(
+        "{WORDS} return {{ states = {{ a = {{ tree = tree.cooldown(1, say('a')) }} }},
+           transitions = {{ {{ to = 'a', on = {{ 'done', 'failed' }}, restart = true }} }} }}"
+    );
+    assert_eq!(Run::new(PROBE, &script).play(2.5).log(), ["a@0", "a@60", "a@120"]);
+}
+
+#[test]
+fn random_follows_its_weights() {
+    let run = play(
+        "",
+        "tree.loop(tree.random({ { 1, step.emit('rare') }, { 3, step.emit('often') } }))",
+        20.0,
+    );
+    let (rare, often) = (run.named("n", "rare").len(), run.named("n", "often").len());
+    assert!(rare + often == 1201 && (250..350).contains(&rare), "{rare} and {often}");
+}
+
+#[test]
+fn named_branches_are_reported_with_why_they_were_chosen() {
+    let tree = "tree.loop(tree.selector({
+        tree.named('greet', tree.guard(when.near('player', 100), step.wait(9))),
+        tree.named('never', { when.any(), step.wait(9) }),
+        tree.named('live', tree.utility({ { 0.1, step.wait(9) }, { meter.need, tree.named('eat', step.wait(0.1)) } })) }))";
+    let run = play(&(player(18, 5) + &teleport(0.5, 7, 5)), tree, 1.0);
+    assert_eq!(run.field("n", "branch", "name"), ["live > eat", "greet"]);
+    assert_eq!(run.field("n", "branch", "why"), ["best score, need 0.5", "player at 64 px < 100"]);
+    assert_eq!(run.sim.stats().lua_calls, 0);
+}
+
+#[test]
+fn mistakes_are_found_when_loading_at_their_own_line() {
+    for (node, words) in [
+        ("tree.sequnce({})", "there is no `tree.sequnce`"),
+        ("tree.sequence(step.wait(1), step.wait(1))", "too many arguments"),
+        ("tree.sequence(step.wait(1))", "must be a list"),
+        ("tree.selector({ step.wait(1), nil, step.wait(1) })", "no nil"),
+        ("tree.parallel({ 'walk' })", "not a string"),
+        ("tree.loop()", "needs a node"),
+        ("tree.times(1.5, step.wait(1))", "whole number"),
+        ("tree.timeout(-1, step.wait(1))", "tree.timeout: expected a number from 0"),
+        ("tree.cooldown(param.pause, step.wait(1))", "unknown param `pause`"),
+        ("tree.guard(true, step.wait(1))", "a function or a condition"),
+        ("tree.guard(when.near('player'), step.wait(1))", "when.near: expected a number"),
+        ("tree.guard(when.near(meter.need, 5), step.wait(1))", "a meter is a number"),
+        ("tree.guard(when.near('plyer', 5), step.wait(1))", "`player`"),
+        ("tree.utility({ { meter.nead, step.wait(1) } })", "did you mean `need`"),
+        ("tree.utility({ step.wait(1) })", "entry 1 of `tree.utility` must be a pair"),
+        ("tree.random({ { -1, step.wait(1) } })", "tree.random: expected a number from 0"),
+        ("tree.named(step.wait(1), 'x')", "a name in quotes"),
+        ("when.named(when.any(), 'x')", "the name comes first"),
+        ("step.wait('long')", "a number of seconds"),
+        ("step.walk()", "step.walk: expected"),
+        ("step.face(param.where)", "unknown param `where`"),
+        ("step.await(5)", "step.await: expected text"),
+    ] {
+        let tree = format!(
+            "tree.sequence({{ step.wait(9), tree.guard(when.near('player', 9), step.wait(1)),\n\n{node},\n}})"
+        );
+        let error = Run::try_new(PROBE, &script(&tree)).err().expect(node).to_string();
+        assert!(error.contains(words) && error.contains("scripts/probe.lua:3"), "{node}: {error}");
+    }
+}
+
+#[test]
+fn trees_that_cannot_be_run_are_refused() {
+    for (state, words) in [
+        ("{ tree = step.wait(1), steps = {} }", "not both"),
+        ("{ tree = tree.loop(step.wait(1)), resume = true }", "`resume` needs"),
+        ("{ tree = (function() local t = {} t[1] = t return t end)() }", "32 deep"),
+        (
+            "{ tree = (function() local t = {} for _ = 1, 30 do t = { t, t } end return t end)() }",
+            "nodes",
+        ),
+        ("{ tree = function() return step.wait(1) end }", "nothing would run"),
+        ("{ tree = tree.utility({ { function() return 0 / 0 end, {} } }) }", "finite number"),
+    ] {
+        let error = Run::try_new(PROBE, &format!("return {{ states = {{ a = {state} }} }}")).err();
+        let error = error.expect(state).to_string();
+        assert!(error.contains(words), "{state}: {error}");
+    }
+}
