@@ -172,6 +172,14 @@ function Npc:distance_to(what) end
 ---@return npcsim.Npc? seen Only for a tag: the nearest in sight.
 function Npc:sees(what, range, cone) end
 
+---The one to attend to, of those in sight: the one that its order or its facing is on, until that
+---is lost or another is clearly nearer.
+---@param who npcsim.Who
+---@param range number?
+---@return npcsim.Npc? chosen
+---@return boolean is_kept Whether its order or its facing is on that body already.
+function Npc:choose(who, range) end
+
 ---Where they were when `sees`, or a condition, last found them.
 ---@param who npcsim.Who
 ---@return npcsim.Point? place Nil if it has never seen them.
@@ -257,11 +265,13 @@ function Npc:broadcast(range, event, data) end
 
 ---@param who npcsim.Who
 ---@param amount number
-function Npc:hurt(who, amount) end
+---@param data any
+function Npc:hurt(who, amount, data) end
 
----Everybody else within `range` on foot gets `heard`.
+---Everybody else that the sound reaches within `range` gets `heard`.
 ---@param range number
-function Npc:noise(range) end
+---@param data any
+function Npc:noise(range, data) end
 
 ---@param tag string
 ---@param on boolean? With none, true.
@@ -317,7 +327,16 @@ function world:send(who, event, data) end
 
 ---@param place npcsim.Where
 ---@param range number
-function world:noise(place, range) end
+---@param data any
+function world:noise(place, range, data) end
+
+---The first point on a wall or a body between two places. A body that it starts in is passed over.
+---@param from npcsim.Where
+---@param to npcsim.Where
+---@param options { tag: string? }? Only bodies with the tag stop it.
+---@return npcsim.Point? at
+---@return npcsim.Npc? body
+function world:raycast(from, to, options) end
 
 ---Adds a body on the nearest free ground.
 ---@param npc table The keys of `[[npc]]`. With no `at`, beside the caller.

@@ -30,8 +30,10 @@ pub(super) const METHODS: &[Method<Actor>] = &[
         send(call, &hearers.into_iter().map(|(hearer, _)| hearer).collect::<Vec<_>>())
     }),
     changes("hurt", |call, actor| {
-        let amount = call.amount(3)?;
-        call.bodies(2)?.into_iter().for_each(|victim| call.state.hurt(victim, amount, Some(actor)));
+        let (amount, data) = (call.amount(3)?, call.value(4)?);
+        call.bodies(2)?
+            .into_iter()
+            .for_each(|victim| call.state.hurt(victim, amount, Some(actor), &data));
         Ok(Returned::NOTHING)
     }),
     changes("noise", |call, actor| {
@@ -72,11 +74,12 @@ pub(super) fn send(call: &mut Call<'_>, to: &[Actor]) -> Reply {
     Ok(Returned::NOTHING)
 }
 
-/// A noise whose range is argument `number`.
+/// A noise whose range is argument `number`, and whose data is the next.
 pub(super) fn noise(call: &mut Call<'_>, at: Vec2, number: usize, by: Option<Actor>) -> Reply {
     let (range, before) =
         (super::call::length(&call.value(number)?)?, call.state.world.events.count());
-    let work = senses::noise(&mut call.state.world, &mut call.caches.nav, at, range, by);
+    let data = call.value(number + 1)?;
+    let work = senses::noise(&mut call.state.world, &mut call.caches.nav, at, range, by, &data);
     call.charge(work as usize / 8 + EVENT * (1 + call.state.world.events.count() - before))?;
     Ok(Returned::NOTHING)
 }

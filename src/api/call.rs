@@ -12,7 +12,7 @@ use crate::motion::{Slot, Target};
 use crate::value::fields::{self, first};
 use crate::value::{Field, Fields, Name, Problem, Value};
 use crate::world::input::{MAX_DISTANCE, Who};
-use crate::world::{Actor, OrderOwner, Serial, Subject, World, senses};
+use crate::world::{Actor, OrderOwner, PLAYER, Serial, Subject, World, senses};
 
 /// The most events and messages in one tick. Messages that breed would otherwise fill the memory.
 pub(super) const MAX_EVENTS: usize = 4_000_000;
@@ -266,9 +266,10 @@ impl Call<'_> {
 
     fn referent_named(&self, name: &str, prefer: Prefer) -> Result<Referent, Problem> {
         let (roster, places) = (&self.state.world.roster, &self.state.world.map.places);
-        let body = || roster.by_id(name).map(Referent::Body);
+        let body = || if name == PLAYER { self.nearest_player() } else { roster.by_id(name) };
+        let body = || body().map(Referent::Body);
         let place = || places.named.get(name).map(|feature| Referent::Point(feature.point));
-        let body_first = prefer == Prefer::Body || name == crate::world::PLAYER;
+        let body_first = prefer == Prefer::Body || name == PLAYER;
         let found = if body_first { body().or_else(place) } else { place().or_else(body) };
         let may_come = || {
             roster.is_familiar(name)
@@ -277,6 +278,17 @@ impl Call<'_> {
         found.or_else(|| may_come().then_some(Referent::Absent)).ok_or_else(|| {
             Problem::unknown_of_many("place or body", name, places.named.keys().chain(roster.ids()))
         })
+    }
+
+    /// Whom `"player"` means to the running script: the nearest other player, if there is one.
+    #[inline]
+    fn nearest_player(&self) -> Option<Actor> {
+        let world = &self.state.world;
+        let Some(callback) = self.callback.filter(|_| world.roster.players().len() > 1) else {
+            return world.roster.default_player();
+        };
+        let any = |_, _| true;
+        senses::nearest(world, callback.actor, &Subject::Player, f32::INFINITY, any).map(|it| it.0)
     }
 
     #[inline]
@@ -303,7 +315,7 @@ impl Call<'_> {
 
     /// A handle, an id or `{ tag = }`, as something to look for. `None` for a place.
     pub fn subject(&mut self, number: usize) -> Result<Option<Subject>, Problem> {
-        if self.frame.str(self.frame.arg(number)) == Some(crate::world::PLAYER) {
+        if self.frame.str(self.frame.arg(number)) == Some(PLAYER) {
             return Ok(Some(Subject::Player));
         }
         let (value, world) = (self.value(number)?, &self.state.world);
@@ -314,9 +326,9 @@ impl Call<'_> {
             {
                 None
             }
-            Value::Text(id) | Value::Body(id) => {
-                Some(senses::check_spelling(world, &id).map(|()| Subject::id(&id))?)
-            }
+            Value::Text(id) | Value::Body(id) => Some(
+                senses::check_spelling(world, &id).map(|()| Subject::body(&world.roster, &id))?,
+            ),
             Value::Nil if !self.is_nil(number) => Some(Subject::Id(Name::default())),
             other => other.get("tag").map(fields::name).transpose()?.map(Subject::Tag),
         })
@@ -328,8 +340,10 @@ impl Call<'_> {
             return Ok(self.actor(serial).into_iter().collect());
         }
         let who = Who::read(&self.value(number)?).map_err(first)?;
-        if let Who::Id(id) = &who {
-            senses::check_spelling(&self.state.world, id)?;
+        match &who {
+            Who::Player => return Ok(self.nearest_player().into_iter().collect()),
+            Who::Id(id) => senses::check_spelling(&self.state.world, id)?,
+            Who::Tag(_) | Who::Handle(_) => {}
         }
         let actors = who.select(&self.state.world.roster);
         self.charge(actors.len() * 8).map(|()| actors)

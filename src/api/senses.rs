@@ -16,6 +16,7 @@ pub(super) const METHODS: &[Method<Actor>] = &[
         call.give(call.locate(referent).map_or(f32::INFINITY, |there| here.distance(there)))
     }),
     reads("sees", sees),
+    reads("choose", choose),
     reads("last_seen", last_seen),
     reads("unseen_for", unseen_for),
     reads("nearby", |call, actor| {
@@ -48,15 +49,19 @@ pub(super) const METHODS: &[Method<Actor>] = &[
 /// What a look costs, in Lua instructions.
 const LOOK: usize = 40;
 
+fn charge_look(call: &mut Call<'_>, subject: &Subject) -> Result<(), Problem> {
+    let crowd =
+        if let Subject::Tag(tag) = subject { call.state.world.roster.tag_count(tag) } else { 0 };
+    call.charge(LOOK + crowd)
+}
+
 fn look(
     call: &mut Call<'_>,
     actor: Actor,
     subject: &Subject,
     cone: ViewCone,
 ) -> Result<Option<Actor>, Problem> {
-    let crowd =
-        if let Subject::Tag(tag) = subject { call.state.world.roster.tag_count(tag) } else { 0 };
-    call.charge(LOOK + crowd)?;
+    charge_look(call, subject)?;
     let seen = senses::sees(&call.state.world, &call.caches.nav, actor, subject, cone)
         .map(|(seen, _)| seen);
     if let (Some(seen), Some(_)) = (seen, *call.callback) {
@@ -94,6 +99,30 @@ fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
     } else {
         Ok(Returned::Two([sees, call.push_body(seen)]))
     }
+}
+
+/// The body to attend to, and whether the NPC's order or its facing is on that body already.
+fn choose(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let subject = call.subject(2)?.ok_or_else(|| Problem::new("that is a place, not a body"))?;
+    let cone = ViewCone { range: call.range(3, f32::INFINITY)?, ..ViewCone::ALL };
+    charge_look(call, &subject)?;
+    let (slot, world) = (call.slot(actor)?, &call.state.world);
+    let current = world.motion.attended(slot).and_then(|slot| world.roster.by_slot(slot));
+    // A condition has usually just seen the only one that there is, so it need not look again.
+    let only = match (&subject, world.roster.players()) {
+        (Subject::Player, &[only]) => Some(only),
+        (Subject::Id(id), _) => world.roster.by_id(id),
+        (Subject::Player | Subject::Tag(_), _) => None,
+    };
+    let is_fresh = |(_, tick)| tick == world.time.tick();
+    let seen_now = only.filter(|_| senses::last_seen(world, actor, &subject).is_some_and(is_fresh));
+    let chosen = seen_now
+        .or_else(|| senses::choose(world, &call.caches.nav, actor, &subject, cone, current));
+    if let (Some(chosen), None, Some(_)) = (chosen, seen_now, *call.callback) {
+        senses::remember(&mut call.state.world, actor, &subject, chosen);
+    }
+    let is_kept = chosen.is_some() && chosen == current;
+    Ok(Returned::Two([call.push_body(chosen), call.frame.push(is_kept)]))
 }
 
 /// Where it last saw them. With no transitions that keep watch for it, one that never has looks now.
@@ -140,6 +169,17 @@ pub(super) fn nearby(call: &mut Call<'_>, at: Vec2, number: usize, except: Optio
     call.charge(LOOK + 4 * found.len())?;
     found.retain(|body| tag.as_ref().is_none_or(|tag| world.roster.has_tag(*body, tag)));
     call.give_bodies(&found)
+}
+
+/// `world:raycast`: the first point on a wall or a body, and that body.
+pub(super) fn raycast(call: &mut Call<'_>, (): ()) -> Reply {
+    let (from, to) = (call.point(2)?, call.point(3)?);
+    let tag = call.options(4, |f| f.optional("tag", fields::name))?;
+    let hit = senses::raycast(&call.state.world, &call.caches.nav, from, to, tag.as_deref());
+    let cells = from.distance(hit.map_or(to, |(at, _)| at)) / call.caches.nav.grid().cell_size();
+    call.charge(LOOK + 4 * cells as usize)?;
+    let Some((at, body)) = hit else { return call.give(Item::Nil) };
+    Ok(Returned::Two([call.push_point(at), call.push_body(body)]))
 }
 
 /// Whether a state is active, as the innermost or as one round it.

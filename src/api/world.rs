@@ -44,6 +44,7 @@ const METHODS: &[Method<()>] = &[
         let at = call.point(2)?;
         call.give_point(Some(at))
     }),
+    reads("raycast", senses::raycast),
     reads("tile", tile),
     changes("set_tile", set_tile),
     changes("send", |call, ()| {

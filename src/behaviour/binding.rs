@@ -74,12 +74,14 @@ pub(crate) fn for_body(
         state.flocks.named(&state.world, id).map_err(|problem| problem.under("flock"))?;
     }
     spec.capabilities.iter().try_for_each(|name| load_capability(sandbox, name))?;
-    let name = match (&spec.behaviour, spec.id.as_deref(), &spec.flock) {
+    let name = match (&spec.behaviour, spec.definition().player, &spec.flock) {
         (Some(name), ..) => name,
-        (None, Some(PLAYER), _) if spec.params.is_empty() => return Ok(None),
-        (None, Some(PLAYER), _) => return Err(no_behaviour(PLAYER).under("params").into()),
-        (None, _, Some(_)) => "member",
-        (None, _, None) => "standard",
+        (None, true, _) if spec.params.is_empty() => return Ok(None),
+        (None, true, _) => {
+            return Err(no_behaviour(spec.id.as_deref().unwrap_or(PLAYER)).under("params").into());
+        }
+        (None, false, Some(_)) => "member",
+        (None, false, None) => "standard",
     };
     bind(sandbox, cell, name, &spec.params).map(Some)
 }

@@ -10,7 +10,7 @@ pub(crate) struct ThinkSchedule {
     pub serial: Serial,
     pub slot: Option<Slot>,
     pub rate: ThinkRate,
-    /// While the square of the player's distance is over this, its transitions give the same answer
+    /// While the square of every player's distance is over this, its transitions give the same answer
     /// as when they were last tried, so they are skipped.
     pub skip_distance_squared: f32,
     pub known: KnownTransitions,

@@ -11,7 +11,7 @@ use crate::lua::Shared;
 use crate::map::Grid;
 use crate::motion::{Order, Slot, Status};
 use crate::nav::NavGrid;
-use crate::value::{Name, Problem, Problems, Table};
+use crate::value::{Name, Problem, Problems, Table, Value};
 use crate::world::flock::Flocks;
 use crate::world::{Actor, OrderOwner, Serial, Walk, World, health, motion_events, orders};
 
@@ -194,8 +194,8 @@ impl SimState {
         Ok(())
     }
 
-    pub fn hurt(&mut self, actor: Actor, amount: f64, by: Option<Actor>) {
-        health::hurt(&mut self.world, actor, amount, by);
+    pub fn hurt(&mut self, actor: Actor, amount: f64, by: Option<Actor>, data: &Value) {
+        health::hurt(&mut self.world, actor, amount, by, data);
         self.invalidate(actor);
     }
 

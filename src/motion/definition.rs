@@ -26,6 +26,8 @@ keyed_struct! {
         avoid: bool = true;
         opens_doors: bool = false;
         player: bool = false;
+        /// Multiplies the range at which others see it.
+        visibility: f32 = 1.0, check |visibility| within(*visibility, 0.0..=100.0);
     }
 }
 

@@ -293,6 +293,16 @@ impl Motion {
         self.bodies.largest_radius()
     }
 
+    /// The body that a body's order is about, or else the one that it keeps facing.
+    pub fn attended(&self, slot: Slot) -> Option<Slot> {
+        let mut attended = match self.face_target(slot) {
+            Some(Target::Body(other)) => Some(other),
+            Some(Target::Point(_)) | None => None,
+        };
+        self.order(slot).each_named(|other| attended = Some(other));
+        attended
+    }
+
     /// The first part of a tick: reads orders and finds routes.
     pub fn plan(&mut self, nav: &mut NavGrid) {
         self.run_top_down(|top_down, bodies| top_down.plan(bodies, nav));

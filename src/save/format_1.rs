@@ -256,7 +256,7 @@ fn actor(old: Actor, definitions: &mut Vec<Table>) -> Option<ActorRecord> {
             Subject::Id(id) => (id, false),
             Subject::Tag(tag) => (tag, true),
         };
-        SightingRecord { who, is_tag, at, tick }
+        SightingRecord { who, is_tag, is_one_player: false, at, tick }
     };
     let body = match old.body {
         Some(saved) => Some(body(saved, old.id == "player", definitions)?),

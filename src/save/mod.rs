@@ -19,6 +19,8 @@ const FORMAT: u32 = 2;
 impl Save {
     pub fn encode(&self) -> Vec<u8> {
         let mut bytes = [MAGIC, &FORMAT.to_le_bytes()].concat();
+        // The rest is about as long as the exact part.
+        bytes.reserve(3 * self.exact.len());
         rmp_serde::encode::write_named(&mut bytes, self).expect("plain data fits in memory");
         bytes.extend(hash_bytes(&bytes).to_le_bytes());
         bytes

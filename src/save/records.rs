@@ -125,6 +125,8 @@ records! {
         /// An id, or else a tag.
         who: Name,
         is_tag: bool,
+        /// The id `player` means that one body, and not any player.
+        is_one_player: bool,
         at: Point,
         tick: u32,
     }

@@ -39,6 +39,7 @@ pub struct ScenarioBuilder {
     legend: Table,
     grid: Option<Grid>,
     places: Vec<(Name, Place)>,
+    players: Vec<Value>,
     npcs: Vec<Value>,
     flocks: Vec<Value>,
     inputs: Vec<Value>,
@@ -144,9 +145,12 @@ impl ScenarioBuilder {
         Self { grid: None, ..self }
     }
 
-    /// The player.
-    pub fn player(self, player: BodySpec) -> Self {
-        self.setting("player", player.to_table())
+    /// Adds a player, in place of any that has the same id.
+    pub fn player(mut self, player: BodySpec) -> Self {
+        let player = Value::from(player.to_table());
+        self.players.retain(|other| other.get("id") != player.get("id"));
+        self.players.push(player);
+        self
     }
 
     /// Adds an NPC, or a group.
@@ -184,7 +188,12 @@ impl ScenarioBuilder {
         }
         map.insert("legend", self.legend);
         settings.insert("map", map);
-        for (key, tables) in [("npc", self.npcs), ("flock", self.flocks), ("input", self.inputs)] {
+        for (key, tables) in [
+            ("player", self.players),
+            ("npc", self.npcs),
+            ("flock", self.flocks),
+            ("input", self.inputs),
+        ] {
             settings.insert(key, tables);
         }
         let text = toml::to_string(&settings).map_err(|error| {

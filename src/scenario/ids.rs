@@ -45,9 +45,9 @@ pub(super) fn remove_invalid(
     let groups: BTreeMap<Name, u32> =
         bodies.iter().filter_map(|(spec, _)| spec.id.clone().zip(spec.count)).collect();
     let mut taken = BTreeSet::new();
-    let mut take_id = |id: &Name, is_group: bool, origin: &Origin| {
+    let mut take_id = |id: &Name, is_group: bool, is_player: bool| {
         let member = split_id(id).filter(|(group, n)| groups.get(*group).is_some_and(|c| n <= c));
-        let problem = if id == "world" || (id == "player" && *origin != Origin::Player) {
+        let problem = if id == "world" || (id == "player" && !is_player) {
             Problem::new(format!("the id `{id}` is reserved"))
         } else if let Some((group, _)) = member.filter(|_| !is_group) {
             Problem::new(format!("the group `{group}` already makes the id `{id}`"))
@@ -65,7 +65,7 @@ pub(super) fn remove_invalid(
     let mut total = 0;
     bodies.retain(|(spec, origin)| {
         let mut check = || {
-            take_id(&spec.id.clone().unwrap_or_default(), spec.count.is_some(), origin)?;
+            take_id(&spec.id.clone().unwrap_or_default(), spec.count.is_some(), spec.player)?;
             if let Some(flock) = spec.flock.as_ref().filter(|id| !flock_ids.contains(*id)) {
                 let mut problem =
                     Problem::unknown_of_many("flock", flock, &flock_ids).under("flock");
@@ -81,5 +81,5 @@ pub(super) fn remove_invalid(
         };
         passes(origin, check())
     });
-    flocks.retain(|(flock, origin)| passes(origin, take_id(&flock.id, false, origin)));
+    flocks.retain(|(flock, origin)| passes(origin, take_id(&flock.id, false, false)));
 }

@@ -70,7 +70,7 @@ impl<'a> TopLevel<'a> {
             freeze_on_error: freeze.unwrap_or(false),
             game: f.optional("game", read_game).unwrap_or_default(),
             map: f.optional("map", |value| single("map", value)),
-            player: f.optional("player", |value| single("player", value)),
+            player: f.optional("player", Ok::<_, Problem>),
             npcs,
             flocks,
             inputs,
@@ -89,11 +89,9 @@ fn read_game(value: &Value) -> Result<StandIn, Problem> {
 
 pub(super) fn read_player(f: &mut Fields<'_>) -> Option<BodySpec> {
     let spec = BodySpec::read(f, BodySpec::player)?;
-    if spec.id.as_deref() != Some("player") {
-        f.report(Problem::new("the player's id is always `player`").under("id"));
-    }
-    f.refuse("count", Problem::new("there is only one player"));
-    Some(BodySpec { count: None, ..spec.id("player") })
+    let help = "give each player a [[player]] table, with an id";
+    f.refuse("count", Problem::new("a player is one body").help(help));
+    Some(BodySpec { count: None, player: true, ..spec })
 }
 
 pub(super) fn read_timed(f: &mut Fields<'_>) -> Option<(f64, Input)> {
@@ -147,8 +145,11 @@ impl ScenarioReader {
 
     fn bodies(&mut self, top: &TopLevel<'_>, map: Option<&Map>) -> Vec<(BodySpec, Origin)> {
         let read_npc = |f: &mut Fields<'_>| BodySpec::read(f, BodySpec::npc);
-        let player = top.player.and_then(|value| self.table(Origin::Player, value, read_player));
-        let mut bodies = Vec::from_iter(player);
+        let mut bodies = match top.player {
+            Some(Value::List(players)) => self.tables("player", players, read_player),
+            Some(one) => Vec::from_iter(self.table(Origin::Player, one, read_player)),
+            None => Vec::new(),
+        };
         bodies.extend(self.tables("npc", top.npcs, read_npc));
         for (object, value) in map.iter().flat_map(|map| &map.npcs) {
             bodies.extend(self.table(Origin::MapObject(object.clone()), value, read_npc));

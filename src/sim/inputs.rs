@@ -132,8 +132,8 @@ fn apply_one(runner: &mut Runner<'_>, input: &Input, mail: &mut Vec<Message>) ->
             data: data.clone(),
             about_order: None,
         })),
-        Input::Damage { amount, .. } => {
-            actors.iter().for_each(|actor| state.hurt(*actor, *amount, None))
+        Input::Damage { amount, data, .. } => {
+            actors.iter().for_each(|actor| state.hurt(*actor, *amount, None, data))
         }
         Input::SetTile { at, tile } => {
             tiles::set(
@@ -143,8 +143,8 @@ fn apply_one(runner: &mut Runner<'_>, input: &Input, mail: &mut Vec<Message>) ->
                 map.tile_from_value(tile)?,
             )?;
         }
-        Input::Noise { at, range } => {
-            _ = senses::noise(&mut state.world, nav, map.places.point(at)?, *range, None)
+        Input::Noise { at, range, data } => {
+            _ = senses::noise(&mut state.world, nav, map.places.point(at)?, *range, None, data)
         }
         Input::Spawn { npc } => add(runner, npc).map_err(|fault| fault.under("npc"))?,
         Input::Despawn { .. } => {
@@ -163,6 +163,13 @@ pub(super) fn recipients(state: &SimState, input: &Input) -> Result<Vec<Actor>, 
     match who {
         Who::Id(id) if actors.is_empty() && !roster.is_familiar(id) => {
             return Err(Problem::unknown_of_many("body", id, roster.ids()).under("who"));
+        }
+        Who::Player if actors.is_empty() && !roster.players().is_empty() => {
+            let ids: Vec<&str> =
+                roster.players().iter().map(|it| roster.id(*it).as_str()).collect();
+            let help =
+                format!("add `who`, with one of {}, or {{ tag = \"player\" }}", ids.join(", "));
+            return Err(Problem::new("there are several players").help(help).under("who"));
         }
         Who::Tag(_) if matches!(input, Input::Set { .. }) => {
             actors.retain(|actor| state.mind(*actor).is_some())

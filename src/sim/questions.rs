@@ -82,16 +82,14 @@ impl Simulation {
     ) -> bool {
         let (world, cone) = (&self.state.world, ViewCone { range, angle: cone });
         self.actor(who).zip(self.actor(other)).is_some_and(|(who, other)| {
-            who != other
-                && senses::sees_point(world, &self.caches.nav, who, world.position(other), cone)
-                    .is_some()
+            who != other && senses::sees_body(world, &self.caches.nav, who, other, cone)
         })
     }
 
     /// The first wall or body on the line between two points. It passes through a body in which it
     /// starts, so a ray can be cast from a body's centre.
     pub fn raycast(&self, from: Vec2, to: Vec2) -> Option<RayHit> {
-        let (at, body) = senses::raycast(&self.state.world, &self.caches.nav, from, to)?;
+        let (at, body) = senses::raycast(&self.state.world, &self.caches.nav, from, to, None)?;
         Some(RayHit { at, body: body.map(|actor| actor.serial.into()) })
     }
 

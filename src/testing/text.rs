@@ -80,9 +80,11 @@ pub(crate) fn input(input: &Input) -> (Name, String, String) {
         Input::Report { at, .. } => format!(" {}", point(*at)),
         Input::Set { params, .. } => format!(" {}", items(&params.clone().into())),
         Input::Send { event, data, .. } => format!(" {event}{}", details(data)),
-        Input::Damage { amount, .. } => format!(" {}", number(*amount)),
+        Input::Damage { amount, data, .. } => format!(" {}{}", number(*amount), details(data)),
         Input::SetTile { at: cell, tile } => format!(" {} to {}", at(cell), value(tile)),
-        Input::Noise { at: from, range } => format!(" at {}, range {}", at(from), range.round()),
+        Input::Noise { at: from, range, data } => {
+            format!(" at {}, range {}{}", at(from), range.round(), details(data))
+        }
         Input::Spawn { npc } => {
             let count = npc.count.map(|count| format!(" {count}")).unwrap_or_default();
             let name = npc.id.as_deref().or(npc.behaviour.as_deref()).unwrap_or("npc");

@@ -32,7 +32,7 @@ pub enum EventKind<'a> {
     /// A script emitted it.
     #[non_exhaustive]
     Script { name: &'a str, data: &'a Value },
-    /// The body has come into the world.
+    /// The body has come into the world since loading.
     Spawned,
     /// The body is no longer in the world, after `Died`, `Fell` or `Despawned`.
     Removed,
@@ -63,10 +63,10 @@ pub enum EventKind<'a> {
     DoorOpened { at: Vec2 },
     /// A noise reached it.
     #[non_exhaustive]
-    Heard { at: Vec2, distance: f64, by: Option<&'a str> },
+    Heard { at: Vec2, distance: f64, by: Option<&'a str>, data: Option<&'a Value> },
     /// It was hurt, and has `health` left.
     #[non_exhaustive]
-    Damaged { amount: f64, health: f64, by: Option<&'a str> },
+    Damaged { amount: f64, health: f64, by: Option<&'a str>, data: Option<&'a Value> },
     /// Its health has run out. It is removed on the next tick.
     #[non_exhaustive]
     Died { by: Option<&'a str> },
@@ -146,13 +146,17 @@ impl Event {
             },
             "repathed" => EventKind::Repathed { at: point("at")?, length: number("length")? },
             "door_opened" => EventKind::DoorOpened { at: point("at")? },
-            "heard" => {
-                EventKind::Heard { at: point("at")?, distance: number("distance")?, by: text("by") }
-            }
+            "heard" => EventKind::Heard {
+                at: point("at")?,
+                distance: number("distance")?,
+                by: text("by"),
+                data: self.data.get("data"),
+            },
             "damaged" => EventKind::Damaged {
                 amount: number("amount")?,
                 health: number("health")?,
                 by: text("by"),
+                data: self.data.get("data"),
             },
             "died" => EventKind::Died { by: text("by") },
             "fell" => EventKind::Fell { at: point("at")? },

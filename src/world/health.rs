@@ -4,15 +4,16 @@ use super::components::Life;
 use super::parts::World;
 use super::roster::Actor;
 use crate::math::Digest;
+use crate::value::Value;
 
-pub(crate) fn hurt(world: &mut World, actor: Actor, amount: f64, by: Option<Actor>) {
+pub(crate) fn hurt(world: &mut World, actor: Actor, amount: f64, by: Option<Actor>, data: &Value) {
     let life = *world.get::<Life>(actor);
     if life.leaving || actor.slot.is_none() {
         return;
     }
     let health = (life.health - amount).max(0.0);
-    let data = [("amount", amount.into()), ("by", world.id_value(by)), ("health", health.into())];
-    world.report(actor, "damaged", data);
+    let facts = [("amount", amount.into()), ("by", world.id_value(by)), ("health", health.into())];
+    world.report_with(actor, "damaged", facts, data);
     set(world, actor, health, by);
 }
 

@@ -7,7 +7,7 @@ use hecs::Component;
 use super::components::{Labels, Life, OrderState, Post};
 use super::event::{Event, REMOVED, SPAWNED};
 use super::events::Events;
-use super::roster::{Actor, Roster, Serial};
+use super::roster::{Actor, PLAYER, Roster, Serial};
 use super::sightings::Sightings;
 use super::store::Components;
 use super::time::Time;
@@ -29,6 +29,7 @@ pub(crate) struct World {
     /// Those who are [leaving](Life::leaving), in order.
     departures: Vec<Serial>,
     dice: Dice,
+    visibility_bound: f32,
 }
 
 /// What a new actor is given.
@@ -53,6 +54,7 @@ impl World {
             events: Events::default(),
             departures: Vec::new(),
             dice: Dice::new(seed),
+            visibility_bound: 1.0,
             map,
         }
     }
@@ -83,7 +85,10 @@ impl World {
         self.events.hash(Digest::default().text(&id).float(health).0);
         let actor =
             self.insert(NewActor { serial, slot: Some(slot), id, group, life, post, labels });
-        self.show(Some(actor), SPAWNED, Value::Nil);
+        // A host reads the first bodies for itself, as it must after a resume.
+        if self.time.tick() > 0 {
+            self.show(Some(actor), SPAWNED, Value::Nil);
+        }
         actor
     }
 
@@ -94,7 +99,31 @@ impl World {
         let entity = self.components.spawn((life, post, labels.clone(), stream, order, sightings));
         let actor = Actor { entity, serial, slot };
         self.roster.add(actor, id, group, &labels.tags);
+        if slot.is_some_and(|slot| self.motion.definition(slot).player) {
+            self.roster.add_player(actor);
+            if !self.roster.has_tag(actor, PLAYER) {
+                self.set_tag(actor, &PLAYER.into(), true);
+            }
+        }
+        self.note_visibility(actor);
         actor
+    }
+
+    /// What multiplies the range at which others see an actor.
+    #[inline]
+    pub fn visibility(&self, actor: Actor) -> f32 {
+        actor.slot.map_or(1.0, |slot| self.motion.definition(slot).visibility)
+    }
+
+    /// No actor's visibility is over this, which is at least 1.
+    #[inline]
+    pub(super) fn visibility_bound(&self) -> f32 {
+        self.visibility_bound
+    }
+
+    /// Due when an actor's visibility has changed.
+    pub(super) fn note_visibility(&mut self, actor: Actor) {
+        self.visibility_bound = self.visibility_bound.max(self.visibility(actor));
     }
 
     /// The body thinks no more, and is removed once the next tick's events have been delivered.
@@ -186,7 +215,20 @@ impl World {
         name: &'static str,
         data: [(&str, Value); N],
     ) {
-        let event = self.hashed_event(actor, Name::new_static(name), Value::table(data));
+        self.report_with(actor, name, data, &Value::Nil);
+    }
+
+    /// [`report`](Self::report), with what a script or an input gave under `data`, if anything.
+    pub(super) fn report_with<const N: usize>(
+        &mut self,
+        actor: Actor,
+        name: &'static str,
+        facts: [(&str, Value); N],
+        data: &Value,
+    ) {
+        let given = (*data != Value::Nil).then(|| ("data", data.clone()));
+        let data = Value::table(facts.into_iter().chain(given));
+        let event = self.hashed_event(actor, Name::new_static(name), data);
         self.events.show_and_mail(event, actor.serial, None);
     }
 

@@ -107,7 +107,8 @@ fn record_sighting(sighting: &Sighting) -> SightingRecord {
         Subject::Id(id) => (id.clone(), false),
         Subject::Tag(tag) => (tag.clone(), true),
     };
-    SightingRecord { who, is_tag, at: sighting.at.into(), tick: sighting.tick }
+    let is_one_player = matches!(&sighting.who, Subject::Id(id) if id == PLAYER);
+    SightingRecord { who, is_tag, is_one_player, at: sighting.at.into(), tick: sighting.tick }
 }
 
 fn record_body(world: &World, slot: Slot, definitions: &mut Vec<BodyDef>) -> BodyRecord {
@@ -281,8 +282,12 @@ fn restore_actor(
         keeps_facing,
         cancelled,
     };
-    for &SightingRecord { ref who, is_tag, at, tick } in &saved.sightings {
-        let who = if is_tag { Subject::Tag(who.clone()) } else { Subject::id(who) };
+    for &SightingRecord { ref who, is_tag, is_one_player, at, tick } in &saved.sightings {
+        let who = match (is_tag, is_one_player) {
+            (true, _) => Subject::Tag(who.clone()),
+            (false, true) => Subject::Id(who.clone()),
+            (false, false) => Subject::named(who),
+        };
         sightings.add(Sighting { who, at: at.into(), tick });
     }
     Ok(())

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::motion::Slot;
 use crate::value::{Name, Problem};
 
-/// The player's id.
+/// The id of a player who is given no other, and the tag of every player.
 pub(crate) const PLAYER: &str = "player";
 
 /// How many families of ids are remembered, to tell a body that has gone from a misspelt name.
@@ -77,7 +77,8 @@ pub(crate) struct Roster {
     by_serial: FxHashMap<Serial, u32>,
     by_id: HashTable<u32>,
     by_tag: BTreeMap<Name, BTreeMap<Serial, Actor>>,
-    player: Option<Actor>,
+    /// By serial.
+    players: Vec<Actor>,
     bodies: usize,
     last_serial: Serial,
     /// Ids without their numbers: `rat` for `rat_12`.
@@ -112,8 +113,15 @@ impl Roster {
         self.bodies
     }
 
-    pub fn player(&self) -> Option<Actor> {
-        self.player
+    /// By serial.
+    #[inline]
+    pub fn players(&self) -> &[Actor] {
+        &self.players
+    }
+
+    /// Whom an input means if it names nobody: the body with the id `player`, or the only player.
+    pub fn default_player(&self) -> Option<Actor> {
+        if let [only] = self.players[..] { Some(only) } else { self.by_id(PLAYER) }
     }
 
     pub fn id(&self, actor: Actor) -> &Name {
@@ -127,9 +135,6 @@ impl Roster {
 
     #[inline]
     pub fn by_id(&self, id: &str) -> Option<Actor> {
-        if id == PLAYER {
-            return self.player;
-        }
         let index = self.by_id.find(hash(id), |index| entry(&self.entries, *index).id == id)?;
         Some(entry(&self.entries, *index).actor)
     }
@@ -213,9 +218,6 @@ impl Roster {
         self.all.push(actor);
         let (index, id_hash) = (actor.entity.id(), hash(&id));
         self.by_serial.insert(actor.serial, index);
-        if id == PLAYER {
-            self.player = Some(actor);
-        }
         if let Some(slot) = actor.slot {
             *grown_to(&mut self.by_slot, slot.index()) = Some(index);
             self.bodies += 1;
@@ -223,6 +225,11 @@ impl Roster {
         *grown_to(&mut self.entries, index as usize) = Some(Entry { actor, id, group });
         self.by_id.insert_unique(id_hash, index, |index| hash(&entry(&self.entries, *index).id));
         tags.iter().for_each(|tag| self.set_tag(actor, tag, true));
+    }
+
+    /// For the newest actor.
+    pub(super) fn add_player(&mut self, actor: Actor) {
+        self.players.push(actor);
     }
 
     /// Leaves a gap in [`Self::all`] until [`Self::compact`].
@@ -233,7 +240,7 @@ impl Roster {
         }
         self.entries[index as usize] = None;
         self.by_serial.remove(&actor.serial);
-        self.player = self.player.filter(|player| *player != actor);
+        self.players.retain(|player| *player != actor);
         if let Some(slot) = actor.slot {
             self.by_slot[slot.index()] = None;
             self.bodies -= 1;

@@ -5,12 +5,17 @@ use super::roster::{Actor, Serial};
 use super::sightings::{Sighting, Sightings, Subject};
 use crate::math::Vec2;
 use crate::nav::{NavGrid, Noise};
-use crate::value::Problem;
+use crate::value::{Problem, Value};
 
 /// Up to this many tagged bodies are quicker to list than to find by position.
 const FEW: usize = 24;
 /// The radius within which more are looked for first, in px.
 const FIRST_CIRCLE: f32 = 96.0;
+
+/// Circles this many pixels apart count as touching, since bodies stop just short of each other.
+pub(crate) const CONTACT: f32 = 2.0;
+/// Another body takes attention from the present one at this part of its distance.
+const CLEARLY_NEARER: f32 = 0.7;
 
 /// How far and how widely a body looks.
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +73,7 @@ pub(crate) fn nearest(
         }
     };
     match subject {
-        Subject::Player => consider(roster.player()?),
+        Subject::Player => roster.players().iter().copied().for_each(consider),
         Subject::Id(id) => consider(roster.by_id(id)?),
         Subject::Tag(tag) if roster.tag_count(tag) <= FEW => roster.tagged(tag).for_each(consider),
         // In widening circles, since in a crowd the answer is close by.
@@ -93,7 +98,7 @@ pub(crate) fn nearest(
 }
 
 /// Whether a point is within an angle of the way that an actor faces, with no wall between.
-pub(crate) fn in_view(world: &World, nav: &NavGrid, actor: Actor, point: Vec2, angle: f32) -> bool {
+fn in_view(world: &World, nav: &NavGrid, actor: Actor, point: Vec2, angle: f32) -> bool {
     let at = world.position(actor);
     let in_cone = angle >= 360.0
         || actor.slot.is_none_or(|slot| {
@@ -123,17 +128,65 @@ pub(crate) fn sees(
     subject: &Subject,
     cone: ViewCone,
 ) -> Option<(Actor, f32)> {
-    let visible = |other, _| in_view(world, nav, actor, world.position(other), cone.angle);
-    nearest(world, actor, subject, cone.range, visible)
+    let visible = |other, _| sees_body(world, nav, actor, other, cone);
+    nearest(world, actor, subject, farthest_sight(world, cone), visible)
+}
+
+/// Nobody is in sight beyond this.
+#[inline]
+pub(crate) fn farthest_sight(world: &World, cone: ViewCone) -> f32 {
+    cone.range * world.visibility_bound()
+}
+
+/// Whether a body is in sight, within the range that its visibility gives, or touching.
+#[inline]
+pub(crate) fn sees_body(
+    world: &World,
+    nav: &NavGrid,
+    actor: Actor,
+    other: Actor,
+    cone: ViewCone,
+) -> bool {
+    let at = world.position(other);
+    let distance = world.position(actor).distance(at);
+    let touches = || distance < cone.range.min(world.radius(actor) + world.radius(other) + CONTACT);
+    (distance < cone.range * world.visibility(other) || touches())
+        && in_view(world, nav, actor, at, cone.angle)
+}
+
+/// The one of a subject to attend to: `current` while it is in sight and no other in sight is
+/// clearly nearer, and otherwise the nearest in sight.
+pub(crate) fn choose(
+    world: &World,
+    nav: &NavGrid,
+    actor: Actor,
+    subject: &Subject,
+    cone: ViewCone,
+    current: Option<Actor>,
+) -> Option<Actor> {
+    let (nearest, distance) = sees(world, nav, actor, subject, cone)?;
+    let is_one = |other| match subject {
+        Subject::Player => world.roster.players().contains(&other),
+        Subject::Id(_) => false,
+        Subject::Tag(tag) => world.roster.has_tag(other, tag),
+    };
+    let is_kept = |&other: &Actor| {
+        other != nearest
+            && is_one(other)
+            && distance > CLEARLY_NEARER * world.position(actor).distance(world.position(other))
+            && sees_body(world, nav, actor, other, cone)
+    };
+    current.filter(is_kept).or(Some(nearest))
 }
 
 /// Notes that an actor sees a body, which it was looking for as `subject`.
 pub(crate) fn remember(world: &mut World, actor: Actor, subject: &Subject, seen: Actor) {
     let (at, tick) = (world.position(seen), world.time.tick());
-    let who = Subject::id(world.roster.id(seen));
+    let who = Subject::body(&world.roster, world.roster.id(seen));
+    let is_another = who != *subject;
     let sightings = world.get_mut::<Sightings>(actor);
     sightings.add(Sighting { who, at, tick });
-    if let Subject::Tag(_) = subject {
+    if is_another {
         sightings.add(Sighting { who: subject.clone(), at, tick });
     }
 }
@@ -151,26 +204,28 @@ pub(crate) fn noise(
     at: Vec2,
     range: f32,
     by: Option<Actor>,
+    data: &Value,
 ) -> u32 {
     let tile = world.map.places.tile_size;
     let mut noise = Noise::new(at, range, tile.x.max(tile.y));
     for (hearer, _) in within(world, at, range, by) {
         if let Some(distance) = noise.distance_to(world.position(hearer), nav) {
-            let data =
+            let facts =
                 [("at", at.into()), ("by", world.id_value(by)), ("distance", distance.into())];
-            world.report(hearer, "heard", data);
+            world.report_with(hearer, "heard", facts, data);
         }
     }
     noise.work()
 }
 
 /// The first point of a line that is on a wall or a body, and that body. A body in which the line
-/// starts is passed over.
+/// starts is passed over, and with a tag, so is one without it.
 pub(crate) fn raycast(
     world: &World,
     nav: &NavGrid,
     from: Vec2,
     to: Vec2,
+    tag: Option<&str>,
 ) -> Option<(Vec2, Option<Actor>)> {
     /// The length of line whose bodies are looked up at once, in px.
     const STRETCH: f32 = 128.0;
@@ -196,6 +251,7 @@ pub(crate) fn raycast(
                 let distance = along - (radius * radius - aside * aside).sqrt();
                 if (0.0..=length).contains(&distance)
                     && let Some(actor) = world.roster.by_slot(slot)
+                    && tag.is_none_or(|tag| world.roster.has_tag(actor, tag))
                     && nearest
                         .is_none_or(|(best, other)| (distance, actor.serial) < (best, other.serial))
                 {

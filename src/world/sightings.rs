@@ -1,6 +1,6 @@
 //! Where a body last saw others.
 
-use super::roster::PLAYER;
+use super::roster::{PLAYER, Roster};
 use crate::math::Vec2;
 use crate::value::Name;
 
@@ -10,17 +10,27 @@ const MAX_SIGHTINGS: usize = 64;
 /// Whom a condition or a sense is about.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Subject {
+    /// Any player.
     Player,
-    /// Never the player's.
     Id(Name),
     /// Any other body with this tag.
     Tag(Name),
 }
 
 impl Subject {
+    /// What a name means as text, where `player` is any player.
     #[inline]
-    pub fn id(id: &str) -> Self {
-        if id == PLAYER { Self::Player } else { Self::Id(id.into()) }
+    pub fn named(name: &str) -> Self {
+        if name == PLAYER { Self::Player } else { Self::Id(name.into()) }
+    }
+
+    /// The one body with this id.
+    #[inline]
+    pub fn body(roster: &Roster, id: &Name) -> Self {
+        match roster.players() {
+            [only] if id == PLAYER && roster.id(*only) == PLAYER => Self::Player,
+            _ => Self::Id(id.clone()),
+        }
     }
 }
 

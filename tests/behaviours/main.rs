@@ -6,6 +6,7 @@ mod members;
 mod mistakes;
 mod navigation;
 mod noise;
+mod players;
 mod saves;
 mod standard;
 

@@ -112,6 +112,10 @@ Npc.cancel | npc:after(0.25, 'ping', 7) or npc:cancel('ping') | - | 0.5 | got(np
 Npc.emit | npc:emit('ping', { 7 }) | - | 0.1 | got(npc, 'ping') | {7}, 0.12
 Npc.send | npc:send(far, 'ping', npc) | - | 0.1 | got(far, 'ping') | n, 0.12
 Npc.broadcast | npc:broadcast(100, 'ping', 7) | - | 0.1 | (got(pal, 'ping')), got(far, 'ping') | 7
+Npc.choose | npc:choose({ tag = 'cat' }) | pal, false
+Npc.choose | npc:follow(pal) or npc:choose({ tag = 'cat' }) | pal, true
+Npc.choose | npc:choose('player', 50) | nil, false
+Npc.noise | npc:noise(100, 'cough') | - | 0.1 | got(pal, 'heard').data | cough
 Npc.hurt | npc:hurt(pal, 30) | - | 0.1 | pal.health | 70
 Npc.noise | npc:noise(100) | - | 0.1 | got(pal, 'heard').distance, got(far, 'heard') | 64
 Npc.set_tag | npc:set_tag('wet') or npc:set_tag('cat', false) | - | 0 | npc.tags | {'wet'}
@@ -146,6 +150,9 @@ World.point | world:point({ tile = { 2, 3 } }) | (80, 112)
 World.tile | world:tile('b') | {cost=0, end_only=false, locked=false, see_through=false, solid=false, symbol='.'}
 World.set_tile | world:set_tile('b', '#') | - | 0 | world:tile('b').solid | true
 World.send | world:send(far, 'ping', 7) | - | 0.1 | got(far, 'ping') | 7, 0.12
+World.raycast | world:raycast(npc, 'f') | (104, 48), pal
+World.raycast | world:raycast(npc, 'f', { tag = 'dog' }) | (256, 48), nil
+World.raycast | world:raycast(npc, { 80, 80 }) | nil
 World.noise | world:noise('b', 200) | - | 0.1 | got(far, 'heard').distance | 128
 World.spawn | world:spawn({ at = 'b' }) | 'n_1' | 0 | world:get('n_1').position | (336, 176)
 World.spawn | world:spawn({ id = 'cub', count = 2 }) | {'cub_1', 'cub_2'}

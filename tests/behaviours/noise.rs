@@ -16,7 +16,7 @@ fn heard(between: &str, at: Vec2, range: f32) -> [Option<f64>; 2] {
         .npc(BodySpec::npc("w").id("w"))
         .npc(BodySpec::npc("e").id("e"));
     let mut sim = Simulation::new(&scenario.build().unwrap()).unwrap();
-    sim.step(&[Input::Noise { at: Place::Point(at), range }]).unwrap();
+    sim.step(&[Input::Noise { at: Place::Point(at), range, data: npcsim::Value::Nil }]).unwrap();
     ["w", "e"].map(|who| {
         let event = sim.events().iter().find(|event| event.who == who && event.name == "heard")?;
         event.data.get("distance")?.as_f64()

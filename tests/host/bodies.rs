@@ -23,7 +23,7 @@ fn a_handle_is_not_reused_when_its_id_is() {
     assert_ne!(sim.body("guard").unwrap().handle, old);
     assert_eq!((sim.body(old), sim.tags(old), sim.path(old)), (None, None, None));
 
-    play(&mut sim, &[Input::Damage { who: old.into(), amount: 30.0 }], 1);
+    play(&mut sim, &[Input::Damage { who: old.into(), amount: 30.0, data: npcsim::Value::Nil }], 1);
     assert_eq!(sim.body("guard").unwrap().health, 100.0);
 }
 

@@ -16,7 +16,7 @@ fn a_refused_step_changes_nothing() {
     let mut sim = start(rooms());
     let before = sim.full_checksum();
     let good = input(r#"{"do": "teleport", "to": "b"}"#);
-    let bad = Input::Noise { at: "nowhere".into(), range: 10.0 };
+    let bad = Input::Noise { at: "nowhere".into(), range: 10.0, data: npcsim::Value::Nil };
     assert_eq!(sim.step(&[good, bad]).unwrap_err().kind(), ErrorKind::Refused);
     assert_eq!((sim.full_checksum(), sim.is_stopped()), (before, false));
     sim.step(&[]).unwrap();

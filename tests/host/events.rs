@@ -34,6 +34,7 @@ fn a_script_cannot_pass_for_the_runtime() {
 #[test]
 fn spawns_and_removals_keep_a_games_sprites_in_step() {
     let mut sim = start(rooms().npc(BodySpec::npc("a").id("guard")));
+    let mut sprites: Vec<_> = sim.bodies().map(|body| body.handle).collect();
     let mut events = sim.events().to_vec();
     for json in [
         r#"{"do": "spawn", "npc": {"id": "rat", "at": "b", "count": 3}}"#,
@@ -42,7 +43,6 @@ fn spawns_and_removals_keep_a_games_sprites_in_step() {
     ] {
         events.extend(play(&mut sim, &[input(json)], 2));
     }
-    let mut sprites = Vec::new();
     for event in &events {
         match event.kind() {
             EventKind::Spawned => sprites.push(event.handle.unwrap()),

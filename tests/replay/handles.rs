@@ -6,7 +6,7 @@ use npcsim::{BodyId, BodySpec, Input, Simulation, Who};
 use crate::support::*;
 
 fn hurt(who: impl Into<Who>, amount: f64) -> Input {
-    Input::Damage { who: who.into(), amount }
+    Input::Damage { who: who.into(), amount, data: npcsim::Value::Nil }
 }
 
 fn spawn(id: &str) -> Input {

@@ -53,7 +53,7 @@ async fn play(recording: &str) -> Result<()> {
     prevent_quit();
     while !is_quit_requested() && !is_key_pressed(KeyCode::Escape) {
         if is_key_pressed(KeyCode::Space) {
-            inputs.push(Input::Noise { at: player.at.into(), range: WHISTLE });
+            inputs.push(Input::Noise { at: player.at.into(), range: WHISTLE, data: npcsim::Value::Nil });
         }
         if is_key_pressed(KeyCode::E) && player.at.distance(door) < ARM {
             inputs.push(Input::SetTile { at: door.into(), tile: "/".into() });

@@ -1,23 +1,29 @@
--- Follows the player until touching. On losing sight, goes to where it last saw them.
+-- Follows an enemy until touching. On losing sight, goes to where it last saw them.
 
 local kind, leash = require("npcsim.kind"), require("npcsim.leash")
 local param, when = require("npcsim.param"), require("npcsim.when")
 
 ---@param npc npcsim.Npc
-local function pursue(npc)
-  local params = npc.params
-  local unseen = npc:unseen_for("player")
+---@param seen npcsim.Npc? The enemy that it has chosen, if one is in sight.
+local function go_after(npc, seen)
   if leash.pulled(npc) then
     leash.walk_back(npc)
     return
   end
   leash.tie(npc)
-  if unseen > 0 and unseen <= npc.state_time and not npc:sees("player", params.chase_distance) then
-    local seen_at = npc:last_seen("player") --[[@as npcsim.Point]]
+  local params = npc.params
+  local unseen = seen and 0 or npc:unseen_for(params.enemy)
+  if unseen > 0 and unseen <= npc.state_time then
+    local seen_at = npc:last_seen(params.enemy) --[[@as npcsim.Point]]
     npc:go_to(seen_at, { speed = params.chase_speed })
   else
-    npc:follow("player", { speed = params.chase_speed })
+    npc:follow(seen or params.enemy, { speed = params.chase_speed })
   end
+end
+
+---@param npc npcsim.Npc
+local function pursue(npc)
+  go_after(npc, (npc:choose(npc.params.enemy, npc.params.chase_distance)))
 end
 
 ---@param npc npcsim.Npc
@@ -28,6 +34,7 @@ end
 ---@type npcsim.State
 return {
   params = {
+    enemy = "player",
     hostile = kind.flag(false),
     influence = 0,
     hostile_below = -50,
@@ -40,19 +47,20 @@ return {
   applies = when.all(
     when.any(when.param("hostile"), when.below(param.influence, param.hostile_below)),
     when.any(
-      when.sees("player", param.chase_distance, param.sight_angle),
+      when.sees(param.enemy, param.chase_distance, param.sight_angle),
       when.all(
         when.staying(),
-        when.none(when.unseen_for("player", param.give_up_after, param.chase_distance))
+        when.none(when.unseen_for(param.enemy, param.give_up_after, param.chase_distance))
       )
     ),
     leash.slack
   ),
   enter = pursue,
   update = function(npc)
-    local nothing_new = npc.order == "follow" and npc:unseen_for("player") == 0
-    if not nothing_new or npc.params.leash > 0 then
-      pursue(npc)
+    local params = npc.params
+    local seen, is_kept = npc:choose(params.enemy, params.chase_distance)
+    if not is_kept or params.leash > 0 then
+      go_after(npc, seen)
     end
   end,
   exit = leash.drop,

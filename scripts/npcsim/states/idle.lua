@@ -57,7 +57,7 @@ return {
     idle_retry = retry,
     displaced = go_home,
     params_changed = function(npc)
-      wary.within(npc, nil)
+      wary.forget(npc)
     end,
   },
 }

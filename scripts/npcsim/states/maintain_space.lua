@@ -1,4 +1,4 @@
--- Backs off, still facing the player.
+-- Backs off, still facing the nearest player.
 
 local kind, param, when = require("npcsim.kind"), require("npcsim.param"), require("npcsim.when")
 local resume, wary = require("npcsim.resume"), require("npcsim.wary")
@@ -9,9 +9,9 @@ local OVERSHOOT = 1.2
 ---@param npc npcsim.Npc
 local function back_off(npc)
   local params = npc.params
-  wary.within(npc, params.personal_space)
-  npc:face("player")
-  npc:keep_away("player", {
+  local player = wary.choose(npc, "player", params.personal_space)
+  npc:face(player)
+  npc:keep_away(player, {
     distance = params.personal_space * OVERSHOOT,
     speed = params.back_away_speed,
   })
@@ -22,5 +22,10 @@ return {
   params = { personal_space = kind.amount(0), back_away_speed = kind.amount(30) },
   applies = when.sees("player", param.personal_space),
   enter = back_off,
+  update = function(npc)
+    if wary.has_changed(npc, "player") then
+      back_off(npc)
+    end
+  end,
   on = resume.after_inputs(back_off),
 }

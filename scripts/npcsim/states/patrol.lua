@@ -73,7 +73,7 @@ end
 ---@param changed table<string, any>
 local function rethink(npc, changed)
   local new_route = changed.waypoints or changed.waypoint_mode
-  wary.within(npc, nil)
+  wary.forget(npc)
   if new_route then
     route.restart(npc)
   end

@@ -44,7 +44,8 @@ impl Operand {
     pub fn about(&self, params: &ParamView<'_>) -> Result<About, Problem> {
         let (value, world) = (self.value(params)?, params.world);
         Ok(match &*value {
-            Value::Text(id) | Value::Body(id) if id == PLAYER => About::Bodies(Subject::Player),
+            Value::Text(id) if id == PLAYER => About::Bodies(Subject::Player),
+            Value::Body(id) if id == PLAYER => About::Bodies(Subject::body(&world.roster, id)),
             Value::Text(id) | Value::Body(id) => match world.map.places.named.get(id) {
                 Some(place) if world.roster.by_id(id).is_none() => About::Point(place.point),
                 _ => About::Bodies(Subject::Id(id.clone())),

@@ -4,11 +4,8 @@ use super::built_in::{BuiltIn, Npc, Outcome, Reading, Validity};
 use super::operand::{About, Arguments, Operand};
 use crate::behaviour::params::{Declarations, ParamView};
 use crate::value::{Problem, Value};
-use crate::world::senses::{self, ViewCone};
+use crate::world::senses::{self, CONTACT, ViewCone};
 use crate::world::{Actor, Life, Subject, areas};
-
-/// Circles this many pixels apart count as touching, since bodies stop just short of each other.
-const CONTACT: f32 = 2.0;
 
 pub(super) struct Near {
     who: Operand,
@@ -38,7 +35,8 @@ impl BuiltIn for Near {
         let reading = found(senses::nearest(world, npc.actor, &subject, limit, |_, _| true), limit);
         // In a behaviour that never looks, a body sees whoever is near and not behind a wall.
         let visible = |other: &Actor| {
-            !npc.looks && senses::in_view(world, npc.nav, npc.actor, world.position(*other), 360.0)
+            let cone = ViewCone { range: limit, ..ViewCone::ALL };
+            !npc.looks && senses::sees_body(world, npc.nav, npc.actor, *other, cone)
         };
         Ok(Outcome {
             reading,
@@ -118,8 +116,12 @@ impl Sees {
         let validity = validity(npc, &about, cone.range);
         Ok(match about {
             About::Bodies(subject) => {
-                let reading =
-                    found(senses::sees(npc.world, npc.nav, npc.actor, &subject, cone), cone.range);
+                let seen = senses::sees(npc.world, npc.nav, npc.actor, &subject, cone);
+                // One that is seen only by touch is past the range that its visibility gives.
+                let scaled = seen.and_then(|(other, distance)| {
+                    Some(cone.range * npc.world.visibility(other)).filter(|limit| distance < *limit)
+                });
+                let reading = found(seen, scaled.unwrap_or(cone.range));
                 Outcome { reading, validity, seen: reading.other.map(|other| (subject, other)) }
             }
             About::Point(point) => {
@@ -253,9 +255,12 @@ fn found(body: Option<(Actor, f32)>, limit: f32) -> Reading {
 /// Of a condition on what lies within `range`.
 fn validity(npc: &Npc<'_>, about: &About, range: f32) -> Validity {
     let world = npc.world;
-    let is_beyond = |player| world.position(player).distance(world.position(npc.actor)) >= range;
+    let is_beyond = |&player: &Actor| {
+        let distance = world.position(player).distance(world.position(npc.actor));
+        distance >= range * world.visibility(player).max(1.0)
+    };
     let is_about_player = matches!(about, About::Bodies(Subject::Player));
-    if range <= 0.0 || (is_about_player && world.roster.player().is_none_or(is_beyond)) {
+    if range <= 0.0 || (is_about_player && world.roster.players().iter().all(is_beyond)) {
         Validity::while_player_is_beyond(range)
     } else {
         Validity::THIS_TICK

@@ -9,7 +9,7 @@ use crate::behaviour::schedule::ThinkSchedule;
 use crate::behaviour::state::SimState;
 use crate::math::Vec2;
 use crate::source::Result;
-use crate::world::{Actor, Life};
+use crate::world::{Actor, Life, World};
 
 /// A sleeper wakes at the sleep distance, and falls asleep at this multiple of it.
 const SLEEP_MARGIN: f32 = 1.1;
@@ -31,6 +31,20 @@ struct Thought {
     state: StateId,
     /// Ticks since its last.
     elapsed: u32,
+}
+
+/// A player, as the schedule sees it.
+struct Player {
+    at: Vec2,
+    /// Multiplies its squared distance, since a visibility over 1 shows it from farther off.
+    scale: f32,
+}
+
+impl Player {
+    fn of(world: &World, player: Actor) -> Self {
+        let visibility = world.visibility(player).max(1.0);
+        Self { at: world.position(player), scale: 1.0 / (visibility * visibility) }
+    }
 }
 
 /// Tries the transitions and runs the `update` of each mind whose turn it is.
@@ -68,19 +82,31 @@ pub(crate) fn prime_schedules(runner: &mut Runner<'_>) -> Result<()> {
 /// By serial. Most minds have nothing to do on most ticks, and this is all that they cost.
 fn thoughts(state: &mut SimState) -> Vec<Thought> {
     let (sleep, world) = (state.settings().sleep_distance, &mut state.world);
-    let player = world.roster.player().map(|player| world.position(player));
+    let mut players = world.roster.players().iter().map(|&player| Player::of(world, player));
+    let (first, others) = (players.next(), players.collect::<Vec<_>>());
     let (motion, tick, mut thoughts) = (&world.motion, world.time.tick(), Vec::new());
-    let wake = sleep.filter(|_| player.is_some()).map_or(f32::INFINITY, |range| range * range);
-    let player = player.unwrap_or(Vec2::new(f32::INFINITY, 0.0));
+    let wake = sleep.filter(|_| first.is_some()).map_or(f32::INFINITY, |range| range * range);
+    let first = first.unwrap_or(Player { at: Vec2::new(f32::INFINITY, 0.0), scale: 1.0 });
     for (entity, schedule, mind, life) in
         world.components.each::<(hecs::Entity, &ThinkSchedule, &Mind, &Life)>()
     {
-        let far = schedule.slot.map_or(0.0, |slot| motion.position(slot).distance_squared(player));
+        // The squared distance to the nearest player: as it is, and as sight has it.
+        let (mut far, mut looks_far) = (0.0, 0.0);
+        if let Some(at) = schedule.slot.map(|slot| motion.position(slot)) {
+            far = at.distance_squared(first.at);
+            looks_far = far * first.scale;
+            if !others.is_empty() && schedule.rate.is_due(tick) {
+                for other in &others {
+                    let squared = at.distance_squared(other.at);
+                    (far, looks_far) = (far.min(squared), looks_far.min(squared * other.scale));
+                }
+            }
+        }
         let work = if schedule.asleep {
             if far <= wake { Work::Wake } else { continue }
         } else if far > wake * (SLEEP_MARGIN * SLEEP_MARGIN) {
             Work::Sleep
-        } else if far <= schedule.skip_distance_squared {
+        } else if looks_far <= schedule.skip_distance_squared {
             Work::TransitionsAndUpdate
         } else if schedule.has_work {
             Work::Update

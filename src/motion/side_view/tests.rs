@@ -16,6 +16,7 @@ const NPC: BodyDef = BodyDef {
     avoid: true,
     opens_doors: false,
     player: false,
+    visibility: 1.0,
 };
 const PLAYER: BodyDef = BodyDef { player: true, ..NPC };
 const PACE: Order = Order::Pace { speed: 100.0 };

@@ -14,6 +14,7 @@ pub const NPC: BodyDef = BodyDef {
     avoid: true,
     opens_doors: false,
     player: false,
+    visibility: 1.0,
 };
 pub const PLAYER: BodyDef = BodyDef { speed: 150.0, player: true, ..NPC };
 

@@ -203,12 +203,12 @@ impl Flocks {
     ) -> Option<Actor> {
         let flock = self.get(flock).filter(|flock| flock.leader().is_some())?;
         let is_stranger = |other| self.of(other).is_none_or(|it| it.actor() != flock.actor());
-        let mut best = (None, cone.range);
+        let mut best = (None, senses::farthest_sight(world, cone));
         for member in flock.members() {
             let visible = |other: Actor, _| {
                 other.slot.is_some()
                     && is_stranger(other)
-                    && senses::in_view(world, nav, member, world.position(other), cone.angle)
+                    && senses::sees_body(world, nav, member, other, cone)
             };
             if let Some((seen, distance)) = senses::nearest(world, member, subject, best.1, visible)
             {

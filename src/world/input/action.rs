@@ -82,6 +82,8 @@ keyed_enum! {
             who: Who,
             /// How much.
             amount: f64,
+            /// What the event `damaged` carries as `data`. It may be `Value::Nil`.
+            data: Value,
         }
         /// Changes the map.
         SetTile = "set_tile" {
@@ -96,6 +98,8 @@ keyed_enum! {
             at: Place,
             /// How far it carries, in px.
             range: f32,
+            /// What the event carries as `data`. It may be `Value::Nil`.
+            data: Value,
         }
         /// Adds an NPC, or a group.
         Spawn = "spawn" {
@@ -128,14 +132,17 @@ impl Input {
             Self::Send { event, data, .. } => {
                 all_of([("event", fields::check_name(event)), ("data", fields::check_data(data))])
             }
-            Self::Damage { amount, .. } => all_of([("amount", within(*amount, AMOUNT))]),
+            Self::Damage { amount, data, .. } => {
+                all_of([("amount", within(*amount, AMOUNT)), ("data", fields::check_data(data))])
+            }
             Self::SetTile { at, tile } => all_of([
                 ("at", check_on_map(at, map)),
                 ("tile", map.tile_from_value(tile).map(drop)),
             ]),
-            Self::Noise { at, range } => all_of([
+            Self::Noise { at, range, data } => all_of([
                 ("at", check_place(at, map).map(drop)),
                 ("range", within(*range, 0.0..=MAX_DISTANCE)),
+                ("data", fields::check_data(data)),
             ]),
             Self::Spawn { npc } => npc.check(map).map_err(|all| fields::under("npc", all)),
         }

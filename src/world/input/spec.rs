@@ -9,6 +9,9 @@ use crate::value::fields::{self, AMOUNT, check_name, within};
 use crate::value::{Field, Fields, Name, Problem, Problems, Table, Value, keyed_struct};
 use crate::world::roster::PLAYER;
 
+/// In px/s.
+const PLAYER_SPEED: f32 = 150.0;
+
 keyed_struct! {
     /// A body to create, or a group of them: the keys of `[[npc]]` and `[player]`.
     ///
@@ -41,12 +44,16 @@ keyed_struct! {
         health: f64 = 100.0, check |health| within(*health, AMOUNT);
         /// The way it faces at the start: a vector of any length but zero.
         facing: Vec2 = Facing::Down.direction(), read direction, check check_facing;
-        /// Whether other bodies cannot push it.
+        /// Whether it never steps aside for other bodies.
         immovable: bool = BodyDef::defaults().immovable;
         /// Whether it steers round other bodies.
         avoid: bool = BodyDef::defaults().avoid;
         /// Whether its paths go through closed doors, which it opens.
         opens_doors: bool = BodyDef::defaults().opens_doors;
+        /// Whether it is a player, as the body with the id `player` always is.
+        player: bool = BodyDef::defaults().player;
+        /// Multiplies the range at which others see it. At 0 they see it only when they touch it.
+        visibility: f32 = BodyDef::defaults().visibility;
         /// Names by which scripts and inputs find it.
         tags: Vec<Name> = Vec::new(), check |tags| check_names(tags);
         /// The id of its flock.
@@ -64,9 +71,9 @@ impl BodySpec {
         Self { at: at.into(), ..Self::defaults() }
     }
 
-    /// The player with every default.
+    /// A player with every default. Give each of several its own [`id`](Self::id).
     pub fn player(at: impl Into<Place>) -> Self {
-        Self { speed: 150.0, ..Self::npc(at).id(PLAYER) }
+        Self { speed: PLAYER_SPEED, player: true, ..Self::npc(at).id(PLAYER) }
     }
 
     /// Sets its id.
@@ -90,14 +97,15 @@ impl BodySpec {
 
     /// The keys that motion needs.
     pub(crate) fn definition(&self) -> BodyDef {
-        let Self { radius, speed, immovable, avoid, opens_doors, .. } = *self;
+        let Self { radius, speed, immovable, avoid, opens_doors, visibility, .. } = *self;
         BodyDef {
             radius,
             speed,
             immovable,
             avoid,
             opens_doors,
-            player: self.id.as_deref() == Some(PLAYER),
+            player: self.player || self.id.as_deref() == Some(PLAYER),
+            visibility,
         }
     }
 
@@ -113,7 +121,10 @@ impl BodySpec {
     }
 
     fn read_over(self, fields: &mut Fields<'_>) -> Self {
-        let spec = self.read_keys(fields);
+        let mut spec = self.read_keys(fields);
+        if spec.player && !fields.has("speed") {
+            spec.speed = PLAYER_SPEED;
+        }
         Self { behaviour: other_spelling(fields).or(spec.behaviour), ..spec }
     }
 

@@ -18,9 +18,9 @@ fn samples() -> Vec<Input> {
         Input::Report { who: who(), at: Vec2::new(1.1, 2.2) },
         Input::Set { who: who(), params: [("hostile", true)].into_iter().collect() },
         Input::Send { who: who(), event: "go".into(), data: Value::Nil },
-        Input::Damage { who: who(), amount: 0.1 },
+        Input::Damage { who: who(), amount: 0.1, data: crate::Value::Nil },
         Input::SetTile { at: at(), tile: "+".into() },
-        Input::Noise { at: at(), range: 99.9 },
+        Input::Noise { at: at(), range: 99.9, data: crate::Value::Nil },
         Input::Spawn { npc: Box::new(npc) },
         Input::Despawn { who: who() },
     ]
@@ -43,7 +43,7 @@ fn what_a_recording_could_not_hold_is_refused() {
     for input in [
         Input::Move { who: Who::Player, direction: Vec2::new(f32::NAN, 0.0) },
         Input::WalkTo { who: Who::Player, to: [f32::INFINITY, 0.0].into() },
-        Input::Damage { who: Who::Player, amount: f64::NAN },
+        Input::Damage { who: Who::Player, amount: f64::NAN, data: crate::Value::Nil },
         Input::Set { who: Who::Player, params: [("x", f64::NAN)].into_iter().collect() },
         Input::Send { who: Who::Player, event: "go".into(), data: deep },
         Input::Stop { who: "".into() },

@@ -7,7 +7,7 @@ use crate::world::roster::{Actor, BodyId, PLAYER, Roster, Serial};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Who {
-    /// The player.
+    /// The body with the id `player`, or else the only player.
     #[default]
     Player,
     /// The body with this id.
@@ -34,7 +34,7 @@ impl Who {
     /// Those of them who are in the world, by serial.
     pub(crate) fn select(&self, roster: &Roster) -> Vec<Actor> {
         match self {
-            Self::Player => roster.player().into_iter().collect(),
+            Self::Player => roster.default_player().into_iter().collect(),
             Self::Id(id) => roster.by_id(id).into_iter().collect(),
             Self::Tag(tag) => roster.tagged(tag).collect(),
             Self::Handle(handle) => roster.by_serial((*handle).into()).into_iter().collect(),
