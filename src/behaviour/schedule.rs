@@ -11,7 +11,7 @@ pub(crate) struct ThinkSchedule {
     pub serial: Serial,
     pub slot: Option<Slot>,
     pub rate: ThinkRate,
-    /// While the square of the player's distance is over this, its transitions, guards and meters'
+    /// While the square of every player's distance is over this, its transitions, guards and meters'
     /// conditions give the same answers as when they were last tried, so they are skipped.
     pub skip_distance_squared: f32,
     /// The tick from which they are tried wherever the player is.

@@ -245,8 +245,8 @@ impl SimState {
         Ok(())
     }
 
-    pub fn hurt(&mut self, actor: Actor, amount: f64, by: Option<Actor>) {
-        health::hurt(&mut self.world, actor, amount, by);
+    pub fn hurt(&mut self, actor: Actor, amount: f64, by: Option<Actor>, data: &Value) {
+        health::hurt(&mut self.world, actor, amount, by, data);
         self.invalidate(actor);
     }
 

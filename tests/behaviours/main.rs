@@ -7,6 +7,7 @@ mod meters;
 mod mistakes;
 mod navigation;
 mod noise;
+mod players;
 mod saves;
 mod standard;
 mod tree_saves;
