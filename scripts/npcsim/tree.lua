@@ -14,6 +14,7 @@ end
 
 ---Runs each in turn, until one fails.
 ---@param nodes npcsim.Node[]
+---@param ... nil
 ---@return npcsim.Node
 function tree.sequence(nodes, ...)
   return node("sequence", nodes, ...)
@@ -22,6 +23,7 @@ end
 ---Runs each in turn, until one succeeds. An earlier `guard` that comes to hold interrupts a later
 ---branch.
 ---@param nodes npcsim.Node[]
+---@param ... nil
 ---@return npcsim.Node
 function tree.selector(nodes, ...)
   return node("selector", nodes, ...)
@@ -29,6 +31,7 @@ end
 
 ---Runs all at once, until all succeed or one fails.
 ---@param nodes npcsim.Node[]
+---@param ... nil
 ---@return npcsim.Node
 function tree.parallel(nodes, ...)
   return node("parallel", nodes, ...)
@@ -36,6 +39,7 @@ end
 
 ---Runs the node with the highest score to its end, and on failure the next highest.
 ---@param choices npcsim.Choice[] Each is `{ score, node }`.
+---@param ... nil
 ---@return npcsim.Node
 function tree.utility(choices, ...)
   return node("utility", choices, ...)
@@ -43,6 +47,7 @@ end
 
 ---Runs one, chosen by the NPC's own dice.
 ---@param choices npcsim.Choice[] Each is `{ weight, node }`.
+---@param ... nil
 ---@return npcsim.Node
 function tree.random(choices, ...)
   return node("random", choices, ...)
@@ -51,6 +56,7 @@ end
 ---Runs the node while the condition holds, and else fails.
 ---@param condition npcsim.Test
 ---@param child npcsim.Node
+---@param ... nil
 ---@return npcsim.Node
 function tree.guard(condition, child, ...)
   return node("guard", condition, child, ...)
@@ -58,6 +64,7 @@ end
 
 ---Runs the node for ever, whether it succeeds or fails.
 ---@param child npcsim.Node
+---@param ... nil
 ---@return npcsim.Node
 function tree.loop(child, ...)
   return node("loop", child, ...)
@@ -66,6 +73,7 @@ end
 ---Runs the node so many times, unless it fails.
 ---@param count npcsim.Amount
 ---@param child npcsim.Node
+---@param ... nil
 ---@return npcsim.Node
 function tree.times(count, child, ...)
   return node("times", count, child, ...)
@@ -74,6 +82,7 @@ end
 ---Tries the node up to so many times, until it succeeds.
 ---@param count npcsim.Amount
 ---@param child npcsim.Node
+---@param ... nil
 ---@return npcsim.Node
 function tree.retry(count, child, ...)
   return node("retry", count, child, ...)
@@ -82,6 +91,7 @@ end
 ---Fails if the node takes longer than this.
 ---@param seconds npcsim.Amount
 ---@param child npcsim.Node
+---@param ... nil
 ---@return npcsim.Node
 function tree.timeout(seconds, child, ...)
   return node("timeout", seconds, child, ...)
@@ -90,6 +100,7 @@ end
 ---Fails until this long after the node last ran.
 ---@param seconds npcsim.Amount
 ---@param child npcsim.Node
+---@param ... nil
 ---@return npcsim.Node
 function tree.cooldown(seconds, child, ...)
   return node("cooldown", seconds, child, ...)
@@ -97,6 +108,7 @@ end
 
 ---Swaps success and failure.
 ---@param child npcsim.Node
+---@param ... nil
 ---@return npcsim.Node
 function tree.invert(child, ...)
   return node("invert", child, ...)
@@ -105,6 +117,7 @@ end
 ---Names a branch in snapshots, diagrams and the viewer.
 ---@param text string
 ---@param child npcsim.Node
+---@param ... nil
 ---@return npcsim.Node
 function tree.named(text, child, ...)
   return node("named", text, child, ...)

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use mlua::{Table, Value as Lua};
 
 use super::behaviour::{Behaviour, Scope, State, StateId, Transition};
-use super::condition::Condition;
 use super::reader::{Keys, Reader};
 use super::tree::{NodeKind, ROOT};
-use super::{meter, tree_reader};
+use super::{condition_reader, meter_reader, tree_reader};
 use crate::behaviour::params::{Declaration, Declarations, Kind};
 use crate::lua::{self, Sandbox};
 use crate::source::Result;
@@ -185,7 +184,7 @@ impl Compiler<'_> {
             on.iter().map(|(name, _)| name).chain(transitions.iter().flat_map(|row| &row.on));
         self.reader.behaviour.listens.extend(events.cloned());
         let name = scope.map(|id| self.reader.behaviour.state(id).name.clone());
-        let meters = meter::read(&mut self.reader, keys, name.as_deref());
+        let meters = meter_reader::read(&mut self.reader, keys, name.as_deref());
         Scope { on, transitions, meters, initial }
     }
 
@@ -209,8 +208,9 @@ impl Compiler<'_> {
             .filter_map(|name| state(self, name))
             .collect();
         let (on, restart) = (self.reader.names(&keys, "on"), self.reader.flag(&keys, "restart"));
-        let when =
-            keys.get("when").and_then(|when| Condition::read(&mut self.reader, "when", when));
+        let when = keys
+            .get("when")
+            .and_then(|when| condition_reader::read(&mut self.reader, "when", when));
         let Some(to) = keys.get("to") else {
             self.reader.complain("transitions", Problem::new("a row of transitions needs a `to`"));
             return None;

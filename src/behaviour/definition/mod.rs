@@ -4,7 +4,9 @@ mod behaviour;
 mod blame;
 mod compile;
 mod condition;
+mod condition_reader;
 mod meter;
+mod meter_reader;
 pub(crate) mod outline;
 mod reader;
 #[cfg(feature = "cli")]

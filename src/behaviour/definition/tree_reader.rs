@@ -3,7 +3,7 @@
 use mlua::Value as Lua;
 
 use super::blame::function_label;
-use super::condition::{Condition, is_condition};
+use super::condition_reader::{self, is_condition};
 use super::reader::{Keys, Reader, Recipe};
 use super::tree::{Node, NodeId, NodeKind, ROOT, Score, Tree};
 use crate::behaviour::conditions::{Arguments, Operand};
@@ -84,7 +84,7 @@ impl TreeBuilder {
             });
         }
         if is_condition(value) {
-            let condition = Condition::read(reader, key, value)?;
+            let condition = condition_reader::read(reader, key, value)?;
             return self.add(reader, parent, NodeKind::Condition(condition), &[]);
         }
         if value.is_table() {
@@ -199,7 +199,9 @@ fn branch(reader: &mut Reader<'_>, recipe: &Recipe) -> Option<(NodeKind, Vec<Lua
         ("parallel", [list]) => return Some((NodeKind::Parallel, nodes(reader, call, list)?)),
         ("utility", [list]) => return choices(reader, call, list, NodeKind::Utility),
         ("random", [list]) => return choices(reader, call, list, NodeKind::Random),
-        ("guard", [when, child]) => (NodeKind::Guard(Condition::read(reader, call, when)?), child),
+        ("guard", [when, child]) => {
+            (NodeKind::Guard(condition_reader::read(reader, call, when)?), child)
+        }
         ("loop", [child]) => (NodeKind::Loop, child),
         ("times", [given, child]) => (NodeKind::Times(count(reader, given)?), child),
         ("retry", [given, child]) => (NodeKind::Retry(count(reader, given)?), child),
