@@ -6,8 +6,9 @@
 ---@alias npcsim.Who npcsim.Npc|string|{ tag: string } A body, its id, or any body with a tag.
 ---@alias npcsim.Where npcsim.Place|npcsim.Who
 ---@alias npcsim.Param { param: string } What `npcsim.param.name` gives.
----@alias npcsim.Amount number|npcsim.Param
----@alias npcsim.Subject npcsim.Where|npcsim.Param
+---@alias npcsim.Operand npcsim.Param|{ memory: string }|{ meter: string } A param, `npcsim.memory.name` or `npcsim.meter.name`.
+---@alias npcsim.Amount number|npcsim.Operand
+---@alias npcsim.Subject npcsim.Where|npcsim.Operand
 ---@alias npcsim.Facing "up"|"down"|"left"|"right"|"up_left"|"up_right"|"down_left"|"down_right"
 ---@alias npcsim.Status "standing"|"planning"|"walking"|"waiting"|"stuck"|"giving_way"|"arrived"|"unreachable"|"blocked"|"falling"|"asleep"|"frozen"
 
@@ -15,8 +16,11 @@
 ---@alias npcsim.Callback fun(npc: npcsim.Npc): any
 ---@alias npcsim.Handler fun(npc: npcsim.Npc, data: any): any
 ---A step may start a walk, or return the seconds to wait, or a state's name.
----@alias npcsim.Step fun(npc: npcsim.Npc): any
----@alias npcsim.Test npcsim.Condition|fun(npc: npcsim.Npc): any
+---@alias npcsim.Step { step: string }|fun(npc: npcsim.Npc): any
+---@alias npcsim.Test npcsim.Condition|npcsim.Operand|fun(npc: npcsim.Npc): any
+---What `npcsim.tree` builds, a step, a condition, or a list that stands for a sequence.
+---@alias npcsim.Node { node: string }|npcsim.Step|npcsim.Test|any[]
+---@alias npcsim.Choice [npcsim.Amount|(fun(npc: npcsim.Npc): number?), npcsim.Node]
 
 ---@class npcsim.Condition
 ---@field op string
@@ -33,8 +37,16 @@
 ---@field when npcsim.Test?
 ---@field restart boolean? Leave and enter again, even if `to` is active.
 
+---A number from 0 to 1 that drifts.
+---@class npcsim.Meter
+---@field start (number|npcsim.Param)? By default 0. A state cannot give one.
+---@field rate npcsim.Amount? A second, while `when` holds.
+---@field when npcsim.Test? With none, always.
+---@field otherwise npcsim.Amount? The rate while `when` does not hold.
+
 ---@class npcsim.Behaviour
 ---@field params table<string, any>? Defaults.
+---@field meters table<string, npcsim.Meter>? A state's change the rates while it is active.
 ---@field initial string?
 ---@field states table<string, npcsim.State>?
 ---@field transitions npcsim.Row[]?
@@ -44,7 +56,8 @@
 ---@field enter npcsim.Callback?
 ---@field update (fun(npc: npcsim.Npc, dt: number): any)?
 ---@field exit (fun(npc: npcsim.Npc))?
----@field steps npcsim.Step[]? Run in order, and followed by the event `done`.
+---@field steps npcsim.Node[]? Run in order, and followed by the event `done`.
+---@field tree npcsim.Node? Followed by the event `done` or `failed`.
 ---@field resume boolean? Entering again goes on from the step at which it was left.
 ---@field hold boolean? Left only by an event, or by a row that names it in `from`.
 ---@field applies npcsim.Test? When the state suits, for use in a row.
@@ -109,6 +122,7 @@
 ---@field think_rate number? Writable. Nil with no behaviour.
 ---@field waypoint_count integer Of its `waypoints` param.
 ---@field params table<string, any> Its own, and writable.
+---@field meters table<string, number> Each from 0 to 1, and writable.
 ---@field memory table Yours alone.
 ---@field scratch table For reusable states to keep their data apart from `memory`.
 ---@field has_scratch boolean Whether `scratch` has been made yet. Asking does not make it.

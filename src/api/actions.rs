@@ -9,7 +9,7 @@ use crate::world::{Actor, senses};
 pub(super) const METHODS: &[Method<Actor>] = &[
     changes("after", |call, actor| {
         let (seconds, event, data) = (call.amount(2)?, call.name(3)?, call.value(4)?);
-        let owner = call.depth(actor);
+        let owner = call.script_owner(actor);
         call.state.timers.set(&mut call.state.world, actor, seconds, (Some(event), data), owner)?;
         Ok(Returned::NOTHING)
     }),

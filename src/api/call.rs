@@ -12,7 +12,7 @@ use crate::motion::{Slot, Target};
 use crate::value::fields::{self, first};
 use crate::value::{Field, Fields, Name, Problem, Value};
 use crate::world::input::{MAX_DISTANCE, Who};
-use crate::world::{Actor, OrderOwner, PLAYER, Serial, Subject, World, senses};
+use crate::world::{Actor, OrderOwner, Owner, PLAYER, Serial, Subject, World, senses};
 
 /// The most events and messages in one tick. Messages that breed would otherwise fill the memory.
 pub(super) const MAX_EVENTS: usize = 4_000_000;
@@ -124,19 +124,19 @@ impl Call<'_> {
     /// Who owns an order that is given to `actor` now.
     #[inline]
     pub fn owner(&self, actor: Actor) -> OrderOwner {
-        OrderOwner::State(self.depth(actor).unwrap_or(0))
+        OrderOwner::Script(self.script_owner(actor).unwrap_or(Owner::OUTERMOST))
     }
 
-    /// The depth of the state that owns a timer that is given to `actor` now. `None` is the
+    /// The state or the branch that owns a timer that is given to `actor` now. `None` is the
     /// behaviour itself.
     #[inline]
-    pub fn depth(&self, actor: Actor) -> Option<u8> {
+    pub fn script_owner(&self, actor: Actor) -> Option<Owner> {
         match *self.callback {
-            Some(callback) if callback.actor == actor => callback.depth,
+            Some(callback) if callback.actor == actor => callback.owner,
             _ => self
                 .state
                 .mind(actor)
-                .map(|it| self.state.behaviour(it.behaviour).state(it.state).depth()),
+                .map(|it| Owner::state(self.state.behaviour(it.behaviour).state(it.state).depth())),
         }
     }
 
@@ -144,7 +144,7 @@ impl Call<'_> {
     #[inline]
     pub fn note_order(&mut self, actor: Actor, is_walk: bool) {
         if let Some(callback) = self.callback.as_mut().filter(|it| it.actor == actor) {
-            callback.ordered_walk = is_walk;
+            callback.ordered_walk = Some(is_walk);
         }
     }
 

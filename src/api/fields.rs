@@ -13,7 +13,7 @@ use crate::world::input::{self, Facing, THINK_RATE};
 use crate::world::orders::move_post;
 use crate::world::{Actor, Labels, Life, Post, Serial, health};
 
-pub(super) const NAMES: [&str; 25] = [
+pub(super) const NAMES: [&str; 26] = [
     "id",
     "exists",
     "x",
@@ -36,6 +36,7 @@ pub(super) const NAMES: [&str; 25] = [
     "think_rate",
     "waypoint_count",
     "params",
+    "meters",
     "memory",
     "scratch",
     "has_scratch",
@@ -71,6 +72,7 @@ pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
             call.give(call.frame.is_table(call.frame.raw_field(all, serial.0)))
         }
         b"params" => call.give(Item::Handle(Handle::Params(serial).pack())),
+        b"meters" => call.give(Item::Handle(Handle::Meters(serial).pack())),
         b"id" => call.give(world.roster.id(actor).as_str()),
         b"position" => call.give_point(Some(world.position(actor))),
         b"health" => call.give(whole_if_it_is(world.get::<Life>(actor).health)),
@@ -134,7 +136,7 @@ pub(super) fn set(call: &mut Call<'_>, serial: Serial) -> Reply {
         let help = match key {
             "x" | "y" | "position" => "use `npc:go_to` or `npc:nudge`".to_owned(),
             "state" => "return the state's name from the callback instead".to_owned(),
-            "params" => "set them one at a time: `npc.params.name = value`".to_owned(),
+            "params" | "meters" => format!("set them one at a time: `npc.{key}.name = value`"),
             _ => format!("keep your own data in `npc.memory.{key}`"),
         };
         return Err(Problem::new(format!("`npc.{key}` cannot be set")).help(help));

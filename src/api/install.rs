@@ -4,7 +4,7 @@ use mlua::{LightUserData, Lua, Value as LuaValue};
 
 use super::call::{Call, LOADING, MAX_EVENTS, Method, READ_ONLY, Reply};
 use super::game::{self, GameCell};
-use super::{fields, params, world};
+use super::{fields, meters, params, world};
 use crate::behaviour::handle::Handle;
 use crate::behaviour::memory::Memory;
 use crate::behaviour::{Context, ContextCell, Scripts};
@@ -100,6 +100,7 @@ fn index(call: &mut Call<'_>) -> Reply {
     match call.handle(1) {
         Some(Handle::Body(serial)) => fields::get(call, serial),
         Some(Handle::Params(serial)) => params::get(call, serial),
+        Some(Handle::Meters(serial)) => meters::get(call, serial),
         _ => world::get_field(call),
     }
 }
@@ -109,6 +110,7 @@ fn new_index(call: &mut Call<'_>) -> Reply {
     match call.handle(1) {
         Some(Handle::Body(serial)) => fields::set(call, serial),
         Some(Handle::Params(serial)) => params::set(call, serial),
+        Some(Handle::Meters(serial)) => meters::set(call, serial),
         _ => world::set_field(call),
     }
 }
@@ -120,6 +122,7 @@ fn to_string(call: &mut Call<'_>) -> Reply {
             call.give(roster.by_serial(serial).map_or("(gone)", |actor| roster.id(actor)))
         }
         Some(Handle::Params(_)) => call.give("params"),
+        Some(Handle::Meters(_)) => call.give("meters"),
         _ => call.give("world"),
     }
 }

@@ -6,6 +6,7 @@ mod fields;
 mod flock;
 mod game;
 mod install;
+mod meters;
 mod navigation;
 mod orders;
 mod params;

@@ -61,6 +61,9 @@ pub(super) fn set(call: &mut Call<'_>, serial: Serial) -> Reply {
 
 /// The param after a key, by name, passing over those that are nil.
 pub(super) fn next(call: &mut Call<'_>) -> Reply {
+    if let Some(Handle::Meters(serial)) = call.handle(1) {
+        return super::meters::next(call, serial);
+    }
     let Some(Handle::Params(serial)) = call.handle(1) else {
         return Err(Problem::new(
             "`pairs` cannot list a body or the world; it can list `npc.params`",

@@ -124,8 +124,8 @@ impl DataHasher {
     fn keys(&mut self, frame: &Frame, table: StackIndex) -> Option<TableKeys> {
         let (mut found, budget) = (Vec::new(), self.budget);
         frame.walk::<false>(table, |key, _| {
-            // A class may become its own `__index` in mid-run.
-            if key != Item::from("__index") {
+            // A class may become its own `__index` in mid-run, and `$at` is a line's number.
+            if key != Item::from("__index") && key != Item::from("$at") {
                 found.push(TableKey::of(key).map(TableKey::to_owned_key));
             }
             found.len() <= budget

@@ -275,6 +275,7 @@ fn actor(old: Actor, definitions: &mut Vec<Table>) -> Option<ActorRecord> {
         labels: old.labels,
         drawn: old.drawn,
         owner: old.owner,
+        branch: 0,
         walk: old.walk.map(|(to, reach, speed)| WalkRecord { to, reach, speed }),
         ending: ending.into(),
         revision,
@@ -404,10 +405,10 @@ fn scripts(old: Minds) -> Option<ScriptsRecord> {
 }
 
 fn mind(old: Mind) -> Option<MindRecord> {
-    let timer = |(due, event, data, owner)| TimerRecord { due, event, data, owner };
+    let timer = |(due, event, data, owner)| TimerRecord { due, event, data, owner, branch: 0 };
     let steps = |(state, step, awaits)| {
         let awaits = variant_name(awaits, &["", "walk", "timer"])?;
-        Some(StepsRecord { state, step, awaits, fingerprint: 0 })
+        Some(StepsRecord { state, step, awaits, ..Default::default() })
     };
     let asleep = match old.asleep {
         Some(saved) => Some(Box::new(order(saved)?)),
@@ -427,6 +428,7 @@ fn mind(old: Mind) -> Option<MindRecord> {
         copied_params: old.copied_params,
         timers: old.timers.into_iter().map(timer).collect(),
         steps: old.steps.into_iter().map(steps).collect::<Option<_>>()?,
+        meters: Vec::new(),
         asleep,
     })
 }

@@ -104,6 +104,8 @@ records! {
         drawn: u64,
         /// The depth of the state that gave its order. With none, an input gave it.
         owner: Option<u8>,
+        /// The branch of that state's tree that gave it, or 0.
+        branch: u16,
         walk: Option<WalkRecord>,
         /// How its last walk ended: `arrived`, `blocked` or `unreachable`.
         ending: Name,
@@ -217,6 +219,7 @@ records! {
         copied_params: bool,
         timers: Vec<TimerRecord>,
         steps: Vec<StepsRecord>,
+        meters: Vec<MeterRecord>,
         /// While it sleeps, the order that it will take up again.
         asleep: Option<Box<OrderRecord>>,
     }
@@ -226,15 +229,45 @@ records! {
         event: Option<Name>,
         data: Value,
         owner: Option<u8>,
+        branch: u16,
     }
 
-    /// How far one state's steps have got.
+    struct MeterRecord {
+        name: Name,
+        /// On the tick `since`.
+        value: f64,
+        rate: f64,
+        since: u32,
+    }
+
+    /// How far one state's steps or tree have got.
     struct StepsRecord {
         state: Name,
+        /// How many steps have begun; 1 for a tree. From format 1, the index of the current step.
         step: u32,
-        /// `walk`, `timer`, `end` after the last step, or nothing if the step has yet to run.
+        /// `end`, `failed`, `edited`, or nothing while it runs. From format 1, what the current
+        /// step awaits: `walk`, `timer`, or nothing if it has yet to run.
         awaits: Name,
-        /// Of the steps that have run.
+        /// Of the steps that have begun, or of the whole tree.
         fingerprint: u64,
+        is_tree: bool,
+        nodes: Vec<NodeRecord>,
+        /// Nodes, each with the tick on which its cooldown ends.
+        cooldowns: Vec<(u16, u32)>,
+        polls: bool,
+        /// The named branch that was last reported.
+        shown: Option<u16>,
+    }
+
+    /// A node that is under way, by its number from 1 at the root, parents before their children.
+    struct NodeRecord {
+        node: u16,
+        /// `walk`, `timer`, `thought`, `event`, `nothing`, `parent`, `cooldown`, or with no word,
+        /// its child.
+        awaits: Name,
+        event: Name,
+        count: u32,
+        tick: u32,
+        score: f32,
     }
 }

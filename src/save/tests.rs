@@ -246,6 +246,7 @@ fn minds_come_back_with_their_params_timers_and_steps() {
                 event: Some("bell".into()),
                 data: Value::table([("times", Value::Int(3))]),
                 owner: Some(0),
+                branch: 0,
             },
             TimerRecord { due: 240, event: Some("closing".into()), ..TimerRecord::default() },
         ];
@@ -253,12 +254,18 @@ fn minds_come_back_with_their_params_timers_and_steps() {
         assert_eq!((&*stepper.state, stepper.previous.as_deref()), ("paused", Some("errand")));
         assert_eq!((&*stepper.why, &stepper.entered[..]), ("on pause", &[31][..]));
         let steps = |id| {
-            let [StepsRecord { state, step, awaits, .. }] = &save.mind(id).steps[..] else {
+            let [StepsRecord { state, step, awaits, nodes, .. }] = &save.mind(id).steps[..] else {
                 panic!("{id}")
             };
-            (state.as_str(), *step, awaits.as_str())
+            match &nodes[..] {
+                [] => (state.as_str(), *step, awaits.as_str()),
+                [list] => (state.as_str(), list.count, ""),
+                [list, step, ..] => (state.as_str(), list.count, step.awaits.as_str()),
+            }
         };
-        assert_eq!(steps("stepper"), ("errand", 1, "walk"));
+        // Steps that have been left keep only their place, since that step will run again.
+        let walk = if save.scripts.steps_are_known { "" } else { "walk" };
+        assert_eq!(steps("stepper"), ("errand", 1, walk));
         assert_eq!(steps("waiter"), ("shift.waiting", 0, "timer"));
         assert_eq!(save.mind("walker").think_rate, Some(5.0));
         assert!(save.mind("idle_member_2").has_looked);

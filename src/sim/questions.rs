@@ -38,6 +38,11 @@ impl Simulation {
         )
     }
 
+    /// Every meter of a body or a flock, as it is now: a number from 0 to 1.
+    pub fn meters<'k>(&self, who: impl Into<BodyKey<'k>>) -> Option<Table> {
+        Some(self.state.meters(self.actor(who)?))
+    }
+
     /// A copy of the `memory` of a body or a flock. What is not plain data, such as a function or
     /// a table that holds itself, is described in words.
     pub fn memory<'k>(&self, who: impl Into<BodyKey<'k>>) -> Option<Value> {

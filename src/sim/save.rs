@@ -16,7 +16,7 @@ use crate::world::flock::ExactFlock;
 use crate::world::record::{self, ExactWorld};
 
 /// The exact part of a save, in postcard's encoding: the world's, the flocks' and the minds'.
-type Exact<'a> = (ExactWorld<'a>, Vec<ExactFlock<'a>>, Vec<f32>);
+type Exact<'a> = (ExactWorld<'a>, Vec<ExactFlock<'a>>, Vec<(f32, u32)>);
 
 impl Simulation {
     /// The whole state, from which [`resume`](Self::resume) goes on bit for bit.

@@ -38,6 +38,9 @@ pub(super) fn headline(event: &Event) -> String {
     match (event.name.as_str(), text("from"), text("to")) {
         ("state", Some(from), Some(to)) => format!("{from} -> {to}"),
         ("state", None, Some(to)) => format!("starts in {to}"),
+        ("branch", ..) if text("name").is_some() => {
+            format!("branch {}", text("name").unwrap_or_default())
+        }
         (name, ..) => name.to_owned(),
     }
 }
@@ -48,14 +51,16 @@ pub(crate) fn event(event: &Event) -> String {
     let field = |key| event.data.get(key);
     let text = |key| field(key).and_then(Value::as_str);
     let phrase = match event.name.as_str() {
-        "state" if text("to").is_some() => {
+        "state" | "branch" if text("to").or(text("name")).is_some() => {
             let why = text("why").filter(|why| !matches!(*why, "" | "start"));
             Some(why.map(|why| format!(" ({why})")).unwrap_or_default())
         }
         "log" => text("text").map(|text| format!(": {text}")),
         "arrived" => field("to").map(|to| format!(" at {}", place(to))),
         "blocked" | "unreachable" => field("to").map(|to| format!(": {}", place(to))),
-        "done" if text("state").is_some_and(|state| !state.contains('.')) => Some(String::new()),
+        "done" | "failed" if text("state").is_some_and(|state| !state.contains('.')) => {
+            Some(String::new())
+        }
         "waypoint" => field("index").map(|index| format!(" {}", value(index))),
         _ => None,
     };

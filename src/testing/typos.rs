@@ -10,9 +10,10 @@ use crate::value::{Name, Problem};
 use crate::world::input::Input;
 
 /// Events that the runtime or the built-in scripts raise.
-const STOCK_EVENTS: [&str; 18] = [
+const STOCK_EVENTS: [&str; 20] = [
     "arrived",
     "blocked",
+    "branch",
     "breached",
     "bumped",
     "damaged",
@@ -21,6 +22,7 @@ const STOCK_EVENTS: [&str; 18] = [
     "disorganised",
     "done",
     "door_opened",
+    "failed",
     "fell",
     "heard",
     "leader_elected",

@@ -123,6 +123,12 @@ impl Problem {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// The same problem, with what it is about before its message.
+    #[must_use]
+    pub fn about(self, what: &str) -> Self {
+        Self { message: format!("{what}: {}", self.message), ..self }
+    }
+
     /// The same problem, seen from the table or list that holds its value under `key`.
     #[must_use]
     pub fn under(mut self, key: impl Into<Key>) -> Self {

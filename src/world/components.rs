@@ -1,5 +1,6 @@
 //! The plain components that every actor has.
 
+use super::owner::{Owner, Owners};
 use crate::math::Vec2;
 use crate::value::Name;
 
@@ -36,15 +37,17 @@ pub(crate) struct Labels {
 pub(crate) enum OrderOwner {
     #[default]
     Input,
-    /// The state so many levels in from the outermost.
-    State(u8),
+    Script(Owner),
 }
 
 impl OrderOwner {
-    /// Whether leaving the state at `depth` cancels its order. An input's order counts as the
-    /// outermost state's.
-    pub fn is_within(self, depth: u8) -> bool {
-        depth == 0 || matches!(self, Self::State(level) if level >= depth)
+    /// An input's order counts as the outermost state's.
+    pub fn is_within(self, owners: Owners) -> bool {
+        owners.contains(self.script().unwrap_or(Owner::OUTERMOST))
+    }
+
+    pub fn script(self) -> Option<Owner> {
+        if let Self::Script(owner) = self { Some(owner) } else { None }
     }
 }
 
@@ -64,6 +67,15 @@ pub(crate) struct OrderState {
 impl OrderState {
     pub fn owner(&self) -> OrderOwner {
         self.owner
+    }
+
+    /// Whether it was a script's walk, and reached its goal.
+    pub fn has_arrived(&self) -> bool {
+        self.ending == Some(Ending::Arrived) && self.owner != OrderOwner::Input
+    }
+
+    pub fn found_no_way(&self) -> bool {
+        matches!(self.ending, Some(Ending::Unreachable(_)))
     }
 }
 

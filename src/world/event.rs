@@ -75,9 +75,15 @@ pub enum EventKind<'a> {
     Fell { at: Vec2 },
     /// An input or a script has told it to leave.
     Despawned,
-    /// The steps of this state are over.
+    /// The steps of this state are over, or its tree has succeeded.
     #[non_exhaustive]
     Done { state: &'a str },
+    /// The tree of this state has failed.
+    #[non_exhaustive]
+    Failed { state: &'a str },
+    /// The tree of this state has taken a named branch.
+    #[non_exhaustive]
+    Branch { state: &'a str, name: &'a str, why: &'a str },
     /// The body joined a flock.
     #[non_exhaustive]
     Joined { flock: &'a str },
@@ -162,6 +168,10 @@ impl Event {
             "fell" => EventKind::Fell { at: point("at")? },
             "despawned" => EventKind::Despawned,
             "done" => EventKind::Done { state: text("state").unwrap_or_default() },
+            "failed" => EventKind::Failed { state: text("state")? },
+            "branch" => {
+                EventKind::Branch { state: text("state")?, name: text("name")?, why: text("why")? }
+            }
             "joined" => EventKind::Joined { flock: text("flock")? },
             "left" => EventKind::Left { flock: text("flock")? },
             "leader_elected" => EventKind::LeaderElected { leader: text("leader")? },

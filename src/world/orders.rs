@@ -1,6 +1,7 @@
 //! Giving orders, cancelling them and putting them aside.
 
 use super::components::{Ending, OrderOwner, OrderState, Post, Walk};
+use super::owner::Owners;
 use super::parts::World;
 use super::roster::{Actor, Serial};
 use crate::math::Vec2;
@@ -88,12 +89,12 @@ pub(crate) fn jump(world: &mut World, slot: Slot, speed: Option<f32>) {
     world.motion.jump(slot, speed.unwrap_or(usual));
 }
 
-/// Stops a body whose order came from the state at `depth` or one inside it, and drops the order's
+/// Stops a body whose order came from one of `owners`, and drops the order's
 /// undelivered events. Returns whether it did.
-pub(crate) fn cancel(world: &mut World, actor: Actor, depth: u8) -> bool {
+pub(crate) fn cancel(world: &mut World, actor: Actor, owners: Owners) -> bool {
     let Some(slot) = actor.slot else { return false };
     let state = world.get_mut::<OrderState>(actor);
-    let owned = state.owner.is_within(depth);
+    let owned = state.owner.is_within(owners);
     if owned {
         *state = OrderState { cancelled: state.cancelled.wrapping_add(1), ..OrderState::default() };
         world.motion.set_order(slot, Order::Stand);

@@ -9,6 +9,7 @@ use super::components::{Ending, Labels, Life, OrderOwner, OrderState, Post, Walk
 use super::events::{Events, Message};
 use super::input::MAX_DISTANCE;
 use super::orders;
+use super::owner::Owner;
 use super::parts::{NewActor, World};
 use super::roster::{PLAYER, Roster, Serial};
 use super::sightings::{Sighting, Sightings, Subject};
@@ -63,7 +64,8 @@ pub(crate) fn record(world: &World, nav: &NavGrid) -> WorldRecord {
             at_post: post.occupied,
             labels: share(&mut labels, own_labels),
             drawn: stream.drawn,
-            owner: if let OrderOwner::State(depth) = order.owner { Some(depth) } else { None },
+            owner: order.owner.script().map(|owner| owner.depth),
+            branch: order.owner.script().map_or(0, |owner| owner.branch),
             walk: order.walk.map(walk),
             ending: order.ending.map_or("", Ending::name).into(),
             revision: if let Some(Ending::Unreachable(revision)) = order.ending {
@@ -272,7 +274,9 @@ fn restore_actor(
     let (stream, order, sightings) = components.expect("every actor has these components");
     stream.drawn = saved.drawn;
     *order = OrderState {
-        owner: saved.owner.map_or(OrderOwner::Input, OrderOwner::State),
+        owner: saved.owner.map_or(OrderOwner::Input, |depth| {
+            OrderOwner::Script(Owner { depth, branch: saved.branch })
+        }),
         walk: saved.walk.as_ref().map(|&WalkRecord { to, reach, speed }| Walk {
             to: to.into(),
             reach,

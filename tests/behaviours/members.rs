@@ -97,6 +97,7 @@ Npc.in_state | npc:in_state('ready') | true
 Npc.in_state | npc:in_state('new') | false
 Npc.has_tag | npc:has_tag('cat') | true
 Npc.has_tag | far:has_tag('cat') | false
+Npc.meters | npc.meters | {calm=0.25}
 Npc.meets | npc:meets(when.near('pal', 65)) | true
 Npc.meets | npc:meets(when.near('pal', 63)) | false
 Npc.path | npc:path() | {}
@@ -313,6 +314,12 @@ State.enter | initial = 'a', states = { a = { enter = function() return 'b' end 
 State.update | initial = 'a', states = { a = { update = function(_, dt) print(dt > 0 and dt <= 0.05) return 'b' end }, b = B } | true b
 State.exit | initial = 'a', states = { a = { exit = say('out') }, b = B }, transitions = { { to = 'b', on = 'ping' } } | out b
 State.steps | states = { a = { steps = { say(1), say(2) }, on = { done = say('done') } } } | 1 2 done
+State.tree | states = { a = { tree = npcsim.tree.invert(say(1)), on = { failed = say('failed') } } } | 1 failed
+Behaviour.meters | meters = { m = {} }, states = { a = { enter = function(npc) print(npc.meters.m) end } } | 0.0
+Meter.start | meters = { m = { start = 0.5 } }, states = { a = { enter = function(npc) print(npc.meters.m) end } } | 0.5
+Meter.rate | meters = { m = { rate = 2 } }, states = { a = { steps = { step.wait(0.25), function(npc) print(npc.meters.m) end } } } | 0.5
+Meter.when | meters = { m = { rate = 2, when = when.any() } }, states = { a = { steps = { step.wait(0.25), function(npc) print(npc.meters.m) end } } } | 0.0
+Meter.otherwise | meters = { m = { when = when.any(), otherwise = 1 } }, states = { a = { steps = { step.wait(0.25), function(npc) print(npc.meters.m) end } } } | 0.25
 State.resume | states = { a = { resume = true, steps = { say(1), step.wait(9) } } }, transitions = { { to = 'a', on = 'ping', restart = true } } | 1
 State.hold | initial = 'a', states = { a = { hold = true, enter = say('a') }, b = B }, transitions = { { to = 'b', when = later } } | a
 State.applies | initial = 'a', states = { a = A, b = LATE }, transitions = { { to = 'b', when = LATE.applies } } | a b
@@ -426,6 +433,7 @@ local function check(npc, is_first)
 end
 return {
   params = { size = 3, waypoints = npcsim.kind.route() },
+  meters = { calm = { start = 0.25 } },
   initial = 'new',
   states = {
     new = { enter = function() return 'ready' end },

@@ -15,6 +15,7 @@ pub(super) struct Unreached {
     pub file: String,
     pub states: Vec<Name>,
     pub transitions: Vec<String>,
+    pub branches: Vec<String>,
 }
 
 impl Coverage {
@@ -27,6 +28,11 @@ impl Coverage {
             };
             for (known, state) in known.states.iter_mut().zip(outline.states) {
                 known.entered |= state.entered;
+                known
+                    .tree
+                    .iter_mut()
+                    .zip(state.tree)
+                    .for_each(|(it, node)| it.reached |= node.reached);
             }
             for (known, transition) in known.transitions.iter_mut().zip(outline.transitions) {
                 known.taken |= transition.taken;
@@ -50,13 +56,16 @@ impl Coverage {
             Unreached {
                 file: outline.file.clone(),
                 transitions: transitions.map(describe).collect(),
+                branches: outline.unreached_branches(),
                 states,
             }
         };
         let outlines = self.0.values().filter(|outline| with_built_ins || !outline.built_in);
         outlines
             .map(unreached)
-            .filter(|unreached| unreached.states.len() + unreached.transitions.len() > 0)
+            .filter(|unreached| {
+                unreached.states.len() + unreached.transitions.len() + unreached.branches.len() > 0
+            })
             .collect()
     }
 }

@@ -50,6 +50,7 @@ pub(super) fn unreached(results: &[TestResult<'_>], with_built_ins: bool) -> Str
             lines.push(format!("  state{plural} {}", unreached.states.join(", ")));
         }
         lines.extend(unreached.transitions.iter().map(|row| format!("  transition {row}")));
+        lines.extend(unreached.branches.iter().map(|branch| format!("  branch {branch}")));
     }
     section("No test reached", lines)
 }

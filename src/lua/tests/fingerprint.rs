@@ -23,22 +23,22 @@ fn edits_elsewhere_and_to_comments_leave_it() {
             #T, function ( ) return T end
         end";
     assert_eq!(fingerprint(plain), fingerprint(edited));
-    let step = "return require('npcsim.step').wait(2)";
+    let step = "return require('npcsim.step').wait(2).run";
     assert_eq!(fingerprint(step), fingerprint(&format!("\n\n{step}")));
 }
 
 #[test]
 fn other_code_or_other_data_changes_it() {
     let steps = [
-        "step.wait(2)",
-        "step.wait(3)",
-        "step.wait(2.0)",
-        "step.face(2)",
-        "step.emit('paid')",
-        "step.emit('left')",
-        "step.emit('paid', { coins = { 1 } })",
-        "step.emit('paid', { coins = { 2 } })",
-        "step.emit('paid', { notes = { 2 } })",
+        "step.wait(2).run",
+        "step.wait(3).run",
+        "step.wait(2.0).run",
+        "step.face(2).run",
+        "step.emit('paid').run",
+        "step.emit('left').run",
+        "step.emit('paid', { coins = { 1 } }).run",
+        "step.emit('paid', { coins = { 2 } }).run",
+        "step.emit('paid', { notes = { 2 } }).run",
         "pair[1]",
         "pair[2]",
         "function(a, b) return a .. b end",

@@ -14,6 +14,7 @@ use crate::nav::NavGrid;
 use crate::save::FlockRecord;
 use crate::value::{Name, Problem};
 use crate::world::components::{Labels, Life, OrderOwner, OrderState, Post};
+use crate::world::owner::Owners;
 use crate::world::parts::{NewActor, World};
 use crate::world::roster::{Actor, Serial};
 use crate::world::senses::{self, ViewCone};
@@ -184,9 +185,9 @@ impl Flocks {
         }
     }
 
-    /// Ends the activity of a flock that leaves the state at `depth`, if that state gave it.
-    pub fn cancel_task(&mut self, world: &mut World, actor: Actor, depth: u8) {
-        if world.get::<OrderState>(actor).owner.is_within(depth) {
+    /// Ends the activity of a flock, if one of `owners` gave it.
+    pub fn cancel_task(&mut self, world: &mut World, actor: Actor, owners: Owners) {
+        if world.get::<OrderState>(actor).owner.is_within(owners) {
             self.set_activity(world, actor, None, OrderOwner::default());
         }
     }
