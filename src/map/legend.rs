@@ -1,13 +1,27 @@
 //! Tiles as users write them: a character, or a table such as `{ door = true, locked = true }`.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use super::{Faces, Tile, TileKind};
+use super::{Faces, KindName, Tile, TileKind};
 use crate::value::{Problem, Problems, Table, Value};
 
-const STANDARD: &str = "#.+/%=";
-const KEYS: [&str; 9] =
-    ["solid", "door", "open", "locked", "breakable", "one_way", "cost", "end_only", "see_through"];
+const STANDARD: &str = "#.+/%=|";
+const KEYS: [&str; 13] = [
+    "solid",
+    "door",
+    "open",
+    "locked",
+    "breakable",
+    "one_way",
+    "cost",
+    "end_only",
+    "see_through",
+    "kind",
+    "opaque",
+    "pace",
+    "ladder",
+];
 
 /// The characters that a map adds to the standard ones, or gives another meaning.
 #[derive(Clone, Debug, Default)]
@@ -72,11 +86,17 @@ pub(super) fn tile_from_table(table: &Table) -> Result<Tile, Problem> {
         Some(value) => value.as_bool().ok_or_else(|| wrong(key, "true or false", value)),
         None => Ok(false),
     };
-    let cost = table.get("cost").map_or(Ok(0.0), |value| {
-        let cost = value.as_f64().map(|cost| cost as f32);
-        cost.filter(|cost| (0.0..=Tile::MAX_COST).contains(cost))
-            .ok_or_else(|| wrong("cost", &format!("a number from 0 to {}", Tile::MAX_COST), value))
-    })?;
+    let number = |key: &str, default: f32, range: RangeInclusive<f32>| {
+        table.get(key).map_or(Ok(default), |value| {
+            let number = value.as_f64().map(|number| number as f32);
+            number.filter(|number| range.contains(number)).ok_or_else(|| {
+                wrong(key, &format!("a number from {} to {}", range.start(), range.end()), value)
+            })
+        })
+    };
+    let cost = number("cost", 0.0, 0.0..=Tile::MAX_COST)?;
+    let pace = number("pace", 1.0, Tile::PACE)?;
+    let name = table.get("kind").map(KindName::read).transpose().map_err(|it| it.under("kind"))?;
     let faces = table.get("one_way").map_or(Ok(None), |value| {
         let wanted = "true, false or a list of \"up\", \"down\", \"left\" and \"right\"";
         faces(value)
@@ -98,7 +118,23 @@ pub(super) fn tile_from_table(table: &Table) -> Result<Tile, Problem> {
         (false, false, None) => TileKind::Floor,
         _ => return Err(Problem::new("a tile is only one of `door`, `breakable` and `one_way`")),
     };
-    Ok(Tile { kind, cost, locked, end_only: flag("end_only")?, see_through: flag("see_through")? })
+    let (see_through, opaque) = (flag("see_through")?, flag("opaque")?);
+    if see_through && opaque {
+        let problem = Problem::new("a tile cannot be both `opaque` and `see_through`");
+        return Err(problem.help("keep one").under("opaque"));
+    }
+    let hides = kind == TileKind::Floor && !see_through && table.get("see_through").is_some();
+    Ok(Tile {
+        kind,
+        cost,
+        locked,
+        end_only: flag("end_only")?,
+        see_through,
+        name: name.unwrap_or_default(),
+        opaque: opaque || hides,
+        pace,
+        ladder: flag("ladder")?,
+    })
 }
 
 fn faces(value: &Value) -> Option<Faces> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::causes::{Cause, Causes};
 use super::grid::{Cell, Grid};
 use super::legend::Legend;
+use super::link::Link;
 use super::place::Places;
 use super::tile::Tile;
 use crate::math::Vec2;
@@ -19,6 +20,8 @@ pub struct Map {
     causes: Causes,
     /// Objects that spawn an NPC: each one's description for messages, and its `[[npc]]` keys.
     pub(crate) npcs: Vec<(Name, Value)>,
+    /// Each has passed [`Link::check`].
+    pub(crate) links: Vec<Link>,
 }
 
 impl Map {
@@ -33,6 +36,11 @@ impl Map {
     /// The cells as loaded, before any edit.
     pub fn grid(&self) -> &Grid {
         &self.grid
+    }
+
+    /// The links as loaded, before any edit.
+    pub fn links(&self) -> &[Link] {
+        &self.links
     }
 
     /// Adds characters for `set_tile` to use.
@@ -68,6 +76,7 @@ impl From<Grid> for Map {
             legend: Legend::default(),
             causes: Causes::default(),
             npcs: Vec::new(),
+            links: Vec::new(),
         }
     }
 }

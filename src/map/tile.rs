@@ -1,7 +1,10 @@
 //! What one cell of the grid is.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
+use super::KindName;
 use crate::value::Problem;
 
 /// What stands in a cell.
@@ -51,8 +54,11 @@ impl Faces {
     }
 }
 
-/// One cell's rules.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A tile in a form that can be hashed.
+pub(super) type TileBits = ([u32; 3], KindName);
+
+/// One cell's rules. Later releases may add fields, so start from a constant or [`Tile::of`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tile {
     /// What stands there.
@@ -65,6 +71,20 @@ pub struct Tile {
     pub locked: bool,
     /// Sight passes even if bodies do not.
     pub see_through: bool,
+    /// The key `kind`, such as `water`. See [`kind_name`](Self::kind_name).
+    pub name: KindName,
+    /// It blocks sight, even if it can be walked on.
+    pub opaque: bool,
+    /// Multiplies the speed of a body on it.
+    pub pace: f32,
+    /// In a side view it can be climbed. Seen from above it is floor.
+    pub ladder: bool,
+}
+
+impl Default for Tile {
+    fn default() -> Self {
+        Self::FLOOR
+    }
 }
 
 impl Tile {
@@ -75,13 +95,28 @@ impl Tile {
     /// A platform that can be jumped onto from below.
     pub const PLATFORM: Self =
         Self::of(TileKind::OneWay(Faces { up: true, down: false, left: false, right: false }));
+    /// `|`
+    pub const LADDER: Self = Self { ladder: true, ..Self::FLOOR };
+
+    /// The range of `pace`, in which the slowest tile still costs less than the dearest.
+    pub(crate) const PACE: RangeInclusive<f32> = 0.01..=10.0;
 
     /// The dearest tile. A path would walk this many cells to avoid one.
     pub(crate) const MAX_COST: f32 = 10_000.0;
 
     /// A tile with no cost and no flags.
     pub const fn of(kind: TileKind) -> Self {
-        Self { kind, cost: 0.0, end_only: false, locked: false, see_through: false }
+        Self {
+            kind,
+            cost: 0.0,
+            end_only: false,
+            locked: false,
+            see_through: false,
+            name: KindName::NONE,
+            opaque: false,
+            pace: 1.0,
+            ladder: false,
+        }
     }
 
     /// The standard tile that an ASCII map writes as `symbol`.
@@ -93,6 +128,7 @@ impl Tile {
             '/' => Self::of(TileKind::OpenDoor),
             '%' => Self::of(TileKind::Breakable),
             '=' => Self::PLATFORM,
+            '|' => Self::LADDER,
             _ => return None,
         })
     }
@@ -100,6 +136,7 @@ impl Tile {
     /// The standard character for its kind.
     pub fn symbol(self) -> char {
         match self.kind {
+            TileKind::Floor if self.ladder => '|',
             TileKind::Floor => '.',
             TileKind::Wall => '#',
             TileKind::ClosedDoor => '+',
@@ -107,6 +144,16 @@ impl Tile {
             TileKind::Breakable => '%',
             TileKind::OneWay(_) => '=',
         }
+    }
+
+    /// Its name, which by default is `floor`, `wall` or `door`.
+    #[inline]
+    pub fn kind_name(self) -> &'static str {
+        self.name.get().unwrap_or(match self.kind {
+            TileKind::Floor | TileKind::OneWay(_) => "floor",
+            TileKind::Wall | TileKind::Breakable => "wall",
+            TileKind::ClosedDoor | TileKind::OpenDoor => "door",
+        })
     }
 
     /// Whether it keeps bodies out on every side.
@@ -119,8 +166,12 @@ impl Tile {
         self.kind == TileKind::ClosedDoor && !self.locked
     }
 
-    /// Refuses a cost that is out of range.
+    /// Refuses a cost or a pace that is out of range.
     pub(super) fn check(self) -> Result<(), Problem> {
+        if !Self::PACE.contains(&self.pace) {
+            let (least, most) = Self::PACE.into_inner();
+            return Err(Problem::new(format!("a pace is {least} to {most}, not {}", self.pace)));
+        }
         if (0.0..=Self::MAX_COST).contains(&self.cost) {
             return Ok(());
         }
@@ -128,7 +179,7 @@ impl Tile {
     }
 
     /// A key that is equal for equal tiles.
-    pub(super) fn bits(self) -> [u32; 2] {
+    pub(super) fn bits(self) -> TileBits {
         let faces = if let TileKind::OneWay(faces) = self.kind { faces } else { Faces::default() };
         let flags = [
             faces.up,
@@ -138,14 +189,16 @@ impl Tile {
             self.end_only,
             self.locked,
             self.see_through,
+            self.opaque,
+            self.ladder,
         ];
         let kind =
             flags.iter().fold(u32::from(self.symbol()), |bits, &flag| bits << 1 | u32::from(flag));
-        [kind, self.cost.to_bits()]
+        ([kind, self.cost.to_bits(), self.pace.to_bits()], self.name)
     }
 
     /// Whether it blocks sight.
     pub fn is_opaque(self) -> bool {
-        self.is_solid() && !self.see_through
+        self.opaque || (self.is_solid() && !self.see_through)
     }
 }

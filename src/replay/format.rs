@@ -171,7 +171,7 @@ impl From<Tile> for StoredTile {
 impl StoredTile {
     pub fn tile(&self) -> Option<Tile> {
         let Self { symbol, cost, end_only, locked, see_through } = *self;
-        Some(Tile { kind: Tile::from_symbol(symbol)?.kind, cost, end_only, locked, see_through })
+        Some(Tile { cost, end_only, locked, see_through, ..Tile::from_symbol(symbol)? })
     }
 }
 

@@ -127,7 +127,7 @@ fn record_body(world: &World, slot: Slot, definitions: &mut Vec<BodyDef>) -> Bod
 fn record_tiles(nav: &NavGrid) -> Vec<TileRecord> {
     let edits = nav.edits();
     let runs = edits.tiles().chunk_by(|a, b| a.1 == b.1).map(|run| {
-        let tile @ Tile { kind, cost, end_only, locked, see_through } = run[0].1;
+        let tile @ Tile { kind, cost, end_only, locked, see_through, .. } = run[0].1;
         let Faces { up, down, left, right } =
             if let TileKind::OneWay(faces) = kind { faces } else { Faces::default() };
         let at = run.iter().map(|(cell, _)| nav.grid().centre(*cell).into()).collect();
@@ -209,7 +209,7 @@ fn restore_tiles(nav: &mut NavGrid, records: &[TileRecord]) -> Result<()> {
         for &centre in at {
             let cell = nav.grid().cell_at(centre.into());
             if nav.grid().contains(cell) {
-                nav.set_tile(cell, Tile { kind, cost, end_only, locked, see_through })?;
+                nav.set_tile(cell, Tile { cost, end_only, locked, see_through, ..Tile::of(kind) })?;
             }
         }
     }

@@ -34,7 +34,7 @@ pub(super) struct Canvas {
     /// For each cell, an index into `mixes`.
     cells: Vec<u16>,
     mixes: Vec<Mix>,
-    mix_numbers: FxHashMap<([u32; 2], Option<usize>), u16>,
+    mix_numbers: FxHashMap<(crate::map::tile::TileBits, Option<usize>), u16>,
     paints: Vec<Paint>,
     causes: Vec<Cause>,
     cause_numbers: FxHashMap<Cause, usize>,
