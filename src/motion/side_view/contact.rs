@@ -1,13 +1,13 @@
 //! Bodies against each other, as circles. Nobody pushes: a body that meets another stops.
 
 use super::state::SideView;
-use super::tiles::{Axis, Tiles};
 use super::tuning::{BUMP_MEMORY, GIVE, PARTING};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::definition::MoveMode;
 use crate::motion::order::{MotionEvent, Order};
 use crate::motion::slot::Slot;
+use crate::nav::platforms::{Axis, Tiles};
 
 /// How near to the coordinate `to` a body gets along `axis`, and who stops it.
 pub(crate) fn meet(

@@ -1,12 +1,13 @@
 //! The vertical half of a tick: settling, jumping, falling and landing.
 
-use super::state::{GroundState, SideView};
-use super::tiles::{Axis, Tiles};
-use super::{contact, placing};
+use super::body::GroundState;
+use super::state::SideView;
+use super::{contact, ladder, placing};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{MotionEvent, Status};
 use crate::motion::slot::Slot;
+use crate::nav::platforms::{Axis, Tiles, fall_step};
 
 /// Moves every body that is not known to be standing, lowest first so that they fall together.
 /// Returns those in flight that may also move sideways.
@@ -36,12 +37,33 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>
     drifting
 }
 
+fn drop_through(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, slot: Slot) {
+    let state = side.state_mut(slot);
+    if state.ground == GroundState::Ground
+        && let Some(past) = tiles.through_floor(bodies.position(slot), state.radius)
+    {
+        (state.ground, state.walk_range) = (GroundState::Air, None);
+        side.refile(bodies, slot, past, true);
+    }
+}
+
 fn move_vertically(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, slot: Slot) {
     let (gravity, dt) = (side.gravity(), bodies.dt());
+    if side.state(slot).on_ladder && ladder::climb(side, bodies, tiles, slot) {
+        return;
+    }
+    if std::mem::take(&mut side.state_mut(slot).drops) {
+        drop_through(side, bodies, tiles, slot);
+    }
     let state = side.state_mut(slot);
     let jump = state.jump.take();
     match (state.ground, jump) {
-        (GroundState::Ground | GroundState::Perched(_), Some(speed)) => state.fall = -speed,
+        (GroundState::Ground | GroundState::Perched(_), Some(speed)) => {
+            state.fall = -speed;
+            if bodies.definition(slot).crosses_platforms() {
+                bodies.emit(MotionEvent::Jumped { who: slot, at: bodies.position(slot) });
+            }
+        }
         (GroundState::Air | GroundState::Perched(_), _) => {}
         (GroundState::Ground, None)
         | (
@@ -53,9 +75,8 @@ fn move_vertically(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, s
             _,
         ) => return side.wake(bodies, slot),
     }
-    // The mean speed over the tick, so that a jump is as high at any tick rate.
-    let distance = (state.fall + gravity * dt / 2.0) * dt;
-    state.fall += gravity * dt;
+    let distance;
+    (distance, state.fall) = fall_step(state.fall, gravity, dt);
     state.ground = GroundState::Air;
     let (at, radius) = (bodies.position(slot), state.radius);
     let free = tiles.sweep(at, radius, Axis::Down, distance);
@@ -80,6 +101,9 @@ fn move_vertically(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, s
         side.state_mut(slot).ground = GroundState::Gone;
         bodies.emit(MotionEvent::Fell(slot));
     } else if lands {
+        if bodies.definition(slot).crosses_platforms() {
+            bodies.emit(MotionEvent::Landed { who: slot, at: to, speed: side.state(slot).fall });
+        }
         side.land(bodies, tiles, slot);
     } else {
         side.interrupt_near(slot, to);

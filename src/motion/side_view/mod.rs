@@ -2,28 +2,36 @@
 //!
 //! A tick moves bodies down ([`fall`]), then across. Those that are pacing a platform move in one
 //! pass over the [`rows`], without reading the map or their orders ([`pacing`]). The others go
-//! through [`walk`].
+//! through [`walk`]. Before that, [`travel`] plans for the bodies that find their way across platforms.
 
+mod body;
 mod contact;
 mod cruise;
 mod fall;
+mod journey;
+mod ladder;
 mod pacing;
+mod passing;
 mod placing;
 mod platform;
+mod routing;
 mod rows;
 mod state;
 #[cfg(test)]
 mod tests;
-mod tiles;
+mod travel;
+mod traveller;
 mod tuning;
 mod walk;
 
 pub(crate) use self::placing::{nudge, report, teleport};
+pub(crate) use self::routing::reachable_ground;
 pub(crate) use self::state::SideView;
+pub(crate) use self::travel::plan;
 
-use self::tiles::Tiles;
 use super::bodies::store::Bodies;
 use crate::nav::NavGrid;
+use crate::nav::platforms::Tiles;
 
 /// Moves the side-view bodies for one tick. The caller records previous positions.
 pub(crate) fn collide(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) {

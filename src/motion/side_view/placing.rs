@@ -1,13 +1,14 @@
 //! Moving a side-view body at once, and getting it out of walls and other bodies.
 
+use super::body::GroundState;
 use super::contact;
-use super::state::{GroundState, SideView};
-use super::tiles::{Axis, Tiles};
+use super::state::SideView;
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::definition::MoveMode;
 use crate::motion::slot::Slot;
 use crate::nav::NavGrid;
+use crate::nav::platforms::{Axis, Tiles};
 
 /// Puts a body at `to`, or as near as walls allow.
 pub(crate) fn teleport(
@@ -23,6 +24,7 @@ pub(crate) fn teleport(
     side.unsettle(slot);
     let state = side.state_mut(slot);
     state.fall = 0.0;
+    state.on_ladder = false;
     state.placed = true;
     state.resumes_jump = false;
 }
@@ -79,8 +81,7 @@ pub(crate) fn settle(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>,
     }
     side.state_mut(slot).ground = GroundState::Air;
     if std::mem::take(&mut side.state_mut(slot).resumes_jump) {
-        let depth = (tiles.0.bounds().max.y - at.y).max(0.0);
-        let ground = Vec2::new(at.x, tiles.sweep(at, radius, Axis::Down, depth));
+        let ground = tiles.ground_under(at, radius).unwrap_or(at);
         let under = tiles.support(ground, radius);
         side.state_mut(slot).walk_range =
             under.map(|cell| side.walk_range(tiles, cell, ground, radius));

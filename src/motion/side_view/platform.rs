@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::tiles::{Axis, Tiles};
-use super::tuning::SKIN;
 use crate::map::Cell;
 use crate::math::Vec2;
+use crate::nav::platforms::{Axis, SKIN, Tiles};
 
 /// A run of cells that can be stood on, with room above them.
 #[derive(Clone, Debug)]
@@ -66,6 +65,10 @@ pub(crate) struct WalkRange {
 }
 
 impl WalkRange {
+    pub fn holds(self, x: f32) -> bool {
+        (self.left..=self.right).contains(&x)
+    }
+
     /// The nearest to `to` that a body at `from` may go. One that hangs over an end may come in.
     pub fn limit(self, from: f32, to: f32) -> f32 {
         to.max(self.left.min(from)).min(self.right.max(from))

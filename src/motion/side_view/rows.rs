@@ -8,9 +8,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::cruise::Cruise;
-use super::tuning::SKIN;
 use crate::math::{Rect, Vec2};
 use crate::motion::slot::Slot;
+use crate::nav::platforms::SKIN;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {

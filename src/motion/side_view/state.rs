@@ -1,16 +1,14 @@
 //! What the side view keeps beside the bodies, and the changes that keep its rows in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
+use super::body::{GroundState, SideBody, build_of};
 use super::cruise::Cruise;
 use super::pacing::PacingPass;
 use super::platform::{Platforms, WalkRange};
 use super::rows::{Entry, RowIndex, Rows};
-use super::tiles::{Axis, Tiles};
-use super::tuning;
 use crate::map::{Cell, Grid, Tile, TileKind};
 use crate::math::Vec2;
 use crate::motion::bodies::registry::put;
@@ -20,66 +18,7 @@ use crate::motion::order::{MotionEvent, Order, Status};
 use crate::motion::slot::{Identity, Slot};
 use crate::motion::transient::Transient;
 use crate::nav::NavGrid;
-
-/// What holds a body up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) enum GroundState {
-    /// It has been placed, or the tiles near it have changed.
-    #[default]
-    Unsettled,
-    Ground,
-    Air,
-    /// It is on that body's head.
-    Perched(Slot),
-    /// The host's own physics moves it in this tick.
-    Reported,
-    /// It is too deep in a wall to get out.
-    Buried,
-    /// It has fallen out of the map.
-    Gone,
-    /// It is a top-down body, which the side view only keeps clear of.
-    TopDown,
-}
-
-/// What a side view knows of one body.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct SideBody {
-    pub identity: Identity,
-    pub radius: f32,
-    pub ground: GroundState,
-    /// The platform that it stands on, or has jumped from.
-    pub walk_range: Option<WalkRange>,
-    /// Its speed downwards, in px/s.
-    pub fall: f32,
-    /// The speed of a jump that it has been told to make.
-    pub jump: Option<f32>,
-    /// 1 or -1: the way that it paces. 0 until that is taken from its facing.
-    pub heading: f32,
-    /// Whether its latest order may take it over a ledge.
-    pub leaves_ledges: bool,
-    /// Seconds for which its walk has got nowhere.
-    pub waited: f32,
-    /// Whether it has been added or teleported, and has yet to settle.
-    pub placed: bool,
-    /// Whether it was restored in the course of a jump, and has yet to find its platform.
-    pub resumes_jump: bool,
-    /// Whether it is filed with the bodies in the air.
-    pub in_air: bool,
-    /// Whether it is in the list of the bodies that may move up or down.
-    pub listed: bool,
-    /// Younger bodies that it has lately touched, and in which tick.
-    pub met: SmallVec<[(Identity, u32); 2]>,
-    /// The desired velocity that its flock last gave it.
-    pub driven: Vec2,
-}
-
-impl SideBody {
-    /// Whether it is in flight and may move sideways, rather than dropping straight down.
-    pub fn drifts(&self) -> bool {
-        self.in_air
-            && (self.leaves_ledges || self.walk_range.is_some() || self.ground != GroundState::Air)
-    }
-}
+use crate::nav::platforms::{Axis, Build, SKIN, Tiles};
 
 /// What a side view keeps beside the bodies.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -92,6 +31,8 @@ pub(crate) struct SideView {
     air: Rows,
     /// The bodies that may move up or down in the next tick.
     unsupported: Vec<Identity>,
+    /// The bodies with a journey. Some may be gone.
+    travellers: BTreeSet<Identity>,
     /// Doors to open in the next tick, and who came to them.
     doors: Vec<(Slot, Cell)>,
     /// The top-down bodies, each with where it is filed in `air`.
@@ -129,6 +70,7 @@ impl SideView {
             air: rows.clone(),
             rows,
             unsupported: Vec::new(),
+            travellers: BTreeSet::new(),
             doors: Vec::new(),
             top_down: BTreeMap::new(),
             platforms: Transient::default(),
@@ -196,6 +138,19 @@ impl SideView {
         std::mem::take(&mut self.unsupported)
     }
 
+    pub fn take_travellers(&mut self) -> BTreeSet<Identity> {
+        std::mem::take(&mut self.travellers)
+    }
+
+    pub fn put_travellers(&mut self, travellers: BTreeSet<Identity>) {
+        self.travellers = travellers;
+    }
+
+    /// What decides the moves that a body can make.
+    pub fn build(&self, bodies: &Bodies, slot: Slot) -> Build {
+        build_of(bodies, slot, self.gravity)
+    }
+
     /// Due after the bodies in the air have moved.
     pub fn measure_air(&mut self) {
         self.air.measure();
@@ -229,9 +184,16 @@ impl SideView {
         let state = self.state_mut(slot);
         state.heading = 0.0;
         state.waited = 0.0;
-        let order = bodies.order(slot);
+        let (order, definition) = (bodies.order(slot), bodies.definition(slot));
+        let plans = definition.crosses_platforms();
         state.leaves_ledges = matches!(order, Order::Move { .. })
-            || (matches!(order, Order::GoTo { .. }) && bodies.definition(slot).player);
+            || (matches!(order, Order::GoTo { .. }) && definition.player && !plans);
+        if state.leaves_ledges {
+            state.journey = None;
+        } else if plans && order.travel().is_some() {
+            state.journey.get_or_insert_default().planned = None;
+            self.travellers.insert(bodies.identity(slot));
+        }
         self.wake(bodies, slot);
     }
 
@@ -253,6 +215,17 @@ impl SideView {
         self.list(slot);
     }
 
+    /// It drops in the next tick, if its floor lets it through.
+    pub fn drop_through(&mut self, slot: Slot) {
+        self.state_mut(slot).drops = true;
+        self.list(slot);
+    }
+
+    /// Where the legs of a body's journey start and end.
+    pub fn path(&self, slot: Slot) -> Vec<Vec2> {
+        self.state(slot).journey.as_ref().map(|journey| journey.points()).unwrap_or_default()
+    }
+
     /// The places at either end of the platform under a body's feet where it would turn.
     pub fn platform_ends(
         &self,
@@ -272,10 +245,14 @@ impl SideView {
     }
 
     pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
+        Tiles(nav.grid()).affected_by(cell).for_each(|cell| self.unsettle_around(cell, nav));
+    }
+
+    fn unsettle_around(&mut self, cell: Cell, nav: &NavGrid) {
         let (grid, rect) = (nav.grid(), nav.grid().rect(cell));
         self.platforms.0.forget(cell);
         // Whoever stands on this row or reaches into it, since a platform may span the map.
-        let margin = Vec2::new(grid.bounds().size().x, tuning::SKIN);
+        let margin = Vec2::new(grid.bounds().size().x, SKIN);
         let near = self.around(rect.min - margin, rect.max + margin).filter(|entry| {
             let reach = entry.radius + grid.cell_size();
             let (left, right) = match self.state(entry.who).walk_range {
@@ -334,6 +311,7 @@ impl SideView {
                 let rows = if self.state(slot).in_air { &self.air } else { &self.rows };
                 rows.find(slot, bodies.position(slot)).is_some()
             })
+            && self.states.iter().flat_map(|state| &state.journey).all(|it| it.is_valid())
             && self.doors.iter().all(|&(slot, _)| bodies.is_alive(slot))
             && self
                 .states
@@ -351,6 +329,10 @@ impl SideView {
 
     pub fn around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
         self.rows.around(min, max).chain(self.air.around(min, max))
+    }
+
+    pub fn in_air_around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
+        self.air.around(min, max)
     }
 
     fn row_index(&mut self, bodies: &Bodies, slot: Slot) -> (&mut Rows, RowIndex) {

@@ -16,6 +16,11 @@ const NPC: BodyDef = BodyDef {
     avoid: true,
     opens_doors: false,
     player: false,
+    jump_height: 0.0,
+    step_height: 0.0,
+    climbs: false,
+    max_drop: None,
+    flies: false,
 };
 const PLAYER: BodyDef = BodyDef { player: true, ..NPC };
 const PACE: Order = Order::Pace { speed: 100.0 };

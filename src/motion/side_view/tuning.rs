@@ -1,8 +1,5 @@
 //! The numbers that shape a side view. Changing one changes the simulation's results.
 
-/// Pixels by which a body may overlap a tile, so that rounding never catches it on a seam. An
-/// `f32` is exact to a third of this at the far end of the largest map of 32 px tiles.
-pub const SKIN: f32 = 0.05;
 /// Radii by which two bodies may overlap before one counts as placed on top of the other.
 pub const GIVE: f32 = 0.02;
 /// Pixels from its goal at which a walk has arrived.
@@ -11,11 +8,28 @@ pub const AT_GOAL: f32 = 0.05;
 pub const ROOM_TO_TURN: f32 = 1.0;
 /// Seconds apart after which two bodies that meet again have bumped again.
 pub const BUMP_MEMORY: f32 = 0.25;
-/// Seconds that a walk waits behind a body before it ends as blocked. Nobody can step aside.
+/// Seconds that a walk waits behind a body before it ends as blocked.
 pub const GIVE_UP_AFTER: f32 = 4.0;
 /// Radii a second at which a body slides off another's head.
 pub const SLIDE_SPEED: f32 = 8.0;
-/// The farthest, in cells, that a body is moved to get it out of a wall.
-pub const MAX_ESCAPE: i32 = 32;
 /// Places tried on each side, and heights tried, for a body that was put on top of another.
 pub const PARTING: (u16, u16) = (32, 8);
+/// Seconds between a traveller's tries at a flight that is not clear, or at getting past a body.
+pub const RETRY: f32 = 0.1;
+/// Seconds for which a traveller queues behind another before it tries to jump past.
+pub const QUEUE_PATIENCE: f32 = 1.0;
+/// Seconds after which the younger and the older of two that block each other gives way. The other
+/// has had time to jump by the first, and has shown that it cannot step back by the second.
+pub const GIVE_WAY_AFTER: (f32, f32) = (0.3, 1.5);
+/// How far past the other's stop it steps back, as a multiple of the distance at which they touch.
+pub const GIVE_WAY_ROOM: f32 = 1.5;
+/// Seconds that it waits beyond what the other needs to get there.
+pub const GIVE_WAY_SLACK: f32 = 0.5;
+/// Times that it gives way on one leg, so that two who cannot pass end as blocked.
+pub const MAX_GIVING_WAY: u8 = 3;
+/// Seconds ahead for which other bodies are expected to keep their course: about one jump.
+pub const LOOK_AHEAD: f32 = 0.8;
+/// Seconds ahead for which a chaser follows a quarry's fall, to find where it lands.
+pub const FORESIGHT: f32 = 3.0;
+/// Seconds between a fleeing body's choices of where to go.
+pub const FLEE_REVIEW: f32 = 0.25;

@@ -1,12 +1,11 @@
 //! The horizontal half of a tick, for a body that is not simply cruising: what each order means
 //! on a platform.
 
-use super::contact;
+use super::body::GroundState;
 use super::cruise::Cruise;
-use super::state::{GroundState, SideView};
-use super::tiles::{Axis, Tiles};
-use super::tuning::{AT_GOAL, GIVE_UP_AFTER, ROOM_TO_TURN, SKIN, SLIDE_SPEED};
-use crate::map::Cell;
+use super::state::SideView;
+use super::tuning::{AT_GOAL, GIVE_UP_AFTER, ROOM_TO_TURN, SLIDE_SPEED};
+use super::{contact, ladder, travel};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
@@ -14,11 +13,12 @@ use crate::motion::slot::Slot;
 use crate::motion::steering::Flow;
 use crate::motion::{partition, reach};
 use crate::nav::NavGrid;
+use crate::nav::platforms::{self, Axis, End, SKIN, Tiles};
 
 /// How far a body got with a step.
 #[derive(Clone, Copy)]
 struct Step {
-    x: f32,
+    to: Vec2,
     /// Whether a wall or a ledge, or else a body, cut it short.
     at_end: bool,
     met: Option<Slot>,
@@ -46,28 +46,38 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
         side.land(bodies, tiles, slot);
     }
     let leaves_ledges = side.state(slot).leaves_ledges;
-    let desired = if leaves_ledges || side.state(slot).walk_range.is_some() {
-        desired_step(side, bodies, nav, slot)
-    } else {
-        0.0
+    let planned = side.state_mut(slot).journey.as_mut().and_then(|journey| {
+        journey.step(at.x, bodies.order(slot).travel().map_or(0.0, |it| it.speed) * bodies.dt())
+    });
+    let desired = match planned {
+        Some(step) => step,
+        None if leaves_ledges || side.state(slot).walk_range.is_some() => {
+            desired_step(side, bodies, nav, slot)
+        }
+        None => 0.0,
     };
-    let mut step = try_step(side, tiles, slot, at, desired, leaves_ledges);
-    if let (GroundState::Perched(under), true) = (ground, step.x == at.x) {
+    let mut step = try_step(side, bodies, tiles, slot, desired, leaves_ledges);
+    if let (GroundState::Perched(under), true) = (ground, step.to == at) {
         step = slide_off(side, bodies, tiles, slot, under);
     }
     if let Some(other) = step.met {
         contact::bump(side, bodies, slot, other);
     }
-    if step.x != at.x {
-        side.refile(bodies, slot, Vec2::new(step.x, at.y), side.state(slot).in_air);
+    if step.to != at {
+        side.refile(bodies, slot, step.to, side.state(slot).in_air);
     }
-    bodies.set_velocity(slot, Vec2::new((step.x - at.x) / bodies.dt(), side.state(slot).fall));
+    let climbs = side.state(slot).on_ladder;
+    let down = if climbs { bodies.velocity(slot).y } else { side.state(slot).fall };
+    bodies.set_velocity(slot, Vec2::new((step.to.x - at.x) / bodies.dt(), down));
     if desired != 0.0 {
         bodies.set_facing(slot, Vec2::new(desired.signum(), 0.0));
     }
+    let is_on_range = || side.state(slot).walk_range.is_some_and(|it| it.holds(step.to.x));
     if ground == GroundState::Ground
-        && leaves_ledges
-        && step.x != at.x
+        && step.to != at
+        && (leaves_ledges
+            || step.to.y != at.y
+            || (is_all_terrain(side, bodies, slot) && !is_on_range()))
         && !side.land(bodies, tiles, slot)
     {
         let state = side.state_mut(slot);
@@ -75,7 +85,12 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
         state.walk_range = None;
         side.list(slot);
     }
-    if side.state(slot).ground != GroundState::Ground {
+    if leaves_ledges {
+        ladder::grab(side, bodies, tiles, slot);
+    }
+    if climbs {
+        return;
+    } else if side.state(slot).ground != GroundState::Ground {
         return bodies.set_status(slot, Status::Falling);
     }
     let opening = step.at_end && request_doors(side, bodies, tiles, slot, desired.signum());
@@ -134,19 +149,30 @@ fn desired_step(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot)
     }
 }
 
+/// Whether it may walk on past the ends of its platform, where there is more ground.
+fn is_all_terrain(side: &SideView, bodies: &Bodies, slot: Slot) -> bool {
+    side.state(slot).journey.is_some() || bodies.definition(slot).step_height > 0.0
+}
+
 fn try_step(
     side: &SideView,
+    bodies: &Bodies,
     tiles: Tiles<'_>,
     slot: Slot,
-    at: Vec2,
     desired: f32,
     leaves_ledges: bool,
 ) -> Step {
+    let (at, state) = (bodies.position(slot), side.state(slot));
     if desired == 0.0 {
-        return Step { x: at.x, at_end: false, met: None };
+        return Step { to: at, at_end: false, met: None };
     }
-    let state = side.state(slot);
     let mut free = at.x + desired;
+    if state.ground == GroundState::Ground
+        && !state.walk_range.is_some_and(|walk_range| walk_range.holds(free))
+        && is_all_terrain(side, bodies, slot)
+    {
+        return step_off_platform(side, bodies, tiles, slot, free, leaves_ledges);
+    }
     if leaves_ledges || state.ground != GroundState::Ground {
         free = tiles.sweep(at, state.radius, Axis::Across, desired);
     }
@@ -154,7 +180,33 @@ fn try_step(
         free = walk_range.limit(at.x, free);
     }
     let (x, met) = contact::meet(side, slot, at, Axis::Across, free);
-    Step { x, at_end: met.is_none() && free != at.x + desired, met }
+    Step { to: Vec2::new(x, at.y), at_end: met.is_none() && free != at.x + desired, met }
+}
+
+/// A step towards an x beyond the body's platform: up or down to the next, or out onto a ledge.
+fn step_off_platform(
+    side: &SideView,
+    bodies: &Bodies,
+    tiles: Tiles<'_>,
+    slot: Slot,
+    x: f32,
+    leaves_ledges: bool,
+) -> Step {
+    let (at, state) = (bodies.position(slot), side.state(slot));
+    let (x, met) = contact::meet(side, slot, at, Axis::Across, x);
+    let is_planned =
+        state.journey.as_ref().is_some_and(|it| it.aim.is_some() && it.gives_way.is_none());
+    let walk =
+        if leaves_ledges || is_planned { platforms::walk } else { platforms::walk_short_of_ledges };
+    let (mut to, mut end) = walk(tiles, at, state.radius, bodies.definition(slot).step_height, x);
+    if leaves_ledges && end.take_if(|end| *end == End::Ledge).is_some() {
+        to.x = tiles.sweep(to, state.radius, Axis::Across, x - to.x);
+    }
+    let others = contact::overlapped(side, slot, to).filter(|_| to.y != at.y);
+    match others.min_by_key(|&other| bodies.identity(other)) {
+        Some(other) => Step { to: at, at_end: false, met: Some(other) },
+        None => Step { to, at_end: end.is_some(), met: met.filter(|_| end.is_none()) },
+    }
 }
 
 /// A step off another body's head: down the side that it is on, unless a wall is there.
@@ -162,9 +214,9 @@ fn slide_off(side: &SideView, bodies: &Bodies, tiles: Tiles<'_>, slot: Slot, und
     let (at, state) = (bodies.position(slot), side.state(slot));
     let offset = at.x - bodies.position(under).x;
     let desired = SLIDE_SPEED * state.radius * bodies.dt() * offset.signum();
-    let step = try_step(side, tiles, slot, at, desired, state.walk_range.is_none());
-    if step.x == at.x && offset == 0.0 {
-        try_step(side, tiles, slot, at, -desired, state.walk_range.is_none())
+    let step = try_step(side, bodies, tiles, slot, desired, state.walk_range.is_none());
+    if step.to == at && offset == 0.0 {
+        try_step(side, bodies, tiles, slot, -desired, state.walk_range.is_none())
     } else {
         step
     }
@@ -182,17 +234,9 @@ fn request_doors(
         return false;
     }
     let (at, radius) = (bodies.position(slot), side.state(slot).radius);
-    let x = tiles.0.cell_at(at + Vec2::new(sign * (radius + SKIN), 0.0)).x;
-    let ahead = tiles.covered(Axis::Down, at.y, radius).map(|y| Cell::new(x, y));
-    let solid: Vec<Cell> = ahead.filter(|&cell| tiles.tile(cell).is_solid()).collect();
-    let opens = |&cell: &Cell| tiles.tile(cell).is_openable();
-    let all_open = !solid.is_empty() && solid.iter().all(opens);
-    if all_open {
-        for cell in solid {
-            side.request_door(slot, cell);
-        }
-    }
-    all_open
+    let doors = tiles.doors_ahead(at, radius, sign);
+    doors.iter().flatten().for_each(|&cell| side.request_door(slot, cell));
+    doors.is_some()
 }
 
 /// Sets the status of a body on the ground, ends its walk or turns it round, and says how it can go
@@ -205,7 +249,7 @@ fn conclude(
     from: f32,
     step: Step,
 ) -> Option<Cruise> {
-    let (tiles, at, moved) = (Tiles(nav.grid()), bodies.position(slot), step.x != from);
+    let (tiles, at, moved) = (Tiles(nav.grid()), bodies.position(slot), step.to.x != from);
     let ended =
         matches!(bodies.status(slot), Status::Arrived | Status::Unreachable | Status::Blocked);
     let status = match (bodies.order(slot), step.met) {
@@ -216,7 +260,10 @@ fn conclude(
         _ => Status::Standing,
     };
     bodies.set_status(slot, status);
-    if let Order::GoTo { to, reach, .. } = *bodies.order(slot) {
+    if side.state(slot).journey.is_some() {
+        travel::after_step(side, bodies, nav, slot, (moved, step.met));
+        None
+    } else if let Order::GoTo { to, reach, .. } = *bodies.order(slot) {
         let state = side.state_mut(slot);
         state.waited = if moved { 0.0 } else { state.waited + bodies.dt() };
         let beneath = (to.x - at.x).abs() <= AT_GOAL;
@@ -267,14 +314,15 @@ fn pace(
     let state = side.state(slot);
     bodies.set_velocity(slot, Vec2::new(state.heading * speed, 0.0));
     let walk_range = state.walk_range?;
-    let turns = !walk_range.has_one_way && !bodies.definition(slot).opens_doors;
+    let body = bodies.definition(slot);
+    let turns = !walk_range.has_one_way && !body.opens_doors && body.step_height == 0.0;
     Some(Cruise::along(walk_range, state.heading * speed * bodies.dt(), turns))
 }
 
 /// Turns a walker round, if there is room behind it.
 fn turn(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, slot: Slot) -> bool {
     let back = -side.state(slot).heading;
-    let probe = try_step(side, tiles, slot, bodies.position(slot), back * ROOM_TO_TURN, false);
+    let probe = try_step(side, bodies, tiles, slot, back * ROOM_TO_TURN, false);
     if probe.at_end || probe.met.is_some() {
         return false;
     }

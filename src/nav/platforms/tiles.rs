@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::tuning::{MAX_ESCAPE, SKIN};
+use super::tuning::{DROP, MAX_ESCAPE, MAX_LADDER_WIDTH, SKIN};
 use crate::map::{Cell, Faces, Grid, Tile, TileKind};
 use crate::math::Vec2;
 
@@ -44,8 +44,51 @@ impl Tiles<'_> {
         let all = tile.is_solid();
         match tile.kind {
             TileKind::OneWay(faces) => faces,
+            _ if tile.ladder && !all => Faces { up: self.is_landing(cell), ..Faces::default() },
             _ => Faces { up: all, down: all, left: all, right: all },
         }
+    }
+
+    /// Whether a cell of a ladder can be stood on: it is the top, or level with a floor beside it.
+    #[cold]
+    fn is_landing(self, cell: Cell) -> bool {
+        let is_floor = |beside: Cell| {
+            let tile = self.tile(beside);
+            (tile.is_solid() || matches!(tile.kind, TileKind::OneWay(faces) if faces.up))
+                && !self.tile(beside.offset(0, -1)).is_solid()
+        };
+        let meets_floor = |way: i32| {
+            let mut along = (1..=MAX_LADDER_WIDTH).map(|steps| cell.offset(way * steps, 0));
+            along.find(|&beside| !self.tile(beside).ladder).is_some_and(is_floor)
+        };
+        !self.tile(cell.offset(0, -1)).ladder || meets_floor(-1) || meets_floor(1)
+    }
+
+    /// A cell that has changed, and the cells of ladders that it may have made or ended as landings.
+    pub fn affected_by(self, cell: Cell) -> impl Iterator<Item = Cell> {
+        let columns = -MAX_LADDER_WIDTH..=MAX_LADDER_WIDTH;
+        let near = columns.flat_map(move |dx| [cell.offset(dx, 0), cell.offset(dx, 1)]);
+        near.filter(move |&near| near == cell || self.tile(near).ladder)
+    }
+
+    /// Whether a ladder goes up (`way` is -1) or down (1) from a body's feet.
+    pub fn ladder_leads(self, at: Vec2, radius: f32, way: f32) -> bool {
+        self.tile(self.0.cell_at(at + Vec2::new(0.0, radius + way * SKIN))).ladder
+    }
+
+    /// Just far enough down that a one-way floor no longer holds a body, unless a wall is there.
+    pub fn through_floor(self, at: Vec2, radius: f32) -> Option<Vec2> {
+        Some(at + Vec2::new(0.0, DROP)).filter(|&past| !self.is_in_wall(past, radius))
+    }
+
+    /// The solid cells just to the left (`sign` is -1) or right (1) of a body, if all are doors that
+    /// can be opened.
+    pub fn doors_ahead(self, at: Vec2, radius: f32, sign: f32) -> Option<Vec<Cell>> {
+        let x = self.0.cell_at(at + Vec2::new(sign * (radius + SKIN), 0.0)).x;
+        let ahead = self.covered(Axis::Down, at.y, radius).map(|y| Cell::new(x, y));
+        let solid: Vec<Cell> = ahead.filter(|&cell| self.tile(cell).is_solid()).collect();
+        let all_open = !solid.is_empty() && solid.iter().all(|&cell| self.tile(cell).is_openable());
+        all_open.then_some(solid)
     }
 
     /// Where the grid line before a column or a row lies.
@@ -63,9 +106,7 @@ impl Tiles<'_> {
     pub fn sweep(self, at: Vec2, radius: f32, axis: Axis, distance: f32) -> f32 {
         let (along, beside) = axis.split(at);
         let (sign, step) = if distance > 0.0 { (1.0, 1) } else { (-1.0, -1) };
-        let front = along + sign * radius;
-        let (mut index, last) =
-            (self.index(axis, front - sign * SKIN), self.index(axis, front + distance));
+        let (mut index, last) = self.front(axis, along, radius, distance);
         while (last - index) * step > 0 {
             index += step;
             let stops = self.covered(axis.other(), beside, radius).any(|other| match axis {
@@ -79,6 +120,21 @@ impl Tiles<'_> {
             }
         }
         along + distance
+    }
+
+    /// The columns or rows that hold a body's front before and after it moves by `distance`.
+    #[inline]
+    pub(super) fn front(self, axis: Axis, along: f32, radius: f32, distance: f32) -> (i32, i32) {
+        let sign = if distance > 0.0 { 1.0 } else { -1.0 };
+        let front = along + sign * radius;
+        (self.index(axis, front - sign * SKIN), self.index(axis, front + distance))
+    }
+
+    /// Where a body would stand if it fell straight down.
+    pub fn ground_under(self, at: Vec2, radius: f32) -> Option<Vec2> {
+        let depth = (self.0.bounds().max.y - at.y).max(SKIN);
+        let ground = Vec2::new(at.x, self.sweep(at, radius, Axis::Down, depth));
+        self.support(ground, radius).map(|_| ground)
     }
 
     /// The cell that a body stands on: of those under it, the nearest to its middle.
@@ -131,7 +187,7 @@ impl Tiles<'_> {
     }
 
     /// The column or row that holds a coordinate, or the one just outside the grid.
-    fn index(self, axis: Axis, coordinate: f32) -> i32 {
+    pub(super) fn index(self, axis: Axis, coordinate: f32) -> i32 {
         let cell = self.0.cell_at(axis.join(coordinate, 0.0));
         match axis {
             Axis::Across => cell.x.clamp(-1, self.0.width() as i32),

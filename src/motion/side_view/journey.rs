@@ -1,0 +1,104 @@
+//! What a body that plans across platforms keeps while it is on its way.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::Vec2;
+use crate::motion::slot::Identity;
+use crate::nav::platforms::{Move, Way};
+
+/// It lasts while the body's order needs a route, and until the body is back on the ground.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Journey {
+    /// The point or the quarry's place that the route was planned for.
+    pub target: Vec2,
+    /// Where the body will stand at the end, if it can get there.
+    pub goal: Option<Vec2>,
+    /// The moves still to make. A walk is left out unless the body turns round after it.
+    pub legs: VecDeque<Arc<Move>>,
+    /// The map's revision when the route was planned. `None` if it must be planned again.
+    pub planned: Option<u64>,
+    /// The x to walk towards in this tick. With none, the order says, as it does on one platform.
+    pub aim: Option<f32>,
+    pub passage: Option<Passage>,
+    /// Who is in its way.
+    pub blocker: Option<Identity>,
+    /// It stands at the start of a flight, until that is clear.
+    pub waits_to_fly: bool,
+    /// The ticks at which it next tries to get past a body, and next chooses where to flee.
+    pub retry_at: u32,
+    pub review_at: u32,
+    /// The x to which it steps back for another body, and the tick at which it goes on.
+    pub gives_way: Option<(f32, u32)>,
+    /// How often it has given way since its last leg.
+    pub times_given_way: u8,
+}
+
+/// A flight or a climb that is under way. It outlasts the order, so a new one drops nobody in a pit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Passage {
+    pub leg: Arc<Move>,
+    /// Ticks flown.
+    pub tick: usize,
+    /// The map's revision when it was last known to be clear.
+    pub revision: u64,
+}
+
+impl Passage {
+    /// Where a flight should be now, and after each tick to come.
+    pub fn rest(&self) -> &[Vec2] {
+        self.leg.track().get(self.tick..).unwrap_or_default()
+    }
+
+    pub fn is_climb(&self) -> bool {
+        matches!(self.leg.way, Way::Climb)
+    }
+}
+
+impl Journey {
+    /// Takes up to `most` legs of a route that ends at `goal`.
+    pub fn set_route(&mut self, goal: Vec2, route: impl Iterator<Item = Arc<Move>>, most: usize) {
+        let mut route = route.peekable();
+        self.goal = Some(goal);
+        self.legs.clear();
+        while self.legs.len() < most
+            && let Some(leg) = route.next()
+        {
+            let next = route.peek().map_or(goal.x, |next| next.from.x);
+            if !matches!(leg.way, Way::Walk) || (next - leg.to.x) * (leg.to.x - leg.from.x) < 0.0 {
+                self.legs.push_back(leg);
+            }
+        }
+    }
+
+    /// Pixels to the right for a body at `x` in this tick, unless that is left to its order.
+    /// `stride` is the most that it walks.
+    pub fn step(&mut self, x: f32, stride: f32) -> Option<f32> {
+        let Some(passage) = &mut self.passage else {
+            return self.aim.map(|aim| (aim - x).clamp(-stride, stride));
+        };
+        passage.tick = passage.tick.saturating_add(1);
+        Some(passage.rest().first().map_or(0.0, |next| next.x - x))
+    }
+
+    /// Where each leg still to come starts and ends, and then the goal.
+    pub fn points(&self) -> Vec<Vec2> {
+        let landing = self.passage.iter().map(|passage| passage.leg.to);
+        let legs = self.legs.iter().flat_map(|leg| [leg.from, leg.to]);
+        let mut points: Vec<Vec2> = landing.chain(legs).chain(self.goal).collect();
+        points.dedup();
+        points
+    }
+
+    /// Whether a loaded journey can go on.
+    pub fn is_valid(&self) -> bool {
+        let mut legs = self.legs.iter().chain(self.passage.as_ref().map(|passage| &passage.leg));
+        let mut numbers = self.aim.into_iter().chain(self.gives_way.map(|(x, _)| x));
+        legs.all(|leg| leg.is_valid())
+            && numbers.all(f32::is_finite)
+            && self.goal.is_none_or(Vec2::is_finite)
+            && self.target.is_finite()
+    }
+}

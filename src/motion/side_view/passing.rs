@@ -1,0 +1,152 @@
+//! Travellers and the bodies in their way: waiting for a clear flight, jumping past, giving way.
+
+use super::body::GroundState;
+use super::journey::{Journey, Passage};
+use super::rows::Entry;
+use super::traveller::Traveller;
+use super::tuning::{
+    GIVE_WAY_AFTER, GIVE_WAY_ROOM, GIVE_WAY_SLACK, LOOK_AHEAD, MAX_GIVING_WAY, QUEUE_PATIENCE,
+};
+use crate::math::{Rect, Vec2};
+use crate::motion::slot::Slot;
+use crate::nav::platforms::{GRIP, Move, Obstacle, SKIN, Way};
+
+/// How far a traveller looks for bodies that may cross its path, across and down.
+fn range(it: &Traveller<'_>) -> Vec2 {
+    let (definition, width) = (it.bodies.definition(it.slot), 4.0 * it.radius());
+    let fall = it.side.gravity() * LOOK_AHEAD * LOOK_AHEAD / 2.0;
+    Vec2::new(2.0 * definition.speed * LOOK_AHEAD + width, definition.jump_height.max(fall) + width)
+}
+
+fn journey_of<'a>(it: &'a Traveller<'_>, other: Slot) -> Option<&'a Journey> {
+    it.side.state(other).journey.as_deref()
+}
+
+fn passage_of<'a>(it: &'a Traveller<'_>, other: Slot) -> Option<&'a Passage> {
+    journey_of(it, other)?.passage.as_ref()
+}
+
+/// Where another body is and soon will be. A traveller on the ground looks out for those in flight,
+/// so it counts as staying where it is.
+fn claimed_by<'a>(
+    it: &'a Traveller<'_>,
+    other: &Entry,
+) -> impl Iterator<Item = Obstacle> + use<'a> {
+    let (Entry { who, at, .. }, radius) = (*other, it.radius() + other.radius);
+    let walks = journey_of(it, who).is_none() && it.side.state(who).ground == GroundState::Ground;
+    let way = if walks { it.bodies.velocity(who).x * LOOK_AHEAD } else { 0.0 };
+    let steps = (2.0 * way.abs() / radius).ceil() as u8;
+    let walk =
+        (1..=steps).map(move |step| at + Vec2::new(way * f32::from(step) / f32::from(steps), 0.0));
+    let flight = passage_of(it, who).map(Passage::rest).unwrap_or_default().iter().copied();
+    [at].into_iter().chain(walk).chain(flight).map(move |at| Obstacle { at, radius })
+}
+
+/// What a flight from here must keep clear of.
+pub(super) fn obstacles(it: &Traveller<'_>) -> Vec<Obstacle> {
+    let others = it.side.around(it.at() - range(it), it.at() + range(it));
+    others.filter(|other| other.who != it.slot).flat_map(|other| claimed_by(it, other)).collect()
+}
+
+/// The oldest body that a flight would run into.
+pub(super) fn in_the_way(it: &Traveller<'_>, leg: &Move) -> Option<Slot> {
+    let between = |a: Vec2, b: Vec2| Rect {
+        min: Vec2::new(a.x.min(b.x), a.y.min(b.y)),
+        max: Vec2::new(a.x.max(b.x), a.y.max(b.y)),
+    };
+    let bounds = leg.track().iter().fold(between(leg.from, leg.from), |all, &point| Rect {
+        min: between(all.min, point).min,
+        max: between(all.max, point).max,
+    });
+    let hits = |Obstacle { at, radius }: Obstacle| {
+        let is_near = |rect: Rect| rect.nearest(at).distance(at) < radius - SKIN;
+        // In each tick it moves down, and then across.
+        is_near(bounds)
+            && leg.track().windows(2).any(|step| {
+                let corner = Vec2::new(step[0].x, step[1].y);
+                is_near(between(step[0], corner)) || is_near(between(corner, step[1]))
+            })
+    };
+    let others = it.side.around(bounds.min - range(it), bounds.max + range(it));
+    let met = others.filter(|other| other.who != it.slot && claimed_by(it, other).any(hits));
+    met.map(|other| other.who).min_by_key(|&who| it.bodies.identity(who))
+}
+
+/// Whether a step to the x `to` would take it into the way of a body that is in flight.
+pub(super) fn would_obstruct(it: &Traveller<'_>, to: f32) -> bool {
+    let (at, range) = (it.at(), range(it));
+    let next = Vec2::new(to, at.y);
+    it.side.in_air_around(at - range, at + range).any(|other| {
+        let room = it.radius() + other.radius + 2.0 * GRIP;
+        let rest = passage_of(it, other.who).map(Passage::rest).unwrap_or_default();
+        rest.iter().any(|point| point.distance(next) < room.min(point.distance(at)))
+    })
+}
+
+fn is_mutual(it: &Traveller<'_>, other: Slot) -> bool {
+    journey_of(it, other).is_some_and(|theirs| theirs.blocker == Some(it.bodies.identity(it.slot)))
+}
+
+/// For a body on the ground that `other` holds up. It waits in a queue, and otherwise jumps past. Of
+/// two that hold each other up and cannot jump, the younger gives way.
+pub(super) fn get_past(it: &mut Traveller<'_>, other: Slot) {
+    let (waited, quarry) = (it.side.state(it.slot).waited, it.bodies.quarry(it.slot));
+    if (quarry == Some(other) && it.journey.legs.is_empty()) || it.journey.gives_way.is_some() {
+        return;
+    }
+    let (theirs, is_mutual) = (journey_of(it, other), is_mutual(it, other));
+    let has_same_quarry = quarry.is_some() && it.bodies.quarry(other) == quarry;
+    let tries_jump =
+        theirs.is_none() || is_mutual || (waited >= QUEUE_PATIENCE && !has_same_quarry);
+    let has_no_choice =
+        it.side.state(other).on_ladder || theirs.is_some_and(|it| it.gives_way.is_some());
+    if tries_jump && jump_past(it) {
+        return;
+    }
+    let is_younger = it.bodies.identity(it.slot) > it.bodies.identity(other);
+    let patience = if is_younger { GIVE_WAY_AFTER.0 } else { GIVE_WAY_AFTER.1 };
+    if is_mutual && (has_no_choice || waited >= patience) {
+        give_way(it, other);
+    }
+}
+
+/// Of two that meet on a ladder, the one going up goes back down.
+pub(super) fn meet_on_ladder(it: &mut Traveller<'_>, other: Slot, leg: &Move) {
+    let goes_up = leg.to.y < leg.from.y;
+    if goes_up && is_mutual(it, other) && it.side.state(other).on_ladder && give_way(it, other) {
+        it.stray(Move { from: leg.to, to: leg.from, cost: leg.cost, way: Way::Climb });
+    }
+}
+
+fn jump_past(it: &mut Traveller<'_>) -> bool {
+    let (at, radius) = (it.at(), it.radius());
+    let can_jump = it.bodies.definition(it.slot).jump_height > 0.0;
+    let Some(goal) = it.journey.goal.filter(|_| can_jump) else { return false };
+    let (obstacles, (mut level, _)) = (obstacles(it), it.level());
+    let Some(cost) = level.cost(at, goal) else { return false };
+    let jump = level.improvise((at, None), &obstacles, Some(goal), Some(cost - radius));
+    jump.map(|jump| it.stray(jump)).is_some()
+}
+
+/// Steps back past where the other is heading, for as long as that needs. Returns whether it does.
+fn give_way(it: &mut Traveller<'_>, other: Slot) -> bool {
+    let theirs = journey_of(it, other).filter(|_| it.journey.times_given_way < MAX_GIVING_WAY);
+    let Some(theirs) = theirs else { return false };
+    let (at, from) = (it.at(), it.bodies.position(other));
+    let waiting = theirs.legs.front().filter(|_| theirs.waits_to_fly);
+    let leg = theirs.passage.as_ref().map(|passage| &passage.leg).or(waiting);
+    let goal = theirs.goal.unwrap_or(from).x;
+    let stop = leg.map(|leg| leg.to.x).or(theirs.aim).unwrap_or(goal);
+    // With one right above the other, it takes the side that the other will not need.
+    let sign = if (at.x - from.x).abs() > SKIN { at.x - from.x } else { stop - goal }.signum();
+    let room = GIVE_WAY_ROOM * (it.radius() + it.side.state(other).radius);
+    let to = ((stop * sign).max(at.x * sign) + room) * sign;
+    let way = (to - from.x).abs() + leg.map_or(0.0, |leg| leg.cost);
+    let speed = |slot| it.bodies.order(slot).travel().map_or(0.0, |travel| travel.speed).max(1.0);
+    let seconds = way / speed(it.slot).min(speed(other)) + GIVE_WAY_SLACK;
+    it.journey.gives_way = Some((to, it.bodies.clock().after(seconds)));
+    it.journey.times_given_way += 1;
+    it.journey.waits_to_fly = false;
+    it.journey.aim = Some(to);
+    true
+}

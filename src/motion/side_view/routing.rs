@@ -1,0 +1,157 @@
+//! From an order to a route across platforms.
+
+use std::collections::BTreeMap;
+
+use super::body::GroundState;
+use super::state::SideView;
+use super::traveller::Traveller;
+use super::tuning::{FLEE_REVIEW, FORESIGHT};
+use crate::math::Vec2;
+use crate::motion::bodies::store::Bodies;
+use crate::motion::order::{MotionEvent, Order, Status};
+use crate::motion::reach;
+use crate::motion::slot::Slot;
+use crate::nav::NavGrid;
+use crate::nav::platforms::{Axis, NoWay, Obstacle, Tiles, fall_step};
+
+/// Where each quarry will next stand, worked out once in a tick for all who chase it.
+pub(super) type Forecasts = BTreeMap<Slot, Option<Vec2>>;
+
+/// Where a body is, or if it is in the air, where it will land if it keeps its course.
+fn forecast(side: &SideView, bodies: &Bodies, tiles: Tiles<'_>, slot: Slot) -> Option<Vec2> {
+    let (state, mut at, dt) = (side.state(slot), bodies.position(slot), bodies.dt());
+    if let Some(passage) = state.journey.as_ref().and_then(|it| it.passage.as_ref()) {
+        return Some(passage.leg.to);
+    } else if state.on_ladder || !matches!(state.ground, GroundState::Air) {
+        return Some(at);
+    }
+    let (radius, across, mut fall) = (state.radius, bodies.velocity(slot).x * dt, state.fall);
+    for _ in 0..bodies.clock().ticks(FORESIGHT) {
+        let distance;
+        (distance, fall) = fall_step(fall, side.gravity(), dt);
+        let y = tiles.sweep(at, radius, Axis::Down, distance);
+        if distance < 0.0 && y > at.y + distance {
+            fall = 0.0;
+        }
+        at.y = y;
+        if distance >= 0.0 && tiles.support(at, radius).is_some() {
+            return Some(at);
+        }
+        let x = tiles.sweep(at, radius, Axis::Across, across);
+        at.x = state.walk_range.filter(|_| !state.leaves_ledges).map_or(x, |it| it.limit(at.x, x));
+    }
+    None
+}
+
+/// The ends of each stretch of ground that a body can get to, from where it stands or will land.
+pub(crate) fn reachable_ground(
+    side: &SideView,
+    bodies: &Bodies,
+    nav: &mut NavGrid,
+    slot: Slot,
+) -> Vec<(Vec2, Vec2)> {
+    let at = forecast(side, bodies, Tiles(nav.grid()), slot);
+    let level = nav.level(side.build(bodies, slot));
+    let from = at.and_then(|at| level.footing(at, side.state(slot).radius));
+    from.map(|from| level.reachable(from)).unwrap_or_default()
+}
+
+/// Where a body in the air would like to end up.
+pub(super) fn goal(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> Option<Vec2> {
+    let (target, radius) = match *it.bodies.order(it.slot) {
+        Order::GoTo { to, .. } => (to, 0.0),
+        Order::Follow { who, .. } => (quarry(it, forecasts, who)?, it.side.state(who).radius),
+        _ => return it.journey.goal,
+    };
+    it.level().0.footing(target, radius)
+}
+
+/// Brings the route of a body on the ground up to date. Returns whether it should go on along it.
+pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool {
+    let revision = Some(it.nav.revision());
+    let is_stale = std::mem::replace(&mut it.journey.planned, revision) != revision;
+    match *it.bodies.order(it.slot) {
+        Order::GoTo { to, reach, .. } => !is_stale || go_to(it, to, reach),
+        Order::Follow { who, reach, .. } => {
+            let (grid, known) = (it.nav.grid(), it.journey.target);
+            let known_cell = grid.cell_at(known);
+            let target = quarry(it, forecasts, who);
+            if is_stale || target.is_some_and(|to| it.nav.grid().cell_at(to) != known_cell) {
+                follow(it, who, target);
+            }
+            let to = it.bodies.position(who);
+            it.at().distance(to) > reach || !reach::has_view(it.bodies, it.slot, to, it.nav)
+        }
+        Order::Flee { from, distance, .. } => {
+            let threat = it.bodies.locate(from);
+            let is_near = it.at().distance(threat) < distance;
+            if !is_near {
+                it.journey.planned = None;
+            } else if is_stale || it.bodies.now() >= it.journey.review_at {
+                flee(it, threat, distance);
+            }
+            is_near
+        }
+        _ => false,
+    }
+}
+
+fn quarry(it: &Traveller<'_>, forecasts: &mut Forecasts, who: Slot) -> Option<Vec2> {
+    let tiles = Tiles(it.nav.grid());
+    *forecasts.entry(who).or_insert_with(|| forecast(it.side, it.bodies, tiles, who))
+}
+
+/// Plans at most so many legs. Returns whether there is a way.
+fn plan(it: &mut Traveller<'_>, goal: Option<Vec2>, legs: usize) -> bool {
+    let (at, range) = (it.at(), it.side.state(it.slot).walk_range);
+    let (mut level, journey) = it.level();
+    journey.goal = None;
+    journey.legs.clear();
+    let Some(goal) = goal else { return false };
+    let is_level = goal.y == at.y && range.is_some_and(|it| !it.has_one_way && it.holds(goal.x));
+    if is_level {
+        journey.goal = Some(goal);
+    } else if let Some(route) = level.route(at, goal) {
+        journey.set_route(goal, route, legs);
+    }
+    journey.goal.is_some()
+}
+
+/// Ends the order if there is no way.
+fn go_to(it: &mut Traveller<'_>, to: Vec2, reach: f32) -> bool {
+    let (at, goal) = (it.at(), it.level().0.footing(to, 0.0));
+    if plan(it, goal, usize::MAX) {
+        return true;
+    }
+    if reach > 0.0 {
+        let ground = it.level().0.reachable(at).into_iter();
+        let mut nearest =
+            ground.map(|(left, right)| Vec2::new(to.x.clamp(left.x, right.x), left.y));
+        let near =
+            nearest.find(|&near| near.distance(to) <= reach && reach::is_in_view(it.nav, near, to));
+        if plan(it, near, usize::MAX) {
+            return true;
+        }
+    }
+    let why = goal.map_or(NoWay::NoGround, |goal| it.level().0.why_not(at, goal));
+    it.bodies.end_order(it.slot, Status::Unreachable);
+    it.bodies.emit(MotionEvent::NoWay { who: it.slot, why });
+    false
+}
+
+/// A quarry keeps moving, so a chaser plans one leg at a time.
+fn follow(it: &mut Traveller<'_>, who: Slot, target: Option<Vec2>) {
+    let radius = it.side.state(who).radius;
+    let goal = target.and_then(|target| it.level().0.footing(target, radius));
+    it.journey.target = target.unwrap_or(it.journey.target);
+    plan(it, goal, 1);
+}
+
+fn flee(it: &mut Traveller<'_>, threat: Vec2, distance: f32) {
+    // It keeps twice its own width from the threat, whatever the size of that.
+    let (at, threat) = (it.at(), Obstacle { at: threat, radius: 4.0 * it.radius() });
+    it.journey.review_at = it.bodies.clock().after(FLEE_REVIEW);
+    let (level, journey) = it.level();
+    let (goal, route) = level.refuge(at, threat, distance).unwrap_or((at, Vec::new()));
+    journey.set_route(goal, route.into_iter(), usize::MAX);
+}

@@ -1,0 +1,215 @@
+//! Everywhere that a body can land from one jump or fall.
+//!
+//! Steering does not change a body's height, so after each tick it is at one y and within some
+//! spans of x. Following the spans tries every way to steer at once. Going back through them from a
+//! landing gives a track that leads there.
+
+use std::ops::Range;
+
+use super::build::{Build, fall_step};
+use super::moves::{Move, Way};
+use super::span::{Span, Spans};
+use super::tiles::{Axis, Tiles};
+use super::tuning::{FLIGHT_COST, MAX_FLIGHT, OVERHANG_COST, ROUNDING, SKIN};
+use crate::map::{Cell, Faces};
+use crate::math::{Rect, Vec2};
+
+/// A circle that a body's centre must stay out of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Obstacle {
+    pub at: Vec2,
+    pub radius: f32,
+}
+
+impl Obstacle {
+    /// What it covers between two heights, with a margin.
+    fn between(self, top: f32, bottom: f32, margin: f32) -> Option<Span> {
+        let (aside, radius) = (self.at.y - self.at.y.max(top).min(bottom), self.radius + margin);
+        (aside.abs() < radius)
+            .then(|| Span::point(self.at.x).grown((radius * radius - aside * aside).sqrt()))
+    }
+}
+
+/// Ground that a flight can end on.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Landing {
+    /// Whole ticks in the air before the one in which it lands.
+    ticks: usize,
+    pub y: f32,
+    /// Where it can come down.
+    pub reach: Span,
+    /// Where all of the body would be on the ground.
+    inner: Span,
+}
+
+impl Landing {
+    /// The nearest to `x` that it can land, hanging over a ledge as little as it must.
+    pub fn nearest(&self, x: f32) -> Vec2 {
+        Vec2::new(self.reach.nearest(self.inner.nearest(x)), self.y)
+    }
+
+    pub fn overhang(&self, x: f32) -> f32 {
+        self.inner.distance(x)
+    }
+}
+
+/// Where a body can be in one tick: after it has moved down, and then after it has moved across.
+#[derive(Clone, Copy)]
+struct Reach {
+    before: Span,
+    after: Span,
+}
+
+pub(super) struct Flight<'a> {
+    tiles: Tiles<'a>,
+    build: &'a Build,
+    start: f32,
+    fall: f32,
+    /// For each tick, the body's y and its part of `reaches`.
+    ticks: Vec<(f32, Range<usize>)>,
+    reaches: Vec<Reach>,
+    landings: Vec<Landing>,
+    bounds: Rect,
+}
+
+impl<'a> Flight<'a> {
+    /// Follows a body that starts anywhere in `from`, at height `y`, with the speed `fall` downwards.
+    pub fn new(
+        tiles: Tiles<'a>,
+        build: &'a Build,
+        (from, y): (Span, f32),
+        fall: f32,
+        obstacles: &[Obstacle],
+    ) -> Self {
+        let bounds = Rect { min: Vec2::new(from.left, y), max: Vec2::new(from.right, y) };
+        let (ticks, reaches, landings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut flight = Self { tiles, build, start: y, fall, ticks, reaches, landings, bounds };
+        let lowest = (y + build.max_drop + SKIN).min(tiles.0.bounds().max.y);
+        let (mut spans, mut y, mut fall) = (Spans::of(from), y, fall);
+        for _ in 0..(MAX_FLIGHT / build.dt) as u32 {
+            let distance;
+            (distance, fall) = fall_step(fall, build.gravity, build.dt);
+            flight.move_down(&mut spans, y, distance, obstacles);
+            y += distance;
+            flight.bounds.min.y = flight.bounds.min.y.min(y);
+            flight.bounds.max.y = flight.bounds.max.y.max(y);
+            if y > lowest || spans.extent().is_none() {
+                break;
+            }
+            spans = flight.move_across(&spans, y, obstacles);
+        }
+        flight
+    }
+
+    /// From the highest down.
+    pub fn landings(&self) -> &[Landing] {
+        &self.landings
+    }
+
+    /// Everywhere that the body's centre could get to.
+    pub fn bounds(&self) -> Rect {
+        self.bounds
+    }
+
+    /// The cost of landing at an x.
+    pub fn cost(&self, landing: &Landing, x: f32) -> f32 {
+        let seconds = (landing.ticks + 1) as f32 * self.build.dt + FLIGHT_COST;
+        seconds * self.build.speed.max(1.0) + OVERHANG_COST * landing.overhang(x)
+    }
+
+    /// The move that lands at `to`. It starts as near to `take_off` as it can, and goes across as
+    /// evenly as it can.
+    pub fn trace(&self, landing: &Landing, to: Vec2, take_off: f32) -> Move {
+        let (mut track, mut x) = (Vec::with_capacity(landing.ticks + 2), to.x);
+        track.push(to);
+        for (tick, (y, reaches)) in self.ticks[..landing.ticks].iter().enumerate().rev() {
+            track.push(Vec2::new(x, *y));
+            let even = x + (take_off - x) / (tick + 1) as f32;
+            let wanted = Span::point(x).grown(self.build.stride()).nearest(even);
+            let rank = |reach: &&Reach| {
+                [reach.after.distance(x), reach.before.distance(wanted)].map(f32::to_bits)
+            };
+            let reach = self.reaches[reaches.clone()].iter().min_by_key(rank);
+            let before = reach.expect("a tick in the air has a reach").before;
+            let earlier = Vec2::new(before.nearest(wanted), *y);
+            // A one-way face may lie within a span.
+            let swept = self.tiles.sweep(earlier, self.build.radius, Axis::Across, x - earlier.x);
+            x = if (swept - x).abs() <= ROUNDING { earlier.x } else { before.nearest(x) };
+        }
+        let from = Vec2::new(x, self.start);
+        track.push(from);
+        track.reverse();
+        let way = Way::Flight { fall: self.fall, track: track.into() };
+        Move { from, to, cost: self.cost(landing, to.x), way }
+    }
+
+    /// Takes out of `spans` what lands or hits something in moving down by `distance`.
+    fn move_down(&mut self, spans: &mut Spans, y: f32, distance: f32, obstacles: &[Obstacle]) {
+        let (tiles, radius) = (self.tiles, self.build.radius);
+        // Rising, it may start from touching another body. Falling, it must not end so.
+        let avoid = |spans: &mut Spans, to: f32| {
+            let (top, bottom, margin) = if to < y { (to, y, -SKIN) } else { (y, to, SKIN) };
+            obstacles
+                .iter()
+                .filter_map(|it| it.between(top, bottom, margin))
+                .for_each(|it| spans.cut(it));
+        };
+        if distance < 0.0 {
+            let (first, last) = tiles.front(Axis::Down, y, radius, distance);
+            (last..first).for_each(|row| self.cut_faces(spans, row, |faces| faces.down));
+        } else {
+            let (first, last) = tiles.front(Axis::Down, y, radius, distance + SKIN);
+            for row in first + 1..=last {
+                let level = tiles.line(Axis::Down, row) - radius;
+                avoid(spans, level);
+                if level - self.start <= self.build.max_drop + SKIN {
+                    self.land(spans, row, level);
+                }
+                self.cut_faces(spans, row, |faces| faces.up);
+            }
+        }
+        avoid(spans, y + distance);
+    }
+
+    fn land(&mut self, spans: &Spans, row: i32, y: f32) {
+        let (Some(extent), radius) = (spans.extent(), self.build.radius) else { return };
+        for ground in Spans::standing(self.tiles, row, radius, extent.grown(2.0 * radius)).iter() {
+            let (ticks, inner) = (self.ticks.len(), ground.inner(radius));
+            let reached = spans.iter().filter_map(|span| span.overlap(ground));
+            self.landings.extend(reached.map(|reach| Landing { ticks, y, reach, inner }));
+        }
+    }
+
+    fn cut_faces(&self, spans: &mut Spans, row: i32, stops: fn(Faces) -> bool) {
+        let (Some(extent), radius) = (spans.extent(), self.build.radius) else { return };
+        for x in extent.columns(self.tiles, radius) {
+            if stops(self.tiles.faces(Cell::new(x, row))) {
+                spans.cut(Span::of_column(self.tiles, x).grown(radius));
+            }
+        }
+    }
+
+    /// Records a tick, and gives the spans after it.
+    fn move_across(&mut self, spans: &Spans, y: f32, obstacles: &[Obstacle]) -> Spans {
+        let (mut spread, first, stride) =
+            (Spans::default(), self.reaches.len(), self.build.stride());
+        let sweep = |x, by| self.tiles.sweep(Vec2::new(x, y), self.build.radius, Axis::Across, by);
+        for before in spans.iter() {
+            let (mut left, mut right) = (sweep(before.left, -stride), sweep(before.right, stride));
+            for hole in obstacles.iter().filter_map(|it| it.between(y, y, 2.0 * SKIN)) {
+                if hole.middle() < before.left {
+                    left = left.max(hole.right);
+                } else if hole.middle() > before.right {
+                    right = right.min(hole.left);
+                }
+            }
+            let after = Span { left: left.min(before.left), right: right.max(before.right) };
+            self.reaches.push(Reach { before, after });
+            spread.add(after);
+            self.bounds.min.x = self.bounds.min.x.min(after.left);
+            self.bounds.max.x = self.bounds.max.x.max(after.right);
+        }
+        self.ticks.push((y, first..self.reaches.len()));
+        spread
+    }
+}

@@ -1,0 +1,70 @@
+//! The sections that a body can get to from where it stands.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::graph::{Graph, MoveId, SectionId};
+use super::moves::Move;
+use super::tiles::Tiles;
+use crate::math::Vec2;
+
+/// The first arrival on a section.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Visit {
+    pub section: SectionId,
+    pub at: Vec2,
+    pub cost: f32,
+    /// The visit before it, and the move from there.
+    came_by: Option<(usize, MoveId)>,
+}
+
+/// Visits, cheapest first.
+pub(super) struct Flood(Vec<Visit>);
+
+impl Flood {
+    /// Up to a cost, by the moves that `allows` for a body that has arrived at some point.
+    pub fn new(
+        graph: &Graph,
+        tiles: Tiles<'_>,
+        from: Vec2,
+        limit: f32,
+        allows: impl Fn(Vec2, &Move) -> bool,
+    ) -> Self {
+        let (mut visits, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut queue = BinaryHeap::from([Reverse((0, None::<(usize, MoveId)>))]);
+        while let Some(Reverse((bits, came_by))) = queue.pop() {
+            let (at, cost) =
+                (came_by.map_or(from, |(_, id)| graph.get(id).to), f32::from_bits(bits));
+            let Some(section) = graph.locate(tiles, at).filter(|&it| seen.insert(it)) else {
+                continue;
+            };
+            for (next, index) in graph.section(section).moves.iter().zip(0..) {
+                let cost = cost + (next.from.x - at.x).abs() + next.cost;
+                if cost <= limit && allows(at, next) {
+                    queue.push(Reverse((cost.to_bits(), Some((visits.len(), (section, index))))));
+                }
+            }
+            visits.push(Visit { section, at, cost, came_by });
+        }
+        Self(visits)
+    }
+
+    pub fn everywhere(graph: &Graph, tiles: Tiles<'_>, from: Vec2) -> Self {
+        Self::new(graph, tiles, from, f32::INFINITY, |_, _| true)
+    }
+
+    pub fn visits(&self) -> &[Visit] {
+        &self.0
+    }
+
+    /// The moves that lead to a visit.
+    pub fn route(&self, graph: &Graph, visit: &Visit) -> Vec<Arc<Move>> {
+        let back = std::iter::successors(visit.came_by, |&(before, _)| self.0[before].came_by);
+        let mut route: Vec<_> = back.map(|(_, id)| graph.get(id).clone()).collect();
+        route.reverse();
+        route
+    }
+}

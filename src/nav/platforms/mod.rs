@@ -1,0 +1,28 @@
+//! The side view's ground: how a body meets tiles, and the graph of the moves that it can make.
+//!
+//! [`flight`] and [`walking`] say where a body can get to, with the same steps that move it.
+//! [`survey`] turns that into the spans and the moves of one block of the map, [`graph`] keeps the
+//! blocks of one [`Build`] up to date, and [`level`] answers questions about them.
+
+mod build;
+mod field;
+mod flight;
+mod flood;
+mod gap;
+mod graph;
+mod level;
+mod moves;
+mod span;
+mod survey;
+mod tiles;
+mod tuning;
+mod walking;
+
+pub(crate) use self::build::{Build, fall_step};
+pub(crate) use self::flight::Obstacle;
+pub(crate) use self::gap::NoWay;
+pub(crate) use self::level::{Level, Levels};
+pub(crate) use self::moves::{Move, Way};
+pub(crate) use self::tiles::{Axis, Tiles};
+pub(crate) use self::tuning::{GRIP, SKIN};
+pub(crate) use self::walking::{End, walk, walk_short_of_ledges};

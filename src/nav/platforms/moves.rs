@@ -1,0 +1,50 @@
+//! One way to get from a place to stand to another.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::Vec2;
+
+/// An edge of the graph. A body walks to `from`, and `way` takes it to `to`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Move {
+    pub from: Vec2,
+    pub to: Vec2,
+    /// In pixels of walking, and never nothing.
+    pub cost: f32,
+    pub way: Way,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Way {
+    /// Into the next block, up or down a step, or through a door.
+    Walk,
+    Climb,
+    /// A jump, a fall off a ledge, or a drop through a one-way platform.
+    Flight {
+        /// Its speed downwards at the start.
+        fall: f32,
+        /// Where it is at the start, and after each tick.
+        track: Box<[Vec2]>,
+    },
+}
+
+impl Move {
+    /// A step up or down takes no time.
+    pub(super) fn walk(from: Vec2, to: Vec2) -> Self {
+        Self { from, to, cost: (to.x - from.x).abs(), way: Way::Walk }
+    }
+
+    /// Where a flight goes. Other moves have no track.
+    pub fn track(&self) -> &[Vec2] {
+        if let Way::Flight { track, .. } = &self.way { track } else { &[] }
+    }
+
+    /// Whether a loaded move can be made.
+    pub fn is_valid(&self) -> bool {
+        [self.from, self.to].iter().chain(self.track()).all(|point| point.is_finite())
+            && match &self.way {
+                Way::Flight { fall, track } => fall.is_finite() && !track.is_empty(),
+                Way::Walk | Way::Climb => true,
+            }
+    }
+}

@@ -1,0 +1,137 @@
+//! Ranges of x for a body's centre, and those along a row in which it can stand.
+
+use std::ops::RangeInclusive;
+
+use smallvec::SmallVec;
+
+use super::tiles::{Axis, Tiles};
+use super::tuning::{GRIP, ROUNDING};
+use crate::map::Cell;
+
+/// A range of x, with both its ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Span {
+    pub left: f32,
+    pub right: f32,
+}
+
+impl Span {
+    pub fn point(x: f32) -> Self {
+        Self { left: x, right: x }
+    }
+
+    pub fn of_column(tiles: Tiles<'_>, column: i32) -> Self {
+        Self { left: tiles.line(Axis::Across, column), right: tiles.line(Axis::Across, column + 1) }
+    }
+
+    pub fn middle(self) -> f32 {
+        f32::midpoint(self.left, self.right)
+    }
+
+    pub fn nearest(self, x: f32) -> f32 {
+        x.max(self.left).min(self.right)
+    }
+
+    pub fn distance(self, x: f32) -> f32 {
+        (x - self.nearest(x)).abs()
+    }
+
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (left, right) = (self.left.max(other.left), self.right.min(other.right));
+        (left <= right).then_some(Self { left, right })
+    }
+
+    pub fn grown(self, by: f32) -> Self {
+        Self { left: self.left - by, right: self.right + by }
+    }
+
+    /// Of ground that holds a body up, the part where all of the body is on it, or else the middle.
+    pub fn inner(self, radius: f32) -> Self {
+        let inner = self.grown(GRIP - 2.0 * radius);
+        if inner.left <= inner.right { inner } else { Self::point(self.middle()) }
+    }
+
+    /// The columns that a body may touch from anywhere in it.
+    pub fn columns(self, tiles: Tiles<'_>, radius: f32) -> RangeInclusive<i32> {
+        let Self { left, right } = self.grown(radius + GRIP);
+        tiles.index(Axis::Across, left)..=tiles.index(Axis::Across, right)
+    }
+}
+
+/// Spans that do not overlap, from left to right.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Spans(SmallVec<[Span; 4]>);
+
+impl Spans {
+    pub fn of(span: Span) -> Self {
+        Self(SmallVec::from_iter([span]))
+    }
+
+    /// Where a body can stand on top of a row, cut wherever something stops it walking either way.
+    pub fn standing(tiles: Tiles<'_>, row: i32, radius: f32, within: Span) -> Self {
+        let (mut spans, columns) = (Self::default(), within.columns(tiles, radius));
+        for cell in columns.clone().map(|x| Cell::new(x, row)) {
+            if tiles.0.contains(cell) && tiles.faces(cell).up {
+                spans.add(Span::of_column(tiles, cell.x).grown(radius - GRIP));
+            }
+        }
+        for y in tiles.covered(Axis::Down, tiles.line(Axis::Down, row) - radius, radius) {
+            for cell in columns.clone().map(|x| Cell::new(x, y)) {
+                if spans.0.is_empty() {
+                    return spans;
+                }
+                let (faces, touching) =
+                    (tiles.faces(cell), Span::of_column(tiles, cell.x).grown(radius));
+                if tiles.tile(cell).is_solid() {
+                    spans.cut(touching);
+                    continue;
+                }
+                if faces.left {
+                    spans.cut(Span { right: touching.left + GRIP, ..touching });
+                }
+                if faces.right {
+                    spans.cut(Span { left: touching.right - GRIP, ..touching });
+                }
+            }
+        }
+        Self(spans.iter().filter_map(|span| span.overlap(within)).collect())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Span> {
+        self.0.iter().copied()
+    }
+
+    /// From the left of the first to the right of the last.
+    pub fn extent(&self) -> Option<Span> {
+        Some(Span { left: self.0.first()?.left, right: self.0.last()?.right })
+    }
+
+    /// Adds a span that starts no farther left than the last does.
+    pub fn add(&mut self, span: Span) {
+        match self.0.last_mut() {
+            Some(last) if span.left <= last.right => last.right = last.right.max(span.right),
+            _ => self.0.push(span),
+        }
+    }
+
+    /// Takes out the inside of `hole`. Its ends stay, so a body fits a gap of just its own width.
+    pub fn cut(&mut self, hole: Span) {
+        let Span { left, right } = hole.grown(-ROUNDING);
+        let misses = |span: Span| span.right <= left || span.left >= right;
+        if self.iter().all(misses) {
+            return;
+        }
+        for span in std::mem::take(&mut self.0) {
+            if misses(span) {
+                self.0.push(span);
+                continue;
+            }
+            if span.left <= left {
+                self.0.push(Span { right: hole.left.max(span.left), ..span });
+            }
+            if span.right >= right {
+                self.0.push(Span { left: hole.right.min(span.right), ..span });
+            }
+        }
+    }
+}

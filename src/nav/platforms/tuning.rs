@@ -1,0 +1,37 @@
+//! The numbers that shape a side view's ground. Changing one changes the simulation's results.
+
+/// Pixels by which a body may overlap a tile, so that rounding never catches it on a seam. An
+/// `f32` is exact to a third of this at the far end of the largest map of 32 px tiles.
+pub const SKIN: f32 = 0.05;
+/// Pixels within which two results of the same sum count as equal.
+pub const ROUNDING: f32 = SKIN / 2.0;
+/// The fewest pixels of a body that a plan leaves on a ledge. Less than [`SKIN`] would not hold it.
+pub const GRIP: f32 = 2.0 * SKIN;
+/// Pixels by which a body sinks into a one-way floor to drop through it.
+pub const DROP: f32 = 3.0 * SKIN;
+/// The farthest, in cells, that a body is moved to get it out of a wall.
+pub const MAX_ESCAPE: i32 = 32;
+/// Cells across a ladder within which a floor beside it is looked for.
+pub const MAX_LADDER_WIDTH: i32 = 8;
+/// A block's least width, in cells and in radii. A block has one jump to each place, so wider ones
+/// make longer detours, and narrower ones a larger graph.
+pub const BLOCK_WIDTH: (i32, f32) = (4, 8.0);
+/// The most heights of jump that are tried. Only a map of very small cells has more to try.
+pub const MAX_HEIGHTS: usize = 12;
+/// Seconds after which a flight is followed no further, since gravity may be next to nothing.
+pub const MAX_FLIGHT: f32 = 10.0;
+/// Binary digits kept of a speed in the air, so that bodies within about 3% share a graph.
+pub const SPEED_DIGITS: u32 = 6;
+/// Seconds added to the cost of a flight, so that a body walks where that is about as quick.
+pub const FLIGHT_COST: f32 = 0.2;
+/// Pixels of walking that are worth one pixel less of hanging over a ledge.
+pub const OVERHANG_COST: f32 = 4.0;
+/// How many builds keep their graphs, and how many goals of each keep their costs.
+pub const KEPT_GRAPHS: usize = 64;
+pub const KEPT_FIELDS: usize = 16;
+/// Spans on each side that are compared to find the gap between them.
+pub const GAP_CANDIDATES: usize = 48;
+/// How far a fleeing body looks for a refuge, as a multiple of the distance that it wants.
+pub const REFUGE_RANGE: f32 = 6.0;
+/// Pixels of distance from a threat that each pixel of the way there must gain.
+pub const REFUGE_EFFORT: f32 = 0.05;

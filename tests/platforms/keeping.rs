@@ -1,0 +1,58 @@
+//! A journey goes on the same from a save or a checkpoint, taken at any point of it.
+
+use npcsim::{BodySpec, Scenario, Simulation};
+
+use crate::{Run, input, jumper, level, standing, walk_to};
+
+const COURSE: &str = "
+..........b.
+......###|##
+.........|..
+.........|..
+.........|..
+a........|..
+###..#######";
+
+fn course(dropped: f64) -> Scenario {
+    let bat = BodySpec { flies: true, at: standing(0, 0).into(), ..jumper().id("bat") };
+    level(COURSE)
+        .npc(BodySpec { climbs: true, ..jumper() })
+        .npc(bat)
+        .input(0.0, walk_to("n", "b"))
+        .input(dropped, input(r#"{"do": "set_tile", "at": {"tile": [5, 6]}, "tile": "."}"#))
+        .build()
+        .unwrap()
+}
+
+fn checksums(sim: &mut Simulation, last: u32) -> Vec<u64> {
+    (sim.tick()..last).map(|_| sim.step(&[]).map(|()| sim.checksum()).unwrap()).collect()
+}
+
+#[test]
+fn a_save_and_a_checkpoint_go_on_exactly() {
+    let scenario = course(0.7);
+    let mut sim = Simulation::new(&scenario).unwrap();
+    let whole = checksums(&mut Simulation::new(&scenario).unwrap(), 300);
+    for tick in (5..260).step_by(15) {
+        checksums(&mut sim, tick);
+        let (checkpoint, rest) = (sim.checkpoint().unwrap(), &whole[tick as usize..]);
+        let (mut resumed, _) = Simulation::resume(&scenario, &sim.save().unwrap()).unwrap();
+        assert_eq!(checksums(&mut resumed, 300), rest, "resumed at {tick}");
+        assert_eq!(checksums(&mut sim, 300), rest, "restored before {tick}");
+        assert_eq!(sim.body("n").unwrap().position, standing(10, 0));
+        sim.restore(&checkpoint).unwrap();
+    }
+}
+
+#[test]
+fn a_save_that_is_resumed_after_an_edit_still_gets_there() {
+    let mut sim = Simulation::new(&course(100.0)).unwrap();
+    let edited =
+        level(&COURSE.replace("..........b.", "#.........b.")).npc(jumper()).build().unwrap();
+    for tick in (10..200).step_by(10) {
+        checksums(&mut sim, tick);
+        let (sim, _) = Simulation::resume(&edited, &sim.save().unwrap()).unwrap();
+        let mut run = Run { sim, events: Vec::new() };
+        assert_eq!(run.finish("n"), "arrived", "resumed at {tick}");
+    }
+}

@@ -1,0 +1,85 @@
+//! Bodies that are in each other's way get past, and none falls.
+
+use npcsim::{BodySpec, Vec2};
+
+use crate::routes::GAP;
+use crate::{Run, climber, jumper, level, standing, walk_to};
+
+/// Each body starts at the first point of a pair and is sent to the second. Gives how each walk ends.
+fn cross(rows: &str, body: &BodySpec, trips: &[(Vec2, Vec2)]) -> Vec<String> {
+    let mut scene = level(rows);
+    for (index, &(from, to)) in trips.iter().enumerate() {
+        let id = format!("n{index}");
+        let body = BodySpec { at: from.into(), ..body.clone().id(id.as_str()) };
+        scene = scene.npc(body).input(0.0, walk_to(&id, to));
+    }
+    let mut run = Run::new(scene);
+    let endings =
+        (0..trips.len()).map(|index| run.finish(&format!("n{index}")).to_owned()).collect();
+    assert_eq!(run.count("fell"), 0);
+    endings
+}
+
+fn swap(rows: &str, body: &BodySpec, a: Vec2, b: Vec2) -> Vec<String> {
+    cross(rows, body, &[(a, b), (b, a)])
+}
+
+#[test]
+fn two_on_one_platform_pass_by_a_jump() {
+    assert_eq!(
+        swap("........\n........\n########", &jumper(), standing(0, 1), standing(7, 1)),
+        ["arrived"; 2]
+    );
+}
+
+#[test]
+fn two_cross_one_gap_from_opposite_sides_whenever_they_get_there() {
+    for head_start in 0..10 {
+        let a = standing(0, 3) + Vec2::new(7.0 * head_start as f32, 0.0);
+        let trips = [(a, standing(7, 3)), (standing(7, 3), standing(0, 3))];
+        assert_eq!(cross(GAP, &jumper(), &trips), ["arrived"; 2], "{head_start}");
+    }
+}
+
+#[test]
+fn of_two_on_one_ladder_one_gives_way() {
+    let rows = ".......\n###|###\n...|...\n...|...\n...|...\n#######";
+    let body = BodySpec { max_drop: Some(0.0), ..climber() };
+    for top in [0, 2, 5] {
+        for bottom in [0, 2, 6] {
+            assert_eq!(
+                swap(rows, &body, standing(top, 0), standing(bottom, 4)),
+                ["arrived"; 2],
+                "{top}, {bottom}"
+            );
+        }
+    }
+}
+
+#[test]
+fn two_that_cannot_pass_end_as_blocked() {
+    let endings = swap(
+        "#####\n.....\n#####",
+        &BodySpec { radius: 12.0, ..jumper() },
+        standing(0, 1),
+        standing(4, 1),
+    );
+    assert!(endings.iter().any(|ending| ending == "blocked"), "{endings:?}");
+}
+
+#[test]
+fn a_queue_crosses_a_gap_one_by_one() {
+    let rows = "..............\n..............\n..............\n######..######";
+    let trips: Vec<_> = (0..5).map(|place| (standing(place, 2), standing(place + 9, 2))).collect();
+    assert_eq!(cross(rows, &jumper(), &trips), ["arrived"; 5]);
+}
+
+#[test]
+fn it_jumps_over_a_body_that_stands_in_its_way_or_on_its_landing() {
+    for x in [50.0, 88.0, 168.0, 200.0] {
+        let idler = BodySpec { at: Vec2::new(x, 120.0).into(), ..jumper().id("idler") };
+        let mut run = Run::new(level(GAP).npc(jumper()).npc(idler));
+        assert_eq!(run.walk("b"), "arrived", "{x}");
+        assert_eq!(run.at("idler").x, x);
+    }
+}
