@@ -21,6 +21,7 @@ const NPC: BodyDef = BodyDef {
     climbs: false,
     max_drop: None,
     flies: false,
+    visibility: 1.0,
 };
 const PLAYER: BodyDef = BodyDef { player: true, ..NPC };
 const PACE: Order = Order::Pace { speed: 100.0 };
