@@ -1,7 +1,7 @@
 //! Where a body can stand after any sequence of inputs, by a model that shares no code with the
 //! library. In each tick it goes left, right or neither, and on the ground it may jump or drop.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use npcsim::{BodySpec, Vec2};
 
@@ -83,7 +83,7 @@ pub fn floors(
 ) -> BTreeSet<(i32, i32)> {
     let model = Model { rows, radius: body.radius, dt: 1.0 / tick_rate as f32 };
     let stride = body.speed * model.dt;
-    let (mut found, mut seen) = (BTreeSet::new(), HashSet::new());
+    let (mut found, mut seen) = (BTreeSet::new(), BTreeSet::new());
     let mut open = vec![State { at: from, fall: None }];
     while let Some(state @ State { at, fall }) = open.pop() {
         let mut moved = Vec::from_iter(fall.map(|fall| model.down(at, fall)));
