@@ -61,6 +61,9 @@
 ---@class npcsim.WalkEnd
 ---@field to npcsim.Point?
 ---@field input boolean? The walk was ordered by an input, and not by the script.
+---@field why "too_wide"|"too_high"|"too_deep"|"walled_off"|"no_ground"|nil Of `unreachable`, across platforms.
+---@field gap_from npcsim.Point? The near side of the gap that `why` blames.
+---@field gap_to npcsim.Point? Its far side.
 
 ---@class npcsim.SearchOptions
 ---@field radius number? Of the body that must fit.
@@ -149,8 +152,11 @@ function Npc:stop() end
 function Npc:pace(options) end
 
 ---In a side view, jumps if it is on the ground.
----@param speed number? Upwards. With none, enough for two and a half tiles.
+---@param speed number? Upwards. With none, enough for its `jump_height`, or else two and a half tiles.
 function Npc:jump(speed) end
+
+---In a side view, drops through a one-way floor, or lets go of a ladder.
+function Npc:drop() end
 
 ---Moves at once, but never into a wall.
 ---@param dx number

@@ -30,6 +30,11 @@ pub(super) const METHODS: &[Method<Actor>] = &[
     changes("stop", |call, actor| give(call, actor, Order::Stand)),
     changes("pace", pace),
     changes("jump", jump),
+    changes("drop", |call, actor| {
+        let slot = side_view_slot(call, actor)?;
+        call.state.world.motion.drop_through(slot);
+        Ok(Returned::NOTHING)
+    }),
     changes("nudge", nudge),
     changes("repath", |call, actor| {
         call.state.world.motion.repath(call.slot(actor)?);
@@ -162,7 +167,8 @@ fn steer(call: &mut Call<'_>, actor: Actor) -> Reply {
 }
 
 fn side_view_slot(call: &Call<'_>, actor: Actor) -> Result<Slot, Problem> {
-    let problem = || Problem::new("this needs a side view").help("set `gravity` in the scenario");
+    let help = "set `gravity` in the scenario, and leave out the body's `flies`";
+    let problem = || Problem::new("this needs a side view").help(help);
     actor
         .slot
         .filter(|slot| call.state.world.motion.mode(*slot) == MoveMode::SideView)

@@ -10,6 +10,8 @@ use crate::value::keyed_struct;
 
 /// In px. Smaller circles are lost in the rounding of positions on a large map.
 const RADIUS: RangeInclusive<f32> = 0.1..=1024.0;
+/// In px.
+const HEIGHT: RangeInclusive<f32> = 0.0..=100_000.0;
 /// In px/s.
 pub(crate) const SPEED: RangeInclusive<f32> = 0.0..=100_000.0;
 
@@ -28,10 +30,24 @@ keyed_struct! {
         player: bool = false;
         /// Multiplies the range at which others see it.
         visibility: f32 = 1.0, check |visibility| within(*visibility, 0.0..=100.0);
+        /// In px: the highest jump that it plans, and the highest step that it walks up or down.
+        jump_height: f32 = 0.0, check |height| within(*height, HEIGHT);
+        step_height: f32 = 0.0, check |height| within(*height, HEIGHT);
+        climbs: bool = false;
+        /// In px, how far below its take-off it plans to land at most.
+        max_drop: Option<f32> = None, check |height| within(height.unwrap_or(0.0), HEIGHT);
+        /// In a side view, it moves as a body does from above.
+        flies: bool = false;
     }
 }
 
 impl BodyDef {
+    /// Whether, in a side view, it plans routes that leave its platform.
+    #[inline]
+    pub fn crosses_platforms(&self) -> bool {
+        self.jump_height > 0.0 || self.step_height > 0.0 || self.climbs
+    }
+
     /// What the pathfinder needs to know of it.
     pub fn agent(&self, cell_size: f32) -> Agent {
         Agent { opens_doors: self.opens_doors, ..Agent::of(self.radius, cell_size) }

@@ -97,12 +97,21 @@ impl Motion {
         if self.side.is_some() { MoveMode::SideView } else { MoveMode::TopDown }
     }
 
+    /// How a body with these keys moves.
+    pub fn mode_for(&self, definition: &BodyDef) -> MoveMode {
+        if definition.flies { MoveMode::TopDown } else { self.default_mode() }
+    }
+
     pub fn mode(&self, slot: Slot) -> MoveMode {
         self.bodies.body(slot).mode()
     }
 
-    /// The upward speed, in px/s, of a jump that rises by so many tiles.
-    pub fn jump_speed(&self, tiles: f32, tile_height: f32) -> f32 {
+    /// The upward speed, in px/s, of a jump to a body's `jump_height`, or else by so many tiles.
+    pub fn jump_speed(&self, slot: Slot, tiles: f32, tile_height: f32) -> f32 {
+        let build = self.side.as_ref().map(|side| side.build(&self.bodies, slot));
+        if let Some(build) = build.filter(|build| build.jump_height > 0.0) {
+            return build.jump_speed(build.jump_height);
+        }
         (2.0 * self.side.as_ref().map_or(0.0, SideView::gravity) * tiles * tile_height).sqrt()
     }
 
@@ -178,7 +187,10 @@ impl Motion {
 
     /// The points that it has yet to walk.
     pub fn path(&self, slot: Slot) -> Vec<Vec2> {
-        self.bodies.waypoints(slot).collect()
+        match &self.side {
+            Some(side) if self.mode(slot) == MoveMode::SideView => side.path(slot),
+            _ => self.bodies.waypoints(slot).collect(),
+        }
     }
 
     /// Repeating the current order changes nothing.
@@ -265,6 +277,19 @@ impl Motion {
         }
     }
 
+    /// Drops a side-view body through a one-way floor, or off a ladder.
+    pub fn drop_through(&mut self, slot: Slot) {
+        if let Some((side, _)) = self.side_view_of(slot) {
+            side.drop_through(slot);
+        }
+    }
+
+    /// The ends of each stretch of ground that a side-view body can get to.
+    pub fn reachable_ground(&self, slot: Slot, nav: &mut NavGrid) -> Vec<(Vec2, Vec2)> {
+        let ground = |side| side_view::reachable_ground(side, &self.bodies, nav, slot);
+        self.side.as_ref().map(ground).unwrap_or_default()
+    }
+
     /// The two ends of the platform that a side-view body stands on.
     pub fn platform_ends(&self, slot: Slot, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
         let side = self.side.as_ref().filter(|_| self.mode(slot) == MoveMode::SideView)?;
@@ -306,6 +331,9 @@ impl Motion {
     /// The first part of a tick: reads orders and finds routes.
     pub fn plan(&mut self, nav: &mut NavGrid) {
         self.run_top_down(|top_down, bodies| top_down.plan(bodies, nav));
+        if let Some(side) = &mut self.side {
+            side_view::plan(side, &mut self.bodies, nav);
+        }
         self.bodies.forget_newcomers();
     }
 

@@ -7,6 +7,7 @@ use super::slot::Slot;
 use super::steering::Steering;
 use crate::map::Cell;
 use crate::math::{Digest, Vec2};
+use crate::nav::platforms::NoWay;
 
 /// Declares each order with the name by which scripts and saves know it, and its fields.
 macro_rules! orders {
@@ -197,6 +198,21 @@ pub(crate) enum MotionEvent {
     },
     /// It left the map, and the caller removes it.
     Fell(Slot),
+    Jumped {
+        who: Slot,
+        at: Vec2,
+    },
+    /// `speed` is downwards, in px/s.
+    Landed {
+        who: Slot,
+        at: Vec2,
+        speed: f32,
+    },
+    /// As `Unreachable`, from a search across platforms.
+    NoWay {
+        who: Slot,
+        why: NoWay,
+    },
 }
 
 impl MotionEvent {
@@ -208,6 +224,9 @@ impl MotionEvent {
             | Self::Unreachable(who)
             | Self::Blocked(who)
             | Self::Fell(who)
+            | Self::Jumped { who, .. }
+            | Self::Landed { who, .. }
+            | Self::NoWay { who, .. }
             | Self::Repathed { who, .. }
             | Self::DoorOpened { who, .. } => [who; 2],
         }

@@ -11,6 +11,7 @@ use super::fields::fill::Fill;
 use super::fields::flow_field::FlowField;
 use super::lines::{first_hit, is_clear};
 use super::nearest::nearest;
+use super::platforms::{Build, Level, Levels};
 use super::query::{Agent, Goal, Search};
 use super::search::buffers::SearchBuffers;
 use super::search::find::{are_connected, find_path};
@@ -41,6 +42,7 @@ pub struct NavGrid {
     to_rough: ClearanceTable,
     tables: TableCache,
     landmarks: LandmarkCache,
+    levels: Levels,
     buffers: SearchBuffers,
     revision: u64,
     searches: u64,
@@ -58,6 +60,7 @@ impl NavGrid {
             to_rough: ClearanceTable::new(&grid, layout.all(), is_rough),
             tables: TableCache::new(layout),
             landmarks: LandmarkCache::default(),
+            levels: Levels::default(),
             buffers: SearchBuffers::new(&layout),
             revision: 0,
             searches: 0,
@@ -70,6 +73,11 @@ impl NavGrid {
     #[inline]
     pub fn grid(&self) -> &Grid {
         &self.grid
+    }
+
+    /// The platforms of a side view, and the ways between them for one build of body.
+    pub(crate) fn level(&mut self, build: Build) -> Level<'_> {
+        self.levels.get(&self.grid, build)
     }
 
     /// The work of the last path search, fill or flow field. A unit takes 10 to 30 ns. The count is
@@ -257,6 +265,7 @@ impl NavGrid {
             self.originals.remove(&cell);
         }
         self.landmarks.note_edit(original, old, tile);
+        self.levels.tile_changed(cell);
         self.to_solid.repair(cell, tile);
         self.to_rough.repair(cell, tile);
         self.tables.repair(&self.grid, cell, old);

@@ -23,6 +23,7 @@ mod fields;
 mod grid;
 mod lines;
 mod nearest;
+pub(crate) mod platforms;
 mod query;
 mod regions;
 mod scen;

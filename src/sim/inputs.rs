@@ -107,6 +107,7 @@ fn apply_one(runner: &mut Runner<'_>, input: &Input, mail: &mut Vec<Message>) ->
         Input::Jump { speed, .. } => {
             each_body(&actors, |_, slot| orders::jump(&mut state.world, slot, *speed))?
         }
+        Input::Drop { .. } => each_body(&actors, |_, slot| state.world.motion.drop_through(slot))?,
         Input::Teleport { to, .. } => {
             let to = map.places.point(to)?;
             each_body(&actors, |actor, slot| {

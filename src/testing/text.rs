@@ -91,6 +91,7 @@ pub(crate) fn input(input: &Input) -> (Name, String, String) {
             format!("{count} {name} at {}", at(&npc.at))
         }
         Input::Jump { speed: Some(speed), .. } => format!(" at {} px/s", speed.round()),
+        Input::Drop { .. } => String::new(),
         Input::Stop { .. } | Input::Jump { .. } | Input::Despawn { .. } => String::new(),
     };
     let text = one_line(&format!("{action}{phrase}"));

@@ -10,7 +10,7 @@ use crate::value::{Name, Problem};
 use crate::world::input::Input;
 
 /// Events that the runtime or the built-in scripts raise.
-const STOCK_EVENTS: [&str; 18] = [
+const STOCK_EVENTS: [&str; 20] = [
     "arrived",
     "blocked",
     "breached",
@@ -23,6 +23,8 @@ const STOCK_EVENTS: [&str; 18] = [
     "door_opened",
     "fell",
     "heard",
+    "jumped",
+    "landed",
     "leader_elected",
     "log",
     "repathed",

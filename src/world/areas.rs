@@ -83,6 +83,9 @@ pub(crate) fn random_place(
 ) -> Option<Vec2> {
     match actor.slot.map_or(MoveMode::TopDown, |slot| world.motion.mode(slot)) {
         MoveMode::TopDown => random_ground(world, nav, actor, area),
+        MoveMode::SideView if world.motion.definition(actor.slot?).crosses_platforms() => {
+            super::platforms::random_place(world, nav, actor, area)
+        }
         MoveMode::SideView => {
             let (left, right) = world.motion.platform_ends(actor.slot?, nav)?;
             let bounds = bounds(nav.grid(), area);

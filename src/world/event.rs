@@ -46,9 +46,10 @@ pub enum EventKind<'a> {
     /// A walk reached its goal.
     #[non_exhaustive]
     Arrived { to: Option<Vec2> },
-    /// There is no way to its goal or its quarry.
+    /// There is no way to its goal or its quarry. Across platforms it says `why`, such as
+    /// `too_wide`, and where the near and the far side of the `gap` are.
     #[non_exhaustive]
-    Unreachable { to: Option<Vec2> },
+    Unreachable { to: Option<Vec2>, why: Option<&'a str>, gap: Option<(Vec2, Vec2)> },
     /// Other bodies held it up for too long.
     #[non_exhaustive]
     Blocked { to: Option<Vec2> },
@@ -73,6 +74,12 @@ pub enum EventKind<'a> {
     /// It dropped out of the bottom of the map. It is removed on the next tick.
     #[non_exhaustive]
     Fell { at: Vec2 },
+    /// A body that plans across platforms has jumped.
+    #[non_exhaustive]
+    Jumped { at: Vec2 },
+    /// A body that plans across platforms has come down, at `speed` px/s.
+    #[non_exhaustive]
+    Landed { at: Vec2, speed: f64 },
     /// An input or a script has told it to leave.
     Despawned,
     /// The steps of this state are over.
@@ -137,7 +144,11 @@ impl Event {
             }
             "state" => EventKind::State { from: text("from"), to: text("to")?, why: text("why")? },
             "arrived" => EventKind::Arrived { to: point("to") },
-            "unreachable" => EventKind::Unreachable { to: point("to") },
+            "unreachable" => EventKind::Unreachable {
+                to: point("to"),
+                why: text("why"),
+                gap: point("gap_from").zip(point("gap_to")),
+            },
             "blocked" => EventKind::Blocked { to: point("to") },
             "bumped" => EventKind::Bumped {
                 other: text("other")?,
@@ -160,6 +171,8 @@ impl Event {
             },
             "died" => EventKind::Died { by: text("by") },
             "fell" => EventKind::Fell { at: point("at")? },
+            "jumped" => EventKind::Jumped { at: point("at")? },
+            "landed" => EventKind::Landed { at: point("at")?, speed: number("speed")? },
             "despawned" => EventKind::Despawned,
             "done" => EventKind::Done { state: text("state").unwrap_or_default() },
             "joined" => EventKind::Joined { flock: text("flock")? },

@@ -14,6 +14,7 @@ pub(crate) mod motion_events;
 pub(crate) mod orders;
 mod parts;
 pub(crate) mod placement;
+mod platforms;
 pub(crate) mod record;
 mod roster;
 pub(crate) mod senses;

@@ -44,6 +44,17 @@ fn report_one(world: &mut World, nav: &NavGrid, event: MotionEvent) -> Option<()
             let door = nav.grid().centre(cell);
             world.report(world.roster.by_slot(who)?, "door_opened", [("at", door.into())]);
         }
+        MotionEvent::NoWay { who, why } => {
+            let (actor, why) = (world.roster.by_slot(who)?, super::platforms::describe(why));
+            orders::end_walk_with(world, actor, orders::unreachable(nav), why);
+        }
+        MotionEvent::Jumped { who, at } => {
+            world.report(world.roster.by_slot(who)?, "jumped", [("at", at.into())]);
+        }
+        MotionEvent::Landed { who, at, speed } => {
+            let data = [("at", at.into()), ("speed", speed.into())];
+            world.report(world.roster.by_slot(who)?, "landed", data);
+        }
         MotionEvent::Fell(who) => {
             let actor = world.roster.by_slot(who)?;
             if !world.get::<Life>(actor).leaving {

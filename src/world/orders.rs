@@ -84,7 +84,7 @@ pub(crate) fn move_post(world: &mut World, actor: Actor, to: Vec2) {
 pub(crate) fn jump(world: &mut World, slot: Slot, speed: Option<f32>) {
     /// How many tiles high a jump goes if it names no speed.
     const HEIGHT: f32 = 2.5;
-    let usual = world.motion.jump_speed(HEIGHT, world.map.places.tile_size.y);
+    let usual = world.motion.jump_speed(slot, HEIGHT, world.map.places.tile_size.y);
     world.motion.jump(slot, speed.unwrap_or(usual));
 }
 
@@ -106,16 +106,30 @@ pub(crate) fn report_unreachable(world: &mut World, nav: &NavGrid, actor: Actor)
     end_walk(world, actor, unreachable(nav));
 }
 
-fn unreachable(nav: &NavGrid) -> Ending {
+pub(super) fn unreachable(nav: &NavGrid) -> Ending {
     Ending::Unreachable(nav.revision() as u32)
 }
 
 pub(super) fn end_walk(world: &mut World, actor: Actor, ending: Ending) {
+    end_walk_with(world, actor, ending, Vec::new());
+}
+
+/// `more` joins the event's data.
+pub(super) fn end_walk_with(
+    world: &mut World,
+    actor: Actor,
+    ending: Ending,
+    more: Vec<(&str, Value)>,
+) {
     let state = world.get_mut::<OrderState>(actor);
     state.ending = Some(ending);
     let input = (state.owner == OrderOwner::Input).then_some(("input", true.into()));
     let to = state.walk.map(|walk| ("to", walk.to.into()));
-    world.report_on_order(actor, ending.name(), Value::table(input.into_iter().chain(to)));
+    world.report_on_order(
+        actor,
+        ending.name(),
+        Value::table(input.into_iter().chain(to).chain(more)),
+    );
 }
 
 /// A body's order with its bodies named by serial, so that it stays valid while it is put aside.

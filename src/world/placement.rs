@@ -33,7 +33,7 @@ pub(crate) fn place(
 ) -> Result<Vec<Slot>, Problem> {
     let points =
         find_ground(world, nav, spec, name, placement).map_err(|problem| problem.under("at"))?;
-    let (definition, mode) = (spec.definition(), world.motion.default_mode());
+    let (definition, mode) = (spec.definition(), world.motion.mode_for(&spec.definition()));
     Ok(points.into_iter().map(|at| world.motion.add(at, spec.facing, definition, mode)).collect())
 }
 

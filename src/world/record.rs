@@ -231,7 +231,7 @@ fn restore_bodies(
         let [at, facing, velocity] = [body.at, body.facing, body.velocity].map(Vec2::from);
         save::require([at, facing, velocity].iter().all(|it| it.length() <= MAX_DISTANCE))?;
         let &definition = definitions.get(body.definition as usize).ok_or_else(save::damaged)?;
-        let slot = world.motion.add(at, facing, definition, world.motion.default_mode());
+        let slot = world.motion.add(at, facing, definition, world.motion.mode_for(&definition));
         if nav.grid().wall_in_circle(at, definition.radius * 0.99).is_some() {
             world.motion.teleport(slot, at, nav);
         }

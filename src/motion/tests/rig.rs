@@ -15,6 +15,11 @@ pub const NPC: BodyDef = BodyDef {
     opens_doors: false,
     player: false,
     visibility: 1.0,
+    jump_height: 0.0,
+    step_height: 0.0,
+    climbs: false,
+    max_drop: None,
+    flies: false,
 };
 pub const PLAYER: BodyDef = BodyDef { speed: 150.0, player: true, ..NPC };
 

@@ -46,6 +46,11 @@ keyed_enum! {
             /// The upward speed in px/s, if not the usual one.
             speed: Option<f32>,
         }
+        /// Drops through a one-way floor or off a ladder, in a side view.
+        Drop = "drop" {
+            /// Who drops.
+            who: Who,
+        }
         /// Puts a body somewhere at once.
         Teleport = "teleport" {
             /// Who moves.
@@ -125,7 +130,7 @@ impl Input {
                 all_of([("to", check_place(to, map).map(drop))])
             }
             Self::Move { direction, .. } => all_of([("direction", check_point(*direction))]),
-            Self::Stop { .. } | Self::Despawn { .. } => Ok(()),
+            Self::Stop { .. } | Self::Drop { .. } | Self::Despawn { .. } => Ok(()),
             Self::Jump { speed, .. } => all_of([("speed", within(speed.unwrap_or(0.0), SPEED))]),
             Self::Report { at, .. } => all_of([("at", check_point(*at))]),
             Self::Set { params, .. } => all_of([("params", fields::check_params(params))]),

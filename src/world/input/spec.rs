@@ -54,6 +54,16 @@ keyed_struct! {
         player: bool = BodyDef::defaults().player;
         /// Multiplies the range at which others see it. At 0 they see it only when they touch it.
         visibility: f32 = BodyDef::defaults().visibility;
+        /// In a side view, the highest jump that it plans, in px.
+        jump_height: f32 = BodyDef::defaults().jump_height;
+        /// In a side view, the highest step that it walks up or down, in px.
+        step_height: f32 = BodyDef::defaults().step_height;
+        /// In a side view, whether it uses ladders.
+        climbs: bool = BodyDef::defaults().climbs;
+        /// In a side view, the longest fall that it plans, in px.
+        max_drop: Option<f32> = BodyDef::defaults().max_drop;
+        /// In a side view, whether gravity leaves it alone.
+        flies: bool = BodyDef::defaults().flies;
         /// Names by which scripts and inputs find it.
         tags: Vec<Name> = Vec::new(), check |tags| check_names(tags);
         /// The id of its flock.
@@ -106,6 +116,11 @@ impl BodySpec {
             opens_doors,
             player: self.player || self.id.as_deref() == Some(PLAYER),
             visibility,
+            jump_height: self.jump_height,
+            step_height: self.step_height,
+            climbs: self.climbs,
+            max_drop: self.max_drop,
+            flies: self.flies,
         }
     }
 

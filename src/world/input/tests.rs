@@ -14,6 +14,7 @@ fn samples() -> Vec<Input> {
         Input::Move { who: "guard".into(), direction: Vec2::new(0.1, -0.7) },
         Input::Stop { who: who() },
         Input::Jump { who: who(), speed: None },
+        Input::Drop { who: who() },
         Input::Teleport { who: who(), to: at() },
         Input::Report { who: who(), at: Vec2::new(1.1, 2.2) },
         Input::Set { who: who(), params: [("hostile", true)].into_iter().collect() },

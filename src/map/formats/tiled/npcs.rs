@@ -12,8 +12,9 @@ use crate::source::{Diagnostic, Result};
 use crate::value::{Name, Table, Value};
 
 const TEXT_KEYS: [&str; 5] = ["id", "behaviour", "behavior", "facing", "flock"];
-const NUMBER_KEYS: [&str; 5] = ["count", "radius", "speed", "health", "think_rate"];
-const FLAG_KEYS: [&str; 3] = ["immovable", "avoid", "opens_doors"];
+const NUMBER_KEYS: [&str; 8] =
+    ["count", "radius", "speed", "health", "think_rate", "jump_height", "step_height", "max_drop"];
+const FLAG_KEYS: [&str; 5] = ["immovable", "avoid", "opens_doors", "climbs", "flies"];
 const LIST_KEYS: [&str; 2] = ["tags", "capabilities"];
 
 /// Each NPC's description for messages, and its keys.
