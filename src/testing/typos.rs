@@ -25,6 +25,8 @@ const STOCK_EVENTS: [&str; 20] = [
     "failed",
     "fell",
     "heard",
+    "jumped",
+    "landed",
     "leader_elected",
     "log",
     "repathed",

@@ -15,6 +15,7 @@ pub(crate) mod orders;
 mod owner;
 mod parts;
 pub(crate) mod placement;
+mod platforms;
 pub(crate) mod record;
 mod roster;
 pub(crate) mod senses;
