@@ -10,7 +10,7 @@ use crate::value::{Name, Problem};
 use crate::world::input::Input;
 
 /// Events that the runtime or the built-in scripts raise.
-const STOCK_EVENTS: [&str; 20] = [
+const STOCK_EVENTS: [&str; 22] = [
     "arrived",
     "blocked",
     "branch",
