@@ -8,11 +8,11 @@ use mlua::Function;
 use super::call::{Call, Method, Prefer, Reply, absent, length, reads};
 use crate::behaviour::CachedField;
 use crate::lua::{self, Item, Returned, Sandbox, StackIndex};
-use crate::map::{Cell, Grid};
+use crate::map::{Cell, Map, Terrain};
 use crate::math::Vec2;
 use crate::nav::{self, Agent, ExtraCost, FlowField, Goal, NavGrid, Route, Search};
 use crate::value::fields::{self, first};
-use crate::value::{Fields, Problem, Value};
+use crate::value::{Field, Fields, Problem, Value};
 use crate::world::{Actor, areas};
 
 pub(super) const METHODS: &[Method<()>] = &[
@@ -69,18 +69,27 @@ struct Options {
 }
 
 impl Options {
-    fn of(value: &Value, grid: &Grid, agent: Agent) -> Result<Self, Problem> {
+    fn of(value: &Value, map: &Map, agent: Agent) -> Result<Self, Problem> {
+        let grid = &map.grid;
         let cells = |value: &Value| length(value).map(|px| f64::from(px / grid.cell_size()));
         let read = |f: &mut Fields<'_>| {
-            let sized =
-                f.optional("radius", length).map_or(agent, |r| Agent::of(r, grid.cell_size()));
+            let width = f
+                .optional("radius", length)
+                .map_or(agent, |r| Agent::of(r, grid.cell_size()))
+                .width;
+            let terrain = f.optional("terrain", Terrain::read).unwrap_or(agent.terrain);
+            if let Err(problem) = map.check_terrain(terrain) {
+                f.report(problem);
+            }
+            let agent =
+                f.optional("speed", super::orders::speed).map_or(agent, |it| agent.at_speed(it));
             let opens_doors = f.optional("opens_doors", fields::flag).unwrap_or(agent.opens_doors);
             let breaches = f.optional("breaches", fields::flag).unwrap_or(agent.breaches);
             for callback in ["extra_cost", "end_only", "estimate"] {
                 f.optional(callback, |value| Err::<(), _>(fields::expected("a function", value)));
             }
             Some(Self {
-                agent: Agent { opens_doors, breaches, ..sized },
+                agent: Agent { opens_doors, breaches, width, terrain, ..agent },
                 near_wall_cost: f.optional("near_wall_cost", fields::flag).unwrap_or(false),
                 budget: f.optional("budget", |value| fields::whole(value, 0..=u32::MAX)),
                 reach: f.optional("reach", cells),
@@ -106,7 +115,7 @@ impl Options {
                 (key, value) => data.insert(key, lua::to_value(&value, &|_| None)?),
             }
         }
-        let mut options = Self::of(&data.into(), call.caches.nav.grid(), agent)?;
+        let mut options = Self::of(&data.into(), &call.state.world.map, agent)?;
         for (key, function) in functions {
             *match key.as_str() {
                 "extra_cost" => &mut options.extra_cost,
@@ -318,7 +327,7 @@ fn flow_field(call: &mut Call<'_>, (): ()) -> Reply {
     let grid = call.caches.nav.grid();
     let options =
         if options == Value::Nil { crate::value::Table::default().into() } else { options };
-    Options::of(&options, grid, Agent::default())?;
+    Options::of(&options, &call.state.world.map, Agent::default())?;
     let goals = Value::List(goals.into_iter().map(|cell| grid.centre(cell).into()).collect());
     call.push_value(&Value::table([("goals", goals), ("options", options)])).map(Returned::from)
 }
@@ -339,7 +348,7 @@ fn on_field<T>(
                 parts.ok_or_else(|| fields::expected("a flow field", &description))?;
             let (goals, nav) = (cells_of(call, goals)?, &mut call.caches.nav);
             let Options { agent, near_wall_cost, budget, max_cost, .. } =
-                Options::of(options, nav.grid(), Agent::default())?;
+                Options::of(options, &call.state.world.map, Agent::default())?;
             let field = nav.flow_field(
                 &goals,
                 max_cost,

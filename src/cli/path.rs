@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::map::MapSource;
 use super::status::{CommandError, CommandResult, CommandStatus};
-use crate::map::{Cell, Map, Place};
+use crate::map::{Cell, Map, Place, Terrain};
 use crate::nav::{Agent, Goal, NavGrid, Path, Route, Search, Trial};
 use crate::source::{Diagnostic, Result, Sources};
 
@@ -53,6 +53,12 @@ pub(super) struct Args {
     /// Pass through breakable walls.
     #[arg(long)]
     breaches: bool,
+    /// What kinds of tile and link cost the body, or `false` for those that it cannot enter.
+    #[arg(long, value_name = "KIND=COST,...", value_parser = terrain)]
+    terrain: Option<Terrain>,
+    /// The body's speed, by which the seconds of links count.
+    #[arg(long, value_name = "PX/S", value_parser = length, default_value = "100")]
+    speed: f64,
     /// Add 1.4 to the cost of each cell beside a wall.
     #[arg(long)]
     near_wall_cost: bool,
@@ -77,16 +83,28 @@ fn length(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(is_length).ok_or("give a number that is not negative")
 }
 
+fn terrain(text: &str) -> Result<Terrain, &'static str> {
+    let add = |terrain: Terrain, rule: &str| match rule.split_once('=')? {
+        ("", _) => None,
+        (kind, "false") => Some(terrain.with_barred(kind)),
+        (kind, cost) => terrain.with_cost(kind, cost.parse().ok()?).ok(),
+    };
+    let terrain = text.split(',').map(str::trim).try_fold(Terrain::PLAIN, add);
+    terrain.ok_or("give kinds with costs from 0 to 10000, or false, such as water=0,grass=false")
+}
+
 pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let map = args.source.load()?;
-    let agent = Agent::of(args.radius as f32, map.grid.cell_size());
+    let agent = Agent::of(args.radius as f32, map.grid.cell_size()).at_speed(args.speed as f32);
+    let terrain = args.terrain.unwrap_or_default();
+    map.check_terrain(terrain).map_err(crate::source::Error::from)?;
     let options = Search {
-        agent: Agent { opens_doors: args.opens_doors, breaches: args.breaches, ..agent },
+        agent: Agent { opens_doors: args.opens_doors, breaches: args.breaches, terrain, ..agent },
         near_wall_cost: args.near_wall_cost,
         budget: args.budget,
         ..Search::default()
     };
-    let mut job = Job { args: &args, map: &map, nav: NavGrid::new(map.grid.clone()), options };
+    let mut job = Job { args: &args, map: &map, nav: NavGrid::of(&map), options };
     let out = &mut io::BufWriter::new(out);
     let found = match (&args.scen, args.from.zip(args.to)) {
         (Some(file), _) => job.run_trials(file, out)?,
@@ -162,8 +180,14 @@ impl Job<'_> {
         }
         match path.as_ref().zip(cost) {
             Some((path, cost)) => {
-                let (steps, turns) = (cells.len() - 1, path.corners().len().saturating_sub(2));
-                writeln!(out, "found: cost {cost:.3}, steps {steps}, turns {turns}")?;
+                let links = path.walks().len() - 1;
+                let turns: usize = path.walks().map(|walk| walk.len().saturating_sub(2)).sum();
+                let through = if links > 0 { format!(", links {links}") } else { String::new() };
+                writeln!(
+                    out,
+                    "found: cost {cost:.3}, steps {}, turns {turns}{through}",
+                    cells.len() - 1 - links
+                )?;
             }
             None if gave_up => writeln!(out, "{result}: the search needs a larger --budget")?,
             None => writeln!(out, "{result}: {}", self.why_not(from, to))?,
@@ -200,13 +224,13 @@ impl Job<'_> {
         let style = Style::new().bold().fg_color(Some(AnsiColor::Green.into()));
         for y in rows.clone() {
             for cell in columns.clone().map(|x| Cell::new(x, y)) {
-                let tile = grid.tile(cell);
+                let tile = self.options.agent.terrain.apply(grid.tile(cell));
                 match tile.symbol() {
                     _ if cell == from => write!(out, "{style}S{style:#}"),
                     _ if cell == to => write!(out, "{style}G{style:#}"),
                     _ if route.contains(&cell) => write!(out, "{style}*{style:#}"),
                     '.' if tile.end_only => write!(out, ">"),
-                    '.' if tile.cost > 0.0 => write!(out, "~"),
+                    '.' if tile.is_rough() => write!(out, "~"),
                     symbol => write!(out, "{symbol}"),
                 }?;
             }

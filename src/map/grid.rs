@@ -93,7 +93,7 @@ impl Grid {
     }
 
     /// The palette, and an index into it for each cell, row by row.
-    pub(super) fn tiles(&self) -> (&[Tile], &[u16]) {
+    pub(crate) fn tiles(&self) -> (&[Tile], &[u16]) {
         (&self.palette, &self.cells)
     }
 
@@ -176,11 +176,22 @@ impl Grid {
 
     /// A solid cell that a circle overlaps, if there is one. Touching is not overlapping.
     pub fn wall_in_circle(&self, centre: Vec2, radius: f32) -> Option<Cell> {
+        self.first_in_circle(centre, radius, |cell| self.tile(cell).is_solid())
+    }
+
+    /// A cell that a circle overlaps and that `counts`, if there is one.
+    #[inline]
+    pub(crate) fn first_in_circle(
+        &self,
+        centre: Vec2,
+        radius: f32,
+        counts: impl Fn(Cell) -> bool,
+    ) -> Option<Cell> {
         let corner = Vec2::new(radius, radius);
         let (min, max) = (self.cell_at(centre - corner), self.cell_at(centre + corner));
         let around = (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| Cell::new(x, y)));
         std::iter::once(self.cell_at(centre)).chain(around).find(|&cell| {
-            self.tile(cell).is_solid()
+            counts(cell)
                 && self.rect(cell).nearest(centre).distance_squared(centre) < radius * radius
         })
     }

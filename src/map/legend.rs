@@ -43,6 +43,10 @@ impl Legend {
         if problems.is_empty() { Ok(()) } else { Err(problems) }
     }
 
+    pub fn tiles(&self) -> impl Iterator<Item = &Tile> {
+        self.0.values()
+    }
+
     pub fn tile(&self, symbol: char) -> Result<Tile, Problem> {
         let known = self.0.get(&symbol).copied().or_else(|| Tile::from_symbol(symbol));
         known.ok_or_else(|| {

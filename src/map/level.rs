@@ -1,12 +1,13 @@
 //! A map as its reader leaves it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::causes::{Cause, Causes};
 use super::grid::{Cell, Grid};
 use super::legend::Legend;
 use super::link::Link;
 use super::place::Places;
+use super::terrain::Terrain;
 use super::tile::Tile;
 use crate::math::Vec2;
 use crate::value::{Name, Problem, Problems, Table, Value};
@@ -51,6 +52,22 @@ impl Map {
     /// The tile that a character of the legend, or a table of tile keys, stands for.
     pub(crate) fn tile_from_value(&self, value: &Value) -> Result<Tile, Problem> {
         self.legend.read(value)
+    }
+
+    /// Refuses a terrain that names a kind which no tile, legend entry or link has.
+    pub(crate) fn check_terrain(&self, terrain: Terrain) -> Result<(), Problem> {
+        let known = || {
+            let tiles = self.grid.tiles().0.iter().chain(self.legend.tiles());
+            let links = self.links.iter().filter_map(|link| link.kind.get());
+            tiles.map(|tile| tile.kind_name()).chain(links).chain(["floor", "wall", "door"])
+        };
+        let Some(kind) = terrain.kinds().find(|&kind| known().all(|it| it != kind)) else {
+            return Ok(());
+        };
+        let mut problem = Problem::unknown("kind", kind, known().collect::<BTreeSet<_>>());
+        let later = "a kind that only comes later needs an entry in [map.legend]";
+        problem.help = Some(problem.help.map_or(later.into(), |help| format!("{help}; {later}")));
+        Err(problem.under(kind))
     }
 
     /// Why a cell is solid, where the grid alone does not tell: a layer and a rule.

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, KindName, TileKind};
+use super::{Grid, KindName, Place, Places, TileKind};
 use crate::math::Vec2;
-use crate::value::{Problem, fields};
+use crate::value::{Fields, Problem, Value, fields, table_of};
 
 /// The longest crossing, in seconds.
 const MAX_SECONDS: f32 = 3600.0;
@@ -28,6 +28,34 @@ impl Link {
     /// A link that leads both ways, takes no time and has no kind.
     pub fn new(from: Vec2, to: Vec2) -> Self {
         Self { from, to, both_ways: true, seconds: 0.0, kind: KindName::NONE }
+    }
+
+    /// Reads a `[[link]]`, and checks it against the map as loaded.
+    pub(crate) fn read(f: &mut Fields<'_>, grid: &Grid, places: &Places) -> Option<Self> {
+        let point = |value| places.point(&Place::from_value(value)?);
+        let (from, to) = (f.required("from", point), f.required("to", point));
+        let link = Self::new(from.unwrap_or_default(), to.unwrap_or_default()).read_options(f);
+        from.and(to)?;
+        link.check(grid).map_err(|problem| f.report(problem)).ok().map(|()| link)
+    }
+
+    /// As a `[[link]]`.
+    pub(crate) fn to_value(self) -> Value {
+        let Self { from, to, both_ways, seconds, kind } = self;
+        let kind = kind.get().map_or(Value::Nil, Value::from);
+        let options =
+            [("both_ways", both_ways.into()), ("seconds", seconds.into()), ("kind", kind)];
+        table_of([("from", from.into()), ("to", to.into())].into_iter().chain(options)).into()
+    }
+
+    /// Replaces the keys that a table has, other than the two ends.
+    pub(crate) fn read_options(self, f: &mut Fields<'_>) -> Self {
+        Self {
+            both_ways: f.optional("both_ways", fields::flag).unwrap_or(self.both_ways),
+            seconds: f.optional("seconds", fields::float).unwrap_or(self.seconds),
+            kind: f.optional("kind", KindName::read).unwrap_or(self.kind),
+            ..self
+        }
     }
 
     /// Refuses a link that nobody could take. The problem's path is the key at fault.
@@ -55,8 +83,10 @@ impl Link {
             if !at.is_finite() || !grid.contains(grid.cell_at(at)) {
                 let (min, max) = (grid.bounds().min, grid.bounds().max);
                 let message = format!("the link's end [{}, {}] is off the map", at.x, at.y);
-                let help =
-                    format!("the map runs from [{}, {}] to [{}, {}] px", min.x, min.y, max.x, max.y);
+                let help = format!(
+                    "the map runs from [{}, {}] to [{}, {}] px",
+                    min.x, min.y, max.x, max.y
+                );
                 return Err(Problem::new(message).help(help).under(key));
             }
         }

@@ -9,6 +9,7 @@ mod level;
 mod link;
 mod options;
 mod place;
+mod terrain;
 mod tile;
 
 pub(crate) use formats::ascii::{AsciiProblem, read_ascii};
@@ -21,4 +22,5 @@ pub(crate) use options::DEFAULT_TILE_SIZE;
 pub use options::MapOptions;
 pub use place::{Area, Place};
 pub(crate) use place::{Feature, Places};
+pub use terrain::Terrain;
 pub use tile::{Faces, Tile, TileKind};

@@ -197,6 +197,23 @@ impl Tile {
         ([kind, self.cost.to_bits(), self.pace.to_bits()], self.name)
     }
 
+    /// Whether a noise has to go round it.
+    pub(crate) fn blocks_sound(self) -> bool {
+        self.is_solid() && self.is_opaque()
+    }
+
+    /// Its cost, and the time that a slow pace adds to a step.
+    #[inline]
+    pub(crate) fn slowed_cost(self) -> f32 {
+        if self.pace < 1.0 { self.cost + 1.0 / self.pace - 1.0 } else { self.cost }
+    }
+
+    /// Whether a body would rather not cut across it: it is costly, slow or end-only.
+    #[inline]
+    pub(crate) fn is_rough(self) -> bool {
+        self.cost > 0.0 || self.pace < 1.0 || self.end_only
+    }
+
     /// Whether it blocks sight.
     pub fn is_opaque(self) -> bool {
         self.opaque || (self.is_solid() && !self.see_through)

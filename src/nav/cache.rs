@@ -1,65 +1,136 @@
 //! The tables of each kind of agent, built when first needed. No result depends on when.
 
+use super::cost::CostScale;
+use super::links::Links;
 use super::query::Search;
 use super::tuning::{MOST_STEP_TABLE_CELLS, MOST_STEP_TABLES};
-use crate::map::{Cell, Grid, Tile};
+use crate::map::{Cell, Grid, Link, Tile};
 use crate::nav::regions::blocks::Regions;
+use crate::nav::tables::hops::{HopTable, Hops};
 use crate::nav::tables::layout::TableLayout;
 use crate::nav::tables::passability::TableKey;
 use crate::nav::tables::step_table::StepTable;
 
+/// All that a path search reads.
+#[derive(Clone, Copy)]
+pub(super) struct Tables<'a> {
+    pub steps: &'a StepTable,
+    pub hops: Hops<'a>,
+    pub regions: &'a Regions,
+    /// Each pair of regions of which a link leads from the first to the second, sorted.
+    pub joins: &'a [(u32, u32)],
+}
+
+#[derive(Clone)]
+struct Entry {
+    steps: StepTable,
+    regions: Regions,
+    /// These two are dropped by any change to `steps`.
+    hops: Option<HopTable>,
+    joins: Option<Vec<(u32, u32)>>,
+}
+
 #[derive(Clone)]
 pub(super) struct TableCache {
     layout: TableLayout,
+    links: Links,
+    /// That of the fastest tile on the grid.
+    pub scale: CostScale,
     /// Oldest first.
-    tables: Vec<(StepTable, Regions)>,
+    entries: Vec<Entry>,
 }
 
 impl TableCache {
-    pub fn new(layout: TableLayout) -> Self {
-        Self { layout, tables: Vec::new() }
+    pub fn new(layout: TableLayout, scale: CostScale) -> Self {
+        Self { layout, links: Links::default(), scale, entries: Vec::new() }
     }
 
     pub fn table(&mut self, grid: &Grid, options: &Search<'_>) -> &StepTable {
-        self.table_for(grid, TableKey::of(options))
+        self.table_for(grid, TableKey::of(options, self.scale))
     }
 
     pub fn table_for(&mut self, grid: &Grid, key: TableKey) -> &StepTable {
-        &self.entry(grid, key).0
+        let place = self.place(grid, key);
+        &self.entries[place].steps
     }
 
-    pub fn with_regions(&mut self, grid: &Grid, options: &Search<'_>) -> (&StepTable, &Regions) {
-        let (table, regions) = self.entry(grid, TableKey::of(options));
-        regions.refresh(table);
-        (table, regions)
+    pub fn with_hops(&mut self, grid: &Grid, options: &Search<'_>) -> (&StepTable, Hops<'_>) {
+        let place = self.place(grid, TableKey::of(options, self.scale));
+        let Entry { steps, hops, .. } = &mut self.entries[place];
+        let hops = hops.get_or_insert_with(|| HopTable::new(steps, grid, &self.links));
+        (steps, hops.priced(options.agent, self.scale))
+    }
+
+    pub fn with_regions(&mut self, grid: &Grid, options: &Search<'_>) -> Tables<'_> {
+        let place = self.place(grid, TableKey::of(options, self.scale));
+        let Entry { steps, regions, hops, joins } = &mut self.entries[place];
+        regions.refresh(steps);
+        let hops = hops.get_or_insert_with(|| HopTable::new(steps, grid, &self.links));
+        let joins = joins.get_or_insert_with(|| {
+            let all = hops.priced(steps.key().agent, self.scale).all().iter();
+            let pairs =
+                all.filter_map(|hop| regions.of(steps, hop.from).zip(regions.of(steps, hop.to)));
+            let mut joins: Vec<_> = pairs.filter(|(from, to)| from != to).collect();
+            joins.sort_unstable();
+            joins.dedup();
+            joins
+        });
+        let joins = if options.agent.ignores_links { &[][..] } else { joins };
+        Tables { steps, hops: hops.priced(options.agent, self.scale), regions, joins }
     }
 
     /// Takes in a change of the tile at `cell`, which was `old`.
     pub fn repair(&mut self, grid: &Grid, cell: Cell, old: Tile) {
-        for (table, regions) in &mut self.tables {
-            if table.key().passability(old) != table.key().passability(grid.tile(cell)) {
-                regions.invalidate(table.repair(cell, |cell| grid.tile(cell)));
+        for Entry { steps, regions, hops, joins } in &mut self.entries {
+            let (key, terrain) = (steps.key(), steps.key().agent.terrain);
+            if key.passability(terrain.apply(old)) != key.passability(terrain.tile(grid, cell)) {
+                regions.invalidate(steps.repair(cell, |cell| terrain.tile(grid, cell)));
+                (*hops, *joins) = (None, None);
             }
         }
     }
 
+    pub fn links(&self) -> &Links {
+        &self.links
+    }
+
+    /// Changes the links, repairs the tables near those that differ, and says whether any do.
+    pub fn set_links(&mut self, grid: &Grid, links: Links) -> bool {
+        let changes = [(self.links.beyond(&links), false), (links.beyond(&self.links), true)];
+        self.links = links;
+        for (links, is_added) in changes.iter().filter(|(links, _)| !links.is_empty()) {
+            for entry in &mut self.entries {
+                links.iter().for_each(|link| mark(&mut entry.steps, grid, link, *is_added));
+                (entry.hops, entry.joins) = (None, None);
+            }
+        }
+        changes.iter().any(|(links, _)| !links.is_empty())
+    }
+
     #[inline]
-    fn entry(&mut self, grid: &Grid, key: TableKey) -> &mut (StepTable, Regions) {
-        let known = self.tables.iter().position(|(table, _)| table.key() == key);
-        let place = known.unwrap_or_else(|| self.build(grid, key));
-        &mut self.tables[place]
+    fn place(&mut self, grid: &Grid, key: TableKey) -> usize {
+        let known = self.entries.iter().position(|entry| entry.steps.key() == key);
+        known.unwrap_or_else(|| self.build(grid, key))
     }
 
     #[cold]
     fn build(&mut self, grid: &Grid, key: TableKey) -> usize {
-        if self.tables.len()
+        if self.entries.len()
             >= (MOST_STEP_TABLE_CELLS / self.layout.all().area()).min(MOST_STEP_TABLES)
         {
-            self.tables.remove(0);
+            self.entries.remove(0);
         }
-        let table = StepTable::new(key, self.layout, |cell| grid.tile(cell));
-        let regions = Regions::new(&table);
-        self.tables.push((table, regions));
-        self.tables.len() - 1
+        let mut steps = StepTable::new(key, self.layout, |cell| key.agent.terrain.tile(grid, cell));
+        self.links.iter().for_each(|(_, link)| mark(&mut steps, grid, &link, true));
+        let regions = Regions::new(&steps);
+        self.entries.push(Entry { steps, regions, hops: None, joins: None });
+        self.entries.len() - 1
+    }
+}
+
+fn mark(steps: &mut StepTable, grid: &Grid, link: &Link, is_added: bool) {
+    let terrain = steps.key().agent.terrain;
+    for end in [link.from, link.to] {
+        steps.mark_link(grid.cell_at(end), is_added, |cell| terrain.tile(grid, cell));
     }
 }

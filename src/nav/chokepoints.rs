@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::grid::NavGrid;
-use crate::map::{Cell, Grid};
+use super::ground::Ground;
+use crate::map::Cell;
 use crate::math::Vec2;
 
 /// A line whose cosine to a heading is over this runs along the heading, and not across it.
@@ -22,14 +22,14 @@ impl CrossSection {
     /// `None` if it is over `most` cells long. `cell` itself counts as open, since it may be a
     /// door.
     #[inline]
-    pub fn through(nav: &NavGrid, cell: Cell, step: (i32, i32), most: i32) -> Option<Self> {
-        let clearance = i32::from(nav.clearance(cell));
+    pub fn through(ground: Ground<'_>, cell: Cell, step: (i32, i32), most: i32) -> Option<Self> {
+        let clearance = i32::from(ground.clearance(cell));
         if 2 * clearance >= most {
             return None;
         }
         let at = |steps: i32| cell.offset(steps * step.0, steps * step.1);
         let open_cells = |side: i32, most: i32| {
-            let is_solid = |steps: &i32| nav.grid().tile(at(side * steps)).is_solid();
+            let is_solid = |steps: &i32| ground.tile(at(side * steps)).is_solid();
             (clearance + 1..most + 1).find(is_solid).map(|steps| steps - 1)
         };
         let before = open_cells(-1, most)?;
@@ -39,12 +39,12 @@ impl CrossSection {
 
     /// The shortest row, column or diagonal through `cell` that lies across the unit vector
     /// `heading`. `None` unless it is under `widest` cells wide.
-    pub fn narrowest(nav: &NavGrid, cell: Cell, heading: Vec2, widest: f32) -> Option<Self> {
+    pub fn narrowest(ground: Ground<'_>, cell: Cell, heading: Vec2, widest: f32) -> Option<Self> {
         let mut best = None;
         for step in [(1, 0), (0, 1), (1, 1), (1, -1)] {
             if vector(step).unit().dot(heading).abs() <= ALONG {
                 let limit = best.map_or(widest, Self::width);
-                let section = Self::through(nav, cell, step, limit as i32);
+                let section = Self::through(ground, cell, step, limit as i32);
                 best = section.filter(|it| it.width() < limit).or(best);
             }
         }
@@ -70,8 +70,8 @@ impl CrossSection {
     }
 
     /// Whether the solid cells at both ends run on for `length` cells, as a pillar does not.
-    pub fn is_between_walls(self, grid: &Grid, length: u32) -> bool {
-        [-1, self.count].into_iter().all(|end| runs_on(grid, self.cell(end), length))
+    pub fn is_between_walls(self, ground: Ground<'_>, length: u32) -> bool {
+        [-1, self.count].into_iter().all(|end| runs_on(ground, self.cell(end), length))
     }
 }
 
@@ -80,14 +80,14 @@ fn vector((x, y): (i32, i32)) -> Vec2 {
 }
 
 /// Whether the solid cells joined to `start` reach `length` cells from it.
-fn runs_on(grid: &Grid, start: Cell, length: u32) -> bool {
+fn runs_on(ground: Ground<'_>, start: Cell, length: u32) -> bool {
     let (mut seen, mut open) = (BTreeSet::from([start]), vec![start]);
     while let Some(cell) = open.pop() {
         if cell.x.abs_diff(start.x).max(cell.y.abs_diff(start.y)) >= length {
             return true;
         }
         let around = (0..9).map(|n| cell.offset(n % 3 - 1, n / 3 - 1));
-        open.extend(around.filter(|next| grid.tile(*next).is_solid() && seen.insert(*next)));
+        open.extend(around.filter(|next| ground.tile(*next).is_solid() && seen.insert(*next)));
     }
     false
 }
@@ -95,7 +95,8 @@ fn runs_on(grid: &Grid, start: Cell, length: u32) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::map::Tile;
+    use crate::map::{Grid, Terrain, Tile};
+    use crate::nav::NavGrid;
 
     #[test]
     fn a_gap_is_measured_from_any_of_its_cells_unless_it_is_too_wide() {
@@ -103,10 +104,18 @@ mod tests {
         let tile = |cell| if is_wall(cell) { Tile::WALL } else { Tile::FLOOR };
         let nav = NavGrid::new(Grid::from_fn(21, 21, 32.0, tile).unwrap());
         for cell in (8..13).map(|y| Cell::new(10, y)) {
-            let gap = CrossSection::through(&nav, cell, (0, 1), 5).unwrap();
+            let gap = CrossSection::through(nav.ground(Terrain::PLAIN), cell, (0, 1), 5).unwrap();
             assert_eq!((gap.cell(0), gap.width()), (Cell::new(10, 8), 5.0));
-            assert_eq!(CrossSection::through(&nav, cell, (0, 1), 4), None);
-            assert_eq!(CrossSection::narrowest(&nav, cell, Vec2::new(1.0, 0.0), 30.0), Some(gap));
+            assert_eq!(CrossSection::through(nav.ground(Terrain::PLAIN), cell, (0, 1), 4), None);
+            assert_eq!(
+                CrossSection::narrowest(
+                    nav.ground(Terrain::PLAIN),
+                    cell,
+                    Vec2::new(1.0, 0.0),
+                    30.0
+                ),
+                Some(gap)
+            );
         }
     }
 }

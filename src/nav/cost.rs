@@ -1,7 +1,9 @@
 //! Costs as whole numbers, so that ties are exact and sums do not depend on their order.
 
+use serde::{Deserialize, Serialize};
+
 use super::direction::Dir;
-use crate::map::Cell;
+use crate::map::{Cell, Tile};
 use crate::source::Result;
 use crate::value::Problem;
 
@@ -29,10 +31,6 @@ impl ExtraCost {
     /// Nothing extra.
     pub const NONE: Self = Self(0);
 
-    pub(super) fn units(self) -> u32 {
-        self.0
-    }
-
     /// As much as walking `cells` farther.
     ///
     /// # Errors
@@ -47,20 +45,56 @@ impl ExtraCost {
     }
 }
 
-/// A tile's cost in units.
-pub(super) fn units(cells: f32) -> u32 {
+/// Cells at the plain scale as units.
+fn units(cells: f32) -> u32 {
     (f64::from(cells) * STRAIGHT as f64 + 0.5) as u32
 }
 
-/// Units as cells walked.
-pub(super) fn in_cells(units: u64) -> f64 {
-    units as f64 / STRAIGHT as f64
-}
+/// The units in a cell walked at the usual pace. No step may cost less than [`STRAIGHT`], so on a
+/// map with fast ground that is what the fastest costs, and a plain cell costs more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct CostScale(u32);
 
-/// The most units that count as no dearer than `cells`, allowing for the rounding of √2.
-/// `None` if nothing does.
-pub(super) fn at_most(cells: f64) -> Option<u64> {
-    (cells >= 0.0).then(|| ((cells * STRAIGHT as f64 * (1.0 + 1e-7) + 0.5) as u64).min(INFINITE))
+impl CostScale {
+    pub const PLAIN: Self = Self(STRAIGHT as u32);
+
+    /// For a map on which no tile has a higher pace than this.
+    pub fn of(fastest: f32) -> Self {
+        Self(units(fastest.max(1.0)))
+    }
+
+    /// Cells as units.
+    pub fn units(self, cells: f64) -> u64 {
+        (cells * f64::from(self.0) + 0.5) as u64
+    }
+
+    /// What entering a tile adds to a step: its cost, and the time lost against the fastest.
+    #[inline]
+    pub fn entering(self, tile: Tile) -> u32 {
+        if tile.pace == 1.0 && self == Self::PLAIN {
+            return units(tile.cost);
+        }
+        let whole = self.units(f64::from(tile.cost) + 1.0 / f64::from(tile.pace));
+        whole.saturating_sub(STRAIGHT).min(units(MOST_EXTRA).into()) as u32
+    }
+
+    /// An [`ExtraCost`] in units.
+    #[inline]
+    pub fn extra(self, extra: ExtraCost) -> u32 {
+        (u64::from(extra.0) * u64::from(self.0) / STRAIGHT).min(units(MOST_EXTRA).into()) as u32
+    }
+
+    /// Units as cells walked.
+    pub fn in_cells(self, units: u64) -> f64 {
+        units as f64 / f64::from(self.0)
+    }
+
+    /// The most units that count as no dearer than `cells`, allowing for the rounding of √2.
+    /// `None` if nothing does.
+    pub fn at_most(self, cells: f64) -> Option<u64> {
+        let units = cells * f64::from(self.0) * (1.0 + 1e-7) + 0.5;
+        (cells >= 0.0).then(|| (units as u64).min(INFINITE))
+    }
 }
 
 #[inline]

@@ -5,14 +5,15 @@ use super::window::Window;
 use crate::map::{Cell, Grid, MAX_SIDE};
 use crate::math::Vec2;
 
-/// Whether no obstacle that `blocks` comes within `radius` cells of the line.
+/// Whether no obstacle that `blocks` comes within `radius` cells of the line. `distances` is 0 on
+/// an obstacle, and elsewhere no more than a [`ClearanceTable`] would give.
 #[inline]
 pub(super) fn is_clear(
     grid: &Grid,
     a: Vec2,
     b: Vec2,
     radius: f64,
-    distances: &ClearanceTable,
+    distances: impl Fn(Cell) -> u8,
     blocks: impl Fn(Cell) -> bool,
 ) -> bool {
     let bounds = grid.bounds();
@@ -21,8 +22,8 @@ pub(super) fn is_clear(
     }
     let line = LineSegment::new(grid, a, b);
     let radius = radius.min(f64::from(MAX_SIDE));
-    let hit = |cell| distances.at(cell) == 0 && line.touches(cell, radius) && blocks(cell);
-    !line.trace(grid, radius, distances, |near, _| near.cells().any(hit))
+    let hit = |cell| distances(cell) == 0 && line.touches(cell, radius) && blocks(cell);
+    !line.trace(grid, radius, &distances, |near, _| near.cells().any(hit))
 }
 
 /// The first point of a line that touches an obstacle or the edge of the grid.
@@ -38,15 +39,20 @@ pub(super) fn first_hit(
     let line = LineSegment::new(grid, from, to);
     // The earliest hit so far, as a fraction of the line. At the latest it is on the grid's edge.
     let mut first = line.crossing(Window::of(grid)).map_or(0.0, |(_, leaves)| leaves.max(0.0));
-    line.trace(grid, 0.0, distances, |near, covered| {
-        let obstacles = near.cells().filter(|&cell| distances.at(cell) == 0);
-        for (enters, leaves) in obstacles.filter_map(|cell| line.crossing(Window::at(cell))) {
-            if leaves >= 0.0 {
-                first = first.min(enters.max(0.0));
+    line.trace(
+        grid,
+        0.0,
+        |cell| distances.at(cell),
+        |near, covered| {
+            let obstacles = near.cells().filter(|&cell| distances.at(cell) == 0);
+            for (enters, leaves) in obstacles.filter_map(|cell| line.crossing(Window::at(cell))) {
+                if leaves >= 0.0 {
+                    first = first.min(enters.max(0.0));
+                }
             }
-        }
-        first <= covered
-    });
+            first <= covered
+        },
+    );
     let along = |a: f32, b: f32| (f64::from(a) + (f64::from(b) - f64::from(a)) * first) as f32;
     (first <= 1.0).then(|| Vec2::new(along(from.x, to.x), along(from.y, to.y)))
 }
@@ -82,7 +88,7 @@ impl LineSegment {
         &self,
         grid: &Grid,
         radius: f64,
-        distances: &ClearanceTable,
+        distances: impl Fn(Cell) -> u8,
         mut stops: impl FnMut(Window, f64) -> bool,
     ) -> bool {
         // Progress is measured along the longer axis, as the distances are.
@@ -90,7 +96,7 @@ impl LineSegment {
         let mut done = 0.0;
         loop {
             let here = if done == 0.0 { self.from } else { self.at(done / length) };
-            let free = f64::from(distances.at(cell_of(here, 0.0))) - 1.0 - radius;
+            let free = f64::from(distances(cell_of(here, 0.0))) - 1.0 - radius;
             if free > length - done {
                 return false;
             } else if free >= 1.0 {

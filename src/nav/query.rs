@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::cost::ExtraCost;
-use crate::map::{Cell, Tile, TileKind};
+use crate::map::{Cell, Terrain, Tile, TileKind};
 
-/// What a body can get through.
+/// What a body can get through. Later releases may add fields, so start from the default.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -17,6 +17,12 @@ pub struct Agent {
     pub opens_doors: bool,
     /// It plans as though breakable walls were floor.
     pub breaches: bool,
+    /// What kinds of tile and link mean to it. Agents with equal terrain share their tables.
+    pub terrain: Terrain,
+    /// In px/s. It turns a link's seconds into a cost, and 0 stands for 100.
+    pub speed: u32,
+    /// It plans as though there were no links.
+    pub ignores_links: bool,
 }
 
 impl Agent {
@@ -25,9 +31,21 @@ impl Agent {
         Self { width: ((2.0 * radius / cell_size).ceil() as u8).max(1), ..Self::default() }
     }
 
+    /// The same agent at a speed in px/s.
+    #[must_use]
+    pub fn at_speed(self, speed: f32) -> Self {
+        Self { speed: (speed.round() as u32).max(1), ..self }
+    }
+
     /// Whether it can get into a tile, by opening or breaching it if need be.
     #[inline]
     pub fn enters(self, tile: Tile) -> bool {
+        self.enters_as_seen(self.terrain.apply(tile))
+    }
+
+    /// The same, for a tile to which its terrain has been applied.
+    #[inline]
+    pub(super) fn enters_as_seen(self, tile: Tile) -> bool {
         match tile.kind {
             TileKind::ClosedDoor => self.opens_doors && tile.is_openable(),
             TileKind::Breakable => self.breaches,

@@ -27,7 +27,7 @@ impl Noise {
     /// How far it travels to a point, if that is within its range.
     pub fn distance_to(&mut self, point: Vec2, nav: &mut NavGrid) -> Option<f64> {
         let mut distance = f64::from(self.at.distance(point));
-        if !nav.sees(self.at, point) {
+        if !nav.hears(self.at, point) {
             if self.spread.is_none() {
                 self.spread = Some(self.flood(nav));
             }
@@ -45,7 +45,7 @@ impl Noise {
 
     fn flood(&self, nav: &mut NavGrid) -> (f32, CostMap) {
         let (own, size) = (nav.grid().cell_at(self.at), f64::from(nav.grid().cell_size()));
-        let (lead, starts) = if nav.grid().tile(own).is_opaque() {
+        let (lead, starts) = if nav.grid().tile(own).blocks_sound() {
             let exits = self.exits(nav);
             let leads = exits.iter().map(|cell| nav.grid().centre(*cell).distance(self.at));
             (leads.fold(f32::INFINITY, f32::min), exits)
@@ -62,7 +62,7 @@ impl Noise {
             let corner =
                 |side| grid.cell_at(grid.bounds().nearest(self.at + Vec2::new(side, side)));
             let window = Window { min: corner(-radius), max: corner(radius) };
-            let open = window.cells().filter(|cell| !grid.tile(*cell).is_opaque());
+            let open = window.cells().filter(|cell| !grid.tile(*cell).blocks_sound());
             let gap = |cell| (cell, grid.rect(cell).nearest(self.at).distance(self.at));
             open.map(gap).filter(|(_, gap)| *gap < radius).collect()
         };

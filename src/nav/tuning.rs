@@ -57,3 +57,16 @@ pub(super) const SCANNED_CELLS_PER_WORK: u64 = 8;
 
 /// The most diagonal steps that a path search takes before it looks at its estimate again.
 pub(super) const LONGEST_DIAGONAL_SCAN: i32 = 32;
+
+/// In px/s: a body's default speed, at which a link's seconds count for an agent that gives none.
+pub(super) const USUAL_SPEED: u32 = 100;
+
+/// The most links whose least cost to the goal a search works out. The rest share one lower bound,
+/// which keeps the preparation linear in the number of links.
+pub(super) const MOST_SETTLED_LINKS: usize = 256;
+
+/// The base 2 logarithm of the side of a square of cells that shares a list of useful links.
+pub(super) const LINK_BLOCK_BITS: u32 = 4;
+
+/// How many links a search weighs in one unit of work.
+pub(super) const LINKS_PER_WORK: u64 = 32;

@@ -49,11 +49,21 @@ pub(super) fn cells_in<'a>(grid: &'a Grid, area: &'a Area) -> impl Iterator<Item
         .filter(|cell| grid.contains(*cell) && area.contains(grid, grid.centre(*cell)))
 }
 
+/// Whether a cell is open to some body's terrain. One of a kind of its own, such as water, may be
+/// open to a body that has yet to come.
+pub(super) fn may_be_ground(world: &World, grid: &Grid, cell: Cell) -> bool {
+    let tile = grid.tile(cell);
+    !tile.is_solid()
+        || !matches!(tile.kind_name(), "wall" | "door")
+        || world.motion.terrains().any(|terrain| !terrain.tile(grid, cell).is_solid())
+}
+
 /// Whether a body could walk to any part of an area, if doors were open.
-pub(crate) fn has_ground(grid: &Grid, area: &Area, mode: MoveMode) -> bool {
+pub(crate) fn has_ground(world: &World, grid: &Grid, area: &Area) -> bool {
+    let mode = world.motion.default_mode();
     let walkable = |cell: Cell| {
         let tile = grid.tile(cell);
-        (!tile.is_solid() || tile.kind == TileKind::ClosedDoor) && !tile.end_only
+        (tile.kind == TileKind::ClosedDoor || may_be_ground(world, grid, cell)) && !tile.end_only
     };
     // In a side view, an area may be drawn on the floor under a body's feet.
     let stands = |cell: Cell| {
@@ -70,8 +80,10 @@ pub(crate) fn has_ground(grid: &Grid, area: &Area, mode: MoveMode) -> bool {
 
 /// What the pathfinder needs to know of an actor.
 pub(crate) fn agent(world: &World, actor: Actor) -> Agent {
-    let cell_size = world.map.grid.cell_size();
-    actor.slot.map_or_else(Agent::default, |slot| world.motion.definition(slot).agent(cell_size))
+    actor.slot.map_or_else(Agent::default, |slot| {
+        let definition = world.motion.definition(slot);
+        definition.agent(world.map.grid.cell_size()).at_speed(definition.speed)
+    })
 }
 
 /// A random point of an area where an actor fits, and to which it can walk.
@@ -99,8 +111,9 @@ pub(crate) fn random_place(
 fn random_ground(world: &mut World, nav: &mut NavGrid, actor: Actor, area: &Area) -> Option<Vec2> {
     let (radius, agent) = (world.radius(actor), agent(world, actor));
     let here = nav.grid().cell_at(world.position(actor));
-    let usable = |grid: &Grid, point| {
-        !grid.tile(grid.cell_at(point)).end_only && grid.wall_in_circle(point, radius).is_none()
+    let usable = |nav: &NavGrid, point| {
+        let ground = nav.ground(agent.terrain);
+        !ground.tile_at(point).end_only && ground.wall_in_circle(point, radius).is_none()
     };
     for _ in 0..SAMPLES {
         // One random word chooses the cell, with its top 24 bits, and x and y, with 20 each.
@@ -113,7 +126,7 @@ fn random_ground(world: &mut World, nav: &mut NavGrid, actor: Actor, area: &Area
         };
         let part = |shift: u32| (word >> shift & 0xF_FFFF) as f32 / (1 << 20) as f32;
         let point = rect.min + Vec2::new(rect.size().x * part(0), rect.size().y * part(20));
-        if usable(nav.grid(), point) && nav.connected(here, nav.grid().cell_at(point), agent) {
+        if usable(nav, point) && nav.connected(here, nav.grid().cell_at(point), agent) {
             return Some(point);
         }
     }
@@ -121,7 +134,7 @@ fn random_ground(world: &mut World, nav: &mut NavGrid, actor: Actor, area: &Area
     let points: Vec<Vec2> = fill
         .iter()
         .map(|(cell, _)| nav.waypoint(cell, agent))
-        .filter(|point| area.contains(nav.grid(), *point) && usable(nav.grid(), *point))
+        .filter(|point| area.contains(nav.grid(), *point) && usable(nav, *point))
         .collect();
     let last = points.len().checked_sub(1)? as u64;
     Some(points[world.roll(actor, |dice, stream| dice.up_to(stream, last)) as usize])

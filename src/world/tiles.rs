@@ -1,11 +1,12 @@
-//! Changing tiles.
+//! Changing tiles, and saving the changes.
 
 use super::areas;
 use super::event::TILES_CHANGED;
 use super::parts::World;
-use crate::map::{Cell, Grid, Map, Place, Tile};
+use crate::map::{Cell, Faces, Grid, KindName, Map, Place, Tile, TileKind};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
+use crate::save::{self, TileRecord};
 use crate::value::{Problem, Value};
 
 /// The cells that a `set_tile` at a place changes: all those of an area, or one tile's.
@@ -57,4 +58,75 @@ pub(super) fn report(world: &mut World, grid: &Grid, changed: &[Cell]) {
         let data = Value::table([("min", area.min.into()), ("max", area.max.into())]);
         world.show(None, TILES_CHANGED, data);
     }
+}
+
+pub(super) fn record(nav: &NavGrid) -> Vec<TileRecord> {
+    let edits = nav.edits();
+    let runs = edits.tiles().chunk_by(|a, b| a.1 == b.1).map(|run| {
+        let tile = run[0].1;
+        let Tile { kind, cost, end_only, locked, see_through, name, opaque, pace, ladder } = tile;
+        let Faces { up, down, left, right } =
+            if let TileKind::OneWay(faces) = kind { faces } else { Faces::default() };
+        TileRecord {
+            at: run.iter().map(|(cell, _)| nav.grid().centre(*cell).into()).collect(),
+            symbol: tile.symbol(),
+            faces: [up, down, left, right],
+            cost,
+            end_only,
+            locked,
+            see_through,
+            kind: name.get().unwrap_or_default().into(),
+            opaque,
+            pace: (pace != 1.0).then_some(pace),
+            ladder,
+        }
+    });
+    runs.collect()
+}
+
+pub(super) fn restore(nav: &mut NavGrid, records: &[TileRecord]) -> crate::source::Result<()> {
+    for record in records {
+        let &TileRecord { cost, end_only, locked, see_through, opaque, ladder, .. } = record;
+        let [up, down, left, right] = record.faces;
+        let kind = match Tile::from_symbol(record.symbol).ok_or_else(save::damaged)?.kind {
+            TileKind::OneWay(_) => TileKind::OneWay(Faces { up, down, left, right }),
+            kind => kind,
+        };
+        let (name, pace) = (KindName::new(&record.kind), record.pace.unwrap_or(1.0));
+        let tile = Tile { kind, cost, end_only, locked, see_through, name, opaque, pace, ladder };
+        for &centre in &record.at {
+            let cell = nav.grid().cell_at(centre.into());
+            if nav.grid().contains(cell) {
+                nav.set_tile(cell, tile)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Every key of a tile, as `world:tile` gives them.
+pub(crate) fn describe(tile: Tile) -> Value {
+    let one_way = match tile.kind {
+        TileKind::OneWay(Faces { up, down, left, right }) => {
+            let sides = [("up", up), ("down", down), ("left", left), ("right", right)];
+            Value::List(sides.into_iter().filter(|it| it.1).map(|it| it.0.into()).collect())
+        }
+        _ => false.into(),
+    };
+    Value::table([
+        ("symbol", tile.symbol().to_string().into()),
+        ("kind", tile.kind_name().into()),
+        ("solid", tile.is_solid().into()),
+        ("door", matches!(tile.kind, TileKind::ClosedDoor | TileKind::OpenDoor).into()),
+        ("open", (tile.kind == TileKind::OpenDoor).into()),
+        ("locked", tile.locked.into()),
+        ("breakable", (tile.kind == TileKind::Breakable).into()),
+        ("one_way", one_way),
+        ("ladder", tile.ladder.into()),
+        ("cost", tile.cost.into()),
+        ("pace", tile.pace.into()),
+        ("end_only", tile.end_only.into()),
+        ("see_through", tile.see_through.into()),
+        ("opaque", tile.is_opaque().into()),
+    ])
 }

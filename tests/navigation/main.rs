@@ -3,7 +3,9 @@
 
 #![cfg(feature = "cli")]
 
+mod dijkstra;
 mod grids;
+mod ground;
 mod worlds;
 
 use std::process::Command;
@@ -26,9 +28,11 @@ const MAP: &str = "type octile\nheight 2\nwidth 5\nmap\n.@.@.\n...@.\n";
 /// The exit status, and standard output followed by standard error.
 fn path(arguments: &str) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
+    let stairs = format!("link = [{{ from = [48, 16], to = [80, 80], seconds = 1 }}]{SCENARIO}");
     let wide = format!("[map]\nrows = '''\n{}\n'''", ".".repeat(200));
     for (name, text) in [
         ("yard.toml", SCENARIO),
+        ("stairs.toml", &stairs),
         ("wide.toml", &wide),
         ("a.map", MAP),
         ("good.scen", "version 1\n0 a.map 5 2 0 0 2 0 4\n0 a.map 5 2 0 0 0 1 7\n"),
@@ -83,6 +87,15 @@ fn a_missing_path_comes_with_its_reason() {
         let (status, text) = path(arguments);
         assert!(status == 1 && text.contains(reason), "{arguments}: {text}");
     }
+}
+
+#[test]
+fn terrain_and_links_change_the_route() {
+    assert_eq!(answer("yard.toml --from 0,2 --to 2,2 --terrain wall=1", 0)["cost"], 3.0);
+    let (_, text) = path("stairs.toml --from 0,0 --to 2,2 --speed 64");
+    assert!(text.ends_with("found: cost 3.000, steps 1, turns 0, links 1\n"), "{text}");
+    let (status, text) = path("yard.toml --from 0,2 --to 2,2 --terrain wal=1");
+    assert!(status == 2 && text.contains("`wall`"), "{text}");
 }
 
 #[test]

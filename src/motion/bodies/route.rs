@@ -11,6 +11,10 @@ use crate::math::Vec2;
 pub(crate) enum SegmentKind {
     /// In a straight line over open ground. Corners between two of these may be cut.
     Walk,
+    /// Through a link, to its exit. The body plans again from there.
+    Link,
+    /// The last, of no length, on a route that only leads as near to its goal as it can.
+    DeadEnd,
 }
 
 /// A part of a route. It starts where the one before it ends.
@@ -32,15 +36,22 @@ pub(crate) struct Route {
     /// Never edited, so a checkpoint shares it. `None` once all are started.
     segments: Option<Arc<[Segment]>>,
     started: u32,
+    /// How many come before the first that is not a walk.
+    walks: u32,
     length: f32,
 }
 
 impl Route {
     /// `segments` has at least one, and the first starts at `from`.
     pub fn new(mut from: Vec2, segments: Arc<[Segment]>) -> Self {
-        let ends = segments.iter().map(|segment| segment.end);
-        let length = ends.map(|end| std::mem::replace(&mut from, end).distance(end)).sum();
-        Self { segments: Some(segments), started: 0, length }
+        let is_walk = |segment: &&Segment| segment.kind == SegmentKind::Walk;
+        let walked = |segment: &Segment| {
+            std::mem::replace(&mut from, segment.end).distance(segment.end)
+                * f32::from(is_walk(&segment))
+        };
+        let length = segments.iter().map(walked).sum();
+        let walks = segments.iter().take_while(is_walk).count() as u32;
+        Self { segments: Some(segments), started: 0, walks, length }
     }
 
     #[inline]
@@ -54,7 +65,19 @@ impl Route {
         self.segments.as_ref().and_then(|all| all.get(self.started as usize..)).unwrap_or_default()
     }
 
-    /// In pixels.
+    /// Those up to the first link.
+    #[inline]
+    pub fn walks(&self) -> &[Segment] {
+        let range = self.started as usize..self.walks as usize;
+        self.segments.as_ref().and_then(|all| all.get(range)).unwrap_or_default()
+    }
+
+    /// Whether it ends short of its goal.
+    pub fn is_dead_end(&self) -> bool {
+        self.segments().last().is_some_and(|last| last.kind == SegmentKind::DeadEnd)
+    }
+
+    /// In pixels, of which a link has none.
     #[inline]
     pub fn length(&self) -> f32 {
         self.length

@@ -1,14 +1,17 @@
 //! A flood's labels, kept for just the runs of cells that it touched.
 
+use std::collections::BTreeMap;
+
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::map::{Cell, MAX_SIDE};
-use crate::nav::cost::{self, INFINITE};
+use crate::nav::cost::{CostScale, INFINITE};
 use crate::nav::query::Search;
 use crate::nav::search::buffers::{CostLabel, SearchBuffers};
 use crate::nav::search::flood::{FloodLimits, FloodOutcome, flood};
 use crate::nav::search::graph::ClosureGraph;
+use crate::nav::tables::hops::Hops;
 use crate::nav::tables::layout::{RUN, TableLayout};
 use crate::nav::tables::step_table::StepTable;
 use crate::nav::window::Window;
@@ -22,6 +25,9 @@ pub(in crate::nav) struct CostMap {
     places: Vec<u32>,
     runs: Vec<[u64; RUN]>,
     outcome: FloodOutcome,
+    /// For each cell whose way is through a link, the link's other cell.
+    links: BTreeMap<Cell, Cell>,
+    scale: CostScale,
 }
 
 impl CostMap {
@@ -29,22 +35,44 @@ impl CostMap {
     /// to the nearest seed, where that is at most `max_cost`.
     pub fn flood<const INWARD: bool>(
         table: &StepTable,
+        hops: Hops<'_>,
         buffers: &mut SearchBuffers,
         seeds: &[Cell],
         max_cost: Option<f64>,
         options: &Search<'_>,
     ) -> Self {
-        let layout = table.layout();
-        let most = max_cost.map_or(Some(INFINITE), cost::at_most);
+        let (layout, scale) = (table.layout(), table.key().scale);
+        let most = max_cost.map_or(Some(INFINITE), |cells| scale.at_most(cells));
         let seeds: Vec<usize> =
             seeds.iter().filter(|_| most.is_some()).map(|&seed| layout.index(seed)).collect();
         let limits = FloodLimits { cost: most.unwrap_or(0), work: options.most_work() };
         let outcome = if options.has_closures() {
-            flood::<INWARD, _>(layout, ClosureGraph::new(table, options), buffers, &seeds, limits)
+            flood::<INWARD, _>(
+                layout,
+                ClosureGraph::new(table, options),
+                hops,
+                buffers,
+                &seeds,
+                limits,
+            )
         } else {
-            flood::<INWARD, _>(layout, table, buffers, &seeds, limits)
+            flood::<INWARD, _>(layout, table, hops, buffers, &seeds, limits)
         };
-        Self::take(layout, buffers, outcome)
+        let mut costs = Self { scale, ..Self::take(layout, buffers, outcome) };
+        let is_final = |cell| costs.label(cell).is_some_and(|label| label.arrived() == 0);
+        let links = buffers.came_by.drain().filter(|(cell, _)| is_final(*cell));
+        costs.links = links.map(|(cell, (other, _))| (cell, other)).collect();
+        costs
+    }
+
+    pub fn scale(&self) -> CostScale {
+        self.scale
+    }
+
+    /// The other cell of the link through which a cell was reached.
+    #[inline]
+    pub fn link_at(&self, cell: Cell) -> Option<Cell> {
+        self.links.get(&cell).copied()
     }
 
     pub fn outcome(&self) -> FloodOutcome {
@@ -69,7 +97,14 @@ impl CostMap {
         let window = each.reduce(Window::joined).unwrap_or(Window::at(Cell::default()));
         let mut places = vec![0; window.area()];
         at.iter().zip(1..).for_each(|(&run, place)| places[window.place(run)] = place);
-        Self { window, places, runs: std::iter::once([0; RUN]).chain(labels).collect(), outcome }
+        Self {
+            window,
+            places,
+            runs: std::iter::once([0; RUN]).chain(labels).collect(),
+            outcome,
+            links: BTreeMap::new(),
+            scale: CostScale::PLAIN,
+        }
     }
 
     #[inline]
@@ -82,7 +117,7 @@ impl CostMap {
 
     #[inline]
     pub fn cost_at(&self, cell: Cell) -> Option<f64> {
-        self.label(cell).map(|label| cost::in_cells(label.cost()))
+        self.label(cell).map(|label| self.scale.in_cells(label.cost()))
     }
 
     pub fn count(&self) -> usize {
@@ -124,7 +159,7 @@ fn cells_of(Window { min, max }: Window) -> Window {
 
 /// Each run with its labels, packed to be short in a save: 0 for a cell not reached, and otherwise
 /// `(cost + 1) << 8 | directions`.
-type Saved = (Vec<(Cell, [u64; RUN])>, FloodOutcome);
+type Saved = (Vec<(Cell, [u64; RUN])>, FloodOutcome, BTreeMap<Cell, Cell>, CostScale);
 
 impl Serialize for CostMap {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -133,19 +168,19 @@ impl Serialize for CostMap {
             _ => 0,
         };
         let runs = self.kept().map(|(run, labels)| (run, labels.map(small))).collect();
-        Saved::serialize(&(runs, self.outcome), serializer)
+        Saved::serialize(&(runs, self.outcome, self.links.clone(), self.scale), serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for CostMap {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (runs, outcome) = Saved::deserialize(deserializer)?;
+        let (runs, outcome, links, scale) = Saved::deserialize(deserializer)?;
         let is_valid = |(run, labels): &(Cell, [u64; RUN])| {
             (run.x as u32) < MAX_SIDE / RUN as u32
                 && (run.y as u32) < MAX_SIDE
                 && labels.iter().all(|small| small >> 8 <= INFINITE)
         };
-        if !runs.iter().all(is_valid) {
+        if !runs.iter().all(is_valid) || scale < CostScale::PLAIN {
             return Err(D::Error::custom("a flow field is damaged"));
         }
         let label = |small: u64| match (small >> 8).checked_sub(1) {
@@ -153,6 +188,10 @@ impl<'de> Deserialize<'de> for CostMap {
             None => 0,
         };
         let at: Vec<Cell> = runs.iter().map(|&(run, _)| run).collect();
-        Ok(Self::new(&at, runs.iter().map(|(_, labels)| labels.map(label)), outcome))
+        Ok(Self {
+            links,
+            scale,
+            ..Self::new(&at, runs.iter().map(|(_, labels)| labels.map(label)), outcome)
+        })
     }
 }

@@ -27,7 +27,8 @@ impl Fill {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Cell, f64)> + use<> {
         let mut all: Vec<(u64, Cell)> = self.0.cells().collect();
         all.sort_unstable();
-        all.into_iter().map(|(units, cell)| (cell, cost::in_cells(units)))
+        let scale = self.0.scale();
+        all.into_iter().map(move |(units, cell)| (cell, scale.in_cells(units)))
     }
 
     /// Whether the budget ran out. What was reached by then is exact.

@@ -8,6 +8,7 @@ use crate::nav::cost;
 use crate::nav::direction::Dir;
 use crate::nav::nearest::nearest;
 use crate::nav::query::Agent;
+use crate::nav::search::path::{Path, simplify_path};
 
 /// The way to the nearest goal from many cells, as the grid was when it was made.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,10 +19,26 @@ impl FlowField {
         Self(costs, agent)
     }
 
-    /// The next cell on the way. `None` on a goal, and off the field.
+    /// The next cell on the way, which may be a link's exit. `None` on a goal, and off the field.
     #[inline]
     pub fn step_at(&self, cell: Cell) -> Option<Cell> {
-        Some(Dir::first(self.0.label(cell)?.arrived())?.reverse().go(cell, 1))
+        let step = Dir::first(self.0.label(cell)?.arrived()).map(|dir| dir.reverse().go(cell, 1));
+        step.or_else(|| self.exit_at(cell))
+    }
+
+    /// The next cell on the way, if that is reached through a link.
+    #[inline]
+    pub fn exit_at(&self, cell: Cell) -> Option<Cell> {
+        self.0.link_at(cell)
+    }
+
+    /// The way from a cell to its goal. `None` off the field.
+    pub(crate) fn path_from(&self, from: Cell) -> Option<Path> {
+        let (units, cells) = (self.0.label(from)?.cost(), self.follow_field(from));
+        let mut walks =
+            cells.split_inclusive(|&cell| self.exit_at(cell).is_some()).map(simplify_path);
+        let first = Path::new(walks.next()?, units).with_scale(self.0.scale());
+        Some(walks.fold(first, |path, corners| path.then(0, Path::new(corners, 0))))
     }
 
     /// The cost of walking from a cell to the nearest goal. `None` off the field.

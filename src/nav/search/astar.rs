@@ -8,10 +8,12 @@ use super::buffers::{CostLabel, SearchBuffers};
 use super::goal::GoalSet;
 use super::graph::SearchGraph;
 use super::landmarks::LandmarkBound;
+use super::link_bound::LinkBound;
 use super::path::{Path, Route, extend};
 use crate::map::Cell;
 use crate::nav::cost::{self, DIAGONAL, INFINITE, STRAIGHT};
 use crate::nav::direction::{DIAGONALS, Dir, STRAIGHTS};
+use crate::nav::tables::hops::Hops;
 use crate::nav::tables::layout::TableLayout;
 use crate::nav::tuning::{
     LONGEST_DIAGONAL_SCAN, PATH_BUCKET_BITS, RELAX_WORK, SCANNED_CELLS_PER_WORK,
@@ -26,6 +28,9 @@ pub(in crate::nav) struct AStar<'a, T, G> {
     best: (u64, Cell),
     /// A second estimate, which may be added at any time.
     bound: Option<LandmarkBound<'a>>,
+    hops: Hops<'a>,
+    /// The estimate for the ways that take a link. The others are for ways that take none.
+    link_bound: Option<LinkBound>,
     work: u64,
 }
 
@@ -34,15 +39,27 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
     pub fn new(
         layout: TableLayout,
         graph: T,
+        hops: Hops<'a>,
         goal: &'a G,
         buffers: &'a mut SearchBuffers,
         start: Cell,
         work: u64,
     ) -> Self {
         buffers.wipe();
-        buffers.queue.restart(goal.estimate(start) >> PATH_BUCKET_BITS);
-        let mut search =
-            Self { layout, graph, goal, buffers, best: (INFINITE, start), bound: None, work };
+        let mut link_bound = LinkBound::new(hops, start, |cell| goal.estimate(cell));
+        let by_link = link_bound.as_mut().map_or(INFINITE, |bound| bound.at(start));
+        buffers.queue.restart(goal.estimate(start).min(by_link) >> PATH_BUCKET_BITS);
+        let mut search = Self {
+            layout,
+            graph,
+            goal,
+            buffers,
+            best: (INFINITE, start),
+            bound: None,
+            hops,
+            link_bound,
+            work,
+        };
         search.relax(start, CostLabel::new(0, 0));
         search
     }
@@ -104,6 +121,9 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
             }
             ends = node.ends();
         }
+        if node.is_linked() {
+            self.take_links(cell, so_far);
+        }
         let onward = node.onward(label.arrived());
         for dir in Dir::each(onward & STRAIGHTS) {
             let scan = node.scan(dir);
@@ -129,6 +149,21 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
             if self.goal.window().contains(next) {
                 let total = so_far + cost::step(dir) + self.graph.cost(self.layout.index(next));
                 self.relax(next, CostLabel::new(total, dir.bit()));
+            }
+        }
+    }
+
+    /// From a link's exit the search sets off in every direction, as from the start.
+    #[cold]
+    fn take_links(&mut self, cell: Cell, so_far: u64) {
+        for hop in self.hops.starting_at(cell) {
+            let exit = self.layout.index(hop.to);
+            let units = self.hops.cost(hop) + self.graph.cost(exit);
+            let is_cheaper =
+                so_far + units < CostLabel::from_bits(self.buffers.labels[exit]).cost();
+            if is_cheaper && self.graph.node(exit).is_open() {
+                self.buffers.came_by.insert(hop.to, (cell, units));
+                self.relax(hop.to, CostLabel::new(so_far + units, 0));
             }
         }
     }
@@ -170,13 +205,26 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
         }
         self.buffers.labels[index] = label.bits();
         let bound = self.bound.as_ref().map_or(0, |bound| bound.at(index, self.graph.cost(index)));
-        let left = self.goal.estimate(cell).max(bound);
+        let mut left = self.goal.estimate(cell).max(bound);
+        if let Some(by_link) = &mut self.link_bound {
+            left = left.min(by_link.at(cell));
+            self.work += by_link.take_work();
+        }
         let packed = (cell.y as u32) << 16 | cell.x as u32;
         self.buffers.queue.push((label.cost() + left) >> PATH_BUCKET_BITS, packed);
     }
 
-    /// Walks back from the end, turning only where it must.
+    /// Goes back from the end, and through each link that was taken.
     fn trace(&mut self, end: Cell) -> Path {
+        let (mut walk, mut later) = (self.trace_walk(end), Vec::new());
+        while let Some((entry, units)) = self.buffers.came_by.remove(&walk.corners()[0]) {
+            later.push((units, std::mem::replace(&mut walk, self.trace_walk(entry))));
+        }
+        later.into_iter().rev().fold(walk, |path, (units, walk)| path.then(units, walk))
+    }
+
+    /// Walks back to the start or to a link's exit, turning only where it must.
+    fn trace_walk(&mut self, end: Cell) -> Path {
         let (mut corners, mut units) = (Vec::with_capacity(16), 0);
         let (mut cell, mut index) = (end, self.layout.index(end));
         let mut label = CostLabel::from_bits(self.buffers.labels[index]);

@@ -1,6 +1,9 @@
 //! The memory that searches share, and what they note in it about each cell.
 
+use rustc_hash::FxHashMap;
+
 use super::queue::BucketQueue;
+use crate::map::Cell;
 use crate::nav::cost::INFINITE;
 use crate::nav::tables::layout::{RUN, TableLayout};
 
@@ -40,7 +43,7 @@ impl CostLabel {
         INFINITE - (self.0 >> Self::COST_SHIFT)
     }
 
-    /// Empty for a start.
+    /// Empty for a start, and for a cell that was reached through a link.
     #[inline]
     pub fn arrived(self) -> u8 {
         self.0 as u8
@@ -73,6 +76,8 @@ pub(in crate::nav) struct SearchBuffers {
     /// The runs of cells that a fill has labelled, as a list and as a set.
     pub runs: Vec<u32>,
     pub in_runs: Vec<bool>,
+    /// For each cell that was labelled through a link, the link's other cell and its cost in units.
+    pub came_by: FxHashMap<Cell, (Cell, u64)>,
 }
 
 impl SearchBuffers {
@@ -83,12 +88,14 @@ impl SearchBuffers {
             cells: Vec::new(),
             runs: Vec::new(),
             in_runs: vec![false; layout.len() / RUN],
+            came_by: FxHashMap::default(),
         }
     }
 
     /// Wipes what was labelled. A search does so before it starts too, in case a caller's closure
     /// unwound out of the last one.
     pub fn wipe(&mut self) {
+        self.came_by.clear();
         for index in self.cells.drain(..) {
             self.labels[index as usize] = 0;
         }

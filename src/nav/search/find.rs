@@ -1,30 +1,34 @@
 //! Path queries: what is checked before a search, and which search runs.
 
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
 use super::astar::AStar;
 use super::buffers::SearchBuffers;
 use super::goal::{CustomGoal, DiscGoal, GoalSet};
 use super::graph::{ClosureGraph, SearchGraph};
 use super::landmarks::{LandmarkBound, Landmarks};
+use super::link_bound::may_beat;
 use super::path::{Path, Route, bends, moves, simplify_path};
 use crate::map::Cell;
+use crate::nav::cache::Tables;
 use crate::nav::cost;
 use crate::nav::direction::{Dir, STRAIGHTS};
 use crate::nav::query::{Goal, Search};
-use crate::nav::regions::blocks::Regions;
+use crate::nav::tables::hops::Hops;
 use crate::nav::tables::layout::TableLayout;
-use crate::nav::tables::step_table::StepTable;
 use crate::nav::tuning::{LANDMARKS_AFTER, MOST_LANDMARK_GOALS, SCANNED_CELLS_PER_WORK};
 
 /// A cheapest path, and the work of finding it. `landmarks` is called only if the search is long.
 pub(in crate::nav) fn find_path<'a>(
-    table: &StepTable,
-    regions: &Regions,
+    tables: Tables<'a>,
     buffers: &'a mut SearchBuffers,
     landmarks: impl FnOnce() -> Option<&'a Landmarks>,
     from: Cell,
     goal: Goal<'_>,
     options: &Search<'_>,
 ) -> (Route, u64) {
+    let table = tables.steps;
     let start = table.start(from);
     let looked_at = start.map_or(u64::MAX, |start| u64::from(moves(from, start)).pow(2));
     let mut work = 1 + looked_at.min(table.layout().all().area() as u64);
@@ -34,32 +38,28 @@ pub(in crate::nav) fn find_path<'a>(
         Goal::Within { cell, reach } => (cell, reach),
         Goal::Custom { test, estimate } => {
             let goal = CustomGoal::new(table.layout().all(), test, estimate);
-            let route = search(table, buffers, landmarks, start, &goal, options, &mut work);
+            let route = search(tables, buffers, landmarks, start, &goal, options, &mut work);
             return (route, work);
         }
     };
     let any_end_only = table.has_end_only_cells() || options.end_only.is_some();
     let route = DiscGoal::new(table, centre, reach, any_end_only)
-        .filter(|disc| leads_to(table, regions, start, disc, &mut work))
+        .filter(|disc| leads_to(tables, start, disc, &mut work))
         .map_or(Route::Unreachable, |disc| {
-            search(table, buffers, landmarks, start, &disc, options, &mut work)
+            search(tables, buffers, landmarks, start, &disc, options, &mut work)
         });
     (route, work)
 }
 
 /// Whether there is a path from `a` to `b`, going by the regions alone.
-pub(in crate::nav) fn are_connected(
-    table: &StepTable,
-    regions: &Regions,
-    a: Cell,
-    b: Cell,
-) -> bool {
+pub(in crate::nav) fn are_connected(tables: Tables<'_>, a: Cell, b: Cell) -> bool {
+    let table = tables.steps;
     let ends = table.start(a).zip(DiscGoal::new(table, b, 0.0, false));
-    ends.is_some_and(|(start, disc)| leads_to(table, regions, start, &disc, &mut 0))
+    ends.is_some_and(|(start, disc)| leads_to(tables, start, &disc, &mut 0))
 }
 
 fn search<'a, G: GoalSet>(
-    table: &StepTable,
+    Tables { steps: table, hops, .. }: Tables<'_>,
     buffers: &mut SearchBuffers,
     landmarks: impl FnOnce() -> Option<&'a Landmarks>,
     start: Cell,
@@ -72,16 +72,22 @@ fn search<'a, G: GoalSet>(
         let landmarks = (G::IS_KNOWN && goals <= MOST_LANDMARK_GOALS).then(landmarks)??;
         Some((landmarks.bound(table, goal), goals as u64))
     };
-    let query = PathQuery { layout: *table.layout(), start, goal, most_work: options.most_work() };
-    if options.has_closures() {
+    let query =
+        PathQuery { layout: *table.layout(), hops, start, goal, most_work: options.most_work() };
+    let route = if options.has_closures() {
         query.run(ClosureGraph::new(table, options), buffers, bound, work)
     } else {
         query.run(table, buffers, bound, work)
+    };
+    match route {
+        Route::Found(path) => Route::Found(path.with_scale(table.key().scale)),
+        other => other,
     }
 }
 
 struct PathQuery<'a, G> {
     layout: TableLayout,
+    hops: Hops<'a>,
     start: Cell,
     goal: &'a G,
     most_work: u64,
@@ -100,7 +106,8 @@ impl<'a, G: GoalSet> PathQuery<'a, G> {
         if let Some(path) = self.direct(&mut graph, work) {
             return if *work > self.most_work { Route::GaveUp } else { Route::Found(path) };
         }
-        let mut search = AStar::new(self.layout, graph, self.goal, buffers, self.start, *work);
+        let mut search =
+            AStar::new(self.layout, graph, self.hops, self.goal, buffers, self.start, *work);
         let mut done = search.run(self.most_work.min(search.work() + LANDMARKS_AFTER));
         if !done && search.work() <= self.most_work {
             if let Some((bound, work)) = bound() {
@@ -112,10 +119,14 @@ impl<'a, G: GoalSet> PathQuery<'a, G> {
         search.finish(done)
     }
 
-    /// A path with at most one turn that pays no extra cost, if there is one. None can be cheaper.
+    /// A path with at most one turn that pays no extra cost, if there is one and no link could
+    /// be a short cut. None can be cheaper.
     #[inline]
     fn direct<T: SearchGraph>(&self, graph: &mut T, work: &mut u64) -> Option<Path> {
         let (from, to) = (self.start, self.goal.only_cell()?);
+        if may_beat(self.hops, from, |cell| cost::octile(cell, to), cost::octile(from, to)) {
+            return None;
+        }
         let mut steps = 0;
         let mut is_free = |from: Cell, to: Cell| {
             let Some(dir) = Dir::towards(from, to) else { return true };
@@ -139,29 +150,37 @@ impl<'a, G: GoalSet> PathQuery<'a, G> {
 
 /// Whether any cell of the goal can be reached, leaving a query's closures aside.
 #[inline]
-fn leads_to(
-    table: &StepTable,
-    regions: &Regions,
-    start: Cell,
-    goal: &DiscGoal,
-    work: &mut u64,
-) -> bool {
+fn leads_to(tables: Tables<'_>, start: Cell, goal: &DiscGoal, work: &mut u64) -> bool {
+    let Tables { steps: table, regions, .. } = tables;
     let home = regions.of(table, start);
     if home.is_some() && home == regions.of(table, goal.centre()) {
         return true;
     }
-    // An end-only cell is in no region, but belongs with those of its straight neighbours.
-    let around = |cell: Cell| {
-        let node = table.node_at(cell);
-        let beside = Dir::each(if node.is_open() { 0 } else { node.moves() & STRAIGHTS });
-        let cells = std::iter::once(cell).chain(beside.map(move |dir| dir.go(cell, 1)));
-        cells.filter_map(|cell| regions.of(table, cell))
-    };
-    let homes: Vec<u32> = around(start).collect();
+    let homes = reachable_regions(tables, start);
     let last_steps = Dir::each(table.node_at(start).ends()).map(|dir| dir.go(start, 1));
     last_steps.chain([start]).any(|cell| goal.contains(cell))
         || goal.window().cells().any(|cell| {
             *work += 1;
-            goal.contains(cell) && around(cell).any(|region| homes.contains(&region))
+            goal.contains(cell) && regions_of(tables, cell).any(|region| homes.contains(&region))
         })
+}
+
+/// An end-only cell is in no region, but belongs with those of its straight neighbours.
+fn regions_of(tables: Tables<'_>, cell: Cell) -> impl Iterator<Item = u32> {
+    let node = tables.steps.node_at(cell);
+    let beside = Dir::each(if node.is_open() { 0 } else { node.moves() & STRAIGHTS });
+    let cells = std::iter::once(cell).chain(beside.map(move |dir| dir.go(cell, 1)));
+    cells.filter_map(move |cell| tables.regions.of(tables.steps, cell))
+}
+
+/// The regions of `start`, and those to which links lead from there.
+pub(in crate::nav) fn reachable_regions(tables: Tables<'_>, start: Cell) -> FxHashSet<u32> {
+    let mut open: SmallVec<[u32; 8]> = regions_of(tables, start).collect();
+    let mut reached: FxHashSet<u32> = open.iter().copied().collect();
+    while let Some(region) = open.pop() {
+        let first = tables.joins.partition_point(|join| join.0 < region);
+        let onward = tables.joins[first..].iter().take_while(|join| join.0 == region);
+        open.extend(onward.map(|join| join.1).filter(|&next| reached.insert(next)));
+    }
+    reached
 }

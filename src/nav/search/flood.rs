@@ -3,13 +3,16 @@
 //! Like the path search it follows only diagonal-first paths, and it labels a whole scan at once
 //! without queueing the cells on the way. A cheaper scan may come later and label them again.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::buffers::{CostLabel, SearchBuffers};
 use super::graph::SearchGraph;
 use super::queue::BucketQueue;
+use crate::map::Cell;
 use crate::nav::cost::{self, STRAIGHT};
 use crate::nav::direction::{DIAGONALS, Dir, STRAIGHTS};
+use crate::nav::tables::hops::Hops;
 use crate::nav::tables::layout::{RUN, TableLayout};
 use crate::nav::tuning::{FILL_BUCKET_BITS, LABELS_PER_WORK};
 
@@ -34,15 +37,17 @@ pub(in crate::nav) struct FloodOutcome {
 pub(in crate::nav) fn flood<const INWARD: bool, T: SearchGraph>(
     layout: &TableLayout,
     graph: T,
+    hops: Hops<'_>,
     buffers: &mut SearchBuffers,
     seeds: &[usize],
     limits: FloodLimits,
 ) -> FloodOutcome {
     buffers.wipe();
     buffers.queue.restart(0);
-    let SearchBuffers { labels, queue, runs, in_runs, .. } = buffers;
+    let SearchBuffers { labels, queue, runs, in_runs, came_by, .. } = buffers;
     let most = limits.cost;
-    let mut flood = Flood { layout, graph, labels, queue, runs, in_runs, most, effort: 0 };
+    let mut flood =
+        Flood { layout, graph, hops, labels, queue, runs, in_runs, came_by, most, effort: 0 };
     for &seed in seeds {
         flood.improve(seed, 0, 0, true);
     }
@@ -62,6 +67,8 @@ pub(in crate::nav) fn flood<const INWARD: bool, T: SearchGraph>(
 struct Flood<'a, T> {
     layout: &'a TableLayout,
     graph: T,
+    hops: Hops<'a>,
+    came_by: &'a mut FxHashMap<Cell, (Cell, u64)>,
     labels: &'a mut [u64],
     queue: &'a mut BucketQueue,
     runs: &'a mut Vec<u32>,
@@ -83,6 +90,9 @@ impl<T: SearchGraph> Flood<'_, T> {
         self.effort += T::WORK * LABELS_PER_WORK;
         let node = self.graph.node(index);
         let so_far = label.cost() + if INWARD { self.graph.cost(index) } else { 0 };
+        if node.is_linked() {
+            self.take_links::<INWARD>(self.layout.cell(index), so_far);
+        }
         let onward = node.onward(label.arrived());
         'scans: for dir in Dir::each(onward & STRAIGHTS) {
             let (scan, mut next) = (node.scan(dir), self.layout.go(index, dir, 1));
@@ -101,6 +111,21 @@ impl<T: SearchGraph> Flood<'_, T> {
             let next = self.layout.go(index, dir, 1);
             let total = so_far + cost::step(dir) + if INWARD { 0 } else { self.graph.cost(next) };
             self.improve(next, total, dir.bit(), node.ends() & dir.bit() == 0);
+        }
+    }
+
+    /// From a link's other end the flood goes on in every direction, as from a seed.
+    #[cold]
+    fn take_links<const INWARD: bool>(&mut self, cell: Cell, so_far: u64) {
+        let hops = self.hops;
+        let back = hops.ending_at(cell).filter(|_| INWARD).map(|hop| (hop, hop.from));
+        let forth = hops.starting_at(cell).filter(|_| !INWARD).map(|hop| (hop, hop.to));
+        for (hop, other) in back.chain(forth) {
+            let next = self.layout.index(other);
+            let units = hops.cost(hop) + if INWARD { 0 } else { self.graph.cost(next) };
+            if self.graph.node(next).is_open() && self.improve(next, so_far + units, 0, true) {
+                self.came_by.insert(other, (cell, units));
+            }
         }
     }
 

@@ -1,12 +1,13 @@
 //! The graph that a search runs on: a step table alone, or one with a caller's closures added.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::map::Cell;
 use crate::nav::cost;
 use crate::nav::direction::Dir;
 use crate::nav::query::Search;
-use crate::nav::tables::layout::TableLayout;
+use crate::nav::tables::hops::Hops;
 use crate::nav::tables::node::GridNode;
 use crate::nav::tables::passability::Passability;
 use crate::nav::tables::step_table::StepTable;
@@ -54,7 +55,9 @@ impl<'a> ClosureGraph<'a> {
         let Self { table, options, answers } = self;
         *answers.entry(index as u32).or_insert_with(|| {
             let cell = table.layout().cell(index);
-            let cost = options.extra_cost.map_or(0, |extra_cost| extra_cost(cell).units());
+            let cost = options
+                .extra_cost
+                .map_or(0, |extra_cost| table.key().scale.extra(extra_cost(cell)));
             table.passability(index).plus(cost, options.end_only.is_some_and(|test| test(cell)))
         })
     }
@@ -73,7 +76,7 @@ impl SearchGraph for ClosureGraph<'_> {
         for dir in Dir::each(plain.moves() | plain.ends()) {
             around[dir.index()] = self.passability(self.table.layout().go(index, dir, 1));
         }
-        GridNode::new(self.passability(index), around)
+        GridNode::new(self.passability(index), around).linked(plain.is_linked())
     }
 
     fn cost(&mut self, index: usize) -> u64 {
@@ -81,30 +84,35 @@ impl SearchGraph for ClosureGraph<'_> {
     }
 }
 
-/// Each legal step from a cell, with its cost, by direction.
+/// Each legal step from a cell, with its cost: by direction, and then through links.
 pub(in crate::nav) fn steps_from(
     table: &StepTable,
+    hops: Hops<'_>,
     from: Cell,
     options: &Search<'_>,
-) -> [Option<(Cell, f64)>; 8] {
+) -> Steps {
     if options.has_closures() {
-        steps_on(table.layout(), ClosureGraph::new(table, options), from)
+        steps_on(table, hops, ClosureGraph::new(table, options), from)
     } else {
-        steps_on(table.layout(), table, from)
+        steps_on(table, hops, table, from)
     }
 }
 
-fn steps_on(
-    layout: &TableLayout,
-    mut graph: impl SearchGraph,
-    from: Cell,
-) -> [Option<(Cell, f64)>; 8] {
-    let mut steps = [None; 8];
+pub(in crate::nav) type Steps = SmallVec<[(Cell, f64); 8]>;
+
+fn steps_on(table: &StepTable, hops: Hops<'_>, mut graph: impl SearchGraph, from: Cell) -> Steps {
+    let (layout, scale, mut steps) = (table.layout(), table.key().scale, Steps::new());
     if let Some(index) = layout.find(from) {
         let node = graph.node(index);
         for dir in Dir::each(node.moves() | node.ends()) {
             let units = cost::step(dir) + graph.cost(layout.go(index, dir, 1));
-            steps[dir.index()] = Some((dir.go(from, 1), cost::in_cells(units)));
+            steps.push((dir.go(from, 1), scale.in_cells(units)));
+        }
+        for hop in hops.starting_at(from).filter(|_| node.is_linked()) {
+            let exit = layout.index(hop.to);
+            if graph.node(exit).is_open() {
+                steps.push((hop.to, scale.in_cells(hops.cost(hop) + graph.cost(exit))));
+            }
         }
     }
     steps

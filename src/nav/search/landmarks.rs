@@ -3,17 +3,19 @@
 //! They are measured on the map as loaded, with every door and breakable wall open. That keeps the
 //! estimate low enough whatever closes later, so a door costs them nothing. While an edit has left
 //! any cell more open or cheaper than that, the estimate could be too high, so they are not used.
+//! They know nothing of links, so they bound only the ways that take none.
 
 use std::collections::BTreeMap;
 
 use super::buffers::{CostLabel, SearchBuffers};
 use super::flood::{FloodLimits, flood};
 use super::goal::GoalSet;
-use crate::map::{Cell, Grid, Tile, TileKind};
+use crate::map::{Cell, Grid, Terrain, Tile, TileKind};
 use crate::nav::cost::INFINITE;
 use crate::nav::query::Agent;
 use crate::nav::regions::blocks::Regions;
-use crate::nav::tables::passability::{Passability, TableKey};
+use crate::nav::tables::hops::Hops;
+use crate::nav::tables::passability::TableKey;
 use crate::nav::tables::step_table::StepTable;
 use crate::nav::tuning::{
     COARSEST_LANDMARK_BITS, LANDMARKS, MOST_LANDMARK_CELLS, MOST_STEP_TABLES,
@@ -24,6 +26,8 @@ use crate::nav::tuning::{
 pub(in crate::nav) struct LandmarkCache {
     /// How many cells are more open or cheaper than they were in the map as loaded.
     eased: usize,
+    /// How many have another kind or pace than they had, which a terrain may find easier.
+    renamed: usize,
     /// Oldest first.
     sets: Vec<(TableKey, Landmarks)>,
 }
@@ -33,9 +37,12 @@ impl LandmarkCache {
     pub fn note_edit(&mut self, original: Tile, old: Tile, new: Tile) {
         let is_easier = |tile: Tile| {
             let (now, then) = (opened(tile), opened(original));
-            !now.is_solid() && (then.is_solid() || now.cost < then.cost)
+            !now.is_solid() && (then.is_solid() || now.cost < then.cost || now.pace > then.pace)
         };
         self.eased = self.eased + usize::from(is_easier(new)) - usize::from(is_easier(old));
+        let is_other =
+            |tile: Tile| (tile.kind_name(), tile.pace) != (original.kind_name(), original.pace);
+        self.renamed = self.renamed + usize::from(is_other(new)) - usize::from(is_other(old));
     }
 
     /// `None` if an edit has made them invalid, or the map is too large to have any. `originals` has the tile
@@ -46,19 +53,23 @@ impl LandmarkCache {
         grid: &Grid,
         originals: &BTreeMap<Cell, Tile>,
     ) -> Option<&Landmarks> {
-        if self.eased > 0 || table.layout().all().area() > MOST_LANDMARK_CELLS {
+        let Agent { width, terrain, .. } = table.key().agent;
+        let is_stale = self.eased > 0 || (self.renamed > 0 && terrain != Terrain::PLAIN);
+        if is_stale || table.layout().all().area() > MOST_LANDMARK_CELLS {
             return None;
         }
-        let agent = Agent { width: table.key().agent.width, ..Agent::default() };
+        let agent = Agent { width, terrain, ..Agent::default() };
         let key = TableKey { agent, ..table.key() };
         if !self.sets.iter().any(|set| set.0 == key) {
             if self.sets.len() == MOST_STEP_TABLES {
                 self.sets.remove(0);
             }
-            let tile = |cell| opened(originals.get(&cell).copied().unwrap_or(grid.tile(cell)));
+            let tile = |cell| {
+                let original = originals.get(&cell).map(|&tile| terrain.apply(tile));
+                opened(original.unwrap_or(terrain.tile(grid, cell)))
+            };
             let is_as_now = |cell| {
-                Passability::on(tile(cell), agent)
-                    == Passability::on(grid.tile(cell), table.key().agent)
+                key.passability(tile(cell)) == table.key().passability(terrain.tile(grid, cell))
             };
             let landmarks = if grid.cells().all(is_as_now) {
                 Landmarks::new(table)
@@ -73,7 +84,7 @@ impl LandmarkCache {
 
 fn opened(tile: Tile) -> Tile {
     let kind = if tile.kind == TileKind::Wall { TileKind::Wall } else { TileKind::Floor };
-    Tile { cost: tile.cost, ..Tile::of(kind) }
+    Tile { cost: tile.cost, pace: tile.pace, ..Tile::of(kind) }
 }
 
 /// Distances here count half the cost of the cell at either end, which makes them the same both ways.
@@ -103,7 +114,7 @@ impl Landmarks {
         )]
         for landmark in 0..LANDMARKS {
             let limits = FloodLimits { cost: INFINITE, work: u64::MAX };
-            flood::<false, _>(layout, table, &mut buffers, &seeds, limits);
+            flood::<false, _>(layout, table, Hops::NONE, &mut buffers, &seeds, limits);
             let distance = |index: u32| {
                 let half = u64::from(table.cost(index as usize) / 2);
                 CostLabel::from_bits(buffers.labels[index as usize]).cost().saturating_sub(half)

@@ -7,6 +7,7 @@ pub(super) mod flood;
 pub(super) mod goal;
 pub(super) mod graph;
 pub(super) mod landmarks;
+pub(super) mod link_bound;
 pub(super) mod path;
 mod queue;
 pub(super) mod straighten;

@@ -1,7 +1,7 @@
 //! What a path search gives back.
 
 use crate::map::Cell;
-use crate::nav::cost;
+use crate::nav::cost::CostScale;
 
 /// How a path search ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,42 +30,66 @@ impl Route {
     }
 }
 
-/// Legal steps from one cell to another.
+/// Legal steps, and crossings of links, from one cell to another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Path {
     corners: Vec<Cell>,
+    /// The index of each corner that is reached through a link.
+    exits: Vec<usize>,
     units: u64,
+    scale: CostScale,
 }
 
 impl Path {
     pub(in crate::nav) fn new(corners: Vec<Cell>, units: u64) -> Self {
-        Self { corners, units }
+        Self { corners, exits: Vec::new(), units, scale: CostScale::PLAIN }
     }
 
-    /// 1 for each straight step and √2 for each diagonal, plus the cost of each cell entered.
+    /// Goes on through a link of so many units, and then along `walk`, which takes no link.
+    pub(in crate::nav) fn then(mut self, link: u64, walk: Self) -> Self {
+        self.exits.push(self.corners.len());
+        self.corners.extend(walk.corners);
+        Self { units: self.units + link + walk.units, ..self }
+    }
+
+    pub(in crate::nav) fn with_scale(self, scale: CostScale) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// The corners of each stretch that is walked. A link leads from the end of one to the start
+    /// of the next, and [`NavGrid::link_between`](crate::nav::NavGrid::link_between) says which.
+    pub fn walks(&self) -> impl ExactSizeIterator<Item = &[Cell]> {
+        let bound = |number: usize| self.exits.get(number).copied().unwrap_or(self.corners.len());
+        (0..self.exits.len() + 1)
+            .map(move |number| &self.corners[number.checked_sub(1).map_or(0, bound)..bound(number)])
+    }
+
+    /// 1 for each straight step and √2 for each diagonal, plus the cost of each cell entered
+    /// and of each link taken.
     pub fn cost(&self) -> f64 {
-        cost::in_cells(self.units)
+        self.scale.in_cells(self.units)
     }
 
-    /// The start, each cell where it turns, and the end. A path of no steps has one corner.
+    /// The start, each cell where it turns, both ends of each link, and the end.
+    /// A path of no steps has one corner.
     pub fn corners(&self) -> &[Cell] {
         &self.corners
     }
 
     /// Every cell, with both ends.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell> + '_ {
-        let steps: u32 = self.corners.windows(2).map(|leg| moves(leg[0], leg[1])).sum();
-        let (mut cell, mut ahead) = (self.corners[0], self.corners.iter());
-        let (mut corner, mut way) = (cell, (0, 0));
+        let legs = self.walks().flat_map(|walk| walk.windows(2));
+        let steps = legs.map(|leg| moves(leg[0], leg[1])).sum::<u32>() + self.exits.len() as u32;
+        let (mut cell, mut ahead, mut exits) = (self.corners[0], 1, &self.exits[..]);
         (0..steps + 1).map(move |_| {
             let here = cell;
-            while here == corner
-                && let Some(&next) = ahead.next()
-            {
-                corner = next;
-                way = ((next.x - here.x).signum(), (next.y - here.y).signum());
+            if let Some(&corner) = self.corners.get(ahead) {
+                cell = here.offset((corner.x - here.x).signum(), (corner.y - here.y).signum());
+                if exits.first() == Some(&ahead) {
+                    (cell, exits) = (corner, &exits[1..]);
+                }
+                ahead += usize::from(cell == corner);
             }
-            cell = Cell::new(here.x + way.0, here.y + way.1);
             here
         })
     }

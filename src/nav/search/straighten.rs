@@ -6,6 +6,7 @@ use crate::map::Cell;
 use crate::nav::cost;
 use crate::nav::direction::Dir;
 use crate::nav::query::Search;
+use crate::nav::tables::hops::Hops;
 use crate::nav::tables::layout::TableLayout;
 use crate::nav::tables::step_table::StepTable;
 use crate::nav::tuning::STRAIGHTEN_CORNERS;
@@ -15,15 +16,43 @@ use crate::value::Problem;
 /// A path between the same ends as `cells` that is no dearer, with fewer turns where it can.
 pub(in crate::nav) fn straighten(
     table: &StepTable,
+    hops: Hops<'_>,
     cells: &[Cell],
     options: &Search<'_>,
+) -> Result<Path> {
+    let mut checker =
+        LegChecker { layout: *table.layout(), graph: ClosureGraph::new(table, options) };
+    // The index after each pair of cells that a link joins more cheaply than a line, and its cost.
+    let mut links = Vec::new();
+    for (pair, after) in cells.windows(2).zip(1..) {
+        if let Some(hop) = hops.between(pair[0], pair[1]) {
+            let [entry, exit] = [hop.from, hop.to].map(|cell| checker.layout.index(cell));
+            let units = hops.cost(hop) + checker.graph.cost(exit);
+            if [entry, exit].into_iter().all(|end| checker.graph.node(end).is_open())
+                && checker.leg(hop.from, hop.to, false).is_none_or(|walk| walk > units)
+            {
+                links.push((after, units));
+            }
+        }
+    }
+    let end = |number: usize| links.get(number).map_or(cells.len(), |link| link.0);
+    let mut path = straighten_walk(table, &mut checker, &cells[..end(0)])?;
+    for (number, &(first, units)) in links.iter().enumerate() {
+        let walk = straighten_walk(table, &mut checker, &cells[first..end(number + 1)])?;
+        path = path.then(units, walk);
+    }
+    Ok(path.with_scale(table.key().scale))
+}
+
+fn straighten_walk(
+    table: &StepTable,
+    checker: &mut LegChecker<'_>,
+    cells: &[Cell],
 ) -> Result<Path> {
     let given = simplify_path(cells);
     let Some(&start) = given.first().filter(|&&cell| !table.node_at(cell).is_blocked()) else {
         return Err(Problem::new("a path to straighten must start on an open cell").into());
     };
-    let mut checker =
-        LegChecker { layout: *table.layout(), graph: ClosureGraph::new(table, options) };
     // The cost up to each corner.
     let mut costs = vec![0];
     for (number, leg) in given.windows(2).enumerate() {

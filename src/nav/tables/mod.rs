@@ -1,6 +1,7 @@
 //! What is worked out for each cell ahead of a query, and repaired after an edit.
 
 pub(super) mod clearance;
+pub(super) mod hops;
 pub(super) mod layout;
 pub(super) mod node;
 pub(super) mod passability;

@@ -19,6 +19,7 @@ impl GridNode {
     const OPEN: u8 = 1;
     const END_ONLY: u8 = 2;
     const COSTLY: u8 = 4;
+    const LINKED: u8 = 8;
 
     /// A cell and its neighbours, in the order of the directions. Each scan is one step.
     #[inline]
@@ -76,6 +77,21 @@ impl GridNode {
         self.flags & Self::COSTLY != 0
     }
 
+    /// Whether a link may start or end here, so that a search must stop and look.
+    #[inline]
+    pub fn is_linked(self) -> bool {
+        self.flags & Self::LINKED != 0
+    }
+
+    /// Only a cell that can be passed through is ever linked.
+    #[inline]
+    pub fn linked(self, is_linked: bool) -> Self {
+        Self {
+            flags: self.flags | if is_linked && self.is_open() { Self::LINKED } else { 0 },
+            ..self
+        }
+    }
+
     /// See [`direction::onward`].
     #[inline]
     pub fn onward(self, arrived: u8) -> u8 {
@@ -86,7 +102,8 @@ impl GridNode {
     #[inline]
     pub fn is_skippable(&self, dir: Dir) -> bool {
         let [left, right] = dir.sides().map(|side| self.scan(side).0);
-        (left | right) & Scan::LEADS_ON | self.dearer | self.flags & Self::COSTLY == 0
+        (left | right) & Scan::LEADS_ON | self.dearer | self.flags & (Self::COSTLY | Self::LINKED)
+            == 0
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Whether one kind of agent can stand on each cell, and at what cost.
 
-use crate::map::{Cell, Tile};
-use crate::nav::cost::{self, NEAR_WALL_COST};
+use crate::map::{Cell, Terrain, Tile};
+use crate::nav::cost::{CostScale, NEAR_WALL_COST};
 use crate::nav::query::{Agent, Search};
 use crate::nav::window::Window;
 
@@ -12,26 +12,44 @@ pub(in crate::nav) struct TableKey {
     pub near_wall_cost: bool,
     /// The table is for noises, and not for an agent.
     pub sound: bool,
+    pub scale: CostScale,
 }
 
 impl TableKey {
     pub const SOUND: Self = Self {
-        agent: Agent { width: 1, opens_doors: false, breaches: false },
+        agent: Agent {
+            width: 1,
+            opens_doors: false,
+            breaches: false,
+            terrain: Terrain::PLAIN,
+            speed: 0,
+            ignores_links: true,
+        },
         near_wall_cost: false,
         sound: true,
+        scale: CostScale::PLAIN,
     };
 
-    pub fn of(options: &Search<'_>) -> Self {
-        let agent = Agent { width: options.agent.width.max(1), ..options.agent };
-        Self { agent, near_wall_cost: options.near_wall_cost, sound: false }
+    pub fn of(options: &Search<'_>, scale: CostScale) -> Self {
+        let agent = Agent {
+            width: options.agent.width.max(1),
+            speed: 0,
+            ignores_links: false,
+            ..options.agent
+        };
+        Self { agent, near_wall_cost: options.near_wall_cost, sound: false, scale }
     }
 
+    /// Of a tile to which the agent's terrain has been applied.
     #[inline]
     pub fn passability(self, tile: Tile) -> Passability {
         match self.sound {
-            true if tile.is_opaque() => Passability::BLOCKED,
+            true if tile.blocks_sound() => Passability::BLOCKED,
             true => Passability::new(0, false),
-            false => Passability::on(tile, self.agent),
+            false if self.agent.enters_as_seen(tile) => {
+                Passability::new(self.scale.entering(tile), tile.end_only)
+            }
+            false => Passability::BLOCKED,
         }
     }
 
@@ -52,7 +70,7 @@ impl TableKey {
         if self.near_wall_cost {
             let mut around = all.clone();
             worst_of_squares(&mut around, stride, 3);
-            let extra = cost::units(NEAR_WALL_COST);
+            let extra = self.scale.units(NEAR_WALL_COST.into()) as u32;
             for (worst, own) in around.iter_mut().zip(&all[stride + 1..]) {
                 *worst = own.plus(if *worst == Passability::BLOCKED { extra } else { 0 }, false);
             }
@@ -93,15 +111,6 @@ impl Passability {
     #[inline]
     pub fn new(cost: u32, end_only: bool) -> Self {
         Self(cost | if end_only { Self::END_ONLY } else { 0 })
-    }
-
-    #[inline]
-    pub fn on(tile: Tile, agent: Agent) -> Self {
-        if agent.enters(tile) {
-            Self::new(cost::units(tile.cost), tile.end_only)
-        } else {
-            Self::BLOCKED
-        }
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! The legal steps from each cell for one kind of agent, repaired locally after each edit.
 
+use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
 
 use super::layout::TableLayout;
@@ -10,7 +11,7 @@ use crate::nav::direction::{Dir, STRAIGHTS};
 use crate::nav::nearest::nearest;
 use crate::nav::window::Window;
 
-/// It depends only on its key and on the tiles as they are now, and not on the order of edits.
+/// It depends only on its key and on the tiles and links as they are now, and not on the order of edits.
 #[derive(Clone)]
 pub(in crate::nav) struct StepTable {
     key: TableKey,
@@ -19,12 +20,15 @@ pub(in crate::nav) struct StepTable {
     /// Written only where a cell is costly, so that plain ground takes no memory.
     costs: Vec<u32>,
     end_only_cells: usize,
+    /// The cells in which links end, with how many do.
+    link_ends: BTreeMap<Cell, u32>,
 }
 
 impl StepTable {
     pub fn new(key: TableKey, layout: TableLayout, tile: impl Fn(Cell) -> Tile) -> Self {
         let (nodes, costs) = (vec![GridNode::default(); layout.len()], vec![0; layout.len()]);
-        let mut table = Self { key, layout, nodes, costs, end_only_cells: 0 };
+        let mut table =
+            Self { key, layout, nodes, costs, end_only_cells: 0, link_ends: BTreeMap::new() };
         table.read_tiles(layout.all(), tile);
         // A scan is worked out from the next cell's, so each direction starts at its far side.
         let rows = (0..layout.len())
@@ -59,6 +63,16 @@ impl StepTable {
             }
         }
         changed
+    }
+
+    /// Takes in that a link's end at `cell` has been added, or removed.
+    pub fn mark_link(&mut self, cell: Cell, is_added: bool, tile: impl Fn(Cell) -> Tile) {
+        let count = self.link_ends.entry(cell).or_default();
+        *count = if is_added { *count + 1 } else { count.saturating_sub(1) };
+        if *count == 0 {
+            self.link_ends.remove(&cell);
+        }
+        self.repair(cell, tile);
     }
 
     #[inline]
@@ -143,6 +157,14 @@ impl StepTable {
                 }
             }
         }
+        let (before, after) = self.key.agent.spread();
+        let Window { min, max } = window.grown(before, after);
+        for (&end, _) in self.link_ends.range(min..=max) {
+            for cell in self.covering(end).within(window).cells() {
+                let index = self.layout.index(cell);
+                self.nodes[index] = self.nodes[index].linked(true);
+            }
+        }
     }
 
     /// Works a scan out from that of the next cell, and returns whether it changed.
@@ -155,7 +177,7 @@ impl StepTable {
         let (node, ahead) = (self.nodes[next], self.nodes[next].scan(dir));
         let after = self.layout.go(next, dir, i32::from(is_legal & (ahead.steps() > 1)));
         let turns = node.onward(dir.bit()) & !dir.bit() | node.ends() != 0;
-        let stops = turns | (self.cost(next) != self.cost(after));
+        let stops = turns | node.is_linked() | (self.cost(next) != self.cost(after));
         // Walls are scattered too unevenly for a branch on either to be predicted.
         let scan = select_unpredictable(stops, Scan::STEP, ahead.longer());
         let scan = select_unpredictable(is_legal, scan, Scan::NONE);

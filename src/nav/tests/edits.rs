@@ -29,7 +29,10 @@ fn an_edited_grid_gives_the_same_cells_as_a_fresh_one() {
             assert!(table(&mut nav) == table(&mut fresh));
             for cell in nav.grid().cells() {
                 assert_eq!(nav.clearance(cell), fresh.clearance(cell));
-                assert_eq!(nav.rough_clearance(cell), fresh.rough_clearance(cell));
+                assert_eq!(
+                    nav.ground(Default::default()).rough_clearance(cell),
+                    fresh.ground(Default::default()).rough_clearance(cell)
+                );
             }
             for _ in 0..20 {
                 let (from, cell) = (chance.cell(nav.grid()), chance.cell(nav.grid()));

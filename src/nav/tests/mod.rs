@@ -58,7 +58,12 @@ impl Chance {
 
     fn agent(&mut self) -> Agent {
         let width = self.pick(&[0, 1, 1, 1, 2, 3]);
-        Agent { width, opens_doors: self.below(3) == 0, breaches: self.below(4) == 0 }
+        Agent {
+            width,
+            opens_doors: self.below(3) == 0,
+            breaches: self.below(4) == 0,
+            ..Agent::default()
+        }
     }
 
     /// Specks and patches on open ground. Some are long enough to cross several blocks of regions

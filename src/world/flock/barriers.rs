@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::tuning::{NARROW, STAND_OFF, WALL_LENGTH, WIDEST_CUT};
 use crate::map::{Cell, TileKind};
 use crate::math::Vec2;
-use crate::nav::{Agent, CrossSection, NavGrid};
+use crate::nav::{Agent, CrossSection, Ground};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum BarrierKind {
@@ -36,7 +36,7 @@ pub(super) fn footprint(cell: Cell, agent: Agent) -> impl Iterator<Item = Cell> 
 
 /// The width of a route at each of its cells.
 pub(super) struct RouteWidths<'a> {
-    nav: &'a NavGrid,
+    ground: Ground<'a>,
     route: &'a [Cell],
     sections: Vec<Option<CrossSection>>,
     /// The cells in a scaled cell.
@@ -46,15 +46,15 @@ pub(super) struct RouteWidths<'a> {
 impl<'a> RouteWidths<'a> {
     /// `scale` is in px. Unless `wide`, it measures only narrow places and the ground that leads to
     /// them.
-    pub fn new(nav: &'a NavGrid, route: &'a [Cell], scale: f32, wide: bool) -> Self {
-        let (grid, scale) = (nav.grid(), scale / nav.grid().cell_size());
+    pub fn new(ground: Ground<'a>, route: &'a [Cell], scale: f32, wide: bool) -> Self {
+        let (grid, scale) = (ground.grid(), scale / ground.grid().cell_size());
         let widest = scale * if wide { WIDEST_CUT } else { 2.0 * NARROW + 1.0 };
         let section = |(index, &cell): (usize, &Cell)| {
             let [before, after] = [index.saturating_sub(1), (index + 1).min(route.len() - 1)];
             let heading = (grid.centre(route[after]) - grid.centre(route[before])).unit();
-            CrossSection::narrowest(nav, cell, heading, widest)
+            CrossSection::narrowest(ground, cell, heading, widest)
         };
-        Self { nav, route, sections: route.iter().enumerate().map(section).collect(), scale }
+        Self { ground, route, sections: route.iter().enumerate().map(section).collect(), scale }
     }
 
     /// In cells, at an index of the route. Infinite where it is wider than what is measured.
@@ -65,7 +65,7 @@ impl<'a> RouteWidths<'a> {
     fn walled(&self, index: usize, widest: f32) -> Option<CrossSection> {
         let length = (WALL_LENGTH * self.scale).ceil() as u32;
         self.sections[index].filter(|it| {
-            it.width() <= widest * self.scale && it.is_between_walls(self.nav.grid(), length)
+            it.width() <= widest * self.scale && it.is_between_walls(self.ground, length)
         })
     }
 
@@ -78,11 +78,11 @@ impl<'a> RouteWidths<'a> {
 
     /// In order, each with the route's cell at it. Their `remaining` is for the caller to fill in.
     pub fn barriers(&self, agent: Agent) -> Vec<(Cell, Barrier)> {
-        let (grid, approach) = (self.nav.grid(), (STAND_OFF * self.scale) as usize);
+        let (grid, approach) = (self.ground.grid(), (STAND_OFF * self.scale) as usize);
         let mut barriers: Vec<(Cell, Barrier)> = Vec::new();
         let mut last = None;
         for (index, &cell) in self.route.iter().enumerate().skip(1) {
-            let shut = footprint(cell, agent).find(|cell| grid.tile(*cell).is_solid());
+            let shut = footprint(cell, agent).find(|cell| self.ground.tile(*cell).is_solid());
             let narrows = || {
                 let before = index.saturating_sub(approach)..index;
                 last.is_none_or(|last| index > last + approach)
@@ -90,7 +90,7 @@ impl<'a> RouteWidths<'a> {
                     && !self.ends_in(index, approach)
                     && self.walled(index, NARROW).is_some()
             };
-            let kind = match shut.map(|cell| grid.tile(cell).kind) {
+            let kind = match shut.map(|cell| self.ground.tile(cell).kind) {
                 Some(TileKind::Breakable) => BarrierKind::Wall,
                 Some(_) => BarrierKind::Door,
                 None if narrows() => BarrierKind::Chokepoint,
@@ -98,7 +98,7 @@ impl<'a> RouteWidths<'a> {
             };
             last = Some(index);
             let width = self.width(index).min(NARROW * self.scale) * grid.cell_size();
-            let from = self.nav.waypoint(self.route[index - 1], agent);
+            let from = self.ground.waypoint(self.route[index - 1], agent);
             let at = grid.centre(shut.unwrap_or(cell));
             barriers.push((cell, Barrier { kind, at, from, width, remaining: 0.0 }));
         }
@@ -108,7 +108,7 @@ impl<'a> RouteWidths<'a> {
     /// Lines of cells across the route: at its narrow places, or with `wide`, wherever it is
     /// narrowest. Another route is distinct from this one if it misses any of them.
     pub fn cuts(&self, wide: bool) -> Vec<Vec<Cell>> {
-        let (grid, apart) = (self.nav.grid(), (STAND_OFF * self.scale) as i32);
+        let apart = (STAND_OFF * self.scale) as i32;
         let (mut cuts, mut last) = (Vec::new(), 0);
         for (index, &cell) in self.route.iter().enumerate().skip(1) {
             let narrows = self.width(index) < self.width(index - 1);
@@ -116,14 +116,14 @@ impl<'a> RouteWidths<'a> {
                 && self.width(index) <= self.width(index + 1);
             let widest = if wide { WIDEST_CUT } else { NARROW };
             let section = is_due.then(|| self.walled(index, widest)).flatten();
-            if section.is_none() && !grid.tile(cell).is_solid() {
+            if section.is_none() && !self.ground.tile(cell).is_solid() {
                 continue;
             }
             // A hole right beside this one would be the same way in.
             let near =
                 (-apart..=apart).flat_map(|y| (-apart..=apart).map(move |x| cell.offset(x, y)));
             let mut cut = section.map_or(vec![cell], CrossSection::cut);
-            cut.extend(near.filter(|it| grid.tile(*it).kind == TileKind::Breakable));
+            cut.extend(near.filter(|it| self.ground.tile(*it).kind == TileKind::Breakable));
             cuts.push(cut);
             last = index;
         }

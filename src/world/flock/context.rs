@@ -4,7 +4,7 @@ use super::activity::Activity;
 use super::density::Density;
 use super::metrics::FlockMetrics;
 use crate::math::Vec2;
-use crate::nav::NavGrid;
+use crate::nav::{Ground, NavGrid};
 use crate::world::World;
 
 pub(super) struct UpdateContext<'a> {
@@ -20,6 +20,12 @@ pub(super) struct UpdateContext<'a> {
 }
 
 impl UpdateContext<'_> {
+    /// The grid as all the members can walk it.
+    #[inline]
+    pub fn ground(&self) -> Ground<'_> {
+        self.nav.ground(self.metrics.agent.terrain)
+    }
+
     /// Adds the last search to the work that has been spent.
     pub fn charge(&mut self) {
         self.work = self.work.saturating_add(self.nav.last_work());

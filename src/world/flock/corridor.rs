@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::band::Band;
 use super::barriers::{Barrier, RouteWidths, footprint};
 use super::context::UpdateContext;
 use super::density::samples;
@@ -10,7 +11,8 @@ use super::routes::{RouteRules, extra};
 use super::tuning::{NEW_JAM, SAME_ORIGIN};
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::nav::{Agent, NavGrid, Search};
+use crate::motion::steering::cell_under;
+use crate::nav::{Agent, Ground, NavGrid, Search};
 
 /// The most cells of route that one straight leg stands for, which bounds the cost of finding it.
 const LONGEST_LEG: usize = 64;
@@ -28,6 +30,8 @@ pub(super) struct FlowCell {
     pub remaining: f32,
     /// The direction of the nearest leg of the route, or zero.
     pub direction: Vec2,
+    /// The next cell is reached through a link.
+    pub takes_link: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,6 +43,8 @@ pub(super) struct Corridor {
     falls_short: bool,
     /// The route's corners. Never empty.
     corners: Vec<Vec2>,
+    /// The index of each corner at which the route enters a link.
+    entries: Vec<usize>,
     /// In the order in which they are met.
     barriers: Vec<Barrier>,
     /// How far the goal is, in px, from each cell of the route where members take turns: it has
@@ -63,22 +69,30 @@ impl Corridor {
         rules: RouteRules,
         members: &[Vec2],
     ) -> Self {
-        let (nav, agent) = (&*cx.nav, rules.agent);
-        let corners = straighten(cx, route, &rules);
+        let agent = rules.agent;
+        let links: Vec<usize> = (0..route.len() - 1)
+            .filter(|&index| takes_link(cx.nav, route[index], route[index + 1], agent))
+            .collect();
+        let (nav, ground) = (&*cx.nav, cx.nav.ground(agent.terrain));
+        let corners = straighten(cx, route, &links, &rules);
+        let entries = (0..corners.len()).filter(|&it| links.contains(&corners[it])).collect();
         let points: Vec<Vec2> = corners.iter().map(|it| nav.waypoint(route[*it], agent)).collect();
         let reach = Self::reach_for(cx, members.len());
         let mut band = Band::default();
         for (ends, leg) in corners.windows(2).zip(points.windows(2)) {
+            if links.contains(&ends[0]) {
+                continue;
+            }
             let direction = (leg[1] - leg[0]).unit();
             let straight = samples(nav.grid(), leg[0], leg[1]).map(|at| nav.grid().cell_at(at));
             let walked = route[ends[0]..=ends[1]].iter().flat_map(|cell| footprint(*cell, agent));
-            let open = straight.filter(|cell| !nav.grid().tile(*cell).is_solid());
+            let open = straight.filter(|cell| !ground.tile(*cell).is_solid());
             open.chain(walked).for_each(|cell| band.add(cell, direction));
         }
         route.iter().for_each(|cell| band.add(*cell, Vec2::ZERO));
         // A party that has been stuck leaves crowds out, so that nobody is led into one.
         let is_open = |cell| {
-            !nav.grid().tile(cell).is_solid()
+            !ground.tile(cell).is_solid()
                 && !rules.avoid.contains(&cell)
                 && (rules.stuck == 0 || cx.density.crowd(cell) < 1.0)
         };
@@ -93,6 +107,7 @@ impl Corridor {
             goal,
             falls_short,
             corners: points,
+            entries,
             barriers,
             narrows,
             crowd: 0.0,
@@ -102,7 +117,7 @@ impl Corridor {
         };
         corridor.crowd = corridor.crowd_now(cx);
         corridor.flood(cx, &band, &route[route.len() - 1..]);
-        let widths = RouteWidths::new(&*cx.nav, route, cx.metrics.scale, false);
+        let widths = RouteWidths::new(corridor.ground(cx.nav), route, cx.metrics.scale, false);
         let barriers = widths.barriers(agent);
         let measure = |(cell, barrier)| {
             Some(Barrier { remaining: corridor.flow_at(cell)?.remaining, ..barrier })
@@ -110,7 +125,8 @@ impl Corridor {
         corridor.barriers = barriers.into_iter().filter_map(measure).collect();
         let two_abreast = 4.0 * cx.metrics.radius / cx.nav.grid().cell_size();
         let narrows = route.iter().enumerate().filter(|(index, cell)| {
-            widths.width(*index) < two_abreast || is_shore(&*cx.nav, **cell, agent)
+            widths.width(*index) < two_abreast
+                || is_shore(cx.nav.ground(agent.terrain), **cell, agent)
         });
         corridor.narrows =
             narrows.filter_map(|(_, cell)| Some(corridor.flow_at(*cell)?.remaining)).collect();
@@ -123,6 +139,24 @@ impl Corridor {
 
     pub fn agent(&self) -> Agent {
         self.rules.agent
+    }
+
+    /// The grid as its party meets it.
+    #[inline]
+    pub fn ground<'a>(&self, nav: &'a NavGrid) -> Ground<'a> {
+        nav.ground(self.rules.agent.terrain)
+    }
+
+    /// The ends of the link that is taken from a cell's waypoint.
+    pub fn link_at(&self, waypoint: Vec2, nav: &NavGrid) -> Option<[Cell; 2]> {
+        let flow = self.flow_at(cell_under(nav, waypoint, self.agent()))?;
+        flow.takes_link.then(|| [flow.cell, self.flow[flow.next as usize].cell])
+    }
+
+    /// The straight lines of the route that are walked.
+    fn legs(&self) -> impl Iterator<Item = &[Vec2]> {
+        let legs = self.corners.windows(2).enumerate();
+        legs.filter(|(index, _)| !self.entries.contains(index)).map(|(_, leg)| leg)
     }
 
     pub fn falls_short(&self) -> bool {
@@ -150,7 +184,7 @@ impl Corridor {
             && self.rules == *rules
             && self.reach >= Self::reach_for(cx, count)
             && self.corners[0].distance(from) <= SAME_ORIGIN * cx.metrics.scale
-            && cx.nav.can_walk_straight(from, self.corners[0], 0.0)
+            && self.ground(cx.nav).can_walk_straight(from, self.corners[0], 0.0)
             && self.crowd_now(cx) < NEW_JAM
     }
 
@@ -182,30 +216,44 @@ impl Corridor {
         cells.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.index.reserve(cells.len());
         for (_, cell) in cells {
-            self.link(cell, field.step_at(cell), band.directions[&cell], &*cx.nav);
+            let takes_link = field.exit_at(cell).is_some();
+            self.join(cell, field.step_at(cell), takes_link, band.directions[&cell], cx.nav);
         }
     }
 
     /// With no `next`, it is the goal. A cell that leads nowhere known is left out.
-    fn link(&mut self, cell: Cell, next: Option<Cell>, direction: Vec2, nav: &NavGrid) {
+    fn join(
+        &mut self,
+        cell: Cell,
+        next: Option<Cell>,
+        takes_link: bool,
+        direction: Vec2,
+        nav: &NavGrid,
+    ) {
         let own = self.flow.len() as u32;
         let (next, remaining) = match next.map(|next| (self.index.get(&next), next)) {
             None => (own, 0.0),
             Some((Some(&index), next)) => {
-                let step = nav.grid().centre(cell).distance(nav.grid().centre(next));
+                let grid = nav.grid();
+                let step = if takes_link {
+                    grid.cell_size()
+                } else {
+                    grid.centre(cell).distance(grid.centre(next))
+                };
                 (index, self.flow[index as usize].remaining + step)
             }
             Some((None, _)) => return,
         };
         self.index.insert(cell, own);
-        self.flow.push(FlowCell { cell, next, remaining, direction });
+        self.flow.push(FlowCell { cell, next, remaining, direction, takes_link });
     }
 
     /// Adds a straggler's way to the corridor, where it ends, so that others can share it.
-    pub fn add_trail(&mut self, trail: &[Cell], nav: &NavGrid) {
+    pub fn add_trail(&mut self, trail: &[Cell], nav: &mut NavGrid) {
         for step in trail.windows(2).rev() {
             if self.flow_at(step[0]).is_none() {
-                self.link(step[0], Some(step[1]), Vec2::ZERO, nav);
+                let takes_link = takes_link(nav, step[0], step[1], self.agent());
+                self.join(step[0], Some(step[1]), takes_link, Vec2::ZERO, nav);
             }
         }
     }
@@ -215,10 +263,13 @@ impl Corridor {
         self.index.get(&cell).map(|index| &self.flow[*index as usize])
     }
 
-    /// So many steps on, or the goal.
+    /// So many steps on, or the goal, or the entry of a link.
     #[inline]
     pub fn after<'a>(&'a self, flow: &'a FlowCell, steps: usize) -> &'a FlowCell {
-        (0..steps).fold(flow, |flow, _| &self.flow[flow.next as usize])
+        (0..steps).fold(
+            flow,
+            |flow, _| if flow.takes_link { flow } else { &self.flow[flow.next as usize] },
+        )
     }
 
     /// Whether one who has `remaining` px to go is within `range` px of a barrier, on either side.
@@ -248,7 +299,7 @@ impl Corridor {
     /// The weight of the bodies that stand on the route.
     fn crowd_now(&self, cx: &UpdateContext<'_>) -> f32 {
         let grid = cx.nav.grid();
-        self.corners.windows(2).map(|leg| cx.density.crowd_along(grid, leg[0], leg[1])).sum()
+        self.legs().map(|leg| cx.density.crowd_along(grid, leg[0], leg[1])).sum()
     }
 
     /// Where the route ends.
@@ -264,12 +315,12 @@ impl Corridor {
 
     /// The route's length, in px.
     pub fn length(&self) -> f32 {
-        self.corners.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
+        self.legs().map(|leg| leg[0].distance(leg[1])).sum()
     }
 
     /// The point so far along the route, and its direction there. The end legs run on for ever.
     pub fn along(&self, mut distance: f32) -> (Vec2, Vec2) {
-        let mut legs = self.corners.windows(2).peekable();
+        let mut legs = self.legs().peekable();
         while let Some(leg) = legs.next() {
             let (length, way) = (leg[0].distance(leg[1]), (leg[1] - leg[0]).unit());
             if distance <= length || legs.peek().is_none() {
@@ -288,58 +339,38 @@ impl Corridor {
 }
 
 /// Whether an agent at `cell` has costlier or end-only ground beside it.
-fn is_shore(nav: &NavGrid, cell: Cell, agent: Agent) -> bool {
-    let (grid, cost) = (nav.grid(), nav.grid().tile(cell).cost);
+fn is_shore(ground: Ground<'_>, cell: Cell, agent: Agent) -> bool {
+    let cost = ground.tile(cell).slowed_cost();
     let mut around = footprint(cell, Agent { width: agent.width.saturating_add(2), ..agent });
-    nav.rough_clearance(cell) < agent.width
-        && around.any(|it| grid.tile(it).cost > cost || grid.tile(it).end_only)
+    ground.rough_clearance(cell) < agent.width
+        && around.any(|it| ground.tile(it).slowed_cost() > cost || ground.tile(it).end_only)
+}
+
+/// Whether a route goes from one cell to the next through a link.
+fn takes_link(nav: &mut NavGrid, from: Cell, to: Cell, agent: Agent) -> bool {
+    nav.has_had_links() && nav.link_between(from, to, agent).is_some()
 }
 
 /// The indices of the cells of a route between which a body can walk straight, past no crowd.
-fn straighten(cx: &UpdateContext<'_>, route: &[Cell], rules: &RouteRules) -> Vec<usize> {
+/// Each of the sorted indices `links`, at which a link is entered, is one, and so is the next.
+fn straighten(
+    cx: &UpdateContext<'_>,
+    route: &[Cell],
+    links: &[usize],
+    rules: &RouteRules,
+) -> Vec<usize> {
     let nav = &*cx.nav;
     let is_clear = |from: usize, to: usize| {
         let [from, to] = [from, to].map(|index| nav.waypoint(route[index], rules.agent));
-        nav.can_walk_straight(from, to, cx.metrics.radius)
+        nav.ground(rules.agent.terrain).can_walk_straight(from, to, cx.metrics.radius)
             && cx.density.crowd_along(nav.grid(), from, to) < 1.0
     };
     let (mut corners, mut from) = (vec![0], 0);
     while from + 1 < route.len() {
-        let farther = from + 2..route.len().min(from + LONGEST_LEG);
+        let end = links.iter().find(|&&entry| entry >= from).map_or(route.len(), |entry| entry + 1);
+        let farther = from + 2..end.min(from + LONGEST_LEG);
         from = farther.take_while(|to| is_clear(from, *to)).last().unwrap_or(from + 1);
         corners.push(from);
     }
     corners
-}
-
-/// The cells that a corridor may use.
-#[derive(Default)]
-struct Band {
-    cells: Vec<Cell>,
-    directions: FxHashMap<Cell, Vec2>,
-}
-
-impl Band {
-    fn add(&mut self, cell: Cell, direction: Vec2) {
-        self.directions.entry(cell).or_insert_with(|| {
-            self.cells.push(cell);
-            direction
-        });
-    }
-
-    /// Takes in the open ground up to `steps` from the cells that were added since `start`.
-    fn widen(&mut self, mut start: usize, steps: u32, is_open: impl Fn(Cell) -> bool) {
-        for _ in 0..steps {
-            let rim = start..self.cells.len();
-            start = rim.end;
-            for index in rim {
-                let (cell, direction) = (self.cells[index], self.directions[&self.cells[index]]);
-                for next in [(1, 0), (0, 1), (-1, 0), (0, -1)].map(|(x, y)| cell.offset(x, y)) {
-                    if is_open(next) {
-                        self.add(next, direction);
-                    }
-                }
-            }
-        }
-    }
 }

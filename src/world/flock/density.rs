@@ -6,6 +6,7 @@ use super::tuning::{MOVING_WEIGHT, RAYS, TURN_WEIGHT};
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
 use crate::motion::Slot;
+use crate::nav::Ground;
 use crate::world::World;
 
 /// The weight of the bodies that are in a flock's way, by cell: all but its members and its target.
@@ -49,9 +50,9 @@ impl Density {
     }
 
     /// Infinite in a wall.
-    pub fn at(&self, grid: &Grid, point: Vec2) -> f32 {
-        let cell = grid.cell_at(point);
-        if grid.tile(cell).is_solid() { f32::INFINITY } else { self.crowd(cell) }
+    pub fn at(&self, ground: Ground<'_>, point: Vec2) -> f32 {
+        let cell = ground.grid().cell_at(point);
+        if ground.tile(cell).is_solid() { f32::INFINITY } else { self.crowd(cell) }
     }
 
     /// The weight of the bodies along a line, through walls too.
@@ -64,12 +65,13 @@ impl Density {
 
     /// Of a fan of rays round the unit vector `way`, the one that meets the least for the smallest
     /// turn. It is `way` itself if every ray meets a wall.
-    pub fn clearest(&self, grid: &Grid, from: Vec2, way: Vec2, length: f32) -> Vec2 {
+    pub fn clearest(&self, ground: Ground<'_>, from: Vec2, way: Vec2, length: f32) -> Vec2 {
         let turns = (1..=i32::from(RAYS.1)).flat_map(|turn| [turn, -turn]);
         let rays = [0].into_iter().chain(turns).map(|turn| {
             let by = Vec2::from_degrees(turn as f32 * RAYS.0);
             let ray = way * by.x + way.right() * by.y;
-            let met: f32 = samples(grid, from, from + ray * length).map(|p| self.at(grid, p)).sum();
+            let met: f32 =
+                samples(ground.grid(), from, from + ray * length).map(|p| self.at(ground, p)).sum();
             (ray, met + TURN_WEIGHT * turn.abs() as f32)
         });
         rays.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(way, |(ray, _)| ray)

@@ -24,7 +24,8 @@ pub(super) fn destination(
     // A goal in a gap that is too narrow to enter is met at the gap's mouth.
     let reach = cx.metrics.scale / nav.grid().cell_size();
     let is_in_line = |nav: &NavGrid, at| {
-        AllowedGround::of(nav.grid(), [at, goal], goal).can_cross(nav, at, goal, 0.0)
+        let ground = nav.ground(agent.terrain);
+        AllowedGround::of(ground, [at, goal], goal).can_cross(ground, at, goal, 0.0)
     };
     nearest_connected(cx, from, goal, reach as i32, agent, is_in_line)
 }
@@ -69,7 +70,9 @@ fn nearest_connected(
     let disc = square.filter(|(x, y)| x * x + y * y <= reach * reach);
     let mut cells: Vec<Cell> = disc.map(|(x, y)| middle.offset(x, y)).collect();
     cx.work = cx.work.saturating_add(cells.len() as u32);
-    cells.retain(|cell| !grid.tile(*cell).is_solid() && !grid.tile(*cell).end_only);
+    cells.retain(|cell| {
+        !cx.nav.ground(agent.terrain).tile(*cell).is_solid() && !grid.tile(*cell).end_only
+    });
     cells.sort_by_cached_key(|cell| {
         [goal, start].map(|to| grid.centre(*cell).distance(to).to_bits())
     });

@@ -61,6 +61,9 @@ impl Detachment {
             width: a.width.max(b.width),
             opens_doors: a.opens_doors || b.opens_doors,
             breaches: a.breaches || b.breaches,
+            terrain: a.terrain.shared_with(b.terrain),
+            speed: a.speed.min(b.speed),
+            ..a
         })?;
         Some(Self { members: indices, agent })
     }

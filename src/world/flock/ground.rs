@@ -3,7 +3,7 @@
 use super::density::samples;
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
-use crate::nav::NavGrid;
+use crate::nav::Ground;
 
 /// Points of a line that are looked at, for each cell of its length.
 const SAMPLES_PER_CELL: f32 = 4.0;
@@ -19,25 +19,26 @@ pub(super) struct AllowedGround {
 
 impl AllowedGround {
     /// For a walk that takes in these points, and ends at `end`.
-    pub fn of(grid: &Grid, points: impl IntoIterator<Item = Vec2>, end: Vec2) -> Self {
-        let costs = points.into_iter().map(|at| grid.tile(grid.cell_at(at)).cost);
-        Self { max_cost: costs.fold(0.0, f32::max), end: grid.cell_at(end) }
+    pub fn of(ground: Ground<'_>, points: impl IntoIterator<Item = Vec2>, end: Vec2) -> Self {
+        let costs = points.into_iter().map(|at| ground.tile_at(at).slowed_cost());
+        Self { max_cost: costs.fold(0.0, f32::max), end: ground.grid().cell_at(end) }
     }
 
     /// Whether a line ends on this ground, and keeps to it once it has left its first cell. Walls
     /// do not count.
     #[inline]
-    pub fn allows(self, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
-        let (grid, start) = (nav.grid(), nav.grid().cell_at(from));
-        let admits = |cell| self.admits(grid, cell);
+    pub fn allows(self, ground: Ground<'_>, from: Vec2, to: Vec2) -> bool {
+        let (grid, start) = (ground.grid(), ground.grid().cell_at(from));
+        let admits = |cell| self.admits(ground, cell);
         let cells = || points(grid, from, to).map(|at| grid.cell_at(at));
-        f32::from(nav.rough_clearance(start)) * grid.cell_size() > from.distance(to)
+        f32::from(ground.rough_clearance(start)) * grid.cell_size() > from.distance(to)
             || admits(grid.cell_at(to)) && cells().all(|cell| cell == start || admits(cell))
     }
 
     /// Away from the worse ground that a circle overlaps: up to a unit vector, as its centre nears
     /// the edge. Walls do not count.
-    pub fn push_from_edges(self, grid: &Grid, at: Vec2, radius: f32) -> Vec2 {
+    pub fn push_from_edges(self, ground: Ground<'_>, at: Vec2, radius: f32) -> Vec2 {
+        let grid = ground.grid();
         let [first, last] = [-radius, radius].map(|by| grid.cell_at(at + Vec2::new(by, by)));
         let cells =
             (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| Cell::new(x, y)));
@@ -45,36 +46,36 @@ impl AllowedGround {
             let away = at - grid.rect(cell).nearest(at);
             away.unit() * (1.0 - away.length() / radius).max(0.0)
         };
-        let worse = cells.filter(|cell| !self.admits(grid, *cell));
+        let worse = cells.filter(|cell| !self.admits(ground, *cell));
         worse.fold(Vec2::ZERO, |sum, cell| sum + push(cell)).capped(1.0)
     }
 
     #[inline]
-    fn admits(self, grid: &Grid, cell: Cell) -> bool {
-        let tile = grid.tile(cell);
-        cell == self.end || (tile.cost <= self.max_cost && !tile.end_only)
+    fn admits(self, ground: Ground<'_>, cell: Cell) -> bool {
+        let tile = ground.tile(cell);
+        cell == self.end || (tile.slowed_cost() <= self.max_cost && !tile.end_only)
     }
 
     /// Whether a circle can go straight from one point to another, on this ground and past walls.
-    pub fn can_cross(self, nav: &NavGrid, from: Vec2, to: Vec2, radius: f32) -> bool {
-        let grid = nav.grid();
+    pub fn can_cross(self, ground: Ground<'_>, from: Vec2, to: Vec2, radius: f32) -> bool {
+        let grid = ground.grid();
         // The grid's own test also refuses a line that only brushes costly ground.
         let misses_walls = || {
-            let is_free = |at| {
-                !grid.tile(grid.cell_at(at)).is_solid() && grid.wall_in_circle(at, radius).is_none()
-            };
+            let is_free =
+                |at| !ground.tile_at(at).is_solid() && ground.wall_in_circle(at, radius).is_none();
             points(grid, from, to).all(is_free)
         };
-        self.allows(nav, from, to)
-            && (nav.can_walk_straight(from, to, radius) || self.max_cost > 0.0 && misses_walls())
+        self.allows(ground, from, to)
+            && (ground.can_walk_straight(from, to, radius) || self.max_cost > 0.0 && misses_walls())
     }
 }
 
 /// Whether a line meets a solid cell, or passes between two that touch at a corner. It may miss a
 /// corner that it only clips, but holds for any two points with no way between them.
 #[inline]
-pub(super) fn is_wall_between(grid: &Grid, from: Vec2, to: Vec2) -> bool {
-    let is_solid = |x, y| grid.tile(Cell::new(x, y)).is_solid();
+pub(super) fn is_wall_between(ground: Ground<'_>, from: Vec2, to: Vec2) -> bool {
+    let grid = ground.grid();
+    let is_solid = |x, y| ground.tile(Cell::new(x, y)).is_solid();
     let mut last = grid.cell_at(from);
     samples(grid, from, to).map(|at| grid.cell_at(at)).any(|cell| {
         let before = std::mem::replace(&mut last, cell);

@@ -150,9 +150,8 @@ impl Member {
     /// How it would walk alone.
     pub fn agent(&self, cx: &UpdateContext<'_>) -> Agent {
         Agent {
-            opens_doors: self.definition.opens_doors,
             breaches: cx.activity.breachers.contains(&self.actor.serial),
-            ..Agent::of(self.definition.radius, cx.nav.grid().cell_size())
+            ..self.definition.agent(cx.nav.grid().cell_size()).at_speed(self.definition.speed)
         }
     }
 
@@ -254,6 +253,11 @@ impl Member {
         Some(guidance.direction.unwrap_or_else(|| (guidance.aim - self.at).unit()))
     }
 
+    /// The point that it can walk straight to.
+    pub fn aim(&self) -> Option<Vec2> {
+        self.state.guidance.map(|guidance| guidance.aim)
+    }
+
     /// Whether it runs parallel to the route, on open ground.
     #[inline]
     pub fn runs_parallel(&self) -> bool {
@@ -287,7 +291,8 @@ impl Member {
         nav: &NavGrid,
         metrics: &FlockMetrics,
     ) -> Option<Guidance> {
-        let is_clear = |to| nav.can_walk_straight(self.at, to, self.definition.radius);
+        let is_clear =
+            |to| corridor.ground(nav).can_walk_straight(self.at, to, self.definition.radius);
         let point = |cell| nav.waypoint(cell, corridor.agent());
         let here = corridor.flow_at(cell).or_else(|| {
             // A wide body stands between cells, and a trail is only one cell wide.
@@ -307,6 +312,7 @@ impl Member {
         let aim = point(to.cell);
         let runs_parallel = self.state.held_up == 0
             && to.remaining > 0.0
+            && !to.takes_link
             && here.direction.dot((aim - self.at).unit()) > ALIGNMENT
             && is_clear(self.at + here.direction * (0.5 * LOOK_AHEAD * metrics.scale));
         Some(Guidance {

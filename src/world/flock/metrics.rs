@@ -1,6 +1,7 @@
 //! The measures of a flock as a whole, to which its lengths and speeds are scaled.
 
 use super::tuning::{SPACING, UPDATE_INTERVAL, UPDATE_TRAVEL};
+use crate::map::Terrain;
 use crate::math::Vec2;
 use crate::motion::BodyDef;
 use crate::nav::Agent;
@@ -18,7 +19,7 @@ pub(super) struct FlockMetrics {
     pub spacing: f32,
     /// The speed that all can keep up, in px/s, leaving out any who are under half the fastest's.
     pub pace: f32,
-    /// As wide as the widest member, and opening doors if any does.
+    /// As wide as the widest member, opening doors if any does, and on ground that suits all.
     pub agent: Agent,
     /// Ticks to the next update.
     pub interval: u32,
@@ -37,6 +38,7 @@ impl FlockMetrics {
             fastest = definition.speed.max(fastest);
             opens_doors |= definition.opens_doors;
         }
+        let terrain = members.clone().map(|(it, _)| it.terrain).reduce(Terrain::shared_with);
         let cell = world.map.grid.cell_size();
         let scale = scale_for(radius, cell);
         let interval =
@@ -47,7 +49,11 @@ impl FlockMetrics {
             scale,
             spacing: SPACING * radius,
             pace: slowest.max(0.5 * fastest),
-            agent: Agent { opens_doors, ..Agent::of(radius, cell) },
+            agent: Agent {
+                opens_doors,
+                terrain: terrain.unwrap_or_default(),
+                ..Agent::of(radius, cell).at_speed(slowest.max(0.5 * fastest))
+            },
             interval: (interval as u32).max(1),
         }
     }

@@ -7,6 +7,7 @@
 //! on it.
 
 mod activity;
+mod band;
 mod barriers;
 mod cache;
 mod context;

@@ -181,6 +181,7 @@ impl Party {
         let able = self.detached.unwrap_or(Agent { breaches: true, ..cx.metrics.agent });
         let agent = &mut self.rules.agent;
         agent.width = able.width;
+        agent.terrain = able.terrain;
         agent.opens_doors =
             able.opens_doors && shut != Some(BarrierKind::Door) && (old.opens_doors || !has_way);
         agent.breaches = able.breaches

@@ -27,10 +27,10 @@ pub(super) fn is_near_narrows(member: &Member, party: &Party, cx: &UpdateContext
 
 /// The lesser goes first: those who have been pushed onto worse ground, then the nearest the goal.
 fn turn(member: &Member, corridor: &Corridor, cx: &UpdateContext<'_>) -> Option<(bool, f32)> {
-    let grid = cx.nav.grid();
+    let (grid, ground) = (cx.nav.grid(), corridor.ground(cx.nav));
     let is_pushed_off = corridor.flow_at(grid.cell_at(member.at())).is_some_and(|here| {
-        let [here, next] = [here, corridor.after(here, 1)].map(|it| grid.tile(it.cell));
-        here.cost > next.cost || (here.end_only && !next.end_only)
+        let [here, next] = [here, corridor.after(here, 1)].map(|it| ground.tile(it.cell));
+        here.slowed_cost() > next.slowed_cost() || (here.end_only && !next.end_only)
     });
     Some((!is_pushed_off, member.remaining()?))
 }

@@ -70,7 +70,7 @@ impl<'a> Rings<'a> {
         let approach = corridors().flat_map(|corridor| corridor.corners_near(goal, first + scale));
         let centre = RingCentre {
             velocity: body.map_or(Vec2::ZERO, |it| world.motion.velocity(it)),
-            ground: AllowedGround::of(cx.nav.grid(), approach.chain([goal]), goal),
+            ground: AllowedGround::of(cx.ground(), approach.chain([goal]), goal),
         };
         let settled = parties.iter().all(Party::is_settled);
         Some(Self { centre, cx, size, least, target, range, doors, settled })
@@ -161,7 +161,7 @@ impl<'a> Rings<'a> {
             offset.length() < self.range
                 && (self.is_clear_of_doors(offset) || self.doors.iter().all(is_past))
         };
-        let is_in_line = || self.centre.ground.can_cross(&*cx.nav, member.at(), cx.goal, 0.0);
+        let is_in_line = || self.centre.ground.can_cross(cx.ground(), member.at(), cx.goal, 0.0);
         member.is_driven()
             && match member.ring_place() {
                 Some(_) => self.settled || is_inside(),
@@ -171,19 +171,19 @@ impl<'a> Rings<'a> {
 
     /// Evenly spaced round the ring if there is room, and otherwise along each arc that has room.
     fn places(&self, ring: u8) -> Vec<RingOpening> {
-        let (nav, goal, own) = (&*self.cx.nav, self.cx.goal, self.cx.metrics.radius);
+        let (ground, goal, own) = (self.cx.ground(), self.cx.goal, self.cx.metrics.radius);
         let out = self.radius(ring, own);
         let most = RING_PLACES.min(self.size.max(3));
         let count = ((TAU * out / self.gap()) as usize).clamp(1, most);
         let way = |index: usize, of: usize| Vec2::from_degrees(360.0 * index as f32 / of as f32);
         let fits = |way: Vec2| {
             self.is_clear_of_doors(way * out)
-                && nav.grid().wall_in_circle(goal + way * out, own).is_none()
-                && self.centre.ground.can_cross(nav, goal, goal + way * out, 0.0)
+                && ground.wall_in_circle(goal + way * out, own).is_none()
+                && self.centre.ground.can_cross(ground, goal, goal + way * out, 0.0)
         };
         let even = (0..count).map(|index| RingOpening { way: way(index, count), arc: 0 });
         // A ring of few places could miss the walls that part them.
-        let is_open = nav.rough_clearance(nav.grid().cell_at(goal)) > 0;
+        let is_open = ground.rough_clearance(ground.grid().cell_at(goal)) > 0;
         if is_open && even.clone().all(|place| fits(place.way)) {
             return even.collect();
         }
@@ -270,7 +270,7 @@ impl RingCentre {
         }
         let aim = [approach(at, place, cx.goal, radius), place]
             .into_iter()
-            .find(|aim| self.ground.can_cross(&*cx.nav, at, *aim, 0.5 * radius))?;
+            .find(|aim| self.ground.can_cross(cx.ground(), at, *aim, 0.5 * radius))?;
         // In less than an update, it would overshoot.
         let seconds = CLOSING_TIME * if aim == place { 0.5 } else { 0.25 };
         let least =

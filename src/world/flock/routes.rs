@@ -14,7 +14,7 @@ use super::tuning::{
 };
 use crate::map::{Cell, Tile, TileKind};
 use crate::math::Vec2;
-use crate::nav::{Agent, ExtraCost, Goal, NavGrid, Route, Search};
+use crate::nav::{Agent, ExtraCost, Goal, Ground, Route, Search};
 
 /// What a party's routes must respect.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,12 +39,16 @@ pub(super) fn extra(cells: f32) -> ExtraCost {
 }
 
 /// The cells of a route, with no diagonal step past anything that has yet to be opened.
-pub(super) fn cells_of(route: Route, nav: &NavGrid) -> Option<Vec<Cell>> {
+pub(super) fn cells_of(route: Route, ground: Ground<'_>) -> Option<Vec<Cell>> {
     let mut cells: Vec<Cell> = Vec::new();
-    for cell in route.path()?.cells() {
-        if let Some(last) = cells.last().filter(|last| last.x != cell.x && last.y != cell.y) {
+    let path = route.path()?;
+    let is_exit = |cell| path.walks().skip(1).any(|walk| walk[0] == cell);
+    for cell in path.cells() {
+        if let Some(last) = cells.last().filter(|last| last.x != cell.x && last.y != cell.y)
+            && !is_exit(cell)
+        {
             let sides = [Cell::new(last.x, cell.y), Cell::new(cell.x, last.y)];
-            match sides.map(|side| nav.grid().tile(side).is_solid()) {
+            match sides.map(|side| ground.tile(side).is_solid()) {
                 [false, false] => {}
                 [true, false] => cells.push(sides[1]),
                 _ => cells.push(sides[0]),
@@ -120,7 +124,7 @@ fn route_between(
         route = cx.nav.find_path(from, Goal::Cell(to), &plain);
         cx.charge();
     }
-    cells_of(route, &*cx.nav)
+    cells_of(route, cx.nav.ground(rules.agent.terrain))
 }
 
 /// Up to `most` routes of which no two pass all the same narrow places, the best first. No
@@ -150,7 +154,7 @@ pub(super) fn flanks(cx: &mut UpdateContext<'_>, from: Vec2, most: usize) -> Vec
 }
 
 fn cuts(cx: &UpdateContext<'_>, route: &[Cell], wide: bool) -> Vec<Vec<Cell>> {
-    RouteWidths::new(&*cx.nav, route, cx.metrics.scale, wide).cuts(wide)
+    RouteWidths::new(cx.ground(), route, cx.metrics.scale, wide).cuts(wide)
 }
 
 fn next_flank(
@@ -185,7 +189,7 @@ pub(super) fn hiding_places(cx: &mut UpdateContext<'_>, radius: f32, count: usiz
     let (nav, agent) = (&mut *cx.nav, cx.metrics.agent);
     let reach = f64::from(radius / nav.grid().cell_size()).min(MAX_SEARCH_RADIUS);
     let fill = nav.flood_fill(nav.grid().cell_at(cx.goal), Some(reach), &Search::by(agent));
-    let open = fill.iter().filter(|(cell, _)| !nav.grid().tile(*cell).is_solid());
+    let open = fill.iter().filter(|(cell, _)| !nav.ground(agent.terrain).tile(*cell).is_solid());
     let place = |(cell, _)| {
         let at = nav.waypoint(cell, agent);
         (at, if nav.sees(cx.goal, at) { 1.0 } else { 2.0 }, at.distance(cx.goal))

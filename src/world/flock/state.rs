@@ -10,6 +10,7 @@ use super::metrics::{FlockMetrics, mean, scale_for};
 use super::party::BarrierReport;
 use super::plan::FlockPlan;
 use super::tuning::{DENSITY_RANGE, ELECTION_DELAY};
+use crate::map::Terrain;
 use crate::math::{Digest, Vec2, hash_bytes};
 use crate::motion::Slot;
 use crate::nav::{Agent, NavGrid};
@@ -142,10 +143,14 @@ impl Flock {
         if strangers.is_empty() {
             return Density::default();
         }
+        let terrains = self.members.iter().map(|member| member.definition().terrain);
         let agent = Agent {
             width: 1,
             opens_doors: self.members.iter().any(|member| member.definition().opens_doors),
             breaches: self.activity().is_some_and(|activity| !activity.breachers.is_empty()),
+            terrain: terrains.reduce(Terrain::shared_with).unwrap_or_default(),
+            ignores_links: true,
+            ..Agent::default()
         };
         let cell_of = |slot| world.map.grid.cell_at(world.motion.position(slot));
         // One cell for each connected region that a member stands in.

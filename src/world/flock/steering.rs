@@ -13,6 +13,7 @@ use super::tuning::{
     FORMATION_SPEED, QUEUE_GAP, RAY_LENGTH, SEPARATION, SPACING, STAND_OFF,
 };
 use super::{formation, queue};
+use crate::map::Cell;
 use crate::math::Vec2;
 
 /// Pushes are summed as whole multiples of one over this, so their order does not matter.
@@ -68,6 +69,12 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
             continue;
         }
         member.note_progress(cx.world.motion.velocity(member.slot()));
+        if let Some(ends) = steering.link_at(member, cx) {
+            cx.world.motion.take_link(member.slot(), ends, steering.corridor.agent(), cx.nav);
+            member.drive(Vec2::ZERO, 1.0, &mut cx.world.motion);
+            tally.moves = true;
+            continue;
+        }
         let member = &members[index];
         let in_ring = centre.and_then(|centre| centre.steer(member, cx));
         let placed = match cx.activity.kind {
@@ -105,12 +112,12 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
 fn separation(member: &Member, way: Vec2, cx: &UpdateContext<'_>) -> (Vec2, bool) {
     let (motion, spacing) = (&cx.world.motion, cx.metrics.spacing);
     let (mut x, mut y, mut blocked) = (0, 0, false);
-    let grid = cx.nav.grid();
+    let (grid, ground) = (cx.nav.grid(), cx.nav.ground(member.definition().terrain));
     let surrounded = cx.activity.kind.surrounds().then_some(cx.goal);
-    let clearance = f32::from(cx.nav.clearance(grid.cell_at(member.at()))) * grid.cell_size();
+    let clearance = f32::from(ground.clearance(grid.cell_at(member.at()))) * grid.cell_size();
     motion.nearby(member.at(), spacing, |other, at| {
         let (away, distance) = (member.at() - at, member.at().distance(at));
-        if distance > 0.0 && (distance <= clearance || !is_wall_between(grid, member.at(), at)) {
+        if distance > 0.0 && (distance <= clearance || !is_wall_between(ground, member.at(), at)) {
             let push = away * (PUSH_STEPS * (1.0 / distance - 1.0 / spacing));
             (x, y) = (x + push.x as i32, y + push.y as i32);
             blocked |= Some(at) != surrounded
@@ -131,6 +138,17 @@ impl<'a> PartySteering<'a> {
             stop: party.stop_distance(cx.metrics.scale),
             rushing: party.is_rushing() || cx.activity.kind.surrounds(),
         })
+    }
+
+    /// The ends of the link that a member has come to. One that is held up enters from farther off.
+    #[inline]
+    fn link_at(&self, member: &Member, cx: &UpdateContext<'_>) -> Option<[Cell; 2]> {
+        let aim = member.aim().filter(|_| cx.nav.has_had_links())?;
+        let reach = cx.metrics.scale * if member.is_held_up() { 1.0 } else { 0.5 };
+        let may_go_on = self.stop.is_none_or(|stop| member.remaining() > Some(stop));
+        self.corridor
+            .link_at(aim, cx.nav)
+            .filter(|_| may_go_on && member.at().distance(aim) <= reach)
     }
 
     #[inline]
@@ -166,7 +184,7 @@ impl<'a> PartySteering<'a> {
         let ray = RAY_LENGTH * scale;
         if cx.density.crowd_along(grid, member.at(), member.at() + way * ray.min(remaining)) >= 1.0
         {
-            let clearest = cx.density.clearest(grid, member.at(), way, ray);
+            let clearest = cx.density.clearest(self.corridor.ground(cx.nav), member.at(), way, ray);
             let there = self.corridor.flow_at(grid.cell_at(member.at() + clearest * ray));
             way = if there.is_some_and(|it| it.remaining < remaining) { clearest } else { way };
         }
@@ -185,7 +203,8 @@ impl<'a> PartySteering<'a> {
         // Through a gap, they go shoulder to shoulder.
         let is_squeezed = member.is_held_up()
             || self.corridor.has_barrier_near(remaining, STAND_OFF * scale)
-            || (!member.runs_parallel() && cx.nav.clearance(grid.cell_at(member.at())) == 0);
+            || (!member.runs_parallel()
+                && self.corridor.ground(cx.nav).clearance(grid.cell_at(member.at())) == 0);
         let push = if is_squeezed { Vec2::ZERO } else { push };
         let desired = (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0) * speed;
         self.keep_to_ground(member, desired, cx)
@@ -195,15 +214,15 @@ impl<'a> PartySteering<'a> {
     /// along the corridor.
     #[inline]
     fn keep_to_ground(&self, member: &Member, desired: Vec2, cx: &UpdateContext<'_>) -> Vec2 {
-        let (nav, grid) = (&*cx.nav, cx.nav.grid());
+        let (ground, grid) = (self.corridor.ground(cx.nav), cx.nav.grid());
         // It may coast through the next update.
         let to = member.at() + desired * cx.world.time.seconds(2 * cx.metrics.interval) as f32;
-        if AllowedGround::of(grid, [], self.corridor.end()).allows(nav, member.at(), to) {
+        if AllowedGround::of(ground, [], self.corridor.end()).allows(ground, member.at(), to) {
             return desired;
         }
         let Some(here) = self.corridor.flow_at(grid.cell_at(member.at())) else { return desired };
-        let next = nav.waypoint(self.corridor.after(here, 1).cell, self.corridor.agent());
-        if AllowedGround::of(grid, [next], next).allows(nav, member.at(), to) {
+        let next = ground.waypoint(self.corridor.after(here, 1).cell, self.corridor.agent());
+        if AllowedGround::of(ground, [next], next).allows(ground, member.at(), to) {
             return desired;
         }
         (next - member.at()).unit() * desired.length()
@@ -214,8 +233,10 @@ impl<'a> PartySteering<'a> {
         let (grid, speed) = (cx.nav.grid(), desired.length());
         let Some(here) = self.corridor.flow_at(grid.cell_at(member.at())) else { return desired };
         let next = grid.centre(self.corridor.after(here, 1).cell);
-        let ground = AllowedGround::of(grid, [member.at(), next], self.corridor.end());
-        let push = ground.push_from_edges(grid, member.at(), (1.0 + QUEUE_GAP) * member.radius());
+        let ground = self.corridor.ground(cx.nav);
+        let allowed = AllowedGround::of(ground, [member.at(), next], self.corridor.end());
+        let push =
+            allowed.push_from_edges(ground, member.at(), (1.0 + QUEUE_GAP) * member.radius());
         (desired + push * (EDGE_PUSH * speed)).capped(speed)
     }
 
@@ -242,8 +263,9 @@ impl<'a> PartySteering<'a> {
             sight.right() * if sight.cross(member.at() - barrier.at) < 0.0 { -1.0 } else { 1.0 };
         let aside = |steps| member.at() + out * (f32::from(steps) * scale);
         let cover = (1..=COVER_STEPS).map(aside).find(|at| !nav.sees(cx.goal, *at))?;
-        let ground = AllowedGround::of(nav.grid(), [member.at()], member.at());
-        let has_room = ground.can_cross(nav, member.at(), cover, member.radius());
+        let ground = self.corridor.ground(nav);
+        let allowed = AllowedGround::of(ground, [member.at()], member.at());
+        let has_room = allowed.can_cross(ground, member.at(), cover, member.radius());
         (has_room && !member.is_blocked()).then(|| out * member.definition().speed)
     }
 
@@ -262,18 +284,18 @@ impl<'a> PartySteering<'a> {
             formation::place(shape, (rank, count), self.corridor, head, spacing);
         let (to_go, gap) = (self.corridor.length() - head, place.distance(member.at()));
         let ahead = way * (FORMATION_SPEED * self.pace * CLOSING_TIME).min(to_go);
-        let (nav, radius) = (&*cx.nav, member.radius());
-        let ground = || {
+        let (ground, radius) = (self.corridor.ground(cx.nav), member.radius());
+        let allowed = || {
             let (abreast, _) = self.corridor.along(head - back);
             AllowedGround::of(
-                nav.grid(),
+                ground,
                 self.corridor.corners_near(abreast, COSTLY_GROUND_RANGE * cx.metrics.scale),
                 self.corridor.end(),
             )
         };
         if self.stop.is_none()
             && !member.is_blocked()
-            && ground().can_cross(nav, member.at(), place + ahead, radius)
+            && allowed().can_cross(ground, member.at(), place + ahead, radius)
         {
             let is_there = to_go <= 0.0 && gap < 0.25 * radius;
             let desired =
@@ -291,8 +313,8 @@ impl<'a> PartySteering<'a> {
         }
         let lag = member.remaining()? - (to_go + back);
         // Nobody waits on or by a bridge or a shore, where others have no room to pass.
-        let cell = nav.grid().cell_at(member.at());
-        let is_on_edge = nav.rough_clearance(cell) < nav.clearance(cell).min(1)
+        let cell = ground.grid().cell_at(member.at());
+        let is_on_edge = ground.rough_clearance(cell) < ground.clearance(cell).min(1)
             || self.corridor.has_narrows_near(member.remaining()?, self.extent, self.extent);
         let waits = lag < 0.0 && !member.definition().opens_doors && !is_on_edge;
         tally.lag += (lag - self.extent).clamp(0.0, 4.0 * spacing);

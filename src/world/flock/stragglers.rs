@@ -96,7 +96,7 @@ fn rejoin(member: &mut Member, parties: &mut [Party], cx: &mut UpdateContext<'_>
             Search { extra_cost: Some(&cost), budget: Some(SEARCH_WORK), ..Search::by(agent) };
         let route = nav.find_path(from, Goal::Custom { test: &test, estimate: None }, &search);
         cx.charge();
-        cells_of(route, &*cx.nav)?
+        cells_of(route, cx.nav.ground(agent.terrain))?
     };
     let end = *trail.last()?;
     let (party, index) = (parties.iter_mut().zip(0..))
@@ -104,7 +104,7 @@ fn rejoin(member: &mut Member, parties: &mut [Party], cx: &mut UpdateContext<'_>
         .min_by_key(|(_, index)| *index != member.party())?;
     let corridor = party.corridor_mut()?;
     let own = cx.nav.grid().cell_at(member.at());
-    corridor.add_trail(&[&[own], &trail[..]].concat(), &*cx.nav);
+    corridor.add_trail(&[&[own], &trail[..]].concat(), cx.nav);
     member.set_party(index);
     member.update_guidance(Some(corridor), &*cx.nav, &cx.metrics);
     member.remaining().map(drop)

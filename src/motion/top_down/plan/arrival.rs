@@ -5,6 +5,7 @@ use super::{corridor, doors};
 use crate::math::Vec2;
 use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::path_state::Diversion;
+use crate::motion::bodies::route::SegmentKind;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{MotionEvent, Order, Status};
 use crate::motion::reach;
@@ -36,6 +37,8 @@ pub(crate) fn update_route(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid, c
     bodies.body_mut(slot).routed = opens_doors || has_corners;
     if is_within_reach(bodies, slot, nav) {
         end_walk(bodies, slot, Status::Arrived);
+    } else if is_at_taken_dead_end(bodies, slot) {
+        end_walk(bodies, slot, Status::Unreachable);
     } else if opens_doors {
         doors::open_ahead(bodies, slot, nav);
     }
@@ -43,8 +46,12 @@ pub(crate) fn update_route(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid, c
 
 /// A walker got to its waypoint.
 pub(crate) fn reach_waypoint(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
-    if corridor::next_segment(bodies, slot) {
-        return;
+    match bodies.path_state(slot).route.segments().first().map(|next| next.kind) {
+        Some(SegmentKind::Walk) => return corridor::next_segment(bodies, slot),
+        // It enters at the start of the next tick.
+        Some(SegmentKind::Link) => return,
+        Some(SegmentKind::DeadEnd) => return end_walk(bodies, slot, Status::Unreachable),
+        None => {}
     }
     if bodies.path_state(slot).walks_without_path {
         return control::await_route(bodies, slot);
@@ -89,6 +96,24 @@ pub(crate) fn end_walk(bodies: &mut Bodies, slot: Slot, ending: Status) {
         (_, Order::Follow { .. }) => suspend_chase(bodies, slot, ending),
         _ => bodies.rest(slot, Status::Standing),
     }
+}
+
+/// Whether its route falls short of the goal, and it has come up against one who stands nearer to
+/// the route's end.
+fn is_at_taken_dead_end(bodies: &Bodies, slot: Slot) -> bool {
+    let (body, route) = (bodies.body(slot), &bodies.path_state(slot).route);
+    let is_in_the_way = |&other: &Slot| {
+        let (it, end) = (bodies.body(other), body.waypoint());
+        it.status == Status::Unreachable
+            && body.gap(it) < 0.5 * body.radius
+            && it.position.distance(end) < body.position.distance(end)
+    };
+    route.segments().len() == 1
+        && route.is_dead_end()
+        && bodies
+            .around(body.position, 2.0 * body.radius + bodies.largest_radius())
+            .iter()
+            .any(is_in_the_way)
 }
 
 /// Whether it got within its reach of the goal before its last leg.

@@ -62,7 +62,7 @@ pub(crate) fn home_in(bodies: &mut Bodies, slot: Slot) {
 }
 
 /// Goes straight for a quarry when it can, and asks for a route when the old one is too far off.
-fn review(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, place: Vec2) {
+fn review(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid, place: Vec2) {
     let (trip, path) = (Trip::of(bodies, nav, slot), bodies.path_state(slot));
     let (homing, drift) = (path.homing, path.planned_target.distance(place));
     if drift > bodies.body(slot).radius {
@@ -73,9 +73,9 @@ fn review(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, place: Vec2) {
     if bodies.path_state(slot).keeps_corners && !is_off {
         return;
     }
-    if trip.is_straight(bodies, nav) {
+    if trip.needs_no_route(bodies, nav) {
         if !homing {
-            trip.start(bodies, nav, &[], false);
+            trip.start(bodies, nav, None, false);
         } else if drift > bodies.body(slot).radius {
             bodies.path_state_mut(slot).planned_target = place;
         }
@@ -115,11 +115,16 @@ fn should_resume(
                 return false;
             }
             let ((ends, work), clock) = (trip.approaches(nav), bodies.now());
-            planner.charge(work);
+            let (nearest, more) = trip.nearest_cell(bodies, nav);
+            planner.charge(work.saturating_add(more));
+            let may_get_nearer = nearest.is_some_and(|cell| {
+                nav.waypoint(cell, trip.agent).distance(trip.end) + nav.grid().cell_size()
+                    < body.position.distance(trip.end)
+            });
             let path = bodies.path_state_mut(slot);
             path.planned_target = trip.end;
             path.planned_at = clock;
-            !ends.is_empty()
+            may_get_nearer || !ends.is_empty()
         }
         Status::Waiting | Status::Blocked if bodies.clock().is_time(2.0 * AVOIDANCE_INTERVAL) => {
             let ahead = |&it: &Slot| {

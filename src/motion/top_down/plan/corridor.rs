@@ -16,31 +16,31 @@ use crate::motion::tuning::{
 };
 use crate::nav::NavGrid;
 
-/// Sets a body walking to `end` by way of `corners`. `stop` is how far short it may stop.
+/// Sets a body walking along `segments`, of which the first is a walk from where it is. `stop` is
+/// how far short it may stop.
 pub(crate) fn start_route(
     bodies: &mut Bodies,
     slot: Slot,
     nav: &NavGrid,
-    corners: &[Vec2],
-    end: Vec2,
+    segments: &[Segment],
     stop: f32,
 ) {
+    let Some((first, others)) = segments.split_first() else { return };
     let (speed, _) = walk::speed_and_reach(bodies, slot);
     let clock = bodies.now();
     let opens_doors = bodies.definition(slot).opens_doors;
     let path = bodies.path_state_mut(slot);
-    path.route = corners.split_first().map_or_else(Route::default, |(&first, others)| {
-        Route::new(first, others.iter().copied().chain([end]).map(Segment::walk).collect())
-    });
+    path.route =
+        if others.is_empty() { Route::default() } else { Route::new(first.end, others.into()) };
     path.planned_at = clock;
     path.final_stop = stop;
     let diversion = path.diversion.is_some();
     let waits = path.lane_wait.is_some();
     bodies.set_locomotion(slot, Locomotion::Walk, speed);
     let body = bodies.body_mut(slot);
-    body.set_waypoint(corners.first().copied().unwrap_or(end));
-    body.set_stop_distance(if corners.is_empty() { stop } else { 0.0 });
-    body.routed = opens_doors || !corners.is_empty();
+    body.set_waypoint(first.end);
+    body.set_stop_distance(if others.is_empty() { stop } else { 0.0 });
+    body.routed = opens_doors || !others.is_empty();
     body.needs_review = body.needs_review || diversion;
     if diversion {
         body.status = Status::GivingWay;
@@ -73,27 +73,24 @@ pub(crate) fn walk_without_path(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) 
     };
     let is_open = |&end: &Vec2| {
         end.distance(path.planned_target) > body.radius
-            && walls::is_straight(nav, body.position, end, body.radius)
+            && walls::is_straight(walk::ground(bodies, slot, nav), body.position, end, body.radius)
     };
     if let Some(end) = WALK_WITHOUT_PATH_CELLS.into_iter().map(hop).find(is_open) {
         bodies.path_state_mut(slot).walks_without_path = true;
         control::renew_patience(bodies, slot);
-        start_route(bodies, slot, nav, &[], end, 0.0);
+        start_route(bodies, slot, nav, &[Segment::walk(end)], 0.0);
     }
 }
 
-/// Starts on the next segment of the route, if there is one.
-pub(crate) fn next_segment(bodies: &mut Bodies, slot: Slot) -> bool {
+/// Starts on the next segment of the route, which must be a walk.
+pub(crate) fn next_segment(bodies: &mut Bodies, slot: Slot) {
     let (body, path) = bodies.body_and_path_mut(slot);
-    let Some(next) = path.route.advance(body.waypoint()) else { return false };
-    match next.kind {
-        SegmentKind::Walk => body.set_waypoint(next.end),
-    }
+    let Some(next) = path.route.advance(body.waypoint()) else { return };
+    body.set_waypoint(next.end);
     body.face_waypoint();
     if path.route.is_empty() {
         body.set_stop_distance(path.final_stop);
     }
-    true
 }
 
 /// Moves the waypoint as far along the route as the body can go straight.
@@ -116,7 +113,8 @@ pub(crate) fn cut_corners(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, from_a
         let is_past = distance < 0.5 * unit
             && !is_cut_off(bodies, slot, nav, at, waypoint + (next - waypoint).capped(2.0 * unit));
         if is_past
-            || (!bodies.path_state(slot).keeps_corners && walls::is_straight(nav, at, next, radius))
+            || (!bodies.path_state(slot).keeps_corners
+                && walls::is_straight(walk::ground(bodies, slot, nav), at, next, radius))
         {
             next_segment(bodies, slot);
             continue;
@@ -124,7 +122,10 @@ pub(crate) fn cut_corners(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, from_a
         // Walkers that all head for one corner would collide there, so the waypoint slides on along
         // the next segment.
         let slid = waypoint + (next - waypoint).capped(unit);
-        if near && slid.distance(next) > 0.5 * unit && walls::is_straight(nav, at, slid, radius) {
+        if near
+            && slid.distance(next) > 0.5 * unit
+            && walls::is_straight(walk::ground(bodies, slot, nav), at, slid, radius)
+        {
             bodies.path_state_mut(slot).route.shorten(waypoint.distance(slid));
             bodies.body_mut(slot).set_waypoint(slid);
             bodies.body_mut(slot).face_waypoint();
@@ -152,7 +153,14 @@ pub(crate) fn set_course(bodies: &mut Bodies, slot: Slot) {
 fn is_cut_off(bodies: &Bodies, slot: Slot, nav: &NavGrid, from: Vec2, to: Vec2) -> bool {
     let agent = walk::agent(bodies, slot, nav);
     let blocks = |tile: Tile| !agent.enters(tile);
-    walls::first_obstacle(nav, from, to, 0.6 * bodies.body(slot).radius, blocks).is_some()
+    walls::first_obstacle(
+        walk::ground(bodies, slot, nav),
+        from,
+        to,
+        0.6 * bodies.body(slot).radius,
+        blocks,
+    )
+    .is_some()
 }
 
 /// Asks for a new route if a walker that scrapes a wall has been pushed behind it.
@@ -160,7 +168,13 @@ pub(crate) fn check_segment(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, is_s
     let (body, path) = (bodies.body(slot), bodies.path_state(slot));
     if path.request.is_none() && bodies.clock().seconds_since(path.planned_at) >= REPLAN_INTERVAL {
         let end = body.waypoint() - (body.waypoint() - body.position).capped(body.stop_distance());
-        let is_lost = is_stalled && !walls::is_straight(nav, body.position, end, body.radius);
+        let is_lost = is_stalled
+            && !walls::is_straight(
+                walk::ground(bodies, slot, nav),
+                body.position,
+                end,
+                body.radius,
+            );
         if is_lost || is_cut_off(bodies, slot, nav, body.position, end) {
             bodies.request_path(slot, PathRequest::Reroute);
         }

@@ -36,7 +36,7 @@ pub(crate) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, slot: Slot) -> u32 {
     match path.filter(|_| worst.is_none()) {
         // With no plug to avoid, it is only the route that the walker already has.
         Some(path) if is_any_in_the_way => {
-            trip.start(bodies, nav, path.corners(), true);
+            trip.start(bodies, nav, Some(&path), true);
             let left = walk::remaining(bodies, slot);
             let patience = &mut bodies.path_state_mut(slot).patience;
             patience.best = left;

@@ -1,11 +1,13 @@
 //! Opening doors on the way.
 
-use crate::map::{Tile, TileKind};
+use crate::map::{Cell, Tile, TileKind};
+use crate::math::Vec2;
 use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::MotionEvent;
 use crate::motion::slot::Slot;
 use crate::motion::top_down::collide::walls;
+use crate::motion::top_down::walk;
 use crate::motion::tuning::AVOIDANCE_INTERVAL;
 use crate::nav::NavGrid;
 
@@ -24,14 +26,34 @@ pub(crate) fn open_ahead(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid) {
         | Locomotion::Wait => return,
     };
     let opens = Tile::is_openable;
-    while let Some(cell) = walls::first_obstacle(nav, at, end, radius, opens) {
+    while let Some(cell) =
+        walls::first_obstacle(walk::ground(bodies, slot, nav), at, end, radius, opens)
+    {
         let door = nav.grid().rect(cell).nearest(at);
-        let behind_wall = walls::first_obstacle(nav, at, door, 0.1, |t| t.is_solid() && !opens(t));
-        let open = Tile { kind: TileKind::OpenDoor, ..nav.grid().tile(cell) };
+        let behind_wall =
+            walls::first_obstacle(walk::ground(bodies, slot, nav), at, door, 0.1, |t| {
+                t.is_solid() && !opens(t)
+            });
         let is_far = at.distance(door) > 2.0 * radius;
-        if (is_far && behind_wall.is_some()) || nav.set_tile(cell, open).is_err() {
+        if (is_far && behind_wall.is_some()) || !open(bodies, slot, nav, cell) {
             return;
         }
-        bodies.emit(MotionEvent::DoorOpened { who: slot, cell });
     }
+}
+
+/// Opens the doors that a body would overlap at a point.
+pub(crate) fn open_at(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid, at: Vec2) {
+    let radius = bodies.body(slot).radius;
+    while let Some(cell) =
+        walls::first_obstacle(walk::ground(bodies, slot, nav), at, at, radius, Tile::is_openable)
+        && open(bodies, slot, nav, cell)
+    {}
+}
+
+/// Returns whether it could.
+fn open(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid, cell: Cell) -> bool {
+    let door = Tile { kind: TileKind::OpenDoor, ..nav.grid().tile(cell) };
+    nav.set_tile(cell, door)
+        .inspect(|()| bodies.emit(MotionEvent::DoorOpened { who: slot, cell }))
+        .is_ok()
 }

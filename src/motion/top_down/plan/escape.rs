@@ -33,7 +33,7 @@ pub(crate) fn go(
         Trip { to, end: nav.waypoint(to, trip.agent), reach: 0.0, needs_view: false, ..trip };
     let (path, work) = trip.find_path(nav, search);
     match path {
-        Some(path) => trip.start(bodies, nav, path.corners(), true),
+        Some(path) => trip.start(bodies, nav, Some(&path), true),
         None => arrival::end_walk(bodies, trip.who, Status::Unreachable),
     }
     work
@@ -51,8 +51,8 @@ pub(crate) fn flee(bodies: &mut Bodies, nav: &mut NavGrid, slot: Slot) -> u32 {
     let is_jammed = bodies.path_state_mut(slot).request.replace(PathRequest::Route)
         == Some(PathRequest::Detour);
     let mut work = 0;
-    if !is_jammed && walls::is_straight(nav, at, open, radius) {
-        Trip { end: open, ..trip }.start(bodies, nav, &[], false);
+    if !is_jammed && walls::is_straight(nav.ground(trip.agent.terrain), at, open, radius) {
+        Trip { end: open, ..trip }.start(bodies, nav, None, false);
     } else {
         let size = nav.grid().cell_size();
         let horizon = f64::from(2.0 * distance / size + 2.0).min(MAX_FILL);

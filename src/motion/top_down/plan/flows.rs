@@ -64,6 +64,9 @@ pub(crate) struct Flows {
     followers: BTreeMap<Identity, Follower>,
     /// The bodies that wait for a way, in the order that they asked. They keep the old one meanwhile.
     queue: VecDeque<Identity>,
+    /// The bodies that have come to a link of their way in this tick, with its ends.
+    #[serde(skip)]
+    at_links: Vec<(Slot, [Cell; 2])>,
 }
 
 impl Flows {
@@ -87,8 +90,11 @@ impl Flows {
                 None => (Flow::Wait, true),
                 Some(shared) => {
                     shared.used_at = clock;
+                    self.at_links
+                        .extend(shared.field.exit_at(here).map(|exit| (slot, [here, exit])));
                     let is_stale = reviews
                         && (key.goal != goal
+                            || key.agent != agent
                             || shared.revision != nav.revision()
                             || !covers(&shared.field, nav, here));
                     (Flow::Field(&shared.field, nav), is_stale)
@@ -96,6 +102,7 @@ impl Flows {
             },
             Way::Trail(trail) => {
                 let (next, beyond) = trail.advance(nav, at, radius, agent);
+                self.at_links.extend(trail.link_at(here).map(|ends| (slot, ends)));
                 let drift = nav.grid().centre(trail.goal()).distance(nav.grid().centre(goal));
                 let is_stale = reviews
                     && (drift > CHASE_DRIFT * beyond || trail.is_lost(nav, at, radius, agent));
@@ -108,6 +115,15 @@ impl Flows {
             self.queue.push_back(it);
         }
         flow
+    }
+
+    pub fn take_arrivals_at_links(&mut self) -> Vec<(Slot, [Cell; 2])> {
+        std::mem::take(&mut self.at_links)
+    }
+
+    /// Has a body ask for a new way.
+    pub fn forget(&mut self, who: Identity) {
+        self.followers.remove(&who);
     }
 
     #[cfg(test)]

@@ -4,7 +4,7 @@ pub(crate) mod arrival;
 pub(crate) mod chase;
 pub(crate) mod corridor;
 mod detour;
-mod doors;
+pub(crate) mod doors;
 mod escape;
 pub(crate) mod flows;
 pub(crate) mod planner;

@@ -13,7 +13,7 @@ use crate::motion::slot::Slot;
 use crate::motion::tuning::{
     AVOIDANCE_INTERVAL, FIELD_CELLS_EACH, LAUNCH_WORK, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK,
 };
-use crate::nav::{NavGrid, Path, Search, simplify_path};
+use crate::nav::{NavGrid, Search};
 
 /// The most walkers served from one field, which bounds the work of one turn.
 const MOST_SHARERS: usize = 512;
@@ -78,23 +78,32 @@ impl Planner {
         trip: Trip,
         waiting: &mut Option<Waiting>,
     ) {
-        if trip.is_straight(bodies, nav) {
-            return trip.start(bodies, nav, &[], false);
+        if trip.needs_no_route(bodies, nav) {
+            return trip.start(bodies, nav, None, false);
         }
         if nav.connected(trip.from, trip.to, trip.agent) {
             let waiting = waiting.get_or_insert_with(|| Waiting::of(bodies, nav, self.balance));
             self.share_field(bodies, nav, trip, waiting);
         } else if trip.reach == 0.0 {
-            return arrival::end_walk(bodies, trip.who, Status::Unreachable);
+            return self.fall_short(bodies, nav, trip);
         }
         if bodies.path_state(trip.who).request.is_some() {
             let (path, work) = trip.find_path(nav, &Search::by(trip.agent));
             self.charge(work);
             self.charge(LAUNCH_WORK);
-            match path.as_ref().map(Path::corners) {
-                Some(corners) => trip.start(bodies, nav, corners, false),
-                None => arrival::end_walk(bodies, trip.who, Status::Unreachable),
+            match path {
+                Some(path) => trip.start(bodies, nav, Some(&path), false),
+                None => self.fall_short(bodies, nav, trip),
             }
+        }
+    }
+
+    /// For a walker that has no way to its goal.
+    fn fall_short(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, trip: Trip) {
+        let (has_started, work) = trip.start_towards(bodies, nav);
+        self.charge(work);
+        if !has_started {
+            arrival::end_walk(bodies, trip.who, Status::Unreachable);
         }
     }
 
@@ -108,9 +117,9 @@ impl Planner {
     ) {
         let mut trips = sharers(bodies, nav, first, waiting);
         trips.retain(|trip| {
-            let is_straight = trip.who != first.who && trip.is_straight(bodies, nav);
+            let is_straight = trip.who != first.who && trip.needs_no_route(bodies, nav);
             if is_straight {
-                trip.start(bodies, nav, &[], false);
+                trip.start(bodies, nav, None, false);
             }
             self.charge(REQUEST_WORK);
             !is_straight
@@ -128,10 +137,10 @@ impl Planner {
         self.charge(field.work());
         for trip in trips {
             let start = nav.start_cell(trip.from, trip.agent);
-            let cells = start.map(|cell| field.follow_field(cell)).unwrap_or_default();
-            self.charge(LAUNCH_WORK + cells.len() as i64);
-            if !cells.is_empty() {
-                trip.start(bodies, nav, &simplify_path(&cells), false);
+            let path = start.and_then(|cell| field.path_from(cell));
+            self.charge(LAUNCH_WORK + path.as_ref().map_or(0, |path| path.cells().len()) as i64);
+            if path.is_some() {
+                trip.start(bodies, nav, path.as_ref(), false);
             }
         }
     }

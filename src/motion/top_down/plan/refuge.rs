@@ -12,7 +12,7 @@ use crate::motion::top_down::collide::walls;
 use crate::motion::top_down::traffic::priority;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{DETOUR_WORK, MAX_FILL, REFUGE_RANGE};
-use crate::nav::{NavGrid, Search};
+use crate::nav::{Agent, NavGrid, Search};
 
 /// Sends `slot` to the nearest free place off the route of `walker`. In a dead end there is none,
 /// and `slot` takes priority over the walker and drives it back to where they can pass. Returns the
@@ -25,6 +25,7 @@ pub(crate) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, slot: Slot, passing: 
     let yields = path.diversion() == Some(Diversion::Yield);
     let Some(walker) = walk::under_way(bodies, passing).filter(|_| yields) else { return 0 };
     let (me, it, trip) = (bodies.body(slot), bodies.body(walker), Trip::of(bodies, nav, slot));
+    let trip = Trip { agent: Agent { ignores_links: true, ..trip.agent }, ..trip };
     let (its_place, touch) = (it.position, me.radius + it.radius);
     let margin = touch.max(0.75 * nav.grid().cell_size());
     let is_under = circle(nav, its_place, 0.7 * touch);
@@ -115,7 +116,11 @@ impl<'a> Seeker<'a> {
                     || search.end_only.is_some_and(|is_barred| is_barred(cell)))
                 && self.taken.iter().all(|&(other, touch)| other.distance(place) >= touch)
                 && (!(roomy || is_behind(place))
-                    || walls::ways_out(nav, place, radius.max(its_radius)) > 2)
+                    || walls::ways_out(
+                        nav.ground(self.trip.agent.terrain),
+                        place,
+                        radius.max(its_radius),
+                    ) > 2)
         })
     }
 }

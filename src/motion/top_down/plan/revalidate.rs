@@ -30,14 +30,11 @@ fn joined(a: Rect, b: Rect) -> Rect {
     }
 }
 
-fn is_rough(tile: Tile) -> bool {
-    tile.end_only || tile.cost > 0.0
-}
-
 impl Revalidation {
     pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
         let (tile, rect) = (nav.grid().tile(cell), nav.grid().rect(cell));
-        if !tile.is_solid() && !is_rough(tile) {
+        // A kind may be a wall to some.
+        if !tile.is_solid() && !tile.is_rough() && tile.name.get().is_none() {
             return;
         }
         let is_full = self.pending.len() >= MOST_PATCHES;
@@ -69,7 +66,7 @@ impl Revalidation {
 
     fn is_blocked(&self, bodies: &Bodies, nav: &NavGrid, slot: Slot, all: Rect) -> bool {
         let (agent, radius) = (walk::agent(bodies, slot, nav), bodies.body(slot).radius);
-        let blocks = |tile: Tile| !agent.enters(tile) || is_rough(tile);
+        let blocks = |tile: Tile| !agent.enters(tile) || tile.is_rough();
         walk::legs(bodies, slot).any(|(a, b)| {
             let swept = joined(Rect { min: a, max: a }, Rect { min: b, max: b });
             let meets = |patch: &&Rect| {
@@ -85,7 +82,14 @@ impl Revalidation {
                     let [from, to] = [along - span, along + span]
                         .map(|part| a + way * least(most(part, 0.0), a.distance(b)));
                     (patch.centre() - a).cross(way).abs() < span
-                        && walls::first_obstacle(nav, from, to, 0.9 * radius, blocks).is_some()
+                        && walls::first_obstacle(
+                            nav.ground(agent.terrain),
+                            from,
+                            to,
+                            0.9 * radius,
+                            blocks,
+                        )
+                        .is_some()
                 })
         })
     }

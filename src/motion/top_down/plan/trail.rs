@@ -19,13 +19,22 @@ pub(crate) struct Trail {
     corners: Vec<Cell>,
     /// The length beyond `next`, in cells.
     beyond: f32,
+    /// The ends of the path's first link, at which the trail stops.
+    link: Option<[Cell; 2]>,
 }
 
 impl Trail {
     pub fn new(path: &Path, goal: Cell) -> Self {
-        let (next, rest) = (path.corners()[0], &path.corners()[1..]);
-        let beyond = path.corners().windows(2).map(|leg| length(leg[0], leg[1])).sum();
-        Self { goal, next, corners: rest.iter().rev().copied().collect(), beyond }
+        let walked = path.walks().next().unwrap_or(path.corners());
+        let (next, rest) = (walked[0], &walked[1..]);
+        let link = path.corners().get(walked.len()).map(|&exit| [walked[walked.len() - 1], exit]);
+        let beyond = walked.windows(2).map(|leg| length(leg[0], leg[1])).sum();
+        Self { goal, next, corners: rest.iter().rev().copied().collect(), beyond, link }
+    }
+
+    /// The ends of its link, if that starts at `cell`.
+    pub fn link_at(&self, cell: Cell) -> Option<[Cell; 2]> {
+        self.link.filter(|ends| ends[0] == cell)
     }
 
     pub fn goal(&self) -> Cell {
@@ -43,7 +52,9 @@ impl Trail {
             let [point, onward] = [self.next, after].map(|cell| nav.waypoint(cell, agent));
             let distance = at.distance(point);
             let is_near = distance < 2.0 * size.max(2.0 * radius) || at.distance(onward) < distance;
-            if here != self.next && !(is_near && walls::is_straight(nav, at, onward, radius)) {
+            if here != self.next
+                && !(is_near && walls::is_straight(nav.ground(agent.terrain), at, onward, radius))
+            {
                 break;
             }
             self.beyond = (self.beyond - length(self.next, after)).max(0.0);
@@ -59,7 +70,10 @@ impl Trail {
     /// Whether a wall has come between a body and the point that it heads for.
     pub fn is_lost(&self, nav: &NavGrid, at: Vec2, radius: f32, agent: Agent) -> bool {
         let next = nav.waypoint(self.next, agent);
-        walls::first_obstacle(nav, at, next, 0.6 * radius, |tile| !agent.enters(tile)).is_some()
+        walls::first_obstacle(nav.ground(agent.terrain), at, next, 0.6 * radius, |tile| {
+            !agent.enters(tile)
+        })
+        .is_some()
     }
 }
 

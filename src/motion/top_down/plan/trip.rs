@@ -6,6 +6,7 @@ use super::corridor;
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::motion::bodies::path_state::{Diversion, PathRequest};
+use crate::motion::bodies::route::{Segment, SegmentKind};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{MotionEvent, Order};
 use crate::motion::reach::is_in_view;
@@ -51,14 +52,26 @@ impl Trip {
             bodies.body(slot).radius,
         );
         let needs_view = reach > 0.0 && bodies.order(slot).has_reach();
+        let agent = Agent { ignores_links: !walk::is_on_order(bodies, slot), ..agent };
         Self { who: slot, agent, from, to, end, reach, needs_view, radius }
+    }
+
+    /// Whether the walker can go straight, and no link or fast ground may be quicker.
+    pub fn needs_no_route(&self, bodies: &Bodies, nav: &mut NavGrid) -> bool {
+        self.is_straight(bodies, nav) && !nav.may_have_short_cut(self.from, self.to, self.agent)
     }
 
     /// Whether the walker can go without a route.
     pub fn is_straight(&self, bodies: &Bodies, nav: &NavGrid) -> bool {
         let body = bodies.body(self.who);
         let short = self.end - (self.end - body.position).capped(self.reach);
-        (short == body.position || walls::is_straight(nav, body.position, short, body.radius))
+        (short == body.position
+            || walls::is_straight(
+                nav.ground(self.agent.terrain),
+                body.position,
+                short,
+                body.radius,
+            ))
             && self.is_in_view(nav, short)
     }
 
@@ -68,24 +81,81 @@ impl Trip {
         let (short, radius) = (self.end - (self.end - last).capped(self.reach), self.radius);
         let blocks = |tile| !self.agent.enters(tile);
         let is_clear = |place: &Vec2, radius| {
-            walls::first_obstacle(nav, last, *place, radius, blocks).is_none()
+            walls::first_obstacle(nav.ground(self.agent.terrain), last, *place, radius, blocks)
+                .is_none()
         };
         if is_clear(&short, radius - WALL_GIVE) && self.is_in_view(nav, short) {
             return (self.end, self.reach);
         }
         let within_reach = (self.reach > 0.0).then(|| self.close_in(nav, last)).flatten();
-        let eased =
-            || walls::ease_out(nav, short, radius).filter(|place| is_clear(place, 0.5 * radius));
+        let eased = || {
+            walls::ease_out(nav.ground(self.agent.terrain), short, radius)
+                .filter(|place| is_clear(place, 0.5 * radius))
+        };
         (within_reach.or_else(eased).unwrap_or(last), 0.0)
     }
 
-    /// Sets the walker off along a path's corners.
-    pub fn start(&self, bodies: &mut Bodies, nav: &NavGrid, corners: &[Cell], keeps_corners: bool) {
-        let slot = self.who;
-        let points: Vec<Vec2> =
-            corners.iter().map(|&cell| nav.waypoint(cell, self.agent)).collect();
-        let last_leg = points.last().map(|&last| self.last_leg(nav, last));
+    /// Sets the walker off along a path, or with none, straight for its goal.
+    pub fn start(
+        &self,
+        bodies: &mut Bodies,
+        nav: &NavGrid,
+        path: Option<&Path>,
+        keeps_corners: bool,
+    ) {
+        let mut segments = path.map_or_else(Vec::new, |path| self.segments(nav, path));
+        let last_leg = segments.last().map(|last| self.last_leg(nav, last.end));
         let (end, stop) = last_leg.unwrap_or((self.end, self.reach));
+        segments.push(Segment::walk(end));
+        let keeps_corners = keeps_corners || path.is_some_and(|path| has_fast_ground(nav, path));
+        self.set_off(bodies, nav, &segments, stop, keeps_corners);
+    }
+
+    /// Sets the walker off to the nearest cell to its goal that it can get to, if its order asks for
+    /// that. Returns whether it did, and the work.
+    pub fn start_towards(&self, bodies: &mut Bodies, nav: &mut NavGrid) -> (bool, u32) {
+        let (cell, work) = self.nearest_cell(bodies, nav);
+        let Some(cell) = cell else { return (false, work) };
+        let path = nav.find_path(self.from, Goal::Cell(cell), &Search::by(self.agent)).path();
+        if let Some(path) = &path {
+            let (mut segments, end) = (self.segments(nav, path), nav.waypoint(cell, self.agent));
+            segments.push(Segment { kind: SegmentKind::DeadEnd, end });
+            self.set_off(bodies, nav, &segments, 0.0, has_fast_ground(nav, path));
+        }
+        (path.is_some(), work.saturating_add(nav.last_work()))
+    }
+
+    /// Where [`start_towards`](Self::start_towards) would lead, and the work of finding that.
+    pub fn nearest_cell(&self, bodies: &Bodies, nav: &mut NavGrid) -> (Option<Cell>, u32) {
+        if !bodies.order(self.who).takes_nearest() || !walk::is_on_order(bodies, self.who) {
+            return (None, 0);
+        }
+        (nav.nearest_reachable(self.from, self.to, self.agent), nav.last_work())
+    }
+
+    /// One to each corner of a path, the first included.
+    fn segments(&self, nav: &NavGrid, path: &Path) -> Vec<Segment> {
+        let mut segments = Vec::with_capacity(path.corners().len() + 1);
+        for corners in path.walks() {
+            let first = segments.len();
+            segments
+                .extend(corners.iter().map(|&cell| Segment::walk(nav.waypoint(cell, self.agent))));
+            if first > 0 {
+                segments[first].kind = SegmentKind::Link;
+            }
+        }
+        segments
+    }
+
+    fn set_off(
+        &self,
+        bodies: &mut Bodies,
+        nav: &NavGrid,
+        segments: &[Segment],
+        stop: f32,
+        keeps_corners: bool,
+    ) {
+        let slot = self.who;
         let follows = matches!(bodies.order(slot), Order::Follow { .. });
         let path = bodies.path_state_mut(slot);
         let is_reported =
@@ -93,14 +163,14 @@ impl Trip {
         let is_diverted =
             path.post.is_some() || matches!(path.diversion(), Some(Diversion::Shelter(_)));
         path.keeps_corners = keeps_corners;
-        path.homing = follows && !is_diverted && corners.is_empty();
+        path.homing = follows && !is_diverted && segments.len() == 1;
         if !is_diverted {
             path.planned_target = self.end;
         }
         if std::mem::take(&mut path.walks_without_path) {
             control::renew_patience(bodies, slot);
         }
-        corridor::start_route(bodies, slot, nav, &points, end, stop);
+        corridor::start_route(bodies, slot, nav, segments, stop);
         if is_reported && !is_diverted {
             bodies.emit(MotionEvent::Repathed { who: slot, length: walk::remaining(bodies, slot) });
         }
@@ -164,15 +234,28 @@ impl Trip {
             let left = at.distance(self.end) - self.reach;
             if left <= 0.0 {
                 let blocks = |tile| !self.agent.enters(tile);
-                let is_open =
-                    walls::first_obstacle(nav, start, at, 0.6 * self.radius, blocks).is_none();
+                let is_open = walls::first_obstacle(
+                    nav.ground(self.agent.terrain),
+                    start,
+                    at,
+                    0.6 * self.radius,
+                    blocks,
+                )
+                .is_none();
                 return (is_open && self.is_in_view(nav, at)).then_some(at);
             }
             // It aims a little too near, or a slide would never quite get there.
             let max_step =
                 (left + 0.2 * TOUCH).min((SUBSTEP * self.radius).max(nav.grid().cell_size()));
             planes.clear();
-            walls::planes(nav, at, self.radius, max_step, |_| false, &mut planes);
+            walls::planes(
+                nav.ground(self.agent.terrain),
+                at,
+                self.radius,
+                max_step,
+                |_| false,
+                &mut planes,
+            );
             let step = slide((self.end - at).unit() * max_step, &planes);
             if step.length() < 0.01 * max_step {
                 return None;
@@ -181,4 +264,9 @@ impl Trip {
         }
         None
     }
+}
+
+/// Whether a path uses fast ground, which a walker that cut its corners would leave.
+fn has_fast_ground(nav: &NavGrid, path: &Path) -> bool {
+    nav.has_paces() && path.cells().any(|cell| nav.grid().tile(cell).pace > 1.0)
 }
