@@ -8,12 +8,12 @@ use crate::behaviour::handle::Handle;
 use crate::behaviour::memory::OwnTable;
 use crate::lua::{Item, Returned};
 use crate::math::Vec2;
-use crate::value::{Problem, Value, fields};
-use crate::world::input::{self, Facing, THINK_RATE};
+use crate::value::{Problem, Table, Value, fields};
+use crate::world::input::{self, BodyKeys, Facing, THINK_RATE};
 use crate::world::orders::move_post;
-use crate::world::{Actor, Labels, Life, Post, Serial, health};
+use crate::world::{Actor, Labels, Life, Post, Serial, body_keys, health};
 
-pub(super) const NAMES: [&str; 26] = [
+pub(super) const NAMES: [&str; 24] = [
     "id",
     "exists",
     "x",
@@ -22,8 +22,6 @@ pub(super) const NAMES: [&str; 26] = [
     "velocity",
     "facing",
     "angle",
-    "radius",
-    "speed",
     "health",
     "state",
     "previous_state",
@@ -51,7 +49,11 @@ pub(super) fn methods() -> impl Iterator<Item = &'static Method<Actor>> {
 
 /// Everything that can follow `npc.` or `npc:`.
 pub(super) fn members() -> impl Iterator<Item = &'static str> {
-    NAMES.into_iter().chain(flock::FIELDS).chain(methods().map(|method| method.name))
+    NAMES
+        .into_iter()
+        .chain(BodyKeys::names())
+        .chain(flock::FIELDS)
+        .chain(methods().map(|method| method.name))
 }
 
 #[inline]
@@ -112,7 +114,6 @@ fn of_body(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
         b"velocity" => call.give_point(Some(world.motion.velocity(slot()?))),
         b"facing" => call.give(Facing::of(world.motion.facing(slot()?)).name()),
         b"angle" => call.give(world.motion.facing(slot()?).degrees()),
-        b"speed" => call.give(whole_if_it_is(world.motion.definition(slot()?).speed.into())),
         b"order" => call.give(world.motion.order(slot()?).name()),
         b"status" => {
             call.give(call.state.status(slot()?, call.state.mind(actor).as_deref()).name())
@@ -120,7 +121,14 @@ fn of_body(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
         _ if flock::FIELDS.iter().any(|field| field.as_bytes() == name) => {
             flock::field(call, actor, name)
         }
-        _ => Err(Problem::unknown("field", call.key()?, members())),
+        _ if actor.slot.is_none() && !members().any(|it| it.as_bytes() == name) => {
+            Err(Problem::unknown("field", call.key()?, members()))
+        }
+        _ => match body_keys::get(world, actor, slot()?, call.key()?) {
+            Some(Value::Float(number)) => call.give(whole_if_it_is(number)),
+            Some(value) => call.push_value(&value).map(Returned::from),
+            None => Err(Problem::unknown("field", call.key()?, members())),
+        },
     }
 }
 
@@ -132,9 +140,12 @@ fn whole_if_it_is(number: f64) -> Item<'static> {
 pub(super) fn set(call: &mut Call<'_>, serial: Serial) -> Reply {
     let actor = call.living(serial)?;
     let key = call.key()?;
+    if let Some(name) = BodyKeys::names().find(|name| *name == key) {
+        return set_key(call, actor, name);
+    }
     let Some(&name) = WRITABLE.iter().find(|name| **name == key) else {
         let help = match key {
-            "x" | "y" | "position" => "use `npc:go_to` or `npc:nudge`".to_owned(),
+            "x" | "y" | "position" => "use `npc:go_to`, `npc:nudge` or `npc:teleport`".to_owned(),
             "state" => "return the state's name from the callback instead".to_owned(),
             "params" | "meters" => format!("set them one at a time: `npc.{key}.name = value`"),
             _ => format!("keep your own data in `npc.memory.{key}`"),
@@ -161,6 +172,16 @@ pub(super) fn set(call: &mut Call<'_>, serial: Serial) -> Reply {
             call.state.world.motion.set_facing(slot, heading);
         }
     }
+    Ok(Returned::NOTHING)
+}
+
+fn set_key(call: &mut Call<'_>, actor: Actor, name: &'static str) -> Reply {
+    /// In Lua instructions.
+    const COST: usize = 50;
+    call.charge(COST)?;
+    let changes: Table = [(name, call.value(3)?)].into_iter().collect();
+    body_keys::set(&mut call.state.world, &call.caches.nav, actor, &changes)
+        .map_err(fields::first)?;
     Ok(Returned::NOTHING)
 }
 

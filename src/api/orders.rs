@@ -3,10 +3,10 @@
 use super::call::{Call, Method, Prefer, Referent, Reply, absent, changes, checked, length};
 use crate::lua::Returned;
 use crate::math::Vec2;
-use crate::motion::{MoveMode, Order, SPEED, Slot, Target};
+use crate::motion::{MAX_SWEEP, MoveMode, Order, SPEED, Slot, Target};
 use crate::value::{Problem, Value, fields};
-use crate::world::input::Facing;
-use crate::world::{Actor, Walk, orders};
+use crate::world::input::{self, Facing};
+use crate::world::{Actor, OrderOwner, Walk, orders};
 
 pub(super) const METHODS: &[Method<Actor>] = &[
     changes("go_to", go_to),
@@ -27,6 +27,10 @@ pub(super) const METHODS: &[Method<Actor>] = &[
     }),
     changes("face", face),
     changes("steer", steer),
+    changes("move", move_along),
+    changes("sweep", sweep),
+    changes("push", push),
+    changes("teleport", teleport),
     changes("stop", |call, actor| give(call, actor, Order::Stand)),
     changes("pace", pace),
     changes("jump", jump),
@@ -62,14 +66,21 @@ fn speed_and(
     call.options(3, |f| (f.optional("speed", speed), f.optional(key, length)))
 }
 
-/// The same, with the body's own speed for a default.
-fn speed_or_own_and(
+/// Gives an order at a speed, or with none, at the body's own for as long as the order lasts.
+#[inline]
+fn give_at(
     call: &mut Call<'_>,
     actor: Actor,
-    key: &'static str,
-) -> Result<(f32, Option<f32>), Problem> {
-    let (slot, (chosen, distance)) = (call.slot(actor)?, speed_and(call, key)?);
-    Ok((chosen.unwrap_or_else(|| call.state.world.motion.definition(slot).speed), distance))
+    speed: Option<f32>,
+    order: impl FnOnce(f32) -> Order,
+) -> Reply {
+    let slot = call.slot(actor)?;
+    let order = order(speed.unwrap_or_else(|| call.state.world.motion.definition(slot).speed));
+    let reply = give(call, actor, order);
+    if speed.is_none() {
+        orders::note_own_speed(&mut call.state.world, actor, None);
+    }
+    reply
 }
 
 #[inline]
@@ -110,12 +121,17 @@ fn go_to(call: &mut Call<'_>, actor: Actor) -> Reply {
 
 fn follow(call: &mut Call<'_>, actor: Actor) -> Reply {
     let referent = call.referent(2, Some(actor), Prefer::Body)?;
-    let (speed, reach) = speed_or_own_and(call, actor, "reach")?;
+    call.slot(actor)?;
+    let (speed, reach) = speed_and(call, "reach")?;
     match referent {
         Referent::Body(other) if other == actor => Err(Problem::new("a body cannot follow itself")),
         Referent::Body(other) => {
             let who = call.slot(other)?;
-            give(call, actor, Order::Follow { who, reach: reach.unwrap_or(0.0), speed })
+            give_at(call, actor, speed, |speed| Order::Follow {
+                who,
+                reach: reach.unwrap_or(0.0),
+                speed,
+            })
         }
         Referent::Point(_) => Err(Problem::new("that is a place, not a body").help("use `go_to`")),
         Referent::Absent => out_of_reach(call, actor),
@@ -129,17 +145,16 @@ fn away_from(
     order: fn(Target, f32, f32) -> Order,
 ) -> Reply {
     let referent = call.referent(2, Some(actor), Prefer::Body)?;
-    let (speed, distance) = speed_or_own_and(call, actor, "distance")?;
+    let (speed, distance) = speed_and(call, "distance")?;
     let from = call.target(referent).filter(|from| Some(*from) != actor.slot.map(Target::Body));
-    give(
-        call,
-        actor,
-        from.map_or(Order::Stand, |from| order(from, distance.unwrap_or(usual), speed)),
-    )
+    give_at(call, actor, speed, |speed| {
+        from.map_or(Order::Stand, |from| order(from, distance.unwrap_or(usual), speed))
+    })
 }
 
 fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
-    let (slot, argument) = (call.slot(actor)?, call.frame.arg(2));
+    call.slot(actor)?;
+    let argument = call.frame.arg(2);
     let named = call.frame.str(argument).and_then(Facing::from_name).map(Facing::direction);
     let angle = call.frame.number(argument).filter(|angle| angle.is_finite());
     let heading = named.or(angle.map(|degrees| Vec2::from_degrees((degrees % 360.0) as f32)));
@@ -150,9 +165,57 @@ fn face(call: &mut Call<'_>, actor: Actor) -> Reply {
         _ => None,
     };
     let (owner, world) = (call.owner(actor), &mut call.state.world);
-    orders::face(world, actor, target, owner);
-    if let Some(heading) = heading {
-        world.motion.set_facing(slot, heading);
+    match heading {
+        Some(heading) => orders::face_direction(world, actor, heading, owner),
+        None => orders::face(world, actor, target, owner),
+    }
+    Ok(Returned::NOTHING)
+}
+
+/// `sweep(degrees, seconds)`. With no degrees, or 0, it ends the sweep.
+fn sweep(call: &mut Call<'_>, actor: Actor) -> Reply {
+    call.slot(actor)?;
+    let degrees = if call.is_nil(2) { 0.0 } else { call.amount(2)? as f32 };
+    fields::within(degrees, 0.0..=MAX_SWEEP)?;
+    let swing = if degrees > 0.0 { Some((degrees, call.amount(3)? as f32)) } else { None };
+    if swing.is_some_and(|(_, seconds)| seconds == 0.0) {
+        return Err(Problem::new("a sweep takes more than 0 seconds"));
+    }
+    let owner = call.owner(actor);
+    orders::sweep(&mut call.state.world, actor, swing, owner);
+    Ok(Returned::NOTHING)
+}
+
+fn move_along(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let direction = checked(input::direction(&call.value(2)?)?)?.capped(1.0);
+    let speed = call.options(3, |f| f.optional("speed", speed))?;
+    if direction == Vec2::ZERO {
+        return give(call, actor, Order::Stand);
+    }
+    let reply = give_at(call, actor, speed, |speed| Order::Move { velocity: direction * speed })?;
+    if speed.is_none() {
+        orders::note_own_speed(&mut call.state.world, actor, Some(direction));
+    }
+    Ok(reply)
+}
+
+fn push(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let (slot, velocity) = (call.slot(actor)?, checked(fields::vector(&call.value(2)?)?)?);
+    fields::within(velocity.length(), SPEED)?;
+    let (seconds, world) = (call.amount(3)?, &mut call.state.world);
+    if seconds > 0.0 {
+        world.motion.push(slot, velocity, world.time.ticks(seconds).max(1));
+        orders::forget_finished_walk(world, actor);
+    }
+    Ok(Returned::NOTHING)
+}
+
+fn teleport(call: &mut Call<'_>, actor: Actor) -> Reply {
+    call.slot(actor)?;
+    let referent = call.referent(2, Some(actor), Prefer::Place)?;
+    let to = call.locate(referent).ok_or_else(absent)?;
+    if orders::teleport(&mut call.state.world, &call.caches.nav, actor, to) {
+        call.state.order(actor, Order::Stand, OrderOwner::Input);
     }
     Ok(Returned::NOTHING)
 }
@@ -176,9 +239,9 @@ fn side_view_slot(call: &Call<'_>, actor: Actor) -> Result<Slot, Problem> {
 }
 
 fn pace(call: &mut Call<'_>, actor: Actor) -> Reply {
-    let own = call.state.world.motion.definition(side_view_slot(call, actor)?).speed;
-    let speed = call.options(2, |f| f.optional("speed", speed))?.unwrap_or(own);
-    give(call, actor, Order::Pace { speed })
+    side_view_slot(call, actor)?;
+    let speed = call.options(2, |f| f.optional("speed", speed))?;
+    give_at(call, actor, speed, |speed| Order::Pace { speed })
 }
 
 fn jump(call: &mut Call<'_>, actor: Actor) -> Reply {

@@ -14,14 +14,27 @@ const RADIUS: RangeInclusive<f32> = 0.1..=1024.0;
 const HEIGHT: RangeInclusive<f32> = 0.0..=100_000.0;
 /// In px/s.
 pub(crate) const SPEED: RangeInclusive<f32> = 0.0..=100_000.0;
+/// In px/s². With less, a step at the highest tick rate is lost in the rounding of a position.
+const ACCELERATION: RangeInclusive<f32> = 1.0..=1e9;
+/// In degrees a second.
+const TURN_RATE: RangeInclusive<f32> = 0.0..=1e6;
+/// The widest sweep, in degrees.
+pub(crate) const MAX_SWEEP: f32 = 360.0;
 
 keyed_struct! {
-    /// The keys of a body that decide how it moves. A save holds them by name.
+    /// The keys of a body that decide how it moves. A save holds them by name, and scripts and the
+    /// `set` input can change them.
     #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
     pub(crate) struct BodyDef {
         radius: f32 = 8.0, check |radius| within(*radius, RADIUS);
         /// The pace at which it steps aside, in px/s. Orders carry their own.
         speed: f32 = 100.0, check |speed| within(*speed, SPEED);
+        /// With none, it starts, turns and stops at once.
+        acceleration: Option<f32> = None, check |it| it.map_or(Ok(()), |it| within(it, ACCELERATION));
+        /// With none, it faces a new way at once.
+        turn_rate: Option<f32> = None, check |it| it.map_or(Ok(()), |it| within(it, TURN_RATE));
+        /// If not, it and other bodies pass through each other.
+        solid: bool = true;
         /// Nothing pushes it, and it never steps aside. It still obeys its own orders.
         immovable: bool = false;
         /// Whether it turns off other bodies before it touches them.

@@ -5,12 +5,14 @@
 
 mod argument;
 mod bodies;
+mod changes;
 mod clock;
 mod contact;
 mod crossing;
 mod definition;
 mod order;
 mod partition;
+mod passing;
 mod reach;
 mod side_view;
 mod slot;
@@ -20,12 +22,15 @@ mod tests;
 mod top_down;
 mod transient;
 mod tuning;
+mod turning;
+mod wall_contact;
 
 pub(crate) use self::argument::{Argument, Target};
-pub(crate) use self::definition::{BodyDef, MoveMode, SPEED};
+pub(crate) use self::definition::{BodyDef, MAX_SWEEP, MoveMode, SPEED};
 pub use self::order::Status;
 pub(crate) use self::order::{MotionEvent, Order};
 pub(crate) use self::slot::Slot;
+pub(crate) use self::turning::Sweep;
 
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +39,7 @@ use self::bodies::store::Bodies;
 use self::clock::Clock;
 use self::side_view::SideView;
 use self::top_down::TopDown;
+use self::turning::Turning;
 use crate::map::{Cell, Grid};
 use crate::math::{Digest, Vec2};
 use crate::nav::NavGrid;
@@ -50,6 +56,7 @@ pub(crate) struct Motion {
     top_down: TopDown,
     /// Only a world with gravity has one.
     side: Option<SideView>,
+    turning: Turning,
     /// The bodies that a host has moved since the last tick, with where they were.
     reported: Vec<(Slot, Vec2)>,
 }
@@ -59,13 +66,20 @@ impl Motion {
     pub fn new(tick_rate: u32, gravity: Option<f32>, grid: &Grid) -> Self {
         let bodies = Bodies::new(Clock::new(tick_rate));
         let side = gravity.map(|gravity| SideView::new(gravity, grid));
-        Self { bodies, top_down: TopDown::default(), side, reported: Vec::new() }
+        Self {
+            bodies,
+            top_down: TopDown::default(),
+            side,
+            turning: Turning::default(),
+            reported: Vec::new(),
+        }
     }
 
     /// Checks a loaded state and rebuilds its caches. Nothing else may be called before it.
     /// A clone does not need it.
     pub fn restore(&mut self, nav: &mut NavGrid) -> Result<()> {
         let is_valid = self.bodies.is_valid(nav.grid())
+            && self.turning.is_valid(&self.bodies)
             && self.reported.iter().all(|&(slot, from)| self.contains(slot) && from.is_finite())
             && match &self.side {
                 Some(side) => side.is_valid(&self.bodies),
@@ -86,6 +100,7 @@ impl Motion {
     pub fn add(&mut self, at: Vec2, facing: Vec2, definition: BodyDef, mode: MoveMode) -> Slot {
         assert!(mode == MoveMode::TopDown || self.side.is_some(), "a side view needs gravity");
         let slot = self.bodies.insert(at, facing, definition, mode);
+        self.turning.define(&self.bodies, slot);
         if let Some(side) = &mut self.side {
             side.add(&self.bodies, slot);
         }
@@ -140,6 +155,7 @@ impl Motion {
             side.remove(&self.bodies, slot);
         }
         self.top_down.remove(&self.bodies, slot);
+        self.turning.remove(slot);
         self.reported.retain(|&(who, _)| who != slot);
         self.bodies.delete(slot);
     }
@@ -166,7 +182,7 @@ impl Motion {
     /// A direction of any length but zero.
     #[inline]
     pub fn facing(&self, slot: Slot) -> Vec2 {
-        self.bodies.facing(slot)
+        self.turning.facing(&self.bodies, slot)
     }
 
     pub fn definition(&self, slot: Slot) -> BodyDef {
@@ -206,8 +222,9 @@ impl Motion {
 
     /// Keeps a body facing a target, or with `None`, the way that it walks.
     pub fn face(&mut self, slot: Slot, target: Option<Target>) {
-        if self.face_target(slot) != target {
-            let facing = self.facing(slot);
+        if self.face_target(slot) != target || self.turning.held(slot).is_some() {
+            let facing = self.aim(slot);
+            self.turning.hold(slot, None);
             self.bodies.set_face_target(slot, target);
             self.set_facing(slot, facing);
         }
@@ -222,7 +239,7 @@ impl Motion {
     }
 
     /// Gives a restored body the momentum that it had, after its order. Of top-down bodies, only
-    /// a steered one has any.
+    /// a steered one or one with an `acceleration` has any.
     pub fn set_velocity(&mut self, slot: Slot, velocity: Vec2) {
         match self.side_view_of(slot) {
             Some((side, bodies)) => side.set_velocity(bodies, slot, velocity),
@@ -368,6 +385,9 @@ impl Motion {
                 bodies.set_velocity(slot, (bodies.position(slot) - from) / bodies.dt());
             }
         }
+        passing::report_bumps(bodies);
+        wall_contact::report(bodies);
+        self.turning.advance(bodies);
         bodies.end_tick();
     }
 
@@ -379,7 +399,8 @@ impl Motion {
     pub fn checksum(&self) -> u64 {
         let bits = |v: Vec2| u64::from(v.y.to_bits()) << 32 | u64::from(v.x.to_bits());
         let present = self.bodies.all().iter().zip(0..).filter(|(body, _)| body.is_present());
-        present.fold(self.bodies.orders().digest(), |sum, (body, slot)| {
+        let start = self.bodies.orders().digest().wrapping_add(self.turning.digest(&self.bodies));
+        present.fold(start, |sum, (body, slot)| {
             let pose = bits(body.position) ^ bits(body.heading).rotate_left(21);
             sum.wrapping_add(Digest(slot).word(pose).0)
         })

@@ -100,6 +100,20 @@ impl Order {
         self.travel().is_some_and(|travel| travel.reach > 0.0)
     }
 
+    /// The same order with another `speed`, if it has that argument.
+    pub fn at_speed(&self, speed: f32) -> Self {
+        let argument = |wanted: &str| {
+            let mut found = None;
+            self.each_argument(|key, argument| {
+                found = found.or((key == wanted).then_some(argument))
+            });
+            found.map(|it| if wanted == "speed" { Argument::Number(speed) } else { it })
+        };
+        self.name()
+            .and_then(|name| Self::from_arguments(name, &argument))
+            .unwrap_or_else(|| self.clone())
+    }
+
     /// Visits the bodies among its arguments.
     pub(super) fn each_named(&self, mut visit: impl FnMut(Slot)) {
         self.each_argument(|_, argument| {
@@ -196,6 +210,11 @@ pub(crate) enum MotionEvent {
         who: Slot,
         cell: Cell,
     },
+    /// A held direction or a push has taken it into a wall, which it touches `at` this point.
+    HitWall {
+        who: Slot,
+        at: Vec2,
+    },
     /// It left the map, and the caller removes it.
     Fell(Slot),
     Jumped {
@@ -228,6 +247,7 @@ impl MotionEvent {
             | Self::Landed { who, .. }
             | Self::NoWay { who, .. }
             | Self::Repathed { who, .. }
+            | Self::HitWall { who, .. }
             | Self::DoorOpened { who, .. } => [who; 2],
         }
     }

@@ -71,10 +71,16 @@ fn may_be_joined(grid: &Grid, from: Cell, to: Cell, min: Cell, max: Cell) -> boo
     false
 }
 
+/// Whether two close bodies can get in each other's way.
+#[inline]
+pub(crate) fn can_meet(bodies: &Bodies, first: Slot, second: Slot, nav: &NavGrid) -> bool {
+    !bodies.passes_through(first, second) && are_joined(bodies, first, second, nav)
+}
+
 /// Whether open ground joins two close bodies, within as far as either can reach in a tick. If
 /// not, neither may affect the other. Two that are only round a corner from each other can meet.
 #[inline]
-pub(crate) fn can_meet(bodies: &Bodies, first: Slot, second: Slot, nav: &NavGrid) -> bool {
+fn are_joined(bodies: &Bodies, first: Slot, second: Slot, nav: &NavGrid) -> bool {
     let (a, b, size) = (bodies.body(first), bodies.body(second), nav.grid().cell_size());
     let square = a.position.distance_squared(b.position);
     let range = wall_range(a.radius, size) + wall_range(b.radius, size);
@@ -90,7 +96,8 @@ pub(crate) fn can_meet(bodies: &Bodies, first: Slot, second: Slot, nav: &NavGrid
         )
 }
 
-/// Those of [`Bodies::around`] a body that it could meet, without itself.
+/// Those of [`Bodies::around`] a body that no wall parts from it, without itself. One that is not
+/// solid counts only for another such.
 pub(crate) fn neighbours(
     bodies: &Bodies,
     slot: Slot,
@@ -98,6 +105,7 @@ pub(crate) fn neighbours(
     nav: &NavGrid,
 ) -> SmallVec<[Slot; 16]> {
     let mut found = bodies.around(bodies.position(slot), range);
-    found.retain(|&mut it| it != slot && can_meet(bodies, slot, it, nav));
+    let counts = |it| bodies.is_solid(it) || !bodies.is_solid(slot);
+    found.retain(|&mut it| it != slot && counts(it) && are_joined(bodies, slot, it, nav));
     found
 }

@@ -46,6 +46,27 @@ pub const MAX_PILE: usize = 48;
 pub const MAX_CHASE_DEPTH: usize = 32;
 /// The most cells searched for a way between two close bodies. Beyond it, they may meet.
 pub const MAX_PARTITION_CELLS: usize = 1 << 14;
+/// A wall that has turned by less than this from one step to the next is the same wall.
+pub const SAME_WALL: f32 = 0.5;
+
+// Acceleration.
+
+/// The share of its acceleration that a body plans to brake with. The rest is left for steering.
+pub const BRAKING: f32 = 0.85;
+/// Radii by which it plans to overrun a body in its path, so that the two do get to touch.
+pub const BRAKING_OVERRUN: f32 = 0.25;
+/// The most radii that it looks ahead for such a body.
+pub const BRAKING_RANGE: f32 = 32.0;
+/// Cells, or its own widths if those are larger, by which it may swing wide at a corner.
+pub const CORNER_DRIFT: f32 = 0.5;
+/// Radii from a corner at which it turns to the next.
+pub const CORNER_REACH: f32 = 0.25;
+/// Radii by which its course may cut into a wall without making it brake. It slides by.
+pub const WALL_GRAZE: f32 = 0.05;
+/// Pixels from its goal at which it has landed, since the last steps may be lost in rounding.
+pub const LANDING: f32 = 0.004;
+/// Seconds of speeding up that it is expected to have made good, in judging its progress.
+pub const PROGRESS_RUN_UP: f32 = 0.25;
 
 // Avoidance.
 

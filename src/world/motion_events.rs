@@ -1,6 +1,6 @@
 //! Turning what happened in motion into the world's events.
 
-use super::components::{Ending, Life, Post};
+use super::components::{Ending, Life, OrderOwner, OrderState, Post};
 use super::parts::World;
 use super::{orders, tiles};
 use crate::motion::{MotionEvent, MoveMode, Order, Status};
@@ -54,6 +54,16 @@ fn report_one(world: &mut World, nav: &NavGrid, event: MotionEvent) -> Option<()
         MotionEvent::Landed { who, at, speed } => {
             let data = [("at", at.into()), ("speed", speed.into())];
             world.report(world.roster.by_slot(who)?, "landed", data);
+        }
+        MotionEvent::HitWall { who, at } => {
+            let actor = world.roster.by_slot(who)?;
+            // A player at the controls runs into walls all the time, and that is no news.
+            let is_steered = world.get::<OrderState>(actor).owner() == OrderOwner::Input
+                && matches!(world.motion.order(who), Order::Move { .. })
+                && world.motion.definition(who).solid;
+            if !is_steered {
+                world.report(actor, "hit_wall", [("at", at.into())]);
+            }
         }
         MotionEvent::Fell(who) => {
             let actor = world.roster.by_slot(who)?;

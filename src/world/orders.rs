@@ -5,7 +5,7 @@ use super::owner::Owners;
 use super::parts::World;
 use super::roster::{Actor, Serial};
 use crate::math::Vec2;
-use crate::motion::{Argument, Order, Slot, Target};
+use crate::motion::{Argument, Order, Slot, Sweep, Target};
 use crate::nav::NavGrid;
 use crate::save::{ArgumentRecord, OrderRecord};
 use crate::value::{Name, Value};
@@ -21,8 +21,32 @@ fn replace(state: &mut OrderState, walk: Option<Walk>, owner: OrderOwner) {
     state.owner = owner;
     state.walk = walk;
     state.ending = None;
+    state.own_speed = walk.is_some_and(|walk| walk.speed.is_none());
+    state.direction = None;
     // A script that heard how its last order ended would replace the input's with its next.
     state.cancelled = state.cancelled.wrapping_add(u32::from(owner == OrderOwner::Input));
+}
+
+/// Notes that the order just given goes at the body's own speed. For a `move`, `direction` is its
+/// velocity at a speed of 1.
+pub(crate) fn note_own_speed(world: &mut World, actor: Actor, direction: Option<Vec2>) {
+    let state = world.get_mut::<OrderState>(actor);
+    state.own_speed = true;
+    state.direction = direction;
+}
+
+/// Brings an order that goes at the body's own speed up to date with it.
+pub(super) fn follow_own_speed(world: &mut World, actor: Actor) {
+    let (Some(slot), state) = (actor.slot, *world.get::<OrderState>(actor)) else { return };
+    let speed = world.motion.definition(slot).speed;
+    let order = match (world.motion.order(slot), state.direction) {
+        (Order::Move { .. }, Some(direction)) => Order::Move { velocity: direction * speed },
+        (order, _) if state.own_speed || matches!(order, Order::Drive { .. }) => {
+            order.at_speed(speed)
+        }
+        _ => return,
+    };
+    world.motion.change_speed(slot, order);
 }
 
 /// Sends a body somewhere, facing the way it walks. Returns whether that changed its order.
@@ -69,6 +93,37 @@ pub(crate) fn face(world: &mut World, actor: Actor, target: Option<Target>, owne
     }
 }
 
+/// Turns a body to a direction, and keeps it so as [`face`] does. One that paces only turns round.
+pub(crate) fn face_direction(world: &mut World, actor: Actor, direction: Vec2, owner: OrderOwner) {
+    let Some(slot) = actor.slot else { return };
+    face(world, actor, None, owner);
+    world.motion.set_facing(slot, direction);
+    if !matches!(world.motion.order(slot), Order::Pace { .. }) {
+        world.motion.hold_facing(slot, direction);
+        world.get_mut::<OrderState>(actor).keeps_facing = true;
+    }
+}
+
+/// Begins a sweep of so many degrees and seconds, or ends it. Repeating one changes nothing.
+pub(crate) fn sweep(world: &mut World, actor: Actor, swing: Option<(f32, f32)>, owner: OrderOwner) {
+    let Some(slot) = actor.slot else { return };
+    world.get_mut::<OrderState>(actor).sweep_owner = swing.map(|_| owner);
+    if world.motion.sweep(slot).map(|it| (it.degrees, it.seconds)) != swing {
+        let sweep = swing.map(|(degrees, seconds)| Sweep { degrees, seconds, ticks: 0 });
+        world.motion.set_sweep(slot, sweep);
+    }
+}
+
+/// Puts a body and its post at a point, or as near as walls allow. Returns whether its order is an
+/// input's, which the caller ends.
+pub(crate) fn teleport(world: &mut World, nav: &NavGrid, actor: Actor, to: Vec2) -> bool {
+    let Some(slot) = actor.slot else { return false };
+    world.motion.teleport(slot, to, nav);
+    world.get_mut::<Post>(actor).at = world.motion.position(slot);
+    forget_finished_walk(world, actor);
+    world.get::<OrderState>(actor).owner == OrderOwner::Input
+}
+
 /// Call after moving a body by other means than its order, so that it walks back if asked to.
 pub(crate) fn forget_finished_walk(world: &mut World, actor: Actor) {
     let state = world.get_mut::<OrderState>(actor);
@@ -90,15 +145,20 @@ pub(crate) fn jump(world: &mut World, slot: Slot, speed: Option<f32>) {
 }
 
 /// Stops a body whose order came from one of `owners`, and drops the order's
-/// undelivered events. Returns whether it did.
+/// undelivered events. Returns whether it did. A sweep of theirs ends too.
 pub(crate) fn cancel(world: &mut World, actor: Actor, owners: Owners) -> bool {
     let Some(slot) = actor.slot else { return false };
     let state = world.get_mut::<OrderState>(actor);
     let owned = state.owner.is_within(owners);
+    let ends_sweep = state.sweep_owner.take_if(|owner| owner.is_within(owners)).is_some();
     if owned {
-        *state = OrderState { cancelled: state.cancelled.wrapping_add(1), ..OrderState::default() };
+        let (cancelled, sweep_owner) = (state.cancelled.wrapping_add(1), state.sweep_owner);
+        *state = OrderState { cancelled, sweep_owner, ..OrderState::default() };
         world.motion.set_order(slot, Order::Stand);
         world.motion.face(slot, None);
+    }
+    if ends_sweep {
+        world.motion.set_sweep(slot, None);
     }
     owned
 }
@@ -156,6 +216,9 @@ pub(crate) fn restore(world: &mut World, slot: Slot, record: &OrderRecord) {
     };
     let order = Order::from_arguments(&record.name, &argument).unwrap_or_default();
     world.motion.set_order(slot, order);
+    if let Some(actor) = world.roster.by_slot(slot) {
+        follow_own_speed(world, actor);
+    }
 }
 
 pub(super) fn store_argument(world: &World, argument: Argument) -> Option<ArgumentRecord> {

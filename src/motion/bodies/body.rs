@@ -93,14 +93,15 @@ pub(crate) struct Body {
 const _: () = assert!(size_of::<Body>() == 64);
 
 impl Body {
-    pub fn new(position: Vec2, definition: BodyDef, mode: MoveMode) -> Self {
+    /// It has yet to be [defined](Self::define).
+    pub fn new(position: Vec2, mode: MoveMode) -> Self {
         Self {
             position,
             velocity: Vec2::ZERO,
             command: position,
             heading: STRAIGHT,
             veer: STRAIGHT,
-            radius: definition.radius,
+            radius: 0.0,
             speed: 0.0,
             command_limit: 0.0,
             held: false,
@@ -110,8 +111,8 @@ impl Body {
                 MoveMode::SideView => Locomotion::SideView,
             },
             status: Status::Standing,
-            fixed: definition.player || definition.immovable || mode == MoveMode::SideView,
-            avoids: definition.avoid,
+            fixed: false,
+            avoids: false,
             easing: false,
             needs_review: false,
             scraped: false,
@@ -119,6 +120,13 @@ impl Body {
             guided: false,
             watches: false,
         }
+    }
+
+    /// Takes its copies of the keys that every tick reads.
+    pub fn define(&mut self, definition: &BodyDef) {
+        self.radius = definition.radius;
+        self.fixed = definition.player || definition.immovable || self.mode() == MoveMode::SideView;
+        self.avoids = definition.avoid && definition.solid;
     }
 
     /// Whether a loaded body can be run.

@@ -4,7 +4,7 @@
 //! A rebuild sorts the bodies into buckets, and lists the pairs that could meet before the next
 //! one. A body whose movement that list does not cover (huge, very fast, just placed or just woken)
 //! is *loose*: it is kept in a linked list for the bucket that it is now in, and its pairs are
-//! searched for on each tick.
+//! searched for on each tick. A body that is not solid is loose too, and has no pairs.
 
 use std::ops::Range;
 
@@ -33,8 +33,9 @@ fn extent(body: &Body, span: f32) -> f32 {
 }
 
 /// An extent that all but the odd body are within, judged by a sample.
-fn usual_extent(bodies: &[Body], span: f32) -> f32 {
-    let sample = bodies.iter().step_by(bodies.len().div_ceil(SAMPLE).max(1));
+fn usual_extent(bodies: &[Body], span: f32, is_solid: impl Fn(usize) -> bool) -> f32 {
+    let sample = bodies.iter().enumerate().step_by(bodies.len().div_ceil(SAMPLE).max(1));
+    let sample = sample.filter(|&(who, _)| is_solid(who)).map(|(_, body)| body);
     let mut extents: Vec<f32> =
         sample.filter(|body| body.is_present()).map(|body| extent(body, span)).collect();
     extents.sort_by(f32::total_cmp);
@@ -135,6 +136,8 @@ pub(crate) struct BroadPhase {
     chains: Vec<u32>,
     /// Each body's link, if it is loose.
     link_of: Vec<u32>,
+    /// By slot, as far as the last body that was not solid.
+    solid: Vec<bool>,
     /// How many bodies the last rebuild left loose.
     always_loose: usize,
     /// Whether an entry may be for a body that has since moved.
@@ -148,7 +151,7 @@ impl BroadPhase {
     /// avoidance range.
     pub fn rebuild(&mut self, bodies: &[Body], dt: f32, ticks: u32, in_range: &mut Vec<[u32; 2]>) {
         let span = dt * ticks as f32 * 1.01;
-        let limit = usual_extent(bodies, span);
+        let limit = usual_extent(bodies, span, |who| self.is_solid(who));
         self.layout = Layout::new(2.01 * limit, bodies.len());
         for link in self.links.drain(..) {
             self.chains[link.bucket as usize] = NONE;
@@ -193,7 +196,7 @@ impl BroadPhase {
         self.buckets.0.resize(bodies.len(), NONE);
         for (who, body) in bodies.iter().enumerate() {
             self.buckets.0[who] = NONE;
-            if body.is_present() && extent(body, span) <= limit {
+            if body.is_present() && extent(body, span) <= limit && self.is_solid(who) {
                 let bucket = layout.bucket(layout.place(body.position));
                 self.buckets.0[who] = bucket as u32;
                 self.starts[bucket + 2] += 1;
@@ -266,6 +269,18 @@ impl BroadPhase {
         }
         pairs.truncate(count);
         in_range.truncate(seen);
+    }
+
+    pub fn set_solid(&mut self, slot: Slot, solid: bool) {
+        if solid != self.is_solid(slot.index()) {
+            self.solid.resize(self.solid.len().max(slot.index() + 1), true);
+            self.solid[slot.index()] = solid;
+        }
+    }
+
+    #[inline]
+    fn is_solid(&self, index: usize) -> bool {
+        self.solid.get(index).is_none_or(|&solid| solid)
     }
 
     /// Makes a body loose, or moves one that is, to the bucket for `at`.
@@ -380,14 +395,18 @@ impl BroadPhase {
         extent: impl Fn(&Body) -> f32,
         pairs: &mut Vec<[u32; 2]>,
     ) {
-        for who in self.loose().filter(|who| bodies[who.index()].is_present()) {
+        let has_pairs = |who: &Slot| bodies[who.index()].is_present() && self.is_solid(who.index());
+        for who in self.loose().filter(has_pairs) {
             let (at, own) = (bodies[who.index()].position, extent(&bodies[who.index()]));
             self.within(bodies, at, own + own.max(self.widest) + MARGIN, |other, body| {
                 let range = own + extent(body);
                 // Of two loose bodies, the one with the greater extent finds the other.
                 let is_mine =
                     || self.link_of[other.index()] == NONE || (extent(body), other) < (own, who);
-                if at.distance_squared(body.position) < range * range && is_mine() {
+                if at.distance_squared(body.position) < range * range
+                    && is_mine()
+                    && self.is_solid(other.index())
+                {
                     pairs.push([who.0, other.0]);
                 }
             });

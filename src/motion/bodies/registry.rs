@@ -61,11 +61,19 @@ impl Registry {
         self.by_slot[slot.index()].seed = seed;
     }
 
-    /// Lists a body in its update group, in which it must be the youngest.
+    /// Lists a body in its update group.
     pub fn join_group(&mut self, slot: Slot) {
         let group = usize::from(self.by_slot[slot.index()].group);
         self.groups.resize_with(self.groups.len().max(group + 1), Vec::new);
-        self.groups[group].push(slot);
+        let (by_slot, group) = (&self.by_slot, &mut self.groups[group]);
+        let is_older = |it: &Slot| by_slot[it.index()].birth <= by_slot[slot.index()].birth;
+        // A new body, which is the usual case, goes last.
+        let place = if group.last().is_none_or(is_older) {
+            group.len()
+        } else {
+            group.partition_point(is_older)
+        };
+        group.insert(place, slot);
     }
 
     pub fn leave_group(&mut self, slot: Slot) {

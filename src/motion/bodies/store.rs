@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::avoidance_state::AvoidanceState;
 use super::body::{Body, Locomotion, STRAIGHT};
 use super::broad_phase::BroadPhase;
+use super::extras::{Extras, Momentum};
 use super::order_book::OrderBook;
 use super::path_state::{PathRequest, PathState};
 use super::registry::{Registry, put};
@@ -36,6 +37,7 @@ pub(crate) struct Bodies {
     previous: Vec<Vec2>,
     orders: OrderBook,
     registry: Registry,
+    extras: Extras,
     /// The bodies that wait for the planner, in the order that they asked.
     requests: VecDeque<Identity>,
     /// The bodies added or teleported since the last tick.
@@ -64,6 +66,7 @@ impl Bodies {
             previous: Vec::new(),
             orders: OrderBook::default(),
             registry: Registry::default(),
+            extras: Extras::default(),
             requests: VecDeque::new(),
             newcomers: Vec::new(),
             events: Vec::new(),
@@ -97,11 +100,15 @@ impl Bodies {
             && self.registry.is_valid(count, self.slots().filter(|&slot| !self.is_alive(slot)))
             && self.orders.is_valid(count, |slot| self.is_alive(slot))
             && self.events.iter().flat_map(MotionEvent::named).all(|slot| slot.index() < count)
+            && self.extras.is_valid(|who| self.find(who).is_some())
             && self.slots().all(is_valid_body)
     }
 
     /// Due after loading.
     pub fn rebuild_caches(&mut self) {
+        for who in self.extras.non_solid.keys() {
+            self.broad_phase.set_solid(who.slot(), false);
+        }
         self.rebuild_broad_phase();
         self.wall_gaps = vec![0.0; self.hot.len()];
         let mut alive: Vec<Slot> = self.alive().collect();
@@ -119,14 +126,14 @@ impl Bodies {
         let band = (at.y / (GROUP_BAND * definition.radius)) as u32;
         let group = band.wrapping_add(self.now()) % self.clock.ticks(AVOIDANCE_INTERVAL);
         let slot = self.registry.allocate(group as u16);
-        put(&mut self.hot, slot, Body::new(at, definition, mode));
+        put(&mut self.hot, slot, Body::new(at, mode));
         put(&mut self.avoidance, slot, AvoidanceState::default());
         put(&mut self.paths, slot, PathState::default());
         put(&mut self.definitions, slot, definition);
         put(&mut self.previous, slot, at);
         put(&mut self.wall_gaps, slot, 0.0);
         self.orders.insert(self.identity(slot));
-        self.largest = self.largest.max(definition.radius);
+        self.set_definition(slot, definition);
         self.set_facing(slot, facing);
         self.add_newcomer(slot);
         match mode {
@@ -142,10 +149,37 @@ impl Bodies {
         slot
     }
 
+    /// Changes a body's keys, with no regard for what it then overlaps. It must be
+    /// [placed](Self::place) afterwards.
+    pub fn set_definition(&mut self, slot: Slot, definition: BodyDef) {
+        self.body_mut(slot).define(&definition);
+        self.extras.define(self.identity(slot), &definition, self.velocity(slot));
+        self.broad_phase.set_solid(slot, definition.solid);
+        self.largest = self.largest.max(definition.radius);
+        self.definitions[slot.index()] = definition;
+    }
+
+    /// Hands a body over to the other view, at rest. It must be [defined](Self::set_definition)
+    /// afterwards.
+    pub fn set_mode(&mut self, slot: Slot, mode: MoveMode) {
+        self.rest(slot, Status::Standing);
+        self.extras.momenta.remove(&self.identity(slot));
+        match mode {
+            MoveMode::TopDown => self.registry.join_group(slot),
+            MoveMode::SideView => {
+                self.registry.leave_group(slot);
+                let body = self.body_mut(slot);
+                (body.locomotion, body.speed) = (Locomotion::SideView, 0.0);
+            }
+        }
+        self.invalidate_broad_phase();
+    }
+
     /// Frees a slot. No other body's order or facing target may still name it.
     pub fn delete(&mut self, slot: Slot) {
         self.end_order(slot, Status::Standing);
         self.orders.remove_from_caches(self.identity(slot));
+        self.extras.remove(self.identity(slot));
         if self.body(slot).mode() == MoveMode::TopDown {
             self.registry.leave_group(slot);
         }
@@ -291,6 +325,54 @@ impl Bodies {
     #[inline]
     pub fn definition(&self, slot: Slot) -> BodyDef {
         self.definitions[slot.index()]
+    }
+
+    #[inline]
+    pub fn extras(&self) -> &Extras {
+        &self.extras
+    }
+
+    #[inline]
+    pub fn extras_mut(&mut self) -> &mut Extras {
+        &mut self.extras
+    }
+
+    /// It reads no key in a world where all are.
+    #[inline]
+    pub fn is_solid(&self, slot: Slot) -> bool {
+        self.extras.non_solid.is_empty() || self.definitions[slot.index()].solid
+    }
+
+    /// Whether two bodies take no notice of each other, and may overlap.
+    #[inline]
+    pub fn passes_through(&self, a: Slot, b: Slot) -> bool {
+        self.extras.has_passing()
+            && (!self.is_solid(a) || !self.is_solid(b) || self.extras.is_filtered(a, b))
+    }
+
+    /// A body's momentum, while it is being pushed.
+    #[inline]
+    pub fn push(&self, slot: Slot) -> Option<Momentum> {
+        self.extras.momenta.get(&self.identity(slot)).copied().filter(|it| it.push_ticks > 0)
+    }
+
+    /// The bodies of one view that are being pushed, oldest first.
+    pub fn pushed(&self, mode: MoveMode) -> Vec<Slot> {
+        let pushed = self.extras.momenta.iter().filter(|(_, it)| it.push_ticks > 0);
+        pushed.map(|(who, _)| who.slot()).filter(|&slot| self.body(slot).mode() == mode).collect()
+    }
+
+    /// Counts a tick of a body's push. Returns whether that was the last, which stops the body.
+    pub fn spend_push(&mut self, slot: Slot) -> bool {
+        let (who, definition) = (self.identity(slot), self.definition(slot));
+        let Some(momentum) = self.extras.momenta.get_mut(&who) else { return false };
+        momentum.push_ticks = momentum.push_ticks.saturating_sub(1);
+        let is_over = momentum.push_ticks == 0;
+        if is_over {
+            self.extras.halt(who);
+            self.extras.define(who, &definition, Vec2::ZERO);
+        }
+        is_over
     }
 
     // Position and facing.
@@ -462,8 +544,8 @@ impl Bodies {
 
     // Starting and stopping a top-down body.
 
-    /// Sets a body going. Its locomotion and speed change only here and in [`Bodies::rest`],
-    /// because the broad phase must know of them.
+    /// Sets a body going. Its locomotion and speed change only here, in [`Bodies::rest`] and in
+    /// [`Bodies::set_top_speed`], because the broad phase must know of them.
     #[inline]
     pub fn set_locomotion(&mut self, slot: Slot, locomotion: Locomotion, speed: f32) {
         let body = &mut self.hot[slot.index()];
@@ -475,10 +557,19 @@ impl Bodies {
         body.velocity = body.velocity.capped(speed);
         let is_too_fast =
             speed * AVOIDANCE_INTERVAL.max(self.clock.dt()) > MAX_PASS_TRAVEL * body.radius;
-        body.avoids = self.definitions[slot.index()].avoid && !is_too_fast;
+        let definition = &self.definitions[slot.index()];
+        body.avoids = definition.avoid && definition.solid && !is_too_fast;
         // A walker that is given a new goal holds for less than a tick, and goes on dodging.
         if !body.is_avoiding() && locomotion != Locomotion::Hold {
             body.veer = STRAIGHT;
+        }
+    }
+
+    /// Changes the most that a body that is not at rest may move, and nothing else.
+    pub fn set_top_speed(&mut self, slot: Slot, speed: f32) {
+        let body = &mut self.hot[slot.index()];
+        if speed > std::mem::replace(&mut body.speed, speed) {
+            self.broad_phase.loosen(slot, body.position);
         }
     }
 

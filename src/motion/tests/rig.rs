@@ -10,6 +10,9 @@ pub const TILE: f32 = 32.0;
 pub const NPC: BodyDef = BodyDef {
     radius: 8.0,
     speed: 100.0,
+    acceleration: None,
+    turn_rate: None,
+    solid: true,
     immovable: false,
     avoid: true,
     opens_doors: false,

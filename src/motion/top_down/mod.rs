@@ -13,8 +13,8 @@ pub(crate) mod traffic;
 mod walk;
 
 pub(crate) use self::control::repath;
-pub(crate) use self::orders::{drive, set_velocity};
-pub(crate) use self::placing::{nudge, report, teleport};
+pub(crate) use self::orders::{drive, set_velocity, update_speed};
+pub(crate) use self::placing::{nudge, redefined, report, room_to_grow, teleport};
 
 use serde::{Deserialize, Serialize};
 
@@ -143,5 +143,6 @@ impl TopDown {
         for slot in self.integrator.0.advance(bodies, nav) {
             arrival::reach_waypoint(bodies, slot, nav);
         }
+        placing::spend_pushes(bodies, nav);
     }
 }

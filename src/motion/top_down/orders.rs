@@ -128,6 +128,30 @@ pub(crate) fn set_velocity(bodies: &mut Bodies, slot: Slot, velocity: Vec2) {
         control::hold_velocity(bodies, slot, Locomotion::Direct, velocity.capped(top), top);
     }
     bodies.set_velocity(slot, velocity.capped(bodies.body(slot).speed));
+    let who = bodies.identity(slot);
+    if let Some(momentum) =
+        bodies.extras_mut().momenta.get_mut(&who).filter(|it| it.push_ticks == 0)
+    {
+        momentum.velocity = velocity;
+    }
+}
+
+/// Has a body that is under way take up its order's speed, and its own keys, as they are now.
+pub(crate) fn update_speed(bodies: &mut Bodies, slot: Slot) {
+    let body = bodies.body(slot);
+    match (body.locomotion, bodies.order(slot)) {
+        (Locomotion::Steer, &Order::Drive { speed }) => {
+            drive(bodies, slot, body.held_velocity(), speed)
+        }
+        (locomotion @ (Locomotion::Walk | Locomotion::Wait), _) => {
+            bodies.set_locomotion(slot, locomotion, walk::speed_and_reach(bodies, slot).0);
+            if locomotion == Locomotion::Wait {
+                control::pause_walk(bodies, slot, bodies.body(slot).heading, 0.0);
+            }
+        }
+        // Any other reads its order again before it moves.
+        _ => {}
+    }
 }
 
 fn follow(bodies: &mut Bodies, slot: Slot, planning: &mut Planning<'_>) {

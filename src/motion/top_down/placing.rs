@@ -3,11 +3,11 @@
 use super::collide::planes::{Plane, slide};
 use super::collide::walls;
 use super::{control, orders, walk};
-use crate::map::Cell;
+use crate::map::{Cell, Tile};
 use crate::math::{Digest, Vec2};
 use crate::motion::bodies::body::Body;
 use crate::motion::bodies::store::Bodies;
-use crate::motion::definition::MoveMode;
+use crate::motion::definition::{BodyDef, MoveMode};
 use crate::motion::slot::Slot;
 use crate::motion::tuning::{GIVE, MAX_FILL, MAX_PILE, MAX_SUBSTEPS, PILED, SUBSTEP};
 use crate::nav::NavGrid;
@@ -25,9 +25,7 @@ pub(crate) fn teleport(bodies: &mut Bodies, slot: Slot, to: Vec2, nav: &NavGrid)
         bodies.place(slot, place);
         keep_off_fixed(bodies, slot, nav);
         bodies.set_previous(slot, bodies.position(slot));
-        let body = bodies.body_mut(slot);
-        body.velocity = Vec2::ZERO;
-        body.easing = false;
+        halt(bodies, slot);
         displaced(bodies, slot);
         bodies.add_newcomer(slot);
     }
@@ -40,9 +38,71 @@ pub(crate) fn report(bodies: &mut Bodies, slot: Slot, at: Vec2, nav: &NavGrid) {
     bodies.place(slot, at);
     bodies.set_facing(slot, at - from);
     bodies.check_for_overlap(slot);
+    halt(bodies, slot);
+}
+
+fn halt(bodies: &mut Bodies, slot: Slot) {
+    let (who, definition) = (bodies.identity(slot), bodies.definition(slot));
+    bodies.extras_mut().halt(who);
+    bodies.extras_mut().define(who, &definition, Vec2::ZERO);
     let body = bodies.body_mut(slot);
     body.velocity = Vec2::ZERO;
     body.easing = false;
+}
+
+/// Where a body at `at` fits with new keys, if it need only move off the walls beside it.
+pub(crate) fn room_to_grow(at: Vec2, definition: &BodyDef, nav: &NavGrid) -> Option<Vec2> {
+    let is_near = |&to: &Vec2| walls::first_obstacle(nav, at, to, GIVE, Tile::is_solid).is_none();
+    walls::ease_out(nav, at, definition.radius).filter(is_near)
+}
+
+/// Has a body act on keys that were `old`. If it `is_reshaped`, it may need another route.
+pub(crate) fn redefined(
+    bodies: &mut Bodies,
+    slot: Slot,
+    old: &BodyDef,
+    is_reshaped: bool,
+    nav: &NavGrid,
+) {
+    let new = bodies.definition(slot);
+    orders::update_speed(bodies, slot);
+    if is_reshaped || (old.solid, old.immovable) != (new.solid, new.immovable) {
+        keep_off_fixed(bodies, slot, nav);
+        bodies.check_for_overlap(slot);
+    }
+    if is_reshaped {
+        displaced(bodies, slot);
+    }
+    if old.radius != new.radius {
+        // Its chasers now touch it at another distance.
+        let is_chaser = |&it: &Slot| walk::is_chasing(bodies, it, slot);
+        for chaser in bodies.orders().watchers_of(slot).filter(is_chaser).collect::<Vec<_>>() {
+            control::repath(bodies, chaser);
+        }
+    }
+}
+
+/// Counts a tick of each push. A body whose push is over goes on with its order.
+pub(crate) fn spend_pushes(bodies: &mut Bodies, nav: &NavGrid) {
+    for slot in bodies.pushed(MoveMode::TopDown) {
+        // A push is not a jam.
+        control::renew_patience(bodies, slot);
+        bodies.path_state_mut(slot).patience.seen_at = 0;
+        if bodies.spend_push(slot) {
+            go_on_from_here(bodies, slot, nav);
+        }
+    }
+}
+
+/// It takes a new route only if a wall is now in the way.
+fn go_on_from_here(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
+    let body = bodies.body(slot);
+    if body.is_walking() && walls::is_straight(nav, body.position, body.waypoint(), body.radius) {
+        bodies.body_mut(slot).face_waypoint();
+    } else {
+        displaced(bodies, slot);
+    }
+    halt(bodies, slot);
 }
 
 /// Has a body that was put somewhere else drop what no longer applies, and plan again.
@@ -73,7 +133,7 @@ pub(crate) fn nudge(bodies: &mut Bodies, slot: Slot, by: Vec2, nav: &NavGrid) {
         for other in bodies.around(at, radius + max_step + bodies.largest_radius()) {
             let it = bodies.body(other);
             let gap = at.distance(it.position) - radius - it.radius + GIVE * radius.min(it.radius);
-            if other != slot && gap < max_step {
+            if other != slot && gap < max_step && !bodies.passes_through(slot, other) {
                 planes.push(Plane { normal: (it.position - at).unit(), limit: gap.max(0.0) });
             }
         }
@@ -160,7 +220,10 @@ fn overlaps(bodies: &Bodies, slot: Slot, place: Vec2, counts: impl Fn(&Body) -> 
     let (radius, mut overlaps) = (bodies.body(slot).radius, false);
     bodies.within(place, radius + bodies.largest_radius(), |other, it| {
         let least = radius + it.radius - PILED * radius.min(it.radius);
-        overlaps |= other != slot && counts(it) && it.position.distance(place) < least;
+        overlaps |= other != slot
+            && counts(it)
+            && it.position.distance(place) < least
+            && !bodies.passes_through(slot, other);
     });
     overlaps
 }
@@ -172,7 +235,10 @@ pub(crate) fn settle_newcomers(bodies: &mut Bodies, nav: &NavGrid) {
         let (at, radius) = (bodies.position(slot), bodies.body(slot).radius);
         (((at.x / radius) as i32, (at.y / radius) as i32, radius.to_bits()), bodies.identity(slot))
     };
-    let alive = bodies.newcomers().filter(|&slot| bodies.body(slot).mode() == MoveMode::TopDown);
+    let may_pile = |&slot: &Slot| {
+        bodies.body(slot).mode() == MoveMode::TopDown && bodies.definition(slot).solid
+    };
+    let alive = bodies.newcomers().filter(may_pile);
     let mut newcomers: Vec<_> = alive.map(spot).collect();
     newcomers.sort_unstable();
     newcomers.dedup();

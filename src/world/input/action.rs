@@ -4,6 +4,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::facing::direction;
+use super::keys::BodyKeys;
 use super::limits::{MAX_DISTANCE, check_on_map, check_place, check_point};
 use super::spec::BodySpec;
 use super::who::Who;
@@ -11,7 +12,7 @@ use crate::map::{Map, Place};
 use crate::math::Vec2;
 use crate::motion::SPEED;
 use crate::value::fields::{self, AMOUNT, all_of, within};
-use crate::value::{Fields, Name, Problems, Table, Value, keyed_enum};
+use crate::value::{Field, Fields, Name, Problems, Table, Value, keyed_enum};
 
 keyed_enum! {
     /// Something done to the world from outside: one `[[input]]` of a scenario, without its `time`.
@@ -72,6 +73,15 @@ keyed_enum! {
             /// The new values. Other params stay as they are.
             params: Table,
         }
+        /// Changes a body's keys, such as `speed`. It is written as `set`, with a `body`.
+        SetBody = "set" {
+            /// Whose keys.
+            who: Who,
+            /// The new values. Nil, or false, clears a key that may be left out.
+            body: Table,
+            /// Params to change as well, if any.
+            params: Table,
+        }
         /// Delivers an event to a behaviour.
         Send = "send" {
             /// Who receives it.
@@ -119,6 +129,8 @@ keyed_enum! {
     }
 }
 
+type Reader = fn(&mut Fields<'_>) -> Option<Input>;
+
 impl Input {
     /// Whether its numbers are in range and its places exist.
     pub(crate) fn check(&self, map: &Map) -> Result<(), Problems> {
@@ -134,6 +146,10 @@ impl Input {
             Self::Jump { speed, .. } => all_of([("speed", within(speed.unwrap_or(0.0), SPEED))]),
             Self::Report { at, .. } => all_of([("at", check_point(*at))]),
             Self::Set { params, .. } => all_of([("params", fields::check_params(params))]),
+            Self::SetBody { body, params, .. } => {
+                BodyKeys::check(body).map_err(|all| fields::under("body", all))?;
+                all_of([("params", fields::check_params(params))])
+            }
             Self::Send { event, data, .. } => {
                 all_of([("event", fields::check_name(event)), ("data", fields::check_data(data))])
             }
@@ -163,8 +179,39 @@ impl Input {
         Fields::wholly(value, Self::read)
     }
 
+    /// What can follow `do`, each with its reader.
+    pub(crate) fn actions() -> Vec<(&'static str, Reader)> {
+        let mut actions = Self::READERS.to_vec();
+        actions.dedup_by_key(|(name, _)| *name);
+        actions.iter_mut().filter(|(name, _)| *name == "set").for_each(|it| it.1 = Self::read_set);
+        actions
+    }
+
+    /// Two variants are written as `set`, and only one has a `body`.
+    fn read_set(fields: &mut Fields<'_>) -> Option<Self> {
+        if !fields.has("body") {
+            fields.require("params");
+        }
+        let who = fields.field::<Who, _>("who", Who::read);
+        let params = fields.optional("params", fields::table).unwrap_or_default();
+        Some(match fields.optional("body", fields::table) {
+            Some(body) => Self::SetBody { who: who?, body, params },
+            None => Self::Set { who: who?, params },
+        })
+    }
+
+    /// For either kind of `set`, the params that it changes. A `set` of keys alone has none.
+    pub(crate) fn params(&self) -> Option<&Table> {
+        match self {
+            Self::Set { params, .. } => Some(params),
+            Self::SetBody { params, .. } => Some(params).filter(|params| !params.is_empty()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn read(fields: &mut Fields<'_>) -> Option<Self> {
-        let reader = fields.required("do", |value| fields::choice(value, "action", Self::READERS));
+        let reader =
+            fields.required("do", |value| fields::choice(value, "action", &Self::actions()));
         if reader.is_none() {
             fields.ignore_the_rest();
         }

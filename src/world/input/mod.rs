@@ -3,6 +3,7 @@
 
 mod action;
 mod facing;
+mod keys;
 mod limits;
 mod spec;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod who;
 pub use self::action::Input;
 pub use self::facing::Facing;
 pub(crate) use self::facing::direction;
+pub(crate) use self::keys::{BodyKeys, PASSES};
 pub(crate) use self::limits::{MAX_BODIES, MAX_DISTANCE, THINK_RATE};
 pub use self::spec::{BodySpec, FlockSpec};
 pub use self::who::Who;

@@ -40,6 +40,14 @@ keyed_struct! {
         radius: f32 = BodyDef::defaults().radius;
         /// In px/s, for orders that name no speed.
         speed: f32 = BodyDef::defaults().speed;
+        /// The most by which its velocity changes, in px/s². With none, it changes at once.
+        acceleration: Option<f32> = None;
+        /// The most by which its facing turns, in degrees a second. With none, it turns at once.
+        turn_rate: Option<f32> = None;
+        /// If not, it and other bodies pass through each other. It still meets walls, and bumps.
+        solid: bool = BodyDef::defaults().solid;
+        /// The tags of the bodies that it passes through, and they through it.
+        passes: Vec<Name> = Vec::new(), check |tags| check_names(tags);
         /// Its health at the start.
         health: f64 = 100.0, check |health| within(*health, AMOUNT);
         /// The way it faces at the start: a vector of any length but zero.
@@ -111,6 +119,9 @@ impl BodySpec {
         BodyDef {
             radius,
             speed,
+            acceleration: self.acceleration,
+            turn_rate: self.turn_rate,
+            solid: self.solid,
             immovable,
             avoid,
             opens_doors,

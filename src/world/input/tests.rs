@@ -18,6 +18,11 @@ fn samples() -> Vec<Input> {
         Input::Teleport { who: who(), to: at() },
         Input::Report { who: who(), at: Vec2::new(1.1, 2.2) },
         Input::Set { who: who(), params: [("hostile", true)].into_iter().collect() },
+        Input::SetBody {
+            who: who(),
+            body: [("speed", 40)].into_iter().collect(),
+            params: Default::default(),
+        },
         Input::Send { who: who(), event: "go".into(), data: Value::Nil },
         Input::Damage { who: who(), amount: 0.1, data: crate::Value::Nil },
         Input::SetTile { at: at(), tile: "+".into() },

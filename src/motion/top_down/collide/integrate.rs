@@ -4,6 +4,7 @@
 //! too fast at a neighbour is taken back, and those bodies then move one at a time, each keeping
 //! clear of where the others are. So nobody is pushed, and no overlap needs repair.
 
+use super::inertia::{self, Inertia};
 use super::resolve::{Resolver, Timing};
 use super::walls;
 use crate::math::Vec2;
@@ -61,6 +62,8 @@ pub(crate) struct Integrator {
     links: Vec<(Slot, u32)>,
     others: Vec<Slot>,
     resolver: Resolver,
+    /// Of the bodies that move with momentum, by slot.
+    inertias: Vec<Inertia>,
     /// The walkers that got to their waypoint.
     arrived: Vec<Slot>,
 }
@@ -69,12 +72,16 @@ impl Integrator {
     /// Moves every top-down body for a tick. Returns the walkers that got to their waypoints.
     pub fn advance(&mut self, bodies: &mut Bodies, nav: &NavGrid) -> std::vec::Drain<'_, Slot> {
         self.close.clear();
+        inertia::begin_tick(bodies, nav, &mut self.inertias);
         bodies.broad_phase().loose_pairs(
             bodies.all(),
             |body| body.contact_range(bodies.dt()),
             &mut self.close,
         );
         self.step_freely(bodies, nav);
+        for i in 0..self.inertias.len() {
+            self.take_back(bodies, self.inertias[i].who.0);
+        }
         self.find_close(bodies);
         self.find_clashes(bodies, nav);
         self.take_back_clashes(bodies);
@@ -93,7 +100,10 @@ impl Integrator {
             if bodies.body(slot).watches && bodies.path_state(slot).homing {
                 chase::home_in(bodies, slot);
             }
-            if self.resolver.advance(bodies, nav, slot, &self.others, timing) {
+            let found = self.inertias.binary_search_by_key(&slot, |it| it.who);
+            let inertia = found.ok().map(|index| &self.inertias[index]);
+            let arrived = self.resolver.advance(bodies, nav, slot, &self.others, timing, inertia);
+            if inertia.map_or(arrived, |it| it.end_tick(bodies, arrived)) {
                 self.arrived.push(slot);
             }
         }
@@ -160,6 +170,9 @@ impl Integrator {
             count += usize::from(a.at.distance_squared(b.at) < range * range);
         }
         self.close.truncate(count);
+        if bodies.extras().has_passing() {
+            self.close.retain(|&[a, b]| !bodies.passes_through(Slot(a), Slot(b)));
+        }
     }
 
     /// Sorts out the close pairs whose free steps conflict, and drops those that a wall parts.
@@ -204,15 +217,10 @@ impl Integrator {
     /// Undoes the free step of each body in a clash, and of those that relied on such a step.
     fn take_back_clashes(&mut self, bodies: &mut Bodies) {
         loop {
-            for &slot in self.clashes.as_flattened() {
-                let (body, undo) = (bodies.body_mut(Slot(slot)), &self.undo[slot as usize]);
-                if self.first[slot as usize] == FREE && body.locomotion > Locomotion::Rest {
-                    body.position = self.discs[slot as usize].at;
-                    body.velocity = undo.velocity;
-                    body.easing = undo.easing;
-                    self.first[slot as usize] = END;
-                    self.hindered.push(Slot(slot));
-                }
+            for i in 0..self.clashes.len() {
+                let [a, b] = self.clashes[i];
+                self.take_back(bodies, a);
+                self.take_back(bodies, b);
             }
             self.clashes.clear();
             let is_hindered = |&mut [a, b]: &mut [u32; 2]| {
@@ -222,6 +230,19 @@ impl Integrator {
             if self.clashes.is_empty() {
                 return;
             }
+        }
+    }
+
+    /// Undoes a body's free step, if it took one, and has it move with the hindered.
+    #[inline(always)]
+    fn take_back(&mut self, bodies: &mut Bodies, slot: u32) {
+        let (body, undo) = (bodies.body_mut(Slot(slot)), &self.undo[slot as usize]);
+        if self.first[slot as usize] == FREE && body.locomotion > Locomotion::Rest {
+            body.position = self.discs[slot as usize].at;
+            body.velocity = undo.velocity;
+            body.easing = undo.easing;
+            self.first[slot as usize] = END;
+            self.hindered.push(Slot(slot));
         }
     }
 

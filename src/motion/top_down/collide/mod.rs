@@ -1,5 +1,6 @@
 //! Moving bodies for one tick, without entering walls or each other.
 
+mod inertia;
 pub(crate) mod integrate;
 pub(crate) mod planes;
 mod resolve;

@@ -5,25 +5,30 @@
 //! make room for it read that intent. Then it takes as much of the intent as the bodies around it
 //! allow right now.
 
+use super::inertia::Inertia;
 use super::planes::{Plane, slide};
 use super::walls;
 use crate::math::{Digest, Vec2};
 use crate::motion::bodies::avoidance_state::Priority;
 use crate::motion::bodies::body::{Locomotion, least, most};
 use crate::motion::bodies::store::Bodies;
-use crate::motion::contact;
+use crate::motion::order::Order;
 use crate::motion::slot::Slot;
 use crate::motion::top_down::traffic::priority;
 use crate::motion::top_down::traffic::priority::Precedence;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
     CLOSING_TIME, CREEP, DESIRED_KEPT, GIVE, HEAD_ON, HELD, MAX_SUBSTEPS, OPPOSED, PILED,
-    RECOVERY_TIME, SIDESTEP, SUBSTEP, SWERVE_TIME, TOUCH,
+    RECOVERY_TIME, RELEASE, SIDESTEP, SUBSTEP, SWERVE_TIME, TOUCH,
 };
+use crate::motion::{contact, wall_contact};
 use crate::nav::NavGrid;
 
 /// The longest substep, in cells, which bounds the walls to be read.
 const MOST_CELLS: f32 = 4.0;
+
+/// Pixels by which a step may point into a wall through rounding, and still run along it.
+const GRAZE: f32 = 1e-4;
 
 /// A step's length, and what follows from it.
 #[derive(Clone, Copy, Debug)]
@@ -81,6 +86,7 @@ impl Resolver {
         slot: Slot,
         others: &[Slot],
         tick: Timing,
+        inertia: Option<&Inertia>,
     ) -> bool {
         let body = bodies.body(slot);
         let (max_step, longest) = (body.speed * tick.dt, SUBSTEP * body.radius);
@@ -90,16 +96,27 @@ impl Resolver {
             let most = longest.max(MOST_CELLS * nav.grid().cell_size());
             timing = Timing::of((tick.dt / steps as f32).min(most / body.speed));
         }
-        for _ in 0..steps {
-            if self.step(bodies, nav, slot, others, timing) {
+        let is_projectile = steps > 1
+            && inertia.is_none()
+            && body.locomotion == Locomotion::Direct
+            && !bodies.definition(slot).solid;
+        let skipped =
+            if is_projectile { skip_open_ground(bodies, nav, slot, steps, timing.dt) } else { 0 };
+        let wall_hits = bodies.extras().wall_hits.len();
+        for _ in skipped..steps {
+            if inertia.is_some_and(|it| it.is_pushed) {
+                self.step_pushed(bodies, nav, slot, others, timing);
+            } else if self.step(bodies, nav, slot, others, timing, inertia) {
                 // The last step was cut short, and a follower matches the speed of the whole tick.
                 let whole = bodies.position(slot) - bodies.previous(slot);
-                if steps > 1 {
+                if steps > 1 && inertia.is_none() {
                     bodies.set_velocity(slot, whole * tick.rate);
                 }
                 return true;
             }
-            if bodies.velocity(slot) == Vec2::ZERO {
+            // A projectile's bumps are found along a straight line, so its tick ends at a wall.
+            let has_hit = is_projectile && bodies.extras().wall_hits.len() > wall_hits;
+            if has_hit || bodies.velocity(slot) == Vec2::ZERO {
                 break;
             }
         }
@@ -120,21 +137,29 @@ impl Resolver {
         slot: Slot,
         others: &[Slot],
         timing: Timing,
+        inertia: Option<&Inertia>,
     ) -> bool {
-        let (velocity, arrives) = bodies.body_mut(slot).desired_velocity(timing.dt);
+        let (velocity, arrives) = match inertia {
+            Some(inertia) => inertia.desired_velocity(bodies, nav, timing.dt),
+            None => bodies.body_mut(slot).desired_velocity(timing.dt),
+        };
         let (desired, max_step) = (velocity * timing.dt, bodies.body(slot).speed * timing.dt);
         self.meet_walls(bodies, nav, slot, max_step);
+        let walls = self.hard.len();
         let scraped = self.hard.iter().any(|wall| desired.dot(wall.normal) > wall.limit);
         let escape = self.meet_bodies(bodies, slot, others, timing.dt);
         let wanted = escape.unwrap_or_else(|| self.negotiate(bodies, slot, desired, timing));
         let intent = slide(wanted, &self.soft).capped(max_step);
+        let gradual = inertia.map(|it| it.accelerate(bodies, nav, intent * timing.rate, timing.dt));
 
         let (body, in_company) = (bodies.body_mut(slot), !self.neighbours.is_empty());
         let never_eases = body.locomotion == Locomotion::Direct
             || (body.locomotion == Locomotion::Hold && body.fixed);
         body.easing = (body.easing | (in_company & (intent != desired)))
             & !(never_eases | arrives | escape.is_some());
-        let eased = if body.easing {
+        let eased = if let Some(velocity) = gradual {
+            velocity * timing.dt
+        } else if body.easing {
             body.ease(intent * timing.rate, timing.lag) * timing.dt
         } else {
             intent
@@ -144,17 +169,50 @@ impl Resolver {
         body.velocity = step * timing.rate;
         body.easing |= in_company & (step != eased) & !never_eases;
         body.scraped |= scraped;
-        body.held |= step.dot(desired) < HELD * desired.length_squared();
+        // One that is only slow to gather speed is not held up.
+        let achieved = if gradual.is_some() { intent + step - eased } else { step };
+        body.held |= achieved.dot(desired) < HELD * desired.length_squared();
         body.needs_review |= scraped | body.held;
         body.pressed = self
             .neighbours
             .iter()
             .any(|it| intent.dot(it.normal) > it.gap * timing.closing + it.leaving);
 
+        if walls > 0
+            && body.locomotion == Locomotion::Direct
+            && matches!(bodies.order(slot), Order::Move { .. })
+        {
+            note_walls(bodies, slot, &self.hard[..walls], [desired, eased], step);
+        }
         if in_company {
             self.press(bodies, slot, intent, step, timing);
         }
         arrives && step.distance_squared(desired) < 1e-6
+    }
+
+    /// A pushed body keeps its velocity, but for what it loses against walls and bodies.
+    #[cold]
+    fn step_pushed(
+        &mut self,
+        bodies: &mut Bodies,
+        nav: &NavGrid,
+        slot: Slot,
+        others: &[Slot],
+        timing: Timing,
+    ) {
+        let desired = bodies.velocity(slot) * timing.dt;
+        self.meet_walls(bodies, nav, slot, bodies.body(slot).speed * timing.dt);
+        let walls = self.hard.len();
+        self.meet_bodies(bodies, slot, others, timing.dt);
+        self.hard
+            .extend(self.neighbours.iter().map(|it| Plane { normal: it.normal, limit: it.gap }));
+        let (step, body) = (slide(desired, &self.hard), bodies.body_mut(slot));
+        body.position += step;
+        if step != desired {
+            body.velocity = step * timing.rate;
+        }
+        note_walls(bodies, slot, &self.hard[..walls], [desired; 2], step);
+        self.press(bodies, slot, desired, step, timing);
     }
 
     fn meet_walls(&mut self, bodies: &Bodies, nav: &NavGrid, slot: Slot, max_step: f32) {
@@ -309,6 +367,36 @@ impl Resolver {
             if (gap - closed < TOUCH) & ((closed > 0.0) | (wanted > 0.0)) {
                 contact::bump(bodies, slot, who);
             }
+        }
+    }
+}
+
+/// Takes as many of a held velocity's `steps` at once as meet no wall, and returns how many.
+fn skip_open_ground(bodies: &mut Bodies, nav: &NavGrid, slot: Slot, steps: u32, dt: f32) -> u32 {
+    let body = bodies.body_mut(slot);
+    let after = |count: u32| body.position + body.held_velocity() * (dt * count as f32);
+    let (mut open, mut blocked, mut count) = (0, steps + 1, steps);
+    while count > open {
+        if nav.can_walk_straight(body.position, after(count), body.radius) {
+            open = count;
+        } else {
+            blocked = count;
+        }
+        count = open.midpoint(blocked);
+    }
+    body.position = after(open);
+    body.velocity = body.held_velocity();
+    open
+}
+
+/// Notes the walls that a body is beside after a step, and those that cut short what it
+/// `tried`: the step that it wanted, and the one that its momentum gave.
+fn note_walls(bodies: &mut Bodies, slot: Slot, walls: &[Plane], tried: [Vec2; 2], step: Vec2) {
+    for &Plane { normal, limit } in walls {
+        let gap = limit - step.dot(normal);
+        if gap < TOUCH + RELEASE * bodies.body(slot).radius {
+            let stops = gap < TOUCH && tried.iter().any(|it| it.dot(normal) > limit + GRAZE);
+            wall_contact::note(bodies, slot, normal, stops);
         }
     }
 }

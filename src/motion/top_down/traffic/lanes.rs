@@ -14,7 +14,7 @@ use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::path_state::{Diversion, LaneWait, PathRequest};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::crossing::{self, Crossing};
-use crate::motion::slot::Slot;
+use crate::motion::slot::{Identity, Slot};
 use crate::motion::top_down::collide::walls;
 use crate::motion::top_down::{control, walk};
 use crate::motion::tuning::{
@@ -36,6 +36,8 @@ struct Claim {
     wanted_since: u32,
     /// The largest body that holds or wants it.
     radius: f32,
+    /// The last to hold or want it. One that passes through this body ignores the claim.
+    latest: Identity,
 }
 
 /// A cross-section on a walker's way, with the claims in its direction and against it.
@@ -82,11 +84,17 @@ impl Lanes {
             return;
         }
         let turn = bodies.path_state(slot).lane_wait.as_deref().copied();
+        if turn.is_none() && !bodies.is_solid(slot) {
+            return set_lane_guide(bodies, slot, None);
+        }
         self.ahead.clear();
         let mut add = |section: Crossing| {
             let both = self.claims.get(&section.key()).copied().unwrap_or_default();
             let [ours, theirs] =
                 [section.backwards, !section.backwards].map(|side| both[usize::from(side)]);
+            let is_passed = bodies.extras().has_filters()
+                && bodies.find(theirs.latest).is_some_and(|it| bodies.passes_through(slot, it));
+            let theirs = if is_passed { Claim::default() } else { theirs };
             self.ahead.push(Ahead { section, ours, theirs });
         };
         if let Some(turn) = turn {
@@ -122,17 +130,20 @@ impl Lanes {
         let has_turn = clock < path.lane_until && clock < first.ours.held_until;
         let is_exempt = matches!(path.diversion(), Some(Diversion::Shelter(_)))
             || !bodies.definition(slot).avoid
+            || !bodies.definition(slot).solid
             || bodies.definition(slot).player;
         !(has_turn || is_exempt)
             && self.ahead.iter().any(is_taken)
             && first.section.distance(nav, body.position) >= body.radius
     }
 
-    fn update(&mut self, radius: f32, change: impl Fn(&mut Claim)) {
+    fn update(&mut self, bodies: &Bodies, slot: Slot, change: impl Fn(&mut Claim)) {
+        let (radius, who) = (bodies.body(slot).radius, bodies.identity(slot));
         for &Ahead { section, .. } in &self.ahead {
             let claim =
                 &mut self.claims.entry(section.key()).or_default()[usize::from(section.backwards)];
             claim.radius = claim.radius.max(radius);
+            claim.latest = who;
             change(claim);
         }
     }
@@ -140,7 +151,7 @@ impl Lanes {
     fn wait(&mut self, bodies: &mut Bodies, nav: &NavGrid, slot: Slot, turn: LaneWait) {
         let (body, clock, until) =
             (bodies.body(slot), bodies.now(), bodies.clock().after(2.0 * AVOIDANCE_INTERVAL));
-        self.update(body.radius, |claim| {
+        self.update(bodies, slot, |claim| {
             if clock >= claim.wanted_until || turn.since <= claim.wanted_since {
                 claim.wanted_since = turn.since;
                 claim.wanted_until = until;
@@ -169,7 +180,7 @@ impl Lanes {
         let mut until = 0;
         if bodies.clock().seconds_since(moved_at) < LANE_FORFEIT {
             until = bodies.clock().after(2.0 * AVOIDANCE_INTERVAL);
-            self.update(radius, |claim| {
+            self.update(bodies, slot, |claim| {
                 claim.held_until = until;
                 claim.moved_at = claim.moved_at.max(moved_at);
             });

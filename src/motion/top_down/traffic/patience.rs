@@ -16,7 +16,7 @@ use crate::motion::top_down::plan::{arrival, corridor};
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
     AVOIDANCE_INTERVAL, BACK_OFF_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER, MAX_DETOURS,
-    PRIORITY_AFTER, PROGRESS, PUSHED_BACK, WIDEST_DODGE,
+    PRIORITY_AFTER, PROGRESS, PROGRESS_RUN_UP, PUSHED_BACK, WIDEST_DODGE,
 };
 use crate::nav::NavGrid;
 
@@ -70,8 +70,14 @@ fn measure_progress(bodies: &mut Bodies, slot: Slot) -> f32 {
     let is_trying = bodies.body(slot).locomotion > Locomotion::Wait
         && (shelters || !priority::is_giving_way(bodies, slot));
     let mut moved_at = bodies.avoidance(slot).moved_at;
+    let mut speed = bodies.body(slot).desired_speed();
+    if !bodies.extras().momenta.is_empty()
+        && let Some(acceleration) = bodies.definition(slot).acceleration
+    {
+        speed = speed.min(acceleration * PROGRESS_RUN_UP);
+    }
     let (body, PathState { patience, .. }) = bodies.body_and_path_mut(slot);
-    let enough = PROGRESS * body.desired_speed();
+    let enough = PROGRESS * speed;
     patience.credit =
         (patience.credit + (body.position - patience.seen).dot(body.heading)).max(-enough);
     patience.seen = body.position;
