@@ -65,6 +65,12 @@
 ---@class npcsim.WalkOptions
 ---@field speed number?
 ---@field reach number? How near is near enough.
+---@field nearest boolean? With no way there, go as near as possible before `unreachable`.
+
+---@class npcsim.LinkOptions
+---@field both_ways boolean? True by default.
+---@field seconds number? How long a crossing takes.
+---@field kind string? The name by which a `terrain` prices or bars it.
 
 ---@class npcsim.AwayOptions
 ---@field speed number?
@@ -82,6 +88,8 @@
 ---@field radius number? Of the body that must fit.
 ---@field opens_doors boolean?
 ---@field breaches boolean?
+---@field terrain table<string, number|false>? The cost of each kind of ground, or false for a wall.
+---@field speed number? By which the seconds of links count.
 ---@field near_wall_cost boolean?
 ---@field reach number?
 ---@field max_cost number?
@@ -97,6 +105,14 @@
 ---@field end_only boolean
 ---@field locked boolean
 ---@field see_through boolean
+---@field kind string
+---@field opaque boolean Whether it blocks sight, for any reason.
+---@field pace number
+---@field ladder boolean
+---@field door boolean
+---@field open boolean
+---@field breakable boolean
+---@field one_way string[]|boolean The faces that collide, or false.
 
 ---@class npcsim.FlowField
 ---@field goals npcsim.Point[]
@@ -111,8 +127,22 @@
 ---@field velocity npcsim.Point
 ---@field facing npcsim.Facing|number Writable, also with degrees.
 ---@field angle number Its facing, clockwise from the right. Writable.
----@field radius number
----@field speed number
+---@field radius number Writable. One that does not fit is refused.
+---@field speed number Writable. Orders that named no speed follow it.
+---@field acceleration number? In px/s². Writable.
+---@field turn_rate number? In degrees a second. Writable.
+---@field solid boolean If false, it and other bodies pass through each other. Writable.
+---@field passes string[] The tags of those that it passes through. Writable, as a whole.
+---@field immovable boolean Writable.
+---@field avoid boolean Writable.
+---@field opens_doors boolean Writable.
+---@field terrain table? The cost of each kind of ground, or false for a wall. Writable.
+---@field visibility number Multiplies the range at which others see it. Writable.
+---@field jump_height number In a side view, the highest jump that it plans. Writable.
+---@field step_height number In a side view, the highest step that it walks. Writable.
+---@field climbs boolean In a side view, whether it uses ladders. Writable.
+---@field max_drop number? In a side view, the longest fall that it plans. Writable.
+---@field flies boolean In a side view, whether gravity leaves it alone. Writable.
 ---@field health number Writable.
 ---@field state string?
 ---@field previous_state string?
@@ -151,13 +181,32 @@ function Npc:flee_from(what, options) end
 ---@param options npcsim.AwayOptions?
 function Npc:keep_away(what, options) end
 
----Keeps facing a body or a place, or turns to a direction. With nil, it faces the way it walks.
+---Keeps facing a body, a place or a direction. With nil, it faces the way it walks.
 ---@param what (npcsim.Where|npcsim.Facing|number)?
 function Npc:face(what) end
 
 ---Moves by a mix of steering forces, such as `{ seek = "player", separation = 2 }`.
 ---@param forces table<string, any>
 function Npc:steer(forces) end
+
+---Holds a direction. A wall gives `hit_wall`.
+---@param direction npcsim.Facing|number|npcsim.Point
+---@param options { speed: number? }?
+function Npc:move(direction, options) end
+
+---Swings its cone through that whole angle and back, again and again. With no degrees, it stops.
+---@param degrees number?
+---@param seconds number?
+function Npc:sweep(degrees, seconds) end
+
+---Knockback, stopped by walls and bodies. Its order then goes on.
+---@param velocity npcsim.Point In px/s.
+---@param seconds number
+function Npc:push(velocity, seconds) end
+
+---Puts it and its post there at once, or as near as it fits.
+---@param place npcsim.Where
+function Npc:teleport(place) end
 
 function Npc:stop() end
 
@@ -339,6 +388,18 @@ function world:tile(place) end
 ---@param place npcsim.Place
 ---@param tile string|table A character of the legend, or a table such as `{ door = true }`.
 function world:set_tile(place, tile) end
+
+---Joins two places, as stairs or a portal do.
+---@param from npcsim.Where
+---@param to npcsim.Where
+---@param options npcsim.LinkOptions?
+---@return integer id
+function world:link(from, to, options) end
+
+---Removes a link. Those of the scenario have the ids from 1, in order.
+---@param id integer
+---@return boolean was_there
+function world:unlink(id) end
 
 ---@param who npcsim.Who
 ---@param event string

@@ -92,7 +92,7 @@ pub(super) const METHODS: &[Method<Actor>] = &[
     reads("density", |call, actor| {
         let at = call.point(2)?;
         let density = density(call, actor)?;
-        call.give(density.at(call.caches.nav.grid(), at))
+        call.give(density.at(call.caches.nav.ground(Default::default()), at))
     }),
     reads("clearest_heading", clearest_heading),
 ];
@@ -292,6 +292,11 @@ fn clearest_heading(call: &mut Call<'_>, actor: Actor) -> Reply {
     }
     call.charge((16.0 * length / call.caches.nav.grid().cell_size()) as usize)?;
     let density = density(call, actor)?;
-    let way: Vec2 = density.clearest(call.caches.nav.grid(), from, (to - from).unit(), length);
+    let way: Vec2 = density.clearest(
+        call.caches.nav.ground(Default::default()),
+        from,
+        (to - from).unit(),
+        length,
+    );
     call.give(way.degrees())
 }

@@ -63,7 +63,7 @@ const METHODS: &[Method<()>] = &[
 ];
 
 pub(super) fn methods() -> impl Iterator<Item = &'static Method<()>> {
-    METHODS.iter().chain(navigation::METHODS)
+    METHODS.iter().chain(navigation::METHODS).chain(super::links::METHODS)
 }
 
 /// Everything that can follow `world.` or `world:`.
@@ -101,15 +101,7 @@ pub(super) fn set_field(call: &mut Call<'_>) -> Reply {
 
 fn tile(call: &mut Call<'_>, (): ()) -> Reply {
     let (at, grid) = (call.point(2)?, call.caches.nav.grid());
-    let tile = grid.tile(grid.cell_at(at));
-    let description = Value::table([
-        ("symbol", tile.symbol().to_string().into()),
-        ("solid", tile.is_solid().into()),
-        ("cost", tile.cost.into()),
-        ("end_only", tile.end_only.into()),
-        ("locked", tile.locked.into()),
-        ("see_through", tile.see_through.into()),
-    ]);
+    let description = tiles::describe(grid.tile(grid.cell_at(at)));
     call.push_value(&description).map(Returned::from)
 }
 

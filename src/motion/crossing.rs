@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::tuning::{LANE_CLAIM, LANE_WIDTH};
 use crate::map::{Cell, TileKind};
 use crate::math::Vec2;
-use crate::nav::{CrossSection, NavGrid};
+use crate::nav::{CrossSection, Ground, NavGrid};
 
 /// The least part of a walker's direction that must lead through a cross-section for it to count.
 const SHALLOWEST: f32 = 0.2;
@@ -23,14 +23,14 @@ pub(crate) struct Crossing {
 
 impl Crossing {
     /// The cross-section of at most `widest` cells that a body going `way` crosses at `cell`.
-    fn at(nav: &NavGrid, cell: Cell, way: Vec2, widest: i32) -> Option<Self> {
-        if nav.grid().tile(cell).kind == TileKind::Wall {
+    fn at(ground: Ground<'_>, cell: Cell, way: Vec2, widest: i32) -> Option<Self> {
+        if ground.tile(cell).kind == TileKind::Wall {
             return None;
         }
         [(way.x, true), (way.y, false)].into_iter().find_map(|(part, upright)| {
             let step =
                 (part.abs() > SHALLOWEST).then_some((i32::from(!upright), i32::from(upright)))?;
-            let section = CrossSection::through(nav, cell, step, widest)?;
+            let section = CrossSection::through(ground, cell, step, widest)?;
             let (first, cells) = (section.cell(0), section.width() as i32);
             Some(Self { first, cells, upright, backwards: part < 0.0 })
         })
@@ -71,13 +71,13 @@ impl Crossing {
 /// Visits the cross-sections of the stretch that starts within `approach` of a walker. A stretch
 /// ends where there is as much open ground again, which is room to wait in.
 pub(crate) fn each_ahead(
-    nav: &NavGrid,
+    ground: Ground<'_>,
     legs: impl Iterator<Item = (Vec2, Vec2)>,
     radius: f32,
     approach: f32,
     mut visit: impl FnMut(Crossing),
 ) {
-    let grid = nav.grid();
+    let grid = ground.grid();
     let (spacing, widest) =
         (0.9 * grid.cell_size(), (LANE_WIDTH * radius / grid.cell_size()) as i32);
     let (mut start, mut along, mut limit, mut last) = (0.0, 0.0, approach, None);
@@ -90,7 +90,7 @@ pub(crate) fn each_ahead(
             }
             let cell = grid.cell_at(a + way * (along - start));
             if last.replace(cell) != Some(cell)
-                && let Some(section) = Crossing::at(nav, cell, way, widest)
+                && let Some(section) = Crossing::at(ground, cell, way, widest)
             {
                 visit(section);
                 limit = (along + approach).min(LANE_CLAIM * radius);

@@ -215,7 +215,7 @@ fn variant_name(index: u32, words: &[&'static str]) -> Option<Name> {
 fn world(old: World) -> Option<WorldRecord> {
     let mut definitions = Vec::new();
     let actors = old.actors.into_iter().map(|old| actor(old, &mut definitions));
-    let labels = |(tags, capabilities)| LabelsRecord { tags, capabilities };
+    let labels = |(tags, capabilities)| LabelsRecord { tags, capabilities, passes: Vec::new() };
     let message = |(to, name, data, about_order)| MessageRecord { to, name, data, about_order };
     Some(WorldRecord {
         tick: old.tick,
@@ -223,6 +223,7 @@ fn world(old: World) -> Option<WorldRecord> {
         last_serial: old.last_serial,
         families: old.families,
         tiles: old.tiles.into_iter().map(tile).collect(),
+        links: Default::default(),
         labels: old.labels.into_iter().map(labels).collect(),
         actors: actors.collect::<Option<_>>()?,
         definitions,
@@ -240,7 +241,16 @@ fn tile((at, Tile { kind, cost, end_only, locked, see_through }): (Point, Tile))
         TileKind::Breakable => ('%', [false; 4]),
         TileKind::OneWay(faces) => ('=', faces),
     };
-    TileRecord { at: vec![at], symbol, faces, cost, end_only, locked, see_through }
+    TileRecord {
+        at: vec![at],
+        symbol,
+        faces,
+        cost,
+        end_only,
+        locked,
+        see_through,
+        ..Default::default()
+    }
 }
 
 fn actor(old: Actor, definitions: &mut Vec<Table>) -> Option<ActorRecord> {
@@ -276,13 +286,14 @@ fn actor(old: Actor, definitions: &mut Vec<Table>) -> Option<ActorRecord> {
         drawn: old.drawn,
         owner: old.owner,
         branch: 0,
-        walk: old.walk.map(|(to, reach, speed)| WalkRecord { to, reach, speed }),
+        walk: old.walk.map(|(to, reach, speed)| WalkRecord { to, reach, speed, nearest: false }),
         ending: ending.into(),
         revision,
         keeps_facing: old.keeps_facing,
         cancelled: old.cancelled,
         sightings: old.sightings.into_iter().map(sighting).collect(),
         body,
+        ..ActorRecord::default()
     })
 }
 
@@ -306,6 +317,7 @@ fn body(old: Body, is_player: bool, definitions: &mut Vec<Table>) -> Option<Body
         definition: definitions.len() as u32 - 1,
         order: order(old.order)?,
         face: old.face.map(target),
+        ..BodyRecord::default()
     })
 }
 

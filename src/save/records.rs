@@ -59,6 +59,7 @@ records! {
         /// The ids that bodies have had, without their numbers.
         families: Vec<Name>,
         tiles: Vec<TileRecord>,
+        links: LinksRecord,
         labels: Vec<LabelsRecord>,
         /// Tables of body keys, such as `radius`.
         definitions: Vec<Table>,
@@ -80,11 +81,33 @@ records! {
         end_only: bool,
         locked: bool,
         see_through: bool,
+        kind: Name,
+        opaque: bool,
+        /// With none, 1.
+        pace: Option<f32>,
+        ladder: bool,
+    }
+
+    /// How the links differ from the map's.
+    struct LinksRecord {
+        removed: Vec<LinkRecord>,
+        added: Vec<LinkRecord>,
+        last_id: u32,
+    }
+
+    struct LinkRecord {
+        id: u32,
+        from: Point,
+        to: Point,
+        one_way: bool,
+        seconds: f32,
+        kind: Name,
     }
 
     struct LabelsRecord {
         tags: Vec<Name>,
         capabilities: Vec<Name>,
+        passes: Vec<Name>,
     }
 
     /// A body or a flock.
@@ -112,6 +135,11 @@ records! {
         /// The map's revision when a walk was `unreachable`.
         revision: u32,
         keeps_facing: bool,
+        /// Its order goes at the body's own speed, and if it is a `move`, in this direction.
+        own_speed: bool,
+        direction: Option<Point>,
+        /// The depth of the state that began its sweep, and the branch.
+        sweep_owner: Option<(u8, u16)>,
         cancelled: u32,
         sightings: Vec<SightingRecord>,
         body: Option<BodyRecord>,
@@ -121,6 +149,7 @@ records! {
         to: Point,
         reach: f32,
         speed: Option<f32>,
+        nearest: bool,
     }
 
     struct SightingRecord {
@@ -141,6 +170,17 @@ records! {
         definition: u32,
         order: OrderRecord,
         face: Option<ArgumentRecord>,
+        motion: MotionRecord,
+    }
+
+    struct MotionRecord {
+        /// The way that it is turning to or sweeping about, if it does not face that way.
+        aim: Option<Point>,
+        holds_facing: bool,
+        /// Its degrees, its seconds, and the ticks since it began.
+        sweep: Option<(f32, f32, u32)>,
+        /// Its velocity, and the ticks left.
+        push: Option<(Point, u32)>,
     }
 
     /// With no name, the body stands.

@@ -77,7 +77,12 @@ fn map_hash(map: &Map) -> u64 {
         .cells()
         .map(|cell| (cell, grid.tile(cell)))
         .filter(|(_, tile)| last.replace(*tile) != Some(*tile));
-    let described =
-        (grid.bounds(), grid.cell_size(), changes.collect::<Vec<_>>(), places.collect::<Vec<_>>());
+    let described = (
+        grid.bounds(),
+        grid.cell_size(),
+        changes.collect::<Vec<_>>(),
+        places.collect::<Vec<_>>(),
+        &map.links,
+    );
     hash_bytes(&postcard::to_stdvec(&described).unwrap_or_default())
 }

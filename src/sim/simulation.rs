@@ -93,11 +93,7 @@ impl Simulation {
         for spec in scenario.bodies.iter().map(|(spec, _)| spec).chain(spawned) {
             world.roster.introduce(spec.id.as_deref().unwrap_or("npc"));
         }
-        let caches = Caches {
-            nav: NavGrid::new(scenario.map.grid.clone()),
-            fields: Vec::new(),
-            lua_calls: 0,
-        };
+        let caches = Caches { nav: NavGrid::of(&scenario.map), fields: Vec::new(), lua_calls: 0 };
         let (program, memory) = Program::new(scenario, game)?;
         let state =
             SimState::new(world, memory, Settings { think_rate, sleep_distance, freeze_on_error });
@@ -228,6 +224,11 @@ impl Simulation {
     /// The map's cells as they are now.
     pub fn grid(&self) -> &Grid {
         self.caches.nav.grid()
+    }
+
+    /// The links as they are now, oldest first.
+    pub fn links(&self) -> impl ExactSizeIterator<Item = (crate::nav::LinkId, crate::map::Link)> {
+        self.caches.nav.links()
     }
 
     /// What happened in the last step, or in loading, in order.

@@ -84,6 +84,14 @@ pub(crate) fn input(input: &Input) -> (Name, String, String) {
         Input::Move { direction, .. } => format!(" {}", value(&(*direction).into())),
         Input::Report { at, .. } => format!(" {}", point(*at)),
         Input::Set { params, .. } => format!(" {}", items(&params.clone().into())),
+        Input::SetBody { body, params, .. } => {
+            format!(
+                " {}",
+                items(&Value::table(
+                    body.iter().chain(params.iter()).map(|(key, it)| (key.clone(), it.clone()))
+                ))
+            )
+        }
         Input::Send { event, data, .. } => format!(" {event}{}", details(data)),
         Input::Damage { amount, data, .. } => format!(" {}{}", number(*amount), details(data)),
         Input::SetTile { at: cell, tile } => format!(" {} to {}", at(cell), value(tile)),

@@ -10,7 +10,7 @@ use crate::value::{Name, Problem};
 use crate::world::input::Input;
 
 /// Events that the runtime or the built-in scripts raise.
-const STOCK_EVENTS: [&str; 20] = [
+const STOCK_EVENTS: [&str; 25] = [
     "arrived",
     "blocked",
     "branch",
@@ -22,9 +22,12 @@ const STOCK_EVENTS: [&str; 20] = [
     "disorganised",
     "done",
     "door_opened",
+    "link_entered",
+    "link_left",
     "failed",
     "fell",
     "heard",
+    "hit_wall",
     "jumped",
     "landed",
     "leader_elected",

@@ -114,6 +114,19 @@ macro_rules! keyed_struct {
                 Self { $($key: $default,)* }
             }
 
+            #[allow(dead_code, reason = "not every such struct is read a key at a time")]
+            pub(crate) const KEYS: &[&str] = &[$(stringify!($key),)*];
+
+            /// The value under one key, if it has that key.
+            #[allow(dead_code, reason = "not every such struct is read a key at a time")]
+            #[inline]
+            pub(crate) fn key(&self, name: &str) -> Option<$crate::value::Value> {
+                match name {
+                    $(stringify!($key) => Some($crate::value::Field::write(&self.$key)),)*
+                    _ => None,
+                }
+            }
+
             /// Replaces the keys that a table has. Their ranges are left to `check_keys`.
             pub(crate) fn read_keys(self, fields: &mut $crate::value::Fields<'_>) -> Self {
                 Self {$(

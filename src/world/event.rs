@@ -56,12 +56,21 @@ pub enum EventKind<'a> {
     /// It has come into contact with another body.
     #[non_exhaustive]
     Bumped { other: &'a str, at: Vec2, other_at: Vec2 },
+    /// A `move` or a push has taken it into a wall, which it touches at this point.
+    #[non_exhaustive]
+    HitWall { at: Vec2 },
     /// A walk under way got a new path, `length` px long.
     #[non_exhaustive]
     Repathed { at: Vec2, length: f64 },
     /// It opened the door at this point.
     #[non_exhaustive]
     DoorOpened { at: Vec2 },
+    /// It has entered a link, which it takes from `from` to `to`.
+    #[non_exhaustive]
+    LinkEntered { from: Vec2, to: Vec2, kind: Option<&'a str> },
+    /// It has come out of that link, at `to` or on the nearest free ground.
+    #[non_exhaustive]
+    LinkLeft { from: Vec2, to: Vec2, kind: Option<&'a str> },
     /// A noise reached it.
     #[non_exhaustive]
     Heard { at: Vec2, distance: f64, by: Option<&'a str>, data: Option<&'a Value> },
@@ -161,8 +170,17 @@ impl Event {
                 at: point("at")?,
                 other_at: point("other_at")?,
             },
+            "hit_wall" => EventKind::HitWall { at: point("at")? },
             "repathed" => EventKind::Repathed { at: point("at")?, length: number("length")? },
             "door_opened" => EventKind::DoorOpened { at: point("at")? },
+            "link_entered" => EventKind::LinkEntered {
+                from: point("from")?,
+                to: point("to")?,
+                kind: text("kind"),
+            },
+            "link_left" => {
+                EventKind::LinkLeft { from: point("from")?, to: point("to")?, kind: text("kind") }
+            }
             "heard" => EventKind::Heard {
                 at: point("at")?,
                 distance: number("distance")?,

@@ -4,16 +4,20 @@
 //! functions that work on a world and, where they need the map as it is now, on its `NavGrid`.
 
 pub(crate) mod areas;
+pub(crate) mod body_keys;
 mod components;
 mod event;
 mod events;
 pub(crate) mod flock;
 pub(crate) mod health;
 pub(crate) mod input;
+pub(crate) mod links;
 pub(crate) mod motion_events;
+mod motion_record;
 pub(crate) mod orders;
 mod owner;
 mod parts;
+mod passing;
 pub(crate) mod placement;
 mod platforms;
 pub(crate) mod record;

@@ -7,6 +7,7 @@ use hecs::Component;
 use super::components::{Labels, Life, OrderState, Post};
 use super::event::{Event, REMOVED, SPAWNED};
 use super::events::Events;
+use super::passing;
 use super::roster::{Actor, PLAYER, Roster, Serial};
 use super::sightings::Sightings;
 use super::store::Components;
@@ -106,6 +107,9 @@ impl World {
             }
         }
         self.note_visibility(actor);
+        if !labels.passes.is_empty() || self.motion.has_filters() {
+            passing::update(&mut self.motion, &self.roster, &self.components, actor);
+        }
         actor
     }
 
@@ -176,10 +180,16 @@ impl World {
     }
 
     pub fn set_tag(&mut self, actor: Actor, tag: &Name, on: bool) {
-        let tags = &mut Arc::make_mut(self.get_mut::<Arc<Labels>>(actor)).tags;
-        tags.retain(|other| other != tag);
-        tags.extend(on.then(|| tag.clone()));
+        self.change_labels(actor, |Labels { tags, .. }| {
+            tags.retain(|other| other != tag);
+            tags.extend(on.then(|| tag.clone()));
+        });
         self.roster.set_tag(actor, tag, on);
+    }
+
+    pub(super) fn change_labels(&mut self, actor: Actor, change: impl FnOnce(&mut Labels)) {
+        change(Arc::make_mut(self.get_mut::<Arc<Labels>>(actor)));
+        passing::update(&mut self.motion, &self.roster, &self.components, actor);
     }
 
     /// Draws from an actor's own random stream.

@@ -272,3 +272,23 @@ fn bad_values_are_refused_with_their_line_and_a_fix() {
         assert!(text.contains("s.toml:2") && words.iter().all(|it| text.contains(it)), "{text}");
     }
 }
+
+#[test]
+fn terrain_can_be_written_in_mid_walk_unless_it_walls_the_body_in() {
+    let later = "npc.terrain = { water = 0 } assert(npc.terrain.water == 0)";
+    let run = play(RIVER, &walker(""), "npc:go_to('b')", later, 5);
+    assert!(run.track.iter().all(|at| at.y < 130.0) && run.end() == centre(12, 2));
+    let later = "npc.terrain = { floor = false } assert(npc.terrain == nil)";
+    assert_eq!(play(RIVER, &walker(""), "", later, 1).ticks_of("refused").len(), 1);
+}
+
+#[test]
+fn heavy_bodies_take_links_and_slow_down_in_mud() {
+    let toml = "npc = [{ at = 'k', count = 6, behaviour = 'probe', acceleration = 150 }]\n";
+    let run = play(ROOMS, &(toml.to_owned() + STAIRS), "npc:go_to('g', { reach = 40 })", "", 12);
+    let counts = ["link_entered", "link_left", "arrived"].map(|name| run.ticks_of(name).len());
+    assert_eq!(counts, [6; 3]);
+    let run = play("#a.____.b#", &walker("acceleration = 400"), "npc:go_to('b')", "", 5);
+    let on_it = run.track.windows(2).find(|pair| pair[0].x > 170.0).unwrap();
+    assert!((on_it[0].distance(on_it[1]) * 60.0 - 50.0).abs() < 0.1 && run.end() == centre(8, 0));
+}

@@ -30,7 +30,7 @@ pub(crate) fn meet(
         if other.who != slot && ahead > 0.0 && aside.abs() < reach - GIVE * radius.min(other.radius)
         {
             let gap = (ahead - (reach * reach - aside * aside).sqrt()).max(0.0);
-            if gap < room {
+            if gap < room && !side.state(other.who).is_non_solid {
                 room = gap;
                 met = Some(other.who);
             }
@@ -69,7 +69,8 @@ pub(crate) fn overlapped(side: &SideView, slot: Slot, at: Vec2) -> impl Iterator
     let corner = Vec2::new(radius, radius);
     side.around(at - corner, at + corner).filter_map(move |other| {
         let least = radius + other.radius - 2.0 * GIVE * radius.min(other.radius);
-        (other.who != slot && other.at.distance(at) < least).then_some(other.who)
+        (other.who != slot && other.at.distance(at) < least && !side.state(other.who).is_non_solid)
+            .then_some(other.who)
     })
 }
 

@@ -14,6 +14,7 @@ mod pacing;
 mod passing;
 mod placing;
 mod platform;
+mod push;
 mod routing;
 mod rows;
 mod state;
@@ -35,6 +36,7 @@ use crate::nav::platforms::Tiles;
 
 /// Moves the side-view bodies for one tick. The caller records previous positions.
 pub(crate) fn collide(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) {
+    let pushed = push::begin_tick(side, bodies);
     let drifting = fall::advance(side, bodies, Tiles(nav.grid()));
     let mut pass = side.run_pacing(bodies);
     for (slot, heading) in pass.turned {
@@ -48,4 +50,5 @@ pub(crate) fn collide(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) {
     for slot in pass.others {
         walk::advance(side, bodies, nav, slot);
     }
+    push::end_tick(side, bodies, pushed);
 }

@@ -45,7 +45,10 @@ fn claimed_by<'a>(
 /// What a flight from here must keep clear of.
 pub(super) fn obstacles(it: &Traveller<'_>) -> Vec<Obstacle> {
     let others = it.side.around(it.at() - range(it), it.at() + range(it));
-    others.filter(|other| other.who != it.slot).flat_map(|other| claimed_by(it, other)).collect()
+    others
+        .filter(|other| other.who != it.slot && it.bodies.is_solid(other.who))
+        .flat_map(|other| claimed_by(it, other))
+        .collect()
 }
 
 /// The oldest body that a flight would run into.
@@ -68,7 +71,9 @@ pub(super) fn in_the_way(it: &Traveller<'_>, leg: &Move) -> Option<Slot> {
             })
     };
     let others = it.side.around(bounds.min - range(it), bounds.max + range(it));
-    let met = others.filter(|other| other.who != it.slot && claimed_by(it, other).any(hits));
+    let met = others.filter(|other| {
+        other.who != it.slot && it.bodies.is_solid(other.who) && claimed_by(it, other).any(hits)
+    });
     met.map(|other| other.who).min_by_key(|&who| it.bodies.identity(who))
 }
 

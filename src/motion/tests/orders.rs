@@ -9,7 +9,7 @@ use crate::value::Value;
 
 fn chaser(rig: &mut Rig, at: Vec2, who: Slot) -> Slot {
     let slot = rig.add(at, BodyDef { speed: 145.0, ..NPC });
-    rig.motion.set_order(slot, Order::Follow { who, reach: 0.0, speed: 145.0 });
+    rig.motion.set_order(slot, Order::Follow { who, reach: 0.0, speed: 145.0, nearest: false });
     slot
 }
 

@@ -41,7 +41,8 @@ fn an_immovable_body_never_moves_the_player() {
 fn a_jump_goes_on_from_its_position_velocity_and_order() {
     let pace = Order::Pace { speed: 100.0 };
     let held = Order::Move { velocity: Vec2::new(-80.0, 0.0) };
-    let walk = Order::GoTo { to: Vec2::new(500.0, 216.0), reach: 0.0, speed: 100.0 };
+    let walk =
+        Order::GoTo { to: Vec2::new(500.0, 216.0), reach: 0.0, speed: 100.0, nearest: false };
     for (order, ticks) in [Order::Stand, pace, held, walk].iter().flat_map(|it| [(it, 5), (it, 40)])
     {
         let [mut steady, mut resumed] =

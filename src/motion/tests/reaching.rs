@@ -15,7 +15,7 @@ const FENCE: Tile = Tile { see_through: true, ..Tile::WALL };
 
 fn follow(rig: &mut Rig, slot: Slot, who: Slot, reach: f32) {
     let speed = rig.motion.definition(slot).speed;
-    rig.motion.set_order(slot, Order::Follow { who, reach, speed });
+    rig.motion.set_order(slot, Order::Follow { who, reach, speed, nearest: false });
 }
 
 fn gap(rig: &Rig, a: Slot, b: Slot) -> f32 {
@@ -105,7 +105,10 @@ fn a_reach_counts_through_a_fence_and_not_through_a_wall() {
         {
             let mut rig = divided(by, end);
             let (player, slot) = (rig.add(tile(8, 2), PLAYER), rig.add(tile(from, 2), NPC));
-            rig.motion.set_order(slot, Order::GoTo { to: tile(8, 2), reach, speed: 100.0 });
+            rig.motion.set_order(
+                slot,
+                Order::GoTo { to: tile(8, 2), reach, speed: 100.0, nearest: false },
+            );
             if follows {
                 follow(&mut rig, slot, player, reach);
             }
@@ -123,7 +126,7 @@ fn a_goal_inside_a_wall_is_reached_from_in_front_of_it() {
     for (to, reach) in [(tile(7, 2), 26.0), (tile(10, 2), 150.0), (Vec2::new(224.0, 80.0), 20.0)] {
         let mut rig = Rig::new(grid());
         let slot = rig.add(tile(5, 5), NPC);
-        rig.motion.set_order(slot, Order::GoTo { to, reach, speed: 100.0 });
+        rig.motion.set_order(slot, Order::GoTo { to, reach, speed: 100.0, nearest: false });
         assert!(rig.finishes_within(400));
         assert_eq!(rig.motion.status(slot), Status::Arrived, "{to:?}");
         assert!(rig.at(slot).distance(to) <= reach + 0.1);
@@ -140,7 +143,7 @@ fn in_a_side_view_a_reach_goes_into_a_wall_and_not_through_it() {
     ] {
         let mut rig = Rig::with_gravity(grid.clone(), 60, Some(700.0));
         let slot = rig.add(Vec2::new(16.0, 56.0), NPC);
-        rig.motion.set_order(slot, Order::GoTo { to, reach: 80.0, speed: 100.0 });
+        rig.motion.set_order(slot, Order::GoTo { to, reach: 80.0, speed: 100.0, nearest: false });
         assert!(rig.finishes_within(200));
         assert_eq!((rig.at(slot).x.round(), rig.motion.status(slot)), (x, ending));
     }
@@ -188,7 +191,10 @@ fn on_generated_maps_every_order_with_a_reach_ends_in_reach_and_in_sight() {
         let (from, to) = (luck.take(&mut floor), luck.take(&mut floor));
         let (goal, reach) = (tile(to.x, to.y), luck.pick(&[30.0, 70.0, 200.0]));
         let (player, slot) = (rig.add(goal, PLAYER), rig.add(tile(from.x, from.y), definition));
-        rig.motion.set_order(slot, Order::GoTo { to: goal, reach, speed: definition.speed });
+        rig.motion.set_order(
+            slot,
+            Order::GoTo { to: goal, reach, speed: definition.speed, nearest: false },
+        );
         if luck.below(2) == 0 {
             follow(&mut rig, slot, player, reach);
         }

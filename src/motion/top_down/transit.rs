@@ -108,6 +108,7 @@ impl Transits {
         let until = bodies.now().saturating_add((link.seconds / bodies.dt()).round() as u32);
         let transit = Transit { link, entered: bodies.position(slot), until };
         self.under_way.insert(bodies.identity(slot), transit);
+        placing::halt(bodies, slot);
         bodies.emit(MotionEvent::Link { who: slot, link, has_left: false });
         true
     }

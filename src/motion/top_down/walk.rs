@@ -7,14 +7,22 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Travel};
 use crate::motion::slot::{Identity, Slot};
 use crate::motion::tuning::{LANE_CLAIM, TOUCH};
-use crate::nav::{Agent, NavGrid};
+use crate::nav::{Agent, Ground, NavGrid};
 
 /// Legs of a walker's route that others keep clear of.
 const LEGS_RESPECTED: usize = 16;
 
 /// What the path search needs to know of a body.
 pub(crate) fn agent(bodies: &Bodies, slot: Slot, nav: &NavGrid) -> Agent {
-    bodies.definition(slot).agent(nav.grid().cell_size())
+    let agent = bodies.definition(slot).agent(nav.grid().cell_size());
+    // Only links make speed matter, and walkers share a field only if their agents are equal.
+    if nav.has_had_links() { agent.at_speed(speed_and_reach(bodies, slot).0) } else { agent }
+}
+
+/// The grid as a body meets it.
+#[inline]
+pub(crate) fn ground<'a>(bodies: &Bodies, slot: Slot, nav: &'a NavGrid) -> Ground<'a> {
+    nav.ground(bodies.definition(slot).terrain)
 }
 
 /// The speed and the reach of the walk that a body is on.
@@ -31,11 +39,12 @@ pub(crate) fn speed_and_reach(bodies: &Bodies, slot: Slot) -> (f32, f32) {
     (speed, if shelters { 0.0 } else { reach })
 }
 
-/// The straight lines that a body has yet to walk, each as its two ends.
+/// The straight lines that a body has yet to walk, up to any link, each as its two ends.
 #[inline]
 pub(crate) fn legs(bodies: &Bodies, slot: Slot) -> impl Iterator<Item = (Vec2, Vec2)> {
     let mut from = bodies.position(slot);
-    bodies.waypoints(slot).map(move |to| (std::mem::replace(&mut from, to), to))
+    let count = 1 + bodies.path_state(slot).route.walks().len();
+    bodies.waypoints(slot).take(count).map(move |to| (std::mem::replace(&mut from, to), to))
 }
 
 /// How near to `point` a body will soon pass. One with no route is taken to go straight on.

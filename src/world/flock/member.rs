@@ -183,6 +183,7 @@ impl Member {
     /// Reads where it is, and whether it leaves its steering to the flock.
     pub fn read_body(&mut self, motion: &Motion) {
         self.at = motion.position(self.slot);
+        self.definition = motion.definition(self.slot);
         self.driven = matches!(motion.order(self.slot), Order::Drive { .. });
     }
 

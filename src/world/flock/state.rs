@@ -181,6 +181,7 @@ impl Flock {
         }
         world.motion.nearby(centre, extent.sqrt() + self.range(world), |slot, _| {
             if own.get(slot.index()) != Some(&true)
+                && world.motion.is_solid(slot)
                 && world.roster.by_slot(slot).is_some_and(|body| !is_target(body.serial))
             {
                 strangers.push(slot);

@@ -116,13 +116,17 @@ fn separation(member: &Member, way: Vec2, cx: &UpdateContext<'_>) -> (Vec2, bool
     let surrounded = cx.activity.kind.surrounds().then_some(cx.goal);
     let clearance = f32::from(ground.clearance(grid.cell_at(member.at()))) * grid.cell_size();
     motion.nearby(member.at(), spacing, |other, at| {
+        if !motion.is_solid(other) && member.definition().solid {
+            return;
+        }
         let (away, distance) = (member.at() - at, member.at().distance(at));
         if distance > 0.0 && (distance <= clearance || !is_wall_between(ground, member.at(), at)) {
             let push = away * (PUSH_STEPS * (1.0 / distance - 1.0 / spacing));
             (x, y) = (x + push.x as i32, y + push.y as i32);
             blocked |= Some(at) != surrounded
                 && away.dot(way) < -0.6 * distance
-                && motion.velocity(other) == Vec2::ZERO;
+                && motion.velocity(other) == Vec2::ZERO
+                && !motion.passes_through(member.slot(), other);
         }
     });
     ((Vec2::new(x as f32, y as f32) * (2.5 / PUSH_STEPS)).capped(SEPARATION), blocked)

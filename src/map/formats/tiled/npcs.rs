@@ -12,10 +12,20 @@ use crate::source::{Diagnostic, Result};
 use crate::value::{Name, Table, Value};
 
 const TEXT_KEYS: [&str; 5] = ["id", "behaviour", "behavior", "facing", "flock"];
-const NUMBER_KEYS: [&str; 8] =
-    ["count", "radius", "speed", "health", "think_rate", "jump_height", "step_height", "max_drop"];
-const FLAG_KEYS: [&str; 5] = ["immovable", "avoid", "opens_doors", "climbs", "flies"];
-const LIST_KEYS: [&str; 2] = ["tags", "capabilities"];
+const NUMBER_KEYS: [&str; 10] = [
+    "count",
+    "radius",
+    "speed",
+    "acceleration",
+    "turn_rate",
+    "health",
+    "think_rate",
+    "jump_height",
+    "step_height",
+    "max_drop",
+];
+const FLAG_KEYS: [&str; 6] = ["solid", "immovable", "avoid", "opens_doors", "climbs", "flies"];
+const LIST_KEYS: [&str; 3] = ["tags", "passes", "capabilities"];
 
 /// Each NPC's description for messages, and its keys.
 pub(super) fn read(

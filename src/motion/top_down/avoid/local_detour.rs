@@ -16,7 +16,7 @@ use crate::motion::tuning::{
     ALIGNED, EDGE_RIGHT, GIVE, HELD, KEEP_RIGHT, LOCAL_DETOUR_MARGIN, LOCAL_DETOUR_RANGE,
     LOCAL_DETOUR_TIME, OPPOSED, WIDEST_DETOUR, WIDEST_DODGE,
 };
-use crate::nav::NavGrid;
+use crate::nav::{Ground, NavGrid};
 
 /// Tangents tried on each side.
 const MOST_SWINGS: usize = 5;
@@ -143,17 +143,18 @@ impl LocalDetour {
         };
         let (stands, opposes) = (first.stands, first.opposes && !first.stands);
         let bias = if first.opposes { KEEP_RIGHT } else { TIE_BREAK };
-        if let Some(way) = self.best_side(me, nav, desired, 1.0, WIDEST_DODGE, bias) {
+        let ground = nav.ground(bodies.definition(slot).terrain);
+        if let Some(way) = self.best_side(me, ground, desired, 1.0, WIDEST_DODGE, bias) {
             return way;
         }
         if stands {
             self.obstacles.retain(|it| it.stands);
             return self
-                .best_side(me, nav, desired, 0.0, WIDEST_DETOUR, TIE_BREAK)
+                .best_side(me, ground, desired, 0.0, WIDEST_DETOUR, TIE_BREAK)
                 .unwrap_or(desired);
         }
         let way = (desired + desired.right() * EDGE_RIGHT).capped(desired.length());
-        if opposes && is_open(me, nav, way, me.radius) { way } else { desired }
+        if opposes && is_open(me, ground, way, me.radius) { way } else { desired }
     }
 
     /// Lists the bodies in a disc that lies mostly ahead.
@@ -212,7 +213,7 @@ impl LocalDetour {
     fn best_side(
         &self,
         me: &Body,
-        nav: &NavGrid,
+        ground: Ground<'_>,
         desired: Vec2,
         margin_share: f32,
         widest: f32,
@@ -232,7 +233,7 @@ impl LocalDetour {
             both.reverse();
         }
         let is_usable =
-            |&(_, way, hold): &(f32, Vec2, f32)| way == desired || is_open(me, nav, way, hold);
+            |&(_, way, hold): &(f32, Vec2, f32)| way == desired || is_open(me, ground, way, hold);
         both.into_iter().flatten().find(is_usable).map(|(_, way, _)| way)
     }
 
@@ -261,8 +262,8 @@ impl LocalDetour {
 }
 
 /// Whether walls let a body go so far that way, if need be by sliding a little.
-fn is_open(me: &Body, nav: &NavGrid, way: Vec2, distance: f32) -> bool {
-    walls::is_straight(nav, me.position, me.position + way.unit() * distance, 0.7 * me.radius)
+fn is_open(me: &Body, ground: Ground<'_>, way: Vec2, distance: f32) -> bool {
+    walls::is_straight(ground, me.position, me.position + way.unit() * distance, 0.7 * me.radius)
 }
 
 /// Whether a walker should go round a body, as opposed to queueing behind it or walking up to it.

@@ -128,8 +128,10 @@ fn should_resume(
         }
         Status::Waiting | Status::Blocked if bodies.clock().is_time(2.0 * AVOIDANCE_INTERVAL) => {
             let ahead = |&it: &Slot| {
-                let it = bodies.body(it);
-                body.gap(it) < body.radius && (it.position - body.position).dot(to) > 0.0
+                let (is_passed, it) = (bodies.passes_through(slot, it), bodies.body(it));
+                !is_passed
+                    && body.gap(it) < body.radius
+                    && (it.position - body.position).dot(to) > 0.0
             };
             let range = 2.0 * body.radius + bodies.largest_near(slot);
             let is_held = || partition::neighbours(bodies, slot, range, nav).iter().any(ahead);

@@ -66,7 +66,9 @@ fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> Plugs {
         bodies.clock().seconds_since(walk::moved_at(bodies, trip.who)) >= 2.0 * DETOUR_AFTER;
     let mut plugs = Plugs::default();
     bodies.within(me.position, range + bodies.largest_radius(), |who, it| {
-        if it.position.distance(me.position) >= range + it.radius {
+        if it.position.distance(me.position) >= range + it.radius
+            || bodies.passes_through(trip.who, who)
+        {
             return;
         }
         plugs.work += 1;

@@ -81,7 +81,8 @@ struct Seeker<'a> {
 impl<'a> Seeker<'a> {
     fn new(bodies: &'a Bodies, trip: Trip, walker: Slot) -> Self {
         let me = bodies.body(trip.who);
-        let near = bodies.around(me.position, REFUGE_RANGE * me.radius);
+        let mut near = bodies.around(me.position, REFUGE_RANGE * me.radius);
+        near.retain(|&mut it| !bodies.passes_through(trip.who, it));
         let stays = |&&it: &&Slot| {
             it != trip.who && (!bodies.body(it).is_going() || walk::is_off_route(bodies, it))
         };

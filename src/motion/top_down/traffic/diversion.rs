@@ -79,7 +79,11 @@ fn consider_refuge(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
         && (path.post.is_some() || (body.is_walking() && is_wedged(bodies, walker)))
         && walk::distance_to_way(bodies, walker, body.position)
             < 2.0 * (body.radius + bodies.body(walker).radius)
-        && walls::ways_out(nav, body.position, body.radius.max(bodies.body(walker).radius)) <= 4
+        && walls::ways_out(
+            walk::ground(bodies, slot, nav),
+            body.position,
+            body.radius.max(bodies.body(walker).radius),
+        ) <= 4
     {
         bodies.request_path(slot, PathRequest::Refuge(bodies.identity(walker)));
     }

@@ -107,7 +107,7 @@ fn way_to_hollow(
     better.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
     let is_open = |&i: &usize| {
         walls::is_straight(
-            nav,
+            walk::ground(bodies, slot, nav),
             middle + rays[i] * (0.5 * outline[i]),
             middle + rays[i] * outline[i],
             me.radius,
@@ -118,5 +118,6 @@ fn way_to_hollow(
     let passed = (1..=ahead).map(|count| if 2 * best > RAYS { RAYS - count } else { count });
     let (last, edge) = passed.fold((0, 0.0), |(_, edge), i| (i, outline[i].max(edge)));
     let point = middle + rays[last] * (edge + 0.15 * me.radius);
-    walls::is_straight(nav, me.position, point, 0.7 * me.radius).then_some(point)
+    walls::is_straight(walk::ground(bodies, slot, nav), me.position, point, 0.7 * me.radius)
+        .then_some(point)
 }
