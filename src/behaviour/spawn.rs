@@ -44,6 +44,7 @@ pub(crate) fn in_mid_run(
 ) -> Result<Vec<Actor>, Problem> {
     let world = &mut state.world;
     check(world, spec)?;
+    let maker = parent.and_then(|parent| parent.slot);
     let (roster, parent) = (&world.roster, parent.filter(|_| spec.id.is_none()));
     let newest = roster.all().last().map_or(0, |actor| actor.serial.0);
     let (stem, after) = match (&spec.id, parent) {
@@ -61,6 +62,9 @@ pub(crate) fn in_mid_run(
     };
     let group = parent.map_or(&stem, |parent| roster.group(parent)).clone();
     let slots = placement::place(world, nav, spec, &stem, Placement::NearestFree)?;
+    if let Some(maker) = maker {
+        slots.iter().for_each(|&slot| world.motion.start_in_contact(slot, maker));
+    }
     if let Some(parent) = parent {
         world.get_mut::<Life>(parent).children += slots.len() as u32;
     }
@@ -75,8 +79,9 @@ pub(crate) fn populate(
     slots: Vec<Slot>,
     naming: Naming<'_>,
 ) -> Vec<Actor> {
-    let labels =
-        Arc::new(Labels { tags: spec.tags.clone(), capabilities: spec.capabilities.clone() });
+    let [tags, capabilities, passes] =
+        [&spec.tags, &spec.capabilities, &spec.passes].map(Vec::clone);
+    let labels = Arc::new(Labels { tags, capabilities, passes });
     let flock = spec.flock.as_ref().and_then(|id| state.flocks.named(&state.world, id).ok());
     let mut last = naming.after.unwrap_or(0);
     state.world.roster.introduce(naming.stem);

@@ -59,3 +59,17 @@ order_fields! { value:
     Vec2 => [Argument::Target(Target::Point(value))],
     Slot => [Argument::Target(Target::Body(value))],
 }
+
+/// A flag is left out unless it is set.
+impl OrderField for bool {
+    #[inline]
+    fn write(&self, key: &'static str, put: &mut impl FnMut(&'static str, Argument)) {
+        if *self {
+            put(key, Argument::Number(1.0));
+        }
+    }
+
+    fn read(key: &str, get: &Arguments<'_>) -> Option<Self> {
+        Some(get(key).is_some())
+    }
+}

@@ -42,6 +42,7 @@ pub struct ScenarioBuilder {
     players: Vec<Value>,
     npcs: Vec<Value>,
     flocks: Vec<Value>,
+    links: Vec<Value>,
     inputs: Vec<Value>,
 }
 
@@ -165,6 +166,12 @@ impl ScenarioBuilder {
         self
     }
 
+    /// Adds a link.
+    pub fn link(mut self, link: crate::map::Link) -> Self {
+        self.links.push(link.to_value());
+        self
+    }
+
     /// Adds an input to the timeline, so many seconds in.
     pub fn input(mut self, time: f64, input: Input) -> Self {
         let mut keys = input.to_value().as_table().cloned().unwrap_or_default();
@@ -192,6 +199,7 @@ impl ScenarioBuilder {
             ("player", self.players),
             ("npc", self.npcs),
             ("flock", self.flocks),
+            ("link", self.links),
             ("input", self.inputs),
         ] {
             settings.insert(key, tables);

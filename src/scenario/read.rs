@@ -11,7 +11,7 @@ use super::origin::Origin;
 use super::time::{seconds, tick_at};
 use super::{Scenario, ids};
 use crate::api::StandIn;
-use crate::map::Map;
+use crate::map::{Link, Map};
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::fields::{self, Fields};
 use crate::value::{Key, Problem, Problems, Value};
@@ -44,6 +44,7 @@ pub(super) struct TopLevel<'a> {
     player: Option<&'a Value>,
     npcs: &'a [Value],
     flocks: &'a [Value],
+    links: &'a [Value],
     inputs: &'a [Value],
     expectations: &'a [Value],
 }
@@ -52,6 +53,7 @@ impl<'a> TopLevel<'a> {
     pub fn read(f: &mut Fields<'a>) -> Option<Self> {
         let mut list = |key| f.optional(key, |value| tables(key, value)).unwrap_or_default();
         let (npcs, flocks) = (list("npc"), list("flock"));
+        let links = list("link");
         let (inputs, expectations) = (list("input"), list("expect"));
         let mut number = |key, range| f.optional(key, |value| bounded(value, range));
         let think_rate = number("think_rate", THINK_RATE).unwrap_or(DEFAULT_THINK_RATE);
@@ -73,6 +75,7 @@ impl<'a> TopLevel<'a> {
             player: f.optional("player", Ok::<_, Problem>),
             npcs,
             flocks,
+            links,
             inputs,
             expectations,
         })
@@ -212,7 +215,11 @@ impl Scenario {
             reader.report(&Origin::Top, Problem::new("this scenario has no map").help(help));
         }
 
-        let map = top.map.and_then(|value| reader.map(value, &sources, file));
+        let mut map = top.map.and_then(|value| reader.map(value, &sources, file));
+        if let Some(map) = &mut map {
+            let links = reader.tables("link", top.links, |f| Link::read(f, &map.grid, &map.places));
+            map.links.extend(links.into_iter().map(|(link, _)| link));
+        }
         let mut bodies = reader.bodies(&top, map.as_ref());
         let mut flocks = reader.tables("flock", top.flocks, FlockSpec::read);
         ids::remove_invalid(&mut bodies, &mut flocks, |origin, problem| {

@@ -2,13 +2,14 @@
 
 use crate::behaviour::binding::{self, BoundBehaviour, Fault};
 use crate::behaviour::{Runner, SimState, machine, spawn};
+use crate::map::Grid;
 use crate::math::Vec2;
 use crate::motion::{Order, Slot};
 use crate::scenario::Scenario;
 use crate::source::{Diagnostic, Error, Result};
-use crate::value::{Name, Problem, Problems, Value};
+use crate::value::{Name, Problem, Problems, Value, fields};
 use crate::world::input::{BodySpec, Input, Who};
-use crate::world::{Actor, Message, OrderOwner, OrderState, Post, Walk, orders, senses, tiles};
+use crate::world::{Actor, Message, OrderOwner, Post, Walk, body_keys, orders, senses, tiles};
 
 /// Refuses a host's bad inputs while nothing has changed yet.
 pub(super) fn check(runner: &mut Runner<'_>, inputs: &[Input]) -> Result<()> {
@@ -34,8 +35,8 @@ fn check_one(runner: &mut Runner<'_>, input: &Input, after_spawn: bool) -> Resul
     let (state, grid) = (&**runner.state, runner.caches.nav.grid());
     input.check(&state.world.map)?;
     let actors = if after_spawn { Vec::new() } else { recipients(state, input)? };
-    if let Input::Set { params, .. } = input {
-        actors.into_iter().try_for_each(|actor| state.check_params(grid, actor, params))?;
+    if let Input::Set { .. } | Input::SetBody { .. } = input {
+        actors.into_iter().try_for_each(|actor| check_set(state, grid, actor, input))?;
     } else if let Input::SetTile { at, .. } = input {
         tiles::cells_at(&state.world.map, at)?;
     } else if let Input::Spawn { npc } = input {
@@ -43,6 +44,19 @@ fn check_one(runner: &mut Runner<'_>, input: &Input, after_spawn: bool) -> Resul
         bind(runner, npc)?;
     }
     Ok(())
+}
+
+/// Whether a body can take what a `set` gives it.
+pub(super) fn check_set(
+    state: &SimState,
+    grid: &Grid,
+    actor: Actor,
+    input: &Input,
+) -> Result<(), Problems> {
+    if let Input::SetBody { body, .. } = input {
+        body_keys::check(&state.world, actor, body).map_err(|all| fields::under("body", all))?;
+    }
+    input.params().map_or(Ok(()), |params| state.check_params(grid, actor, params))
 }
 
 /// The timeline's inputs for this tick, then the host's. Their events join the mail.
@@ -89,7 +103,7 @@ fn apply_one(runner: &mut Runner<'_>, input: &Input, mail: &mut Vec<Message>) ->
                 state.walk(
                     nav,
                     actor,
-                    Walk { to, reach: 0.0, speed: None },
+                    Walk { to, reach: 0.0, speed: None, nearest: false },
                     OrderOwner::Input,
                     false,
                 );
@@ -99,6 +113,7 @@ fn apply_one(runner: &mut Runner<'_>, input: &Input, mail: &mut Vec<Message>) ->
             each_body(&actors, |actor, slot| {
                 let velocity = direction.capped(1.0) * state.world.motion.definition(slot).speed;
                 state.order(actor, Order::Move { velocity }, OrderOwner::Input);
+                orders::note_own_speed(&mut state.world, actor, Some(direction.capped(1.0)));
             })?
         }
         Input::Move { .. } | Input::Stop { .. } => {
@@ -110,13 +125,9 @@ fn apply_one(runner: &mut Runner<'_>, input: &Input, mail: &mut Vec<Message>) ->
         Input::Drop { .. } => each_body(&actors, |_, slot| state.world.motion.drop_through(slot))?,
         Input::Teleport { to, .. } => {
             let to = map.places.point(to)?;
-            each_body(&actors, |actor, slot| {
-                let world = &mut state.world;
-                world.motion.teleport(slot, to, nav);
-                world.get_mut::<Post>(actor).at = world.motion.position(slot);
-                orders::forget_finished_walk(world, actor);
+            each_body(&actors, |actor, _| {
                 // It is a movement input, so it ends a held `move`, and an input's walk.
-                if world.get::<OrderState>(actor).owner() == OrderOwner::Input {
+                if orders::teleport(&mut state.world, nav, actor, to) {
                     stop(state, actor);
                 }
             })?;
@@ -126,6 +137,13 @@ fn apply_one(runner: &mut Runner<'_>, input: &Input, mail: &mut Vec<Message>) ->
         }
         Input::Set { params, .. } => {
             actors.iter().try_for_each(|actor| state.set_params(nav.grid(), *actor, params))?
+        }
+        Input::SetBody { body, .. } => {
+            actors.iter().try_for_each(|actor| check_set(state, nav.grid(), *actor, input))?;
+            for actor in actors {
+                body_keys::set(&mut state.world, nav, actor, body)?;
+                input.params().map_or(Ok(()), |it| state.set_params(nav.grid(), actor, it))?;
+            }
         }
         Input::Send { event, data, .. } => mail.extend(actors.iter().map(|actor| Message {
             to: actor.serial,
@@ -172,7 +190,7 @@ pub(super) fn recipients(state: &SimState, input: &Input) -> Result<Vec<Actor>, 
                 format!("add `who`, with one of {}, or {{ tag = \"player\" }}", ids.join(", "));
             return Err(Problem::new("there are several players").help(help).under("who"));
         }
-        Who::Tag(_) if matches!(input, Input::Set { .. }) => {
+        Who::Tag(_) if input.params().is_some() => {
             actors.retain(|actor| state.mind(*actor).is_some())
         }
         _ => {}

@@ -197,11 +197,13 @@ impl Loader<'_> {
             if let Input::Spawn { npc } = input {
                 let bound = inputs::bind(&mut self.runner, npc).map_err(|fault| fault.under("npc"));
                 self.accept(bound, npc.behaviour.as_ref(), origin);
-            } else if let (Input::Set { params, .. }, true) = (input, bodies_are_whole) {
+            } else if let (Input::Set { .. } | Input::SetBody { .. }, true) =
+                (input, bodies_are_whole)
+            {
                 // A tag may come to cover others, but those that have it now must take the params.
                 let mut actors = inputs::recipients(state, input).unwrap_or_default().into_iter();
                 let refusal =
-                    actors.find_map(|actor| state.check_params(grid, actor, params).err());
+                    actors.find_map(|actor| inputs::check_set(state, grid, actor, input).err());
                 self.blame(origin, refusal.unwrap_or_default());
             } else if let Input::Teleport { to, .. } = input {
                 let problem = lands_in_wall(self.scenario, &state.world, to);

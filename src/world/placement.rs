@@ -3,10 +3,10 @@
 use super::areas;
 use super::input::BodySpec;
 use super::parts::World;
-use crate::map::{Area, Cell, Grid, Place};
+use crate::map::{Area, Cell, Grid, Place, Terrain};
 use crate::math::{Rect, Stream, Vec2};
 use crate::motion::{MoveMode, Slot};
-use crate::nav::{NavGrid, Search};
+use crate::nav::{Agent, Ground, NavGrid, Search};
 use crate::value::Problem;
 
 /// Between the circles of a packed group, in px, so that they do not start in contact.
@@ -31,6 +31,7 @@ pub(crate) fn place(
     name: &str,
     placement: Placement,
 ) -> Result<Vec<Slot>, Problem> {
+    world.motion.check_keys(&spec.definition(), &spec.passes)?;
     let points =
         find_ground(world, nav, spec, name, placement).map_err(|problem| problem.under("at"))?;
     let (definition, mode) = (spec.definition(), world.motion.mode_for(&spec.definition()));
@@ -46,11 +47,12 @@ fn find_ground(
 ) -> Result<Vec<Vec2>, Problem> {
     let (at, area) = (world.map.places.point(&spec.at)?, world.map.places.area(&spec.at)?);
     let (count, radius) = (spec.count.unwrap_or(1) as usize, spec.radius);
-    let clear = nav.grid().wall_in_circle(at, radius).is_none();
+    let ground = nav.ground(spec.terrain);
+    let clear = ground.wall_in_circle(at, radius).is_none();
     let alone_at_a_name = spec.count.is_none() && matches!(spec.at, Place::Named(_));
-    if let Some(area) =
-        area.filter(|_| !alone_at_a_name || check_open(world, nav.grid(), at).is_err())
-    {
+    if let Some(area) = area.filter(|_| {
+        !alone_at_a_name || check_open_to(world, ground.grid(), spec.terrain, at).is_err()
+    }) {
         let stream = Stream::named(&if world.time.tick() == 0 {
             format!("{name} at")
         } else {
@@ -58,13 +60,17 @@ fn find_ground(
             let latest = world.motion.newcomers().find(|&at| area.contains(nav.grid(), at));
             format!("{name} at {} {}", world.time.tick(), latest.map_or(0, Vec2::bits))
         });
-        return spread(world, nav.grid(), &area, count, radius, stream);
+        return spread(world, ground, &area, count, radius, stream);
+    }
+    // One that is not solid needs no free ground.
+    if !spec.solid && spec.count.is_none() && clear {
+        return Ok(vec![at]);
     }
     if placement == Placement::Exact {
-        check_open(world, nav.grid(), at)?;
+        check_open_to(world, ground.grid(), spec.terrain, at)?;
         // Two bodies that nothing may push could never be parted later.
         if spec.count.is_none() && spec.immovable && clear && meets_unmovable(world, at, radius) {
-            return pack(world, nav, at, 1, radius);
+            return pack(world, nav, spec.terrain, at, 1, radius);
         }
         // A body set down on a floor's line is lifted onto the floor by its first tick.
         if spec.count.is_none() && (clear || is_side_view(world)) {
@@ -72,19 +78,26 @@ fn find_ground(
         }
         // A name on a map marks a spot by eye, so a body there may be moved clear of a wall.
         if spec.count.is_none() && !alone_at_a_name {
-            let cell = nav.grid().wall_in_circle(at, radius).unwrap_or_default();
+            let cell = ground.wall_in_circle(at, radius).unwrap_or_default();
             let problem =
                 in_wall(world, nav.grid(), &format!("a body of radius {radius} at "), at, cell);
             return Err(problem);
         }
     }
-    pack(world, nav, at, count, radius)
+    pack(world, nav, spec.terrain, at, count, radius)
+}
+
+/// [`check_open_to`], for a place that may be meant for any body.
+pub(crate) fn check_open(world: &World, grid: &Grid, at: Vec2) -> Result<(), Problem> {
+    check_open_to(world, grid, Terrain::PLAIN, at).or_else(|problem| {
+        areas::may_be_ground(world, grid, grid.cell_at(at)).then_some(()).ok_or(problem)
+    })
 }
 
 /// An error if a point is in a wall. In a side view, neither the very top of a floor nor
 /// the sky is.
-pub(crate) fn check_open(world: &World, grid: &Grid, at: Vec2) -> Result<(), Problem> {
-    let solid = |point| grid.tile(grid.cell_at(point)).is_solid();
+fn check_open_to(world: &World, grid: &Grid, terrain: Terrain, at: Vec2) -> Result<(), Problem> {
+    let solid = |point| terrain.tile(grid, grid.cell_at(point)).is_solid();
     let above = at - Vec2::new(0.0, 1.0);
     let in_the_air = is_side_view(world)
         && (!solid(above)
@@ -107,6 +120,10 @@ fn in_wall(world: &World, grid: &Grid, what: &str, at: Vec2, cell: Cell) -> Prob
     let centre = grid.centre(cell);
     let (x, y) = ((centre.x / size.x).floor(), (centre.y / size.y).floor());
     let why = world.map.why_solid(cell).map_or(String::new(), |why| format!(": {why}"));
+    let why = match grid.tile(cell) {
+        tile if tile.is_solid() => why,
+        tile => format!(": its `terrain` bars `{}`", tile.kind_name()),
+    };
     let could_be_tile =
         at.x.fract() == 0.0 && at.y.fract() == 0.0 && at.x < size.x && at.y < size.y;
     Problem::new(format!("{spot} is in the wall at tile [{x}, {y}]{why}")).help(if could_be_tile {
@@ -120,16 +137,19 @@ fn meets_unmovable(world: &World, at: Vec2, radius: f32) -> bool {
     let mut meets = false;
     world.motion.nearby(at, radius + world.motion.largest_radius(), |other, position| {
         let other = world.motion.definition(other);
-        meets |= (other.immovable || other.player) && at.distance(position) < radius + other.radius;
+        meets |= other.solid
+            && (other.immovable || other.player)
+            && at.distance(position) < radius + other.radius;
     });
     meets
 }
 
-fn is_free(world: &World, grid: &Grid, at: Vec2, radius: f32) -> bool {
-    let mut free = grid.wall_in_circle(at, radius).is_none();
+fn is_free(world: &World, ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
+    let mut free = ground.wall_in_circle(at, radius).is_none();
     if free {
         world.motion.nearby(at, radius + world.motion.largest_radius(), |other, position| {
-            free &= at.distance(position) >= radius + world.motion.definition(other).radius;
+            let other = world.motion.definition(other);
+            free &= !other.solid || at.distance(position) >= radius + other.radius;
         });
     }
     free
@@ -139,25 +159,28 @@ fn is_free(world: &World, grid: &Grid, at: Vec2, radius: f32) -> bool {
 fn pack(
     world: &World,
     nav: &mut NavGrid,
+    terrain: Terrain,
     centre: Vec2,
     count: usize,
     radius: f32,
 ) -> Result<Vec<Vec2>, Problem> {
-    if count == 1 && is_free(world, nav.grid(), centre, radius) {
+    if count == 1 && is_free(world, nav.ground(terrain), centre, radius) {
         return Ok(vec![centre]);
     }
     let (start, size) = (nav.grid().cell_at(centre), nav.grid().cell_size());
     let apart = 2.0 * radius + GAP;
     let mut bound = f64::from((count as f32).sqrt() * apart / size) * 0.7 + 1.5;
+    let agent = Agent { terrain, ignores_links: true, ..Agent::default() };
     let mut reached = 0;
     loop {
         // A lone body needs no room for others of its group, so close by it looks more finely.
         let spacing = if count == 1 && reached == 0 { radius / 2.0 } else { apart };
-        let fill = nav.flood_fill(start, Some(bound), &Search::default());
+        let fill = nav.flood_fill(start, Some(bound), &Search::by(agent));
         let sites = |(cell, _)| lattice(nav.grid().rect(cell), centre, spacing.max(size / 64.0));
         let mut points: Vec<Vec2> = fill.iter().flat_map(sites).collect();
         points.sort_by_key(|point| centre.distance_squared(*point).to_bits());
-        let free = points.into_iter().filter(|point| is_free(world, nav.grid(), *point, radius));
+        let free =
+            points.into_iter().filter(|point| is_free(world, nav.ground(terrain), *point, radius));
         let points: Vec<Vec2> = free.take(count).collect();
         if points.len() == count {
             return Ok(points);
@@ -172,18 +195,18 @@ fn pack(
 /// Random free points of an area, in reading order, which keeps neighbours close in memory.
 fn spread(
     world: &World,
-    grid: &Grid,
+    ground: Ground<'_>,
     area: &Area,
     count: usize,
     radius: f32,
     mut stream: Stream,
 ) -> Result<Vec<Vec2>, Problem> {
-    let tightest = 2.0 * radius + GAP;
+    let (grid, tightest) = (ground.grid(), 2.0 * radius + GAP);
     let bounds = areas::bounds(grid, area);
     let room = bounds.size().x * bounds.size().y;
     let mut spacing = (room / (2 * count + 8) as f32).sqrt().max(tightest);
     let finest = tightest.max(spacing.min(grid.cell_size()) / 4.0);
-    let fits = |at| area.contains(grid, at) && is_free(world, grid, at, radius);
+    let fits = |at| area.contains(grid, at) && is_free(world, ground, at, radius);
     let sites = loop {
         let sites = lattice(bounds, bounds.centre(), spacing).filter(|at| fits(*at));
         let sites: Vec<Vec2> = sites.collect();

@@ -8,18 +8,18 @@ use serde::{Deserialize, Serialize};
 use super::components::{Ending, Labels, Life, OrderOwner, OrderState, Post, Walk};
 use super::events::{Events, Message};
 use super::input::MAX_DISTANCE;
-use super::orders;
+use super::motion_record;
 use super::owner::Owner;
 use super::parts::{NewActor, World};
 use super::roster::{PLAYER, Roster, Serial};
 use super::sightings::{Sighting, Sightings, Subject};
 use super::time::Time;
-use crate::map::{Faces, Tile, TileKind};
+use super::{links, orders, tiles};
 use crate::math::{Digest, Stream, Vec2};
 use crate::motion::{Argument, BodyDef, Motion, Slot};
 use crate::nav::{NavEdits, NavGrid};
 use crate::save::{self, ActorRecord, BodyRecord, LabelsRecord, MessageRecord, SightingRecord};
-use crate::save::{TileRecord, WalkRecord, WorldRecord};
+use crate::save::{WalkRecord, WorldRecord};
 use crate::source::Result;
 use crate::value::{Fields, Table};
 
@@ -51,7 +51,12 @@ pub(crate) fn record(world: &World, nav: &NavGrid) -> WorldRecord {
     let (mut labels, mut definitions) = (Vec::<Labels>::new(), Vec::<BodyDef>::new());
     let actors = world.roster.all().iter().filter_map(|&actor| {
         let (life, post, own_labels, stream, order, sightings) = view.get(actor.entity)?;
-        let walk = |Walk { to, reach, speed }| WalkRecord { to: to.into(), reach, speed };
+        let walk = |Walk { to, reach, speed, nearest }| WalkRecord {
+            to: to.into(),
+            reach,
+            speed,
+            nearest,
+        };
         Some(ActorRecord {
             serial: actor.serial.0,
             id: world.roster.id(actor).clone(),
@@ -74,6 +79,12 @@ pub(crate) fn record(world: &World, nav: &NavGrid) -> WorldRecord {
                 0
             },
             keeps_facing: order.keeps_facing,
+            own_speed: order.own_speed,
+            direction: order.direction.map(Vec2::into),
+            sweep_owner: order
+                .sweep_owner
+                .and_then(OrderOwner::script)
+                .map(|it| (it.depth, it.branch)),
             cancelled: order.cancelled,
             sightings: sightings.all().iter().map(record_sighting).collect(),
             body: actor.slot.map(|slot| record_body(world, slot, &mut definitions)),
@@ -91,10 +102,15 @@ pub(crate) fn record(world: &World, nav: &NavGrid) -> WorldRecord {
         digest: world.events.digest().0,
         last_serial: world.roster.last_serial().0,
         families: world.roster.families().cloned().collect(),
-        tiles: record_tiles(nav),
+        tiles: tiles::record(nav),
+        links: links::record(world, nav),
         labels: labels
             .into_iter()
-            .map(|Labels { tags, capabilities }| LabelsRecord { tags, capabilities })
+            .map(|Labels { tags, capabilities, passes }| LabelsRecord {
+                tags,
+                capabilities,
+                passes,
+            })
             .collect(),
         definitions: definitions.iter().map(BodyDef::to_table).collect(),
         actors,
@@ -121,23 +137,11 @@ fn record_body(world: &World, slot: Slot, definitions: &mut Vec<BodyDef>) -> Bod
         facing: motion.facing(slot).into(),
         definition: share(definitions, &motion.definition(slot)),
         order: orders::store(world, slot),
+        motion: motion_record::record(motion, slot),
         face: motion
             .face_target(slot)
             .and_then(|it| orders::store_argument(world, Argument::Target(it))),
     }
-}
-
-fn record_tiles(nav: &NavGrid) -> Vec<TileRecord> {
-    let edits = nav.edits();
-    let runs = edits.tiles().chunk_by(|a, b| a.1 == b.1).map(|run| {
-        let tile @ Tile { kind, cost, end_only, locked, see_through, .. } = run[0].1;
-        let Faces { up, down, left, right } =
-            if let TileKind::OneWay(faces) = kind { faces } else { Faces::default() };
-        let at = run.iter().map(|(cell, _)| nav.grid().centre(*cell).into()).collect();
-        let (symbol, faces) = (tile.symbol(), [up, down, left, right]);
-        TileRecord { at, symbol, faces, cost, end_only, locked, see_through }
-    });
-    runs.collect()
 }
 
 /// Fills a new world and edits its new `nav`. Without the exact part, bodies plan afresh.
@@ -151,7 +155,8 @@ pub(crate) fn restore(
     let slots = match exact {
         Some(exact) => restore_exact(world, nav, exact)?,
         None => {
-            restore_tiles(nav, &record.tiles)?;
+            tiles::restore(nav, &record.tiles)?;
+            links::restore(nav, &record.links);
             restore_bodies(world, nav, &record)?
         }
     };
@@ -159,7 +164,9 @@ pub(crate) fn restore(
     world.time = Time::new(record.tick, world.time.rate());
     world.roster = Roster::resumed(Serial(record.last_serial), record.families);
     world.roster.reserve(record.actors.len());
-    let labels = |LabelsRecord { tags, capabilities }| Arc::new(Labels { tags, capabilities });
+    let labels = |LabelsRecord { tags, capabilities, passes }| {
+        Arc::new(Labels { tags, capabilities, passes })
+    };
     let labels: Vec<Arc<Labels>> = record.labels.into_iter().map(labels).collect();
     for (saved, &slot) in record.actors.iter().zip(&slots) {
         let labels = labels.get(saved.labels as usize).ok_or_else(save::damaged)?;
@@ -202,23 +209,6 @@ fn restore_exact(
     Ok(exact.slots)
 }
 
-fn restore_tiles(nav: &mut NavGrid, records: &[TileRecord]) -> Result<()> {
-    for &TileRecord { ref at, symbol, faces, cost, end_only, locked, see_through } in records {
-        let [up, down, left, right] = faces;
-        let kind = match Tile::from_symbol(symbol).ok_or_else(save::damaged)?.kind {
-            TileKind::OneWay(_) => TileKind::OneWay(Faces { up, down, left, right }),
-            kind => kind,
-        };
-        for &centre in at {
-            let cell = nav.grid().cell_at(centre.into());
-            if nav.grid().contains(cell) {
-                nav.set_tile(cell, Tile { cost, end_only, locked, see_through, ..Tile::of(kind) })?;
-            }
-        }
-    }
-    Ok(())
-}
-
 fn restore_bodies(
     world: &mut World,
     nav: &NavGrid,
@@ -234,7 +224,7 @@ fn restore_bodies(
         save::require([at, facing, velocity].iter().all(|it| it.length() <= MAX_DISTANCE))?;
         let &definition = definitions.get(body.definition as usize).ok_or_else(save::damaged)?;
         let slot = world.motion.add(at, facing, definition, world.motion.mode_for(&definition));
-        if nav.grid().wall_in_circle(at, definition.radius * 0.99).is_some() {
+        if nav.ground(definition.terrain).wall_in_circle(at, definition.radius * 0.99).is_some() {
             world.motion.teleport(slot, at, nav);
         }
         Ok(slot)
@@ -243,6 +233,7 @@ fn restore_bodies(
 }
 
 fn restore_order(world: &mut World, slot: Slot, body: &BodyRecord) {
+    motion_record::restore(&mut world.motion, slot, &body.motion);
     orders::restore(world, slot, &body.order);
     world.motion.set_velocity(slot, body.velocity.into());
     if let Some(Argument::Target(target)) =
@@ -277,14 +268,20 @@ fn restore_actor(
         owner: saved.owner.map_or(OrderOwner::Input, |depth| {
             OrderOwner::Script(Owner { depth, branch: saved.branch })
         }),
-        walk: saved.walk.as_ref().map(|&WalkRecord { to, reach, speed }| Walk {
+        walk: saved.walk.as_ref().map(|&WalkRecord { to, reach, speed, nearest }| Walk {
             to: to.into(),
             reach,
             speed,
+            nearest,
         }),
         ending: endings.into_iter().find(|ending| ending.name() == saved.ending),
         keeps_facing,
         cancelled,
+        own_speed: saved.own_speed,
+        direction: saved.direction.map(Vec2::from).filter(|it| it.length() <= 1.001),
+        sweep_owner: saved
+            .sweep_owner
+            .map(|(depth, branch)| OrderOwner::Script(Owner { depth, branch })),
     };
     for &SightingRecord { ref who, is_tag, is_one_player, at, tick } in &saved.sightings {
         let who = match (is_tag, is_one_player) {

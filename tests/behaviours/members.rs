@@ -42,6 +42,20 @@ Npc.facing | npc.facing | 'down'
 Npc.angle | npc.angle | 90
 Npc.radius | npc.radius | 8
 Npc.speed | npc.speed | 100
+Npc.acceleration | npc.acceleration | nil
+Npc.turn_rate | npc.turn_rate | nil
+Npc.solid | npc.solid | true
+Npc.passes | npc.passes | {}
+Npc.immovable | npc.immovable | false
+Npc.avoid | npc.avoid | true
+Npc.terrain | npc.terrain | nil
+Npc.opens_doors | npc.opens_doors | false
+Npc.visibility | npc.visibility | 1
+Npc.jump_height | npc.jump_height | 0
+Npc.step_height | npc.step_height | 0
+Npc.climbs | npc.climbs | false
+Npc.max_drop | npc.max_drop | nil
+Npc.flies | npc.flies | false
 Npc.health | npc.health | 100
 Npc.state | npc.state | 'ready'
 Npc.state | player.state | nil
@@ -74,6 +88,10 @@ Npc.keep_away | pal:keep_away({ 92, 48 }) | - | 2 | pal.x >= 140, pal.x < 160 | 
 Npc.face | npc:face(pal) | - | 0.1 | npc.facing, npc.angle | 'right', 0
 Npc.steer | npc:steer({ seek = { 48, 100 } }) | - | 0.3 | npc.order, npc.x, npc.y > 55 | 'steer', 48, true
 Npc.stop | npc:go_to('b') or npc:stop() | - | 0.5 | npc.order, npc.position | nil, (48, 48)
+Npc.move | npc:move('down', { speed = 40 }) | - | 0.5 | npc.order, npc.velocity | 'move', (0, 40)
+Npc.sweep | npc:sweep(80, 2) | - | 0.5 | npc.angle | 130
+Npc.push | npc:push({ 0, 100 }, 0.2) | - | 0.5 | npc.position | (48, 68)
+Npc.teleport | npc:teleport({ 80, 80 }) | - | 0 | npc.position, npc.post | (80, 80), (80, 80)
 Npc.nudge | npc:nudge(5, 7) | - | 0 | npc.position | (53, 55)
 Npc.repath | npc:go_to('k') or npc:repath() | - | 3 | npc:is_in('k') | true
 Npc.distance_to | npc:distance_to(pal) | 64
@@ -126,6 +144,7 @@ Npc.fall_in | npc:join('pack') or npc:fall_in() | - | 0.1 | npc.order | 'flock'
 
 WalkOptions.speed | npc:go_to({ 48, 98 }, { speed = 40 }) | - | 0.5 | npc.velocity | (0, 40)
 WalkOptions.reach | npc:go_to({ 48, 108 }, { reach = 30 }) | - | 2 | math.abs(npc.y - 78) < 2 | true
+WalkOptions.nearest | pal:go_to('f', { nearest = true }) | - | 3 | pal.position, pal.status | (240, 48), 'unreachable'
 AwayOptions.speed | pal:keep_away({ 102, 48 }, { speed = 10 }) | - | 1 | math.abs(pal.x - 122) < 1 | true
 AwayOptions.distance | pal:flee_from(npc, { distance = 50 }) | - | 1 | pal.position | (112, 48)
 WalkEnd.to | npc:go_to({ 48, 60 }) | - | 1 | got(npc, 'arrived').to | (48, 60)
@@ -148,7 +167,13 @@ World.tagged | world:tagged('cat') | {n, pal}
 World.bodies | world:bodies() | {player, n, pal, far}
 World.nearby | world:nearby('p', 70) | {pal, n}
 World.point | world:point({ tile = { 2, 3 } }) | (80, 112)
-World.tile | world:tile('b') | {cost=0, end_only=false, locked=false, see_through=false, solid=false, symbol='.'}
+World.tile | world:tile('b') | {breakable=false, cost=0, door=false, end_only=false, kind='floor', ladder=false, locked=false, one_way=false, opaque=false, open=false, pace=1, see_through=false, solid=false, symbol='.'}
+World.link | world:link('n', 'f') | 1 | 0 | cost('n', 'f') < 1 | true
+World.unlink | world:unlink(world:link('n', 'f')) | true
+World.unlink | world:unlink(1) | false
+LinkOptions.both_ways | world:link('n', 'f', { both_ways = false }) and cost('f', 'n') | 'unreachable'
+LinkOptions.seconds | world:link('n', 'f', { seconds = 2 }) and cost('n', 'f') | 200
+LinkOptions.kind | world:link('n', 'f', { kind = 'door' }) and cost('n', 'f', { terrain = { door = false } }) | 'unreachable'
 World.set_tile | world:set_tile('b', '#') | - | 0 | world:tile('b').solid | true
 World.send | world:send(far, 'ping', 7) | - | 0.1 | got(far, 'ping') | 7, 0.12
 World.raycast | world:raycast(npc, 'f') | (104, 48), pal
@@ -179,6 +204,14 @@ World.line_of_sight | world:line_of_sight('n', 'f') | false
 FlowField.goals | world:flow_field('p').goals | {(112, 48)}
 Tile.symbol | world:tile({ tile = { 8, 3 } }).symbol | '%'
 Tile.solid | world:tile({ tile = { 8, 3 } }).solid | true
+Tile.kind | world:tile({ tile = { 8, 3 } }).kind | 'wall'
+Tile.opaque | world:set_tile('b', { see_through = false }) or world:tile('b').opaque | true
+Tile.pace | world:set_tile('b', { pace = 0.5 }) or world:tile('b').pace | 0.5
+Tile.ladder | world:set_tile('b', { ladder = true }) or world:tile('b').ladder | true
+Tile.door | world:tile({ tile = { 8, 5 } }).door | true
+Tile.open | world:set_tile('b', '/') or world:tile('b').open | true
+Tile.breakable | world:tile({ tile = { 8, 3 } }).breakable | true
+Tile.one_way | world:set_tile('b', '=') or world:tile('b').one_way | {'up'}
 Tile.cost | world:set_tile('b', { cost = 2.5 }) or world:tile('b').cost | 2.5
 Tile.end_only | world:set_tile('b', { end_only = true }) or world:tile('b').end_only | true
 Tile.locked | world:set_tile('b', { door = true, locked = true }) or world:tile('b').locked | true
@@ -188,6 +221,8 @@ SearchOptions.radius | cost('k', 'b', { radius = 30, opens_doors = true }) | 'un
 SearchOptions.opens_doors | cost('k', 'b', { opens_doors = false }), type(cost('k', 'b', { opens_doors = true })) | 'unreachable', 'number'
 SearchOptions.breaches | type(cost('k', 'b', { opens_doors = false, breaches = true })) | 'number'
 SearchOptions.near_wall_cost | cost('n', 'p', { near_wall_cost = true }) > 64 | true
+SearchOptions.terrain | cost('n', 'f', { terrain = { wall = 0 } }) | 288
+SearchOptions.speed | world:link('n', 'f', { seconds = 2 }) and cost('n', 'f', { speed = 30 }) | 60
 SearchOptions.reach | cost('n', 'p', { reach = 32 }) | 32
 SearchOptions.max_cost | #world:flood_fill('n', { max_cost = 50 }) | 4
 SearchOptions.budget | cost('n', 'f', { budget = 1, opens_doors = true }) | 'gave_up'

@@ -68,7 +68,7 @@ pub(crate) fn read_ascii(
                 })
             });
             grid.set(Cell::new(x, y), tile).map_err(whole)?;
-            if Tile::from_symbol(symbol).is_none() {
+            if Tile::from_symbol(symbol).is_none_or(|standard| standard.ladder) {
                 named.entry(symbol).or_default().push(Cell::new(x, y));
             }
         }

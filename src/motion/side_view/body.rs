@@ -36,6 +36,8 @@ pub(crate) struct SideBody {
     pub identity: Identity,
     pub radius: f32,
     pub ground: GroundState,
+    /// Others pass through it.
+    pub is_non_solid: bool,
     /// The platform that it stands on, or has jumped from.
     pub walk_range: Option<WalkRange>,
     /// Its speed downwards, in px/s.

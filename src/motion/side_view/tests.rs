@@ -12,9 +12,13 @@ use crate::nav::NavGrid;
 const NPC: BodyDef = BodyDef {
     radius: 8.0,
     speed: 100.0,
+    acceleration: None,
+    turn_rate: None,
+    solid: true,
     immovable: false,
     avoid: true,
     opens_doors: false,
+    terrain: crate::map::Terrain::PLAIN,
     player: false,
     jump_height: 0.0,
     step_height: 0.0,
@@ -115,7 +119,7 @@ impl Scene {
 }
 
 fn go_to(x: f32, y: f32) -> Order {
-    Order::GoTo { to: Vec2::new(x, y), reach: 0.0, speed: 100.0 }
+    Order::GoTo { to: Vec2::new(x, y), reach: 0.0, speed: 100.0, nearest: false }
 }
 
 #[test]
@@ -257,8 +261,12 @@ fn chasing_and_fleeing_stop_at_the_ledge() {
     let mut scene = Scene::new(LEDGE);
     let player = scene.add(240.0, 152.0, PLAYER, Order::Stand);
     let from = Target::Body(player);
-    let chaser =
-        scene.add(140.0, 56.0, NPC, Order::Follow { who: player, reach: 0.0, speed: 145.0 });
+    let chaser = scene.add(
+        140.0,
+        56.0,
+        NPC,
+        Order::Follow { who: player, reach: 0.0, speed: 145.0, nearest: false },
+    );
     let coward = scene.add(110.0, 56.0, NPC, Order::Flee { from, distance: 900.0, speed: 180.0 });
     scene.run(2);
     assert_eq!(scene.motion.position(chaser), Vec2::new(184.0, 56.0));
@@ -269,8 +277,12 @@ fn chasing_and_fleeing_stop_at_the_ledge() {
 fn a_chaser_touches_its_quarry_without_pushing_and_a_walk_past_a_body_is_blocked() {
     let mut scene = Scene::new("........\n########");
     let player = scene.add(120.0, 24.0, PLAYER, Order::Stand);
-    let chaser =
-        scene.add(20.0, 24.0, NPC, Order::Follow { who: player, reach: 0.0, speed: 145.0 });
+    let chaser = scene.add(
+        20.0,
+        24.0,
+        NPC,
+        Order::Follow { who: player, reach: 0.0, speed: 145.0, nearest: false },
+    );
     let walker = scene.add(200.0, 24.0, NPC, go_to(20.0, 24.0));
     scene.run(3);
     assert_eq!(scene.motion.status(walker), Status::Stuck);

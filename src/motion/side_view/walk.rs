@@ -11,7 +11,7 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
 use crate::motion::slot::Slot;
 use crate::motion::steering::Flow;
-use crate::motion::{partition, reach};
+use crate::motion::{partition, reach, wall_contact};
 use crate::nav::NavGrid;
 use crate::nav::platforms::{self, Axis, End, SKIN, Tiles};
 
@@ -56,6 +56,8 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
         }
         None => 0.0,
     };
+    let push = bodies.push(slot).map(|push| push.velocity.x * bodies.dt());
+    let desired = push.unwrap_or(desired);
     let mut step = try_step(side, bodies, tiles, slot, desired, leaves_ledges);
     if let (GroundState::Perched(under), true) = (ground, step.to == at) {
         step = slide_off(side, bodies, tiles, slot, under);
@@ -69,7 +71,10 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
     let climbs = side.state(slot).on_ladder;
     let down = if climbs { bodies.velocity(slot).y } else { side.state(slot).fall };
     bodies.set_velocity(slot, Vec2::new((step.to.x - at.x) / bodies.dt(), down));
-    if desired != 0.0 {
+    if step.at_end && (push.is_some() || matches!(bodies.order(slot), Order::Move { .. })) {
+        wall_contact::note(bodies, slot, Vec2::new(desired.signum(), 0.0), true);
+    }
+    if desired != 0.0 && push.is_none() {
         bodies.set_facing(slot, Vec2::new(desired.signum(), 0.0));
     }
     let is_on_range = || side.state(slot).walk_range.is_some_and(|it| it.holds(step.to.x));
@@ -92,6 +97,9 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
         return;
     } else if side.state(slot).ground != GroundState::Ground {
         return bodies.set_status(slot, Status::Falling);
+    }
+    if push.is_some() {
+        return;
     }
     let opening = step.at_end && request_doors(side, bodies, tiles, slot, desired.signum());
     let cruise = if opening { None } else { conclude(side, bodies, nav, slot, at.x, step) };
@@ -121,8 +129,8 @@ fn desired_step(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot)
         Order::Stand => 0.0,
         Order::Pace { speed } => heading * speed * dt,
         Order::Move { velocity } => velocity.x * dt,
-        Order::GoTo { to, reach, speed } => approach(to, seen(to, reach, speed), 0.0, speed),
-        Order::Follow { who, reach, speed } => {
+        Order::GoTo { to, reach, speed, .. } => approach(to, seen(to, reach, speed), 0.0, speed),
+        Order::Follow { who, reach, speed, .. } => {
             let (to, touching) = (bodies.position(who), radius + side.state(who).radius);
             // It aims a little too near, so that it bumps.
             approach(to, seen(to, reach, speed).max(touching - SKIN), touching, speed)

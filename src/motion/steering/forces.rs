@@ -81,8 +81,10 @@ pub fn cohesion(me: Boid, neighbours: &[Boid], radius: f32) -> Vec2 {
 pub fn follow_flow(me: Boid, field: &FlowField, nav: &NavGrid) -> Vec2 {
     let (grid, agent) = (nav.grid(), field.agent());
     let cell = cell_under(nav, me.position, agent);
-    let in_line = |cell| nav.can_walk_straight(me.position, nav.waypoint(cell, agent), 0.0);
-    let next = (field.step_at(cell))
+    let in_line = |cell| {
+        nav.ground(agent.terrain).can_walk_straight(me.position, nav.waypoint(cell, agent), 0.0)
+    };
+    let next = (field.step_at(cell).filter(|_| field.exit_at(cell).is_none()))
         .or_else(|| field.cost_at(cell).map(|_| cell))
         .or_else(|| field.nearest_covered(cell, WAY_BACK, in_line))
         .or_else(|| field.nearest_covered(cell, f64::INFINITY, |_| true));

@@ -57,7 +57,12 @@ impl Cast {
         let (speed, left) = (rig.motion.definition(slot).speed, self.left);
         let order = match self.luck.below(3) {
             0 | 1 if rig.has_gravity => Order::Pace { speed },
-            0 => Order::GoTo { to: Vec2::new(left + 100.0, 150.0), reach: 0.0, speed },
+            0 => Order::GoTo {
+                to: Vec2::new(left + 100.0, 150.0),
+                reach: 0.0,
+                speed,
+                nearest: false,
+            },
             _ => random_order(&mut self.luck, |luck| Self::point(luck, left), other, speed),
         };
         rig.motion.set_order(slot, order);

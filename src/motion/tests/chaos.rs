@@ -102,7 +102,7 @@ pub fn random_order(
     let reach = luck.pick(&[0.0, 0.0, 50.0]);
     match luck.below(12) {
         0 => Order::Stand,
-        1 | 2 => Order::Follow { who: other, reach, speed },
+        1 | 2 => Order::Follow { who: other, reach, speed, nearest: false },
         3 => Order::Flee { from, distance: 160.0, speed },
         4 => Order::KeepAway { from, distance: 80.0, speed },
         5 => Order::Move { velocity: (point(luck) - point(luck)).unit() * speed },
@@ -113,7 +113,7 @@ pub fn random_order(
                 steering: Box::new(Steering::from_value(&parts, &mut |_| Ok(from)).unwrap()),
             }
         }
-        _ => Order::GoTo { to: point(luck), reach, speed },
+        _ => Order::GoTo { to: point(luck), reach, speed, nearest: false },
     }
 }
 

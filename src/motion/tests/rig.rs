@@ -10,9 +10,13 @@ pub const TILE: f32 = 32.0;
 pub const NPC: BodyDef = BodyDef {
     radius: 8.0,
     speed: 100.0,
+    acceleration: None,
+    turn_rate: None,
+    solid: true,
     immovable: false,
     avoid: true,
     opens_doors: false,
+    terrain: crate::map::Terrain::PLAIN,
     player: false,
     visibility: 1.0,
     jump_height: 0.0,
@@ -110,7 +114,7 @@ impl Rig {
 
     pub fn send(&mut self, slot: Slot, to: Vec2) {
         let speed = self.motion.definition(slot).speed;
-        self.motion.set_order(slot, Order::GoTo { to, reach: 0.0, speed });
+        self.motion.set_order(slot, Order::GoTo { to, reach: 0.0, speed, nearest: false });
     }
 
     pub fn walker(&mut self, at: Vec2, to: Vec2, definition: BodyDef) -> Slot {

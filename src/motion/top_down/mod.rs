@@ -7,14 +7,16 @@ mod avoid;
 mod collide;
 mod control;
 mod orders;
+mod pace;
 mod placing;
 mod plan;
 pub(crate) mod traffic;
+mod transit;
 mod walk;
 
 pub(crate) use self::control::repath;
-pub(crate) use self::orders::{drive, set_velocity};
-pub(crate) use self::placing::{nudge, report, teleport};
+pub(crate) use self::orders::{drive, set_velocity, update_speed};
+pub(crate) use self::placing::{nudge, redefined, report, room_to_grow, teleport};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,7 @@ use self::plan::revalidate::Revalidation;
 use self::plan::{arrival, corridor};
 use self::traffic::lanes::Lanes;
 use self::traffic::patience;
+use self::transit::Transits;
 use super::bodies::body::Locomotion;
 use super::bodies::store::Bodies;
 use super::definition::MoveMode;
@@ -35,7 +38,7 @@ use super::slot::Slot;
 use super::transient::Transient;
 use super::tuning::AVOIDANCE_INTERVAL;
 use crate::map::Cell;
-use crate::nav::NavGrid;
+use crate::nav::{Agent, NavGrid};
 
 /// What the top-down view keeps beside the bodies.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -46,6 +49,7 @@ pub(crate) struct TopDown {
     flows_first: bool,
     lanes: Lanes,
     revalidation: Revalidation,
+    transits: Transits,
     #[serde(skip)]
     tracked: TrackedOrders,
     #[serde(skip)]
@@ -83,12 +87,26 @@ impl TopDown {
         placing::clear_cell(bodies, cell, nav);
     }
 
+    /// Sends a body through the link that leads `agent` from one cell to another.
+    pub fn take_link(
+        &mut self,
+        bodies: &mut Bodies,
+        nav: &mut NavGrid,
+        slot: Slot,
+        ends: [Cell; 2],
+        agent: Agent,
+    ) {
+        self.transits.enter(bodies, nav, slot, ends, agent);
+    }
+
     /// Turns orders into routes and desired velocities.
     pub fn plan(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
         placing::settle_newcomers(bodies, nav);
         self.planner.begin_tick(bodies);
         self.revalidation.advance(bodies, nav);
+        self.transits.advance(bodies, nav, &mut self.flows);
         self.tracked.carry_out(bodies, nav, &mut self.flows, &mut self.planner);
+        self.transits.hold(bodies, nav, &mut self.flows);
         self.flows.sweep(bodies.now());
         self.flows_first ^= self.planner.has_time();
         if self.flows_first {
@@ -140,8 +158,12 @@ impl TopDown {
 
     /// Moves the bodies, and records every body's previous position.
     pub fn collide(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
-        for slot in self.integrator.0.advance(bodies, nav) {
+        let paced = pace::apply(bodies, nav);
+        let arrived = self.integrator.0.advance(bodies, nav);
+        pace::undo(bodies, paced);
+        for slot in arrived {
             arrival::reach_waypoint(bodies, slot, nav);
         }
+        placing::spend_pushes(bodies, nav);
     }
 }

@@ -141,16 +141,20 @@ impl LiveRun {
         if !matches!(tile.kind, TileKind::OpenDoor | TileKind::ClosedDoor) {
             return self.show_message("there is no door there");
         }
-        let tile = Value::table([
+        let kind = tile.name.get().map_or(Value::Nil, Value::from);
+        let tile = crate::value::table_of([
+            ("kind", kind),
             ("door", true.into()),
             ("open", (tile.kind == TileKind::ClosedDoor).into()),
             ("locked", tile.locked.into()),
             ("cost", tile.cost.into()),
             ("end_only", tile.end_only.into()),
             ("see_through", tile.see_through.into()),
+            ("opaque", tile.opaque.into()),
+            ("pace", tile.pace.into()),
         ]);
         let at = Place::Point(self.sim.grid().centre(cell));
-        self.queue(&Input::SetTile { at, tile }.to_value());
+        self.queue(&Input::SetTile { at, tile: tile.into() }.to_value());
     }
 
     /// An error here means that recording cannot go on. A script's is shown on the page.

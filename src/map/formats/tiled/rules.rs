@@ -115,7 +115,7 @@ impl Traits {
         // A chest may be `locked` too.
         let of_door = ["open", "locked"].into_iter().filter(|_| self.rule("door").is_some());
         for key in ["end_only", "see_through"].into_iter().chain(of_door) {
-            table.insert(key, self.rule(&plain(key)).is_some());
+            self.rule(&plain(key)).into_iter().for_each(|_| table.insert(key, true));
         }
         if let Some((key, _)) = kind {
             table.insert(key, true);

@@ -36,7 +36,7 @@ pub(crate) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, slot: Slot) -> u32 {
     match path.filter(|_| worst.is_none()) {
         // With no plug to avoid, it is only the route that the walker already has.
         Some(path) if is_any_in_the_way => {
-            trip.start(bodies, nav, path.corners(), true);
+            trip.start(bodies, nav, Some(&path), true);
             let left = walk::remaining(bodies, slot);
             let patience = &mut bodies.path_state_mut(slot).patience;
             patience.best = left;
@@ -66,7 +66,9 @@ fn plugs(bodies: &Bodies, nav: &NavGrid, trip: &Trip) -> Plugs {
         bodies.clock().seconds_since(walk::moved_at(bodies, trip.who)) >= 2.0 * DETOUR_AFTER;
     let mut plugs = Plugs::default();
     bodies.within(me.position, range + bodies.largest_radius(), |who, it| {
-        if it.position.distance(me.position) >= range + it.radius {
+        if it.position.distance(me.position) >= range + it.radius
+            || bodies.passes_through(trip.who, who)
+        {
             return;
         }
         plugs.work += 1;

@@ -14,7 +14,7 @@ use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::path_state::{Diversion, LaneWait, PathRequest};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::crossing::{self, Crossing};
-use crate::motion::slot::Slot;
+use crate::motion::slot::{Identity, Slot};
 use crate::motion::top_down::collide::walls;
 use crate::motion::top_down::{control, walk};
 use crate::motion::tuning::{
@@ -36,6 +36,8 @@ struct Claim {
     wanted_since: u32,
     /// The largest body that holds or wants it.
     radius: f32,
+    /// The last to hold or want it. One that passes through this body ignores the claim.
+    latest: Identity,
 }
 
 /// A cross-section on a walker's way, with the claims in its direction and against it.
@@ -71,7 +73,9 @@ impl Lanes {
     pub fn direct(&mut self, bodies: &mut Bodies, nav: &NavGrid, slot: Slot) {
         let (body, grid) = (bodies.body(slot), nav.grid());
         let approach = LANE_APPROACH * body.radius + body.speed * AVOIDANCE_INTERVAL;
-        let open = f32::from(nav.clearance(grid.cell_at(body.position))) * grid.cell_size();
+        let open =
+            f32::from(walk::ground(bodies, slot, nav).clearance(grid.cell_at(body.position)))
+                * grid.cell_size();
         if open < approach || body.guided || body.locomotion == Locomotion::Wait {
             self.arbitrate(bodies, nav, slot, approach);
         }
@@ -82,18 +86,24 @@ impl Lanes {
             return;
         }
         let turn = bodies.path_state(slot).lane_wait.as_deref().copied();
+        if turn.is_none() && !bodies.is_solid(slot) {
+            return set_lane_guide(bodies, slot, None);
+        }
         self.ahead.clear();
         let mut add = |section: Crossing| {
             let both = self.claims.get(&section.key()).copied().unwrap_or_default();
             let [ours, theirs] =
                 [section.backwards, !section.backwards].map(|side| both[usize::from(side)]);
+            let is_passed = bodies.extras().has_filters()
+                && bodies.find(theirs.latest).is_some_and(|it| bodies.passes_through(slot, it));
+            let theirs = if is_passed { Claim::default() } else { theirs };
             self.ahead.push(Ahead { section, ours, theirs });
         };
         if let Some(turn) = turn {
             add(turn.section);
         }
         crossing::each_ahead(
-            nav,
+            walk::ground(bodies, slot, nav),
             walk::legs(bodies, slot),
             bodies.body(slot).radius,
             approach,
@@ -122,17 +132,20 @@ impl Lanes {
         let has_turn = clock < path.lane_until && clock < first.ours.held_until;
         let is_exempt = matches!(path.diversion(), Some(Diversion::Shelter(_)))
             || !bodies.definition(slot).avoid
+            || !bodies.definition(slot).solid
             || bodies.definition(slot).player;
         !(has_turn || is_exempt)
             && self.ahead.iter().any(is_taken)
             && first.section.distance(nav, body.position) >= body.radius
     }
 
-    fn update(&mut self, radius: f32, change: impl Fn(&mut Claim)) {
+    fn update(&mut self, bodies: &Bodies, slot: Slot, change: impl Fn(&mut Claim)) {
+        let (radius, who) = (bodies.body(slot).radius, bodies.identity(slot));
         for &Ahead { section, .. } in &self.ahead {
             let claim =
                 &mut self.claims.entry(section.key()).or_default()[usize::from(section.backwards)];
             claim.radius = claim.radius.max(radius);
+            claim.latest = who;
             change(claim);
         }
     }
@@ -140,7 +153,7 @@ impl Lanes {
     fn wait(&mut self, bodies: &mut Bodies, nav: &NavGrid, slot: Slot, turn: LaneWait) {
         let (body, clock, until) =
             (bodies.body(slot), bodies.now(), bodies.clock().after(2.0 * AVOIDANCE_INTERVAL));
-        self.update(body.radius, |claim| {
+        self.update(bodies, slot, |claim| {
             if clock >= claim.wanted_until || turn.since <= claim.wanted_since {
                 claim.wanted_since = turn.since;
                 claim.wanted_until = until;
@@ -169,7 +182,7 @@ impl Lanes {
         let mut until = 0;
         if bodies.clock().seconds_since(moved_at) < LANE_FORFEIT {
             until = bodies.clock().after(2.0 * AVOIDANCE_INTERVAL);
-            self.update(radius, |claim| {
+            self.update(bodies, slot, |claim| {
                 claim.held_until = until;
                 claim.moved_at = claim.moved_at.max(moved_at);
             });
@@ -179,7 +192,13 @@ impl Lanes {
         if path.lane_wait.take().is_some() {
             control::resume_walk(bodies, slot);
             let (body, has_asked) = (bodies.body(slot), bodies.path_state(slot).request.is_some());
-            if !has_asked && !walls::is_straight(nav, body.position, body.waypoint(), 0.6 * radius)
+            if !has_asked
+                && !walls::is_straight(
+                    walk::ground(bodies, slot, nav),
+                    body.position,
+                    body.waypoint(),
+                    0.6 * radius,
+                )
             {
                 bodies.request_path(slot, PathRequest::Route);
             }
@@ -199,8 +218,15 @@ fn own_side(bodies: &Bodies, nav: &NavGrid, slot: Slot, section: Crossing) -> Op
     let point = body.position + way * to_mouth.max(DRIFT * body.radius) + way.right() * across;
     let goes_on =
         (body.waypoint() - point).dot(way) > 0.0 || !bodies.path_state(slot).route.is_empty();
-    let is_open =
-        || to_mouth < 0.0 || walls::is_straight(nav, body.position, point, 0.7 * body.radius);
+    let is_open = || {
+        to_mouth < 0.0
+            || walls::is_straight(
+                walk::ground(bodies, slot, nav),
+                body.position,
+                point,
+                0.7 * body.radius,
+            )
+    };
     (goes_on && (body.waypoint() - body.position).cross(point - body.position) > 0.0 && is_open())
         .then_some(point)
 }
