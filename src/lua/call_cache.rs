@@ -21,6 +21,8 @@ pub(super) struct CallCache {
     pub visited: Table,
     /// The hidden metatable of a table in `key_cache` that has no other. It reports new keys.
     pub key_watcher: Table,
+    /// The tables and functions among the keys in `key_cache`, by age.
+    pub objects: Table,
     /// The number that `tostring` has given each object, and at 1 the last such number.
     pub labels: Table,
 }
@@ -36,6 +38,7 @@ impl CallCache {
             key_cache,
             visited: lua.create_table()?,
             key_watcher,
+            objects: lua.create_table()?,
             labels: lua.create_table()?,
         })
     }
@@ -47,6 +50,7 @@ impl CallCache {
             if watched { table.set_metatable(None) } else { Ok(()) }
         })?;
         self.visited.clear()?;
+        self.objects.clear()?;
         self.labels.clear()
     }
 }

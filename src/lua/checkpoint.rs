@@ -18,7 +18,7 @@ pub(crate) struct Checkpoint {
     sandbox: Weak<Inner>,
     roots: Table,
     heap: TableGraph,
-    /// Also keeps alive the frozen tables that `heap` refers to.
+    /// Also keeps alive the constants that `heap` refers to.
     revision: Revision,
     scripts: UsedScripts,
 }
@@ -102,7 +102,7 @@ impl Sandbox {
             }
             SandboxChange::History { name, loaded } if redo => modules.push_history(name, *loaded),
             SandboxChange::History { .. } => modules.pop_history(),
-            SandboxChange::Named { name, table } => names.set_named(name, table, redo),
+            SandboxChange::Named { name, value } => names.set_named(name, value, redo),
             SandboxChange::Frozen(table) => names.set_listed(table, redo)?,
             SandboxChange::Opened(guard) => set_open(guard, redo)?,
             SandboxChange::Field { table, key, old, new } => {

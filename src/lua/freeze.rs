@@ -9,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call_site::CallSite;
 use super::frozen::{
-    CONTENTS, FINALIZER, FrozenTables, NO_FINALIZERS, OPEN, ORIGINAL, address, assign, contents,
-    is_frozen, key, set_open,
+    CONTENTS, FINALIZER, FUNCTION, FrozenTables, NO_FINALIZERS, OPEN, ORIGINAL, address, assign,
+    contents, is_frozen, key, set_open,
 };
-use super::key_order::step_text;
+use super::key_order::{entries, step_text};
 use super::raw::{native, with_frame};
 use super::rewrite;
 use super::sharing::lock;
@@ -20,7 +20,7 @@ use super::undo_log::SandboxChange;
 
 /// The library's tables, which a module that loads late may extend as an early one can.
 const OPEN_TABLES: [&str; 4] = ["math", "string", "table", "utf8"];
-/// Bytes in a table's name. One that lies deeper has none, so a save cannot refer to it.
+/// Bytes in a constant's name. One that lies deeper has none, so a save cannot refer to it.
 const LONGEST_NAME: usize = 400;
 
 /// What has been loaded since the last freeze.
@@ -37,6 +37,8 @@ pub(super) struct Freezer {
     pub names: Arc<Mutex<FrozenTables>>,
     /// From contents to their frozen table.
     pub owners: Table,
+    /// `package.preload`, which is open as the library's tables are.
+    pub preload: Table,
     /// The `__newindex` of every guard metatable.
     refuse_write: Function,
     /// Makes an `__index` function see the frozen table rather than its contents.
@@ -53,13 +55,13 @@ impl Freezer {
         let bind_index =
             "local index, owner = ... return function(_, key) return index(owner, key) end";
         let bind_index = lua.load(bind_index).set_name("=sandbox").into_function()?;
-        Ok(Self { names, owners, refuse_write, bind_index })
+        Ok(Self { names, owners, preload: lua.create_table()?, refuse_write, bind_index })
     }
 
     pub fn freeze(&self, lua: &Lua, batch: Unfrozen) -> mlua::Result<()> {
         let globals = lua.globals();
         let library = OPEN_TABLES.iter().flat_map(|name| contents(&globals).raw_get(*name));
-        let open: Vec<Table> = library.chain([globals.clone()]).collect();
+        let open: Vec<Table> = library.chain([globals.clone(), self.preload.clone()]).collect();
         let strings = lua.type_metatable::<mlua::LuaString>().expect("the string library is open");
 
         let mut walk = FreezeWalk::new(lua, self);
@@ -142,7 +144,7 @@ impl Freezer {
     }
 }
 
-/// Finds and names the tables to freeze, and seals captured variables on the way. Fields come
+/// Finds the tables to freeze, names them and the functions, and seals captured variables on the way. Fields come
 /// before captured variables, and near before far, so that a name survives most edits.
 struct FreezeWalk<'a> {
     lua: &'a Lua,
@@ -151,9 +153,10 @@ struct FreezeWalk<'a> {
     found: Vec<Table>,
     tables: VecDeque<(Table, Option<Arc<str>>)>,
     functions: VecDeque<(Function, bool)>,
-    /// Reached through a key that has no order, so nameless unless reached in another way too.
-    nameless: Vec<Value>,
-    /// How many tables have asked for each name.
+    /// Tables that hold something which no key names, such as a set of functions. That is named
+    /// by its position, but only if there is no better way to it.
+    sets: VecDeque<(Table, Option<String>)>,
+    /// How many constants have asked for each name.
     wanted: FxHashMap<String, u32>,
 }
 
@@ -166,59 +169,75 @@ impl<'a> FreezeWalk<'a> {
             found: Vec::new(),
             tables: VecDeque::new(),
             functions: VecDeque::new(),
-            nameless: Vec::new(),
+            sets: VecDeque::new(),
             wanted: FxHashMap::default(),
         }
     }
 
     fn reach(&mut self, value: &Value, name: Option<String>) {
-        if !is_object(value) || !self.seen.insert(value.to_pointer().addr()) {
+        let address = value.to_pointer().addr();
+        if !is_object(value) || !self.seen.insert(address) {
             return;
         }
+        let is_short = |name: &String| name.len() <= LONGEST_NAME;
         match value {
             Value::Function(function) => {
-                self.functions.push_back((function.clone(), name.is_some()))
+                self.functions.push_back((function.clone(), name.is_some()));
+                let is_new = !lock(&self.freezer.names).by_address.contains_key(&address);
+                if let Some(name) = name.filter(|name| is_new && is_short(name)) {
+                    self.register(value, format!("{FUNCTION}{name}"));
+                }
             }
             Value::Table(table) if !is_frozen(table) && !self.is_contents(table) => {
-                let name = name.filter(|name| name.len() <= LONGEST_NAME);
-                let name = name.map(|name| self.register(table, name));
+                let name = name.filter(is_short).map(|name| self.register(value, name));
                 self.found.push(table.clone());
                 self.tables.push_back((table.clone(), name));
             }
-            _ => {}
+            _ => return,
         }
+        with_frame(self.lua, |frame| frame.age_as_constant(frame.import(self.lua, value)))
+            .expect("a module has just run, so the stack has room");
     }
 
     fn is_contents(&self, table: &Table) -> bool {
         self.freezer.owners.raw_get(table).unwrap_or(false)
     }
 
-    fn register(&mut self, table: &Table, wanted: String) -> Arc<str> {
+    fn register(&mut self, value: &Value, wanted: String) -> Arc<str> {
         let mut names = lock(&self.freezer.names);
         let mut name: Arc<str> = wanted.as_str().into();
-        while names.tables.contains_key(&name) {
+        while names.by_name.contains_key(&name) {
             let count = self.wanted.entry(wanted.clone()).or_insert(1);
             *count += 1;
             name = format!("{wanted}#{count}").into();
         }
-        names.set_named(&name, table, true);
-        names.undo_log.record(SandboxChange::Named { name: name.clone(), table: table.clone() });
+        names.set_named(&name, value, true);
+        names.undo_log.record(SandboxChange::Named { name: name.clone(), value: value.clone() });
         name
     }
 
     fn reach_fields(&mut self, table: &Table, name: Option<&str>) -> mlua::Result<()> {
-        let mut fields = Vec::new();
+        let (mut fields, mut is_set) = (Vec::new(), false);
         table.for_each(|key: Value, value: Value| {
             if is_object(&key) || is_object(&value) {
                 match name.zip(step_text(&key)) {
                     Some((name, step)) => fields.push((format!("{name}{step}"), value)),
-                    None => self.nameless.extend([key, value]),
+                    None => is_set = true,
                 }
             }
             Ok(())
         })?;
+        self.sets.extend(is_set.then(|| (table.clone(), name.map(String::from))));
         fields.sort_by(|a, b| a.0.cmp(&b.0));
         fields.into_iter().for_each(|(name, value)| self.reach(&value, Some(name)));
+        Ok(())
+    }
+
+    fn reach_by_position(&mut self, table: &Table, name: Option<&str>) -> mlua::Result<()> {
+        for ((key, value), position) in entries(table)?.iter().zip(1..) {
+            self.reach(key, name.map(|name| format!("{name}[key {position}]")));
+            self.reach(value, name.map(|name| format!("{name}[value {position}]")));
+        }
         Ok(())
     }
 
@@ -238,8 +257,8 @@ impl<'a> FreezeWalk<'a> {
             self.finish_tables()?;
             if let Some((function, named)) = self.functions.pop_front() {
                 self.reach_captured(function, named)?;
-            } else if let Some(value) = self.nameless.pop() {
-                self.reach(&value, None);
+            } else if let Some((table, name)) = self.sets.pop_front() {
+                self.reach_by_position(&table, name.as_deref())?;
             } else {
                 return Ok(());
             }

@@ -33,14 +33,17 @@ pub(super) const FINALIZER: &str = "__gc";
 pub(super) const NO_FINALIZERS: &str =
     "scripts cannot use `__gc`, since the collector's timing differs between runs";
 
-/// What is known of the frozen tables.
+/// Starts the name of a constant function, so that it never takes a table's.
+pub(super) const FUNCTION: &str = "function ";
+
+/// What is known of the frozen tables, and of the functions that loading left behind.
 pub(super) struct FrozenTables {
     lua: WeakLua,
     /// From contents to their frozen table.
     owners: Table,
     pub addresses: FrozenAddresses,
     pub undo_log: UndoLog,
-    pub tables: BTreeMap<Arc<str>, Table>,
+    pub by_name: BTreeMap<Arc<str>, Value>,
     pub by_address: FxHashMap<usize, Arc<str>>,
     /// Classes whose constructor has run `self.__index = self`: the one change that is allowed,
     /// and which a save therefore holds.
@@ -54,20 +57,23 @@ impl FrozenTables {
             owners,
             addresses: FrozenAddresses::default(),
             undo_log: UndoLog::default(),
-            tables: BTreeMap::new(),
+            by_name: BTreeMap::new(),
             by_address: FxHashMap::default(),
             self_indexed: BTreeSet::new(),
         }
     }
 
-    /// Gives a table its name, or takes the name away.
-    pub fn set_named(&mut self, name: &Arc<str>, table: &Table, named: bool) {
+    /// Gives a table or a function its name, or takes the name away.
+    pub fn set_named(&mut self, name: &Arc<str>, value: &Value, named: bool) {
+        let address = value.to_pointer().addr();
         if named {
-            self.tables.insert(name.clone(), table.clone());
-            self.by_address.insert(address(table), name.clone());
+            self.by_name.insert(name.clone(), value.clone());
+            self.by_address.insert(address, name.clone());
+            self.addresses.extend(value.is_function().then_some((address, true)));
         } else {
-            self.tables.remove(name);
-            self.by_address.remove(&address(table));
+            self.by_name.remove(name);
+            self.by_address.remove(&address);
+            self.addresses.remove(&address);
         }
     }
 
@@ -87,7 +93,9 @@ impl FrozenTables {
 
     /// Makes the class of this name its own `__index`, unless it has one.
     pub fn index_by_itself(&mut self, name: &str) -> mlua::Result<()> {
-        let Some((name, class)) = self.tables.get_key_value(name) else { return Ok(()) };
+        let Some((name, Value::Table(class))) = self.by_name.get_key_value(name) else {
+            return Ok(());
+        };
         let (name, class) = (name.clone(), class.clone());
         let key = Value::String(self.lua.upgrade().create_string("__index")?);
         if contents(&class).raw_get::<Value>(&key)?.is_nil() {

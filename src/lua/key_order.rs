@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::advice::{HANDLE_KEY, UNORDERED};
 use super::item::{Item, StackIndex};
-use super::raw::{Frame, with_frame};
+use super::raw::{Age, Frame, with_frame};
 
 /// Below this index, the length is that of the last value even if there are holes before it, as
 /// with Lua's own answer for `{ 1, nil, 3 }` or `{ ... }`.
@@ -22,6 +22,8 @@ pub(super) enum TableKey<Text> {
     Float(i64),
     Text(Text),
     Handle(usize),
+    /// A table or a function.
+    Object(Age),
     Bool(bool),
 }
 
@@ -31,6 +33,15 @@ fn sortable(bits: i64) -> i64 {
 }
 
 impl<'a> TableKey<&'a [u8]> {
+    /// The key that a slot would be, if it has a place in the order.
+    #[inline]
+    pub fn at(frame: &'a Frame, slot: StackIndex) -> Option<Self> {
+        // Lua stores a whole float as an integer.
+        let item = frame.integer(slot).map_or(frame.item(slot), Item::Int);
+        Self::of(item).or_else(|| frame.age(slot).map(Self::Object))
+    }
+
+    /// `None` for all but a scalar.
     #[inline]
     pub fn of(item: Item<'a>) -> Option<Self> {
         Some(match item {
@@ -50,6 +61,7 @@ impl<'a> TableKey<&'a [u8]> {
             Self::Float(bits) => TableKey::Float(bits),
             Self::Text(text) => TableKey::Text(SmallVec::from_slice(text)),
             Self::Handle(handle) => TableKey::Handle(handle),
+            Self::Object(age) => TableKey::Object(age),
             Self::Bool(flag) => TableKey::Bool(flag),
         }
     }
@@ -63,10 +75,21 @@ impl<Text: AsRef<[u8]>> TableKey<Text> {
             Self::Float(bits) => TableKey::Float(*bits),
             Self::Text(text) => TableKey::Text(text.as_ref()),
             Self::Handle(handle) => TableKey::Handle(*handle),
+            Self::Object(age) => TableKey::Object(*age),
             Self::Bool(flag) => TableKey::Bool(*flag),
         }
     }
 
+    /// Pushes it. `objects` is the table that [`all_keys`] filled.
+    #[inline]
+    pub fn push(&self, frame: &Frame, objects: StackIndex) -> StackIndex {
+        match self {
+            Self::Object(age) => frame.raw_field(objects, *age),
+            _ => frame.push(self.item()),
+        }
+    }
+
+    /// Nil for a table or a function.
     #[inline]
     pub fn item(&self) -> Item<'_> {
         match self.borrowed() {
@@ -74,6 +97,7 @@ impl<Text: AsRef<[u8]>> TableKey<Text> {
             TableKey::Float(bits) => Item::Float(f64::from_bits(sortable(bits) as u64)),
             TableKey::Text(text) => Item::Text(text),
             TableKey::Handle(handle) => Item::Handle(handle),
+            TableKey::Object(_) => Item::Nil,
             TableKey::Bool(flag) => Item::Bool(flag),
         }
     }
@@ -92,12 +116,13 @@ impl fmt::Display for TableKey<&[u8]> {
             Item::Int(number) => write!(f, "[{number}]"),
             Item::Float(number) => write!(f, "[{number:?}]"),
             Item::Bool(flag) => write!(f, "[{flag}]"),
-            _ => f.write_str(HANDLE_KEY),
+            Item::Handle(_) => f.write_str(HANDLE_KEY),
+            _ => f.write_str("[a table or a function]"),
         }
     }
 }
 
-/// A key as a step of a path, if it has a place in the order.
+/// A key as a step of a path, if it is a number, text or a boolean.
 pub(super) fn step_text(key: &Value) -> Option<String> {
     let step = |item: Item<'_>| Some(TableKey::of(item)?.to_string());
     match key {
@@ -114,7 +139,7 @@ pub(super) type OwnedKey = TableKey<SmallVec<[u8; 16]>>;
 
 pub(super) type TableKeys = SmallVec<[OwnedKey; 8]>;
 
-/// A table's own keys, in order. `None` if one has no order.
+/// A table's own keys, in order. `None` unless all are scalars.
 #[inline]
 pub(super) fn sorted_keys(frame: &Frame, table: StackIndex) -> Option<TableKeys> {
     let (mut keys, mut ordered) = (TableKeys::new(), true);
@@ -127,6 +152,45 @@ pub(super) fn sorted_keys(frame: &Frame, table: StackIndex) -> Option<TableKeys>
     });
     keys.sort_unstable();
     ordered.then_some(keys)
+}
+
+/// A table's own keys, in order. Those that are tables or functions are put in `objects`, by age.
+/// `None` if one has no order.
+pub(super) fn all_keys(
+    frame: &mut Frame,
+    table: StackIndex,
+    objects: StackIndex,
+) -> Option<TableKeys> {
+    if let Some(keys) = sorted_keys(frame, table) {
+        return Some(keys);
+    }
+    frame.reserve(3).ok()?;
+    let (before, mut keys) = (frame.last(), TableKeys::new());
+    let (list, count) = frame.keys(table);
+    for index in 1..=count {
+        let slot = frame.raw_field(list, index);
+        let key = TableKey::at(frame, slot)?.to_owned_key();
+        if let TableKey::Object(age) = key {
+            frame.raw_set(objects, frame.push(age), slot).ok()?;
+        }
+        keys.push(key);
+        frame.truncate(list);
+    }
+    frame.truncate(before);
+    keys.sort_unstable();
+    Some(keys)
+}
+
+/// [`all_keys`], with its `objects`, which are pushed only if there are any.
+#[inline]
+pub(super) fn keys_and_objects(
+    frame: &mut Frame,
+    table: StackIndex,
+) -> Option<(TableKeys, StackIndex)> {
+    sorted_keys(frame, table).map(|keys| (keys, StackIndex::NIL)).or_else(|| {
+        let objects = frame.table(0, 0);
+        Some((all_keys(frame, table, objects)?, objects))
+    })
 }
 
 /// Whether sorted keys are exactly 1 to n.
@@ -142,11 +206,12 @@ pub(crate) fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
     let lua = table.weak_lua().upgrade();
     with_frame(&lua, |frame| {
         let table = frame.contents(frame.import(&lua, &Value::Table(table.clone())));
-        let keys = sorted_keys(frame, table).ok_or_else(|| mlua::Error::runtime(UNORDERED))?;
+        let (keys, objects) =
+            keys_and_objects(frame, table).ok_or_else(|| mlua::Error::runtime(UNORDERED))?;
         let base = frame.last();
         let entry = |key: &OwnedKey| {
             frame.truncate(base);
-            let key = frame.push(key.item());
+            let key = key.push(frame, objects);
             (frame.export(&lua, key), frame.export(&lua, frame.raw_get(table, key)))
         };
         Ok(keys.iter().map(entry).collect())

@@ -40,7 +40,7 @@ pub(crate) use checkpoint::Checkpoint;
 pub(crate) use convert::{describe, from_value, to_value};
 use freeze::Freezer;
 pub(crate) use frozen::{contents, is_frozen};
-pub(crate) use heap::{load_heap, save_heap};
+pub(crate) use heap::{heap_contents, load_heap, save_heap};
 pub(crate) use item::{Item, Returned, StackIndex, handle};
 pub(crate) use key_order::entries;
 pub(crate) use modules::LoadHistory;

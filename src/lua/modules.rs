@@ -15,6 +15,9 @@ use super::{Sandbox, contents, lock};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::Problem;
 
+/// The globals that `require` gives, unless the project has a module of the same name.
+const STANDARD: [&str; 7] = ["_G", "math", "os", "package", "string", "table", "utf8"];
+
 /// The modules that were asked for from outside any other module, in order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LoadHistory {
@@ -36,7 +39,8 @@ impl LoadHistory {
 
 #[derive(Default)]
 pub(super) struct Modules {
-    /// A failure is kept too, so that asking again has no new effects.
+    /// A failure is kept too, so that asking again has no new effects. Nil is one that a script has
+    /// taken out of `package.loaded`.
     loaded: BTreeMap<String, Result<Value>>,
     /// Those that are running, outermost first.
     running: Vec<String>,
@@ -112,8 +116,8 @@ impl Sandbox {
     }
 
     fn find_or_load(&self, name: &str) -> Result<Option<Value>> {
-        let mut modules = lock(&self.0.modules);
-        if let Some(known) = modules.loaded.get(name) {
+        let modules = lock(&self.0.modules);
+        if let Some(known) = modules.loaded.get(name).filter(|it| !matches!(it, Ok(Value::Nil))) {
             return known.clone().map(Some);
         }
         if let Some(first) = modules.running.iter().position(|running| running == name) {
@@ -126,18 +130,17 @@ impl Sandbox {
             let message = format!("modules require each other more than {NESTED_MODULES} deep");
             return Err(Problem::new(message).into());
         }
-        let Some(script) = self.0.sources.script(name)? else { return Ok(None) };
-        modules.running.push(name.into());
         drop(modules);
+        let Some(loader) = self.find_loader(name)? else { return Ok(None) };
 
-        let result = self.run_module(name, &script.text);
-
+        lock(&self.0.modules).running.push(name.into());
+        let result = loader.and_then(|loader| self.run_module(name, &loader));
         let mut modules = lock(&self.0.modules);
         modules.running.pop();
-        modules.unfrozen.modules.extend(result.iter().map(|value| (name.into(), value.clone())));
         let is_outermost = modules.running.is_empty();
         drop(modules);
-        self.commit(SandboxChange::Module { name: name.into(), old: None, new: result.clone() })?;
+
+        self.set_module(name, result.clone())?;
         if is_outermost {
             self.commit(SandboxChange::History { name: name.into(), loaded: result.is_ok() })?;
             if lock(&self.0.modules).is_frozen() {
@@ -147,15 +150,55 @@ impl Sandbox {
         result.map(Some)
     }
 
-    fn run_module(&self, name: &str, text: &str) -> Result<Value> {
-        let Compiled { function, reads_globals_only } = self
-            .compile(&CallSite::chunk(name), text)
-            .map_err(|(line, problem)| self.blame(name, line, problem))?;
-        lock(&self.0.modules).unfrozen.readers.extend(reads_globals_only);
+    /// The function in `package.preload`, or else the script, which may fail to compile.
+    fn find_loader(&self, name: &str) -> Result<Option<Result<Function>>> {
+        if let Ok(Value::Function(loader)) = contents(&self.0.freezer.preload).raw_get(name) {
+            return Ok(Some(Ok(loader)));
+        }
+        Ok(self.0.sources.script(name)?.map(|script| {
+            let Compiled { function, reads_globals_only } = self
+                .compile(&CallSite::chunk(name), &script.text)
+                .map_err(|(line, problem)| self.blame(name, line, problem))?;
+            lock(&self.0.modules).unfrozen.readers.extend(reads_globals_only);
+            Ok(function)
+        }))
+    }
+
+    fn run_module(&self, name: &str, loader: &Function) -> Result<Value> {
+        Ok(match self.while_loading(|| self.call(loader, name))? {
+            Value::Nil => self.loaded_module(name).unwrap_or(Value::Boolean(true)),
+            value => value,
+        })
+    }
+
+    fn while_loading<R>(&self, work: impl FnOnce() -> R) -> R {
         self.0.vm.meter(|meter| meter.loading.update(|count| count + 1));
-        let result = self.call(&function, name);
+        let result = work();
         self.0.vm.meter(|meter| meter.loading.update(|count| count - 1));
-        result.map(|value| if value.is_nil() { Value::Boolean(true) } else { value })
+        result
+    }
+
+    /// Sets what `require` gives for a name. The next freeze takes it in.
+    pub(super) fn set_module(&self, name: &str, new: Result<Value>) -> Result<()> {
+        let mut modules = lock(&self.0.modules);
+        modules.unfrozen.modules.extend(new.iter().map(|value| (name.into(), value.clone())));
+        let old = modules.loaded.get(name).cloned();
+        drop(modules);
+        self.commit(SandboxChange::Module { name: name.into(), old, new })
+    }
+
+    pub(super) fn loaded_module(&self, name: &str) -> Option<Value> {
+        lock(&self.0.modules).loaded.get(name)?.clone().ok().filter(|value| !value.is_nil())
+    }
+
+    pub(super) fn standard_module(&self, name: &str) -> Option<Value> {
+        let name = STANDARD.into_iter().find(|standard| *standard == name)?;
+        contents(&self.lua().globals()).raw_get(name).ok()
+    }
+
+    /// The names that `package.loaded` may have.
+    pub(super) fn module_names(&self) -> Vec<String> {
+        lock(&self.0.modules).loaded.keys().cloned().chain(STANDARD.map(String::from)).collect()
     }
 
     fn compile(&self, chunk: &str, text: &str) -> Result<Compiled, rewrite::CompileError> {
@@ -171,7 +214,8 @@ impl Sandbox {
         modules.history.first_batch.get_or_insert(count);
         let batch = std::mem::take(&mut modules.unfrozen);
         drop(modules);
-        self.with_own_budget(|| self.0.freezer.freeze(self.lua(), batch).map_err(internal))
+        let freeze = || self.0.freezer.freeze(self.lua(), batch).map_err(internal);
+        self.with_own_budget(|| self.while_loading(freeze))
     }
 
     pub fn history(&self) -> LoadHistory {
@@ -205,7 +249,7 @@ impl Sandbox {
 
     /// What a script's `require` does.
     pub(super) fn require_for_script(&self, name: &str) -> Result<Value> {
-        self.require(name)?.ok_or_else(|| {
+        self.require(name)?.or_else(|| self.standard_module(name)).ok_or_else(|| {
             let help = super::advice::removed(name).map(String::from);
             let problem = Problem::unknown("module", name, self.0.sources.script_names());
             Diagnostic::from(Problem { help: help.or(problem.help), ..problem }).into()

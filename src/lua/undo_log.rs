@@ -14,8 +14,8 @@ pub(super) enum SandboxChange {
     Module { name: String, old: Option<Result<Value>>, new: Result<Value> },
     /// A module was added to the history of loads.
     History { name: String, loaded: bool },
-    /// A table was given the name by which saves refer to it.
-    Named { name: Arc<str>, table: Table },
+    /// A table or a function was given the name by which saves refer to it.
+    Named { name: Arc<str>, value: Value },
     /// A new table was frozen.
     Frozen(Table),
     /// Loading modules may now add to the frozen table that has this guard metatable.

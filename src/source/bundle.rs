@@ -179,7 +179,8 @@ impl Sources {
     }
 
     /// The module `name`: beside the scenario, else in the nearest `scripts/` folder at or above
-    /// it, else built in. A dot or a slash in the name stands for a folder.
+    /// it, else built in. A dot or a slash in the name stands for a folder, and `NAME/init.lua`
+    /// may stand for `NAME.lua`.
     pub(crate) fn script(&self, name: &str) -> Result<Option<Script>> {
         if let Some(script) = self.used().scripts.0.get(name) {
             return Ok(Some(script.clone()));
@@ -201,8 +202,7 @@ impl Sources {
         }
         let stem = parts.join("/");
         let pinned = self.fixed_scripts.get(name).or(self.pinned_scripts.get(name)).cloned();
-        let found =
-            if pinned.is_some() { pinned } else { self.script_file(&format!("{stem}.lua"))? };
+        let found = if pinned.is_some() { pinned } else { self.script_file(&stem)? };
         Ok(found.or_else(|| {
             self.stored_scripts.get(name).cloned().or_else(|| {
                 let (_, text) = builtin::SCRIPTS.iter().find(|(path, _)| *path == stem)?;
@@ -247,15 +247,12 @@ impl Sources {
         std::iter::once(String::new()).chain((0..levels).map(|up| "../".repeat(up) + "scripts/"))
     }
 
-    fn script_file(&self, file: &str) -> Result<Option<Script>> {
-        let edited = self.edited_scripts.iter().map(|folder| {
-            let path = folder.join(file);
-            (path.display().to_string(), read_file(&path))
-        });
-        let nearby = self.script_folders().map(|folder| {
-            let path = folder + file;
-            (self.display(&path), self.fetch(&path))
-        });
+    fn script_file(&self, stem: &str) -> Result<Option<Script>> {
+        let files = || [format!("{stem}.lua"), format!("{stem}/init.lua")];
+        let edited = self.edited_scripts.iter().flat_map(|at| files().map(|file| at.join(file)));
+        let edited = edited.map(|path| (path.display().to_string(), read_file(&path)));
+        let nearby = self.script_folders().flat_map(|at| files().map(|file| format!("{at}{file}")));
+        let nearby = nearby.map(|path| (self.display(&path), self.fetch(&path)));
         for (file, read) in edited.chain(nearby) {
             match read {
                 Ok(bytes) => return Ok(Some(Script { text: decode(&bytes, &file)?.into(), file })),

@@ -2,8 +2,8 @@
 
 use mlua::{Table, Value};
 
-use super::{HeapHeader, HeapToken};
-use crate::lua::frozen::FINALIZER;
+use super::{AgeOrder, HeapHeader, HeapToken};
+use crate::lua::frozen::{FINALIZER, FUNCTION};
 use crate::lua::item::{Item, StackIndex};
 use crate::lua::limits::MEMORY;
 use crate::lua::raw::{Frame, with_frame};
@@ -11,7 +11,7 @@ use crate::lua::report::internal;
 use crate::lua::{Sandbox, lock};
 use crate::source::{Diagnostic, Result};
 
-/// The roots that [`save_heap`](super::save_heap) was given, and a note for each frozen table that
+/// The roots that [`save_heap`](super::save_heap) was given, and a note for each constant that
 /// the scripts no longer have. The sandbox must have loaded its modules and be frozen.
 pub(crate) fn load_heap(sandbox: &Sandbox, bytes: &[u8]) -> Result<(Table, Vec<String>)> {
     let damaged = || Diagnostic::new("the scripts' memory in this save is damaged, or too large");
@@ -21,12 +21,14 @@ pub(crate) fn load_heap(sandbox: &Sandbox, bytes: &[u8]) -> Result<(Table, Vec<S
         return Err(damaged().into());
     }
     let (lua, mut names) = (sandbox.lua(), lock(&sandbox.0.freezer.names));
-    let frozen: Vec<Option<Table>> =
-        header.frozen.iter().map(|name| names.tables.get(name.as_str()).cloned()).collect();
+    let frozen: Vec<Option<Value>> =
+        header.frozen.iter().map(|name| names.by_name.get(name.as_str()).cloned()).collect();
     let lost = header.frozen.iter().zip(&frozen).filter(|(_, table)| table.is_none());
     let notes = lost.map(|(name, _)| {
+        let (kind, name) =
+            name.strip_prefix(FUNCTION).map_or(("table", &**name), |it| ("function", it));
         format!(
-            "the scripts no longer have the table `{name}`, so memory has lost what referred to it"
+            "the scripts no longer have the {kind} `{name}`, so memory has lost what referred to it"
         )
     });
     let notes = notes.collect();
@@ -67,9 +69,10 @@ impl HeapReader<'_> {
             frame.truncate(last);
             (frame.meter().used() <= 2 * MEMORY).then_some(())
         };
-        for (&(sequence, others), index) in shapes.iter().zip(1_i64..) {
+        for number in self.take_age_order(shapes.len())? {
+            let (sequence, others) = shapes[number];
             let table = frame.table(sequence as usize, others as usize);
-            frame.raw_set(self.tables, frame.push(index), table).ok()?;
+            frame.raw_set(self.tables, frame.push(number as i64 + 1), table).ok()?;
             release(frame, base)?;
         }
         let metatables = frame.table(0, 0);
@@ -82,8 +85,10 @@ impl HeapReader<'_> {
                 let key =
                     if entry <= sequence.into() { frame.push(entry) } else { self.value(frame)? };
                 let value = self.value(frame)?;
-                (!frame.is_table(key)).then_some(())?;
-                frame.raw_set(table, key, value).ok()?;
+                // A key that was a constant may be lost.
+                if !frame.is_nil(key) {
+                    frame.raw_set(table, key, value).ok()?;
+                }
                 release(frame, table)?;
             }
             frame.truncate(metatables);
@@ -102,12 +107,29 @@ impl HeapReader<'_> {
         self.rest.is_empty().then_some(())
     }
 
+    /// The numbers of so many tables, oldest first.
+    fn take_age_order(&mut self, count: usize) -> Option<Vec<usize>> {
+        let (HeapToken::Ages, rest) = postcard::take_from_bytes(self.rest).ok()? else {
+            return Some((0..count).collect());
+        };
+        let (steps, rest) = postcard::take_from_bytes::<AgeOrder>(rest).ok()?;
+        self.rest = rest;
+        (steps.len() == count).then_some(())?;
+        let (mut number, mut listed) = (0_usize, vec![false; count]);
+        let next = |step: i64| {
+            number = number.checked_add_signed(step.try_into().ok()?)?;
+            (!std::mem::replace(listed.get_mut(number)?, true)).then_some(number)
+        };
+        steps.into_iter().map(next).collect()
+    }
+
     fn value(&mut self, frame: &mut Frame) -> Option<StackIndex> {
         let (token, rest) = postcard::take_from_bytes(self.rest).ok()?;
         self.rest = rest;
         let listed = |list, number: u32| frame.raw_field(list, i64::from(number) + 1);
         let present = |slot| Some(slot).filter(|&slot| !frame.is_nil(slot));
         match token {
+            HeapToken::Ages => None,
             HeapToken::Nil => Some(frame.push(Item::Nil)),
             HeapToken::False => Some(frame.push(false)),
             HeapToken::True => Some(frame.push(true)),

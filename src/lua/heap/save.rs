@@ -3,10 +3,10 @@
 use mlua::{Table, Value};
 use rustc_hash::FxHashMap;
 
-use super::{HeapHeader, HeapToken};
+use super::{AgeOrder, HeapHeader, HeapToken};
 use crate::lua::frozen::{CONTENTS, FINALIZER, FrozenTables, NO_FINALIZERS};
 use crate::lua::item::{Item, StackIndex};
-use crate::lua::key_order::{TableKey, sorted_keys};
+use crate::lua::key_order::{TableKey, keys_and_objects};
 use crate::lua::library::NAN;
 use crate::lua::limits::{SAVED_BYTES, SAVED_DEPTH};
 use crate::lua::raw::{Frame, with_frame};
@@ -19,6 +19,15 @@ const LONGEST_PATH: usize = 24;
 /// Everything that `roots` reaches. A problem's path leads from `roots` to the culprit, with
 /// Lua's index 1 as `Index(0)`. Call it between calls.
 pub(crate) fn save_heap(sandbox: &Sandbox, roots: &Table) -> Result<Vec<u8>, Problem> {
+    write_heap(sandbox, roots, true)
+}
+
+/// The same without the tables' ages, so that equal graphs give equal bytes whatever their history.
+pub(crate) fn heap_contents(sandbox: &Sandbox, roots: &Table) -> Result<Vec<u8>, Problem> {
+    write_heap(sandbox, roots, false)
+}
+
+fn write_heap(sandbox: &Sandbox, roots: &Table, with_ages: bool) -> Result<Vec<u8>, Problem> {
     let (lua, names) = (sandbox.lua(), lock(&sandbox.0.freezer.names));
     let saved = with_frame(lua, |frame| {
         let owners = frame.import(lua, &Value::Table(sandbox.0.freezer.owners.clone()));
@@ -27,9 +36,27 @@ pub(crate) fn save_heap(sandbox: &Sandbox, roots: &Table) -> Result<Vec<u8>, Pro
         frame.raw_set(queue, frame.push(1), first).map_err(Problem::new)?;
         let mut writer = HeapWriter::new(&names, queue, owners);
         writer.tables.insert(roots.to_pointer().addr(), 0);
-        writer.write_all(frame)
+        writer.write_all(frame, with_ages)
     });
     saved.map_err(|error| Problem::new(error.to_string()))?
+}
+
+/// `None` if it is the order of the list.
+fn age_order(frame: &mut Frame, tables: StackIndex, count: usize) -> Option<AgeOrder> {
+    let base = frame.last();
+    let aged = (0..count as i64).map(|number| {
+        frame.truncate(base);
+        (frame.age(frame.raw_field(tables, number + 1)), number)
+    });
+    let mut aged: Vec<_> = aged.collect();
+    if aged.is_sorted() {
+        return None;
+    }
+    aged.sort_unstable();
+    let mut last = 0;
+    Some(
+        aged.into_iter().map(|(_, number)| number - std::mem::replace(&mut last, number)).collect(),
+    )
 }
 
 /// How the walk first came to a table.
@@ -71,7 +98,7 @@ impl<'a> HeapWriter<'a> {
         }
     }
 
-    fn write_all(mut self, frame: &mut Frame) -> Result<Vec<u8>, Problem> {
+    fn write_all(mut self, frame: &mut Frame, with_ages: bool) -> Result<Vec<u8>, Problem> {
         let base = frame.last();
         while self.header.shapes.len() < self.discoveries.len() {
             let number = self.header.shapes.len() as u32;
@@ -82,6 +109,9 @@ impl<'a> HeapWriter<'a> {
         self.header.self_indexed =
             self.names.self_indexed.iter().map(|name| name.to_string()).collect();
         let mut bytes = postcard::to_stdvec(&self.header).expect("a Vec takes any amount");
+        if with_ages && let Some(order) = age_order(frame, self.queue, self.discoveries.len()) {
+            postcard::to_io(&(HeapToken::Ages, order), &mut bytes).expect("a Vec takes any amount");
+        }
         bytes.extend(self.body);
         Ok(bytes)
     }
@@ -90,10 +120,9 @@ impl<'a> HeapWriter<'a> {
         let table = frame.raw_field(self.queue, number + 1);
         self.write_metatable(frame, table, number)
             .map_err(|problem| problem.under("(metatable)"))?;
-        let keys = sorted_keys(frame, table).ok_or_else(|| {
-            Problem::new("a table that has a table or a function as a key cannot be saved")
-                .help(advice::ORDERED_KEYS)
-        })?;
+        let (keys, objects) =
+            keys_and_objects(frame, table).ok_or_else(|| Problem::new(advice::UNORDERED))?;
+        let base = frame.last();
         let sequence =
             keys.iter().zip(1..).take_while(|(key, index)| **key == TableKey::Int(*index)).count();
         self.header.shapes.push((sequence as u32, (keys.len() - sequence) as u32));
@@ -104,12 +133,15 @@ impl<'a> HeapWriter<'a> {
                     let token = self.text(text);
                     self.put(token)?;
                 }
-                other => _ = self.write(other, number)?,
+                _ => {
+                    let slot = key.push(frame, objects);
+                    self.write_slot(frame, slot, number).map_err(|it| it.under("(key)"))?;
+                }
             }
-            let value = frame.raw_field(table, key.item());
+            let value = frame.raw_get(table, key.push(frame, objects));
             self.write_slot(frame, value, number)
                 .map_err(|problem| problem.under(step(key.borrowed())))?;
-            frame.truncate(table);
+            frame.truncate(base);
         }
         Ok(())
     }
@@ -164,11 +196,11 @@ impl<'a> HeapWriter<'a> {
             Item::Text(text) => self.held_text(text),
             Item::Handle(handle) => HeapToken::Handle(handle as u64),
             Item::Table(address) => self.table(address, parent)?,
-            Item::Function(_) | Item::Other(_) => {
-                return Err(Problem::new(format!("a {} cannot be saved", item.type_name())).help(
-                    "keep a name in memory, and look it up in a table at the top of the file",
-                ));
-            }
+            Item::Function(address) => self.constant(address).ok_or_else(|| {
+                Problem::new("a function cannot be saved unless loading left it behind")
+                    .help("define it at the top of the file, and keep what it captures in memory")
+            })?,
+            Item::Other(_) => return Err(Problem::new("a userdata cannot be saved")),
         };
         self.put(token)?;
         Ok(self.discoveries.len() > known)
@@ -194,12 +226,18 @@ impl<'a> HeapWriter<'a> {
         HeapToken::NewText(text)
     }
 
+    /// A frozen table or a function, if it has a name.
+    fn constant(&mut self, address: usize) -> Option<HeapToken<'static>> {
+        let name = self.names.by_address.get(&address)?;
+        Some(HeapToken::Frozen(*self.frozen.entry(address).or_insert_with(|| {
+            self.header.frozen.push(name.to_string());
+            self.header.frozen.len() as u32 - 1
+        })))
+    }
+
     fn table(&mut self, address: usize, parent: u32) -> Result<HeapToken<'static>, Problem> {
-        if let Some(name) = self.names.by_address.get(&address) {
-            return Ok(HeapToken::Frozen(*self.frozen.entry(address).or_insert_with(|| {
-                self.header.frozen.push(name.to_string());
-                self.header.frozen.len() as u32 - 1
-            })));
+        if let Some(token) = self.constant(address) {
+            return Ok(token);
         }
         let depth = self.discoveries[parent as usize].depth + 1;
         let number = *self.tables.entry(address).or_insert_with(|| {
@@ -232,14 +270,16 @@ impl<'a> HeapWriter<'a> {
         while number > 0 {
             let parent = self.discoveries[number as usize].parent;
             let child = frame.item(frame.raw_field(self.queue, number + 1));
-            let mut first = None;
+            let (mut first, mut otherwise) = (None, "(metatable)");
             frame.walk::<true>(frame.raw_field(self.queue, parent + 1), |key, value| {
                 if let Some(key) = TableKey::of(key).filter(|_| value == child) {
                     first = first.take().into_iter().chain([key.to_owned_key()]).min();
+                } else if key == child || value == child {
+                    otherwise = "(entry)";
                 }
                 true
             });
-            path.push(first.map_or("(metatable)".into(), |key| step(key.borrowed())));
+            path.push(first.map_or(otherwise.into(), |key| step(key.borrowed())));
             frame.truncate(base);
             number = parent;
         }

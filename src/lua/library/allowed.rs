@@ -3,6 +3,8 @@
 
 use mlua::{Lua, Table, Value};
 
+use crate::lua::raw::with_frame;
+
 /// The name in [`ALLOWED`] of the metatable of strings.
 const STRINGS: &str = "getmetatable('')";
 
@@ -71,6 +73,12 @@ pub(super) fn remove_the_rest(lua: &Lua) -> mlua::Result<()> {
             STRINGS => lua.type_metatable::<mlua::LuaString>().expect("the string library is open"),
             name => lua.globals().get(name)?,
         };
+        // Lua's own functions are never made, so this list gives them their order as keys.
+        for name in unchanged {
+            if let function @ Value::Function(_) = table.raw_get(*name)? {
+                with_frame(lua, |frame| frame.age_as_constant(frame.import(lua, &function)))?;
+            }
+        }
         for (name, _) in table.pairs().collect::<mlua::Result<Vec<(String, Value)>>>()? {
             if !unchanged.contains(&name.as_str()) && !wrapped.contains(&name.as_str()) {
                 table.raw_set(name, Value::Nil)?;

@@ -8,6 +8,7 @@ mod floats;
 mod math;
 mod next;
 mod operators;
+mod package;
 mod packing;
 mod pairs;
 mod pattern;
@@ -23,7 +24,7 @@ use super::freeze::Freezer;
 use super::item::Returned;
 use super::raw::{Frame, callback, native, with_frame};
 use super::report::message;
-use super::{Sandbox, rewrite};
+use super::rewrite;
 pub(super) use math::set_random;
 pub(super) use text::set_print;
 
@@ -81,14 +82,11 @@ pub(super) fn install(
     // Lua searches this table, in no fixed order, for what to call a function in an error.
     lua.unset_named_registry_value("_LOADED")?;
     lua.set_named_registry_value("_LOADED", lua.create_table()?)?;
-    let require = |lua: &Lua, name: String| {
-        Sandbox::of(lua).require_for_script(&name).map_err(mlua::Error::external)
-    };
-    globals.table.raw_set("require", callback(lua, require)?)?;
 
     base::install(&globals, freezer, call_cache)?;
     pairs::install(&globals)?;
     let peek = next::install(&globals, call_cache)?;
+    package::install(&globals, &freezer.preload)?;
     text::install(lua, call_cache)?;
     math::install(lua)?;
     strings::install(lua)?;

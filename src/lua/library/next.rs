@@ -8,7 +8,7 @@ use super::{LibraryTable, NativeResult};
 use crate::lua::advice::UNORDERED;
 use crate::lua::call_cache::{CallCache, SortedKeyCache};
 use crate::lua::item::{Item, Returned, StackIndex};
-use crate::lua::key_order::{OwnedKey, TableKey, sorted_keys};
+use crate::lua::key_order::{OwnedKey, TableKey, all_keys};
 use crate::lua::limits::SORTING_COST;
 use crate::lua::raw::{Frame, native};
 use crate::lua::sharing::lock;
@@ -23,8 +23,8 @@ pub(super) fn install(
 ) -> mlua::Result<Function> {
     let lua = globals.lua;
     let key_cache = call_cache.key_cache.clone();
-    let upvalues =
-        [&call_cache.visited, &call_cache.key_watcher].map(|table| Value::Table(table.clone()));
+    let upvalues = [&call_cache.visited, &call_cache.key_watcher, &call_cache.objects]
+        .map(|table| Value::Table(table.clone()));
     globals.put("next", &upvalues, move |frame| next(frame, &key_cache))?;
     let any = native(lua, &[globals.get("next")?], any)?;
     native(lua, &[globals.get("next")?, Value::Function(any)], |frame| {
@@ -56,27 +56,31 @@ fn any(frame: &mut Frame) -> NativeResult {
 
 /// The least key after the given one. A small table is searched, and so is a large one at first.
 /// After that its keys are kept in order for the rest of the call, so a loop is not quadratic.
+/// So are those of any table that has a table or a function as a key.
 fn next(frame: &mut Frame, key_cache: &SortedKeyCache) -> NativeResult {
     let (table, visited) = (frame.table_arg(1, "next")?, frame.upvalue(0));
     let contents = frame.contents(table);
-    let after = frame.integer(frame.arg(2)).map_or(frame.item(frame.arg(2)), Item::Int);
-    let after = if after == Item::Nil { None } else { Some(TableKey::of(after).ok_or(UNORDERED)?) };
+    let after = (!frame.is_nil(frame.arg(2))).then(|| TableKey::at(frame, frame.arg(2)));
+    let after = after.map(|key| key.ok_or(UNORDERED)).transpose()?;
     if !frame.is_nil(frame.raw_get(visited, table)) {
         let after = after.map(TableKey::to_owned_key);
         return next_in_order(frame, contents, after, key_cache);
     }
-    let (mut least, mut count, mut ordered) = (None::<OwnedKey>, 0, true);
+    let (mut least, mut count, mut scalar) = (None::<OwnedKey>, 0, true);
     frame.walk::<false>(contents, |key, _| {
         let key = TableKey::of(key);
         if key > after && least.as_ref().is_none_or(|least| key < Some(least.borrowed())) {
             least = key.map(TableKey::to_owned_key);
         }
         count += 1;
-        ordered = key.is_some();
-        ordered
+        scalar = key.is_some();
+        scalar
     });
-    if !ordered {
-        return Err(UNORDERED.into());
+    if !scalar {
+        let after = after.map(TableKey::to_owned_key);
+        frame.meter().note_cache_used();
+        frame.raw_set(visited, table, table)?;
+        return next_in_order(frame, contents, after, key_cache);
     }
     let key = frame.push(least.as_ref().map(TableKey::item));
     frame.charge(count)?;
@@ -96,7 +100,7 @@ fn next_in_order(
     after: Option<OwnedKey>,
     key_cache: &SortedKeyCache,
 ) -> NativeResult {
-    let (table, key_watcher) = (frame.arg(1), frame.upvalue(1));
+    let (table, key_watcher, objects) = (frame.arg(1), frame.upvalue(1), frame.upvalue(2));
     let Item::Table(address) = frame.item(table) else { return Ok(StackIndex::NIL.into()) };
     let metatable = frame.metatable(table);
     let is_current =
@@ -104,7 +108,7 @@ fn next_in_order(
     let mut key_cache = lock(key_cache);
     // Lua forbids adding keys in the middle of a traversal, so only its start needs a fresh look.
     if !key_cache.contains_key(&address) || (after.is_none() && !is_current) {
-        let keys = sorted_keys(frame, contents).ok_or(UNORDERED)?;
+        let keys = all_keys(frame, contents, objects).ok_or(UNORDERED)?;
         frame.charge(keys.len() * SORTING_COST)?;
         key_cache.insert(address, keys.into_iter().collect());
         if metatable.is_none() {
@@ -114,7 +118,7 @@ fn next_in_order(
     let (order, base) = (key_cache.entry(address).or_default(), frame.last());
     let range = (after.as_ref().map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded);
     while let Some(key) = order.range::<OwnedKey, _>(range).next() {
-        let slot = frame.push(key.item());
+        let slot = key.push(frame, objects);
         let value = frame.raw_get(contents, slot);
         if !frame.is_nil(value) {
             return Ok(Returned::Two([slot, value]));

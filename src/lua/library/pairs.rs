@@ -12,7 +12,7 @@ use super::{LibraryTable, NativeResult};
 use crate::lua::advice::UNORDERED;
 use crate::lua::frozen::STEP;
 use crate::lua::item::{Item, Returned, StackIndex};
-use crate::lua::key_order::{TableKey, is_sequence, sorted_keys};
+use crate::lua::key_order::{is_sequence, keys_and_objects};
 use crate::lua::raw::{Frame, native};
 use crate::math::Digest;
 
@@ -113,22 +113,18 @@ fn sequence_step(frame: &mut Frame, count: usize) -> StackIndex {
 }
 
 fn make_step(frame: &mut Frame, table: StackIndex) -> Result<StackIndex, String> {
-    let keys = sorted_keys(frame, table).ok_or(UNORDERED)?;
+    let (keys, objects) = keys_and_objects(frame, table).ok_or(UNORDERED)?;
     let count = keys.len();
     if is_sequence(&keys) {
         return Ok(sequence_step(frame, count));
     }
-    let keys = frame.list(keys.iter().map(TableKey::item));
+    frame.reserve(4)?;
     let successors = frame.table(0, count);
-    for index in 1..count as i64 {
-        frame.raw_set(
-            successors,
-            frame.raw_field(keys, index),
-            frame.raw_field(keys, index + 1),
-        )?;
+    for pair in keys.windows(2) {
+        frame.raw_set(successors, pair[0].push(frame, objects), pair[1].push(frame, objects))?;
         frame.truncate(successors);
     }
-    frame.raw_field(keys, 1);
+    keys[0].push(frame, objects);
     Ok(frame.bind(frame.upvalue(1), 2))
 }
 

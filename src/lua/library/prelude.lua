@@ -48,6 +48,15 @@ function _G.xpcall(body, handler, ...)
   end, ...))
 end
 
+-- Lua 5.1's names.
+_G.unpack = table.unpack
+
+---@param list table
+---@return integer
+function table.getn(list) -- luacheck: ignore 122
+  return #list
+end
+
 --- Its state is in captured variables, so an iterator kept from loading is refused like any other.
 ---@param text string
 ---@param pattern string

@@ -34,12 +34,25 @@ struct Global {
     _registry_and_nil: [TaggedValue; 2],
     _seed: c_uint,
     _collector_settings: [u8; 11],
-    _collector_lists: [Pointer; 18],
+    newest_object: *mut ObjectHeader,
+    _collector_lists: [Pointer; 17],
     _panic: Pointer,
     _main_thread: Pointer,
     _memory_message: Pointer,
     metamethod_names: [Pointer; 4],
 }
+
+/// The start of every collectable object.
+#[repr(C)]
+struct ObjectHeader {
+    older: *mut ObjectHeader,
+    tag: u8,
+    marks: u8,
+}
+
+/// `TESTBIT`, the mark that only Lua's own tests use. It is clear in a new object, and the
+/// collector leaves it alone.
+const NUMBERED: u8 = 1 << 7;
 
 #[repr(C)]
 struct TaggedValue {
@@ -92,6 +105,9 @@ mod tag {
     pub const SHORT_STRING: u8 = 0x44;
     pub const LONG_STRING: u8 = 0x54;
     pub const TABLE: u8 = 0x45;
+    pub const LUA_CLOSURE: u8 = 0x46;
+    pub const C_CLOSURE: u8 = 0x66;
+    pub const COLLECTABLE: u8 = 0x40;
     /// The bits that give the basic type: nil, boolean, light userdata, number, then the objects.
     pub const TYPE: u8 = 0x0f;
 }
@@ -147,10 +163,62 @@ impl RawValue {
         self.bits as usize
     }
 
+    /// `None` for all but a table or a closure.
+    #[inline(always)]
+    pub fn object(self) -> Option<Object> {
+        matches!(self.tag, tag::TABLE | tag::LUA_CLOSURE | tag::C_CLOSURE)
+            .then(|| Object(std::ptr::with_exposed_provenance_mut(self.address())))
+    }
+
     #[inline(always)]
     fn header(self) -> *const TableHeader {
         debug_assert_eq!(self.tag, tag::TABLE);
         std::ptr::with_exposed_provenance(self.address())
+    }
+}
+
+/// A table or a closure, which this does not keep alive.
+#[derive(Clone, Copy)]
+pub(super) struct Object(*mut ObjectHeader);
+
+impl Object {
+    #[inline(always)]
+    pub fn address(self) -> usize {
+        self.0.addr()
+    }
+
+    /// # Safety
+    /// It has not been freed, and its state is locked.
+    #[inline(always)]
+    pub unsafe fn is_numbered(self) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { (*self.0).marks & NUMBERED != 0 }
+    }
+
+    /// # Safety
+    /// As for [`Self::is_numbered`].
+    #[inline(always)]
+    pub unsafe fn mark_numbered(self) {
+        // SAFETY: the caller's promise.
+        unsafe { (*self.0).marks |= NUMBERED }
+    }
+}
+
+/// Newest first, with garbage that has yet to be freed. Only a table with `__gc` is ever missing.
+///
+/// # Safety
+/// `state` is open and locked, and the collector does not run while the iterator is used.
+pub(super) unsafe fn tables_and_closures(state: *mut lua_State) -> impl Iterator<Item = Object> {
+    // SAFETY: the list `allgc` ends in null, and an object leaves it before it is freed.
+    unsafe {
+        let present = |object: *mut ObjectHeader| (!object.is_null()).then_some(object);
+        let newest = (*(*state.cast::<Thread>()).global).newest_object;
+        std::iter::successors(present(newest), move |&object| present((*object).older))
+            .map(|it| RawValue {
+                tag: (*it).tag | tag::COLLECTABLE,
+                bits: it.expose_provenance() as u64,
+            })
+            .filter_map(RawValue::object)
     }
 }
 

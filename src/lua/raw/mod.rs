@@ -13,6 +13,7 @@
 
 #![allow(unsafe_code)]
 
+mod ages;
 mod allocator;
 mod functions;
 mod graph;
@@ -35,6 +36,7 @@ use mlua::ffi::{self, lua_State};
 
 use super::call_site::CallSite;
 use super::limits::UsageMeter;
+pub(super) use ages::Age;
 use allocator::Allocator;
 pub(super) use functions::Operator;
 pub(super) use graph::{FrozenAddresses, GraphSize, TableGraph};
@@ -50,6 +52,7 @@ pub(super) use vm::{Thrown, Vm};
 struct VmData {
     meter: UsageMeter,
     allocator: Allocator,
+    ages: RefCell<ages::Ages>,
     /// The stack at the last error.
     trace: RefCell<Vec<CallSite>>,
     natives: RefCell<Vec<Box<dyn native::NativeClosure>>>,

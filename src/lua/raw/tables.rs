@@ -46,6 +46,23 @@ impl Frame {
         list
     }
 
+    /// Pushes a new list of a table's keys, in an order that differs between runs, and counts them.
+    pub(in super::super) fn keys(&self, table: StackIndex) -> (StackIndex, i64) {
+        let (table, list, mut count) = (self.table_at(table), self.table(0, 0), 0);
+        let state = self.own_stack();
+        // SAFETY: the key and its copy are in spare slots, and the last step pops the key. The
+        // table does not change, so `lua_next` does not raise, and memory is granted.
+        self.meter().granting(|| unsafe {
+            ffi::lua_pushnil(state);
+            while ffi::lua_next(state, table) != 0 {
+                count += 1;
+                ffi::lua_copy(state, -2, -1);
+                ffi::lua_rawseti(state, list.0, count);
+            }
+        });
+        (list, count)
+    }
+
     /// Pushes `table[key]`; nil if `table` is not one.
     #[inline(always)]
     pub fn raw_get(&self, table: StackIndex, key: StackIndex) -> StackIndex {

@@ -41,6 +41,7 @@ impl Vm {
             meter: UsageMeter::new(lua.used_memory()),
             // SAFETY: the state is open, and nothing else can reach it yet.
             allocator: unsafe { Allocator::of(state) },
+            ages: Default::default(),
             trace: Default::default(),
             natives: Default::default(),
             panic: Default::default(),

@@ -142,13 +142,13 @@ fn going_forward_brings_back_the_same_module() {
 fn what_cannot_be_saved_is_refused_and_can_be_rolled_back() {
     for body in [
         "memory.plans = { {}, { act = function() end } }",
-        "memory.seen = { [{}] = true }",
-        "memory.seen = { [print] = true }",
-        "memory.odd = HIDDEN[print]",
-        "memory.odd = setmetatable({}, HIDDEN[print])",
+        "memory.seen = { [function() end] = true }",
+        "memory.seen = { [{ function() end }] = true }",
+        "memory.odd = deepest(HIDDEN)",
+        "memory.odd = setmetatable({}, deepest(HIDDEN))",
         "local class = {} memory.pet = setmetatable({}, class) class['__' .. 'gc'] = true",
     ] {
-        let (sandbox, callback) = load("local HIDDEN = { [print] = {} }", body).unwrap();
+        let (sandbox, callback) = load(super::heap::NAMELESS, body).unwrap();
         let memory = sandbox.lua().create_table().unwrap();
         let empty = sandbox.checkpoint(&memory).unwrap();
         sandbox.call(&callback, &memory).unwrap();

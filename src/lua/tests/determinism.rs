@@ -38,8 +38,8 @@ fn handles_are_ordered_by_their_number_and_tables_not_at_all() {
     let memory =
         sandbox.lua().create_table_from([9, 0, 300, 4].map(|id| (handle(id), id))).unwrap();
     assert_eq!(text(sandbox.call(&callback, memory)), "049300");
-    assert_refused("", "for _ in pairs({ [{}] = 1 }) do end", "no order");
-    assert_refused("", "local k = next({ [print] = 1 })", "no order");
+    assert_refused("", "for _ in pairs({ [pairs({ 1 })] = 1 }) do end", "no order");
+    assert_refused("", "local k = next({ [pairs({ 1 })] = 1 })", "no order");
 }
 
 #[test]

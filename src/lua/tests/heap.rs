@@ -82,24 +82,32 @@ fn the_format_is_stable() {
     assert_eq!(bytes, [header, root, b"\x00\x06\x01\x03\x03\x02"].concat());
 }
 
+/// A constant that lies too deep to have a name.
+pub(super) const NAMELESS: &str = "local HIDDEN = {} for _ = 1, 200 do HIDDEN = { HIDDEN } end
+    local function deepest(t) return t[1] and deepest(t[1]) or t end";
+
 #[test]
 fn what_cannot_be_saved_is_named_by_its_path() {
     let path = |keys: &[Key]| keys.to_vec();
     for (body, expected, words) in [
         (
-            "memory.plans = { {}, { act = print } }",
+            "memory.plans = { {}, { act = function() end } }",
             path(&["plans".into(), 1.into(), "act".into()]),
             "function",
         ),
-        ("memory.seen = { [{}] = true }", path(&["seen".into()]), "as a key"),
         (
-            "memory.pet = setmetatable({}, { __call = print })",
+            "memory.seen = { [function() end] = true }",
+            path(&["seen".into(), "(key)".into()]),
+            "function",
+        ),
+        (
+            "memory.pet = setmetatable({}, { __call = function() end })",
             path(&["pet".into(), "(metatable)".into(), "__call".into()]),
             "function",
         ),
-        ("memory.odd = HIDDEN[print]", path(&["odd".into(), "(metatable)".into()]), "no name"),
+        ("memory.odd = deepest(HIDDEN)", path(&["odd".into(), "(metatable)".into()]), "no name"),
     ] {
-        let problem = saved("local HIDDEN = { [print] = {} }", body).unwrap_err();
+        let problem = saved(NAMELESS, body).unwrap_err();
         assert!(problem.path == expected && problem.message.contains(words), "{problem:?}");
     }
 }

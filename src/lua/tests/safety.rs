@@ -102,7 +102,8 @@ fn of_lua_s_own_functions_only_the_allowed_can_be_reached() {
     let allowed = ALLOWED.iter().flat_map(|allowed| {
         allowed.unchanged.iter().map(|name| format!("{}.{name}", allowed.table))
     });
-    assert_eq!(unchanged, allowed.collect());
+    let own = ["_G.os", "_G.package", "package.loaded", "package.path", "package.preload"];
+    assert_eq!(unchanged, allowed.chain(own.map(String::from)).collect());
     for library in ["math", "string", "table", "utf8"] {
         let table: mlua::Table = plain.globals().get(library).unwrap();
         for name in table.pairs::<String, Value>().map(|pair| pair.unwrap().0) {
