@@ -1,0 +1,74 @@
+//! Where each body of a line stands.
+
+use super::ledger::Line;
+use crate::math::Vec2;
+use crate::motion::MoveMode;
+use crate::nav::NavGrid;
+use crate::world::{Actor, World};
+
+/// Between the circles of two who wait, as a fraction of their radii together. Before the first it
+/// is a whole body, so that whoever is served can leave.
+const GAP: f32 = 0.25;
+const FIRST_GAP: f32 = 1.0;
+
+/// In degrees, in order of preference: how a line may bend where it meets a wall or itself.
+const BENDS: [f32; 5] = [0.0, 90.0, -90.0, 45.0, -45.0];
+
+/// The most who are given a place. The work grows with the square of this.
+pub(crate) const LONGEST_LINE: usize = 64;
+
+impl Line {
+    /// A line that runs along an axis, from `front` towards where its first member comes from.
+    pub fn towards(world: &World, front: Vec2, actor: Actor) -> Self {
+        let way = world.position(actor) - front;
+        let heading = if is_side_view(world) || way.x.abs() >= way.y.abs() {
+            Vec2::new(way.x.signum(), 0.0)
+        } else {
+            Vec2::new(0.0, way.y.signum())
+        };
+        Self { front, heading }
+    }
+
+    /// A place for each member in turn, as far as there is room. None is on one of `seats`.
+    pub fn places(
+        self,
+        world: &World,
+        nav: &NavGrid,
+        members: &[Actor],
+        seats: &[Vec2],
+    ) -> Vec<Vec2> {
+        let bends = if is_side_view(world) { &BENDS[..1] } else { &BENDS[..] };
+        let (mut places, mut heading) = (Vec::<Vec2>::new(), self.heading);
+        for (index, &member) in members.iter().enumerate() {
+            let (radius, last) = (world.radius(member), places.last().copied());
+            let touching = radius + world.radius(members[index.saturating_sub(1)]);
+            let step = touching * (1.0 + if last.is_some() { GAP } else { FIRST_GAP });
+            let from = last.unwrap_or(self.front);
+            let fits = |way: &Vec2| {
+                let to = from + *way * step;
+                // The front may be a solid counter, or too near a wall for a body to stand.
+                let is_open = match last {
+                    Some(last) => nav.can_walk_straight(last, to, radius),
+                    None => {
+                        nav.grid().wall_in_circle(to, radius).is_none()
+                            && (nav.sees(from, to) || !nav.sees(from, from))
+                    }
+                };
+                is_open && places.iter().chain(seats).all(|other| other.distance(to) >= touching)
+            };
+            let turned = |degrees: &f32| {
+                let turn = Vec2::from_degrees(*degrees);
+                heading * turn.x + heading.right() * turn.y
+            };
+            let about = last.is_none().then_some(&180.0);
+            let Some(way) = bends.iter().chain(about).map(turned).find(fits) else { break };
+            places.push(from + way * step);
+            heading = way;
+        }
+        places
+    }
+}
+
+fn is_side_view(world: &World) -> bool {
+    world.motion.default_mode() == MoveMode::SideView
+}

@@ -1,0 +1,9 @@
+//! Who holds each chair, counter or turn to attack, who waits for one, and where they stand.
+
+mod ledger;
+mod line;
+mod seats;
+
+pub(crate) use self::ledger::{Claim, Claims, Line, Owner, Waiter};
+pub(crate) use self::line::LONGEST_LINE;
+pub(crate) use self::seats::{Seat, Wanted};
