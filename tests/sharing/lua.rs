@@ -79,6 +79,11 @@ fn ages_survive_even_if_no_table_was_a_key_before() {
     let block = "table.insert(m, math.random(#m + 1), { world.tick })
         if #m > 6 then table.remove(m, math.random(#m)) end
         for _ = 1, 300 do local _ = {} end
+        if world.tick == 100 then
+          local many = {}
+          for i = 1, 70000 do many[i] = {} end
+          assert(next({ [many[2]] = 1, [many[1]] = 1 }) == many[1])
+        end
         if world.tick % 30 == 0 then
           local set, last, sorted = {}, 0, true
           for _, it in ipairs(m) do set[it] = true end

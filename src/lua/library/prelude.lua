@@ -53,7 +53,7 @@ _G.unpack = table.unpack
 
 ---@param list table
 ---@return integer
-function table.getn(list) -- luacheck: ignore 122
+function table.getn(list) -- luacheck: ignore 142
   return #list
 end
 
