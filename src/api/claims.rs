@@ -24,7 +24,7 @@ fn claim(call: &mut Call<'_>, actor: Actor) -> Reply {
         call.slot(actor)?;
     }
     let Some(wanted) = wanted(call, actor)? else { return call.give(Item::Nil) };
-    let (queue, owner) = (queue.unwrap_or(line), call.depth(actor));
+    let (queue, owner) = (queue.unwrap_or(line), call.script_owner(actor));
     let request = Request { wanted, capacity, queue, line, owner };
     let (seat, work) = claims::claim(call.state, &mut call.caches.nav, actor, request)?;
     call.charge(CLAIM + SEAT * work)?;

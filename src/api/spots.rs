@@ -63,7 +63,9 @@ fn best(lua: &Lua, spots: &[Spot], score: &Function) -> mlua::Result<Option<Vec2
             mlua::Value::Integer(whole) => whole as f64,
             mlua::Value::Number(number) if !number.is_nan() => number,
             _ => {
-                return Err(mlua::Error::runtime("find_spot: `score` must return a number, or nil"));
+                return Err(mlua::Error::runtime(
+                    "find_spot: `score` must return a number, or nil",
+                ));
             }
         };
         if best.is_none_or(|(rank, _)| (!is_taken, score) > rank) {

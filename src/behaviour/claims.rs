@@ -9,8 +9,8 @@ use super::state::SimState;
 use crate::math::Vec2;
 use crate::nav::NavGrid;
 use crate::value::{Name, Problem, Value};
-use crate::world::claims::{Claim, LONGEST_LINE, Line, Owner, Seat, Waiter, Wanted};
-use crate::world::{Actor, Life, OrderOwner, Walk, World, areas};
+use crate::world::claims::{Claim, LONGEST_LINE, Line, Seat, Waiter, Wanted};
+use crate::world::{Actor, Life, OrderOwner, Owner, Walk, World, areas};
 
 /// The event that tells a waiter that its turn has come.
 const CLAIMED: &str = "claimed";
@@ -25,7 +25,7 @@ pub(crate) struct Request {
     pub queue: bool,
     /// While it waits, it is ordered to its place in a line.
     pub line: bool,
-    pub owner: Owner,
+    pub owner: Option<Owner>,
 }
 
 /// The seat that an actor has or is given, and how many were looked at.
@@ -156,7 +156,7 @@ fn move_up(state: &mut SimState, nav: &NavGrid, wanted: &Wanted) {
     let members: Vec<Actor> = members.take(LONGEST_LINE).collect();
     for (to, actor) in line.places(world, nav, &members, &seats).into_iter().zip(members) {
         let claim = state.claims.of(actor.serial).iter().find(|claim| claim.wanted == *wanted);
-        let owner = OrderOwner::State(claim.and_then(|claim| claim.owner).unwrap_or(0));
+        let owner = OrderOwner::Script(claim.and_then(|it| it.owner).unwrap_or(Owner::OUTERMOST));
         state.walk(nav, actor, Walk { to, reach: 0.0, speed: None }, owner, true);
     }
 }

@@ -4,6 +4,7 @@ mod claims;
 mod director;
 mod lua;
 mod spots;
+mod using;
 
 use npcsim::{Event, Scenario, Simulation, Sources, Value, Vec2};
 

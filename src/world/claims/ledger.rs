@@ -10,15 +10,13 @@ use crate::math::{Digest, Vec2};
 use crate::save::{self, ArgumentRecord, ClaimRecord};
 use crate::source::Result;
 use crate::value::Value;
-use crate::world::{Actor, Serial, World};
-
-/// What a claim ends with, as for a timer. With none, it lasts as long as its body.
-pub(crate) type Owner = Option<u8>;
+use crate::world::{Actor, Owner, Owners, Serial, World};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Claim {
     pub wanted: Wanted,
-    pub owner: Owner,
+    /// What it ends with, as for a timer. With none, it lasts as long as its body.
+    pub owner: Option<Owner>,
     /// `None` while it waits.
     pub seat: Option<Seat>,
 }
@@ -84,7 +82,7 @@ impl Claims {
     }
 
     /// One who would stand in a line joins the line that is there, if there is one.
-    pub fn add_waiter(&mut self, mut waiter: Waiter, owner: Owner) {
+    pub fn add_waiter(&mut self, mut waiter: Waiter, owner: Option<Owner>) {
         if let Some(line) = &mut waiter.line {
             let ahead = self.waiters.iter().filter(|it| it.wanted == waiter.wanted);
             *line = ahead.filter_map(|it| it.line).next().unwrap_or(*line);
@@ -94,10 +92,12 @@ impl Claims {
         self.waiters.push(waiter);
     }
 
-    /// Ends those of an actor's claims whose owner passes a test.
+    /// Ends the claims that some of an actor's states or branches own.
     #[inline]
-    pub fn cancel(&mut self, actor: Actor, cancel: impl Fn(Owner) -> bool) {
-        self.end(actor.serial, |claim| cancel(claim.owner));
+    pub fn cancel(&mut self, actor: Actor, owners: Owners) {
+        if !self.by_claimant.is_empty() {
+            self.end(actor.serial, |claim| claim.owner.is_some_and(|owner| owners.contains(owner)));
+        }
     }
 
     /// Ends all claims by these actors, and on them.
@@ -175,7 +175,7 @@ impl Claims {
         let record = |who: Serial, claim: &Claim| ClaimRecord {
             who: who.0,
             name: if let Wanted::Named(name) = &claim.wanted { Some(name.clone()) } else { None },
-            owner: claim.owner,
+            owner: claim.owner.map(|owner| (owner.depth, owner.branch)),
             seats: claim.seat.into_iter().map(record_seat).collect(),
             ..ClaimRecord::default()
         };
@@ -202,6 +202,7 @@ impl Claims {
             let line = line.map(|points| points.map(Vec2::from));
             save::require(world.roster.by_serial(who).is_some() && choices.is_sorted())?;
             save::require(line.iter().flatten().all(|point| point.is_finite()))?;
+            let owner = owner.map(|(depth, branch)| Owner { depth, branch });
             let wanted = name.map_or(Wanted::One(first), Wanted::Named);
             let line = line.map(|[front, heading]| Line { front, heading });
             match waits {

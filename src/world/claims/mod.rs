@@ -4,6 +4,6 @@ mod ledger;
 mod line;
 mod seats;
 
-pub(crate) use self::ledger::{Claim, Claims, Line, Owner, Waiter};
+pub(crate) use self::ledger::{Claim, Claims, Line, Waiter};
 pub(crate) use self::line::LONGEST_LINE;
 pub(crate) use self::seats::{Seat, Wanted};

@@ -1,0 +1,67 @@
+-- `step.use`: claims a place, walks there, stays and lets it go.
+
+local operand, tree = require("npcsim.operand"), require("npcsim.tree")
+
+local OPTIONS = { capacity = "number", queue = "boolean", reach = "number", speed = "number" }
+
+---@param place any
+---@return boolean
+local function may_be_body(place)
+  return type(place) == "userdata" or (type(place) == "string" and world:get(place) ~= nil)
+end
+
+---@param step table The other steps.
+---@param ready_made function Makes a step whose errors are blamed on the line that wrote it.
+---@return function use
+return function(step, ready_made)
+  ---@param npc npcsim.Npc
+  ---@param place any
+  ---@param options npcsim.UseOptions
+  ---@return any
+  local function take(npc, place, options)
+    place = operand.value(npc, place)
+    if npc:claim(place, { capacity = options.capacity, line = options.queue }) then
+      return true
+    elseif not (options.queue and pcall(world.point, world, place)) then
+      return false
+    end
+    -- A body may leave the world before the turn comes, and then there is no event.
+    return may_be_body(place) and "running" or step.await("claimed")
+  end
+
+  ---@param npc npcsim.Npc
+  ---@param place any
+  ---@param options npcsim.UseOptions
+  ---@return boolean
+  local function approach(npc, place, options)
+    local seat = npc:claim(operand.value(npc, place), { capacity = options.capacity })
+    if seat then
+      npc:go_to(seat, { speed = options.speed, reach = options.reach })
+    end
+    return seat ~= nil
+  end
+
+  ---The claim ends with the sequence, however that ends.
+  ---@param place npcsim.Where|npcsim.Operand
+  ---@param seconds npcsim.Amount
+  ---@param options npcsim.UseOptions?
+  ---@return npcsim.Node
+  return function(place, seconds, options)
+    if place == nil or seconds == nil or type(options or {}) ~= "table" then
+      error("step.use: expected a place, a number of seconds and maybe a table of options", 2)
+    end
+    options = options or {}
+    for key, value in pairs(options) do
+      if not OPTIONS[key] then
+        error(("step.use: `%s` is not capacity, queue, reach or speed"):format(key), 2)
+      elseif type(value) ~= OPTIONS[key] then
+        error(("step.use: `%s` must be a %s"):format(key, OPTIONS[key]), 2)
+      end
+    end
+    return tree.sequence({
+      ready_made("claim", take, place, options),
+      ready_made("use", approach, place, options),
+      step.wait(seconds),
+    })
+  end
+end
