@@ -1,7 +1,7 @@
 ---@meta
 -- The types of npcsim's Lua API, for lua-language-server. Units are pixels, seconds and degrees.
 
----@alias npcsim.Point { [integer]: number, x: number?, y: number? } `{ 10, 20 }`. Those that the API gives have `x` and `y` too.
+---@alias npcsim.Point npcsim.Vector|{ [integer]: number, x: number?, y: number? } `{ 10, 20 }`. Those that the API gives have `x` and `y` too.
 ---@alias npcsim.Place npcsim.Point|{ tile: integer[] }|{ area: number[] }|string
 ---@alias npcsim.Who npcsim.Npc|string|{ tag: string } A body, its id, or any body with a tag.
 ---@alias npcsim.Where npcsim.Place|npcsim.Who
@@ -62,6 +62,39 @@
 ---@field hold boolean? Left only by an event, or by a row that names it in `from`.
 ---@field applies npcsim.Test? When the state suits, for use in a row.
 
+---A point that the API gave.
+---@class npcsim.Vector
+---@field [integer] number
+---@field x number
+---@field y number
+---@field length fun(self: npcsim.Vector): number
+---@field unit fun(self: npcsim.Vector): npcsim.Vector Of length 1, or zero for zero.
+---@field angle fun(self: npcsim.Vector): number In degrees, from -180 to 180.
+---@operator add(npcsim.Point|npcsim.Npc): npcsim.Vector
+---@operator sub(npcsim.Point|npcsim.Npc): npcsim.Vector
+---@operator mul(number): npcsim.Vector
+---@operator div(number): npcsim.Vector
+---@operator unm: npcsim.Vector
+
+---@class npcsim.ClaimOptions
+---@field capacity integer? How many may hold it. The default is 1.
+---@field queue boolean? If it is full, wait for the event `claimed`.
+---@field line boolean? Queue, and stand in a line meanwhile.
+
+---@class npcsim.UseOptions
+---@field capacity integer?
+---@field queue boolean? If it is full, wait in a line rather than fail.
+---@field speed number?
+---@field reach number?
+
+---@class npcsim.SpotOptions
+---@field within number? On foot. The default is 320.
+---@field hidden_from npcsim.Where?
+---@field in_sight_of npcsim.Where?
+---@field away_from npcsim.Where?
+---@field distance number? The least, from `away_from`. The default is 160.
+---@field score (fun(x: number, y: number): number?)? The highest wins, and nil refuses.
+
 ---@class npcsim.WalkOptions
 ---@field speed number?
 ---@field reach number? How near is near enough.
@@ -107,8 +140,8 @@
 ---@field exists boolean False once it has left the world, when nothing else can be read.
 ---@field x number
 ---@field y number
----@field position npcsim.Point
----@field velocity npcsim.Point
+---@field position npcsim.Vector
+---@field velocity npcsim.Vector
 ---@field facing npcsim.Facing|number Writable, also with degrees.
 ---@field angle number Its facing, clockwise from the right. Writable.
 ---@field radius number
@@ -202,7 +235,7 @@ function Npc:choose(who, range) end
 
 ---Where they were when `sees`, or a condition, last found them.
 ---@param who npcsim.Who
----@return npcsim.Point? place Nil if it has never seen them.
+---@return npcsim.Vector? place Nil if it has never seen them.
 function Npc:last_seen(who) end
 
 ---Seconds since then, or `math.huge`.
@@ -237,7 +270,7 @@ function Npc:meets(condition) end
 ---What is left of its walk; or with a place, a path to there by its own size and doors.
 ---@param place npcsim.Where?
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[]? path
+---@return npcsim.Vector[]? path
 ---@return (number|"unreachable"|"gave_up")? cost Only with a place.
 function Npc:path(place, options) end
 
@@ -247,14 +280,29 @@ function Npc:path(place, options) end
 function Npc:waypoint(index) end
 
 ---In a side view, the ends of the platform on which it stands.
----@return npcsim.Point? left
----@return npcsim.Point? right
+---@return npcsim.Vector? left
+---@return npcsim.Vector? right
 function Npc:platform() end
 
 ---Somewhere in an area where it fits and to which it can walk.
 ---@param area (npcsim.Place|boolean)? With none, the whole map.
----@return npcsim.Point?
+---@return npcsim.Vector?
 function Npc:random_place(area) end
+
+---The nearest point within reach that passes, or the best by `score`.
+---@param options npcsim.SpotOptions?
+---@return npcsim.Vector?
+function Npc:find_spot(options) end
+
+---Takes a place or a body until it is released, or the state ends. Gives nil if it is full.
+---@param what npcsim.Where
+---@param options npcsim.ClaimOptions?
+---@return (npcsim.Vector|npcsim.Npc)?
+function Npc:claim(what, options) end
+
+---Gives up a claim or a turn in a queue, or with no argument, all of them.
+---@param what npcsim.Where?
+function Npc:release(what) end
 
 ---Sends itself an event later, unless it leaves the state first.
 ---@param seconds number
@@ -328,7 +376,7 @@ function world:bodies() end
 function world:nearby(place, range, tag) end
 
 ---@param place npcsim.Where
----@return npcsim.Point
+---@return npcsim.Vector
 function world:point(place) end
 
 ---@param place npcsim.Where
@@ -371,39 +419,39 @@ function world:despawn(who) end
 ---@param from npcsim.Where
 ---@param to npcsim.Where|fun(x: number, y: number): boolean?
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[]? path
+---@return npcsim.Vector[]? path
 ---@return number|"unreachable"|"gave_up" cost
 function world:find_path(from, to, options) end
 
 ---A path with fewer turns that is no dearer.
 ---@param path npcsim.Point[]
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[] path
+---@return npcsim.Vector[] path
 ---@return number cost
 function world:straighten_path(path, options) end
 
 ---Its corners only.
 ---@param path npcsim.Point[]
----@return npcsim.Point[]
+---@return npcsim.Vector[]
 function world:simplify_path(path) end
 
 ---Every cell that can be reached within `max_cost`, cheapest first.
 ---@param from npcsim.Where
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[] cells
+---@return npcsim.Vector[] cells
 ---@return number[] costs
 function world:flood_fill(from, options) end
 
 ---@param place npcsim.Where
 ---@param radius number
 ---@param filter (fun(x: number, y: number): boolean?)?
----@return npcsim.Point?
+---@return npcsim.Vector?
 function world:nearest_open(place, radius, filter) end
 
 ---The legal steps from a cell, for a search of your own.
 ---@param from npcsim.Where
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[] cells
+---@return npcsim.Vector[] cells
 ---@return number[] costs
 function world:steps(from, options) end
 
@@ -416,7 +464,7 @@ function world:flow_field(goals, options) end
 
 ---@param field npcsim.FlowField
 ---@param place npcsim.Where
----@return npcsim.Point? next Nil on a goal, and off the field.
+---@return npcsim.Vector? next Nil on a goal, and off the field.
 function world:step_at(field, place) end
 
 ---@param field npcsim.FlowField
@@ -426,7 +474,7 @@ function world:cost_at(field, place) end
 
 ---@param field npcsim.FlowField
 ---@param place npcsim.Where
----@return npcsim.Point[]
+---@return npcsim.Vector[]
 function world:follow_field(field, place) end
 
 ---@param from npcsim.Where

@@ -94,4 +94,8 @@ function step.await(event)
   end, event)
 end
 
+---Claims a place, walks there and stays. With `queue`, it waits in a line for its turn.
+---@type fun(place: npcsim.Where|npcsim.Operand, seconds: npcsim.Amount, options: npcsim.UseOptions?): npcsim.Node
+step.use = require("npcsim.use")(step, ready_made)
+
 return step

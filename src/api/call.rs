@@ -155,7 +155,7 @@ impl Call<'_> {
 
     #[inline]
     pub fn slot(&self, actor: Actor) -> Result<Slot, Problem> {
-        actor.slot.ok_or_else(|| Problem::new("a flock has no body of its own; use its members"))
+        actor.slot.ok_or_else(|| Problem::new("a flock or the director has no body of its own"))
     }
 
     #[inline]

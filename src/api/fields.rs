@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::call::{BODY_METHODS, Call, Method, ROOTS, Reply};
-use super::{actions, flock, orders, senses};
+use super::{actions, claims, flock, orders, senses, spots};
 use crate::behaviour::handle::Handle;
 use crate::behaviour::memory::OwnTable;
 use crate::lua::{Item, Returned};
@@ -46,7 +46,16 @@ const WRITABLE: [&str; 7] =
     ["facing", "angle", "health", "post", "post_facing", "think_rate", "memory"];
 
 pub(super) fn methods() -> impl Iterator<Item = &'static Method<Actor>> {
-    orders::METHODS.iter().chain(senses::METHODS).chain(actions::METHODS).chain(flock::METHODS)
+    [
+        orders::METHODS,
+        senses::METHODS,
+        actions::METHODS,
+        flock::METHODS,
+        claims::METHODS,
+        spots::METHODS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// Everything that can follow `npc.` or `npc:`.

@@ -2,6 +2,7 @@
 
 mod actions;
 mod call;
+mod claims;
 mod fields;
 mod flock;
 mod game;
@@ -11,6 +12,7 @@ mod navigation;
 mod orders;
 mod params;
 mod senses;
+mod spots;
 #[cfg(test)]
 mod tests;
 mod world;

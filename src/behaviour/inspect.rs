@@ -29,6 +29,13 @@ pub(crate) fn describe(state: &SimState, id: &str) -> Option<Table> {
     ]
     .into_iter()
     .collect();
+    if id == crate::world::DIRECTOR {
+        shown.insert("memory", own(OwnTable::Memory, WORLD));
+        shown.insert("own_memory", own(OwnTable::Memory, actor.serial));
+    }
+    if let Some(claims) = state.claims.describe(world, actor) {
+        shown.insert("claims", claims);
+    }
     if let Some(slot) = actor.slot {
         shown.insert("facing", Facing::of(world.motion.facing(slot)).name());
         shown.insert("angle", world.motion.facing(slot).degrees());

@@ -120,7 +120,7 @@ pub(crate) fn deep_copy(lua: &Lua, value: mlua::Value) -> mlua::Result<mlua::Val
     let result = copy_of(value, &mut unfilled)?;
     while let Some((table, copy)) = unfilled.pop() {
         for (key, value) in lua::entries(&table)? {
-            copy.raw_set(key, copy_of(value, &mut unfilled)?)?;
+            copy.raw_set(copy_of(key, &mut unfilled)?, copy_of(value, &mut unfilled)?)?;
         }
         let metatable = copy_of(table.metatable().map_or(Value::Nil, Value::Table), &mut unfilled)?;
         copy.set_metatable(metatable.as_table().cloned())?;

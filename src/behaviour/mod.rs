@@ -6,6 +6,7 @@
 
 pub(crate) mod binding;
 mod branch;
+pub(crate) mod claims;
 pub(crate) mod conditions;
 mod context;
 pub(crate) mod definition;

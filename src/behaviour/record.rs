@@ -56,6 +56,7 @@ pub(crate) fn record(state: &SimState, sandbox: &Sandbox) -> Result<ScriptsRecor
         minds,
         steps_are_known: true,
         heap: heap.into(),
+        claims: state.claims.record(),
     })
 }
 
@@ -140,7 +141,7 @@ pub(crate) fn digest(state: &SimState, heap: Option<&[u8]>) -> u64 {
             tree_record::digest(it, digest.text(&behaviour.state(it.state).name))
         })
     });
-    digest.0
+    state.claims.digest(digest).0
 }
 
 /// Names the body, and the path within its table, of what cannot be saved.

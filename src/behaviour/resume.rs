@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::binding::{self, Fault};
+use super::claims;
 use super::context::Runner;
 use super::definition::{Behaviour, StateId, unknown_behaviour};
 use super::memory::OwnTable;
@@ -16,6 +17,7 @@ use crate::map::Grid;
 use crate::save::{self, BehaviourRecord, MeterRecord, MindRecord, ScriptsRecord, TimerRecord};
 use crate::source::Result;
 use crate::value::Table;
+use crate::world::claims::Claims;
 use crate::world::input::THINK_RATE;
 use crate::world::{Actor, Owner, Owners, Serial};
 
@@ -50,6 +52,7 @@ pub(crate) fn restore(
     let (roots, lost_tables) = lua::load_heap(sandbox, &record.heap)?;
     state.memory().adopt(&roots).map_err(|_| save::damaged())?;
     save::require(record.minds.is_sorted_by(|a, b| a.serial < b.serial))?;
+    state.claims = Claims::restore(&state.world, record.claims)?;
     let (edited, steps_are_known) = (exact.is_none(), record.steps_are_known);
     let grid = runner.caches.nav.grid();
     let mut resumer =
@@ -79,6 +82,7 @@ pub(crate) fn restore(
             (schedule.skip_distance_squared, schedule.skip_until) = *skip;
         }
     }
+    claims::settle(resumer.state, &runner.caches.nav);
     let counted = |(note, count)| if count > 1 { format!("{note} ({count} NPCs)") } else { note };
     Ok(lost_tables.into_iter().chain(resumer.notes.into_iter().map(counted)).collect())
 }
@@ -155,6 +159,7 @@ impl Resumer<'_> {
                 "`{name}` {why} the state `{state}`, so NPCs in it start again, with their memory"
             ));
             self.state.cancel_owned(actor, Owners::ALL);
+            self.state.claims.end(actor.serial, |_| true);
             self.state.add_mind(actor, mind);
             return self.meters(actor, &behaviour, &saved.meters);
         };

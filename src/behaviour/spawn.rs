@@ -10,7 +10,7 @@ use crate::nav::NavGrid;
 use crate::value::{Name, Problem, fields};
 use crate::world::input::{BodySpec, MAX_BODIES};
 use crate::world::placement::{self, Placement};
-use crate::world::{Actor, Labels, Life, World};
+use crate::world::{Actor, DIRECTOR, Labels, Life, World};
 
 /// How new bodies are named.
 pub(crate) struct Naming<'a> {
@@ -45,6 +45,7 @@ pub(crate) fn in_mid_run(
     let world = &mut state.world;
     check(world, spec)?;
     let (roster, parent) = (&world.roster, parent.filter(|_| spec.id.is_none()));
+    let parent = parent.filter(|parent| roster.id(*parent) != DIRECTOR);
     let newest = roster.all().last().map_or(0, |actor| actor.serial.0);
     let (stem, after) = match (&spec.id, parent) {
         (Some(id), _) => (id.clone(), spec.count.map(|_| 0)),

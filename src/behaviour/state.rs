@@ -14,6 +14,7 @@ use crate::map::Grid;
 use crate::motion::{Order, Slot, Status};
 use crate::nav::NavGrid;
 use crate::value::{Name, Problem, Problems, Table, Value};
+use crate::world::claims::Claims;
 use crate::world::flock::Flocks;
 use crate::world::{Actor, OrderOwner, Owners, Serial, Walk, World, health, motion_events, orders};
 
@@ -32,6 +33,7 @@ pub(crate) struct SimState {
     pub world: World,
     pub flocks: Flocks,
     pub timers: TimerQueue,
+    pub claims: Claims,
     memory: Memory,
     settings: Settings,
     /// Those that have been loaded so far, by [`BehaviourId`].
@@ -42,8 +44,8 @@ pub(crate) struct SimState {
 
 impl SimState {
     pub fn new(world: World, memory: Memory, settings: Settings) -> Self {
-        let (flocks, timers, behaviours, unstarted) = Default::default();
-        Self { world, flocks, timers, memory, settings, behaviours, unstarted }
+        let (flocks, timers, claims, behaviours, unstarted) = Default::default();
+        Self { world, flocks, timers, claims, memory, settings, behaviours, unstarted }
     }
 
     #[inline]
@@ -274,6 +276,7 @@ impl SimState {
     /// Cancels all that some states or branches own, as they end or are interrupted.
     pub(super) fn cancel_owned(&mut self, actor: Actor, owners: Owners) {
         self.cancel_order(actor, owners);
+        self.claims.cancel(actor, owners);
         let is_theirs = |timer: &Timer| timer.owner.is_some_and(|owner| owners.contains(owner));
         self.timers.cancel(&mut self.world, actor, is_theirs);
     }
@@ -333,6 +336,7 @@ impl SimState {
             self.timers.cancel(&mut self.world, actor, |_| true);
             self.memory.forget(actor.serial)?;
         }
+        self.claims.forget(actors);
         self.flocks.lose(&mut self.world, actors);
         self.world.remove(actors);
         motion_events::report(&mut self.world, nav);

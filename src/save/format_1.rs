@@ -401,6 +401,7 @@ fn scripts(old: Minds) -> Option<ScriptsRecord> {
         minds: old.minds.into_iter().map(mind).collect::<Option<_>>()?,
         steps_are_known: false,
         heap: old.heap,
+        claims: Vec::new(),
     })
 }
 

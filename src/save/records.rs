@@ -194,6 +194,22 @@ records! {
         steps_are_known: bool,
         /// Every `memory`, as `lua::save_heap` writes it.
         heap: ByteBuf,
+        /// Those that wait are in the order of their turns.
+        claims: Vec<ClaimRecord>,
+    }
+
+    struct ClaimRecord {
+        who: u32,
+        /// The name on the map that was asked for, if it was one.
+        name: Option<Name>,
+        /// The depth of the state that took it, and the branch of that state's tree or 0.
+        owner: Option<(u8, u16)>,
+        /// The point or the body that it holds, or those for which it waits.
+        seats: Vec<ArgumentRecord>,
+        /// While it waits, the capacity that it gave.
+        waits: Option<u32>,
+        /// The front of the line in which it stands, and the direction of the back.
+        line: Option<[Point; 2]>,
     }
 
     struct BehaviourRecord {

@@ -159,6 +159,12 @@ impl ScenarioBuilder {
         self
     }
 
+    /// The director: a behaviour with no body, whose id is `world`.
+    pub fn director(self, behaviour: &str, params: Table) -> Self {
+        let keys = [("behaviour", behaviour.into()), ("params", params.into())];
+        self.setting("director", Value::table(keys))
+    }
+
     /// Adds a flock.
     pub fn flock(mut self, flock: FlockSpec) -> Self {
         self.flocks.push(flock.to_value());

@@ -1,6 +1,7 @@
 //! TOML into a checked description of a run.
 
 mod builder;
+mod director;
 mod document;
 mod expect;
 mod ids;
@@ -19,6 +20,7 @@ use crate::source::{Diagnostic, Sources};
 use crate::value::Problem;
 use crate::world::input::{BodySpec, FlockSpec, Input};
 pub use builder::ScenarioBuilder;
+use director::DirectorSpec;
 use document::Document;
 pub(crate) use expect::{Assertion, Expectation, When};
 pub(crate) use ids::split_id;
@@ -43,6 +45,7 @@ pub struct Scenario {
     pub(crate) sleep_distance: Option<f32>,
     pub(crate) freeze_on_error: bool,
     pub(crate) game: StandIn,
+    pub(crate) director: Option<(DirectorSpec, Origin)>,
     pub(crate) map: Arc<Map>,
     /// The player, the `[[npc]]` tables, then the map's objects. Each has an id of its own.
     pub(crate) bodies: Arc<[(BodySpec, Origin)]>,

@@ -10,6 +10,8 @@ pub(crate) enum Origin {
     Top,
     /// `[player]`.
     Player,
+    /// `[director]`.
+    Director,
     /// One of the tables under a key such as `npc`, counted from 0.
     Listed(&'static str, usize),
     /// An object of the map, by its description.
@@ -22,6 +24,7 @@ impl Origin {
         match self {
             Self::Top => document.blame(problem),
             Self::Player => document.blame(problem.under("player")),
+            Self::Director => document.blame(problem.under("director")),
             Self::Listed(key, index) => document.blame(problem.under(*index).under(*key)),
             Self::MapObject(object) => {
                 let path = std::mem::replace(&mut problem.path, vec!["map".into(), "file".into()]);

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::director::DirectorSpec;
 use super::document::Document;
 use super::expect::Expectation;
 use super::map::MapSpec;
@@ -40,6 +41,7 @@ pub(super) struct TopLevel<'a> {
     sleep_distance: Option<f32>,
     freeze_on_error: bool,
     game: StandIn,
+    director: Option<&'a Value>,
     map: Option<&'a Value>,
     player: Option<&'a Value>,
     npcs: &'a [Value],
@@ -69,6 +71,7 @@ impl<'a> TopLevel<'a> {
             sleep_distance,
             freeze_on_error: freeze.unwrap_or(false),
             game: f.optional("game", read_game).unwrap_or_default(),
+            director: f.optional("director", |value| single("director", value)),
             map: f.optional("map", |value| single("map", value)),
             player: f.optional("player", Ok::<_, Problem>),
             npcs,
@@ -218,6 +221,8 @@ impl Scenario {
         ids::remove_invalid(&mut bodies, &mut flocks, |origin, problem| {
             reader.report(origin, problem)
         });
+        let director =
+            top.director.and_then(|it| reader.table(Origin::Director, it, DirectorSpec::read));
         let timeline = reader.timeline(&top, map.as_ref());
         let expectations = reader.tables("expect", top.expectations, |f| {
             Expectation::read(f, top.tick_rate, top.duration)
@@ -239,6 +244,7 @@ impl Scenario {
             sleep_distance: top.sleep_distance,
             freeze_on_error: top.freeze_on_error,
             game: top.game,
+            director,
             map: Arc::new(map),
             bodies: bodies.into(),
             flocks: flocks.into(),

@@ -165,6 +165,7 @@ fn the_schema_has_exactly_the_keys_of_the_reader() {
     agree(&schema, &any, |f| _ = TopLevel::read(f));
     agree(part("map"), &[("rows", "."), ("file", "a.tmx")], |f| _ = MapSpec::read(f));
     agree(part("body"), &any, |f| _ = BodySpec::read(f, BodySpec::npc));
+    agree(part("director"), &any, |f| _ = DirectorSpec::read(f));
     agree(part("flock"), &any, |f| _ = FlockSpec::read(f));
     let actions = || Input::READERS.iter().map(|(name, _)| *name);
     agree(part("input"), &Vec::from_iter(actions().map(|name| ("do", name))), |f| {

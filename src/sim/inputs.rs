@@ -183,7 +183,7 @@ pub(super) fn recipients(state: &SimState, input: &Input) -> Result<Vec<Actor>, 
 /// For the inputs that move a body.
 fn each_body(actors: &[Actor], mut apply: impl FnMut(Actor, Slot)) -> Result<(), Problem> {
     let refusal =
-        || Problem::new("a flock has no body of its own; give its members a tag").under("who");
+        || Problem::new("a flock or the director has no body of its own; use a tag").under("who");
     actors
         .iter()
         .try_for_each(|&actor| actor.slot.map(|slot| apply(actor, slot)).ok_or_else(refusal))

@@ -8,7 +8,7 @@ use super::simulation::Simulation;
 use crate::api::Game;
 use crate::behaviour::binding::{self, Fault};
 use crate::behaviour::spawn::{self, Naming};
-use crate::behaviour::{Runner, SimState, machine};
+use crate::behaviour::{Runner, SimState, claims, machine};
 use crate::map::{Place, Tile};
 use crate::motion::{MoveMode, Order, Slot};
 use crate::nav::{NavGrid, Search};
@@ -17,7 +17,7 @@ use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Problems};
 use crate::world::input::{BodySpec, Input};
 use crate::world::placement::{self, Placement};
-use crate::world::{World, areas, motion_events};
+use crate::world::{DIRECTOR, World, areas, motion_events};
 
 /// On a map of up to this many cells, the pathfinder's tables are built while loading, so that no
 /// tick pays for them. On a larger one that would take too long if nobody ever searched.
@@ -66,6 +66,7 @@ impl Simulation {
             broken: BTreeSet::new(),
         };
         loader.load_game();
+        loader.add_director();
         loader.add_flocks();
         loader.add_bodies();
         loader.check_timeline();
@@ -75,6 +76,7 @@ impl Simulation {
         let SimState { world, flocks, .. } = &mut **runner.state;
         flocks.hold_elections(world);
         machine::start_minds(&mut runner)?;
+        claims::settle(runner.state, &runner.caches.nav);
         machine::prime_schedules(&mut runner)?;
 
         let (world, nav) = (&mut sim.state.world, &mut sim.caches.nav);
@@ -137,6 +139,18 @@ impl Loader<'_> {
         let (outcome, _) =
             self.runner.lend(None, |scripts| crate::api::load_stand_in(&scripts.sandbox, game));
         self.accept(outcome, game.module.as_ref(), &Origin::Top);
+    }
+
+    /// It comes first, so that it starts before any other script.
+    fn add_director(&mut self) {
+        let Some((spec, origin)) = &self.scenario.director else { return };
+        let director = self.runner.state.world.add_bodiless(&DIRECTOR.into());
+        let (bound, _) = self
+            .runner
+            .lend(None, |it| binding::bind(&it.sandbox, &it.cell, &spec.behaviour, &spec.params));
+        if let Some(bound) = self.accept(bound, Some(&spec.behaviour), origin) {
+            spawn::give_mind(self.runner.state, director, &bound, None);
+        }
     }
 
     fn add_flocks(&mut self) {

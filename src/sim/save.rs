@@ -118,7 +118,7 @@ impl Simulation {
     /// None at present.
     pub fn full_checksum(&self) -> Result<u64> {
         let (state, sandbox) = (&*self.state, &self.program.scripts().sandbox);
-        let heap = lua::save_heap(sandbox, state.memory().roots()).ok();
+        let heap = lua::heap_contents(sandbox, state.memory().roots()).ok();
         Ok(Digest(self.checksum).word(behaviour::record::digest(state, heap.as_deref())).0)
     }
 }

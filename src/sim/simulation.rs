@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::inputs;
 use super::program::Program;
 use crate::api::Game;
-use crate::behaviour::{Caches, Loan, Runner, Settings, SimState, machine};
+use crate::behaviour::{Caches, Loan, Runner, Settings, SimState, claims, machine};
 use crate::lua::CLocale;
 use crate::map::{Cell, Grid, Tile};
 use crate::nav::NavGrid;
@@ -172,6 +172,7 @@ impl Simulation {
 
         machine::think(runner)?;
         machine::start_minds(runner)?;
+        claims::settle(runner.state, &runner.caches.nav);
         done(|times| &mut times.think);
 
         let (SimState { world, flocks, .. }, nav) = (&mut *self.state, &mut self.caches.nav);

@@ -33,6 +33,7 @@ pub(super) const SCRIPTS: &[(&str, &str)] = scripts![
     "npcsim/states/walk_platform",
     "npcsim/step",
     "npcsim/tree",
+    "npcsim/use",
     "npcsim/wary",
     "npcsim/when",
     "platform_walker",

@@ -91,6 +91,9 @@ pub enum EventKind<'a> {
     /// The tree of this state has taken a named branch.
     #[non_exhaustive]
     Branch { state: &'a str, name: &'a str, why: &'a str },
+    /// Its turn in a queue has come, and it holds a place or a body.
+    #[non_exhaustive]
+    Claimed { place: Option<Vec2>, body: Option<&'a str> },
     /// The body joined a flock.
     #[non_exhaustive]
     Joined { flock: &'a str },
@@ -185,6 +188,7 @@ impl Event {
             "branch" => {
                 EventKind::Branch { state: text("state")?, name: text("name")?, why: text("why")? }
             }
+            "claimed" => EventKind::Claimed { place: point("what"), body: text("what") },
             "joined" => EventKind::Joined { flock: text("flock")? },
             "left" => EventKind::Left { flock: text("flock")? },
             "leader_elected" => EventKind::LeaderElected { leader: text("leader")? },

@@ -4,6 +4,7 @@
 //! functions that work on a world and, where they need the map as it is now, on its `NavGrid`.
 
 pub(crate) mod areas;
+pub(crate) mod claims;
 mod components;
 mod event;
 mod events;
@@ -20,6 +21,7 @@ pub(crate) mod record;
 mod roster;
 pub(crate) mod senses;
 mod sightings;
+pub(crate) mod spots;
 mod store;
 pub(crate) mod tiles;
 mod time;
@@ -30,6 +32,6 @@ pub(crate) use self::events::Message;
 pub(crate) use self::owner::{Owner, Owners};
 pub(crate) use self::parts::World;
 pub use self::roster::BodyId;
-pub(crate) use self::roster::{Actor, PLAYER, Serial};
+pub(crate) use self::roster::{Actor, DIRECTOR, PLAYER, Serial};
 pub(crate) use self::sightings::Subject;
 pub(crate) use self::time::Time;

@@ -92,6 +92,15 @@ impl World {
         actor
     }
 
+    /// Adds a flock or the director, at the centre of the map.
+    pub fn add_bodiless(&mut self, id: &Name) -> Actor {
+        let life = Life { health: 0.0, born: self.time.tick(), children: 0, leaving: false };
+        let (at, facing) = (self.map.grid.bounds().centre(), Vec2::new(0.0, 1.0));
+        let (post, serial) = (Post { at, facing, occupied: false }, self.roster.next_serial());
+        let (id, group, labels) = (id.clone(), id.clone(), Arc::default());
+        self.insert(NewActor { serial, slot: None, id, group, life, post, labels })
+    }
+
     pub(super) fn insert(&mut self, new: NewActor) -> Actor {
         let NewActor { serial, slot, id, group, life, post, labels } = new;
         let (stream, order, sightings) =

@@ -14,6 +14,9 @@ use crate::value::{Name, Problem};
 /// The id of a player who is given no other, and the tag of every player.
 pub(crate) const PLAYER: &str = "player";
 
+/// The director's id.
+pub(crate) const DIRECTOR: &str = "world";
+
 /// How many families of ids are remembered, to tell a body that has gone from a misspelt name.
 const MAX_FAMILIES: usize = 4096;
 

@@ -192,6 +192,7 @@ impl<'r> ActiveMind<'r, '_> {
             return Err(error);
         }
         state.cancel_owned(actor, Owners::ALL);
+        state.claims.end(actor.serial, |_| true);
         state.timers.cancel(&mut state.world, actor, |_| true);
         if let Some(mind) = state.mind_mut(actor) {
             mind.frozen = true;

@@ -13,9 +13,9 @@ use crate::math::Vec2;
 use crate::nav::NavGrid;
 use crate::save::FlockRecord;
 use crate::value::{Name, Problem};
-use crate::world::components::{Labels, Life, OrderOwner, OrderState, Post};
+use crate::world::components::{Labels, OrderOwner, OrderState};
 use crate::world::owner::Owners;
-use crate::world::parts::{NewActor, World};
+use crate::world::parts::World;
 use crate::world::roster::{Actor, Serial};
 use crate::world::senses::{self, ViewCone};
 use crate::world::sightings::Subject;
@@ -70,22 +70,7 @@ impl Flocks {
 
     /// Founds a flock with no members yet.
     pub fn add(&mut self, world: &mut World, id: &Name) -> Actor {
-        let life = Life { health: 0.0, born: world.time.tick(), children: 0, leaving: false };
-        let post = Post {
-            at: world.map.grid.bounds().centre(),
-            facing: Vec2::new(0.0, 1.0),
-            occupied: false,
-        };
-        let (serial, labels) = (world.roster.next_serial(), Arc::default());
-        let actor = world.insert(NewActor {
-            serial,
-            slot: None,
-            id: id.clone(),
-            group: id.clone(),
-            life,
-            post,
-            labels,
-        });
+        let actor = world.add_bodiless(id);
         self.all.push(Flock::new(actor));
         actor
     }

@@ -13,5 +13,6 @@ pub use self::action::Input;
 pub use self::facing::Facing;
 pub(crate) use self::facing::direction;
 pub(crate) use self::limits::{MAX_BODIES, MAX_DISTANCE, THINK_RATE};
+pub(crate) use self::spec::other_spelling;
 pub use self::spec::{BodySpec, FlockSpec};
 pub use self::who::Who;

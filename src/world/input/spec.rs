@@ -173,7 +173,7 @@ fn check_facing(facing: &Vec2) -> Result<(), Problem> {
 }
 
 /// `behavior`, which may stand for `behaviour`.
-fn other_spelling(fields: &mut Fields<'_>) -> Option<Name> {
+pub(crate) fn other_spelling(fields: &mut Fields<'_>) -> Option<Name> {
     if fields.has("behaviour") {
         fields.refuse("behavior", Problem::new("`behaviour` is given twice").help("keep one"));
     }
