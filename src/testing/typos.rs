@@ -82,7 +82,7 @@ fn event_names(scenario: &Scenario) -> BTreeSet<Name> {
         _ => None,
     });
     let written = lines.flat_map(quoted).map(|(_, text)| text);
-    written.chain(sent).chain(STOCK_EVENTS).map(Name::from).collect()
+    written.chain(sent).chain(STOCK_EVENTS.iter().copied()).map(Name::from).collect()
 }
 
 /// Explains why `lua` does not compile, to somebody who may know another language better.

@@ -5,6 +5,7 @@
 
 pub(crate) mod areas;
 pub(crate) mod body_keys;
+pub(crate) mod claims;
 mod components;
 mod event;
 mod events;
@@ -24,6 +25,7 @@ pub(crate) mod record;
 mod roster;
 pub(crate) mod senses;
 mod sightings;
+pub(crate) mod spots;
 mod store;
 pub(crate) mod tiles;
 mod time;
@@ -34,6 +36,6 @@ pub(crate) use self::events::Message;
 pub(crate) use self::owner::{Owner, Owners};
 pub(crate) use self::parts::World;
 pub use self::roster::BodyId;
-pub(crate) use self::roster::{Actor, PLAYER, Serial};
+pub(crate) use self::roster::{Actor, DIRECTOR, PLAYER, Serial};
 pub(crate) use self::sightings::Subject;
 pub(crate) use self::time::Time;

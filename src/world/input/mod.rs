@@ -15,5 +15,6 @@ pub use self::facing::Facing;
 pub(crate) use self::facing::direction;
 pub(crate) use self::keys::{BodyKeys, PASSES};
 pub(crate) use self::limits::{MAX_BODIES, MAX_DISTANCE, THINK_RATE};
+pub(crate) use self::spec::other_spelling;
 pub use self::spec::{BodySpec, FlockSpec};
 pub use self::who::Who;
