@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::json;
 
 use super::status::{CommandResult, CommandStatus};
-use crate::map::{Area, Feature, Map, MapOptions};
-use crate::math::Vec2;
+use crate::map::{Area, Feature, Link, Map, MapObject, MapOptions, Room};
+use crate::math::{Rect, Vec2};
 use crate::scenario::Scenario;
 use crate::source::{Diagnostic, Result, Sources};
 
@@ -26,41 +26,65 @@ pub(super) struct Args {
 /// A map, as a command's arguments name it.
 #[derive(clap::Args)]
 pub(super) struct MapSource {
-    /// A map (.tmx, .tmj, .json, .world or .map), or a scenario.
-    #[arg(value_name = "MAP")]
-    file: PathBuf,
-    /// Look for walls on this Tiled layer only. Repeat it for more.
+    /// A map (.tmx, .tmj, .json, .world, .ldtk or .map), several rooms, or a scenario.
+    #[arg(value_name = "MAP", required = true)]
+    files: Vec<PathBuf>,
+    /// Look for walls on this layer only. Repeat it for more.
     #[arg(long = "layer", value_name = "NAME")]
     layers: Option<Vec<String>>,
-    /// Everything on this Tiled layer is solid, and nothing else is. Repeat it for more, or give
+    /// Everything on this layer is solid, and nothing else is. Repeat it for more, or give
     /// no name if nothing is solid.
     #[arg(long = "solid-layer", value_name = "NAME", num_args = 0..=1)]
     solid_layers: Option<Vec<String>>,
-    /// A cell's side, for a grid finer than a Tiled map's tiles.
+    /// Only this part of each object on the layer is solid, in fractions of its size. The bottom
+    /// quarter is 0,0.75,1,0.25.
+    #[arg(long = "footprint", value_name = "NAME=X,Y,WIDTH,HEIGHT", value_parser = footprint)]
+    footprints: Vec<(String, Rect)>,
+    /// Tiled's project file, if it is not the nearest above the map.
+    #[arg(long, value_name = "FILE")]
+    project: Option<PathBuf>,
+    /// A cell's side, for a grid finer than the map's tiles.
     #[arg(long, value_name = "PIXELS")]
     cell_size: Option<f32>,
 }
 
+fn footprint(text: &str) -> Result<(String, Rect), &'static str> {
+    let (name, numbers) = text.rsplit_once('=').unwrap_or_default();
+    let numbers = numbers.split(',').map(|number| number.trim().parse());
+    match numbers.collect::<Result<Vec<f32>, _>>().as_deref() {
+        Ok(&[x, y, width, height]) => Ok((name.into(), Rect::new(x, y, width, height))),
+        _ => Err("write a layer's name and four fractions, such as Tables=0,0.75,1,0.25"),
+    }
+}
+
 impl MapSource {
     pub(super) fn load(&self) -> Result<Arc<Map>> {
-        let options = MapOptions {
+        let text = |path: &PathBuf| path.to_string_lossy().into_owned();
+        let mut options = MapOptions {
             layers: self.layers.clone(),
             solid_layers: self.solid_layers.clone(),
+            footprints: self.footprints.iter().cloned().collect(),
             cell_size: self.cell_size,
-            tile_size: None,
+            project: self.project.as_ref().map(text),
+            ..MapOptions::default()
         };
-        if !self.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
-            let folder = self.file.parent().unwrap_or(Path::new(""));
-            let name = self.file.file_name().unwrap_or_default().to_string_lossy();
-            return Map::load(&Sources::folder(folder), &name, &options).map(Arc::new);
+        for (name, _) in &self.footprints {
+            options.solid_layers.get_or_insert_default().push(name.clone());
         }
-        if options.are_for_tiled() {
-            let diagnostic = Diagnostic::new("a scenario says for itself how its map is read");
-            return Err(diagnostic
-                .help("set `layers`, `solid_layers` or `cell_size` in its [map]")
-                .into());
-        }
-        Ok(Scenario::load(&self.file)?.map)
+        let (sources, paths) = (Sources::folder(""), Vec::from_iter(self.files.iter().map(text)));
+        let map = match &Vec::from_iter(paths.iter().map(String::as_str))[..] {
+            [path] if !path.to_lowercase().ends_with(".toml") => {
+                Map::load(&sources, path, &options)
+            }
+            [_] if options.need_layers() => {
+                let diagnostic = Diagnostic::new("a scenario says for itself how its map is read");
+                let help = "set `layers`, `solid_layers`, `cell_size` or `project` in its [map]";
+                Err(diagnostic.help(help).into())
+            }
+            [_] => return Ok(Scenario::load(&self.files[0])?.map),
+            rooms => Map::load_rooms(&sources, rooms, &options),
+        };
+        map.map(Arc::new)
     }
 }
 
@@ -86,6 +110,19 @@ fn to_json(map: &Map) -> serde_json::Value {
     let causes = map.causes().into_iter().map(|(cause, cells)| {
         json!({ "layer": cause.layer, "rule": cause.rule, "tile": cause.symbol, "cells": cells })
     });
+    let room = |room: &Room| {
+        let (corner, size) = (pair(room.bounds.min), pair(room.bounds.size()));
+        json!({ "name": room.name, "origin": pair(room.origin), "corner": corner, "size": size })
+    };
+    let link = |link: &Link| {
+        json!({
+            "from": pair(link.from),
+            "to": pair(link.to),
+            "both_ways": link.both_ways,
+            "seconds": link.seconds,
+            "kind": link.kind.get(),
+        })
+    };
     json!({
         "cell_size": map.grid.cell_size(),
         "origin": pair(map.grid.bounds().min),
@@ -93,6 +130,11 @@ fn to_json(map: &Map) -> serde_json::Value {
         "places": places,
         "routes": routes,
         "npcs": map.npcs.iter().map(|(_, keys)| keys).collect::<Vec<_>>(),
+        "orientation": map.projection().orientation(),
+        "rooms": map.rooms().iter().map(room).collect::<Vec<_>>(),
+        "objects": map.objects().iter().map(MapObject::to_value).collect::<Vec<_>>(),
+        "links": map.links().iter().map(link).collect::<Vec<_>>(),
+        "notes": map.contents.notes,
         "causes": causes.collect::<Vec<_>>(),
     })
 }
@@ -106,27 +148,65 @@ fn describe(map: &Map, out: &mut dyn Write) -> io::Result<()> {
     let causes = map.causes().into_iter();
     let mut cells: Vec<_> =
         causes.map(|(cause, count)| format!("{count:>7} {}  {cause}", cause.symbol)).collect();
-    let (mut costly, mut end_only, mut see_through) = (0, 0, 0);
+    let (mut costly, mut end_only, mut see_through, mut paced, mut opaque) = (0, 0, 0, 0, 0);
+    let mut kinds: BTreeMap<&str, u32> = BTreeMap::new();
     for tile in grid.cells().map(|cell| grid.tile(cell)) {
         costly += u32::from(tile.cost > 0.0);
         end_only += u32::from(tile.end_only);
         see_through += u32::from(tile.see_through && tile.is_solid());
+        paced += u32::from(tile.pace != 1.0);
+        opaque += u32::from(tile.opaque && !tile.is_solid());
+        tile.name.get().into_iter().for_each(|kind| *kinds.entry(kind).or_default() += 1);
     }
-    let unseen = [(costly, "with a cost"), (end_only, "end-only"), (see_through, "see-through")];
+    let unseen = [
+        (costly, "with a cost"),
+        (end_only, "end-only"),
+        (see_through, "see-through"),
+        (paced, "with a pace"),
+        (opaque, "open but opaque"),
+    ];
     cells.extend(
         unseen
             .iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{count:>7}    {what}")),
     );
+    cells.extend(kinds.iter().map(|(kind, count)| format!("{count:>7}    of the kind `{kind}`")));
     section(out, "Cells", cells)?;
+    section(out, "Notes", orientation_note(map).into_iter().chain(map.contents.notes.clone()))?;
+    let rooms = map.rooms().iter().filter(|_| map.rooms().len() > 1).map(|room| {
+        let (Vec2 { x, y }, corner) = (room.bounds.size(), point(room.bounds.min));
+        format!("{}: {x} x {y} px, from {corner}", room.name)
+    });
+    section(out, "Rooms", rooms)?;
     section(
         out,
         "Places",
         map.places.named.iter().map(|(name, feature)| format!("{name}: {}", summary(feature))),
     )?;
     section(out, "NPCs", map.npcs.iter().map(|(_, keys)| keys.to_string()))?;
+    let mut classes: BTreeMap<&str, u32> = BTreeMap::new();
+    for class in map.objects().iter().filter_map(|object| object.class.as_deref()) {
+        *classes.entry(class).or_default() += 1;
+    }
+    let classes = classes.iter().map(|(class, count)| format!("{count:>7} of the class `{class}`"));
+    section(out, "Objects", classes)?;
+    section(out, "Links", map.links().iter().map(link_summary))?;
     out.flush()
+}
+
+fn orientation_note(map: &Map) -> Option<String> {
+    match map.projection().orientation() {
+        "orthogonal" => None,
+        "isometric" => Some("the map is isometric, and this is its ground plane from above".into()),
+        other => Some(format!("the map is {other}, so each of its tiles covers several cells")),
+    }
+}
+
+fn link_summary(link: &Link) -> String {
+    let way = if link.both_ways { "to and from" } else { "to" };
+    let kind = link.kind.get().map_or(String::new(), |kind| format!(", of the kind `{kind}`"));
+    format!("{} {way} {}, in {} s{kind}", point(link.from), point(link.to), link.seconds)
 }
 
 fn section(

@@ -1,11 +1,11 @@
-//! Which layer and rule made each cell of a Tiled map what it is.
+//! Which layer and rule made each cell of an editor's map what it is.
 
 use std::fmt;
 
 /// Why some cells are not floor.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Cause {
-    /// Empty for the space between a world's rooms.
+    /// Empty for the space that lies in no room.
     pub layer: String,
     pub rule: String,
     /// The standard character of the tile that it makes.

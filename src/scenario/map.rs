@@ -1,10 +1,12 @@
-//! `[map]`: rows of text, or a file.
+//! `[map]`: rows of text, a file, or a list of rooms.
 
 use super::document::Document;
+use crate::math::Rect;
+
 use crate::map::{AsciiProblem, DEFAULT_TILE_SIZE, Map, MapOptions, read_ascii};
 use crate::source::{Diagnostic, Sources, join};
 use crate::value::fields::{self, Fields};
-use crate::value::{Problem, Table, Value};
+use crate::value::{Name, Problem, Problems, Table, Value};
 
 pub(super) struct MapSpec {
     content: Content,
@@ -14,7 +16,7 @@ pub(super) struct MapSpec {
 
 enum Content {
     Rows(String),
-    File(String),
+    Files { paths: Vec<String>, is_list: bool },
 }
 
 impl MapSpec {
@@ -28,15 +30,23 @@ impl MapSpec {
         let mut options =
             MapOptions { tile_size: f.optional("tile_size", size), ..Default::default() };
         let legend = f.optional("legend", fields::table).unwrap_or_default();
-        let file = f.optional("file", fields::text);
+        let file = f.optional("file", files);
         let content = if f.has("file") {
             f.refuse("rows", Problem::new("a map has `rows` or a `file`, not both"));
             options.layers = f.optional("layers", names);
-            options.solid_layers = f.optional("solid_layers", names);
+            if let Some(layers) = f.optional("solid_layers", solid_layers) {
+                options.solid_layers =
+                    Some(layers.iter().map(|(name, _)| name.to_string()).collect());
+                let footprints =
+                    layers.iter().filter_map(|(name, part)| Some((name.to_string(), (*part)?)));
+                options.footprints = footprints.collect();
+            }
+            options.project = f.optional("project", fields::text).map(Into::into);
+            options.legend = legend.clone();
             options.cell_size = f.optional("cell_size", size);
-            Content::File(file?.to_owned())
+            file?
         } else {
-            for key in ["layers", "solid_layers", "cell_size"] {
+            for key in ["layers", "solid_layers", "cell_size", "project"] {
                 let problem = Problem::new(format!("`{key}` is for a map from a `file`"));
                 f.refuse(key, problem.help("with `rows`, the keys are `tile_size` and `legend`"));
             }
@@ -65,7 +75,18 @@ impl MapSpec {
                 read_ascii(rows, tile_size, &self.legend)
                     .map_err(|problems| problems.into_iter().map(blame).collect())
             }
-            Content::File(file) => {
+            Content::Files { paths, is_list } => {
+                let project = self.options.project.as_ref().map(|path| join(scenario, path));
+                let options = MapOptions { project, ..self.options.clone() };
+                let paths: Vec<String> = paths.iter().map(|path| join(scenario, path)).collect();
+                let loaded = match &paths[..] {
+                    [path] if !is_list => Map::load(sources, path, &options),
+                    _ => Map::load_rooms(
+                        sources,
+                        &Vec::from_iter(paths.iter().map(|path| &**path)),
+                        &options,
+                    ),
+                };
                 let place = |diagnostic: &Diagnostic| {
                     let mut diagnostic = diagnostic.clone();
                     if diagnostic.file.is_none() {
@@ -74,9 +95,15 @@ impl MapSpec {
                     }
                     diagnostic
                 };
-                let mut map = Map::load(sources, &join(scenario, file), &self.options)
+                let mut map = loaded
                     .map_err(|error| error.diagnostics().iter().map(place).collect::<Vec<_>>())?;
-                map.extend_legend(&self.legend)
+                // The longer keys named tiles, which have been painted.
+                let is_character =
+                    |key: &Name| !map.contents.has_named_tiles || key.chars().count() == 1;
+                let characters = self.legend.iter().filter(|(key, _)| is_character(key));
+                let characters =
+                    characters.map(|(key, tile)| (key.clone(), tile.clone())).collect();
+                map.extend_legend(&characters)
                     .map_err(|problems| problems.into_iter().map(in_legend).collect::<Vec<_>>())?;
                 Ok(map)
             }
@@ -89,4 +116,36 @@ fn rows(value: &Value) -> Result<String, Problem> {
     let Some(rows) = value.as_list() else { return fields::text(value).map(str::to_owned) };
     let row = |(index, row)| fields::text(row).map_err(|problem| problem.under(index));
     Ok(rows.iter().enumerate().map(row).collect::<Result<Vec<_>, _>>()?.join("\n"))
+}
+
+/// One path, or a list of them.
+fn files(value: &Value) -> Result<Content, Problem> {
+    let Some(items) = value.as_list() else {
+        return Ok(Content::Files { paths: vec![fields::text(value)?.into()], is_list: false });
+    };
+    let path = |(index, item)| fields::text(item).map(Into::into).map_err(|it| it.under(index));
+    let paths = items.iter().enumerate().map(path).collect::<Result<_, _>>()?;
+    Ok(Content::Files { paths, is_list: true })
+}
+
+/// Each is a name, or `{ layer = name, footprint = [x, y, width, height] }`.
+fn solid_layers(value: &Value) -> Result<Vec<(Name, Option<Rect>)>, Problems> {
+    let footprint = |value: &Value| {
+        let numbers = value.as_list().unwrap_or_default().iter().map(fields::float);
+        match numbers.collect::<Result<Vec<_>, _>>()?[..] {
+            [x, y, width, height] => Ok(Rect::new(x, y, width, height)),
+            _ => Err(fields::expected("[x, y, width, height], in fractions of an object", value)),
+        }
+    };
+    let layer = |value: &Value| match value {
+        Value::Table(_) => Fields::wholly(value, |f| {
+            let (name, part) =
+                (f.required("layer", fields::name), f.optional("footprint", footprint));
+            Some((name?, part))
+        }),
+        _ => Ok((fields::name(value)?, None)),
+    };
+    let Some(items) = value.as_list() else { return Ok(vec![layer(value)?]) };
+    let listed = |(index, item)| layer(item).map_err(|problems| fields::under(index, problems));
+    items.iter().enumerate().map(listed).collect()
 }

@@ -12,6 +12,8 @@ pub(super) struct RunInfo {
     pub title: String,
     pub tick_rate: u32,
     pub side_view: bool,
+    /// Where a step along x and one along y go on the screen.
+    pub axes: [[f32; 2]; 2],
     pub cell_size: f32,
     pub origin: [f32; 2],
     pub width: u32,

@@ -12,7 +12,7 @@ use super::batch::{HistoryBatch, PoseFrame, RunInfo};
 use super::changes::ChangeLog;
 use super::details;
 use super::events::{EventLog, LoggedEvent};
-use crate::map::{Cell, Grid, Tile, TileKind};
+use crate::map::{Cell, Grid, Projection, Tile, TileKind};
 use crate::math::Vec2;
 use crate::replay::Moment;
 use crate::value::Name;
@@ -87,6 +87,8 @@ struct Pose<'a> {
     state: &'a str,
 }
 
+const AXES: [[f32; 2]; 2] = [[1.0, 0.0], [0.0, 1.0]];
+
 /// The symbol by which the page draws a tile.
 fn tile_symbol(tile: Tile) -> char {
     match tile.kind {
@@ -110,6 +112,7 @@ impl RunHistory {
             title: title.into(),
             tick_rate,
             side_view: false,
+            axes: AXES,
             cell_size: grid.cell_size(),
             origin: [origin.x, origin.y],
             width: grid.width(),
@@ -136,10 +139,16 @@ impl RunHistory {
         }
     }
 
+    /// Has the page draw the map as its editor does.
+    pub fn project(&mut self, projection: Projection) {
+        self.info.axes = AXES.map(|axis| projection.vector_to_screen(axis.into()).into());
+    }
+
     /// A history that starts with `sim` as it is, with strides chosen so that `ticks` more will fit.
     pub fn of(title: &str, sim: &Simulation, ticks: u32) -> Self {
         let mut history = Self::new(title, sim.grid(), sim.scenario().tick_rate, sim.tick());
         history.info.side_view = sim.scenario().gravity.is_some();
+        history.project(sim.scenario().map().projection());
         let bodies = sim.bodies().len().min(MOST_BODIES) + 1;
         let stride = |each: usize, most: usize| ticks / (most / each).max(1) as u32 + 1;
         history.frame_stride = stride(bodies + FRAME_WEIGHT, MOST_POSITIONS * 9 / 10);

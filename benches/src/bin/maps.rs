@@ -1,4 +1,5 @@
-//! Times loading a 1024 x 1024 Tiled map beside the `tiled` crate alone, which makes no grid.
+//! Times loading a map of 1024 x 1024 tiles beside parsing its file alone, which makes no grid: with
+//! the `tiled` crate, or for LDtk with `serde_json`.
 //!
 //! It exits with 1 if a target is missed.
 
@@ -13,7 +14,7 @@ use npcsim::Sources;
 use npcsim::map::{Map, MapOptions};
 
 const SIDE: u32 = 1024;
-/// The most that loading may take, as a multiple of the crate's time.
+/// The most that loading may take, as a multiple of the parser's time.
 const TARGET: f64 = 2.0;
 const RUNS: usize = 7;
 
@@ -43,24 +44,50 @@ fn main() -> Fallible<ExitCode> {
         Ok(format!("<data encoding=\"base64\" compression=\"zlib\">{text}</data>"))
     })?;
 
-    println!("{:<8}{:>10}{:>12}{:>8}{:>8}", "format", "tiled ms", "npcsim ms", "ratio", "target");
+    let turned = |attributes| csv.replace(r#"orientation="orthogonal""#, attributes);
+    let isometric = turned(r#"orientation="isometric""#);
+    let staggered = turned(r#"orientation="staggered" staggeraxis="y""#);
+    let hexagonal = turned(r#"orientation="hexagonal" staggeraxis="y" hexsidelength="16""#);
+    let (json, project) = (tmj(&layers), ldtk(&layers));
+    let usual = MapOptions::default();
+    // So many staggered tiles fit the largest grid only with two cells to a tile.
+    let coarse = MapOptions { cell_size: Some(16.0), ..MapOptions::default() };
+
+    println!("{:<10}{:>10}{:>12}{:>8}{:>8}", "format", "parser ms", "npcsim ms", "ratio", "target");
     let mut verdict = ExitCode::SUCCESS;
     // The crate reads no JSON, so that is set against the same map in CSV.
-    for (format, ours, theirs) in
-        [("csv", &csv, &csv), ("zlib", &zlib, &zlib), ("json", &tmj(&layers), &csv)]
-    {
-        let sources = Sources::new().with("map.tmx", ours).with("tiles.tsx", XML_TILESET);
-        let ours = least_time(|| Ok(Map::load(&sources, "map.tmx", &MapOptions::default())?))?;
-        let read = |_: &Path| io::Result::Ok(theirs.as_bytes());
-        let theirs = least_time(|| Ok(tiled::Loader::with_reader(read).load_tmx_map("map.tmx")?))?;
+    for (format, files, ours, theirs, options) in [
+        ("csv", &["a.tmx"][..], &csv, &csv, &usual),
+        ("zlib", &["a.tmx"], &zlib, &zlib, &usual),
+        ("json", &["a.tmj"], &json, &csv, &usual),
+        ("isometric", &["a.tmx"], &isometric, &isometric, &usual),
+        ("staggered", &["a.tmx"], &staggered, &staggered, &coarse),
+        ("hexagonal", &["a.tmx"], &hexagonal, &hexagonal, &coarse),
+        ("two rooms", &["a.tmx", "b.tmx"], &csv, &csv, &usual),
+        ("ldtk", &["a.ldtk"], &project, &project, &usual),
+    ] {
+        let tileset = Sources::new().with("tiles.tsx", XML_TILESET);
+        let sources = files.iter().fold(tileset, |sources, file| sources.with(file, ours));
+        let ours = least_time(|| Ok(Map::load_rooms(&sources, files, options)?))?;
+        let theirs = least_time(|| files.iter().try_for_each(|file| parse(file, theirs)))?;
         let ratio = ours / theirs;
         let outcome = if ratio > TARGET { "MISSED" } else { "met" };
-        println!("{format:<8}{theirs:>10.1}{ours:>12.1}{ratio:>8.2}{TARGET:>8.2}  {outcome}");
+        println!("{format:<10}{theirs:>10.1}{ours:>12.1}{ratio:>8.2}{TARGET:>8.2}  {outcome}");
         if ratio > TARGET {
             verdict = ExitCode::FAILURE;
         }
     }
     Ok(verdict)
+}
+
+fn parse(file: &str, text: &str) -> Fallible<()> {
+    if file.ends_with(".ldtk") {
+        black_box(serde_json::from_str::<serde_json::Value>(text)?);
+    } else {
+        let read = |_: &Path| io::Result::Ok(text.as_bytes());
+        black_box(tiled::Loader::with_reader(read).load_tmx_map(file)?);
+    }
+    Ok(())
 }
 
 /// In milliseconds.
@@ -90,4 +117,19 @@ fn tmj(layers: &[Vec<u32>]) -> String {
     let layers = layers.iter().map(layer).collect::<Vec<_>>().join(",");
     let tilesets = r#""tilesets": [{ "firstgid": 1, "source": "tiles.tsx" }]"#;
     format!(r#"{{ {size}, "tilewidth": 32, "tileheight": 32, {tilesets}, "layers": [{layers}] }}"#)
+}
+
+/// One level, with an IntGrid layer for each. Values 1 to 3 are a wall, a ladder and water.
+fn ldtk(layers: &[Vec<u32>]) -> String {
+    use serde_json::json;
+    let values = [(1, "walls"), (2, "ladder"), (3, "water")]
+        .map(|(value, name)| json!({ "value": value, "identifier": name }));
+    let layer = |values: &Vec<u32>| {
+        json!({ "__identifier": "Level", "__type": "IntGrid", "__cWid": SIDE, "__cHei": SIDE,
+                "__gridSize": 16, "layerDefUid": 1, "intGridCsv": values })
+    };
+    let level = json!({ "identifier": "A", "worldX": 0, "worldY": 0, "pxWid": 16 * SIDE,
+        "pxHei": 16 * SIDE, "layerInstances": layers.iter().map(layer).collect::<Vec<_>>() });
+    let defs = json!({ "layers": [{ "uid": 1, "identifier": "Level", "intGridValues": values }] });
+    json!({ "worldLayout": "Free", "defs": defs, "levels": [level] }).to_string()
 }

@@ -11,6 +11,19 @@ const LARGEST_CELL = 256;
 /** A press that moves fewer screen pixels than this is a click. */
 const CLICK_SLOP = 4;
 
+/**
+ * A vector on the screen as one in the world, at the same scale.
+ * @param {RunInfo} info
+ * @param {number} x
+ * @param {number} y
+ * @returns {Point}
+ */
+export function unproject(info, x, y) {
+  const [[a, b], [c, d]] = info.axes;
+  const determinant = a * d - b * c;
+  return [(d * x - c * y) / determinant, (a * y - b * x) / determinant];
+}
+
 export class Camera {
   /** The world's point at the middle of the screen. */
   x = 0;
@@ -28,7 +41,11 @@ export class Camera {
   }
 
   get fitScale() {
-    const { width, height, cellSize } = this.info;
+    const { axes, cellSize } = this.info;
+    const [width, height] = [0, 1].map(
+      (axis) =>
+        Math.abs(axes[0][axis]) * this.info.width + Math.abs(axes[1][axis]) * this.info.height,
+    );
     const [across, down] = [this.width, this.height].map((side) => Math.max(1, side - 2 * MARGIN));
     return Math.min(across / width, down / height, LARGEST_CELL / 3) / cellSize;
   }
@@ -53,10 +70,8 @@ export class Camera {
    * @returns {Point}
    */
   toScreen(x, y) {
-    return [
-      (x - this.x) * this.scale + this.width / 2,
-      (y - this.y) * this.scale + this.height / 2,
-    ];
+    const [across, down] = this.project(x - this.x, y - this.y);
+    return [across * this.scale + this.width / 2, down * this.scale + this.height / 2];
   }
 
   /**
@@ -65,10 +80,28 @@ export class Camera {
    * @returns {Point}
    */
   toWorld(x, y) {
-    return [
-      (x - this.width / 2) / this.scale + this.x,
-      (y - this.height / 2) / this.scale + this.y,
-    ];
+    const [dx, dy] = unproject(this.info, x - this.width / 2, y - this.height / 2);
+    return [dx / this.scale + this.x, dy / this.scale + this.y];
+  }
+
+  /**
+   * A vector of the world as the map's editor draws it. Only an isometric map changes it.
+   * @param {number} x
+   * @param {number} y
+   * @returns {Point}
+   */
+  project(x, y) {
+    const [[a, b], [c, d]] = this.info.axes;
+    return [a * x + c * y, b * x + d * y];
+  }
+
+  /**
+   * A heading in the world as an angle on the screen, from 0 to 2π.
+   * @param {number} angle
+   */
+  heading(angle) {
+    const [x, y] = this.project(Math.cos(angle), Math.sin(angle));
+    return (Math.atan2(y, x) + 2 * Math.PI) % (2 * Math.PI);
   }
 
   /**
@@ -77,7 +110,8 @@ export class Camera {
    */
   shows({ x, y, radius }) {
     const [across, down] = [this.width / 2 / this.scale, this.height / 2 / this.scale];
-    return Math.abs(x - this.x) < across + 2 * radius && Math.abs(y - this.y) < down + 2 * radius;
+    const [dx, dy] = this.project(x - this.x, y - this.y);
+    return Math.abs(dx) < across + 2 * radius && Math.abs(dy) < down + 2 * radius;
   }
 
   /**
@@ -120,7 +154,8 @@ export class Camera {
       const [dx, dy] = [event.clientX - press.x, event.clientY - press.y];
       press.dragged ||= Math.hypot(dx, dy) >= CLICK_SLOP;
       if (!press.dragged) return;
-      this.moveTo(press.from[0] - dx / this.scale, press.from[1] - dy / this.scale);
+      const [x, y] = unproject(this.info, dx / this.scale, dy / this.scale);
+      this.moveTo(press.from[0] - x, press.from[1] - y);
       moved();
     });
     surface.addEventListener("pointerup", (event) => {

@@ -7,6 +7,7 @@
  * @property {string} title
  * @property {number} tickRate
  * @property {boolean} sideView
+ * @property {[Point, Point]} axes Where a step along x and one along y go on the screen.
  * @property {number} cellSize
  * @property {Point} origin
  * @property {number} width

@@ -1,7 +1,8 @@
 // Live play: the connection to `npcsim play`, and the player's controls.
 
-/** @import { HistoryBatch, Point } from "page/history.js" */
+/** @import { HistoryBatch, Point, RunInfo } from "page/history.js" */
 /** @import { View } from "page/main.js" */
+import { unproject } from "page/camera.js";
 import { isReservedKey } from "page/controls.js";
 import { byId, setText } from "page/dom.js";
 import { isDoor } from "page/terrain.js";
@@ -86,7 +87,8 @@ export class LiveConnection {
 
   /** @param {View} view */
   listen(view) {
-    const { sideView } = view.history.info;
+    const { info } = view.history;
+    const { sideView } = info;
     addEventListener("keydown", (event) => {
       const direction = DIRECTIONS[event.code];
       if (!direction || isReservedKey(event) || event.altKey) return;
@@ -94,11 +96,11 @@ export class LiveConnection {
       if (event.repeat) return;
       if (!view.clock.following) this.showMessage("This is the past. Press End to play on.");
       else if (sideView && direction[1] < 0) this.send({ input: { do: "jump" } });
-      else if (!sideView || direction[0]) this.steer(this.held.add(event.code));
+      else if (!sideView || direction[0]) this.steer(info, this.held.add(event.code));
     });
-    addEventListener("keyup", ({ code }) => this.held.delete(code) && this.steer(this.held));
+    addEventListener("keyup", ({ code }) => this.held.delete(code) && this.steer(info, this.held));
     for (const leaving of ["blur", "pagehide"]) {
-      addEventListener(leaving, () => this.held.size && this.steer((this.held = new Set())));
+      addEventListener(leaving, () => this.held.size && this.steer(info, (this.held = new Set())));
     }
 
     const form = byId("send", HTMLFormElement);
@@ -118,11 +120,15 @@ export class LiveConnection {
     });
   }
 
-  /** @param {Set<string>} keys */
-  steer(keys) {
-    const direction = [0, 1].map((axis) =>
+  /**
+   * @param {RunInfo} info
+   * @param {Set<string>} keys Their directions are those of the screen.
+   */
+  steer(info, keys) {
+    const [x, y] = [0, 1].map((axis) =>
       Math.sign([...keys].reduce((sum, key) => sum + (DIRECTIONS[key]?.[axis] ?? 0), 0)),
     );
+    const direction = unproject(info, x, y);
     this.send({ input: direction.some(Boolean) ? { do: "move", direction } : { do: "stop" } });
   }
 }

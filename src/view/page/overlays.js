@@ -256,8 +256,9 @@ function drawFlocks(context, view, labels) {
       context.closePath();
       context.stroke();
     }
-    const top = outline.reduce((highest, point) => (point[1] < highest[1] ? point : highest));
-    const [x, y] = camera.toScreen(...top);
+    const [x, y] = outline
+      .map((point) => camera.toScreen(...point))
+      .reduce((highest, point) => (point[1] < highest[1] ? point : highest));
     labels.add(id, String(state ?? ""), x, [y - 12]);
     context.restore();
   }

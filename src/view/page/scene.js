@@ -52,9 +52,9 @@ export class Scene {
       context.globalAlpha =
         view.highlightedState === undefined || view.highlightedState === pose.state ? 1 : 0.15;
       if (visible.length <= MOST_DRAWN) {
-        drawBody(context, pose.state, x, y, radius, pose.angle);
+        drawBody(context, pose.state, x, y, radius, camera.heading(pose.angle));
       } else {
-        const stamp = this.stamp(pose, radius);
+        const stamp = this.stamp(pose.state, camera.heading(pose.angle), radius);
         const half = stamp.width / 2;
         context.drawImage(stamp, Math.round(x * ratio - half), Math.round(y * ratio - half));
       }
@@ -65,10 +65,11 @@ export class Scene {
   }
 
   /**
-   * @param {Pose} pose
+   * @param {string} state
+   * @param {number} angle On the screen.
    * @param {number} radius On the screen.
    */
-  stamp({ state, angle }, radius) {
+  stamp(state, angle, radius) {
     const heading = Math.round((angle / (2 * Math.PI)) * HEADINGS) % HEADINGS;
     const key =
       ((state ? styleIndexOf(state) + 1 : 0) * 2 ** 20 + Math.round(radius * 4)) * HEADINGS +

@@ -61,7 +61,7 @@ export class Terrain {
  * @param {number} tick
  */
 function drawPixels(context, history, camera, tick) {
-  const { width, height } = history.info;
+  const { origin, cellSize, width, height } = history.info;
   const image = context.createImageData(context.canvas.width, context.canvas.height);
   const pixels = new Uint32Array(image.data.buffer);
   const palette = new Uint32Array(128);
@@ -73,15 +73,20 @@ function drawPixels(context, history, camera, tick) {
   for (const [cell, edits] of history.edits) {
     cells[cell] = latest(edits, tick)?.[1].charCodeAt(0) ?? cells[cell];
   }
-  const cellUnder = (/** @type {number} */ pixel) =>
-    history.cellAt(...camera.toWorld(pixel / devicePixelRatio, pixel / devicePixelRatio));
-  const columns = Int32Array.from({ length: image.width }, (_, x) => cellUnder(x)[0]);
+  // The cell under a pixel, with its fractions. It changes evenly along a row of pixels.
+  const under = (/** @type {number} */ x, /** @type {number} */ y) =>
+    camera
+      .toWorld(x / devicePixelRatio, y / devicePixelRatio)
+      .map((along, axis) => (along - origin[axis]) / cellSize);
+  const [stepX, stepY] = under(1, 0).map((along, axis) => along - under(0, 0)[axis]);
+  const across = image.width;
   for (let y = 0; y < image.height; y++) {
-    const row = cellUnder(y)[1];
-    if (row < 0 || row >= height) continue;
-    for (let x = 0; x < columns.length; x++) {
-      if (columns[x] < 0 || columns[x] >= width) continue;
-      pixels[y * columns.length + x] = palette[cells[row * width + columns[x]]];
+    const [startX, startY] = under(0, y);
+    for (let x = 0; x < across; x++) {
+      const column = Math.floor(startX + x * stepX);
+      const row = Math.floor(startY + x * stepY);
+      if (column < 0 || column >= width || row < 0 || row >= height) continue;
+      pixels[y * across + x] = palette[cells[row * width + column]];
     }
   }
   context.putImageData(image, 0, 0);
@@ -94,13 +99,24 @@ function drawPixels(context, history, camera, tick) {
  * @param {number} tick
  */
 function drawCells(context, history, camera, tick) {
-  const { origin, cellSize, width, height, sideView } = history.info;
-  const [left, top] = history.cellAt(...camera.toWorld(0, 0)).map((cell) => Math.max(0, cell));
-  const far = history.cellAt(...camera.toWorld(camera.width, camera.height));
-  const [right, bottom] = [Math.min(far[0] + 1, width), Math.min(far[1] + 1, height)];
+  const { origin, cellSize, width, height, sideView, axes } = history.info;
+  const corners = [0, camera.width].flatMap((x) =>
+    [0, camera.height].map((y) => history.cellAt(...camera.toWorld(x, y))),
+  );
+  const [columns, rows] = [0, 1].map((axis) => corners.map((cell) => cell[axis]));
+  const [left, top] = [columns, rows].map((all) => Math.max(0, Math.min(...all)));
+  const right = Math.min(Math.max(...columns) + 1, width);
+  const bottom = Math.min(Math.max(...rows) + 1, height);
   if (left >= right || top >= bottom) return;
+  // The cells are drawn from above, about the middle of the screen, and this projects them.
+  const middle = [camera.width, camera.height].map((side) =>
+    Math.round((side * devicePixelRatio) / 2),
+  );
+  context.setTransform(...axes[0], ...axes[1], middle[0], middle[1]);
   // Edges fall on whole pixels, so that neighbours meet without a seam.
-  const corner = camera.toScreen(...origin).map((along) => along * devicePixelRatio);
+  const corner = [origin[0] - camera.x, origin[1] - camera.y].map(
+    (along) => along * camera.scale * devicePixelRatio,
+  );
   const size = cellSize * camera.scale * devicePixelRatio;
   const xOf = (/** @type {number} */ column) => Math.round(corner[0] + column * size);
   const yOf = (/** @type {number} */ row) => Math.round(corner[1] + row * size);

@@ -1,15 +1,26 @@
 //! A map's layers as one flat list, each with its place and its part in the search for walls.
 
+use std::rc::Rc;
+
 use tiled::LayerType;
 
-use super::files::Chunk;
-use super::rules::{Role, SOLID_LAYER_NAMES, Traits, plain};
-use super::shape::{Flips, Shape, Sprite, scaled, union};
-use super::world::Room;
-use crate::map::MapOptions;
+use super::files::{Chunk, MapFile};
+use super::project::Project;
+use super::rules::Traits;
+use super::sprite::{Flips, Sprite, outline_of};
+use crate::map::formats::conventions::{LayerPath, Role, means_walls};
+use crate::map::formats::paint::{Shape, scaled, snapped, union};
+use crate::map::{MapOptions, Projection};
 use crate::math::{Rect, Vec2};
-use crate::source::{Error, Result};
-use crate::value::Problem;
+use crate::value::Table;
+
+/// One map file, and how it is to be read.
+pub(super) struct TiledRoom<'a> {
+    pub document: MapFile,
+    pub projection: Projection,
+    pub project: Rc<Project>,
+    pub options: &'a MapOptions,
+}
 
 pub(super) enum LayerContent<'a> {
     Tiles(&'a [Chunk]),
@@ -17,64 +28,52 @@ pub(super) enum LayerContent<'a> {
 }
 
 pub(super) struct Layer<'a> {
-    pub room: &'a Room,
-    /// The names of the groups that hold it, then its own.
-    names: Vec<String>,
-    /// The room's position and the offsets of the groups and the layer, in pixels.
+    pub room: &'a TiledRoom<'a>,
+    pub path: LayerPath,
+    /// Its own and its groups', on the map.
     pub offset: Vec2,
     pub role: Role,
+    /// The rule, if by convention everything on it is solid.
+    pub solid: Option<String>,
     /// What everything on it inherits.
     pub traits: Traits,
     pub content: LayerContent<'a>,
 }
 
 /// What a layer inherits from its groups.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Inherited {
-    names: Vec<String>,
+    path: LayerPath,
     offset: Vec2,
+    parallax: Vec2,
     solid: Option<String>,
     traits: Traits,
 }
 
-/// Every tile and object layer, hidden or not, from the bottom up.
-pub(super) fn flatten<'a>(rooms: &'a [Room], options: &MapOptions) -> Result<Vec<Layer<'a>>> {
-    let mut layers = Vec::new();
-    for room in rooms {
-        let top = Inherited { offset: room.at, ..Inherited::default() };
-        room.document.map.layers().for_each(|layer| descend(room, layer, top.clone(), &mut layers));
+impl TiledRoom<'_> {
+    /// Every tile and object layer, hidden or not, from the bottom up.
+    pub fn flatten(&self) -> Vec<Layer<'_>> {
+        let (path, offset, solid, traits) = Default::default();
+        let top = Inherited { path, offset, parallax: Vec2::new(1.0, 1.0), solid, traits };
+        let mut layers = Vec::new();
+        self.document.map.layers().for_each(|layer| descend(self, layer, top.clone(), &mut layers));
+        layers
     }
-    let asked = options.layers.iter().chain(&options.solid_layers).flatten();
-    let unknown = asked.filter(|name| !layers.iter().any(|layer| layer.is_called(name)));
-    let known =
-        || layers.iter().flat_map(|layer| &layer.names).collect::<std::collections::BTreeSet<_>>();
-    Error::check(unknown.map(|name| Problem::unknown("layer", name, known()).into()).collect())?;
-    for layer in &mut layers {
-        let among = |names: &Option<Vec<String>>| {
-            names.as_ref().map(|names| names.iter().any(|name| layer.is_called(name)))
-        };
-        layer.role = match (among(&options.layers), among(&options.solid_layers)) {
-            (_, Some(true)) => Role::Solid,
-            (Some(false), _) => Role::Ignored,
-            (_, Some(false)) => Role::Open,
-            (_, None) => continue,
-        };
-    }
-    Ok(layers)
 }
 
 fn descend<'a>(
-    room: &'a Room,
+    room: &'a TiledRoom<'a>,
     layer: tiled::Layer<'a>,
     mut own: Inherited,
     out: &mut Vec<Layer<'a>>,
 ) {
-    own.names.push(layer.name.clone());
-    own.offset += Vec2::new(layer.offset_x, layer.offset_y);
-    own.traits = own.traits.with(&layer.properties);
-    let says_solid = |text: &str| SOLID_LAYER_NAMES.contains(&plain(text).as_str());
-    let by_name = says_solid(&layer.name).then(|| format!("the name `{}`", layer.name));
-    let by_class = says_solid(&layer.user_type).then(|| format!("the class `{}`", layer.user_type));
+    let (name, class) = (&layer.name, &layer.user_type);
+    own.path.0.push(name.clone());
+    own.offset += room.projection.vector_to_map(Vec2::new(layer.offset_x, layer.offset_y));
+    own.parallax = scaled(own.parallax, Vec2::new(layer.parallax_x, layer.parallax_y));
+    own.traits = own.traits.with(&room.project.properties("layer", class, &[&layer.properties]));
+    let by_name = means_walls(name).then(|| format!("the name `{name}`"));
+    let by_class = means_walls(class).then(|| format!("the class `{class}`"));
     own.solid = by_name.or(by_class).or_else(|| own.traits.solid()).or(own.solid);
     let content = match layer.layer_type() {
         LayerType::Tiles(_) => LayerContent::Tiles(&room.document.layers[layer.id() as usize]),
@@ -84,11 +83,12 @@ fn descend<'a>(
         }
         LayerType::Image(_) => return,
     };
-    let Inherited { names, offset, solid, traits } = own;
-    out.push(Layer { room, names, offset, role: Role::Usual(solid), traits, content });
+    let Inherited { path, offset, parallax, solid, traits } = own;
+    let role = path.role(room.options, parallax.distance(Vec2::new(1.0, 1.0)) > 1e-4);
+    out.push(Layer { room, path, offset, role, solid, traits, content });
 }
 
-/// An object where it stands on the whole map.
+/// An object where it stands in its layer.
 pub(super) struct Placed<'a> {
     pub object: tiled::Object<'a>,
     pub sprite: Option<Sprite<'a>>,
@@ -98,55 +98,52 @@ pub(super) struct Placed<'a> {
 impl Placed<'_> {
     /// Its own class, or else its tile's.
     pub fn class(&self) -> String {
-        match self.sprite.and_then(|sprite| sprite.data()) {
-            Some(tile) if self.object.user_type.is_empty() => tile.user_type.clone(),
+        match self.sprite {
+            Some(sprite) if self.object.user_type.is_empty() => sprite.class(),
             _ => self.object.user_type.clone(),
         }
     }
 
-    pub fn is_npc(&self) -> bool {
-        plain(&self.class()) == "npc"
+    /// Its class's, overridden by its tile's, its template's and then its own.
+    pub fn properties(&self, project: &Project) -> Table {
+        let tile = self.sprite.and_then(|sprite| sprite.data());
+        let own: Vec<_> =
+            tile.iter().map(|tile| &tile.properties).chain([&self.object.properties]).collect();
+        let sort = if self.object.user_type.is_empty() { "tile" } else { "object" };
+        project.properties(sort, &self.class(), &own)
     }
 }
 
 impl<'a> Layer<'a> {
-    /// Its name after those of its groups: `Level/Walls`.
-    pub fn path(&self) -> String {
-        self.names.join("/")
-    }
-
-    /// By its own name, a group's or its path, in any letter case.
-    fn is_called(&self, name: &str) -> bool {
-        let name = name.trim().to_lowercase();
-        self.names.iter().chain([&self.path()]).any(|own| own.trim().to_lowercase() == name)
-    }
-
-    /// An object as messages name it.
-    pub fn describe(&self, object: &tiled::Object<'_>) -> String {
-        let name =
-            if object.name.is_empty() { String::new() } else { format!(" (`{}`)", object.name) };
-        format!("object {}{name} on the layer `{}` of {}", object.id(), self.path(), self.room.file)
-    }
-
     pub fn objects(&self) -> impl Iterator<Item = Placed<'a>> {
         let objects = if let LayerContent::Objects(layer) = self.content {
             Some(layer.objects())
         } else {
             None
         };
-        objects.into_iter().flatten().map(|object| {
+        let projection = &self.room.projection;
+        objects.into_iter().flatten().map(move |object| {
             let sprite = Sprite::of_object(&object);
-            let outline =
-                sprite.map_or_else(|| Shape::of(&object), |tile| tile.outline_as(&object));
-            Placed { object, sprite, outline: outline.map(|point| point + self.offset) }
+            let outline = sprite.map_or_else(
+                || outline_of(&object, projection),
+                |tile| tile.outline_as(&object, projection),
+            );
+            Placed { object, sprite, outline }
         })
     }
 
     /// The tile that a layer's entry stands for, if any tileset has it.
     pub fn sprite(&self, gid: u32) -> Option<Sprite<'a>> {
         let bit = |number: u32| gid >> number & 1 == 1;
-        let flips = Flips { horizontal: bit(31), vertical: bit(30), diagonal: bit(29) };
-        // Bit 28 turns hexagonal tiles, and can be left over from such a map.
+        // On a hexagonal map, bits 29 and 28 turn a tile. Bit 28 can be left over from such a map.
+        let is_hexagonal = self.room.projection.orientation() == "hexagonal";
+        let turn = 60.0 * f32::from(u8::from(bit(29)) + 2 * u8::from(bit(28)));
+        let flips = Flips {
+            horizontal: bit(31),
+            vertical: bit(30),
+            diagonal: bit(29) && !is_hexagonal,
+            degrees: if is_hexagonal { turn } else { 0.0 },
+        };
         let gid = gid & (u32::MAX >> 4);
         let document = &self.room.document;
         let tilesets = document.first_gids.iter().zip(document.map.tilesets());
@@ -156,24 +153,24 @@ impl<'a> Layer<'a> {
     }
 
     /// The pixels that its tiles or objects cover, with room for a body around a point.
-    pub fn drawn(&self) -> Option<Rect> {
-        let size = self.room.tile_size();
+    pub fn drawn(&self, cell_size: f32) -> Option<Rect> {
+        let size = self.room.projection.step();
         let LayerContent::Tiles(chunks) = self.content else {
-            let bounds = self.objects().map(|placed| match placed.outline.bounds() {
-                Rect { min, max } if !placed.outline.closed => {
-                    Rect { min: min - size / 2.0, max: max + size / 2.0 }
-                }
-                bounds => bounds,
+            let bounds = self.objects().map(|placed| {
+                let Rect { min, max } = placed.outline.bounds();
+                let margin = if placed.outline.closed { Vec2::ZERO } else { size / 2.0 };
+                Rect { min: min - margin + self.offset, max: max + margin + self.offset }
             });
             return bounds.reduce(union);
         };
+        let offset = snapped(self.offset, cell_size);
         let rows = chunks.iter().flat_map(|chunk| {
             chunk.gids.chunks(chunk.width).enumerate().filter_map(move |(y, row)| {
                 let ends =
                     (row.iter().position(|&gid| gid != 0)?, row.iter().rposition(|&gid| gid != 0)?);
                 let corner = |x: usize, y: usize| {
                     scaled(Vec2::new(chunk.x as f32 + x as f32, chunk.y as f32 + y as f32), size)
-                        + self.offset
+                        + offset
                 };
                 Some(Rect { min: corner(ends.0, y), max: corner(ends.1 + 1, y + 1) })
             })

@@ -2,82 +2,49 @@
 
 use std::collections::BTreeMap;
 
-use tiled::{Properties, PropertyValue};
+use crate::map::formats::conventions::{
+    Role, as_flag, as_number, means_ladder, means_platform, plain,
+};
+use crate::map::formats::paint::Effect;
+use crate::map::{Faces, KindName, Tile, TileKind};
+use crate::value::{Name, Problem, Table, Value};
 
-use crate::map::legend::tile_from_table;
-use crate::map::{Faces, Tile, TileKind};
-use crate::value::{Problem, Table, Value};
-
-pub(super) const SOLID_LAYER_NAMES: [&str; 4] = ["collision", "collisions", "walls", "solid"];
 /// Spelt as [`plain`] leaves them, as are the other names here.
 const SOLID_PROPERTIES: [&str; 5] = ["collides", "collide", "collision", "solid", "gecollide"];
+/// Properties and classes of shapes that only detect what touches them.
+const SENSORS: [&str; 4] = ["sensor", "issensor", "trigger", "istrigger"];
 const SIDES: [&str; 4] = ["up", "down", "left", "right"];
-/// The class of a solid object that can be jumped onto from below.
-const PLATFORM_CLASS: &str = "platform";
-
-/// A name without regard to letter case, spaces, `_` and `-`.
-pub(super) fn plain(name: &str) -> String {
-    name.chars().filter(|c| !matches!(c, ' ' | '_' | '-')).flat_map(char::to_lowercase).collect()
-}
-
-/// A yes or a no. Tiled once had only text properties, and text is still its default.
-pub(super) fn as_flag(value: &PropertyValue) -> Option<bool> {
-    match value {
-        PropertyValue::BoolValue(flag) => Some(*flag),
-        PropertyValue::IntValue(number) => Some(*number != 0),
-        PropertyValue::FloatValue(number) => Some(*number != 0.0),
-        PropertyValue::StringValue(text) => match plain(text).as_str() {
-            "true" | "yes" | "1" => Some(true),
-            "false" | "no" | "0" => Some(false),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
-pub(super) fn as_number(value: &PropertyValue) -> Option<f64> {
-    match value {
-        PropertyValue::IntValue(number) => Some((*number).into()),
-        // Through its digits, so that 0.1 does not become 0.10000000149.
-        PropertyValue::FloatValue(number) => number.to_string().parse().ok(),
-        PropertyValue::StringValue(text) => {
-            text.trim().parse().ok().filter(|n: &f64| n.is_finite())
-        }
-        _ => None,
-    }
-}
-
-/// Properties in order of their names. The crate's own order differs from run to run.
-pub(super) fn sorted(properties: &Properties) -> BTreeMap<&str, &PropertyValue> {
-    properties.iter().map(|(name, value)| (name.as_str(), value)).collect()
-}
+const TILE_KEYS: [&str; 13] = [
+    "door",
+    "open",
+    "locked",
+    "breakable",
+    "oneway",
+    "cost",
+    "gecost",
+    "endonly",
+    "seethrough",
+    "kind",
+    "opaque",
+    "pace",
+    "ladder",
+];
 
 /// The properties that bear on the grid, by their plain names, each with its name as written.
 #[derive(Clone, Default)]
-pub(super) struct Traits(BTreeMap<String, (String, PropertyValue)>);
+pub(super) struct Traits(BTreeMap<String, (Name, Value)>);
 
 impl Traits {
     /// These, overridden by `properties`.
     #[must_use]
-    pub fn with(mut self, properties: &Properties) -> Self {
-        const OTHERS: [&str; 9] = [
-            "door",
-            "open",
-            "locked",
-            "breakable",
-            "oneway",
-            "cost",
-            "gecost",
-            "endonly",
-            "seethrough",
-        ];
-        for (name, value) in sorted(properties) {
+    pub fn with(mut self, properties: &Table) -> Self {
+        for (name, value) in properties.iter() {
             let key = plain(name);
             let side = key.strip_prefix("collides").or(key.strip_prefix("collide"));
-            if SOLID_PROPERTIES.iter().chain(&OTHERS).any(|known| *known == key)
+            if SOLID_PROPERTIES.iter().chain(&SENSORS).chain(&TILE_KEYS).any(|known| *known == key)
                 || side.is_some_and(|side| SIDES.contains(&side))
             {
-                self.0.insert(key, (name.into(), value.clone()));
+                self.0.insert(key, (name.clone(), value.clone()));
             }
         }
         self
@@ -93,6 +60,13 @@ impl Traits {
         SOLID_PROPERTIES.iter().find_map(|key| self.rule(key))
     }
 
+    /// Whether they say in so many words that it does not collide.
+    pub fn deny_solid(&self) -> bool {
+        let is_false =
+            |key: &&str| self.0.get(*key).is_some_and(|it| as_flag(&it.1) == Some(false));
+        SOLID_PROPERTIES.iter().any(is_false) && self.solid().is_none() && self.faces().is_none()
+    }
+
     /// What `collideUp` and its siblings make of it, if any is true.
     fn faces(&self) -> Option<(TileKind, String)> {
         let rules = SIDES.map(|side| {
@@ -106,83 +80,123 @@ impl Traits {
         })
     }
 
-    /// The tile that the keys of a legend describe, and the rule if it is not floor.
-    fn as_legend(&self) -> Result<(Tile, Option<String>), Problem> {
+    /// `one_way` as a legend writes it, and the rule, unless it is off.
+    fn one_way(&self) -> Option<(Value, String)> {
+        let (name, value) = self.0.get("oneway")?;
+        let sides: Vec<Value> = match value {
+            _ if as_flag(value).is_some() => return Some((true.into(), self.rule("oneway")?)),
+            Value::Text(text) => {
+                let words = text.split(|c: char| !c.is_alphanumeric());
+                words.filter(|word| !word.is_empty()).map(Value::from).collect()
+            }
+            Value::List(items) => items.clone(),
+            Value::Table(members) => {
+                let set = members.iter().filter(|(_, value)| as_flag(value) == Some(true));
+                set.map(|(side, _)| side.clone().into()).collect()
+            }
+            _ => Vec::new(),
+        };
+        let spelt = |side: Value| match side.as_str().map(plain).as_deref() {
+            Some("none") => None,
+            Some("top") => Some("up".into()),
+            Some("bottom") => Some("down".into()),
+            other => Some(other.map_or(side.clone(), Value::from)),
+        };
+        let sides: Vec<Value> = sides.into_iter().filter_map(spelt).collect();
+        (!sides.is_empty()).then(|| (sides.into(), format!("the property `{name}`")))
+    }
+
+    /// What the keys of a legend make of it. It has a rule if it is not floor.
+    fn as_legend(&self) -> Result<Effect, Problem> {
         let mut table = Table::default();
-        let kind = ["door", "breakable", "one_way"]
-            .iter()
-            .find_map(|key| Some((*key, self.rule(&plain(key))?)));
+        let flagged = |key| Some((key, (true.into(), self.rule(key)?)));
+        let structure = flagged("door").or(flagged("breakable"));
+        let structure = structure.or_else(|| Some(("one_way", self.one_way()?)));
         // A chest may be `locked` too.
         let of_door = ["open", "locked"].into_iter().filter(|_| self.rule("door").is_some());
-        for key in ["end_only", "see_through"].into_iter().chain(of_door) {
-            table.insert(key, self.rule(&plain(key)).is_some());
+        // Editors write `false` on every tile that lacks a property, so that says nothing.
+        for key in ["end_only", "see_through", "opaque", "ladder"].into_iter().chain(of_door) {
+            self.rule(&plain(key)).into_iter().for_each(|_| table.insert(key, true));
         }
-        if let Some((key, _)) = kind {
-            table.insert(key, true);
-        }
-        // Grid Engine's `ge_cost` includes the step itself.
-        for (key, step) in [("gecost", 1.0), ("cost", 0.0)] {
+        let rule = structure.map(|(key, (value, rule))| {
+            table.insert(key, value);
+            rule
+        });
+        for (key, meaning) in [("gecost", "cost"), ("cost", "cost"), ("pace", "pace")] {
             let Some((name, value)) = self.0.get(key) else { continue };
-            let cost = as_number(value)
+            let number = as_number(value)
                 .ok_or_else(|| Problem::new(format!("`{name}` is not a number")))?;
-            table.insert(
-                "cost",
-                Value::Float(if step > 0.0 { (cost - step).max(0.0) } else { cost }),
-            );
+            // Grid Engine's `ge_cost` includes the step itself.
+            table.insert(meaning, if key == "gecost" { (number - 1.0).max(0.0) } else { number });
         }
-        Ok((tile_from_table(&table)?, kind.map(|(_, rule)| rule)))
+        Ok(Effect { rule, ..Effect::of_keys(&table, String::new())? })
     }
 }
 
-/// How a layer takes part in the search for walls.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Role {
-    /// Left out by `layers`.
-    Ignored,
-    /// The conventions apply, and with a rule everything on it is solid.
-    Usual(Option<String>),
-    /// Named in `solid_layers`.
-    Solid,
-    /// `solid_layers` names others.
-    Open,
+/// A tile, an object or a collision shape, as the rules see it.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub role: Role,
+    /// The rule, if its layer is solid by convention.
+    pub solid_layer: Option<&'a String>,
+    pub traits: &'a Traits,
+    /// A shape's class, and that of its tile or object.
+    pub classes: [&'a str; 2],
+    pub is_shape: bool,
+    /// Whether its class alone gives the ground a kind, as on a tile layer.
+    pub is_ground: bool,
 }
 
-/// What a tile or an object does to the cells that it covers.
-#[derive(Clone, Debug)]
-pub(super) struct Effect {
-    pub tile: Tile,
-    /// Whether it has a cost of its own, which then replaces the one beneath, even if it is 0.
-    pub sets_cost: bool,
-    /// What made it anything but floor.
-    pub rule: Option<String>,
-    /// Whether it covers only its collision shapes, rather than all of itself.
-    pub by_shapes: bool,
-}
-
-/// The effect of a tile or an object, if it has one.
-pub(super) fn effect(
-    role: &Role,
-    traits: &Traits,
-    class: &str,
-    has_shapes: bool,
-) -> Result<Option<Effect>, Problem> {
-    let (mut tile, mut rule) = traits.as_legend()?;
-    let conventional = match role {
-        Role::Solid => Some((TileKind::Wall, "`solid_layers`".into())),
-        Role::Usual(of_layer) => traits.faces().or_else(|| {
-            let shapes = has_shapes.then(|| "a tile's collision shapes".into());
-            let rule = of_layer.clone().or_else(|| traits.solid()).or(shapes)?;
-            Some(match plain(class) == PLATFORM_CLASS {
-                true => (Tile::PLATFORM.kind, format!("the class `{class}`")),
-                false => (TileKind::Wall, rule),
-            })
-        }),
-        Role::Open | Role::Ignored => None,
-    };
-    if let (None, Some((kind, why))) = (&rule, conventional) {
-        (tile.kind, rule) = (kind, Some(why));
+impl Subject<'_> {
+    fn class_that(&self, means: fn(&str) -> bool) -> Option<String> {
+        let class = self.classes.into_iter().find(|class| means(class))?;
+        Some(format!("the class `{class}`"))
     }
-    let sets_cost = traits.0.contains_key("cost") || traits.0.contains_key("gecost");
-    let by_shapes = has_shapes && rule.is_some() && *role != Role::Solid;
-    Ok((sets_cost || tile != Tile::FLOOR).then_some(Effect { tile, sets_cost, rule, by_shapes }))
+
+    /// What the usual conventions put in its cells.
+    fn by_convention(&self) -> Option<(TileKind, String)> {
+        let traits = self.traits;
+        let is_sensor = SENSORS.iter().any(|key| traits.rule(key).is_some())
+            || self.class_that(|class| SENSORS.contains(&plain(class).as_str())).is_some();
+        let is_ladder = traits.rule("ladder").or(self.class_that(means_ladder)).is_some();
+        // A wall may be a trigger too, if it says that it is both.
+        let explicit = traits.solid().filter(|_| !self.is_shape && !is_ladder);
+        if is_sensor && explicit.is_none() {
+            return None;
+        }
+        traits.faces().or_else(|| {
+            let shapes = self.is_shape.then(|| "a tile's collision shapes".into());
+            let rule = self.solid_layer.cloned().or_else(|| traits.solid()).or(shapes)?;
+            match self.class_that(means_platform) {
+                Some(rule) => Some((Tile::PLATFORM.kind, rule)),
+                None => (!is_ladder).then_some((TileKind::Wall, rule)),
+            }
+        })
+    }
+
+    /// What it does to the cells that it covers, if anything.
+    pub fn effect(&self) -> Result<Option<Effect>, Problem> {
+        let mut effect = self.traits.as_legend()?;
+        let ladder = self.traits.rule("ladder");
+        let conventional = match self.role {
+            Role::Solid(_) if ladder.is_none() => Some((TileKind::Wall, "`solid_layers`".into())),
+            Role::Usual => self.by_convention(),
+            _ => None,
+        };
+        if let (None, Some((kind, rule))) = (&effect.rule, conventional) {
+            (effect.tile.kind, effect.rule) = (kind, Some(rule));
+        }
+        let ladder = ladder.or(self.class_that(means_ladder)).filter(|_| !effect.tile.is_solid());
+        effect.tile.ladder = ladder.is_some();
+        let name = |text: &str| KindName::read(&text.trim().into()).ok();
+        let by_key = self.traits.0.get("kind").and_then(|(key, value)| {
+            Some((name(value.as_str()?)?, format!("the property `{key}`")))
+        });
+        let class = self.classes[1];
+        let by_class = name(class).filter(|_| self.is_ground || !effect.is_blank());
+        let (kind, named) = by_key.or(by_class.zip(Some(format!("the class `{class}`")))).unzip();
+        effect.tile.name = kind.unwrap_or_default();
+        effect.rule = effect.rule.or(ladder).or(named);
+        Ok((!effect.is_blank()).then_some(effect))
+    }
 }

@@ -1,28 +1,12 @@
-//! The rooms that make up a map: one file, or those that a `.world` lists.
+//! The maps that a `.world` lists.
 
 use serde::Deserialize;
 
-use super::files::{Files, MapFile, parse_json};
-use super::limits::{MAX_PATTERN_BYTES, MAX_ROOMS};
+use crate::map::formats::json::parse_json;
+use crate::map::formats::limits::{MAX_PATTERN_BYTES, MAX_ROOMS};
 use crate::map::grid::MAX_PIXELS;
 use crate::math::Vec2;
 use crate::source::{Diagnostic, Result, Sources, join};
-
-pub(super) struct Room {
-    /// Its file, as messages show it.
-    pub file: String,
-    /// In a world, its file's name without folder or ending.
-    pub name: Option<String>,
-    /// Where its pixel [0, 0] lies.
-    pub at: Vec2,
-    pub document: MapFile,
-}
-
-impl Room {
-    pub fn tile_size(&self) -> Vec2 {
-        Vec2::new(self.document.map.tile_width as f32, self.document.map.tile_height as f32)
-    }
-}
 
 #[derive(Deserialize)]
 struct WorldFile {
@@ -74,14 +58,9 @@ impl RoomPattern {
     }
 }
 
-pub(super) fn one_room(sources: &Sources, path: &str) -> Result<Room> {
-    let document = Files::new(sources).map(path)?;
-    Ok(Room { file: sources.display(path), name: None, at: Vec2::ZERO, document })
-}
-
-/// One room or more.
-pub(super) fn rooms(sources: &Sources, path: &str) -> Result<Vec<Room>> {
-    let WorldFile { mut maps, patterns } = parse_json(&sources.text(path)?)?;
+/// The path of each, and the pixel of its picture's corner. There is one or more.
+pub(super) fn rooms(sources: &Sources, path: &str) -> Result<Vec<(String, Vec2)>> {
+    let WorldFile { mut maps, patterns } = parse_json(&sources.text(path)?, "Tiled")?;
     let names = if patterns.is_empty() { Vec::new() } else { sources.file_names(path) };
     for pattern in &patterns {
         maps.extend(pattern.matches(&names)?);
@@ -92,18 +71,13 @@ pub(super) fn rooms(sources: &Sources, path: &str) -> Result<Vec<Room>> {
             .help("list them under `maps`, or match them with `patterns`")
             .into());
     }
-    let mut files = Files::new(sources);
     let room = |ListedRoom { file_name, x, y }| {
         if x.abs().max(y.abs()) > MAX_PIXELS {
             return Err(
                 Diagnostic::new(format!("`{file_name}` lies over {MAX_PIXELS} px away")).into()
             );
         }
-        let path = join(path, &file_name);
-        let base = path.rsplit('/').next().unwrap_or_default();
-        let name = Some(base.rsplit_once('.').map_or(base, |(stem, _)| stem).to_owned());
-        let at = Vec2::new(x as f32, y as f32);
-        Ok(Room { file: sources.display(&path), name, at, document: files.map(&path)? })
+        Ok((join(path, &file_name), Vec2::new(x as f32, y as f32)))
     };
     maps.into_iter().map(room).collect()
 }

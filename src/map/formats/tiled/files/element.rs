@@ -7,7 +7,7 @@ use quick_xml::XmlVersion;
 use quick_xml::escape::{escape, resolve_predefined_entity};
 use quick_xml::events::{BytesStart, Event};
 
-use crate::map::formats::tiled::limits::MAX_NESTING;
+use crate::map::formats::limits::MAX_NESTING;
 use crate::value::{Name, Problem};
 
 /// A problem, and the byte of the file where it lies if that is known.

@@ -9,6 +9,10 @@ use super::element::Element;
 
 type Object = Map<String, Value>;
 
+/// The keys for which `null` can only mean that there is none.
+const NULLABLE: [&str; 9] =
+    ["name", "type", "class", "template", "source", "gid", "encoding", "compression", "infinite"];
+
 /// A file, a layer or a chunk. Layer data is kept apart: as a `Value`, a tile takes 32 bytes.
 #[derive(serde::Deserialize)]
 #[serde(expecting = "an object, as Tiled writes")]
@@ -113,7 +117,16 @@ fn plain(value: &Value) -> Option<String> {
 
 /// An element with the object's plain values as attributes, and its custom properties.
 fn element(name: &str, from: &Object) -> Element<'static> {
-    let attributes = from.iter().filter_map(|(key, value)| Some((key.into(), plain(value)?)));
+    // A number that is `null` or a list is kept, so that it is refused and not taken for 0.
+    let attributes = from.iter().filter_map(|(key, value)| {
+        let misfit = match value {
+            _ if NULLABLE.contains(&key.as_str()) => None,
+            Value::Null => Some("null"),
+            Value::Array(_) => Some("[...]"),
+            _ => Some("{...}"),
+        };
+        Some((key.into(), plain(value).or(misfit.map(String::from))?))
+    });
     let children = from.get("properties").map(properties).into_iter().collect();
     Element { attributes: attributes.collect(), children, ..Element::new(name) }
 }
@@ -123,7 +136,7 @@ fn element(name: &str, from: &Object) -> Element<'static> {
 fn properties(from: &Value) -> Element<'static> {
     let listed = from.as_array().into_iter().flatten().map(|entry| {
         let name = entry["name"].as_str().unwrap_or_default();
-        (name, property("property", entry["type"].as_str(), &entry["value"]))
+        (name, declared("property", entry))
     });
     let by_name = from.as_object().into_iter().flatten();
     let by_name = by_name.map(|(name, value)| (name.as_str(), property("property", None, value)));
@@ -134,6 +147,14 @@ fn properties(from: &Value) -> Element<'static> {
     Element { children: children.collect(), ..Element::new("properties") }
 }
 
+/// A property or an item that comes with its type.
+fn declared(tag: &str, entry: &Value) -> Element<'static> {
+    let mut element = property(tag, entry["type"].as_str(), &entry["value"]);
+    let class = entry["propertytype"].as_str().or(entry["propertyType"].as_str());
+    element.set("propertytype", class.unwrap_or_default());
+    element
+}
+
 fn property(tag: &str, kind: Option<&str>, value: &Value) -> Element<'static> {
     let mut element = Element::new(tag);
     let evident = match value {
@@ -142,8 +163,9 @@ fn property(tag: &str, kind: Option<&str>, value: &Value) -> Element<'static> {
             "class"
         }
         Value::Array(items) => {
-            element.children.extend(items.iter().map(|item| {
-                property("item", item["type"].as_str(), item.get("value").unwrap_or(item))
+            element.children.extend(items.iter().map(|item| match item.get("value") {
+                Some(_) => declared("item", item),
+                None => property("item", None, item),
             }));
             "list"
         }
@@ -159,7 +181,9 @@ fn property(tag: &str, kind: Option<&str>, value: &Value) -> Element<'static> {
 
 fn tileset(from: &Object) -> Element<'static> {
     let mut tileset = element("tileset", from);
-    tileset.children.extend(member(from, "tileoffset").map(|offset| element("tileoffset", offset)));
+    for part in ["tileoffset", "grid"] {
+        tileset.children.extend(member(from, part).map(|keys| element(part, keys)));
+    }
     tileset.children.extend(objects(from, "tiles").map(tile));
     // Before Tiled 1.2, tiles and their properties were two objects keyed by id.
     let mut old = member(from, "tiles").cloned().unwrap_or_default();

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::element::{Element, Fault};
 use crate::map::MAX_SIDE;
-use crate::map::formats::tiled::limits::MAX_TILES;
+use crate::map::formats::limits::MAX_TILES;
 
 /// A rectangle of a layer's tiles. A finite map's layer is one chunk.
 pub(in crate::map::formats::tiled) struct Chunk {

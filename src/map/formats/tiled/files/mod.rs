@@ -14,8 +14,10 @@ use std::path::Path;
 
 use element::{Element, Fault};
 pub(super) use layer_data::Chunk;
+pub(super) use schema::ISOMETRIC_GRID;
 
-use super::limits::{MAX_REFERENCES, MAX_TEMPLATE_BYTES};
+use crate::map::formats::json::parse_json;
+use crate::map::formats::limits::{MAX_REFERENCES, MAX_TEMPLATE_BYTES};
 use crate::source::{Diagnostic, Error, Result, Sources, join};
 
 /// One map file, with its tilesets and templates.
@@ -131,7 +133,7 @@ impl FileReader<'_> {
         let mut root = if text.trim_start().starts_with('<') {
             Element::from_xml(text).map_err(located)?
         } else {
-            parse_json::<json::JsonNode>(text)?.into_root()
+            parse_json::<json::JsonNode>(text, "Tiled")?.into_root()
         };
         if root.name != file.root {
             let problem = format!("expected a Tiled {}, but this is a {}", file.root, root.name);
@@ -209,15 +211,4 @@ impl FileReader<'_> {
         element.children.retain(|_| root == "template");
         Ok(())
     }
-}
-
-/// JSON, with an error that points at its line.
-pub(super) fn parse_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
-    serde_json::from_str(text).map_err(|error| {
-        let above = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-        let at = above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-        Diagnostic::new(format!("this is not JSON as Tiled writes it: {error}"))
-            .at(text, at..at + 1)
-            .into()
-    })
 }

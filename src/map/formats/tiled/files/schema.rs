@@ -4,6 +4,9 @@
 use super::element::{Element, Fault};
 use crate::map::grid::MAX_PIXELS;
 
+/// The crate drops a tileset's `<grid>`, so an isometric one becomes this property: `WIDTH,HEIGHT`.
+pub(in crate::map::formats::tiled) const ISOMETRIC_GRID: &str = "npcsim:grid";
+
 /// What an attribute must hold.
 #[derive(Clone, Copy)]
 enum Holds {
@@ -37,12 +40,31 @@ const ALIGNMENTS: &[&str] = &[
     "bottom",
     "bottomright",
 ];
-const LAYER: Attributes =
-    &[("name", Text), ("type", Text), ("offsetx", Number), ("offsety", Number)];
+const MAP: Attributes = &[
+    ("width", Id),
+    ("height", Id),
+    ("tilewidth", Size),
+    ("tileheight", Size),
+    ("orientation", Text),
+];
+const STAGGERED_MAP: Attributes = &[
+    ("staggeraxis", OneOf(&["x", "y"])),
+    ("staggerindex", OneOf(&["odd", "even"])),
+    ("hexsidelength", Size),
+];
+const LAYER: Attributes = &[
+    ("name", Text),
+    ("type", Text),
+    ("offsetx", Number),
+    ("offsety", Number),
+    ("parallaxx", Number),
+    ("parallaxy", Number),
+];
 const TILESET: Attributes = &[
     ("firstgid", Id),
     ("source", Text),
     ("name", Text),
+    ("type", Text),
     ("tilewidth", Size),
     ("tileheight", Size),
     ("tilerendersize", OneOf(&["tile", "grid"])),
@@ -65,9 +87,7 @@ const OBJECT: Attributes = &[
 /// The attributes and the children that are kept.
 fn schema(element: &str) -> (Attributes, &'static [&'static str]) {
     match element {
-        "map" => {
-            (&[("width", Id), ("height", Id), ("tilewidth", Size), ("tileheight", Size)], LAYERS)
-        }
+        "map" => (MAP, LAYERS),
         "group" => (LAYER, LAYERS),
         "layer" => (LAYER, &["properties"]),
         "objectgroup" => (LAYER, &["properties", "object"]),
@@ -84,26 +104,31 @@ fn schema(element: &str) -> (Attributes, &'static [&'static str]) {
         }
         "polygon" | "polyline" => (&[("points", Points)], &[]),
         "properties" => (&[], &["property"]),
-        "property" | "item" => {
-            (&[("name", Text), ("type", Text), ("value", Text)], &["properties", "item"])
-        }
+        "property" | "item" => (
+            &[("name", Text), ("type", Text), ("propertytype", Text), ("value", Text)],
+            &["properties", "item"],
+        ),
         _ => (&[], &[]),
     }
 }
 
 /// Conforms one element. Its children are the caller's to visit.
 pub(super) fn conform(element: &mut Element<'_>) -> Result<(), Fault> {
-    if element.name == "map" {
-        check_orientation(element)?;
-    }
+    let more = match element.name.as_str() {
+        "map" => orientation(element)?,
+        "tileset" => keep_grid(element).map(|()| &[][..])?,
+        _ => &[],
+    };
     // `type` was called `class` in Tiled 1.9, and still is on layers, where JSON has both.
     let class = element.take("class").filter(|class| !class.is_empty());
-    if class.is_some() || matches!(element.name.as_str(), "layer" | "objectgroup" | "group") {
+    if class.is_some()
+        || matches!(element.name.as_str(), "layer" | "objectgroup" | "group" | "tileset")
+    {
         element.set("type", class.unwrap_or_default());
     }
     let (attributes, children) = schema(&element.name);
     let mut kept = Vec::with_capacity(attributes.len());
-    for &(key, holds) in attributes {
+    for &(key, holds) in attributes.iter().chain(more) {
         let Some(value) = element.get(key) else { continue };
         let wrong = |wanted| element.fault(format!("`{key}` is {value:?}, not {wanted}"));
         kept.push((key.into(), canonical(value, holds).map_err(wrong)?));
@@ -113,13 +138,34 @@ pub(super) fn conform(element: &mut Element<'_>) -> Result<(), Fault> {
     complete(element)
 }
 
-fn check_orientation(map: &Element<'_>) -> Result<(), Fault> {
-    match map.get("orientation") {
-        Some(other) if !other.eq_ignore_ascii_case("orthogonal") => {
-            Err(map.fault(format!("it is {other}, and only orthogonal maps can be read")))
-        }
-        _ => Ok(()),
+/// Checks a map's orientation, and gives the further attributes that it uses.
+fn orientation(map: &mut Element<'_>) -> Result<Attributes, Fault> {
+    let orientation = map.get("orientation").unwrap_or("orthogonal").to_lowercase();
+    map.set("orientation", &orientation);
+    match orientation.as_str() {
+        "orthogonal" | "isometric" => Ok(&[]),
+        "staggered" | "hexagonal" => Ok(STAGGERED_MAP),
+        other => Err(map.fault(format!(
+            "it is {other}, and only orthogonal, isometric, staggered and hexagonal maps can be read"
+        ))),
     }
+}
+
+fn keep_grid(tileset: &mut Element<'_>) -> Result<(), Fault> {
+    let is_isometric =
+        |it: &&Element<'_>| it.name == "grid" && it.get("orientation") == Some("isometric");
+    let Some(grid) = tileset.children.iter().find(is_isometric) else { return Ok(()) };
+    let mut property = Element::new("property");
+    property.set("name", ISOMETRIC_GRID);
+    property
+        .set("value", format!("{},{}", grid.whole::<u16>("width")?, grid.whole::<u16>("height")?));
+    match tileset.children.iter_mut().rfind(|child| child.name == "properties") {
+        Some(properties) => properties.children.push(property),
+        None => tileset
+            .children
+            .push(Element { children: vec![property], ..Element::new("properties") }),
+    }
+    Ok(())
 }
 
 /// The value as the `tiled` crate wants it spelt, or else what it should have been.
@@ -157,10 +203,7 @@ fn canonical(value: &str, holds: Holds) -> Result<String, String> {
 /// Supplies what the `tiled` crate insists on, though old or generated files leave it out.
 fn complete(element: &mut Element<'_>) -> Result<(), Fault> {
     let (required, defaults): (&[&str], &[(&str, &str)]) = match element.name.as_str() {
-        "map" => (
-            &["width", "height", "tilewidth", "tileheight"],
-            &[("version", "1.0"), ("orientation", "orthogonal")],
-        ),
+        "map" => (&["width", "height", "tilewidth", "tileheight"], &[("version", "1.0")]),
         "layer" => (&[], &[("width", "0"), ("height", "0")]),
         // The crate allocates for `tilecount`, and only tiles with something to say are needed.
         "tileset" if element.get("source").is_none() => {
@@ -170,10 +213,6 @@ fn complete(element: &mut Element<'_>) -> Result<(), Fault> {
         "tileoffset" => (&[], &[("x", "0"), ("y", "0")]),
         "image" => (&[], &[("source", ""), ("width", "0"), ("height", "0")]),
         "polygon" | "polyline" => (&[], &[("points", "0,0")]),
-        "text" => {
-            element.name = "point".into();
-            return Ok(());
-        }
         "property" | "item" => return complete_property(element),
         _ => return Ok(()),
     };
@@ -190,11 +229,16 @@ fn complete_property(property: &mut Element<'_>) -> Result<(), Fault> {
     let value = property.take("value").unwrap_or_else(|| property.text.to_string());
     let kind = property.take("type").unwrap_or_default();
     let tidy = value.trim().to_lowercase();
+    // The crate's numbers have 32 bits, so longer ones pass through it as the names of files.
+    let digits = match tidy.parse::<i64>() {
+        Ok(whole) if kind == "int" => Some(whole.to_string()),
+        _ => tidy.parse().ok().filter(|n: &f64| n.is_finite()).map(|n| format!("{n:?}")),
+    };
     let (kind, value) = match (kind.as_str(), tidy.as_str()) {
         ("bool", "true" | "1") => ("bool", "true"),
         ("bool", "false" | "0" | "") => ("bool", "false"),
         ("int", number) if number.parse::<i32>().is_ok() => ("int", number),
-        ("int" | "float", number) if number.parse().is_ok_and(f32::is_finite) => ("float", number),
+        ("int" | "float", _) if digits.is_some() => ("file", digits.as_deref().unwrap_or_default()),
         ("object", id) if id.parse::<u32>().is_ok() => ("object", id),
         ("bool" | "int" | "float" | "object", _) => {
             return Err(property.fault(format!("{value:?} is not of its type, {kind}")));

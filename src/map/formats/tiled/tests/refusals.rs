@@ -16,7 +16,7 @@ fn refused(map: &str, saying: &[&str]) {
 
 #[test]
 fn other_orientations_are_refused_by_name() {
-    for orientation in ["isometric", "staggered", "hexagonal", "oblique"] {
+    for orientation in ["oblique", "shifted"] {
         refused(
             &tmx(1, 1, "").replace("orthogonal", orientation),
             &[&format!("it is {orientation}"), "map.tmx:1"],

@@ -2,18 +2,20 @@
 
 use rustc_hash::FxHashMap;
 
-use super::limits::Budget;
+use super::effect::Effect;
 use super::raster::Span;
-use super::rules::Effect;
+use super::shape::Shape;
 use crate::map::causes::{Cause, Causes};
-use crate::map::{Faces, Grid, Tile, TileKind};
+use crate::map::formats::limits::Budget;
+use crate::map::tile::TileBits;
+use crate::map::{Faces, Grid, KindName, Tile, TileKind};
 use crate::math::{Rect, Vec2};
 use crate::source::Result;
 use crate::value::Problem;
 
 /// An effect, ready to paint with.
 #[derive(Clone, Copy)]
-pub(super) struct Brush(usize);
+pub struct Brush(usize);
 
 /// What the layers so far have made of a cell.
 #[derive(Clone, Copy, Default)]
@@ -25,16 +27,17 @@ struct Mix {
 struct Paint {
     mix: Mix,
     sets_cost: bool,
+    sets_pace: bool,
     /// The last mix painted over, and what came of it. Nearly always the next is the same.
     last: Option<(u16, u16)>,
 }
 
-pub(super) struct Canvas {
+pub struct Canvas {
     grid: Grid,
     /// For each cell, an index into `mixes`.
     cells: Vec<u16>,
     mixes: Vec<Mix>,
-    mix_numbers: FxHashMap<(crate::map::tile::TileBits, Option<usize>), u16>,
+    mix_numbers: FxHashMap<(TileBits, Option<usize>), u16>,
     paints: Vec<Paint>,
     causes: Vec<Cause>,
     cause_numbers: FxHashMap<Cause, usize>,
@@ -69,7 +72,12 @@ impl Canvas {
             })
         });
         let mix = Mix { tile: effect.tile, cause };
-        self.paints.push(Paint { mix, sets_cost: effect.sets_cost, last: None });
+        self.paints.push(Paint {
+            mix,
+            sets_cost: effect.sets_cost,
+            sets_pace: effect.sets_pace,
+            last: None,
+        });
         Brush(self.paints.len() - 1)
     }
 
@@ -95,12 +103,20 @@ impl Canvas {
         Ok(())
     }
 
-    /// Whether any layer has made anything solid or one-way.
-    pub fn has_walls(&self) -> bool {
-        self.mixes.iter().any(|mix| mix.cause.is_some())
+    /// Paints one shape, given in pixels.
+    pub fn fill(&mut self, shape: Shape, effect: &Effect, layer: &str) -> Result<()> {
+        let shape = shape.map(|point| in_cells(&self.grid, point));
+        let spans = effect.cover(shape, clip(&self.grid), &mut self.budget)?;
+        let brush = self.brush(effect, layer);
+        self.paint(&spans, (0, 0), brush)
     }
 
-    pub fn finish(self) -> (Grid, Causes) {
+    /// Whether any layer has made anything solid or one-way.
+    pub fn has_walls(&self) -> bool {
+        self.mixes.iter().any(|mix| mix.tile.kind != TileKind::Floor)
+    }
+
+    pub(in crate::map) fn finish(self) -> (Grid, Causes) {
         let grid = self
             .grid
             .with_tiles(self.mixes.iter().map(|mix| mix.tile).collect(), self.cells.clone());
@@ -123,12 +139,12 @@ impl Canvas {
 }
 
 /// A point in cells from the grid's corner.
-pub(super) fn in_cells(grid: &Grid, point: Vec2) -> Vec2 {
+pub fn in_cells(grid: &Grid, point: Vec2) -> Vec2 {
     (point - grid.bounds().min) / grid.cell_size()
 }
 
 /// The whole grid, in cells.
-pub(super) fn clip(grid: &Grid) -> Rect {
+pub fn clip(grid: &Grid) -> Rect {
     Rect::new(0.0, 0.0, grid.width() as f32, grid.height() as f32)
 }
 
@@ -161,6 +177,16 @@ fn blended(under: Mix, paint: &Paint) -> Mix {
         _ => {}
     }
     mix.tile.cost = if paint.sets_cost { above.cost } else { below.cost };
+    mix.tile.pace = if paint.sets_pace { above.pace } else { below.pace };
+    mix.tile.opaque = (below.opaque || above.opaque) && !mix.tile.see_through;
+    mix.tile.ladder = (below.ladder || above.ladder) && !mix.tile.is_solid();
+    // Of equals, the top one names the cell. A plain wall does so too, to keep swimmers off a rock.
+    if rank(above.kind) == rank(below.kind) && (above.name != KindName::NONE || above.is_solid()) {
+        mix.tile.name = above.name;
+    }
+    if mix.tile.kind == TileKind::Floor && (above.ladder || !below.ladder) {
+        mix.cause = paint.mix.cause.or(under.cause);
+    }
     mix.tile.end_only = below.end_only || above.end_only;
     mix
 }

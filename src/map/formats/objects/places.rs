@@ -2,62 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use tiled::ObjectShape;
-
-use super::canvas::{clip, in_cells};
-use super::layers::{Layer, Placed};
-use super::limits::Budget;
-use super::raster::cover;
-use super::shape::Shape;
+use super::draft::{Entry, group};
+use crate::map::formats::limits::Budget;
+use crate::map::formats::paint::{Shape, clip, cover, in_cells};
 use crate::map::{Area, Cell, Feature, Grid};
 use crate::math::Vec2;
 use crate::source::Result;
 use crate::value::Name;
-
-/// An object with the name that means it alone. An NPC always has one.
-pub(super) struct MapObject<'a> {
-    pub layer: &'a Layer<'a>,
-    pub placed: Placed<'a>,
-    pub name: Option<Name>,
-}
-
-/// Every object, oldest first in each room. Objects that share a name are numbered from `_1`.
-pub(super) fn entries<'a>(layers: &'a [Layer<'a>]) -> Vec<MapObject<'a>> {
-    let mut entries = Vec::new();
-    for room in layers.chunk_by(|a, b| std::ptr::eq(a.room, b.room)) {
-        let start = entries.len();
-        for layer in room {
-            entries.extend(layer.objects().map(|placed| {
-                let unnamed =
-                    || placed.is_npc().then(|| format!("npc_{}", placed.object.id()).into());
-                MapObject { layer, name: written_name(&placed).or_else(unnamed), placed }
-            }));
-        }
-        entries[start..].sort_by_key(|entry| entry.placed.object.id());
-    }
-    let groups = group(entries.iter().map(|entry| entry.name.clone()));
-    for (shared, members) in groups.iter().filter(|(_, members)| members.len() > 1) {
-        let numbered = (1..).map(|number| Name::from(format!("{shared}_{number}")));
-        for (&index, name) in members.iter().zip(numbered.filter(|name| !groups.contains_key(name)))
-        {
-            entries[index].name = Some(name);
-        }
-    }
-    entries
-}
-
-fn written_name(placed: &Placed<'_>) -> Option<Name> {
-    Some(placed.object.name.trim()).filter(|name| !name.is_empty()).map(Name::from)
-}
-
-/// The indices that have each name.
-fn group(names: impl Iterator<Item = Option<Name>>) -> BTreeMap<Name, Vec<usize>> {
-    let mut groups: BTreeMap<Name, Vec<usize>> = BTreeMap::new();
-    for (index, name) in names.enumerate() {
-        name.into_iter().for_each(|name| groups.entry(name).or_default().push(index));
-    }
-    groups
-}
 
 /// Works out what objects stand for on the finished grid.
 pub(super) struct PlaceReader<'a> {
@@ -67,22 +18,23 @@ pub(super) struct PlaceReader<'a> {
 
 impl PlaceReader<'_> {
     /// Each object by its own name. A shared name means all who have it, as does `room/name` in
-    /// one room of a world.
-    pub fn names(&mut self, entries: &[MapObject<'_>]) -> Result<BTreeMap<Name, Feature>> {
-        let in_room = |entry: &MapObject<'_>| {
-            Some(
-                format!("{}/{}", entry.layer.room.name.as_ref()?, written_name(&entry.placed)?)
-                    .into(),
-            )
+    /// one room, with `by_room`.
+    pub fn names(
+        &mut self,
+        entries: &[Entry<'_>],
+        by_room: bool,
+    ) -> Result<BTreeMap<Name, Feature>> {
+        let in_room = |entry: &Entry<'_>| {
+            let name = entry.draft.name.as_ref().filter(|_| by_room)?;
+            Some(format!("{}/{name}", entry.room.name).into())
         };
         let mut groups = group(entries.iter().map(in_room));
-        groups.extend(group(entries.iter().map(|entry| written_name(&entry.placed))));
+        groups.extend(group(entries.iter().map(|entry| entry.draft.name.clone())));
         for (name, members) in group(entries.iter().map(|entry| entry.name.clone())) {
             groups.entry(name).or_insert(members);
         }
         let named = groups.into_iter().map(|(name, members)| {
-            let members: Vec<&MapObject<'_>> =
-                members.iter().map(|&index| &entries[index]).collect();
+            let members: Vec<&Entry<'_>> = members.iter().map(|&index| &entries[index]).collect();
             Ok((
                 name,
                 if let [only] = members[..] {
@@ -95,11 +47,9 @@ impl PlaceReader<'_> {
         named.collect()
     }
 
-    pub fn feature(&mut self, entry: &MapObject<'_>) -> Result<Feature> {
-        let Placed { object, outline, .. } = &entry.placed;
-        let (bounds, tile) = (outline.bounds(), entry.layer.room.tile_size());
-        let is_route =
-            matches!(object.shape, ObjectShape::Polygon { .. } | ObjectShape::Polyline { .. });
+    pub fn feature(&mut self, entry: &Entry<'_>) -> Result<Feature> {
+        let (outline, is_route) = (&entry.draft.outline, entry.draft.is_route);
+        let (bounds, tile) = (outline.bounds(), entry.room.tile);
         let route = if is_route { outline.corners.clone() } else { Vec::new() };
         self.budget.spend(route.len() as u64 * Budget::KEPT)?;
         let mut feature =
@@ -107,7 +57,7 @@ impl PlaceReader<'_> {
         if !outline.closed || (bounds.size().x <= tile.x && bounds.size().y <= tile.y) {
             return Ok(feature);
         }
-        if matches!(object.shape, ObjectShape::Rect { .. }) && object.rotation % 90.0 == 0.0 {
+        if !is_route && outline.is_box() {
             feature.area = Some(Area::Rect(bounds));
         } else if let Some(inside) = self.cells([outline], [])? {
             feature.area = inside.area;
@@ -120,7 +70,7 @@ impl PlaceReader<'_> {
     }
 
     /// Several objects as one: the first one's point, all their cells, and a route through them.
-    fn together(&mut self, members: &[&MapObject<'_>]) -> Result<Feature> {
+    fn together(&mut self, members: &[&Entry<'_>]) -> Result<Feature> {
         let mut points = Vec::new();
         let mut route = Vec::new();
         for member in members {
@@ -133,7 +83,7 @@ impl PlaceReader<'_> {
             });
         }
         let outlines =
-            members.iter().map(|member| &member.placed.outline).filter(|shape| shape.closed);
+            members.iter().map(|member| &member.draft.outline).filter(|shape| shape.closed);
         let area = self.cells(outlines, points.iter().copied())?.and_then(|all| all.area);
         Ok(Feature { point: points[0], area, route })
     }

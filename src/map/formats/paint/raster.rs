@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::limits::Budget;
 use super::shape::Shape;
 use crate::map::Cell;
+use crate::map::formats::limits::Budget;
 use crate::math::{Rect, Vec2};
 use crate::source::Result;
 
@@ -14,7 +14,7 @@ const SLACK: f32 = 1.0 / 16.0;
 
 /// The cells of one row from `left` to `right`, both included.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Span {
+pub struct Span {
     pub y: i32,
     pub left: i32,
     pub right: i32,
@@ -31,7 +31,7 @@ impl Span {
 }
 
 /// The cells within `clip` that shapes cover, row by row and each once. The unit is a cell.
-pub(super) fn cover(
+pub fn cover(
     shapes: impl IntoIterator<Item = Shape>,
     clip: Rect,
     budget: &mut Budget,
