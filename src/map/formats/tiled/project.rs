@@ -9,7 +9,7 @@ use tiled::{Properties, PropertyValue};
 use crate::map::formats::json::parse_json;
 use crate::map::formats::limits::{MAX_FOLDERS_UP, MAX_NESTING};
 use crate::source::{Diagnostic, Result, Sources, join};
-use crate::value::{Name, Table, Value};
+use crate::value::{Name, Problem, Table, Value};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a project")]
@@ -73,18 +73,18 @@ impl Project {
             names
                 .iter()
                 .try_for_each(|name| project.prepare(name, 0).map(drop))
-                .map_err(in_file)?;
+                .map_err(|problem| in_file(problem.into()))?;
         }
         Ok(project)
     }
 
     /// Works out a class's defaults, after those of its members, and gives how deeply they nest.
-    fn prepare(&mut self, name: &Name, above: usize) -> Result<usize, Diagnostic> {
+    fn prepare(&mut self, name: &Name, above: usize) -> Result<usize, Problem> {
         let known = self.defaults.get(name).map(|(_, depth)| *depth);
         if above + known.unwrap_or(0) > MAX_NESTING {
             let message =
                 format!("the class `{name}` holds itself, or nests over {MAX_NESTING} deep");
-            return Err(Diagnostic::new(message));
+            return Err(Problem::new(message));
         }
         let (Some(class), None) = (self.classes.get(name), known) else {
             return Ok(known.unwrap_or(0));

@@ -15,7 +15,7 @@ use crate::map::projection::Stagger;
 use crate::map::{MapOptions, Projection};
 use crate::math::{Rect, Vec2};
 use crate::source::{Diagnostic, Result, Sources};
-use crate::value::Name;
+use crate::value::{Name, Problem};
 
 /// Reads maps, and each tileset, template and project that they share only once.
 pub struct Reader<'a> {
@@ -33,7 +33,8 @@ impl<'a> Reader<'a> {
 
     pub fn map(&mut self, path: &str) -> Result<RoomFile<'a>> {
         let (document, file) = (self.files.map(path)?, self.sources.display(path));
-        let projection = projection(&document.map).map_err(|cause| cause.in_file(&file))?;
+        let projection =
+            projection(&document.map).map_err(|cause| Diagnostic::from(cause).in_file(&file))?;
         let project = self.projects.of(path)?;
         let content = Box::new(TiledRoom { document, projection, project, options: self.options });
         let parent = path.rsplit_once('/').map_or("", |(folder, _)| folder);
@@ -54,10 +55,10 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn projection(map: &tiled::Map) -> Result<Projection, Diagnostic> {
+fn projection(map: &tiled::Map) -> Result<Projection, Problem> {
     let tile = Vec2::new(map.tile_width as f32, map.tile_height as f32);
     if tile.x * tile.y == 0.0 {
-        return Err(Diagnostic::new("the map's tiles have no width or no height"));
+        return Err(Problem::new("the map's tiles have no width or no height"));
     }
     let side = match map.orientation {
         Orientation::Isometric => return Ok(Projection::isometric(tile, map.height)),
@@ -69,7 +70,7 @@ fn projection(map: &tiled::Map) -> Result<Projection, Diagnostic> {
     if tile.x.min(tile.y) < 2.0 || side > if columns { tile.x } else { tile.y } {
         let Vec2 { x, y } = tile;
         let message = format!("tiles of {x} x {y} px with sides of {side} px cannot be staggered");
-        return Err(Diagnostic::new(message));
+        return Err(Problem::new(message));
     }
     let even = map.stagger_index == StaggerIndex::Even;
     Ok(Projection::staggered(tile, Stagger { columns, even, side }))
