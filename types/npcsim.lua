@@ -98,6 +98,17 @@
 ---@field locked boolean
 ---@field see_through boolean
 
+---An object of a Tiled map, or an entity of an LDtk level.
+---@class npcsim.MapObject
+---@field name string? As its author wrote it, so several may share it.
+---@field place string? The name that means it alone, such as `door_2`.
+---@field class string?
+---@field room string
+---@field at npcsim.Point
+---@field area npcsim.Place? The box around it, unless it is a point or a line.
+---@field points npcsim.Point[]? The corners of a polyline or a polygon.
+---@field properties table<string, any>
+
 ---@class npcsim.FlowField
 ---@field goals npcsim.Point[]
 
@@ -330,6 +341,11 @@ function world:nearby(place, range, tag) end
 ---@param place npcsim.Where
 ---@return npcsim.Point
 function world:point(place) end
+
+---The map's objects of a class, in any letter case, or all of them.
+---@param class string?
+---@return npcsim.MapObject[]
+function world:objects(class) end
 
 ---@param place npcsim.Where
 ---@return npcsim.Tile

@@ -8,6 +8,7 @@ mod game;
 mod install;
 mod meters;
 mod navigation;
+mod objects;
 mod orders;
 mod params;
 mod senses;

@@ -45,6 +45,7 @@ const METHODS: &[Method<()>] = &[
         call.give_point(Some(at))
     }),
     reads("raycast", senses::raycast),
+    reads("objects", super::objects::objects),
     reads("tile", tile),
     changes("set_tile", set_tile),
     changes("send", |call, ()| {

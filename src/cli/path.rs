@@ -113,8 +113,7 @@ impl Job<'_> {
     }
 
     fn tile(&self, cell: Cell) -> [i32; 2] {
-        let (centre, size) = (self.map.grid.centre(cell), self.map.places.tile_size);
-        [centre.x / size.x, centre.y / size.y].map(|tiles| tiles.floor() as i32)
+        self.map.projection().tile_at(self.map.grid.centre(cell))
     }
 
     fn cell(&self, flag: &str, (x, y): (i32, i32)) -> Result<Cell> {

@@ -131,6 +131,7 @@ fn by_simulating(recording: &Recording, title: &str, from: u32, to: u32) -> Resu
 
 fn from_track(recording: &Recording, title: &str, from: u32, to: u32) -> Result<RunHistory> {
     let mut history = RunHistory::new(title, &recording.grid()?, recording.tick_rate(), from);
+    recording.projection().into_iter().for_each(|projection| history.project(projection));
     for moment in recording.track() {
         let mut moment = moment?;
         if moment.tick > to && !history.is_empty() {

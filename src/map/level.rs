@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::causes::{Cause, Causes};
+use super::contents::{Contents, MapObject, Room};
 use super::grid::{Cell, Grid};
 use super::legend::Legend;
 use super::link::Link;
 use super::place::Places;
+use super::projection::Projection;
 use super::tile::Tile;
 use crate::math::Vec2;
 use crate::value::{Name, Problem, Problems, Table, Value};
@@ -18,6 +20,7 @@ pub struct Map {
     pub(crate) places: Places,
     legend: Legend,
     causes: Causes,
+    pub(crate) contents: Contents,
     /// Objects that spawn an NPC: each one's description for messages, and its `[[npc]]` keys.
     pub(crate) npcs: Vec<(Name, Value)>,
     /// Each has passed [`Link::check`].
@@ -41,6 +44,21 @@ impl Map {
     /// The links as loaded, before any edit.
     pub fn links(&self) -> &[Link] {
         &self.links
+    }
+
+    /// The objects of a Tiled map or the entities of an LDtk project, room by room.
+    pub fn objects(&self) -> &[MapObject] {
+        &self.contents.objects
+    }
+
+    /// Its Tiled maps and LDtk levels.
+    pub fn rooms(&self) -> &[Room] {
+        &self.contents.rooms
+    }
+
+    /// What converts its positions to tiles and to the screen.
+    pub fn projection(&self) -> Projection {
+        self.places.projection
     }
 
     /// Adds characters for `set_tile` to use.
@@ -69,12 +87,14 @@ impl Map {
 impl From<Grid> for Map {
     fn from(grid: Grid) -> Self {
         let tile_size = Vec2::new(grid.cell_size(), grid.cell_size());
-        let places = Places { tile_size, named: BTreeMap::new() };
+        let projection = Projection::orthogonal(tile_size);
+        let places = Places { tile_size, projection, named: BTreeMap::new() };
         Self {
             grid,
             places,
             legend: Legend::default(),
             causes: Causes::default(),
+            contents: Contents::default(),
             npcs: Vec::new(),
             links: Vec::new(),
         }

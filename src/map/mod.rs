@@ -1,6 +1,7 @@
 //! The grid, its named places, and the readers of map files.
 
 mod causes;
+mod contents;
 mod formats;
 mod grid;
 mod kind_name;
@@ -9,8 +10,10 @@ mod level;
 mod link;
 mod options;
 mod place;
+mod projection;
 mod tile;
 
+pub use contents::{MapObject, Room};
 pub(crate) use formats::ascii::{AsciiProblem, read_ascii};
 pub(crate) use formats::packed::pack_grid;
 pub use grid::{Cell, Grid, MAX_SIDE};
@@ -21,4 +24,5 @@ pub(crate) use options::DEFAULT_TILE_SIZE;
 pub use options::MapOptions;
 pub use place::{Area, Place};
 pub(crate) use place::{Feature, Places};
+pub use projection::Projection;
 pub use tile::{Faces, Tile, TileKind};

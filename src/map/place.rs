@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Cell, Grid};
+use super::{Cell, Grid, Projection};
 use crate::math::{Rect, Vec2};
 use crate::value::{Name, Problem, Value};
 
@@ -145,6 +145,7 @@ impl Feature {
 #[derive(Clone, Debug)]
 pub(crate) struct Places {
     pub tile_size: Vec2,
+    pub projection: Projection,
     pub named: BTreeMap<Name, Feature>,
 }
 
@@ -158,10 +159,7 @@ impl Places {
     pub fn point(&self, place: &Place) -> Result<Vec2, Problem> {
         Ok(match place {
             Place::Point(point) => *point,
-            Place::Tile(x, y) => Vec2::new(
-                (*x as f32 + 0.5) * self.tile_size.x,
-                (*y as f32 + 0.5) * self.tile_size.y,
-            ),
+            Place::Tile(x, y) => self.projection.tile_centre([*x, *y]),
             Place::Area(rect) => rect.centre(),
             Place::Named(name) => self.feature(name)?.point,
         })
@@ -178,8 +176,7 @@ impl Places {
 
     /// The area, or else the tile that holds the place.
     pub fn area_or_tile(&self, place: &Place) -> Result<Area, Problem> {
-        let (point, size) = (self.point(place)?, self.tile_size);
-        let (x, y) = ((point.x / size.x).floor() * size.x, (point.y / size.y).floor() * size.y);
-        Ok(self.area(place)?.unwrap_or(Area::Rect(Rect::new(x, y, size.x, size.y))))
+        let tile = self.projection.tile_rect(self.point(place)?);
+        Ok(self.area(place)?.unwrap_or(Area::Rect(tile)))
     }
 }

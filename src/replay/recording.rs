@@ -176,6 +176,12 @@ impl Recording {
         self.header().grid.grid().ok_or_else(|| self.damaged(PREAMBLE as u64))
     }
 
+    /// How its map is drawn, if its scenario still loads.
+    pub fn projection(&self) -> Option<crate::map::Projection> {
+        let scenario = self.load(Sources::stored(self.bundle(0).ok()?)).ok()?;
+        Some(scenario.map().projection())
+    }
+
     /// The recorded scenario, map and seed, with the scripts that a scenario in `folder` would find
     /// today, and lasting as long as the recording. With [`Recording::begin`] and
     /// [`Recording::inputs`], this makes a recording a test.

@@ -128,14 +128,45 @@ impl ScenarioBuilder {
         self
     }
 
-    /// The map, as a Tiled or Moving AI file among the [sources](Self::sources).
-    pub fn map_file(mut self, path: &str, options: &MapOptions) -> Self {
+    /// The map, as a Tiled, LDtk or Moving AI file among the [sources](Self::sources).
+    pub fn map_file(self, path: &str, options: &MapOptions) -> Self {
+        self.files(path.into(), options)
+    }
+
+    /// The map, as rooms that are laid apart. See [`Map::load_rooms`](crate::map::Map::load_rooms).
+    pub fn map_rooms(self, paths: &[&str], options: &MapOptions) -> Self {
+        self.files(Value::List(paths.iter().map(|&path| path.into()).collect()), options)
+    }
+
+    fn files(mut self, file: Value, options: &MapOptions) -> Self {
+        options
+            .legend
+            .iter()
+            .for_each(|(name, tile)| self.legend.insert(name.clone(), tile.clone()));
+        let solid = |name: &String| match options.footprints.get(name) {
+            Some(part) => {
+                let numbers =
+                    [part.min.x, part.min.y, part.size().x, part.size().y].map(Value::from);
+                Value::table([
+                    ("layer", name.as_str().into()),
+                    ("footprint", Value::List(numbers.into())),
+                ])
+            }
+            None => name.as_str().into(),
+        };
         let list =
             |names: &Vec<String>| Value::List(names.iter().cloned().map(Value::from).collect());
         let keys = [
-            ("file", Some(path.into())),
+            ("file", Some(file)),
+            ("project", options.project.as_deref().map(Value::from)),
             ("layers", options.layers.as_ref().map(list)),
-            ("solid_layers", options.solid_layers.as_ref().map(list)),
+            (
+                "solid_layers",
+                options
+                    .solid_layers
+                    .as_ref()
+                    .map(|all| Value::List(all.iter().map(solid).collect())),
+            ),
             ("cell_size", options.cell_size.map(Value::from)),
             ("tile_size", options.tile_size.map(Value::from)),
         ];

@@ -54,6 +54,30 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// Its map as loaded, with its objects, its rooms and its projection.
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// An NPC of the map, without the params that it only inherited and that its behaviour lacks.
+    pub(crate) fn without_inherited(
+        &self,
+        spec: &BodySpec,
+        origin: &Origin,
+        problems: &[Problem],
+    ) -> Option<BodySpec> {
+        let Origin::MapObject(object) = origin else { return None };
+        let (inherited, mut spec) = (self.map.contents.inherited_params.get(object)?, spec.clone());
+        // A longer path is a mistake inside a param that does exist.
+        let unknown = problems.iter().filter_map(|it| {
+            it.unknown_name.as_deref().filter(|name| it.path == ["params".into(), (*name).into()])
+        });
+        for name in unknown.filter(|name| inherited.iter().any(|it| it == name)) {
+            spec.params.remove(name);
+        }
+        Some(spec)
+    }
+
     /// The same scenario with another seed.
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {

@@ -181,7 +181,12 @@ impl Loader<'_> {
         for ((spec, origin), slots) in bodies.iter().zip(placed) {
             let slots =
                 slots.map_err(|problem| self.blame(origin, vec![problem])).unwrap_or_default();
-            let bound = inputs::bind(&mut self.runner, spec);
+            let mut bound = inputs::bind(&mut self.runner, spec);
+            if let Err(Fault::Table(problems)) = &bound
+                && let Some(spec) = self.scenario.without_inherited(spec, origin, problems)
+            {
+                bound = inputs::bind(&mut self.runner, &spec);
+            }
             let bound = self.accept(bound, spec.behaviour.as_ref(), origin).flatten();
             let id = spec.id.as_deref().unwrap_or("npc");
             let naming = Naming { stem: id, after: spec.count.map(|_| 0), group: id };

@@ -79,5 +79,6 @@ fn map_hash(map: &Map) -> u64 {
         .filter(|(_, tile)| last.replace(*tile) != Some(*tile));
     let described =
         (grid.bounds(), grid.cell_size(), changes.collect::<Vec<_>>(), places.collect::<Vec<_>>());
-    hash_bytes(&postcard::to_stdvec(&described).unwrap_or_default())
+    let of_ground = Digest(hash_bytes(&postcard::to_stdvec(&described).unwrap_or_default()));
+    map.objects().iter().fold(of_ground, |sum, object| object.to_value().digest(sum)).0
 }

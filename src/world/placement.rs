@@ -104,8 +104,7 @@ fn in_wall(world: &World, grid: &Grid, what: &str, at: Vec2, cell: Cell) -> Prob
             format!("the map runs from [{}, {}] to [{}, {}] px", min.x, min.y, max.x, max.y);
         return Problem::new(format!("{spot} is off the map, which counts as a wall")).help(extent);
     }
-    let centre = grid.centre(cell);
-    let (x, y) = ((centre.x / size.x).floor(), (centre.y / size.y).floor());
+    let [x, y] = world.map.projection().tile_at(grid.centre(cell));
     let why = world.map.why_solid(cell).map_or(String::new(), |why| format!(": {why}"));
     let could_be_tile =
         at.x.fract() == 0.0 && at.y.fract() == 0.0 && at.x < size.x && at.y < size.y;

@@ -22,6 +22,9 @@ fn cells_of_tile(map: &Map, at: Vec2) -> Result<Vec<Cell>, Problem> {
     if !grid.contains(grid.cell_at(at)) {
         return Err(Problem::new(format!("[{}, {}] is off the map", at.x, at.y)));
     }
+    if let Some(cells) = map.projection().staggered_cells(grid, at) {
+        return Ok(cells);
+    }
     let corner = Vec2::new((at.x / size.x).floor() * size.x, (at.y / size.y).floor() * size.y);
     let half = Vec2::new(grid.cell_size(), grid.cell_size()) * 0.5;
     let inside =

@@ -30,6 +30,26 @@ npc = [
   { id = 'far', at = 'f', behaviour = 'probe' },
 ]";
 
+const INN: &str = "
+map = { file = 'inn.tmx', solid_layers = [] }
+player = { at = [16, 16] }
+npc = [{ id = 'n', at = [48, 16], behaviour = 'probe' }]";
+
+const INN_MAP: &str = "<map width='4' height='2' tilewidth='32' tileheight='32'><objectgroup>
+<object name='mat' type='rug' x='64'><polygon points='0,0 8,0 8,8'/></object></objectgroup></map>";
+
+const OBJECTS: &str = "
+World.objects | world:objects('bed') | {}
+MapObject.name | world:objects()[1].name | 'mat'
+MapObject.place | world:objects()[1].place | 'mat'
+MapObject.class | world:objects()[1].class | 'rug'
+MapObject.room | world:objects()[1].room | 'inn'
+MapObject.at | world:objects()[1].at | (64, 0)
+MapObject.area | world:objects()[1].area | {area={64, 0, 8, 8}}
+MapObject.points | world:objects()[1].points | {(64, 0), (72, 0), (72, 8)}
+MapObject.properties | world:objects()[1].properties | {}
+";
+
 /// `npc` is `n`.
 const BODY: &str = "
 Npc.id | npc.id | 'n'
@@ -530,6 +550,7 @@ fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
 fn printed(toml: &str, script: &str, seconds: f64) -> Vec<String> {
     let sources = Sources::new()
         .with("scene.toml", toml)
+        .with("inn.tmx", INN_MAP)
         .with("scripts/probe.lua", format!("{PRELUDE}{script}"))
         .with("scripts/capabilities/trick.lua", TRICK);
     let play = || {
@@ -583,7 +604,7 @@ fn every_declared_member_has_a_check_that_uses_it() {
         };
         row[1..].iter().any(is_used)
     };
-    let all = [BODY, WORLD, WALKER, FLOCK, WRITTEN].into_iter().flat_map(rows);
+    let all = [OBJECTS, BODY, WORLD, WALKER, FLOCK, WRITTEN].into_iter().flat_map(rows);
     let checked: BTreeSet<&str> = all.filter(uses).map(|row| row[0]).collect();
     let unchecked = declared.members.keys().filter(|member| !checked.contains(member.as_str()));
     assert_eq!(Vec::from_iter(unchecked), [""; 0]);
@@ -618,6 +639,11 @@ fn a_bodys_members_give_what_is_declared() {
 #[test]
 fn the_worlds_members_give_what_is_declared() {
     run_checks(ABOVE, WORLD);
+}
+
+#[test]
+fn the_members_of_a_maps_objects_give_what_is_declared() {
+    run_checks(INN, OBJECTS);
 }
 
 #[test]
