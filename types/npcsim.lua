@@ -147,6 +147,17 @@
 ---@field breakable boolean
 ---@field one_way string[]|boolean The faces that collide, or false.
 
+---An object of a Tiled map, or an entity of an LDtk level.
+---@class npcsim.MapObject
+---@field name string? As its author wrote it, so several may share it.
+---@field place string? The name that means it alone, such as `door_2`.
+---@field class string?
+---@field room string
+---@field at npcsim.Point
+---@field area npcsim.Place? The box around it, unless it is a point or a line.
+---@field points npcsim.Point[]? The corners of a polyline or a polygon.
+---@field properties table<string, any>
+
 ---@class npcsim.FlowField
 ---@field goals npcsim.Point[]
 
@@ -427,6 +438,11 @@ function world:nearby(place, range, tag) end
 ---@param place npcsim.Where
 ---@return npcsim.Vector
 function world:point(place) end
+
+---The map's objects of a class, in any letter case, or all of them.
+---@param class string?
+---@return npcsim.MapObject[]
+function world:objects(class) end
 
 ---@param place npcsim.Where
 ---@return npcsim.Tile

@@ -10,6 +10,7 @@ mod install;
 mod links;
 mod meters;
 mod navigation;
+mod objects;
 mod orders;
 mod params;
 mod senses;

@@ -1,6 +1,7 @@
 //! The grid, its named places, and the readers of map files.
 
 mod causes;
+mod contents;
 mod formats;
 mod grid;
 mod kind_name;
@@ -9,9 +10,11 @@ mod level;
 mod link;
 mod options;
 mod place;
+mod projection;
 mod terrain;
 mod tile;
 
+pub use contents::{MapObject, Room};
 pub(crate) use formats::ascii::{AsciiProblem, read_ascii};
 pub(crate) use formats::packed::pack_grid;
 pub use grid::{Cell, Grid, MAX_SIDE};
@@ -22,5 +25,6 @@ pub(crate) use options::DEFAULT_TILE_SIZE;
 pub use options::MapOptions;
 pub use place::{Area, Place};
 pub(crate) use place::{Feature, Places};
+pub use projection::Projection;
 pub use terrain::Terrain;
 pub use tile::{Faces, Tile, TileKind};

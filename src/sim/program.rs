@@ -84,5 +84,6 @@ fn map_hash(map: &Map) -> u64 {
         places.collect::<Vec<_>>(),
         &map.links,
     );
-    hash_bytes(&postcard::to_stdvec(&described).unwrap_or_default())
+    let of_ground = Digest(hash_bytes(&postcard::to_stdvec(&described).unwrap_or_default()));
+    map.objects().iter().fold(of_ground, |sum, object| object.to_value().digest(sum)).0
 }
