@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use super::common::{self, print_stderr, shell_word};
 use super::status::{CommandResult, CommandStatus};
 use crate::output::{self, Kind, Output};
-use crate::view::{Server, Session};
+use crate::view::{Server, Session, Setup};
 
-/// Play a scenario in the browser. Saving a script reloads it, and every play is recorded.
+/// Play a scenario in the browser. Saving a file reloads it, and every play is recorded.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -34,13 +34,16 @@ pub(super) struct Args {
     no_open: bool,
 }
 
+fn free_path(title: &str) -> PathBuf {
+    let mut numbered =
+        (1..).map(|number: u64| PathBuf::from(format!("recordings/{title}-{number}.replay")));
+    numbered.find(|path| !path.exists()).unwrap_or_default()
+}
+
 pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let sim = common::load(&args.scenario, args.seed)?;
-    let title = args.scenario.file_stem().unwrap_or_default().to_string_lossy();
-    let numbered =
-        (1..).map(|number: u64| PathBuf::from(format!("recordings/{title}-{number}.replay")));
-    let free = numbered.filter(|path| !path.exists());
-    let path = args.record.into_iter().chain(free).next().unwrap_or_default();
+    let title = args.scenario.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let path = args.record.unwrap_or_else(|| free_path(&title));
     let output = Output::new(&path, Kind::Recording)?;
     output::check_apart([&*path], [&*args.scenario])?;
     let mut out = common::text_stream([&output], out);
@@ -48,20 +51,30 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let server = Server::start(args.port)?;
     output.make_folder()?;
     common::catch_interrupts()?;
-    let session = Session::new(&title, sim, &path, args.paused)?;
+    let setup = Setup {
+        title: title.clone(),
+        load: Box::new(move || common::load(&args.scenario, args.seed)),
+        free_path: Box::new(move || {
+            let path = free_path(&title);
+            Output::new(&path, Kind::Recording)?.make_folder()?;
+            Ok(path)
+        }),
+    };
+    let session = Session::new(setup, sim, &path, args.paused)?;
     writeln!(out, "{}", server.address)?;
     out.flush()?;
     print_stderr(format_args!("Recording to {}. Press Ctrl-C to stop.", path.display()));
     if !args.no_open
         && std::io::stdout().is_terminal()
-        && let Err(error) = open::that_detached(&server.address)
+        && let Err(error) = open::that_detached(&server.one_time_address)
     {
         print_stderr(format_args!(
             "note: cannot open a browser ({error}); go to the address above"
         ));
     }
 
-    let ticks = common::counted(session.run(&server, common::interrupted)? as usize, "tick");
+    let (path, ticks) = session.run(&server, common::interrupted)?;
+    let ticks = common::counted(ticks as usize, "tick");
     print_stderr(format_args!(
         "\nRecorded {ticks}. To see them: npcsim view {}",
         shell_word(&path)

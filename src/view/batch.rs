@@ -45,6 +45,9 @@ pub(super) struct HistoryBatch<'a> {
     pub frames: &'a [PoseFrame],
     /// The tick, whose event it is, its name, its data, and whether a script emitted it.
     pub events: Vec<(u32, &'a Name, &'a Name, &'a Value, bool)>,
+    /// Whether no `state` event has been thinned away.
+    #[serde(rename = "hasEveryState")]
+    pub has_every_state: bool,
     /// The tick, the index of the cell, and its new symbol.
     pub tiles: Vec<(u32, u32, &'a str)>,
     /// The tick, an id, a field, and an index into `values`.

@@ -15,7 +15,10 @@ pub(super) fn each(
     longest: usize,
     mut visit: impl FnMut(&Name, &Name, &str),
 ) {
-    let mut note = |id: &Name, fields: Table| {
+    let mut note = |id: &Name, mut fields: Table| {
+        if let Some((tick, from)) = sim.state_entry(id) {
+            fields.insert("entered", vec![tick.into(), from.map_or(Value::Nil, Value::Text)]);
+        }
         for (field, value) in
             fields.iter().filter(|(field, _)| !HIDDEN_FIELDS.contains(&field.as_str()))
         {
@@ -39,6 +42,7 @@ pub(super) fn each(
     }
     for flock in sim.flocks() {
         let mut fields = sim.inspect(&flock.id).unwrap_or_default();
+        fields.remove("health");
         fields.insert("state", flock.state);
         fields.insert("leader", flock.leader.map_or(Value::Nil, Value::Text));
         let routes = sim.flock_routes(&flock.id);

@@ -10,8 +10,8 @@ use crate::{Event, EventKind};
 /// The most bytes of events in a page: about 50,000.
 const MOST_BYTES: usize = 4 << 20;
 
-/// The most bytes of one event's data, as JSON.
-const LONGEST_DATA: usize = 2000;
+/// The most bytes of one event's data, as JSON. One such event of every kind still fits.
+const LONGEST_DATA: usize = 16_000;
 
 /// Names beyond this many are thinned together, so that thinning always frees something.
 const MOST_KINDS: usize = 200;
@@ -111,6 +111,12 @@ impl EventLog {
             }
             stays
         });
+    }
+
+    /// Whether every change of state is there.
+    pub fn has_every_state(&self) -> bool {
+        let kind = self.names.get(&(Name::new_static("state"), false)).unwrap_or(&MOST_KINDS);
+        self.kinds.get(*kind).is_none_or(|sampler| sampler.stride == 1)
     }
 
     /// Such as "1 in 4 `bumped` events", for each kind that was thinned.

@@ -1,11 +1,11 @@
 // `npcsim play` can be played and edited, and what it records replays exactly.
 
 import assert from "node:assert/strict";
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Project, clerk, clickCell, runsOn, shows, tickOf } from "./support.js";
+import { Project, ROOM, clerk, clickCell, runsOn, shows, tickOf } from "./support.js";
 
 /**
  * The last line of a recording's trace, and every event in it.
@@ -20,6 +20,18 @@ function replay(project, file) {
     ...ticks.at(-1),
     events: ticks.flatMap((tick) => tick.events.map(({ event }) => event)),
   };
+}
+
+/**
+ * @param {import("./support.js").Page} page
+ * @param {string} who
+ * @param {string} data
+ */
+async function sendGift(page, who, data) {
+  await page.fill("[name=event]", "gift");
+  await page.fill("[name=who]", who);
+  await page.fill("[name=data]", data);
+  await page.keyboard.press("Enter");
 }
 
 test("play with the keyboard and an edit in mid-run verifies, and passes as a test", async (t) => {
@@ -85,6 +97,7 @@ test("a script that is broken, on loading or later, shows its error and the old 
   const { page, stop } = await project.play();
   for (const [edit, error] of [
     ["if then", /clerk.lua.*run on/s],
+    ["while true do end", /while true.*scripts that work run on/s],
     ["error('<b>no</b>')", /<b>no<\/b>.*run on/s],
   ]) {
     project.write("scripts/clerk.lua", clerk(edit));
@@ -110,4 +123,128 @@ test("an error with nothing to go back to holds the game until it is mended", as
   await runsOn(page, 20);
   await stop();
   assert.ok(replay(project, "recordings/room-1.replay").tick >= 39);
+});
+
+test("a typo or a failing event costs only itself, and a pause is on disk", async (t) => {
+  const project = new Project(t);
+  const { page, kill } = await project.play("--paused");
+  await clickCell(page, 5, 2);
+  await sendGift(page, "clerc", "");
+  await shows(page, "#message", /clerc/);
+  await sendGift(page, "clerk", JSON.stringify("x".repeat(1 << 20)));
+  await shows(page, "#message", /too much data/);
+  await sendGift(page, "clerk", "5");
+  await sendGift(page, "clerk", JSON.stringify({ gold: 8, letter: "x".repeat(100_000) }));
+  await page.keyboard.press(".");
+  await shows(page, "#message", /was dropped.*clerk.lua/s);
+  await clickCell(page, 2, 3);
+  await shows(page, "#details", /gold\s*8/);
+  assert.ok(await page.isHidden("#error"));
+  await page.close();
+  await kill();
+  assert.equal(replay(project, "recordings/room-1.replay").tick, 1);
+  project.run("view recordings/room-1.replay -o page.html");
+  assert.match(readFileSync(join(project.folder, "page.html"), "utf8"), /"tiles":\[\[1,25,"\/"/);
+});
+
+test("two edits with one bug fall back on the scripts before both, with the recording moved", async (t) => {
+  const project = new Project(t);
+  const { page, stop } = await project.play("--paused");
+  renameSync(join(project.folder, "recordings/room-1.replay"), join(project.folder, "a.replay"));
+  for (const edit of [1, 2]) {
+    await page.keyboard.press(".");
+    project.write("scripts/clerk.lua", clerk(`assert(world.tick < 70, 'edit ${edit}')`));
+    await shows(page, "#message", `at tick ${edit}`);
+  }
+  await page.keyboard.press("Space");
+  await shows(page, "#error", /edit 2.*run on/s);
+  await runsOn(page, 15);
+  await stop();
+  assert.ok(replay(project, "a.replay").tick > 80);
+});
+
+test("a function in memory can be mended without losing the game", async (t) => {
+  const project = new Project(t, {
+    "scripts/clerk.lua": clerk(`if world.tick > 65 then npc.memory.plan = function() end end
+      assert(world.tick < 130, 'tired')`),
+  });
+  const { page, stop } = await project.play("--paused");
+  await clickCell(page, 4, 1);
+  await page.keyboard.press("Space");
+  await shows(page, "#error", "tired");
+  project.write("scripts/clerk.lua", clerk());
+  await shows(page, "#notices", /again from tick 60.*room-2/);
+  await runsOn(page, 10);
+  await stop();
+  const { tick, bodies } = replay(project, "recordings/room-2.replay");
+  assert.ok(tick > 135 && Math.abs(bodies[0].x - 144) < 8);
+  assert.match(project.run("replay recordings/room-1.replay", 2), /tired/);
+});
+
+test("tabs share the speed, get no old messages, and reconnect", async (t) => {
+  const project = new Project(t);
+  const { page, address } = await project.play("--paused");
+  await page.selectOption("#speed", "4");
+  await sendGift(page, "clerc", "");
+  await shows(page, "#message", /clerc/);
+  const second = await project.open(address);
+  assert.equal(await second.inputValue("#speed"), "4");
+  assert.ok(await second.isHidden("#message"));
+  await second.focus("#filter");
+  await second.keyboard.press("Escape");
+  await second.keyboard.press("[");
+  assert.equal(await second.inputValue("#filter"), "-bumped");
+  await page.waitForFunction(() => document.getElementById("speed").value === "2");
+
+  await second.addInitScript(() => {
+    globalThis.WebSocket = class extends WebSocket {
+      constructor(url) {
+        globalThis.socket = super(url);
+      }
+    };
+  });
+  await second.reload();
+  await shows(second, "#tick", "0");
+  await second.evaluate(() => globalThis.socket.close(4000));
+  await shows(second, "#error", "Trying again");
+  await page.keyboard.press(".");
+  await shows(second, "#tick", /^1$/);
+  assert.ok(await second.isHidden("#error"));
+});
+
+test("one can play on from the past, restart and edit the map, and each game is kept", async (t) => {
+  const project = new Project(t);
+  const { page, stop } = await project.play("--paused");
+  await page.keyboard.down("d");
+  await page.keyboard.press("Space");
+  await runsOn(page, 40);
+  await page.keyboard.up("d");
+  await page.fill("#scrubber", "10");
+  await page.click("#from-here");
+  await shows(page, "#notices", "Went back to tick 10");
+  await runsOn(page, 20);
+  await page.click("#restart");
+  await shows(page, "#notices", /Restarted.*room-3/);
+
+  project.write("scenarios/room.toml", `${ROOM}[[oops`);
+  await shows(page, "#error", /room.toml.*run on/s);
+  const wider = ROOM.replaceAll("#\n", "##\n");
+  project.write("scenarios/room.toml", `${wider}[[input]]\ntime = 3\ndo = "stop"`);
+  await shows(page, "#facts", "11 × 5");
+  await shows(page, "#message", "scenario's own inputs");
+  await stop();
+  const [held, released, restarted] = [1, 2, 3].map(
+    (number) => replay(project, `recordings/room-${number}.replay`).bodies[0].x,
+  );
+  assert.ok(held > released + 20 && released > 55 && restarted === 48, `${held} ${released}`);
+});
+
+test("of several players, the page moves the first", async (t) => {
+  const two = '[[player]]\nid = "ann"\nat = "P"\n[[player]]\nid = "bob"\nat = "b"';
+  const project = new Project(t, {
+    "scenarios/room.toml": ROOM.replace('[player]\nat = "P"', two),
+  });
+  const { page } = await project.play();
+  await clickCell(page, 3, 1);
+  await shows(page, "#events", /ann\s*arrived/);
 });

@@ -119,7 +119,7 @@ export class Project {
     return this.open(pathToFileURL(join(this.folder, "page.html")).href);
   }
 
-  /** Starts `npcsim play`. `stop` presses Ctrl-C. */
+  /** Starts `npcsim play`. `stop` presses Ctrl-C, and `kill` ends it without warning. */
   async play(words = "") {
     const args = `play scenarios/room.toml ${words}`.trim().split(" ");
     const child = spawn(NPCSIM, args, { cwd: this.folder, stdio: ["ignore", "pipe", "ignore"] });
@@ -129,7 +129,8 @@ export class Project {
       child.kill("SIGINT");
       assert.deepEqual(await once(child, "exit"), [0, null]);
     };
-    return { page: await this.open(address), stop };
+    const kill = () => child.kill("SIGKILL") && once(child, "exit");
+    return { page: await this.open(address), address, stop, kill };
   }
 }
 

@@ -143,3 +143,62 @@ npc = [{ id = "n", count = 2000, at = { area = [0, 0, 2880, 2880] }, behaviour =
   await runsOn(page, 60);
   assert.ok((await picture(page)) !== before);
 });
+
+test("between the notes of a thinned run, the inspector and paths are true or absent", async (t) => {
+  // Each body changes state every 42 ticks, and the long names fill the page's room for events.
+  const rows = Array(30).fill(".".repeat(90)).join("\n");
+  const project = new Project(t, {
+    "scenarios/room.toml": `duration = 30
+map.rows = '''\n${rows}'''
+npc = [{ id = "n", count = 300, at = { area = [0, 0, 900, 900] }, behaviour = "clerk" }]`,
+    "scripts/clerk.lua": `local walk, rest = "walk" .. ("_"):rep(250), "rest" .. ("_"):rep(250)
+return {
+  initial = walk,
+  states = {
+    [walk] = { enter = function(npc) npc:go_to({ 2800, npc.y }) npc:after(0.7, "bell") end },
+    [rest] = { enter = function(npc) npc:stop() npc:after(0.7, "bell") end },
+  },
+  transitions = { { from = walk, to = rest, on = "bell" }, { from = rest, to = walk, on = "bell" } },
+}`,
+  });
+  const page = await project.view();
+  await shows(page, "#notices", /memory every 4 ticks.*`state` events/);
+  for (const key of "nn") {
+    await page.keyboard.press(key);
+    for (const tick of [100, 126, 130, 210]) {
+      await page.fill("#scrubber", String(tick));
+      await shows(page, "#tick", String(tick));
+      await shows(page, ".why", `at 0:0${((tick - (tick % 42)) / 60).toFixed(2)}`);
+    }
+  }
+  // The next note, at 168, is of a later state.
+  await page.fill("#scrubber", "166");
+  await shows(page, ".why", "not kept");
+  // The state changed at 126, between the notes of 124 and 128.
+  await page.fill("#scrubber", "126");
+  await shows(page, "#details", /order\s*not kept/);
+
+  // With so many on the screen, only the selected body has its path drawn.
+  for (const tick of [102, 126]) {
+    await page.fill("#scrubber", String(tick));
+    const before = await picture(page);
+    await page.keyboard.press("1");
+    assert.equal((await picture(page)) !== before, tick === 102);
+    await page.keyboard.press("1");
+  }
+});
+
+test("a timer shows its time left, an event its whole data, and a flock no health", async (t) => {
+  const flock = `[[flock]]\nid = "pack"\nbehaviour = "clerk"\n[[npc]]\nat = "b"\nflock = "pack"`;
+  const page = await new Project(t, {
+    "scenarios/room.toml": ROOM + flock,
+    "scripts/clerk.lua": clerk(`if npc.memory.thoughts == 1 then
+      npc:after(3 - world.time, "gong") npc:emit("letter", ("x"):rep(3000) .. "end") end`),
+  }).view();
+  await page.click(".event:has-text('pack'):has-text('letter')");
+  await shows(page, "#event-data", /x{3000}end/);
+  await page.fill("#scrubber", "90");
+  await shows(page, "#details", /gong\s*in 1.50 s/);
+  await shows(page, "#subject", "pack");
+  assert.doesNotMatch(await page.textContent("#details"), /health/);
+});

@@ -82,13 +82,14 @@ fn the_server_answers_only_its_own_page_and_serves_no_files() {
     let mut play = project.command("play scenarios/yard.toml");
     let mut play = Running(play.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
     let address = BufReader::new(play.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let host = address.trim_start_matches("http://").trim_end_matches('/');
+    let (host, token) = address.trim_start_matches("http://").split_once('/').unwrap();
     let port = host.strip_prefix("127.0.0.1:").unwrap();
-    let status = |path: &str, headers: &str| {
+    let bare_status = |path: &str, headers: &str| {
         let mut stream = TcpStream::connect(host).unwrap();
         stream.write_all(format!("GET {path} HTTP/1.1\r\n{headers}\r\n").as_bytes()).unwrap();
         BufReader::new(stream).lines().next().unwrap().unwrap()[9..12].to_owned()
     };
+    let status = |path: &str, headers: &str| bare_status(&format!("{path}{token}"), headers);
     let ours = format!("Host: {host}\r\n");
     assert_eq!(status("/", &ours), "200");
     assert_eq!(status("/", &format!("Host: localhost:{port}\r\n")), "200");
@@ -99,6 +100,12 @@ fn the_server_answers_only_its_own_page_and_serves_no_files() {
         + "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
            Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
     assert_eq!(status("/live", &format!("{socket}Origin: http://{host}\r\n")), "101");
+    let mistyped = format!("{}.", &token[..token.len() - 1]);
+    for query in ["", "?token=", &token[..token.len() - 1], &mistyped] {
+        let socket = format!("{socket}Origin: http://{host}\r\n");
+        assert_eq!(bare_status(&format!("/{query}"), &format!("Host: {host}\r\n")), "403");
+        assert_eq!(bare_status(&format!("/live{query}"), &socket), "403");
+    }
     assert_eq!(status("/live", &socket), "403");
     for origin in ["http://other.invalid", "http://127.0.0.1:1", "null"] {
         assert_eq!(status("/live", &format!("{socket}Origin: {origin}\r\n")), "403");

@@ -1,9 +1,12 @@
 //! Live play. The game runs on the caller's thread, and the server on one of its own.
 
+mod journal;
 mod live_run;
+mod playthrough;
 mod server;
 mod session;
 mod watcher;
 
+pub(crate) use live_run::Setup;
 pub(crate) use server::Server;
 pub(crate) use session::Session;

@@ -1,27 +1,28 @@
-//! Serves the page and its socket on loopback, and nothing else.
+//! Serves the page and its socket on loopback, and nothing else, to whoever has the token.
 
 use std::future::IntoFuture;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use axum::Router;
-use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::serve::ListenerExt;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::source::{Diagnostic, Result};
 use crate::view::html::page;
 
-/// The most bytes in one message from a page.
-const LONGEST_MESSAGE: usize = 64 << 10;
+/// The most bytes in one message from a page. live.js has the same number.
+const LONGEST_MESSAGE: usize = 1 << 20;
 
 /// Messages that may wait for the game before the server stops reading more.
 const MOST_WAITING: usize = 256;
@@ -36,12 +37,18 @@ pub(super) enum SocketEvent {
 
 pub(crate) struct Server {
     pub address: String,
+    /// Leads to `address`, once. Other users can read a browser's command line, so it gets this.
+    pub one_time_address: String,
     /// With a number for each page.
     pub(super) events: Receiver<(u64, SocketEvent)>,
 }
 
 struct ServerState {
     port: u16,
+    /// The queries of the two addresses.
+    token: String,
+    one_time_token: String,
+    one_time_token_used: AtomicBool,
     events: SyncSender<(u64, SocketEvent)>,
     pages: AtomicU64,
 }
@@ -60,11 +67,24 @@ impl Server {
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
         let (sender, events) = sync_channel(MOST_WAITING);
-        let state = Arc::new(ServerState { port: address.port(), events: sender, pages: 0.into() });
+        let (token, one_time_token) = (random_token()?, random_token()?);
+        let server = Self {
+            address: format!("http://{address}/?{token}"),
+            one_time_address: format!("http://{address}/?{one_time_token}"),
+            events,
+        };
+        let state = Arc::new(ServerState {
+            port: address.port(),
+            token,
+            one_time_token,
+            one_time_token_used: false.into(),
+            events: sender,
+            pages: 0.into(),
+        });
         let app = Router::new()
             .route("/", get(([(header::X_FRAME_OPTIONS, "DENY")], Html(page(None)))))
             .route("/live", get(upgrade))
-            .layer(from_fn_with_state(state.clone(), check_origin))
+            .layer(from_fn_with_state(state.clone(), check_access))
             .with_state(state);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
@@ -72,8 +92,22 @@ impl Server {
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         std::thread::Builder::new()
             .spawn(move || runtime.block_on(axum::serve(listener, app).into_future()))?;
-        Ok(Self { address: format!("http://{address}/"), events })
+        Ok(server)
     }
+}
+
+/// A query with 144 random bits.
+fn random_token() -> io::Result<String> {
+    let mut bytes = [0; 18];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(format!("token={}", BASE64_URL_SAFE_NO_PAD.encode(bytes)))
+}
+
+/// It takes as long wherever the first difference is.
+fn has_token(request: &Request, token: &str) -> bool {
+    let query = request.uri().query().unwrap_or_default();
+    let difference = query.bytes().zip(token.bytes()).fold(0, |bits, (a, b)| bits | (a ^ b));
+    query.len() == token.len() && difference == 0
 }
 
 /// Any site that the user visits can send requests to loopback. `Host` stops one whose name was
@@ -89,15 +123,22 @@ fn is_same_origin(headers: &HeaderMap, port: u16) -> bool {
     matches!(name, "127.0.0.1" | "localhost") && host_port.parse() == Ok(port) && origin_is_host
 }
 
-async fn check_origin(
+async fn check_access(
     State(state): State<Arc<ServerState>>,
     request: Request,
     next: Next,
 ) -> Response {
     if is_same_origin(request.headers(), state.port) {
-        return next.run(request).await;
+        if has_token(&request, &state.token) {
+            return next.run(request).await;
+        }
+        if has_token(&request, &state.one_time_token)
+            && !state.one_time_token_used.swap(true, Ordering::Relaxed)
+        {
+            return Redirect::to(&format!("/?{}", state.token)).into_response();
+        }
     }
-    let refusal = format!("npcsim answers only its own page, http://127.0.0.1:{}/\n", state.port);
+    let refusal = "Open the whole address that `npcsim play` printed, with its token.\n";
     (StatusCode::FORBIDDEN, refusal).into_response()
 }
 
@@ -116,7 +157,13 @@ async fn relay(mut socket: WebSocket, notify: impl Fn(SocketEvent) -> Option<()>
     notify(SocketEvent::Opened(sender))?;
     loop {
         tokio::select! {
-            update = updates.recv() => socket.send(Message::text(update?)).await.ok()?,
+            update = updates.recv() => {
+                let Some(update) = update else {
+                    let end = CloseFrame { code: close_code::NORMAL, reason: "".into() };
+                    return socket.send(Message::Close(Some(end))).await.ok();
+                };
+                socket.send(Message::text(update)).await.ok()?;
+            }
             message = socket.recv() => if let Message::Text(text) = message?.ok()? {
                 notify(SocketEvent::Received(text.to_string()))?;
             },

@@ -1,18 +1,19 @@
 //! Paces the game by the wall clock, takes the pages' commands and keeps the pages up to date.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::live_run::LiveRun;
+use super::live_run::{LiveRun, Setup};
 use super::server::{Server, SocketEvent};
 use crate::Simulation;
 use crate::map::Cell;
 use crate::source::Result;
 use crate::value::Value;
+use crate::view::batch::{HistoryBatch, PoseFrame};
 use crate::view::history::SentCounts;
 use crate::view::json::json;
 
@@ -24,6 +25,12 @@ const UPDATE_INTERVAL: Duration = Duration::from_millis(8);
 
 /// A game that is further behind the clock than this slows down, and does not rush to catch up.
 const LONGEST_LAG: Duration = Duration::from_millis(100);
+
+/// How long the pages are given to hear that play has ended.
+const CLOSING_TIME: Duration = Duration::from_millis(500);
+
+/// The most messages kept for a page that is slow to take them. The newest stay.
+const MOST_MESSAGES: usize = 10;
 
 /// The range of speeds, as multiples of real time.
 const SLOWEST: f64 = 0.01;
@@ -40,11 +47,30 @@ enum PageCommand {
     Speed(f64),
     Door(i32, i32),
     Input(Value),
+    Restart,
+    /// Plays on from this earlier tick.
+    From(u32),
+}
+
+/// As `Update` in live.js.
+#[derive(Serialize)]
+struct PageUpdate<'a> {
+    game: u32,
+    history: HistoryBatch<'a>,
+    present: PoseFrame,
+    paused: bool,
+    speed: f64,
+    error: Option<String>,
+    messages: Vec<String>,
 }
 
 struct OpenPage {
     updates: UnboundedSender<String>,
     sent: SentCounts,
+    /// The number of the game that `sent` counts.
+    game: u32,
+    /// Those that it has not been sent, since it opened.
+    messages: Vec<String>,
     ready: bool,
     outdated: bool,
     updated: Instant,
@@ -61,14 +87,14 @@ pub(crate) struct Session {
 
 impl Session {
     /// Begins the recording. The game runs only while a page is open.
-    pub fn new(title: &str, sim: Simulation, recording: &Path, paused: bool) -> Result<Self> {
-        let run = LiveRun::new(title, sim, recording)?;
+    pub fn new(setup: Setup, sim: Simulation, recording: &Path, paused: bool) -> Result<Self> {
+        let run = LiveRun::new(setup, sim, recording)?;
         let now = Instant::now();
         Ok(Self { run, pages: BTreeMap::new(), paused, speed: 1.0, next_step: now, next_poll: now })
     }
 
-    /// Plays until `stopped`, then finishes the recording and returns its last tick.
-    pub fn run(mut self, server: &Server, stopped: impl Fn() -> bool) -> Result<u32> {
+    /// Plays until `stopped`, then finishes the recording and returns its path and last tick.
+    pub fn run(mut self, server: &Server, stopped: impl Fn() -> bool) -> Result<(PathBuf, u32)> {
         while !stopped() {
             let wait = self.next_deadline().saturating_duration_since(Instant::now());
             let first = server.events.recv_timeout(wait).ok();
@@ -87,9 +113,22 @@ impl Session {
                 self.next_poll = Instant::now() + POLL_INTERVAL;
             }
             self.catch_up()?;
+            if !self.is_running() {
+                self.run.flush()?;
+            }
             self.update_pages();
         }
-        self.run.finish()
+        let finished = self.run.finish();
+        // Dropping a page closes its socket properly, which tells it not to reconnect.
+        let mut open: Vec<u64> = self.pages.into_keys().collect();
+        let until = Instant::now() + CLOSING_TIME;
+        while !open.is_empty()
+            && let Some(left) = until.checked_duration_since(Instant::now())
+            && let Ok((page, event)) = server.events.recv_timeout(left)
+        {
+            open.retain(|other| *other != page || !matches!(event, SocketEvent::Closed));
+        }
+        finished
     }
 
     fn is_running(&self) -> bool {
@@ -121,10 +160,17 @@ impl Session {
     fn handle_event(&mut self, page: u64, event: SocketEvent) -> Result<()> {
         match event {
             SocketEvent::Opened(updates) => {
-                let (sent, updated) = (SentCounts::default(), Instant::now());
-                self.pages
-                    .insert(page, OpenPage { updates, sent, ready: true, outdated: true, updated });
-                self.next_step = updated;
+                self.next_step = Instant::now();
+                let opened = OpenPage {
+                    updates,
+                    sent: SentCounts::default(),
+                    game: self.run.game_number(),
+                    messages: Vec::new(),
+                    ready: true,
+                    outdated: true,
+                    updated: self.next_step,
+                };
+                self.pages.insert(page, opened);
             }
             SocketEvent::Closed => drop(self.pages.remove(&page)),
             SocketEvent::Received(text) => match serde_json::from_str(&text) {
@@ -144,9 +190,11 @@ impl Session {
                 self.pages.entry(page).and_modify(|page| page.ready = true);
                 return Ok(());
             }
-            PageCommand::Pause(false) => {
-                self.paused = false;
-                self.next_step = Instant::now();
+            PageCommand::Pause(false) => self.play(),
+            PageCommand::Restart => self.run.restart(),
+            PageCommand::From(tick) => {
+                self.run.play_from(tick);
+                self.play();
             }
             PageCommand::Pause(true) => self.pause(),
             PageCommand::Step => {
@@ -164,6 +212,12 @@ impl Session {
         Ok(())
     }
 
+    fn play(&mut self) {
+        self.paused = false;
+        self.run.retry();
+        self.next_step = Instant::now();
+    }
+
     fn pause(&mut self) {
         self.paused = true;
         self.run.keep_current_tick();
@@ -174,10 +228,26 @@ impl Session {
     }
 
     fn update_pages(&mut self) {
-        let paused = !self.is_running();
+        let (paused, speed, messages) = (!self.is_running(), self.speed, self.run.take_messages());
         for page in self.pages.values_mut() {
+            page.messages.extend(messages.iter().cloned());
+            page.messages.dedup();
+            page.messages.drain(..page.messages.len().saturating_sub(MOST_MESSAGES));
             if page.ready && page.outdated && page.updated.elapsed() >= UPDATE_INTERVAL {
-                let update = json(&self.run.update(&mut page.sent, paused));
+                if page.game != self.run.game_number() {
+                    (page.game, page.sent) = (self.run.game_number(), SentCounts::default());
+                }
+                let (error, messages) = (self.run.error(), std::mem::take(&mut page.messages));
+                let (history, present) = self.run.news(&mut page.sent);
+                let update = json(&PageUpdate {
+                    game: page.game,
+                    history,
+                    present,
+                    paused,
+                    speed,
+                    error,
+                    messages,
+                });
                 // This fails only for a closed page, whose `SocketEvent::Closed` is already queued.
                 let _ = page.updates.send(update);
                 page.ready = false;

@@ -6,19 +6,24 @@ import { toggleTheme } from "page/theme.js";
 
 const ZOOM_STEP = 1.4;
 
+/** What takes the keys while it has the focus. */
+const FIELDS = "input:not([type=range]), select";
+
 /**
  * Whether a key belongs to the browser, or to the field or button that has the focus.
  * @param {KeyboardEvent} event
  */
 export function isReservedKey({ target, key, ctrlKey, metaKey }) {
-  const taker =
-    key === " " ? "input:not([type=range]), select, button" : "input:not([type=range]), select";
+  const taker = key === " " ? `${FIELDS}, button` : FIELDS;
   return ctrlKey || metaKey || (target instanceof Element && target.matches(`${taker}, dialog *`));
 }
 
 export class Controls {
   scrubber = byId("scrubber", HTMLInputElement);
   speed = byId("speed", HTMLSelectElement);
+  fromHere = byId("from-here", HTMLButtonElement);
+  /** @type {number | undefined} The live game's speed, as last shown. */
+  liveSpeed;
   stateChanges = [...byId("overlays", HTMLElement).querySelectorAll("button")];
 
   /** @param {View} view */
@@ -77,6 +82,11 @@ export class Controls {
     for (const [button, key] of buttons) button.addEventListener("click", () => act(key));
     addEventListener("keydown", (event) => {
       const key = event.key.toLowerCase();
+      if (key === "escape" && event.target instanceof HTMLElement && event.target.matches(FIELDS)) {
+        // A search field would empty itself.
+        event.preventDefault();
+        return event.target.blur();
+      }
       if (isReservedKey(event) || !actions.has(key) || (event.altKey && key.startsWith("arrow")))
         return;
       event.preventDefault();
@@ -92,7 +102,13 @@ export class Controls {
       this.shiftSpeed(0);
       this.speed.blur();
     });
-    this.shiftSpeed(0);
+    // A browser may have restored the menu from before a reload.
+    clock.speed = Number(this.speed.value);
+    byId("restart", HTMLElement).addEventListener("click", () => view.live?.send("restart"));
+    this.fromHere.addEventListener("click", () => {
+      clock.seek(clock.tick);
+      view.live?.send({ from: clock.tick });
+    });
   }
 
   /** @param {number} by */
@@ -110,7 +126,13 @@ export class Controls {
   }
 
   draw() {
-    const { history, clock, overlays } = this.view;
+    const { history, clock, overlays, live } = this.view;
+    // Only on a change, so that an update from before a choice here does not undo it.
+    if (live && live.speed !== this.liveSpeed) {
+      this.liveSpeed = clock.speed = live.speed;
+      this.speed.value = String(live.speed);
+    }
+    this.fromHere.disabled = clock.following;
     const { tickRate } = history.info;
     Object.assign(this.scrubber, { min: history.first, max: history.last, value: clock.tick });
     setText(

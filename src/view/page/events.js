@@ -36,6 +36,9 @@ export class EventList {
   box = byId("events", HTMLElement);
   rows = byId("event-rows", HTMLElement);
   filter = byId("filter", HTMLInputElement);
+  data = byId("event-data", HTMLElement);
+  /** @type {LoggedEvent | undefined} The one last clicked, whose data is shown whole. */
+  opened;
   /** @type {LoggedEvent[]} Those that pass the filter, of the first `filtered` in `history`. */
   shown = [];
   filtered = 0;
@@ -53,7 +56,9 @@ export class EventList {
     this.rows.addEventListener("click", ({ target }) => {
       const row = target instanceof Element && target.closest("button");
       if (!row) return;
-      const [tick, who] = this.shown[Number(row.value)];
+      this.opened = this.shown[Number(row.value)];
+      const [tick, who, name, data] = this.opened;
+      setText(this.data, `${name} ${JSON.stringify(data, null, 2)}`);
       view.clock.seekUpTo(tick);
       view.select(who);
     });
@@ -76,7 +81,8 @@ export class EventList {
   draw() {
     const { history, clock, selected } = this.view;
     this.applyFilter();
-    const { shown, box, rows } = this;
+    const { shown, box, rows, opened } = this;
+    this.data.hidden = !opened || opened[1] !== selected || opened[3] === null;
     setText(
       byId("log-title", HTMLElement),
       selected === undefined ? "Events" : `Events of ${selected}`,

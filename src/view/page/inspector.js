@@ -1,14 +1,16 @@
 // The selected body at the current tick, and the legend of states.
 
-/** @import { StateChange } from "page/events.js" */
 /** @import { View } from "page/main.js" */
 import { byId, clockText, dataText, make, setText } from "page/dom.js";
 import { latest } from "page/history.js";
+import { holds, stateEntry } from "page/kept.js";
 import { swatch, themeVersion } from "page/theme.js";
 
 /** Details that take a line each, and those that are tables. */
 const LINES = ["order", "status", "health", "behaviour", "flock", "leader"];
 const TABLES = ["memory", "timers", "params"];
+
+const NOT_KEPT = "not kept";
 
 const COMPASS = ["right", "down_right", "down", "down_left", "left", "up_left", "up", "up_right"];
 
@@ -19,20 +21,30 @@ const list = (rows) =>
   make("dl", "", ...rows.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]));
 
 /**
- * Why `id` is in `state`. Events have the exact tick, but a thinned history lacks some.
+ * When and why `id` entered its state.
  * @param {View} view
  * @param {string} id
- * @param {string} state
  */
-function reason({ history, clock }, id, state) {
-  const event = latest(history.stateChanges.get(id), clock.tick);
-  const { from, to, why } = /** @type {StateChange} */ (event?.[3] ?? {});
-  const noted = latest(history.details.get(id)?.get("why"), clock.tick);
-  const notedWhy = String(history.detail(id, "why", clock.tick) ?? "");
-  const outdated = noted && event && noted[0] > event[0] && notedWhy !== why;
-  if (!event || to !== state || outdated) return notedWhy;
-  const since = `${from ? `From ${from} at` : "Since"} ${clockText(event[0] / history.info.tickRate)}`;
+function reason({ history, clock }, id) {
+  const entry = stateEntry(history, id, clock.tick);
+  if (!entry) return `Since when, and why: ${NOT_KEPT}`;
+  const { from, why, tick } = entry;
+  const since = `${from ? `From ${from} at` : "Since"} ${clockText(tick / history.info.tickRate)}`;
   return why ? `${since}\n${why}` : since;
+}
+
+/**
+ * The timers that have yet to fire, each with its time left.
+ * @param {View} view
+ * @param {{ event: string, tick: number, data?: unknown }[]} timers
+ * @returns {Rows}
+ */
+function timerRows({ history, clock }, timers) {
+  const running = timers.filter(({ tick }) => tick > clock.tick);
+  return running.map(({ event, tick, data = null }) => {
+    const left = `in ${((tick - clock.tick) / history.info.tickRate).toFixed(2)} s`;
+    return [event, data === null ? left : `${left}, ${dataText(data)}`];
+  });
 }
 
 export class Inspector {
@@ -46,8 +58,9 @@ export class Inspector {
     const detail = (/** @type {string} */ field) => history.detail(id, field, clock.tick);
     const pose = view.poses.find((each) => each.id === selected);
     const absent = !pose && history.bodies.some(([each]) => each === selected);
-    const state = pose?.state ?? (absent ? "" : String(detail("state") ?? ""));
-    const why = state && reason(view, id, state);
+    const flockState = () => stateEntry(history, id, clock.tick)?.to ?? detail("state") ?? "";
+    const state = pose?.state ?? (absent ? "" : String(flockState()));
+    const why = state && reason(view, id);
 
     /** @type {Rows} */
     const lines = [];
@@ -60,7 +73,12 @@ export class Inspector {
     for (const field of absent ? [] : [...LINES, ...TABLES]) {
       const value = detail(field);
       if (value === undefined) continue;
-      if (TABLES.includes(field) && typeof value === "object") {
+      if (LINES.includes(field) && !holds(history, id, field, clock.tick)) {
+        lines.push([field, NOT_KEPT]);
+      } else if (field === "timers" && Array.isArray(value)) {
+        const rows = timerRows(view, value);
+        if (rows.length) tables.push([field, rows]);
+      } else if (TABLES.includes(field) && typeof value === "object") {
         const entries = Object.entries(value ?? {});
         const name = (/** @type {string} */ key) =>
           Array.isArray(value) ? `${Number(key) + 1}` : key;

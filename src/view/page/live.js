@@ -8,17 +8,29 @@ import { isDoor } from "page/terrain.js";
 
 /**
  * @typedef {object} Update What `session.rs` sends.
+ * @property {number} game It is another after a restart, and after playing on from the past.
  * @property {HistoryBatch} history
  * @property {[number, string]} present
  * @property {boolean} paused
+ * @property {number} speed
  * @property {string | null} error
- * @property {[serial: number, text: string]} message
+ * @property {string[]} messages
  *
- * @typedef {"step" | { pause: boolean } | { speed: number } | { door: Point } | { input: object }} Command
+ * @typedef {"step" | "restart" | { from: number } | { pause: boolean } | { speed: number } | { door: Point } | { input: object }} Command
  */
 
-/** How long a message stays, in milliseconds. */
-const MESSAGE_TIME = 5000;
+/** How long a message stays for each of its lines, and at most, in milliseconds. */
+const LINE_TIME = 5000;
+const LONGEST_TIME = 20000;
+
+/** Between attempts to connect again, in milliseconds. */
+const RETRY_TIME = 1000;
+
+/** The most bytes in one command. `server.rs` has the same number. */
+const LONGEST_COMMAND = 1 << 20;
+
+/** The code with which `npcsim play` closes the socket when it ends. */
+const NORMAL_CLOSE = 1000;
 
 /** @type {Record<string, Point | undefined>} By place on the keyboard, whatever its layout. */
 // prettier-ignore
@@ -29,8 +41,18 @@ const DIRECTIONS = {
 
 export class LiveConnection {
   paused = true;
-  socket = new WebSocket(`ws://${location.host}/live`);
-  messageSerial = 0;
+  speed = 1;
+  game = 0;
+  /** @type {View["clock"] | undefined} */
+  clock;
+  /** @type {WebSocket | undefined} */
+  socket;
+  /** Updates build on each other, and unpacking a map takes more than one turn. */
+  queue = Promise.resolve();
+  /** @type {string | undefined} The JSON of the `RunInfo` for which the page was set up. */
+  info;
+  /** Whether a key was held when the connection was lost. */
+  owesStop = false;
   messageTimer = 0;
   /** @type {Set<string>} */
   held = new Set();
@@ -38,29 +60,56 @@ export class LiveConnection {
   /** @param {(update: Update) => Promise<void>} apply */
   constructor(apply) {
     document.body.classList.add("live");
-    // Updates build on each other, and unpacking a map takes more than one turn.
-    let queue = Promise.resolve();
-    this.socket.addEventListener("message", ({ data }) => {
-      queue = queue.then(async () => {
-        /** @type {Update} */
-        const update = JSON.parse(data);
-        this.paused = update.paused;
-        showError(update.error);
-        if (update.message[0] !== this.messageSerial) this.showMessage(update.message[1]);
-        this.messageSerial = update.message[0];
-        await apply(update);
-        this.send("ready");
+    this.apply = apply;
+    this.connect();
+  }
+
+  connect() {
+    const socket = new WebSocket(`ws://${location.host}/live${location.search}`);
+    this.socket = socket;
+    socket.addEventListener("open", () => {
+      if (this.owesStop) this.send({ input: { do: "stop" } });
+      this.owesStop = false;
+    });
+    socket.addEventListener("message", ({ data }) => {
+      this.queue = this.queue.then(() => this.receive(JSON.parse(data)));
+    });
+    socket.addEventListener("close", ({ code }) => {
+      this.owesStop ||= this.held.size > 0;
+      this.held.clear();
+      this.queue = this.queue.then(() => {
+        this.paused = true;
+        const ended = code === NORMAL_CLOSE;
+        const cause = ended ? "npcsim play has stopped." : "The connection is lost. Trying again.";
+        showError(`${cause} You can still look back.`);
+        if (!ended) setTimeout(() => this.connect(), RETRY_TIME);
       });
     });
-    this.socket.addEventListener("close", () => {
-      this.paused = true;
-      queue = queue.then(() => showError("npcsim play has stopped. You can still look back."));
-    });
+  }
+
+  /** @param {Update} update */
+  async receive(update) {
+    if (update.history.info) {
+      const info = JSON.stringify(update.history.info);
+      // The camera and the terrain are made for one map.
+      if (info !== (this.info ??= info)) return location.reload();
+    }
+    this.paused = update.paused;
+    this.speed = update.speed;
+    showError(update.error);
+    if (update.messages.length) this.showMessage(update.messages.join("\n"));
+    await this.apply(update);
+    if (this.clock && update.game !== this.game) this.clock.following = true;
+    this.game = update.game;
+    this.send("ready");
   }
 
   /** @param {Command | "ready"} command */
   send(command) {
-    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(command));
+    const text = JSON.stringify(command);
+    if (new TextEncoder().encode(text).length > LONGEST_COMMAND) {
+      this.showMessage("That is too much data to send: the limit is 1 MB.");
+    } else if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(text);
   }
 
   /** @param {string} text */
@@ -69,7 +118,8 @@ export class LiveConnection {
     setText(box, text);
     box.hidden = false;
     clearTimeout(this.messageTimer);
-    this.messageTimer = setTimeout(() => (box.hidden = true), MESSAGE_TIME);
+    const time = Math.min(text.split("\n").length * LINE_TIME, LONGEST_TIME);
+    this.messageTimer = setTimeout(() => (box.hidden = true), time);
   }
 
   /**
@@ -100,6 +150,8 @@ export class LiveConnection {
     for (const leaving of ["blur", "pagehide"]) {
       addEventListener(leaving, () => this.held.size && this.steer((this.held = new Set())));
     }
+
+    this.clock = view.clock;
 
     const form = byId("send", HTMLFormElement);
     form.addEventListener("submit", (event) => {
