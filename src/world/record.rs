@@ -9,6 +9,7 @@ use super::components::{Ending, Labels, Life, OrderOwner, OrderState, Post, Walk
 use super::events::{Events, Message};
 use super::input::MAX_DISTANCE;
 use super::orders;
+use super::owner::Owner;
 use super::parts::{NewActor, World};
 use super::roster::{PLAYER, Roster, Serial};
 use super::sightings::{Sighting, Sightings, Subject};
@@ -63,7 +64,8 @@ pub(crate) fn record(world: &World, nav: &NavGrid) -> WorldRecord {
             at_post: post.occupied,
             labels: share(&mut labels, own_labels),
             drawn: stream.drawn,
-            owner: if let OrderOwner::State(depth) = order.owner { Some(depth) } else { None },
+            owner: order.owner.script().map(|owner| owner.depth),
+            branch: order.owner.script().map_or(0, |owner| owner.branch),
             walk: order.walk.map(walk),
             ending: order.ending.map_or("", Ending::name).into(),
             revision: if let Some(Ending::Unreachable(revision)) = order.ending {
@@ -128,7 +130,7 @@ fn record_body(world: &World, slot: Slot, definitions: &mut Vec<BodyDef>) -> Bod
 fn record_tiles(nav: &NavGrid) -> Vec<TileRecord> {
     let edits = nav.edits();
     let runs = edits.tiles().chunk_by(|a, b| a.1 == b.1).map(|run| {
-        let tile @ Tile { kind, cost, end_only, locked, see_through } = run[0].1;
+        let tile @ Tile { kind, cost, end_only, locked, see_through, .. } = run[0].1;
         let Faces { up, down, left, right } =
             if let TileKind::OneWay(faces) = kind { faces } else { Faces::default() };
         let at = run.iter().map(|(cell, _)| nav.grid().centre(*cell).into()).collect();
@@ -210,7 +212,7 @@ fn restore_tiles(nav: &mut NavGrid, records: &[TileRecord]) -> Result<()> {
         for &centre in at {
             let cell = nav.grid().cell_at(centre.into());
             if nav.grid().contains(cell) {
-                nav.set_tile(cell, Tile { kind, cost, end_only, locked, see_through })?;
+                nav.set_tile(cell, Tile { cost, end_only, locked, see_through, ..Tile::of(kind) })?;
             }
         }
     }
@@ -231,7 +233,7 @@ fn restore_bodies(
         let [at, facing, velocity] = [body.at, body.facing, body.velocity].map(Vec2::from);
         save::require([at, facing, velocity].iter().all(|it| it.length() <= MAX_DISTANCE))?;
         let &definition = definitions.get(body.definition as usize).ok_or_else(save::damaged)?;
-        let slot = world.motion.add(at, facing, definition, world.motion.default_mode());
+        let slot = world.motion.add(at, facing, definition, world.motion.mode_for(&definition));
         if nav.grid().wall_in_circle(at, definition.radius * 0.99).is_some() {
             world.motion.teleport(slot, at, nav);
         }
@@ -272,7 +274,9 @@ fn restore_actor(
     let (stream, order, sightings) = components.expect("every actor has these components");
     stream.drawn = saved.drawn;
     *order = OrderState {
-        owner: saved.owner.map_or(OrderOwner::Input, OrderOwner::State),
+        owner: saved.owner.map_or(OrderOwner::Input, |depth| {
+            OrderOwner::Script(Owner { depth, branch: saved.branch })
+        }),
         walk: saved.walk.as_ref().map(|&WalkRecord { to, reach, speed }| Walk {
             to: to.into(),
             reach,

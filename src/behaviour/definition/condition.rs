@@ -1,16 +1,27 @@
-//! A transition's `when`.
+//! A transition's `when`, a guard's condition or a meter's.
 
 use mlua::Function;
 
+use super::blame::Site;
 use crate::behaviour::conditions::BuiltIn;
 use crate::behaviour::params::Declarations;
+use crate::value::Name;
 
 pub(crate) enum Condition {
     All(Vec<Condition>),
     Any(Vec<Condition>),
     None(Vec<Condition>),
-    BuiltIn(Box<dyn BuiltIn>),
-    Lua(Function),
+    Named(Name, Box<Condition>),
+    BuiltIn(BuiltInCondition),
+    /// With its file and line.
+    Lua(Function, Name),
+}
+
+pub(crate) struct BuiltInCondition {
+    pub test: Box<dyn BuiltIn>,
+    /// An argument can change at any time, whatever the test says of its answer's validity.
+    pub is_volatile: bool,
+    pub site: Option<Site>,
 }
 
 impl Condition {
@@ -31,8 +42,8 @@ impl Condition {
             Self::All(parts) => list(parts, " and "),
             Self::Any(parts) => list(parts, " or "),
             Self::None(parts) => format!("not {}", list(parts, " nor ")),
-            Self::BuiltIn(condition) => condition.describe(params),
-            Self::Lua(_) => "a function holds".to_owned(),
+            Self::BuiltIn(condition) => condition.test.describe(params),
+            Self::Named(label, _) | Self::Lua(_, label) => label.to_string(),
         }
     }
 }
