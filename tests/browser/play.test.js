@@ -248,3 +248,18 @@ test("of several players, the page moves the first", async (t) => {
   await clickCell(page, 3, 1);
   await shows(page, "#events", /ann\s*arrived/);
 });
+
+test("a door that is clicked keeps its other keys", async (t) => {
+  const legend = '[map.legend]\n"+" = { door = true, kind = "gate", pace = 0.5 }\n[player]';
+  const project = new Project(t, {
+    "scenarios/room.toml": ROOM.replace("[player]", legend),
+  });
+  const { page, stop } = await project.play("--paused --record scenarios/gate.replay");
+  await clickCell(page, 5, 2);
+  await page.keyboard.press(".");
+  await shows(page, "#tick", /^1$/);
+  await stop();
+  project.run("test --accept");
+  const log = readFileSync(join(project.folder, "snapshots/gate.snap"), "utf8");
+  for (const key of [/open = true/, /kind = "gate"/, /pace = 0.5/]) assert.match(log, key);
+});

@@ -176,14 +176,19 @@ impl LiveRun {
         if !matches!(tile.kind, TileKind::OpenDoor | TileKind::ClosedDoor) {
             return self.show_message("there is no door there");
         }
-        let tile = Value::table([
+        let keys = [
             ("door", true.into()),
             ("open", (tile.kind == TileKind::ClosedDoor).into()),
             ("locked", tile.locked.into()),
             ("cost", tile.cost.into()),
             ("end_only", tile.end_only.into()),
             ("see_through", tile.see_through.into()),
-        ]);
+            ("opaque", tile.opaque.into()),
+            ("pace", tile.pace.into()),
+            ("ladder", tile.ladder.into()),
+        ];
+        let kind = tile.name.get().map(|name| ("kind", name.into()));
+        let tile = Value::table(keys.into_iter().chain(kind));
         let at = Place::Point(grid.centre(cell));
         self.queue(&Input::SetTile { at, tile }.to_value());
     }
