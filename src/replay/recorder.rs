@@ -241,6 +241,12 @@ impl<W: Write> Recorder<W> {
         Ok(notes)
     }
 
+    /// Writes every step so far, so that a crash during a pause loses none.
+    #[cfg(feature = "cli")]
+    pub(crate) fn flush(&mut self) -> Result<()> {
+        self.write_steps(0)
+    }
+
     /// Writes what is left, and the outcome's checksum. After a script's error there is no outcome.
     ///
     /// # Errors

@@ -31,6 +31,19 @@ impl Simulation {
         }
     }
 
+    /// The tick on which a body or a flock entered its state, and the state before.
+    pub(crate) fn state_entry(&self, id: &str) -> Option<(u32, Option<Name>)> {
+        let mind = self.state.mind(self.actor(id)?)?;
+        let name = |id| self.state.behaviour(mind.behaviour).state(id).name.clone();
+        Some((*mind.entered.last()?, mind.previous.map(name)))
+    }
+
+    /// The body that an input with no `who` is for, or else the first of several players.
+    pub(crate) fn first_player(&self) -> Option<&Name> {
+        let roster = &self.state.world.roster;
+        Some(roster.id(roster.default_player().or(roster.players().first().copied())?))
+    }
+
     /// The route of each part of a flock.
     pub(crate) fn flock_routes(&self, id: &str) -> Vec<Vec<Vec2>> {
         let flock = self.state.flocks.all().iter().find(|it| Some(it.actor()) == self.actor(id));

@@ -135,6 +135,12 @@ impl Simulation {
         })
     }
 
+    /// Whether the next step would accept `input`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn check_input(&mut self, input: &Input) -> Result<()> {
+        inputs::check(&mut self.runner(), std::slice::from_ref(input))
+    }
+
     fn guarded_tick(&mut self, inputs: &[Input], done: &mut dyn FnMut(Phase)) -> Result<()> {
         self.check_running()?;
         inputs::check(&mut self.runner(), inputs)

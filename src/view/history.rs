@@ -237,6 +237,7 @@ impl RunHistory {
             states: unsent(&self.states, &mut sent.states),
             frames: unsent(&self.frames, &mut sent.frames),
             events: events.map(LoggedEvent::row).collect(),
+            has_every_state: self.events.has_every_state(),
             tiles: tiles.map(|(tick, cell, symbol)| (*tick, *cell, &**symbol)).collect(),
             details: details.collect(),
             values,

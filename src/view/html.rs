@@ -23,6 +23,7 @@ pub(crate) fn page(history: Option<&RunHistory>) -> String {
         "events",
         "history",
         "inspector",
+        "kept",
         "labels",
         "lanes",
         "live",

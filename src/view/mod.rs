@@ -11,4 +11,4 @@ mod live;
 
 pub(crate) use history::RunHistory;
 pub(crate) use html::page;
-pub(crate) use live::{Server, Session};
+pub(crate) use live::{Server, Session, Setup};

@@ -19,6 +19,7 @@
  * @property {string[]} states
  * @property {[tick: number, bodies: string][]} frames
  * @property {LoggedEvent[]} events
+ * @property {boolean} hasEveryState Whether no `state` event has been thinned away.
  * @property {[tick: number, cell: number, symbol: string][]} tiles
  * @property {[tick: number, subject: string, field: string, value: number][]} details
  * @property {string[]} values JSON texts, which `details` give by index.
@@ -143,6 +144,7 @@ export class RunHistory {
   /** @type {LoggedEvent[]} */ events = [];
   /** @type {string[]} */ notices = [];
   /** @type {Map<string, LoggedEvent[]>} Each body's `state` events. */ stateChanges = new Map();
+  hasEveryState = true;
   /** @type {Map<number, [number, string][]>} The symbols of each edited cell. */ edits = new Map();
   /** @type {[number][]} */ editTicks = [];
   /** @type {[number][]} */ inspected = [];
@@ -190,6 +192,7 @@ export class RunHistory {
     }
     for (const tick of batch.inspected) this.inspected.push([tick]);
     this.notices = batch.notices;
+    this.hasEveryState = batch.hasEveryState;
   }
 
   get first() {

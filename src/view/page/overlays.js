@@ -3,7 +3,7 @@
 /** @import { RunHistory, Point, Pose } from "page/history.js" */
 /** @import { Labels } from "page/labels.js" */
 /** @import { View } from "page/main.js" */
-import { latest } from "page/history.js";
+import { pathAhead } from "page/kept.js";
 import { blocksSight } from "page/terrain.js";
 import { FONT, colour, stateColour } from "page/theme.js";
 
@@ -133,37 +133,17 @@ function drawWaypoints(context, view, _pose, waypoints) {
 }
 
 /**
- * A path noted some ticks ago may have corners that are now behind: this drops them.
- * @param {View} view
- * @param {Pose} pose
- * @param {Point[]} corners
- */
-function ahead({ history, clock }, { index: body, x, y }, corners) {
-  const then = history.frame(history.indexAt(latest(history.inspected, clock.tick)?.[0] ?? 0));
-  const row = then.rowOf(body);
-  /** @type {Point[]} */
-  const path = [row < 0 ? [x, y] : [then.x(row), then.y(row)], ...corners];
-  let [nearest, next] = [Infinity, 0];
-  for (let index = 1; index < path.length; index++) {
-    const [[ax, ay], [bx, by]] = [path[index - 1], path[index]];
-    const detour =
-      Math.hypot(x - ax, y - ay) + Math.hypot(x - bx, y - by) - Math.hypot(ax - bx, ay - by);
-    if (detour < nearest) [nearest, next] = [detour, index];
-  }
-  return path.slice(next);
-}
-
-/**
  * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Pose} pose
- * @param {Point[]} path
  */
-function drawPath(context, view, pose, path) {
+function drawPath(context, view, pose) {
+  const path = pathAhead(view.history, pose, view.clock.tick);
+  if (!path.length) return;
   const selected = pose.id === view.selected;
   context.globalAlpha = selected ? 1 : 0.55;
   context.lineWidth = selected ? 2 : 1.25;
-  trace(context, view, [[pose.x, pose.y], ...ahead(view, pose, path)]);
+  trace(context, view, [[pose.x, pose.y], ...path]);
   context.stroke();
   context.beginPath();
   context.arc(
