@@ -121,6 +121,23 @@ pub const GIVE_UP_AFTER: f32 = 12.0;
 pub const PUSHED_BACK: f32 = 8.0;
 /// A body that has made room in a tight place for this long walks off the other's route.
 pub const REFUGE_AFTER: f32 = 0.6;
+/// A walker asks for a joint plan after so many seconds of a jam, or of coming no nearer than it
+/// has been. It asks again at the interval, up to so many times.
+pub const JOINT_AFTER_JAM: f32 = 3.0;
+pub const JOINT_AFTER_NO_GAIN: f32 = 10.0;
+pub const JOINT_INTERVAL: f32 = 1.0;
+pub const MAX_JOINT_TRIES: u8 = 12;
+/// The cells that each joint plan in turn covers.
+pub const JOINT_CELLS: [usize; 5] = [48, 96, 192, 384, 768];
+/// The most bodies in a joint plan. A crowd in a room gets through sooner by the local rules.
+pub const MAX_JOINT_GROUP: usize = 48;
+pub const MAX_JOINT_GROUP_IN_ROOM: usize = 8;
+/// The most moves that are tried in finding one.
+pub const JOINT_WORK: usize = 60_000;
+/// Seconds by which a member may be late at its next cell before the plan is given up.
+pub const JOINT_STALL: f32 = 1.0;
+/// Cells short of a cell's centre at which a member may turn to the next.
+pub const JOINT_CORNER: f32 = 0.25;
 /// Times running that a body sets off back to its post before it settles for where it is.
 pub const MAX_RETURNS: u8 = 6;
 /// Staying at its post for this long resets the count for [`MAX_RETURNS`].

@@ -6,6 +6,7 @@ mod checkpoints;
 mod contact;
 mod crowds;
 mod flows;
+mod mazes;
 mod mixed;
 mod orders;
 mod placing;

@@ -106,11 +106,21 @@ pub fn dungeon(seed: u64, count: usize) -> Rig {
 /// bodies start and stop in the lanes too.
 pub fn warren(seed: u64, count: usize, anywhere: bool) -> Rig {
     let mut luck = Luck::new(seed);
+    let dug = lanes(&mut luck, 25);
+    let in_hall = |x: i32, y: i32| (3..10).contains(&(x % 12)) && (3..10).contains(&(y % 12));
+    let grid = room(25, 25, |x, y| !in_hall(x, y) && !dug.contains(&(x, y)));
+    errands(&mut luck, grid, count, |x, y| anywhere || in_hall(x, y))
+}
+
+/// The floor of a square maze, with dead ends and a few loops. `side` is odd.
+pub fn lanes(luck: &mut Luck, side: i32) -> Vec<(i32, i32)> {
     let mut dug = vec![(1, 1)];
     let mut trail = dug.clone();
     while let Some(&(x, y)) = trail.last() {
         let is_new = |next: &(i32, i32)| {
-            (1..24).contains(&next.0) && (1..24).contains(&next.1) && !dug.contains(next)
+            (1..side - 1).contains(&next.0)
+                && (1..side - 1).contains(&next.1)
+                && !dug.contains(next)
         };
         let onward: Vec<_> =
             [(x + 2, y), (x - 2, y), (x, y + 2), (x, y - 2)].into_iter().filter(is_new).collect();
@@ -122,8 +132,8 @@ pub fn warren(seed: u64, count: usize, anywhere: bool) -> Rig {
         dug.extend([next, ((x + next.0) / 2, (y + next.1) / 2)]);
         trail.push(next);
     }
-    dug.extend((0..12).map(|_| (2 + 2 * luck.below(11), 1 + 2 * luck.below(12))));
-    let in_hall = |x: i32, y: i32| (3..10).contains(&(x % 12)) && (3..10).contains(&(y % 12));
-    let grid = room(25, 25, |x, y| !in_hall(x, y) && !dug.contains(&(x, y)));
-    errands(&mut luck, grid, count, |x, y| anywhere || in_hall(x, y))
+    dug.extend(
+        (0..side / 2).map(|_| (2 + 2 * luck.below(side / 2 - 1), 1 + 2 * luck.below(side / 2))),
+    );
+    dug
 }

@@ -25,6 +25,7 @@ use self::plan::flows::Flows;
 use self::plan::planner::Planner;
 use self::plan::revalidate::Revalidation;
 use self::plan::{arrival, corridor};
+use self::traffic::joint::JointPlans;
 use self::traffic::lanes::Lanes;
 use self::traffic::patience;
 use super::bodies::body::Locomotion;
@@ -45,6 +46,7 @@ pub(crate) struct TopDown {
     /// Flows and routes take turns to be first, so that neither can use up every budget.
     flows_first: bool,
     lanes: Lanes,
+    joint_plans: JointPlans,
     revalidation: Revalidation,
     #[serde(skip)]
     tracked: TrackedOrders,
@@ -89,6 +91,7 @@ impl TopDown {
         self.planner.begin_tick(bodies);
         self.revalidation.advance(bodies, nav);
         self.tracked.carry_out(bodies, nav, &mut self.flows, &mut self.planner);
+        self.joint_plans.advance(bodies, nav, &mut self.planner);
         self.flows.sweep(bodies.now());
         self.flows_first ^= self.planner.has_time();
         if self.flows_first {
@@ -124,6 +127,7 @@ impl TopDown {
     fn update(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, slot: Slot, count: u32) {
         if bodies.body(slot).needs_review {
             patience::review(bodies, slot, nav);
+            self.joint_plans.review(bodies, nav, &mut self.planner, slot);
         }
         if bodies.body(slot).routed {
             arrival::update_route(bodies, slot, nav, count);

@@ -95,7 +95,9 @@ impl TrackedOrders {
 pub(crate) fn start(bodies: &mut Bodies, slot: Slot) {
     bodies.drop_plans(slot);
     control::renew_patience(bodies, slot);
+    let now = bodies.now();
     let path = bodies.path_state_mut(slot);
+    path.patience.set_record(f32::MAX, now);
     path.settled = false;
     path.planned_at = 0;
     path.patience.detours = 0;

@@ -133,6 +133,11 @@ pub(crate) fn fits(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
         || nav.grid().wall_in_circle(at, (radius - 2.0 * WALL_GIVE).max(0.5 * radius)).is_none()
 }
 
+/// Whether a circle is in a lane or a doorway, or beside one.
+pub(crate) fn is_confined(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
+    ways_out(nav, at, radius.max(0.4 * nav.grid().cell_size())) <= 6
+}
+
 /// In how many of eight directions walls leave room for a circle to go: 2 in a lane, 3 or 4 at a
 /// junction of lanes, and 5 along the wall of a room.
 pub(crate) fn ways_out(nav: &NavGrid, at: Vec2, radius: f32) -> usize {

@@ -102,6 +102,7 @@ impl Trip {
         }
         corridor::start_route(bodies, slot, nav, &points, end, stop);
         if is_reported && !is_diverted {
+            bodies.path_state_mut(slot).patience.record = f32::MAX;
             bodies.emit(MotionEvent::Repathed { who: slot, length: walk::remaining(bodies, slot) });
         }
     }

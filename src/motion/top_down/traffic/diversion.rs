@@ -46,7 +46,7 @@ pub(crate) fn update(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, stalled: f3
             None => true,
         },
         Diversion::BackOff => lasted >= BACK_OFF * (1.0 + random_fraction(bodies, slot, since, 1)),
-        Diversion::Return => false,
+        Diversion::Return | Diversion::Joint => false,
     };
     match diversion {
         _ if is_over => end(bodies, slot),

@@ -28,6 +28,9 @@ pub(crate) fn review(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
         bodies.body_mut(slot).needs_review = touches;
         return;
     }
+    if bodies.path_state(slot).diversion() == Some(Diversion::Joint) {
+        return;
+    }
     let stalled = measure_progress(bodies, slot);
     diversion::update(bodies, slot, nav, stalled);
     if bodies.body(slot).locomotion == Locomotion::Hold {
@@ -155,7 +158,8 @@ fn try_harder(bodies: &mut Bodies, slot: Slot, stalled: f32, jammed: f32) {
     // here its own must count.
     let is_hopeless = path.patience.is_plugged
         && bodies.clock().seconds_since(path.patience.gained_at) >= GIVE_UP_AFTER;
-    if jammed >= GIVE_UP_AFTER || is_hopeless {
+    let has_no_more_ways = path.patience.is_beyond_plans || !walk::has_fixed_goal(bodies, slot);
+    if (jammed >= GIVE_UP_AFTER && has_no_more_ways) || is_hopeless {
         arrival::end_walk(bodies, slot, Status::Blocked);
     } else if path.request.is_none() && is_detour_due && path.patience.detours < MAX_DETOURS {
         bodies.request_path(slot, PathRequest::Detour);

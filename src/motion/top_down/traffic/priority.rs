@@ -136,6 +136,7 @@ fn begin_yield(bodies: &mut Bodies, slot: Slot) {
             path.post = Some(body.position);
             path.status_at_post = body.status;
             path.patience.returns *= u8::from(!was_undisturbed);
+            path.patience.joint_tries *= u8::from(!was_undisturbed);
         }
         body.status = Status::GivingWay;
     }
