@@ -157,6 +157,6 @@ fn move_up(state: &mut SimState, nav: &NavGrid, wanted: &Wanted) {
     for (to, actor) in line.places(world, nav, &members, &seats).into_iter().zip(members) {
         let claim = state.claims.of(actor.serial).iter().find(|claim| claim.wanted == *wanted);
         let owner = OrderOwner::Script(claim.and_then(|it| it.owner).unwrap_or(Owner::OUTERMOST));
-        state.walk(nav, actor, Walk { to, reach: 0.0, speed: None }, owner, true);
+        state.walk(nav, actor, Walk { to, reach: 0.0, speed: None, nearest: false }, owner, true);
     }
 }

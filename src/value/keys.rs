@@ -137,6 +137,7 @@ macro_rules! keyed_struct {
             }
 
             /// Defaults are written too, so that what is stored outlives a change to one.
+            #[allow(clippy::wrong_self_convention, reason = "only some such structs are `Copy`")]
             pub(crate) fn to_table(&self) -> $crate::value::Table {
                 use $crate::value::Field;
                 $crate::value::table_of([$((stringify!($key), self.$key.write()),)*])

@@ -154,7 +154,7 @@ Npc.broadcast | npc:broadcast(100, 'ping', 7) | - | 0.1 | (got(pal, 'ping')), go
 Npc.choose | npc:choose({ tag = 'cat' }) | pal, false
 Npc.choose | npc:follow(pal) or npc:choose({ tag = 'cat' }) | pal, true
 Npc.choose | npc:choose('player', 50) | nil, false
-Npc.noise | npc:noise(100, 'cough') | - | 0.1 | got(pal, 'heard').data | cough
+Npc.noise | npc:noise(100, 'cough') | - | 0.1 | got(pal, 'heard').data | 'cough'
 Npc.hurt | npc:hurt(pal, 30) | - | 0.1 | pal.health | 70
 Npc.noise | npc:noise(100) | - | 0.1 | got(pal, 'heard').distance, got(far, 'heard') | 64
 Npc.set_tag | npc:set_tag('wet') or npc:set_tag('cat', false) | - | 0 | npc.tags | {'wet'}

@@ -134,8 +134,8 @@ pub(crate) fn fits(ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
 }
 
 /// Whether a circle is in a lane or a doorway, or beside one.
-pub(crate) fn is_confined(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
-    ways_out(nav, at, radius.max(0.4 * nav.grid().cell_size())) <= 6
+pub(crate) fn is_confined(ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
+    ways_out(ground, at, radius.max(0.4 * ground.grid().cell_size())) <= 6
 }
 
 /// In how many of eight directions walls leave room for a circle to go: 2 in a lane, 3 or 4 at a

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::solver::{Neighbours, Task, Vertex, distances};
-use crate::map::Cell;
+use crate::map::{Cell, Terrain};
 use crate::math::Digest;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Order;
@@ -29,8 +29,10 @@ pub(super) struct Group {
 
 /// Whether a body can be moved from cell to cell, and then given back to its order.
 pub(super) fn can_take_part(bodies: &Bodies, slot: Slot, nav: &NavGrid) -> bool {
-    let body = bodies.body(slot);
+    let (body, definition) = (bodies.body(slot), bodies.definition(slot));
     !body.fixed
+        && definition.solid
+        && definition.terrain == Terrain::PLAIN
         && 2.0 * body.radius <= nav.grid().cell_size()
         && matches!(bodies.order(slot), Order::GoTo { speed: 1e-3.., .. } | Order::Stand)
 }
@@ -40,6 +42,7 @@ fn is_barred(bodies: &Bodies, nav: &NavGrid, cell: Cell) -> bool {
     let mut is_barred = false;
     bodies.within(centre, near + bodies.largest_radius(), |slot, body| {
         is_barred |= !body.is_going()
+            && bodies.definition(slot).solid
             && !can_take_part(bodies, slot, nav)
             && body.position.distance(centre) < near + body.radius;
     });

@@ -69,7 +69,7 @@ impl JointPlans {
         let (body, is_spent) = (bodies.body(slot), patience.joint_tries >= MAX_JOINT_TRIES);
         let is_tried = !is_spent
             && group::can_take_part(bodies, slot, nav)
-            && walls::is_confined(nav, body.position, body.radius)
+            && walls::is_confined(walk::ground(bodies, slot, nav), body.position, body.radius)
             && self.try_plan(bodies, nav, planner, slot, patience.joint_tries);
         let path = bodies.path_state_mut(slot);
         path.patience.tried_at = clock.now();
