@@ -46,8 +46,8 @@ pub fn shown<T>(result: Result<T>) -> Result<T, String> {
 /// One function body for each line of the sandbox's own tests, and of the scene's.
 pub fn lua_samples() -> impl Iterator<Item = &'static str> {
     let files = [
-        include_str!("../../src/script/sandbox/tests/syntax.txt"),
-        include_str!("../../src/script/sandbox/tests/library.txt"),
+        include_str!("../../src/lua/tests/syntax.txt"),
+        include_str!("../../src/lua/tests/library.txt"),
         include_str!("../seeds/calls.txt"),
     ];
     files.into_iter().flat_map(str::lines)

@@ -261,6 +261,23 @@ map.rows = '''
 '''
 npc = [{ id = 'n', at = [80, 120], behaviour = 'probe' }]";
 
+/// `n` stands on a one-way floor, above a ledge from which the next is too far.
+const LEDGES: &str = "
+gravity = 700
+map.rows = '''
+............
+==..........
+............
+##........##
+'''
+npc = [{ id = 'n', at = [16, 24], behaviour = 'probe', jump_height = 20 }]";
+
+const JUMPER: &str = "
+Npc.drop | npc:drop() | - | 1 | npc.y | 88
+WalkEnd.why | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').why | 'too_wide'
+WalkEnd.gap_from | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').gap_from | (64, 88)
+WalkEnd.gap_to | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').gap_to | (320, 88)";
+
 const WALKER: &str = "
 Npc.platform | npc:platform() | (8, 120), (184, 120)
 Npc.pace | npc:pace({ speed = 40 }) | - | 0.5 | npc.order, math.abs(npc.velocity.x) | 'pace', 40
@@ -639,7 +656,7 @@ fn every_declared_member_has_a_check_that_uses_it() {
         };
         row[1..].iter().any(is_used)
     };
-    let all = [OBJECTS, BODY, WORLD, WALKER, FLOCK, WRITTEN].into_iter().flat_map(rows);
+    let all = [OBJECTS, BODY, WORLD, WALKER, JUMPER, FLOCK, WRITTEN].into_iter().flat_map(rows);
     let checked: BTreeSet<&str> = all.filter(uses).map(|row| row[0]).collect();
     let unchecked = declared.members.keys().filter(|member| !checked.contains(member.as_str()));
     assert_eq!(Vec::from_iter(unchecked), [""; 0]);
@@ -664,6 +681,11 @@ fn a_value_of_another_type_or_count_than_declared_is_caught() {
             printed(PINGED, &format!("{inspector} return {{ states = {{ a = {state} }} }}"), 0.0);
         assert!(found[0].contains(", but value"), "{arguments}: {found:?}");
     }
+}
+
+#[test]
+fn a_jumpers_members_give_what_is_declared() {
+    run_checks(LEDGES, JUMPER);
 }
 
 #[test]

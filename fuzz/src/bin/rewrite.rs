@@ -3,7 +3,7 @@
 
 #![no_main]
 
-#[path = "../../../src/script/sandbox/tests/programs.rs"]
+#[path = "../../../src/lua/tests/programs.rs"]
 mod programs;
 
 use npcsim_fuzz::{lua_samples, scripted, seed, shown};

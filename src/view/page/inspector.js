@@ -7,8 +7,8 @@ import { holds, stateEntry } from "page/kept.js";
 import { swatch, themeVersion } from "page/theme.js";
 
 /** Details that take a line each, and those that are tables. */
-const LINES = ["order", "status", "health", "behaviour", "flock", "leader"];
-const TABLES = ["memory", "timers", "params"];
+const LINES = ["branch", "branch_why", "order", "status", "health", "behaviour", "flock", "leader"];
+const TABLES = ["meters", "memory", "timers", "params"];
 
 const NOT_KEPT = "not kept";
 
