@@ -513,7 +513,7 @@ return {
   },
   on = {
     first = function(npc) check(npc, true) end, second = function(npc) check(npc, false) end,
-    ping = keep('ping'), heard = keep('heard'), arrived = keep('arrived'),
+    ping = keep('ping'), unreachable = keep('unreachable'), heard = keep('heard'), arrived = keep('arrived'),
     rush = function(flock) flock:rush(1) end,
   },
 }";
