@@ -5,6 +5,7 @@ mod check;
 mod common;
 mod completions;
 mod graph;
+mod hunt;
 mod init;
 mod map;
 mod path;
@@ -35,6 +36,7 @@ enum Command {
     Run(run::Args),
     Replay(replay::Args),
     Test(test::Args),
+    Hunt(hunt::Args),
     Check(check::Args),
     View(view::Args),
     Play(play::Args),
@@ -51,6 +53,7 @@ fn dispatch(command: Command, out: &mut dyn Write) -> CommandResult {
         Command::Run(args) => run::run(args, out),
         Command::Replay(args) => replay::run(args, out),
         Command::Test(args) => test::run(args, out),
+        Command::Hunt(args) => hunt::run(args, out),
         Command::Check(args) => check::run(args, out),
         Command::View(args) => view::run(args, out),
         Command::Play(args) => play::run(args, out),

@@ -30,6 +30,9 @@ pub(super) struct Args {
     /// Write every body and event of every tick, as JSON lines
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Add these to the trace, with commas between them
+    #[arg(long, value_name = "DETAILS", value_delimiter = ',', requires = "trace")]
+    trace_with: Vec<common::TraceDetail>,
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
@@ -58,7 +61,9 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
         progress.advance();
         match (&mut trace, &output) {
             (Some(trace), _) => trace.write(sim),
-            (None, Some(output)) => Trace::create(output, sim).map(|created| trace = Some(created)),
+            (None, Some(output)) => {
+                Trace::create(output, &args.trace_with, sim).map(|created| trace = Some(created))
+            }
             (None, None) => Ok(()),
         }
     };

@@ -43,6 +43,9 @@ pub(super) struct Args {
     /// Write every body and event of every tick, as JSON lines
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Add these to the trace, with commas between them
+    #[arg(long, value_name = "DETAILS", value_delimiter = ',', requires = "trace")]
+    trace_with: Vec<common::TraceDetail>,
     /// Write a recording, for `replay` and `view`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -136,7 +139,8 @@ fn simulate(
     out: &mut dyn Write,
 ) -> Result<(), CommandError> {
     let mut recorder = record.as_ref().map(|to| Recorder::create(to.path(), sim)).transpose()?;
-    let mut trace = trace.as_ref().map(|to| Trace::create(to, sim)).transpose()?;
+    let mut trace =
+        trace.as_ref().map(|to| Trace::create(to, &args.trace_with, sim)).transpose()?;
     let progress = Progress::new((last - sim.tick()).into(), "ticks");
     let mut show = |lines: String| match args.verbose && !args.json {
         _ if lines.is_empty() => Ok(()),

@@ -3,12 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
+use super::explain::{self, expression_error, is_about_nil};
 use super::text;
 use super::typos::{self, KnownNames};
 use crate::scenario::{Assertion, Expectation, Origin, Scenario, When, split_id};
 use crate::sim::{Expression, Simulation};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Table, Value};
+
+/// How many of the events that it counted a failure lists, besides the first too many.
+const OCCURRENCES_LISTED: u64 = 4;
 
 /// How a run's expectations came out.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +23,8 @@ pub(crate) struct ExpectationResults {
     pub failures: Vec<Diagnostic>,
 }
 
+/// A clone goes with a checkpoint of its simulation.
+#[derive(Clone)]
 pub(crate) struct ExpectationChecker {
     scenario: Scenario,
     /// The first tick whose events are all seen, and the last that expectations are about.
@@ -32,7 +38,7 @@ pub(crate) struct ExpectationChecker {
     unseen: BTreeSet<Name>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct ExpectationState {
     expression: Option<Expression>,
     /// Set as soon as the rest of the run cannot change it.
@@ -40,6 +46,10 @@ struct ExpectationState {
     /// Events counted, or ticks on which the expression gave an answer.
     count: u64,
     first_and_last: Option<(u32, u32)>,
+    /// The first few events counted, in words.
+    occurrences: Vec<String>,
+    /// What an `eventually` has to say, as things stood at the end of its window.
+    unmet: Option<Diagnostic>,
     /// The last error of an `eventually` that asks about something not there yet.
     pending_error: Option<Problem>,
 }
@@ -95,6 +105,11 @@ impl ExpectationChecker {
             if state.result.is_none() && window.contains(&sim.tick()) && is_due {
                 state.evaluate(sim, lua, *when, origin)?;
             }
+            if state.result.is_none() && *when == When::Eventually && sim.tick() == *window.end() {
+                let during = during(expectation, &self.scenario);
+                let what = format!("this should hold at some time{during}, but never does");
+                state.unmet = Some(explain::failure(sim, lua, origin, &what));
+            }
         }
         Ok(())
     }
@@ -115,16 +130,34 @@ impl ExpectationChecker {
             let keys = names.into_iter().flatten().map(|who| Some(who.into())).chain([None]);
             for &index in keys.filter_map(|who| by_who.get(&who)).flatten() {
                 let (expectation, _) = &self.scenario.expectations[index];
-                if let Assertion::Event { data, .. } = &expectation.assertion
+                if let Assertion::Event { data, count, .. } = &expectation.assertion
                     && window(expectation, &self.span).contains(&tick)
                     && has_values(&event.data, data)
                 {
                     let state = &mut self.states[index];
                     state.count += 1;
                     state.first_and_last.get_or_insert((tick, tick)).1 = tick;
+                    if state.count <= OCCURRENCES_LISTED || state.count - 1 == *count.end() {
+                        state.occurrences.push(explain::occurrence(sim, event));
+                    }
                 }
             }
         }
+    }
+
+    /// The expectations that have failed whatever happens next, by their index.
+    pub fn broken(&self) -> impl Iterator<Item = usize> {
+        let is_broken = |index: &usize| match &self.scenario.expectations[*index].0.assertion {
+            Assertion::That { .. } => matches!(self.states[*index].result, Some(Err(_))),
+            Assertion::Event { count, .. } => self.states[*index].count > *count.end(),
+        };
+        (0..self.states.len()).filter(is_broken)
+    }
+
+    /// The report of one that is [broken](Self::broken).
+    pub fn failure(&self, sim: &Simulation, index: usize) -> Option<Diagnostic> {
+        let (expectation, origin) = &self.scenario.expectations[index];
+        self.states[index].clone().conclude(sim, expectation, origin, false).ok()??.err()
     }
 
     pub fn finish(self, sim: &Simulation) -> Result<ExpectationResults> {
@@ -172,9 +205,9 @@ impl ExpectationState {
             Err(problem) => return Err(expression_error(sim, lua, origin, problem)),
         };
         self.count += 1;
-        let failure = |what: &str| {
+        let mut failure = |what: &str| {
             let message = format!("{what} at {}", text::moment(sim.tick(), sim.scenario()));
-            Some(Err(failure_report(sim, lua, origin, message)))
+            Some(Err(explain::failure(sim, lua, origin, &message)))
         };
         self.result = match (when, holds) {
             (When::End | When::Eventually, true) => Some(Ok(())),
@@ -195,10 +228,7 @@ impl ExpectationState {
         covered: bool,
     ) -> Result<Option<Result<(), Diagnostic>>> {
         let scenario = sim.scenario();
-        let during = expectation.between.as_ref().map_or(String::new(), |ticks| {
-            let [from, to] = [ticks.start(), ticks.end()].map(|t| text::seconds(*t, scenario));
-            format!(" between {from} s and {to} s")
-        });
+        let during = during(expectation, scenario);
         let result = match &expectation.assertion {
             _ if self.result.is_some() => return Ok(self.result),
             Assertion::That { .. } if !covered => return Ok(None),
@@ -206,8 +236,7 @@ impl ExpectationState {
                 if let Some(problem) = self.pending_error.filter(|_| self.count == 0) {
                     return Err(expression_error(sim, lua, origin, problem));
                 }
-                let message = format!("this should hold at some time{during}, but never does");
-                Err(failure_report(sim, lua, origin, message))
+                return Ok(self.unmet.map(Err));
             }
             Assertion::That { .. } => Ok(()),
             Assertion::Event { name, who, count, .. } => {
@@ -225,7 +254,9 @@ impl ExpectationState {
                     wanted(count),
                     self.what_happened(scenario),
                 );
-                Err(scenario.blame(origin, Problem::new(message).under("event")))
+                let mut failure = scenario.blame(origin, Problem::new(message).under("event"));
+                failure.notes.extend(self.occurrences);
+                Err(failure)
             }
         };
         Ok(Some(result))
@@ -239,6 +270,14 @@ impl ExpectationState {
             n => format!("happens {n} times, from {first} to {}", text::moment(last, scenario)),
         }
     }
+}
+
+/// " between 3.00 s and 6.00 s", or nothing for the whole run.
+fn during(expectation: &Expectation, scenario: &Scenario) -> String {
+    expectation.between.as_ref().map_or(String::new(), |ticks| {
+        let [from, to] = [ticks.start(), ticks.end()].map(|t| text::seconds(*t, scenario));
+        format!(" between {from} s and {to} s")
+    })
 }
 
 fn wanted(count: &RangeInclusive<u64>) -> String {
@@ -273,36 +312,4 @@ fn is_equivalent(found: &Value, wanted: &Value) -> bool {
         (_, Value::Int(_) | Value::Float(_)) => found.as_f64() == wanted.as_f64(),
         _ => found == wanted,
     }
-}
-
-/// Lua gives its errors as text alone.
-fn is_about_nil(problem: &Problem) -> bool {
-    problem.message.contains("attempt to") && problem.message.contains("nil")
-}
-
-/// A failure, with the present state of each body that the expression names.
-fn failure_report(sim: &Simulation, lua: &str, origin: &Origin, message: String) -> Diagnostic {
-    let problem = Problem::new(format!("expectation failed: {message}")).under("that");
-    let mut failure = sim.scenario().blame(origin, problem);
-    for body in typos::quoted(lua).filter_map(|(_, id)| sim.body(id)) {
-        let time = text::seconds(sim.tick(), sim.scenario());
-        let state = if body.state.is_empty() { "".into() } else { format!(" in {}", body.state) };
-        let note = format!("at {time} s, {} is{state} at {}", body.id, text::point(body.position));
-        if !failure.notes.contains(&note) {
-            failure.notes.push(note);
-        }
-    }
-    failure
-}
-
-/// An error in the expression itself, with a hint if it asks for a body that does not exist.
-fn expression_error(sim: &Simulation, lua: &str, origin: &Origin, mut problem: Problem) -> Error {
-    let is_get = |before: &str| before.trim_end_matches([' ', '(']).ends_with(":get");
-    let absent = typos::quoted(lua).find(|(before, id)| is_get(before) && sim.body(id).is_none());
-    if let Some((_, id)) = absent.filter(|_| is_about_nil(&problem)) {
-        let present = Problem::unknown_of_many("body", id, sim.bodies().map(|body| body.id));
-        problem.help = Some(format!("`world:get` gave nil: {present}"));
-    }
-    let moment = text::moment(sim.tick(), sim.scenario());
-    sim.scenario().blame(origin, problem.under("that")).note(format!("at {moment}")).into()
 }

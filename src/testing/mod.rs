@@ -1,4 +1,5 @@
-//! Tests of scenarios: their expectations, a check that they survive a save, and snapshots.
+//! Tests of scenarios: their expectations, a check that they survive a save, snapshots, and the
+//! [`Hunt`] for inputs that break them.
 //!
 //! ```no_run
 //! # fn main() -> npcsim::Result<()> {
@@ -6,7 +7,12 @@
 //! # Ok(()) }
 //! ```
 
+pub(crate) mod coverage;
 pub(crate) mod expect;
+mod explain;
+pub(crate) mod hunt;
+mod messages;
+mod parts;
 mod resume_check;
 mod snapshot_writer;
 pub(crate) mod subjects;
@@ -14,14 +20,19 @@ pub(crate) mod suite;
 pub(crate) mod test_run;
 pub(crate) mod text;
 mod typos;
+mod verdict;
 
 use std::path::Path;
 
 use crate::scenario::Scenario;
 use crate::source::{Error, Result};
+pub use coverage::Unreached;
+pub use hunt::{Finding, FindingKind, Hunt, HuntReport};
+pub use messages::UntakenMessage;
 pub use suite::{Case, discover};
 pub use test_run::Report;
 use test_run::TestRun;
+pub use verdict::Change;
 
 /// Runs a scenario's file, or a `.replay` on today's scripts, and gives the text of its snapshot.
 ///

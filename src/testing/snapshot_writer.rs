@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 
 use super::subjects::{LogSubject, LogSubjects};
 use super::text;
-use crate::scenario::Scenario;
+use crate::scenario::{Origin, Scenario, SnapshotFilter, stands_for};
 use crate::sim::Simulation;
-use crate::value::Name;
+use crate::source::Diagnostic;
+use crate::value::{Name, Problem};
 use crate::world::Event;
 use crate::world::input::Input;
 
@@ -47,6 +48,9 @@ struct Repeats {
 }
 
 pub(super) struct SnapshotWriter {
+    filter: SnapshotFilter,
+    /// Each name of the filter's `who` that has not been in the world yet.
+    unseen: Vec<Name>,
     subjects: LogSubjects,
     lines: Vec<LogLine>,
     repeats: BTreeMap<RepeatKey, Repeats>,
@@ -56,8 +60,11 @@ pub(super) struct SnapshotWriter {
 
 impl SnapshotWriter {
     pub fn new(sim: &Simulation) -> Self {
+        let filter = sim.scenario().snapshot.clone();
         Self {
-            subjects: LogSubjects::of(sim),
+            unseen: filter.who.iter().flatten().filter(|who| *who != "world").cloned().collect(),
+            subjects: LogSubjects::of(sim, filter.clone()),
+            filter,
             lines: Vec::new(),
             repeats: BTreeMap::new(),
             arrivals: BTreeMap::new(),
@@ -69,12 +76,17 @@ impl SnapshotWriter {
         let due = sim.scenario().inputs_at(sim.tick());
         for input in due.iter().map(|(_, input, _)| input).chain(given) {
             let (who, action, text) = text::input(input);
-            self.log(sim.tick(), &who, action, || text);
+            if !self.ignores("input") {
+                self.log(sim.tick(), &who, action, || text);
+            }
         }
     }
 
     /// Call at the start and after each step.
     pub fn observe(&mut self, sim: &Simulation) {
+        self.unseen.retain(|name| {
+            sim.body(name).is_none() && !sim.events().iter().any(|it| stands_for(name, &it.who))
+        });
         for event in
             sim.reported_events().filter(|event| !OMITTED_EVENTS.contains(&event.name.as_str()))
         {
@@ -99,10 +111,19 @@ impl SnapshotWriter {
     }
 
     fn log_event(&mut self, tick: u32, event: &Event) {
-        self.log(tick, &event.who, text::headline(event), || text::event(event));
+        if !self.ignores(&event.name) {
+            self.log(tick, &event.who, text::headline(event), || text::event(event));
+        }
+    }
+
+    fn ignores(&self, name: &str) -> bool {
+        self.filter.ignore.iter().any(|ignored| ignored == name)
     }
 
     fn log(&mut self, tick: u32, who: &Name, headline: String, text: impl FnOnce() -> String) {
+        if !self.filter.shows(who) {
+            return;
+        }
         let mut key = (self.subjects.subject(who), headline);
         if self.repeats.len() >= MOST_REPEAT_KEYS && !self.repeats.contains_key(&key) {
             key = (LogSubject::Others, "other events".into());
@@ -117,17 +138,27 @@ impl SnapshotWriter {
         }
     }
 
+    /// A name in `[snapshot] who` that nobody had, which would hide whatever its body did.
+    pub fn typos(&self, sim: &Simulation) -> impl Iterator<Item = Diagnostic> {
+        let is_absent = |name: &&Name| !sim.bodies().any(|body| stands_for(name, body.id));
+        self.unseen.iter().filter(is_absent).map(|name| {
+            let problem = Problem::unknown_of_many("body", name, sim.bodies().map(|body| body.id));
+            sim.scenario().blame(&Origin::Top, problem.under("who").under("snapshot"))
+        })
+    }
+
     pub fn finish(mut self, sim: &Simulation) -> String {
         self.log_arrivals(|_| true);
         self.lines.sort_by_key(|line| line.tick);
         let scenario = sim.scenario();
         let sections = [
-            ("What happened", self.listed_lines(scenario)),
-            ("Too often to list", self.totals(scenario)),
-            ("At the end", self.subjects.final_states(sim)),
+            (text::HAPPENINGS, self.listed_lines(scenario)),
+            (text::TOTALS, self.totals(scenario)),
+            (text::ENDINGS, self.subjects.final_states(sim)),
         ];
         let sections = sections.iter().filter(|(_, body)| !body.is_empty());
         let sections: String = sections.map(|(title, body)| format!("\n{title}\n{body}")).collect();
+        let sections = text::unaligned(&sections);
         format!("{} s with seed {}\n{sections}", text::number(sim.time()), scenario.seed)
     }
 

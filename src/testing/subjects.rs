@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::text;
 use crate::math::Vec2;
+use crate::scenario::SnapshotFilter;
 use crate::sim::{Body, Simulation};
 use crate::value::Name;
 
@@ -28,7 +29,7 @@ impl LogSubject {
         match self {
             Self::One(id) => text::one_line(id),
             Self::Crowd(stem) => text::one_line(stem) + "*",
-            Self::Others => "(others)".into(),
+            Self::Others => text::OTHERS.into(),
         }
     }
 }
@@ -37,6 +38,7 @@ impl LogSubject {
 pub(crate) struct LogSubjects {
     named: BTreeSet<Name>,
     crowds: BTreeSet<Name>,
+    filter: SnapshotFilter,
 }
 
 /// `rat_` of `rat_12`, and `slime_` of `slime_1_2`.
@@ -47,17 +49,19 @@ fn stem(id: &str) -> Option<&str> {
 }
 
 impl LogSubjects {
-    pub fn of(sim: &Simulation) -> Self {
+    /// Of those whom `filter` shows.
+    pub fn of(sim: &Simulation, filter: SnapshotFilter) -> Self {
+        let ids = || sim.bodies().map(|body| body.id).filter(|id| filter.shows(id));
         let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-        for stem in sim.bodies().filter_map(|body| stem(body.id)) {
+        for stem in ids().filter_map(|id| stem(id)) {
             *sizes.entry(stem).or_default() += 1;
         }
         let crowds = sizes.into_iter().filter(|(_, size)| *size > CROWD_THRESHOLD);
         let crowds = crowds.map(|(stem, _)| stem.into()).take(MOST_CROWDS).collect();
-        let mut subjects = Self { named: ["world".into(), "player".into()].into(), crowds };
         let flocks = sim.scenario().flocks.iter().map(|(flock, _)| &flock.id);
         let (numbered, plain): (Vec<_>, Vec<_>) =
-            sim.bodies().map(|body| body.id).chain(flocks).partition(|id| stem(id).is_some());
+            ids().chain(flocks.filter(|id| filter.shows(id))).partition(|id| stem(id).is_some());
+        let mut subjects = Self { named: ["world".into(), "player".into()].into(), crowds, filter };
         for id in plain.into_iter().chain(numbered) {
             subjects.subject(id);
         }
@@ -90,13 +94,14 @@ impl LogSubjects {
     pub fn final_states(&mut self, sim: &Simulation) -> String {
         let mut rows = Vec::new();
         let mut crowds: BTreeMap<LogSubject, Vec<Body<'_>>> = BTreeMap::new();
-        for body in sim.bodies() {
+        let filter = self.filter.clone();
+        for body in sim.bodies().filter(|body| filter.shows(body.id)) {
             match self.subject(body.id) {
                 LogSubject::One(_) => rows.push(row(&body)),
                 crowd => crowds.entry(crowd).or_default().push(body),
             }
         }
-        for flock in sim.flocks().into_iter().take(MOST_NAMED) {
+        for flock in sim.flocks().into_iter().filter(|it| filter.shows(&it.id)).take(MOST_NAMED) {
             let leader = flock.leader.map_or("no leader".into(), |id| format!("led by {id}"));
             let around = format!("around {}", text::point(flock.centre));
             rows.push([flock.id.into(), flock.state.into(), around, leader, String::new()]);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::expect::ExpectationChecker;
+use super::messages::{MessageLog, UntakenMessage};
 use super::resume_check::ResumeCheck;
 use super::snapshot_writer::SnapshotWriter;
 use super::suite::is_recording;
@@ -20,6 +21,8 @@ pub struct Report {
     pub snapshot: String,
     /// Each expectation that failed, and any difference after saving and resuming.
     pub failures: Vec<Diagnostic>,
+    /// The messages that nobody took. They fail nothing.
+    pub untaken: Vec<UntakenMessage>,
 }
 
 /// A scenario, and the recorded inputs to play on it, if any.
@@ -72,17 +75,23 @@ impl TestRun {
         let mut resume_check = ResumeCheck::new(sim.tick(), last, game);
         checker.observe(&mut sim)?;
         snapshot.observe(&sim);
+        let mut messages = MessageLog::default();
+        messages.observe(&sim);
         for inputs in self.steps(last) {
             let inputs = inputs?;
             snapshot.inputs(&sim, &inputs);
+            messages.inputs(&sim, &inputs);
             sim.step(&inputs)?;
+            messages.observe(&sim);
             checker.observe(&mut sim)?;
             snapshot.observe(&sim);
             resume_check.follow(&sim, &inputs)?;
         }
         let mut failures = checker.finish(&sim)?.failures;
         failures.extend(resume_check.finish(&sim)?);
-        Ok((Report { snapshot: snapshot.finish(&sim), failures }, sim))
+        failures.extend(snapshot.typos(&sim));
+        let untaken = messages.finish(&sim);
+        Ok((Report { snapshot: snapshot.finish(&sim), failures, untaken }, sim))
     }
 
     /// The inputs of each step, up to the tick `last` or the end of the recording.

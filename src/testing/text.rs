@@ -1,5 +1,6 @@
 //! Times, places, events and inputs as a designer would say them. Numbers are rounded.
 
+use crate::behaviour::definition::outline::TransitionOutline;
 use crate::map::Place;
 use crate::math::Vec2;
 use crate::scenario::Scenario;
@@ -9,6 +10,19 @@ use crate::world::input::{Input, Who};
 
 /// The most characters of one event's data that are shown.
 const MAX_TEXT: usize = 300;
+
+/// The titles of a snapshot's sections.
+pub(super) const HAPPENINGS: &str = "What happened";
+pub(super) const TOTALS: &str = "Too often to list";
+pub(super) const ENDINGS: &str = "At the end";
+
+/// The label of the bodies that a snapshot has no room to tell apart.
+pub(super) const OTHERS: &str = "(others)";
+
+/// Whether a snapshot's label stands for many bodies.
+pub(super) fn is_crowd(label: &str) -> bool {
+    label.ends_with('*') || label == OTHERS
+}
 
 /// "2.05"
 pub(crate) fn seconds(tick: u32, scenario: &Scenario) -> String {
@@ -95,6 +109,14 @@ pub(crate) fn input(input: &Input) -> (Name, String, String) {
     (who, action, text)
 }
 
+/// What triggers a transition: "on bored", "when player is near", both, or "otherwise".
+pub(crate) fn trigger(transition: &TransitionOutline) -> String {
+    let on = (!transition.on.is_empty()).then(|| format!("on {}", transition.on.join(" or ")));
+    let when = transition.when.as_ref().map(|when| format!("when {when}"));
+    let parts: Vec<String> = on.into_iter().chain(when).collect();
+    if parts.is_empty() { "otherwise".into() } else { parts.join(" ") }
+}
+
 fn place(data: &Value) -> String {
     let name = || data.as_str().map(str::to_owned);
     data.as_vec2().map(point).or_else(name).unwrap_or_else(|| value(data))
@@ -120,7 +142,7 @@ fn items(data: &Value) -> String {
     listed.chain(pairs).take(MAX_TEXT).collect::<Vec<_>>().join(", ")
 }
 
-fn value(data: &Value) -> String {
+pub(super) fn value(data: &Value) -> String {
     match data {
         Value::Float(float) => number(*float),
         Value::Body(id) => id.to_string(),
@@ -161,4 +183,14 @@ pub(super) fn columns<const N: usize>(rows: &[[String; N]]) -> String {
         format!("{}\n", padded.trim_end())
     };
     rows.iter().map(line).collect()
+}
+
+/// Takes the padding out of [`columns`], so that no line depends on the width of another.
+pub(crate) fn unaligned(text: &str) -> String {
+    let line = |line: &str| {
+        let indent = &line[..line.len() - line.trim_start_matches(' ').len()];
+        let cells = line.split("  ").map(str::trim).filter(|cell| !cell.is_empty());
+        format!("{indent}{}\n", cells.collect::<Vec<_>>().join("  "))
+    };
+    text.lines().map(line).collect()
 }

@@ -10,7 +10,7 @@ use crate::value::{Name, Problem};
 use crate::world::input::Input;
 
 /// Events that the runtime or the built-in scripts raise.
-const STOCK_EVENTS: [&str; 18] = [
+const STOCK_EVENTS: &[&str] = &[
     "arrived",
     "blocked",
     "breached",
@@ -22,10 +22,12 @@ const STOCK_EVENTS: [&str; 18] = [
     "done",
     "door_opened",
     "fell",
+    "flickered",
     "heard",
     "leader_elected",
     "log",
     "repathed",
+    "stalled",
     "state",
     "unreachable",
     "waypoint",
@@ -70,12 +72,14 @@ impl<'a> KnownNames<'a> {
 fn event_names(scenario: &Scenario) -> BTreeSet<Name> {
     let scripts = scenario.sources.bundle().scripts;
     let lines = scripts.values().flat_map(|script| script.text.lines());
-    let sent = scenario.timeline.iter().filter_map(|(_, input, _)| match input {
+    let sent = scenario.timeline.iter().map(|(_, input, _)| input);
+    let moves = scenario.hunt_moves.iter().map(|(input, _)| input);
+    let sent = sent.chain(moves).filter_map(|input| match input {
         Input::Send { event, .. } => Some(event.as_str()),
         _ => None,
     });
     let written = lines.flat_map(quoted).map(|(_, text)| text);
-    written.chain(sent).chain(STOCK_EVENTS).map(Name::from).collect()
+    written.chain(sent).chain(STOCK_EVENTS.iter().copied()).map(Name::from).collect()
 }
 
 /// Explains why `lua` does not compile, to somebody who may know another language better.

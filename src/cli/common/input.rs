@@ -15,6 +15,13 @@ pub(in crate::cli) fn seconds(text: &str) -> Result<f64, String> {
     seconds.ok_or_else(|| format!("expected a number of seconds from 0 to {MAX_DURATION}"))
 }
 
+/// Reads the value of `--shard`.
+pub(in crate::cli) fn shard(text: &str) -> Result<(usize, usize), String> {
+    let numbers = text.split_once('/').and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
+    let valid = numbers.filter(|(part, parts)| (1..=*parts).contains(part));
+    valid.ok_or_else(|| "expected a part and the number of parts, from 1/4 to 4/4 say".into())
+}
+
 /// Starts a scenario, or reports the mistakes of its file and of its scripts together.
 pub(in crate::cli) fn load(path: &Path, seed: Option<u64>) -> Result<Simulation> {
     if is_recording(path) {
@@ -32,7 +39,7 @@ pub(in crate::cli) fn load(path: &Path, seed: Option<u64>) -> Result<Simulation>
     Simulation::checked(scenario.with_seed(seed), crate::Game::new(), mistakes)
 }
 
-/// TestResult no files is an error: a command that passes on nothing hides a wrong path.
+/// Finding no files is an error: a command that passes on nothing hides a wrong path.
 pub(in crate::cli) fn nothing_found(what: &str) -> Error {
     let help = "give a path, run this in the folder that holds scenarios/, or start a project with \
                 `npcsim init DIR`";

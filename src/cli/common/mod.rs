@@ -12,4 +12,4 @@ pub(super) use input::*;
 pub(super) use phrases::*;
 pub(super) use summary::{summary_json, summary_text};
 pub(super) use terminal::*;
-pub(super) use trace::Trace;
+pub(super) use trace::{Trace, TraceDetail};

@@ -59,7 +59,7 @@ pub(in crate::cli) fn summary_text(sim: &Simulation) -> Result<String> {
         "At {} with seed {}\n{}Checksum {}\n",
         text::moment(sim.tick(), sim.scenario()),
         sim.scenario().seed,
-        LogSubjects::of(sim).final_states(sim),
+        LogSubjects::of(sim, Default::default()).final_states(sim),
         hex(sim.full_checksum()?),
     ))
 }

@@ -52,6 +52,17 @@ impl Progress {
 
     pub fn advance(&self) {
         self.bar.inc(1);
+        self.show_if_slow();
+    }
+
+    /// Says how much is done, and of what.
+    pub fn set(&self, done: u64, unit: String) {
+        self.bar.set_position(done);
+        self.bar.set_message(unit);
+        self.show_if_slow();
+    }
+
+    fn show_if_slow(&self) {
         if !self.shown.load(Ordering::Relaxed) && self.start.elapsed() > PROGRESS_DELAY {
             self.shown.store(true, Ordering::Relaxed);
             self.bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());

@@ -1,9 +1,9 @@
 //! `npcsim test`.
 
 mod case;
-mod coverage;
 mod report;
 mod snap;
+mod sweep;
 
 use std::io::Write;
 use std::ops::RangeInclusive;
@@ -18,7 +18,7 @@ use crate::cli::status::{CommandError, CommandResult, CommandStatus};
 use crate::output::{self, Kind};
 use crate::testing::{self, Case};
 use crate::value::Problem;
-use case::{TestResult, TestStatus};
+use case::{Accept, TestResult, TestStatus};
 
 /// The most seeds in one sweep.
 const MAX_SEEDS: u64 = 10_000_000;
@@ -32,6 +32,7 @@ const MAX_SEEDS: u64 = 10_000_000;
 Examples:
   npcsim test
   npcsim test scenarios/office.toml --accept
+  npcsim test --accept-timing
   npcsim test --filter guard --seeds 1..100
   npcsim test --shard 1/4 --junit results.xml")]
 pub(super) struct Args {
@@ -43,11 +44,17 @@ pub(super) struct Args {
     /// Write the snapshots that are missing or differ. A failed expectation still fails
     #[arg(long, conflicts_with = "seeds")]
     accept: bool,
+    /// Write only the snapshots in which nothing but times, places and distances moved
+    #[arg(long, conflicts_with_all = ["seeds", "accept"])]
+    accept_timing: bool,
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
     /// Check the expectations under each of these seeds, both ends included, and no snapshots
     #[arg(long, value_name = "FIRST..LAST", value_parser = seeds)]
     seeds: Option<RangeInclusive<u64>>,
     /// Run one part of the tests, for a CI matrix
-    #[arg(long, value_name = "PART/PARTS", value_parser = shard)]
+    #[arg(long, value_name = "PART/PARTS", value_parser = common::shard)]
     shard: Option<(usize, usize)>,
     /// Write the results as JUnit XML too
     #[arg(long, value_name = "FILE")]
@@ -65,12 +72,6 @@ fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
     }
 }
 
-fn shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text.split_once('/').and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
-    let valid = numbers.filter(|(part, parts)| (1..=*parts).contains(part));
-    valid.ok_or_else(|| "expected a part and the number of parts, from 1/4 to 4/4 say".into())
-}
-
 pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let start = Instant::now();
     let junit = common::output(&args.junit, Kind::JUnit)?;
@@ -81,9 +82,14 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let mut out = common::text_stream(&junit, out);
     let runs_each = args.seeds.as_ref().map_or(1, |seeds| seeds.end() - seeds.start() + 1);
     let progress = Progress::new(cases.len() as u64 * runs_each, "runs");
+    let accept = match (args.accept, args.accept_timing) {
+        (true, _) => Accept::Everything,
+        (_, true) => Accept::Timing,
+        _ => Accept::Nothing,
+    };
     let run_case = |case| match &args.seeds {
-        Some(seeds) => case::sweep(case, seeds.clone(), &progress),
-        None => case::test(case, args.accept, &progress),
+        Some(seeds) => sweep::sweep(case, seeds.clone(), &progress),
+        None => case::test(case, accept, &progress),
     };
     // One at a time, since one long scenario can outweigh all the others.
     let results: Vec<TestResult<'_>> = cases.par_iter().with_max_len(1).map(run_case).collect();
@@ -99,8 +105,12 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     if args.coverage || (is_whole && !broken) {
         text += &report::unreached(&results, args.coverage);
     }
+    text += &report::untaken(&results);
     text += &report::orphans(&snap::orphans(&cases));
     text += &report::totals(&results, start.elapsed());
+    if args.json {
+        text = report::json(&results);
+    }
     out.write_all(text.as_bytes())
         .map_err(CommandError::from)
         .or_else(common::ignore_broken_pipe)?;

@@ -1,4 +1,4 @@
-//! The results of `npcsim test`, as text and as JUnit XML.
+//! The results of `npcsim test`, as text, JSON and JUnit XML.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -6,11 +6,13 @@ use std::time::Duration;
 use anstream::adapter::strip_str;
 use anstyle::Style;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use serde_json::json;
 
 use super::case::{TestResult, TestStatus};
-use super::coverage::Coverage;
-use crate::cli::common::{self, BAD, GOOD, NOTABLE};
+use crate::cli::common::{self, BAD, GOOD, NOTABLE, section};
 use crate::output::Output;
+use crate::testing::UntakenMessage;
+use crate::testing::coverage::Coverage;
 use crate::testing::text::printable;
 use crate::{Error, Result};
 
@@ -42,26 +44,35 @@ pub(super) fn results(results: &[TestResult<'_>]) -> String {
 pub(super) fn unreached(results: &[TestResult<'_>], with_built_ins: bool) -> String {
     let mut coverage = Coverage::default();
     results.iter().for_each(|result| coverage.merge(result.coverage.clone()));
-    let mut lines = Vec::new();
-    for unreached in coverage.unreached(with_built_ins) {
-        lines.push(unreached.file);
-        if !unreached.states.is_empty() {
-            let plural = if unreached.states.len() == 1 { "" } else { "s" };
-            lines.push(format!("  state{plural} {}", unreached.states.join(", ")));
-        }
-        lines.extend(unreached.transitions.iter().map(|row| format!("  transition {row}")));
-    }
-    section("No test reached", lines)
+    section("No test reached", common::unreached_lines(&coverage.unreached(), with_built_ins))
+}
+
+pub(super) fn untaken(results: &[TestResult<'_>]) -> String {
+    let lines = results.iter().flat_map(|result| {
+        result.untaken.iter().map(|UntakenMessage { name, tick, help }| {
+            let help = help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+            format!("`{name}`, first sent in {} at tick {tick}{help}", result.case.name)
+        })
+    });
+    section("Messages that no receiver's behaviour mentions", lines.collect())
+}
+
+pub(super) fn json(results: &[TestResult<'_>]) -> String {
+    let test = |result: &TestResult<'_>| {
+        json!({
+            "name": result.case.name,
+            "passed": !matches!(result.status, TestStatus::Failed | TestStatus::Error),
+            "change": result.change,
+            "reason": result.reason,
+            "untaken": result.untaken.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
+        })
+    };
+    format!("{}\n", json!({ "tests": results.iter().map(test).collect::<Vec<_>>() }))
 }
 
 pub(super) fn orphans(files: &[PathBuf]) -> String {
     let lines = files.iter().map(|file| file.display().to_string());
     section("Snapshots without a scenario", lines.collect())
-}
-
-fn section(title: &str, lines: Vec<String>) -> String {
-    let body: String = lines.iter().map(|line| format!("  {}\n", printable(line))).collect();
-    if body.is_empty() { body } else { format!("\n{NOTABLE}{title}{NOTABLE:#}\n{body}") }
 }
 
 pub(super) fn totals(results: &[TestResult<'_>], time: Duration) -> String {

@@ -32,7 +32,7 @@ pub(super) fn read(path: &Path) -> Result<String, String> {
 }
 
 pub(super) fn diff(case: &Case, stored: &str, new: &str) -> String {
-    let stored = if stored.is_empty() { String::new() } else { format!("{stored}\n") };
+    let stored = text::unaligned(stored);
     let diff = TextDiff::from_lines(stored.as_str(), new);
     let mut text =
         format!("{BAD}--- {}{BAD:#}\n{GOOD}+++ this run{GOOD:#}\n", case.snapshot.display());

@@ -2,18 +2,25 @@
 
 use std::collections::BTreeMap;
 
+use super::text::trigger;
 use crate::behaviour::definition::outline::{Outline, TransitionOutline};
-use crate::cli::common::trigger;
 use crate::value::Name;
 
 /// Behaviours by name and file, each marked with all that any run reached.
 #[derive(Clone, Default)]
-pub(super) struct Coverage(BTreeMap<(Name, String), Outline>);
+pub(crate) struct Coverage(BTreeMap<(Name, String), Outline>);
 
 /// What no run reached in one behaviour.
-pub(super) struct Unreached {
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unreached {
+    /// The behaviour's script.
     pub file: String,
+    /// Whether that is one of npcsim's own.
+    pub built_in: bool,
+    /// The states that were never entered.
     pub states: Vec<Name>,
+    /// The transitions that were never taken, but for those into such a state.
     pub transitions: Vec<String>,
 }
 
@@ -38,7 +45,7 @@ impl Coverage {
         self.add(other.0.into_values());
     }
 
-    pub fn unreached(&self, with_built_ins: bool) -> Vec<Unreached> {
+    pub fn unreached(&self) -> Vec<Unreached> {
         let unreached = |outline: &Outline| {
             let states = outline.states.iter().filter(|state| !state.entered);
             let states: Vec<Name> = states.map(|state| state.name.clone()).collect();
@@ -49,12 +56,13 @@ impl Coverage {
                 .filter(|transition| !transition.taken && !states.contains(&transition.to));
             Unreached {
                 file: outline.file.clone(),
+                built_in: outline.built_in,
                 transitions: transitions.map(describe).collect(),
                 states,
             }
         };
-        let outlines = self.0.values().filter(|outline| with_built_ins || !outline.built_in);
-        outlines
+        self.0
+            .values()
             .map(unreached)
             .filter(|unreached| unreached.states.len() + unreached.transitions.len() > 0)
             .collect()

@@ -1,0 +1,236 @@
+//! Sums up a moment as facts, each of which gives a value to one facet of the game: a body's state,
+//! a key of its memory, the region that it stands in, the tile of a cell.
+//!
+//! Nothing here knows what a game is about. A fact is coarse enough to recur, so one that never
+//! has is a sign of progress.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::map::Map;
+use crate::math::{Digest, Vec2};
+use crate::sim::{Body, Simulation};
+use crate::value::{Name, Value};
+use crate::world::Event;
+
+/// The side of a region, in tiles: about a small room.
+const REGION: f32 = 4.0;
+
+/// The most bodies that have facts of their own, in all and in one group. The rest are only counted.
+const MOST_BODIES: usize = 48;
+const MOST_OF_GROUP: usize = 4;
+
+/// The most facts from one `memory`, and from the map's edits.
+const MOST_VALUES: usize = 96;
+
+/// Whole numbers up to this are told apart, so that a counter can be led up one at a time.
+const EXACT_UP_TO: f64 = 128.0;
+
+/// Smaller numbers count as zero.
+const NEGLIGIBLE: f64 = 1.0 / 64.0;
+
+/// The events that come of merely walking about.
+const ROUTINE_EVENTS: [&str; 3] = ["arrived", "bumped", "repathed"];
+
+/// The facet and the value are hashes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Fact {
+    pub facet: u64,
+    pub value: u64,
+    /// Whether it changes all the time, as where a body stands does, and so seldom means progress.
+    pub is_routine: bool,
+}
+
+fn fact(facet: Digest, value: Digest) -> Fact {
+    Fact { facet: facet.0, value: value.0, is_routine: false }
+}
+
+fn routine(facet: Digest, value: Digest) -> Fact {
+    Fact { is_routine: true, ..fact(facet, value) }
+}
+
+fn named(name: &str) -> Digest {
+    Digest::default().text(name)
+}
+
+fn word(word: u64) -> Digest {
+    Digest(word)
+}
+
+/// Small whole numbers exactly, and any other to one of eight steps in each doubling.
+fn rough(number: f64) -> Digest {
+    match number.abs() {
+        size if size < NEGLIGIBLE => Digest::default().float(0.0),
+        size if size <= EXACT_UP_TO && number.fract() == 0.0 => Digest::default().float(number),
+        _ => word(number.to_bits() >> 49),
+    }
+}
+
+/// Which doubling a number lies in.
+fn magnitude(number: u32) -> Digest {
+    word(number.checked_ilog2().map_or(0, |log| log + 1).into())
+}
+
+pub(super) struct Observer {
+    tile: Vec2,
+    /// The named place at or beside each tile.
+    places: FxHashMap<(i32, i32), Digest>,
+}
+
+impl Observer {
+    pub fn new(map: &Map) -> Self {
+        let mut observer = Self { tile: map.places.tile_size, places: FxHashMap::default() };
+        let beside = (-1..=1).flat_map(|dx| [(dx, -1), (dx, 0), (dx, 1)]);
+        // A place's own tile comes last, to win over its neighbours' surroundings.
+        for (dx, dy) in beside.chain([(0, 0)]) {
+            for (name, place) in &map.places.named {
+                let (x, y) = observer.square(place.point, 1.0);
+                observer.places.insert((x + dx, y + dy), named(name));
+            }
+        }
+        observer
+    }
+
+    fn square(&self, at: Vec2, tiles: f32) -> (i32, i32) {
+        let along = |px: f32, tile: f32| (px / (tile * tiles)).floor() as i32;
+        (along(at.x, self.tile.x), along(at.y, self.tile.y))
+    }
+
+    fn region(&self, at: Vec2) -> Digest {
+        let (x, y) = self.square(at, REGION);
+        word(x as u64).word(y as u64)
+    }
+
+    /// That an event happened, with those of its data that are names or flags.
+    pub fn event(sim: &Simulation, event: &Event) -> Fact {
+        let who = event.handle.and_then(|it| sim.body(it)).map_or(&event.who, |body| body.group);
+        let data = event.data.as_table().into_iter().flat_map(|table| table.iter());
+        let data = data.filter(|(key, value)| {
+            matches!(value, Value::Text(_) | Value::Bool(_))
+                && (event.from_script || matches!(key.as_str(), "from" | "to" | "state"))
+        });
+        let value = data.fold(Digest::default(), |all, (key, value)| value.digest(all.text(key)));
+        let is_routine = !event.from_script && ROUTINE_EVENTS.contains(&event.name.as_str());
+        Fact { is_routine, ..fact(named(who).text("event").text(&event.name), value) }
+    }
+
+    /// All that holds now, in no order.
+    pub fn facts(&self, sim: &Simulation, players: &[Name], facts: &mut Vec<Fact>) {
+        // Each of these sums up everybody, since a lock may need several things at once.
+        let [mut states, mut memories, mut stands] = [Digest::default(); 3];
+        let mut census: BTreeMap<(&Name, &str), u32> = BTreeMap::new();
+        let mut followed: BTreeMap<&Name, usize> = BTreeMap::new();
+        let (mut count, mut on_places) = (0, 0);
+        let player = players.first().and_then(|id| sim.body(id)).map(|body| body.position);
+        for body in sim.bodies() {
+            let place = self.places.get(&self.square(body.position, 1.0)).copied();
+            on_places += u32::from(place.is_some());
+            let of_group = followed.entry(body.group).or_default();
+            if body.id != body.group {
+                *census.entry((body.group, body.state)).or_default() += 1;
+            }
+            if (count >= MOST_BODIES || *of_group >= MOST_OF_GROUP) && !players.contains(body.id) {
+                continue;
+            }
+            (count, *of_group) = (count + 1, *of_group + 1);
+            let (who, place) = (named(body.id), place.unwrap_or_default());
+            facts.push(routine(who.text("place"), place));
+            self.body(&body, player, facts);
+            memories = memories.word(self.mind(sim, body.id, body.state, facts).0);
+            (states, stands) = (states.text(body.state), stands.word(place.0));
+        }
+        for flock in sim.flocks().into_iter().take(MOST_BODIES) {
+            facts.push(routine(named(&flock.id).text("region"), self.region(flock.centre)));
+            memories = memories.word(self.mind(sim, &flock.id, &flock.state, facts).0);
+            states = states.text(&flock.state);
+        }
+        for ((group, state), count) in census {
+            facts.push(fact(named(group).text("census").text(state), rough(count.into())));
+        }
+        memories = memories.word(self.memory(named("world"), &sim.world_memory(), facts).0);
+        let wholes = [
+            ("states", states),
+            ("memories", memories),
+            ("on places", rough(on_places.into())),
+            ("bodies", rough(sim.bodies().len() as f64)),
+        ];
+        facts.extend(wholes.map(|(name, value)| fact(named(name), value)));
+        facts.push(routine(named("stands"), stands));
+        Self::map(sim, facts);
+    }
+
+    fn body(&self, body: &Body<'_>, player: Option<Vec2>, facts: &mut Vec<Fact>) {
+        let (who, at) = (named(body.id), body.position);
+        let tiles_away = player.map_or(0.0, |player| player.distance(at) / self.tile.x);
+        facts.extend([
+            routine(who.text("region"), self.region(at)),
+            routine(who.text("status"), named(body.status.name())),
+            fact(who.text("health"), rough(body.health)),
+            routine(who.text("distance"), magnitude(tiles_away as u32)),
+        ]);
+    }
+
+    /// Returns a hash of its memory.
+    fn mind(&self, sim: &Simulation, id: &Name, state: &str, facts: &mut Vec<Fact>) -> Digest {
+        let who = named(id);
+        let Some(ticks) = sim.ticks_in_state(id) else { return Digest::default() };
+        let params = Value::from(sim.params(id).unwrap_or_default()).digest(Digest::default());
+        let tags = sim.tags(id).unwrap_or_default();
+        facts.extend([
+            fact(who.text("state"), named(state)),
+            routine(who.text("time in").text(state), magnitude(ticks / sim.scenario().tick_rate)),
+            fact(who.text("settings"), tags.iter().fold(params, |all, tag| all.text(tag))),
+        ]);
+        self.memory(who, &sim.memory(id).unwrap_or_default(), facts)
+    }
+
+    /// Returns a hash of its facts.
+    fn memory(&self, who: Digest, memory: &Value, facts: &mut Vec<Fact>) -> Digest {
+        let first = facts.len();
+        self.value(who.text("memory"), memory, first + MOST_VALUES, facts);
+        facts[first..].iter().fold(Digest::default(), |all, it| all.word(it.facet).word(it.value))
+    }
+
+    fn value(&self, facet: Digest, value: &Value, limit: usize, facts: &mut Vec<Fact>) {
+        if facts.len() >= limit {
+            return;
+        }
+        // How much a table holds is often the measure of progress: keys found, guards alerted.
+        let is_set = |item: &&Value| **item != Value::Bool(false);
+        let summary = match value {
+            // Two whole numbers are more likely a short list than a point.
+            Value::List(items)
+                if items.iter().all(|it| matches!(it, Value::Float(_))) && items.len() == 2 =>
+            {
+                self.region(value.as_vec2().unwrap_or_default())
+            }
+            Value::List(items) => {
+                for (item, index) in items.iter().zip(0..) {
+                    self.value(facet.word(index), item, limit, facts);
+                }
+                rough(items.iter().filter(is_set).count() as f64)
+            }
+            Value::Table(table) => {
+                table
+                    .iter()
+                    .for_each(|(key, item)| self.value(facet.text(key), item, limit, facts));
+                rough(table.iter().map(|(_, item)| item).filter(is_set).count() as f64)
+            }
+            _ => value.as_f64().map_or_else(|| value.digest(Digest::default()), rough),
+        };
+        facts.push(fact(facet, summary));
+    }
+
+    fn map(sim: &Simulation, facts: &mut Vec<Fact>) {
+        let edits = sim.edited_tiles();
+        let mut whole = Digest::default();
+        for (index, (cell, tile)) in edits.iter().enumerate() {
+            let facet = named("cell").word(cell.x as u64).word(cell.y as u64);
+            let value = word(tile.symbol().into()).word(tile.locked.into()).float(tile.cost.into());
+            facts.extend((index < MOST_VALUES).then_some(fact(facet, value)));
+            whole = whole.word(facet.0).word(value.0);
+        }
+        facts.extend([fact(named("map"), whole), fact(named("edits"), rough(edits.len() as f64))]);
+    }
+}
