@@ -38,6 +38,11 @@ impl Simulation {
         )
     }
 
+    /// Every meter of a body or a flock, as it is now: a number from 0 to 1.
+    pub fn meters<'k>(&self, who: impl Into<BodyKey<'k>>) -> Option<Table> {
+        Some(self.state.meters(self.actor(who)?))
+    }
+
     /// A copy of the `memory` of a body or a flock. What is not plain data, such as a function or
     /// a table that holds itself, is described in words.
     pub fn memory<'k>(&self, who: impl Into<BodyKey<'k>>) -> Option<Value> {
@@ -82,16 +87,14 @@ impl Simulation {
     ) -> bool {
         let (world, cone) = (&self.state.world, ViewCone { range, angle: cone });
         self.actor(who).zip(self.actor(other)).is_some_and(|(who, other)| {
-            who != other
-                && senses::sees_point(world, &self.caches.nav, who, world.position(other), cone)
-                    .is_some()
+            who != other && senses::sees_body(world, &self.caches.nav, who, other, cone)
         })
     }
 
     /// The first wall or body on the line between two points. It passes through a body in which it
     /// starts, so a ray can be cast from a body's centre.
     pub fn raycast(&self, from: Vec2, to: Vec2) -> Option<RayHit> {
-        let (at, body) = senses::raycast(&self.state.world, &self.caches.nav, from, to)?;
+        let (at, body) = senses::raycast(&self.state.world, &self.caches.nav, from, to, None)?;
         Some(RayHit { at, body: body.map(|actor| actor.serial.into()) })
     }
 

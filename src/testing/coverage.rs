@@ -22,6 +22,7 @@ pub struct Unreached {
     pub states: Vec<Name>,
     /// The transitions that were never taken, but for those into such a state.
     pub transitions: Vec<String>,
+    pub branches: Vec<String>,
 }
 
 impl Coverage {
@@ -34,6 +35,11 @@ impl Coverage {
             };
             for (known, state) in known.states.iter_mut().zip(outline.states) {
                 known.entered |= state.entered;
+                known
+                    .tree
+                    .iter_mut()
+                    .zip(state.tree)
+                    .for_each(|(it, node)| it.reached |= node.reached);
             }
             for (known, transition) in known.transitions.iter_mut().zip(outline.transitions) {
                 known.taken |= transition.taken;
@@ -58,13 +64,16 @@ impl Coverage {
                 file: outline.file.clone(),
                 built_in: outline.built_in,
                 transitions: transitions.map(describe).collect(),
+                branches: outline.unreached_branches(),
                 states,
             }
         };
         self.0
             .values()
             .map(unreached)
-            .filter(|unreached| unreached.states.len() + unreached.transitions.len() > 0)
+            .filter(|unreached| {
+                unreached.states.len() + unreached.transitions.len() + unreached.branches.len() > 0
+            })
             .collect()
     }
 }

@@ -52,6 +52,9 @@ pub(super) fn headline(event: &Event) -> String {
     match (event.name.as_str(), text("from"), text("to")) {
         ("state", Some(from), Some(to)) => format!("{from} -> {to}"),
         ("state", None, Some(to)) => format!("starts in {to}"),
+        ("branch", ..) if text("name").is_some() => {
+            format!("branch {}", text("name").unwrap_or_default())
+        }
         (name, ..) => name.to_owned(),
     }
 }
@@ -62,14 +65,16 @@ pub(crate) fn event(event: &Event) -> String {
     let field = |key| event.data.get(key);
     let text = |key| field(key).and_then(Value::as_str);
     let phrase = match event.name.as_str() {
-        "state" if text("to").is_some() => {
+        "state" | "branch" if text("to").or(text("name")).is_some() => {
             let why = text("why").filter(|why| !matches!(*why, "" | "start"));
             Some(why.map(|why| format!(" ({why})")).unwrap_or_default())
         }
         "log" => text("text").map(|text| format!(": {text}")),
         "arrived" => field("to").map(|to| format!(" at {}", place(to))),
         "blocked" | "unreachable" => field("to").map(|to| format!(": {}", place(to))),
-        "done" if text("state").is_some_and(|state| !state.contains('.')) => Some(String::new()),
+        "done" | "failed" if text("state").is_some_and(|state| !state.contains('.')) => {
+            Some(String::new())
+        }
         "waypoint" => field("index").map(|index| format!(" {}", value(index))),
         _ => None,
     };
@@ -94,9 +99,11 @@ pub(crate) fn input(input: &Input) -> (Name, String, String) {
         Input::Report { at, .. } => format!(" {}", point(*at)),
         Input::Set { params, .. } => format!(" {}", items(&params.clone().into())),
         Input::Send { event, data, .. } => format!(" {event}{}", details(data)),
-        Input::Damage { amount, .. } => format!(" {}", number(*amount)),
+        Input::Damage { amount, data, .. } => format!(" {}{}", number(*amount), details(data)),
         Input::SetTile { at: cell, tile } => format!(" {} to {}", at(cell), value(tile)),
-        Input::Noise { at: from, range } => format!(" at {}, range {}", at(from), range.round()),
+        Input::Noise { at: from, range, data } => {
+            format!(" at {}, range {}{}", at(from), range.round(), details(data))
+        }
         Input::Spawn { npc } => {
             let count = npc.count.map(|count| format!(" {count}")).unwrap_or_default();
             let name = npc.id.as_deref().or(npc.behaviour.as_deref()).unwrap_or("npc");

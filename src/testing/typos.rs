@@ -13,6 +13,7 @@ use crate::world::input::Input;
 const STOCK_EVENTS: &[&str] = &[
     "arrived",
     "blocked",
+    "branch",
     "breached",
     "bumped",
     "damaged",
@@ -21,6 +22,7 @@ const STOCK_EVENTS: &[&str] = &[
     "disorganised",
     "done",
     "door_opened",
+    "failed",
     "fell",
     "flickered",
     "heard",

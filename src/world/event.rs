@@ -32,7 +32,7 @@ pub enum EventKind<'a> {
     /// A script emitted it.
     #[non_exhaustive]
     Script { name: &'a str, data: &'a Value },
-    /// The body has come into the world.
+    /// The body has come into the world since loading.
     Spawned,
     /// The body is no longer in the world, after `Died`, `Fell` or `Despawned`.
     Removed,
@@ -63,10 +63,10 @@ pub enum EventKind<'a> {
     DoorOpened { at: Vec2 },
     /// A noise reached it.
     #[non_exhaustive]
-    Heard { at: Vec2, distance: f64, by: Option<&'a str> },
+    Heard { at: Vec2, distance: f64, by: Option<&'a str>, data: Option<&'a Value> },
     /// It was hurt, and has `health` left.
     #[non_exhaustive]
-    Damaged { amount: f64, health: f64, by: Option<&'a str> },
+    Damaged { amount: f64, health: f64, by: Option<&'a str>, data: Option<&'a Value> },
     /// Its health has run out. It is removed on the next tick.
     #[non_exhaustive]
     Died { by: Option<&'a str> },
@@ -75,9 +75,15 @@ pub enum EventKind<'a> {
     Fell { at: Vec2 },
     /// An input or a script has told it to leave.
     Despawned,
-    /// The steps of this state are over.
+    /// The steps of this state are over, or its tree has succeeded.
     #[non_exhaustive]
     Done { state: &'a str },
+    /// The tree of this state has failed.
+    #[non_exhaustive]
+    Failed { state: &'a str },
+    /// The tree of this state has taken a named branch.
+    #[non_exhaustive]
+    Branch { state: &'a str, name: &'a str, why: &'a str },
     /// The body joined a flock.
     #[non_exhaustive]
     Joined { flock: &'a str },
@@ -146,18 +152,26 @@ impl Event {
             },
             "repathed" => EventKind::Repathed { at: point("at")?, length: number("length")? },
             "door_opened" => EventKind::DoorOpened { at: point("at")? },
-            "heard" => {
-                EventKind::Heard { at: point("at")?, distance: number("distance")?, by: text("by") }
-            }
+            "heard" => EventKind::Heard {
+                at: point("at")?,
+                distance: number("distance")?,
+                by: text("by"),
+                data: self.data.get("data"),
+            },
             "damaged" => EventKind::Damaged {
                 amount: number("amount")?,
                 health: number("health")?,
                 by: text("by"),
+                data: self.data.get("data"),
             },
             "died" => EventKind::Died { by: text("by") },
             "fell" => EventKind::Fell { at: point("at")? },
             "despawned" => EventKind::Despawned,
             "done" => EventKind::Done { state: text("state").unwrap_or_default() },
+            "failed" => EventKind::Failed { state: text("state")? },
+            "branch" => {
+                EventKind::Branch { state: text("state")?, name: text("name")?, why: text("why")? }
+            }
             "joined" => EventKind::Joined { flock: text("flock")? },
             "left" => EventKind::Left { flock: text("flock")? },
             "leader_elected" => EventKind::LeaderElected { leader: text("leader")? },

@@ -97,6 +97,7 @@ Npc.in_state | npc:in_state('ready') | true
 Npc.in_state | npc:in_state('new') | false
 Npc.has_tag | npc:has_tag('cat') | true
 Npc.has_tag | far:has_tag('cat') | false
+Npc.meters | npc.meters | {calm=0.25}
 Npc.meets | npc:meets(when.near('pal', 65)) | true
 Npc.meets | npc:meets(when.near('pal', 63)) | false
 Npc.path | npc:path() | {}
@@ -112,6 +113,10 @@ Npc.cancel | npc:after(0.25, 'ping', 7) or npc:cancel('ping') | - | 0.5 | got(np
 Npc.emit | npc:emit('ping', { 7 }) | - | 0.1 | got(npc, 'ping') | {7}, 0.12
 Npc.send | npc:send(far, 'ping', npc) | - | 0.1 | got(far, 'ping') | n, 0.12
 Npc.broadcast | npc:broadcast(100, 'ping', 7) | - | 0.1 | (got(pal, 'ping')), got(far, 'ping') | 7
+Npc.choose | npc:choose({ tag = 'cat' }) | pal, false
+Npc.choose | npc:follow(pal) or npc:choose({ tag = 'cat' }) | pal, true
+Npc.choose | npc:choose('player', 50) | nil, false
+Npc.noise | npc:noise(100, 'cough') | - | 0.1 | got(pal, 'heard').data | cough
 Npc.hurt | npc:hurt(pal, 30) | - | 0.1 | pal.health | 70
 Npc.noise | npc:noise(100) | - | 0.1 | got(pal, 'heard').distance, got(far, 'heard') | 64
 Npc.set_tag | npc:set_tag('wet') or npc:set_tag('cat', false) | - | 0 | npc.tags | {'wet'}
@@ -146,6 +151,9 @@ World.point | world:point({ tile = { 2, 3 } }) | (80, 112)
 World.tile | world:tile('b') | {cost=0, end_only=false, locked=false, see_through=false, solid=false, symbol='.'}
 World.set_tile | world:set_tile('b', '#') | - | 0 | world:tile('b').solid | true
 World.send | world:send(far, 'ping', 7) | - | 0.1 | got(far, 'ping') | 7, 0.12
+World.raycast | world:raycast(npc, 'f') | (104, 48), pal
+World.raycast | world:raycast(npc, 'f', { tag = 'dog' }) | (256, 48), nil
+World.raycast | world:raycast(npc, { 80, 80 }) | nil
 World.noise | world:noise('b', 200) | - | 0.1 | got(far, 'heard').distance | 128
 World.spawn | world:spawn({ at = 'b' }) | 'n_1' | 0 | world:get('n_1').position | (336, 176)
 World.spawn | world:spawn({ id = 'cub', count = 2 }) | {'cub_1', 'cub_2'}
@@ -306,6 +314,12 @@ State.enter | initial = 'a', states = { a = { enter = function() return 'b' end 
 State.update | initial = 'a', states = { a = { update = function(_, dt) print(dt > 0 and dt <= 0.05) return 'b' end }, b = B } | true b
 State.exit | initial = 'a', states = { a = { exit = say('out') }, b = B }, transitions = { { to = 'b', on = 'ping' } } | out b
 State.steps | states = { a = { steps = { say(1), say(2) }, on = { done = say('done') } } } | 1 2 done
+State.tree | states = { a = { tree = npcsim.tree.invert(say(1)), on = { failed = say('failed') } } } | 1 failed
+Behaviour.meters | meters = { m = {} }, states = { a = { enter = function(npc) print(npc.meters.m) end } } | 0.0
+Meter.start | meters = { m = { start = 0.5 } }, states = { a = { enter = function(npc) print(npc.meters.m) end } } | 0.5
+Meter.rate | meters = { m = { rate = 2 } }, states = { a = { steps = { step.wait(0.25), function(npc) print(npc.meters.m) end } } } | 0.5
+Meter.when | meters = { m = { rate = 2, when = when.any() } }, states = { a = { steps = { step.wait(0.25), function(npc) print(npc.meters.m) end } } } | 0.0
+Meter.otherwise | meters = { m = { when = when.any(), otherwise = 1 } }, states = { a = { steps = { step.wait(0.25), function(npc) print(npc.meters.m) end } } } | 0.25
 State.resume | states = { a = { resume = true, steps = { say(1), step.wait(9) } } }, transitions = { { to = 'a', on = 'ping', restart = true } } | 1
 State.hold | initial = 'a', states = { a = { hold = true, enter = say('a') }, b = B }, transitions = { { to = 'b', when = later } } | a
 State.applies | initial = 'a', states = { a = A, b = LATE }, transitions = { { to = 'b', when = LATE.applies } } | a b
@@ -419,6 +433,7 @@ local function check(npc, is_first)
 end
 return {
   params = { size = 3, waypoints = npcsim.kind.route() },
+  meters = { calm = { start = 0.25 } },
   initial = 'new',
   states = {
     new = { enter = function() return 'ready' end },

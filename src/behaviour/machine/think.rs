@@ -1,22 +1,23 @@
 //! Thinking: which minds have something to do on a tick, and their transitions and `update`.
 
 use super::active::{ActiveMind, Extra, work_in, work_on};
-use super::{steps, switch, transitions};
+use super::{meters, switch, transitions, tree};
 use crate::behaviour::context::Runner;
 use crate::behaviour::definition::StateId;
 use crate::behaviour::mind::{BehaviourId, Mind};
 use crate::behaviour::schedule::ThinkSchedule;
 use crate::behaviour::state::SimState;
 use crate::math::Vec2;
+use crate::motion::Order;
 use crate::source::Result;
-use crate::world::{Actor, Life};
+use crate::world::{Actor, Life, World};
 
 /// A sleeper wakes at the sleep distance, and falls asleep at this multiple of it.
 const SLEEP_MARGIN: f32 = 1.1;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Work {
-    /// Its transitions are known to change nothing.
+    /// Its transitions, guards and meters are known to change nothing.
     Update,
     TransitionsAndUpdate,
     Sleep,
@@ -33,6 +34,20 @@ struct Thought {
     elapsed: u32,
 }
 
+/// A player, as the schedule sees it.
+struct Player {
+    at: Vec2,
+    /// Multiplies its squared distance, since a visibility over 1 shows it from farther off.
+    scale: f32,
+}
+
+impl Player {
+    fn of(world: &World, player: Actor) -> Self {
+        let visibility = world.visibility(player).max(1.0);
+        Self { at: world.position(player), scale: 1.0 / (visibility * visibility) }
+    }
+}
+
 /// Tries the transitions and runs the `update` of each mind whose turn it is.
 pub(crate) fn think(runner: &mut Runner<'_>) -> Result<()> {
     let departures = runner.state.world.departures().len();
@@ -46,11 +61,14 @@ pub(crate) fn think(runner: &mut Runner<'_>) -> Result<()> {
             Work::Sleep | Work::Wake => runner.state.set_asleep(actor, work == Work::Sleep),
             Work::Update | Work::TransitionsAndUpdate => {
                 work_in(runner, actor, behaviour, state, |mind| {
-                    if work == Work::TransitionsAndUpdate {
+                    let decides = work == Work::TransitionsAndUpdate;
+                    if decides {
+                        let rates_hold = meters::set_rates(mind)?;
                         transitions::find(mind, None)
                             .and_then(|found| switch::make(mind, found))?;
+                        mind.runner.state.limit_skipping(mind.actor, rates_hold);
                     }
-                    update(mind, elapsed)
+                    update(mind, elapsed, decides)
                 })?
             }
         }
@@ -68,21 +86,37 @@ pub(crate) fn prime_schedules(runner: &mut Runner<'_>) -> Result<()> {
 /// By serial. Most minds have nothing to do on most ticks, and this is all that they cost.
 fn thoughts(state: &mut SimState) -> Vec<Thought> {
     let (sleep, world) = (state.settings().sleep_distance, &mut state.world);
-    let player = world.roster.player().map(|player| world.position(player));
+    let mut players = world.roster.players().iter().map(|&player| Player::of(world, player));
+    let (first, others) = (players.next(), players.collect::<Vec<_>>());
     let (motion, tick, mut thoughts) = (&world.motion, world.time.tick(), Vec::new());
-    let wake = sleep.filter(|_| player.is_some()).map_or(f32::INFINITY, |range| range * range);
-    let player = player.unwrap_or(Vec2::new(f32::INFINITY, 0.0));
+    let wake = sleep.filter(|_| first.is_some()).map_or(f32::INFINITY, |range| range * range);
+    let first = first.unwrap_or(Player { at: Vec2::new(f32::INFINITY, 0.0), scale: 1.0 });
+    let has_stopped = |schedule: &ThinkSchedule| {
+        schedule.rate.is_due(tick)
+            && schedule.slot.is_some_and(|slot| !matches!(motion.order(slot), Order::GoTo { .. }))
+    };
     for (entity, schedule, mind, life) in
         world.components.each::<(hecs::Entity, &ThinkSchedule, &Mind, &Life)>()
     {
-        let far = schedule.slot.map_or(0.0, |slot| motion.position(slot).distance_squared(player));
+        // The squared distance to the nearest player: as it is, and as sight has it.
+        let (mut far, mut looks_far) = (0.0, 0.0);
+        if let Some(at) = schedule.slot.map(|slot| motion.position(slot)) {
+            far = at.distance_squared(first.at);
+            looks_far = far * first.scale;
+            if !others.is_empty() && schedule.rate.is_due(tick) {
+                for other in &others {
+                    let squared = at.distance_squared(other.at);
+                    (far, looks_far) = (far.min(squared), looks_far.min(squared * other.scale));
+                }
+            }
+        }
         let work = if schedule.asleep {
             if far <= wake { Work::Wake } else { continue }
         } else if far > wake * (SLEEP_MARGIN * SLEEP_MARGIN) {
             Work::Sleep
-        } else if far <= schedule.skip_distance_squared {
+        } else if looks_far <= schedule.skip_distance_squared || tick >= schedule.skip_until {
             Work::TransitionsAndUpdate
-        } else if schedule.has_work {
+        } else if schedule.has_work || (schedule.awaits_walk && has_stopped(schedule)) {
             Work::Update
         } else {
             continue;
@@ -104,7 +138,7 @@ fn thoughts(state: &mut SimState) -> Vec<Thought> {
 }
 
 #[inline]
-fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64) -> Result<()> {
+fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64, decides: bool) -> Result<()> {
     for &id in mind.path() {
         let Some(update) = &mind.behaviour.state(id).update else { continue };
         let (returned, _) =
@@ -113,5 +147,5 @@ fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64) -> Result<()> {
             return switch::make(mind, found);
         }
     }
-    steps::after_walk(mind).and_then(|found| switch::make(mind, found))
+    tree::advance(mind, decides).and_then(|found| switch::make(mind, found))
 }

@@ -25,6 +25,7 @@ pub(in crate::cli) fn unreached_lines(all: &[Unreached], with_built_ins: bool) -
             lines.push(format!("  state{plural} {}", unreached.states.join(", ")));
         }
         lines.extend(unreached.transitions.iter().map(|row| format!("  transition {row}")));
+        lines.extend(unreached.branches.iter().map(|branch| format!("  branch {branch}")));
     }
     lines
 }
