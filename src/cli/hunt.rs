@@ -236,7 +236,7 @@ fn to_json(all: &[Hunted], with_built_ins: bool) -> Json {
     let unreached = all.iter().flat_map(|it| &it.report.unreached);
     let unreached = unreached.filter(|it| with_built_ins || !it.built_in);
     let unreached = unreached
-        .map(|it| json!({ "file": it.file, "states": it.states, "transitions": it.transitions }));
+        .map(|it| json!({ "file": it.file, "states": it.states, "transitions": it.transitions, "branches": it.branches }));
     json!({
         "ticks": all.iter().map(|it| it.report.ticks).sum::<u64>(),
         "findings": findings.collect::<Vec<_>>(),

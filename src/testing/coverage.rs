@@ -22,6 +22,7 @@ pub struct Unreached {
     pub states: Vec<Name>,
     /// The transitions that were never taken, but for those into such a state.
     pub transitions: Vec<String>,
+    /// The branches of trees that never ran.
     pub branches: Vec<String>,
 }
 

@@ -69,9 +69,9 @@ static MEASURES: LazyLock<Regex> = LazyLock::new(|| {
 });
 static POINTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\((N), (N)\)"));
 static NUMBERS: LazyLock<Regex> = LazyLock::new(|| pattern("N"));
-/// A switch, and the reason for it, which quotes the distances and times that a condition measured.
+/// A switch or a branch, and the reason for it, which quotes the distances and times that a condition measured.
 static SWITCH: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(starts in .+?|[^:]+? -> .+?) (\(.*\))$"));
+    LazyLock::new(|| pattern(r"^(starts in .+?|branch .+?|[^:]+? -> .+?) (\(.*\))$"));
 
 fn story(text: &str) -> String {
     match SWITCH.captures(text) {

@@ -19,6 +19,7 @@ const BUFFER: usize = 1 << 18;
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(in crate::cli) enum TraceDetail {
     Memory,
+    Meters,
     Timers,
     Orders,
 }
@@ -28,6 +29,7 @@ impl TraceDetail {
     fn key(self) -> &'static str {
         match self {
             Self::Memory => "memory",
+            Self::Meters => "meters",
             Self::Timers => "timers",
             Self::Orders => "order",
         }

@@ -10,11 +10,14 @@ use crate::world::PLAYER;
 use crate::world::input::{Input, Who};
 
 /// The shortest and the longest, in seconds, of a pause after a walk or a move, of a walk that is
-/// broken off, and of a wait. The last outlasts the `stalled` watchdog.
+/// broken off, and of a wait.
 const PAUSE: (f64, f64) = (0.05, 1.0);
 const PART_WALK: (f64, f64) = (0.3, 4.0);
 const WAIT: (f64, f64) = (0.3, 6.0);
 const LONG_WAIT: (f64, f64) = (6.0, 60.0);
+
+/// In seconds: a wait that outlasts the `stalled` watchdog.
+const OPENING_WAIT: f64 = 35.0;
 
 /// In seconds: the longest that it waits for a walk to end.
 const LONGEST_WALK: f64 = 30.0;
@@ -38,6 +41,8 @@ enum Sort {
     /// In a side view, left or right.
     Run,
     Jump,
+    /// Both at once.
+    Leap,
     Stop,
     Wait,
     LongWait,
@@ -50,6 +55,8 @@ enum Sort {
 /// An input, if any, and how long to let it work.
 pub(super) struct Action {
     pub input: Option<Input>,
+    /// A second input, for the next tick.
+    pub then: Option<Input>,
     /// A body whose walk is waited for, and the most ticks for that.
     pub walk: Option<(Name, u32)>,
     /// Ticks to wait after that.
@@ -82,11 +89,12 @@ impl Actions {
             (Sort::ToBody, 12.0, walks),
             (Sort::Nearby, 8.0, walks),
             (Sort::Anywhere, 10.0, walks),
-            (Sort::Run, 40.0, side_view),
+            (Sort::Run, 80.0, side_view),
             (Sort::Jump, 40.0, side_view),
+            (Sort::Leap, 160.0, side_view),
             (Sort::Stop, 2.0, walks),
             (Sort::Wait, 12.0, true),
-            (Sort::LongWait, 1.5, true),
+            (Sort::LongWait, 1.0, true),
             (Sort::Move, 45.0, moves_too),
             (Sort::Repeat, 10.0, moves_too),
         ];
@@ -106,18 +114,28 @@ impl Actions {
     }
 
     /// The first action of an episode that has this turn at a node, unless it is left to chance.
-    /// Two turns in three go through every place and move, so that none is missed by bad luck.
+    /// Two turns in three go through every place, every move and a long wait, so that none is
+    /// missed by bad luck.
     pub fn opening(&self, node: u64, turn: u32, chance: &mut Chance) -> Option<Action> {
         let places = if self.players.is_empty() { &[] } else { &self.places[..] };
-        let (count, step) = (places.len() + self.moves.len(), (turn - turn / 3) as usize);
+        let (count, step) = (places.len() + self.moves.len() + 1, (turn - turn / 3) as usize);
         if turn % 3 == 2 || step >= count {
             return None;
         }
         let index = (Chance::new(node, 0).below(count) + step) % count;
+        if index == count - 1 {
+            return Some(Action {
+                input: None,
+                then: None,
+                walk: None,
+                pause: self.ticks(OPENING_WAIT),
+            });
+        }
         let pause = self.ticks(chance.spread(PAUSE.0, PAUSE.1));
         let Some(place) = places.get(index) else {
             return Some(Action {
                 input: Some(self.moves[index - places.len()].clone()),
+                then: None,
                 walk: None,
                 pause,
             });
@@ -126,6 +144,7 @@ impl Actions {
         let input = Input::WalkTo { who: id.as_str().into(), to: place.as_str().into() };
         Some(Action {
             input: Some(input),
+            then: None,
             walk: Some((id.clone(), self.ticks(LONGEST_WALK))),
             pause,
         })
@@ -136,6 +155,8 @@ impl Actions {
         let sort = self.sorts[chance.weighted(&self.totals).unwrap_or_default()];
         let player = chance.one_of(&self.players).and_then(|id| sim.body(id));
         let who = player.map(|body| Who::from(body.id.as_str()));
+        let leaper = who.clone().filter(|_| matches!(sort, Sort::Leap));
+        let then = leaper.map(|who| Input::Jump { who, speed: None });
         let (input, pause) = match sort {
             Sort::Wait => (None, WAIT),
             Sort::LongWait => (None, LONG_WAIT),
@@ -145,7 +166,7 @@ impl Actions {
             Sort::Move | Sort::Repeat => (chance.one_of(&self.moves).cloned(), PAUSE),
             Sort::Stop => (who.map(|who| Input::Stop { who }), WAIT),
             Sort::Jump => (who.map(|who| Input::Jump { who, speed: None }), PAUSE),
-            Sort::Run => {
+            Sort::Run | Sort::Leap => {
                 let direction = Vec2::new(if chance.happens(0.5) { 1.0 } else { -1.0 }, 0.0);
                 (who.map(|who| Input::Move { who, direction }), PAUSE)
             }
@@ -160,7 +181,7 @@ impl Actions {
             let part = chance.happens(BROKEN_OFF).then(|| chance.spread(least, most));
             (body.id.clone(), self.ticks(part.unwrap_or(LONGEST_WALK)))
         });
-        Action { input, walk, pause: self.ticks(chance.spread(pause.0, pause.1)) }
+        Action { input, then, walk, pause: self.ticks(chance.spread(pause.0, pause.1)) }
     }
 
     fn ticks(&self, seconds: f64) -> u32 {

@@ -29,6 +29,9 @@ const FROM_START: f64 = 0.03;
 /// get nearly all.
 const SHARES: [f64; 4] = [0.55, 0.12, 0.15, 0.18];
 
+/// A pool's share is halved once each of its features has had so many visits, and goes on falling.
+const WELL_TRIED: f64 = 40.0;
+
 /// A moment, as the inputs that lead to it. Any thread can get there from those.
 #[derive(Default)]
 pub(super) struct Node {
@@ -226,7 +229,10 @@ impl Archive {
     pub fn choose(&mut self, count: usize, chance: &mut Chance) -> Vec<Arc<Node>> {
         let weights = |pool: &Pool| running_totals(pool.entries.iter().map(|it| self.weight(it)));
         let totals = self.pools.each_ref().map(weights);
-        let share = |(pool, share): (&Pool, f64)| if pool.entries.is_empty() { 0.0 } else { share };
+        let share = |(pool, share): (&Pool, f64)| {
+            let least = pool.entries.iter().map(|entry| entry.visits).min();
+            least.map_or(0.0, |least| share / (1.0 + f64::from(least) / WELL_TRIED))
+        };
         let shares = running_totals(self.pools.iter().zip(SHARES).map(share));
         let mut choose_one = || {
             let pool = chance.weighted(&shares)?;

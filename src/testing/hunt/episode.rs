@@ -120,7 +120,7 @@ impl<'a> Episode<'a> {
     /// `None`, here and below, means that the episode cannot go on.
     fn act(&mut self) -> Option<()> {
         if self.task.is_idle {
-            return self.perform(Action { input: None, walk: None, pause: u32::MAX });
+            return self.perform(Action { input: None, then: None, walk: None, pause: u32::MAX });
         }
         let (mut chance, mut fruitless) = (Chance::new(self.setting.seed, self.task.number), 0);
         let mut opening =
@@ -137,8 +137,9 @@ impl<'a> Episode<'a> {
         Some(())
     }
 
-    fn perform(&mut self, Action { input, walk, pause }: Action) -> Option<()> {
+    fn perform(&mut self, Action { input, then, walk, pause }: Action) -> Option<()> {
         self.step(input)?;
+        then.into_iter().try_for_each(|input| self.step(Some(input)))?;
         if let Some((who, most)) = walk {
             for _ in 0..most {
                 use Status::{Arrived, Blocked, Standing, Unreachable};

@@ -8,14 +8,16 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::map::Map;
 use crate::math::{Digest, Vec2};
+use crate::motion::Status;
+use crate::scenario::Scenario;
 use crate::sim::{Body, Simulation};
 use crate::value::{Name, Value};
 use crate::world::Event;
 
-/// The side of a region, in tiles: about a small room.
+/// The side of a region, in tiles: about a small room. In a side view, a tile can decide a jump.
 const REGION: f32 = 4.0;
+const SIDE_VIEW_REGION: f32 = 1.0;
 
 /// The most bodies that have facts of their own, in all and in one group. The rest are only counted.
 const MOST_BODIES: usize = 48;
@@ -26,6 +28,9 @@ const MOST_VALUES: usize = 96;
 
 /// Whole numbers up to this are told apart, so that a counter can be led up one at a time.
 const EXACT_UP_TO: f64 = 128.0;
+
+/// Into how many steps a meter's range is divided.
+const METER_STEPS: f64 = 10.0;
 
 /// Smaller numbers count as zero.
 const NEGLIGIBLE: f64 = 1.0 / 64.0;
@@ -74,13 +79,16 @@ fn magnitude(number: u32) -> Digest {
 
 pub(super) struct Observer {
     tile: Vec2,
+    is_side_view: bool,
     /// The named place at or beside each tile.
     places: FxHashMap<(i32, i32), Digest>,
 }
 
 impl Observer {
-    pub fn new(map: &Map) -> Self {
-        let mut observer = Self { tile: map.places.tile_size, places: FxHashMap::default() };
+    pub fn new(Scenario { map, gravity, .. }: &Scenario) -> Self {
+        let is_side_view = gravity.is_some();
+        let mut observer =
+            Self { tile: map.places.tile_size, is_side_view, places: FxHashMap::default() };
         let beside = (-1..=1).flat_map(|dx| [(dx, -1), (dx, 0), (dx, 1)]);
         // A place's own tile comes last, to win over its neighbours' surroundings.
         for (dx, dy) in beside.chain([(0, 0)]) {
@@ -98,7 +106,7 @@ impl Observer {
     }
 
     fn region(&self, at: Vec2) -> Digest {
-        let (x, y) = self.square(at, REGION);
+        let (x, y) = self.square(at, if self.is_side_view { SIDE_VIEW_REGION } else { REGION });
         word(x as u64).word(y as u64)
     }
 
@@ -108,7 +116,7 @@ impl Observer {
         let data = event.data.as_table().into_iter().flat_map(|table| table.iter());
         let data = data.filter(|(key, value)| {
             matches!(value, Value::Text(_) | Value::Bool(_))
-                && (event.from_script || matches!(key.as_str(), "from" | "to" | "state"))
+                && (event.from_script || matches!(key.as_str(), "from" | "to" | "state" | "name"))
         });
         let value = data.fold(Digest::default(), |all, (key, value)| value.digest(all.text(key)));
         let is_routine = !event.from_script && ROUTINE_EVENTS.contains(&event.name.as_str());
@@ -125,6 +133,7 @@ impl Observer {
         let player = players.first().and_then(|id| sim.body(id)).map(|body| body.position);
         for body in sim.bodies() {
             let place = self.places.get(&self.square(body.position, 1.0)).copied();
+            let place = place.filter(|_| body.velocity == Vec2::ZERO);
             on_places += u32::from(place.is_some());
             let of_group = followed.entry(body.group).or_default();
             if body.id != body.group {
@@ -135,7 +144,7 @@ impl Observer {
             }
             (count, *of_group) = (count + 1, *of_group + 1);
             let (who, place) = (named(body.id), place.unwrap_or_default());
-            facts.push(routine(who.text("place"), place));
+            facts.push(fact(who.text("place"), place));
             self.body(&body, player, facts);
             memories = memories.word(self.mind(sim, body.id, body.state, facts).0);
             (states, stands) = (states.text(body.state), stands.word(place.0));
@@ -152,17 +161,20 @@ impl Observer {
         let wholes = [
             ("states", states),
             ("memories", memories),
+            ("stands", stands),
             ("on places", rough(on_places.into())),
             ("bodies", rough(sim.bodies().len() as f64)),
         ];
         facts.extend(wholes.map(|(name, value)| fact(named(name), value)));
-        facts.push(routine(named("stands"), stands));
         Self::map(sim, facts);
     }
 
     fn body(&self, body: &Body<'_>, player: Option<Vec2>, facts: &mut Vec<Fact>) {
         let (who, at) = (named(body.id), body.position);
         let tiles_away = player.map_or(0.0, |player| player.distance(at) / self.tile.x);
+        if self.is_side_view && body.status != Status::Falling && body.velocity.y == 0.0 {
+            facts.push(fact(who.text("storey"), word(self.square(at, 1.0).1 as u64)));
+        }
         facts.extend([
             routine(who.text("region"), self.region(at)),
             routine(who.text("status"), named(body.status.name())),
@@ -182,14 +194,19 @@ impl Observer {
             routine(who.text("time in").text(state), magnitude(ticks / sim.scenario().tick_rate)),
             fact(who.text("settings"), tags.iter().fold(params, |all, tag| all.text(tag))),
         ]);
+        for (name, level) in sim.meters(id).unwrap_or_default().iter() {
+            let step = level.as_f64().unwrap_or_default() * METER_STEPS;
+            facts.push(fact(who.text("meter").text(name), word(step as u64)));
+        }
         self.memory(who, &sim.memory(id).unwrap_or_default(), facts)
     }
 
-    /// Returns a hash of its facts.
+    /// Returns a hash of its facts, but for the routine ones.
     fn memory(&self, who: Digest, memory: &Value, facts: &mut Vec<Fact>) -> Digest {
         let first = facts.len();
         self.value(who.text("memory"), memory, first + MOST_VALUES, facts);
-        facts[first..].iter().fold(Digest::default(), |all, it| all.word(it.facet).word(it.value))
+        let telling = facts[first..].iter().filter(|it| !it.is_routine);
+        telling.fold(Digest::default(), |all, it| all.word(it.facet).word(it.value))
     }
 
     fn value(&self, facet: Digest, value: &Value, limit: usize, facts: &mut Vec<Fact>) {
@@ -203,7 +220,8 @@ impl Observer {
             Value::List(items)
                 if items.iter().all(|it| matches!(it, Value::Float(_))) && items.len() == 2 =>
             {
-                self.region(value.as_vec2().unwrap_or_default())
+                return facts
+                    .push(routine(facet, self.region(value.as_vec2().unwrap_or_default())));
             }
             Value::List(items) => {
                 for (item, index) in items.iter().zip(0..) {
@@ -217,7 +235,12 @@ impl Observer {
                     .for_each(|(key, item)| self.value(facet.text(key), item, limit, facts));
                 rough(table.iter().map(|(_, item)| item).filter(is_set).count() as f64)
             }
-            _ => value.as_f64().map_or_else(|| value.digest(Digest::default()), rough),
+            // These are mostly times and distances.
+            Value::Float(number) => return facts.push(routine(facet, rough(*number))),
+            Value::Int(number) if (*number as f64).abs() > EXACT_UP_TO => {
+                return facts.push(routine(facet, rough(*number as f64)));
+            }
+            _ => value.digest(Digest::default()),
         };
         facts.push(fact(facet, summary));
     }

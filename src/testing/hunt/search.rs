@@ -183,7 +183,7 @@ impl Session<'_> {
         let deadline = hunt.time.and_then(|time| Instant::now().checked_add(time));
         let stop = &move || stop() || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let actions = Actions::new(scenario, actions::players(self.run.sim()));
-        let observer = Observer::new(&scenario.map);
+        let observer = Observer::new(scenario);
         let setting = Setting { seed: hunt.seed, actions, observer, stop };
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = hunt.threads.unwrap_or_else(cores).min(LARGEST_ROUND as usize);

@@ -51,7 +51,9 @@ impl Target {
     pub fn for_search(scenario: &Scenario) -> Self {
         let body = |(spec, origin): &(BodySpec, Origin)| {
             let mut spec = spec.clone();
-            if *origin == Origin::Player && spec.behaviour.as_deref() == Some(WANDERER) {
+            if matches!(origin, Origin::Player | Origin::Listed("player", _))
+                && spec.behaviour.as_deref() == Some(WANDERER)
+            {
                 (spec.behaviour, spec.params) = Default::default();
             }
             (spec, origin.clone())
@@ -205,6 +207,9 @@ fn seconds(tick: u32, rate: u32) -> f64 {
 
 fn without_wanderer(player: &Value) -> Value {
     const KEYS: [&str; 3] = ["behaviour", "behavior", "params"];
+    if let Value::List(players) = player {
+        return Value::List(players.iter().map(without_wanderer).collect());
+    }
     let wanders = KEYS.iter().any(|key| player.get(key).and_then(Value::as_str) == Some(WANDERER));
     let Some(table) = player.as_table().filter(|_| wanders) else { return player.clone() };
     let kept = table.iter().filter(|(key, _)| !KEYS.contains(&key.as_str()));
