@@ -26,6 +26,8 @@ const STOCK_EVENTS: &[&str] = &[
     "fell",
     "flickered",
     "heard",
+    "jumped",
+    "landed",
     "leader_elected",
     "log",
     "repathed",
