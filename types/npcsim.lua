@@ -1,7 +1,7 @@
 ---@meta
 -- The types of npcsim's Lua API, for lua-language-server. Units are pixels, seconds and degrees.
 
----@alias npcsim.Point { [integer]: number, x: number?, y: number? } `{ 10, 20 }`. Those that the API gives have `x` and `y` too.
+---@alias npcsim.Point npcsim.Vector|{ [integer]: number, x: number?, y: number? } `{ 10, 20 }`. Those that the API gives have `x` and `y` too.
 ---@alias npcsim.Place npcsim.Point|{ tile: integer[] }|{ area: number[] }|string
 ---@alias npcsim.Who npcsim.Npc|string|{ tag: string } A body, its id, or any body with a tag.
 ---@alias npcsim.Where npcsim.Place|npcsim.Who
@@ -62,9 +62,48 @@
 ---@field hold boolean? Left only by an event, or by a row that names it in `from`.
 ---@field applies npcsim.Test? When the state suits, for use in a row.
 
+---A point that the API gave.
+---@class npcsim.Vector
+---@field [integer] number
+---@field x number
+---@field y number
+---@field length fun(self: npcsim.Vector): number
+---@field unit fun(self: npcsim.Vector): npcsim.Vector Of length 1, or zero for zero.
+---@field angle fun(self: npcsim.Vector): number In degrees, from -180 to 180.
+---@operator add(npcsim.Point|npcsim.Npc): npcsim.Vector
+---@operator sub(npcsim.Point|npcsim.Npc): npcsim.Vector
+---@operator mul(number): npcsim.Vector
+---@operator div(number): npcsim.Vector
+---@operator unm: npcsim.Vector
+
+---@class npcsim.ClaimOptions
+---@field capacity integer? How many may hold it. The default is 1.
+---@field queue boolean? If it is full, wait for the event `claimed`.
+---@field line boolean? Queue, and stand in a line meanwhile.
+
+---@class npcsim.UseOptions
+---@field capacity integer?
+---@field queue boolean? If it is full, wait in a line rather than fail.
+---@field speed number?
+---@field reach number?
+
+---@class npcsim.SpotOptions
+---@field within number? On foot. The default is 320.
+---@field hidden_from npcsim.Where?
+---@field in_sight_of npcsim.Where?
+---@field away_from npcsim.Where?
+---@field distance number? The least, from `away_from`. The default is 160.
+---@field score (fun(x: number, y: number): number?)? The highest wins, and nil refuses.
+
 ---@class npcsim.WalkOptions
 ---@field speed number?
 ---@field reach number? How near is near enough.
+---@field nearest boolean? With no way there, go as near as possible before `unreachable`.
+
+---@class npcsim.LinkOptions
+---@field both_ways boolean? True by default.
+---@field seconds number? How long a crossing takes.
+---@field kind string? The name by which a `terrain` prices or bars it.
 
 ---@class npcsim.AwayOptions
 ---@field speed number?
@@ -82,6 +121,8 @@
 ---@field radius number? Of the body that must fit.
 ---@field opens_doors boolean?
 ---@field breaches boolean?
+---@field terrain table<string, number|false>? The cost of each kind of ground, or false for a wall.
+---@field speed number? By which the seconds of links count.
 ---@field near_wall_cost boolean?
 ---@field reach number?
 ---@field max_cost number?
@@ -97,6 +138,25 @@
 ---@field end_only boolean
 ---@field locked boolean
 ---@field see_through boolean
+---@field kind string
+---@field opaque boolean Whether it blocks sight, for any reason.
+---@field pace number
+---@field ladder boolean
+---@field door boolean
+---@field open boolean
+---@field breakable boolean
+---@field one_way string[]|boolean The faces that collide, or false.
+
+---An object of a Tiled map, or an entity of an LDtk level.
+---@class npcsim.MapObject
+---@field name string? As its author wrote it, so several may share it.
+---@field place string? The name that means it alone, such as `door_2`.
+---@field class string?
+---@field room string
+---@field at npcsim.Point
+---@field area npcsim.Place? The box around it, unless it is a point or a line.
+---@field points npcsim.Point[]? The corners of a polyline or a polygon.
+---@field properties table<string, any>
 
 ---@class npcsim.FlowField
 ---@field goals npcsim.Point[]
@@ -107,12 +167,26 @@
 ---@field exists boolean False once it has left the world, when nothing else can be read.
 ---@field x number
 ---@field y number
----@field position npcsim.Point
----@field velocity npcsim.Point
+---@field position npcsim.Vector
+---@field velocity npcsim.Vector
 ---@field facing npcsim.Facing|number Writable, also with degrees.
 ---@field angle number Its facing, clockwise from the right. Writable.
----@field radius number
----@field speed number
+---@field radius number Writable. One that does not fit is refused.
+---@field speed number Writable. Orders that named no speed follow it.
+---@field acceleration number? In px/s². Writable.
+---@field turn_rate number? In degrees a second. Writable.
+---@field solid boolean If false, it and other bodies pass through each other. Writable.
+---@field passes string[] The tags of those that it passes through. Writable, as a whole.
+---@field immovable boolean Writable.
+---@field avoid boolean Writable.
+---@field opens_doors boolean Writable.
+---@field terrain table? The cost of each kind of ground, or false for a wall. Writable.
+---@field visibility number Multiplies the range at which others see it. Writable.
+---@field jump_height number In a side view, the highest jump that it plans. Writable.
+---@field step_height number In a side view, the highest step that it walks. Writable.
+---@field climbs boolean In a side view, whether it uses ladders. Writable.
+---@field max_drop number? In a side view, the longest fall that it plans. Writable.
+---@field flies boolean In a side view, whether gravity leaves it alone. Writable.
 ---@field health number Writable.
 ---@field state string?
 ---@field previous_state string?
@@ -151,13 +225,32 @@ function Npc:flee_from(what, options) end
 ---@param options npcsim.AwayOptions?
 function Npc:keep_away(what, options) end
 
----Keeps facing a body or a place, or turns to a direction. With nil, it faces the way it walks.
+---Keeps facing a body, a place or a direction. With nil, it faces the way it walks.
 ---@param what (npcsim.Where|npcsim.Facing|number)?
 function Npc:face(what) end
 
 ---Moves by a mix of steering forces, such as `{ seek = "player", separation = 2 }`.
 ---@param forces table<string, any>
 function Npc:steer(forces) end
+
+---Holds a direction. A wall gives `hit_wall`.
+---@param direction npcsim.Facing|number|npcsim.Point
+---@param options { speed: number? }?
+function Npc:move(direction, options) end
+
+---Swings its cone through that whole angle and back, again and again. With no degrees, it stops.
+---@param degrees number?
+---@param seconds number?
+function Npc:sweep(degrees, seconds) end
+
+---Knockback, stopped by walls and bodies. Its order then goes on.
+---@param velocity npcsim.Point In px/s.
+---@param seconds number
+function Npc:push(velocity, seconds) end
+
+---Puts it and its post there at once, or as near as it fits.
+---@param place npcsim.Where
+function Npc:teleport(place) end
 
 function Npc:stop() end
 
@@ -202,7 +295,7 @@ function Npc:choose(who, range) end
 
 ---Where they were when `sees`, or a condition, last found them.
 ---@param who npcsim.Who
----@return npcsim.Point? place Nil if it has never seen them.
+---@return npcsim.Vector? place Nil if it has never seen them.
 function Npc:last_seen(who) end
 
 ---Seconds since then, or `math.huge`.
@@ -237,7 +330,7 @@ function Npc:meets(condition) end
 ---What is left of its walk; or with a place, a path to there by its own size and doors.
 ---@param place npcsim.Where?
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[]? path
+---@return npcsim.Vector[]? path
 ---@return (number|"unreachable"|"gave_up")? cost Only with a place.
 function Npc:path(place, options) end
 
@@ -247,14 +340,29 @@ function Npc:path(place, options) end
 function Npc:waypoint(index) end
 
 ---In a side view, the ends of the platform on which it stands.
----@return npcsim.Point? left
----@return npcsim.Point? right
+---@return npcsim.Vector? left
+---@return npcsim.Vector? right
 function Npc:platform() end
 
 ---Somewhere in an area where it fits and to which it can walk.
 ---@param area (npcsim.Place|boolean)? With none, the whole map.
----@return npcsim.Point?
+---@return npcsim.Vector?
 function Npc:random_place(area) end
+
+---The nearest point within reach that passes, or the best by `score`.
+---@param options npcsim.SpotOptions?
+---@return npcsim.Vector?
+function Npc:find_spot(options) end
+
+---Takes a place or a body until it is released, or the state ends. Gives nil if it is full.
+---@param what npcsim.Where
+---@param options npcsim.ClaimOptions?
+---@return (npcsim.Vector|npcsim.Npc)?
+function Npc:claim(what, options) end
+
+---Gives up a claim or a turn in a queue, or with no argument, all of them.
+---@param what npcsim.Where?
+function Npc:release(what) end
 
 ---Sends itself an event later, unless it leaves the state first.
 ---@param seconds number
@@ -328,8 +436,13 @@ function world:bodies() end
 function world:nearby(place, range, tag) end
 
 ---@param place npcsim.Where
----@return npcsim.Point
+---@return npcsim.Vector
 function world:point(place) end
+
+---The map's objects of a class, in any letter case, or all of them.
+---@param class string?
+---@return npcsim.MapObject[]
+function world:objects(class) end
 
 ---@param place npcsim.Where
 ---@return npcsim.Tile
@@ -339,6 +452,18 @@ function world:tile(place) end
 ---@param place npcsim.Place
 ---@param tile string|table A character of the legend, or a table such as `{ door = true }`.
 function world:set_tile(place, tile) end
+
+---Joins two places, as stairs or a portal do.
+---@param from npcsim.Where
+---@param to npcsim.Where
+---@param options npcsim.LinkOptions?
+---@return integer id
+function world:link(from, to, options) end
+
+---Removes a link. Those of the scenario have the ids from 1, in order.
+---@param id integer
+---@return boolean was_there
+function world:unlink(id) end
 
 ---@param who npcsim.Who
 ---@param event string
@@ -371,39 +496,39 @@ function world:despawn(who) end
 ---@param from npcsim.Where
 ---@param to npcsim.Where|fun(x: number, y: number): boolean?
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[]? path
+---@return npcsim.Vector[]? path
 ---@return number|"unreachable"|"gave_up" cost
 function world:find_path(from, to, options) end
 
 ---A path with fewer turns that is no dearer.
 ---@param path npcsim.Point[]
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[] path
+---@return npcsim.Vector[] path
 ---@return number cost
 function world:straighten_path(path, options) end
 
 ---Its corners only.
 ---@param path npcsim.Point[]
----@return npcsim.Point[]
+---@return npcsim.Vector[]
 function world:simplify_path(path) end
 
 ---Every cell that can be reached within `max_cost`, cheapest first.
 ---@param from npcsim.Where
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[] cells
+---@return npcsim.Vector[] cells
 ---@return number[] costs
 function world:flood_fill(from, options) end
 
 ---@param place npcsim.Where
 ---@param radius number
 ---@param filter (fun(x: number, y: number): boolean?)?
----@return npcsim.Point?
+---@return npcsim.Vector?
 function world:nearest_open(place, radius, filter) end
 
 ---The legal steps from a cell, for a search of your own.
 ---@param from npcsim.Where
 ---@param options npcsim.SearchOptions?
----@return npcsim.Point[] cells
+---@return npcsim.Vector[] cells
 ---@return number[] costs
 function world:steps(from, options) end
 
@@ -416,7 +541,7 @@ function world:flow_field(goals, options) end
 
 ---@param field npcsim.FlowField
 ---@param place npcsim.Where
----@return npcsim.Point? next Nil on a goal, and off the field.
+---@return npcsim.Vector? next Nil on a goal, and off the field.
 function world:step_at(field, place) end
 
 ---@param field npcsim.FlowField
@@ -426,7 +551,7 @@ function world:cost_at(field, place) end
 
 ---@param field npcsim.FlowField
 ---@param place npcsim.Where
----@return npcsim.Point[]
+---@return npcsim.Vector[]
 function world:follow_field(field, place) end
 
 ---@param from npcsim.Where

@@ -2,15 +2,19 @@
 
 mod actions;
 mod call;
+mod claims;
 mod fields;
 mod flock;
 mod game;
 mod install;
+mod links;
 mod meters;
 mod navigation;
+mod objects;
 mod orders;
 mod params;
 mod senses;
+mod spots;
 #[cfg(test)]
 mod tests;
 mod world;

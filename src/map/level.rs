@@ -1,12 +1,15 @@
 //! A map as its reader leaves it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::causes::{Cause, Causes};
+use super::contents::{Contents, MapObject, Room};
 use super::grid::{Cell, Grid};
 use super::legend::Legend;
 use super::link::Link;
 use super::place::Places;
+use super::projection::Projection;
+use super::terrain::Terrain;
 use super::tile::Tile;
 use crate::math::Vec2;
 use crate::value::{Name, Problem, Problems, Table, Value};
@@ -18,6 +21,7 @@ pub struct Map {
     pub(crate) places: Places,
     legend: Legend,
     causes: Causes,
+    pub(crate) contents: Contents,
     /// Objects that spawn an NPC: each one's description for messages, and its `[[npc]]` keys.
     pub(crate) npcs: Vec<(Name, Value)>,
     /// Each has passed [`Link::check`].
@@ -43,6 +47,21 @@ impl Map {
         &self.links
     }
 
+    /// The objects of a Tiled map or the entities of an LDtk project, room by room.
+    pub fn objects(&self) -> &[MapObject] {
+        &self.contents.objects
+    }
+
+    /// Its Tiled maps and LDtk levels.
+    pub fn rooms(&self) -> &[Room] {
+        &self.contents.rooms
+    }
+
+    /// What converts its positions to tiles and to the screen.
+    pub fn projection(&self) -> Projection {
+        self.places.projection
+    }
+
     /// Adds characters for `set_tile` to use.
     pub(crate) fn extend_legend(&mut self, legend: &Table) -> Result<(), Problems> {
         self.legend.extend(legend)
@@ -51,6 +70,22 @@ impl Map {
     /// The tile that a character of the legend, or a table of tile keys, stands for.
     pub(crate) fn tile_from_value(&self, value: &Value) -> Result<Tile, Problem> {
         self.legend.read(value)
+    }
+
+    /// Refuses a terrain that names a kind which no tile, legend entry or link has.
+    pub(crate) fn check_terrain(&self, terrain: Terrain) -> Result<(), Problem> {
+        let known = || {
+            let tiles = self.grid.tiles().0.iter().chain(self.legend.tiles());
+            let links = self.links.iter().filter_map(|link| link.kind.get());
+            tiles.map(|tile| tile.kind_name()).chain(links).chain(["floor", "wall", "door"])
+        };
+        let Some(kind) = terrain.kinds().find(|&kind| known().all(|it| it != kind)) else {
+            return Ok(());
+        };
+        let mut problem = Problem::unknown("kind", kind, known().collect::<BTreeSet<_>>());
+        let later = "a kind that only comes later needs an entry in [map.legend]";
+        problem.help = Some(problem.help.map_or(later.into(), |help| format!("{help}; {later}")));
+        Err(problem.under(kind))
     }
 
     /// Why a cell is solid, where the grid alone does not tell: a layer and a rule.
@@ -69,12 +104,14 @@ impl Map {
 impl From<Grid> for Map {
     fn from(grid: Grid) -> Self {
         let tile_size = Vec2::new(grid.cell_size(), grid.cell_size());
-        let places = Places { tile_size, named: BTreeMap::new() };
+        let projection = Projection::orthogonal(tile_size);
+        let places = Places { tile_size, projection, named: BTreeMap::new() };
         Self {
             grid,
             places,
             legend: Legend::default(),
             causes: Causes::default(),
+            contents: Contents::default(),
             npcs: Vec::new(),
             links: Vec::new(),
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::argument::{Argument, Arguments, OrderField, Target};
 use super::slot::Slot;
 use super::steering::Steering;
-use crate::map::Cell;
+use crate::map::{Cell, Link};
 use crate::math::{Digest, Vec2};
 use crate::nav::platforms::NoWay;
 
@@ -50,9 +50,9 @@ macro_rules! orders {
 
 orders! {
     /// Ends in one of `Arrived`, `Unreachable` and `Blocked`.
-    GoTo = "go_to" { to: Vec2, reach: f32, speed: f32 }
+    GoTo = "go_to" { to: Vec2, reach: f32, speed: f32, nearest: bool }
     /// `reach` runs centre to centre, and 0 means until touching.
-    Follow = "follow" { who: Slot, reach: f32, speed: f32 }
+    Follow = "follow" { who: Slot, reach: f32, speed: f32, nearest: bool }
     /// Runs by path until it is `distance` away.
     Flee = "flee_from" { from: Target, distance: f32, speed: f32 }
     /// Backs off while it is nearer than `distance`.
@@ -81,8 +81,8 @@ impl Order {
     #[inline]
     pub(super) fn travel(&self) -> Option<Travel> {
         let (to, reach, speed) = match *self {
-            Self::GoTo { to, reach, speed } => (Some(Target::Point(to)), reach, speed),
-            Self::Follow { who, reach, speed } => (Some(Target::Body(who)), reach, speed),
+            Self::GoTo { to, reach, speed, .. } => (Some(Target::Point(to)), reach, speed),
+            Self::Follow { who, reach, speed, .. } => (Some(Target::Body(who)), reach, speed),
             Self::Flee { speed, .. } => (None, 0.0, speed),
             Self::Stand
             | Self::KeepAway { .. }
@@ -94,10 +94,29 @@ impl Order {
         Some(Travel { to, reach, speed })
     }
 
+    /// Whether, with no way to its goal, it goes as near as it can.
+    pub(super) fn takes_nearest(&self) -> bool {
+        matches!(self, Self::GoTo { nearest: true, .. } | Self::Follow { nearest: true, .. })
+    }
+
     /// Whether it is content to stop short of its goal, or of touching its quarry.
     #[inline]
     pub(super) fn has_reach(&self) -> bool {
         self.travel().is_some_and(|travel| travel.reach > 0.0)
+    }
+
+    /// The same order with another `speed`, if it has that argument.
+    pub fn at_speed(&self, speed: f32) -> Self {
+        let argument = |wanted: &str| {
+            let mut found = None;
+            self.each_argument(|key, argument| {
+                found = found.or((key == wanted).then_some(argument))
+            });
+            found.map(|it| if wanted == "speed" { Argument::Number(speed) } else { it })
+        };
+        self.name()
+            .and_then(|name| Self::from_arguments(name, &argument))
+            .unwrap_or_else(|| self.clone())
     }
 
     /// Visits the bodies among its arguments.
@@ -196,6 +215,17 @@ pub(crate) enum MotionEvent {
         who: Slot,
         cell: Cell,
     },
+    /// It has entered a link or come out of it. The link's ends are in the order of travel.
+    Link {
+        who: Slot,
+        link: Link,
+        has_left: bool,
+    },
+    /// A held direction or a push has taken it into a wall, which it touches `at` this point.
+    HitWall {
+        who: Slot,
+        at: Vec2,
+    },
     /// It left the map, and the caller removes it.
     Fell(Slot),
     Jumped {
@@ -224,10 +254,12 @@ impl MotionEvent {
             | Self::Unreachable(who)
             | Self::Blocked(who)
             | Self::Fell(who)
+            | Self::Link { who, .. }
             | Self::Jumped { who, .. }
             | Self::Landed { who, .. }
             | Self::NoWay { who, .. }
             | Self::Repathed { who, .. }
+            | Self::HitWall { who, .. }
             | Self::DoorOpened { who, .. } => [who; 2],
         }
     }

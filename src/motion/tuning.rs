@@ -46,6 +46,27 @@ pub const MAX_PILE: usize = 48;
 pub const MAX_CHASE_DEPTH: usize = 32;
 /// The most cells searched for a way between two close bodies. Beyond it, they may meet.
 pub const MAX_PARTITION_CELLS: usize = 1 << 14;
+/// A wall that has turned by less than this from one step to the next is the same wall.
+pub const SAME_WALL: f32 = 0.5;
+
+// Acceleration.
+
+/// The share of its acceleration that a body plans to brake with. The rest is left for steering.
+pub const BRAKING: f32 = 0.85;
+/// Radii by which it plans to overrun a body in its path, so that the two do get to touch.
+pub const BRAKING_OVERRUN: f32 = 0.25;
+/// The most radii that it looks ahead for such a body.
+pub const BRAKING_RANGE: f32 = 32.0;
+/// Cells, or its own widths if those are larger, by which it may swing wide at a corner.
+pub const CORNER_DRIFT: f32 = 0.5;
+/// Radii from a corner at which it turns to the next.
+pub const CORNER_REACH: f32 = 0.25;
+/// Radii by which its course may cut into a wall without making it brake. It slides by.
+pub const WALL_GRAZE: f32 = 0.05;
+/// Pixels from its goal at which it has landed, since the last steps may be lost in rounding.
+pub const LANDING: f32 = 0.004;
+/// Seconds of speeding up that it is expected to have made good, in judging its progress.
+pub const PROGRESS_RUN_UP: f32 = 0.25;
 
 // Avoidance.
 
@@ -121,6 +142,23 @@ pub const GIVE_UP_AFTER: f32 = 12.0;
 pub const PUSHED_BACK: f32 = 8.0;
 /// A body that has made room in a tight place for this long walks off the other's route.
 pub const REFUGE_AFTER: f32 = 0.6;
+/// A walker asks for a joint plan after so many seconds of a jam, or of coming no nearer than it
+/// has been. It asks again at the interval, up to so many times.
+pub const JOINT_AFTER_JAM: f32 = 3.0;
+pub const JOINT_AFTER_NO_GAIN: f32 = 10.0;
+pub const JOINT_INTERVAL: f32 = 1.0;
+pub const MAX_JOINT_TRIES: u8 = 12;
+/// The cells that each joint plan in turn covers.
+pub const JOINT_CELLS: [usize; 5] = [48, 96, 192, 384, 768];
+/// The most bodies in a joint plan. A crowd in a room gets through sooner by the local rules.
+pub const MAX_JOINT_GROUP: usize = 48;
+pub const MAX_JOINT_GROUP_IN_ROOM: usize = 8;
+/// The most moves that are tried in finding one.
+pub const JOINT_WORK: usize = 60_000;
+/// Seconds by which a member may be late at its next cell before the plan is given up.
+pub const JOINT_STALL: f32 = 1.0;
+/// Cells short of a cell's centre at which a member may turn to the next.
+pub const JOINT_CORNER: f32 = 0.25;
 /// Times running that a body sets off back to its post before it settles for where it is.
 pub const MAX_RETURNS: u8 = 6;
 /// Staying at its post for this long resets the count for [`MAX_RETURNS`].

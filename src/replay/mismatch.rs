@@ -129,16 +129,7 @@ fn in_events(old: &Simulation, new: &Simulation) -> Option<Mismatch> {
 fn in_tiles(old: &Simulation, new: &Simulation) -> Option<Mismatch> {
     let mut edited = old.changed_tiles().iter().chain(new.changed_tiles()).map(|(cell, _)| *cell);
     let cell = edited.find(|&cell| old.grid().tile(cell) != new.grid().tile(cell))?;
-    let describe = |sim: &Simulation| {
-        let tile = sim.grid().tile(cell);
-        Value::table([
-            ("symbol", tile.symbol().to_string().into()),
-            ("cost", tile.cost.into()),
-            ("end_only", tile.end_only.into()),
-            ("locked", tile.locked.into()),
-            ("see_through", tile.see_through.into()),
-        ])
-    };
+    let describe = |sim: &Simulation| crate::world::tiles::describe(sim.grid().tile(cell));
     let (path, a, b) = in_values(&describe(old), &describe(new))?;
     Some(Mismatch::of(new.tick(), "world", format!("cell[{}, {}]{path}", cell.x, cell.y), (a, b)))
 }

@@ -138,7 +138,7 @@ fn bodies_come_back_with_their_keys_walks_and_sightings() {
         assert_eq!(save.actor("latecomer").born, 16);
         assert_eq!(save.actor("ring_member_2").group, "ring_member");
         assert_eq!(["walker", "mover"].map(|id| save.actor(id).owner), [Some(0), None]);
-        let walk = WalkRecord { to: [720.0, 240.0], reach: 5.0, speed: Some(40.0) };
+        let walk = WalkRecord { to: [720.0, 240.0], reach: 5.0, speed: Some(40.0), nearest: false };
         assert_eq!(save.actor("walker").walk, Some(walk));
         let endings = ["walker", "arriver", "locked_out"].map(|id| &*save.actor(id).ending);
         assert_eq!(endings, ["", "arrived", "unreachable"]);

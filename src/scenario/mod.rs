@@ -1,6 +1,7 @@
 //! TOML into a checked description of a run.
 
 mod builder;
+mod director;
 mod document;
 mod expect;
 mod ids;
@@ -19,6 +20,7 @@ use crate::source::{Diagnostic, Sources};
 use crate::value::Problem;
 use crate::world::input::{BodySpec, FlockSpec, Input};
 pub use builder::ScenarioBuilder;
+use director::DirectorSpec;
 use document::Document;
 pub(crate) use expect::{Assertion, Expectation, When};
 pub(crate) use ids::split_id;
@@ -43,6 +45,7 @@ pub struct Scenario {
     pub(crate) sleep_distance: Option<f32>,
     pub(crate) freeze_on_error: bool,
     pub(crate) game: StandIn,
+    pub(crate) director: Option<(DirectorSpec, Origin)>,
     pub(crate) map: Arc<Map>,
     /// The player, the `[[npc]]` tables, then the map's objects. Each has an id of its own.
     pub(crate) bodies: Arc<[(BodySpec, Origin)]>,
@@ -54,6 +57,30 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// Its map as loaded, with its objects, its rooms and its projection.
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// An NPC of the map, without the params that it only inherited and that its behaviour lacks.
+    pub(crate) fn without_inherited(
+        &self,
+        spec: &BodySpec,
+        origin: &Origin,
+        problems: &[Problem],
+    ) -> Option<BodySpec> {
+        let Origin::MapObject(object) = origin else { return None };
+        let (inherited, mut spec) = (self.map.contents.inherited_params.get(object)?, spec.clone());
+        // A longer path is a mistake inside a param that does exist.
+        let unknown = problems.iter().filter_map(|it| {
+            it.unknown_name.as_deref().filter(|name| it.path == ["params".into(), (*name).into()])
+        });
+        for name in unknown.filter(|name| inherited.iter().any(|it| it == name)) {
+            spec.params.remove(name);
+        }
+        Some(spec)
+    }
+
     /// The same scenario with another seed.
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::director::DirectorSpec;
 use super::document::Document;
 use super::expect::Expectation;
 use super::map::MapSpec;
@@ -11,7 +12,7 @@ use super::origin::Origin;
 use super::time::{seconds, tick_at};
 use super::{Scenario, ids};
 use crate::api::StandIn;
-use crate::map::Map;
+use crate::map::{Link, Map};
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::fields::{self, Fields};
 use crate::value::{Key, Problem, Problems, Value};
@@ -40,10 +41,12 @@ pub(super) struct TopLevel<'a> {
     sleep_distance: Option<f32>,
     freeze_on_error: bool,
     game: StandIn,
+    director: Option<&'a Value>,
     map: Option<&'a Value>,
     player: Option<&'a Value>,
     npcs: &'a [Value],
     flocks: &'a [Value],
+    links: &'a [Value],
     inputs: &'a [Value],
     expectations: &'a [Value],
 }
@@ -52,6 +55,7 @@ impl<'a> TopLevel<'a> {
     pub fn read(f: &mut Fields<'a>) -> Option<Self> {
         let mut list = |key| f.optional(key, |value| tables(key, value)).unwrap_or_default();
         let (npcs, flocks) = (list("npc"), list("flock"));
+        let links = list("link");
         let (inputs, expectations) = (list("input"), list("expect"));
         let mut number = |key, range| f.optional(key, |value| bounded(value, range));
         let think_rate = number("think_rate", THINK_RATE).unwrap_or(DEFAULT_THINK_RATE);
@@ -69,10 +73,12 @@ impl<'a> TopLevel<'a> {
             sleep_distance,
             freeze_on_error: freeze.unwrap_or(false),
             game: f.optional("game", read_game).unwrap_or_default(),
+            director: f.optional("director", |value| single("director", value)),
             map: f.optional("map", |value| single("map", value)),
             player: f.optional("player", Ok::<_, Problem>),
             npcs,
             flocks,
+            links,
             inputs,
             expectations,
         })
@@ -212,12 +218,18 @@ impl Scenario {
             reader.report(&Origin::Top, Problem::new("this scenario has no map").help(help));
         }
 
-        let map = top.map.and_then(|value| reader.map(value, &sources, file));
+        let mut map = top.map.and_then(|value| reader.map(value, &sources, file));
+        if let Some(map) = &mut map {
+            let links = reader.tables("link", top.links, |f| Link::read(f, &map.grid, &map.places));
+            map.links.extend(links.into_iter().map(|(link, _)| link));
+        }
         let mut bodies = reader.bodies(&top, map.as_ref());
         let mut flocks = reader.tables("flock", top.flocks, FlockSpec::read);
         ids::remove_invalid(&mut bodies, &mut flocks, |origin, problem| {
             reader.report(origin, problem)
         });
+        let director =
+            top.director.and_then(|it| reader.table(Origin::Director, it, DirectorSpec::read));
         let timeline = reader.timeline(&top, map.as_ref());
         let expectations = reader.tables("expect", top.expectations, |f| {
             Expectation::read(f, top.tick_rate, top.duration)
@@ -239,6 +251,7 @@ impl Scenario {
             sleep_distance: top.sleep_distance,
             freeze_on_error: top.freeze_on_error,
             game: top.game,
+            director,
             map: Arc::new(map),
             bodies: bodies.into(),
             flocks: flocks.into(),

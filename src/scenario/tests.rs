@@ -79,10 +79,10 @@ fn a_common_slip_gets_one_message_that_names_its_cause() {
         ("[[npc]]\natt = 'a'", "att = 'a': unknown key `att`; did you mean `at`?"),
         ("[[npc]]\nid = 'n'", "[[npc]]: `at` is missing"),
         ("[npc]\nat = 'a'", "in double brackets"),
-        ("[[player]]\nat = 'a'", "in single brackets"),
+        ("[[game]]\ngold = 1", "in single brackets"),
         ("duration = 3", "move `duration` to the top"),
         ("file = 'a.tmx'", "not both"),
-        ("[player]\nat = 'a'\ncount = 2", "only one player"),
+        ("[player]\nat = 'a'\ncount = 2", "a player is one body"),
         ("[[npc]]\nat = 'a'\nradius = -1", "radius = -1: expected a number from 0.1 to 1024"),
         ("[[npc]]\nat = 'a'\nspeed = nan", "nan: a number must be finite"),
         ("[[npc]]\nat = 'a'\ncount = 2000000", "from 0 to 1000000"),
@@ -165,8 +165,9 @@ fn the_schema_has_exactly_the_keys_of_the_reader() {
     agree(&schema, &any, |f| _ = TopLevel::read(f));
     agree(part("map"), &[("rows", "."), ("file", "a.tmx")], |f| _ = MapSpec::read(f));
     agree(part("body"), &any, |f| _ = BodySpec::read(f, BodySpec::npc));
+    agree(part("director"), &any, |f| _ = DirectorSpec::read(f));
     agree(part("flock"), &any, |f| _ = FlockSpec::read(f));
-    let actions = || Input::READERS.iter().map(|(name, _)| *name);
+    let actions = || Input::actions().into_iter().map(|(name, _)| name);
     agree(part("input"), &Vec::from_iter(actions().map(|name| ("do", name))), |f| {
         _ = read_timed(f)
     });

@@ -8,7 +8,7 @@ use super::simulation::Simulation;
 use crate::api::Game;
 use crate::behaviour::binding::{self, Fault};
 use crate::behaviour::spawn::{self, Naming};
-use crate::behaviour::{Runner, SimState, machine};
+use crate::behaviour::{Runner, SimState, claims, machine};
 use crate::map::{Place, Tile};
 use crate::motion::{MoveMode, Order, Slot};
 use crate::nav::{NavGrid, Search};
@@ -17,7 +17,7 @@ use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Problems};
 use crate::world::input::{BodySpec, Input};
 use crate::world::placement::{self, Placement};
-use crate::world::{World, areas, motion_events};
+use crate::world::{DIRECTOR, World, areas, motion_events};
 
 /// On a map of up to this many cells, the pathfinder's tables are built while loading, so that no
 /// tick pays for them. On a larger one that would take too long if nobody ever searched.
@@ -66,6 +66,7 @@ impl Simulation {
             broken: BTreeSet::new(),
         };
         loader.load_game();
+        loader.add_director();
         loader.add_flocks();
         loader.add_bodies();
         loader.check_timeline();
@@ -75,6 +76,7 @@ impl Simulation {
         let SimState { world, flocks, .. } = &mut **runner.state;
         flocks.hold_elections(world);
         machine::start_minds(&mut runner)?;
+        claims::settle(runner.state, &runner.caches.nav);
         machine::prime_schedules(&mut runner)?;
 
         let (world, nav) = (&mut sim.state.world, &mut sim.caches.nav);
@@ -139,6 +141,18 @@ impl Loader<'_> {
         self.accept(outcome, game.module.as_ref(), &Origin::Top);
     }
 
+    /// It comes first, so that it starts before any other script.
+    fn add_director(&mut self) {
+        let Some((spec, origin)) = &self.scenario.director else { return };
+        let director = self.runner.state.world.add_bodiless(&DIRECTOR.into());
+        let (bound, _) = self
+            .runner
+            .lend(None, |it| binding::bind(&it.sandbox, &it.cell, &spec.behaviour, &spec.params));
+        if let Some(bound) = self.accept(bound, Some(&spec.behaviour), origin) {
+            spawn::give_mind(self.runner.state, director, &bound, None);
+        }
+    }
+
     fn add_flocks(&mut self) {
         for (spec, origin) in self.scenario.flocks.iter() {
             let SimState { world, flocks, .. } = &mut **self.runner.state;
@@ -181,7 +195,12 @@ impl Loader<'_> {
         for ((spec, origin), slots) in bodies.iter().zip(placed) {
             let slots =
                 slots.map_err(|problem| self.blame(origin, vec![problem])).unwrap_or_default();
-            let bound = inputs::bind(&mut self.runner, spec);
+            let mut bound = inputs::bind(&mut self.runner, spec);
+            if let Err(Fault::Table(problems)) = &bound
+                && let Some(spec) = self.scenario.without_inherited(spec, origin, problems)
+            {
+                bound = inputs::bind(&mut self.runner, &spec);
+            }
             let bound = self.accept(bound, spec.behaviour.as_ref(), origin).flatten();
             let id = spec.id.as_deref().unwrap_or("npc");
             let naming = Naming { stem: id, after: spec.count.map(|_| 0), group: id };
@@ -197,11 +216,13 @@ impl Loader<'_> {
             if let Input::Spawn { npc } = input {
                 let bound = inputs::bind(&mut self.runner, npc).map_err(|fault| fault.under("npc"));
                 self.accept(bound, npc.behaviour.as_ref(), origin);
-            } else if let (Input::Set { params, .. }, true) = (input, bodies_are_whole) {
+            } else if let (Input::Set { .. } | Input::SetBody { .. }, true) =
+                (input, bodies_are_whole)
+            {
                 // A tag may come to cover others, but those that have it now must take the params.
                 let mut actors = inputs::recipients(state, input).unwrap_or_default().into_iter();
                 let refusal =
-                    actors.find_map(|actor| state.check_params(grid, actor, params).err());
+                    actors.find_map(|actor| inputs::check_set(state, grid, actor, input).err());
                 self.blame(origin, refusal.unwrap_or_default());
             } else if let Input::Teleport { to, .. } = input {
                 let problem = lands_in_wall(self.scenario, &state.world, to);

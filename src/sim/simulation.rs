@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::inputs;
 use super::program::Program;
 use crate::api::Game;
-use crate::behaviour::{Caches, Loan, Runner, Settings, SimState, machine};
+use crate::behaviour::{Caches, Loan, Runner, Settings, SimState, claims, machine};
 use crate::lua::CLocale;
 use crate::map::{Cell, Grid, Tile};
 use crate::nav::NavGrid;
@@ -93,11 +93,7 @@ impl Simulation {
         for spec in scenario.bodies.iter().map(|(spec, _)| spec).chain(spawned) {
             world.roster.introduce(spec.id.as_deref().unwrap_or("npc"));
         }
-        let caches = Caches {
-            nav: NavGrid::new(scenario.map.grid.clone()),
-            fields: Vec::new(),
-            lua_calls: 0,
-        };
+        let caches = Caches { nav: NavGrid::of(&scenario.map), fields: Vec::new(), lua_calls: 0 };
         let (program, memory) = Program::new(scenario, game)?;
         let state =
             SimState::new(world, memory, Settings { think_rate, sleep_distance, freeze_on_error });
@@ -133,6 +129,12 @@ impl Simulation {
             let now = Instant::now();
             *phase(times) += now - std::mem::replace(&mut since, now);
         })
+    }
+
+    /// Whether the next step would accept `input`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn check_input(&mut self, input: &Input) -> Result<()> {
+        inputs::check(&mut self.runner(), std::slice::from_ref(input))
     }
 
     fn guarded_tick(&mut self, inputs: &[Input], done: &mut dyn FnMut(Phase)) -> Result<()> {
@@ -172,6 +174,7 @@ impl Simulation {
 
         machine::think(runner)?;
         machine::start_minds(runner)?;
+        claims::settle(runner.state, &runner.caches.nav);
         done(|times| &mut times.think);
 
         let (SimState { world, flocks, .. }, nav) = (&mut *self.state, &mut self.caches.nav);
@@ -228,6 +231,11 @@ impl Simulation {
     /// The map's cells as they are now.
     pub fn grid(&self) -> &Grid {
         self.caches.nav.grid()
+    }
+
+    /// The links as they are now, oldest first.
+    pub fn links(&self) -> impl ExactSizeIterator<Item = (crate::nav::LinkId, crate::map::Link)> {
+        self.caches.nav.links()
     }
 
     /// What happened in the last step, or in loading, in order.

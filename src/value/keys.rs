@@ -114,6 +114,19 @@ macro_rules! keyed_struct {
                 Self { $($key: $default,)* }
             }
 
+            #[allow(dead_code, reason = "not every such struct is read a key at a time")]
+            pub(crate) const KEYS: &[&str] = &[$(stringify!($key),)*];
+
+            /// The value under one key, if it has that key.
+            #[allow(dead_code, reason = "not every such struct is read a key at a time")]
+            #[inline]
+            pub(crate) fn key(&self, name: &str) -> Option<$crate::value::Value> {
+                match name {
+                    $(stringify!($key) => Some($crate::value::Field::write(&self.$key)),)*
+                    _ => None,
+                }
+            }
+
             /// Replaces the keys that a table has. Their ranges are left to `check_keys`.
             pub(crate) fn read_keys(self, fields: &mut $crate::value::Fields<'_>) -> Self {
                 Self {$(
@@ -124,6 +137,7 @@ macro_rules! keyed_struct {
             }
 
             /// Defaults are written too, so that what is stored outlives a change to one.
+            #[allow(clippy::wrong_self_convention, reason = "only some such structs are `Copy`")]
             pub(crate) fn to_table(&self) -> $crate::value::Table {
                 use $crate::value::Field;
                 $crate::value::table_of([$((stringify!($key), self.$key.write()),)*])

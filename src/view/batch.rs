@@ -12,6 +12,8 @@ pub(super) struct RunInfo {
     pub title: String,
     pub tick_rate: u32,
     pub side_view: bool,
+    /// Where a step along x and one along y go on the screen.
+    pub axes: [[f32; 2]; 2],
     pub cell_size: f32,
     pub origin: [f32; 2],
     pub width: u32,
@@ -45,6 +47,9 @@ pub(super) struct HistoryBatch<'a> {
     pub frames: &'a [PoseFrame],
     /// The tick, whose event it is, its name, its data, and whether a script emitted it.
     pub events: Vec<(u32, &'a Name, &'a Name, &'a Value, bool)>,
+    /// Whether no `state` event has been thinned away.
+    #[serde(rename = "hasEveryState")]
+    pub has_every_state: bool,
     /// The tick, the index of the cell, and its new symbol.
     pub tiles: Vec<(u32, u32, &'a str)>,
     /// The tick, an id, a field, and an index into `values`.

@@ -30,6 +30,8 @@ pub(crate) struct Post {
 pub(crate) struct Labels {
     pub tags: Vec<Name>,
     pub capabilities: Vec<Name>,
+    /// The tags of the bodies that it passes through.
+    pub passes: Vec<Name>,
 }
 
 /// Who gave an order, which decides when it is cancelled.
@@ -60,6 +62,12 @@ pub(crate) struct OrderState {
     pub(super) ending: Option<Ending>,
     /// Whether it may have been told to keep facing something since.
     pub(super) keeps_facing: bool,
+    /// Whether it named no speed, and so goes at the body's own even if that changes.
+    pub(super) own_speed: bool,
+    /// For such a `move`, its velocity at a speed of 1.
+    pub(super) direction: Option<Vec2>,
+    /// Who began its sweep, which outlasts orders.
+    pub(super) sweep_owner: Option<OrderOwner>,
     /// How many of its orders have been cancelled, or replaced by an input's.
     pub(super) cancelled: u32,
 }
@@ -86,6 +94,8 @@ pub(crate) struct Walk {
     pub reach: f32,
     /// With none, the body's own.
     pub speed: Option<f32>,
+    /// With no way there, it goes as near as it can.
+    pub nearest: bool,
 }
 
 /// How a walk ended.

@@ -86,6 +86,10 @@ impl Events {
         let flags = [tile.end_only, tile.locked, tile.see_through].map(u64::from);
         let words = [cell.x as u64, cell.y as u64, tile.symbol().into()].into_iter().chain(flags);
         self.hash(words.fold(Digest::default(), Digest::word).float(tile.cost.into()).0);
+        if tile.name.get().is_some() || tile.opaque || tile.ladder || tile.pace != 1.0 {
+            let flags = Digest(u64::from(tile.opaque) << 1 | u64::from(tile.ladder));
+            self.hash(flags.float(tile.pace.into()).text(tile.kind_name()).0);
+        }
         self.changed_tiles.push((cell, tile));
     }
 

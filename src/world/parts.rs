@@ -7,6 +7,7 @@ use hecs::Component;
 use super::components::{Labels, Life, OrderState, Post};
 use super::event::{Event, REMOVED, SPAWNED};
 use super::events::Events;
+use super::passing;
 use super::roster::{Actor, PLAYER, Roster, Serial};
 use super::sightings::Sightings;
 use super::store::Components;
@@ -92,6 +93,15 @@ impl World {
         actor
     }
 
+    /// Adds a flock or the director, at the centre of the map.
+    pub fn add_bodiless(&mut self, id: &Name) -> Actor {
+        let life = Life { health: 0.0, born: self.time.tick(), children: 0, leaving: false };
+        let (at, facing) = (self.map.grid.bounds().centre(), Vec2::new(0.0, 1.0));
+        let (post, serial) = (Post { at, facing, occupied: false }, self.roster.next_serial());
+        let (id, group, labels) = (id.clone(), id.clone(), Arc::default());
+        self.insert(NewActor { serial, slot: None, id, group, life, post, labels })
+    }
+
     pub(super) fn insert(&mut self, new: NewActor) -> Actor {
         let NewActor { serial, slot, id, group, life, post, labels } = new;
         let (stream, order, sightings) =
@@ -106,6 +116,9 @@ impl World {
             }
         }
         self.note_visibility(actor);
+        if !labels.passes.is_empty() || self.motion.has_filters() {
+            passing::update(&mut self.motion, &self.roster, &self.components, actor);
+        }
         actor
     }
 
@@ -176,10 +189,16 @@ impl World {
     }
 
     pub fn set_tag(&mut self, actor: Actor, tag: &Name, on: bool) {
-        let tags = &mut Arc::make_mut(self.get_mut::<Arc<Labels>>(actor)).tags;
-        tags.retain(|other| other != tag);
-        tags.extend(on.then(|| tag.clone()));
+        self.change_labels(actor, |Labels { tags, .. }| {
+            tags.retain(|other| other != tag);
+            tags.extend(on.then(|| tag.clone()));
+        });
         self.roster.set_tag(actor, tag, on);
+    }
+
+    pub(super) fn change_labels(&mut self, actor: Actor, change: impl FnOnce(&mut Labels)) {
+        change(Arc::make_mut(self.get_mut::<Arc<Labels>>(actor)));
+        passing::update(&mut self.motion, &self.roster, &self.components, actor);
     }
 
     /// Draws from an actor's own random stream.

@@ -94,9 +94,7 @@ impl Declaration {
                     Problem::new(format!("`{}` has no ground to walk on", self.name))
                         .help("move the area onto floor; `npcsim map` draws the walls")
                 };
-                areas::has_ground(grid, &area, world.motion.default_mode())
-                    .then_some(())
-                    .ok_or_else(problem)
+                areas::has_ground(world, grid, &area).then_some(()).ok_or_else(problem)
             }),
             (Kind::Route, _) => {
                 route::each_waypoint(value, map, &mut |it| check_standing(it.at, world, grid))

@@ -82,6 +82,7 @@ impl SideView {
         let (at, radius) = (bodies.position(slot), bodies.definition(slot).radius);
         let entry = Entry { who: slot, at, radius, cruise: Cruise::NONE };
         let new = SideBody { identity: bodies.identity(slot), radius, ..SideBody::default() };
+        let new = SideBody { is_non_solid: !bodies.is_solid(slot), ..new };
         match bodies.body(slot).mode() {
             MoveMode::SideView => {
                 put(&mut self.states, slot, SideBody { placed: true, ..new });

@@ -80,8 +80,8 @@ fn no_order_keeps_the_speed_of_the_one_before() {
         let order = |index: usize, speed| {
             [
                 Order::Stand,
-                Order::GoTo { to: tile(36, 1), reach: 0.0, speed },
-                Order::Follow { who: post, reach: 0.0, speed },
+                Order::GoTo { to: tile(36, 1), reach: 0.0, speed, nearest: false },
+                Order::Follow { who: post, reach: 0.0, speed, nearest: false },
                 Order::Flee { from: behind, distance: 400.0, speed },
                 Order::KeepAway { from: behind, distance: 400.0, speed },
                 Order::Move { velocity: Vec2::new(speed, 0.0) },

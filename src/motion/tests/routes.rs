@@ -29,7 +29,7 @@ fn a_walk_ends_as_soon_as_it_is_within_reach() {
     for (grid, to) in [(open_room(17, 11), tile(12, 5)), (two_doors(), tile(8, 5))] {
         let mut rig = Rig::new(grid);
         let slot = rig.add(tile(2, 5), NPC);
-        rig.motion.set_order(slot, Order::GoTo { to, reach: 50.0, speed: 100.0 });
+        rig.motion.set_order(slot, Order::GoTo { to, reach: 50.0, speed: 100.0, nearest: false });
         assert!(rig.finishes_within(200));
         assert!((49.9..50.1).contains(&rig.at(slot).distance(to)), "{:?}", rig.at(slot));
     }

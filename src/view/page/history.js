@@ -7,6 +7,7 @@
  * @property {string} title
  * @property {number} tickRate
  * @property {boolean} sideView
+ * @property {[Point, Point]} axes Where a step along x and one along y go on the screen.
  * @property {number} cellSize
  * @property {Point} origin
  * @property {number} width
@@ -19,6 +20,7 @@
  * @property {string[]} states
  * @property {[tick: number, bodies: string][]} frames
  * @property {LoggedEvent[]} events
+ * @property {boolean} hasEveryState Whether no `state` event has been thinned away.
  * @property {[tick: number, cell: number, symbol: string][]} tiles
  * @property {[tick: number, subject: string, field: string, value: number][]} details
  * @property {string[]} values JSON texts, which `details` give by index.
@@ -143,6 +145,7 @@ export class RunHistory {
   /** @type {LoggedEvent[]} */ events = [];
   /** @type {string[]} */ notices = [];
   /** @type {Map<string, LoggedEvent[]>} Each body's `state` events. */ stateChanges = new Map();
+  hasEveryState = true;
   /** @type {Map<number, [number, string][]>} The symbols of each edited cell. */ edits = new Map();
   /** @type {[number][]} */ editTicks = [];
   /** @type {[number][]} */ inspected = [];
@@ -190,6 +193,7 @@ export class RunHistory {
     }
     for (const tick of batch.inspected) this.inspected.push([tick]);
     this.notices = batch.notices;
+    this.hasEveryState = batch.hasEveryState;
   }
 
   get first() {

@@ -2,7 +2,7 @@
 
 use super::facing::{Facing, direction};
 use super::limits::{MAX_BODIES, MAX_DISTANCE, THINK_RATE, check_place};
-use crate::map::{Map, Place};
+use crate::map::{Map, Place, Terrain};
 use crate::math::Vec2;
 use crate::motion::BodyDef;
 use crate::value::fields::{self, AMOUNT, check_name, within};
@@ -40,6 +40,14 @@ keyed_struct! {
         radius: f32 = BodyDef::defaults().radius;
         /// In px/s, for orders that name no speed.
         speed: f32 = BodyDef::defaults().speed;
+        /// The most by which its velocity changes, in px/s². With none, it changes at once.
+        acceleration: Option<f32> = None;
+        /// The most by which its facing turns, in degrees a second. With none, it turns at once.
+        turn_rate: Option<f32> = None;
+        /// If not, it and other bodies pass through each other. It still meets walls, and bumps.
+        solid: bool = BodyDef::defaults().solid;
+        /// The tags of the bodies that it passes through, and they through it.
+        passes: Vec<Name> = Vec::new(), check |tags| check_names(tags);
         /// Its health at the start.
         health: f64 = 100.0, check |health| within(*health, AMOUNT);
         /// The way it faces at the start: a vector of any length but zero.
@@ -50,6 +58,8 @@ keyed_struct! {
         avoid: bool = BodyDef::defaults().avoid;
         /// Whether its paths go through closed doors, which it opens.
         opens_doors: bool = BodyDef::defaults().opens_doors;
+        /// What kinds of tile and link cost it, or are walls to it.
+        terrain: Terrain = Terrain::PLAIN;
         /// Whether it is a player, as the body with the id `player` always is.
         player: bool = BodyDef::defaults().player;
         /// Multiplies the range at which others see it. At 0 they see it only when they touch it.
@@ -107,13 +117,17 @@ impl BodySpec {
 
     /// The keys that motion needs.
     pub(crate) fn definition(&self) -> BodyDef {
-        let Self { radius, speed, immovable, avoid, opens_doors, visibility, .. } = *self;
+        let Self { radius, speed, immovable, avoid, opens_doors, terrain, visibility, .. } = *self;
         BodyDef {
             radius,
             speed,
+            acceleration: self.acceleration,
+            turn_rate: self.turn_rate,
+            solid: self.solid,
             immovable,
             avoid,
             opens_doors,
+            terrain,
             player: self.player || self.id.as_deref() == Some(PLAYER),
             visibility,
             jump_height: self.jump_height,
@@ -148,6 +162,7 @@ impl BodySpec {
         let mut problems: Problems =
             check_place(&self.at, map).err().map(|it| it.under("at")).into_iter().collect();
         problems.extend(self.definition().check_keys());
+        problems.extend(map.check_terrain(self.terrain).err().map(|it| it.under("terrain")));
         problems.extend(self.check_keys());
         if problems.is_empty() { Ok(()) } else { Err(problems) }
     }
@@ -173,7 +188,7 @@ fn check_facing(facing: &Vec2) -> Result<(), Problem> {
 }
 
 /// `behavior`, which may stand for `behaviour`.
-fn other_spelling(fields: &mut Fields<'_>) -> Option<Name> {
+pub(crate) fn other_spelling(fields: &mut Fields<'_>) -> Option<Name> {
     if fields.has("behaviour") {
         fields.refuse("behavior", Problem::new("`behaviour` is given twice").help("keep one"));
     }

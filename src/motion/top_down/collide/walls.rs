@@ -5,7 +5,7 @@ use crate::map::{Cell, Grid, Tile};
 use crate::math::Vec2;
 use crate::motion::bodies::body::least;
 use crate::motion::tuning::WALL_GIVE;
-use crate::nav::NavGrid;
+use crate::nav::Ground;
 
 /// Cells tried in the search for ground that a body fits, which bounds it for a giant.
 const MOST_TRIES: u32 = 4096;
@@ -35,21 +35,21 @@ pub(crate) fn cells_near(grid: &Grid, at: Vec2, half: f32) -> impl Iterator<Item
 
 /// At least how far it is from `at` to a cell that is solid, costly or end-only.
 #[inline]
-fn open_ground(nav: &NavGrid, at: Vec2) -> f32 {
-    f32::from(nav.rough_clearance(nav.grid().cell_at(at))) * nav.grid().cell_size()
+fn open_ground(ground: Ground<'_>, at: Vec2) -> f32 {
+    f32::from(ground.rough_clearance(ground.grid().cell_at(at))) * ground.grid().cell_size()
 }
 
 /// How far a circle can move in any direction without touching a solid or end-only cell. It is
 /// exact below `needed`, and may be an underestimate above.
-pub(crate) fn room(nav: &NavGrid, at: Vec2, radius: f32, needed: f32) -> f32 {
-    let open = open_ground(nav, at) - radius;
+pub(crate) fn room(ground: Ground<'_>, at: Vec2, radius: f32, needed: f32) -> f32 {
+    let open = open_ground(ground, at) - radius;
     if open > needed {
         return open.min(needed + MAX_WALL_GAP);
     }
-    let (grid, range) = (nav.grid(), radius + needed.max(radius) * 1.5);
+    let (grid, range) = (ground.grid(), radius + needed.max(radius) * 1.5);
     let mut square = range * range;
     for cell in cells_near(grid, at, range) {
-        if is_barrier(grid.tile(cell)) {
+        if is_barrier(ground.tile(cell)) {
             square = least(square, grid.rect(cell).nearest(at).distance_squared(at));
         }
     }
@@ -64,16 +64,16 @@ fn is_barrier(tile: Tile) -> bool {
 /// Adds the limits that walls put on a step of up to `max_step`. An end-only cell is a wall unless
 /// the body is on it or `may_enter` it.
 pub(crate) fn planes(
-    nav: &NavGrid,
+    ground: Ground<'_>,
     at: Vec2,
     radius: f32,
     max_step: f32,
     may_enter: impl Fn(Cell) -> bool,
     planes: &mut Vec<Plane>,
 ) {
-    let (grid, range) = (nav.grid(), radius + max_step);
+    let (grid, range) = (ground.grid(), radius + max_step);
     let blocks = |cell| {
-        let tile = grid.tile(cell);
+        let tile = ground.tile(cell);
         tile.is_solid() || (tile.end_only && !grid.rect(cell).contains(at) && !may_enter(cell))
     };
     for cell in cells_near(grid, at, range).filter(|&cell| blocks(cell)) {
@@ -92,30 +92,30 @@ pub(crate) fn planes(
     }
 }
 
-/// [`NavGrid::can_walk_straight`], for a body that may be pressed against a wall.
+/// [`Ground::can_walk_straight`], for a body that may be pressed against a wall.
 #[inline]
-pub(crate) fn is_straight(nav: &NavGrid, from: Vec2, to: Vec2, radius: f32) -> bool {
-    nav.can_walk_straight(from, to, radius - WALL_GIVE)
+pub(crate) fn is_straight(ground: Ground<'_>, from: Vec2, to: Vec2, radius: f32) -> bool {
+    ground.can_walk_straight(from, to, radius - WALL_GIVE)
 }
 
 /// The first cell that `blocks` a circle on its way. It samples, so it may miss a grazed corner.
 pub(crate) fn first_obstacle(
-    nav: &NavGrid,
+    ground: Ground<'_>,
     from: Vec2,
     to: Vec2,
     radius: f32,
     blocks: impl Fn(Tile) -> bool,
 ) -> Option<Cell> {
-    let (grid, length, way) = (nav.grid(), from.distance(to), (to - from).unit());
+    let (grid, length, way) = (ground.grid(), from.distance(to), (to - from).unit());
     let least = (0.5 * radius).max(0.25 * grid.cell_size());
     let mut done = 0.0;
     loop {
         let at = from + way * done;
-        let open = open_ground(nav, at) - radius;
+        let open = open_ground(ground, at) - radius;
         if open < 0.0 {
             let under = |cell| grid.rect(cell).nearest(at).distance_squared(at) < radius * radius;
             let hit =
-                cells_near(grid, at, radius).find(|&cell| blocks(grid.tile(cell)) && under(cell));
+                cells_near(grid, at, radius).find(|&cell| blocks(ground.tile(cell)) && under(cell));
             if hit.is_some() {
                 return hit;
             }
@@ -128,14 +128,19 @@ pub(crate) fn first_obstacle(
 }
 
 /// Whether a circle overlaps no solid cell.
-pub(crate) fn fits(nav: &NavGrid, at: Vec2, radius: f32) -> bool {
-    open_ground(nav, at) >= radius
-        || nav.grid().wall_in_circle(at, (radius - 2.0 * WALL_GIVE).max(0.5 * radius)).is_none()
+pub(crate) fn fits(ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
+    open_ground(ground, at) >= radius
+        || ground.wall_in_circle(at, (radius - 2.0 * WALL_GIVE).max(0.5 * radius)).is_none()
+}
+
+/// Whether a circle is in a lane or a doorway, or beside one.
+pub(crate) fn is_confined(ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
+    ways_out(ground, at, radius.max(0.4 * ground.grid().cell_size())) <= 6
 }
 
 /// In how many of eight directions walls leave room for a circle to go: 2 in a lane, 3 or 4 at a
 /// junction of lanes, and 5 along the wall of a room.
-pub(crate) fn ways_out(nav: &NavGrid, at: Vec2, radius: f32) -> usize {
+pub(crate) fn ways_out(ground: Ground<'_>, at: Vec2, radius: f32) -> usize {
     let ways = [
         (1., 0.),
         (0.7, 0.7),
@@ -147,19 +152,19 @@ pub(crate) fn ways_out(nav: &NavGrid, at: Vec2, radius: f32) -> usize {
         (0.7, -0.7),
     ];
     let is_open = |&&(x, y): &&(f32, f32)| {
-        is_straight(nav, at, at + Vec2::new(x, y) * (3.0 * radius), 0.7 * radius)
+        is_straight(ground, at, at + Vec2::new(x, y) * (3.0 * radius), 0.7 * radius)
     };
     ways.iter().filter(is_open).count()
 }
 
 /// Pushes a circle whose centre is on open ground off the walls that it overlaps.
-pub(crate) fn ease_out(nav: &NavGrid, mut at: Vec2, radius: f32) -> Option<Vec2> {
-    let grid = nav.grid();
+pub(crate) fn ease_out(ground: Ground<'_>, mut at: Vec2, radius: f32) -> Option<Vec2> {
+    let grid = ground.grid();
     for _ in 0..8 {
-        if fits(nav, at, radius) {
+        if fits(ground, at, radius) {
             return Some(at);
         }
-        let solid = cells_near(grid, at, radius).filter(|&cell| grid.tile(cell).is_solid());
+        let solid = cells_near(grid, at, radius).filter(|&cell| ground.tile(cell).is_solid());
         let wall = solid
             .map(|cell| grid.rect(cell).nearest(at))
             .min_by(|a, b| a.distance_squared(at).total_cmp(&b.distance_squared(at)))
@@ -170,20 +175,20 @@ pub(crate) fn ease_out(nav: &NavGrid, mut at: Vec2, radius: f32) -> Option<Vec2>
 }
 
 /// The nearest place to `at` where a circle fits, if the map has one.
-pub(crate) fn nearest_fit(nav: &NavGrid, at: Vec2, radius: f32) -> Option<Vec2> {
-    let (grid, size) = (nav.grid(), nav.grid().cell_size());
-    if grid.bounds().contains(at) && fits(nav, at, radius) {
+pub(crate) fn nearest_fit(ground: Ground<'_>, at: Vec2, radius: f32) -> Option<Vec2> {
+    let (grid, size) = (ground.grid(), ground.grid().cell_size());
+    if grid.bounds().contains(at) && fits(ground, at, radius) {
         return Some(at);
     }
     let least_clearance = (radius / size - 2.0).min(8.0);
     let from_cell = |cell: Cell| {
         let inside = grid.rect(cell).nearest(at).lerp(grid.centre(cell), 0.01);
-        ease_out(nav, inside, radius)
+        ease_out(ground, inside, radius)
     };
-    let roomy = |cell| f32::from(nav.clearance(cell)) >= least_clearance;
+    let roomy = |cell| ground.has_terrain() || f32::from(ground.clearance(cell)) >= least_clearance;
     let mut tries = 0;
     let home = grid.cell_at(grid.bounds().nearest(at));
-    let first = nav.nearest_open(home, f64::INFINITY, |cell| {
+    let first = ground.nearest_open(home, f64::INFINITY, |cell| {
         tries += u32::from(roomy(cell));
         roomy(cell) && (tries > MOST_TRIES || from_cell(cell).is_some())
     })?;
@@ -191,7 +196,7 @@ pub(crate) fn nearest_fit(nav: &NavGrid, at: Vec2, radius: f32) -> Option<Vec2> 
     let rivals = cells_near(grid, grid.centre(first), 2.0 * size).filter(|&cell| roomy(cell));
     std::iter::once(first)
         .chain(rivals)
-        .filter(|&cell| !grid.tile(cell).is_solid())
+        .filter(|&cell| !ground.tile(cell).is_solid())
         .filter_map(from_cell)
         .min_by(|a, b| a.distance_squared(at).total_cmp(&b.distance_squared(at)))
 }

@@ -46,7 +46,7 @@ pub(crate) fn update(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, stalled: f3
             None => true,
         },
         Diversion::BackOff => lasted >= BACK_OFF * (1.0 + random_fraction(bodies, slot, since, 1)),
-        Diversion::Return => false,
+        Diversion::Return | Diversion::Joint => false,
     };
     match diversion {
         _ if is_over => end(bodies, slot),
@@ -79,7 +79,11 @@ fn consider_refuge(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
         && (path.post.is_some() || (body.is_walking() && is_wedged(bodies, walker)))
         && walk::distance_to_way(bodies, walker, body.position)
             < 2.0 * (body.radius + bodies.body(walker).radius)
-        && walls::ways_out(nav, body.position, body.radius.max(bodies.body(walker).radius)) <= 4
+        && walls::ways_out(
+            walk::ground(bodies, slot, nav),
+            body.position,
+            body.radius.max(bodies.body(walker).radius),
+        ) <= 4
     {
         bodies.request_path(slot, PathRequest::Refuge(bodies.identity(walker)));
     }

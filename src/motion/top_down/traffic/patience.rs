@@ -12,11 +12,12 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::contact;
 use crate::motion::order::Status;
 use crate::motion::slot::Slot;
+use crate::motion::top_down::pace;
 use crate::motion::top_down::plan::{arrival, corridor};
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
     AVOIDANCE_INTERVAL, BACK_OFF_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER, MAX_DETOURS,
-    PRIORITY_AFTER, PROGRESS, PUSHED_BACK, WIDEST_DODGE,
+    PRIORITY_AFTER, PROGRESS, PROGRESS_RUN_UP, PUSHED_BACK, WIDEST_DODGE,
 };
 use crate::nav::NavGrid;
 
@@ -28,7 +29,10 @@ pub(crate) fn review(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
         bodies.body_mut(slot).needs_review = touches;
         return;
     }
-    let stalled = measure_progress(bodies, slot);
+    if bodies.path_state(slot).diversion() == Some(Diversion::Joint) {
+        return;
+    }
+    let stalled = measure_progress(bodies, slot, pace::under(bodies, slot, nav));
     diversion::update(bodies, slot, nav, stalled);
     if bodies.body(slot).locomotion == Locomotion::Hold {
         let path = bodies.path_state(slot);
@@ -60,7 +64,7 @@ pub(crate) fn review(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
 }
 
 /// Returns the seconds for which the body has been stalled.
-fn measure_progress(bodies: &mut Bodies, slot: Slot) -> f32 {
+fn measure_progress(bodies: &mut Bodies, slot: Slot, pace: f32) -> f32 {
     let (clock, left, diversion) =
         (bodies.now(), walk::remaining(bodies, slot), bodies.path_state(slot).diversion());
     let (period, has_turn) =
@@ -70,8 +74,14 @@ fn measure_progress(bodies: &mut Bodies, slot: Slot) -> f32 {
     let is_trying = bodies.body(slot).locomotion > Locomotion::Wait
         && (shelters || !priority::is_giving_way(bodies, slot));
     let mut moved_at = bodies.avoidance(slot).moved_at;
+    let mut speed = bodies.body(slot).desired_speed();
+    if !bodies.extras().momenta.is_empty()
+        && let Some(acceleration) = bodies.definition(slot).acceleration
+    {
+        speed = speed.min(acceleration * PROGRESS_RUN_UP);
+    }
     let (body, PathState { patience, .. }) = bodies.body_and_path_mut(slot);
-    let enough = PROGRESS * body.desired_speed();
+    let enough = PROGRESS * speed * pace;
     patience.credit =
         (patience.credit + (body.position - patience.seen).dot(body.heading)).max(-enough);
     patience.seen = body.position;
@@ -155,7 +165,8 @@ fn try_harder(bodies: &mut Bodies, slot: Slot, stalled: f32, jammed: f32) {
     // here its own must count.
     let is_hopeless = path.patience.is_plugged
         && bodies.clock().seconds_since(path.patience.gained_at) >= GIVE_UP_AFTER;
-    if jammed >= GIVE_UP_AFTER || is_hopeless {
+    let has_no_more_ways = path.patience.is_beyond_plans || !walk::has_fixed_goal(bodies, slot);
+    if (jammed >= GIVE_UP_AFTER && has_no_more_ways) || is_hopeless {
         arrival::end_walk(bodies, slot, Status::Blocked);
     } else if path.request.is_none() && is_detour_due && path.patience.detours < MAX_DETOURS {
         bodies.request_path(slot, PathRequest::Detour);
