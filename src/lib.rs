@@ -59,6 +59,8 @@ pub use world::{BodyId, Event, EventKind};
 mod manual {
     #[doc = include_str!("../docs/embedding.md")]
     struct Embedding;
+    #[doc = include_str!("../docs/hunt.md")]
+    struct Hunt;
     #[doc = include_str!("../docs/maps.md")]
     struct Maps;
     #[doc = include_str!("../docs/navigation.md")]

@@ -70,7 +70,7 @@ fn emit(call: &mut Call<'_>, actor: Actor) -> Reply {
 pub(super) fn send(call: &mut Call<'_>, to: &[Actor]) -> Reply {
     let (event, data) = (call.name(3)?, call.value(4)?);
     call.charge(to.len() * (4 + data.size()))?;
-    to.iter().for_each(|to| call.state.world.events.send(to.serial, event.clone(), data.clone()));
+    call.state.world.events.send_from_script(to.iter().map(|to| to.serial), event, &data);
     Ok(Returned::NOTHING)
 }
 

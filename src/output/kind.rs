@@ -10,6 +10,9 @@ pub(crate) const SAVE_MAGIC: &[u8] = b"npcsim save\n";
 pub(crate) const COPY_NOTICE: &str =
     "-- A copy for editors: npcsim never reads it. To change it, copy it to scripts/.\n";
 
+/// How a scenario that a hunt wrote begins.
+pub(crate) const FINDING_NOTICE: &str = "# Found by `npcsim hunt`";
+
 /// How many bytes of a file tell its kind. A page's title comes last, at about 420.
 pub(super) const HEAD: u64 = 1024;
 
@@ -21,6 +24,7 @@ pub(crate) enum Kind {
     Page,
     JUnit,
     Snapshot,
+    Finding,
     /// What `init` writes under `types/`.
     Types,
     /// What `init` writes for the user to edit. No existing file is of this kind.
@@ -45,6 +49,8 @@ impl Kind {
             Self::Page
         } else if text.starts_with('<') && elements.next()?.starts_with("testsuite") {
             Self::JUnit
+        } else if first_line.starts_with(FINDING_NOTICE) {
+            Self::Finding
         } else if first_line == "---" {
             Self::Snapshot
         } else if first_line == COPY_NOTICE.trim_end()
@@ -65,6 +71,7 @@ impl Kind {
             Self::Page => "a page of the viewer",
             Self::JUnit => "a JUnit report",
             Self::Snapshot => "a snapshot",
+            Self::Finding => "a hunt's finding",
             Self::Types => "a file of npcsim's types",
             #[cfg(feature = "cli")]
             Self::Template => "a new project's file",

@@ -229,6 +229,7 @@ fn world(old: World) -> Option<WorldRecord> {
         definitions,
         departures: old.departures,
         mail: old.mail.into_iter().map(message).collect(),
+        watchdogs: Default::default(),
     })
 }
 

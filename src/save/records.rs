@@ -28,6 +28,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 /// In pixels.
 pub(crate) type Point = [f32; 2];
 
+/// A body that is trying to move, and where and on which tick it last made headway.
+pub(crate) type MoverRecord = (u32, Point, u32);
+
 /// An argument of an order, or what a body faces.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,6 +70,14 @@ records! {
         /// Those who leave on the next tick.
         departures: Vec<u32>,
         mail: Vec<MessageRecord>,
+        watchdogs: WatchdogsRecord,
+    }
+
+    struct WatchdogsRecord {
+        /// The tick and the mind of each recent switch of state.
+        switches: Vec<(u32, u32)>,
+        flickering: Vec<u32>,
+        movers: Vec<MoverRecord>,
     }
 
     /// Cells that were changed to one tile.

@@ -8,6 +8,7 @@ mod ids;
 mod map;
 mod origin;
 mod read;
+mod testing;
 #[cfg(test)]
 mod tests;
 pub(crate) mod time;
@@ -25,6 +26,7 @@ use document::Document;
 pub(crate) use expect::{Assertion, Expectation, When};
 pub(crate) use ids::split_id;
 pub(crate) use origin::Origin;
+pub(crate) use testing::{SnapshotFilter, stands_for};
 use time::tick_at;
 
 /// A map, who is on it, what happens to them and what is expected. Cheap to clone.
@@ -53,6 +55,9 @@ pub struct Scenario {
     /// Sorted. An input fires in the step that starts at its tick.
     pub(crate) timeline: Arc<[(u32, Input, Origin)]>,
     pub(crate) expectations: Arc<[(Expectation, Origin)]>,
+    pub(crate) snapshot: SnapshotFilter,
+    /// The inputs that a hunt may make at any time.
+    pub(crate) hunt_moves: Arc<[(Input, Origin)]>,
     document: Arc<Document>,
 }
 
@@ -112,6 +117,11 @@ impl Scenario {
     pub(crate) fn inputs_at(&self, tick: u32) -> &[(u32, Input, Origin)] {
         let later = &self.timeline[self.timeline.partition_point(|(at, ..)| *at < tick)..];
         &later[..later.partition_point(|(at, ..)| *at == tick)]
+    }
+
+    /// Its file, as plain data.
+    pub(crate) fn as_written(&self) -> crate::source::Result<crate::value::Value> {
+        self.document.parse()
     }
 
     /// Turns a problem, whose path starts inside the table at `origin`, into a file and a line.

@@ -14,6 +14,8 @@ pub(crate) enum Origin {
     Director,
     /// One of the tables under a key such as `npc`, counted from 0.
     Listed(&'static str, usize),
+    /// One of `[hunt] moves`.
+    HuntMove(usize),
     /// An object of the map, by its description.
     MapObject(Name),
 }
@@ -26,6 +28,9 @@ impl Origin {
             Self::Player => document.blame(problem.under("player")),
             Self::Director => document.blame(problem.under("director")),
             Self::Listed(key, index) => document.blame(problem.under(*index).under(*key)),
+            Self::HuntMove(index) => {
+                document.blame(problem.under(*index).under("moves").under("hunt"))
+            }
             Self::MapObject(object) => {
                 let path = std::mem::replace(&mut problem.path, vec!["map".into(), "file".into()]);
                 let property = path.iter().rev().find_map(|key| match key {

@@ -9,6 +9,7 @@ use super::document::Document;
 use super::expect::Expectation;
 use super::map::MapSpec;
 use super::origin::Origin;
+use super::testing::{SnapshotFilter, hunt_moves};
 use super::time::{seconds, tick_at};
 use super::{Scenario, ids};
 use crate::api::StandIn;
@@ -49,6 +50,9 @@ pub(super) struct TopLevel<'a> {
     links: &'a [Value],
     inputs: &'a [Value],
     expectations: &'a [Value],
+    scripts_from: Option<&'a str>,
+    snapshot: SnapshotFilter,
+    hunt_moves: &'a [Value],
 }
 
 impl<'a> TopLevel<'a> {
@@ -81,6 +85,9 @@ impl<'a> TopLevel<'a> {
             links,
             inputs,
             expectations,
+            scripts_from: f.optional("scripts_from", fields::text),
+            snapshot: f.optional("snapshot", SnapshotFilter::read).unwrap_or_default(),
+            hunt_moves: f.optional("hunt", hunt_moves).unwrap_or_default(),
         })
     }
 }
@@ -175,6 +182,14 @@ impl ScenarioReader {
         timeline.sort_by_key(|(tick, ..)| *tick);
         timeline.into()
     }
+
+    fn hunt_moves(&mut self, top: &TopLevel<'_>, map: Option<&Map>) -> Arc<[(Input, Origin)]> {
+        let read = |(index, value)| {
+            let (input, origin) = self.table(Origin::HuntMove(index), value, Input::read)?;
+            self.passes(&origin, input.check(map?)).then_some((input, origin))
+        };
+        top.hunt_moves.iter().enumerate().filter_map(read).collect()
+    }
 }
 
 impl Scenario {
@@ -231,6 +246,7 @@ impl Scenario {
         let director =
             top.director.and_then(|it| reader.table(Origin::Director, it, DirectorSpec::read));
         let timeline = reader.timeline(&top, map.as_ref());
+        let hunt_moves = reader.hunt_moves(&top, map.as_ref());
         let expectations = reader.tables("expect", top.expectations, |f| {
             Expectation::read(f, top.tick_rate, top.duration)
         });
@@ -241,7 +257,7 @@ impl Scenario {
             return Err(Error::check(diagnostics).expect_err("a map is only lost to a mistake"));
         };
         let scenario = Self {
-            sources,
+            sources: sources.with_script_base(top.scripts_from),
             file: file.to_owned(),
             seed: top.seed,
             duration: top.duration,
@@ -257,6 +273,8 @@ impl Scenario {
             flocks: flocks.into(),
             timeline,
             expectations: expectations.into(),
+            snapshot: top.snapshot,
+            hunt_moves,
             document: Arc::new(document),
         };
         Ok((scenario, diagnostics))

@@ -14,6 +14,7 @@ use crate::world::flock::Flock;
 use crate::world::{BodyId, Event};
 
 /// An expectation's Lua expression, compiled.
+#[derive(Clone)]
 pub(crate) struct Expression(mlua::Function);
 
 /// A flock, as a snapshot or a viewer shows it.

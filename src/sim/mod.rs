@@ -8,6 +8,7 @@ mod inspect;
 mod load;
 #[cfg(feature = "cli")]
 mod overlay;
+mod probes;
 mod program;
 mod questions;
 mod save;
@@ -17,5 +18,6 @@ pub use self::bodies::{Body, BodyKey};
 pub use self::checkpoint::Checkpoint;
 pub use self::clock::Clock;
 pub(crate) use self::inspect::Expression;
+pub(crate) use self::probes::Reception;
 pub use self::questions::RayHit;
 pub use self::simulation::{PhaseTimes, RULES_VERSION, Simulation, Stats};

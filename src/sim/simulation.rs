@@ -188,6 +188,7 @@ impl Simulation {
 
         motion_events::report(world, nav);
         motion_events::report_displacements(world);
+        world.report_stalls();
         self.checksum = world.checksum();
         done(|times| &mut times.report);
         Ok(())

@@ -65,6 +65,8 @@ pub struct Sources {
     reader: Option<Arc<Reader>>,
     /// Files given by the host.
     given: BTreeMap<String, Arc<[u8]>>,
+    /// A folder from which scripts are looked for, before they are from the scenario's own.
+    script_base: Option<String>,
     /// A folder whose scripts win over all others.
     edited_scripts: Option<PathBuf>,
     /// Scripts to use where no file is found, ahead of the built-ins.
@@ -117,6 +119,12 @@ impl Sources {
     #[cfg(feature = "cli")]
     pub(crate) fn with_scripts(&self, scripts: BTreeMap<String, Script>) -> Self {
         Self { fixed_scripts: Arc::new(scripts), ..self.afresh() }
+    }
+
+    /// The same, for a scenario whose `scripts_from` is `base`.
+    #[must_use]
+    pub(crate) fn with_script_base(self, base: Option<&str>) -> Self {
+        Self { script_base: base.filter(|it| !it.is_empty()).map(|it| format!("{it}/")), ..self }
     }
 
     /// The same places with nothing read yet, so that edits are seen.
@@ -242,9 +250,13 @@ impl Sources {
     }
 
     fn script_folders(&self) -> impl Iterator<Item = String> {
-        let absolute = self.folder.as_ref().and_then(|folder| folder.join(".").canonicalize().ok());
-        let levels = absolute.map_or(1, |folder| folder.ancestors().count());
-        std::iter::once(String::new()).chain((0..levels).map(|up| "../".repeat(up) + "scripts/"))
+        self.script_base.iter().cloned().chain([String::new()]).flat_map(|base| {
+            let folder = self.folder.as_ref().map(|folder| folder.join(".").join(&base));
+            let absolute = folder.and_then(|folder| folder.canonicalize().ok());
+            let levels = absolute.map_or(1, |folder| folder.ancestors().count());
+            let above = (0..levels).map(|up| "../".repeat(up) + "scripts/");
+            std::iter::once(String::new()).chain(above).map(move |path| format!("{base}{path}"))
+        })
     }
 
     fn script_file(&self, stem: &str) -> Result<Option<Script>> {

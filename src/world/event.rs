@@ -117,6 +117,12 @@ pub enum EventKind<'a> {
     Disorganised { leader: Option<&'a str> },
     /// The flock has no members left.
     Emptied,
+    /// A watchdog: it has switched state ten times within a second, lastly between these.
+    #[non_exhaustive]
+    Flickered { from: &'a str, to: &'a str },
+    /// A watchdog: for 30 s it has had an order to move, with no headway and no ending.
+    #[non_exhaustive]
+    Stalled { at: Vec2 },
     /// A script called `print`.
     #[non_exhaustive]
     Log { text: &'a str },
@@ -212,6 +218,8 @@ impl Event {
             "leader_elected" => EventKind::LeaderElected { leader: text("leader")? },
             "disorganised" => EventKind::Disorganised { leader: text("leader") },
             "emptied" => EventKind::Emptied,
+            "flickered" => EventKind::Flickered { from: text("from")?, to: text("to")? },
+            "stalled" => EventKind::Stalled { at: point("at")? },
             "log" => EventKind::Log { text: text("text")? },
             "script_error" => {
                 EventKind::ScriptError { message: text("message")?, report: text("report")? }

@@ -1,5 +1,7 @@
 //! What happened in a tick: events for the host, mail for scripts, and a hash for the checksum.
 
+use std::ops::Range;
+
 use super::event::Event;
 use super::roster::Serial;
 use crate::map::{Cell, Tile};
@@ -32,6 +34,8 @@ pub(crate) struct Events {
     changed_tiles: Vec<(Cell, Tile)>,
     /// To be delivered on the next tick, in order.
     mail: Vec<Queued>,
+    /// Each message that a script sent in this tick, and where its copies are in `mail`.
+    sent: Vec<(Name, Range<usize>)>,
     /// Of everything so far, in order, that motion's own checksum does not cover.
     digest: Digest,
 }
@@ -82,6 +86,22 @@ impl Events {
         self.mail.push(Queued::Private(Box::new(Message { to, name, data, about_order: None })));
     }
 
+    /// [`send`](Self::send), for a script's message.
+    pub fn send_from_script(&mut self, to: impl Iterator<Item = Serial>, name: Name, data: &Value) {
+        let first = self.mail.len();
+        to.for_each(|to| self.send(to, name.clone(), data.clone()));
+        self.sent.push((name, first..self.mail.len()));
+    }
+
+    /// The name and the receivers of each message that a script sent in this tick.
+    pub fn sent_by_scripts(&self) -> impl Iterator<Item = (&Name, impl Iterator<Item = Serial>)> {
+        let receiver = |queued: &Queued| match queued {
+            Queued::Event { to, .. } => *to,
+            Queued::Private(message) => message.to,
+        };
+        self.sent.iter().map(move |(name, at)| (name, self.mail[at.clone()].iter().map(receiver)))
+    }
+
     pub(super) fn tile_changed(&mut self, cell: Cell, tile: Tile) {
         let flags = [tile.end_only, tile.locked, tile.see_through].map(u64::from);
         let words = [cell.x as u64, cell.y as u64, tile.symbol().into()].into_iter().chain(flags);
@@ -119,6 +139,7 @@ impl Events {
         self.for_host.shrink_to(KEPT);
         self.mail.clear();
         self.mail.shrink_to(KEPT);
+        self.sent.clear();
         self.changed_tiles.clear();
     }
 }

@@ -29,6 +29,7 @@ pub(crate) mod spots;
 mod store;
 pub(crate) mod tiles;
 mod time;
+pub(crate) mod watchdogs;
 
 pub(crate) use self::components::{Labels, Life, OrderOwner, OrderState, Post, Walk};
 pub use self::event::{Event, EventKind};

@@ -12,6 +12,7 @@ use super::roster::{Actor, PLAYER, Roster, Serial};
 use super::sightings::Sightings;
 use super::store::Components;
 use super::time::Time;
+use super::watchdogs::{FLICKERED, STALLED, Watchdogs};
 use crate::map::Map;
 use crate::math::{Dice, Digest, Stream, Vec2};
 use crate::motion::{Motion, Slot};
@@ -27,6 +28,7 @@ pub(crate) struct World {
     pub components: Components,
     pub motion: Motion,
     pub events: Events,
+    pub(super) watchdogs: Watchdogs,
     /// Those who are [leaving](Life::leaving), in order.
     departures: Vec<Serial>,
     dice: Dice,
@@ -53,6 +55,7 @@ impl World {
             components: Components::default(),
             motion: Motion::new(tick_rate, gravity, &map.grid),
             events: Events::default(),
+            watchdogs: Watchdogs::default(),
             departures: Vec::new(),
             dice: Dice::new(seed),
             visibility_bound: 1.0,
@@ -272,7 +275,9 @@ impl World {
 
     /// Reports a change of state. `why` quotes the script, so the checksum leaves it out.
     pub fn report_state(&mut self, actor: Actor, from: Option<&Name>, to: &Name, why: Name) {
+        let flickers = from.is_some() && self.watchdogs.flicker.switched(actor.serial, self.time);
         let from = from.map_or(Value::Nil, |from| from.clone().into());
+        let flicker = flickers.then(|| [("from", from.clone()), ("to", to.clone().into())]);
         let fields = [("from", from), ("to", to.clone().into()), ("why", why.into())];
         // A whole group starts in one state at once, and can share the table.
         let last = self.events.for_host().last().filter(|last| last.name == "state");
@@ -281,6 +286,17 @@ impl World {
         self.events.hash(Digest::default().text(to).text("state").word(actor.serial.0.into()).0);
         let event = self.event(Some(actor), Name::new_static("state"), data);
         self.events.show_and_mail(event, actor.serial, None);
+        if let Some(data) = flicker {
+            self.show(Some(actor), FLICKERED, Value::table(data));
+        }
+    }
+
+    /// Call at the end of each tick, once motion's events are reported.
+    pub fn report_stalls(&mut self) {
+        let (bodies, tile) = ((&self.roster, &self.motion), self.map.places.tile_size.x);
+        for actor in self.watchdogs.stall.check(self.time, bodies, self.events.for_host(), tile) {
+            self.show(Some(actor), STALLED, Value::table([("at", self.position(actor).into())]));
+        }
     }
 
     /// Whether mail about an order is about one that has since been cancelled.

@@ -14,6 +14,7 @@ use super::parts::{NewActor, World};
 use super::roster::{PLAYER, Roster, Serial};
 use super::sightings::{Sighting, Sightings, Subject};
 use super::time::Time;
+use super::watchdogs::Watchdogs;
 use super::{links, orders, tiles};
 use crate::math::{Digest, Stream, Vec2};
 use crate::motion::{Argument, BodyDef, Motion, Slot};
@@ -116,6 +117,7 @@ pub(crate) fn record(world: &World, nav: &NavGrid) -> WorldRecord {
         actors,
         departures: world.departures().iter().map(|serial| serial.0).collect(),
         mail: world.events.mail(|_, _| true).map(message).collect(),
+        watchdogs: world.watchdogs.record(),
     }
 }
 
@@ -190,6 +192,7 @@ pub(crate) fn restore(
         data,
         about_order,
     };
+    world.watchdogs = Watchdogs::restore(&record.watchdogs);
     world.events = Events::resumed(Digest(record.digest), record.mail.into_iter().map(message));
     Ok(())
 }
