@@ -26,6 +26,7 @@ const STOCK_EVENTS: &[&str] = &[
     "link_left",
     "failed",
     "fell",
+    "flickered",
     "heard",
     "hit_wall",
     "jumped",
@@ -33,6 +34,7 @@ const STOCK_EVENTS: &[&str] = &[
     "leader_elected",
     "log",
     "repathed",
+    "stalled",
     "state",
     "unreachable",
     "waypoint",
@@ -77,7 +79,9 @@ impl<'a> KnownNames<'a> {
 fn event_names(scenario: &Scenario) -> BTreeSet<Name> {
     let scripts = scenario.sources.bundle().scripts;
     let lines = scripts.values().flat_map(|script| script.text.lines());
-    let sent = scenario.timeline.iter().filter_map(|(_, input, _)| match input {
+    let sent = scenario.timeline.iter().map(|(_, input, _)| input);
+    let moves = scenario.hunt_moves.iter().map(|(input, _)| input);
+    let sent = sent.chain(moves).filter_map(|input| match input {
         Input::Send { event, .. } => Some(event.as_str()),
         _ => None,
     });
