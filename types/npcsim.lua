@@ -67,14 +67,23 @@
 ---@field [integer] number
 ---@field x number
 ---@field y number
----@field length fun(self: npcsim.Vector): number
----@field unit fun(self: npcsim.Vector): npcsim.Vector Of length 1, or zero for zero.
----@field angle fun(self: npcsim.Vector): number In degrees, from -180 to 180.
 ---@operator add(npcsim.Point|npcsim.Npc): npcsim.Vector
 ---@operator sub(npcsim.Point|npcsim.Npc): npcsim.Vector
 ---@operator mul(number): npcsim.Vector
 ---@operator div(number): npcsim.Vector
 ---@operator unm: npcsim.Vector
+local Vector = {}
+
+---@return number
+function Vector:length() end
+
+---Of length 1, or zero for zero.
+---@return npcsim.Vector
+function Vector:unit() end
+
+---In degrees, from -180 to 180.
+---@return number
+function Vector:angle() end
 
 ---@class npcsim.ClaimOptions
 ---@field capacity integer? How many may hold it. The default is 1.

@@ -239,7 +239,7 @@ impl ExpectationState {
                 return Ok(self.unmet.map(Err));
             }
             Assertion::That { .. } => Ok(()),
-            Assertion::Event { name, who, count, .. } => {
+            Assertion::Event { name, who, data, count } => {
                 let settled = self.count > *count.end()
                     || (self.count >= *count.start() && *count.end() == u64::MAX);
                 if !covered && !settled {
@@ -249,8 +249,10 @@ impl ExpectationState {
                     return Ok(Some(Ok(())));
                 }
                 let from = who.as_ref().map_or(String::new(), |who| format!(" from `{who}`"));
+                let with = text::items(&data.clone().into());
+                let with = if with.is_empty() { with } else { format!(" with {with}") };
                 let message = format!(
-                    "expectation failed: `{name}`{from} should happen {}{during}, but {}",
+                    "expectation failed: `{name}`{from}{with} should happen {}{during}, but {}",
                     wanted(count),
                     self.what_happened(scenario),
                 );

@@ -147,7 +147,7 @@ fn details(data: &Value) -> String {
     if text.is_empty() { text } else { format!(": {text}") }
 }
 
-fn items(data: &Value) -> String {
+pub(super) fn items(data: &Value) -> String {
     let listed = data.as_list().into_iter().flatten().map(value);
     let pairs = data.as_table().into_iter().flat_map(|table| table.iter());
     let pairs = pairs.filter(|(_, item)| **item != Value::Nil);

@@ -275,8 +275,35 @@ npc = [{ id = 'n', at = [16, 24], behaviour = 'probe', jump_height = 20 }]";
 const JUMPER: &str = "
 Npc.drop | npc:drop() | - | 1 | npc.y | 88
 WalkEnd.why | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').why | 'too_wide'
-WalkEnd.gap_from | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').gap_from | (64, 88)
-WalkEnd.gap_to | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').gap_to | (320, 88)";
+WalkEnd.gap_from | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').gap_from | (56, 88)
+WalkEnd.gap_to | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').gap_to | (328, 88)";
+
+/// `sit(options)` spawns three who `step.use` one seat with those options. `sitting()` counts those
+/// who have got there.
+const SHARING: &str = "
+Npc.claim | npc:claim('k') | (144, 144)
+Npc.claim | pal:claim('P') and npc:claim('P') | nil
+Npc.release | pal:claim('P') and pal:release('P') | - | 0.1 | npc:claim('P') | (48, 144)
+ClaimOptions.capacity | pal:claim('P', { capacity = 2 }) and npc:claim('P', { capacity = 2 }) | (48, 144)
+ClaimOptions.queue | pal:claim('P') and npc:claim('P', { queue = true }) or pal:release() | nil | 0.1 | got(npc, 'claimed').what | (48, 144)
+ClaimOptions.line | pal:claim('k') and pal:claim(pal) and npc:claim(pal, { line = true }) | nil | 0.1 | npc.order | 'go_to'
+UseOptions.capacity | sit('capacity = 2') | - | 2 | sitting() | 2
+UseOptions.queue | sit('queue = true') | - | 9 | sitting() | 3
+UseOptions.speed | sit('speed = 5') | - | 2 | sitting() | 0
+UseOptions.reach | sit('speed = 5, reach = 200') | - | 0.2 | sitting() | 1
+Npc.find_spot | npc:find_spot({ away_from = npc, distance = 20 }) | (48, 80)
+SpotOptions.distance | npc:distance_to(npc:find_spot({ distance = 90 })) >= 90 | true
+SpotOptions.within | npc:find_spot({ distance = 90, within = 50 }) | nil
+SpotOptions.away_from | pal:distance_to(npc:find_spot({ away_from = pal, distance = 100 })) >= 100 | true
+SpotOptions.hidden_from | npc:find_spot({ hidden_from = pal }), npc:find_spot({ hidden_from = far }) | nil, (48, 48)
+SpotOptions.in_sight_of | npc:find_spot({ in_sight_of = far }), npc:find_spot({ in_sight_of = pal }) | nil, (48, 48)
+SpotOptions.score | npc:find_spot({ score = function(x, y) return x + y end }) | (240, 176)
+Vector.[integer] | (pal.position - npc)[1] | 64
+Vector.x | (pal.position - npc).x | 64
+Vector.y | (pal.position * 2).y | 96
+Vector.length | npc.position:length() | 67.88
+Vector.unit | npc.position:unit() | (0.71, 0.71)
+Vector.angle | npc.position:angle() | 45";
 
 const WALKER: &str = "
 Npc.platform | npc:platform() | (8, 120), (184, 120)
@@ -485,6 +512,12 @@ end"#;
 
 /// `n` runs `FIRST` at 0.1 s, and `SECOND` after `SECONDS`. Everybody keeps the events that they get.
 const PROBE: &str = "
+local function sit(options)
+  world:spawn({ at = 'k', count = 3, behaviour = 'sit' .. #options })
+end
+local function sitting()
+  return world.memory.sitting or 0
+end
 local tactics = require('npcsim.flock.tactics')
 local function keep(event)
   return function(npc, data) npc.memory[event] = { data, world.time } end
@@ -513,7 +546,7 @@ return {
   },
   on = {
     first = function(npc) check(npc, true) end, second = function(npc) check(npc, false) end,
-    ping = keep('ping'), unreachable = keep('unreachable'), heard = keep('heard'), arrived = keep('arrived'),
+    ping = keep('ping'), claimed = keep('claimed'), unreachable = keep('unreachable'), heard = keep('heard'), arrived = keep('arrived'),
     rush = function(flock) flock:rush(1) end,
   },
 }";
@@ -600,7 +633,7 @@ fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
 
 /// What a behaviour prints in so many seconds, or else its error.
 fn printed(toml: &str, script: &str, seconds: f64) -> Vec<String> {
-    let sources = Sources::new()
+    let sources = sitter(script)
         .with("scene.toml", toml)
         .with("inn.tmx", INN_MAP)
         .with("scripts/probe.lua", format!("{PRELUDE}{script}"))
@@ -656,7 +689,8 @@ fn every_declared_member_has_a_check_that_uses_it() {
         };
         row[1..].iter().any(is_used)
     };
-    let all = [OBJECTS, BODY, WORLD, WALKER, JUMPER, FLOCK, WRITTEN].into_iter().flat_map(rows);
+    let all =
+        [OBJECTS, BODY, WORLD, WALKER, JUMPER, SHARING, FLOCK, WRITTEN].into_iter().flat_map(rows);
     let checked: BTreeSet<&str> = all.filter(uses).map(|row| row[0]).collect();
     let unchecked = declared.members.keys().filter(|member| !checked.contains(member.as_str()));
     assert_eq!(Vec::from_iter(unchecked), [""; 0]);
@@ -686,6 +720,11 @@ fn a_value_of_another_type_or_count_than_declared_is_caught() {
 #[test]
 fn a_jumpers_members_give_what_is_declared() {
     run_checks(LEDGES, JUMPER);
+}
+
+#[test]
+fn claims_spots_and_vectors_give_what_is_declared() {
+    run_checks(ABOVE, SHARING);
 }
 
 #[test]
@@ -725,4 +764,18 @@ fn the_fields_of_a_behaviour_do_what_is_declared() {
         wrong.extend((found.join(" ") != row[2]).then_some((row[0], found)));
     }
     assert_eq!(wrong, []);
+}
+
+/// The behaviour that a check's `sit` spawns.
+fn sitter(script: &str) -> Sources {
+    let options =
+        script.split("sit('").nth(1).and_then(|rest| rest.split('\'').next()).unwrap_or("");
+    let lua = format!(
+        "{PRELUDE} return {{ states = {{ a = {{
+            steps = {{ step.use({{ 208, 80 }}, 1, {{ {options} }}), step.walk('k') }},
+            on = {{ arrived = function(npc, walk)
+                if walk.to.x == 208 and walk.to.y == 80 then world.memory.sitting = (world.memory.sitting or 0) + 1 end
+            end }} }} }} }}"
+    );
+    Sources::new().with(&format!("scripts/sit{}.lua", options.len()), lua)
 }

@@ -101,3 +101,16 @@ fn those_who_may_no_longer_pass_walk_apart() {
         assert!(run.at("a").distance(run.at("b")) > 15.6);
     }
 }
+
+#[test]
+fn an_arrow_that_despawns_on_a_hit_hurts_only_the_first() {
+    let arrow = "return { states = { a = { enter = function(npc) npc:move('right') end,
+        on = { bumped = function(npc, hit) npc:hurt(hit.other, 10) world:despawn(npc) end } } } }";
+    let scene = open(30, 5)
+        + &npc("first", [300., 80.], "")
+        + &npc("second", [320., 80.], "")
+        + "[[npc]]\nat = [48, 80]\nbehaviour = 'arrow'\nradius = 1\nsolid = false\nspeed = 3000";
+    let mut run = Run::with(&scene, &[("arrow.lua", arrow)]);
+    run.play("first", &[], 0.5);
+    assert_eq!(["first", "second"].map(|id| run.sim.body(id).unwrap().health), [90.0, 100.0]);
+}

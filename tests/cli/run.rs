@@ -72,7 +72,10 @@ fn expectations_hold_or_fail_as_written() {
         (format!("{near_b}\nwhen = 'never'"), "should never hold"),
         (format!("{near_b}\nwhen = 'never'\nbetween = [0, 2]"), ""),
         ("event = 'waypoint'\nwho = 'clerk'\ndata = { index = 1.0 }\ncount = 1".into(), ""),
-        ("event = 'waypoint'\ndata = { index = 2 }".into(), "at least once, but never does"),
+        (
+            "event = 'waypoint'\ndata = { index = 2 }".into(),
+            "with index = 2 should happen at least once, but never does",
+        ),
         ("event = 'waypoint'\ncount = 0".into(), "happens once"),
         ("event = 'waypoint'\nat_most = 1".into(), ""),
         ("event = 'waypoint'\nat_least = 2".into(), "at least 2 times"),
@@ -129,7 +132,7 @@ fn memory_that_cannot_be_saved_fails_only_what_saves() {
             "",
         )
     };
-    for value in ["function() end", "{ [{}] = 1, [{}] = 2 }"] {
+    for value in ["function() end", "{ [function() end] = 1 }"] {
         let checksum = script(value, 1).json(RUN)["checksum"].clone();
         assert_eq!(project.json(RUN)["checksum"], checksum);
         assert_ne!(script(value, 2).json(RUN)["checksum"], checksum);

@@ -1,5 +1,5 @@
-//! Every scenario in `scenarios/` meets its expectations, survives a save, and matches its file in
-//! `snapshots/`, by insta's judgement and by that of `npcsim test`.
+//! Every scenario in `scenarios/` and in the example games meets its expectations, survives a save,
+//! and matches its snapshot, by insta's judgement and by that of `npcsim test`.
 
 use std::path::Path;
 
@@ -18,8 +18,10 @@ fn assert_snapshot(case: &testing::Case) {
 
 #[test]
 fn every_scenario_matches_its_snapshot() {
-    let cases = testing::discover([Path::new(env!("CARGO_MANIFEST_DIR"))]).unwrap();
-    assert!(cases.iter().any(|case| case.name == "office"));
+    let projects = ["", "examples/stealth", "examples/village", "examples/arena"];
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let cases = testing::discover(projects.map(|project| root.join(project))).unwrap();
+    assert!(["office", "arena"].iter().all(|name| cases.iter().any(|case| case.name == *name)));
     // A thread each, so that one failure does not hide the next.
     std::thread::scope(|scope| {
         for case in &cases {

@@ -47,9 +47,10 @@ pub(crate) fn collect_mail(state: &SimState) -> Vec<Message> {
 pub(crate) fn deliver(runner: &mut Runner<'_>, mail: Vec<Message>) -> Result<()> {
     for Message { to, name, data, about_order } in mail {
         let world = &runner.state.world;
-        if let Some(actor) =
-            world.roster.by_serial(to).filter(|it| !world.is_stale(*it, about_order))
-        {
+        // An arrow that has hit somebody and despawned itself must not hit the next.
+        let is_spent = |actor| name == "bumped" && world.get::<Life>(actor).leaving;
+        let is_wanted = |&actor: &Actor| !world.is_stale(actor, about_order) && !is_spent(actor);
+        if let Some(actor) = world.roster.by_serial(to).filter(is_wanted) {
             work_on(runner, actor, |mind| {
                 handle(mind, Delivery { name: &name, data: &data, owner: None })
             })?;

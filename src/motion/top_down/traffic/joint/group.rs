@@ -51,9 +51,12 @@ fn is_barred(bodies: &Bodies, nav: &NavGrid, cell: Cell) -> bool {
 
 impl Group {
     /// The nearest `size` cells and those who are on them. `None` if they are a crowd, for which
-    /// the local rules are better.
+    /// the local rules are better, or if the walker is up against a body that will not move.
     pub fn around(bodies: &Bodies, nav: &mut NavGrid, walker: Slot, size: usize) -> Option<Self> {
         let (at, start) = (bodies.position(walker), nav.grid().cell_at(bodies.position(walker)));
+        if is_barred(bodies, nav, start) {
+            return None;
+        }
         let agent = walk::agent(bodies, walker, nav);
         let mut is_open = |cell| {
             let tile = nav.grid().tile(cell);
@@ -90,7 +93,8 @@ impl Group {
         (!is_crowd).then_some(Self { cells, graph, members, vertices })
     }
 
-    /// One for each member, and the work of finding them. `None` if `walker`'s way is barred.
+    /// One for each member, and the work of finding them. `None` if the way is barred for `walker`,
+    /// or for another with an order, who must be left to give up.
     pub fn tasks(
         &self,
         bodies: &Bodies,
@@ -108,7 +112,7 @@ impl Group {
         for member in turns {
             let (slot, task) = (self.members[member], &mut tasks[member]);
             let wanted = self.goal(bodies, nav, slot, &mut work);
-            if wanted.is_none() && slot == walker {
+            if wanted.is_none() && (slot == walker || *bodies.order(slot) != Order::Stand) {
                 return (None, work);
             }
             (task.goal, task.leaves) = wanted.unwrap_or((task.start, false));

@@ -1,29 +1,29 @@
 //! The arrays that hold the bodies, and the changes that must keep several of them in step.
 
+mod locomotion;
+mod orders;
+mod proximity;
+
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::avoidance_state::AvoidanceState;
 use super::body::{Body, Locomotion, STRAIGHT};
 use super::broad_phase::BroadPhase;
 use super::extras::{Extras, Momentum};
 use super::order_book::OrderBook;
-use super::path_state::{PathRequest, PathState};
+use super::path_state::PathState;
 use super::registry::{Registry, put};
-use super::route::Route;
 use crate::map::Grid;
 use crate::math::Vec2;
 use crate::motion::argument::Target;
 use crate::motion::clock::Clock;
 use crate::motion::definition::{BodyDef, MoveMode};
-use crate::motion::order::{MotionEvent, Order, Status};
+use crate::motion::order::{MotionEvent, Status};
 use crate::motion::slot::{Identity, Slot};
 use crate::motion::steering::Boid;
-use crate::motion::tuning::{
-    AVOIDANCE_INTERVAL, GROUP_BAND, MAX_CHASE_DEPTH, MAX_PASS_TRAVEL, SHUFFLE,
-};
+use crate::motion::tuning::{AVOIDANCE_INTERVAL, GROUP_BAND};
 
 /// Every body's state, in arrays indexed by [`Slot`] and split by how often they are read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -462,259 +462,5 @@ impl Bodies {
         let body = self.body(slot);
         let onward = self.path_state(slot).route.segments().iter().map(|segment| segment.end);
         body.is_walking().then_some(body.waypoint()).into_iter().chain(onward)
-    }
-
-    // Orders, and how they end.
-
-    #[inline]
-    pub fn orders(&self) -> &OrderBook {
-        &self.orders
-    }
-
-    #[inline]
-    pub fn order(&self, slot: Slot) -> &Order {
-        self.orders.order(slot)
-    }
-
-    pub fn set_order(&mut self, slot: Slot, order: Order) {
-        self.body_mut(slot).watches = self.orders.set_order(self.identity(slot), order);
-    }
-
-    pub fn set_face_target(&mut self, slot: Slot, target: Option<Target>) {
-        self.body_mut(slot).watches = self.orders.set_face_target(self.identity(slot), target);
-    }
-
-    /// The body that `slot` follows.
-    #[inline]
-    pub fn quarry(&self, slot: Slot) -> Option<Slot> {
-        if self.body(slot).watches
-            && let Order::Follow { who, .. } = *self.order(slot)
-        {
-            Some(who)
-        } else {
-            None
-        }
-    }
-
-    /// 0 for a body that follows nobody, 1 for its follower, and so on. The lesser moves first, or
-    /// a chaser would end each tick a whole step behind a quarry that runs.
-    #[inline]
-    pub fn chase_depth(&self, slot: Slot) -> u8 {
-        let chain = std::iter::successors(self.quarry(slot), |&it| self.quarry(it));
-        chain.take(MAX_CHASE_DEPTH).count() as u8
-    }
-
-    pub fn status(&self, slot: Slot) -> Status {
-        self.body(slot).status
-    }
-
-    pub fn set_status(&mut self, slot: Slot, status: Status) {
-        self.body_mut(slot).status = status;
-    }
-
-    /// Ends an order with `Arrived`, `Unreachable` or `Blocked`, and reports it.
-    pub fn finish(&mut self, slot: Slot, ending: Status) {
-        self.end_order(slot, ending);
-        self.emit(match ending {
-            Status::Arrived => MotionEvent::Arrived(slot),
-            Status::Blocked => MotionEvent::Blocked(slot),
-            _ => MotionEvent::Unreachable(slot),
-        });
-    }
-
-    pub fn end_order(&mut self, slot: Slot, status: Status) {
-        self.set_order(slot, Order::Stand);
-        if self.body(slot).locomotion > Locomotion::Rest {
-            self.rest(slot, status);
-        }
-        self.set_status(slot, status);
-    }
-
-    pub fn emit(&mut self, event: MotionEvent) {
-        self.events.push(event);
-    }
-
-    pub fn events(&self) -> &[MotionEvent] {
-        &self.events
-    }
-
-    pub fn drain_events(&mut self) -> impl Iterator<Item = MotionEvent> {
-        self.events.drain(..)
-    }
-
-    // Starting and stopping a top-down body.
-
-    /// Sets a body going. Its locomotion and speed change only here, in [`Bodies::rest`] and in
-    /// [`Bodies::set_top_speed`], because the broad phase must know of them.
-    #[inline]
-    pub fn set_locomotion(&mut self, slot: Slot, locomotion: Locomotion, speed: f32) {
-        let body = &mut self.hot[slot.index()];
-        if speed > body.speed || body.locomotion == Locomotion::Rest {
-            self.broad_phase.loosen(slot, body.position);
-        }
-        body.locomotion = locomotion;
-        body.speed = speed;
-        body.velocity = body.velocity.capped(speed);
-        let is_too_fast =
-            speed * AVOIDANCE_INTERVAL.max(self.clock.dt()) > MAX_PASS_TRAVEL * body.radius;
-        let definition = &self.definitions[slot.index()];
-        body.avoids = definition.avoid && definition.solid && !is_too_fast;
-        // A walker that is given a new goal holds for less than a tick, and goes on dodging.
-        if !body.is_avoiding() && locomotion != Locomotion::Hold {
-            body.veer = STRAIGHT;
-        }
-    }
-
-    /// Changes the most that a body that is not at rest may move, and nothing else.
-    pub fn set_top_speed(&mut self, slot: Slot, speed: f32) {
-        let body = &mut self.hot[slot.index()];
-        if speed > std::mem::replace(&mut body.speed, speed) {
-            self.broad_phase.loosen(slot, body.position);
-        }
-    }
-
-    /// The speed at which it moves when no order gives one.
-    pub fn own_speed(&self, slot: Slot) -> f32 {
-        let definition = self.definition(slot);
-        if definition.speed > 0.0 { definition.speed } else { SHUFFLE * definition.radius }
-    }
-
-    /// Makes a resting body notice its surroundings until its next review.
-    pub fn wake(&mut self, slot: Slot) {
-        if self.body(slot).locomotion == Locomotion::Rest {
-            self.set_locomotion(slot, Locomotion::Hold, self.own_speed(slot));
-        }
-        self.body_mut(slot).needs_review = true;
-    }
-
-    /// Keeps a body that was placed awake until it has seen whether it overlaps anybody.
-    pub fn check_for_overlap(&mut self, slot: Slot) {
-        self.avoidance_mut(slot).piled_until = self.now().saturating_add(1);
-        self.wake(slot);
-    }
-
-    /// Stops a body dead, and drops whatever it was doing about its order.
-    pub fn rest(&mut self, slot: Slot, status: Status) {
-        self.drop_plans(slot);
-        let now = self.now();
-        let avoidance = self.avoidance_mut(slot);
-        avoidance.priority_until = 0;
-        avoidance.giving_until = 0;
-        avoidance.ignores_queue = false;
-        let piled = now < avoidance.piled_until;
-        let body = self.body_mut(slot);
-        body.heading = body.veered(body.heading).unit();
-        body.veer = STRAIGHT;
-        body.locomotion = Locomotion::Rest;
-        body.speed = 0.0;
-        body.velocity = Vec2::ZERO;
-        body.status = status;
-        body.easing = false;
-        body.pressed = false;
-        if piled {
-            self.wake(slot);
-        }
-    }
-
-    pub fn drop_plans(&mut self, slot: Slot) {
-        let path = self.path_state_mut(slot);
-        path.route = Route::default();
-        path.request = None;
-        path.diversion = None;
-        path.post = None;
-        path.lane_wait = None;
-        path.homing = false;
-        path.walks_without_path = false;
-        let avoidance = self.avoidance_mut(slot);
-        avoidance.course = Vec2::ZERO;
-        avoidance.gathers = false;
-        let body = self.body_mut(slot);
-        body.routed = false;
-        body.guided = false;
-    }
-
-    /// Asks the planner. A body that asks again keeps its place in the queue.
-    pub fn request_path(&mut self, slot: Slot, request: PathRequest) {
-        let path = self.path_state_mut(slot);
-        path.request = Some(request);
-        if !std::mem::replace(&mut path.queued, true) {
-            self.requests.push_back(self.identity(slot));
-        }
-    }
-
-    /// The bodies that wait for the planner, in the order that they asked. Some may be gone.
-    pub fn requests(&self) -> impl Iterator<Item = Identity> {
-        self.requests.iter().copied()
-    }
-
-    pub fn pop_request(&mut self) -> Option<Identity> {
-        self.requests.pop_front()
-    }
-
-    // Finding bodies by place.
-
-    pub fn largest_radius(&self) -> f32 {
-        self.largest
-    }
-
-    /// The largest radius worth allowing for around `slot`, so that one giant slows no search.
-    pub fn largest_near(&self, slot: Slot) -> f32 {
-        self.largest.min(8.0 * self.body(slot).radius)
-    }
-
-    pub fn broad_phase(&self) -> &BroadPhase {
-        &self.broad_phase
-    }
-
-    /// Visits each body whose centre is within `range` of `at`, in no particular order.
-    #[inline]
-    pub fn within(&self, at: Vec2, range: f32, visit: impl FnMut(Slot, &Body)) {
-        self.broad_phase.within(&self.hot, at, range, visit);
-    }
-
-    /// The bodies whose centres are within `range`, oldest first.
-    pub fn around(&self, at: Vec2, range: f32) -> SmallVec<[Slot; 16]> {
-        let mut found = SmallVec::new();
-        self.within(at, range, |slot, _| found.push(slot));
-        found.sort_unstable_by_key(|&slot| self.registry().birth(slot));
-        found
-    }
-
-    /// Due after each tick's top-down movement.
-    pub fn sync_broad_phase(&mut self) {
-        self.broad_phase.moved(&self.hot);
-    }
-
-    #[inline]
-    pub fn invalidate_broad_phase(&mut self) {
-        self.is_broad_phase_stale = true;
-    }
-
-    /// Rebuilds the broad phase if it has been invalidated.
-    #[inline]
-    pub fn refresh_broad_phase(&mut self) {
-        if self.is_broad_phase_stale {
-            self.rebuild_broad_phase();
-        }
-    }
-
-    /// Rebuilds the broad phase early if many bodies have been placed or woken.
-    pub fn tidy_broad_phase(&mut self) {
-        if self.broad_phase.newly_loose() > 16 + self.hot.len() / 4 {
-            self.rebuild_broad_phase();
-        }
-    }
-
-    /// Makes the broad phase good until the next avoidance pass, and lists the pairs within each
-    /// other's avoidance range. `active` is how many bodies are not at rest.
-    pub fn renew_broad_phase(&mut self, active: usize, in_range: &mut Vec<[u32; 2]>) {
-        let ticks = self.clock.ticks(AVOIDANCE_INTERVAL);
-        self.broad_phase.renew(&self.hot, self.clock.dt(), ticks, active, in_range);
-    }
-
-    fn rebuild_broad_phase(&mut self) {
-        let ticks = self.clock.ticks(AVOIDANCE_INTERVAL);
-        self.broad_phase.rebuild(&self.hot, self.clock.dt(), ticks, &mut Vec::new());
-        self.is_broad_phase_stale = false;
     }
 }

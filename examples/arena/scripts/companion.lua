@@ -1,0 +1,21 @@
+-- A fighter that keeps at the player's heel, and fights only those who come near.
+
+local npcsim = require("npcsim")
+local when = npcsim.when
+
+---@param npc npcsim.Npc
+local function follow(npc)
+  npc:follow("player", { reach = 40 })
+end
+
+local threat = when.all(when.sees(npcsim.param.enemy, 120), when.near("player", 160))
+
+return npcsim.extend("fighter", {
+  params = { enemy = { tag = "red" } },
+  initial = "heel",
+  states = { heel = { enter = follow } },
+  transitions = {
+    { from = "heel", to = "fight", when = threat },
+    { from = "fight", to = "heel", when = when.none(threat) },
+  },
+})
