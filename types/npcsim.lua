@@ -16,7 +16,7 @@
 ---@alias npcsim.Callback fun(npc: npcsim.Npc): any
 ---@alias npcsim.Handler fun(npc: npcsim.Npc, data: any): any
 ---A step may start a walk, or return the seconds to wait, or a state's name.
----@alias npcsim.Step { step: string }|fun(npc: npcsim.Npc): any
+---@alias npcsim.Step fun(npc: npcsim.Npc): any
 ---@alias npcsim.Test npcsim.Condition|npcsim.Operand|fun(npc: npcsim.Npc): any
 ---What `npcsim.tree` builds, a step, a condition, or a list that stands for a sequence.
 ---@alias npcsim.Node { node: string }|npcsim.Step|npcsim.Test|any[]

@@ -32,7 +32,7 @@ local function ready_made(name, action, first, second)
     end
     return result
   end
-  return setmetatable(made, Step)
+  return setmetatable(made, Step) --[[@as npcsim.Step]]
 end
 
 ---@param npc npcsim.Npc

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::links::Links;
 use crate::map::{Cell, Tile};
 
-/// All that sets a [`NavGrid`] apart from a new one of the same map. Its size follows the cells
+/// All that sets a [`NavGrid`](super::NavGrid) apart from a new one of the same map. Its size follows the cells
 /// that differ and the links, not the number of edits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NavEdits {

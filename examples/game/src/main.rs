@@ -9,7 +9,7 @@ use macroquad::prelude::{
     prevent_quit,
 };
 use npcsim::replay::Recorder;
-use npcsim::{Clock, Input, Result, Simulation, Vec2, Who};
+use npcsim::{Clock, Input, Result, Simulation, Value, Vec2, Who};
 
 /// In px/s.
 const TOP_SPEED: f32 = 150.0;
@@ -53,7 +53,7 @@ async fn play(recording: &str) -> Result<()> {
     prevent_quit();
     while !is_quit_requested() && !is_key_pressed(KeyCode::Escape) {
         if is_key_pressed(KeyCode::Space) {
-            inputs.push(Input::Noise { at: player.at.into(), range: WHISTLE, data: npcsim::Value::Nil });
+            inputs.push(Input::Noise { at: player.at.into(), range: WHISTLE, data: Value::Nil });
         }
         if is_key_pressed(KeyCode::E) && player.at.distance(door) < ARM {
             inputs.push(Input::SetTile { at: door.into(), tile: "/".into() });

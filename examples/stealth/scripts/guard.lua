@@ -46,6 +46,7 @@ end
 ---@return string
 local function note_body(npc)
   local _, body = npc:sees({ tag = "body" }, SIGHT, CONE)
+  ---@cast body -nil
   body:set_tag("body", false) -- A body raises one alarm.
   npc.memory.clue = body.position
   return "search"

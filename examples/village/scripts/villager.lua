@@ -14,7 +14,7 @@ end
 
 ---@param npc npcsim.Npc
 local function wander(npc)
-  npc:go_to(npc:random_place("green"), { speed = 70 })
+  npc:go_to(npc:random_place("green") or npc.post, { speed = 70 })
 end
 
 ---Claims both talkers, so that no third can greet either.
@@ -22,8 +22,9 @@ end
 ---@return boolean
 local function greet(npc)
   local _, other = npc:sees({ tag = "villager" }, 80)
-  local willing = other and other:in_state("day") and other.meters.hunger < 0.5
-  if not (willing and npc:claim(npc) and npc:claim(other)) then
+  if not other or not other:in_state("day") or other.meters.hunger >= 0.5 then
+    return false
+  elseif not (npc:claim(npc) and npc:claim(other)) then
     return false
   end
   npc.memory.partner = other

@@ -58,7 +58,7 @@ fn record(toml: &str, first_tick: u32) -> Result<Vec<u8>> {
     recorder.step(&mut sim, &[Input::WalkTo { who: Who::Player, to: "a".into() }])?;
     // A rollback of a whole second, so that it goes behind what has been written.
     let checkpoint = sim.checkpoint()?;
-    (0..sim.scenario().tick_rate).try_for_each(|_| recorder.step(&mut sim, &[]))?;
+    (0..sim.scenario().tick_rate()).try_for_each(|_| recorder.step(&mut sim, &[]))?;
     recorder.restore(&mut sim, &checkpoint)?;
     (2..STEPS).try_for_each(|_| recorder.step(&mut sim, &[]))?;
     recorder.finish(&sim).map(|()| file)

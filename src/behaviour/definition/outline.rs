@@ -65,7 +65,6 @@ pub(crate) struct TransitionOutline {
 
 impl Outline {
     /// The named branches that never ran, in the states that did: `fetch in work`.
-    #[cfg(feature = "cli")]
     pub fn unreached_branches(&self) -> Vec<String> {
         let of_states = self.states.iter().filter(|state| state.entered).flat_map(|state| {
             let names = state.tree.iter().filter(|node| !node.reached).flat_map(|node| &node.name);

@@ -110,6 +110,7 @@ impl Flock {
     }
 
     /// The corners of each party's route.
+    #[cfg(feature = "cli")]
     pub fn routes(&self) -> Vec<Vec<Vec2>> {
         let corridors = self.plan.parties().iter().filter_map(|party| party.corridor());
         corridors.map(|corridor| corridor.corners().to_vec()).collect()
