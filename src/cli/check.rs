@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::common::{self, Progress};
+use super::map::PREVIEW;
 use super::status::{CommandResult, CommandStatus};
 use crate::behaviour::definition::standalone::check_script;
-use crate::source::files_under;
+use crate::map::{Map, MapOptions};
+use crate::source::{Diagnostic, Sources, files_under};
 use crate::testing::expect::ExpectationChecker;
 use crate::testing::test_run::TestRun;
 use crate::{Error, Result};
 
-/// Load scenarios, recordings and scripts, report every mistake, and run nothing.
+/// Load scenarios, recordings, scripts and maps, report every mistake, and run nothing.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -50,9 +52,22 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
 }
 
 fn check(file: &Path) -> Result<()> {
-    if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("lua")) {
+    let ending = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if matches!(&*ending, "tmx" | "xml" | "tmj" | "json" | "world" | "ldtk" | "ldtkl" | "map") {
+        return check_map(&file.to_string_lossy());
+    }
+    if ending == "lua" {
         let (sources, name) = common::locate_script(file)?;
         return check_script(sources, &name);
     }
     ExpectationChecker::new(&mut TestRun::open(file)?.start()?, 0).map(drop)
+}
+
+fn check_map(path: &str) -> Result<()> {
+    if Map::load_for(PREVIEW, &Sources::folder(""), path, &MapOptions::default())?.npcs.is_empty() {
+        return Ok(());
+    }
+    // Their behaviours and what they may do depend on the scenario.
+    let diagnostic = Diagnostic::new("this map's NPCs can only be checked as part of a scenario");
+    Err(diagnostic.in_file(path).help("check a scenario whose [map] has this as its `file`").into())
 }

@@ -8,10 +8,13 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::status::{CommandResult, CommandStatus};
-use crate::map::{Area, Feature, Link, Map, MapObject, MapOptions, Room};
+use crate::map::{Area, Caller, Feature, Link, Map, MapObject, MapOptions, Room};
 use crate::math::{Rect, Vec2};
 use crate::scenario::Scenario;
 use crate::source::{Diagnostic, Result, Sources};
+
+/// A command is given map files to look at, which need not be all of a game's rooms.
+pub(super) const PREVIEW: Caller<'_> = Caller { is_preview: true, ..Caller::LIBRARY };
 
 /// Show what was read from a map as solid, and why.
 #[derive(clap::Args)]
@@ -74,15 +77,15 @@ impl MapSource {
         let (sources, paths) = (Sources::folder(""), Vec::from_iter(self.files.iter().map(text)));
         let map = match &Vec::from_iter(paths.iter().map(String::as_str))[..] {
             [path] if !path.to_lowercase().ends_with(".toml") => {
-                Map::load(&sources, path, &options)
+                Map::load_for(PREVIEW, &sources, path, &options)
             }
-            [_] if options.need_layers() => {
+            [_] if options.key_for_layers().is_some() => {
                 let diagnostic = Diagnostic::new("a scenario says for itself how its map is read");
                 let help = "set `layers`, `solid_layers`, `cell_size` or `project` in its [map]";
                 Err(diagnostic.help(help).into())
             }
             [_] => return Ok(Scenario::load(&self.files[0])?.map),
-            rooms => Map::load_rooms(&sources, rooms, &options),
+            rooms => Map::load_rooms_for(PREVIEW, &sources, rooms, &options),
         };
         map.map(Arc::new)
     }

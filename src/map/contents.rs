@@ -74,6 +74,5 @@ pub(crate) struct Contents {
     /// Whether its tiles have names, which the keys of a legend may then be.
     pub has_named_tiles: bool,
     /// What a reader chose that the cells do not show.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "for `npcsim map`"))]
     pub notes: Vec<String>,
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::math::Rect;
-use crate::value::Table;
+use crate::source::Diagnostic;
+use crate::value::{Problem, Table};
 
 /// A tile's side in pixels, where a map does not give one.
 pub(crate) const DEFAULT_TILE_SIZE: f32 = 32.0;
@@ -28,13 +29,28 @@ pub struct MapOptions {
     pub tile_size: Option<f32>,
 }
 
+/// What a reader needs to know of whoever asks for a map.
+#[derive(Clone, Copy)]
+pub(crate) struct Caller<'a> {
+    /// Locates a mistake in the options. The problem's path starts at a key of `[map]`.
+    pub blame: &'a dyn Fn(Problem) -> Diagnostic,
+    /// Whether the map is only looked at, so that a link may lead to a room which is not read.
+    pub is_preview: bool,
+}
+
+impl Caller<'_> {
+    pub const LIBRARY: Self = Self { blame: &Diagnostic::from, is_preview: false };
+}
+
 impl MapOptions {
-    /// Whether any is set that only a map from an editor can use.
-    pub(crate) fn need_layers(&self) -> bool {
-        self.layers.is_some()
-            || self.solid_layers.is_some()
-            || !self.footprints.is_empty()
-            || self.cell_size.is_some()
-            || self.project.is_some()
+    /// The first that is set of those that only a map from an editor can use.
+    pub(crate) fn key_for_layers(&self) -> Option<&'static str> {
+        let keys = [
+            ("layers", self.layers.is_some()),
+            ("solid_layers", self.solid_layers.is_some() || !self.footprints.is_empty()),
+            ("cell_size", self.cell_size.is_some()),
+            ("project", self.project.is_some()),
+        ];
+        keys.into_iter().find_map(|(key, is_set)| is_set.then_some(key))
     }
 }

@@ -3,7 +3,7 @@
 use super::document::Document;
 use crate::math::Rect;
 
-use crate::map::{AsciiProblem, DEFAULT_TILE_SIZE, Map, MapOptions, read_ascii};
+use crate::map::{AsciiProblem, Caller, DEFAULT_TILE_SIZE, Map, MapOptions, read_ascii};
 use crate::source::{Diagnostic, Sources, join};
 use crate::value::fields::{self, Fields};
 use crate::value::{Name, Problem, Problems, Table, Value};
@@ -79,9 +79,12 @@ impl MapSpec {
                 let project = self.options.project.as_ref().map(|path| join(scenario, path));
                 let options = MapOptions { project, ..self.options.clone() };
                 let paths: Vec<String> = paths.iter().map(|path| join(scenario, path)).collect();
+                let blame = |problem: Problem| document.blame(problem.under("map"));
+                let caller = Caller { blame: &blame, is_preview: false };
                 let loaded = match &paths[..] {
-                    [path] if !is_list => Map::load(sources, path, &options),
-                    _ => Map::load_rooms(
+                    [path] if !is_list => Map::load_for(caller, sources, path, &options),
+                    _ => Map::load_rooms_for(
+                        caller,
                         sources,
                         &Vec::from_iter(paths.iter().map(|path| &**path)),
                         &options,

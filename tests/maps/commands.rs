@@ -94,3 +94,18 @@ fn a_footprint_can_be_tried_from_the_command_line() {
         npcsim(files.path(), "map m.tmx --footprint Things=0,0.5,1,0.5").starts_with("...\n.#.\n")
     );
 }
+
+#[test]
+fn map_and_check_take_one_room_and_map_says_which_links_are_not_made() {
+    let link = |id: u32, list: &str| {
+        let at = format!("id='{id}' name='n{id}' x='{}' y='48'", id * 20);
+        format!("<object {at} type='link'>{}</object>", properties(list))
+    };
+    let links = [link(1, "to=shop/door"), link(2, "target=n1"), link(3, "to=n4"), link(4, "a=b")];
+    let files = folder(&[("m.tmx", &room(&links.concat()))]);
+    let shown = npcsim(files.path(), "map m.tmx");
+    assert!(shown.starts_with("#..\n...\n") && shown.contains("the room `shop`"), "{shown}");
+    assert!(shown.contains("if `target` is where it leads, rename that to `to`"), "{shown}");
+    assert_eq!(shown.matches("so it is no link").count(), 1, "{shown}");
+    assert!(npcsim(files.path(), "check m.tmx").contains("No mistakes"));
+}

@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 mod commands;
 mod ldtk;
+mod mistakes;
 mod objects;
 mod projections;
 mod support;

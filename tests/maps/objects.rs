@@ -105,7 +105,7 @@ fn an_object_of_the_class_link_is_a_link() {
     }
     assert_refused(
         rooms("to=stret/door"),
-        &["did you mean `street/door`", "object 1 (`door`)", "shop.tmx"],
+        &["did you mean `street/door`", "object 1 (`door_2`)", "shop.tmx"],
     );
     assert_refused(rooms("to=pad; seconds=soon"), &["`seconds` is a number"]);
 }

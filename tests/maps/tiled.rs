@@ -238,3 +238,13 @@ fn a_footprint_is_the_part_of_an_object_that_is_solid() {
     let builder = npcsim::Scenario::builder().sources(sources(&[("m.tmx", &map)]));
     assert_eq!(picture(builder.map_file("m.tmx", &options).build().unwrap().map()), wanted);
 }
+
+#[test]
+fn the_class_platform_needs_no_shape() {
+    let denied =
+        format!("<tile id='3' type='platform'>{}</tile>", properties("collides:bool=false"));
+    let tiles =
+        tileset(&format!("<tile id='1' type='platform'/><tile id='2' type='one_way'/>{denied}"));
+    let placed = things("<object gid='2' x='128' y='32' width='32' height='32'/>");
+    assert_eq!(picture(&read(&tmx(5, 1, &(tiles + &layer("", "12340") + &placed)))), "#==.=");
+}

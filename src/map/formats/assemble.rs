@@ -8,7 +8,7 @@ use super::objects::{self, RoomObjects};
 use super::paint::{Canvas, Effect, Shape, Span, clip, cover, in_cells, scaled, snapped, union};
 use super::rooms::{RoomFile, RoomGroup};
 use crate::map::grid::MAX_PIXELS;
-use crate::map::{Grid, MAX_SIDE, Map, MapOptions, Places, Projection, Room, Tile};
+use crate::map::{Caller, Grid, MAX_SIDE, Map, MapOptions, Places, Projection, Room, Tile};
 use crate::math::{Rect, Vec2};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem};
@@ -67,11 +67,12 @@ pub(super) fn assemble(
     groups: &[RoomGroup<'_>],
     options: &MapOptions,
     by_room: bool,
+    caller: Caller<'_>,
 ) -> Result<Map> {
     let rooms: Vec<&RoomFile<'_>> = groups.iter().flatten().collect();
     let projection = common_projection(&rooms)?;
     let layers: Vec<_> = rooms.iter().flat_map(|room| room.content.layers()).collect();
-    check_layer_names(&layers, options)?;
+    check_layer_names(&layers, options, caller)?;
     let mut attempts = cell_sizes(&rooms, options).into_iter().map(|cell_size| {
         // This checks the cell size before anything is divided by it.
         Grid::new(1, 1, cell_size)?;
@@ -79,7 +80,12 @@ pub(super) fn assemble(
         Ok((blank_grid(&placed, cell_size)?, placed))
     });
     let first = attempts.next().expect("there is always a cell size");
-    let (blank, placed) = first.or_else(|error: Error| attempts.next().unwrap_or(Err(error)))?;
+    let (blank, placed) = first
+        .or_else(|error: Error| attempts.next().unwrap_or(Err(error)))
+        .map_err(|error| match options.cell_size {
+            Some(_) => (caller.blame)(error.into_problem().under("cell_size")).into(),
+            None => error,
+        })?;
 
     let mut canvas = Canvas::new(blank);
     for Placed { room, corner, .. } in &placed {
@@ -100,15 +106,26 @@ pub(super) fn assemble(
         let Placed { room, origin, .. } = *placed;
         let objects = room.content.objects(origin, &mut budget).map_err(|e| in_room(e, room))?;
         let tile = room.projection.tile_box();
-        drafts.push(RoomObjects { name: name.clone(), file: &room.file, tile, objects });
+        drafts.push(RoomObjects {
+            name: name.clone(),
+            file: &room.file,
+            content: &*room.content,
+            tile,
+            objects,
+        });
         map.contents.rooms.push(Room { name, origin, bounds: placed.bounds() });
     }
-    objects::add(&mut map, &drafts, by_room, budget)?;
-    let backdrops = layers.iter().filter(|(_, role)| *role == Role::Backdrop).map(|(path, _)| {
-        format!("the layer `{path}` has parallax, so it is a backdrop and makes no walls")
-    });
-    map.contents.notes = backdrops.collect::<BTreeSet<_>>().into_iter().collect();
+    map.contents.notes = backdrop_notes(&layers).into_iter().collect();
+    objects::add(&mut map, &drafts, by_room, caller.is_preview, budget)?;
     Ok(map)
+}
+
+fn backdrop_notes(layers: &[(LayerPath, Role)]) -> BTreeSet<String> {
+    let backdrops = layers.iter().filter(|(_, role)| *role == Role::Backdrop);
+    let note = |(path, _): &(LayerPath, Role)| {
+        format!("the layer `{path}` has parallax, so it is a backdrop and makes no walls")
+    };
+    backdrops.map(note).collect()
 }
 
 fn in_room(error: Error, room: &RoomFile<'_>) -> Error {
@@ -136,23 +153,34 @@ fn common_projection(rooms: &[&RoomFile<'_>]) -> Result<Projection> {
         .into())
 }
 
-fn check_layer_names(layers: &[(LayerPath, Role)], options: &MapOptions) -> Result<()> {
-    let asked = options.layers.iter().chain(&options.solid_layers).flatten();
-    let unknown = asked.filter(|name| !layers.iter().any(|(path, _)| path.is_called(name)));
+fn check_layer_names(
+    layers: &[(LayerPath, Role)],
+    options: &MapOptions,
+    caller: Caller<'_>,
+) -> Result<()> {
     let known = || layers.iter().flat_map(|(path, _)| &path.0).collect::<BTreeSet<_>>();
-    let mut problems: Vec<_> =
-        unknown.map(|name| Problem::unknown("layer", name, known())).collect();
-    for (name, &Rect { min, max }) in &options.footprints {
-        let is_fraction = |(min, max): (f32, f32)| 0.0 <= min && min < max && max <= 1.0001;
-        if !options.solid_layers.iter().flatten().any(|solid| solid == name) {
-            problems.push(Problem::new(format!("`{name}` has a footprint, but is not solid")));
-        } else if ![(min.x, max.x), (min.y, max.y)].into_iter().all(is_fraction) {
-            let help = "it is [x, y, width, height] in fractions: [0, 0.75, 1, 0.25] is the bottom quarter";
-            let message = format!("the footprint of `{name}` is empty, or not within its object");
-            problems.push(Problem::new(message).help(help));
+    let mut problems = Vec::new();
+    for (key, names) in [("layers", &options.layers), ("solid_layers", &options.solid_layers)] {
+        for (index, name) in names.iter().flatten().enumerate() {
+            if !layers.iter().any(|(path, _)| path.is_called(name)) {
+                problems.push(Problem::unknown("layer", name, known()).under(index).under(key));
+            }
         }
     }
-    Error::check(problems.into_iter().map(Diagnostic::from).collect())
+    for (name, &Rect { min, max }) in &options.footprints {
+        let is_fraction = |(min, max): (f32, f32)| 0.0 <= min && min < max && max <= 1.0001;
+        let Some(index) = options.solid_layers.iter().flatten().position(|solid| solid == name)
+        else {
+            problems.push(Problem::new(format!("`{name}` has a footprint, but is not solid")));
+            continue;
+        };
+        if ![(min.x, max.x), (min.y, max.y)].into_iter().all(is_fraction) {
+            let help = "it is [x, y, width, height] in fractions: [0, 0.75, 1, 0.25] is the bottom quarter";
+            let message = format!("the footprint of `{name}` is empty, or not within its object");
+            problems.push(Problem::new(message).help(help).under(index).under("solid_layers"));
+        }
+    }
+    Error::check(problems.into_iter().map(caller.blame).collect())
 }
 
 /// The cell sizes to try, the finest first.
@@ -303,14 +331,22 @@ fn room_names(rooms: &[&RoomFile<'_>]) -> Vec<Name> {
 fn nothing_solid(layers: &[(LayerPath, Role)]) -> Diagnostic {
     let names: BTreeSet<String> = layers.iter().map(|(path, _)| format!("`{path}`")).collect();
     let names = if names.is_empty() { "none".into() } else { Vec::from_iter(names).join(", ") };
-    Diagnostic::new("nothing on this map is solid, so NPCs would walk through its walls")
+    let backdrops = backdrop_notes(layers);
+    let parallax = if backdrops.is_empty() {
+        ""
+    } else {
+        "set the parallax of a layer of walls to the default, or "
+    };
+    let diagnostic =
+        Diagnostic::new("nothing on this map is solid, so NPCs would walk through its walls");
+    backdrops.into_iter().fold(diagnostic, Diagnostic::note)
         .note(format!("its layers: {names}"))
         .note(
             "walls are found by a layer or an IntGrid value named `collision` or `walls`, a true \
              `collides` property, or a tile's collision shapes",
         )
-        .help(
-            "name the layers that hold walls: `solid_layers = [\"...\"]` in [map], or `--solid-layer`; \
+        .help(format!(
+            "{parallax}name the layers that hold walls: `solid_layers = [\"...\"]` in [map], or `--solid-layer`; \
              if there are no walls, set `solid_layers = []`",
-        )
+        ))
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::ascii::{AsciiProblem, read_ascii};
 use super::assemble::assemble;
 use super::{ldtk, moving_ai, packed, tiled};
-use crate::map::{DEFAULT_TILE_SIZE, Map, MapOptions};
+use crate::map::legend::Legend;
+use crate::map::{Caller, DEFAULT_TILE_SIZE, Map, MapOptions};
 use crate::source::{Diagnostic, Error, Result, Sources, join};
-use crate::value::Table;
+use crate::value::{Problem, Table};
 
 impl Map {
     /// Reads a Tiled map (`.tmx`, `.tmj`, `.json`) or `.world`, an LDtk project (`.ldtk`) or a
@@ -16,22 +17,35 @@ impl Map {
     /// # Errors
     /// If a file is missing, malformed or past a limit, or an option does not fit it.
     pub fn load(sources: &Sources, path: &str, options: &MapOptions) -> Result<Self> {
-        let map = match ending(path).as_str() {
-            "npcgrid" if options.tile_size.is_some() => {
-                Err(Diagnostic::new("a grid has its own cell size")
-                    .help("remove `tile_size`")
-                    .into())
+        Self::load_for(Caller::LIBRARY, sources, path, options)
+    }
+
+    pub(crate) fn load_for(
+        caller: Caller<'_>,
+        sources: &Sources,
+        path: &str,
+        options: &MapOptions,
+    ) -> Result<Self> {
+        let refused = |key: &str, message: &str| {
+            let problem = Problem::new(message).help(format!("remove `{key}`"));
+            Err((caller.blame)(problem.under(key)).into())
+        };
+        let in_file_key = |error| in_option(error, caller, |it| it.under("file"));
+        let map = match (ending(path).as_str(), options.key_for_layers()) {
+            ("npcgrid", _) if options.tile_size.is_some() => {
+                refused("tile_size", "a grid has its own cell size")
             }
-            "map" | "npcgrid" if options.need_layers() => {
-                let keys = "`layers`, `solid_layers`, `cell_size` and `project`";
-                Err(Diagnostic::new(format!("{keys} are for Tiled maps and LDtk projects")).into())
-            }
-            "map" => {
+            ("map" | "npcgrid", Some(key)) => refused(
+                key,
+                "`layers`, `solid_layers`, `cell_size` and `project` are for Tiled maps and LDtk projects",
+            ),
+            ("map", _) => {
                 let tile_size = options.tile_size.unwrap_or(DEFAULT_TILE_SIZE);
-                moving_ai::read(&sources.text(path)?, tile_size).map(Self::from)
+                moving_ai::read(&sources.text(path).map_err(in_file_key)?, tile_size)
+                    .map(Self::from)
             }
-            "npcgrid" => packed::read(&sources.bytes(path)?),
-            _ => read_rooms(sources, &[path], options, false),
+            ("npcgrid", _) => packed::read(&sources.bytes(path).map_err(in_file_key)?),
+            _ => read_rooms(caller, sources, &[path], options, false),
         };
         map.map_err(|error| in_file(error, sources, path))
     }
@@ -42,7 +56,16 @@ impl Map {
     /// # Errors
     /// As for [`Map::load`], and if a file is given twice or the rooms' tiles differ in shape.
     pub fn load_rooms(sources: &Sources, paths: &[&str], options: &MapOptions) -> Result<Self> {
-        read_rooms(sources, paths, options, true)
+        Self::load_rooms_for(Caller::LIBRARY, sources, paths, options)
+    }
+
+    pub(crate) fn load_rooms_for(
+        caller: Caller<'_>,
+        sources: &Sources,
+        paths: &[&str],
+        options: &MapOptions,
+    ) -> Result<Self> {
+        read_rooms(caller, sources, paths, options, true)
     }
 
     /// Reads a drawing in the standard ASCII tiles.
@@ -76,33 +99,63 @@ fn in_file(error: Error, sources: &Sources, path: &str) -> Error {
     error.map(|each| if each.file.is_some() { each } else { each.in_file(sources.display(path)) })
 }
 
+/// Blames an option for a file that cannot be read.
+fn in_option(error: Error, caller: Caller<'_>, under: impl Fn(Problem) -> Problem) -> Error {
+    error.map(|each| {
+        let help =
+            each.help.unwrap_or("correct the path; in a scenario, it starts from that file".into());
+        (caller.blame)(under(Problem::new(each.message).help(help)))
+    })
+}
+
+/// The options that can be judged before any map is read.
+fn check_options(caller: Caller<'_>, sources: &Sources, options: &MapOptions) -> Result<()> {
+    if let Some(path) = &options.project {
+        let help = "correct the path, or leave it out to use the nearest project above the map";
+        let under = |problem: Problem| problem.help(help).under("project");
+        sources.bytes(path).map_err(|error| in_option(error, caller, under))?;
+    }
+    let wrong = options.legend.iter().filter_map(|(key, tile)| {
+        let problem = Legend::default().read(tile).err()?.under(key.as_str()).under("legend");
+        Some((caller.blame)(problem).note(format!("in `{key}` of the legend")))
+    });
+    Error::check(wrong.collect())
+}
+
 fn read_rooms(
+    caller: Caller<'_>,
     sources: &Sources,
     paths: &[&str],
     options: &MapOptions,
     is_list: bool,
 ) -> Result<Map> {
+    check_options(caller, sources, options)?;
     let (mut tiled, mut ldtk) =
         (tiled::Reader::new(sources, options), ldtk::Reader::new(sources, options));
     let (mut groups, mut seen, mut by_room) = (Vec::new(), BTreeSet::new(), is_list);
-    let mut read = |path: &str| {
-        let refused = |message: &str, help: &str| Err(Diagnostic::new(message).help(help).into());
+    let mut read = |index: usize, path: &str| {
+        let listed = |problem: Problem| problem.under(index).under("file");
+        let refused = |message: &str, help: &str| {
+            Err((caller.blame)(listed(Problem::new(message).help(help))).into())
+        };
+        let bytes = || sources.bytes(path).map_err(|error| in_option(error, caller, listed));
         match ending(path).as_str() {
             _ if !seen.insert(join("", path)) => {
                 refused("this room is listed twice", "for two of it, copy it under another name")
             }
             "tmx" | "xml" | "tmj" | "json" | "world" | "ldtk" if options.tile_size.is_some() => {
-                refused(
-                    "a Tiled map or an LDtk project has its own tile size",
-                    "remove `tile_size`; for a finer grid, set `cell_size`",
-                )
+                let problem = Problem::new("a Tiled map or an LDtk project has its own tile size")
+                    .help("remove `tile_size`; for a finer grid, set `cell_size`");
+                Err((caller.blame)(problem.under("tile_size")).into())
             }
-            "ldtk" => ldtk.project(path),
-            "json" if ldtk::is_project(&sources.bytes(path)?) => ldtk.project(path),
-            "tmx" | "xml" | "tmj" | "json" => Ok(vec![vec![tiled.map(path)?]]),
+            "ldtk" => bytes().and_then(|_| ldtk.project(path)),
+            "json" if ldtk::is_project(&bytes()?) => ldtk.project(path),
+            "tmx" | "xml" | "tmj" | "json" => {
+                bytes().and_then(|_| Ok(vec![vec![tiled.map(path)?]]))
+            }
             "world" => {
                 by_room = true;
-                Ok(vec![tiled.world(path)?])
+                bytes().and_then(|_| Ok(vec![tiled.world(path)?]))
             }
             "ldtkl" => refused("this is one level of an LDtk project", "name the .ldtk file"),
             "map" => refused("this cannot be a room", "rooms come from Tiled or LDtk"),
@@ -112,12 +165,12 @@ fn read_rooms(
             ),
         }
     };
-    for path in paths {
-        groups.extend(read(path).map_err(|error| in_file(error, sources, path))?);
+    for (index, path) in paths.iter().enumerate() {
+        groups.extend(read(index, path).map_err(|error| in_file(error, sources, path))?);
     }
     let has_named_tiles = ldtk.value_names.is_some();
-    ldtk.value_names.map_or(Ok(()), |names| ldtk::check_legend(&options.legend, &names))?;
-    let mut map = assemble(&groups, options, by_room || has_named_tiles)?;
+    ldtk.value_names.map_or(Ok(()), |names| ldtk::check_legend(&options.legend, &names, caller))?;
+    let mut map = assemble(&groups, options, by_room || has_named_tiles, caller)?;
     map.contents.has_named_tiles = has_named_tiles;
     Ok(map)
 }

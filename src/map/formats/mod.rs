@@ -10,6 +10,7 @@ mod json;
 mod ldtk;
 mod limits;
 mod load;
+mod locate;
 mod moving_ai;
 mod objects;
 pub(super) mod packed;

@@ -10,11 +10,12 @@ use super::values::LayerRules;
 use crate::map::Tile;
 use crate::map::formats::conventions::{LayerPath, Role, plain};
 use crate::map::formats::limits::Budget;
+use crate::map::formats::locate::{self, Step};
 use crate::map::formats::objects::Draft;
 use crate::map::formats::paint::{Brush, Canvas, Effect, Shape, Span, snapped};
 use crate::map::formats::rooms::RoomContent;
 use crate::math::{Rect, Vec2};
-use crate::source::Result;
+use crate::source::{Diagnostic, Result, Sources};
 use crate::value::{Name, Value};
 
 /// What the levels of a project have in common.
@@ -28,12 +29,15 @@ pub(super) struct Shared {
 }
 
 /// A level whose layers have been checked.
-pub(super) struct LdtkRoom {
+pub(super) struct LdtkRoom<'a> {
+    pub sources: &'a Sources,
+    /// The file that holds its layers.
+    pub path: String,
     pub level: Level,
     pub shared: Rc<Shared>,
 }
 
-impl LdtkRoom {
+impl LdtkRoom<'_> {
     /// From the bottom up.
     fn each_layer(&self) -> impl Iterator<Item = (&Layer, &LayerRules)> {
         let layers = self.level.layer_instances.iter().flatten().rev();
@@ -97,7 +101,7 @@ impl LdtkRoom {
     }
 }
 
-impl RoomContent for LdtkRoom {
+impl RoomContent for LdtkRoom<'_> {
     fn layers(&self) -> Vec<(LayerPath, Role)> {
         let named = |layer: &Layer| LayerPath(vec![layer.name.to_string()]);
         self.each_layer().map(|(layer, rules)| (named(layer), rules.role)).collect()
@@ -127,6 +131,16 @@ impl RoomContent for LdtkRoom {
         Ok(())
     }
 
+    fn blame(&self, diagnostic: Diagnostic, draft: &Draft, property: Option<&str>) -> Diagnostic {
+        let mut steps = vec![
+            Step::with("levels", "identifier", &self.level.identifier),
+            Step::with("layerInstances", "__identifier", &draft.layer),
+            Step::with("entityInstances", "iid", &draft.id),
+        ];
+        steps.extend(property.map(|name| Step::with("fieldInstances", "__identifier", name)));
+        locate::in_source(diagnostic, self.sources, &self.path, &steps)
+    }
+
     fn objects(&self, origin: Vec2, _: &mut Budget) -> Result<Vec<Draft>> {
         let mut drafts = Vec::new();
         for (layer, _) in self.each_layer() {
@@ -141,6 +155,7 @@ impl RoomContent for LdtkRoom {
                     name: Some(entity.name.clone()),
                     class: Some(entity.name.clone()),
                     is_npc: self.is_npc(entity),
+                    is_entity: true,
                     layer: layer.name.clone(),
                     outline: outline.map(|point| point + start),
                     is_route: false,

@@ -9,11 +9,12 @@ use super::values::{self, LayerRules};
 use crate::map::formats::conventions::plain;
 use crate::map::formats::json::parse_json;
 use crate::map::formats::limits::{MAX_ROOMS, MAX_TILES};
+use crate::map::formats::locate::{self, Step};
 use crate::map::formats::rooms::{RoomFile, RoomGroup, stem};
 use crate::map::grid::MAX_PIXELS;
 use crate::map::{MAX_SIDE, MapOptions, Projection};
 use crate::math::Vec2;
-use crate::source::{Diagnostic, Error, Result, Sources, join};
+use crate::source::{Diagnostic, Result, Sources, join};
 use crate::value::Name;
 
 /// LDtk's own default, in pixels.
@@ -54,9 +55,9 @@ impl<'a> Reader<'a> {
         let rules = defs.layers.iter().map(|it| Ok((it.uid, LayerRules::new(it, self.options)?)));
         let layers: BTreeMap<i64, LayerRules> = rules.collect::<Result<_>>()?;
         self.value_names.get_or_insert_default().extend(values::names(&defs.layers));
-        let mut seen = BTreeSet::new();
+        let (mut seen, mut files) = (BTreeSet::new(), Vec::new());
         for level in worlds.iter_mut().flat_map(|world| &mut world.levels) {
-            self.complete(level, path, &layers, &mut seen)?;
+            files.push(self.complete(level, path, &layers, &mut seen)?);
         }
 
         let levels = worlds.iter().flat_map(|world| &world.levels);
@@ -74,6 +75,7 @@ impl<'a> Reader<'a> {
         let npcs = tagged.map(|entity| entity.identifier.clone()).collect();
         let shared = Rc::new(Shared { layers, npcs, tile_sides });
 
+        let mut files = files.into_iter();
         let mut groups: BTreeMap<_, RoomGroup<'a>> = BTreeMap::new();
         for (index, world) in worlds.into_iter().enumerate() {
             let mut along = 0.0;
@@ -95,41 +97,66 @@ impl<'a> Reader<'a> {
                     file: self.sources.display(path),
                     at,
                     projection: Projection::orthogonal(Vec2::new(tile, tile)),
-                    content: Box::new(LdtkRoom { level, shared: shared.clone() }),
+                    content: Box::new(LdtkRoom {
+                        sources: self.sources,
+                        path: files.next().unwrap_or_default(),
+                        level,
+                        shared: shared.clone(),
+                    }),
                 });
             }
         }
         Ok(groups.into_values().collect())
     }
 
-    /// Reads a level's own file, if it has one, and checks its layers.
+    /// Reads a level's own file, if it has one, and checks its layers. Gives the file that holds them.
     fn complete(
         &mut self,
         level: &mut Level,
         project: &str,
         layers: &BTreeMap<i64, LayerRules>,
         seen: &mut BTreeSet<String>,
-    ) -> Result<()> {
-        let name = level.identifier.clone();
-        let fault = |cause: String| Diagnostic::new(format!("the level `{name}`: {cause}"));
-        let mut file = self.sources.display(project);
+    ) -> Result<String> {
+        let (name, sources) = (level.identifier.clone(), self.sources);
+        let fault = |cause: &str, help: &str, file: &str, inner: Vec<Step>| {
+            let diagnostic = Diagnostic::new(format!("the level `{name}`: {cause}")).help(help);
+            let steps = [Step::with("levels", "identifier", &name)].into_iter().chain(inner);
+            locate::in_source(diagnostic, sources, file, &Vec::from_iter(steps))
+        };
+        let mut file = project.to_owned();
         if level.layer_instances.is_none() {
-            let lost = || fault("it has no layers, and no file of its own".into());
-            let path = join(project, level.external_rel_path.as_deref().ok_or_else(lost)?);
-            file = self.sources.display(&path);
-            if !seen.insert(path.clone()) {
-                return Err(fault(format!("another level is also in `{file}`")).into());
+            let lost = |cause: &str| {
+                let help = "a level's path starts from the project's file; copy the folder of levels with the project";
+                fault(cause, help, project, vec![Step::any("externalRelPath")])
+            };
+            let relative = level.external_rel_path.as_deref();
+            file = join(
+                project,
+                relative.ok_or_else(|| lost("it has no layers, and no file of its own"))?,
+            );
+            let shown = sources.display(&file);
+            if !seen.insert(file.clone()) {
+                return Err(lost(&format!("another level is also in `{shown}`")).into());
             }
-            let text = self.sources.text(&path)?;
+            let text = sources.text(&file).map_err(|error| error.map(|it| lost(&it.message)))?;
             let own: Level =
-                parse_json(&text, "LDtk").map_err(|error| error.map(|it| it.in_file(&file)))?;
+                parse_json(&text, "LDtk").map_err(|error| error.map(|it| it.in_file(&shown)))?;
             (level.px_wid, level.px_hei) = (own.px_wid, own.px_hei);
             level.layer_instances = own.layer_instances;
         }
-        self.check(level, layers).map_err(|cause| Error::from(fault(cause).in_file(file)))
+        let (help, mut steps) =
+            ("correct it in LDtk and save again, or restore the file from a backup", Vec::new());
+        self.check(level, layers, &mut steps).map_err(|cause| fault(&cause, help, &file, steps))?;
+        Ok(file)
     }
 
-    fn check(&mut self, level: &Level, rules: &BTreeMap<i64, LayerRules>) -> Result<(), String> {
+    /// After an error, `steps` lead from the level to the part at fault.
+    fn check(
+        &mut self,
+        level: &Level,
+        rules: &BTreeMap<i64, LayerRules>,
+        steps: &mut Vec<Step>,
+    ) -> Result<(), String> {
         let within = |pixels: &[f64]| pixels.iter().all(|it| it.abs() <= MAX_PIXELS);
         let far = |what: &str| Err(format!("{what} has a position or a size over {MAX_PIXELS} px"));
         let (x, y) = (level.world_x.into(), level.world_y.into());
@@ -138,6 +165,7 @@ impl<'a> Reader<'a> {
         }
         for layer in level.layer_instances.as_ref().ok_or("it has no layers")? {
             let (name, columns, rows) = (&layer.name, layer.columns, layer.rows);
+            *steps = vec![Step::with("layerInstances", "__identifier", name)];
             let (count, is_grid) =
                 (u64::from(columns) * u64::from(rows), layer.sort == LayerType::IntGrid);
             let held = layer.int_grid_csv.as_ref().map(|values| values.len() as u64);
@@ -151,6 +179,7 @@ impl<'a> Reader<'a> {
             } else if is_grid && held.is_none() {
                 "has no `intGridCsv`; save the project with LDtk 0.8 or later".into()
             } else if let Some(held) = held.filter(|held| is_grid && *held != count) {
+                steps.push(Step::any("intGridCsv"));
                 format!("is {columns} x {rows}, or {count} tiles, but its data holds {held}")
             } else if self.tiles > MAX_TILES {
                 format!("brings the tiles of all layers to over {MAX_TILES}")
@@ -168,6 +197,9 @@ impl<'a> Reader<'a> {
                 let [width, height] = size.map(f64::from);
                 let [u, v] = entity.pivot.map(f64::from);
                 if !within(&[x, y, width, height, u * width, v * height]) {
+                    steps.extend(
+                        entity.iid.iter().map(|iid| Step::with("entityInstances", "iid", iid)),
+                    );
                     return far(&format!("the entity `{}`", entity.name));
                 }
             }

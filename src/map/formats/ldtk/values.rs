@@ -8,8 +8,8 @@ use crate::map::formats::conventions::{
 };
 use crate::map::formats::paint::Effect;
 use crate::map::legend::Legend;
-use crate::map::{KindName, MapOptions, Tile};
-use crate::source::{Diagnostic, Error, Result};
+use crate::map::{Caller, KindName, MapOptions, Tile};
+use crate::source::{Error, Result};
 use crate::value::{Name, Problem, Table};
 
 /// The rules of one layer, in every level.
@@ -88,9 +88,7 @@ fn in_legend(legend: &Table, name: Option<&str>, number: u32) -> Result<Option<E
         Some(keys) => Effect::of_keys(keys, rule),
         None => Legend::default().read(value).map(|tile| Effect::of_tile(tile, Some(rule))),
     };
-    effect.map(Some).map_err(|problem| {
-        Diagnostic::from(problem).note(format!("in `{key}` of the legend")).into()
-    })
+    Ok(Some(effect?))
 }
 
 /// The names and numbers of all values, which a legend may use.
@@ -106,11 +104,12 @@ pub(super) fn names(layers: &[LayerDefinition]) -> impl Iterator<Item = Name> {
 }
 
 /// Refuses a key of the legend that is neither one character nor one of `names`.
-pub fn check_legend(legend: &Table, names: &[Name]) -> Result<()> {
+pub fn check_legend(legend: &Table, names: &[Name], caller: Caller<'_>) -> Result<()> {
     let keys = legend.iter().map(|(key, _)| key).filter(|key| key.chars().count() != 1);
     let unknown = keys.filter(|key| !names.iter().any(|name| plain(name) == plain(key)));
     let blame = |key: &Name| {
-        Diagnostic::from(Problem::unknown("IntGrid value", key, names)).note("in the legend")
+        let problem = Problem::unknown("IntGrid value", key, names);
+        (caller.blame)(problem.under(key.as_str()).under("legend")).note("in the legend")
     };
     Error::check(unknown.map(blame).collect())
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::map::formats::conventions::plain;
 use crate::map::formats::paint::Shape;
+use crate::map::formats::rooms::RoomContent;
 use crate::math::Vec2;
 use crate::value::{Name, Table};
 
@@ -14,6 +15,8 @@ pub struct Draft {
     pub name: Option<Name>,
     pub class: Option<Name>,
     pub is_npc: bool,
+    /// Whether it is from LDtk, whose ids mean nothing to a reader.
+    pub is_entity: bool,
     /// The path of its layer.
     pub layer: Name,
     /// Where it stands on the whole map.
@@ -35,6 +38,7 @@ impl Draft {
 pub struct RoomObjects<'a> {
     pub name: Name,
     pub file: &'a str,
+    pub content: &'a dyn RoomContent,
     /// The size of a tile. A shape that is larger is an area.
     pub tile: Vec2,
     pub objects: Vec<Draft>,
@@ -51,9 +55,13 @@ pub(super) struct Entry<'a> {
 impl Entry<'_> {
     /// As messages name it.
     pub fn describe(&self) -> String {
-        let Draft { id, name, layer, .. } = self.draft;
-        let name = name.as_ref().map_or(String::new(), |name| format!(" (`{name}`)"));
-        format!("object {id}{name} on the layer `{layer}` of {}", self.room.file)
+        let Draft { id, layer, is_entity, .. } = self.draft;
+        let what = match &self.name {
+            Some(name) if *is_entity => format!("entity `{name}`"),
+            Some(name) => format!("object {id} (`{name}`)"),
+            None => format!("object {id}"),
+        };
+        format!("{what} on the layer `{layer}` of {}", self.room.file)
     }
 }
 

@@ -1,32 +1,47 @@
 //! Following what a property refers to: another object, or a name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::draft::Entry;
 use super::places::PlaceReader;
 use crate::map::formats::limits::Budget;
 use crate::map::{Area, Feature, Place, Places};
 use crate::source::{Diagnostic, Result};
-use crate::value::{Name, Table, Value};
+use crate::value::{Name, Table, Value, fields};
 
 pub(super) struct Resolver<'a> {
     by_room: BTreeMap<(usize, &'a str), &'a Entry<'a>>,
     /// An entity of LDtk may refer to one in another level.
     by_file: BTreeMap<(&'a str, &'a str), &'a Entry<'a>>,
+    pub rooms: BTreeSet<&'a str>,
     pub places: &'a Places,
     pub reader: PlaceReader<'a>,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(entries: &'a [Entry<'a>], places: &'a Places, reader: PlaceReader<'a>) -> Self {
+    pub fn new(
+        entries: &'a [Entry<'a>],
+        rooms: BTreeSet<&'a str>,
+        places: &'a Places,
+        reader: PlaceReader<'a>,
+    ) -> Self {
         let by_room = entries.iter().map(|it| ((it.room_index, it.draft.id.as_str()), it));
         let by_file = entries.iter().map(|it| ((it.room.file, it.draft.id.as_str()), it));
-        Self { by_room: by_room.collect(), by_file: by_file.collect(), places, reader }
+        Self { by_room: by_room.collect(), by_file: by_file.collect(), rooms, places, reader }
     }
 
     /// An object's properties as plain data, without those that are not set.
     pub fn properties(&mut self, owner: &Entry<'_>) -> Result<Table> {
-        self.members(owner, &owner.draft.properties)
+        let mut properties = Vec::new();
+        for (name, value) in owner.draft.properties.iter() {
+            let blame = |it| owner.room.content.blame(it, owner.draft, Some(name));
+            let value = self.value(owner, value).and_then(|value| {
+                fields::check_data(&value)?;
+                Ok(value)
+            });
+            properties.push((name.clone(), value.map_err(|error| error.map(blame))?));
+        }
+        Ok(properties.into_iter().filter(|(_, value)| *value != Value::Nil).collect())
     }
 
     /// A name as an object means it: what has that name in its own room, or else on the map.
@@ -34,7 +49,15 @@ impl<'a> Resolver<'a> {
         let (near, named) = (format!("{}/{name}", owner.room.name), &self.places.named);
         match named.get(near.as_str()) {
             Some(feature) if Some(feature) != named.get(name) => near.into(),
-            _ => name.into(),
+            _ if named.contains_key(name) => name.into(),
+            // A room that is read alone has no names of the form `room/name`.
+            _ => {
+                let own =
+                    name.strip_prefix(owner.room.name.as_str()).and_then(|it| it.strip_prefix('/'));
+                own.filter(|own| self.rooms.len() == 1 && named.contains_key(*own))
+                    .unwrap_or(name)
+                    .into()
+            }
         }
     }
 

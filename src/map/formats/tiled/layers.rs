@@ -9,13 +9,17 @@ use super::project::Project;
 use super::rules::Traits;
 use super::sprite::{Flips, Sprite, outline_of};
 use crate::map::formats::conventions::{LayerPath, Role, means_walls};
+use crate::map::formats::locate::{self, Step};
 use crate::map::formats::paint::{Shape, scaled, snapped, union};
 use crate::map::{MapOptions, Projection};
 use crate::math::{Rect, Vec2};
+use crate::source::{Diagnostic, Sources};
 use crate::value::Table;
 
 /// One map file, and how it is to be read.
 pub(super) struct TiledRoom<'a> {
+    pub sources: &'a Sources,
+    pub path: String,
     pub document: MapFile,
     pub projection: Projection,
     pub project: Rc<Project>,
@@ -51,6 +55,44 @@ struct Inherited {
 }
 
 impl TiledRoom<'_> {
+    /// Points at an object of the layer with this path, or at its own `property`.
+    pub fn blame_object(
+        &self,
+        diagnostic: Diagnostic,
+        layer: &str,
+        id: &str,
+        property: Option<&str>,
+    ) -> Diagnostic {
+        // A layer's own name may hold a `/` too.
+        let layers = self.flatten();
+        let own =
+            layers.iter().find(|it| it.path.to_string() == layer).and_then(|it| it.path.0.last());
+        let layer = Step::with("objectgroup layers", "name", own.map_or(layer, String::as_str));
+        let mut steps = vec![layer, Step::with("object objects", "id", id)];
+        steps.extend(property.map(Step::property));
+        locate::in_source(diagnostic, self.sources, &self.path, &steps)
+    }
+
+    /// Points at a tile in its tileset, or at its own `property`.
+    pub fn blame_tile(
+        &self,
+        diagnostic: Diagnostic,
+        tile: Sprite<'_>,
+        property: Option<&str>,
+    ) -> Diagnostic {
+        let mut tilesets = self.document.map.tilesets().iter().zip(&self.document.tileset_paths);
+        let found = tilesets.find(|(it, _)| std::ptr::eq(&***it, tile.tileset));
+        let tileset = Step::with("tileset tilesets", "name", &tile.tileset.name);
+        let mut steps = vec![tileset, Step::with("tile tiles", "id", tile.id)];
+        steps.extend(property.map(Step::property));
+        locate::in_source(
+            diagnostic,
+            self.sources,
+            found.map_or(&self.path, |(_, path)| path),
+            &steps,
+        )
+    }
+
     /// Every tile and object layer, hidden or not, from the bottom up.
     pub fn flatten(&self) -> Vec<Layer<'_>> {
         let (path, offset, solid, traits) = Default::default();

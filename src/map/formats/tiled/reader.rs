@@ -8,6 +8,7 @@ use super::project::Projects;
 use super::{walls, world};
 use crate::map::formats::conventions::{LayerPath, Role, plain};
 use crate::map::formats::limits::Budget;
+use crate::map::formats::locate::{self, Step};
 use crate::map::formats::objects::Draft;
 use crate::map::formats::paint::{Canvas, scaled, union};
 use crate::map::formats::rooms::{RoomContent, RoomFile, RoomGroup, stem};
@@ -33,10 +34,23 @@ impl<'a> Reader<'a> {
 
     pub fn map(&mut self, path: &str) -> Result<RoomFile<'a>> {
         let (document, file) = (self.files.map(path)?, self.sources.display(path));
-        let projection =
-            projection(&document.map).map_err(|cause| Diagnostic::from(cause).in_file(&file))?;
+        let projection = projection(&document.map).map_err(|cause| {
+            locate::in_source(
+                cause.into(),
+                self.sources,
+                path,
+                &[Step::with("map", "tilewidth", document.map.tile_width)],
+            )
+        })?;
         let project = self.projects.of(path)?;
-        let content = Box::new(TiledRoom { document, projection, project, options: self.options });
+        let content = Box::new(TiledRoom {
+            sources: self.sources,
+            path: path.into(),
+            document,
+            projection,
+            project,
+            options: self.options,
+        });
         let parent = path.rsplit_once('/').map_or("", |(folder, _)| folder);
         let parent = parent.trim_start_matches(['.', '/']).into();
         Ok(RoomFile { name: stem(path).into(), parent, file, at: Vec2::ZERO, projection, content })
@@ -108,6 +122,10 @@ impl RoomContent for TiledRoom<'_> {
         self.flatten().iter().try_for_each(|layer| walls::paint(layer, corner, canvas))
     }
 
+    fn blame(&self, diagnostic: Diagnostic, draft: &Draft, property: Option<&str>) -> Diagnostic {
+        self.blame_object(diagnostic, &draft.layer, &draft.id, property)
+    }
+
     fn objects(&self, origin: Vec2, budget: &mut Budget) -> Result<Vec<Draft>> {
         let mut drafts = Vec::new();
         for layer in self.flatten() {
@@ -130,6 +148,7 @@ impl RoomContent for TiledRoom<'_> {
                     name: given(&object.name),
                     class: given(&class),
                     is_npc: plain(&class) == "npc",
+                    is_entity: false,
                     layer: path.clone(),
                     is_route: matches!(
                         object.shape,

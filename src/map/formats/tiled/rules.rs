@@ -125,7 +125,7 @@ impl Traits {
         for (key, meaning) in [("gecost", "cost"), ("cost", "cost"), ("pace", "pace")] {
             let Some((name, value)) = self.0.get(key) else { continue };
             let number = as_number(value)
-                .ok_or_else(|| Problem::new(format!("`{name}` is not a number")))?;
+                .ok_or_else(|| Problem::new(format!("`{name}` is not a number")).under(key))?;
             // Grid Engine's `ge_cost` includes the step itself.
             table.insert(meaning, if key == "gecost" { (number - 1.0).max(0.0) } else { number });
         }
@@ -166,10 +166,11 @@ impl Subject<'_> {
         }
         traits.faces().or_else(|| {
             let shapes = self.is_shape.then(|| "a tile's collision shapes".into());
-            let rule = self.solid_layer.cloned().or_else(|| traits.solid()).or(shapes)?;
+            let solid = self.solid_layer.cloned().or_else(|| traits.solid()).or(shapes);
             match self.class_that(means_platform) {
+                Some(_) if solid.is_none() && traits.deny_solid() => None,
                 Some(rule) => Some((Tile::PLATFORM.kind, rule)),
-                None => (!is_ladder).then_some((TileKind::Wall, rule)),
+                None => (!is_ladder).then_some((TileKind::Wall, solid?)),
             }
         })
     }

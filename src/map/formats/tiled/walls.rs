@@ -14,8 +14,8 @@ use crate::map::formats::limits::Budget;
 use crate::map::formats::paint::{Brush, Canvas, Effect, Shape, Span, snapped};
 use crate::map::{MAX_SIDE, TileKind};
 use crate::math::{Rect, Vec2};
-use crate::source::Result;
-use crate::value::{Problem, Table};
+use crate::source::{Diagnostic, Result};
+use crate::value::{Key, Problem, Table};
 
 /// A tile's place within a cell is rounded to this many steps, so that few stamps are needed
 /// even when the cell size does not divide the tile size.
@@ -99,7 +99,11 @@ fn stamp(layer: &Layer<'_>, gid: u32, phase: Vec2, canvas: &mut Canvas) -> Resul
     let parts = thing.parts(layer).map_err(|problem| {
         let name = |it: Sprite<'_>| format!("tile {} of the tileset `{}`", it.id, it.tileset.name);
         let tile = sprite.map_or("a tile".into(), name);
-        blame(problem, format!("{tile}, on the layer `{}`", layer.path))
+        let diagnostic = explain(&problem, format!("{tile}, on the layer `{}`", layer.path));
+        match sprite {
+            Some(sprite) => room.blame_tile(diagnostic, sprite, property(&problem)),
+            None => diagnostic,
+        }
     })?;
     let reach = MAX_SIDE as f32;
     let clip = Rect::new(-reach, -reach, 2.0 * reach, 2.0 * reach);
@@ -136,7 +140,9 @@ fn paint_objects(layer: &Layer<'_>, corner: Vec2, canvas: &mut Canvas) -> Result
         let parts = thing.parts(layer).map_err(|problem| {
             let name = Some(&object.name).filter(|name| !name.is_empty());
             let name = name.map_or(String::new(), |name| format!(" (`{name}`)"));
-            blame(problem, format!("object {}{name} on the layer `{}`", object.id(), layer.path))
+            let (id, path) = (object.id().to_string(), layer.path.to_string());
+            let diagnostic = explain(&problem, format!("object {id}{name} on the layer `{path}`"));
+            room.blame_object(diagnostic, &path, &id, property(&problem))
         })?;
         for (effect, shape) in parts {
             canvas.fill(shape.map(|point| point + offset), &effect, &layer.path.to_string())?;
@@ -210,7 +216,14 @@ impl Thing<'_> {
     }
 }
 
-fn blame(problem: Problem, culprit: String) -> Problem {
-    Problem::new(format!("{culprit}: {}", problem.message))
+fn property(problem: &Problem) -> Option<&str> {
+    match problem.path.first()? {
+        Key::Name(name) => Some(name),
+        Key::Index(_) => None,
+    }
+}
+
+fn explain(problem: &Problem, culprit: String) -> Diagnostic {
+    Diagnostic::new(format!("{culprit}: {}", problem.message))
         .help("if the property means something else, rename it or leave its layer out of `layers`")
 }

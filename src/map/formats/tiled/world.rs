@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::map::formats::json::parse_json;
 use crate::map::formats::limits::{MAX_PATTERN_BYTES, MAX_ROOMS};
+use crate::map::formats::locate::{self, Step};
 use crate::map::grid::MAX_PIXELS;
 use crate::math::Vec2;
 use crate::source::{Diagnostic, Result, Sources, join};
@@ -63,7 +64,10 @@ pub(super) fn rooms(sources: &Sources, path: &str) -> Result<Vec<(String, Vec2)>
     let WorldFile { mut maps, patterns } = parse_json(&sources.text(path)?, "Tiled")?;
     let names = if patterns.is_empty() { Vec::new() } else { sources.file_names(path) };
     for pattern in &patterns {
-        maps.extend(pattern.matches(&names)?);
+        maps.extend(pattern.matches(&names).map_err(|error| {
+            let steps = [Step::with("patterns", "regexp", &pattern.regexp)];
+            error.map(|it| locate::in_source(it, sources, path, &steps))
+        })?);
     }
     if !(1..=MAX_ROOMS).contains(&maps.len()) {
         let message = format!("this world has {} maps, and must have 1 to {MAX_ROOMS}", maps.len());
@@ -72,12 +76,17 @@ pub(super) fn rooms(sources: &Sources, path: &str) -> Result<Vec<(String, Vec2)>
             .into());
     }
     let room = |ListedRoom { file_name, x, y }| {
+        let steps = [Step::with("maps", "fileName", &file_name)];
+        let blame = |diagnostic| locate::in_source(diagnostic, sources, path, &steps);
         if x.abs().max(y.abs()) > MAX_PIXELS {
-            return Err(
-                Diagnostic::new(format!("`{file_name}` lies over {MAX_PIXELS} px away")).into()
-            );
+            return Err(blame(Diagnostic::new(format!(
+                "`{file_name}` lies over {MAX_PIXELS} px away"
+            )))
+            .into());
         }
-        Ok((join(path, &file_name), Vec2::new(x as f32, y as f32)))
+        let (room, help) = (join(path, &file_name), "a map's path starts from the world's file");
+        sources.bytes(&room).map_err(|error| error.map(|it| blame(it.help(help))))?;
+        Ok((room, Vec2::new(x as f32, y as f32)))
     };
     maps.into_iter().map(room).collect()
 }

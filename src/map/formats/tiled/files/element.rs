@@ -8,6 +8,7 @@ use quick_xml::escape::{escape, resolve_predefined_entity};
 use quick_xml::events::{BytesStart, Event};
 
 use crate::map::formats::limits::MAX_NESTING;
+use crate::map::formats::locate::Step;
 use crate::value::{Name, Problem};
 
 /// A problem, and the byte of the file where it lies if that is known.
@@ -15,6 +16,8 @@ use crate::value::{Name, Problem};
 pub(super) struct Fault {
     pub problem: Problem,
     pub at: Option<usize>,
+    /// The way to it in a JSON file, from the inside out.
+    pub trail: Vec<Step>,
 }
 
 #[derive(Debug, Default)]
@@ -55,13 +58,26 @@ impl<'a> Element<'a> {
         value.trim().parse().map_err(wrong)
     }
 
-    /// A fault that names the element, since JSON gives no line for it.
+    /// What picks it out in a JSON file, if anything does.
+    pub fn step(&self) -> Option<Step> {
+        let (tags, key) = match self.name.as_str() {
+            "layer" | "objectgroup" | "group" => ("layers objectgroup", "name"),
+            "tileset" => ("tilesets tileset", "firstgid"),
+            "tile" => ("tiles", "id"),
+            "object" => ("objects object", "id"),
+            "property" => ("properties", "name"),
+            _ => return None,
+        };
+        Some(Step::with(tags, key, self.get(key)?))
+    }
+
+    /// A fault that names the element.
     pub fn fault(&self, message: impl AsRef<str>) -> Fault {
         let name =
             self.get("name").filter(|name| !name.is_empty()).map(|name| format!(" `{name}`"));
         let which = name.or_else(|| self.get("id").map(|id| format!(" {id}"))).unwrap_or_default();
         let problem = Problem::new(format!("{}{which}: {}", self.name, message.as_ref()));
-        Fault { problem, at: self.at }
+        Fault { problem, at: self.at, trail: Vec::new() }
     }
 
     pub fn from_xml(text: &'a str) -> Result<Self, Fault> {
@@ -72,6 +88,7 @@ impl<'a> Element<'a> {
             let broken = |cause: &dyn std::fmt::Display| Fault {
                 problem: Problem::new(format!("this is not well-formed XML: {cause}")),
                 at,
+                trail: Vec::new(),
             };
             let depth = open.len();
             let parent = &mut open[depth - 1];

@@ -18,6 +18,7 @@ pub(super) use schema::ISOMETRIC_GRID;
 
 use crate::map::formats::json::parse_json;
 use crate::map::formats::limits::{MAX_REFERENCES, MAX_TEMPLATE_BYTES};
+use crate::map::formats::locate::{self, Step};
 use crate::source::{Diagnostic, Error, Result, Sources, join};
 
 /// One map file, with its tilesets and templates.
@@ -26,6 +27,8 @@ pub(super) struct MapFile {
     pub infinite: bool,
     /// The first tile id of each of the map's tilesets.
     pub first_gids: Vec<u32>,
+    /// The file that holds each of them.
+    pub tileset_paths: Vec<String>,
     /// The tiles of each tile layer, by the id that the layer has in `map`.
     pub layers: Vec<Vec<Chunk>>,
 }
@@ -57,8 +60,18 @@ impl<'a> Files<'a> {
                 Diagnostic::new(error.to_string()).in_file(reader.sources.display(path)).into()
             })
         })?;
-        Ok(MapFile { map, infinite, first_gids, layers })
+        let paths = map
+            .tilesets()
+            .iter()
+            .map(|tileset| number(&tileset.source).map_or(path, |it| &reader.files[it].path));
+        let tileset_paths = paths.map(String::from).collect();
+        Ok(MapFile { map, infinite, first_gids, tileset_paths, layers })
     }
+}
+
+/// The index among a reader's files that an alias stands for.
+fn number(alias: &Path) -> Option<usize> {
+    alias.file_name()?.to_str()?.parse().ok()
 }
 
 /// A file that has been referred to.
@@ -94,8 +107,8 @@ impl tiled::ResourceReader for FileReader<'_> {
     type Error = Error;
 
     fn read_from(&mut self, alias: &Path) -> Result<Self::Resource> {
-        let number = alias.file_name().and_then(|name| name.to_str()?.parse::<usize>().ok());
-        let entry = &mut self.files[number.expect("every reference was replaced by an alias")];
+        let entry =
+            &mut self.files[number(alias).expect("every reference was replaced by an alias")];
         let file = entry.clone();
         entry.opened = true;
         let name = self.sources.display(&file.path);
@@ -123,9 +136,12 @@ impl FileReader<'_> {
     }
 
     fn translate(&mut self, text: &str, file: &File) -> Result<String> {
-        let located = |Fault { problem, at }| match at {
+        let located = |Fault { problem, at, trail }| match at {
             Some(at) => Diagnostic::from(problem).at(text, at..text.len()),
-            None => problem.into(),
+            None => {
+                let steps: Vec<Step> = trail.into_iter().rev().collect();
+                locate::in_text(problem.into(), text, &steps)
+            }
         };
         if text.trim().is_empty() {
             return Err(Diagnostic::new("this file is empty").into());
@@ -146,6 +162,19 @@ impl FileReader<'_> {
     }
 
     fn visit(&mut self, element: &mut Element<'_>, parent: &str, file: &File) -> Result<(), Fault> {
+        let step = element.at.is_none().then(|| element.step()).flatten();
+        self.prepare(element, parent, file).map_err(|mut fault| {
+            fault.trail.extend(step);
+            fault
+        })
+    }
+
+    fn prepare(
+        &mut self,
+        element: &mut Element<'_>,
+        parent: &str,
+        file: &File,
+    ) -> Result<(), Fault> {
         let chunks = match element.name.as_str() {
             "layer" => Some(layer_data::unpack(element, &mut self.tiles)?),
             "map" => {
@@ -179,7 +208,7 @@ impl FileReader<'_> {
     fn follow(
         &mut self,
         element: &mut Element<'_>,
-        key: &str,
+        key: &'static str,
         root: &'static str,
         from: &File,
     ) -> Result<(), Fault> {
@@ -191,11 +220,11 @@ impl FileReader<'_> {
         }
         let path = join(&from.path, &relative);
         let bytes = self.sources.bytes(&path).map_err(|error| {
-            let Fault { problem, at } = element.fault(&error.diagnostics()[0].message);
+            let Fault { problem, at, .. } = element.fault(&error.diagnostics()[0].message);
             let help = format!(
                 "a {root}'s path starts from the file that names it; images are not needed"
             );
-            Fault { problem: problem.help(help), at }
+            Fault { problem: problem.help(help), at, trail: vec![Step::any(key)] }
         })?;
         if root == "template" {
             self.template_bytes += bytes.len() as u64;

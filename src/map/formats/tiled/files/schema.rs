@@ -2,6 +2,7 @@
 //! nothing that it would reject without a line number, or trust and crash on.
 
 use super::element::{Element, Fault};
+use crate::map::formats::locate::Step;
 use crate::map::grid::MAX_PIXELS;
 
 /// The crate drops a tileset's `<grid>`, so an isometric one becomes this property: `WIDTH,HEIGHT`.
@@ -130,7 +131,15 @@ pub(super) fn conform(element: &mut Element<'_>) -> Result<(), Fault> {
     let mut kept = Vec::with_capacity(attributes.len());
     for &(key, holds) in attributes.iter().chain(more) {
         let Some(value) = element.get(key) else { continue };
-        let wrong = |wanted| element.fault(format!("`{key}` is {value:?}, not {wanted}"));
+        let wrong = |wanted| {
+            // What JSON holds in place of a number is not text, so it gets no quotes.
+            let is_misfit = element.at.is_none() && matches!(value, "null" | "[...]" | "{...}");
+            let shown = if is_misfit { value.into() } else { format!("{value:?}") };
+            let Fault { problem, at, .. } =
+                element.fault(format!("`{key}` is {shown}, not {wanted}"));
+            let help = format!("correct `{key}` in the file, or in the tool that wrote it");
+            Fault { problem: problem.help(help), at, trail: vec![Step::any(key)] }
+        };
         kept.push((key.into(), canonical(value, holds).map_err(wrong)?));
     }
     element.attributes = kept;
