@@ -109,7 +109,7 @@ pub(super) fn assemble(
         drafts.push(RoomObjects {
             name: name.clone(),
             file: &room.file,
-            content: &*room.content,
+            blame: Box::new(|it, draft, property| room.content.blame(it, draft, property)),
             tile,
             objects,
         });

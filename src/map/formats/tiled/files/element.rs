@@ -14,7 +14,7 @@ use crate::value::{Name, Problem};
 /// A problem, and the byte of the file where it lies if that is known.
 #[derive(Debug)]
 pub(super) struct Fault {
-    pub problem: Problem,
+    pub problem: Box<Problem>,
     pub at: Option<usize>,
     /// The way to it in a JSON file, from the inside out.
     pub trail: Vec<Step>,
@@ -77,7 +77,7 @@ impl<'a> Element<'a> {
             self.get("name").filter(|name| !name.is_empty()).map(|name| format!(" `{name}`"));
         let which = name.or_else(|| self.get("id").map(|id| format!(" {id}"))).unwrap_or_default();
         let problem = Problem::new(format!("{}{which}: {}", self.name, message.as_ref()));
-        Fault { problem, at: self.at, trail: Vec::new() }
+        Fault { problem: problem.into(), at: self.at, trail: Vec::new() }
     }
 
     pub fn from_xml(text: &'a str) -> Result<Self, Fault> {
@@ -86,7 +86,7 @@ impl<'a> Element<'a> {
         loop {
             let at = Some(reader.buffer_position() as usize);
             let broken = |cause: &dyn std::fmt::Display| Fault {
-                problem: Problem::new(format!("this is not well-formed XML: {cause}")),
+                problem: Problem::new(format!("this is not well-formed XML: {cause}")).into(),
                 at,
                 trail: Vec::new(),
             };

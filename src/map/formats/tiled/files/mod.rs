@@ -137,10 +137,10 @@ impl FileReader<'_> {
 
     fn translate(&mut self, text: &str, file: &File) -> Result<String> {
         let located = |Fault { problem, at, trail }| match at {
-            Some(at) => Diagnostic::from(problem).at(text, at..text.len()),
+            Some(at) => Diagnostic::from(*problem).at(text, at..text.len()),
             None => {
                 let steps: Vec<Step> = trail.into_iter().rev().collect();
-                locate::in_text(problem.into(), text, &steps)
+                locate::in_text((*problem).into(), text, &steps)
             }
         };
         if text.trim().is_empty() {
@@ -224,7 +224,7 @@ impl FileReader<'_> {
             let help = format!(
                 "a {root}'s path starts from the file that names it; images are not needed"
             );
-            Fault { problem: problem.help(help), at, trail: vec![Step::any(key)] }
+            Fault { problem: problem.help(help).into(), at, trail: vec![Step::any(key)] }
         })?;
         if root == "template" {
             self.template_bytes += bytes.len() as u64;

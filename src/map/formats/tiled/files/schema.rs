@@ -138,7 +138,7 @@ pub(super) fn conform(element: &mut Element<'_>) -> Result<(), Fault> {
             let Fault { problem, at, .. } =
                 element.fault(format!("`{key}` is {shown}, not {wanted}"));
             let help = format!("correct `{key}` in the file, or in the tool that wrote it");
-            Fault { problem: problem.help(help), at, trail: vec![Step::any(key)] }
+            Fault { problem: problem.help(help).into(), at, trail: vec![Step::any(key)] }
         };
         kept.push((key.into(), canonical(value, holds).map_err(wrong)?));
     }
