@@ -33,6 +33,12 @@ impl Origin {
             }
             Self::MapObject(object) => {
                 let path = std::mem::replace(&mut problem.path, vec!["map".into(), "file".into()]);
+                if path.first() == Some(&"params".into()) && problem.unknown_name.is_none() {
+                    let rename = "the behaviour has a param of this name; if the property or field \
+                                  means something else, rename it, say to `waypoints` for a route";
+                    let own = problem.help.take().map(|help| help + "; ").unwrap_or_default();
+                    problem.help = Some(own + rename);
+                }
                 let property = path.iter().rev().find_map(|key| match key {
                     Key::Name(name) => Some(format!("`{name}` of ")),
                     Key::Index(_) => None,

@@ -115,5 +115,5 @@ fn an_entity_is_named_as_its_place_is() {
     let file =
         project("Free", json!([level("A", [0, 0], "100", json!([mob("a", 24), mob("b", 40)]))]));
     let started = start("duration = 1\nmap.file = 'w.ldtk'", &[("w.ldtk", &file.to_string())]);
-    assert_refused(started, &["`patrol`", "entity `Npc_1`"]);
+    assert_refused(started, &["`patrol`", "entity `Npc_1`", "rename it, say to `waypoints`"]);
 }
