@@ -15,7 +15,8 @@ return npcsim.extend("fighter", {
   initial = "heel",
   states = { heel = { enter = follow } },
   transitions = {
-    { from = "heel", to = "fight", when = threat },
+    -- It comes to heel between fights, or it would turn back and forth at the edge of its range.
+    { from = "heel", to = "fight", when = when.all(threat, when.near("player", 120)) },
     { from = "fight", to = "heel", when = when.none(threat) },
   },
 })
