@@ -6,27 +6,10 @@ use proptest::test_runner::RngSeed;
 
 use crate::map::{Cell, Faces, Map, Tile, TileKind};
 use crate::math::Vec2;
+use crate::motion::tests::rig::NPC;
 use crate::motion::{BodyDef, Motion, MotionEvent, Order, Slot, Status, Target};
 use crate::nav::NavGrid;
 
-const NPC: BodyDef = BodyDef {
-    radius: 8.0,
-    speed: 100.0,
-    acceleration: None,
-    turn_rate: None,
-    solid: true,
-    immovable: false,
-    avoid: true,
-    opens_doors: false,
-    terrain: crate::map::Terrain::PLAIN,
-    player: false,
-    jump_height: 0.0,
-    step_height: 0.0,
-    climbs: false,
-    max_drop: None,
-    flies: false,
-    visibility: 1.0,
-};
 const PLAYER: BodyDef = BodyDef { player: true, ..NPC };
 const PACE: Order = Order::Pace { speed: 100.0 };
 

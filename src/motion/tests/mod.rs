@@ -11,7 +11,7 @@ mod mixed;
 mod orders;
 mod placing;
 mod reaching;
-mod rig;
+pub(super) mod rig;
 mod routes;
 mod saving;
 mod scenes;
