@@ -160,7 +160,11 @@ async fn relay(mut socket: WebSocket, notify: impl Fn(SocketEvent) -> Option<()>
             update = updates.recv() => {
                 let Some(update) = update else {
                     let end = CloseFrame { code: close_code::NORMAL, reason: "".into() };
-                    return socket.send(Message::Close(Some(end))).await.ok();
+                    socket.send(Message::Close(Some(end))).await.ok()?;
+                    // Closing with a message unread would reset the connection, and the page
+                    // would take that for a loss. So this reads up to the page's answer.
+                    while socket.recv().await?.is_ok() {}
+                    return None;
                 };
                 socket.send(Message::text(update)).await.ok()?;
             }

@@ -26,8 +26,8 @@ const UPDATE_INTERVAL: Duration = Duration::from_millis(8);
 /// A game that is further behind the clock than this slows down, and does not rush to catch up.
 const LONGEST_LAG: Duration = Duration::from_millis(100);
 
-/// How long the pages are given to hear that play has ended.
-const CLOSING_TIME: Duration = Duration::from_millis(500);
+/// How long the pages are given to answer that they know play has ended.
+const CLOSING_TIME: Duration = Duration::from_secs(2);
 
 /// The most messages kept for a page that is slow to take them. The newest stay.
 const MOST_MESSAGES: usize = 10;
