@@ -34,16 +34,17 @@ pub(super) struct Args {
     no_open: bool,
 }
 
-fn free_path(title: &str) -> PathBuf {
-    let mut numbered =
-        (1..).map(|number: u64| PathBuf::from(format!("recordings/{title}-{number}.replay")));
-    numbered.find(|path| !path.exists()).unwrap_or_default()
+/// Paths for recordings, each free when it is taken.
+fn free_paths(title: String) -> impl Iterator<Item = PathBuf> {
+    let numbered = move |number: u64| PathBuf::from(format!("recordings/{title}-{number}.replay"));
+    (1..).map(numbered).filter(|path| !path.exists())
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     let sim = common::load(&args.scenario, args.seed)?;
     let title = args.scenario.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let path = args.record.unwrap_or_else(|| free_path(&title));
+    let mut paths = free_paths(title.clone());
+    let path = args.record.or_else(|| paths.next()).unwrap_or_default();
     let output = Output::new(&path, Kind::Recording)?;
     output::check_apart([&*path], [&*args.scenario])?;
     let mut out = common::text_stream([&output], out);
@@ -52,13 +53,9 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     output.make_folder()?;
     common::catch_interrupts()?;
     let setup = Setup {
-        title: title.clone(),
+        title,
         load: Box::new(move || common::load(&args.scenario, args.seed)),
-        free_path: Box::new(move || {
-            let path = free_path(&title);
-            Output::new(&path, Kind::Recording)?.make_folder()?;
-            Ok(path)
-        }),
+        free_path: Box::new(move || paths.next().unwrap_or_default()),
     };
     let session = Session::new(setup, sim, &path, args.paused)?;
     writeln!(out, "{}", server.address)?;

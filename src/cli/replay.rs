@@ -74,6 +74,10 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     drop(progress);
     trace.map(Trace::finish).transpose()?;
     print(&args, &recording, &sim, &mismatches, out).or_else(common::ignore_broken_pipe)?;
+    if let Some(folder) = args.scripts.as_ref().filter(|_| !mismatches.is_empty() && !args.json) {
+        let (file, folder) = (common::shell_word(&args.file), common::shell_word(folder));
+        print_stderr(format_args!("To watch both: npcsim view {file} --scripts {folder}"));
+    }
     recording.check_undamaged()?;
     Ok(if mismatches.is_empty() { CommandStatus::Success } else { CommandStatus::CheckFailed })
 }

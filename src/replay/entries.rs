@@ -78,6 +78,8 @@ impl Entries {
                 | FrameKind::Scripts
                 | FrameKind::Keyframe
                 | FrameKind::Failure
+                | FrameKind::Grid
+                | FrameKind::Report
                 | FrameKind::Rollback => {}
             }
         }

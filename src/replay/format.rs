@@ -1,9 +1,9 @@
 //! What the frames hold, in postcard's encoding.
 //!
 //! Every later release must read these, so a field is never added, removed or moved, and none is a
-//! type of the simulation's, which would be free to change. Format 2 adds two kinds of [`Mark`],
-//! and a list of answers after each [`Header`], [`Ticks`] and [`Failure`]. In the list after
-//! `Ticks`, each answer comes with the index of its step.
+//! type of the simulation's, which would be free to change. Format 2 adds four kinds of [`Mark`],
+//! three of frame, and a list of answers after each [`Header`], [`Ticks`] and [`Failure`]. In the
+//! list after `Ticks`, each answer comes with the index of its step.
 
 use std::sync::Arc;
 
@@ -124,6 +124,14 @@ pub(super) enum Mark<N, V> {
         handle: u32,
         contact: Contact<N>,
     },
+    /// In place of `Tile`, for one that a [`StoredTile`] cannot hold.
+    WholeTile {
+        x: i32,
+        y: i32,
+        tile: WholeTile,
+    },
+    /// After a sample: indices into its list, with new radii.
+    Radii(Vec<(u32, f32)>),
 }
 
 /// The data of a `bumped` event.
@@ -151,7 +159,52 @@ pub(super) struct Sample {
 /// The track's resolution: a pixel, with the usual tiles.
 pub(super) const STEPS_PER_CELL: f32 = 32.0;
 
-/// A tile, as far as it is drawn.
+/// A tile with all its keys, by their names in MessagePack, so that later releases can add more.
+#[derive(Serialize, Deserialize)]
+pub(super) struct WholeTile(ByteBuf);
+
+impl WholeTile {
+    pub fn is_needed_for(tile: Tile) -> bool {
+        StoredTile::from(tile).tile() != Some(tile)
+    }
+
+    pub fn tile(&self) -> Option<Tile> {
+        rmp_serde::from_slice(&self.0).ok()
+    }
+}
+
+impl From<Tile> for WholeTile {
+    fn from(tile: Tile) -> Self {
+        Self(rmp_serde::to_vec_named(&tile).expect("plain data fits in memory").into())
+    }
+}
+
+/// The cells of the header's grid, row by row, as indices into `tiles`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct WholeGrid {
+    tiles: Vec<WholeTile>,
+    cells: Vec<u16>,
+}
+
+impl WholeGrid {
+    /// `None` if a [`StoredGrid`] holds all of it.
+    pub fn of(grid: &Grid) -> Option<Self> {
+        let (palette, cells) = grid.tiles();
+        let is_needed = palette.iter().any(|tile| WholeTile::is_needed_for(*tile));
+        let tiles = palette.iter().map(|tile| (*tile).into());
+        is_needed.then(|| Self { tiles: tiles.collect(), cells: cells.into() })
+    }
+
+    pub fn paint(&self, mut grid: Grid) -> Option<Grid> {
+        let tiles: Vec<Tile> = self.tiles.iter().map(WholeTile::tile).collect::<Option<_>>()?;
+        for (cell, index) in grid.cells().zip(&self.cells) {
+            grid.set(cell, *tiles.get(usize::from(*index))?).ok()?;
+        }
+        Some(grid)
+    }
+}
+
+/// A tile with the keys that format 1 knew.
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredTile {
     symbol: char,

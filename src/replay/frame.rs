@@ -53,12 +53,16 @@ pub(super) enum FrameKind {
     /// Nothing. The run goes back to the frame's tick, and what was written of later ticks is void,
     /// but for `Scripts`.
     Rollback = 8,
+    /// `WholeGrid`, at the first tick, if the header's cells lack some of their keys.
+    Grid = 9,
+    /// `TestReport`, at the first tick of a failed test.
+    Report = 10,
 }
 
 impl FrameKind {
     fn from_code(code: u32) -> Option<Self> {
         use FrameKind::*;
-        let all = [Header, Scripts, Reload, Keyframe, Ticks, Failure, End, Rollback];
+        let all = [Header, Scripts, Reload, Keyframe, Ticks, Failure, End, Rollback, Grid, Report];
         all.into_iter().find(|kind| *kind as u32 == code)
     }
 }

@@ -90,6 +90,8 @@ impl Index {
                 | FrameKind::Reload
                 | FrameKind::Keyframe
                 | FrameKind::Failure
+                | FrameKind::Grid
+                | FrameKind::Report
                 | FrameKind::End => tick == self.last_tick,
             };
             if !in_order {
@@ -122,7 +124,7 @@ impl Index {
                     self.rollbacks.truncate(self.rollbacks.partition_point(|it| it.tick <= tick));
                     self.rollbacks.push(Rollback { tick, offset: self.end });
                 }
-                FrameKind::Header | FrameKind::Ticks | FrameKind::End => {}
+                FrameKind::Header | FrameKind::Ticks | FrameKind::End | FrameKind::Grid | FrameKind::Report => {}
             }
             self.last_tick = tick;
             self.end += head.size();

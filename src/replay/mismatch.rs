@@ -56,7 +56,7 @@ impl Mismatch {
     }
 
     /// The most telling difference that the tick's checksum covers, given that there is one.
-    pub(super) fn in_conduct(old: &Simulation, new: &Simulation) -> Self {
+    pub(crate) fn in_conduct(old: &Simulation, new: &Simulation) -> Self {
         let in_fields = |keys: &[&str]| in_actors(old, new, |key| keys.contains(&key));
         in_existence(old, new)
             .or_else(|| in_fields(&CAUSES_FIRST[..3]))

@@ -34,6 +34,8 @@ mod pending;
 mod playback;
 mod recorder;
 mod recording;
+#[cfg(feature = "cli")]
+mod report;
 mod stored_input;
 mod track;
 mod track_writer;
@@ -43,4 +45,6 @@ pub use mismatch::Mismatch;
 pub use playback::{Playback, Step};
 pub use recorder::Recorder;
 pub use recording::Recording;
+#[cfg(feature = "cli")]
+pub(crate) use report::{Remark, TestReport};
 pub use track::{Moment, Sighting};

@@ -10,7 +10,7 @@ use super::recording::Recording;
 use super::stored_input::Fidelity;
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::Value;
-use crate::{Game, Simulation};
+use crate::{Game, Input, Simulation};
 
 /// What [`Playback::step`] found.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,8 @@ pub struct Playback {
     fidelity: Fidelity,
     /// A folder whose scripts replace the stored ones.
     edited: Option<PathBuf>,
+    /// Those of the last step.
+    inputs: Vec<Input>,
 }
 
 impl Playback {
@@ -51,6 +53,7 @@ impl Playback {
             recording: recording.clone(),
             fidelity,
             edited: edited.map(Path::to_owned),
+            inputs: Vec::new(),
         })
     }
 
@@ -99,7 +102,8 @@ impl Playback {
                     continue;
                 }
                 Some(Entry::Step { given, .. } | Entry::Failure { given, .. }) => {
-                    self.sim.step(&given.take_inputs(self.fidelity)?)?;
+                    self.inputs = given.take_inputs(self.fidelity)?;
+                    self.sim.step(&self.inputs)?;
                 }
                 Some(Entry::End(_)) | None => {}
             }
@@ -132,6 +136,32 @@ impl Playback {
             step = self.step()?;
         }
         Ok(None)
+    }
+}
+
+/// For the viewer.
+#[cfg(feature = "cli")]
+impl Playback {
+    /// At the first tick, under today's rules, and with the scripts in `edited` if that is given.
+    pub(crate) fn unchecked(recording: &Recording, edited: Option<&Path>) -> Result<Self> {
+        Self::new(recording, None, Fidelity::Edited, edited)
+    }
+
+    /// Takes a step, and returns false if there is none. Only a run that should be the recorded
+    /// one is checked, and a difference is then an error.
+    pub(crate) fn step_on(&mut self) -> Result<bool> {
+        if self.fidelity == Fidelity::Edited {
+            return Ok(matches!(self.advance()?, Some(Entry::Step { .. } | Entry::Failure { .. })));
+        }
+        match self.step()? {
+            Step::Differs(mismatch) => Err(mismatch.into()),
+            step => Ok(step == Step::Matched),
+        }
+    }
+
+    /// What was given to the last step.
+    pub(crate) fn inputs(&self) -> &[Input] {
+        &self.inputs
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_bytes::{ByteBuf, Bytes};
 
-use super::format::{Failure, Header, Scripts, StoredAnswer, StoredScript, Ticks};
+use super::format::{Failure, Header, Scripts, StoredAnswer, StoredScript, Ticks, WholeGrid};
 use super::frame::{FrameKind, FrameWriter};
 use super::line::Line;
 use super::pending::{Batch, Pending, PendingKeyframe, PendingStep};
@@ -111,6 +111,9 @@ impl<W: Write> Recorder<W> {
         recorder.write(FrameKind::Header, &(header, answers(sim)))?;
         let scripts = recorder.new_scripts(sim);
         recorder.write(FrameKind::Scripts, &scripts)?;
+        if let Some(grid) = WholeGrid::of(sim.grid()) {
+            recorder.write(FrameKind::Grid, &grid)?;
+        }
         if let Some(save) = keyframe {
             recorder.write(FrameKind::Keyframe, &Bytes::new(&save))?;
         }
@@ -239,6 +242,12 @@ impl<W: Write> Recorder<W> {
         self.line = Line::default();
         self.line.visit(sim, &self.track);
         Ok(notes)
+    }
+
+    /// Says why the test that is about to be recorded fails. Call it before the first step.
+    #[cfg(feature = "cli")]
+    pub(crate) fn add_report(&mut self, report: &super::report::TestReport) -> Result<()> {
+        self.write(FrameKind::Report, report)
     }
 
     /// Writes every step so far, so that a crash during a pause loses none.

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
-use super::format::{Header, Scripts, StoredAnswer, StoredScript};
+use super::format::{Header, Scripts, StoredAnswer, StoredScript, WholeGrid};
 use super::frame::{
     FORMAT, FrameError, FrameKind, Head, MAX_UNPACKED, PREAMBLE, Unpacker, read_preamble,
 };
@@ -167,19 +167,27 @@ impl Recording {
         self.0.rules
     }
 
-    /// The cells at the first tick, to draw the [track](Recording::track) on. Every one-way tile
-    /// reads as a platform.
+    /// The cells at the first tick, to draw the [track](Recording::track) on. In format 1, every
+    /// one-way tile reads as a platform.
     ///
     /// # Errors
     /// If the file is damaged.
     pub fn grid(&self) -> Result<Grid> {
-        self.header().grid.grid().ok_or_else(|| self.damaged(PREAMBLE as u64))
+        let mut grid = self.header().grid.grid();
+        if let Some(whole) = self.opening_payload::<WholeGrid>(FrameKind::Grid)? {
+            grid = grid.and_then(|grid| whole.paint(grid));
+        }
+        grid.ok_or_else(|| self.damaged(PREAMBLE as u64))
     }
 
     /// How its map is drawn, if its scenario still loads.
     pub fn projection(&self) -> Option<crate::map::Projection> {
-        let scenario = self.load(Sources::stored(self.bundle(0).ok()?)).ok()?;
-        Some(scenario.map().projection())
+        Some(self.stored_scenario()?.map().projection())
+    }
+
+    /// Its scenario, if that still loads.
+    pub(crate) fn stored_scenario(&self) -> Option<Scenario> {
+        self.load(Sources::stored(self.bundle(0).ok()?)).ok()
     }
 
     /// The recorded scenario, map and seed, with the scripts that a scenario in `folder` would find
@@ -281,6 +289,17 @@ impl Recording {
         let rollback = self.0.index.rollback_after(offset).filter(|it| it.tick < tick);
         *next = rollback.map_or(offset + head.size(), |it| it.offset);
         Ok(Some(Frame { offset, kind, tick, kept_until: rollback.map_or(tick, |it| it.tick) }))
+    }
+
+    /// That of the frame of this kind at the first tick, if there is one.
+    pub(super) fn opening_payload<T: DeserializeOwned>(&self, kind: FrameKind) -> Result<Option<T>> {
+        let mut next = PREAMBLE as u64;
+        while let Some(frame) = self.next_frame(&mut next)?.filter(|it| it.tick == self.first_tick()) {
+            if frame.kind == kind {
+                return self.payload(frame.offset).map(Some);
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn is_end(&self, offset: u64) -> bool {

@@ -114,6 +114,16 @@ impl TrackReader<'_> {
             Mark::Tile { x, y, tile } => {
                 self.moment.as_mut()?.tiles.push((Cell::new(x, y), tile.tile()?));
             }
+            Mark::WholeTile { x, y, tile } => {
+                self.moment.as_mut()?.tiles.push((Cell::new(x, y), tile.tile()?));
+            }
+            Mark::Radii(radii) => {
+                let sampled = self.moment.as_mut()?.bodies.as_mut()?;
+                for (index, radius) in radii {
+                    self.bodies.get_mut(index as usize)?.0.radius = radius;
+                    sampled.get_mut(index as usize)?.radius = radius;
+                }
+            }
             Mark::Sample(sample) => self.moment.as_mut()?.bodies = Some(self.apply(sample)?),
         }
         Some(())

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::format::{Contact, Mark, STEPS_PER_CELL, Sample};
+use super::format::{Contact, Mark, STEPS_PER_CELL, Sample, WholeTile};
 use crate::map::Cell;
 use crate::value::{Name, Value};
 use crate::{BodyId, Event, Facing, Simulation};
@@ -15,6 +15,7 @@ const SAMPLES_PER_SECOND: u32 = 2;
 struct Sampled {
     serial: u32,
     at: (i32, i32),
+    radius: f32,
     state: Name,
 }
 
@@ -42,7 +43,11 @@ impl TrackWriter {
     pub fn step(&mut self, sim: &Simulation, out: &mut Vec<u8>) {
         self.events(sim, out);
         for &(Cell { x, y }, tile) in sim.changed_tiles() {
-            self.mark(sim, &Mark::Tile { x, y, tile: tile.into() }, out);
+            let mark = match WholeTile::is_needed_for(tile) {
+                true => Mark::WholeTile { x, y, tile: tile.into() },
+                false => Mark::Tile { x, y, tile: tile.into() },
+            };
+            self.mark(sim, &mark, out);
         }
         if sim.tick().is_multiple_of(self.interval) {
             self.sample(sim, out);
@@ -65,6 +70,7 @@ impl TrackWriter {
         let bodies = sim.bodies();
         let mut sample = Sample { moves: Vec::with_capacity(bodies.len()), ..Sample::default() };
         let mut now = Vec::with_capacity(bodies.len());
+        let mut radii = Vec::new();
         let mut before = (0..).zip(self.bodies.iter());
         for (index, body) in (0..).zip(bodies) {
             // Both lists rise by serial, so whoever is passed over has gone.
@@ -74,11 +80,14 @@ impl TrackWriter {
             });
             let mut sampled = known.cloned().unwrap_or_else(|| {
                 sample.new.push((body.id.clone(), body.radius));
-                Sampled { serial: body.serial, at: (0, 0), state: Name::default() }
+                Sampled { serial: body.serial, at: (0, 0), radius: body.radius, state: Name::default() }
             });
             if sampled.state != body.state {
                 sampled.state = body.state.into();
                 sample.states.push((index, sampled.state.clone()));
+            }
+            if std::mem::replace(&mut sampled.radius, body.radius) != body.radius {
+                radii.push((index, body.radius));
             }
             let steps = |px: f32| (px * self.steps_per_pixel + 0.5_f32.copysign(px)) as i32;
             let (x, y) = (steps(body.position.x), steps(body.position.y));
@@ -89,6 +98,9 @@ impl TrackWriter {
         sample.gone.extend(before.map(|(index, _)| index));
         self.bodies = Arc::new(now);
         self.mark(sim, &Mark::Sample(sample), out);
+        if !radii.is_empty() {
+            self.mark(sim, &Mark::Radii(radii), out);
+        }
     }
 
     fn mark(&mut self, sim: &Simulation, mark: &Mark<&Name, &Value>, out: &mut Vec<u8>) {

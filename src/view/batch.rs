@@ -3,6 +3,11 @@
 
 use serde::{Serialize, Serializer};
 
+use super::events::EventSource;
+use super::places::NamedPlace;
+use super::scenery::PackedScenery;
+use super::terrain::DrawnTile;
+use crate::replay::Remark;
 use crate::value::{Name, Value};
 
 /// What does not change during a run.
@@ -18,10 +23,12 @@ pub(super) struct RunInfo {
     pub origin: [f32; 2],
     pub width: u32,
     pub height: u32,
+    /// For each cell an index into the palette, as a `u16`, packed.
     pub cells: String,
+    pub places: Vec<NamedPlace>,
 }
 
-/// A tick, and in base 64 a record for each body, as `PoseFrame` in history.js reads them.
+/// A tick, and in base 64 a record for each body, as `PoseFrame` in poses.js reads them.
 #[derive(PartialEq)]
 pub(super) struct PoseFrame {
     pub tick: u32,
@@ -37,20 +44,34 @@ impl Serialize for PoseFrame {
 }
 
 #[derive(Serialize)]
+pub(super) struct PoseBatch<'a> {
+    /// Each id and first radius, in order of first appearance.
+    pub bodies: &'a [(Name, f32)],
+    pub states: &'a [Name],
+    pub frames: &'a [PoseFrame],
+    /// The tick, the index of the body, and its new radius.
+    pub radii: Vec<(u32, u32, &'a str)>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct HistoryBatch<'a> {
     /// Present if the page is to drop what it has and start again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub info: Option<&'a RunInfo>,
-    /// Each id and radius, in order of first appearance.
-    pub bodies: &'a [(Name, f32)],
-    pub states: &'a [Name],
-    pub frames: &'a [PoseFrame],
-    /// The tick, whose event it is, its name, its data, and whether a script emitted it.
-    pub events: Vec<(u32, &'a Name, &'a Name, &'a Value, bool)>,
+    /// Present in a game's first batch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scenery: Option<&'a PackedScenery>,
+    #[serde(flatten)]
+    pub poses: PoseBatch<'a>,
+    /// Those of the run that this one is compared with.
+    pub ghosts: Option<PoseBatch<'a>>,
+    /// The tick, whose event it is, its name, its data, and where it came from.
+    pub events: Vec<(u32, &'a Name, &'a Name, &'a Value, EventSource)>,
     /// Whether no `state` event has been thinned away.
-    #[serde(rename = "hasEveryState")]
     pub has_every_state: bool,
-    /// The tick, the index of the cell, and its new symbol.
+    pub palette: &'a [DrawnTile],
+    /// The tick, the index of the cell, and its new index in the palette.
     pub tiles: Vec<(u32, u32, &'a str)>,
     /// The tick, an id, a field, and an index into `values`.
     pub details: Vec<(u32, &'a Name, &'a Name, usize)>,
@@ -58,4 +79,10 @@ pub(super) struct HistoryBatch<'a> {
     /// The ticks on which details were taken.
     pub inspected: &'a [u32],
     pub notices: Vec<String>,
+    pub remarks: &'a [Remark],
+}
+
+/// The items after the first `sent`, which then counts them too.
+pub(super) fn unsent<'a, T>(items: &'a [T], sent: &mut usize) -> &'a [T] {
+    &items[std::mem::replace(sent, items.len())..]
 }

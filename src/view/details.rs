@@ -8,6 +8,19 @@ use crate::value::{Name, Table, Value};
 /// Details that frames hold already, or that are for the runtime and the stock states alone.
 const HIDDEN_FIELDS: [&str; 6] = ["x", "y", "facing", "angle", "draws", "scratch"];
 
+/// Details that are absent at times. Unless that is noted, the page goes on showing the last value.
+const PASSING_FIELDS: [&str; 3] = ["claims", "branch", "branch_why"];
+
+/// The most bytes of a detail of which there is one for the whole world.
+const LONGEST_SHARED: usize = 256 << 10;
+
+/// The largest range of sight in pixels, which stands for none. No map is so wide.
+const FARTHEST: f32 = 1e8;
+
+/// Numbers are rounded to this many steps of a meter's range and of a pixel, which keeps JSON short.
+const METER_STEPS: f64 = 1000.0;
+const PIXEL_STEPS: f64 = 10.0;
+
 /// Calls `visit` with an id, a field and its JSON, or a placeholder if that is over `longest` bytes.
 pub(super) fn each(
     sim: &Simulation,
@@ -16,13 +29,22 @@ pub(super) fn each(
     mut visit: impl FnMut(&Name, &Name, &str),
 ) {
     let mut note = |id: &Name, mut fields: Table| {
+        for field in PASSING_FIELDS.into_iter().filter(|it| fields.get(it).is_none()).collect::<Vec<_>>() {
+            fields.insert(field, Value::Nil);
+        }
         if let Some((tick, from)) = sim.state_entry(id) {
             fields.insert("entered", vec![tick.into(), from.map_or(Value::Nil, Value::Text)]);
+        }
+        if let Some(Value::Table(meters)) = fields.get("meters") {
+            let short = |value: &Value| rounded(value.as_f64().unwrap_or_default(), METER_STEPS);
+            let meters = Value::table(meters.iter().map(|(name, it)| (name.clone(), short(it))));
+            fields.insert("meters", meters);
         }
         for (field, value) in
             fields.iter().filter(|(field, _)| !HIDDEN_FIELDS.contains(&field.as_str()))
         {
             let text = json(value);
+            let longest = if field == "links" { LONGEST_SHARED } else { longest };
             visit(
                 id,
                 field,
@@ -35,8 +57,9 @@ pub(super) fn each(
         fields.remove("state");
         fields.insert("paths", points(&overlay.path));
         fields.insert("waypoints", points(&overlay.waypoints));
-        let sight = overlay.sight.map(|(range, cone)| vec![range.into(), cone.into()]);
-        fields.insert("sight", sight.map_or(Value::Nil, Value::List));
+        let cones = overlay.sight.iter();
+        let cones = cones.map(|cone| vec![cone.range.min(FARTHEST).into(), cone.angle.into()].into());
+        fields.insert("sight", list(cones));
         fields.insert("flock", overlay.flock.map_or(Value::Nil, Value::Text));
         note(id, fields);
     }
@@ -45,16 +68,33 @@ pub(super) fn each(
         fields.remove("health");
         fields.insert("state", flock.state);
         fields.insert("leader", flock.leader.map_or(Value::Nil, Value::Text));
+        let target = sim.flock_target(&flock.id);
+        fields.insert("target", target.map_or(Value::Nil, |(id, _)| id.clone().into()));
+        fields.insert("target_at", target.map_or(Value::Nil, |(_, at)| point(at)));
         let routes = sim.flock_routes(&flock.id);
         fields.insert("routes", routes.iter().map(|route| points(route)).collect::<Vec<_>>());
         note(&flock.id, fields);
     }
-    note(&"world".into(), sim.inspect("world").unwrap_or_default());
+    let mut fields = sim.inspect("world").unwrap_or_default();
+    fields.remove("health");
+    fields.insert("links", list(sim.links().map(|(_, link)| link.to_value())));
+    note(&"world".into(), fields);
 }
 
-/// To a tenth of a pixel, which keeps JSON short.
+fn rounded(number: f64, steps: f64) -> Value {
+    Value::Float((number * steps).round() / steps)
+}
+
+/// Nil if it is empty, as every detail is at first.
+fn list(items: impl Iterator<Item = Value>) -> Value {
+    let items: Vec<Value> = items.collect();
+    if items.is_empty() { Value::Nil } else { Value::List(items) }
+}
+
+fn point(at: Vec2) -> Value {
+    Value::List([at.x, at.y].map(|px| rounded(px.into(), PIXEL_STEPS)).into())
+}
+
 fn points(points: &[Vec2]) -> Value {
-    let round = |along: f32| Value::Float((f64::from(along) * 10.0).round() / 10.0);
-    let list = points.iter().map(|point| vec![round(point.x), round(point.y)].into());
-    if points.is_empty() { Value::Nil } else { Value::List(list.collect()) }
+    list(points.iter().copied().map(point))
 }

@@ -1,7 +1,9 @@
-//! A run's events, with the commonest kinds thinned so that the rare ones all stay. A script's
-//! events are a kind apart from the runtime's of the same name.
+//! A run's events, with the commonest kinds thinned so that the rare ones all stay. Events of one
+//! name from different sources are kinds apart.
 
 use std::collections::BTreeMap;
+
+use serde::Serialize;
 
 use super::json::{json, too_large};
 use crate::value::{Name, Value};
@@ -16,12 +18,29 @@ const LONGEST_DATA: usize = 16_000;
 /// Names beyond this many are thinned together, so that thinning always frees something.
 const MOST_KINDS: usize = 200;
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum EventSource {
+    Runtime,
+    /// A script emitted it.
+    Script,
+    /// A script sent it, and its body is the receiver.
+    Message,
+    Input,
+}
+
+impl EventSource {
+    pub fn of(event: &Event) -> Self {
+        if matches!(event.kind(), EventKind::Script { .. }) { Self::Script } else { Self::Runtime }
+    }
+}
+
 pub(super) struct LoggedEvent {
     tick: u32,
     who: Name,
     name: Name,
     data: Value,
-    from_script: bool,
+    source: EventSource,
     /// An index into `EventLog::kinds`.
     kind: usize,
     /// How many of its kind came before it.
@@ -31,8 +50,8 @@ pub(super) struct LoggedEvent {
 
 impl LoggedEvent {
     /// As `LoggedEvent` in history.js.
-    pub fn row(&self) -> (u32, &Name, &Name, &Value, bool) {
-        (self.tick, &self.who, &self.name, &self.data, self.from_script)
+    pub fn row(&self) -> (u32, &Name, &Name, &Value, EventSource) {
+        (self.tick, &self.who, &self.name, &self.data, self.source)
     }
 }
 
@@ -46,8 +65,7 @@ struct KindSampler {
 #[derive(Default)]
 pub(super) struct EventLog {
     kept: Vec<LoggedEvent>,
-    /// The kind of each name, from the runtime (`false`) and from scripts (`true`).
-    names: BTreeMap<(Name, bool), usize>,
+    names: BTreeMap<(Name, EventSource), usize>,
     kinds: Vec<KindSampler>,
     bytes: usize,
 }
@@ -58,9 +76,8 @@ impl EventLog {
     }
 
     /// Returns whether earlier events were dropped.
-    pub fn add(&mut self, tick: u32, event: &Event) -> bool {
-        let from_script = matches!(event.kind(), EventKind::Script { .. });
-        let key = (event.name.clone(), from_script);
+    pub fn add(&mut self, tick: u32, source: EventSource, (who, name, data): (&Name, &Name, &Value)) -> bool {
+        let key = (name.clone(), source);
         let kind = self.names.get(&key).copied().unwrap_or(self.names.len());
         if kind == self.kinds.len() {
             self.kinds.push(KindSampler { seen: 0, stride: 1, bytes: 0 });
@@ -72,22 +89,22 @@ impl EventLog {
         if !serial.is_multiple_of(sampler.stride) {
             return false;
         }
-        let mut data = event.data.clone();
+        let mut data = data.clone();
         let mut data_size = json(&data).len();
         if data_size > LONGEST_DATA {
             data = too_large(data_size);
             data_size = json(&data).len();
         }
         let size =
-            data_size + event.who.len() + event.name.len() + r#"[100000,"","",,false],"#.len();
+            data_size + who.len() + name.len() + r#"[100000,"","",,"runtime"],"#.len();
         sampler.bytes += size;
         self.bytes += size;
         self.kept.push(LoggedEvent {
             tick,
-            who: event.who.clone(),
-            name: event.name.clone(),
+            who: who.clone(),
+            name: name.clone(),
             data,
-            from_script,
+            source,
             kind,
             serial,
             size,
@@ -115,15 +132,20 @@ impl EventLog {
 
     /// Whether every change of state is there.
     pub fn has_every_state(&self) -> bool {
-        let kind = self.names.get(&(Name::new_static("state"), false)).unwrap_or(&MOST_KINDS);
+        let kind = self.names.get(&(Name::new_static("state"), EventSource::Runtime)).unwrap_or(&MOST_KINDS);
         self.kinds.get(*kind).is_none_or(|sampler| sampler.stride == 1)
     }
 
     /// Such as "1 in 4 `bumped` events", for each kind that was thinned.
     pub fn thinned(&self) -> impl Iterator<Item = String> {
-        let named = self.names.iter().map(|((name, from_script), &kind)| {
-            let is_ambiguous = *from_script && self.names.contains_key(&(name.clone(), false));
-            (format!("`{name}`{}", if is_ambiguous { " script" } else { "" }), kind)
+        let named = self.names.iter().map(|((name, source), &kind)| {
+            let is_ambiguous = self.names.contains_key(&(name.clone(), EventSource::Runtime));
+            let from = match source {
+                EventSource::Script if is_ambiguous => " script",
+                EventSource::Message => " sent",
+                _ => "",
+            };
+            (format!("`{name}`{from}"), kind)
         });
         named.chain([("other".into(), MOST_KINDS)]).filter_map(|(name, kind)| {
             let stride = self.kinds.get(kind)?.stride;
@@ -140,13 +162,12 @@ mod tests {
     fn a_scripts_event_is_not_thinned_with_the_runtimes_of_that_name() {
         let mut log = EventLog::default();
         let data = Value::table([("padding", "x".repeat(1500).into())]);
-        let built_in = Event::new("a".into(), "arrived".into(), data);
-        let emitted = Event { from_script: true, data: Value::Nil, ..built_in.clone() };
+        let (who, name) = (&"a".into(), &"arrived".into());
         for tick in 0..3000 {
-            log.add(tick, &built_in);
-            log.add(tick, &emitted);
+            log.add(tick, EventSource::Runtime, (who, name, &data));
+            log.add(tick, EventSource::Script, (who, name, &Value::Nil));
         }
-        assert_eq!(log.kept().iter().filter(|event| event.from_script).count(), 3000);
+        assert_eq!(log.kept().iter().filter(|event| event.source == EventSource::Script).count(), 3000);
         assert_eq!(log.thinned().collect::<Vec<_>>(), ["1 in 2 `arrived` events"]);
     }
 }

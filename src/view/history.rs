@@ -1,33 +1,27 @@
 //! What the page shows of a run. It thins itself as it grows, so that its size has a bound.
 
-use std::collections::BTreeMap;
-use std::io::Write;
-
-use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
 use rustc_hash::FxHashMap;
 
-use super::batch::{HistoryBatch, PoseFrame, RunInfo};
+use super::batch::{HistoryBatch, PoseFrame, RunInfo, unsent};
 use super::changes::ChangeLog;
-use super::details;
-use super::events::{EventLog, LoggedEvent};
-use crate::map::{Cell, Grid, Projection, Tile, TileKind};
-use crate::math::Vec2;
-use crate::replay::Moment;
-use crate::value::Name;
-use crate::{Event, Simulation};
+use super::events::{EventLog, EventSource, LoggedEvent};
+use super::json::json;
+use super::poses::{MOST_BODIES, PoseLog, SentPoses};
+use super::scenery::PackedScenery;
+use super::terrain::Palette;
+use super::{details, places};
+use crate::map::{Cell, Grid, Tile};
+use crate::replay::{Moment, Remark};
+use crate::testing::text;
+use crate::value::{Name, Value};
+use crate::{Event, Input, Scenario, Simulation, Sources, Who};
 
-/// The most bodies in a history. A browser draws this many at a few frames a second.
-const MOST_BODIES: usize = 20_000;
-
-/// The most positions, each 22 bytes of the page, counting a frame as [`FRAME_WEIGHT`] more.
-const MOST_POSITIONS: usize = 500_000;
-const FRAME_WEIGHT: usize = 8;
+/// The most bytes of a history and its images. The page's own files make that up to 25 MB.
+const MOST_BYTES: usize = 24_700_000;
 
 /// The most bytes of the page for details, and for edited tiles.
 const MOST_DETAIL_BYTES: usize = 6 << 20;
-const MOST_TILE_BYTES: usize = 2 << 20;
+const MOST_TILE_BYTES: usize = 1 << 20;
 
 /// Bytes of a detail that are kept however many bodies there are: the stock params fit.
 const ALWAYS_SHOWN: usize = 1000;
@@ -36,132 +30,115 @@ const ALWAYS_SHOWN: usize = 1000;
 /// 200 of that body's ticks.
 const MOST_INSPECTIONS: usize = 150_000;
 
+const AXES: [[f32; 2]; 2] = [[1.0, 0.0], [0.0, 1.0]];
+
 pub(crate) struct RunHistory {
     info: RunInfo,
+    scenery: PackedScenery,
+    poses: PoseLog,
+    /// Those of the run that this one is compared with.
+    ghosts: Option<PoseLog>,
     /// Counts the times that it was thinned, after each of which a page needs all of it again.
-    generation: u32,
-    bodies: Vec<(Name, f32)>,
-    states: Vec<Name>,
-    frames: Vec<PoseFrame>,
+    thinnings: u32,
     events: EventLog,
-    /// By index of the cell.
+    palette: Palette,
+    /// Indices into the palette, by index of the cell.
     tiles: ChangeLog<u32>,
     /// JSON, by the id of a body or a flock, or "world", and the name of a field.
     details: ChangeLog<(Name, Name)>,
     inspected: Vec<u32>,
     notes: Vec<String>,
-    by_serial: FxHashMap<u32, u32>,
-    by_state: BTreeMap<Name, u16>,
+    remarks: Vec<Remark>,
     first: u32,
-    positions: usize,
-    /// Ticks between frames.
-    frame_stride: u32,
-    left_out: bool,
 }
 
 /// How much of a history one page has.
 #[derive(Default)]
 pub(super) struct SentCounts {
-    generation: Option<u32>,
-    bodies: usize,
-    states: usize,
-    frames: usize,
+    thinnings: Option<u32>,
+    poses: SentPoses,
     events: usize,
+    palette: usize,
     tiles: usize,
     details: usize,
     inspected: usize,
 }
 
-/// The items after the first `sent`, which then counts them too.
-fn unsent<'a, T>(items: &'a [T], sent: &mut usize) -> &'a [T] {
-    &items[std::mem::replace(sent, items.len())..]
-}
-
-/// One body in a frame.
-struct Pose<'a> {
-    serial: u32,
-    id: &'a Name,
-    radius: f32,
-    position: Vec2,
-    heading: Vec2,
-    state: &'a str,
-}
-
-const AXES: [[f32; 2]; 2] = [[1.0, 0.0], [0.0, 1.0]];
-
-/// The symbol by which the page draws a tile.
-fn tile_symbol(tile: Tile) -> char {
-    match tile.kind {
-        TileKind::ClosedDoor if tile.locked => 'X',
-        TileKind::Wall if tile.see_through => 'o',
-        TileKind::Floor if tile.end_only => '>',
-        TileKind::Floor if tile.cost > 0.0 => '~',
-        _ => tile.symbol(),
-    }
-}
-
 impl RunHistory {
     /// An empty history that starts at the tick `first`.
     pub fn new(title: &str, grid: &Grid, tick_rate: u32, first: u32) -> Self {
-        let symbols: Vec<u8> =
-            grid.cells().map(|cell| tile_symbol(grid.tile(cell)) as u8).collect();
-        let mut zlib = ZlibEncoder::new(Vec::new(), Compression::fast());
-        let cells = zlib.write_all(&symbols).and_then(|()| zlib.finish());
-        let origin = grid.bounds().min;
+        let mut palette = Palette::default();
         let info = RunInfo {
             title: title.into(),
             tick_rate,
             side_view: false,
             axes: AXES,
             cell_size: grid.cell_size(),
-            origin: [origin.x, origin.y],
+            origin: grid.bounds().min.into(),
             width: grid.width(),
             height: grid.height(),
-            cells: BASE64_STANDARD.encode(cells.expect("writing to memory cannot fail")),
+            cells: palette.pack(grid),
+            places: Vec::new(),
         };
         Self {
             info,
-            generation: 0,
-            bodies: Vec::new(),
-            states: Vec::new(),
-            frames: Vec::new(),
+            scenery: PackedScenery::default(),
+            poses: PoseLog::new(first, 1),
+            ghosts: None,
+            thinnings: 0,
             events: EventLog::default(),
+            palette,
             tiles: ChangeLog::new(first, MOST_TILE_BYTES),
             details: ChangeLog::new(first, MOST_DETAIL_BYTES),
             inspected: Vec::new(),
             notes: Vec::new(),
-            by_serial: FxHashMap::default(),
-            by_state: BTreeMap::new(),
+            remarks: Vec::new(),
             first,
-            positions: 0,
-            frame_stride: 1,
-            left_out: false,
         }
     }
 
-    /// Has the page draw the map as its editor does.
-    pub fn project(&mut self, projection: Projection) {
-        self.info.axes = AXES.map(|axis| projection.vector_to_screen(axis.into()).into());
+    /// A history that starts with `sim` as it is, with strides chosen so that `ticks` more will fit.
+    /// With `earlier`, which is at the same tick, it shows that run's bodies as ghosts.
+    pub fn of(title: &str, sim: &Simulation, earlier: Option<&Simulation>, ticks: u32) -> Self {
+        let mut history = Self::new(title, sim.grid(), sim.scenario().tick_rate, sim.tick());
+        history.describe(sim.scenario());
+        let bodies = sim.bodies().len().min(MOST_BODIES) + 1;
+        let log = || {
+            let mut log = PoseLog::new(sim.tick(), 1 + usize::from(earlier.is_some()));
+            log.make_room(ticks, bodies);
+            log
+        };
+        (history.poses, history.ghosts) = (log(), earlier.map(|_| log()));
+        let stride = ticks / (MOST_INSPECTIONS / bodies).max(1) as u32 + 1;
+        history.details.widen_stride(stride.next_multiple_of(history.poses.stride()));
+        history.add_outcome(sim);
+        earlier.into_iter().for_each(|earlier| history.add_ghosts(earlier, true));
+        history
     }
 
-    /// A history that starts with `sim` as it is, with strides chosen so that `ticks` more will fit.
-    pub fn of(title: &str, sim: &Simulation, ticks: u32) -> Self {
-        let mut history = Self::new(title, sim.grid(), sim.scenario().tick_rate, sim.tick());
-        history.info.side_view = sim.scenario().gravity.is_some();
-        history.project(sim.scenario().map().projection());
-        let bodies = sim.bodies().len().min(MOST_BODIES) + 1;
-        let stride = |each: usize, most: usize| ticks / (most / each).max(1) as u32 + 1;
-        history.frame_stride = stride(bodies + FRAME_WEIGHT, MOST_POSITIONS * 9 / 10);
-        history
-            .details
-            .widen_stride(stride(bodies, MOST_INSPECTIONS).next_multiple_of(history.frame_stride));
-        history.add_step(sim);
-        history
+    /// Has the page draw the map as its editor does, with its names.
+    pub fn describe(&mut self, scenario: &Scenario) {
+        let (projection, (places, left_out)) = (scenario.map().projection(), places::of(scenario.map()));
+        self.info.axes = AXES.map(|axis| projection.vector_to_screen(axis.into()).into());
+        self.info.side_view = scenario.gravity.is_some();
+        self.info.places = places;
+        self.notes.extend(left_out.then(|| "The map has too many places to draw them all.".into()));
+    }
+
+    /// Adds the map's own images, from `images`, in the room that the history so far leaves.
+    pub fn add_scenery(&mut self, scenario: &Scenario, images: &Sources) {
+        if scenario.map().rooms().is_empty() {
+            return;
+        }
+        let room = MOST_BYTES.saturating_sub(json(&self.batch(&mut SentCounts::default())).len());
+        let (scenery, notes) = PackedScenery::of(scenario.map(), &scenario.sources, images, room);
+        self.scenery = scenery;
+        self.notes.extend(notes);
     }
 
     /// The page needs at least one frame.
     pub fn is_empty(&self) -> bool {
-        self.frames.is_empty()
+        self.poses.is_empty()
     }
 
     /// Adds a line to those at the top of the page.
@@ -169,65 +146,63 @@ impl RunHistory {
         self.notes.push(text.into());
     }
 
-    /// Call this after every step.
-    pub fn add_step(&mut self, sim: &Simulation) {
-        let tick = sim.tick();
-        self.add_events(tick, sim.reported_events());
-        self.add_tiles(tick, sim.changed_tiles());
-        if self.is_due(tick, self.frames.last().map(|frame| frame.tick), self.frame_stride) {
-            let frame = self.current_frame(sim);
-            self.keep(frame);
+    /// Marks a moment. The page opens at the first that is added.
+    pub fn add_remark(&mut self, remark: Remark) {
+        self.remarks.push(remark);
+    }
+
+    /// Call this after every step, with the inputs that it was given.
+    pub fn add_step(&mut self, sim: &Simulation, given: &[Input]) {
+        let began = sim.tick() - 1;
+        let due = sim.scenario().inputs_at(began).iter().map(|(_, input, _)| input);
+        for input in due.chain(given) {
+            let id = if let Some(Who::Handle(body)) = input.who() { sim.id_of(*body) } else { None };
+            self.add_input(began, input, id);
         }
-        if self.is_due(tick, self.inspected.last().copied(), self.details.stride()) {
-            self.inspect(sim);
+        self.add_outcome(sim);
+    }
+
+    /// The step began at `tick`. `id` is that of the body whose handle the input has.
+    pub fn add_input(&mut self, tick: u32, input: &Input, id: Option<&Name>) {
+        let ((who, name, _), mut data) = (text::input(input), input.to_value());
+        if let Value::Table(table) = &mut data {
+            table.remove("do");
+            table.remove("who");
         }
+        self.add_event(tick, EventSource::Input, (id.unwrap_or(&who), &name.into(), &data));
+    }
+
+    /// Call this after every step of the earlier run. A tick that is `needed` is not thinned away.
+    pub fn add_ghosts(&mut self, earlier: &Simulation, needed: bool) {
+        self.ghosts.iter_mut().for_each(|ghosts| ghosts.add_step(earlier, needed));
     }
 
     /// Keeps the current tick whatever the strides, as is needed at the end or in a pause.
     pub fn add_full_tick(&mut self, sim: &Simulation) {
-        let frame = self.current_frame(sim);
-        self.keep(frame);
+        self.poses.add_step(sim, true);
         self.inspect(sim);
     }
 
     /// Adds a part of a recording's track. The `last` is never thinned away.
     pub fn add_moment(&mut self, moment: &Moment, last: bool) {
-        // A track holds no host-only events: a `spawned` in it is a script's own, and must stay.
-        self.add_events(moment.tick, moment.events.iter().filter(|event| event.is_reported()));
+        self.add_events(moment.tick, &moment.events);
         self.add_tiles(moment.tick, &moment.tiles);
-        let previous = self.frames.last().map(|frame| frame.tick);
-        let due = last || self.is_due(moment.tick, previous, self.frame_stride);
-        let Some(bodies) = moment.bodies.as_ref().filter(|_| due) else { return };
-        let poses = bodies.iter().map(|body| Pose {
-            serial: body.serial,
-            id: &body.id,
-            radius: body.radius,
-            position: body.position,
-            heading: body.facing.direction(),
-            state: &body.state,
-        });
-        let frame = self.frame(moment.tick, poses);
-        self.keep(frame);
+        if let Some(bodies) = moment.bodies.as_ref().filter(|_| last || self.poses.is_due(moment.tick)) {
+            self.poses.add_sightings(moment.tick, bodies);
+        }
     }
 
     /// The bodies as they are, without keeping the frame.
     pub(super) fn current_frame(&mut self, sim: &Simulation) -> PoseFrame {
-        let poses = sim.bodies().map(|body| Pose {
-            serial: body.serial,
-            id: body.id,
-            radius: body.radius,
-            position: body.position,
-            heading: body.heading,
-            state: body.state,
-        });
-        self.frame(sim.tick(), poses)
+        self.poses.current_frame(sim)
     }
 
     /// What a page has not been sent yet. `sent` then counts that too.
     pub(super) fn batch(&self, sent: &mut SentCounts) -> HistoryBatch<'_> {
-        let from_start = sent.generation != Some(self.generation);
+        let (is_first, thinnings) = (sent.thinnings.is_none(), Some(self.thinnings + self.poses.thinnings()));
+        let from_start = sent.thinnings != thinnings;
         if from_start {
-            *sent = SentCounts { generation: Some(self.generation), ..SentCounts::default() };
+            *sent = SentCounts { thinnings, ..SentCounts::default() };
         }
         let (mut values, mut indices) = (Vec::new(), FxHashMap::default());
         let details = unsent(self.details.entries(), &mut sent.details).iter();
@@ -242,118 +217,77 @@ impl RunHistory {
         let tiles = unsent(self.tiles.entries(), &mut sent.tiles).iter();
         HistoryBatch {
             info: from_start.then_some(&self.info),
-            bodies: unsent(&self.bodies, &mut sent.bodies),
-            states: unsent(&self.states, &mut sent.states),
-            frames: unsent(&self.frames, &mut sent.frames),
+            scenery: is_first.then_some(&self.scenery),
+            poses: self.poses.batch(&mut sent.poses),
+            ghosts: self.ghosts.as_ref().map(|ghosts| ghosts.batch(&mut SentPoses::default())),
             events: events.map(LoggedEvent::row).collect(),
             has_every_state: self.events.has_every_state(),
-            tiles: tiles.map(|(tick, cell, symbol)| (*tick, *cell, &**symbol)).collect(),
+            palette: unsent(self.palette.tiles(), &mut sent.palette),
+            tiles: tiles.map(|(tick, cell, index)| (*tick, *cell, &**index)).collect(),
             details: details.collect(),
             values,
             inspected: unsent(&self.inspected, &mut sent.inspected),
             notices: self.notices(),
+            remarks: &self.remarks,
         }
     }
 
     /// The lines at the top of the page: the notes, and what was thinned.
     pub fn notices(&self) -> Vec<String> {
         let strides = [
-            ("positions", self.frame_stride),
+            ("positions", self.poses.stride()),
             ("orders, paths, params and memory", self.details.stride()),
+            ("radii", self.poses.radius_stride()),
             ("tiles", self.tiles.stride()),
         ];
-        let thinned: Vec<String> =
-            (self.left_out.then(|| format!("the first {MOST_BODIES} bodies")))
-                .into_iter()
-                .chain(
-                    strides
-                        .into_iter()
-                        .filter(|(_, stride)| *stride > 1)
-                        .map(|(what, stride)| format!("{what} every {stride} ticks")),
-                )
-                .chain(self.events.thinned())
-                .collect();
+        let strides = strides.into_iter().filter(|(_, stride)| *stride > 1);
+        let thinned: Vec<String> = (self.poses.is_full().then(|| format!("the first {MOST_BODIES} bodies")))
+            .into_iter()
+            .chain(strides.map(|(what, stride)| format!("{what} every {stride} ticks")))
+            .chain(self.events.thinned())
+            .collect();
         let notice = format!("Thinned to stay under 25 MB: {}.", thinned.join("; "));
         self.notes.iter().cloned().chain((!thinned.is_empty()).then_some(notice)).collect()
     }
 
-    pub(super) fn add_events<'a>(
-        &mut self,
-        tick: u32,
-        events: impl IntoIterator<Item = &'a Event>,
-    ) {
+    pub(super) fn add_events(&mut self, tick: u32, events: &[Event]) {
         for event in events {
-            self.generation += u32::from(self.events.add(tick, event));
+            self.add_event(tick, EventSource::of(event), (&event.who, &event.name, &event.data));
+        }
+    }
+
+    fn add_event(&mut self, tick: u32, source: EventSource, event: (&Name, &Name, &Value)) {
+        self.thinnings += u32::from(self.events.add(tick, source, event));
+    }
+
+    /// What the last step, or loading, came to.
+    fn add_outcome(&mut self, sim: &Simulation) {
+        let tick = sim.tick();
+        self.add_events(tick, sim.events());
+        for (to, name, data) in sim.script_mail() {
+            self.add_event(tick, EventSource::Message, (to, &name, &data));
+        }
+        self.add_tiles(tick, sim.changed_tiles());
+        self.poses.add_step(sim, false);
+        self.details.widen_stride(self.poses.stride());
+        let strides = |tick: u32| (tick - self.first) / self.details.stride();
+        if self.inspected.last().is_none_or(|last| strides(tick) > strides(*last)) {
+            self.inspect(sim);
         }
     }
 
     fn add_tiles(&mut self, tick: u32, tiles: &[(Cell, Tile)]) {
         for &(Cell { x, y }, tile) in tiles {
             let cell = (y as u32).wrapping_mul(self.info.width).wrapping_add(x as u32);
-            self.tiles.set(tick, cell, tile_symbol(tile).encode_utf8(&mut [0; 4]));
+            self.tiles.set(tick, cell, &self.palette.index(tile).to_string());
         }
-        self.generation += u32::from(self.tiles.thin_if_full(tick));
-    }
-
-    fn is_due(&self, tick: u32, previous: Option<u32>, stride: u32) -> bool {
-        previous
-            .is_none_or(|previous| (tick - self.first) / stride > (previous - self.first) / stride)
-    }
-
-    fn frame<'a>(&mut self, tick: u32, poses: impl Iterator<Item = Pose<'a>>) -> PoseFrame {
-        let (mut bytes, mut count) = (Vec::new(), 0);
-        for pose in poses {
-            let Some(index) = self.body_index(&pose) else { break };
-            let turns = (pose.heading.degrees() / 360.0 * 65536.0) as i32;
-            bytes.extend(index.to_le_bytes());
-            bytes.extend(pose.position.x.to_le_bytes());
-            bytes.extend(pose.position.y.to_le_bytes());
-            bytes.extend(self.state_index(pose.state).to_le_bytes());
-            bytes.extend((turns as u16).to_le_bytes());
-            count += 1;
-        }
-        PoseFrame { tick, poses: BASE64_STANDARD.encode(bytes), weight: count + FRAME_WEIGHT }
-    }
-
-    fn body_index(&mut self, pose: &Pose) -> Option<u32> {
-        if let Some(&index) = self.by_serial.get(&pose.serial) {
-            return Some(index);
-        }
-        self.left_out |= self.bodies.len() == MOST_BODIES;
-        let index = Some(self.bodies.len() as u32).filter(|_| !self.left_out)?;
-        self.bodies.push((pose.id.clone(), pose.radius));
-        self.by_serial.insert(pose.serial, index);
-        Some(index)
-    }
-
-    fn state_index(&mut self, state: &str) -> u16 {
-        self.by_state.get(state).copied().unwrap_or_else(|| {
-            let index = u16::try_from(self.states.len()).unwrap_or(u16::MAX);
-            self.states.push(state.into());
-            self.by_state.insert(state.into(), index);
-            index
-        })
-    }
-
-    fn keep(&mut self, frame: PoseFrame) {
-        if self.frames.last() == Some(&frame) {
-            return;
-        }
-        while self.positions + frame.weight > MOST_POSITIONS {
-            self.frame_stride = self.frame_stride.saturating_mul(2);
-            self.details.widen_stride(self.frame_stride);
-            self.frames.dedup_by_key(|frame| (frame.tick - self.first) / self.frame_stride);
-            self.positions = self.frames.iter().map(|frame| frame.weight).sum();
-            self.generation += 1;
-        }
-        self.positions += frame.weight;
-        self.frames.push(frame);
+        self.thinnings += u32::from(self.tiles.thin_if_full(tick));
     }
 
     fn inspect(&mut self, sim: &Simulation) {
         let tick = sim.tick();
         self.inspected.push(tick);
-        let bodies = sim.bodies().filter(|body| self.by_serial.contains_key(&body.serial));
+        let bodies = sim.bodies().filter(|body| self.poses.has(body.serial));
         let bodies: Vec<&Name> = bodies.map(|body| body.id).collect();
         // Half of the room, if every body has one large value of its own.
         let longest = (MOST_DETAIL_BYTES / 2 / (bodies.len() + 1)).max(ALWAYS_SHOWN);
@@ -363,7 +297,7 @@ impl RunHistory {
         if self.details.thin_if_full(tick) {
             self.inspected.iter_mut().for_each(|old| *old = self.details.round(*old).min(tick));
             self.inspected.dedup();
-            self.generation += 1;
+            self.thinnings += 1;
         }
     }
 }

@@ -1,5 +1,11 @@
 //! Values as the page gets them.
 
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+
 use crate::value::Value;
 
 pub(super) fn json(data: &impl serde::Serialize) -> String {
@@ -9,4 +15,11 @@ pub(super) fn json(data: &impl serde::Serialize) -> String {
 /// What the page shows in place of a value of so many bytes.
 pub(super) fn too_large(bytes: usize) -> Value {
     format!("({bytes} bytes: too large for this page)").into()
+}
+
+/// Deflated, in base 64, as `unpack` in bytes.js reads it.
+pub(super) fn packed(bytes: &[u8]) -> String {
+    let mut zlib = ZlibEncoder::new(Vec::new(), Compression::fast());
+    let deflated = zlib.write_all(bytes).and_then(|()| zlib.finish());
+    BASE64_STANDARD.encode(deflated.expect("writing to memory cannot fail"))
 }

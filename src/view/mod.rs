@@ -8,6 +8,10 @@ mod history;
 mod html;
 mod json;
 mod live;
+mod places;
+mod poses;
+mod scenery;
+mod terrain;
 
 pub(crate) use history::RunHistory;
 pub(crate) use html::page;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::journal::{Journal, running_scripts};
 use super::playthrough::Playthrough;
+use super::recording_file::RecordingFile;
 use super::watcher::Watcher;
 use crate::map::{Cell, TileKind};
 use crate::source::{Error, ErrorKind, Result, Sources};
@@ -27,8 +28,8 @@ pub(crate) struct Setup {
     pub title: String,
     /// Loads the scenario as it is on disk.
     pub load: Box<dyn Fn() -> Result<Simulation>>,
-    /// A path for another recording, where there is no file yet.
-    pub free_path: Box<dyn Fn() -> Result<PathBuf>>,
+    /// A path for another recording, where there is no file yet. It gives none twice.
+    pub free_path: Box<dyn FnMut() -> PathBuf>,
 }
 
 /// What is wrong with the scripts, and what the game does about it.
@@ -45,6 +46,8 @@ pub(super) struct LiveRun {
     setup: Setup,
     game: Playthrough,
     game_number: u32,
+    /// The recordings of earlier games that could not be written in full yet.
+    unwritten: Vec<RecordingFile>,
     /// Lines for the player that no page has been given yet.
     messages: Vec<String>,
     inputs: Vec<Input>,
@@ -75,6 +78,7 @@ impl LiveRun {
             disk: sim.scenario().sources.afresh(),
             game: Playthrough::new(&setup.title, sim, recording)?,
             game_number: 0,
+            unwritten: Vec::new(),
             setup,
             messages: Vec::new(),
             inputs: Vec::new(),
@@ -116,6 +120,16 @@ impl LiveRun {
     }
 
     pub fn error(&self) -> Option<String> {
+        let consequence = "The game goes on. Its recording is kept in memory until it can be written.";
+        let of_file = self.write_failure().map(|error| format!("{error}\n\n{consequence}"));
+        self.script_error().into_iter().chain(of_file).reduce(|all, next| all + "\n\n" + &next)
+    }
+
+    pub fn write_failure(&self) -> Option<Error> {
+        self.unwritten.iter().chain([self.game.file()]).find_map(RecordingFile::failure)
+    }
+
+    fn script_error(&self) -> Option<String> {
         let (error, consequence) = match self.failure.as_ref()? {
             ScriptFailure::Unloadable { error, .. } if !self.halted => {
                 (error, "The old files run on.")
@@ -193,8 +207,7 @@ impl LiveRun {
         self.queue(&Input::SetTile { at, tile }.to_value());
     }
 
-    /// An error here means that recording cannot go on. A script's is shown on the page, and the
-    /// inputs then wait for the next try.
+    /// A script's error is shown on the page, and the inputs then wait for the next try.
     pub fn step(&mut self) -> Result<()> {
         // A reload may have made one wrong since it was queued.
         for input in std::mem::take(&mut self.inputs) {
@@ -331,14 +344,14 @@ impl LiveRun {
 
     fn begin_afresh(&mut self, note: &str) -> Result<()> {
         let sim = (self.setup.load)()?;
-        let game = Playthrough::new(&self.setup.title, sim, &(self.setup.free_path)()?)?;
+        let game = Playthrough::new(&self.setup.title, sim, &(self.setup.free_path)())?;
         self.replace_game(game, note);
         self.forget_the_last_game();
         Ok(())
     }
 
     fn play_again(&mut self, journal: &Journal, end: u32, note: &str) -> Result<()> {
-        let path = (self.setup.free_path)()?;
+        let path = (self.setup.free_path)();
         let mut game = Playthrough::new(&self.setup.title, journal.start()?, &path)?;
         if let Err(error) = game.follow(journal, end) {
             drop(game);
@@ -351,12 +364,14 @@ impl LiveRun {
     }
 
     fn replace_game(&mut self, mut game: Playthrough, note: &str) {
-        let (old, new) = (self.game.recording().display(), game.recording().display());
+        let (old, new) = (self.game.file().path(), game.file().path());
+        let (old, new) = (old.display(), new.display());
         let note = format!("{note} Recording to {new}; the play before is in {old}.");
         game.history().0.add_note(note);
         self.game_number += 1;
-        if let Err(error) = std::mem::replace(&mut self.game, game).finish() {
-            self.show_message(error.to_string());
+        match std::mem::replace(&mut self.game, game).finish() {
+            Ok((file, _)) => self.unwritten.extend(file.failure().map(|_| file)),
+            Err(error) => self.show_message(error.to_string()),
         }
     }
 
@@ -368,11 +383,16 @@ impl LiveRun {
 
     /// Writes all that has been played.
     pub fn flush(&mut self) -> Result<()> {
+        self.unwritten.iter().for_each(RecordingFile::retry);
+        self.unwritten.retain(|file| file.failure().is_some());
         self.game.flush()
     }
 
-    /// Returns the last recording's path and its last tick.
-    pub fn finish(self) -> Result<(PathBuf, u32)> {
-        self.game.finish()
+    /// Returns the last recording's path and its last tick, unless one could not be written.
+    pub fn finish(mut self) -> Result<(PathBuf, u32)> {
+        self.flush()?;
+        let (file, tick) = self.game.finish()?;
+        let failure = self.unwritten.iter().chain([&file]).find_map(RecordingFile::failure);
+        failure.map_or(Ok((file.path(), tick)), Err)
     }
 }

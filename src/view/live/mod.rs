@@ -3,6 +3,7 @@
 mod journal;
 mod live_run;
 mod playthrough;
+mod recording_file;
 mod server;
 mod session;
 mod watcher;

@@ -1,8 +1,9 @@
 //! One game from its first tick: the simulation, its recording and what the page shows of it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::journal::{Entry, Journal};
+use super::recording_file::RecordingFile;
 use crate::replay::Recorder;
 use crate::source::{Error, Result, Sources};
 use crate::view::history::RunHistory;
@@ -17,8 +18,8 @@ pub(super) type StepFailure = Option<Error>;
 pub(super) struct Playthrough {
     sim: Simulation,
     history: RunHistory,
-    recorder: Recorder,
-    recording: PathBuf,
+    recorder: Recorder<RecordingFile>,
+    file: RecordingFile,
     journal: Journal,
     /// Renewed each second, for as long as every `memory` can be saved.
     checkpoint: Option<Checkpoint>,
@@ -29,10 +30,13 @@ pub(super) struct Playthrough {
 impl Playthrough {
     /// `sim` is at its first tick.
     pub fn new(title: &str, sim: Simulation, recording: &Path) -> Result<Self> {
+        let (scenario, file) = (sim.scenario(), RecordingFile::new(recording));
+        let mut history = RunHistory::of(title, &sim, None, EXPECTED_LENGTH * scenario.tick_rate);
+        history.add_scenery(scenario, &scenario.sources);
         Ok(Self {
-            history: RunHistory::of(title, &sim, EXPECTED_LENGTH * sim.scenario().tick_rate),
-            recorder: Recorder::create(recording, &sim)?,
-            recording: recording.into(),
+            history,
+            recorder: Recorder::new(file.clone(), &sim)?,
+            file,
             journal: Journal::new(&sim),
             checkpoint: sim.checkpoint().ok(),
             failed: false,
@@ -63,8 +67,8 @@ impl Playthrough {
         &self.sim
     }
 
-    pub fn recording(&self) -> &Path {
-        &self.recording
+    pub fn file(&self) -> &RecordingFile {
+        &self.file
     }
 
     pub fn history(&mut self) -> (&mut RunHistory, &Simulation) {
@@ -91,7 +95,7 @@ impl Playthrough {
         self.sim.check_input(input)
     }
 
-    /// An `Err` means that recording cannot go on.
+    /// An `Err` means that the game cannot be brought back to where it was.
     pub fn step(&mut self, inputs: &[Input]) -> Result<StepFailure> {
         let tick = self.sim.tick();
         let stepped = self.recorder.step(&mut self.sim, inputs);
@@ -103,7 +107,7 @@ impl Playthrough {
         }
         stepped?;
         self.journal.add_step(tick, inputs);
-        self.history.add_step(&self.sim);
+        self.history.add_step(&self.sim, inputs);
         if self.sim.tick().is_multiple_of(self.sim.scenario().tick_rate) {
             self.renew_checkpoint();
         }
@@ -129,23 +133,24 @@ impl Playthrough {
         self.journal.switch_scripts(Some(self.sim.tick()), scripts.clone());
         self.checkpoint = self.sim.checkpoint().ok();
         self.failed = false;
-        self.history.add_events(self.sim.tick(), self.sim.reported_events());
+        self.history.add_events(self.sim.tick(), self.sim.events());
         self.keep_current_tick();
         Ok(notes)
     }
 
     /// Writes the steps that the recorder still holds.
     pub fn flush(&mut self) -> Result<()> {
+        self.file.retry();
         self.recorder.flush()
     }
 
-    /// Returns the recording's path and its last tick.
-    pub fn finish(self) -> Result<(PathBuf, u32)> {
+    /// Returns the recording's file, which may not have all of it yet, and its last tick.
+    pub fn finish(self) -> Result<(RecordingFile, u32)> {
         // A recording that stops at its failure fails again when replayed, as a report should.
         if !self.failed {
             self.recorder.finish(&self.sim)?;
         }
-        Ok((self.recording, self.sim.tick()))
+        Ok((self.file, self.sim.tick()))
     }
 
     fn renew_checkpoint(&mut self) {

@@ -114,7 +114,11 @@ impl Session {
             }
             self.catch_up()?;
             if !self.is_running() {
+                let failure = self.run.write_failure();
                 self.run.flush()?;
+                if self.run.write_failure() != failure {
+                    self.mark_pages_outdated();
+                }
             }
             self.update_pages();
         }

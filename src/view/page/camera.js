@@ -1,4 +1,4 @@
-// Which part of the world the map shows, and the gestures that change it.
+// Which part of the world the map shows.
 
 /** @import { Point, RunInfo } from "page/history.js" */
 
@@ -7,9 +7,6 @@ const MARGIN = 20;
 
 /** The closest zoom, in screen pixels for a cell. */
 const LARGEST_CELL = 256;
-
-/** A press that moves fewer screen pixels than this is a click. */
-const CLICK_SLOP = 4;
 
 /**
  * A vector on the screen as one in the world, at the same scale.
@@ -137,37 +134,12 @@ export class Camera {
   }
 
   /**
-   * @param {HTMLElement} surface
-   * @param {() => void} moved
-   * @param {(point: Point) => void} clicked With a point of the world.
+   * Begins a path through points of the world.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Point[]} points
    */
-  listen(surface, moved, clicked) {
-    /** @type {{ x: number, y: number, from: Point, dragged: boolean } | undefined} */
-    let press;
-    surface.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      surface.setPointerCapture(event.pointerId);
-      press = { x: event.clientX, y: event.clientY, from: [this.x, this.y], dragged: false };
-    });
-    surface.addEventListener("pointermove", (event) => {
-      if (!press) return;
-      const [dx, dy] = [event.clientX - press.x, event.clientY - press.y];
-      press.dragged ||= Math.hypot(dx, dy) >= CLICK_SLOP;
-      if (!press.dragged) return;
-      const [x, y] = unproject(this.info, dx / this.scale, dy / this.scale);
-      this.moveTo(press.from[0] - x, press.from[1] - y);
-      moved();
-    });
-    surface.addEventListener("pointerup", (event) => {
-      if (press && !press.dragged) clicked(this.toWorld(event.offsetX, event.offsetY));
-      press = undefined;
-    });
-    surface.addEventListener("pointercancel", () => (press = undefined));
-    surface.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-      this.zoom(Math.exp(-pixels / 500), event.offsetX, event.offsetY);
-      moved();
-    });
+  trace(context, points) {
+    context.beginPath();
+    for (const point of points) context.lineTo(...this.toScreen(...point));
   }
 }

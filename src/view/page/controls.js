@@ -24,12 +24,12 @@ export class Controls {
   fromHere = byId("from-here", HTMLButtonElement);
   /** @type {number | undefined} The live game's speed, as last shown. */
   liveSpeed;
-  stateChanges = [...byId("overlays", HTMLElement).querySelectorAll("button")];
+  switches = [...byId("overlays", HTMLElement).querySelectorAll("button")];
 
   /** @param {View} view */
   constructor(view) {
     this.view = view;
-    const { clock, camera } = view;
+    const { clock } = view;
     const skip = (/** @type {number} */ seconds) => {
       const tick = clock.tick + seconds * view.history.info.tickRate;
       return seconds < 0 ? clock.seek(tick) : clock.seekUpTo(tick);
@@ -45,10 +45,13 @@ export class Controls {
       ["end", () => clock.end()],
       ["[", () => this.shiftSpeed(-1)],
       ["]", () => this.shiftSpeed(1)],
-      ["+", () => camera.zoom(ZOOM_STEP)],
-      ["=", () => camera.zoom(ZOOM_STEP)],
-      ["-", () => camera.zoom(1 / ZOOM_STEP)],
-      ["f", () => void (camera.fitted = true)],
+      ["+", () => view.zoom(ZOOM_STEP)],
+      ["=", () => view.zoom(ZOOM_STEP)],
+      ["-", () => view.zoom(1 / ZOOM_STEP)],
+      ["f", () => view.fit()],
+      ["c", () => void (view.followsSelection = !view.followsSelection)],
+      ["/", () => byId("find", HTMLElement).focus()],
+      ["g", () => byId("go-to", HTMLElement).focus()],
       ["n", () => this.shiftSelection(1)],
       ["p", () => this.shiftSelection(-1)],
       ["escape", () => view.select(undefined)],
@@ -65,12 +68,16 @@ export class Controls {
       forward: ".",
       live: "end",
       fit: "f",
+      follow: "c",
+      "zoom-in": "+",
+      "zoom-out": "-",
       theme: "t",
       help: "?",
     }).map(([id, key]) => [byId(id, HTMLElement), key]);
-    this.stateChanges.forEach((button, index) => {
+    this.switches.forEach((button, index) => {
       const name = button.dataset.overlay ?? "";
-      view.overlays.add(name);
+      // Cells begin over the images only if some of those are missing.
+      if (name !== "cells" || !view.scenery?.isWhole) view.overlays.add(name);
       actions.set(`${index + 1}`, () => view.overlays.delete(name) || view.overlays.add(name));
       buttons.push([button, `${index + 1}`]);
     });
@@ -142,8 +149,19 @@ export class Controls {
     setText(byId("tick", HTMLElement), String(Math.floor(clock.tick)));
     byId("play", HTMLElement).ariaLabel = clock.playing ? "Pause" : "Play";
     byId("live", HTMLElement).ariaPressed = String(clock.following && clock.playing);
-    for (const button of this.stateChanges) {
-      button.ariaPressed = String(overlays.has(button.dataset.overlay ?? ""));
+    byId("follow", HTMLElement).ariaPressed = String(this.view.followsSelection);
+    /** @type {Record<string, boolean | undefined>} */
+    const hasUse = {
+      waypoints: history.fields.has("waypoints"),
+      flocks: history.fields.has("flock"),
+      claims: history.fields.has("claims"),
+      cells: Boolean(this.view.scenery),
+      ghosts: Boolean(history.ghosts),
+    };
+    for (const button of this.switches) {
+      const name = button.dataset.overlay ?? "";
+      button.ariaPressed = String(overlays.has(name));
+      button.hidden = !(hasUse[name] ?? true);
     }
   }
 }

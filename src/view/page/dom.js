@@ -42,6 +42,15 @@ function penOf(canvas) {
 }
 
 /**
+ * The context of a new canvas that is not in the document.
+ * @param {number} width In its own pixels.
+ * @param {number} height
+ */
+export function blankCanvas(width, height) {
+  return penOf(Object.assign(make("canvas", ""), { width, height }));
+}
+
+/**
  * Clears a canvas and gives it a pixel for each of the screen's. Its context draws in CSS pixels.
  * @param {HTMLCanvasElement} canvas
  * @param {number} width

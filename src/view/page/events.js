@@ -3,10 +3,19 @@
 /** @import { RunHistory, LoggedEvent } from "page/history.js" */
 /** @import { View } from "page/main.js" */
 import { byId, clockText, dataText, make, setText } from "page/dom.js";
-import { countUpTo, isStateChange } from "page/history.js";
+import { isStateChange } from "page/history.js";
+import { countUpTo } from "page/lists.js";
 
 /** In screen pixels, as in the style sheet. */
 const ROW = 24;
+
+/** What the row of an event from each source adds to its tooltip. */
+const SOURCE_NOTES = {
+  runtime: "",
+  script: " (emitted by a script)",
+  message: " (sent to it by a script)",
+  input: "",
+};
 
 /** @typedef {{ from?: string, to?: string, why?: string }} StateChange The data of a `state` event. */
 
@@ -15,19 +24,21 @@ const ROW = 24;
  * @param {LoggedEvent} event
  */
 function describe(event) {
-  const [, who, name, data] = event;
+  const [, who, name, data, source] = event;
   const { to, why } = /** @type {StateChange} */ (data ?? {});
   if (isStateChange(event) && to) return [who, `→ ${to}`, why ?? ""];
-  return [who, name, data === null ? "" : dataText(data).replace(/^\{ ?| ?\}$/g, "")];
+  const headline = source === "message" ? `is sent ${name}` : name;
+  return [who, headline, data === null ? "" : dataText(data).replace(/^\{ ?| ?\}$/g, "")];
 }
 
 /**
- * Whether an event has every word in its text, and is not named by one such as `-bumped`.
+ * Whether an event has every word in its text, and is not named by one such as `-bumped`, nor
+ * its source by one such as `-input`.
  * @param {LoggedEvent} event
  * @param {string[]} words In lower case.
  */
 function passes(event, words) {
-  if (words.includes(`-${event[2].toLowerCase()}`)) return false;
+  if ([event[2].toLowerCase(), event[4]].some((name) => words.includes(`-${name}`))) return false;
   const text = () => [event[2], ...describe(event)].join(" ").toLowerCase();
   return words.every((word) => word.startsWith("-") || text().includes(word));
 }
@@ -60,7 +71,8 @@ export class EventList {
       const [tick, who, name, data] = this.opened;
       setText(this.data, `${name} ${JSON.stringify(data, null, 2)}`);
       view.clock.seekUpTo(tick);
-      view.select(who);
+      // An input may be for a tag.
+      view.select(view.history.byId.has(who) || view.history.details.has(who) ? who : undefined);
     });
   }
 
@@ -82,11 +94,10 @@ export class EventList {
     const { history, clock, selected } = this.view;
     this.applyFilter();
     const { shown, box, rows, opened } = this;
-    this.data.hidden = !opened || opened[1] !== selected || opened[3] === null;
-    setText(
-      byId("log-title", HTMLElement),
-      selected === undefined ? "Events" : `Events of ${selected}`,
-    );
+    this.data.hidden =
+      !opened || (selected !== undefined && opened[1] !== selected) || opened[3] === null;
+    setText(byId("log-title", HTMLElement), selected === undefined ? "Events" : "Events of");
+    setText(byId("log-subject", HTMLElement), selected ?? "");
     rows.style.height = `${shown.length * ROW}px`;
     const happened = countUpTo(shown.length, (index) => shown[index][0], clock.tick);
     // Rows must not slide away from under the pointer.
@@ -108,9 +119,9 @@ export class EventList {
       const texts = [clockText(shown[index][0] / history.info.tickRate), ...describe(shown[index])];
       texts.forEach((text, column) => setText(row.children[column], text));
       row.value = String(index);
-      const [, , , , fromScript] = shown[index];
-      row.title = texts.join(" ") + (fromScript ? " (emitted by a script)" : "");
-      row.classList.toggle("from-script", fromScript);
+      const [, , , , source] = shown[index];
+      row.title = texts.join(" ") + SOURCE_NOTES[source];
+      row.dataset.source = source;
       row.style.top = `${index * ROW}px`;
       row.classList.toggle("future", index >= happened);
       row.classList.toggle("latest", index === happened - 1);

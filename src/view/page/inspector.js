@@ -1,14 +1,17 @@
-// The selected body at the current tick, and the legend of states.
+// The selected body at the current tick.
 
 /** @import { View } from "page/main.js" */
+/** @import { Claim } from "page/overlays.js" */
 import { byId, clockText, dataText, make, setText } from "page/dom.js";
-import { latest } from "page/history.js";
 import { holds, stateEntry } from "page/kept.js";
+import { latest } from "page/lists.js";
+import { Meters } from "page/meters.js";
 import { swatch, themeVersion } from "page/theme.js";
+import { runningTrees, treeElement } from "page/tree.js";
 
 /** Details that take a line each, and those that are tables. */
-const LINES = ["branch", "branch_why", "order", "status", "health", "behaviour", "flock", "leader"];
-const TABLES = ["meters", "memory", "timers", "params"];
+const LINES = ["order", "status", "health", "behaviour", "flock", "leader", "target", "claims"];
+const TABLES = ["memory", "timers", "params"];
 
 const NOT_KEPT = "not kept";
 
@@ -47,8 +50,19 @@ function timerRows({ history, clock }, timers) {
   });
 }
 
+/**
+ * @param {Claim} claim
+ * @returns {[string, string]}
+ */
+function claimRow({ what, has }) {
+  const [wanted, seat] = [what, has].map((it) => (typeof it === "string" ? it : dataText(it)));
+  if (has === "waiting") return ["waits for", wanted];
+  return ["claims", wanted === seat ? seat : `${wanted} at ${seat}`];
+}
+
 export class Inspector {
   details = byId("details", HTMLElement);
+  meters = new Meters();
   drawn = "";
 
   /** @param {View} view */
@@ -57,7 +71,7 @@ export class Inspector {
     const id = selected ?? "world";
     const detail = (/** @type {string} */ field) => history.detail(id, field, clock.tick);
     const pose = view.poses.find((each) => each.id === selected);
-    const absent = !pose && history.bodies.some(([each]) => each === selected);
+    const absent = !pose && history.byId.has(id);
     const flockState = () => stateEntry(history, id, clock.tick)?.to ?? detail("state") ?? "";
     const state = pose?.state ?? (absent ? "" : String(flockState()));
     const why = state && reason(view, id);
@@ -75,6 +89,8 @@ export class Inspector {
       if (value === undefined) continue;
       if (LINES.includes(field) && !holds(history, id, field, clock.tick)) {
         lines.push([field, NOT_KEPT]);
+      } else if (field === "claims" && Array.isArray(value)) {
+        lines.push(...value.map(claimRow));
       } else if (field === "timers" && Array.isArray(value)) {
         const rows = timerRows(view, value);
         if (rows.length) tables.push([field, rows]);
@@ -88,6 +104,12 @@ export class Inspector {
         lines.push([field, typeof value === "string" ? value : dataText(value)]);
       }
     }
+    const trees = absent ? [] : runningTrees(view, id);
+    if (trees.length && !holds(history, id, "branches", clock.tick)) {
+      trees.length = 0;
+      lines.unshift(["branch", NOT_KEPT]);
+    }
+    const hasMeters = !absent && this.meters.draw(view, id);
     const hint = absent
       ? "Not in the world at this time."
       : selected === undefined
@@ -98,54 +120,26 @@ export class Inspector {
     const stale = noted !== undefined && noted < Math.floor(clock.tick) && selected !== undefined;
     setText(byId("as-of", HTMLElement), stale ? `details from tick ${noted}` : "");
     setText(byId("subject", HTMLElement), id);
-    const wanted = JSON.stringify([state, why, hint, lines, tables, themeVersion]);
+    const wanted = JSON.stringify([
+      state,
+      why,
+      hint,
+      lines,
+      trees,
+      hasMeters,
+      tables,
+      themeVersion,
+    ]);
     if (wanted === this.drawn) return;
     this.drawn = wanted;
     this.details.replaceChildren(
       hint && make("p", "quiet", hint),
-      state && make("p", "state", swatch(state), state),
+      state && make("p", "state", swatch(state), make("bdi", "", state)),
       why && make("p", "why", why),
+      ...trees.flatMap(([name, rows]) => [make("h3", "", `tree of ${name}`), treeElement(rows)]),
+      hasMeters ? this.meters.element : "",
       list(lines),
       ...tables.flatMap(([field, rows]) => [make("h3", "", field), list(rows)]),
     );
-  }
-}
-
-export class Legend {
-  box = byId("legend", HTMLElement);
-  /** @type {Map<string, HTMLButtonElement>} */
-  buttons = new Map();
-  theme = -1;
-
-  /** @param {View} view */
-  draw(view) {
-    if (this.theme !== themeVersion) {
-      this.theme = themeVersion;
-      this.buttons.clear();
-      this.box.replaceChildren();
-    }
-    /** @type {Map<string, number>} */
-    const counts = new Map();
-    for (const { state } of view.poses) counts.set(state, (counts.get(state) ?? 0) + 1);
-    for (const state of view.history.states.filter(Boolean)) {
-      const button = this.buttons.get(state) ?? this.add(view, state);
-      setText(button.children[1], String(counts.get(state) ?? 0));
-      button.ariaPressed = String(state === view.highlightedState);
-    }
-  }
-
-  /**
-   * @param {View} view
-   * @param {string} state
-   */
-  add(view, state) {
-    const button = make("button", "", swatch(state), state, make("span", "quiet"));
-    button.title = "Dim all other states";
-    button.addEventListener("click", () => {
-      view.highlightedState = view.highlightedState === state ? undefined : state;
-      view.redraw();
-    });
-    this.buttons.set(state, this.box.appendChild(button));
-    return button;
   }
 }

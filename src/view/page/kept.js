@@ -2,8 +2,9 @@
 // such ticks a value counts as known only where the notes on both sides agree.
 
 /** @import { StateChange } from "page/events.js" */
-/** @import { Point, Pose, RunHistory } from "page/history.js" */
-import { countUpTo, latest } from "page/history.js";
+/** @import { Point, RunHistory } from "page/history.js" */
+/** @import { Pose } from "page/poses.js" */
+import { countUpTo, latest } from "page/lists.js";
 
 /**
  * The ticks on which details were taken, at or before `tick` and at or after it. At the end of a
@@ -54,7 +55,10 @@ export function holds(history, id, field, tick) {
   const changed = latest(history.details.get(id)?.get(field), after)?.[0] ?? before;
   // A new state may have given an order that was over again by the next note.
   const switched = latest(history.stateChanges.get(id), tick)?.[0] ?? before;
-  return changed <= before && (switched <= before || !["order", "status"].includes(field));
+  return (
+    changed <= before &&
+    (switched <= before || !["order", "status", "branches", "claims"].includes(field))
+  );
 }
 
 /**

@@ -1,14 +1,18 @@
 // Names and states on small plates, which are drawn last and never cover each other.
 
+import { fitted } from "page/text.js";
 import { FONT, colour } from "page/theme.js";
 
 /** In screen pixels. */
 const HEIGHT = 16;
 const PADDING = 5;
+const WIDEST_WORD = 150;
 
 export class Labels {
   /** @type {[name: string, state: string, x: number, heights: number[]][]} */
   wanted = [];
+  /** @type {Labels["wanted"]} */
+  minor = [];
 
   /**
    * Asks for a label, centred on `x` at the first of `heights` that is free. Earlier ones win.
@@ -21,6 +25,16 @@ export class Labels {
     this.wanted.push([name, state, x, heights]);
   }
 
+  /**
+   * Asks for a faint one, which gives way to all others.
+   * @param {string} text
+   * @param {number} x
+   * @param {number[]} heights
+   */
+  addMinor(text, x, heights) {
+    this.minor.push(["", text, x, heights]);
+  }
+
   /** @param {CanvasRenderingContext2D} context */
   draw(context) {
     context.font = `500 11px ${FONT}`;
@@ -28,9 +42,13 @@ export class Labels {
     context.textBaseline = "middle";
     /** @type {{ x: number, y: number, width: number }[]} */
     const plates = [];
-    for (const [name, state, x, heights] of this.wanted) {
-      const first = state ? `${name} ` : name;
-      const width = context.measureText(first + state).width + 2 * PADDING;
+    for (const [wholeName, wholeState, x, heights] of [...this.wanted, ...this.minor]) {
+      const [name, state] = [wholeName, wholeState].map(
+        (it) => it && fitted(context, it, WIDEST_WORD),
+      );
+      const first = name && state ? `${name} ` : name;
+      const width =
+        context.measureText(first).width + context.measureText(state).width + 2 * PADDING;
       const y = heights.find((y) =>
         plates.every(
           (plate) =>

@@ -1,23 +1,67 @@
-// A lane for each body, showing its states over time. Only those scrolled into view are drawn.
+// A lane for each flock and each body, showing its states over time. Only those scrolled into view
+// are drawn.
 
+/** @import { StateChange } from "page/events.js" */
 /** @import { RunHistory } from "page/history.js" */
 /** @import { View } from "page/main.js" */
+/** @import { PoseLog } from "page/poses.js" */
+import { GUTTER, timeScale } from "page/axis.js";
 import { byId, resetCanvas } from "page/dom.js";
+import { fitted } from "page/text.js";
 import { FONT, colour, drawMark, stateColour } from "page/theme.js";
 
-/** In screen pixels. The gutter and the margin match the scrubber's in the style sheet. */
+/** In screen pixels: a lane, and the strip under it that shows an earlier run. */
 const ROW = 20;
-const GUTTER = 132;
-const MARGIN = 20;
+const GHOST_STRIP = 3;
 
 /** @typedef {[from: number, state: string | undefined]} StateSpan Its state is undefined while the body is absent. */
+
+/** @type {WeakMap<PoseLog, Map<number, { spans: StateSpan[], frames: number }>>} */
+const known = new WeakMap();
+
+/**
+ * A body's states, worked out once for each frame.
+ * @param {PoseLog} log
+ * @param {number} body
+ */
+function bodySpans(log, body) {
+  const lanes = known.get(log) ?? new Map();
+  known.set(log, lanes);
+  /** @type {{ spans: StateSpan[], frames: number }} */
+  const lane = lanes.get(body) ?? { spans: [], frames: 0 };
+  lanes.set(body, lane);
+  for (; lane.frames < log.frames.length; lane.frames++) {
+    const frame = log.frames[lane.frames];
+    const row = frame.rowOf(body);
+    const state = row < 0 ? undefined : log.states[frame.state(row)];
+    if (state !== lane.spans.at(-1)?.[1]) lane.spans.push([frame.tick, state]);
+  }
+  return lane.spans;
+}
+
+/**
+ * The states of a flock or the director: from its events, unless those were thinned.
+ * @param {RunHistory} history
+ * @param {string} id
+ * @returns {StateSpan[]}
+ */
+function bodilessSpans(history, id) {
+  const notes = history.details.get(id)?.get("state") ?? [];
+  /** @type {StateSpan[]} */
+  const noted = notes.map(([tick, state]) => [tick, String(state ?? "")]);
+  if (!history.hasEveryState) return noted;
+  /** @type {StateSpan[]} */
+  const changes = (history.stateChanges.get(id) ?? []).map(([tick, , , data]) => [
+    tick,
+    /** @type {StateChange} */ (data).to,
+  ]);
+  return changes[0]?.[0] <= noted[0][0] ? changes : [noted[0], ...changes];
+}
 
 export class Lanes {
   box = byId("lanes", HTMLElement);
   rows = byId("lane-rows", HTMLElement);
   canvas = byId("lane-canvas", HTMLCanvasElement);
-  /** @type {WeakMap<RunHistory, Map<number, { spans: StateSpan[], frames: number }>>} */
-  known = new WeakMap();
   /** @type {string | undefined} The selection that was last scrolled to. */
   revealed;
 
@@ -26,81 +70,75 @@ export class Lanes {
     this.view = view;
     this.box.addEventListener("scroll", view.redraw);
     this.canvas.addEventListener("click", ({ offsetX, offsetY }) => {
-      const { first, last, bodies } = view.history;
-      if (offsetX >= GUTTER)
-        view.clock.seek(first + ((offsetX - GUTTER) / this.span) * (last - first));
-      view.select(bodies[Math.floor((offsetY + this.box.scrollTop) / ROW)]?.[0]);
+      if (offsetX >= GUTTER) view.clock.seek(timeScale(view.history).tickAt(offsetX));
+      view.select(this.ids()[Math.floor((offsetY + this.box.scrollTop) / ROW)]);
     });
   }
 
-  get span() {
-    return Math.max(1, this.box.offsetWidth - GUTTER - MARGIN);
+  /** Of each lane, from the top. */
+  ids() {
+    const { bodiless, bodies } = this.view.history;
+    return [...bodiless, ...bodies.map(([id]) => id)];
   }
 
-  /**
-   * A body's states, worked out once for each frame.
-   * @param {number} body
-   */
-  spans(body) {
-    const { history } = this.view;
-    const lanes = this.known.get(history) ?? new Map();
-    this.known.set(history, lanes);
-    /** @type {{ spans: StateSpan[], frames: number }} */
-    const lane = lanes.get(body) ?? { spans: [], frames: 0 };
-    lanes.set(body, lane);
-    for (; lane.frames < history.frames.length; lane.frames++) {
-      const frame = history.frames[lane.frames];
-      const row = frame.rowOf(body);
-      const state = row < 0 ? undefined : history.states[frame.state(row)];
-      if (state !== lane.spans.at(-1)?.[1]) lane.spans.push([frame.tick, state]);
-    }
-    return lane.spans;
-  }
-
-  reveal() {
-    const { history, selected } = this.view;
+  /** @param {string[]} ids */
+  reveal(ids) {
+    const { selected } = this.view;
     if (selected === this.revealed) return;
     this.revealed = selected;
-    const top = history.bodies.findIndex(([id]) => id === selected) * ROW;
+    const top = ids.findIndex((id) => id === selected) * ROW;
     const { scrollTop, clientHeight } = this.box;
     if (top >= 0) this.box.scrollTop = Math.max(top + ROW - clientHeight, Math.min(scrollTop, top));
   }
 
   draw() {
-    const { history, clock, selected } = this.view;
-    this.rows.style.height = `${history.bodies.length * ROW}px`;
-    this.reveal();
+    const { history, clock, selected, overlays } = this.view;
+    const ids = this.ids();
+    this.rows.style.height = `${ids.length * ROW}px`;
+    this.reveal(ids);
     const { clientWidth, clientHeight } = this.canvas;
     const { scrollTop } = this.box;
     const context = resetCanvas(this.canvas, clientWidth, clientHeight);
-    const perTick = this.span / Math.max(1, history.last - history.first);
-    const xOf = (/** @type {number} */ tick) =>
-      Math.round(GUTTER + (tick - history.first) * perTick);
+    const { xOf } = timeScale(history);
+    /** @type {(spans: StateSpan[], last: number, draw: typeof drawSpell, y: number) => void} */
+    const drawSpans = (spans, last, draw, y) =>
+      spans.forEach(([from, state], index) => {
+        const [left, right] = [xOf(from), xOf(spans[index + 1]?.[0] ?? last)];
+        if (state !== undefined && right > left) draw(context, state, left, right - left, y);
+      });
+    const ghosts = overlays.has("ghosts") ? history.ghosts : undefined;
     context.textBaseline = "middle";
-    const end = Math.min(history.bodies.length, (scrollTop + clientHeight) / ROW);
-    for (let body = Math.floor(scrollTop / ROW); body < end; body++) {
-      const [[id], y] = [history.bodies[body], body * ROW - scrollTop];
+    const end = Math.min(ids.length, (scrollTop + clientHeight) / ROW);
+    for (let lane = Math.floor(scrollTop / ROW); lane < end; lane++) {
+      const [id, y, body] = [ids[lane], lane * ROW - scrollTop, lane - history.bodiless.size];
       if (id === selected) {
         context.fillStyle = colour("raised");
         context.fillRect(0, y, clientWidth, ROW);
       }
-      context.font = `${id === selected ? 600 : 400} 12px ${FONT}`;
+      context.font = `${body < 0 ? "italic " : ""}${id === selected ? 600 : 400} 12px ${FONT}`;
       context.fillStyle = colour(id === selected ? "text" : "quiet");
-      context.fillText(
-        id.length > 18 ? `${id.slice(0, 8)}…${id.slice(-8)}` : id,
-        12,
-        y + ROW / 2,
-        GUTTER - 18,
-      );
+      context.fillText(fitted(context, id, GUTTER - 18), 12, y + ROW / 2);
       context.font = `600 10px ${FONT}`;
-      this.spans(body).forEach(([from, state], index, spans) => {
-        const [left, right] = [xOf(from), xOf(spans[index + 1]?.[0] ?? history.last)];
-        if (state !== undefined && right > left) drawSpell(context, state, left, right - left, y);
-      });
+      const spans = body < 0 ? bodilessSpans(history, id) : bodySpans(history, body);
+      drawSpans(spans, history.last, drawSpell, y);
+      for (const ghost of ghosts?.byId.get(id) ?? []) {
+        if (ghosts) drawSpans(bodySpans(ghosts, ghost), ghosts.last, drawGhostSpell, y);
+      }
     }
     context.fillStyle = colour("text");
     context.fillRect(xOf(clock.tick) - 1, 0, 2, clientHeight);
+    context.fillStyle = colour("danger");
+    for (const { tick } of history.remarks) context.fillRect(xOf(tick) - 1, 0, 2, clientHeight);
   }
+}
+
+/** @type {typeof drawSpell} */
+function drawGhostSpell(context, state, x, width, y) {
+  if (!state) return;
+  context.fillStyle = colour("panel");
+  context.fillRect(x, y + ROW - GHOST_STRIP - 2, width, 1);
+  context.fillStyle = stateColour(state);
+  context.fillRect(x, y + ROW - GHOST_STRIP - 1, width, GHOST_STRIP);
 }
 
 /**

@@ -5,7 +5,7 @@
 import { unproject } from "page/camera.js";
 import { isReservedKey } from "page/controls.js";
 import { byId, setText } from "page/dom.js";
-import { isDoor } from "page/terrain.js";
+import { isDoor } from "page/tiles.js";
 
 /**
  * @typedef {object} Update What `session.rs` sends.
@@ -130,7 +130,7 @@ export class LiveConnection {
    */
   click({ history, clock }, point) {
     const cell = history.cellAt(...point);
-    if (isDoor(history.symbol(...cell, clock.tick))) this.send({ door: cell });
+    if (isDoor(history.tile(...cell, clock.tick))) this.send({ door: cell });
     else
       this.send({ input: { do: "walk_to", to: point.map((along) => Math.round(along * 8) / 8) } });
   }

@@ -1,14 +1,21 @@
 // What NPCs intend and perceive, drawn under the bodies.
 
-/** @import { RunHistory, Point, Pose } from "page/history.js" */
+/** @import { RunHistory, Point } from "page/history.js" */
 /** @import { Labels } from "page/labels.js" */
 /** @import { View } from "page/main.js" */
-import { pathAhead } from "page/kept.js";
-import { blocksSight } from "page/terrain.js";
+/** @import { Pose } from "page/poses.js" */
+import { drawFlocks } from "page/flocks.js";
+import { holds, pathAhead } from "page/kept.js";
+import { drawPlaces } from "page/places.js";
 import { FONT, colour, stateColour } from "page/theme.js";
 
+/** @typedef {{ what: string | Point, has: string | Point }} Claim What it has is "waiting" at first. */
+
 /** With more bodies than this on the screen, only the selected one has the overlay. */
-const MOST = { paths: 250, waypoints: 60, sight: 24 };
+const MOST = { paths: 250, waypoints: 60, sight: 24, claims: 60 };
+
+/** In screen pixels: half the side of the square on a claimed place. */
+const CLAIM_REACH = 8;
 
 /** Radians between the rays that find a sight cone's edge. */
 const RAY_STEP = Math.PI / 150;
@@ -25,8 +32,10 @@ export function drawOverlays(context, view, visible, labels) {
     ["sight", drawSight],
     ["paths", drawPath],
     ["waypoints", drawWaypoints],
+    ["claims", drawClaims],
   ]);
   context.lineCap = context.lineJoin = "round";
+  if (overlays.has("places")) drawPlaces(context, view, labels);
   if (overlays.has("flocks")) drawFlocks(context, view, labels);
   for (const [name, draw] of painters) {
     if (!overlays.has(name)) continue;
@@ -40,16 +49,6 @@ export function drawOverlays(context, view, visible, labels) {
       context.restore();
     }
   }
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {View} view
- * @param {Point[]} points
- */
-function trace(context, { camera }, points) {
-  context.beginPath();
-  for (const point of points) context.lineTo(...camera.toScreen(...point));
 }
 
 /**
@@ -73,11 +72,11 @@ function castRay(history, eye, angle, range, tick) {
     return along[axis] ? (border - from[axis]) / along[axis] : Infinity;
   };
   let gone = 0;
-  for (let symbol = "."; gone < range && symbol !== " " && !blocksSight(symbol);) {
+  for (let isClear = true; gone < range && isClear;) {
     const axis = toBorder(0) < toBorder(1) ? 0 : 1;
     gone = Math.min(toBorder(axis), range);
     cell[axis] += Math.sign(along[axis]);
-    symbol = history.symbol(cell[0], cell[1], tick);
+    isClear = history.tile(cell[0], cell[1], tick)?.opaque === false;
   }
   return [eye.x + along[0] * gone, eye.y + along[1] * gone];
 }
@@ -86,15 +85,25 @@ function castRay(history, eye, angle, range, tick) {
  * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Pose} pose
- * @param {number[]} sight Its range, and its width in degrees.
+ * @param {number[][]} cones
  */
-function drawSight(context, view, pose, [range, degrees]) {
+function drawSight(context, view, pose, cones) {
+  for (const cone of cones) drawCone(context, view, pose, cone);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {View} view
+ * @param {Pose} pose
+ * @param {number[]} cone Its range, and its width in degrees.
+ */
+function drawCone(context, view, pose, [range, degrees]) {
   const width = (Math.min(degrees, 360) * Math.PI) / 180;
   const rays = Math.max(1, Math.ceil(width / RAY_STEP));
   const edge = Array.from({ length: rays + 1 }, (_, ray) =>
     castRay(view.history, pose, pose.angle + width * (ray / rays - 0.5), range, view.clock.tick),
   );
-  trace(context, view, degrees < 360 ? [[pose.x, pose.y], ...edge] : edge);
+  view.camera.trace(context, degrees < 360 ? [[pose.x, pose.y], ...edge] : edge);
   context.closePath();
   const strength = pose.id === view.selected ? 1.5 : degrees < 360 ? 1 : 0.4;
   context.globalAlpha = 0.11 * strength;
@@ -113,7 +122,7 @@ function drawWaypoints(context, view, _pose, waypoints) {
   context.strokeStyle = colour("quiet");
   context.globalAlpha = 0.55;
   context.setLineDash([1, 5]);
-  trace(context, view, waypoints);
+  view.camera.trace(context, waypoints);
   context.stroke();
   context.setLineDash([]);
   context.font = `600 9px ${FONT}`;
@@ -143,7 +152,7 @@ function drawPath(context, view, pose) {
   const selected = pose.id === view.selected;
   context.globalAlpha = selected ? 1 : 0.55;
   context.lineWidth = selected ? 2 : 1.25;
-  trace(context, view, [[pose.x, pose.y], ...path]);
+  view.camera.trace(context, [[pose.x, pose.y], ...path]);
   context.stroke();
   context.beginPath();
   context.arc(
@@ -156,90 +165,31 @@ function drawPath(context, view, pose) {
 }
 
 /**
- * The corners of the smallest convex shape round some points.
- * @param {Point[]} points
- */
-function hull(points) {
-  const half = (/** @type {Point[]} */ sorted) => {
-    /** @type {Point[]} */
-    const chain = [];
-    for (const [x, y] of sorted) {
-      while (chain.length > 1) {
-        const [[ax, ay], [bx, by]] = chain.slice(-2);
-        if ((bx - ax) * (y - ay) > (by - ay) * (x - ax)) break;
-        chain.pop();
-      }
-      chain.push([x, y]);
-    }
-    return chain;
-  };
-  const sorted = points.toSorted((a, b) => a[0] - b[0] || a[1] - b[1]);
-  return [...half(sorted), ...half(sorted.toReversed())];
-}
-
-/**
+ * A line to each thing that the body holds, with a square on it. Both are dotted while it waits.
  * @param {CanvasRenderingContext2D} context
  * @param {View} view
- * @param {Labels} labels
+ * @param {Pose} pose
+ * @param {Claim[]} claims
  */
-function drawFlocks(context, view, labels) {
-  const { history, camera, clock } = view;
-  const members = Map.groupBy(view.poses, ({ id }) => history.detail(id, "flock", clock.tick));
-  for (const [id, poses] of members) {
-    if (typeof id !== "string") continue;
-    const [state, leaderId, routes] = ["state", "leader", "routes"].map((field) =>
-      history.detail(id, field, clock.tick),
+function drawClaims(context, { history, poses, camera, clock }, pose, claims) {
+  if (!holds(history, pose.id, "claims", clock.tick)) return;
+  context.lineWidth = 1.5;
+  for (const { what, has } of claims) {
+    const seat = has === "waiting" ? what : has;
+    const body = poses.find(({ id }) => id === seat);
+    const place = history.info.places.find(
+      ({ name }) => name === seat || `${seat}`.endsWith(`/${name}`),
     );
-    context.save();
-    context.strokeStyle = context.fillStyle = colour("accent");
-    context.globalAlpha = 0.55;
-    context.lineWidth = 3;
-    context.setLineDash([9, 8]);
-    for (const route of Array.isArray(routes) ? routes : []) {
-      trace(context, view, route ?? []);
-      context.stroke();
-    }
-    context.setLineDash([4, 4]);
-    const room = 2 * poses[0].radius;
-    const corners = hull(poses.map(({ x, y }) => [x, y]));
-    const outline = hull(
-      corners.flatMap(([x, y]) =>
-        Array.from(
-          { length: 16 },
-          (_, step) =>
-            /** @type {Point} */ ([
-              x + room * Math.cos((step * Math.PI) / 8),
-              y + room * Math.sin((step * Math.PI) / 8),
-            ]),
-        ),
-      ),
-    );
-    trace(context, view, outline);
-    context.lineWidth = 1;
+    /** @type {Point | undefined} */
+    const at = Array.isArray(seat) ? seat : body ? [body.x, body.y] : place?.at;
+    if (!at) continue;
+    const [x, y] = camera.toScreen(...at);
+    const reach = Math.max(CLAIM_REACH, pose.radius * camera.scale * 1.3);
+    context.setLineDash(has === "waiting" ? [1, 4] : []);
+    context.globalAlpha = 0.35;
+    camera.trace(context, [[pose.x, pose.y], at]);
     context.stroke();
-    context.globalAlpha = 0.06;
-    context.fill();
-    context.setLineDash([]);
     context.globalAlpha = 1;
-    context.lineWidth = 1.5;
-    for (const leader of poses.filter((pose) => pose.id === leaderId)) {
-      const [x, y] = camera.toScreen(leader.x, leader.y);
-      const reach = leader.radius * camera.scale * 1.5 + 3;
-      context.beginPath();
-      for (const [u, v] of [
-        [1, 0],
-        [0, 1],
-        [-1, 0],
-        [0, -1],
-      ])
-        context.lineTo(x + u * reach, y + v * reach);
-      context.closePath();
-      context.stroke();
-    }
-    const [x, y] = outline
-      .map((point) => camera.toScreen(...point))
-      .reduce((highest, point) => (point[1] < highest[1] ? point : highest));
-    labels.add(id, String(state ?? ""), x, [y - 12]);
-    context.restore();
+    context.strokeRect(x - reach, y - reach, 2 * reach, 2 * reach);
   }
 }

@@ -1,12 +1,14 @@
 // The map: terrain, overlays, bodies and their labels.
 
-/** @import { Point, Pose } from "page/history.js" */
+/** @import { Point } from "page/history.js" */
 /** @import { View } from "page/main.js" */
+/** @import { Pose } from "page/poses.js" */
 import { byId, resetCanvas, make } from "page/dom.js";
 import { Labels } from "page/labels.js";
 import { drawOverlays } from "page/overlays.js";
+import { isOnShow } from "page/remarks.js";
 import { Terrain } from "page/terrain.js";
-import { colour, drawBody, styleIndexOf, themeVersion } from "page/theme.js";
+import { colour, drawBody, stateColour, styleIndexOf, themeVersion } from "page/theme.js";
 
 /** With more bodies than this on the screen, they are stamped from ready-made pictures. */
 const MOST_DRAWN = 200;
@@ -30,16 +32,17 @@ export class Scene {
 
   /** @param {View} view */
   draw(view) {
-    const { history, camera, clock } = view;
+    const { camera } = view;
     const context = resetCanvas(this.canvas, camera.width, camera.height);
     context.save();
     context.resetTransform();
-    context.drawImage(this.terrain.picture(history, camera, clock.tick), 0, 0);
+    context.drawImage(this.terrain.picture(view), 0, 0);
     context.restore();
 
     const visible = view.poses.filter((pose) => camera.shows(pose));
     const labels = new Labels();
     drawOverlays(context, view, visible, labels);
+    if (view.overlays.has("ghosts")) drawGhosts(context, view);
     const ratio = devicePixelRatio;
     const stamped = [camera.scale, themeVersion, ratio].join();
     if (stamped !== this.stamped) this.stamps.clear();
@@ -86,13 +89,53 @@ export class Scene {
 }
 
 /**
+ * The bodies of the earlier run as dashed rings, each with a line to where it is in this one.
+ * @param {CanvasRenderingContext2D} context
+ * @param {View} view
+ */
+function drawGhosts(context, { history: { ghosts }, poses, camera, clock }) {
+  if (!ghosts || clock.tick > ghosts.last) return;
+  const present = new Map(poses.map((pose) => [pose.id, pose]));
+  context.save();
+  for (const ghost of ghosts.poses(clock.tick)) {
+    const now = present.get(ghost.id);
+    const isAlike = now?.x === ghost.x && now.y === ghost.y && now.state === ghost.state;
+    if (isAlike || !camera.shows(ghost)) continue;
+    const [x, y] = camera.toScreen(ghost.x, ghost.y);
+    const radius = Math.max(SMALLEST, ghost.radius * camera.scale);
+    context.globalAlpha = 0.35;
+    context.setLineDash([]);
+    drawBody(context, ghost.state, x, y, radius, camera.heading(ghost.angle));
+    context.strokeStyle = stateColour(ghost.state);
+    context.lineWidth = 1.5;
+    context.globalAlpha = 0.8;
+    context.setLineDash([3, 3]);
+    camera.trace(
+      context,
+      now
+        ? [
+            [now.x, now.y],
+            [ghost.x, ghost.y],
+          ]
+        : [],
+    );
+    context.moveTo(x + radius + 2, y);
+    context.arc(x, y, radius + 2, 0, 2 * Math.PI);
+    context.stroke();
+  }
+  context.restore();
+}
+
+/**
  * Rings the selected body, and labels those that have room.
  * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Pose[]} visible
  * @param {Labels} labels
  */
-function annotate(context, { history, clock, camera, selected, overlays }, visible, labels) {
+function annotate(context, view, visible, labels) {
+  const { history, clock, camera, selected, overlays } = view;
+  const isMarked = history.remarks.some((it) => it.who === selected && isOnShow(view, it));
   const rank = (/** @type {Pose} */ { id }) => (id === selected ? 2 : Number(id === "player"));
   // A flock's one label stands for its members, whom labels of their own would cover.
   const alone = (/** @type {Pose} */ { id }) =>
@@ -106,8 +149,8 @@ function annotate(context, { history, clock, camera, selected, overlays }, visib
     if (pose.id === selected) {
       context.beginPath();
       context.arc(x, y, reach, 0, 2 * Math.PI);
-      context.strokeStyle = colour("text");
-      context.lineWidth = 1.5;
+      context.strokeStyle = colour(isMarked ? "danger" : "text");
+      context.lineWidth = isMarked ? 3 : 1.5;
       context.stroke();
     }
     if (overlays.has("labels"))

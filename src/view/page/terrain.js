@@ -1,55 +1,55 @@
-// Draws the cells, and keeps the picture until the camera, a tile or the theme changes.
+// Draws the map's images and its cells, and keeps the picture until something in it changes.
 
 /** @import { Camera } from "page/camera.js" */
-/** @import { RunHistory } from "page/history.js" */
+/** @import { DrawnTile, RunHistory } from "page/history.js" */
+/** @import { View } from "page/main.js" */
+/** @import { Paint } from "page/tiles.js" */
 import { resetCanvas, make } from "page/dom.js";
-import { latest } from "page/history.js";
+import { latest } from "page/lists.js";
 import { colour, themeVersion } from "page/theme.js";
+import { distantColour, drawTile, isDoor, isPlainFloor } from "page/tiles.js";
 
 /** In screen pixels. Smaller cells are drawn as plain colour, whose cost is that of the screen. */
 const DETAILED_CELL = 7;
 
-/** @type {Record<string, string>} Each symbol's colour from afar. `tile_symbol` in history.rs gives them. */
-const FROM_AFAR = {
-  "#": "wall",
-  o: "wall",
-  "=": "wall-edge",
-  "%": "door",
-  "+": "door",
-  X: "door",
-  "~": "rough",
-  ">": "rough",
-};
+/** How much the cells cover the images under them. */
+const CELL_OPACITY = 0.7;
 
-/** @param {string} symbol */
-export const blocksSight = (symbol) => "#%+X".includes(symbol);
+/** @typedef {(tile: DrawnTile, isEdited: boolean) => boolean} Wanted Which cells are drawn. */
 
-/** @param {string} symbol */
-export const isDoor = (symbol) => "+/X".includes(symbol);
+/** @type {Wanted} */
+const EVERY_CELL = () => true;
 
-/** @param {string} symbol */
-const isWall = (symbol) => symbol === "#" || symbol === "%" || symbol === "o";
+/** @type {Wanted} */
+const ALL_BUT_FLOOR = (tile, isEdited) => isEdited || !isPlainFloor(tile);
+
+/** @type {Wanted} Those of which the images may not tell the truth. */
+const CHANGING_CELLS = (tile, isEdited) => isEdited || isDoor(tile);
 
 export class Terrain {
   canvas = make("canvas", "");
-  drawn = "";
+  cells = make("canvas", "");
+  /** @type {unknown[]} What the picture shows. */
+  drawn = [];
 
-  /**
-   * @param {RunHistory} history
-   * @param {Camera} camera
-   * @param {number} tick
-   */
-  picture(history, camera, tick) {
+  /** @param {View} view */
+  picture({ history, scenery, camera, clock, overlays }) {
     const { x, y, scale, width, height } = camera;
-    const edited = latest(history.editTicks, tick);
-    const wanted = [x, y, scale, width, height, devicePixelRatio, themeVersion, edited].join();
-    if (wanted !== this.drawn) {
-      this.drawn = wanted;
-      const context = resetCanvas(this.canvas, width, height);
-      context.resetTransform();
-      const detailed = history.info.cellSize * scale >= DETAILED_CELL;
-      (detailed ? drawCells : drawPixels)(context, history, camera, tick);
-    }
+    const edits = [history, latest(history.editTicks, clock.tick)?.[0]];
+    const looks = [scenery, overlays.has("cells"), devicePixelRatio, themeVersion];
+    const now = [x, y, scale, width, height, ...edits, ...looks];
+    if (now.every((part, index) => part === this.drawn[index])) return this.canvas;
+    this.drawn = now;
+    const context = resetCanvas(this.canvas, width, height);
+    const overImages = overlays.has("cells") ? ALL_BUT_FLOOR : CHANGING_CELLS;
+    const wanted = scenery?.draw(context, camera) ? overImages : EVERY_CELL;
+    const cells = resetCanvas(this.cells, width, height);
+    cells.resetTransform();
+    const detailed = history.info.cellSize * scale >= DETAILED_CELL;
+    (detailed ? drawCells : drawPixels)(cells, history, camera, clock.tick, wanted);
+    context.resetTransform();
+    context.globalAlpha = wanted === EVERY_CELL ? 1 : CELL_OPACITY;
+    context.drawImage(this.cells, 0, 0);
     return this.canvas;
   }
 }
@@ -59,19 +59,22 @@ export class Terrain {
  * @param {RunHistory} history
  * @param {Camera} camera
  * @param {number} tick
+ * @param {Wanted} wanted
  */
-function drawPixels(context, history, camera, tick) {
+function drawPixels(context, history, camera, tick, wanted) {
   const { origin, cellSize, width, height } = history.info;
   const image = context.createImageData(context.canvas.width, context.canvas.height);
   const pixels = new Uint32Array(image.data.buffer);
-  const palette = new Uint32Array(128);
-  for (let code = 0; code < palette.length; code++) {
-    const rgb = colour(FROM_AFAR[String.fromCharCode(code)] ?? "floor").match(/\d+/g) ?? [];
-    new Uint8Array(palette.buffer).set([...rgb.map(Number), 255], 4 * code);
-  }
-  const cells = history.edits.size ? history.cells.slice() : history.cells;
+  const rgba = (/** @type {DrawnTile} */ tile) => {
+    const rgb = colour(distantColour(tile)).match(/\d+/g) ?? [];
+    return new Uint32Array(Uint8Array.from([...rgb.map(Number), 255]).buffer)[0];
+  };
+  const palette = history.palette.map((tile) => (wanted(tile, false) ? rgba(tile) : 0));
+  /** @type {Map<number, number>} */
+  const edited = new Map();
   for (const [cell, edits] of history.edits) {
-    cells[cell] = latest(edits, tick)?.[1].charCodeAt(0) ?? cells[cell];
+    const index = latest(edits, tick)?.[1] ?? history.cells[cell];
+    if (index !== history.cells[cell]) edited.set(cell, rgba(history.palette[index]));
   }
   // The cell under a pixel, with its fractions. It changes evenly along a row of pixels.
   const under = (/** @type {number} */ x, /** @type {number} */ y) =>
@@ -86,7 +89,8 @@ function drawPixels(context, history, camera, tick) {
       const column = Math.floor(startX + x * stepX);
       const row = Math.floor(startY + x * stepY);
       if (column < 0 || column >= width || row < 0 || row >= height) continue;
-      pixels[y * across + x] = palette[cells[row * width + column]];
+      const cell = row * width + column;
+      pixels[y * across + x] = (edited.size && edited.get(cell)) || palette[history.cells[cell]];
     }
   }
   context.putImageData(image, 0, 0);
@@ -97,8 +101,9 @@ function drawPixels(context, history, camera, tick) {
  * @param {RunHistory} history
  * @param {Camera} camera
  * @param {number} tick
+ * @param {Wanted} wanted
  */
-function drawCells(context, history, camera, tick) {
+function drawCells(context, history, camera, tick, wanted) {
   const { origin, cellSize, width, height, sideView, axes } = history.info;
   const corners = [0, camera.width].flatMap((x) =>
     [0, camera.height].map((y) => history.cellAt(...camera.toWorld(x, y))),
@@ -122,16 +127,21 @@ function drawCells(context, history, camera, tick) {
   const yOf = (/** @type {number} */ row) => Math.round(corner[1] + row * size);
   const [across, down] = [xOf(right) - xOf(left), yOf(bottom) - yOf(top)];
 
-  context.fillStyle = colour("floor");
-  context.fillRect(xOf(left), yOf(top), across, down);
-  context.fillStyle = colour("seam");
-  for (let x = left; x < right; x++) context.fillRect(xOf(x), yOf(top), 1, down);
-  for (let y = top; y < bottom; y++) context.fillRect(xOf(left), yOf(y), across, 1);
+  if (wanted === EVERY_CELL) {
+    context.fillStyle = colour("floor");
+    context.fillRect(xOf(left), yOf(top), across, down);
+  }
+  if (wanted !== CHANGING_CELLS) {
+    context.fillStyle = colour("seam");
+    for (let x = left; x < right; x++) context.fillRect(xOf(x), yOf(top), 1, down);
+    for (let y = top; y < bottom; y++) context.fillRect(xOf(left), yOf(y), across, 1);
+  }
 
   for (let y = top; y < bottom; y++) {
     for (let x = left; x < right; x++) {
-      const symbol = history.symbol(x, y, tick);
-      if (symbol === ".") continue;
+      const index = history.tileIndex(x, y, tick);
+      const [tile, isEdited] = [history.palette[index], index !== history.cells[y * width + x]];
+      if (!wanted(tile, isEdited)) continue;
       const [x0, y0, w, h] = [xOf(x), yOf(y), xOf(x + 1) - xOf(x), yOf(y + 1) - yOf(y)];
       /** @type {Paint} */
       const paint = (name, u, v, du, dv) => {
@@ -144,62 +154,8 @@ function drawCells(context, history, camera, tick) {
           dy,
         );
       };
-      drawCell(paint, symbol, sideView, (dx, dy) => history.symbol(x + dx, y + dy, tick));
+      if (isEdited && wanted !== EVERY_CELL) paint("floor", 0, 0, 1, 1);
+      drawTile(paint, tile, sideView, (dx, dy) => history.tile(x + dx, y + dy, tick));
     }
-  }
-}
-
-/**
- * Fills a rectangle given in parts of a cell.
- * @typedef {(colour: string, x: number, y: number, width: number, height: number) => void} Paint
- */
-
-/**
- * @param {Paint} paint
- * @param {string} symbol
- * @param {boolean} sideView
- * @param {(dx: number, dy: number) => string} neighbour
- */
-function drawCell(paint, symbol, sideView, neighbour) {
-  if (isWall(symbol)) {
-    paint(symbol === "o" ? "rough" : "wall", 0, 0, 1, 1);
-    const open = (/** @type {string} */ other) => other !== " " && !isWall(other);
-    const rim = 0.05;
-    // Along one axis: where the rim starts and how long it is, towards a neighbour at -1, 0 or 1.
-    const spans = [
-      [0, rim],
-      [0, 1],
-      [1 - rim, rim],
-    ];
-    spans.forEach(([x, width], column) =>
-      spans.forEach(([y, height], row) => {
-        if (open(neighbour(column - 1, row - 1))) paint("wall-edge", x, y, width, height);
-      }),
-    );
-    if (symbol !== "%") return;
-    for (const [x, y, width] of [
-      [0.1, 0.14, 0.5],
-      [0.68, 0.14, 0.22],
-      [0.1, 0.4, 0.22],
-      [0.4, 0.4, 0.5],
-      [0.1, 0.66, 0.5],
-      [0.68, 0.66, 0.22],
-    ]) {
-      paint("door", x, y, width, 0.18);
-    }
-  } else if (isDoor(symbol)) {
-    const upright = sideView || isWall(neighbour(0, -1)) || isWall(neighbour(0, 1));
-    /** @type {Paint} */
-    const along = upright ? (name, x, y, w, h) => paint(name, y, x, h, w) : paint;
-    const leaf = symbol === "/" ? 0.12 : 0.48;
-    along("door", 0, 0.34, leaf, 0.32);
-    along("door", 1 - leaf, 0.34, leaf, 0.32);
-    if (symbol === "X") along("wall-edge", 0.36, 0.24, 0.28, 0.52);
-  } else if (symbol === "=") {
-    paint("wall", 0, 0, 1, 0.2);
-    paint("wall-edge", 0, 0, 1, 0.05);
-  } else {
-    paint("rough", 0, 0, 1, 1);
-    if (symbol === ">") paint("floor", 0.25, 0.25, 0.5, 0.5);
   }
 }

@@ -1,0 +1,44 @@
+//! What the recording of a failed test says about the failure. Its layout is fixed, as that of
+//! `format.rs` is.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::frame::FrameKind;
+use super::mismatch::Mismatch;
+use super::recording::Recording;
+use crate::source::Result;
+use crate::value::Name;
+
+/// Something wrong or different, and where in the run it shows.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Remark {
+    pub tick: u32,
+    /// The body or the flock that it is about.
+    pub who: Option<Name>,
+    pub text: String,
+}
+
+impl From<&Mismatch> for Remark {
+    fn from(Mismatch { tick, body, field, recorded, replayed }: &Mismatch) -> Self {
+        let subject = body.as_ref().map(|id| format!(" of `{id}`")).unwrap_or_default();
+        let text = format!("The runs differ in {field}{subject}\nbefore  {recorded}\nnow     {replayed}");
+        Self { tick: *tick, who: body.clone(), text }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TestReport {
+    pub summary: String,
+    /// The one to look at first comes first.
+    pub remarks: Vec<Remark>,
+    /// A whole recording of the run that gave the stored snapshot.
+    pub earlier: Option<ByteBuf>,
+}
+
+impl Recording {
+    /// `None` unless a failed test left it.
+    pub(crate) fn test_report(&self) -> Result<Option<TestReport>> {
+        self.opening_payload(FrameKind::Report)
+    }
+}
