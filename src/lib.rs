@@ -23,6 +23,7 @@ mod behaviour;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+pub mod host;
 mod lua;
 pub mod map;
 mod math;
@@ -47,7 +48,7 @@ pub use motion::Status;
 pub use motion::steering;
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{
-    Body, BodyKey, Checkpoint, Clock, PhaseTimes, RULES_VERSION, RayHit, Simulation, Stats,
+    Body, BodyKey, Checkpoint, Clock, Columns, PhaseTimes, RULES_VERSION, RayHit, Simulation, Stats,
 };
 pub use source::{Diagnostic, Error, ErrorKind, Location, Result, Sources};
 pub use value::{Name, Table, Value};

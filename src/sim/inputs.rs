@@ -12,12 +12,12 @@ use crate::world::input::{BodySpec, Input, Who};
 use crate::world::{Actor, Message, OrderOwner, Post, Walk, body_keys, orders, senses, tiles};
 
 /// Refuses a host's bad inputs while nothing has changed yet.
-pub(super) fn check(runner: &mut Runner<'_>, inputs: &[Input]) -> Result<()> {
+pub(super) fn check(runner: &mut Runner<'_>, earlier: &[Input], inputs: &[Input]) -> Result<()> {
     let tick = runner.state.world.time.tick();
     if tick == u32::MAX - 1 {
         return Err(Diagnostic::new(format!("a run may last {tick} ticks at most")).into());
     }
-    let mut after_spawn = false;
+    let mut after_spawn = earlier.iter().any(|input| matches!(input, Input::Spawn { .. }));
     for input in inputs {
         let explain =
             |problem| Diagnostic::from(problem).note(format!("in the input {}", input.to_value()));

@@ -11,6 +11,7 @@ use crate::math::Vec2;
 use crate::source::Error;
 use crate::value::{Name, Problem, Table};
 use crate::world::flock::Flock;
+use crate::world::input::Who;
 use crate::world::{BodyId, Event};
 
 /// An expectation's Lua expression, compiled.
@@ -45,6 +46,11 @@ impl Simulation {
     /// The id of a body or a flock, if it is in the world.
     pub(crate) fn id_of(&self, handle: BodyId) -> Option<&Name> {
         Some(self.state.world.roster.id(self.actor(handle)?))
+    }
+
+    /// The oldest of those who are meant, if any is in the world.
+    pub(crate) fn first_of(&self, who: &Who) -> Option<BodyId> {
+        who.select(&self.state.world.roster).first().map(|actor| actor.serial.into())
     }
 
     /// Whether it came from a save or a checkpoint, and so lacks the answers of loading.

@@ -1,5 +1,6 @@
 //! [`Simulation`]: the order of a tick, and what a host can do between ticks.
 
+mod arrays;
 mod bodies;
 mod checkpoint;
 mod clock;
@@ -14,6 +15,8 @@ mod questions;
 mod save;
 mod simulation;
 
+pub(crate) use self::arrays::BodyArrays;
+pub use self::arrays::Columns;
 pub use self::bodies::{Body, BodyKey};
 pub use self::checkpoint::Checkpoint;
 pub use self::clock::Clock;

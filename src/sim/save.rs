@@ -11,7 +11,7 @@ use crate::math::Digest;
 use crate::output::{Kind, Output};
 use crate::save::{self, Save};
 use crate::scenario::Scenario;
-use crate::source::{Diagnostic, Result};
+use crate::source::{Diagnostic, Result, Sources};
 use crate::world::flock::ExactFlock;
 use crate::world::record::{self, ExactWorld};
 
@@ -94,6 +94,25 @@ impl Simulation {
         sim.checksum = sim.state.world.checksum();
         sim.resumed = true;
         Ok((sim, notes))
+    }
+
+    /// Hot reload: reads the scripts again from `scripts`, and carries on with the same states,
+    /// memory, scenario, map and game. Returns what [`resume`](Self::resume) has to tell the user.
+    /// Earlier checkpoints can no longer be restored.
+    ///
+    /// # Errors
+    /// If the new scripts do not load, or as for [`save`](Self::save). Nothing has then changed.
+    pub fn reload(&mut self, scripts: &Sources) -> Result<Vec<String>> {
+        let old = self.scenario();
+        let files = old.sources.bundle().files;
+        let sources =
+            files.iter().fold(scripts.afresh(), |all, (path, bytes)| all.with(path, bytes));
+        let mut scenario = Scenario::from_sources(sources, &old.file)?;
+        scenario.duration = old.duration;
+        let (mut reloaded, notes) = Self::resume(&scenario, &self.save()?)?;
+        reloaded.set_game(self.set_game(Game::new()));
+        *self = reloaded;
+        Ok(notes)
     }
 
     /// Why a save's exact part cannot be used, if it cannot.

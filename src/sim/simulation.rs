@@ -134,12 +134,19 @@ impl Simulation {
     /// Whether the next step would accept `input`.
     #[cfg(feature = "cli")]
     pub(crate) fn check_input(&mut self, input: &Input) -> Result<()> {
-        inputs::check(&mut self.runner(), std::slice::from_ref(input))
+        inputs::check(&mut self.runner(), &[], std::slice::from_ref(input))
+    }
+
+    /// Whether the next step would accept `input` after `earlier`, which it does accept.
+    pub(crate) fn check_next(&mut self, earlier: &[Input], input: &Input) -> Result<()> {
+        self.check_running()?;
+        inputs::check(&mut self.runner(), earlier, std::slice::from_ref(input))
+            .map_err(|error| error.of_kind(ErrorKind::Refused))
     }
 
     fn guarded_tick(&mut self, inputs: &[Input], done: &mut dyn FnMut(Phase)) -> Result<()> {
         self.check_running()?;
-        inputs::check(&mut self.runner(), inputs)
+        inputs::check(&mut self.runner(), &[], inputs)
             .map_err(|error| error.of_kind(ErrorKind::Refused))?;
         self.program.game().forget_answers();
         self.token = Arc::default();

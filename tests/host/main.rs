@@ -7,6 +7,7 @@ mod game;
 mod inputs;
 mod questions;
 mod rollback;
+mod session;
 
 use npcsim::{BodySpec, Event, Input, Scenario, ScenarioBuilder, Simulation, Vec2};
 
