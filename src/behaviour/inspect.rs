@@ -1,13 +1,15 @@
 //! Looking at an NPC without changing it.
 
 use super::branch::Branches;
+use super::definition::ROOT;
+use super::definition::outline::NodeOutline;
 use super::memory::{OwnTable, WORLD};
 use super::mind::{Mind, Timer};
 use super::state::SimState;
 use crate::math::Stream;
-use crate::value::{Table, Value};
+use crate::value::{Name, Table, Value};
 use crate::world::input::Facing;
-use crate::world::{Life, Post, orders};
+use crate::world::{Actor, Life, Post, orders};
 
 /// All that either checksum covers of a body, a flock or `world`.
 pub(crate) fn describe(state: &SimState, id: &str) -> Option<Table> {
@@ -57,16 +59,51 @@ pub(crate) fn describe(state: &SimState, id: &str) -> Option<Table> {
     Some(shown)
 }
 
+/// The shape of each of a behaviour's trees, by its state's name.
+pub(crate) fn trees(state: &SimState, actor: Actor) -> Value {
+    let Some(mind) = state.mind(actor) else { return Table::default().into() };
+    let behaviour = state.behaviour(mind.behaviour);
+    let describe = |node: NodeOutline| {
+        let shape = [("depth", Value::Int(node.depth as i64)), ("label", node.label.into())];
+        Value::table(shape.into_iter().chain(node.name.map(|name| ("name", name.into()))))
+    };
+    Value::table(behaviour.states().iter().filter_map(|it| {
+        let nodes = NodeOutline::all(it.tree.as_ref()?, &behaviour.params);
+        Some((it.name.clone(), Value::List(nodes.into_iter().map(describe).collect())))
+    }))
+}
+
+/// The running nodes of each active tree, by its state's name.
+pub(crate) fn running_nodes(state: &SimState, actor: Actor) -> Value {
+    let mind = state.mind(actor);
+    Value::table(mind.iter().flat_map(|mind| active_trees(state, mind)).map(|(name, branches)| {
+        let describe = |id| {
+            let why = branches.reason(id).map(|why| ("why", why.into()));
+            Value::table([("node", Value::Int((id - ROOT).into()))].into_iter().chain(why))
+        };
+        (name.clone(), Value::List(branches.running().map(describe).collect()))
+    }))
+}
+
+/// Outermost first, each with its state's name.
+fn active_trees<'a>(
+    state: &'a SimState,
+    mind: &'a Mind,
+) -> impl Iterator<Item = (&'a Name, Branches<'a>)> {
+    let behaviour = state.behaviour(mind.behaviour);
+    behaviour.state(mind.state).path.iter().filter(|_| mind.started()).filter_map(|&id| {
+        let (state, progress) = (behaviour.state(id), mind.tree(id)?);
+        let branches = Branches { tree: state.tree.as_ref()?, progress, params: &behaviour.params };
+        (!progress.nodes.is_empty()).then_some((&state.name, branches))
+    })
+}
+
 /// Adds `branch` and `branch_why`, if a tree is running. Each has a line for each running step.
 fn describe_branches(state: &SimState, mind: &Mind, shown: &mut Table) {
-    let behaviour = state.behaviour(mind.behaviour);
     let (mut paths, mut reasons) = (Vec::new(), Vec::new());
-    for &id in behaviour.state(mind.state).path.iter().filter(|_| mind.started()) {
-        if let Some((tree, progress)) = behaviour.state(id).tree.as_ref().zip(mind.tree(id)) {
-            let branches = Branches { tree, progress, params: &behaviour.params };
-            paths.extend(branches.tips().map(|tip| branches.path(tip)));
-            reasons.extend(branches.tips().map(|tip| branches.reasons(tip)));
-        }
+    for (_, branches) in active_trees(state, mind) {
+        paths.extend(branches.tips().map(|tip| branches.path(tip)));
+        reasons.extend(branches.tips().map(|tip| branches.reasons(tip)));
     }
     reasons.retain(|reason| !reason.is_empty());
     reasons.dedup();

@@ -1,5 +1,7 @@
 //! Each node of a tree follows its rule, owns what it takes, and is blamed on its own line.
 
+use npcsim::Value;
+
 use crate::{PROBE, Run, centre, input, player, send, teleport};
 
 /// `say` prints a word with the tick, and `fail` does so and fails.
@@ -172,6 +174,31 @@ fn named_branches_are_reported_with_why_they_were_chosen() {
     assert_eq!(run.field("n", "branch", "name"), ["live > eat", "greet"]);
     assert_eq!(run.field("n", "branch", "why"), ["best score, need 0.5", "player at 64 px < 100"]);
     assert_eq!(run.sim.stats().lua_calls, 0);
+}
+
+#[test]
+fn a_branch_has_its_own_reason_and_not_that_of_an_outer_choice() {
+    let tree = "tree.utility({ { 0.5, tree.named('out', { step.wait(0.1), tree.named('next', step.wait(0.1)),
+        tree.selector({ { when.above(meter.need, 0.2), tree.named('talk', step.wait(0.1)) } }),
+        tree.selector({ tree.named('sit', step.wait(0.1)) }) }) } })";
+    let why = play("", tree, 1.0).field("n", "branch", "why");
+    assert_eq!(why, ["best score, 0.5", "", "need 0.5 > 0.2", "first choice"]);
+}
+
+#[test]
+fn a_host_can_ask_for_the_tree_and_its_running_nodes() {
+    let tree = "tree.utility({ { 0.1, step.wait(9) }, { meter.need, tree.named('eat', step.wait(2)) } })";
+    let sim = play("", tree, 0.1).sim;
+    let column = |all: Option<Value>, key| -> Vec<String> {
+        let nodes = all.unwrap().get("a").unwrap().as_list().unwrap().to_vec();
+        nodes.iter().map(|it| it.get(key).map(Value::to_string).unwrap_or_default()).collect()
+    };
+    assert_eq!(column(sim.trees("n"), "depth"), ["0", "1", "1", "2"]);
+    assert_eq!(column(sim.trees("n"), "label")[2], "\"(need) eat\"");
+    assert_eq!(column(sim.trees("n"), "name"), ["", "", "\"eat\"", ""]);
+    assert_eq!(column(sim.branches("n"), "node"), ["0", "2", "3"]);
+    assert_eq!(column(sim.branches("n"), "why"), ["", "\"best score, need 0.5\"", ""]);
+    assert_eq!((sim.trees("nobody"), sim.branches("nobody")), (None, None));
 }
 
 #[test]

@@ -22,6 +22,16 @@ fn customers_are_served_in_turn_even_if_each_stays_where_it_was_served() {
 }
 
 #[test]
+fn a_host_can_ask_who_holds_a_place_and_who_waits() {
+    let toml: String = (1..=3).map(|n| npc(&format!("n{n}"), 12, n)).collect();
+    let claims = Run::new(&toml, &with_tree("step.use('s', 9, { queue = true })"), 0.1).sim.claims();
+    let [counter] = claims.as_list().unwrap() else { panic!("{claims}") };
+    let field = |key| counter.get(key).unwrap();
+    assert_eq!([field("what").as_vec2(), field("at").as_vec2()], [Some(centre(18, 1)); 2]);
+    assert_eq!(format!("{} {}", field("holders"), field("waiting")), r#"["n1"] ["n2", "n3"]"#);
+}
+
+#[test]
 fn it_fails_if_the_place_is_full_or_cannot_be_reached() {
     let toml = npc("n1", 2, 2) + &npc("n2", 2, 3) + &npc("n3", 2, 6);
     let run = Run::new(&toml, &with_tree("step.use('c', 60)"), 4.0);

@@ -89,6 +89,10 @@ impl Behaviour {
         &self.states[usize::from(id.0)]
     }
 
+    pub fn states(&self) -> &[State] {
+        &self.states
+    }
+
     /// The innermost state that entering `id` leads to.
     pub fn innermost(&self, id: StateId) -> StateId {
         self.state(id).scope.initial.map_or(id, |child| self.innermost(child))

@@ -2,6 +2,7 @@
 
 use super::behaviour::{Behaviour, State, StateId, Transition};
 use super::tree::{NodeKind, Tree};
+use crate::behaviour::params::Declarations;
 use crate::source::Sources;
 use crate::value::Name;
 
@@ -38,19 +39,21 @@ pub(crate) struct NodeOutline {
     pub reached: bool,
 }
 
-fn nodes(tree: &Tree, behaviour: &Behaviour) -> Vec<NodeOutline> {
-    let outline = |id| {
-        let (node, params) = (tree.node(id), &behaviour.params);
-        let score = tree.score(id).map(|score| format!("({}) ", score.describe(params)));
-        NodeOutline {
-            depth: tree.ancestry(id).count() - 1,
-            label: score.unwrap_or_default() + &node.kind.describe(params),
-            name: if let NodeKind::Named(name) = &node.kind { Some(name.clone()) } else { None },
-            reached: node.reached.get(),
-        }
-    };
-    // A plain list of steps has no shape to show.
-    tree.ids().filter(|_| !tree.is_steps() || tree.has_names).map(outline).collect()
+impl NodeOutline {
+    /// Each before those under it.
+    pub fn all(tree: &Tree, params: &Declarations) -> Vec<Self> {
+        let outline = |id| {
+            let node = tree.node(id);
+            let score = tree.score(id).map(|score| format!("({}) ", score.describe(params)));
+            Self {
+                depth: tree.ancestry(id).count() - 1,
+                label: score.unwrap_or_default() + &node.kind.describe(params),
+                name: if let NodeKind::Named(name) = &node.kind { Some(name.clone()) } else { None },
+                reached: node.reached.get(),
+            }
+        };
+        tree.ids().map(outline).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -80,7 +83,10 @@ impl Outline {
             hold: state.hold,
             initial: state.scope.initial.map(name),
             entered: state.entered.get(),
-            tree: state.tree.iter().flat_map(|tree| nodes(tree, behaviour)).collect(),
+            // A plain list of steps has no shape to show.
+            tree: (state.tree.iter().filter(|tree| !tree.is_steps() || tree.has_names))
+                .flat_map(|tree| NodeOutline::all(tree, &behaviour.params))
+                .collect(),
         };
         let transition = |transition: &Transition, scope: Option<&Name>| TransitionOutline {
             from: match &transition.from[..] {

@@ -43,6 +43,12 @@ pub(crate) struct Node {
     pub reached: Reached,
 }
 
+impl Node {
+    pub fn is_named(&self) -> bool {
+        matches!(self.kind, NodeKind::Named(_))
+    }
+}
+
 pub(crate) enum NodeKind {
     /// A sequence that goes on after a failure.
     Steps,
@@ -109,7 +115,7 @@ impl NodeKind {
 
 impl Tree {
     pub(super) fn new(nodes: Vec<Node>, written: Vec<Lua>) -> Self {
-        let has_names = nodes.iter().any(|node| matches!(node.kind, NodeKind::Named(_)));
+        let has_names = nodes.iter().any(Node::is_named);
         Self { nodes, written, fingerprints: OnceLock::new(), has_names }
     }
 

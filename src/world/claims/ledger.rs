@@ -163,6 +163,31 @@ impl Claims {
         Some(Value::List(self.by_claimant.get(&actor.serial)?.iter().map(describe).collect()))
     }
 
+    /// Each seat that is held, with the ids of those who hold it and of those who wait for it.
+    pub fn overview(&self, world: &World) -> Value {
+        let id = |who| world.id_value(world.roster.by_serial(who));
+        let mut seats: BTreeMap<Seat, [Vec<Value>; 2]> = BTreeMap::new();
+        for (who, claims) in &self.by_claimant {
+            for seat in claims.iter().filter_map(|claim| claim.seat) {
+                seats.entry(seat).or_default()[0].push(id(*who));
+            }
+        }
+        for waiter in &self.waiters {
+            for seat in waiter.choices.iter() {
+                seats.entry(*seat).or_default()[1].push(id(waiter.who));
+            }
+        }
+        let describe = |(seat, [holders, waiting]): (Seat, [Vec<Value>; 2])| {
+            Value::table([
+                ("what", seat.to_value(world)),
+                ("at", seat.position(world).map_or(Value::Nil, Value::from)),
+                ("holders", Value::List(holders)),
+                ("waiting", Value::List(waiting)),
+            ])
+        };
+        Value::List(seats.into_iter().map(describe).collect())
+    }
+
     /// With no claims, the digest as it was.
     pub fn digest(&self, digest: Digest) -> Digest {
         let bytes = |record| postcard::to_stdvec(&record).unwrap_or_default();

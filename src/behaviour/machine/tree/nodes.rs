@@ -33,7 +33,7 @@ pub(super) fn run(pass: &mut Pass<'_, '_, '_>, id: NodeId, is_open: bool) -> Res
             Running => Running,
             ended => Status::of(ended == Failure),
         },
-        NodeKind::Condition(condition) => Status::of(pass.test(condition)?),
+        NodeKind::Condition(condition) => Status::of(pass.test(id, condition)?),
         NodeKind::Wait(_) | NodeKind::Await(_) | NodeKind::Call(..) => steps::run(pass, id)?,
     };
     if status != Running {

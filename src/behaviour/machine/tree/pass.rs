@@ -3,7 +3,7 @@
 use crate::behaviour::branch::{self, Branches};
 use crate::behaviour::conditions::{Operand, Validity};
 use crate::behaviour::context::Callback;
-use crate::behaviour::definition::{Condition, NodeId, NodeKind, Score, Tree};
+use crate::behaviour::definition::{Condition, NodeId, Score, Tree};
 use crate::behaviour::machine::active::{ActiveMind, Extra, Switch};
 use crate::behaviour::machine::evaluator::Evaluator;
 use crate::behaviour::progress::{Awaits, NodeProgress, TreeProgress};
@@ -37,7 +37,7 @@ pub(super) struct Pass<'p, 'r, 'a> {
     validity: Validity,
     polls: bool,
     steps_begun: u32,
-    /// What each guard that opened in this pass found, if the tree has names to report.
+    /// What each condition that came to hold in this pass found, if the tree has names to report.
     findings: Vec<(NodeId, Name)>,
 }
 
@@ -128,20 +128,25 @@ impl<'p, 'r, 'a> Pass<'p, 'r, 'a> {
         }
     }
 
-    /// Whether a condition holds now.
-    pub fn test(&mut self, condition: &Condition) -> Result<bool> {
-        Evaluator::new(true).holds(self.mind, Some(condition), false, Some(self.depth.into()))
+    /// Whether a node's condition holds now.
+    pub fn test(&mut self, id: NodeId, condition: &Condition) -> Result<bool> {
+        Ok(self.evaluate(id, condition, false)?.0)
     }
 
     /// The same for a guard's, which is then watched. `held`: it held when it was last tried.
     pub fn guard_holds(&mut self, id: NodeId, condition: &Condition, held: bool) -> Result<bool> {
+        let (holds, validity) = self.evaluate(id, condition, held)?;
+        self.watch(validity);
+        Ok(holds)
+    }
+
+    fn evaluate(&mut self, id: NodeId, condition: &Condition, held: bool) -> Result<(bool, Validity)> {
         let mut evaluator = Evaluator::new(true);
         let holds = evaluator.holds(self.mind, Some(condition), held, Some(self.depth.into()))?;
-        self.watch(evaluator.overall_validity());
         if holds && !held && self.tree.has_names {
             self.findings.push((id, evaluator.explain(self.mind, None)));
         }
-        Ok(holds)
+        Ok((holds, evaluator.overall_validity()))
     }
 
     pub fn steps_begun(&self) -> u32 {
@@ -160,26 +165,31 @@ impl<'p, 'r, 'a> Pass<'p, 'r, 'a> {
 
     fn report_branch(&mut self, step: NodeId) {
         let tree = self.tree;
-        let mut names =
-            tree.ancestry(step).filter(|id| matches!(tree.node(*id).kind, NodeKind::Named(_)));
-        let Some(named) = names.next().filter(|id| self.progress.child(*id) == Some(0)) else {
+        let names = || tree.ancestry(step).filter(|id| tree.node(*id).is_named());
+        let Some(named) = names().next().filter(|id| self.progress.child(*id) == Some(0)) else {
             return;
         };
-        self.progress.put(NodeProgress::at_child(named, 1));
-        names.chain([named]).for_each(|id| tree.node(id).reached.set());
-        if self.progress.shown.replace(named) == Some(named) {
-            return;
+        if self.progress.shown.replace(named) != Some(named) {
+            self.show_branch(named);
         }
-        let behaviour = self.mind.behaviour;
+        for id in names() {
+            self.progress.put(NodeProgress::at_child(id, 1));
+            tree.node(id).reached.set();
+        }
+    }
+
+    fn show_branch(&mut self, named: NodeId) {
+        let (tree, behaviour) = (self.tree, self.mind.behaviour);
         let branches = Branches { tree, progress: &self.progress, params: &behaviour.params };
-        let why = branches.why(named).map(|(about, words)| {
-            let found = self.findings.iter().rfind(|(guard, _)| *guard == about);
-            found.map_or(words.into(), |(_, finding)| finding.clone())
-        });
+        let words = |cause| match self.findings.iter().rfind(|(node, _)| *node == cause) {
+            Some((_, finding)) => Some(finding.to_string()),
+            None => branches.reason(cause),
+        };
+        let why: Vec<String> = branches.causes(named).into_iter().filter_map(words).collect();
         let data = Value::table([
             ("state", behaviour.state(self.progress.state).name.clone().into()),
             ("name", branch::full_name(tree, named).into()),
-            ("why", why.unwrap_or_default().into()),
+            ("why", why.join(", ").into()),
         ]);
         self.mind.runner.state.world.show(Some(self.mind.actor), "branch", data);
     }
