@@ -1,17 +1,19 @@
 //! What the page's inspector and overlays show of bodies, flocks and the world.
 
+use std::collections::BTreeSet;
+
 use super::json::{json, too_large};
 use crate::Simulation;
 use crate::math::Vec2;
 use crate::value::{Name, Table, Value};
 
-/// Details that frames hold already, or that are for the runtime and the stock states alone.
-const HIDDEN_FIELDS: [&str; 6] = ["x", "y", "facing", "angle", "draws", "scratch"];
+/// Details that frames or other details hold already, or that are for the runtime and the stock states alone.
+const HIDDEN_FIELDS: [&str; 8] = ["branch", "branch_why", "x", "y", "facing", "angle", "draws", "scratch"];
 
 /// Details that are absent at times. Unless that is noted, the page goes on showing the last value.
-const PASSING_FIELDS: [&str; 3] = ["claims", "branch", "branch_why"];
+const PASSING_FIELDS: [&str; 2] = ["claims", "branches"];
 
-/// The most bytes of a detail of which there is one for the whole world.
+/// The most bytes of a detail of which there is one for the whole world, or for a behaviour.
 const LONGEST_SHARED: usize = 256 << 10;
 
 /// The largest range of sight in pixels, which stands for none. No map is so wide.
@@ -28,7 +30,15 @@ pub(super) fn each(
     longest: usize,
     mut visit: impl FnMut(&Name, &Name, &str),
 ) {
+    let mut behaviours = BTreeSet::new();
     let mut note = |id: &Name, mut fields: Table| {
+        if let Some(Value::Text(behaviour)) = fields.get("behaviour").filter(|_| fields.get("branch").is_some()).cloned() {
+            fields.insert("branches", sim.branches(id).unwrap_or_default());
+            // The shapes of its trees are noted once, under the behaviour's name.
+            if behaviours.insert(behaviour.clone()) {
+                visit(&behaviour, &"trees".into(), &within(&sim.trees(id).unwrap_or_default(), LONGEST_SHARED));
+            }
+        }
         for field in PASSING_FIELDS.into_iter().filter(|it| fields.get(it).is_none()).collect::<Vec<_>>() {
             fields.insert(field, Value::Nil);
         }
@@ -43,13 +53,8 @@ pub(super) fn each(
         for (field, value) in
             fields.iter().filter(|(field, _)| !HIDDEN_FIELDS.contains(&field.as_str()))
         {
-            let text = json(value);
             let longest = if field == "links" { LONGEST_SHARED } else { longest };
-            visit(
-                id,
-                field,
-                &if text.len() > longest { json(&too_large(text.len())) } else { text },
-            );
+            visit(id, field, &within(value, longest));
         }
     };
     for id in bodies {
@@ -79,6 +84,11 @@ pub(super) fn each(
     fields.remove("health");
     fields.insert("links", list(sim.links().map(|(_, link)| link.to_value())));
     note(&"world".into(), fields);
+}
+
+fn within(value: &Value, longest: usize) -> String {
+    let text = json(value);
+    if text.len() > longest { json(&too_large(text.len())) } else { text }
 }
 
 fn rounded(number: f64, steps: f64) -> Value {

@@ -3,9 +3,20 @@
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 
-import { Project, ROOM, clerk, clickCell, picture, runsOn, shows, tickOf } from "./support.js";
+import {
+  Project,
+  ROOM,
+  clerk,
+  clickCell,
+  colourAt,
+  mainTest,
+  onMap,
+  picture,
+  shows,
+  test,
+  tickOf,
+} from "./support.js";
 
 const BELL = `${ROOM}
 [[input]]
@@ -15,7 +26,7 @@ who = "clerk"
 event = "bell"
 `;
 
-test("keys, buttons and the scrubber move through time", async (t) => {
+mainTest("keys, buttons and the scrubber move through time", async (t) => {
   const page = await new Project(t).view();
   const keys = [
     [".", 1],
@@ -36,14 +47,24 @@ test("keys, buttons and the scrubber move through time", async (t) => {
 
   await page.keyboard.press("[");
   assert.equal(await page.inputValue("#speed"), "0.5");
-  await page.keyboard.press("Space");
-  await runsOn(page, 5);
-  await page.keyboard.press("Space");
+  // The page pauses itself, since the run could be over before a busy machine did.
+  await page.evaluate(() => {
+    const tick = document.getElementById("tick");
+    return new Promise((resolve) => {
+      const observer = new MutationObserver(() => {
+        if (tick.textContent < 106) return;
+        observer.disconnect();
+        resolve(document.getElementById("play").click());
+      });
+      observer.observe(tick, { childList: true });
+      dispatchEvent(new KeyboardEvent("keydown", { key: " " }));
+    });
+  });
   assert.equal(await tickOf(page), await tickOf(page));
   assert.equal(await page.getAttribute("#play", "aria-label"), "Play");
 });
 
-test("a click on an event goes to it, and one on a body shows it as it was then", async (t) => {
+mainTest("a click on an event goes to it, and one on a body shows it as it was then", async (t) => {
   const page = await new Project(t, { "scenarios/room.toml": BELL }).view();
   await page.click(".event:has-text('→ rest')");
   assert.equal(await tickOf(page), 121);
@@ -95,7 +116,7 @@ params = { hostile = true, chase_distance = 20, face_distance = 0, waypoints = [
   const page = await new Project(t, { "scenarios/room.toml": scene }).view();
   await page.fill("#scrubber", "15");
   const plain = await picture(page);
-  for (const [key, undo] of [..."12345t"].map((key) => [key, key]).concat([["+", "f"]])) {
+  for (const [key, undo] of [..."123456t"].map((key) => [key, key]).concat([["+", "f"]])) {
     await page.keyboard.press(key);
     assert.ok((await picture(page)) !== plain, key);
     await page.keyboard.press(undo);
@@ -140,7 +161,7 @@ npc = [{ id = "n", count = 2000, at = { area = [0, 0, 2880, 2880] }, behaviour =
   assert.ok(statSync(join(project.folder, "page.html")).size < 25e6);
   const before = await picture(page);
   await page.keyboard.press("Space");
-  await runsOn(page, 60);
+  await page.waitForFunction(() => document.getElementById("tick").textContent >= 60);
   assert.ok((await picture(page)) !== before);
 });
 
@@ -202,3 +223,123 @@ test("a timer shows its time left, an event its whole data, and a flock no healt
   await shows(page, "#subject", "pack");
   assert.doesNotMatch(await page.textContent("#details"), /health/);
 });
+
+/** @param {import("./support.js").Page} page */
+async function enter(page, key, text) {
+  await page.keyboard.press(key);
+  await page.keyboard.insertText(text);
+  await page.keyboard.press("Enter");
+}
+
+mainTest("one can go to a time and find a body, and the address keeps both", async (t) => {
+  const project = new Project(t, { "scenarios/room.toml": BELL });
+  const page = await project.view();
+  for (const [text, tick] of [
+    ["1.5", 90],
+    ["0:02.5", 150],
+    ["tick 7", 7],
+    ["99", 240],
+  ]) {
+    await enter(page, "g", text);
+    assert.equal(await tickOf(page), tick, text);
+  }
+  await enter(page, "g", "noon");
+  assert.equal(await page.locator("#go-to:invalid").count(), 1);
+  await page.locator("#go-to").blur();
+
+  const { width } = await page.locator("#axis").boundingBox();
+  await page.click("#axis", { position: { x: 132 + 0.75 * (width - 152), y: 9 } });
+  assert.equal(await tickOf(page), 180);
+  await enter(page, "/", "LER");
+  await shows(page, "#subject", "clerk");
+  await page.waitForFunction(() => location.hash === "#tick=180&select=clerk");
+  const again = await project.open(page.url());
+  await shows(again, ".state", "rest");
+  assert.equal(await tickOf(again), 180);
+  await again.evaluate(() => (location.hash = "#tick=30&select=player"));
+  await shows(again, "#subject", "player");
+  assert.equal(await tickOf(again), 30);
+});
+
+/** The colour of a body at rest, between its mark and its edge. */
+const besideMark = ([x, y]) => [x, y + 0.22];
+
+test("the camera zooms about the selected body, and follows it", async (t) => {
+  const page = await new Project(t, { "scenarios/room.toml": BELL }).view();
+  await enter(page, "/", "player");
+  const [player, middle] = [
+    [1.5, 1.5],
+    [5, 2.5],
+  ];
+  const playerColour = await colourAt(page, player);
+  for (let count = 0; count < 3; count++) await page.click("#zoom-in");
+  assert.equal(await colourAt(page, player), playerColour);
+  assert.equal(await colourAt(page, [2.1, 1.5]), playerColour);
+  await page.click("#fit");
+  assert.notEqual(await colourAt(page, [2.1, 1.5]), playerColour);
+
+  await page.keyboard.press("End");
+  const clerkColour = await colourAt(page, besideMark([4.5, 1.5]));
+  await enter(page, "/", "clerk");
+  await page.click("#follow");
+  for (const tick of ["130", "150", "240"]) {
+    await page.fill("#scrubber", tick);
+    assert.equal(await colourAt(page, besideMark(middle)), clerkColour, tick);
+  }
+  await page.dragAndDrop("#map", "#map", { targetPosition: { x: 100, y: 100 } });
+  await page.locator("#follow[aria-pressed=false]").waitFor();
+});
+
+test("on a phone, two fingers zoom about their middle, and nothing is wider than the screen", async (t) => {
+  const phone = { viewport: { width: 390, height: 760 }, hasTouch: true };
+  const page = await new Project(t).view(undefined, phone);
+  const [playerColour, before] = [
+    await colourAt(page, [1.5, 1.5]),
+    await colourAt(page, [2.2, 1.5]),
+  ];
+  const [box, at] = [await page.locator("#map").boundingBox(), await onMap(page, [1.5, 1.5])];
+  const devTools = await page.context().newCDPSession(page);
+  const touch = (type, spreads) =>
+    devTools.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: spreads.map((dy, id) => ({ id, x: box.x + at.x, y: box.y + at.y + dy })),
+    });
+  await touch("touchStart", [-20, 20]);
+  await touch("touchMove", [-80, 80]);
+  await touch("touchEnd", []);
+  assert.notEqual(before, playerColour);
+  assert.equal(await colourAt(page, [2.2, 1.5]), playerColour);
+  assert.equal(await page.textContent("#subject"), "world");
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+});
+
+mainTest(
+  "long, emoji and right-to-left ids are drawn whole or cut between characters",
+  async (t) => {
+    const ids = ["👨‍👩‍👧‍👦".repeat(20), "שומר_השער_2", `${"long_".repeat(60)}7`];
+    const npcs = ids.map((id, x) => `[[npc]]\nid = "${id}"\nat = { tile = [${x + 6}, 1] }\n`);
+    const page = await new Project(t, { "scenarios/room.toml": ROOM + npcs.join("") }).view();
+    await page.evaluate(() => {
+      const { fillText } = CanvasRenderingContext2D.prototype;
+      globalThis.written = new Map();
+      CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+        if (this.canvas.id === "lane-canvas")
+          globalThis.written.set(text, this.measureText(text).width);
+        fillText.call(this, text, ...rest);
+      };
+    });
+    for (const id of ids) {
+      await enter(page, "/", id);
+      await shows(page, "#subject", id);
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    }
+    const written = await page.evaluate(() => [...globalThis.written]);
+    for (const shape of [/^(👨‍👩‍👧‍👦)+…(👨‍👩‍👧‍👦)+$/u, /^שומר_השער_2$/, /^long.*….*long_7$/]) {
+      const [text, width] = written.find(([text]) => shape.test(text.slice(1, -1))) ?? [];
+      assert.ok(
+        text?.startsWith("\u2068") && text.endsWith("\u2069") && width <= 114,
+        String(shape),
+      );
+    }
+  },
+);

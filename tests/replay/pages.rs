@@ -5,6 +5,9 @@ use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use npcsim::map::Cell;
+use npcsim::replay::{Recorder, Recording};
+use npcsim::{Scenario, Simulation, Sources};
 use serde_json::{Value as Json, json};
 
 use crate::support::*;
@@ -52,8 +55,9 @@ fn a_scripts_error_still_gives_the_page_up_to_it() {
     project.write("scripts/clerk.lua", clerk_with("assert(world.tick < 90, 'overworked')"));
     let (_, err) = project.run("view scenarios/yard.toml", 2);
     let history = history(&project, "yard.html");
-    assert!(err.contains("overworked") && history["notices"].to_string().contains("overworked"));
+    assert!(err.contains("overworked") && history["remarks"].to_string().contains("overworked"));
     assert!(ticks(&history).len() >= 90);
+    assert_eq!(history["remarks"][0]["tick"], *ticks(&history).last().unwrap());
 }
 
 #[test]
@@ -63,8 +67,64 @@ fn under_other_rules_the_page_has_the_track_and_says_so() {
     project.run("view old.replay --from 1", 0);
     let history = history(&project, "old.html");
     assert_eq!(ticks(&history), [60, 90, 120, 150, 180, 200]);
-    assert_eq!(history["tiles"], json!([[60, 30, "/"]]));
+    assert_eq!(history["tiles"], json!([[60, 30, "3"]]));
+    assert_eq!(history["palette"][3]["symbol"], "/");
+    assert!(history["events"].as_array().unwrap().iter().any(|event| event[4] == "input"));
     assert!(history["notices"].to_string().contains("cannot be verified"));
+}
+
+#[test]
+fn a_track_has_each_key_of_a_tile_and_each_change_of_radius() {
+    let toml = r#"
+        map = { rows = "P.~.", legend = { "~" = { kind = "water", pace = 0.5 } } }
+        player = { at = "P", radius = 8 }
+        input = [
+            { time = 0.6, do = "set", who = "player", body = { radius = 12 } },
+            { time = 0.6, do = "set_tile", at = { tile = [3, 0] }, tile = { kind = "bush", opaque = true } },
+        ]"#;
+    let scenario = Scenario::from_sources(Sources::new().with("s.toml", toml), "s.toml").unwrap();
+    let (mut sim, mut bytes) = (Simulation::new(&scenario).unwrap(), Vec::new());
+    let mut recorder = Recorder::new(&mut bytes, &sim).unwrap();
+    (0..90).for_each(|_| recorder.step(&mut sim, &[]).unwrap());
+    recorder.finish(&sim).unwrap();
+
+    let recording = Recording::from_bytes(under_other_rules(&bytes)).unwrap();
+    let (water, bush) = (Cell::new(2, 0), Cell::new(3, 0));
+    assert_eq!(recording.grid().unwrap().tile(water), sim.grid().tile(water));
+    let track: Vec<_> = recording.track().map(Result::unwrap).collect();
+    let edits: Vec<_> = track.iter().flat_map(|moment| moment.tiles.clone()).collect();
+    assert_eq!(edits, [(bush, sim.grid().tile(bush))]);
+    let radii = track.iter().flat_map(|moment| &moment.bodies).map(|bodies| bodies[0].radius);
+    assert_eq!(radii.collect::<Vec<_>>(), [8.0, 8.0, 12.0, 12.0]);
+}
+
+#[test]
+fn a_recording_that_is_a_test_has_ghosts_too_and_its_failure_still_verifies() {
+    let project = Project::new();
+    std::fs::remove_file(project.path("scenarios/yard.toml")).unwrap();
+    project.write("scenarios/kept.replay", record(&mut yard(CLERK), 200));
+    project.run("test --accept", 0);
+    project.write("scripts/clerk.lua", clerk_with("if npc.memory.thoughts == 9 then npc:emit('new') end"));
+    project.run("test", 1);
+    project.run("replay snapshots/kept.failed.replay", 0);
+    project.run("view snapshots/kept.failed.replay -o page.html", 0);
+    let history = history(&project, "page.html");
+    let emitted = history["events"].as_array().unwrap().iter().find(|it| it[2] == "new").unwrap();
+    assert_eq!(history["remarks"][0]["tick"], emitted[0]);
+    assert_eq!(ticks(&history["ghosts"]), ticks(&history));
+}
+
+#[test]
+fn an_edited_script_that_fails_gives_both_runs_up_to_its_error() {
+    let project = Project::new();
+    project.write("old.replay", record(&mut yard(CLERK), 200));
+    project.write("scripts/clerk.lua", clerk_with("assert(world.tick < 90, 'overworked')"));
+    project.run("view old.replay --scripts scripts --from 1", 2);
+    let history = history(&project, "old.html");
+    assert!(history["remarks"][0]["text"].as_str().unwrap().contains("overworked"));
+    assert_eq!((ticks(&history)[0], ticks(&history["ghosts"])), (60, ticks(&history)));
+    let (_, err) = project.run("view scenarios/yard.toml --scripts scripts", 2);
+    assert!(err.contains("--record"), "{err}");
 }
 
 struct Running(Child);

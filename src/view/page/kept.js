@@ -2,9 +2,11 @@
 // such ticks a value counts as known only where the notes on both sides agree.
 
 /** @import { StateChange } from "page/events.js" */
-/** @import { Point, RunHistory } from "page/history.js" */
+/** @import { RunHistory } from "page/history.js" */
 /** @import { Pose } from "page/poses.js" */
 import { countUpTo, latest } from "page/lists.js";
+
+/** @typedef {[x: number, y: number, kind?: string]} PathPoint With how it is reached, unless by a walk. */
 
 /**
  * The ticks on which details were taken, at or before `tick` and at or after it. At the end of a
@@ -66,15 +68,15 @@ export function holds(history, id, field, tick) {
  * @param {RunHistory} history
  * @param {Pose} pose
  * @param {number} tick
- * @returns {Point[]}
+ * @returns {PathPoint[]}
  */
 export function pathAhead(history, { id, index: body, x, y, state }, tick) {
   const [before = tick, after] = notedAround(history, tick);
   const noted = (/** @type {number} */ at) => {
     const frame = history.frame(history.indexAt(at));
     const row = frame.rowOf(body);
-    const corners = /** @type {Point[]} */ (history.detail(id, "paths", at) ?? []);
-    /** @type {Point[]} */
+    const corners = /** @type {PathPoint[]} */ (history.detail(id, "paths", at) ?? []);
+    /** @type {PathPoint[]} */
     const path = [row < 0 ? [x, y] : [frame.x(row), frame.y(row)], ...corners];
     return {
       path,

@@ -1,6 +1,7 @@
 // What NPCs intend and perceive, drawn under the bodies.
 
 /** @import { RunHistory, Point } from "page/history.js" */
+/** @import { PathPoint } from "page/kept.js" */
 /** @import { Labels } from "page/labels.js" */
 /** @import { View } from "page/main.js" */
 /** @import { Pose } from "page/poses.js" */
@@ -16,6 +17,9 @@ const MOST = { paths: 250, waypoints: 60, sight: 24, claims: 60 };
 
 /** In screen pixels: half the side of the square on a claimed place. */
 const CLAIM_REACH = 8;
+
+/** @type {Record<string, number[] | undefined>} How each segment of a path is drawn, unless solid. */
+const DASHES = { jump: [5, 5], fall: [1, 4], link: [0, 8] };
 
 /** Radians between the rays that find a sight cone's edge. */
 const RAY_STEP = Math.PI / 150;
@@ -152,16 +156,26 @@ function drawPath(context, view, pose) {
   const selected = pose.id === view.selected;
   context.globalAlpha = selected ? 1 : 0.55;
   context.lineWidth = selected ? 2 : 1.25;
-  view.camera.trace(context, [[pose.x, pose.y], ...path]);
-  context.stroke();
-  context.beginPath();
-  context.arc(
-    ...view.camera.toScreen(...path[path.length - 1]),
-    1.75 * context.lineWidth,
-    0,
-    2 * Math.PI,
-  );
-  context.fill();
+  const dot = (/** @type {PathPoint} */ [x, y], /** @type {number} */ size) => {
+    context.beginPath();
+    context.arc(...view.camera.toScreen(x, y), size * context.lineWidth, 0, 2 * Math.PI);
+    context.fill();
+  };
+  /** @type {PathPoint[]} The segment so far, from its start. */
+  let points = [[pose.x, pose.y]];
+  path.forEach((point, index) => {
+    const [, , kind = "walk"] = point;
+    points.push(point);
+    if (index + 1 < path.length && (path[index + 1][2] ?? "walk") === kind) return;
+    context.setLineDash(DASHES[kind] ?? []);
+    view.camera.trace(
+      context,
+      points.map(([x, y]) => [x, y]),
+    );
+    context.stroke();
+    dot(point, index + 1 < path.length ? 1.25 : 1.75);
+    points = [point];
+  });
 }
 
 /**
