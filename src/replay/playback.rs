@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::entries::{Entries, Entry};
 use super::index::Keyframe;
 use super::mismatch::Mismatch;
-use super::recorder::reload_scripts;
 use super::recording::Recording;
 use super::stored_input::Fidelity;
 use crate::source::{Diagnostic, Error, Result, Sources};
@@ -95,7 +94,7 @@ impl Playback {
             match &mut entry {
                 Some(Entry::Reload(stage)) => {
                     let scripts = sources(&self.recording, *stage, self.edited.as_deref())?;
-                    reload_scripts(&mut self.sim, &scripts)?;
+                    self.sim.reload(&scripts)?;
                     continue;
                 }
                 Some(Entry::Step { given, .. } | Entry::Failure { given, .. }) => {

@@ -16,7 +16,7 @@ use super::stored_input;
 use super::track_writer::TrackWriter;
 use crate::output::{self, Output};
 use crate::source::{Diagnostic, Error, ErrorKind, Result, Sources};
-use crate::{Checkpoint, Game, Input, RULES_VERSION, Scenario, Simulation};
+use crate::{Checkpoint, Input, RULES_VERSION, Simulation};
 
 /// The most ticks between keyframes. One costs about 40 ticks to write, and a seek simulates at
 /// most this many: under 0.5% of an hour at 60 Hz.
@@ -229,7 +229,7 @@ impl<W: Write> Recorder<W> {
     /// If the new scripts do not load, which changes nothing; otherwise as for [`Recorder::step`].
     pub fn reload(&mut self, sim: &mut Simulation, scripts: &Sources) -> Result<Vec<String>> {
         self.check(sim)?;
-        let notes = reload_scripts(sim, scripts)?;
+        let notes = sim.reload(scripts)?;
         self.checksum = sim.checksum();
         self.write_steps(0)?;
         self.scripts.clear();
@@ -364,18 +364,4 @@ fn refused(problem: Diagnostic) -> Error {
 
 fn unwritable(name: &str, error: &io::Error) -> Error {
     Error::from(Diagnostic::new(format!("cannot write {name}: {error}"))).of_kind(ErrorKind::Io)
-}
-
-/// Carries `sim` on with the scripts that `scripts` has now, and returns the notes for the user.
-/// An error changes nothing.
-pub(super) fn reload_scripts(sim: &mut Simulation, scripts: &Sources) -> Result<Vec<String>> {
-    let old = sim.scenario();
-    let files = old.sources.bundle().files;
-    let sources = files.iter().fold(scripts.afresh(), |all, (path, bytes)| all.with(path, bytes));
-    let mut scenario = Scenario::from_sources(sources, &old.file)?;
-    scenario.duration = old.duration;
-    let (mut reloaded, notes) = Simulation::resume(&scenario, &sim.save()?)?;
-    reloaded.set_game(sim.set_game(Game::new()));
-    *sim = reloaded;
-    Ok(notes)
 }

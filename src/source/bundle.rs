@@ -62,6 +62,8 @@ struct Used {
 pub struct Sources {
     /// The scenario's folder, if the files are on disk.
     folder: Option<PathBuf>,
+    /// The scenario's folder among the files of `reader` and `given`. Empty, or ends in `/`.
+    base: String,
     reader: Option<Arc<Reader>>,
     /// Files given by the host.
     given: BTreeMap<String, Arc<[u8]>>,
@@ -99,8 +101,16 @@ impl Sources {
     #[must_use]
     pub fn with(self, path: &str, contents: impl AsRef<[u8]>) -> Self {
         let mut sources = self.afresh();
-        sources.given.insert(join("", path), contents.as_ref().into());
+        sources.given.insert(join(&self.base, path), contents.as_ref().into());
         sources
+    }
+
+    /// The same files, for a scenario that lies in `folder` among them.
+    #[must_use]
+    pub fn within(&self, folder: &str) -> Self {
+        let base = join(&self.base, folder);
+        let base = if base.is_empty() || base.ends_with('/') { base } else { base + "/" };
+        Self { base, folder: self.folder.as_ref().map(|it| it.join(folder)), ..self.afresh() }
     }
 
     /// The files of a recording, and no others.
@@ -167,7 +177,8 @@ impl Sources {
     pub(crate) fn display(&self, path: &str) -> String {
         match &self.folder {
             Some(folder) => join(&format!("{}/", folder.join(".").display()), path),
-            None => path.to_owned(),
+            None if self.base.is_empty() => path.to_owned(),
+            None => join(&self.base, path),
         }
     }
 
@@ -241,6 +252,7 @@ impl Sources {
         let listings = self.folder.iter().flat_map(|root| root.join(".").join(&here).read_dir());
         let on_disk =
             listings.flatten().flatten().flat_map(|entry| entry.file_name().into_string());
+        let here = join(&self.base, &here);
         let given = self.given.keys().filter(|path| join(path, "") == here);
         let given = given.filter_map(|path| Some(path.rsplit('/').next()?.to_owned()));
         let mut names: Vec<String> = on_disk.chain(given).collect();
@@ -253,7 +265,8 @@ impl Sources {
         self.script_base.iter().cloned().chain([String::new()]).flat_map(|base| {
             let folder = self.folder.as_ref().map(|folder| folder.join(".").join(&base));
             let absolute = folder.and_then(|folder| folder.canonicalize().ok());
-            let levels = absolute.map_or(1, |folder| folder.ancestors().count());
+            let depth = self.base.matches('/').count();
+            let levels = absolute.map_or(1 + depth, |folder| folder.ancestors().count());
             let above = (0..levels).map(|up| "../".repeat(up) + "scripts/");
             std::iter::once(String::new()).chain(above).map(move |path| format!("{base}{path}"))
         })
@@ -276,9 +289,10 @@ impl Sources {
     }
 
     fn fetch(&self, path: &str) -> io::Result<Arc<[u8]>> {
-        match (self.given.get(path), &self.reader, &self.folder) {
+        let whole = if self.base.is_empty() { path.into() } else { join(&self.base, path) };
+        match (self.given.get(&whole), &self.reader, &self.folder) {
             (Some(bytes), ..) => Ok(bytes.clone()),
-            (_, Some(read), _) => read(path).map(Arc::from),
+            (_, Some(read), _) => read(&whole).map(Arc::from),
             (_, _, Some(folder)) => read_file(&folder.join(path)),
             _ => Err(io::Error::new(io::ErrorKind::NotFound, "no such file")),
         }
