@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::json::{json, too_large};
-use crate::Simulation;
 use crate::math::Vec2;
 use crate::value::{Name, Table, Value};
+use crate::{PathSegment, PathSegmentKind, Simulation};
 
 /// Details that frames or other details hold already, or that are for the runtime and the stock states alone.
 const HIDDEN_FIELDS: [&str; 8] = ["branch", "branch_why", "x", "y", "facing", "angle", "draws", "scratch"];
@@ -22,6 +22,9 @@ const FARTHEST: f32 = 1e8;
 /// Numbers are rounded to this many steps of a meter's range and of a pixel, which keeps JSON short.
 const METER_STEPS: f64 = 1000.0;
 const PIXEL_STEPS: f64 = 10.0;
+
+/// One in this many of an arc's points is kept.
+const ARC_STRIDE: usize = 3;
 
 /// Calls `visit` with an id, a field and its JSON, or a placeholder if that is over `longest` bytes.
 pub(super) fn each(
@@ -60,7 +63,7 @@ pub(super) fn each(
     for id in bodies {
         let (mut fields, overlay) = (sim.inspect(id).unwrap_or_default(), sim.overlay(id));
         fields.remove("state");
-        fields.insert("paths", points(&overlay.path));
+        fields.insert("paths", path(&sim.path_segments(id).unwrap_or_default()));
         fields.insert("waypoints", points(&overlay.waypoints));
         let cones = overlay.sight.iter();
         let cones = cones.map(|cone| vec![cone.range.min(FARTHEST).into(), cone.angle.into()].into());
@@ -107,4 +110,19 @@ fn point(at: Vec2) -> Value {
 
 fn points(points: &[Vec2]) -> Value {
     list(points.iter().copied().map(point))
+}
+
+/// The points still ahead, as `PathPoint` in kept.js.
+fn path(segments: &[PathSegment]) -> Value {
+    list(segments.iter().flat_map(|PathSegment { kind, points, .. }| {
+        let is_arc = matches!(kind, PathSegmentKind::Jump | PathSegmentKind::Fall);
+        // Counted from its end, an arc keeps the same points while the body flies along it.
+        let kept = points[1..].iter().rev().step_by(if is_arc { ARC_STRIDE } else { 1 }).rev();
+        kept.map(move |at| match point(*at) {
+            Value::List(xy) if *kind != PathSegmentKind::Walk => {
+                Value::List(xy.into_iter().chain([kind.name().into()]).collect())
+            }
+            plain => plain,
+        })
+    }))
 }

@@ -47,9 +47,11 @@ pub(super) fn of(map: &Map) -> (Vec<NamedPlace>, bool) {
         };
         NamedPlace::new(name, feature.point, area, &feature.route)
     };
+    // Where an NPC began is no place that anybody looks for.
+    let objects = map.objects().iter().filter(|object| !object.is("npc"));
     let rooms = map.rooms().iter().filter(|_| map.rooms().len() > 1).map(of_room);
     let features = map.places.named.iter().filter(|_| map.objects().is_empty()).map(of_feature);
-    let mut places: Vec<_> = map.objects().iter().filter_map(of_object).chain(rooms).chain(features).collect();
+    let mut places: Vec<_> = objects.filter_map(of_object).chain(rooms).chain(features).collect();
     let (count, mut parts) = (places.len(), 0);
     places.truncate(MOST_PLACES);
     places.retain(|place| {

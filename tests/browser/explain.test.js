@@ -111,8 +111,8 @@ who = "guest"`,
   await page.locator(".event:has-text('input')").first().waitFor({ state: "detached" });
 
   const [inside, rim] = [
-    [2.25, 3.5],
-    [2.08, 3.5],
+    [2.5, 3.78],
+    [2.5, 3.08],
   ];
   assert.notEqual(await colourAt(page, rim), await colourAt(page, inside));
   await page.fill("#scrubber", "200");
@@ -132,7 +132,7 @@ test("a flock is selected by its member, its outline or its lane, and shows its 
   await shows(page, "#subject", "world");
   await clickCell(page, 7, 1.5);
   await shows(page, "#subject", "pack");
-  assert.equal((await drawnAt(page, "flocks", [[1.5, 1.5]])).length, 1);
+  assert.equal((await drawnAt(page, "flocks", [[2.05, 1.5]])).length, 1);
   await clickCell(page, 3, 1);
   await page.click("#lane-canvas", { position: { x: 400, y: 10 } });
   await shows(page, "#subject", "pack");
@@ -201,4 +201,23 @@ return {
   await page.keyboard.press("End");
   await shows(page, ".tree .running", "rest");
   assert.doesNotMatch(await page.textContent("#details"), /claims/);
+});
+
+test("a planned jump is drawn as its arc", async (t) => {
+  const page = await new Project(t, {
+    "scenarios/room.toml": `duration = 1
+gravity = 900
+map.rows = '''
+##########
+#........#
+#........#
+#.a....b.#
+####..####'''
+npc = [{ at = "a", speed = 160, jump_height = 50, params = { waypoints = ["b"] } }]`,
+  }).view();
+  await page.fill("#scrubber", "6");
+  const overGap = Array.from({ length: 12 }, (_, step) => [5, 1.5 + step * 0.2]);
+  const heights = (await drawnAt(page, "paths", overGap)).map(([, y]) => y);
+  // A straight line between the ledges would be at 3.6.
+  assert.ok(heights.length && Math.max(...heights) < 3.4, String(heights));
 });

@@ -25,8 +25,9 @@ const SOURCE_NOTES = {
  */
 function describe(event) {
   const [, who, name, data, source] = event;
-  const { to, why } = /** @type {StateChange} */ (data ?? {});
+  const { to, why, name: branch } = /** @type {StateChange & { name?: string }} */ (data ?? {});
   if (isStateChange(event) && to) return [who, `→ ${to}`, why ?? ""];
+  if (name === "branch" && source === "runtime") return [who, `branch ${branch}`, why ?? ""];
   const headline = source === "message" ? `is sent ${name}` : name;
   return [who, headline, data === null ? "" : dataText(data).replace(/^\{ ?| ?\}$/g, "")];
 }

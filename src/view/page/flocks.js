@@ -9,8 +9,9 @@ import { colour } from "page/theme.js";
 /** The corners of the polygon that stands for a circle round a member. */
 const ROUND_CORNERS = 16;
 
-/** In screen pixels. */
-const TARGET_RADIUS = 9;
+/** The ring on a target, in cells, so that it shows round a body, and at least in screen pixels. */
+const TARGET_RADIUS = 0.55;
+const SMALLEST_TARGET = 7;
 
 /**
  * The corners of the smallest convex shape round some points.
@@ -106,7 +107,13 @@ export function drawFlocks(context, view, labels) {
       const reach = leader.radius * camera.scale * 1.5 + 3;
       drawDiamond(context, camera.toScreen(leader.x, leader.y), reach);
     }
-    if (Array.isArray(target)) drawTarget(context, camera.toScreen(target[0], target[1]));
+    if (Array.isArray(target)) {
+      const radius = Math.max(
+        SMALLEST_TARGET,
+        TARGET_RADIUS * history.info.cellSize * camera.scale,
+      );
+      drawTarget(context, camera.toScreen(target[0], target[1]), radius);
+    }
     const [x, y] = outline
       .map((point) => camera.toScreen(...point))
       .reduce((highest, point) => (point[1] < highest[1] ? point : highest));
@@ -134,11 +141,12 @@ function drawDiamond(context, [x, y], reach) {
  * A ring with a cross through it.
  * @param {CanvasRenderingContext2D} context
  * @param {Point} centre
+ * @param {number} radius
  */
-function drawTarget(context, [x, y]) {
-  const arm = 1.7 * TARGET_RADIUS;
+function drawTarget(context, [x, y], radius) {
+  const arm = 1.3 * radius;
   context.beginPath();
-  context.arc(x, y, TARGET_RADIUS, 0, 2 * Math.PI);
+  context.arc(x, y, radius, 0, 2 * Math.PI);
   context.rect(x - arm, y, 2 * arm, 0);
   context.rect(x, y - arm, 0, 2 * arm);
   context.stroke();

@@ -1,4 +1,4 @@
-// Names and states on small plates, which are drawn last and never cover each other.
+// Names and states on small plates, which never cover each other.
 
 import { fitted } from "page/text.js";
 import { FONT, colour } from "page/theme.js";
@@ -11,8 +11,6 @@ const WIDEST_WORD = 150;
 export class Labels {
   /** @type {[name: string, state: string, x: number, heights: number[]][]} */
   wanted = [];
-  /** @type {Labels["wanted"]} */
-  minor = [];
 
   /**
    * Asks for a label, centred on `x` at the first of `heights` that is free. Earlier ones win.
@@ -25,16 +23,6 @@ export class Labels {
     this.wanted.push([name, state, x, heights]);
   }
 
-  /**
-   * Asks for a faint one, which gives way to all others.
-   * @param {string} text
-   * @param {number} x
-   * @param {number[]} heights
-   */
-  addMinor(text, x, heights) {
-    this.minor.push(["", text, x, heights]);
-  }
-
   /** @param {CanvasRenderingContext2D} context */
   draw(context) {
     context.font = `500 11px ${FONT}`;
@@ -42,7 +30,7 @@ export class Labels {
     context.textBaseline = "middle";
     /** @type {{ x: number, y: number, width: number }[]} */
     const plates = [];
-    for (const [wholeName, wholeState, x, heights] of [...this.wanted, ...this.minor]) {
+    for (const [wholeName, wholeState, x, heights] of this.wanted) {
       const [name, state] = [wholeName, wholeState].map(
         (it) => it && fitted(context, it, WIDEST_WORD),
       );

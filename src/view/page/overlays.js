@@ -39,7 +39,7 @@ export function drawOverlays(context, view, visible, labels) {
     ["claims", drawClaims],
   ]);
   context.lineCap = context.lineJoin = "round";
-  if (overlays.has("places")) drawPlaces(context, view, labels);
+  if (overlays.has("places")) drawPlaces(context, view);
   if (overlays.has("flocks")) drawFlocks(context, view, labels);
   for (const [name, draw] of painters) {
     if (!overlays.has(name)) continue;

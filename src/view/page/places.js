@@ -1,8 +1,8 @@
 // The map's named places and areas, and the links between places.
 
 /** @import { NamedPlace, Point } from "page/history.js" */
-/** @import { Labels } from "page/labels.js" */
 /** @import { View } from "page/main.js" */
+import { Labels } from "page/labels.js";
 import { colour } from "page/theme.js";
 
 /** With more places or links than this on the screen, they have no labels. */
@@ -18,9 +18,10 @@ const BOW = 0.15;
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {View} view
- * @param {Labels} labels
  */
-export function drawPlaces(context, view, labels) {
+export function drawPlaces(context, view) {
+  // These go under the bodies, unlike the bodies' own.
+  const labels = new Labels();
   const { history, camera } = view;
   const isInView = (/** @type {Point} */ [x, y]) => camera.shows({ x, y, radius: 0 });
   context.save();
@@ -29,7 +30,7 @@ export function drawPlaces(context, view, labels) {
   const named = history.info.places.filter(({ at }) => isInView(at));
   for (const { name, at } of named.length <= MOST_LABELLED ? named : []) {
     const [x, y] = camera.toScreen(...at);
-    labels.addMinor(name, x, [y + 12, y - 12]);
+    labels.add("", name, x, [y + 12, y - 12]);
   }
 
   const links = /** @type {{ from: Point, to: Point, both_ways: boolean, kind?: string }[]} */ (
@@ -45,9 +46,10 @@ export function drawPlaces(context, view, labels) {
     drawLinkEnd(context, [ax, ay], bothWays ? Math.atan2(ay - y, ax - x) : undefined);
     drawLinkEnd(context, [bx, by], Math.atan2(by - y, bx - x));
     if (kind && shown.length <= MOST_LABELLED) {
-      labels.addMinor(kind, (ax + bx + 2 * x) / 4, [(ay + by + 2 * y) / 4]);
+      labels.add("", kind, (ax + bx + 2 * x) / 4, [(ay + by + 2 * y) / 4]);
     }
   }
+  labels.draw(context);
   context.restore();
 }
 

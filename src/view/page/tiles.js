@@ -30,8 +30,7 @@ export const isPlainFloor = ({ symbol, kind, traits }) => symbol === "." && !kin
 /** @param {DrawnTile} tile */
 export function tileName({ symbol, kind, traits }) {
   const sort = SYMBOL_NAMES[symbol] ?? symbol;
-  const isEvident = kind && (symbol === "." || kind.toLowerCase() === sort);
-  const notes = [...(kind && !isEvident ? [sort] : []), ...traits];
+  const notes = [...(kind && symbol !== "." ? [sort] : []), ...traits];
   return (kind ?? sort) + (notes.length ? ` (${notes.join(", ")})` : "");
 }
 
