@@ -19,6 +19,9 @@ use crate::source::{Diagnostic, Result, Sources};
 /// The most copies of a repeated image along each axis.
 const MOST_REPEATS: usize = 256;
 
+/// The most tiles in all, which take 100 MB here and as much in a browser.
+const MOST_PLACED: usize = 1 << 23;
+
 /// Draws a map, or each of a world's, at the next of `origins`.
 pub fn draw(
     sources: &Sources,
@@ -29,6 +32,7 @@ pub fn draw(
 ) -> Result<()> {
     let paths = if is_world { world::rooms(sources, path)? } else { vec![(path.into(), Vec2::ZERO)] };
     let (mut files, options) = (Files::with_appearance(sources), &MapOptions::default());
+    let mut allowance = Some(MOST_PLACED);
     for ((path, _), origin) in paths.into_iter().zip(origins) {
         let document = files.map(&path)?;
         let projection = projection(&document.map).map_err(Diagnostic::from)?;
@@ -39,11 +43,12 @@ pub fn draw(
         let background = room.document.map.background_color;
         scenery.backgrounds.extend(background.map(|colour| (bounds, channels(colour))));
         let flat = room.flatten().into_iter();
-        let mut painter = Painter { room: &room, flat, origin, bounds, scenery };
+        let mut painter = Painter { room: &room, flat, origin, bounds, allowance, scenery };
         let top = Style { offset: Vec2::ZERO, opacity: 1.0, tint: None };
         room.document.map.layers().for_each(|layer| painter.layer(layer, top));
+        allowance = painter.allowance;
     }
-    Ok(())
+    allowance.map(drop).ok_or_else(|| Diagnostic::new(format!("it has over {MOST_PLACED} tiles")).into())
 }
 
 /// A layer's own, with those of its groups.
@@ -82,6 +87,8 @@ struct Painter<'a> {
     /// Where the room's own [0, 0] and its tiles are on the screen.
     origin: Vec2,
     bounds: Rect,
+    /// How many more tiles may be placed. `None` once there have been too many.
+    allowance: Option<usize>,
     scenery: &'a mut Scenery,
 }
 
@@ -89,6 +96,7 @@ impl Painter<'_> {
     fn layer(&mut self, layer: tiled::Layer<'_>, outer: Style) {
         let style = outer.with(&layer);
         let placed = match layer.layer_type() {
+            _ if self.allowance.is_none() => None,
             LayerType::Group(group) => return group.layers().for_each(|it| self.layer(it, style)),
             LayerType::Image(layer) if style.opacity > 0.0 => self.image_layer(&layer, style),
             LayerType::Image(_) => None,
@@ -97,6 +105,8 @@ impl Painter<'_> {
                 LayerContent::Objects(objects) => self.objects(&flat, objects.draw_order, style),
             }),
         };
+        let count = placed.as_ref().map_or(0, Vec::len);
+        self.allowance = self.allowance.and_then(|left| left.checked_sub(count));
         self.scenery.layers.extend(placed);
     }
 
