@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::math::Vec2;
 use crate::motion::slot::Identity;
-use crate::nav::platforms::{Move, Way};
+use crate::nav::platforms::{Move, PathBuilder, PathSegmentKind, Way};
 
 /// It lasts while the body's order needs a route, and until the body is back on the ground.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -90,6 +90,13 @@ impl Journey {
         let mut points: Vec<Vec2> = landing.chain(legs).chain(self.goal).collect();
         points.dedup();
         points
+    }
+
+    /// Adds all that is still to come to a path that starts at the body.
+    pub fn draw(&self, path: &mut PathBuilder) {
+        self.passage.iter().for_each(|passage| path.finish(&passage.leg, passage.tick));
+        self.legs.iter().for_each(|leg| path.walk_and_make(leg));
+        self.goal.iter().for_each(|&goal| path.line(PathSegmentKind::Walk, goal));
     }
 
     /// Whether a loaded journey can go on.
