@@ -46,6 +46,7 @@ pub use map::Place;
 pub use math::{Rect, Vec2};
 pub use motion::Status;
 pub use motion::steering;
+pub use nav::platforms::{PathSegment, PathSegmentKind};
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{
     Body, BodyKey, Checkpoint, Clock, Columns, PhaseTimes, RULES_VERSION, RayHit, Simulation, Stats,

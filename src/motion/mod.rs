@@ -14,6 +14,7 @@ mod order;
 mod partition;
 mod passing;
 mod reach;
+mod segments;
 mod side_view;
 mod slot;
 pub mod steering;

@@ -4,11 +4,13 @@ mod arrays;
 mod bodies;
 mod checkpoint;
 mod clock;
+mod deciding;
 mod inputs;
 mod inspect;
 mod load;
 #[cfg(feature = "cli")]
 mod overlay;
+mod paths;
 mod probes;
 mod program;
 mod questions;
