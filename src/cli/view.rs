@@ -128,7 +128,11 @@ fn of_recording(args: &Args, title: &str) -> Result<Captured> {
     Ok((history, error.or(damage)))
 }
 
-fn as_recorded(recording: &Recording, title: &str, ticks: RangeInclusive<u32>) -> Result<RunHistory> {
+fn as_recorded(
+    recording: &Recording,
+    title: &str,
+    ticks: RangeInclusive<u32>,
+) -> Result<RunHistory> {
     let (summary, mut remarks, earlier) = match recording.test_report()? {
         Some(TestReport { summary, remarks, earlier }) => (Some(summary), remarks, earlier),
         None => Default::default(),
@@ -138,7 +142,8 @@ fn as_recorded(recording: &Recording, title: &str, ticks: RangeInclusive<u32>) -
     }
     remarks.retain(|remark| ticks.contains(&remark.tick));
     let simulated = recording.seek(*ticks.start()).and_then(|playback| {
-        let earlier = earlier.map(|bytes| Recording::from_bytes(bytes.into_vec())?.play()).transpose()?;
+        let earlier =
+            earlier.map(|bytes| Recording::from_bytes(bytes.into_vec())?.play()).transpose()?;
         let (history, error) = by_simulating(playback, earlier, title, &ticks, &remarks)?;
         error.map_or(Ok(history), |(_, error)| Err(error))
     });
@@ -165,11 +170,15 @@ fn on_edited_scripts(
         compared => Some(compared?.1),
     };
     let mut remarks: Vec<Remark> = mismatches.iter().flatten().map(Remark::from).collect();
-    let [edited, stored] = [Some(folder), None].map(|scripts| Playback::unchecked(recording, scripts));
+    let [edited, stored] =
+        [Some(folder), None].map(|scripts| Playback::unchecked(recording, scripts));
     let (mut history, error) = by_simulating(edited?, Some(stored?), title, &ticks, &remarks)?;
-    let verdict = if mismatches.is_some_and(|all| all.is_empty()) { " They do not differ." } else { "" };
+    let verdict =
+        if mismatches.is_some_and(|all| all.is_empty()) { " They do not differ." } else { "" };
     let folder = folder.display();
-    history.add_note(format!("This run has the scripts in `{folder}`, and its ghosts the recorded ones.{verdict}"));
+    history.add_note(format!(
+        "This run has the scripts in `{folder}`, and its ghosts the recorded ones.{verdict}"
+    ));
     remarks.retain(|remark| ticks.contains(&remark.tick));
     remarks.extend(error.iter().map(|(tick, error)| ends_early(*tick, error)));
     remarks.into_iter().for_each(|remark| history.add_remark(remark));
@@ -187,7 +196,8 @@ fn by_simulating(
     let (from, to) = (*ticks.start(), *ticks.end());
     // The ghosts leave when their run ends or fails.
     let step_on = |mut earlier: Playback| earlier.step_on().is_ok_and(|it| it).then_some(earlier);
-    let mut earlier = earlier.and_then(|it| (it.simulation().tick()..from).try_fold(it, |it, _| step_on(it)));
+    let mut earlier =
+        earlier.and_then(|it| (it.simulation().tick()..from).try_fold(it, |it, _| step_on(it)));
     (run.simulation().tick()..from).try_for_each(|_| run.step_on().map(drop))?;
     let ghosts = earlier.as_ref().map(Playback::simulation);
     let mut history = RunHistory::of(title, run.simulation(), ghosts, to - from);
@@ -215,9 +225,13 @@ fn image_folder(recording: &Path, scenario: &Scenario) -> Option<Sources> {
     maps.retain(|path, _| !path.ends_with(".toml"));
     let recording = std::path::absolute(recording).ok()?;
     let near = recording.ancestors().skip(1).take(2).chain([Path::new(".")]);
-    let scenarios = near.flat_map(|at| files_under(&at.join("scenarios"), &["toml"]).unwrap_or_default());
-    let folders = scenarios.chain([recording.clone()]).filter_map(|it| it.parent().map(Sources::folder));
-    folders.into_iter().find(|folder| maps.iter().all(|(path, bytes)| folder.bytes(path).is_ok_and(|it| it == *bytes)))
+    let scenarios =
+        near.flat_map(|at| files_under(&at.join("scenarios"), &["toml"]).unwrap_or_default());
+    let folders =
+        scenarios.chain([recording.clone()]).filter_map(|it| it.parent().map(Sources::folder));
+    folders.into_iter().find(|folder| {
+        maps.iter().all(|(path, bytes)| folder.bytes(path).is_ok_and(|it| it == *bytes))
+    })
 }
 
 fn from_track(recording: &Recording, title: &str, from: u32, to: u32) -> Result<RunHistory> {

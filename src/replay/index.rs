@@ -124,7 +124,11 @@ impl Index {
                     self.rollbacks.truncate(self.rollbacks.partition_point(|it| it.tick <= tick));
                     self.rollbacks.push(Rollback { tick, offset: self.end });
                 }
-                FrameKind::Header | FrameKind::Ticks | FrameKind::End | FrameKind::Grid | FrameKind::Report => {}
+                FrameKind::Header
+                | FrameKind::Ticks
+                | FrameKind::End
+                | FrameKind::Grid
+                | FrameKind::Report => {}
             }
             self.last_tick = tick;
             self.end += head.size();

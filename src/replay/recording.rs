@@ -292,9 +292,14 @@ impl Recording {
     }
 
     /// That of the frame of this kind at the first tick, if there is one.
-    pub(super) fn opening_payload<T: DeserializeOwned>(&self, kind: FrameKind) -> Result<Option<T>> {
+    pub(super) fn opening_payload<T: DeserializeOwned>(
+        &self,
+        kind: FrameKind,
+    ) -> Result<Option<T>> {
         let mut next = PREAMBLE as u64;
-        while let Some(frame) = self.next_frame(&mut next)?.filter(|it| it.tick == self.first_tick()) {
+        while let Some(frame) =
+            self.next_frame(&mut next)?.filter(|it| it.tick == self.first_tick())
+        {
             if frame.kind == kind {
                 return self.payload(frame.offset).map(Some);
             }

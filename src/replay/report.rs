@@ -22,7 +22,8 @@ pub(crate) struct Remark {
 impl From<&Mismatch> for Remark {
     fn from(Mismatch { tick, body, field, recorded, replayed }: &Mismatch) -> Self {
         let subject = body.as_ref().map(|id| format!(" of `{id}`")).unwrap_or_default();
-        let text = format!("The runs differ in {field}{subject}\nbefore  {recorded}\nnow     {replayed}");
+        let text =
+            format!("The runs differ in {field}{subject}\nbefore  {recorded}\nnow     {replayed}");
         Self { tick: *tick, who: body.clone(), text }
     }
 }

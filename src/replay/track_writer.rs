@@ -80,7 +80,12 @@ impl TrackWriter {
             });
             let mut sampled = known.cloned().unwrap_or_else(|| {
                 sample.new.push((body.id.clone(), body.radius));
-                Sampled { serial: body.serial, at: (0, 0), radius: body.radius, state: Name::default() }
+                Sampled {
+                    serial: body.serial,
+                    at: (0, 0),
+                    radius: body.radius,
+                    state: Name::default(),
+                }
             });
             if sampled.state != body.state {
                 sampled.state = body.state.into();

@@ -8,7 +8,8 @@ use crate::value::{Name, Table, Value};
 use crate::{PathSegment, PathSegmentKind, Simulation};
 
 /// Details that frames or other details hold already, or that are for the runtime and the stock states alone.
-const HIDDEN_FIELDS: [&str; 8] = ["branch", "branch_why", "x", "y", "facing", "angle", "draws", "scratch"];
+const HIDDEN_FIELDS: [&str; 8] =
+    ["branch", "branch_why", "x", "y", "facing", "angle", "draws", "scratch"];
 
 /// Details that are absent at times. Unless that is noted, the page goes on showing the last value.
 const PASSING_FIELDS: [&str; 2] = ["claims", "branches"];
@@ -35,14 +36,22 @@ pub(super) fn each(
 ) {
     let mut behaviours = BTreeSet::new();
     let mut note = |id: &Name, mut fields: Table| {
-        if let Some(Value::Text(behaviour)) = fields.get("behaviour").filter(|_| fields.get("branch").is_some()).cloned() {
+        if let Some(Value::Text(behaviour)) =
+            fields.get("behaviour").filter(|_| fields.get("branch").is_some()).cloned()
+        {
             fields.insert("branches", sim.branches(id).unwrap_or_default());
             // The shapes of its trees are noted once, under the behaviour's name.
             if behaviours.insert(behaviour.clone()) {
-                visit(&behaviour, &"trees".into(), &within(&sim.trees(id).unwrap_or_default(), LONGEST_SHARED));
+                visit(
+                    &behaviour,
+                    &"trees".into(),
+                    &within(&sim.trees(id).unwrap_or_default(), LONGEST_SHARED),
+                );
             }
         }
-        for field in PASSING_FIELDS.into_iter().filter(|it| fields.get(it).is_none()).collect::<Vec<_>>() {
+        for field in
+            PASSING_FIELDS.into_iter().filter(|it| fields.get(it).is_none()).collect::<Vec<_>>()
+        {
             fields.insert(field, Value::Nil);
         }
         if let Some((tick, from)) = sim.state_entry(id) {
@@ -66,7 +75,8 @@ pub(super) fn each(
         fields.insert("paths", path(&sim.path_segments(id).unwrap_or_default()));
         fields.insert("waypoints", points(&overlay.waypoints));
         let cones = overlay.sight.iter();
-        let cones = cones.map(|cone| vec![cone.range.min(FARTHEST).into(), cone.angle.into()].into());
+        let cones =
+            cones.map(|cone| vec![cone.range.min(FARTHEST).into(), cone.angle.into()].into());
         fields.insert("sight", list(cones));
         fields.insert("flock", overlay.flock.map_or(Value::Nil, Value::Text));
         note(id, fields);

@@ -76,7 +76,12 @@ impl EventLog {
     }
 
     /// Returns whether earlier events were dropped.
-    pub fn add(&mut self, tick: u32, source: EventSource, (who, name, data): (&Name, &Name, &Value)) -> bool {
+    pub fn add(
+        &mut self,
+        tick: u32,
+        source: EventSource,
+        (who, name, data): (&Name, &Name, &Value),
+    ) -> bool {
         let key = (name.clone(), source);
         let kind = self.names.get(&key).copied().unwrap_or(self.names.len());
         if kind == self.kinds.len() {
@@ -95,8 +100,7 @@ impl EventLog {
             data = too_large(data_size);
             data_size = json(&data).len();
         }
-        let size =
-            data_size + who.len() + name.len() + r#"[100000,"","",,"runtime"],"#.len();
+        let size = data_size + who.len() + name.len() + r#"[100000,"","",,"runtime"],"#.len();
         sampler.bytes += size;
         self.bytes += size;
         self.kept.push(LoggedEvent {
@@ -132,7 +136,10 @@ impl EventLog {
 
     /// Whether every change of state is there.
     pub fn has_every_state(&self) -> bool {
-        let kind = self.names.get(&(Name::new_static("state"), EventSource::Runtime)).unwrap_or(&MOST_KINDS);
+        let kind = self
+            .names
+            .get(&(Name::new_static("state"), EventSource::Runtime))
+            .unwrap_or(&MOST_KINDS);
         self.kinds.get(*kind).is_none_or(|sampler| sampler.stride == 1)
     }
 
@@ -167,7 +174,10 @@ mod tests {
             log.add(tick, EventSource::Runtime, (who, name, &data));
             log.add(tick, EventSource::Script, (who, name, &Value::Nil));
         }
-        assert_eq!(log.kept().iter().filter(|event| event.source == EventSource::Script).count(), 3000);
+        assert_eq!(
+            log.kept().iter().filter(|event| event.source == EventSource::Script).count(),
+            3000
+        );
         assert_eq!(log.thinned().collect::<Vec<_>>(), ["1 in 2 `arrived` events"]);
     }
 }

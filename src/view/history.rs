@@ -118,7 +118,8 @@ impl RunHistory {
 
     /// Has the page draw the map as its editor does, with its names.
     pub fn describe(&mut self, scenario: &Scenario) {
-        let (projection, (places, left_out)) = (scenario.map().projection(), places::of(scenario.map()));
+        let (projection, (places, left_out)) =
+            (scenario.map().projection(), places::of(scenario.map()));
         self.info.axes = AXES.map(|axis| projection.vector_to_screen(axis.into()).into());
         self.info.side_view = scenario.gravity.is_some();
         self.info.places = places;
@@ -156,7 +157,8 @@ impl RunHistory {
         let began = sim.tick() - 1;
         let due = sim.scenario().inputs_at(began).iter().map(|(_, input, _)| input);
         for input in due.chain(given) {
-            let id = if let Some(Who::Handle(body)) = input.who() { sim.id_of(*body) } else { None };
+            let id =
+                if let Some(Who::Handle(body)) = input.who() { sim.id_of(*body) } else { None };
             self.add_input(began, input, id);
         }
         self.add_outcome(sim);
@@ -187,7 +189,9 @@ impl RunHistory {
     pub fn add_moment(&mut self, moment: &Moment, last: bool) {
         self.add_events(moment.tick, &moment.events);
         self.add_tiles(moment.tick, &moment.tiles);
-        if let Some(bodies) = moment.bodies.as_ref().filter(|_| last || self.poses.is_due(moment.tick)) {
+        if let Some(bodies) =
+            moment.bodies.as_ref().filter(|_| last || self.poses.is_due(moment.tick))
+        {
             self.poses.add_sightings(moment.tick, bodies);
         }
     }
@@ -199,7 +203,8 @@ impl RunHistory {
 
     /// What a page has not been sent yet. `sent` then counts that too.
     pub(super) fn batch(&self, sent: &mut SentCounts) -> HistoryBatch<'_> {
-        let (is_first, thinnings) = (sent.thinnings.is_none(), Some(self.thinnings + self.poses.thinnings()));
+        let (is_first, thinnings) =
+            (sent.thinnings.is_none(), Some(self.thinnings + self.poses.thinnings()));
         let from_start = sent.thinnings != thinnings;
         if from_start {
             *sent = SentCounts { thinnings, ..SentCounts::default() };
@@ -241,11 +246,12 @@ impl RunHistory {
             ("tiles", self.tiles.stride()),
         ];
         let strides = strides.into_iter().filter(|(_, stride)| *stride > 1);
-        let thinned: Vec<String> = (self.poses.is_full().then(|| format!("the first {MOST_BODIES} bodies")))
-            .into_iter()
-            .chain(strides.map(|(what, stride)| format!("{what} every {stride} ticks")))
-            .chain(self.events.thinned())
-            .collect();
+        let thinned: Vec<String> =
+            (self.poses.is_full().then(|| format!("the first {MOST_BODIES} bodies")))
+                .into_iter()
+                .chain(strides.map(|(what, stride)| format!("{what} every {stride} ticks")))
+                .chain(self.events.thinned())
+                .collect();
         let notice = format!("Thinned to stay under 25 MB: {}.", thinned.join("; "));
         self.notes.iter().cloned().chain((!thinned.is_empty()).then_some(notice)).collect()
     }

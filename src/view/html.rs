@@ -16,8 +16,39 @@ macro_rules! modules {
 /// The page with a history inside it, or without one the page that connects to a live game.
 pub(crate) fn page(history: Option<&RunHistory>) -> String {
     let modules = modules![
-"address","axis","bytes","camera","clock","controls","dom","events","finder","flocks","gestures","history","inspector","kept","labels","lanes","legend","lists","live","main","meters","overlays","places","poses","remarks","scene","scenery","terrain","text","theme","tiles","tree"
-];
+        "address",
+        "axis",
+        "bytes",
+        "camera",
+        "clock",
+        "controls",
+        "dom",
+        "events",
+        "finder",
+        "flocks",
+        "gestures",
+        "history",
+        "inspector",
+        "kept",
+        "labels",
+        "lanes",
+        "legend",
+        "lists",
+        "live",
+        "main",
+        "meters",
+        "overlays",
+        "places",
+        "poses",
+        "remarks",
+        "scene",
+        "scenery",
+        "terrain",
+        "text",
+        "theme",
+        "tiles",
+        "tree"
+    ];
     // An import map of `data:` addresses keeps them ordinary modules, with no bundler.
     let address = |text| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(text));
     let imports = BTreeMap::from(modules.map(|(name, text)| (name, address(text))));

@@ -45,7 +45,8 @@ impl PackedScenery {
     /// At most `room` bytes of it, and notes on what is left out. `sources` has the map's files,
     /// and `images` its images.
     pub fn of(map: &Map, sources: &Sources, images: &Sources, room: usize) -> (Self, Vec<String>) {
-        let undrawn = |why: &str| (Self::default(), vec![format!("The map's images are not drawn: {why}.")]);
+        let undrawn =
+            |why: &str| (Self::default(), vec![format!("The map's images are not drawn: {why}.")]);
         let mut scenery = match Scenery::of(map, sources) {
             Ok(scenery) if scenery.pictures.is_empty() => return Default::default(),
             Ok(scenery) => Self::without_files(scenery),
@@ -83,7 +84,8 @@ impl PackedScenery {
                 None => "not found",
                 Some((_, None)) => "not PNG, JPEG, GIF, WebP or BMP",
                 Some((bytes, Some(sort))) => {
-                    let address = format!("data:image/{sort};base64,{}", BASE64_STANDARD.encode(bytes));
+                    let address =
+                        format!("data:image/{sort};base64,{}", BASE64_STANDARD.encode(bytes));
                     if let Some(rest) = room.checked_sub(json(&(path, &address)).len()) {
                         room = rest;
                         self.files.insert(path.clone(), address);

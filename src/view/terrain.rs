@@ -32,7 +32,10 @@ impl From<Tile> for DrawnTile {
         ];
         Self {
             symbol: tile.symbol(),
-            kind: tile.name.get().filter(|name| !name.eq_ignore_ascii_case(Tile::of(tile.kind).kind_name())),
+            kind: tile
+                .name
+                .get()
+                .filter(|name| !name.eq_ignore_ascii_case(Tile::of(tile.kind).kind_name())),
             traits: traits.into_iter().filter_map(|(word, has)| has.then_some(word)).collect(),
             opaque: tile.is_opaque(),
         }

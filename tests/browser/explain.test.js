@@ -215,7 +215,7 @@ map.rows = '''
 ####..####'''
 npc = [{ at = "a", speed = 160, jump_height = 50, params = { waypoints = ["b"] } }]`,
   }).view();
-  await page.fill("#scrubber", "6");
+  await page.fill("#scrubber", "12");
   const overGap = Array.from({ length: 12 }, (_, step) => [5, 1.5 + step * 0.2]);
   const heights = (await drawnAt(page, "paths", overGap)).map(([, y]) => y);
   // A straight line between the ledges would be at 3.6.

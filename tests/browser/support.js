@@ -139,9 +139,11 @@ export class Project {
     await page.addInitScript(keepAnnouncements);
     page.on("pageerror", (error) => this.problems.push(String(error.stack)));
     page.on("console", (line) => line.type() === "error" && this.problems.push(line.text()));
+    // Firefox counts the opening of the page's socket as a request.
+    const own = [address.split("#")[0], address.replace("/?token", "/live?token")];
     page.on("request", (request) => {
       const [url] = request.url().split("#");
-      if (!address.startsWith(url) && !url.startsWith("data:")) this.problems.push(url);
+      if (!own.includes(url) && !url.startsWith("data:")) this.problems.push(url);
     });
     await page.goto(address);
     await shows(page, "#tick", /\d/);

@@ -104,7 +104,10 @@ fn a_recording_that_is_a_test_has_ghosts_too_and_its_failure_still_verifies() {
     std::fs::remove_file(project.path("scenarios/yard.toml")).unwrap();
     project.write("scenarios/kept.replay", record(&mut yard(CLERK), 200));
     project.run("test --accept", 0);
-    project.write("scripts/clerk.lua", clerk_with("if npc.memory.thoughts == 9 then npc:emit('new') end"));
+    project.write(
+        "scripts/clerk.lua",
+        clerk_with("if npc.memory.thoughts == 9 then npc:emit('new') end"),
+    );
     project.run("test", 1);
     project.run("replay snapshots/kept.failed.replay", 0);
     project.run("view snapshots/kept.failed.replay -o page.html", 0);

@@ -43,7 +43,13 @@ impl Baseline {
     pub fn of(sim: &Simulation, snapshot: &str) -> Self {
         let Scenario { seed, file, sources, .. } = sim.scenario();
         let end = (sim.tick(), sim.checksum());
-        Self { snapshot: hash(snapshot), end, seed: *seed, scenario: file.clone(), files: sources.bundle() }
+        Self {
+            snapshot: hash(snapshot),
+            end,
+            seed: *seed,
+            scenario: file.clone(),
+            files: sources.bundle(),
+        }
     }
 
     /// A failure to write it fails no test, since the viewer can do without.

@@ -22,7 +22,12 @@ pub(super) struct Comparison {
 
 impl Comparison {
     /// `sim` is at its end.
-    pub fn new(stored: &Result<String, String>, snapshot: &str, failures: &[Diagnostic], sim: &Simulation) -> Self {
+    pub fn new(
+        stored: &Result<String, String>,
+        snapshot: &str,
+        failures: &[Diagnostic],
+        sim: &Simulation,
+    ) -> Self {
         let changed = stored.iter().find(|old| Change::between(old, snapshot).is_some());
         let texts = changed.map(|old| (old.clone(), snapshot.into()));
         Self { texts, failures: failures.into(), baseline: Baseline::of(sim, snapshot) }
@@ -45,7 +50,8 @@ pub(super) fn report(
     };
     let mut earlier = None;
     if let Some((old, new)) = texts.flatten() {
-        let replayed = Baseline::find(case, &old).and_then(|it| old_run(case, test_run, &it).ok()?);
+        let replayed =
+            Baseline::find(case, &old).and_then(|it| old_run(case, test_run, &it).ok()?);
         let (recording, difference) = replayed.unzip();
         if recording.is_none() {
             summary += "\nThe old run is not shown, since the test has not passed here with this snapshot.";
@@ -75,7 +81,8 @@ fn failed_checks(test_run: &TestRun, failures: Option<Vec<Diagnostic>>) -> Resul
     let remark = |failure: Diagnostic| {
         let mut expectations = scenario.expectations.iter().enumerate();
         let found = expectations.find(|(_, (expectation, origin))| {
-            let key = if let Assertion::That { .. } = expectation.assertion { "that" } else { "event" };
+            let key =
+                if let Assertion::That { .. } = expectation.assertion { "that" } else { "event" };
             let line = scenario.blame(origin, Problem::new("").under(key));
             (&line.file, &line.location) == (&failure.file, &failure.location)
         });
@@ -98,7 +105,9 @@ fn failed_checks(test_run: &TestRun, failures: Option<Vec<Diagnostic>>) -> Resul
 fn subject(expectation: &Expectation, sim: &Simulation) -> Option<Name> {
     match &expectation.assertion {
         Assertion::Event { who, .. } => who.clone(),
-        Assertion::That { lua, .. } => lua.split(['"', '\'']).find_map(|id| Some(sim.body(id)?.id.clone())),
+        Assertion::That { lua, .. } => {
+            lua.split(['"', '\'']).find_map(|id| Some(sim.body(id)?.id.clone()))
+        }
     }
 }
 

@@ -54,7 +54,12 @@ pub(crate) enum ImagePart {
     Rect([f32; 4]),
     /// A tile of a sheet. The number of columns follows from the image, which may have grown since
     /// the map was saved.
-    Tile { index: u32, size: [u32; 2], margin: u32, spacing: u32 },
+    Tile {
+        index: u32,
+        size: [u32; 2],
+        margin: u32,
+        spacing: u32,
+    },
 }
 
 /// Indices into [`Scenery::pictures`] and their positions, in the order of drawing.
@@ -71,7 +76,9 @@ impl Scenery {
                 ending if ending == "ldtk" || ldtk::is_project(&sources.bytes(path)?) => {
                     ldtk::draw(sources, path, &mut origins, &mut scenery)?
                 }
-                ending => tiled::draw(sources, path, ending == "world", &mut origins, &mut scenery)?,
+                ending => {
+                    tiled::draw(sources, path, ending == "world", &mut origins, &mut scenery)?
+                }
             }
         }
         Ok(scenery)
@@ -92,7 +99,8 @@ impl Scenery {
             self.images.len() - 1
         });
         let corner = place(Vec2::ZERO);
-        let [x, y] = [Vec2::new(STEP, 0.0), Vec2::new(0.0, STEP)].map(|to| (place(to) - corner) / STEP);
+        let [x, y] =
+            [Vec2::new(STEP, 0.0), Vec2::new(0.0, STEP)].map(|to| (place(to) - corner) / STEP);
         let matrix = [x.x, x.y, y.x, y.y, corner.x, corner.y];
         self.pictures.push(Picture { image, part, matrix, opacity });
         self.pictures.len() as u32 - 1

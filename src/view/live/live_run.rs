@@ -120,7 +120,8 @@ impl LiveRun {
     }
 
     pub fn error(&self) -> Option<String> {
-        let consequence = "The game goes on. Its recording is kept in memory until it can be written.";
+        let consequence =
+            "The game goes on. Its recording is kept in memory until it can be written.";
         let of_file = self.write_failure().map(|error| format!("{error}\n\n{consequence}"));
         self.script_error().into_iter().chain(of_file).reduce(|all, next| all + "\n\n" + &next)
     }

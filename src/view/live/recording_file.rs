@@ -47,7 +47,8 @@ impl Backlog {
 impl RecordingFile {
     /// The file is created at the first flush.
     pub fn new(path: &Path) -> Self {
-        let backlog = Backlog { path: path.into(), file: None, waiting: VecDeque::new(), failure: None };
+        let backlog =
+            Backlog { path: path.into(), file: None, waiting: VecDeque::new(), failure: None };
         Self(Rc::new(RefCell::new(backlog)))
     }
 

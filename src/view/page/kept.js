@@ -6,6 +6,9 @@
 /** @import { Pose } from "page/poses.js" */
 import { countUpTo, latest } from "page/lists.js";
 
+/** In pixels: a difference between two detours that is only rounding. */
+const ROUNDING = 0.01;
+
 /** @typedef {[x: number, y: number, kind?: string]} PathPoint With how it is reached, unless by a walk. */
 
 /**
@@ -90,7 +93,8 @@ export function pathAhead(history, { id, index: body, x, y, state }, tick) {
     const [[ax, ay], [bx, by]] = [path[index - 1], path[index]];
     const detour =
       Math.hypot(x - ax, y - ay) + Math.hypot(x - bx, y - by) - Math.hypot(ax - bx, ay - by);
-    if (detour < nearest) [nearest, next] = [detour, index];
+    // A jump may come down the way that it went up, and the earlier of two parts must win.
+    if (detour < nearest - ROUNDING) [nearest, next] = [detour, index];
   }
   // A chase moves its end a little all the time, so ends within a cell count as the same.
   const { cellSize } = history.info;

@@ -78,6 +78,6 @@ function tileSwatch(tile, sideView) {
     context.fillRect(...part);
   };
   paint("floor", 0, 0, 1, 1);
-  drawTile(paint, tile, sideView, () => ({ ...tile, symbol: "." }));
+  drawTile(paint, tile, sideView, (dx, dy) => (dx || dy ? { ...tile, symbol: "." } : tile));
   return canvas;
 }

@@ -128,7 +128,8 @@ impl Painter<'_> {
         self.scenery.backgrounds.extend(colour(&level.colour).map(|colour| (bounds, colour)));
         if let Some((file, at)) = level.bg_rel_path.as_ref().zip(level.background.as_ref()) {
             let (image, part) = (self.image(file), ImagePart::Rect(at.crop_rect));
-            let picture = self.scenery.add_picture(image, part, 1.0, |it| scaled(it, at.scale.into()));
+            let picture =
+                self.scenery.add_picture(image, part, 1.0, |it| scaled(it, at.scale.into()));
             self.scenery.layers.push(vec![(picture, origin + at.top_left_px.into())]);
         }
         for layer in level.layer_instances.iter().flatten().rev() {
@@ -146,12 +147,15 @@ impl Painter<'_> {
         let mut pictures = BTreeMap::new();
         let tiles = layer.auto_layer_tiles.iter().chain(&layer.grid_tiles).map(|tile| {
             let opacity = layer.opacity.unwrap_or(1.0) * tile.opacity.unwrap_or(1.0);
-            let flip = |along: f32, bit: u8| if tile.flips & bit == 0 { along } else { side - along };
-            let picture = pictures.entry((tile.src, tile.flips, opacity.to_bits())).or_insert_with(|| {
-                let part = ImagePart::Rect([tile.src[0] as f32, tile.src[1] as f32, side, side]);
-                let place = |at: Vec2| Vec2::new(flip(at.x, 1), flip(at.y, 2));
-                self.scenery.add_picture(image.clone(), part, opacity, place)
-            });
+            let flip =
+                |along: f32, bit: u8| if tile.flips & bit == 0 { along } else { side - along };
+            let picture =
+                pictures.entry((tile.src, tile.flips, opacity.to_bits())).or_insert_with(|| {
+                    let part =
+                        ImagePart::Rect([tile.src[0] as f32, tile.src[1] as f32, side, side]);
+                    let place = |at: Vec2| Vec2::new(flip(at.x, 1), flip(at.y, 2));
+                    self.scenery.add_picture(image.clone(), part, opacity, place)
+                });
             (*picture, corner + tile.px.into())
         });
         let tiles = tiles.collect();

@@ -30,7 +30,8 @@ pub fn draw(
     origins: &mut impl Iterator<Item = Vec2>,
     scenery: &mut Scenery,
 ) -> Result<()> {
-    let paths = if is_world { world::rooms(sources, path)? } else { vec![(path.into(), Vec2::ZERO)] };
+    let paths =
+        if is_world { world::rooms(sources, path)? } else { vec![(path.into(), Vec2::ZERO)] };
     let (mut files, options) = (Files::with_appearance(sources), &MapOptions::default());
     let mut allowance = Some(MOST_PLACED);
     for ((path, _), origin) in paths.into_iter().zip(origins) {
@@ -48,7 +49,9 @@ pub fn draw(
         room.document.map.layers().for_each(|layer| painter.layer(layer, top));
         allowance = painter.allowance;
     }
-    allowance.map(drop).ok_or_else(|| Diagnostic::new(format!("it has over {MOST_PLACED} tiles")).into())
+    allowance
+        .map(drop)
+        .ok_or_else(|| Diagnostic::new(format!("it has over {MOST_PLACED} tiles")).into())
 }
 
 /// A layer's own, with those of its groups.
@@ -172,7 +175,10 @@ impl Painter<'_> {
             let drawn = Rect { min: frame.centre() - half, max: frame.centre() + half };
             let style = Style { opacity: style.opacity * object.opacity, ..style };
             let at = projection.vector_to_screen(Vec2::new(object.x, object.y));
-            Some((self.picture(sprite, drawn, object.rotation, style)?, self.origin + style.offset + at))
+            Some((
+                self.picture(sprite, drawn, object.rotation, style)?,
+                self.origin + style.offset + at,
+            ))
         });
         let mut placed: SceneryLayer = placed.collect();
         if order == DrawOrder::TopDown {
@@ -182,7 +188,13 @@ impl Painter<'_> {
     }
 
     /// A tile that fills `drawn`, and is then turned about [0, 0]. `None` if it has no image.
-    fn picture(&mut self, sprite: Sprite<'_>, drawn: Rect, degrees: f32, style: Style) -> Option<u32> {
+    fn picture(
+        &mut self,
+        sprite: Sprite<'_>,
+        drawn: Rect,
+        degrees: f32,
+        style: Style,
+    ) -> Option<u32> {
         let (tileset, data) = (sprite.tileset, sprite.data());
         let own = data.as_ref().and_then(|data| Some((style.image(data.image.as_ref()?)?, data)));
         let (image, part) = match own {
@@ -194,7 +206,10 @@ impl Painter<'_> {
             None => {
                 let tiled::Tileset { margin, spacing, tile_width, tile_height, .. } = *tileset;
                 let (index, size) = (sprite.id, [tile_width, tile_height]);
-                (style.image(tileset.image.as_ref()?)?, ImagePart::Tile { index, size, margin, spacing })
+                (
+                    style.image(tileset.image.as_ref()?)?,
+                    ImagePart::Tile { index, size, margin, spacing },
+                )
             }
         };
         let size = sprite.size();
