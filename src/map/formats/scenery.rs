@@ -1,14 +1,10 @@
-//! Where a map's editor draws each of its images. Only the viewer asks, so the files are read again
-//! for it: loading a map costs no more, and no fault in its looks can refuse one.
+//! Where a map's editor draws each of its images.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{ldtk, tiled};
-use crate::map::Map;
 use crate::math::{Rect, Vec2};
-use crate::source::{Result, Sources};
 
 /// Red, green, blue and alpha.
 pub(crate) type Colour = [u8; 4];
@@ -66,24 +62,6 @@ pub(crate) enum ImagePart {
 pub(crate) type SceneryLayer = Vec<(u32, Vec2)>;
 
 impl Scenery {
-    /// Empty for a map that no editor made. `sources` has the files that `map` was read from.
-    pub fn of(map: &Map, sources: &Sources) -> Result<Self> {
-        let mut scenery = Self::default();
-        let projection = map.projection();
-        let mut origins = map.rooms().iter().map(|room| projection.vector_to_screen(room.origin));
-        for path in &map.contents.files {
-            match super::load::ending(path).as_str() {
-                ending if ending == "ldtk" || ldtk::is_project(&sources.bytes(path)?) => {
-                    ldtk::draw(sources, path, &mut origins, &mut scenery)?
-                }
-                ending => {
-                    tiled::draw(sources, path, ending == "world", &mut origins, &mut scenery)?
-                }
-            }
-        }
-        Ok(scenery)
-    }
-
     /// Gives the index of a new picture. `place` takes a pixel of the part to where it is drawn.
     pub(super) fn add_picture(
         &mut self,
@@ -112,6 +90,6 @@ pub(super) fn colour(text: &str) -> Option<Colour> {
     text.parse().ok().map(channels)
 }
 
-pub(super) fn channels(colour: ::tiled::Color) -> Colour {
+pub(super) fn channels(colour: tiled::Color) -> Colour {
     [colour.red, colour.green, colour.blue, colour.alpha]
 }
