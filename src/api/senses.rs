@@ -79,6 +79,10 @@ fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
     } else {
         ViewCone { range: call.range(3, f32::INFINITY)?, angle: call.range(4, 360.0)? }
     };
+    #[cfg(feature = "cli")]
+    if call.callback.is_some() {
+        call.caches.looks.note(actor, call.state.world.time.tick(), cone);
+    }
     let Some(subject) = call.subject(2)? else {
         let (point, world) = (call.point(2)?, &call.state.world);
         call.charge(LOOK)?;

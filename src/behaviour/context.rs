@@ -20,6 +20,8 @@ pub(crate) struct Caches {
     pub fields: Vec<CachedField>,
     /// Callbacks run since loading.
     pub lua_calls: u64,
+    #[cfg(feature = "cli")]
+    pub looks: super::script_looks::ScriptLooks,
 }
 
 pub(crate) struct CachedField {

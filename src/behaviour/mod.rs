@@ -21,6 +21,8 @@ mod progress;
 pub(crate) mod record;
 pub(crate) mod resume;
 pub(crate) mod schedule;
+#[cfg(feature = "cli")]
+mod script_looks;
 pub(crate) mod spawn;
 mod state;
 mod timers;

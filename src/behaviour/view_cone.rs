@@ -1,36 +1,63 @@
-//! The cone that a viewer draws for an NPC.
+//! The cones that a viewer draws for an NPC.
 
 use super::conditions::{Npc, Validity};
-use super::definition::Condition;
+use super::context::Caches;
+use super::definition::{Condition, NodeKind};
 use super::mind::Mind;
 use super::state::SimState;
-use crate::nav::NavGrid;
 use crate::world::Actor;
 use crate::world::senses::ViewCone;
 
-/// The farthest look among the conditions that the NPC's params and health allow to hold.
-pub(crate) fn view_cone(
+/// Each distinct look that the NPC takes in its present state, the farthest first: those of the
+/// conditions that its params and health allow to hold, and its script's of the last second.
+pub(crate) fn view_cones(
     state: &SimState,
-    nav: &NavGrid,
+    caches: &Caches,
     actor: Actor,
     mind: &Mind,
-) -> Option<ViewCone> {
-    let npc = Npc { staying: true, ..state.npc(nav, actor, mind) };
-    let cones = state.behaviour(mind.behaviour).conditions().filter_map(|it| first_look(it, &npc));
+) -> Vec<ViewCone> {
+    let npc = Npc { staying: true, ..state.npc(&caches.nav, actor, mind) };
+    let behaviour = state.behaviour(mind.behaviour);
+    let path = &behaviour.state(mind.state).path;
+    let active = || path.iter().map(|id| behaviour.state(*id));
+    let mut cones = Vec::new();
+    for scope in active().map(|state| &state.scope).chain([&behaviour.top]) {
+        let rows = scope.transitions.iter();
+        let rows =
+            rows.filter(|it| it.from.is_empty() || it.from.iter().any(|id| path.contains(id)));
+        let of_meters = scope.meters.iter().flat_map(|rule| &rule.when);
+        for condition in rows.flat_map(|row| &row.when).chain(of_meters) {
+            add_looks(condition, &npc, &mut cones);
+        }
+    }
+    for tree in active().flat_map(|state| &state.tree) {
+        for id in tree.ids() {
+            if let NodeKind::Guard(condition) | NodeKind::Condition(condition) = &tree.node(id).kind
+            {
+                add_looks(condition, &npc, &mut cones);
+            }
+        }
+    }
+    let (time, entered) = (&state.world.time, mind.entered.last().copied().unwrap_or(0));
+    let is_recent =
+        |tick| (entered..=time.tick()).contains(&tick) && time.seconds_since(tick) <= 1.0;
+    let latest = caches.looks.latest(actor).filter(|(tick, _)| is_recent(*tick));
+    cones.extend(latest.into_iter().flat_map(|(_, cones)| cones));
+    cones.retain(|cone| cone.range > 0.0);
+    cones.sort_by(|a, b| b.range.total_cmp(&a.range).then(a.angle.total_cmp(&b.angle)));
+    cones.dedup_by_key(|cone| (cone.range, cone.angle));
     cones
-        .filter(|cone| cone.range > 0.0 && cone.range.is_finite())
-        .max_by(|a, b| a.range.total_cmp(&b.range))
 }
 
-fn first_look(condition: &Condition, npc: &Npc<'_>) -> Option<ViewCone> {
+fn add_looks(condition: &Condition, npc: &Npc<'_>, cones: &mut Vec<ViewCone>) {
     match condition {
-        Condition::BuiltIn(condition) => condition.test.view_cone(&npc.params),
-        Condition::Named(_, inner) => first_look(inner, npc),
-        Condition::All(parts) if parts.iter().any(|part| is_always_false(part, npc)) => None,
-        Condition::All(parts) | Condition::Any(parts) => {
-            parts.iter().find_map(|part| first_look(part, npc))
+        Condition::BuiltIn(condition) => cones.extend(condition.test.view_cone(&npc.params)),
+        Condition::Named(_, inner) => add_looks(inner, npc, cones),
+        Condition::All(parts) if parts.iter().any(|part| is_always_false(part, npc)) => {}
+        Condition::All(parts) | Condition::Any(parts) | Condition::None(parts) => {
+            parts.iter().for_each(|part| add_looks(part, npc, cones));
         }
-        Condition::None(_) | Condition::Lua(..) => None,
+        Condition::Lua(..) => {}
     }
 }
 

@@ -66,6 +66,9 @@ pub struct Room {
 /// Empty for a map that is only a grid.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Contents {
+    /// The paths that it was read from.
+    #[cfg(feature = "cli")]
+    pub files: Vec<String>,
     pub rooms: Vec<Room>,
     pub objects: Vec<MapObject>,
     /// By an NPC's description, the params that were not written for it, but came with its class or

@@ -17,6 +17,8 @@ mod tile;
 pub use contents::{MapObject, Room};
 pub(crate) use formats::ascii::{AsciiProblem, read_ascii};
 pub(crate) use formats::packed::pack_grid;
+#[cfg(feature = "cli")]
+pub(crate) use formats::scenery::{Colour, ImageFile, Picture, Scenery};
 pub use grid::{Cell, Grid, MAX_SIDE};
 pub use kind_name::KindName;
 pub use level::Map;

@@ -1,17 +1,18 @@
 //! What the viewer draws over the bodies.
 
+use std::collections::BTreeSet;
+
 use super::simulation::Simulation;
-use crate::behaviour::view_cone::view_cone;
+use crate::behaviour::view_cone::view_cones;
 use crate::math::Vec2;
-use crate::value::Name;
+use crate::value::{Name, Value};
+use crate::world::senses::ViewCone;
 
 /// What a viewer draws over a body.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overlay {
-    pub path: Vec<Vec2>,
     pub waypoints: Vec<Vec2>,
-    /// The range, and the cone in degrees.
-    pub sight: Option<(f32, f32)>,
+    pub sight: Vec<ViewCone>,
     pub flock: Option<Name>,
 }
 
@@ -22,11 +23,10 @@ impl Simulation {
         };
         let mind = state.mind(actor);
         let waypoints = mind.as_ref().and_then(|mind| state.params(actor, mind).waypoints().ok());
-        let cone = mind.and_then(|mind| view_cone(state, &self.caches.nav, actor, &mind));
+        let cones = mind.map(|mind| view_cones(state, &self.caches, actor, &mind));
         Overlay {
-            path: self.path(id).unwrap_or_default(),
             waypoints: waypoints.unwrap_or_default().iter().map(|waypoint| waypoint.at).collect(),
-            sight: cone.map(|cone| (cone.range, cone.angle)),
+            sight: cones.unwrap_or_default(),
             flock: state.flocks.of(actor).map(|flock| state.world.roster.id(flock.actor()).clone()),
         }
     }
@@ -42,6 +42,22 @@ impl Simulation {
     pub(crate) fn first_player(&self) -> Option<&Name> {
         let roster = &self.state.world.roster;
         Some(roster.id(roster.default_player().or(roster.players().first().copied())?))
+    }
+
+    /// A flock's target, and where it was last known to be.
+    pub(crate) fn flock_target(&self, id: &str) -> Option<(&Name, Vec2)> {
+        let flock = self.state.flocks.all().iter().find(|it| Some(it.actor()) == self.actor(id))?;
+        let (target, roster) = (flock.target()?, &self.state.world.roster);
+        Some((roster.id(roster.by_serial(target.who)?), target.at))
+    }
+
+    /// The receiver, the name and the data of each message that scripts sent in the last step.
+    pub(crate) fn script_mail(&self) -> Vec<(&Name, Name, Value)> {
+        let (events, roster) = (&self.state.world.events, &self.state.world.roster);
+        let names: BTreeSet<&Name> = events.sent_by_scripts().map(|(name, _)| name).collect();
+        let mail = events.mail(|_, name| names.contains(name));
+        mail.filter_map(|it| Some((roster.id(roster.by_serial(it.to)?), it.name, it.data)))
+            .collect()
     }
 
     /// The route of each part of a flock.

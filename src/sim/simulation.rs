@@ -93,7 +93,13 @@ impl Simulation {
         for spec in scenario.bodies.iter().map(|(spec, _)| spec).chain(spawned) {
             world.roster.introduce(spec.id.as_deref().unwrap_or("npc"));
         }
-        let caches = Caches { nav: NavGrid::of(&scenario.map), fields: Vec::new(), lua_calls: 0 };
+        let caches = Caches {
+            nav: NavGrid::of(&scenario.map),
+            fields: Vec::new(),
+            lua_calls: 0,
+            #[cfg(feature = "cli")]
+            looks: Default::default(),
+        };
         let (program, memory) = Program::new(scenario, game)?;
         let state =
             SimState::new(world, memory, Settings { think_rate, sleep_distance, freeze_on_error });

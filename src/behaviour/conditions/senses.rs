@@ -172,6 +172,11 @@ pub(super) struct UnseenFor {
 }
 
 impl BuiltIn for UnseenFor {
+    #[cfg(feature = "cli")]
+    fn view_cone(&self, params: &ParamView<'_>) -> Option<ViewCone> {
+        self.sees.view_cone(params)
+    }
+
     fn read(arguments: &mut Arguments<'_>) -> Result<Self, Problem> {
         Ok(Self { sees: Sees::read_at(arguments, 2)?, seconds: arguments.number(1)? })
     }

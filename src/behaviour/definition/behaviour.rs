@@ -146,21 +146,4 @@ impl Behaviour {
         let short = names.clone().filter_map(|name| Some(name.rsplit_once('.')?.1));
         Problem::misspelt("state", name, names.chain(short).filter(|known| *known != name))
     }
-
-    /// Those of all its transitions, meters and trees.
-    #[cfg(feature = "cli")]
-    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        use super::tree::NodeKind;
-        let scopes = std::iter::once(&self.top).chain(self.states.iter().map(|state| &state.scope));
-        let of_scopes = scopes.flat_map(|scope| {
-            let of_meters = scope.meters.iter().flat_map(|rule| &rule.when);
-            scope.transitions.iter().flat_map(|row| &row.when).chain(of_meters)
-        });
-        let trees = self.states.iter().flat_map(|state| &state.tree);
-        let nodes = trees.flat_map(|tree| tree.ids().map(|id| &tree.node(id).kind));
-        of_scopes.chain(nodes.filter_map(|kind| match kind {
-            NodeKind::Guard(condition) | NodeKind::Condition(condition) => Some(condition),
-            _ => None,
-        }))
-    }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::evidence::{self, Comparison};
 use super::snap;
 use crate::cli::common::{self, Progress, shell_word};
 use crate::output::{Kind, Output};
@@ -48,6 +49,7 @@ pub(super) struct TestResult<'a> {
     pub untaken: Vec<UntakenMessage>,
     pub coverage: Coverage,
     pub time: Duration,
+    comparison: Option<Comparison>,
 }
 
 impl<'a> TestResult<'a> {
@@ -64,6 +66,7 @@ impl<'a> TestResult<'a> {
             untaken: Vec::new(),
             coverage: Coverage::default(),
             time: Duration::ZERO,
+            comparison: None,
         };
         if let Err(error) = run(&mut result) {
             result.status = TestStatus::Error;
@@ -90,6 +93,7 @@ impl<'a> TestResult<'a> {
         if tested.is_ok() && self.status != TestStatus::Failed {
             // Usually there is none, and a stale one does no harm.
             let _ = output.and_then(|output| output.remove());
+            self.comparison.take().into_iter().for_each(|it| it.baseline.keep(self.case));
             return tested;
         }
         // What cannot start has nothing to show.
@@ -100,6 +104,13 @@ impl<'a> TestResult<'a> {
         let record = || {
             let mut recorder = Recorder::create(output?.make_folder()?.path(), &sim)?;
             begun = true;
+            let comparison = self.comparison.take();
+            recorder.add_report(&evidence::report(
+                self.case,
+                test_run,
+                &self.reason,
+                comparison,
+            ))?;
             test_run.steps(last).try_for_each(|inputs| recorder.step(&mut sim, &inputs?))?;
             recorder.finish(&sim).map(drop)
         };
@@ -136,6 +147,7 @@ fn compare(result: &mut TestResult<'_>, test_run: &TestRun, accept: Accept) -> R
     result.coverage.add(sim.outlines());
     result.untaken = report.untaken;
     let stored = snap::read(&case.snapshot);
+    result.comparison = Some(Comparison::new(&stored, &report.snapshot, &report.failures, &sim));
     let verdict = match stored.as_ref().map(|old| Change::between(old, &report.snapshot)) {
         Ok(None) => None,
         Ok(Some(Change::Timing(shift))) => Some((TIMING, format!("only timing differs: {shift}"))),

@@ -1,6 +1,8 @@
 //! `npcsim test`.
 
+mod baseline;
 mod case;
+mod evidence;
 mod report;
 mod snap;
 mod sweep;

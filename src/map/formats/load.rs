@@ -91,7 +91,7 @@ impl Map {
     }
 }
 
-fn ending(path: &str) -> String {
+pub(super) fn ending(path: &str) -> String {
     path.rsplit('.').next().unwrap_or_default().to_lowercase()
 }
 
@@ -172,5 +172,7 @@ fn read_rooms(
     ldtk.value_names.map_or(Ok(()), |names| ldtk::check_legend(&options.legend, &names, caller))?;
     let mut map = assemble(&groups, options, by_room || has_named_tiles, caller)?;
     map.contents.has_named_tiles = has_named_tiles;
+    #[cfg(feature = "cli")]
+    map.contents.files.extend(paths.iter().map(|path| path.to_string()));
     Ok(map)
 }

@@ -6,6 +6,8 @@
 pub(super) mod ascii;
 mod assemble;
 mod conventions;
+#[cfg(feature = "cli")]
+mod draw;
 mod json;
 mod ldtk;
 mod limits;
@@ -16,6 +18,8 @@ mod objects;
 pub(super) mod packed;
 mod paint;
 mod rooms;
+#[cfg(feature = "cli")]
+pub(super) mod scenery;
 #[cfg(test)]
 mod tests;
 mod tiled;

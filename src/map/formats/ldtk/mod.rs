@@ -3,8 +3,12 @@
 
 mod level;
 mod project;
+#[cfg(feature = "cli")]
+mod scenery;
 mod schema;
 mod values;
 
 pub(super) use project::{Reader, is_project};
+#[cfg(feature = "cli")]
+pub(super) use scenery::draw;
 pub(super) use values::check_legend;

@@ -8,6 +8,8 @@ mod layers;
 mod project;
 mod reader;
 mod rules;
+#[cfg(feature = "cli")]
+mod scenery;
 mod sprite;
 #[cfg(test)]
 mod tests;
@@ -15,3 +17,5 @@ mod walls;
 mod world;
 
 pub(super) use reader::Reader;
+#[cfg(feature = "cli")]
+pub(super) use scenery::draw;

@@ -69,7 +69,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn projection(map: &tiled::Map) -> Result<Projection, Problem> {
+pub(super) fn projection(map: &tiled::Map) -> Result<Projection, Problem> {
     let tile = Vec2::new(map.tile_width as f32, map.tile_height as f32);
     if tile.x * tile.y == 0.0 {
         return Err(Problem::new("the map's tiles have no width or no height"));

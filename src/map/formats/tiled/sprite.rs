@@ -43,7 +43,7 @@ fn placed_as(shape: Shape, object: &ObjectData, projection: &Projection) -> Shap
     shape.map(|corner| at + projection.vector_to_map(turned(corner, object.rotation)))
 }
 
-fn turned(point: Vec2, degrees: f32) -> Vec2 {
+pub(super) fn turned(point: Vec2, degrees: f32) -> Vec2 {
     let along = Vec2::from_degrees(degrees);
     along * point.x + along.right() * point.y
 }
@@ -167,7 +167,7 @@ impl<'a> Sprite<'a> {
     }
 
     /// The picture, which stands on the bottom left corner of a map tile of `size`.
-    fn in_layer(&self, size: Vec2) -> Rect {
+    pub fn in_layer(&self, size: Vec2) -> Rect {
         let (frame, drawn) = match self.tileset.tile_render_size {
             TileRenderSize::Grid => (size, self.fitted(size)),
             TileRenderSize::Tile => (self.size(), self.size()),
@@ -177,7 +177,7 @@ impl<'a> Sprite<'a> {
     }
 
     /// A tile object's rectangle on the screen from its position, before it is turned.
-    fn frame(&self, object: &ObjectData, projection: &Projection) -> Rect {
+    pub fn frame(&self, object: &ObjectData, projection: &Projection) -> Rect {
         let size =
             Some(size_of(object)).filter(|size| size.x * size.y != 0.0).unwrap_or(self.size());
         let anchor = anchor(self.tileset.object_alignment, projection);
@@ -219,7 +219,7 @@ impl<'a> Sprite<'a> {
     }
 
     /// The picture's own size, after a diagonal flip.
-    fn size(&self) -> Vec2 {
+    pub fn size(&self) -> Vec2 {
         let own = self
             .data()
             .and_then(|data| data.image_rect)
@@ -230,7 +230,7 @@ impl<'a> Sprite<'a> {
     }
 
     /// The size at which the picture is drawn in a frame.
-    fn fitted(&self, frame: Vec2) -> Vec2 {
+    pub fn fitted(&self, frame: Vec2) -> Vec2 {
         let size = self.size();
         match self.tileset.fill_mode {
             FillMode::Stretch => frame,

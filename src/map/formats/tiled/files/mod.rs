@@ -3,6 +3,8 @@
 //! It translates JSON, checks sizes and references, and hands on plain XML. Layer data has to be
 //! unpacked to be checked, so it is kept here, at four bytes a tile, and not unpacked again.
 
+#[cfg(feature = "cli")]
+mod appearance;
 mod element;
 mod json;
 mod layer_data;
@@ -12,6 +14,8 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::path::Path;
 
+#[cfg(feature = "cli")]
+pub(super) use appearance::IMAGE_FOLDER;
 use element::{Element, Fault};
 pub(super) use layer_data::Chunk;
 pub(super) use schema::ISOMETRIC_GRID;
@@ -40,6 +44,7 @@ impl<'a> Files<'a> {
     pub fn new(sources: &'a Sources) -> Self {
         Self(tiled::Loader::with_reader(FileReader {
             sources,
+            conform: |element, _| schema::conform(element),
             files: Vec::new(),
             numbers: BTreeMap::new(),
             tiles: 0,
@@ -95,6 +100,8 @@ struct MapParts {
 
 struct FileReader<'a> {
     sources: &'a Sources,
+    /// Cuts down an element of the file with this path.
+    conform: fn(&mut Element<'_>, &str) -> Result<(), Fault>,
     files: Vec<File>,
     numbers: BTreeMap<(String, &'static str), usize>,
     tiles: u64,
@@ -185,7 +192,7 @@ impl FileReader<'_> {
             }
             _ => None,
         };
-        schema::conform(element)?;
+        (self.conform)(element, &file.path)?;
         if let Some(chunks) = chunks {
             element.set("id", self.current.layers.len());
             self.current.layers.push(chunks);

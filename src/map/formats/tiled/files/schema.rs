@@ -10,7 +10,7 @@ pub(in crate::map::formats::tiled) const ISOMETRIC_GRID: &str = "npcsim:grid";
 
 /// What an attribute must hold.
 #[derive(Clone, Copy)]
-enum Holds {
+pub(super) enum Holds {
     Text,
     /// A whole number that is not negative.
     Id,
@@ -26,7 +26,7 @@ enum Holds {
 
 use Holds::{Id, Number, OneOf, Points, Shift, Size, Text};
 
-type Attributes = &'static [(&'static str, Holds)];
+pub(super) type Attributes = &'static [(&'static str, Holds)];
 
 const LAYERS: &[&str] = &["properties", "tileset", "layer", "objectgroup", "group"];
 const ALIGNMENTS: &[&str] = &[
@@ -86,7 +86,7 @@ const OBJECT: Attributes = &[
 ];
 
 /// The attributes and the children that are kept.
-fn schema(element: &str) -> (Attributes, &'static [&'static str]) {
+pub(super) fn schema(element: &str) -> (Attributes, &'static [&'static str]) {
     match element {
         "map" => (MAP, LAYERS),
         "group" => (LAYER, LAYERS),
