@@ -100,7 +100,8 @@ test("a lane shows a body's states, and a click on it goes there", async (t) => 
 });
 
 test("every overlay, the theme, a zoom and a drag each change the map", async (t) => {
-  const scene = `${ROOM}
+  // Bodies cover the room's own places.
+  const scene = `${ROOM.replace("#P...#...#", "#P.c.#...#")}
 [[flock]]
 id = "pack"
 [[npc]]
