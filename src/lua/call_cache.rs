@@ -12,61 +12,60 @@ use super::key_order::{OwnedKey, TableKey};
 use super::raw::{Frame, native};
 use super::sharing::lock;
 
-/// The sorted keys of large tables that `next` is going through, by the table's address.
-pub(super) type SortedKeyCache = Arc<Mutex<FxHashMap<usize, BTreeSet<OwnedKey>>>>;
+/// The keys that have been set in a table since `next` listed it, by the table's address.
+pub(super) type AddedKeys = Arc<Mutex<FxHashMap<usize, BTreeSet<OwnedKey>>>>;
 
 pub(super) struct CallCache {
-    pub key_cache: SortedKeyCache,
-    /// Has as its keys the tables that `next` has met, which keeps their addresses their own.
+    pub added: AddedKeys,
+    /// For each large table that `next` has met, `true` or the list of its keys. This also keeps
+    /// their addresses their own.
     pub visited: Table,
-    /// The hidden metatable of a table in `key_cache` that has no other. It reports new keys.
+    /// The hidden metatable of a listed table that has no other. It reports new keys.
     pub key_watcher: Table,
-    /// The tables and functions among the keys in `key_cache`, by age.
-    pub objects: Table,
     /// The number that `tostring` has given each object, and at 1 the last such number.
     pub labels: Table,
 }
 
 impl CallCache {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        let key_cache = SortedKeyCache::default();
-        let shared = key_cache.clone();
-        let insert =
-            native(lua, &[], move |frame| insert(frame, &shared).map(|()| Returned::NOTHING))?;
+        let added = AddedKeys::default();
+        let shared = added.clone();
+        let visited = lua.create_table()?;
+        let insert = native(lua, &[Value::Table(visited.clone())], move |frame| {
+            insert(frame, &shared).map(|()| Returned::NOTHING)
+        })?;
         let key_watcher = lua.create_table_from([("__newindex", insert)])?;
         Ok(Self {
-            key_cache,
-            visited: lua.create_table()?,
+            added,
+            visited,
             key_watcher,
-            objects: lua.create_table()?,
             labels: lua.create_table()?,
         })
     }
 
     pub fn clear(&self) -> mlua::Result<()> {
-        lock(&self.key_cache).clear();
+        lock(&self.added).clear();
         self.visited.for_each(|table: Table, _: Value| {
             let watched = table.metatable().is_some_and(|metatable| metatable == self.key_watcher);
             if watched { table.set_metatable(None) } else { Ok(()) }
         })?;
         self.visited.clear()?;
-        self.objects.clear()?;
         self.labels.clear()
     }
 }
 
-/// `rawset` with the frame's arguments, on a table that may be in `key_cache`.
-pub(super) fn insert(frame: &mut Frame, key_cache: &SortedKeyCache) -> Result<(), String> {
-    let (table, key) = (frame.arg(1), frame.arg(2));
+/// `rawset` with the frame's arguments, on a table that `next` may have listed. The first upvalue
+/// must be [`CallCache::visited`].
+pub(super) fn insert(frame: &mut Frame, added: &AddedKeys) -> Result<(), String> {
+    let (table, key, visited) = (frame.arg(1), frame.arg(2), frame.upvalue(0));
     frame.raw_set(table, key, frame.arg(3))?;
-    let mut key_cache = lock(key_cache);
     if let Item::Table(address) = frame.item(table)
-        && let Some(order) = key_cache.get_mut(&address)
+        && frame.is_table(frame.raw_get(visited, table))
     {
         // Lua stores a whole float as an integer.
         match TableKey::of(frame.integer(key).map_or(frame.item(key), Item::Int)) {
-            Some(key) => _ = order.insert(key.to_owned_key()),
-            None => _ = key_cache.remove(&address),
+            Some(key) => _ = lock(added).entry(address).or_default().insert(key.to_owned_key()),
+            None => frame.raw_set(visited, table, frame.push(true))?,
         }
     }
     Ok(())

@@ -123,7 +123,7 @@ impl DataHasher {
     /// since only reading them all could find the first few.
     fn keys(&mut self, frame: &Frame, table: StackIndex) -> Option<TableKeys> {
         let (mut found, budget) = (Vec::new(), self.budget);
-        frame.walk::<false>(table, |key, _| {
+        frame.walk(table, |key, _| {
             // A class may become its own `__index` in mid-run, and `$at` is a line's number.
             if key != Item::from("__index") && key != Item::from("$at") {
                 found.push(TableKey::of(key).map(TableKey::to_owned_key));

@@ -1,7 +1,7 @@
 //! Conveniences for native functions, built on [`Frame`]'s few primitives.
 
 use super::frozen::CONTENTS;
-use super::item::{Item, Returned, StackIndex};
+use super::item::{Item, Returned, StackIndex, whole};
 use super::limits::{COPIED_PER_INSTRUCTION, TEXT};
 use super::raw::{Frame, Operator};
 
@@ -131,8 +131,4 @@ impl Frame {
 
 pub(super) fn bad_argument(number: usize, function: &str, why: &str) -> String {
     format!("bad argument #{number} to '{function}' ({why})")
-}
-
-fn whole(number: f64) -> Option<i64> {
-    ((number as i64) as f64 == number && number < -(i64::MIN as f64)).then_some(number as i64)
 }

@@ -12,7 +12,8 @@ use super::frozen::{
     CONTENTS, FINALIZER, FUNCTION, FrozenTables, NO_FINALIZERS, OPEN, ORIGINAL, address, assign,
     contents, is_frozen, key, set_open,
 };
-use super::key_order::{entries, step_text};
+use super::key_list::entries;
+use super::key_order::step_text;
 use super::raw::{native, with_frame};
 use super::rewrite;
 use super::sharing::lock;

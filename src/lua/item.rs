@@ -130,3 +130,9 @@ impl From<StackIndex> for Returned {
 pub(crate) fn handle(handle: usize) -> LightUserData {
     LightUserData(std::ptr::without_provenance_mut(handle))
 }
+
+/// The integer that a float equals.
+#[inline]
+pub(super) fn whole(number: f64) -> Option<i64> {
+    ((number as i64) as f64 == number && number < -(i64::MIN as f64)).then_some(number as i64)
+}

@@ -3,12 +3,12 @@
 
 use std::fmt;
 
-use mlua::{Table, Value};
+use mlua::Value;
 use smallvec::SmallVec;
 
-use super::advice::{HANDLE_KEY, UNORDERED};
+use super::advice::HANDLE_KEY;
 use super::item::{Item, StackIndex};
-use super::raw::{Age, Frame, with_frame};
+use super::raw::{Age, Frame};
 
 /// Below this index, the length is that of the last value even if there are holes before it, as
 /// with Lua's own answer for `{ 1, nil, 3 }` or `{ ... }`.
@@ -54,6 +54,24 @@ impl<'a> TableKey<&'a [u8]> {
         })
     }
 
+    /// A number that sorts as the key does, except that long texts may tie.
+    #[inline]
+    pub fn rank(self) -> u128 {
+        let unsigned = |number: i64| u128::from((number ^ i64::MIN) as u64);
+        let (variant, value) = match self {
+            Self::Int(number) => (0, unsigned(number)),
+            Self::Float(bits) => (1, unsigned(bits)),
+            Self::Text(text) => {
+                let start = text.iter().zip((0..15).rev());
+                (2, start.fold(0, |rank, (&byte, place)| rank | u128::from(byte) << (8 * place)))
+            }
+            Self::Handle(handle) => (3, handle as u128),
+            Self::Object(age) => (4, unsigned(age)),
+            Self::Bool(flag) => (5, flag.into()),
+        };
+        variant << 120 | value
+    }
+
     #[inline]
     pub fn to_owned_key(self) -> OwnedKey {
         match self {
@@ -77,15 +95,6 @@ impl<Text: AsRef<[u8]>> TableKey<Text> {
             Self::Handle(handle) => TableKey::Handle(*handle),
             Self::Object(age) => TableKey::Object(*age),
             Self::Bool(flag) => TableKey::Bool(*flag),
-        }
-    }
-
-    /// Pushes it. `objects` is the table that [`all_keys`] filled.
-    #[inline]
-    pub fn push(&self, frame: &Frame, objects: StackIndex) -> StackIndex {
-        match self {
-            Self::Object(age) => frame.raw_field(objects, *age),
-            _ => frame.push(self.item()),
         }
     }
 
@@ -143,7 +152,7 @@ pub(super) type TableKeys = SmallVec<[OwnedKey; 8]>;
 #[inline]
 pub(super) fn sorted_keys(frame: &Frame, table: StackIndex) -> Option<TableKeys> {
     let (mut keys, mut ordered) = (TableKeys::new(), true);
-    frame.walk::<false>(table, |key, _| {
+    frame.walk(table, |key, _| {
         match TableKey::of(key) {
             Some(key) => keys.push(key.to_owned_key()),
             None => ordered = false,
@@ -154,45 +163,6 @@ pub(super) fn sorted_keys(frame: &Frame, table: StackIndex) -> Option<TableKeys>
     ordered.then_some(keys)
 }
 
-/// A table's own keys, in order. Those that are tables or functions are put in `objects`, by age.
-/// `None` if one has no order.
-pub(super) fn all_keys(
-    frame: &mut Frame,
-    table: StackIndex,
-    objects: StackIndex,
-) -> Option<TableKeys> {
-    if let Some(keys) = sorted_keys(frame, table) {
-        return Some(keys);
-    }
-    frame.reserve(3).ok()?;
-    let (before, mut keys) = (frame.last(), TableKeys::new());
-    let (list, count) = frame.keys(table);
-    for index in 1..=count {
-        let slot = frame.raw_field(list, index);
-        let key = TableKey::at(frame, slot)?.to_owned_key();
-        if let TableKey::Object(age) = key {
-            frame.raw_set(objects, frame.push(age), slot).ok()?;
-        }
-        keys.push(key);
-        frame.truncate(list);
-    }
-    frame.truncate(before);
-    keys.sort_unstable();
-    Some(keys)
-}
-
-/// [`all_keys`], with its `objects`, which are pushed only if there are any.
-#[inline]
-pub(super) fn keys_and_objects(
-    frame: &mut Frame,
-    table: StackIndex,
-) -> Option<(TableKeys, StackIndex)> {
-    sorted_keys(frame, table).map(|keys| (keys, StackIndex::NIL)).or_else(|| {
-        let objects = frame.table(0, 0);
-        Some((all_keys(frame, table, objects)?, objects))
-    })
-}
-
 /// Whether sorted keys are exactly 1 to n.
 pub(super) fn is_sequence(keys: &[OwnedKey]) -> bool {
     let ends = keys.first().zip(keys.last());
@@ -201,26 +171,9 @@ pub(super) fn is_sequence(keys: &[OwnedKey]) -> bool {
     })
 }
 
-/// A table's keys and values in the order of `pairs`, whether or not it is frozen.
-pub(crate) fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
-    let lua = table.weak_lua().upgrade();
-    with_frame(&lua, |frame| {
-        let table = frame.contents(frame.import(&lua, &Value::Table(table.clone())));
-        let (keys, objects) =
-            keys_and_objects(frame, table).ok_or_else(|| mlua::Error::runtime(UNORDERED))?;
-        let base = frame.last();
-        let entry = |key: &OwnedKey| {
-            frame.truncate(base);
-            let key = key.push(frame, objects);
-            (frame.export(&lua, key), frame.export(&lua, frame.raw_get(table, key)))
-        };
-        Ok(keys.iter().map(entry).collect())
-    })?
-}
-
 /// An index that is set while the next is not, or 0: the only such index if the table has no holes.
 /// Takes time in proportion to its logarithm.
-#[inline]
+#[inline(always)]
 pub(super) fn border(frame: &Frame, table: StackIndex) -> i64 {
     frame.probe(table, find_border)
 }

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use super::{AgeOrder, HeapHeader, HeapToken};
 use crate::lua::frozen::{CONTENTS, FINALIZER, FrozenTables, NO_FINALIZERS};
 use crate::lua::item::{Item, StackIndex};
-use crate::lua::key_order::{TableKey, keys_and_objects};
+use crate::lua::key_list::KeyList;
+use crate::lua::key_order::TableKey;
 use crate::lua::library::NAN;
 use crate::lua::limits::{SAVED_BYTES, SAVED_DEPTH};
 use crate::lua::raw::{Frame, with_frame};
@@ -120,29 +121,24 @@ impl<'a> HeapWriter<'a> {
         let table = frame.raw_field(self.queue, number + 1);
         self.write_metatable(frame, table, number)
             .map_err(|problem| problem.under("(metatable)"))?;
-        let (keys, objects) =
-            keys_and_objects(frame, table).ok_or_else(|| Problem::new(advice::UNORDERED))?;
-        let base = frame.last();
-        let sequence =
-            keys.iter().zip(1..).take_while(|(key, index)| **key == TableKey::Int(*index)).count();
-        self.header.shapes.push((sequence as u32, (keys.len() - sequence) as u32));
-        for (index, key) in keys.iter().enumerate() {
-            match key.item() {
-                _ if index < sequence => {}
+        let (keys, count) = KeyList::of(frame, table).map_err(Problem::new)?;
+        let mut sequence = 0;
+        for index in 0..count {
+            let key = keys.get(frame, index);
+            match frame.item(key) {
+                Item::Int(key) if sequence == index && key == index as i64 + 1 => sequence += 1,
                 Item::Text(text) => {
                     let token = self.text(text);
                     self.put(token)?;
                 }
-                _ => {
-                    let slot = key.push(frame, objects);
-                    self.write_slot(frame, slot, number).map_err(|it| it.under("(key)"))?;
-                }
+                _ => self.write_slot(frame, key, number).map_err(|it| it.under("(key)"))?,
             }
-            let value = frame.raw_get(table, key.push(frame, objects));
-            self.write_slot(frame, value, number)
-                .map_err(|problem| problem.under(step(key.borrowed())))?;
-            frame.truncate(base);
+            self.write_slot(frame, frame.raw_get(table, key), number).map_err(|problem| {
+                problem.under(step(TableKey::at(frame, key).expect("a listed key has an order")))
+            })?;
+            frame.truncate(keys.0);
         }
+        self.header.shapes.push((sequence as u32, (count - sequence) as u32));
         Ok(())
     }
 
@@ -271,7 +267,7 @@ impl<'a> HeapWriter<'a> {
             let parent = self.discoveries[number as usize].parent;
             let child = frame.item(frame.raw_field(self.queue, number + 1));
             let (mut first, mut otherwise) = (None, "(metatable)");
-            frame.walk::<true>(frame.raw_field(self.queue, parent + 1), |key, value| {
+            frame.walk(frame.raw_field(self.queue, parent + 1), |key, value| {
                 if let Some(key) = TableKey::of(key).filter(|_| value == child) {
                     first = first.take().into_iter().chain([key.to_owned_key()]).min();
                 } else if key == child || value == child {

@@ -58,8 +58,8 @@ pub(super) fn install(
         },
     )?;
 
-    let (names, key_cache) = (freezer.names.clone(), call_cache.key_cache.clone());
-    globals.put("rawset", &[], move |frame| {
+    let (names, added) = (freezer.names.clone(), call_cache.added.clone());
+    globals.put("rawset", &[Value::Table(call_cache.visited.clone())], move |frame| {
         let table = frame.table_arg(1, "rawset")?;
         require_arguments(frame, 3, "rawset")?;
         match frame.str(frame.arg(2)) {
@@ -72,7 +72,7 @@ pub(super) fn install(
         if is_frozen {
             frozen::raw_assign(frame, &names)
         } else {
-            call_cache::insert(frame, &key_cache)
+            call_cache::insert(frame, &added)
         }?;
         Ok(table.into())
     })?;

@@ -1,14 +1,16 @@
 //! `next`, in the order of [`TableKey`].
 
+use std::collections::BTreeSet;
 use std::ops::Bound;
 
 use mlua::{Function, Value};
 
 use super::{LibraryTable, NativeResult};
 use crate::lua::advice::UNORDERED;
-use crate::lua::call_cache::{CallCache, SortedKeyCache};
+use crate::lua::call_cache::{AddedKeys, CallCache};
 use crate::lua::item::{Item, Returned, StackIndex};
-use crate::lua::key_order::{OwnedKey, TableKey, all_keys};
+use crate::lua::key_list::KeyList;
+use crate::lua::key_order::{OwnedKey, TableKey};
 use crate::lua::limits::SORTING_COST;
 use crate::lua::raw::{Frame, native};
 use crate::lua::sharing::lock;
@@ -22,10 +24,10 @@ pub(super) fn install(
     call_cache: &CallCache,
 ) -> mlua::Result<Function> {
     let lua = globals.lua;
-    let key_cache = call_cache.key_cache.clone();
-    let upvalues = [&call_cache.visited, &call_cache.key_watcher, &call_cache.objects]
-        .map(|table| Value::Table(table.clone()));
-    globals.put("next", &upvalues, move |frame| next(frame, &key_cache))?;
+    let added = call_cache.added.clone();
+    let upvalues =
+        [&call_cache.visited, &call_cache.key_watcher].map(|table| Value::Table(table.clone()));
+    globals.put("next", &upvalues, move |frame| next(frame, &added))?;
     let any = native(lua, &[globals.get("next")?], any)?;
     native(lua, &[globals.get("next")?, Value::Function(any)], |frame| {
         let is_next = frame.item(frame.arg(1)) == frame.item(frame.upvalue(0));
@@ -38,7 +40,7 @@ fn any(frame: &mut Frame) -> NativeResult {
     if frame.count() == 1 && frame.is_table(frame.arg(1)) {
         let mut found = Item::Nil;
         // `false` is a key only if it is the first, and it comes after all but `true`.
-        frame.walk::<false>(frame.contents(frame.arg(1)), |key, _| {
+        frame.walk(frame.contents(frame.arg(1)), |key, _| {
             let is_flag = matches!(key, Item::Bool(_));
             found = if !is_flag || found == Item::Nil {
                 Item::Bool(key.is_truthy())
@@ -57,17 +59,17 @@ fn any(frame: &mut Frame) -> NativeResult {
 /// The least key after the given one. A small table is searched, and so is a large one at first.
 /// After that its keys are kept in order for the rest of the call, so a loop is not quadratic.
 /// So are those of any table that has a table or a function as a key.
-fn next(frame: &mut Frame, key_cache: &SortedKeyCache) -> NativeResult {
+fn next(frame: &mut Frame, added: &AddedKeys) -> NativeResult {
     let (table, visited) = (frame.table_arg(1, "next")?, frame.upvalue(0));
     let contents = frame.contents(table);
     let after = (!frame.is_nil(frame.arg(2))).then(|| TableKey::at(frame, frame.arg(2)));
     let after = after.map(|key| key.ok_or(UNORDERED)).transpose()?;
-    if !frame.is_nil(frame.raw_get(visited, table)) {
-        let after = after.map(TableKey::to_owned_key);
-        return next_in_order(frame, contents, after, key_cache);
+    let known = frame.raw_get(visited, table);
+    if !frame.is_nil(known) {
+        return next_in_order(frame, contents, known, added);
     }
     let (mut least, mut count, mut scalar) = (None::<OwnedKey>, 0, true);
-    frame.walk::<false>(contents, |key, _| {
+    frame.walk(contents, |key, _| {
         let key = TableKey::of(key);
         if key > after && least.as_ref().is_none_or(|least| key < Some(least.borrowed())) {
             least = key.map(TableKey::to_owned_key);
@@ -76,55 +78,75 @@ fn next(frame: &mut Frame, key_cache: &SortedKeyCache) -> NativeResult {
         scalar = key.is_some();
         scalar
     });
+    if !scalar || count > SMALL_TABLE {
+        frame.meter().note_cache_used();
+        frame.raw_set(visited, table, frame.push(true))?;
+    }
     if !scalar {
-        let after = after.map(TableKey::to_owned_key);
-        frame.meter().note_cache_used();
-        frame.raw_set(visited, table, table)?;
-        return next_in_order(frame, contents, after, key_cache);
+        return next_in_order(frame, contents, known, added);
     }
-    let key = frame.push(least.as_ref().map(TableKey::item));
     frame.charge(count)?;
-    if count > SMALL_TABLE {
-        frame.meter().note_cache_used();
-        frame.raw_set(visited, table, table)?;
-    }
+    let key = frame.push(least.as_ref().map(TableKey::item));
     if frame.is_nil(key) {
         return Ok(key.into());
     }
     Ok(Returned::Two([key, frame.raw_get(contents, key)]))
 }
 
+/// `known` is the table's entry in `visited`.
+#[inline]
 fn next_in_order(
     frame: &mut Frame,
     contents: StackIndex,
-    after: Option<OwnedKey>,
-    key_cache: &SortedKeyCache,
+    known: StackIndex,
+    added: &AddedKeys,
 ) -> NativeResult {
-    let (table, key_watcher, objects) = (frame.arg(1), frame.upvalue(1), frame.upvalue(2));
+    let (table, previous) = (frame.arg(1), frame.arg(2));
+    let (visited, key_watcher) = (frame.upvalue(0), frame.upvalue(1));
     let Item::Table(address) = frame.item(table) else { return Ok(StackIndex::NIL.into()) };
-    let metatable = frame.metatable(table);
-    let is_current =
-        contents != table || metatable.is_some_and(|it| frame.item(it) == frame.item(key_watcher));
-    let mut key_cache = lock(key_cache);
+    let is_watched = || frame.metatable(table).is_some_and(|it| frame.are_identical(it, key_watcher));
+    let (mut keys, mut added) = (KeyList(known), lock(added));
     // Lua forbids adding keys in the middle of a traversal, so only its start needs a fresh look.
-    if !key_cache.contains_key(&address) || (after.is_none() && !is_current) {
-        let keys = all_keys(frame, contents, objects).ok_or(UNORDERED)?;
-        frame.charge(keys.len() * SORTING_COST)?;
-        key_cache.insert(address, keys.into_iter().collect());
-        if metatable.is_none() {
+    if !frame.is_table(known) || (frame.is_nil(previous) && contents == table && !is_watched()) {
+        let count;
+        (keys, count) = KeyList::of(frame, contents)?;
+        frame.charge(count * SORTING_COST)?;
+        frame.raw_set(visited, table, keys.0)?;
+        added.remove(&address);
+        if frame.metatable(table).is_none() {
             frame.set_metatable(table, key_watcher);
         }
     }
-    let (order, base) = (key_cache.entry(address).or_default(), frame.last());
-    let range = (after.as_ref().map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded);
-    while let Some(key) = order.range::<OwnedKey, _>(range).next() {
-        let slot = key.push(frame, objects);
+    let mut entry = keys.step(frame, contents, previous)?;
+    if frame.is_nil(previous) {
+        // Whichever of the earlier keys is set again counts as added.
+        keys.start_at_cursor(frame);
+    }
+    if let Some(added) = added.get_mut(&address) {
+        entry = earlier_entry(frame, contents, added, entry);
+    }
+    Ok(entry.map_or(StackIndex::NIL.into(), Returned::Two))
+}
+
+/// The entry of the first added key after the second argument, unless `listed` comes before it.
+fn earlier_entry(
+    frame: &mut Frame,
+    contents: StackIndex,
+    added: &mut BTreeSet<OwnedKey>,
+    listed: Option<[StackIndex; 2]>,
+) -> Option<[StackIndex; 2]> {
+    let owned = |slot| TableKey::at(frame, slot).map(TableKey::to_owned_key);
+    let (after, before) = (owned(frame.arg(2)), listed.and_then(|[key, _]| owned(key)));
+    let bounds = [&after, &before].map(|key| key.as_ref().map_or(Bound::Unbounded, Bound::Excluded));
+    let base = frame.last();
+    while let Some(key) = added.range::<OwnedKey, _>((bounds[0], bounds[1])).next() {
+        let slot = frame.push(key.item());
         let value = frame.raw_get(contents, slot);
         if !frame.is_nil(value) {
-            return Ok(Returned::Two([slot, value]));
+            return Some([slot, value]);
         }
         frame.truncate(base);
-        order.remove(&key.clone());
+        added.remove(&key.clone());
     }
-    Ok(StackIndex::NIL.into())
+    listed
 }

@@ -1,6 +1,6 @@
 //! `pairs`, in the order of [`TableKey`](crate::lua::key_order::TableKey).
 //!
-//! Its step function holds a table from each key to the next, and no other state. So one step
+//! Its step function holds a [`KeyList`], and no state that a script could notice. So one step
 //! serves every table with the same keys, and those for recent sets of keys are kept. What a call
 //! is charged never depends on whether one was.
 
@@ -9,10 +9,9 @@ use std::cell::RefCell;
 use mlua::Value;
 
 use super::{LibraryTable, NativeResult};
-use crate::lua::advice::UNORDERED;
 use crate::lua::frozen::STEP;
 use crate::lua::item::{Item, Returned, StackIndex};
-use crate::lua::key_order::{is_sequence, keys_and_objects};
+use crate::lua::key_list::KeyList;
 use crate::lua::raw::{Frame, native};
 use crate::math::Digest;
 
@@ -74,7 +73,7 @@ fn recall_step(
 ) -> Result<StackIndex, String> {
     let (mut count, mut hash, mut is_memorable, mut highest) = (0, Digest::default(), true, 0);
     keys.clear();
-    frame.walk::<false>(table, |key, _| {
+    frame.walk(table, |key, _| {
         let bits = match key {
             Item::Int(number) => (0, number as u64),
             Item::Text(text) if text.len() <= SHORT_TEXT => (1, text.as_ptr().addr() as u64),
@@ -113,30 +112,8 @@ fn sequence_step(frame: &mut Frame, count: usize) -> StackIndex {
 }
 
 fn make_step(frame: &mut Frame, table: StackIndex) -> Result<StackIndex, String> {
-    let (keys, objects) = keys_and_objects(frame, table).ok_or(UNORDERED)?;
-    let count = keys.len();
-    if is_sequence(&keys) {
-        return Ok(sequence_step(frame, count));
-    }
-    frame.reserve(4)?;
-    let successors = frame.table(0, count);
-    for pair in keys.windows(2) {
-        frame.raw_set(successors, pair[0].push(frame, objects), pair[1].push(frame, objects))?;
-        frame.truncate(successors);
-    }
-    keys[0].push(frame, objects);
-    Ok(frame.bind(frame.upvalue(1), 2))
-}
-
-/// Whether the first argument has a value for the key pushed last. If so, it is pushed after it.
-#[inline(always)]
-fn push_value(frame: &mut Frame, contents: StackIndex) -> Result<bool, String> {
-    let key = frame.last();
-    if !frame.is_nil(frame.raw_get(contents, key)) {
-        return Ok(true);
-    }
-    frame.truncate(key);
-    frame.charge(1).map(|()| false)
+    KeyList::of(frame, table)?;
+    Ok(frame.bind(frame.upvalue(1), 1))
 }
 
 /// One step through the keys 1 to n, where n is the upvalue.
@@ -144,30 +121,18 @@ fn step_sequence(frame: &mut Frame) -> NativeResult {
     let (contents, base) = (frame.contents(frame.arg(1)), frame.last());
     let last = frame.integer(frame.upvalue(0)).unwrap_or(0);
     for index in frame.integer(frame.arg(2)).unwrap_or(0)..last {
-        let key = frame.push(index + 1);
-        if push_value(frame, contents)? {
-            return Ok(Returned::Two([key, frame.last()]));
+        let (key, value) = (frame.push(index + 1), frame.raw_field(contents, index + 1));
+        if !frame.is_nil(value) {
+            return Ok(Returned::Two([key, value]));
         }
         frame.truncate(base);
+        frame.charge(1)?;
     }
     Ok(StackIndex::NIL.into())
 }
 
-/// One step through other keys. The upvalues are the table of successors, and the first key.
+/// One step through other keys, whose list is the upvalue.
 fn step_keys(frame: &mut Frame) -> NativeResult {
-    let (successors, previous) = (frame.upvalue(0), frame.arg(2));
-    let contents = frame.contents(frame.arg(1));
-    let key = if frame.is_nil(previous) {
-        frame.copy(frame.upvalue(1))
-    } else {
-        frame.raw_get(successors, previous)
-    };
-    while !frame.is_nil(key) {
-        if push_value(frame, contents)? {
-            return Ok(Returned::Two([key, frame.last()]));
-        }
-        frame.replace(key, frame.raw_get(successors, key));
-        frame.truncate(key);
-    }
-    Ok(key.into())
+    let (keys, contents) = (KeyList(frame.upvalue(0)), frame.contents(frame.arg(1)));
+    Ok(keys.step(frame, contents, frame.arg(2))?.map_or(StackIndex::NIL.into(), Returned::Two))
 }

@@ -1,6 +1,7 @@
 //! The table library, on a length that depends on contents alone, and with a stable sort.
 
 use mlua::Lua;
+use smallvec::SmallVec;
 
 use super::text::{number_text, text_arg};
 use super::{LibraryTable, NativeResult};
@@ -12,6 +13,9 @@ use crate::lua::raw::{Frame, Operator};
 
 /// Bytes in the longest text that is copied in order to sort it.
 const LONGEST_COPIED: usize = 128;
+
+/// Indices of a list. A short one needs no allocation.
+type Order = SmallVec<[i64; 16]>;
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let table = LibraryTable::open(lua, "table")?;
@@ -71,11 +75,11 @@ impl List {
 
     #[inline]
     fn set(self, frame: &mut Frame, index: i64, value: StackIndex) -> Result<(), String> {
-        let index = frame.push(index);
         if self.plain {
-            return frame.raw_set(self.table, index, value);
+            frame.set_index(self.table, index, value);
+            return Ok(());
         }
-        frame.operate(Operator::Set, &[self.table, index, value]).map(drop)
+        frame.operate(Operator::Set, &[self.table, frame.push(index), value]).map(drop)
     }
 
     /// Moves the items from `first` to `last` so that they start at `to`, with Lua's own
@@ -182,7 +186,7 @@ fn sort(frame: &mut Frame) -> NativeResult {
     let items = frame.table(count, 0);
     for index in 1..=count as i64 {
         let item = list.get(frame, index)?;
-        frame.raw_set(items, frame.push(index), item)?;
+        frame.set_index(items, index, item);
         frame.truncate(items);
     }
     let simple = frame.is_nil(comparator).then(|| simple_order(frame, items, count)).flatten();
@@ -211,9 +215,9 @@ fn sort(frame: &mut Frame) -> NativeResult {
 
 /// The indices of the items in order, if all are integers, all short text, or all floats that `<`
 /// and [`TableKey`] put in the same order.
-fn simple_order(frame: &Frame, items: StackIndex, count: usize) -> Option<Vec<i64>> {
+fn simple_order(frame: &Frame, items: StackIndex, count: usize) -> Option<Order> {
     let mut keyed = Vec::with_capacity(count);
-    frame.walk::<true>(items, |index, item| {
+    frame.walk(items, |index, item| {
         let item = match item {
             Item::Float(number) if !number.is_nan() => Item::Float(number + 0.0),
             Item::Int(_) => item,
@@ -236,18 +240,18 @@ fn simple_order(frame: &Frame, items: StackIndex, count: usize) -> Option<Vec<i6
 /// A script can see which comparisons are made, and may answer them inconsistently. The standard
 /// library's sort promises nothing about the first and may panic at the second.
 fn merge_sort(
-    mut items: Vec<i64>,
+    mut items: Order,
     mut less: impl FnMut(i64, i64) -> Result<bool, String>,
-) -> Result<Vec<i64>, String> {
-    let (mut merged, mut width) = (Vec::with_capacity(items.len()), 1);
+) -> Result<Order, String> {
+    let (mut merged, mut width) = (Order::with_capacity(items.len()), 1);
     while width < items.len() {
         for pair in items.chunks(2 * width) {
             let (mut left, mut right) = pair.split_at(width.min(pair.len()));
             while let (Some(&a), Some(&b)) = (left.first(), right.first()) {
                 let taken = if less(b, a)? { &mut right } else { &mut left };
-                merged.extend(taken.split_off_first());
+                merged.extend(taken.split_off_first().copied());
             }
-            merged.extend(left.iter().chain(right));
+            merged.extend(left.iter().chain(right).copied());
         }
         std::mem::swap(&mut items, &mut merged);
         merged.clear();

@@ -6,7 +6,7 @@
 
 use std::cell::RefCell;
 
-use mlua::ffi::{self, lua_State};
+use mlua::ffi::lua_State;
 use rustc_hash::FxHashMap;
 
 use super::super::item::{Item, StackIndex};
@@ -98,16 +98,23 @@ impl Frame {
     /// The age of a table or a function. `None` for other values, and for a native function that
     /// is not a constant: it may come from a cache, which a resumed run fills in another order.
     pub(in super::super) fn age(&self, slot: StackIndex) -> Option<Age> {
-        let (state, index) = (self.state(), self.at(slot)?);
-        // SAFETY: a frame's state is a `Vm`'s and is locked, and the slot keeps its value alive.
+        // SAFETY: the slot keeps its value alive.
+        unsafe { self.age_of(self.raw_value(slot)) }
+    }
+
+    /// # Safety
+    /// An object is alive, and of this frame's state.
+    pub(super) unsafe fn age_of(&self, value: RawValue) -> Option<Age> {
+        let state = self.state();
+        // SAFETY: a frame's state is a `Vm`'s and is locked.
         unsafe {
             let mut ages = Ages::of(state).borrow_mut();
-            let Some(object) = self.raw_value(slot).object() else {
-                let Item::Function(address) = self.item(slot) else { return None };
+            let Some(object) = value.object() else {
+                let Item::Function(address) = value.item() else { return None };
                 return ages.bare_functions.get(&address).copied();
             };
             let age = ages.get(state, object);
-            (age < 0 || self.is_loading() || ffi::lua_iscfunction(state, index) == 0).then_some(age)
+            (age < 0 || self.is_loading() || !value.is_native_closure()).then_some(age)
         }
     }
 
@@ -115,7 +122,7 @@ impl Frame {
     /// functions that has no age yet is given the next.
     pub(in super::super) fn age_as_constant(&self, slot: StackIndex) {
         let state = self.state();
-        // SAFETY: as above.
+        // SAFETY: as above, and the slot keeps its value alive.
         unsafe {
             let mut ages = Ages::of(state).borrow_mut();
             if let Some(object) = self.raw_value(slot).object() {
@@ -125,17 +132,6 @@ impl Frame {
                 let next = Age::MIN + ages.bare_functions.len() as Age;
                 ages.bare_functions.entry(address).or_insert(next);
             }
-        }
-    }
-
-    /// # Panics
-    /// If the slot is not live.
-    pub(super) fn raw_value(&self, slot: StackIndex) -> RawValue {
-        let (index, state) = (self.at(slot).expect("a live slot"), self.own_stack());
-        // SAFETY: the copy goes in a spare slot, and is popped.
-        unsafe {
-            ffi::lua_pushvalue(state, index);
-            layout::pop(state)
         }
     }
 }

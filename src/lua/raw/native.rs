@@ -10,7 +10,7 @@ use mlua::{Function, LightUserData, Lua, MaybeSend, MultiValue, Value};
 
 use super::super::item::{Returned, StackIndex};
 use super::trace::{calls, record_trace};
-use super::{Frame, VmData, panics};
+use super::{Frame, VmData, layout, panics};
 
 /// A native function's body, which need only be dropped.
 pub(super) trait NativeClosure: MaybeSend {}
@@ -30,7 +30,8 @@ where
 {
     let data = lua.app_data_ref::<Box<VmData>>().expect("a sandbox's state");
     let body = Arc::new(Pinned(body));
-    let address = LightUserData(ptr::from_ref::<F>(&body.0).cast_mut().cast());
+    let address = ptr::from_ref::<F>(&body.0).expose_provenance();
+    let address = LightUserData(ptr::with_exposed_provenance_mut(address));
     data.natives.borrow_mut().push(Box::new(body));
     let count = u8::try_from(upvalues.len() + 1).expect("at most 254 upvalues");
     let upvalues: MultiValue = upvalues.iter().cloned().collect();
@@ -58,7 +59,9 @@ where
     F: Fn(&mut Frame) -> Result<Returned, String>,
 {
     // SAFETY: upvalue 1 is the body, which `native` keeps alive.
-    let body = unsafe { &*ffi::lua_touserdata(state, ffi::lua_upvalueindex(1)).cast::<F>() };
+    let body = unsafe {
+        &*ptr::with_exposed_provenance::<F>(layout::read(state, ffi::lua_upvalueindex(1)).address())
+    };
     let exit = catch_unwind(AssertUnwindSafe(|| {
         // SAFETY: Lua gives a C function `LUA_MINSTACK` free slots.
         let mut frame = unsafe { Frame::new(state, 0, true) };

@@ -6,9 +6,10 @@ use std::ffi::c_int;
 use mlua::ffi::{self, lua_State};
 use mlua::{Lua, Value};
 
-use super::super::item::{Item, StackIndex};
+use super::super::item::StackIndex;
 use super::super::limits::UsageMeter;
-use super::{CLocale, VmData, layout, vm_data};
+use super::layout::{self, RawValue};
+use super::{CLocale, VmData, vm_data};
 
 /// Slots beyond a frame's room, for a method's own use.
 pub(super) const SPARE: c_int = 4;
@@ -78,7 +79,7 @@ impl Frame {
     }
 
     /// The index of a slot of this frame or of an upvalue, which Lua accepts.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(&self, slot @ StackIndex(index): StackIndex) -> Option<c_int> {
         let is_upvalue = || (0..self.upvalues).contains(&self.upvalue(0).0.wrapping_sub(index));
         (self.holds(slot) || is_upvalue()).then_some(index)
@@ -90,11 +91,17 @@ impl Frame {
         index > self.base && index <= self.top.get()
     }
 
-    /// The index of a slot that holds a value of this type.
+    /// Nil unless the slot is live. An object stays alive while `self` is borrowed.
+    #[inline(always)]
+    pub(super) fn raw_value(&self, slot: StackIndex) -> RawValue {
+        // SAFETY: `at` gave the index, and gives that of an upvalue only in a native closure.
+        self.at(slot).map_or(RawValue::NIL, |index| unsafe { layout::read(self.state, index) })
+    }
+
+    /// The index of a slot that holds a value of this type, which is not nil.
     #[inline]
     pub(super) fn typed(&self, slot: StackIndex, kind: c_int) -> Option<c_int> {
-        // SAFETY: `at` gave the index.
-        self.at(slot).filter(|&index| unsafe { ffi::lua_type(self.state, index) } == kind)
+        (self.raw_value(slot).lua_type() == kind).then_some(slot.0)
     }
 
     /// Runs `push`, which leaves exactly one more value on the stack.
@@ -181,31 +188,28 @@ impl Frame {
     }
 
     /// Drops every slot after `last`.
-    #[inline]
+    #[inline(always)]
     pub fn truncate(&mut self, last: StackIndex) {
         if last.0 < self.top.get() {
             let (state, top) = (self.own_stack(), last.0.max(self.base));
             // SAFETY: this only pops slots of this frame, none of which is to be closed.
-            unsafe { ffi::lua_settop(state, top) };
+            unsafe { layout::set_top(state, top) };
             self.top.set(top);
         }
     }
 
     #[inline(always)]
     pub fn copy(&self, slot: StackIndex) -> StackIndex {
-        match self.at(slot) {
-            // SAFETY: `at` gave the index, and there is a free slot.
-            Some(index) => self.grow(|state| unsafe { ffi::lua_pushvalue(state, index) }),
-            None => self.push(Item::Nil),
-        }
+        // SAFETY: the slot keeps its value alive, and there is a free one.
+        self.grow(|state| unsafe { layout::push(state, self.raw_value(slot)) })
     }
 
     /// Overwrites a slot of the stack.
     #[inline]
     pub fn replace(&mut self, slot: StackIndex, value: StackIndex) {
-        let from = self.at(value).filter(|_| self.holds(slot)).expect("live slots");
-        // SAFETY: both indices are live, and no text is borrowed.
-        unsafe { ffi::lua_copy(self.state, from, slot.0) };
+        assert!(self.holds(slot), "a live slot");
+        // SAFETY: both are live, and no text is borrowed.
+        unsafe { layout::replace(self.own_stack(), slot.0, self.raw_value(value)) };
     }
 
     /// Pushes one of mlua's values.

@@ -1,27 +1,27 @@
 //! Reading and writing tables, with no metamethods.
 
-use std::cell::Cell;
 use std::ffi::c_int;
 
-use mlua::ffi;
+use mlua::ffi::{self, lua_State};
+use smallvec::SmallVec;
 
 use super::super::item::{Item, StackIndex};
-use super::Frame;
-use super::scalars::{read, write};
-use super::stack::SPARE;
+use super::layout::{self, Lookup, RawValue};
+use super::scalars::write;
+use super::{Age, Frame};
 
 /// Entries for which a new table is given room at once, so that Lua never finds it too large.
 const LARGEST_RESERVATION: usize = 1 << 24;
 
 impl Frame {
-    #[inline]
+    #[inline(always)]
     pub fn is_table(&self, slot: StackIndex) -> bool {
-        self.typed(slot, ffi::LUA_TTABLE).is_some()
+        self.raw_value(slot).is_table()
     }
 
-    #[inline]
-    fn table_at(&self, slot: StackIndex) -> c_int {
-        self.typed(slot, ffi::LUA_TTABLE).expect("a table")
+    #[inline(always)]
+    fn table_at(&self, slot: StackIndex) -> RawValue {
+        Some(self.raw_value(slot)).filter(|it| it.is_table()).expect("a table")
     }
 
     /// Pushes an empty table with room for a sequence and for other keys.
@@ -36,59 +36,109 @@ impl Frame {
     pub fn list<'a>(&self, items: impl ExactSizeIterator<Item = Item<'a>>) -> StackIndex {
         let list = self.table(items.len(), 0);
         for (item, index) in items.zip(1..) {
-            // SAFETY: the list is still in its slot, since `self` is borrowed. The item goes in a
-            // spare slot and is popped again, and memory is granted.
+            // SAFETY: the item goes in a spare slot, which is next to take it again.
             unsafe {
                 write(self.own_stack(), item);
-                self.meter().granting(|| ffi::lua_rawseti(self.state(), list.0, index));
+                self.store(list, index, layout::pop(self.state()));
             }
         }
         list
     }
 
-    /// Pushes a new list of a table's keys, in an order that differs between runs, and counts them.
-    pub(in super::super) fn keys(&self, table: StackIndex) -> (StackIndex, i64) {
-        let (table, list, mut count) = (self.table_at(table), self.table(0, 0), 0);
-        let state = self.own_stack();
-        // SAFETY: the key and its copy are in spare slots, and the last step pops the key. The
-        // table does not change, so `lua_next` does not raise, and memory is granted.
-        self.meter().granting(|| unsafe {
-            ffi::lua_pushnil(state);
-            while ffi::lua_next(state, table) != 0 {
-                count += 1;
-                ffi::lua_copy(state, -2, -1);
-                ffi::lua_rawseti(state, list.0, count);
+    /// Sets an index of a table.
+    ///
+    /// # Safety
+    /// An object is alive, and of this frame's state.
+    #[inline(always)]
+    unsafe fn store(&self, table: StackIndex, index: i64, value: RawValue) {
+        // SAFETY: the slot holds a table. The value goes in a spare slot and is popped again, and
+        // memory is granted.
+        unsafe {
+            if !layout::overwrite(self.table_at(table), index, value) {
+                layout::push(self.own_stack(), value);
+                self.meter().granting(|| ffi::lua_rawseti(self.state(), table.0, index));
             }
-        });
-        (list, count)
+        }
+    }
+
+    /// Pushes a new list with a table's keys from the index `first` on, and counts them. They are
+    /// in the order of their `rank`, and then of their text. `None` if one has no rank.
+    ///
+    /// `rank` is also given the age of a key that is a table or a function. It is `Send` for the
+    /// same reason as in [`Frame::walk`].
+    #[inline]
+    pub(in super::super) fn ranked_keys(
+        &self,
+        table: StackIndex,
+        first: usize,
+        rank: impl Fn(Item<'_>, Option<Age>) -> Option<u128> + Send,
+    ) -> Option<(StackIndex, usize)> {
+        let (mut keys, mut are_ranked) = (SmallVec::<[(u128, RawValue); 16]>::new(), true);
+        // SAFETY: the table is in a slot and does not change here, so it keeps its keys alive.
+        unsafe {
+            layout::visit_entries_while(self.table_at(table), |key, _| {
+                let item = key.item();
+                let is_object = matches!(item, Item::Table(_) | Item::Function(_));
+                match rank(item, is_object.then(|| self.age_of(key)).flatten()) {
+                    Some(rank) => keys.push((rank, key)),
+                    None => are_ranked = false,
+                }
+                are_ranked
+            });
+            are_ranked.then_some(())?;
+            let text = |key: RawValue| if let Item::Text(text) = key.item() { text } else { &[] };
+            keys.sort_unstable_by_key(|key| key.0);
+            for tied in keys.chunk_by_mut(|a, b| a.0 == b.0) {
+                tied.sort_unstable_by_key(|key| text(key.1));
+            }
+            let list = self.table(first - 1 + keys.len(), 0);
+            keys.iter().zip(first as i64..).for_each(|(key, index)| self.store(list, index, key.1));
+            Some((list, keys.len()))
+        }
     }
 
     /// Pushes `table[key]`; nil if `table` is not one.
     #[inline(always)]
     pub fn raw_get(&self, table: StackIndex, key: StackIndex) -> StackIndex {
-        let Some((table, key)) = self.typed(table, ffi::LUA_TTABLE).zip(self.at(key)) else {
-            return self.push(Item::Nil);
-        };
-        // SAFETY: the index holds a table, and the value takes the place of the key's copy.
-        self.grow(|state| unsafe {
-            ffi::lua_pushvalue(state, key);
-            ffi::lua_rawget(state, table)
-        })
+        // SAFETY: the slot keeps the key alive, and there is a free one.
+        self.grow(|state| unsafe { self.push_value(state, table, self.raw_value(key)) })
     }
 
     /// The same for a scalar key.
     #[inline(always)]
     pub fn raw_field<'a>(&self, table: StackIndex, key: impl Into<Item<'a>>) -> StackIndex {
         let key = key.into();
-        let Some(table) = self.typed(table, ffi::LUA_TTABLE) else { return self.push(Item::Nil) };
-        // SAFETY: the index holds a table, and either way one value is left.
+        // SAFETY: there is a free slot, and text cannot be collected until it has been looked up.
         self.grow(|state| unsafe {
-            if let Item::Int(index) = key {
-                return ffi::lua_rawgeti(state, table, index);
-            }
-            write(state, key);
-            ffi::lua_rawget(state, table)
+            let key = RawValue::of(key).unwrap_or_else(|| {
+                write(state, key);
+                layout::pop(state)
+            });
+            self.push_value(state, table, key);
         })
+    }
+
+    /// # Safety
+    /// `state` is this frame's, and has a free slot. A key that is an object is alive.
+    #[inline(always)]
+    unsafe fn push_value(&self, state: *mut lua_State, slot: StackIndex, key: RawValue) {
+        let table = self.raw_value(slot);
+        // SAFETY: the caller's promise. Lua puts the value in the place of the key.
+        unsafe {
+            match if table.is_table() { layout::get(table, key) } else { Some(RawValue::NIL) } {
+                Some(value) => layout::push(state, value),
+                None => {
+                    layout::push(state, key);
+                    ffi::lua_rawget(state, slot.0);
+                }
+            }
+        }
+    }
+
+    /// Whether two slots hold the very same value. Long strings with the same text may not.
+    #[inline(always)]
+    pub(in super::super) fn are_identical(&self, a: StackIndex, b: StackIndex) -> bool {
+        self.raw_value(a) == self.raw_value(b)
     }
 
     /// Refuses what Lua does not take as a key.
@@ -109,91 +159,83 @@ impl Frame {
         key: StackIndex,
         value: StackIndex,
     ) -> Result<(), String> {
-        let table = self.table_at(table);
+        self.table_at(table);
         self.check_key(key)?;
-        let (state, value) = (self.own_stack(), self.at(value));
-        // SAFETY: the key is live and is one that Lua takes, two spare slots are used and popped,
-        // and memory is granted.
+        let state = self.own_stack();
+        // SAFETY: the key is one that Lua takes, two spare slots are used and popped, and memory is
+        // granted.
         self.meter().granting(|| unsafe {
-            ffi::lua_pushvalue(state, key.0);
-            value.map_or_else(|| ffi::lua_pushnil(state), |at| ffi::lua_pushvalue(state, at));
-            ffi::lua_rawset(state, table);
+            layout::push(state, self.raw_value(key));
+            layout::push(state, self.raw_value(value));
+            ffi::lua_rawset(state, table.0);
         });
         Ok(())
     }
 
+    /// The same for an integer key.
+    #[inline(always)]
+    pub(in super::super) fn set_index(&mut self, table: StackIndex, index: i64, value: StackIndex) {
+        // SAFETY: the slot keeps the value alive.
+        unsafe { self.store(table, index, self.raw_value(value)) }
+    }
+
     /// Gives `search` a test of whether `table[index]` is set. It is `Send` for the same reason as
     /// in [`Frame::walk`].
-    #[inline]
+    #[inline(always)]
     pub fn probe<R>(
         &self,
         table: StackIndex,
         search: impl FnOnce(&dyn Fn(i64) -> bool) -> R + Send,
     ) -> R {
-        let (table, state, pushed) = (self.table_at(table), self.own_stack(), Cell::new(0));
-        let room = self.free_slots() + SPARE;
-        // SAFETY: this pops only what the test has pushed.
-        let pop = || unsafe { ffi::lua_settop(state, self.last().0) };
-        let result = search(&|index| {
-            // Popping costs as much as a look-up, so it waits until the room is used up.
-            if pushed.get() == room {
-                pop();
-                pushed.set(0);
-            }
-            pushed.set(pushed.get() + 1);
-            // SAFETY: the index holds a table, and there is a free slot.
-            unsafe { ffi::lua_rawgeti(state, table, index) != ffi::LUA_TNIL }
-        });
-        pop();
-        result
+        // SAFETY: the slot keeps the table alive, and `search` cannot change it.
+        unsafe {
+            let lookup = Lookup::of(self.table_at(table));
+            search(&|index| !lookup.at(index).is_nil())
+        }
     }
 
-    /// Visits keys, and their values if asked, while `visit` says to go on, in an order that
-    /// differs between runs. Text is lent for one visit only.
+    /// Visits keys and their values while `visit` says to go on, in an order that differs between
+    /// runs. Text is lent for one visit only.
     ///
     /// `visit` is `Send` so that it can capture no frame, nor in the default build any of mlua's
     /// values, with which it could change the stack or the table.
     #[inline]
-    pub fn walk<const VALUES: bool>(
+    pub fn walk(
         &self,
         table: StackIndex,
         mut visit: impl FnMut(Item<'_>, Item<'_>) -> bool + Send,
     ) {
-        let (table, state, top) = (self.table_at(table), self.own_stack(), self.last().0);
-        // SAFETY: the key and the value are in spare slots during their visit. The table does not
-        // change, so `lua_next` finds each key again and does not raise.
+        // SAFETY: the slot keeps the table alive, and it does not change.
         unsafe {
-            ffi::lua_pushnil(state);
-            while ffi::lua_next(state, table) != 0
-                && visit(
-                    read(state, top + 1),
-                    if VALUES { read(state, top + 2) } else { Item::Nil },
-                )
-            {
-                ffi::lua_settop(state, top + 1);
-            }
-            ffi::lua_settop(state, top);
+            layout::visit_entries_while(
+                self.table_at(table),
+                #[inline(always)]
+                |key, value| visit(key.item(), value.item()),
+            );
         }
     }
 
     /// Pushes the metatable that Lua itself uses, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(in super::super) fn metatable(&self, slot: StackIndex) -> Option<StackIndex> {
-        let index = self.at(slot)?;
-        // SAFETY: `at` gave the index, and a spare slot takes the metatable.
-        let found = unsafe { ffi::lua_getmetatable(self.own_stack(), index) } != 0;
-        found.then(|| self.claim())
+        let value = self.raw_value(slot);
+        // SAFETY: the slot is live and keeps its value alive, and a spare one takes the metatable.
+        unsafe {
+            if value.is_table() {
+                let metatable = Some(layout::metatable(value)).filter(|it| !it.is_nil())?;
+                return Some(self.grow(|state| layout::push(state, metatable)));
+            }
+            (ffi::lua_getmetatable(self.own_stack(), self.at(slot)?) != 0).then(|| self.claim())
+        }
     }
 
     pub(in super::super) fn set_metatable(&self, table: StackIndex, metatable: StackIndex) {
-        let (table, state) = (self.table_at(table), self.own_stack());
-        // SAFETY: the index holds a table. A table or nil goes in a spare slot, and is popped.
+        self.table_at(table);
+        let metatable = Some(self.raw_value(metatable)).filter(|it| it.is_table());
+        // SAFETY: the slot holds a table. A table or nil goes in a spare slot, and is popped.
         unsafe {
-            match self.typed(metatable, ffi::LUA_TTABLE) {
-                Some(index) => ffi::lua_pushvalue(state, index),
-                None => ffi::lua_pushnil(state),
-            }
-            ffi::lua_setmetatable(state, table);
+            layout::push(self.own_stack(), metatable.unwrap_or(RawValue::NIL));
+            ffi::lua_setmetatable(self.state(), table.0);
         }
     }
 }

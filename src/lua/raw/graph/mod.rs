@@ -180,11 +180,9 @@ impl Copier<'_> {
     unsafe fn copy_new_object(&mut self, value: RawValue) -> CopiedValue {
         let copied = match value.kind() {
             RawKind::Text => {
-                // SAFETY: the string is on the stack while its bytes are read.
-                unsafe {
-                    layout::push(self.state, value);
-                    self.graph.text.extend(super::scalars::read_text(self.state, -1));
-                    layout::pop(self.state);
+                // SAFETY: the string is alive, and nothing here runs the collector.
+                if let Item::Text(text) = unsafe { value.item() } {
+                    self.graph.text.extend(text);
                 }
                 self.graph.text_ends.push(self.graph.text.len());
                 CopiedValue::Text(self.graph.text_ends.len() as u32 - 1)

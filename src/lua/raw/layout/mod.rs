@@ -1,9 +1,18 @@
-//! The little that is used of Lua's private structures, as in `lstate.h` and `lobject.h` of the
-//! pinned version.
+//! What is used of Lua's private structures, as in `lstate.h` and `lobject.h` of the pinned
+//! version. Reading them directly halves the cost of a native function.
+
+mod stack;
+mod tables;
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use mlua::ffi::{self, lua_State};
+use mlua::ffi::lua_State;
+
+use super::super::item::Item;
+pub(super) use stack::{pop, push, read, replace, set_top, top};
+pub(super) use tables::{
+    Lookup, get, metatable, overwrite, truncate, visit_entries, visit_entries_while,
+};
 
 pub(super) type Pointer = *const c_void;
 
@@ -21,7 +30,7 @@ struct Thread {
 /// The start of `CallInfo`.
 #[repr(C)]
 struct CallInfo {
-    function: *const TaggedValue,
+    function: *mut TaggedValue,
 }
 
 /// The start of `global_State`.
@@ -50,6 +59,27 @@ struct ObjectHeader {
     marks: u8,
 }
 
+/// `TString`.
+#[repr(C)]
+struct Text {
+    _next: Pointer,
+    _flags: [u8; 3],
+    short_length: u8,
+    hash: c_uint,
+    long_length: usize,
+    bytes: [u8; 0],
+}
+
+/// `CClosure`.
+#[repr(C)]
+struct CClosure {
+    _next: Pointer,
+    _type_and_colour: [u8; 2],
+    upvalue_count: u8,
+    _grey_list_and_code: [Pointer; 2],
+    upvalues: [TaggedValue; 0],
+}
+
 /// `TESTBIT`, the mark that only Lua's own tests use. It is clear in a new object, and the
 /// collector leaves it alone.
 const NUMBERED: u8 = 1 << 7;
@@ -74,7 +104,7 @@ struct HashNode {
     value: Payload,
     value_tag: u8,
     key_tag: u8,
-    _next: c_int,
+    next: c_int,
     key: Payload,
 }
 
@@ -100,12 +130,15 @@ mod tag {
     pub const NIL: u8 = 0x00;
     pub const EMPTY: u8 = 0x10;
     pub const FALSE: u8 = 0x01;
+    pub const TRUE: u8 = 0x11;
+    pub const HANDLE: u8 = 0x02;
     pub const INTEGER: u8 = 0x03;
     pub const FLOAT: u8 = 0x13;
     pub const SHORT_STRING: u8 = 0x44;
     pub const LONG_STRING: u8 = 0x54;
     pub const TABLE: u8 = 0x45;
     pub const LUA_CLOSURE: u8 = 0x46;
+    pub const C_FUNCTION: u8 = 0x16;
     pub const C_CLOSURE: u8 = 0x66;
     pub const COLLECTABLE: u8 = 0x40;
     /// The bits that give the basic type: nil, boolean, light userdata, number, then the objects.
@@ -139,12 +172,86 @@ impl RawValue {
         // SAFETY: only the member that the tag names is read.
         let bits = unsafe {
             match tag {
-                tag::INTEGER | tag::FLOAT => (*payload).bits,
                 _ if tag & tag::TYPE <= tag::FALSE => 0,
+                _ if size_of::<Pointer>() == size_of::<u64>() => (*payload).bits,
+                tag::INTEGER | tag::FLOAT => (*payload).bits,
                 _ => (*payload).pointer.expose_provenance() as u64,
             }
         };
         Self { tag, bits }
+    }
+
+    /// `None` for text, which needs memory. An item that is no scalar gives nil.
+    #[inline(always)]
+    pub fn of(item: Item<'_>) -> Option<Self> {
+        let (tag, bits) = match item {
+            Item::Bool(flag) => (if flag { tag::TRUE } else { tag::FALSE }, 0),
+            Item::Int(number) => (tag::INTEGER, number as u64),
+            Item::Float(number) => (tag::FLOAT, number.to_bits()),
+            Item::Handle(id) => (tag::HANDLE, id as u64),
+            Item::Text(_) => return None,
+            _ => return Some(Self::NIL),
+        };
+        Some(Self { tag, bits })
+    }
+
+    /// # Safety
+    /// If it is a string, that stays alive for `'a`.
+    #[inline(always)]
+    pub unsafe fn item<'a>(self) -> Item<'a> {
+        match self.tag {
+            tag::FALSE => Item::Bool(false),
+            tag::TRUE => Item::Bool(true),
+            tag::INTEGER => Item::Int(self.bits as i64),
+            tag::FLOAT => Item::Float(f64::from_bits(self.bits)),
+            // SAFETY: the caller's promise. Lua never moves or changes a string.
+            tag::SHORT_STRING | tag::LONG_STRING => unsafe {
+                let (text, is_short) = (self.text(), self.tag == tag::SHORT_STRING);
+                let length =
+                    if is_short { (*text).short_length.into() } else { (*text).long_length };
+                Item::Text(std::slice::from_raw_parts((&raw const (*text).bytes).cast(), length))
+            },
+            tag::HANDLE => Item::Handle(self.address()),
+            tag::TABLE => Item::Table(self.address()),
+            tag::LUA_CLOSURE | tag::C_FUNCTION | tag::C_CLOSURE => Item::Function(self.address()),
+            _ if self.is_nil() => Item::Nil,
+            _ => Item::Other(self.address()),
+        }
+    }
+
+    /// What `lua_type` gives.
+    #[inline(always)]
+    pub fn lua_type(self) -> c_int {
+        (self.tag & tag::TYPE).into()
+    }
+
+    #[inline(always)]
+    pub fn is_nil(self) -> bool {
+        self.tag & tag::TYPE == tag::NIL
+    }
+
+    #[inline(always)]
+    pub fn is_table(self) -> bool {
+        self.tag == tag::TABLE
+    }
+
+    #[inline(always)]
+    pub fn is_native_closure(self) -> bool {
+        self.tag == tag::C_CLOSURE
+    }
+
+    #[inline(always)]
+    fn tagged(self) -> TaggedValue {
+        let payload = match self.tag {
+            tag::INTEGER | tag::FLOAT => Payload { bits: self.bits },
+            _ => Payload { pointer: std::ptr::with_exposed_provenance(self.address()) },
+        };
+        TaggedValue { payload, tag: self.tag }
+    }
+
+    #[inline(always)]
+    fn text(self) -> *const Text {
+        std::ptr::with_exposed_provenance(self.address())
     }
 
     #[inline(always)]
@@ -219,125 +326,6 @@ pub(super) unsafe fn tables_and_closures(state: *mut lua_State) -> impl Iterator
                 bits: it.expose_provenance() as u64,
             })
             .filter_map(RawValue::object)
-    }
-}
-
-/// # Safety
-/// `state` is open and locked, and has a free slot. An object is alive, and of this state.
-#[inline(always)]
-pub(super) unsafe fn push(state: *mut lua_State, value: RawValue) {
-    let payload = match value.tag {
-        tag::INTEGER | tag::FLOAT => Payload { bits: value.bits },
-        _ => Payload { pointer: std::ptr::with_exposed_provenance(value.address()) },
-    };
-    // SAFETY: this is what `lua_pushvalue` does. A write to the stack needs no collector barrier.
-    unsafe {
-        let top = &mut (*state.cast::<Thread>()).top;
-        top.write(TaggedValue { payload, tag: value.tag });
-        *top = top.add(1);
-    }
-}
-
-/// # Safety
-/// `state` is open and locked, and the running function has a value on top that is not to be
-/// closed.
-#[inline(always)]
-pub(super) unsafe fn pop(state: *mut lua_State) -> RawValue {
-    // SAFETY: the slot below the top holds that value.
-    unsafe {
-        let top = &mut (*state.cast::<Thread>()).top;
-        *top = top.sub(1);
-        RawValue::read((**top).tag, &raw const (**top).payload)
-    }
-}
-
-/// A table's metatable, or nil.
-///
-/// # Safety
-/// `table` is a live table of a locked state.
-#[inline(always)]
-pub(super) unsafe fn metatable(table: RawValue) -> RawValue {
-    // SAFETY: the caller's promise.
-    match unsafe { (*table.header()).metatable }.expose_provenance() {
-        0 => RawValue::NIL,
-        address => RawValue { tag: tag::TABLE, bits: address as u64 },
-    }
-}
-
-/// Visits the key, the value and the value's tag of each entry that is set.
-///
-/// # Safety
-/// `table` is a live table of a locked state, and `visit` does not resize it.
-#[inline(always)]
-unsafe fn visit_slots(table: RawValue, mut visit: impl FnMut(RawValue, RawValue, *mut u8)) {
-    // SAFETY: the sizes are those of `luaH_realasize` and `sizenode`. A set entry's key is alive.
-    unsafe {
-        let header = table.header();
-        let mut length = (*header).array_limit as usize;
-        if (*header).flags & LIMIT_IS_A_HINT != 0 && length > 0 {
-            length = length.next_power_of_two();
-        }
-        for index in 0..length {
-            let slot = (*header).array.add(index);
-            if (*slot).tag & tag::TYPE != tag::NIL {
-                let key = RawValue { tag: tag::INTEGER, bits: index as u64 + 1 };
-                let value = RawValue::read((*slot).tag, &raw const (*slot).payload);
-                visit(key, value, &raw mut (*slot).tag);
-            }
-        }
-        for index in 0..1_usize << (*header).log_nodes {
-            let node = (*header).nodes.add(index);
-            if (*node).value_tag & tag::TYPE != tag::NIL {
-                let key = RawValue::read((*node).key_tag, &raw const (*node).key);
-                let value = RawValue::read((*node).value_tag, &raw const (*node).value);
-                visit(key, value, &raw mut (*node).value_tag);
-            }
-        }
-    }
-}
-
-/// Visits each key and value, as `lua_next` would at several times the cost.
-///
-/// # Safety
-/// `table` is a live table of a locked state, and `visit` adds no key to it.
-#[inline(always)]
-pub(super) unsafe fn visit_entries(table: RawValue, mut visit: impl FnMut(RawValue, RawValue)) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        visit_slots(
-            table,
-            #[inline(always)]
-            |key, value, _| visit(key, value),
-        )
-    }
-}
-
-/// Removes all but the first `kept` entries, in the order of [`visit_entries`].
-///
-/// # Safety
-/// `table` is a live table of a locked state.
-pub(super) unsafe fn truncate(table: RawValue, mut kept: usize) {
-    // SAFETY: this is all that Lua does to remove an entry.
-    unsafe {
-        visit_slots(table, |_, _, tag| match kept.checked_sub(1) {
-            Some(fewer) => kept = fewer,
-            None => *tag = tag::EMPTY,
-        });
-    }
-}
-
-/// `lua_gettop`, inlined: a frame checks it at every push, and a call would cost a callback 3%.
-///
-/// # Safety
-/// `state` is open and locked.
-#[inline(always)]
-pub(super) unsafe fn top(state: *mut lua_State) -> c_int {
-    // SAFETY: both pointers lie in the stack, with the running function below the top.
-    unsafe {
-        let thread = state.cast::<Thread>();
-        let top = (*thread).top.offset_from_unsigned((*(*thread).call).function) as c_int - 1;
-        debug_assert_eq!(top, ffi::lua_gettop(state));
-        top
     }
 }
 
