@@ -170,6 +170,11 @@ impl Motion {
         self.bodies.position(slot)
     }
 
+    /// While this number stays the same, no body has moved.
+    pub fn moves(&self) -> u64 {
+        self.bodies.moves()
+    }
+
     /// Where it was before the last tick.
     pub fn previous_position(&self, slot: Slot) -> Vec2 {
         self.bodies.previous(slot)
@@ -395,6 +400,7 @@ impl Motion {
                 bodies.set_velocity(slot, (bodies.position(slot) - from) / bodies.dt());
             }
         }
+        bodies.note_move();
         passing::report_bumps(bodies);
         wall_contact::report(bodies);
         self.turning.advance(bodies);

@@ -1,5 +1,7 @@
 //! The grid as one body meets it, for questions that need no search.
 
+use std::cell::OnceCell;
+
 use super::lines::{first_hit, is_clear};
 use super::nearest::nearest;
 use super::query::Agent;
@@ -56,6 +58,13 @@ impl MeasuredGrid {
 
     pub fn sees(&self, a: Vec2, b: Vec2) -> bool {
         self.misses(a, b, self.to_opaque.as_ref().unwrap_or(&self.to_solid), Tile::is_opaque)
+    }
+
+    pub fn sight_blocker(&self, from: Vec2, to: Vec2) -> Option<Cell> {
+        let (distances, found) = (self.to_opaque.as_ref().unwrap_or(&self.to_solid), OnceCell::new());
+        let blocks = |cell| self.grid.tile(cell).is_opaque() && found.set(cell).is_ok();
+        is_clear(&self.grid, from, to, 0.0, |cell| distances.at(cell), blocks);
+        found.into_inner()
     }
 
     /// Whether a noise goes straight from one point to another.

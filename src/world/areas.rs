@@ -31,10 +31,7 @@ pub(super) fn bounds(grid: &Grid, area: &Area) -> Rect {
 }
 
 pub(super) fn bounds_of_cells(grid: &Grid, cells: &[Cell]) -> Option<Rect> {
-    cells.iter().map(|cell| grid.rect(*cell)).reduce(|a, b| Rect {
-        min: Vec2::new(a.min.x.min(b.min.x), a.min.y.min(b.min.y)),
-        max: Vec2::new(a.max.x.max(b.max.x), a.max.y.max(b.max.y)),
-    })
+    cells.iter().map(|cell| grid.rect(*cell)).reduce(Rect::union)
 }
 
 /// Row by row, with both corners.

@@ -27,6 +27,7 @@ pub(crate) mod senses;
 mod sightings;
 pub(crate) mod spots;
 mod store;
+mod tag_index;
 pub(crate) mod tiles;
 mod time;
 pub(crate) mod watchdogs;

@@ -2,13 +2,16 @@
 //! result goes through the serial numbers kept here.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
 use hecs::Entity;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::motion::Slot;
+use super::tag_index::TagIndex;
+use crate::math::{Rect, Vec2};
+use crate::motion::{Motion, Slot};
 use crate::value::{Name, Problem};
 
 /// The id of a player who is given no other, and the tag of every player.
@@ -70,6 +73,19 @@ struct Entry {
     group: Name,
 }
 
+/// Those with one tag.
+#[derive(Default)]
+struct Tagged {
+    actors: BTreeMap<Serial, Actor>,
+    index: Mutex<TagIndex>,
+}
+
+impl Clone for Tagged {
+    fn clone(&self) -> Self {
+        Self { actors: self.actors.clone(), index: Mutex::default() }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Roster {
     /// By serial.
@@ -79,7 +95,7 @@ pub(crate) struct Roster {
     by_slot: Vec<Option<u32>>,
     by_serial: FxHashMap<Serial, u32>,
     by_id: HashTable<u32>,
-    by_tag: BTreeMap<Name, BTreeMap<Serial, Actor>>,
+    by_tag: BTreeMap<Name, Tagged>,
     /// By serial.
     players: Vec<Actor>,
     bodies: usize,
@@ -154,15 +170,37 @@ impl Roster {
 
     /// By serial.
     pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Actor> {
-        self.by_tag.get(tag).into_iter().flat_map(|actors| actors.values().copied())
+        self.by_tag.get(tag).into_iter().flat_map(|tagged| tagged.actors.values().copied())
     }
 
     pub fn tag_count(&self, tag: &str) -> usize {
-        self.by_tag.get(tag).map_or(0, BTreeMap::len)
+        self.by_tag.get(tag).map_or(0, |tagged| tagged.actors.len())
     }
 
     pub fn has_tag(&self, actor: Actor, tag: &str) -> bool {
-        self.by_tag.get(tag).is_some_and(|actors| actors.contains_key(&actor.serial))
+        self.by_tag.get(tag).is_some_and(|tagged| tagged.actors.contains_key(&actor.serial))
+    }
+
+    /// The nearest body with a tag that is under a range from a point and that it `accepts`, with
+    /// its distance. Those in a box that it `skips` may be left out.
+    pub(super) fn nearest_tagged(
+        &self,
+        tag: &str,
+        motion: &Motion,
+        circle: (Vec2, f32),
+        skips: impl Fn(Rect) -> bool,
+        accepts: impl Fn(Actor, f32) -> bool,
+    ) -> Option<(Actor, f32)> {
+        let Tagged { actors, index } = self.by_tag.get(tag)?;
+        let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
+        index.update(motion, actors.values().filter_map(|it| Some((it.slot?, it.serial.0))));
+        let may_have_left = index.has_changed();
+        index.find(motion, circle, skips, |(slot, serial), distance| {
+            let other = self.by_slot(slot).filter(|other| other.serial.0 == serial)?;
+            let has_tag = !may_have_left || actors.contains_key(&other.serial);
+            debug_assert_eq!(distance, circle.0.distance(motion.position(slot)));
+            (has_tag && accepts(other, distance)).then_some((other, distance))
+        })
     }
 
     /// Whether a body by this name could have been here, or may come.
@@ -262,11 +300,13 @@ impl Roster {
     }
 
     pub(super) fn set_tag(&mut self, actor: Actor, tag: &Name, on: bool) {
-        let actors = self.by_tag.entry(tag.clone()).or_default();
-        if on {
-            actors.insert(actor.serial, actor);
-        } else {
+        let Tagged { actors, index } = self.by_tag.entry(tag.clone()).or_default();
+        let index = index.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if !on {
             actors.remove(&actor.serial);
+            index.note_removal();
+        } else if let (None, Some(slot)) = (actors.insert(actor.serial, actor), actor.slot) {
+            index.add((slot, actor.serial.0));
         }
         if actors.is_empty() {
             self.by_tag.remove(tag);

@@ -10,6 +10,7 @@ mod noise;
 mod players;
 mod saves;
 mod standard;
+mod tags;
 mod tree_saves;
 #[cfg(feature = "cli")]
 mod tree_views;

@@ -231,8 +231,7 @@ impl BuiltIn for IsIn {
             None => Some(npc.actor).filter(|actor| inside(*actor)),
             Some(who) => {
                 let subject = bodies(who, npc, "when.is_in needs a body, then an area")?;
-                senses::nearest(world, npc.actor, &subject, f32::INFINITY, |it, _| inside(it))
-                    .map(|(it, _)| it)
+                senses::nearest_in(world, npc.actor, &subject, &area)
             }
         };
         Ok(Reading { other, ..Reading::of(other.is_some()) }.valid(Validity::THIS_TICK))

@@ -360,6 +360,7 @@ impl SideView {
             self.state_mut(slot).in_air = in_air;
         }
         bodies.body_mut(slot).position = to;
+        bodies.note_move();
         bodies.invalidate_broad_phase();
     }
 

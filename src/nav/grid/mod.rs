@@ -250,6 +250,11 @@ impl NavGrid {
         self.cells.sees(a, b)
     }
 
+    /// One of the first opaque cells that a line touches.
+    pub(crate) fn sight_blocker(&self, from: Vec2, to: Vec2) -> Option<Cell> {
+        self.cells.sight_blocker(from, to)
+    }
+
     /// Whether a noise goes straight from one point to another.
     pub(super) fn hears(&self, a: Vec2, b: Vec2) -> bool {
         self.cells.hears(a, b)

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Frame;
 use super::ages::{Age, Ages};
 use super::layout::{self, RawKind, RawValue};
-use crate::lua::item::StackIndex;
+use crate::lua::item::{Item, StackIndex};
 
 /// The addresses of frozen tables, of their contents and of constant functions, and whether each
 /// has a name.

@@ -53,6 +53,9 @@ pub(crate) struct Bodies {
     /// How far each body can move, at least, without meeting a wall.
     #[serde(skip)]
     wall_gaps: Vec<f32>,
+    /// Grows whenever a body may have moved.
+    #[serde(skip)]
+    moves: u64,
 }
 
 impl Bodies {
@@ -74,6 +77,7 @@ impl Bodies {
             broad_phase: BroadPhase::default(),
             is_broad_phase_stale: false,
             wall_gaps: Vec::new(),
+            moves: 0,
         };
         bodies.rebuild_broad_phase();
         bodies
@@ -396,6 +400,15 @@ impl Bodies {
         self.wall_gaps[slot.index()] = 0.0;
         self.body_mut(slot).face_waypoint();
         self.broad_phase.loosen(slot, at);
+        self.note_move();
+    }
+
+    pub fn note_move(&mut self) {
+        self.moves += 1;
+    }
+
+    pub fn moves(&self) -> u64 {
+        self.moves
     }
 
     #[inline]

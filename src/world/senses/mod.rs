@@ -1,16 +1,23 @@
 //! Who is near, who is in sight, and who hears a noise.
 
+mod shadows;
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use self::shadows::Shadows;
+use super::areas;
 use super::parts::World;
 use super::roster::{Actor, Serial};
 use super::sightings::{Sighting, Sightings, Subject};
-use crate::math::Vec2;
+use crate::map::Area;
+use crate::math::{Rect, Vec2};
 use crate::nav::{NavGrid, Noise};
 use crate::value::{Problem, Value};
 
 /// Up to this many tagged bodies are quicker to list than to find by position.
 const FEW: usize = 24;
-/// The radius within which more are looked for first, in px.
-const FIRST_CIRCLE: f32 = 96.0;
+/// Bodies that a look finds hidden before it works out what else their walls hide.
+const MISSES_BEFORE_SHADOWS: u32 = 2;
 
 /// Circles this many pixels apart count as touching, since bodies stop just short of each other.
 pub(crate) const CONTACT: f32 = 2.0;
@@ -55,6 +62,7 @@ pub(crate) fn within(
 }
 
 /// The nearest of a subject that is under `range` away and passes `test`, with its distance.
+#[inline]
 pub(crate) fn nearest(
     world: &World,
     actor: Actor,
@@ -62,39 +70,57 @@ pub(crate) fn nearest(
     range: f32,
     test: impl Fn(Actor, f32) -> bool,
 ) -> Option<(Actor, f32)> {
+    nearest_outside(world, actor, (subject, range), |_| false, test)
+}
+
+/// The nearest of a subject that is in an area.
+pub(crate) fn nearest_in(
+    world: &World,
+    actor: Actor,
+    subject: &Subject,
+    area: &Area,
+) -> Option<Actor> {
+    let (grid, bounds) = (&world.map.grid, OnceCell::new());
+    let skips = |other: Rect| {
+        let bounds = *bounds.get_or_init(|| areas::bounds(grid, area));
+        let on_map = |point| grid.bounds().nearest(point);
+        let (min, max) = (on_map(other.min), on_map(other.max));
+        min.x > bounds.max.x || min.y > bounds.max.y || max.x < bounds.min.x || max.y < bounds.min.y
+    };
+    let inside = |other, _| area.contains(grid, world.position(other));
+    nearest_outside(world, actor, (subject, f32::INFINITY), skips, inside).map(|found| found.0)
+}
+
+/// As [`nearest`], where nobody in a box that it `skips` passes the test. Among many, bodies are
+/// tested nearest first.
+#[inline]
+fn nearest_outside(
+    world: &World,
+    actor: Actor,
+    (subject, range): (&Subject, f32),
+    skips: impl Fn(Rect) -> bool,
+    test: impl Fn(Actor, f32) -> bool,
+) -> Option<(Actor, f32)> {
     let (at, roster) = (world.position(actor), &world.roster);
-    let best = std::cell::Cell::new(None::<(Actor, f32)>);
-    let consider = |other: Actor| {
+    let mut best = None::<(Actor, f32)>;
+    let mut consider = |other: Actor| {
         let distance = at.distance(world.position(other));
         let rank = |(actor, distance): (Actor, f32)| -> (f32, Serial) { (distance, actor.serial) };
-        let nearer = best.get().is_none_or(|best| rank((other, distance)) < rank(best));
+        let nearer = best.is_none_or(|best| rank((other, distance)) < rank(best));
         if other != actor && distance < range && nearer && test(other, distance) {
-            best.set(Some((other, distance)));
+            best = Some((other, distance));
         }
     };
     match subject {
         Subject::Player => roster.players().iter().copied().for_each(consider),
         Subject::Id(id) => consider(roster.by_id(id)?),
         Subject::Tag(tag) if roster.tag_count(tag) <= FEW => roster.tagged(tag).for_each(consider),
-        // In widening circles, since in a crowd the answer is close by.
         Subject::Tag(tag) => {
-            let farthest = range.min(2.0 * world.map.grid.bounds().size().length());
-            let mut inner = -1.0;
-            while best.get().is_none() && inner < farthest {
-                let outer = (4.0 * inner).max(FIRST_CIRCLE).min(farthest);
-                world.motion.nearby(at, outer, |slot, position| {
-                    if at.distance(position) >= inner * 0.99
-                        && let Some(other) = roster.by_slot(slot)
-                        && roster.has_tag(other, tag)
-                    {
-                        consider(other);
-                    }
-                });
-                inner = outer;
-            }
+            let accepts = |other, distance| other != actor && test(other, distance);
+            return roster.nearest_tagged(tag, &world.motion, (at, range), skips, accepts);
         }
     }
-    best.get()
+    best
 }
 
 /// Whether a point is within an angle of the way that an actor faces, with no wall between.
@@ -128,8 +154,27 @@ pub(crate) fn sees(
     subject: &Subject,
     cone: ViewCone,
 ) -> Option<(Actor, f32)> {
-    let visible = |other, _| sees_body(world, nav, actor, other, cone);
-    nearest(world, actor, subject, farthest_sight(world, cone), visible)
+    let range = farthest_sight(world, cone);
+    if !matches!(subject, Subject::Tag(tag) if world.roster.tag_count(tag) > FEW) {
+        let visible = |other, _| sees_body(world, nav, actor, other, cone);
+        return nearest(world, actor, subject, range, visible);
+    }
+    let (shadows, misses) = (RefCell::new(Shadows::new(world.position(actor))), Cell::new(0));
+    let visible = |other, _| {
+        let is_seen = sees_body(world, nav, actor, other, cone);
+        if !is_seen {
+            let (mut shadows, earlier) = (shadows.borrow_mut(), misses.replace(misses.get() + 1));
+            if let (0, Some(slot)) = (earlier, actor.slot) {
+                shadows.add_outside(world.motion.facing(slot), cone.angle);
+            }
+            let at = world.position(other);
+            if earlier >= MISSES_BEFORE_SHADOWS && !shadows.hide(Rect { min: at, max: at }) {
+                shadows.add_wall(nav, at);
+            }
+        }
+        is_seen
+    };
+    nearest_outside(world, actor, (subject, range), |it| shadows.borrow().hide(it), visible)
 }
 
 /// Nobody is in sight beyond this.

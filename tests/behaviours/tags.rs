@@ -1,0 +1,59 @@
+//! Among many bodies with a tag, a sense finds the one that asking about each in turn would.
+
+use npcsim::{Scenario, Simulation, Sources};
+
+/// Looks both ways, and between looks moves, adds, removes and tags some of the crowd.
+const WATCHER: &str = r#"
+local function plain(npc, range, cone)
+  for _, other in ipairs(npc:nearby(math.min(range, 1e5), "crowd")) do
+    if npc:sees(other, range, cone) then return other end
+  end
+end
+local function update(npc)
+  local range, cone = ({ 90, 400, 1e9 })[math.random(3)], ({ 360, 360, 200, 90, 5 })[math.random(5)]
+  local _, found = npc:sees({ tag = "crowd" }, range, cone)
+  assert(found == plain(npc, range, cone), "the two looks differ")
+  npc:emit(found and "found" or "none")
+  local all, roll = world:bodies(), math.random(12)
+  local other = all[math.random(#all)]
+  if roll == 1 then other:teleport(npc:random_place())
+  elseif roll == 2 then other:set_tag("crowd", not other:has_tag("crowd"))
+  elseif roll == 3 then world:spawn({ at = { area = { 700, 32, 500, 900 } }, tags = { "crowd" } })
+  elseif roll == 4 and other:has_tag("crowd") then world:despawn(other)
+  elseif roll == 5 then npc:face(math.random(360)) end
+end
+return { states = { watch = { update = update } } }"#;
+
+/// 40 x 30 tiles: rooms with a few doorways, and scattered pillars.
+fn rooms(seed: u64) -> String {
+    let cell = |x: u64, y: u64| {
+        let roll = (seed * 1200 + y * 40 + x).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+        let is_wall = if x % 10 == 0 || y % 10 == 0 { roll % 9 != 0 } else { roll % 41 == 0 };
+        if is_wall { '#' } else { '.' }
+    };
+    (0..30).map(|y| (0..40).map(|x| cell(x, y)).chain(['\n']).collect::<String>()).collect()
+}
+
+#[test]
+fn a_look_for_a_tag_finds_the_nearest_in_sight() {
+    let (mut found, mut none) = (0, 0);
+    for seed in 1..=4 {
+        let scene = format!(
+            "seed = {seed}\n[map]\nrows = '''\n{}'''\n\
+             [[npc]]\nid = 'w'\ncount = 30\nbehaviour = 'watcher'\n\
+             at = {{ area = [0, 0, 1280, 960] }}\n\
+             [[npc]]\nid = 'c'\ncount = 120\ntags = ['crowd']\nparams = {{ roam = true }}\n\
+             at = {{ area = [700, 32, 500, 900] }}\n",
+            rooms(seed)
+        );
+        let sources = Sources::new().with("scene.toml", scene).with("scripts/watcher.lua", WATCHER);
+        let mut sim =
+            Simulation::new(&Scenario::from_sources(sources, "scene.toml").unwrap()).unwrap();
+        for _ in 0..90 {
+            sim.step(&[]).unwrap();
+            found += sim.events().iter().filter(|event| event.name == "found").count();
+            none += sim.events().iter().filter(|event| event.name == "none").count();
+        }
+    }
+    assert!(found > 500 && none > 500, "{found} looks found somebody, and {none} did not");
+}
