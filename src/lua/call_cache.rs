@@ -35,12 +35,7 @@ impl CallCache {
             insert(frame, &shared).map(|()| Returned::NOTHING)
         })?;
         let key_watcher = lua.create_table_from([("__newindex", insert)])?;
-        Ok(Self {
-            added,
-            visited,
-            key_watcher,
-            labels: lua.create_table()?,
-        })
+        Ok(Self { added, visited, key_watcher, labels: lua.create_table()? })
     }
 
     pub fn clear(&self) -> mlua::Result<()> {

@@ -193,7 +193,8 @@ impl Rect {
     /// The smallest that holds both.
     #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
-        let (low, high) = (|a: f32, b| if a < b { a } else { b }, |a: f32, b| if a > b { a } else { b });
+        let (low, high) =
+            (|a: f32, b| if a < b { a } else { b }, |a: f32, b| if a > b { a } else { b });
         Self {
             min: Vec2::new(low(self.min.x, other.min.x), low(self.min.y, other.min.y)),
             max: Vec2::new(high(self.max.x, other.max.x), high(self.max.y, other.max.y)),

@@ -61,7 +61,8 @@ impl MeasuredGrid {
     }
 
     pub fn sight_blocker(&self, from: Vec2, to: Vec2) -> Option<Cell> {
-        let (distances, found) = (self.to_opaque.as_ref().unwrap_or(&self.to_solid), OnceCell::new());
+        let (distances, found) =
+            (self.to_opaque.as_ref().unwrap_or(&self.to_solid), OnceCell::new());
         let blocks = |cell| self.grid.tile(cell).is_opaque() && found.set(cell).is_ok();
         is_clear(&self.grid, from, to, 0.0, |cell| distances.at(cell), blocks);
         found.into_inner()

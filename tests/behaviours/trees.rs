@@ -187,7 +187,8 @@ fn a_branch_has_its_own_reason_and_not_that_of_an_outer_choice() {
 
 #[test]
 fn a_host_can_ask_for_the_tree_and_its_running_nodes() {
-    let tree = "tree.utility({ { 0.1, step.wait(9) }, { meter.need, tree.named('eat', step.wait(2)) } })";
+    let tree =
+        "tree.utility({ { 0.1, step.wait(9) }, { meter.need, tree.named('eat', step.wait(2)) } })";
     let sim = play("", tree, 0.1).sim;
     let column = |all: Option<Value>, key| -> Vec<String> {
         let nodes = all.unwrap().get("a").unwrap().as_list().unwrap().to_vec();

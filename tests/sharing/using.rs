@@ -24,7 +24,8 @@ fn customers_are_served_in_turn_even_if_each_stays_where_it_was_served() {
 #[test]
 fn a_host_can_ask_who_holds_a_place_and_who_waits() {
     let toml: String = (1..=3).map(|n| npc(&format!("n{n}"), 12, n)).collect();
-    let claims = Run::new(&toml, &with_tree("step.use('s', 9, { queue = true })"), 0.1).sim.claims();
+    let claims =
+        Run::new(&toml, &with_tree("step.use('s', 9, { queue = true })"), 0.1).sim.claims();
     let [counter] = claims.as_list().unwrap() else { panic!("{claims}") };
     let field = |key| counter.get(key).unwrap();
     assert_eq!([field("what").as_vec2(), field("at").as_vec2()], [Some(centre(18, 1)); 2]);

@@ -104,7 +104,8 @@ fn next_in_order(
     let (table, previous) = (frame.arg(1), frame.arg(2));
     let (visited, key_watcher) = (frame.upvalue(0), frame.upvalue(1));
     let Item::Table(address) = frame.item(table) else { return Ok(StackIndex::NIL.into()) };
-    let is_watched = || frame.metatable(table).is_some_and(|it| frame.are_identical(it, key_watcher));
+    let is_watched =
+        || frame.metatable(table).is_some_and(|it| frame.are_identical(it, key_watcher));
     let (mut keys, mut added) = (KeyList(known), lock(added));
     // Lua forbids adding keys in the middle of a traversal, so only its start needs a fresh look.
     if !frame.is_table(known) || (frame.is_nil(previous) && contents == table && !is_watched()) {
@@ -137,7 +138,8 @@ fn earlier_entry(
 ) -> Option<[StackIndex; 2]> {
     let owned = |slot| TableKey::at(frame, slot).map(TableKey::to_owned_key);
     let (after, before) = (owned(frame.arg(2)), listed.and_then(|[key, _]| owned(key)));
-    let bounds = [&after, &before].map(|key| key.as_ref().map_or(Bound::Unbounded, Bound::Excluded));
+    let bounds =
+        [&after, &before].map(|key| key.as_ref().map_or(Bound::Unbounded, Bound::Excluded));
     let base = frame.last();
     while let Some(key) = added.range::<OwnedKey, _>((bounds[0], bounds[1])).next() {
         let slot = frame.push(key.item());

@@ -49,7 +49,8 @@ impl Shadows {
         };
         for (x, y) in [(1, 0), (0, 1)] {
             let ends = [-1, 1].map(|sign| {
-                let along = (0..).map(|n| Cell::new(first.x + sign * n * x, first.y + sign * n * y));
+                let along =
+                    (0..).map(|n| Cell::new(first.x + sign * n * x, first.y + sign * n * y));
                 let edge = Vec2::new(x as f32, y as f32) * (sign as f32 * 0.49 * grid.cell_size());
                 Some(grid.centre(along.take(LONGEST_WALL).take_while(blocks).last()?) + edge - eye)
             });
@@ -77,7 +78,7 @@ impl Shadows {
         let corner = |x, y| Vec2::new(pick(x, |it| it.x), pick(y, |it| it.y));
         // The corners at which the box's outline begins and ends, as seen from the origin.
         let first = corner(below || (left && !above), left || (above && !right));
-        let last = corner(above || (left && !below), right || (below && !left));
+        let last = corner(above || (left && !below), right || (above && !left));
         let (from, to) = (direction(first), direction(last));
         let within = |from, to| self.ranges.iter().any(|it| it.0 <= from && to <= it.1);
         if from <= to { within(from, to) } else { within(from, TURN) && within(0.0, to) }

@@ -155,7 +155,10 @@ unsafe fn visit_slots(table: RawValue, mut visit: impl FnMut(RawValue, RawValue,
 /// # Safety
 /// `table` is a live table of a locked state, and `visit` adds no key to it.
 #[inline(always)]
-pub(in super::super) unsafe fn visit_entries(table: RawValue, mut visit: impl FnMut(RawValue, RawValue)) {
+pub(in super::super) unsafe fn visit_entries(
+    table: RawValue,
+    mut visit: impl FnMut(RawValue, RawValue),
+) {
     // SAFETY: the caller's promise.
     unsafe {
         visit_slots(
