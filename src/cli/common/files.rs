@@ -27,9 +27,24 @@ pub(in crate::cli) fn text_stream<'a, 'b>(
 pub(in crate::cli) fn shell_word(path: &Path) -> String {
     let text = path.display().to_string();
     let text = if text.starts_with('-') { format!("./{text}") } else { text };
-    let is_plain =
-        |c: char| c.is_alphanumeric() || "_-./".contains(c) || std::path::is_separator(c);
-    if text.chars().all(is_plain) { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    quoted(text, cfg!(windows))
+}
+
+/// For a POSIX shell, or on Windows for PowerShell, and for `cmd` too where one form serves both.
+fn quoted(text: String, on_windows: bool) -> String {
+    let plain_signs = if on_windows { r"_-./\:" } else { "_-./" };
+    let is_plain = |c: char| c.is_alphanumeric() || plain_signs.contains(c);
+    if text.chars().all(is_plain) {
+        text
+    } else if !on_windows {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    } else if text.chars().all(|c| is_plain(c) || " '&()+,;=#@~[]{}".contains(c)) {
+        format!("\"{text}\"")
+    } else {
+        // PowerShell takes the curly quotes for plain ones.
+        let doubled = |c| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c)));
+        format!("'{}'", text.chars().flat_map(doubled).collect::<String>())
+    }
 }
 
 /// Where a Lua file's modules come from, and its name among them: its path under the nearest
@@ -49,4 +64,18 @@ pub(in crate::cli) fn locate_script(path: &Path) -> Result<(Sources, String)> {
 pub(in crate::cli) fn write_snapshot(case: &Case, text: &str) -> Result<()> {
     let text = format!("---\n{}\n---\n{text}", output::snapshot_source(&case.path));
     Output::new(&case.snapshot, Kind::Snapshot)?.make_folder()?.write(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::quoted;
+
+    #[test]
+    fn a_path_is_quoted_for_the_platform_s_shell() {
+        let both = |text: &str| [false, true].map(|on_windows| quoted(text.into(), on_windows));
+        assert_eq!(both("a/b.toml"), ["a/b.toml", "a/b.toml"]);
+        assert_eq!(both(r"C:\a.toml"), [r"'C:\a.toml'", r"C:\a.toml"]);
+        assert_eq!(both("it's mine"), [r"'it'\''s mine'", "\"it's mine\""]);
+        assert_eq!(both("$it's"), [r"'$it'\''s'", "'$it''s'"]);
+    }
 }
