@@ -11,7 +11,7 @@ use crate::lua::key_order::TableKey;
 use crate::lua::library::NAN;
 use crate::lua::limits::{SAVED_BYTES, SAVED_DEPTH};
 use crate::lua::raw::{Frame, with_frame};
-use crate::lua::{Sandbox, advice, lock};
+use crate::lua::{Sandbox, lock};
 use crate::value::{self, Problem};
 
 /// Steps of a path that are reported, from its start.
