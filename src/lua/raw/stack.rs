@@ -119,12 +119,6 @@ impl Frame {
         self.last()
     }
 
-    /// How many more pushes there is room for.
-    #[inline]
-    pub(super) fn free_slots(&self) -> c_int {
-        self.room.get() - self.top.get()
-    }
-
     /// Notes that Lua has replaced this slot and all after it by one value.
     #[inline]
     pub(super) fn collapse(&mut self, slot: StackIndex) -> StackIndex {
