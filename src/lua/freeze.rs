@@ -68,7 +68,10 @@ impl Freezer {
         batch.provided.iter().for_each(|(name, value)| walk.reach(value, Some(name.clone())));
         walk.finish_tables()?;
         let trusted = walk.found.len();
-        batch.modules.iter().for_each(|(name, value)| walk.reach(value, Some(name.clone())));
+        for (name, value) in &batch.modules {
+            lock(&self.names).library_state.note_module(name, value);
+            walk.reach(value, Some(name.clone()));
+        }
         walk.reach(&Value::Table(globals.clone()), Some("_G".into()));
         walk.reach(&Value::Table(strings.clone()), Some("getmetatable(\"\")".into()));
         for table in open.iter().filter(|table| is_frozen(table)) {

@@ -12,6 +12,7 @@ use mlua::{Lua, Table, Value, WeakLua};
 use rustc_hash::FxHashMap;
 
 use super::item::{Item, Returned, StackIndex, handle};
+use super::library_state::LibraryState;
 use super::raw::{Frame, FrozenAddresses, Operator};
 use super::sharing::lock;
 use super::undo_log::{SandboxChange, UndoLog};
@@ -45,9 +46,9 @@ pub(super) struct FrozenTables {
     pub undo_log: UndoLog,
     pub by_name: BTreeMap<Arc<str>, Value>,
     pub by_address: FxHashMap<usize, Arc<str>>,
-    /// Classes whose constructor has run `self.__index = self`: the one change that is allowed,
-    /// and which a save therefore holds.
+    /// Classes whose constructor has run `self.__index = self`, which a save therefore holds.
     pub self_indexed: BTreeSet<Arc<str>>,
+    pub library_state: LibraryState,
 }
 
 impl FrozenTables {
@@ -60,6 +61,7 @@ impl FrozenTables {
             by_name: BTreeMap::new(),
             by_address: FxHashMap::default(),
             self_indexed: BTreeSet::new(),
+            library_state: LibraryState::default(),
         }
     }
 
@@ -208,12 +210,15 @@ pub(super) fn raw_assign(frame: &mut Frame, names: &Mutex<FrozenTables>) -> Resu
     }
     let mut names = lock(names);
     let is_class = name == b"__index" && old == Item::Nil && frame.item(value) == frame.item(table);
-    let class = match frame.item(table) {
-        Item::Table(address) if is_class => names.by_address.get(&address).cloned(),
+    let path = match frame.item(table) {
+        Item::Table(address) => names.by_address.get(&address).cloned(),
         _ => None,
     };
+    let is_kept =
+        path.as_ref().is_some_and(|it| names.library_state.allows(it, name, frame.is_loading()));
+    let class = path.filter(|_| is_class);
     let is_open = frame.is_loading() && !frame.is_nil(frame.raw_field(guard, OPEN));
-    if class.is_none() && !is_open {
+    if class.is_none() && !is_open && !is_kept {
         return Err(refusal(&describe_target(frame, &names, table, Some(key))));
     }
     frame.check_key(key)?;
@@ -223,7 +228,11 @@ pub(super) fn raw_assign(frame: &mut Frame, names: &Mutex<FrozenTables>) -> Resu
     let lua = names.lua.upgrade();
     let [table, key, value] = [table, key, value].map(|slot| frame.export(&lua, slot));
     let table = table.as_table().expect("a frozen table").clone();
-    names.write(table, key, value).map_err(|error| error.to_string())
+    let written = match is_kept {
+        true => names.library_state.write(&lua, &table, key, value),
+        false => names.write(table, key, value),
+    };
+    written.map_err(|error| error.to_string())
 }
 
 /// Sets a field of a table, even if it is frozen.

@@ -131,6 +131,11 @@ impl Sandbox {
             return Err(Problem::new(message).into());
         }
         drop(modules);
+        // A resumed run loads it before it has the state that libraries keep.
+        self.without_library_state(|| self.load(name)).map_err(internal)?
+    }
+
+    fn load(&self, name: &str) -> Result<Option<Value>> {
         let Some(loader) = self.find_loader(name)? else { return Ok(None) };
 
         lock(&self.0.modules).running.push(name.into());

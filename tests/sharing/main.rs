@@ -2,6 +2,7 @@
 
 mod claims;
 mod director;
+mod libraries;
 mod lua;
 mod spots;
 mod using;
