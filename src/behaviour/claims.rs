@@ -5,11 +5,14 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use super::state::SimState;
+use crate::map::Cell;
 use crate::math::Vec2;
-use crate::nav::NavGrid;
+use crate::nav::{Goal, NavGrid};
 use crate::value::{Name, Problem, Value};
-use crate::world::claims::{Claim, LONGEST_LINE, Line, Seat, Waiter, Wanted};
+use crate::world::claims::{Claim, LONGEST_LINE, Line, Seat, Waiter, Wanted, way_by_link};
 use crate::world::{Actor, Life, OrderOwner, Owner, Walk, World, areas};
 
 /// The event that tells a waiter that its turn has come.
@@ -50,13 +53,13 @@ pub(crate) fn claim(
     }
     keep_reachable(world, nav, actor, &mut choices);
     let free = choices.iter().copied().filter(|seat| claims.has_room(*seat, capacity));
-    let seat = nearest(world, actor, free);
+    let seat = first_reached(world, nav, actor, free.collect());
     if seat.is_some() {
         claims.add(who, Claim { wanted, owner, seat });
     } else if queue {
-        let front = nearest(world, actor, choices.iter().copied()).filter(|_| line);
-        let line =
-            front.and_then(|it| it.position(world)).map(|it| Line::towards(world, it, actor));
+        let front = line.then(|| first_reached(world, nav, actor, choices.clone())).flatten();
+        let front = front.and_then(|seat| seat.position(world));
+        let line = front.map(|front| Line::towards(world, nav, front, actor));
         claims.add_waiter(Waiter { who, wanted, choices: choices.into(), capacity, line }, owner);
     }
     Ok((seat, work))
@@ -96,6 +99,17 @@ fn keep_reachable(world: &World, nav: &mut NavGrid, actor: Actor, seats: &mut Ve
     if !reachable.is_empty() {
         *seats = reachable;
     }
+}
+
+/// The nearest, unless the way to the nearest on foot takes a link.
+fn first_reached(world: &World, nav: &mut NavGrid, actor: Actor, seats: Vec<Seat>) -> Option<Seat> {
+    let by_link = (seats.len() > 1 && nav.links().len() > 0).then(|| {
+        let cell = |seat: &Seat| Some((nav.grid().cell_at(seat.position(world)?), *seat));
+        let cells: FxHashMap<Cell, Seat> = seats.iter().rev().filter_map(cell).collect();
+        let goal = Goal::Custom { test: &|cell| cells.contains_key(&cell), estimate: None };
+        cells.get(way_by_link(world, nav, actor, goal)?.corners().last()?).copied()
+    });
+    by_link.flatten().or_else(|| nearest(world, actor, seats.into_iter()))
 }
 
 /// In a straight line. Of equals, the first.

@@ -24,11 +24,31 @@ fn customers_are_served_in_turn_even_if_each_stays_where_it_was_served() {
 #[test]
 fn a_host_can_ask_who_holds_a_place_and_who_waits() {
     let toml: String = (1..=3).map(|n| npc(&format!("n{n}"), 12, n)).collect();
-    let claims = Run::new(&toml, &with_tree("step.use('s', 9, { queue = true })"), 0.1).sim.claims();
+    let claims =
+        Run::new(&toml, &with_tree("step.use('s', 9, { queue = true })"), 0.1).sim.claims();
     let [counter] = claims.as_list().unwrap() else { panic!("{claims}") };
     let field = |key| counter.get(key).unwrap();
     assert_eq!([field("what").as_vec2(), field("at").as_vec2()], [Some(centre(18, 1)); 2]);
     assert_eq!(format!("{} {}", field("holders"), field("waiting")), r#"["n1"] ["n2", "n3"]"#);
+}
+
+#[test]
+fn a_line_runs_towards_the_link_through_which_its_members_come() {
+    // The way in comes out on the right of the counter `s`, while the customers start on its left.
+    let rows = "#################\n#...#...........#\n#...#...s....b..#\n#..a#...........#\n#################";
+    let customers: String = (1..=3).map(|n| npc(&format!("n{n}"), 1, n)).collect();
+    let scene =
+        format!("{customers}[[link]]\nfrom = 'a'\nto = 'b'\n[map]\nrows = '''\n{rows}\n'''");
+    let files = crate::sources("", &with_tree("step.use('s', 60, { queue = true })"));
+    let run = Run::of(files.with("scene.toml", scene), 5.0);
+    let [second, third] = ["n2", "n3"].map(|id| run.at(id).x);
+    assert!(centre(8, 2).x < second && second < third, "{second} and {third}");
+}
+
+#[test]
+fn the_nearest_place_may_be_through_a_link() {
+    let scene = npc("n", 2, 2) + "[[link]]\nfrom = { tile = [3, 2] }\nto = { tile = [11, 6] }\n";
+    assert_eq!(Run::new(&scene, &with_tree("step.use('c', 60)"), 2.0).at("n"), centre(10, 6));
 }
 
 #[test]

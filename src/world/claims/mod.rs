@@ -5,5 +5,5 @@ mod line;
 mod seats;
 
 pub(crate) use self::ledger::{Claim, Claims, Line, Waiter};
-pub(crate) use self::line::LONGEST_LINE;
+pub(crate) use self::line::{LONGEST_LINE, way_by_link};
 pub(crate) use self::seats::{Seat, Wanted};
