@@ -24,7 +24,7 @@ local function fall_in(npc)
 end
 
 ---@param npc npcsim.Npc
----@return string?
+---@return true|"running"
 local function act(npc)
   local order = npc.scratch.order
   local situation = order.situation
@@ -32,9 +32,8 @@ local function act(npc)
     situation.target = nil
   end
   local is_moot = situation.kind == "target" and not situation.target
-  if is_moot or require("capabilities." .. order.capability).act(npc, situation) == "complete" then
-    return "follow"
-  end
+  local capability = require("capabilities." .. order.capability)
+  return is_moot or capability.act(npc, situation) == "complete" or "running"
 end
 
 ---@type npcsim.Behaviour
@@ -67,8 +66,7 @@ return {
     },
     -- Uses a capability, until that says that it is complete.
     act = {
-      enter = act,
-      update = act,
+      tree = act,
       exit = function(npc)
         npc.scratch.order = nil
       end,
@@ -84,6 +82,7 @@ return {
       end,
     },
   },
+  transitions = { { from = "act", to = "follow", on = "done" } },
   on = {
     disorganised = choose_state,
     leader_elected = choose_state,

@@ -27,6 +27,7 @@ return strict("npcsim", {
   kind = strict("kind", require("npcsim.kind")),
   memory = operand.all("memory"),
   meter = operand.all("meter"),
+  only_when = require("npcsim.only_when"),
   param = require("npcsim.param"),
   step = strict("step", require("npcsim.step")),
   tree = strict("tree", require("npcsim.tree")),

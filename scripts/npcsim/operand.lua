@@ -31,4 +31,19 @@ function operand.value(npc, value)
   return value
 end
 
+---A table of options, with each operand in it as it is now.
+---@param npc npcsim.Npc
+---@param options table?
+---@return any
+function operand.options(npc, options)
+  if type(options) ~= "table" then
+    return options
+  end
+  local now = {}
+  for key, value in pairs(options) do
+    now[key] = operand.value(npc, value)
+  end
+  return now
+end
+
 return operand

@@ -1,6 +1,6 @@
 -- Where a condition, a step or a node was written, so that its mistakes are blamed on that line.
 
-local BUILDER = "^npcsim%.%a+%.lua:"
+local BUILDER = "^npcsim%.[%a_]+%.lua:"
 
 ---Call it from the helper that a module's builders share.
 ---@return string place The `file:line: ` of the nearest call from outside the builders.

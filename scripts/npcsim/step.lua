@@ -2,6 +2,7 @@
 -- is checked when it loads. A script can also call one: `step.walk("well")(npc)`.
 
 local operand, site = require("npcsim.operand"), require("npcsim.site")
+local when = require("npcsim.when")
 
 local step = {}
 
@@ -39,7 +40,26 @@ end
 ---@param place any
 ---@param options npcsim.WalkOptions?
 local function walk(npc, place, options)
-  npc:go_to(operand.value(npc, place), options)
+  npc:go_to(operand.value(npc, place), operand.options(npc, options))
+end
+
+---@param npc npcsim.Npc
+---@param who any
+---@param options npcsim.WalkOptions?
+local function follow(npc, who, options)
+  who = operand.value(npc, who)
+  if who then
+    npc:follow(who, operand.options(npc, options))
+  else
+    npc:stop()
+  end
+end
+
+---@param npc npcsim.Npc
+---@param condition npcsim.Test
+---@return true|"running"
+local function wait_until(npc, condition)
+  return when.all(condition)(npc) or "running"
 end
 
 ---@param npc npcsim.Npc
@@ -57,10 +77,26 @@ end
 
 ---Walks there. The next step follows when the walk ends.
 ---@param place npcsim.Where|npcsim.Operand
----@param options npcsim.WalkOptions?
+---@param options npcsim.StepOptions?
 ---@return npcsim.Step
 function step.walk(place, options)
   return ready_made("walk", walk, place, options)
+end
+
+---Follows a body. The next step follows once it is touching or within `reach`, and the order stands.
+---It fails if the body is gone, or there is no way to it.
+---@param who npcsim.Subject
+---@param options npcsim.StepOptions?
+---@return npcsim.Step
+function step.follow(who, options)
+  return ready_made("follow", follow, who, options)
+end
+
+---Waits until a condition holds.
+---@param condition npcsim.Test
+---@return npcsim.Step
+function step.wait_until(condition)
+  return ready_made("wait_until", wait_until, condition)
 end
 
 ---Waits.

@@ -2,7 +2,7 @@
 
 local operand, tree = require("npcsim.operand"), require("npcsim.tree")
 
-local OPTIONS = { capacity = "number", queue = "boolean", reach = "number", speed = "number" }
+local OPTIONS = { capacity = true, queue = true, reach = true, speed = true }
 
 ---@param place any
 ---@return boolean
@@ -16,11 +16,11 @@ end
 return function(step, ready_made)
   ---@param npc npcsim.Npc
   ---@param place any
-  ---@param options npcsim.UseOptions
+  ---@param options npcsim.ClaimOptions
   ---@return any
   local function take(npc, place, options)
-    place = operand.value(npc, place)
-    if npc:claim(place, { capacity = options.capacity, line = options.queue }) then
+    place, options = operand.value(npc, place), operand.options(npc, options)
+    if place and npc:claim(place, options) then
       return true
     elseif not (options.queue and pcall(world.point, world, place)) then
       return false
@@ -31,12 +31,12 @@ return function(step, ready_made)
 
   ---@param npc npcsim.Npc
   ---@param place any
-  ---@param options npcsim.UseOptions
+  ---@param options npcsim.WalkOptions
   ---@return boolean
   local function approach(npc, place, options)
-    local seat = npc:claim(operand.value(npc, place), { capacity = options.capacity })
+    local seat = npc:claim(operand.value(npc, place))
     if seat then
-      npc:go_to(seat, { speed = options.speed, reach = options.reach })
+      npc:go_to(seat, operand.options(npc, options))
     end
     return seat ~= nil
   end
@@ -51,16 +51,15 @@ return function(step, ready_made)
       error("step.use: expected a place, a number of seconds and maybe a table of options", 2)
     end
     options = options or {}
-    for key, value in pairs(options) do
+    for key in pairs(options) do
       if not OPTIONS[key] then
         error(("step.use: `%s` is not capacity, queue, reach or speed"):format(key), 2)
-      elseif type(value) ~= OPTIONS[key] then
-        error(("step.use: `%s` must be a %s"):format(key, OPTIONS[key]), 2)
       end
     end
+    local claim = { capacity = options.capacity, queue = options.queue, line = options.queue }
     return tree.sequence({
-      ready_made("claim", take, place, options),
-      ready_made("use", approach, place, options),
+      ready_made("claim", take, place, claim),
+      ready_made("use", approach, place, { speed = options.speed, reach = options.reach }),
       step.wait(seconds),
     })
   end

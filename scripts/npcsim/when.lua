@@ -87,6 +87,14 @@ function when.unseen_for(who, seconds, range, cone)
   return condition("unseen_for", who, seconds, range, cone)
 end
 
+---Its order or its facing is on the one of `who` that `npc:choose` would give.
+---@param who npcsim.Subject
+---@param range npcsim.Amount?
+---@return npcsim.Condition
+function when.attending(who, range)
+  return condition("attending", who, range)
+end
+
 ---`is_in(area)`: it is in the area. `is_in(who, area)`: they are.
 ---@param ... npcsim.Subject
 ---@return npcsim.Condition

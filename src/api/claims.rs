@@ -2,8 +2,9 @@
 
 use super::call::{Call, Method, Prefer, Referent, Reply, changes};
 use crate::behaviour::claims::{self, Request};
+use crate::behaviour::options::ClaimOptions;
 use crate::lua::{Item, Returned};
-use crate::value::{Problem, fields};
+use crate::value::Problem;
 use crate::world::claims::{Seat, Wanted};
 use crate::world::{Actor, PLAYER};
 
@@ -15,17 +16,13 @@ const CLAIM: usize = 40;
 const SEAT: usize = 8;
 
 fn claim(call: &mut Call<'_>, actor: Actor) -> Reply {
-    let (capacity, queue, line) = call.options(3, |f| {
-        let capacity = f.optional("capacity", |value| fields::whole(value, 1..=u32::MAX));
-        (capacity, f.optional("queue", fields::flag), f.optional("line", fields::flag))
-    })?;
-    let (capacity, line) = (capacity.unwrap_or(1), line.unwrap_or(false));
+    let ClaimOptions { capacity, queue, line } = call.options(3, ClaimOptions::read)?;
     if line {
         call.slot(actor)?;
     }
     let Some(wanted) = wanted(call, actor)? else { return call.give(Item::Nil) };
     let (queue, owner) = (queue.unwrap_or(line), call.script_owner(actor));
-    let request = Request { wanted, capacity, queue, line, owner };
+    let request = Request { wanted, capacity: capacity.unwrap_or(1), queue, line, owner };
     let (seat, work) = claims::claim(call.state, &mut call.caches.nav, actor, request)?;
     call.charge(CLAIM + SEAT * work)?;
     match seat {

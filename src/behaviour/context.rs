@@ -66,6 +66,9 @@ pub(crate) struct Callback {
     pub owner: Option<Owner>,
     /// It runs at the think rate, and is expected to say the same thing again and again.
     pub repeats: bool,
+    /// It is a step of a tree, and the body has not moved since the tree's last walk ended. The
+    /// same walk is then over already.
+    pub has_stayed: bool,
     /// If it has given its own NPC an order, whether the last was a walk.
     pub ordered_walk: Option<bool>,
 }

@@ -16,6 +16,7 @@ pub(crate) mod machine;
 pub(crate) mod memory;
 mod meters;
 pub(crate) mod mind;
+pub(crate) mod options;
 pub(crate) mod params;
 mod progress;
 pub(crate) mod record;

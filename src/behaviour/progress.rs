@@ -3,6 +3,7 @@
 use thin_vec::ThinVec;
 
 use super::definition::{NodeId, NodeKind, ROOT, StateId, Tree};
+use crate::math::Vec2;
 use crate::value::Name;
 
 /// It outlasts its state only for `resume`, or while a cooldown runs.
@@ -14,6 +15,8 @@ pub(crate) struct TreeProgress {
     pub polls: bool,
     /// The named branch that was last reported.
     pub shown: Option<NodeId>,
+    /// Where the body was when a step's walk last ended.
+    pub walked_to: Option<Vec2>,
     /// The running nodes, and the children that they have finished with, in order.
     pub(super) nodes: Vec<NodeProgress>,
     /// Each with the tick on which it ends.
@@ -70,8 +73,8 @@ impl NodeProgress {
 
 impl TreeProgress {
     pub fn new(state: StateId) -> Self {
-        let (nodes, cooldowns) = Default::default();
-        Self { state, phase: Phase::Running, polls: false, shown: None, nodes, cooldowns }
+        let (shown, walked_to, nodes, cooldowns) = Default::default();
+        Self { state, phase: Phase::Running, polls: false, shown, walked_to, nodes, cooldowns }
     }
 
     #[inline]
@@ -140,7 +143,7 @@ impl TreeProgress {
         self.forget(ROOT, NodeId::MAX, tick);
         self.cooldowns.retain(|(_, end)| *end > tick);
         self.nodes.extend(place.map(|index| NodeProgress::at_child(ROOT, index)));
-        (self.phase, self.polls, self.shown) = (Phase::Running, false, None);
+        (self.phase, self.polls, self.shown, self.walked_to) = (Phase::Running, false, None, None);
         place.is_some() || !self.cooldowns.is_empty()
     }
 

@@ -1,6 +1,6 @@
 //! A tree's progress into a save's record, and back onto a tree that may have been edited since.
 
-use super::definition::{NodeKind, ROOT, State, StateId, Tree};
+use super::definition::{ROOT, State, StateId, Tree};
 use super::progress::{Awaits, NodeProgress, Phase, TreeProgress};
 use crate::lua::Sandbox;
 use crate::math::Digest;
@@ -53,6 +53,7 @@ pub(super) fn record(progress: &TreeProgress, state: &State, sandbox: &Sandbox) 
         cooldowns: progress.cooldowns.to_vec(),
         polls: progress.polls,
         shown: progress.shown,
+        walked_to: progress.walked_to.map(Into::into),
     }
 }
 
@@ -77,6 +78,7 @@ pub(super) fn restore(record: &StepsRecord, state: StateId, tree: &Tree) -> Tree
         phase: meaning(&PHASES, &record.awaits).unwrap_or(Phase::Running),
         polls: record.polls,
         shown: record.shown,
+        walked_to: record.walked_to.map(Into::into),
         cooldowns: record.cooldowns.iter().copied().collect(),
         ..TreeProgress::new(state)
     };
@@ -93,9 +95,7 @@ pub(super) fn restore(record: &StepsRecord, state: StateId, tree: &Tree) -> Tree
 pub(super) fn restore_step(record: &StepsRecord, state: StateId, tree: &Tree) -> TreeProgress {
     let mut progress = TreeProgress::new(state);
     progress.put(NodeProgress::at_child(ROOT, record.step as usize));
-    let is_leaf = |id: &&u16| {
-        matches!(tree.node(**id).kind, NodeKind::Call(..) | NodeKind::Wait(_) | NodeKind::Await(_))
-    };
+    let is_leaf = |id: &&u16| tree.node(**id).kind.is_step();
     let step = tree.node(ROOT).children.get(record.step as usize).filter(is_leaf);
     let awaits = meaning(&AWAITS, &record.awaits).filter(|it| *it != Awaits::Child);
     if let Some((&step, awaits)) = step.zip(awaits) {

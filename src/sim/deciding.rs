@@ -4,6 +4,7 @@ use super::bodies::BodyKey;
 use super::simulation::Simulation;
 use crate::behaviour::inspect;
 use crate::value::Value;
+use crate::world::DIRECTOR;
 
 impl Simulation {
     /// The shape of each `tree` and each list of `steps` in the behaviour of a body, a flock or the
@@ -21,6 +22,12 @@ impl Simulation {
     /// was chosen among others, `why`.
     pub fn branches<'k>(&self, who: impl Into<BodyKey<'k>>) -> Option<Value> {
         Some(inspect::running_nodes(&self.state, self.actor(who)?))
+    }
+
+    /// The full name of the director's state, if the scenario has a director.
+    pub fn director_state(&self) -> Option<&str> {
+        let mind = self.state.mind(self.state.world.roster.by_id(DIRECTOR)?)?;
+        Some(self.state.state_name(&mind))
     }
 
     /// A list of all that is claimed. Each has `what`, which is a point or a body, its position

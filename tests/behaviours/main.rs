@@ -8,8 +8,11 @@ mod mistakes;
 mod navigation;
 mod noise;
 mod players;
+mod reactions;
 mod saves;
 mod standard;
+mod switching;
+mod tree_mistakes;
 mod tree_saves;
 #[cfg(feature = "cli")]
 mod tree_views;

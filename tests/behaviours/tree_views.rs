@@ -18,6 +18,24 @@ fn npcsim(folder: &Path, arguments: &str) -> String {
 }
 
 #[test]
+fn a_snapshot_counts_a_branch_that_keeps_coming_back_and_ends_with_the_directors_state() {
+    let script = format!(
+        "{PRELUDE} return {{ states = {{ run = {{
+           tree = tree.loop({{ tree.named('day', step.wait(0.1)), tree.named('night', step.wait(0.1)) }}) }} }} }}"
+    );
+    let files = npcsim::Sources::new()
+        .with("scene.toml", "duration = 1.05\nmap.rows = '..'\ndirector.behaviour = 'clock'")
+        .with("clock.lua", script);
+    let scenario = npcsim::Scenario::from_sources(files, "scene.toml").unwrap();
+    let snapshot = npcsim::testing::run(&scenario).unwrap().snapshot;
+    assert_eq!(snapshot.lines().filter(|line| line.ends_with("branch day")).count(), 2);
+    assert!(
+        snapshot.contains("branch day  6 in all") && snapshot.ends_with("world  run\n"),
+        "{snapshot}"
+    );
+}
+
+#[test]
 fn every_view_shows_the_branches() {
     let project = tempfile::tempdir().unwrap();
     let folder = project.path();

@@ -1,4 +1,4 @@
-//! Each node of a tree follows its rule, owns what it takes, and is blamed on its own line.
+//! Each node of a tree follows its rule, and owns what it takes.
 
 use npcsim::Value;
 
@@ -8,7 +8,7 @@ use crate::{PROBE, Run, centre, input, player, send, teleport};
 const WORDS: &str = "local function say(word) return function() print(word .. '@' .. world.tick) end end \
     local function fail(word) return function() say(word)() return false end end ";
 
-fn script(tree: &str) -> String {
+pub fn script(tree: &str) -> String {
     format!(
         "{WORDS} return {{ meters = {{ need = {{ start = 0.5 }} }}, states = {{ a = {{ tree = {tree},
            on = {{ done = say('done'), failed = say('failed'), ring = say('ring'),
@@ -85,6 +85,58 @@ fn a_step_fails_with_its_walk() {
     assert_eq!(ending(&input(0.5, "do = 'stop'"), walk), "failed");
     assert_eq!(ending(&input(0.5, "do = 'walk_to'\nto = 'a'"), walk), "failed");
     assert_eq!(ending(gone, "{ step.wait(0.5), step.walk('pal') }"), "failed");
+}
+
+#[test]
+fn a_loop_over_a_walk_that_is_over_is_quiet_until_the_body_is_moved() {
+    let away = input(3.0, "do = 'teleport'\nto = { tile = [5, 5] }");
+    let occupied = "[[npc]]\nid = 'pal'\nat = 'c'\nimmovable = true\n";
+    let shut =
+        "[[input]]\ntime = 0\ndo = 'set_tile'\nat = { area = [640, 288, 32, 96] }\ntile = '#'\n";
+    for (toml, place, event, count) in [
+        ("", 'c', "arrived", 1),
+        (&away, 'c', "arrived", 2),
+        (occupied, 'c', "arrived", 1),
+        (shut, 'b', "unreachable", 1),
+    ] {
+        for round in
+            [format!("step.walk('{place}')"), format!("{{ step.walk('{place}'), step.wait(0.1) }}")]
+        {
+            let run = play(toml, &format!("tree.loop({round})"), 7.0);
+            assert_eq!(run.named("n", event).len(), count, "{toml} {round}");
+        }
+    }
+}
+
+#[test]
+fn a_step_follows_somebody_until_it_has_caught_up() {
+    let follow = "{ step.follow('player', { reach = 40, speed = memory.speed }), say('there'), step.wait(9) }";
+    let run = play(&(player(10, 5) + &teleport(2.0, 5, 2)), follow, 1.5);
+    assert!(run.log().len() == 1 && run.at("n").distance(centre(10, 5)) < 43.0);
+    assert_eq!(run.sim.stats().lua_calls, 2);
+    // The order stands for as long as the sequence does.
+    assert!(run.play(3.0).at("n").distance(centre(5, 2)) < 43.0);
+
+    let dies = "[[input]]\ntime = 0.5\ndo = 'despawn'\nwho = 'player'\n";
+    let shut =
+        "[[input]]\ntime = 0\ndo = 'set_tile'\nat = { area = [640, 288, 32, 96] }\ntile = '#'\n";
+    for toml in [player(18, 5) + dies, player(25, 5) + shut] {
+        let log = play(&toml, "step.follow('player')", 1.0).log();
+        assert!(log.len() == 1 && log[0].starts_with("failed"), "{toml}: {log:?}");
+    }
+    check("", "step.follow(memory.nobody)", "failed@1");
+}
+
+#[test]
+fn a_step_waits_until_a_condition_holds() {
+    check(&send(0.5, "raise"), "{ step.wait_until(memory.up), say('a') }", "a@31 done@32");
+    check("", "{ step.wait_until(when.all()), say('a') }", "a@0 done@1");
+    let run = play(
+        &(player(18, 5) + &teleport(1.0, 6, 5)),
+        "step.wait_until(when.near('player', 64))",
+        2.0,
+    );
+    assert_eq!((run.log(), run.sim.stats().lua_calls), (vec!["done@62".into()], 1));
 }
 
 #[test]
@@ -187,7 +239,8 @@ fn a_branch_has_its_own_reason_and_not_that_of_an_outer_choice() {
 
 #[test]
 fn a_host_can_ask_for_the_tree_and_its_running_nodes() {
-    let tree = "tree.utility({ { 0.1, step.wait(9) }, { meter.need, tree.named('eat', step.wait(2)) } })";
+    let tree =
+        "tree.utility({ { 0.1, step.wait(9) }, { meter.need, tree.named('eat', step.wait(2)) } })";
     let sim = play("", tree, 0.1).sim;
     let column = |all: Option<Value>, key| -> Vec<String> {
         let nodes = all.unwrap().get("a").unwrap().as_list().unwrap().to_vec();
@@ -199,57 +252,4 @@ fn a_host_can_ask_for_the_tree_and_its_running_nodes() {
     assert_eq!(column(sim.branches("n"), "node"), ["0", "2", "3"]);
     assert_eq!(column(sim.branches("n"), "why"), ["", "\"best score, need 0.5\"", ""]);
     assert_eq!((sim.trees("nobody"), sim.branches("nobody")), (None, None));
-}
-
-#[test]
-fn mistakes_are_found_when_loading_at_their_own_line() {
-    for (node, words) in [
-        ("tree.sequnce({})", "there is no `tree.sequnce`"),
-        ("tree.sequence(step.wait(1), step.wait(1))", "too many arguments"),
-        ("tree.sequence(step.wait(1))", "must be a list"),
-        ("tree.selector({ step.wait(1), nil, step.wait(1) })", "no nil"),
-        ("tree.parallel({ 'walk' })", "not a string"),
-        ("tree.loop()", "needs a node"),
-        ("tree.times(1.5, step.wait(1))", "whole number"),
-        ("tree.timeout(-1, step.wait(1))", "tree.timeout: expected a number from 0"),
-        ("tree.cooldown(param.pause, step.wait(1))", "unknown param `pause`"),
-        ("tree.guard(true, step.wait(1))", "a function or a condition"),
-        ("tree.guard(when.near('player'), step.wait(1))", "when.near: expected a number"),
-        ("tree.guard(when.near(meter.need, 5), step.wait(1))", "a meter is a number"),
-        ("tree.guard(when.near('plyer', 5), step.wait(1))", "`player`"),
-        ("tree.utility({ { meter.nead, step.wait(1) } })", "did you mean `need`"),
-        ("tree.utility({ step.wait(1) })", "entry 1 of `tree.utility` must be a pair"),
-        ("tree.random({ { -1, step.wait(1) } })", "tree.random: expected a number from 0"),
-        ("tree.named(step.wait(1), 'x')", "a name in quotes"),
-        ("when.named(when.any(), 'x')", "the name comes first"),
-        ("step.wait('long')", "a number of seconds"),
-        ("step.walk()", "step.walk: expected"),
-        ("step.face(param.where)", "unknown param `where`"),
-        ("step.await(5)", "step.await: expected text"),
-    ] {
-        let tree = format!(
-            "tree.sequence({{ step.wait(9), tree.guard(when.near('player', 9), step.wait(1)),\n\n{node},\n}})"
-        );
-        let error = Run::try_new(PROBE, &script(&tree)).err().expect(node).to_string();
-        assert!(error.contains(words) && error.contains("scripts/probe.lua:3"), "{node}: {error}");
-    }
-}
-
-#[test]
-fn trees_that_cannot_be_run_are_refused() {
-    for (state, words) in [
-        ("{ tree = step.wait(1), steps = {} }", "not both"),
-        ("{ tree = tree.loop(step.wait(1)), resume = true }", "`resume` needs"),
-        ("{ tree = (function() local t = {} t[1] = t return t end)() }", "32 deep"),
-        (
-            "{ tree = (function() local t = {} for _ = 1, 30 do t = { t, t } end return t end)() }",
-            "nodes",
-        ),
-        ("{ tree = function() return step.wait(1) end }", "nothing would run"),
-        ("{ tree = tree.utility({ { function() return 0 / 0 end, {} } }) }", "finite number"),
-    ] {
-        let error = Run::try_new(PROBE, &format!("return {{ states = {{ a = {state} }} }}")).err();
-        let error = error.expect(state).to_string();
-        assert!(error.contains(words), "{state}: {error}");
-    }
 }

@@ -9,23 +9,17 @@ local function take_turn(npc)
 end
 
 ---@param npc npcsim.Npc
----@return true|"running"
-local function close_in(npc)
-  npc:follow(npc.memory.foe, { reach = 20 })
-  return npc:distance_to(npc.memory.foe) < 26 or "running"
-end
-
----@param npc npcsim.Npc
 ---@return number seconds
 local function stand_by(npc)
   npc:follow(npc.memory.foe or npc.params.enemy, { reach = 72 })
   return 0.2
 end
 
+local close_in = tree.timeout(2, step.follow(foe, { reach = 24 }))
 local wind_up = { step.face(foe), step.emit("wind_up"), step.wait(0.4) }
 local blow = { wind_up, when.near(foe, 36), combat.strike, combat.recover }
 local round = tree.selector({
-  { combat.pick_foe, take_turn, tree.named("attack", { tree.timeout(2, close_in), blow }) },
+  { combat.pick_foe, take_turn, tree.named("attack", { close_in, blow }) },
   tree.named("stand by", stand_by),
 })
 

@@ -8,6 +8,7 @@ local SIGHT, CONE, SHOUT, RUN = 170, 70, 360, 125
 local CALM = { "watch", "shut_door" }
 local sees_thief = when.sees("player", SIGHT, CONE)
 local notices = when.any(sees_thief, when.near("player", 30)) -- So near, a bush is no cover.
+local run_down = step.follow("player", { speed = RUN })
 
 ---@param npc npcsim.Npc
 local function look_about(npc)
@@ -26,9 +27,8 @@ local function shout(npc)
 end
 
 ---@param npc npcsim.Npc
-local function pursue(npc)
+local function note_thief(npc)
   npc.memory.clue = npc:last_seen("player") or npc.position
-  npc:follow("player", { speed = RUN })
 end
 
 ---@param npc npcsim.Npc
@@ -72,7 +72,7 @@ return {
     stare = { enter = step.face("player") },
     shut_door = { steps = { step.walk("door", { reach = 40 }), shut_door, step.wait(1) } },
     find_body = { enter = note_body },
-    chase = { steps = { pursue, shout }, update = pursue },
+    chase = { tree = { note_thief, shout, run_down }, exit = note_thief },
     arrest = { steps = { step.emit("caught"), arrest } },
     search = {
       enter = shout,
@@ -87,7 +87,8 @@ return {
   },
   transitions = {
     { from = CALM, to = "down", when = when.all(when.touching("player"), when.none(sees_thief)) },
-    { from = "chase", to = "arrest", when = when.touching("player") },
+    { from = "chase", to = "arrest", on = "done" },
+    { from = "chase", to = "search", on = "failed" },
     { to = "chase", when = when.all(when.above(meter.suspicion, 0.9), notices) },
     { from = "chase", to = "search", when = when.unseen_for("player", 1, SIGHT, CONE) },
     { from = CALM, to = "stare", when = when.all(when.above(meter.suspicion, 0.3), notices) },

@@ -2,16 +2,19 @@
 
 local kind, leash = require("npcsim.kind"), require("npcsim.leash")
 local param, when = require("npcsim.param"), require("npcsim.when")
+local only_when = require("npcsim.only_when")
+
+local is_off_target = when.none(when.attending(param.enemy, param.chase_distance))
 
 ---@param npc npcsim.Npc
----@param seen npcsim.Npc? The enemy that it has chosen, if one is in sight.
-local function go_after(npc, seen)
+local function pursue(npc)
+  local params = npc.params
+  local seen = npc:choose(params.enemy, params.chase_distance)
   if leash.pulled(npc) then
     leash.walk_back(npc)
     return
   end
   leash.tie(npc)
-  local params = npc.params
   local unseen = seen and 0 or npc:unseen_for(params.enemy)
   if unseen > 0 and unseen <= npc.state_time then
     local seen_at = npc:last_seen(params.enemy) --[[@as npcsim.Point]]
@@ -19,11 +22,6 @@ local function go_after(npc, seen)
   else
     npc:follow(seen or params.enemy, { speed = params.chase_speed })
   end
-end
-
----@param npc npcsim.Npc
-local function pursue(npc)
-  go_after(npc, (npc:choose(npc.params.enemy, npc.params.chase_distance)))
 end
 
 ---@param npc npcsim.Npc
@@ -56,13 +54,7 @@ return {
     leash.slack
   ),
   enter = pursue,
-  update = function(npc)
-    local params = npc.params
-    local seen, is_kept = npc:choose(params.enemy, params.chase_distance)
-    if not is_kept or params.leash > 0 then
-      go_after(npc, seen)
-    end
-  end,
+  update = only_when(when.any(param.leash, is_off_target), pursue),
   exit = leash.drop,
   on = { params_changed = pursue, blocked = give_up_return, unreachable = give_up_return },
 }

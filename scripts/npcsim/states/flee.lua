@@ -27,20 +27,9 @@ return {
   },
   applies = when.all(
     when.any(when.param("timid"), when.health_below(param.flee_below_health)),
-    when.any(
-      when.sees(param.enemy, param.flee_distance),
-      when.all(
-        when.staying(),
-        when.near(param.enemy, param.flee_distance),
-        when.none(when.unseen_for(param.enemy, CALM_DOWN, param.flee_distance))
-      )
-    )
+    wary.notices(param.enemy, param.flee_distance, CALM_DOWN)
   ),
   enter = run,
-  update = function(npc)
-    if wary.has_changed(npc, npc.params.enemy) then
-      run(npc)
-    end
-  end,
+  update = wary.on_new_threat(param.enemy, param.flee_distance, run),
   on = resume.after_inputs(run),
 }

@@ -1,6 +1,6 @@
 -- Backs off, still facing the nearest player.
 
-local kind, param, when = require("npcsim.kind"), require("npcsim.param"), require("npcsim.when")
+local kind, param = require("npcsim.kind"), require("npcsim.param")
 local resume, wary = require("npcsim.resume"), require("npcsim.wary")
 
 -- A condition holds on up to 1.1 times its distance, so it aims a little farther than that.
@@ -20,12 +20,8 @@ end
 ---@type npcsim.State
 return {
   params = { personal_space = kind.amount(0), back_away_speed = kind.amount(30) },
-  applies = when.sees("player", param.personal_space),
+  applies = wary.notices("player", param.personal_space),
   enter = back_off,
-  update = function(npc)
-    if wary.has_changed(npc, "player") then
-      back_off(npc)
-    end
-  end,
+  update = wary.on_new_threat("player", param.personal_space, back_off),
   on = resume.after_inputs(back_off),
 }

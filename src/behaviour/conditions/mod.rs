@@ -2,12 +2,14 @@
 //!
 //! Each is a type that implements [`BuiltIn`], and has a line in [`read`].
 
+mod attention;
 mod built_in;
 mod data;
 mod operand;
 mod senses;
 mod validity;
 
+pub(crate) use self::attention::Attention;
 pub(crate) use self::built_in::{BuiltIn, Npc, Outcome, Reading};
 pub(crate) use self::operand::{Arguments, Mention, Operand};
 pub(crate) use self::validity::Validity;
@@ -25,6 +27,7 @@ pub(crate) fn read(name: &str, arguments: &mut Arguments<'_>) -> Result<Box<dyn 
         "touching" => boxed::<senses::Touching>(arguments),
         "sees" => boxed::<senses::Sees>(arguments),
         "unseen_for" => boxed::<senses::UnseenFor>(arguments),
+        "attending" => boxed::<attention::Attending>(arguments),
         "is_in" => boxed::<senses::IsIn>(arguments),
         "health_below" => boxed::<data::HealthBelow>(arguments),
         "after" => boxed::<data::After>(arguments),

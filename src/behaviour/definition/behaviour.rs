@@ -59,6 +59,8 @@ pub(crate) struct State {
     pub scope: Scope,
     pub enter: Option<Function>,
     pub update: Option<Function>,
+    /// With one, `update` is called only while it holds.
+    pub update_when: Option<Condition>,
     pub exit: Option<Function>,
     /// Its `tree` or its `steps`.
     pub tree: Option<Tree>,
@@ -96,6 +98,22 @@ impl Behaviour {
     /// The innermost state that entering `id` leads to.
     pub fn innermost(&self, id: StateId) -> StateId {
         self.state(id).scope.initial.map_or(id, |child| self.innermost(child))
+    }
+
+    /// On the way from `id` to its innermost, the first state with rows that are tried on entering it.
+    pub fn first_to_choose(&self, id: StateId) -> Option<StateId> {
+        let initial = self.state(id).scope.initial?;
+        if self.entry_rows(id).next().is_some() { Some(id) } else { self.first_to_choose(initial) }
+    }
+
+    /// Those of a state's own rows that may lead past its `initial`: with no `from` and no `on`.
+    pub fn entry_rows(&self, id: StateId) -> impl Iterator<Item = &Transition> {
+        let scope = &self.state(id).scope;
+        let is_free = scope.initial.is_some_and(|initial| !self.state(initial).hold);
+        scope.transitions.iter().filter(move |row| {
+            let is_inside = row.to != id && self.state(row.to).path.contains(&id);
+            is_free && is_inside && row.from.is_empty() && row.on.is_empty()
+        })
     }
 
     pub fn initial(&self) -> StateId {
@@ -159,7 +177,7 @@ impl Behaviour {
         let trees = self.states.iter().flat_map(|state| &state.tree);
         let nodes = trees.flat_map(|tree| tree.ids().map(|id| &tree.node(id).kind));
         of_scopes.chain(nodes.filter_map(|kind| match kind {
-            NodeKind::Guard(condition) | NodeKind::Condition(condition) => Some(condition),
+            NodeKind::Guard(it) | NodeKind::Condition(it) | NodeKind::Until(it) => Some(it),
             _ => None,
         }))
     }

@@ -17,6 +17,25 @@ pub(crate) struct Site {
 }
 
 impl Site {
+    pub(super) fn new(module: &str, line: usize) -> Self {
+        Self { module: module.into(), line }
+    }
+
+    pub(super) fn module(&self) -> &str {
+        &self.module
+    }
+
+    pub(super) fn line(&self) -> usize {
+        self.line
+    }
+
+    /// Of a function, or of what one of the library's builders made.
+    pub(super) fn of_value(sandbox: &Sandbox, value: &mlua::Value) -> Option<Self> {
+        let of_function = || sandbox.locate(value.as_function()?);
+        let built = value.as_table().and_then(Self::of);
+        built.or_else(|| of_function().map(|(module, line)| Self::new(&module, line)))
+    }
+
     pub(super) fn of(built: &Table) -> Option<Self> {
         let place = built.get::<String>(SITE_KEY).ok().filter(|it| !it.starts_with("npcsim."))?;
         let (module, line) = place.strip_suffix(": ")?.rsplit_once(".lua:")?;

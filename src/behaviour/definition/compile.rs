@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use mlua::{Table, Value as Lua};
+use mlua::{Function, Table, Value as Lua};
 
 use super::behaviour::{Behaviour, Scope, State, StateId, Transition};
-use super::reader::{Keys, Reader};
+use super::condition::Condition;
+use super::reader::{Keys, Reader, Recipe};
 use super::tree::{NodeKind, ROOT};
 use super::{condition_reader, meter_reader, tree_reader};
 use crate::behaviour::params::{Declaration, Declarations, Kind};
@@ -157,8 +158,8 @@ impl Compiler<'_> {
     }
 
     fn fill_state(&mut self, id: StateId, keys: &Keys) {
-        let [enter, update, exit] =
-            ["enter", "update", "exit"].map(|key| self.reader.function(key, keys.get(key)?));
+        let [enter, exit] = ["enter", "exit"].map(|key| self.reader.function(key, keys.get(key)?));
+        let (update, update_when) = keys.get("update").map_or((None, None), |it| self.update(it));
         let tree = tree_reader::read(&mut self.reader, keys);
         let (hold, resume) = (self.reader.flag(keys, "hold"), self.reader.flag(keys, "resume"));
         let root = tree.as_ref().map(|tree| &tree.node(ROOT).kind);
@@ -169,7 +170,28 @@ impl Compiler<'_> {
         }
         let scope = self.scope(keys, Some(id), self.reader.behaviour.state(id).scope.initial);
         let state = &mut self.reader.behaviour.states[usize::from(id.0)];
-        *state = State { scope, enter, update, exit, tree, hold, resume, ..std::mem::take(state) };
+        *state = State {
+            scope,
+            enter,
+            update,
+            update_when,
+            exit,
+            tree,
+            hold,
+            resume,
+            ..std::mem::take(state)
+        };
+    }
+
+    /// A function, and if `npcsim.only_when` has wrapped it, its condition.
+    fn update(&mut self, value: &Lua) -> (Option<Function>, Option<Condition>) {
+        let Some(Recipe { arguments, site, .. }) = Recipe::of(value, "callback") else {
+            return (self.reader.function("update", value), None);
+        };
+        let [when, update] = [0, 1].map(|index| arguments.get(index).unwrap_or(&Lua::Nil));
+        self.reader.at(site, |reader| {
+            (reader.function("update", update), condition_reader::read(reader, "only_when", when))
+        })
     }
 
     fn scope(&mut self, keys: &Keys, scope: Option<StateId>, initial: Option<StateId>) -> Scope {

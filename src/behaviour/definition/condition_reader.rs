@@ -49,7 +49,9 @@ fn read_part(reader: &mut Reader<'_>, key: &str, value: &Lua, depth: usize) -> O
             }
             _ => return built_in(reader, &name, &arguments, &name),
         };
-        let parts = arguments.iter().map(|part| read_part(reader, key, part, depth + 1));
+        let parts = arguments.iter().zip(1..).map(|(part, index)| {
+            reader.in_entry(value, index, |reader| read_part(reader, key, part, depth + 1))
+        });
         parts.collect::<Option<_>>().map(combine)
     })
 }

@@ -5,12 +5,14 @@ mod blame;
 mod compile;
 mod condition;
 mod condition_reader;
+mod entry_site;
 mod meter;
 mod meter_reader;
 pub(crate) mod outline;
 mod reader;
 #[cfg(feature = "cli")]
 pub(crate) mod standalone;
+mod step_reader;
 mod tree;
 mod tree_reader;
 

@@ -48,7 +48,11 @@ impl NodeOutline {
             Self {
                 depth: tree.ancestry(id).count() - 1,
                 label: score.unwrap_or_default() + &node.kind.describe(params),
-                name: if let NodeKind::Named(name) = &node.kind { Some(name.clone()) } else { None },
+                name: if let NodeKind::Named(name) = &node.kind {
+                    Some(name.clone())
+                } else {
+                    None
+                },
                 reached: node.reached.get(),
             }
         };

@@ -6,6 +6,7 @@ use mlua::{Function, Table, Value as Lua};
 
 use super::behaviour::Behaviour;
 use super::blame::{Site, blame_near};
+use super::entry_site::Entry;
 use crate::behaviour::conditions::Arguments;
 use crate::lua::{self, Sandbox};
 use crate::source::{Error, Result};
@@ -19,6 +20,8 @@ pub(super) struct Reader<'a> {
     pub behaviour: Behaviour,
     /// Where the condition, node or meter that is being read was written.
     site: Option<Site>,
+    /// The entries within that which are being read and know no site, outermost first.
+    entries: Vec<Entry>,
     /// Each with the site and the word that lead to its line.
     problems: Vec<(Option<Site>, String, Problem)>,
     /// How many conditions and nodes have been read.
@@ -29,7 +32,8 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(sandbox: &'a Sandbox, name: &str) -> Self {
         let behaviour = Behaviour { name: name.into(), ..Behaviour::default() };
-        Self { sandbox, behaviour, site: None, problems: Vec::new(), parts: 0, has_given_up: false }
+        let (entries, problems) = Default::default();
+        Self { sandbox, behaviour, site: None, entries, problems, parts: 0, has_given_up: false }
     }
 
     pub fn finish(self) -> Result<Behaviour> {
@@ -46,18 +50,42 @@ impl<'a> Reader<'a> {
 
     /// Reads something whose problems belong to `site`, if that is known.
     pub fn at<T>(&mut self, site: Option<Site>, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.site();
-        self.site = site.or_else(|| outer.clone());
+        let Some(site) = site else { return read(self) };
+        let outer = (self.site.replace(site), std::mem::take(&mut self.entries));
         let result = read(self);
-        self.site = outer;
+        (self.site, self.entries) = outer;
         result
+    }
+
+    /// Reads the entry of `list` at `index`, from 1, whose problems belong to its own line.
+    pub fn in_entry<T>(
+        &mut self,
+        list: &Lua,
+        index: usize,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.entries.len();
+        self.entries.extend(Entry::of(list, index));
+        let result = read(self);
+        self.entries.truncate(outer);
+        result
+    }
+
+    /// The site of the innermost entry that can be found, which takes a search of the script.
+    fn exact_site(&self) -> Option<Site> {
+        /// Later problems keep the line of what is round them, which bounds the work.
+        const MOST_SEARCHED: usize = 20;
+        let entries = self.entries.iter().filter(|_| self.problems.len() < MOST_SEARCHED);
+        entries.fold(self.site(), |around, entry| {
+            entry.site(self.sandbox, &self.behaviour.name, around.as_ref()).or(around)
+        })
     }
 
     pub fn complain(&mut self, word: &str, problem: Problem) {
         // An unknown name is a better lead than its surroundings.
         let word = problem.unknown_name.as_deref().unwrap_or(word).to_owned();
         if !self.has_given_up {
-            self.problems.push((self.site(), word, problem));
+            self.problems.push((self.exact_site(), word, problem));
         }
     }
 
@@ -97,6 +125,17 @@ impl<'a> Reader<'a> {
         let site = self.site();
         self.behaviour.mentions.extend(mentions.into_iter().map(|it| (it, site.clone())));
         result.map_err(|problem| self.complain(word, problem)).ok()
+    }
+
+    /// Reads one plain argument of a call.
+    pub fn argument<T>(
+        &mut self,
+        call: &str,
+        given: &Lua,
+        read: impl FnOnce(&mut Arguments<'_>) -> Result<T, Problem>,
+    ) -> Option<T> {
+        let given = std::slice::from_ref(given);
+        self.arguments(call, given, |arguments| read(arguments).map_err(|it| it.about(call)))
     }
 
     pub fn wrong(&mut self, key: &str, wanted: &str, found: &Lua) {
@@ -151,15 +190,13 @@ impl<'a> Reader<'a> {
                 Vec::new()
             }
         };
-        if entries
-            .iter()
-            .zip(1..)
-            .any(|((index, _), expected)| index.as_integer() != Some(expected))
-        {
+        let mut indices = entries.iter().map(|(index, _)| index.as_usize()).zip(1..);
+        if let Some((list, (_, gap))) = value.zip(indices.find(|(it, next)| *it != Some(*next))) {
             let problem = Problem::new(format!("`{key}` must be a list, with no names and no nil"));
             let example =
                 if key.contains('.') { "({ first, second })" } else { " = { first, second }" };
-            self.complain(key, problem.help(format!("write `{key}{example}`")));
+            let problem = problem.help(format!("write `{key}{example}`"));
+            self.in_entry(list, gap, |reader| reader.complain(key, problem));
             return Vec::new();
         }
         entries.into_iter().map(|(_, item)| item).collect()
@@ -181,10 +218,11 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// A function, or a step from `npcsim.step`.
+    /// A function, a step from `npcsim.step`, or what `npcsim.only_when` gives.
     pub fn function(&mut self, key: &str, value: &Lua) -> Option<Function> {
-        let of_step = || Recipe::of(value, "step").and(value.as_table()?.get("run").ok());
-        value.as_function().cloned().or_else(of_step).or_else(|| {
+        let recipe = || Recipe::of(value, "step").or_else(|| Recipe::of(value, "callback"));
+        let of_recipe = || recipe().and(value.as_table()?.get("run").ok());
+        value.as_function().cloned().or_else(of_recipe).or_else(|| {
             self.wrong(key, "a function", value);
             None
         })

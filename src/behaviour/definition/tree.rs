@@ -68,6 +68,9 @@ pub(crate) enum NodeKind {
     Condition(Condition),
     Wait(Operand),
     Await(Name),
+    Until(Condition),
+    /// A call that orders a `follow`, which is waited for until it has caught up.
+    Follow(Function, Name),
     /// With what to call it: `walk well`, or its file and line.
     Call(Function, Name),
 }
@@ -89,6 +92,12 @@ impl Score {
 }
 
 impl NodeKind {
+    /// Whether it is a leaf that can take time.
+    pub fn is_step(&self) -> bool {
+        use NodeKind::{Await, Call, Follow, Until, Wait};
+        matches!(self, Wait(_) | Await(_) | Until(_) | Follow(..) | Call(..))
+    }
+
     /// In words, without its children.
     pub fn describe(&self, params: &Declarations) -> String {
         match self {
@@ -108,7 +117,8 @@ impl NodeKind {
             Self::Condition(condition) => format!("if {}", condition.describe(params)),
             Self::Wait(seconds) => format!("wait {} s", seconds.describe(params)),
             Self::Await(event) => format!("await {event}"),
-            Self::Named(label) | Self::Call(_, label) => label.to_string(),
+            Self::Until(condition) => format!("wait until {}", condition.describe(params)),
+            Self::Named(label) | Self::Follow(_, label) | Self::Call(_, label) => label.to_string(),
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use mlua::Value as Lua;
 
-use super::blame::function_label;
+use super::blame::{Site, function_label};
 use super::condition_reader::{self, is_condition};
 use super::reader::{Keys, Reader, Recipe};
+use super::step_reader;
 use super::tree::{Node, NodeId, NodeKind, ROOT, Score, Tree};
-use crate::behaviour::conditions::{Arguments, Operand};
 use crate::lua;
 use crate::value::{Name, Problem, Value, fields};
 
@@ -24,9 +24,9 @@ pub(super) fn read(reader: &mut Reader<'_>, keys: &Keys) -> Option<Tree> {
                 .complain("tree", problem.help("put the steps in the tree, as a `tree.sequence`"));
             return None;
         }
-        (steps @ Some(_), None) => {
-            let steps = reader.list("steps", steps);
-            builder.add(reader, None, NodeKind::Steps, &steps)?;
+        (Some(list), None) => {
+            let steps = reader.list("steps", Some(list));
+            builder.add(reader, None, NodeKind::Steps, &Child::all(list, steps.clone()))?;
             steps
         }
         (None, Some(tree)) => {
@@ -37,6 +37,21 @@ pub(super) fn read(reader: &mut Reader<'_>, keys: &Keys) -> Option<Tree> {
     reader.behaviour.has_trees = true;
     reader.behaviour.listens.extend(["arrived", "blocked", "unreachable"].map(Name::from));
     Some(Tree::new(builder.nodes, written))
+}
+
+/// A node that has yet to be read, and where it stands.
+struct Child {
+    value: Lua,
+    list: Lua,
+    /// From 1.
+    index: usize,
+}
+
+impl Child {
+    fn all(list: &Lua, items: Vec<Lua>) -> Vec<Self> {
+        let child = |(value, index)| Self { value, list: list.clone(), index };
+        items.into_iter().zip(1..).map(child).collect()
+    }
 }
 
 struct TreeBuilder {
@@ -73,13 +88,13 @@ impl TreeBuilder {
         }
         if let Some(recipe) = Recipe::of(value, "node") {
             return reader.at(recipe.site.clone(), |reader| {
-                let (kind, children) = branch(reader, &recipe)?;
+                let (kind, children) = branch(reader, &recipe, value)?;
                 self.add(reader, parent, kind, &children)
             });
         }
         if let Some(recipe) = Recipe::of(value, "step") {
             return reader.at(recipe.site.clone(), |reader| {
-                let kind = self.step(reader, &recipe, value)?;
+                let kind = step_reader::read(reader, &recipe, value, self.is_steps)?;
                 self.add(reader, parent, kind, &[])
             });
         }
@@ -88,14 +103,17 @@ impl TreeBuilder {
             return self.add(reader, parent, NodeKind::Condition(condition), &[]);
         }
         if value.is_table() {
-            let children = reader.list(key, Some(value));
+            let children = Child::all(value, reader.list(key, Some(value)));
             return self.add(reader, parent, NodeKind::Sequence, &children);
         }
         let (what, found) = (if self.is_steps { "step" } else { "node" }, value.type_name());
         let problem = Problem::new(format!(
             "each {what} must be a function, a step, a condition, a node or a list, not a {found}"
         ));
-        reader.complain(key, problem.help("`npcsim.step` has `walk`, `wait`, `face` and `emit`"));
+        reader.complain(
+            key,
+            problem.help("`npcsim.step` has `walk`, `wait`, `face`, `emit` and more"),
+        );
         None
     }
 
@@ -104,7 +122,7 @@ impl TreeBuilder {
         reader: &mut Reader<'_>,
         parent: Option<NodeId>,
         kind: NodeKind,
-        children: &[Lua],
+        children: &[Child],
     ) -> Option<NodeId> {
         if self.nodes.len() >= MAX_NODES {
             reader.give_up(self.key(), format!("a tree may have {MAX_NODES} nodes"));
@@ -123,8 +141,10 @@ impl TreeBuilder {
             reached: Default::default(),
         });
         // All are read before any is missed, so that every mistake is reported.
-        let children: Vec<_> =
-            children.iter().map(|it| self.read_node(reader, Some(id), it)).collect();
+        let read = |Child { value, list, index }: &Child| {
+            reader.in_entry(list, *index, |reader| self.read_node(reader, Some(id), value))
+        };
+        let children: Vec<_> = children.iter().map(read).collect();
         let children: Vec<NodeId> = children.into_iter().collect::<Option<_>>()?;
         let wraps_guard = children.first().is_some_and(|child| self.node(*child).is_guarded);
         let last = self.nodes.len() as NodeId;
@@ -140,8 +160,8 @@ impl TreeBuilder {
 
     /// A step acts for the list that it stands in, so that what it takes lasts for the next.
     fn owner(&self, id: NodeId, kind: &NodeKind, parent: Option<NodeId>) -> NodeId {
-        use NodeKind::{Await, Call, Condition, Invert, Named, Parallel, Sequence, Steps, Wait};
-        let is_step = matches!(kind, Call(..) | Wait(_) | Await(_) | Condition(_));
+        use NodeKind::{Condition, Invert, Named, Parallel, Sequence, Steps};
+        let is_step = kind.is_step() || matches!(kind, Condition(_));
         let around = self.ancestors(parent).find(|(_, it)| !matches!(it.kind, Named(_) | Invert));
         match (kind, around.filter(|_| is_step).map(|(list, node)| (list, &node.kind))) {
             (Steps, _) | (_, Some((_, Steps))) => 0,
@@ -149,49 +169,18 @@ impl TreeBuilder {
             _ => id,
         }
     }
-
-    /// One that `npcsim.step` made.
-    fn step(&self, reader: &mut Reader<'_>, recipe: &Recipe, value: &Lua) -> Option<NodeKind> {
-        let (name, first) = (recipe.name.as_str(), value.as_table()?.get(1).unwrap_or(Lua::Nil));
-        let call = format!("step.{name}");
-        if name == "wait" {
-            let seconds = |arguments: &mut Arguments<'_>| match arguments.value(0) {
-                Value::Nil | Value::Bool(false) => Ok(Operand::Fixed(0.into())),
-                Value::Table(_) => arguments.number(0),
-                given => {
-                    arguments.number(0).map_err(|_| fields::expected("a number of seconds", given))
-                }
-            };
-            return argument(reader, &call, &first, seconds).map(NodeKind::Wait);
-        }
-        if name == "await" {
-            let event = argument(reader, &call, &first, |it| fields::name(it.value(0)));
-            return event.map(NodeKind::Await);
-        }
-        // Steps may name a body that only some scenarios have, and be passed over in the rest.
-        let checks_place = name == "walk" && !self.is_steps;
-        let subject = argument(reader, &call, &first, |arguments| {
-            let is_waypoint = arguments.value(0).get("at").is_some();
-            let operand = match name {
-                "emit" => Operand::Fixed(fields::name(arguments.value(0))?.into()),
-                _ if checks_place && !is_waypoint => arguments.who(0)?,
-                _ => arguments.any(0)?,
-            };
-            Ok(operand.describe(arguments.declared()))
-        })?;
-        Some(NodeKind::Call(reader.function(name, value)?, format!("{name} {subject}").into()))
-    }
 }
 
 /// One that `npcsim.tree` made, and its children.
-fn branch(reader: &mut Reader<'_>, recipe: &Recipe) -> Option<(NodeKind, Vec<Lua>)> {
+fn branch(reader: &mut Reader<'_>, recipe: &Recipe, node: &Lua) -> Option<(NodeKind, Vec<Child>)> {
     let call = &format!("tree.{}", recipe.name);
     let seconds = |reader: &mut Reader<'_>, given| {
-        argument(reader, call, given, |it| it.operand(0, |value| fields::amount(value).map(drop)))
+        let check = |value: &Value| fields::amount(value).map(drop);
+        reader.in_entry(node, 1, |reader| reader.argument(call, given, |it| it.operand(0, check)))
     };
     let count = |reader: &mut Reader<'_>, given| {
         let check = |value: &Value| fields::whole(value, 0..=u32::MAX).map(drop);
-        argument(reader, call, given, |it| it.operand(0, check))
+        reader.in_entry(node, 1, |reader| reader.argument(call, given, |it| it.operand(0, check)))
     };
     let (kind, child) = match (recipe.name.as_str(), &recipe.arguments[..]) {
         ("sequence", [list]) => return Some((NodeKind::Sequence, nodes(reader, call, list)?)),
@@ -200,7 +189,8 @@ fn branch(reader: &mut Reader<'_>, recipe: &Recipe) -> Option<(NodeKind, Vec<Lua
         ("utility", [list]) => return choices(reader, call, list, NodeKind::Utility),
         ("random", [list]) => return choices(reader, call, list, NodeKind::Random),
         ("guard", [when, child]) => {
-            (NodeKind::Guard(condition_reader::read(reader, call, when)?), child)
+            let when = reader.in_entry(node, 1, |it| condition_reader::read(it, call, when));
+            (NodeKind::Guard(when?), child)
         }
         ("loop", [child]) => (NodeKind::Loop, child),
         ("times", [given, child]) => (NodeKind::Times(count(reader, given)?), child),
@@ -219,13 +209,14 @@ fn branch(reader: &mut Reader<'_>, recipe: &Recipe) -> Option<(NodeKind, Vec<Lua
         reader.complain(call, Problem::new(format!("`{call}` needs a node as its last argument")));
         return None;
     }
-    Some((kind, vec![child.clone()]))
+    let index = recipe.arguments.len();
+    Some((kind, vec![Child { value: child.clone(), list: node.clone(), index }]))
 }
 
-fn nodes(reader: &mut Reader<'_>, call: &str, list: &Lua) -> Option<Vec<Lua>> {
+fn nodes(reader: &mut Reader<'_>, call: &str, list: &Lua) -> Option<Vec<Child>> {
     let items = reader.list(call, Some(list));
     let is_empty = list.as_table().is_some_and(|it| lua::entries(it).is_ok_and(|it| it.is_empty()));
-    (is_empty || !items.is_empty()).then_some(items)
+    (is_empty || !items.is_empty()).then(|| Child::all(list, items))
 }
 
 fn choices(
@@ -233,38 +224,32 @@ fn choices(
     call: &str,
     list: &Lua,
     kind: fn(Vec<Score>) -> NodeKind,
-) -> Option<(NodeKind, Vec<Lua>)> {
-    let is_weight = call == "tree.random";
+) -> Option<(NodeKind, Vec<Child>)> {
     let rows = nodes(reader, call, list)?;
-    let choice = |(row, number): (&Lua, usize)| {
-        let entries = row.as_table().and_then(|row| lua::entries(row).ok()).unwrap_or_default();
-        let [(Lua::Integer(1), score), (Lua::Integer(2), child)] = &entries[..] else {
-            let first = if is_weight { "weight" } else { "score" };
-            let message = format!("entry {number} of `{call}` must be a pair: {{ {first}, node }}");
-            reader.complain(call, Problem::new(message));
-            return None;
-        };
-        let read = if is_weight { fields::amount } else { fields::number };
-        let score = match score {
-            Lua::Function(it) => Score::Lua(it.clone(), function_label(reader.sandbox, it)),
-            _ => Score::Operand(argument(reader, call, score, |arguments| {
-                arguments.operand(0, |value| read(value).map(drop))
-            })?),
-        };
-        Some((score, child.clone()))
-    };
-    let choices: Vec<_> = rows.iter().zip(1..).map(choice).collect();
+    let read = |row: &Child| reader.in_entry(list, row.index, |reader| choice(reader, call, row));
+    let choices: Vec<_> = rows.iter().map(read).collect();
     let (scores, children) = choices.into_iter().collect::<Option<(Vec<_>, Vec<_>)>>()?;
     Some((kind(scores), children))
 }
 
-/// Reads one plain argument of a call.
-fn argument<T>(
-    reader: &mut Reader<'_>,
-    call: &str,
-    given: &Lua,
-    read: impl FnOnce(&mut Arguments<'_>) -> Result<T, Problem>,
-) -> Option<T> {
-    let given = std::slice::from_ref(given);
-    reader.arguments(call, given, |arguments| read(arguments).map_err(|it| it.about(call)))
+/// A row of a `utility` or a `random`.
+fn choice(reader: &mut Reader<'_>, call: &str, row: &Child) -> Option<(Score, Child)> {
+    let is_weight = call == "tree.random";
+    let entries = row.value.as_table().and_then(|row| lua::entries(row).ok()).unwrap_or_default();
+    let [(Lua::Integer(1), score), (Lua::Integer(2), child)] = &entries[..] else {
+        let (number, first) = (row.index, if is_weight { "weight" } else { "score" });
+        let problem =
+            Problem::new(format!("entry {number} of `{call}` must be a pair: {{ {first}, node }}"));
+        let site = Site::of_value(reader.sandbox, &row.value);
+        reader.at(site, |reader| reader.complain(call, problem));
+        return None;
+    };
+    let read = if is_weight { fields::amount } else { fields::number };
+    let score = match score {
+        Lua::Function(it) => Score::Lua(it.clone(), function_label(reader.sandbox, it)),
+        _ => Score::Operand(reader.in_entry(&row.value, 1, |reader| {
+            reader.argument(call, score, |it| it.operand(0, |value| read(value).map(drop)))
+        })?),
+    };
+    Some((score, Child { value: child.clone(), list: row.value.clone(), index: 2 }))
 }

@@ -11,7 +11,7 @@ use crate::behaviour::mind::BehaviourId;
 use crate::lua::{self, Shared};
 use crate::source::{Error, Result};
 use crate::value::{Name, Problem, Value};
-use crate::world::{Actor, Owner, Owners};
+use crate::world::{Actor, Life, Owner, Owners};
 
 /// What a callback is given after the NPC.
 pub(super) enum Extra {
@@ -83,6 +83,11 @@ impl<'r> ActiveMind<'r, '_> {
         self.runner.state.mind(self.actor).is_some_and(|mind| mind.started())
     }
 
+    /// It has died, fallen or been despawned.
+    pub fn is_leaving(&self) -> bool {
+        self.runner.state.world.get::<Life>(self.actor).leaving
+    }
+
     /// Whether an active state hears an event. A state hears the `done` of its own tree. With
     /// none, it hears that of the nearest state inside it that has one, or else outside it.
     pub fn hears(&self, state: StateId, event: Delivery<'_>) -> bool {
@@ -97,7 +102,7 @@ impl<'r> ActiveMind<'r, '_> {
     #[inline]
     pub fn callback(&self, state: Option<StateId>, repeats: bool) -> Callback {
         let owner = state.map(|state| Owner::state(self.behaviour.state(state).depth()));
-        Callback { actor: self.actor, owner, repeats, ordered_walk: None }
+        Callback { actor: self.actor, owner, repeats, has_stayed: false, ordered_walk: None }
     }
 
     /// Returns the function's result, and if it gave the NPC an order, whether that was a walk.

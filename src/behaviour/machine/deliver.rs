@@ -13,6 +13,8 @@ use crate::value::{Name, Value};
 use crate::world::{Actor, Life, Message, Owner, Serial, health};
 
 static DESPAWNED: Name = Name::new_static("despawned");
+/// The only events on which a body that is leaving the world may still change state.
+const DEPARTURES: [&str; 3] = ["died", "fell", "despawned"];
 
 /// Enters the first state of every new mind. Those whom they spawn wait for the next call.
 pub(crate) fn start_minds(runner: &mut Runner<'_>) -> Result<()> {
@@ -108,8 +110,14 @@ fn handle(mind: &mut ActiveMind<'_, '_>, event: Delivery<'_>) -> Result<()> {
             mind.call(mind.callback(state, false), handler, Extra::Data(data.clone()))?;
         switch = switch.or(mind.switch_named(&returned, handler, state, event.name)?);
     }
-    if switch.is_none() {
+    let is_leaving = mind.is_leaving();
+    if is_leaving && !DEPARTURES.contains(&event.name.as_str()) {
+        return Ok(());
+    } else if switch.is_none() {
         switch = transitions::find(mind, Some(event))?;
+    }
+    if is_leaving {
+        return switch::make_last(mind, switch);
     }
     let has_switched = switch.is_some();
     switch::make(mind, switch)?;

@@ -1,6 +1,7 @@
 //! Thinking: which minds have something to do on a tick, and their transitions and `update`.
 
 use super::active::{ActiveMind, Extra, work_in, work_on};
+use super::evaluator::Evaluator;
 use super::{meters, switch, transitions, tree};
 use crate::behaviour::context::Runner;
 use crate::behaviour::definition::StateId;
@@ -140,7 +141,13 @@ fn thoughts(state: &mut SimState) -> Vec<Thought> {
 #[inline]
 fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64, decides: bool) -> Result<()> {
     for &id in mind.path() {
-        let Some(update) = &mind.behaviour.state(id).update else { continue };
+        let state = mind.behaviour.state(id);
+        let Some(update) = &state.update else { continue };
+        if let when @ Some(_) = state.update_when.as_ref()
+            && !Evaluator::new(true).holds(mind, when, false, Some(state.depth().into()))?
+        {
+            continue;
+        }
         let (returned, _) =
             mind.call(mind.callback(Some(id), true), update, Extra::Seconds(elapsed))?;
         if let found @ Some(_) = mind.switch_named(&returned, update, Some(id), "update")? {

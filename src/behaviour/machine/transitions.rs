@@ -16,6 +16,18 @@ pub(super) fn find(
     search(mind, event, false)
 }
 
+/// The inner state that the rows of a state choose as it is entered.
+pub(super) fn first_inside(mind: &mut ActiveMind<'_, '_>, id: StateId) -> Result<Option<Switch>> {
+    let mut evaluator = Evaluator::new(true);
+    for row in mind.behaviour.entry_rows(id) {
+        if evaluator.holds(mind, row.when.as_ref(), false, None)? {
+            row.taken.set();
+            return Ok(Some(Switch { to: row.to, why: evaluator.explain(mind, None) }));
+        }
+    }
+    Ok(None)
+}
+
 /// Notes when the transitions can be skipped, with no Lua call and no switch.
 pub(super) fn prime(mind: &mut ActiveMind<'_, '_>) -> Result<()> {
     let polls = |it: hecs::Ref<'_, Mind>| it.trees.iter().any(|tree| tree.polls);

@@ -34,7 +34,11 @@ pub(super) fn run(pass: &mut Pass<'_, '_, '_>, id: NodeId, is_open: bool) -> Res
             ended => Status::of(ended == Failure),
         },
         NodeKind::Condition(condition) => Status::of(pass.test(id, condition)?),
-        NodeKind::Wait(_) | NodeKind::Await(_) | NodeKind::Call(..) => steps::run(pass, id)?,
+        NodeKind::Wait(_)
+        | NodeKind::Await(_)
+        | NodeKind::Until(_)
+        | NodeKind::Follow(..)
+        | NodeKind::Call(..) => steps::run(pass, id)?,
     };
     if status != Running {
         pass.end(id);

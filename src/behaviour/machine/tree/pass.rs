@@ -140,7 +140,12 @@ impl<'p, 'r, 'a> Pass<'p, 'r, 'a> {
         Ok(holds)
     }
 
-    fn evaluate(&mut self, id: NodeId, condition: &Condition, held: bool) -> Result<(bool, Validity)> {
+    fn evaluate(
+        &mut self,
+        id: NodeId,
+        condition: &Condition,
+        held: bool,
+    ) -> Result<(bool, Validity)> {
         let mut evaluator = Evaluator::new(true);
         let holds = evaluator.holds(self.mind, Some(condition), held, Some(self.depth.into()))?;
         if holds && !held && self.tree.has_names {

@@ -5,35 +5,42 @@ use mlua::{Function, Value as Lua};
 use super::pass::Pass;
 use super::pass::Status::{self, Failure, Running, Success};
 use crate::behaviour::conditions::Validity;
+use crate::behaviour::context::Callback;
 use crate::behaviour::definition::{NodeId, NodeKind, ROOT};
 use crate::behaviour::machine::active::Extra;
 use crate::behaviour::progress::{Awaits, NodeProgress};
+use crate::motion::{self, Order};
 use crate::source::Result;
 use crate::value::{Name, Problem};
 use crate::world::OrderState;
+use crate::world::senses::CONTACT;
 
 /// What a function returns to be called again at the next thought.
 const RUNNING: &str = "running";
 
 pub(super) fn run(pass: &mut Pass<'_, '_, '_>, id: NodeId) -> Result<Status> {
-    let (sim, actor) = (&**pass.mind.runner.state, pass.mind.actor);
+    let (sim, actor, kind) = (&**pass.mind.runner.state, pass.mind.actor, &pass.tree.node(id).kind);
     let repeats = match pass.progress.get(id).map(|it| (&it.awaits, it.tick)) {
         None => false,
         Some((Awaits::Nothing, _)) => return Ok(Success),
-        Some((Awaits::Walk, _)) if !sim.is_walking(actor) => {
-            return Ok(Status::of(sim.world.get::<OrderState>(actor).has_arrived()));
-        }
+        Some((Awaits::Walk, _)) if !sim.is_walking(actor) => return Ok(end_walk(pass)),
         Some((Awaits::Thought, since)) => {
-            if pass.awaits_thought(since) {
+            if !matches!(kind, NodeKind::Until(_)) && pass.awaits_thought(since) {
                 return Ok(Running);
             }
             true
         }
         Some(_) => return Ok(Running),
     };
-    pass.begin_step(id);
-    match &pass.tree.node(id).kind {
+    if !repeats {
+        pass.begin_step(id);
+    }
+    match kind {
         NodeKind::Call(function, _) => call(pass, id, function, repeats),
+        NodeKind::Follow(function, _) => follow(pass, id, function, repeats),
+        NodeKind::Until(condition) if pass.guard_holds(id, condition, false)? => Ok(Success),
+        NodeKind::Until(_) if repeats => Ok(Running),
+        NodeKind::Until(_) => Ok(wait_for(pass, id, Awaits::Thought)),
         NodeKind::Await(event) => Ok(wait_for(pass, id, Awaits::Event(event.clone()))),
         NodeKind::Wait(seconds) => match pass.number(id, seconds)? {
             seconds if seconds > 0.0 => pass.set_timer(id, seconds).map(|()| Running),
@@ -41,6 +48,41 @@ pub(super) fn run(pass: &mut Pass<'_, '_, '_>, id: NodeId) -> Result<Status> {
         },
         _ => Ok(Success),
     }
+}
+
+fn end_walk(pass: &mut Pass<'_, '_, '_>) -> Status {
+    let (world, actor) = (&pass.mind.runner.state.world, pass.mind.actor);
+    pass.progress.walked_to = Some(world.position(actor));
+    Status::of(world.get::<OrderState>(actor).has_arrived())
+}
+
+/// Gives the order once, and then watches at each thought how it goes.
+fn follow(
+    pass: &mut Pass<'_, '_, '_>,
+    id: NodeId,
+    function: &Function,
+    has_begun: bool,
+) -> Result<Status> {
+    if !has_begun {
+        // As one that repeats, so that a loop over an absent body does not report it each time.
+        pass.mind.call(pass.callback(id, true), function, Extra::None)?;
+    }
+    let (world, nav) = (&pass.mind.runner.state.world, &pass.mind.runner.caches.nav);
+    let Some(slot) = pass.mind.actor.slot else { return Ok(Failure) };
+    let (motion, radius) = (&world.motion, |slot| world.motion.definition(slot).radius);
+    let Order::Follow { who, reach, .. } = *motion.order(slot) else { return Ok(Failure) };
+    let (here, there) = (motion.position(slot), motion.position(who));
+    let is_near = here.distance(there) <= reach.max(radius(slot) + radius(who)) + CONTACT;
+    // Until motion has had its turn, the status is that of an earlier order.
+    Ok(match has_begun.then(|| motion.status(slot)) {
+        _ if is_near && nav.sees(here, there) => Success,
+        Some(motion::Status::Arrived) => Success,
+        Some(motion::Status::Unreachable) => Failure,
+        _ => {
+            pass.watch(Validity::THIS_TICK);
+            wait_for(pass, id, Awaits::Thought)
+        }
+    })
 }
 
 fn wait_for(pass: &mut Pass<'_, '_, '_>, id: NodeId, awaits: Awaits) -> Status {
@@ -54,11 +96,13 @@ fn call(
     function: &Function,
     repeats: bool,
 ) -> Result<Status> {
-    let (returned, ordered_walk) =
-        pass.mind.call(pass.callback(id, repeats), function, Extra::None)?;
-    let state = Some(pass.progress.state);
+    let (state, actor) = (Some(pass.progress.state), pass.mind.actor);
     // An entry of `steps` cannot fail, and may name a state that is called "running".
     let is_plain_step = pass.tree.is_steps() && pass.tree.node(id).parent == Some(ROOT);
+    let is_here = |at| at == pass.mind.runner.state.world.position(actor);
+    let has_stayed = !is_plain_step && pass.progress.walked_to.is_some_and(is_here);
+    let callback = Callback { has_stayed, ..pass.callback(id, repeats) };
+    let (returned, ordered_walk) = pass.mind.call(callback, function, Extra::None)?;
     let names_state = || is_plain_step && pass.mind.behaviour.find(RUNNING, state).is_ok();
     match &returned {
         Lua::Boolean(false) if !is_plain_step => return Ok(Failure),
@@ -86,6 +130,9 @@ fn call(
     let seconds = returned.as_number().or(returned.as_integer().map(|whole| whole as f64));
     Ok(match (seconds.filter(|seconds| *seconds > 0.0), ordered_walk) {
         (Some(seconds), _) => pass.set_timer(id, seconds).map(|()| Running)?,
+        (None, Some(true)) if has_stayed && !pass.mind.runner.state.is_walking(actor) => {
+            end_walk(pass)
+        }
         (None, Some(true)) => wait_for(pass, id, Awaits::Walk),
         // An order to go to a body that is absent ends at once.
         (None, Some(false)) => {
