@@ -1,19 +1,24 @@
 //! [`Simulation`]: the order of a tick, and what a host can do between ticks.
 
+mod arrays;
 mod bodies;
 mod checkpoint;
 mod clock;
+mod deciding;
 mod inputs;
 mod inspect;
 mod load;
 #[cfg(feature = "cli")]
 mod overlay;
+mod paths;
 mod probes;
 mod program;
 mod questions;
 mod save;
 mod simulation;
 
+pub(crate) use self::arrays::BodyArrays;
+pub use self::arrays::Columns;
 pub use self::bodies::{Body, BodyKey};
 pub use self::checkpoint::Checkpoint;
 pub use self::clock::Clock;
