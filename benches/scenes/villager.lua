@@ -6,10 +6,10 @@ local tree, step, when = npcsim.tree, npcsim.step, npcsim.when
 -- Each need's name, its rate, and the seconds that it takes.
 local NEEDS = {
   { "hunger", 0.02, 3 },
-  { "rest", 0.011, 5 },
-  { "fun", 0.017, 2.5 },
+  { "rest", 0.011, 5.5 },
+  { "fun", 0.017, 2.75 },
   { "company", 0.013, 4 },
-  { "work", 0.008, 6 },
+  { "work", 0.008, 6.5 },
 }
 
 ---@param npc npcsim.Npc

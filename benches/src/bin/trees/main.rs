@@ -40,7 +40,10 @@ fn tree_alone(scenario: &Scenario) -> Result<[f64; 2]> {
     let (mut sim, mut times) = (Simulation::new(scenario)?, PhaseTimes::default());
     let mut village = peer::Village::new(sim.bodies().filter_map(|body| {
         let meters = sim.meters(body.id.as_str()).filter(|meters| !meters.is_empty())?;
-        Some((body.position, NEEDS.map(|name| meters.get(name).and_then(|it| it.as_f64()).unwrap_or(0.0))))
+        Some((
+            body.position,
+            NEEDS.map(|name| meters.get(name).and_then(|it| it.as_f64()).unwrap_or(0.0)),
+        ))
     }));
     let (calls_before, mut track) = (sim.stats().lua_calls, Vec::new());
     for _ in 0..TICKS {

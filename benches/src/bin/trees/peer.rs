@@ -3,12 +3,15 @@
 //! Its villagers think as often as npcsim's and are spread over the ticks in the same way. Their
 //! needs are worked out only when read, and their actions are Rust.
 
-use bonsai_bt::Behavior::{self, Action, AlwaysSucceed, Select, Sequence, Wait, WaitForever, While};
+use bonsai_bt::Behavior::{
+    self, Action, AlwaysSucceed, Select, Sequence, Wait, WaitForever, While,
+};
 use bonsai_bt::{ActionArgs, BT, Event, RUNNING, Status, UpdateArgs};
 use npcsim::Vec2;
 
 /// Each need's rate, and the seconds that it takes.
-const NEEDS: [(f64, f64); 5] = [(0.02, 3.0), (0.011, 5.0), (0.017, 2.5), (0.013, 4.0), (0.008, 6.0)];
+const NEEDS: [(f64, f64); 5] =
+    [(0.02, 3.0), (0.011, 5.5), (0.017, 2.75), (0.013, 4.0), (0.008, 6.5)];
 const GREETING_DISTANCE: f32 = 64.0;
 const GREETING_SECONDS: f64 = 2.0;
 /// At the default rates: 60 ticks and 20 thoughts a second.
@@ -44,7 +47,8 @@ fn tree() -> Behavior<Act> {
     let branch = |(index, (_, seconds)): (usize, (f64, f64))| {
         Sequence(vec![Action(Act::IsChosen(index)), Wait(seconds), Action(Act::Satisfy(index))])
     };
-    let utility = vec![Action(Act::Choose), Select(NEEDS.into_iter().enumerate().map(branch).collect())];
+    let utility =
+        vec![Action(Act::Choose), Select(NEEDS.into_iter().enumerate().map(branch).collect())];
     let greet = While(Box::new(Action(Act::WhileNear)), vec![Wait(GREETING_SECONDS)]);
     let live = While(Box::new(Action(Act::WhileFar)), utility);
     While(Box::new(WaitForever), vec![AlwaysSucceed(Box::new(Select(vec![greet, live])))])
@@ -71,9 +75,12 @@ impl Village {
                 Act::WhileNear if is_near() => return RUNNING,
                 Act::WhileFar if !is_near() => return RUNNING,
                 Act::IsChosen(index) if index == it.chosen => {}
-                Act::WhileNear | Act::WhileFar | Act::IsChosen(_) => return (Status::Failure, args.dt),
+                Act::WhileNear | Act::WhileFar | Act::IsChosen(_) => {
+                    return (Status::Failure, args.dt);
+                }
                 Act::Choose => {
-                    it.chosen = (1..NEEDS.len()).fold(0, |a, b| if need(b) > need(a) { b } else { a })
+                    it.chosen =
+                        (1..NEEDS.len()).fold(0, |a, b| if need(b) > need(a) { b } else { a })
                 }
                 Act::Satisfy(index) => {
                     it.sated_at[index] = time;
