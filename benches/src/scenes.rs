@@ -61,6 +61,10 @@ pub enum Scene {
     Remembering,
     /// The open square, with everybody at their posts.
     Idle,
+    /// The rooms, where each walks somewhere to see to the greatest of five needs.
+    Village,
+    /// The open square, where each sees to the same needs where it stands.
+    Needs,
     /// A side view of platforms 12 tiles long, which they walk from end to end.
     Platforms,
 }
@@ -81,6 +85,7 @@ impl Scene {
     pub fn on_the_map_for(self, room_for: usize, npcs: usize) -> Result<Scenario> {
         let sources = Sources::new()
             .with("scene.toml", self.toml(room_for, npcs))
+            .with("villager.lua", include_str!("../scenes/villager.lua"))
             .with("scripted.lua", SCRIPTED)
             .with("remembering.lua", REMEMBERING);
         Scenario::from_sources(sources, "scene.toml")
@@ -102,6 +107,8 @@ impl Scene {
             Self::Scripted => ("", "behaviour = 'scripted'\nparams = { roam = true }"),
             Self::Remembering => ("", "behaviour = 'remembering'\nparams = { roam = true }"),
             Self::Idle => ("", ""),
+            Self::Village => ("", "behaviour = 'villager'"),
+            Self::Needs => ("", "behaviour = 'villager'\nparams = { walks = false }"),
             Self::Platforms => ("gravity = 700", "behaviour = 'platform_walker'"),
         };
         let (rows, inside, start) = (rows.join("\n"), (side - 2) * 32, place());
@@ -122,7 +129,7 @@ impl Scene {
                 && ![3, 4, 11, 12].contains(&(along % 16))
         };
         let inner = match self {
-            Self::Rooms | Self::Siege => line(x, y) || line(y, x),
+            Self::Rooms | Self::Siege | Self::Village => line(x, y) || line(y, x),
             Self::Platforms => y.is_multiple_of(3) && (x + y / 3 * 7) % 14 < 12,
             _ => false,
         };

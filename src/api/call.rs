@@ -4,6 +4,7 @@ use mlua::WeakLua;
 
 use crate::behaviour::handle::{self, Handle};
 use crate::behaviour::memory::{self, OwnTable};
+pub(super) use crate::behaviour::options::length;
 use crate::behaviour::{Caches, Callback, SimState};
 use crate::lua::{self, Frame, Item, Returned, StackIndex};
 use crate::map::Place;
@@ -449,10 +450,6 @@ impl Call<'_> {
         let copy = memory::deep_copy(&lua, self.frame.export(&lua, table));
         Ok(self.frame.import(&lua, &copy.map_err(|error| Problem::new(error.to_string()))?))
     }
-}
-
-pub(super) fn length(value: &Value) -> Result<f32, Problem> {
-    fields::float(value).and_then(|px| fields::within(px, 0.0..=MAX_DISTANCE).map(|()| px))
 }
 
 /// Runs a conversion from Lua, and refuses the handles that are not bodies.

@@ -1,7 +1,7 @@
 //! What a flock's script can ask and order, and what a body can do about its flock.
 
 use super::call::{Call, Method, Prefer, Referent, Reply, absent, changes, length, reads};
-use super::orders::speed;
+use crate::behaviour::options::speed;
 use crate::lua::{Item, Returned};
 use crate::math::Vec2;
 use crate::motion::Order;

@@ -7,6 +7,7 @@ use mlua::Function;
 
 use super::call::{Call, Method, Prefer, Reply, absent, length, reads};
 use crate::behaviour::CachedField;
+use crate::behaviour::options;
 use crate::lua::{self, Item, Returned, Sandbox, StackIndex};
 use crate::map::{Cell, Map, Terrain};
 use crate::math::Vec2;
@@ -81,8 +82,7 @@ impl Options {
             if let Err(problem) = map.check_terrain(terrain) {
                 f.report(problem);
             }
-            let agent =
-                f.optional("speed", super::orders::speed).map_or(agent, |it| agent.at_speed(it));
+            let agent = f.optional("speed", options::speed).map_or(agent, |it| agent.at_speed(it));
             let opens_doors = f.optional("opens_doors", fields::flag).unwrap_or(agent.opens_doors);
             let breaches = f.optional("breaches", fields::flag).unwrap_or(agent.breaches);
             for callback in ["extra_cost", "end_only", "estimate"] {

@@ -1,6 +1,7 @@
 //! The orders that a script can give a body.
 
 use super::call::{Call, Method, Prefer, Referent, Reply, absent, changes, checked, length};
+use crate::behaviour::options::{WalkOptions, speed};
 use crate::lua::Returned;
 use crate::math::Vec2;
 use crate::motion::{MAX_SWEEP, MoveMode, Order, SPEED, Slot, Target};
@@ -49,10 +50,6 @@ pub(super) const METHODS: &[Method<Actor>] = &[
 /// In px, for orders that name no distance.
 const FLEE_DISTANCE: f32 = 160.0;
 const KEEP_DISTANCE: f32 = 48.0;
-
-pub(super) fn speed(value: &Value) -> Result<f32, Problem> {
-    fields::float(value).and_then(|speed| fields::within(speed, SPEED).map(|()| speed))
-}
 
 /// An order's options: its speed, and a distance under the given key.
 #[inline]
@@ -105,22 +102,13 @@ fn out_of_reach(call: &mut Call<'_>, actor: Actor) -> Reply {
     Ok(Returned::NOTHING)
 }
 
-/// The `speed`, `reach` and `nearest` of a `go_to` or a `follow`.
-#[inline]
-fn walk_options(call: &mut Call<'_>) -> Result<(Option<f32>, f32, bool), Problem> {
-    call.options(3, |f| {
-        let (speed, reach) = (f.optional("speed", speed), f.optional("reach", length));
-        (speed, reach.unwrap_or(0.0), f.optional("nearest", fields::flag).unwrap_or(false))
-    })
-}
-
 fn go_to(call: &mut Call<'_>, actor: Actor) -> Reply {
     call.slot(actor)?;
     let referent = call.referent(2, Some(actor), Prefer::Place)?;
-    let (speed, reach, nearest) = walk_options(call)?;
+    let WalkOptions { speed, reach, nearest } = call.options(3, WalkOptions::read)?;
     let Some(to) = call.locate(referent) else { return out_of_reach(call, actor) };
-    let (walk, repeated) =
-        (Walk { to, reach, speed, nearest }, call.callback.is_some_and(|it| it.repeats));
+    let walk = Walk { to, reach, speed, nearest };
+    let repeated = call.callback.is_some_and(|it| it.repeats || it.has_stayed);
     call.note_order(actor, true);
     call.state.walk(&call.caches.nav, actor, walk, call.owner(actor), repeated);
     Ok(Returned::NOTHING)
@@ -129,7 +117,7 @@ fn go_to(call: &mut Call<'_>, actor: Actor) -> Reply {
 fn follow(call: &mut Call<'_>, actor: Actor) -> Reply {
     let referent = call.referent(2, Some(actor), Prefer::Body)?;
     call.slot(actor)?;
-    let (speed, reach, nearest) = walk_options(call)?;
+    let WalkOptions { speed, reach, nearest } = call.options(3, WalkOptions::read)?;
     match referent {
         Referent::Body(other) if other == actor => Err(Problem::new("a body cannot follow itself")),
         Referent::Body(other) => {

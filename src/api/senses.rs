@@ -1,7 +1,7 @@
 //! What a body can find out.
 
 use super::call::{Call, Method, Prefer, Reply, changes, length, reads};
-use crate::behaviour::conditions::{self, Arguments, Outcome};
+use crate::behaviour::conditions::{self, Arguments, Attention, Outcome};
 use crate::behaviour::params::route::Waypoint;
 use crate::lua::{Item, Returned};
 use crate::math::Vec2;
@@ -104,24 +104,14 @@ fn sees(call: &mut Call<'_>, actor: Actor) -> Reply {
 /// The body to attend to, and whether the NPC's order or its facing is on that body already.
 fn choose(call: &mut Call<'_>, actor: Actor) -> Reply {
     let subject = call.subject(2)?.ok_or_else(|| Problem::new("that is a place, not a body"))?;
-    let cone = ViewCone { range: call.range(3, f32::INFINITY)?, ..ViewCone::ALL };
+    let range = call.range(3, f32::INFINITY)?;
     charge_look(call, &subject)?;
-    let (slot, world) = (call.slot(actor)?, &call.state.world);
-    let current = world.motion.attended(slot).and_then(|slot| world.roster.by_slot(slot));
-    // A condition has usually just seen the only one that there is, so it need not look again.
-    let only = match (&subject, world.roster.players()) {
-        (Subject::Player, &[only]) => Some(only),
-        (Subject::Id(id), _) => world.roster.by_id(id),
-        (Subject::Player | Subject::Tag(_), _) => None,
-    };
-    let is_fresh = |(_, tick)| tick == world.time.tick();
-    let seen_now = only.filter(|_| senses::last_seen(world, actor, &subject).is_some_and(is_fresh));
-    let chosen = seen_now
-        .or_else(|| senses::choose(world, &call.caches.nav, actor, &subject, cone, current));
-    if let (Some(chosen), None, Some(_)) = (chosen, seen_now, *call.callback) {
-        senses::remember(&mut call.state.world, actor, &subject, chosen);
+    call.slot(actor)?;
+    let Attention { chosen, is_kept, newly_seen } =
+        Attention::of(&call.state.world, &call.caches.nav, actor, &subject, range);
+    if let (Some(seen), Some(_)) = (newly_seen, *call.callback) {
+        senses::remember(&mut call.state.world, actor, &subject, seen);
     }
-    let is_kept = chosen.is_some() && chosen == current;
     Ok(Returned::Two([call.push_body(chosen), call.frame.push(is_kept)]))
 }
 

@@ -12,7 +12,7 @@ fn read(paths: &[&str]) -> String {
 /// The fields and methods of the classes whose names start with one of `classes`.
 fn declared(classes: &[&str]) -> BTreeSet<String> {
     let (mut names, mut inside) = (BTreeSet::new(), false);
-    for line in read(&["types/npcsim.lua", "types/flock.lua"]).lines() {
+    for line in read(&["types/npcsim.lua", "types/world.lua", "types/flock.lua"]).lines() {
         let words: Vec<&str> = line.split([' ', ':', '(', '?']).collect();
         match words[..] {
             ["---@class", ..] => inside = words.iter().take(4).any(|word| classes.contains(word)),

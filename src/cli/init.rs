@@ -20,6 +20,8 @@ const EXAMPLE: [(&str, &str); 2] = [
 /// What tells editors about this release's API and keys.
 const TYPES: &[(&str, &str)] = &[
     ("types/npcsim.lua", include_str!("../../types/npcsim.lua")),
+    ("types/behaviour.lua", include_str!("../../types/behaviour.lua")),
+    ("types/world.lua", include_str!("../../types/world.lua")),
     ("types/flock.lua", include_str!("../../types/flock.lua")),
     ("types/scenario.schema.json", include_str!("../../types/scenario.schema.json")),
 ];

@@ -1,7 +1,8 @@
 //! The advice in error messages that names the game's API. Nothing else in the sandbox knows of it.
 
 pub(super) const CONSTANT: &str = "keep what changes in `npc.memory` or `world.memory`, or in a \
-    `local` of the callback; to start from a constant table, copy it";
+    `local` of the callback; to start from a constant table, copy it. A library that keeps state \
+    of its own goes in a folder, such as `scripts/lib/`";
 pub(super) const TOO_MUCH_WORK: &str =
     "look for a loop that never ends, or spread the work over several ticks";
 pub(super) const PLAIN_DATA: &str = "use numbers, text, true or false, bodies, and tables of those";

@@ -36,9 +36,11 @@ impl Sandbox {
         }
         let (lua, mut names) = (self.lua(), lock(&self.0.freezer.names));
         let expected = *lock(&self.0.last_checkpoint_size);
-        let heap = with_frame(lua, |frame| {
-            let root = frame.import(lua, &Value::Table(roots.clone()));
-            TableGraph::copy(frame, root, frame.push(FINALIZER), &names.addresses, expected)
+        let heap = names.with_library_state(roots, || {
+            with_frame(lua, |frame| {
+                let root = frame.import(lua, &Value::Table(roots.clone()));
+                TableGraph::copy(frame, root, frame.push(FINALIZER), &names.addresses, expected)
+            })
         });
         let revision = names.undo_log.revision();
         drop(names);
@@ -83,7 +85,7 @@ impl Sandbox {
             self.apply(change, direction).map_err(internal)?;
         }
         self.0.sources.set_used_scripts(checkpoint.scripts.clone());
-        Ok(())
+        lock(&self.0.freezer.names).adopt_library_state(lua, &checkpoint.roots).map_err(internal)
     }
 
     /// Makes a change in a way that a rollback can undo.

@@ -20,6 +20,7 @@ mod heap;
 mod item;
 mod key_order;
 mod library;
+mod library_state;
 mod limits;
 mod modules;
 mod raw;
@@ -48,6 +49,7 @@ use modules::Modules;
 pub(crate) use raw::{CLocale, Frame, callback, native};
 use raw::{GraphSize, Vm};
 pub(crate) use report::internal;
+pub(crate) use rewrite::split_tokens;
 pub(crate) use sharing::{Lock, Shared, lock, try_lock};
 
 /// One Lua state with its modules. Clones share it.

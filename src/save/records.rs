@@ -324,6 +324,8 @@ records! {
         polls: bool,
         /// The named branch that was last reported.
         shown: Option<u16>,
+        /// Where the body was when a step's walk last ended.
+        walked_to: Option<[f32; 2]>,
     }
 
     /// A node that is under way, by its number from 1 at the root, parents before their children.

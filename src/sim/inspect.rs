@@ -87,8 +87,10 @@ impl Simulation {
     }
 
     pub(crate) fn holds(&mut self, expression: &Expression) -> Result<bool, Problem> {
-        let (result, _) =
-            self.runner().lend(None, |scripts| scripts.sandbox.call(&expression.0, ()));
+        let (result, _) = self.runner().lend(None, |scripts| {
+            let call = || scripts.sandbox.call(&expression.0, ());
+            scripts.sandbox.without_library_state(call).map_err(lua::internal)?
+        });
         result.map(|value| lua::is_true(&value)).map_err(Error::into_problem)
     }
 

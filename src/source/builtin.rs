@@ -18,6 +18,7 @@ pub(super) const SCRIPTS: &[(&str, &str)] = scripts![
     "npcsim/flock/tactics",
     "npcsim/kind",
     "npcsim/leash",
+    "npcsim/only_when",
     "npcsim/operand",
     "npcsim/param",
     "npcsim/point",

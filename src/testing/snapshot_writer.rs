@@ -18,6 +18,9 @@ use crate::world::input::Input;
 /// three rounds of four waypoints. A crowd's are listed once.
 const MOST_REPEATS: u64 = 12;
 
+/// The same for a named branch, which a looping tree takes far more often than a state is entered.
+const MOST_BRANCH_REPEATS: u64 = 2;
+
 const MOST_LINES: usize = 1000;
 
 /// The most subjects and headlines that are counted apart, since scripts can invent any number of names.
@@ -128,7 +131,8 @@ impl SnapshotWriter {
         if self.repeats.len() >= MOST_REPEAT_KEYS && !self.repeats.contains_key(&key) {
             key = (LogSubject::Others, "other events".into());
         }
-        let most = if matches!(key.0, LogSubject::One(_)) { MOST_REPEATS } else { 1 };
+        let own = if key.1.starts_with("branch ") { MOST_BRANCH_REPEATS } else { MOST_REPEATS };
+        let most = if matches!(key.0, LogSubject::One(_)) { own } else { 1 };
         let repeats = self.repeats.entry(key.clone()).or_default();
         repeats.count += 1;
         repeats.last = tick;

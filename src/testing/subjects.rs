@@ -7,6 +7,7 @@ use crate::math::Vec2;
 use crate::scenario::SnapshotFilter;
 use crate::sim::{Body, Simulation};
 use crate::value::Name;
+use crate::world::DIRECTOR;
 
 /// More bodies than this whose ids differ only in their numbers are a crowd.
 const CROWD_THRESHOLD: usize = 8;
@@ -105,6 +106,9 @@ impl LogSubjects {
             let leader = flock.leader.map_or("no leader".into(), |id| format!("led by {id}"));
             let around = format!("around {}", text::point(flock.centre));
             rows.push([flock.id.into(), flock.state.into(), around, leader, String::new()]);
+        }
+        if let Some(state) = sim.director_state().filter(|_| filter.shows(DIRECTOR)) {
+            rows.push([DIRECTOR, state, "", "", ""].map(String::from));
         }
         rows.iter_mut().flatten().for_each(|cell| *cell = text::one_line(cell));
         let crowds = crowds.iter().map(|(crowd, bodies)| summary(crowd, bodies));

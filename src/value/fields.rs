@@ -120,7 +120,6 @@ impl<'a> Fields<'a> {
         self.judge_keys = false;
     }
 
-    #[cfg(test)]
     pub fn known(&self) -> &[&'static str] {
         &self.known
     }

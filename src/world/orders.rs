@@ -149,13 +149,22 @@ pub(crate) fn jump(world: &mut World, slot: Slot, speed: Option<f32>) {
 /// undelivered events. Returns whether it did. A sweep of theirs ends too.
 pub(crate) fn cancel(world: &mut World, actor: Actor, owners: Owners) -> bool {
     let Some(slot) = actor.slot else { return false };
+    // A player does not stop obeying the controls because its script has changed state.
+    let moves = *world.motion.order(slot) != Order::Stand;
+    let is_steered = moves && world.roster.players().contains(&actor);
     let state = world.get_mut::<OrderState>(actor);
-    let owned = state.owner.is_within(owners);
+    let lets_go = state.owner.is_within(owners);
+    let owned = lets_go && !(is_steered && state.owner == OrderOwner::Input);
     let ends_sweep = state.sweep_owner.take_if(|owner| owner.is_within(owners)).is_some();
     if owned {
         let (cancelled, sweep_owner) = (state.cancelled.wrapping_add(1), state.sweep_owner);
-        *state = OrderState { cancelled, sweep_owner, ..OrderState::default() };
+        // A tree that asks again for a walk that is over can then be told so.
+        let ending = state.ending.filter(|_| owners.are_branches());
+        let walk = ending.and(state.walk);
+        *state = OrderState { cancelled, sweep_owner, walk, ending, ..OrderState::default() };
         world.motion.set_order(slot, Order::Stand);
+    }
+    if lets_go {
         world.motion.face(slot, None);
     }
     if ends_sweep {

@@ -38,6 +38,11 @@ impl Owners {
         Self { first: Owner { depth, branch: first }, last: Owner { depth, branch: last } }
     }
 
+    /// Whether no state is among them.
+    pub fn are_branches(self) -> bool {
+        self.first.branch != 0
+    }
+
     pub fn contains(self, owner: Owner) -> bool {
         (self.first..=self.last).contains(&owner)
     }

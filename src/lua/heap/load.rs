@@ -48,7 +48,9 @@ pub(crate) fn load_heap(sandbox: &Sandbox, bytes: &[u8]) -> Result<(Table, Vec<S
         reader.read_all(frame, &header.shapes)?;
         frame.export(lua, frame.raw_field(reader.tables, 1)).as_table().cloned()
     });
-    Ok((roots.map_err(internal)?.ok_or_else(damaged)?, notes))
+    let roots = roots.map_err(internal)?.ok_or_else(damaged)?;
+    names.adopt_library_state(lua, &roots).map_err(|_| damaged())?;
+    Ok((roots, notes))
 }
 
 /// Each method gives `None` for damage.

@@ -29,7 +29,7 @@ pub(crate) fn heap_contents(sandbox: &Sandbox, roots: &Table) -> Result<Vec<u8>,
 
 fn write_heap(sandbox: &Sandbox, roots: &Table, with_ages: bool) -> Result<Vec<u8>, Problem> {
     let (lua, names) = (sandbox.lua(), lock(&sandbox.0.freezer.names));
-    let saved = with_frame(lua, |frame| {
+    let write = |frame: &mut Frame| {
         let owners = frame.import(lua, &Value::Table(sandbox.0.freezer.owners.clone()));
         let first = frame.contents(frame.import(lua, &Value::Table(roots.clone())));
         let queue = frame.table(0, 0);
@@ -37,7 +37,8 @@ fn write_heap(sandbox: &Sandbox, roots: &Table, with_ages: bool) -> Result<Vec<u
         let mut writer = HeapWriter::new(&names, queue, owners);
         writer.tables.insert(roots.to_pointer().addr(), 0);
         writer.write_all(frame, with_ages)
-    });
+    };
+    let saved = names.with_library_state(roots, || with_frame(lua, write));
     saved.map_err(|error| Problem::new(error.to_string()))?
 }
 

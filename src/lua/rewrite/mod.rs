@@ -25,6 +25,7 @@ mod tokens;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Variadic};
 
+pub(crate) use self::tokens::split as split_tokens;
 use super::call_site::split_prefix;
 use super::raw::CLocale;
 use crate::value::Problem;

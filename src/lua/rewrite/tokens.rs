@@ -4,7 +4,7 @@
 const LONG_SYMBOLS: [&str; 10] = ["...", "..", "==", "~=", "<=", ">=", "<<", ">>", "//", "::"];
 
 /// The byte ranges of the tokens, without comments.
-pub(super) fn split(source: &str) -> Vec<std::ops::Range<usize>> {
+pub(crate) fn split(source: &str) -> Vec<std::ops::Range<usize>> {
     let (mut tokens, mut at) = (Vec::new(), 0);
     while let rest @ [first, ..] = &source.as_bytes()[at..] {
         let comment = rest.strip_prefix(b"--").map(|text| {
