@@ -1,0 +1,32 @@
+@tool
+extends EditorExportPlugin
+## Adds the project's Lua scripts, maps and scenarios to an exported game.
+
+const EXTENSIONS := ["lua", "tmx", "tsx", "tx", "tmj", "tsj", "tj", "world", "tiled-project", "ldtk", "ldtkl", "map"]
+
+## Other TOML files may be a tool's settings, which must not be shipped.
+var _has_a_map := RegEx.create_from_string(r"(?m)^\s*(\[\s*map\s*[\].]|map\s*[.=])")
+
+
+func _get_name() -> String:
+	return "npcsim"
+
+
+func _export_begin(_features: PackedStringArray, _debug: bool, _path: String, _flags: int) -> void:
+	_add_folder("res://")
+
+
+func _add_folder(folder: String) -> void:
+	if FileAccess.file_exists(folder.path_join(".gdignore")):
+		return
+	for file in DirAccess.get_files_at(folder):
+		var path := folder.path_join(file)
+		if path.get_extension() in EXTENSIONS or _is_scenario(path):
+			add_file(path, FileAccess.get_file_as_bytes(path), false)
+	for inner in DirAccess.get_directories_at(folder):
+		if not inner.begins_with("."):
+			_add_folder(folder.path_join(inner))
+
+
+func _is_scenario(path: String) -> bool:
+	return path.get_extension() == "toml" and _has_a_map.search(FileAccess.get_file_as_string(path)) != null
