@@ -120,7 +120,10 @@ func test_a_guard_walks_markers_and_paths_in_a_scaled_world() -> void:
 	guard.waypoints = [_add(world, Marker2D.new(), "Post", Vector2(176, 48)), path]
 	var heard := []
 	guard.state_changed.connect(func(from: String, to: String) -> void: heard.append([from, to]))
-	guard.event.connect(func(name: String, data: Dictionary) -> void: if name == "arrived": heard.append(data.to))
+	var note_arrival := func(name: String, data: Dictionary) -> void:
+		if name == "arrived":
+			heard.append(data.to)
+	guard.event.connect(note_arrival)
 	world.start()
 	_run(world, 190)
 	equal(heard, [["", "patrol"], Vector2(176, 48), Vector2(176, 80), Vector2(48, 80)])

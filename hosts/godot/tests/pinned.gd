@@ -13,6 +13,8 @@ func _init() -> void:
 		for _tick in scenario.get_slice(" ", 0).to_int():
 			sim.step()
 			sums.append(sim.checksum())
-		FileAccess.open(arguments[0].path_join(file.replace("/", "_")), FileAccess.WRITE).store_buffer(sums.to_byte_array())
+		FileAccess.open(arguments[0].path_join(file.replace("/", "_")), FileAccess.WRITE).store_buffer(
+			sums.to_byte_array()
+		)
 		print("%s %5d %s" % [String.num_uint64(sim.full_checksum(), 16).lpad(16, "0"), sim.tick(), file])
 	quit()

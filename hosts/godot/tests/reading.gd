@@ -18,11 +18,17 @@ func _init() -> void:
 		var before := Time.get_ticks_usec()
 		sim.step()
 		var stepped := Time.get_ticks_usec()
-		var _all := [sim.handles(), sim.positions(), sim.states(), sim.event_kinds(), sim.event_handles()]
+		sim.handles()
+		sim.positions()
+		sim.states()
+		sim.event_kinds()
+		sim.event_handles()
 		reads.append(Time.get_ticks_usec() - stepped)
 		ticks.append(stepped - before)
 	var tick := _median(ticks)
-	print("medians: a tick %d µs, reading %d µs, which adds %.1f %%" % [tick, _median(reads), 100 * _median(reads) / tick])
+	print(
+		"medians: a tick %d µs, reading %d µs, which adds %.1f %%" % [tick, _median(reads), 100 * _median(reads) / tick]
+	)
 	quit()
 
 

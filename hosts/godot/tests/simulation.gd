@@ -104,7 +104,9 @@ func test_bad_calls_are_errors_that_change_nothing() -> void:
 	var sim := _hall()
 	var endless := []
 	endless.append(endless)
-	for input: Variant in [{do = "fly"}, {do = "stop", who = "clrek"}, 5, {1: 2}, endless, {do = "move", direction = Vector2(NAN, 0)}]:
+	for input: Variant in [
+		{do = "fly"}, {do = "stop", who = "clrek"}, 5, {1: 2}, endless, {do = "move", direction = Vector2(NAN, 0)}
+	]:
 		equal(sim.push(input), ERR_INVALID_PARAMETER)
 	endless.clear()
 	equal(sim.load("res://missing.toml"), ERR_FILE_CANT_READ)

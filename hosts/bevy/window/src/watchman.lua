@@ -1,28 +1,28 @@
--- Patrols, and comes to look at a noise. Each stolen coin makes it hurry more.
+-- Patrols, and comes to look where the player has whistled. Each stolen coin makes it hurry more.
 
 local npcsim = require("npcsim")
-local step, when = npcsim.step, npcsim.when
 
 ---@param npc npcsim.Npc
-local function hurry_to_the_noise(npc)
-  npc:go_to(npc.memory.noise, { reach = 24, speed = 80 + 20 * game.coins() })
+local function hurry(npc)
+  npc:go_to(npc.memory.whistle, { reach = 24, speed = 80 + 20 * game.coins() })
 end
 
 return npcsim.extend("standard", {
   params = { hostile = true, sight_angle = 100, face_distance = 0 },
-  states = {
-    look = { hold = true, steps = { hurry_to_the_noise, step.wait(1) } },
-    gloat = { hold = true, steps = { step.emit("caught"), step.wait(1) } },
-  },
   on = {
+    bumped = function(npc, bump)
+      if bump.other.id == "player" then
+        npc:emit("caught")
+      end
+    end,
     heard = function(npc, noise)
-      npc.memory.noise = noise.at
+      npc.memory.whistle = noise.at
     end,
   },
+  states = { look = { hold = true, steps = { hurry, npcsim.step.wait(1) } } },
   transitions = {
-    { from = "chase", to = "gloat", when = when.touching("player") },
-    { from = "look", to = "chase", when = npcsim.states.chase.applies },
     { from = "patrol", to = "look", on = "heard" },
-    { to = "patrol", on = "done" },
+    { from = "look", to = "chase", when = npcsim.states.chase.applies },
+    { from = "look", to = "patrol", on = "done" },
   },
 })

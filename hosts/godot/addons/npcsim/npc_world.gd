@@ -28,6 +28,8 @@ const Bodies := preload("bodies.gd")
 const TiledMap := preload("tiled_map.gd")
 ## What the tile layers are called in errors and recordings.
 const MAP_FILE := "<tile layers>.tmj"
+## The kinds of event that this node acts on itself.
+const ALWAYS_WANTED := ["script", "spawned", "removed", "tiles_changed", "log", "script_error", "refused"]
 
 ## The level as a TOML file, in place of tile layers and [member settings].
 @export_file("*.toml") var scenario := ""
@@ -179,7 +181,7 @@ func _wanted_events() -> Array[Dictionary]:
 		var kind := kinds[index]
 		if kind == "spawned":
 			bodies.bind(sim.event(index).who)
-		if wants_all or kind in ["script", "spawned", "removed", "tiles_changed", "log", "script_error", "refused"] or bodies.of_handle(handles[index]):
+		if wants_all or kind in ALWAYS_WANTED or bodies.of_handle(handles[index]):
 			events.append(sim.event(index))
 	return events
 

@@ -99,7 +99,9 @@ func _number(layer: TileMapLayer, data: TileData) -> int:
 
 ## Every tile has a value in every custom data layer, so zero, false and no text say nothing.
 func _properties(tile_set: TileSet, data: TileData) -> Array:
-	const TYPES := {TYPE_BOOL: "bool", TYPE_INT: "int", TYPE_FLOAT: "float", TYPE_STRING: "string", TYPE_STRING_NAME: "string"}
+	const TYPES := {
+		TYPE_BOOL: "bool", TYPE_INT: "int", TYPE_FLOAT: "float", TYPE_STRING: "string", TYPE_STRING_NAME: "string"
+	}
 	var properties := []
 	for index in tile_set.get_custom_data_layers_count():
 		var value: Variant = data.get_custom_data_by_layer_id(index)
