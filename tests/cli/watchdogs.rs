@@ -70,6 +70,7 @@ fn sound_npcs_are_left_alone() {
         scene(&switching(0.15), npc()),
         scene(&ordered("go_to({ 600, 100 }, { speed = 0.5 })"), npc()),
         scene(&ordered("go_to({ world.tick % 20 < 10 and 200 or 210, 100 })"), npc()),
+        scene(&ordered("go_to({ world.tick % 40 < 20 and 20 or 600, 100 })"), npc()),
         scene(&ordered("follow('player')"), BodySpec { count: Some(25), ..npc() }),
         scene(&ordered("flee_from('player', { distance = 5000 })"), npc()),
     ] {

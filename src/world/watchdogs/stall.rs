@@ -13,6 +13,10 @@ const STALL_AFTER: u32 = 30;
 /// Seconds between looks at the bodies.
 const INTERVAL: u32 = 2;
 
+/// Looks a second at those who made no headway between the last two. One who goes to and fro can be
+/// at the same spot at each of the slower looks.
+const CLOSE_LOOKS: u32 = 5;
+
 /// Headway is a move of a tile, or for a slow body, of as far as it goes in so many seconds.
 const HEADWAY_SECONDS: f32 = 5.0;
 
@@ -26,6 +30,17 @@ struct Mover {
     /// Where and when it last made headway.
     at: Vec2,
     since: u32,
+}
+
+impl Mover {
+    /// Notes any headway.
+    fn look(&mut self, motion: &Motion, slot: Slot, time: Time, tile: f32) {
+        let at = motion.position(slot);
+        let moved = self.at.distance(at);
+        if moved > tile || (moved > 0.0 && moved > speed(motion.order(slot)) * HEADWAY_SECONDS) {
+            (self.at, self.since) = (at, time.tick());
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -48,18 +63,25 @@ impl StallWatchdog {
         let (interval, limit) = (INTERVAL * time.rate(), STALL_AFTER * time.rate());
         let mut stalled = Vec::new();
         if !time.tick().is_multiple_of(interval) {
+            if time.tick().is_multiple_of(time.rate().div_ceil(CLOSE_LOOKS)) {
+                let is_suspect = |it: &&mut Mover| time.tick().saturating_sub(it.since) > interval;
+                for mover in self.movers.iter_mut().filter(is_suspect) {
+                    if let Some(slot) = roster.by_serial(mover.who).and_then(|actor| actor.slot)
+                        && is_trying(motion, slot)
+                    {
+                        mover.look(motion, slot, time, tile);
+                    }
+                }
+            }
             return stalled;
         }
         let mut earlier = std::mem::take(&mut self.movers).into_iter().peekable();
         for &actor in roster.all() {
             let Some(slot) = actor.slot.filter(|slot| is_trying(motion, *slot)) else { continue };
             while earlier.next_if(|mover| mover.who < actor.serial).is_some() {}
-            let at = motion.position(slot);
-            let headway = || tile.min(speed(motion.order(slot)) * HEADWAY_SECONDS);
-            let mover = earlier
-                .next_if(|mover| mover.who == actor.serial)
-                .filter(|mover| mover.at.distance(at) <= headway())
-                .unwrap_or(Mover { who: actor.serial, at, since: time.tick() });
+            let new = Mover { who: actor.serial, at: motion.position(slot), since: time.tick() };
+            let mut mover = earlier.next_if(|mover| mover.who == actor.serial).unwrap_or(new);
+            mover.look(motion, slot, time, tile);
             if (limit..limit + interval).contains(&time.tick().saturating_sub(mover.since)) {
                 stalled.push(actor);
             }
