@@ -1,5 +1,6 @@
 //! The text of a snapshot: what happened, what kept happening, and where everybody ended.
-//! Its size is bounded, however long the run and however large the crowd.
+//! Each body and each crowd has a bounded share of it, however long the run and however large the
+//! crowd. No limit is shared, since what one does would then change the lines of another.
 //!
 //! Like `[[expect]]`, it goes by the name of an event, whether the runtime or a script raised it.
 
@@ -18,9 +19,10 @@ use crate::world::input::Input;
 /// three rounds of four waypoints. A crowd's are listed once.
 const MOST_REPEATS: u64 = 12;
 
+/// For one subject.
 const MOST_LINES: usize = 1000;
 
-/// The most subjects and headlines that are counted apart, since scripts can invent any number of names.
+/// The most headlines of one subject that are counted apart, since scripts can invent any number of names.
 const MOST_REPEAT_KEYS: usize = 2000;
 
 /// Collisions and new paths would change every snapshot whenever movement is tuned.
@@ -47,6 +49,13 @@ struct Repeats {
     last: u32,
 }
 
+/// How much of its limits a subject has used.
+#[derive(Default)]
+struct Share {
+    lines: usize,
+    keys: usize,
+}
+
 pub(super) struct SnapshotWriter {
     filter: SnapshotFilter,
     /// Each name of the filter's `who` that has not been in the world yet.
@@ -54,6 +63,7 @@ pub(super) struct SnapshotWriter {
     subjects: LogSubjects,
     lines: Vec<LogLine>,
     repeats: BTreeMap<RepeatKey, Repeats>,
+    shares: BTreeMap<LogSubject, Share>,
     /// `arrived` events that may yet turn out to be at a waypoint, by body.
     arrivals: BTreeMap<Name, (u32, Event)>,
 }
@@ -67,6 +77,7 @@ impl SnapshotWriter {
             filter,
             lines: Vec::new(),
             repeats: BTreeMap::new(),
+            shares: BTreeMap::new(),
             arrivals: BTreeMap::new(),
         }
     }
@@ -125,14 +136,17 @@ impl SnapshotWriter {
             return;
         }
         let mut key = (self.subjects.subject(who), headline);
-        if self.repeats.len() >= MOST_REPEAT_KEYS && !self.repeats.contains_key(&key) {
-            key = (LogSubject::Others, "other events".into());
+        let share = self.shares.entry(key.0.clone()).or_default();
+        if share.keys >= MOST_REPEAT_KEYS && !self.repeats.contains_key(&key) {
+            key.1 = "other events".into();
         }
         let most = if matches!(key.0, LogSubject::One(_)) { MOST_REPEATS } else { 1 };
         let repeats = self.repeats.entry(key.clone()).or_default();
+        share.keys += usize::from(repeats.count == 0);
         repeats.count += 1;
         repeats.last = tick;
-        if repeats.listed < most && self.lines.len() < MOST_LINES {
+        if repeats.listed < most && share.lines < MOST_LINES {
+            share.lines += 1;
             repeats.listed += 1;
             self.lines.push(LogLine { tick, who: who.clone(), key, text: text() });
         }

@@ -11,17 +11,12 @@ use crate::value::Name;
 /// More bodies than this whose ids differ only in their numbers are a crowd.
 const CROWD_THRESHOLD: usize = 8;
 
-/// As many names, and as many crowds, as a reader can follow. The rest are one crowd.
-const MOST_NAMED: usize = 40;
-const MOST_CROWDS: usize = 20;
-
 /// Whom a line is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum LogSubject {
     One(Name),
     /// `rat_*`
     Crowd(Name),
-    Others,
 }
 
 impl LogSubject {
@@ -29,15 +24,16 @@ impl LogSubject {
         match self {
             Self::One(id) => text::one_line(id),
             Self::Crowd(stem) => text::one_line(stem) + "*",
-            Self::Others => text::OTHERS.into(),
         }
     }
 }
 
-/// Sorts ids into subjects. An id keeps its subject, and the number of subjects is bounded.
+/// Sorts ids into subjects. An id keeps its subject, which depends only on the ids with its stem.
 pub(crate) struct LogSubjects {
+    /// Those with numbered ids that are no part of a crowd.
     named: BTreeSet<Name>,
-    crowds: BTreeSet<Name>,
+    /// For each stem, how many more of its ids may be named.
+    room: BTreeMap<Name, usize>,
     filter: SnapshotFilter,
 }
 
@@ -57,37 +53,26 @@ impl LogSubjects {
             *sizes.entry(stem).or_default() += 1;
         }
         let crowds = sizes.into_iter().filter(|(_, size)| *size > CROWD_THRESHOLD);
-        let crowds = crowds.map(|(stem, _)| stem.into()).take(MOST_CROWDS).collect();
+        let room = crowds.map(|(stem, _)| (stem.into(), 0)).collect();
         let flocks = sim.scenario().flocks.iter().map(|(flock, _)| &flock.id);
-        let (numbered, plain): (Vec<_>, Vec<_>) =
-            ids().chain(flocks.filter(|id| filter.shows(id))).partition(|id| stem(id).is_some());
-        let mut subjects = Self { named: ["world".into(), "player".into()].into(), crowds, filter };
-        for id in plain.into_iter().chain(numbered) {
+        let all: Vec<_> = ids().chain(flocks.filter(|id| filter.shows(id))).collect();
+        let mut subjects = Self { named: BTreeSet::new(), room, filter };
+        for id in all {
             subjects.subject(id);
         }
         subjects
     }
 
     pub(super) fn subject(&mut self, id: &Name) -> LogSubject {
-        let stem = stem(id);
-        if self.named.contains(id) {
-            return LogSubject::One(id.clone());
-        }
-        if let Some(crowd) = stem.and_then(|stem| self.crowds.get(stem)) {
-            return LogSubject::Crowd(crowd.clone());
-        }
-        let same_stem = || self.named.iter().filter(|other| self::stem(other) == stem).count();
-        if self.named.len() < MOST_NAMED && (stem.is_none() || same_stem() < CROWD_THRESHOLD) {
-            self.named.insert(id.clone());
-            return LogSubject::One(id.clone());
-        }
-        match stem {
-            Some(stem) if self.crowds.len() < MOST_CROWDS => {
-                self.crowds.insert(stem.into());
-                LogSubject::Crowd(stem.into())
+        if let Some(stem) = stem(id).filter(|_| !self.named.contains(id)) {
+            let room = self.room.entry(stem.into()).or_insert(CROWD_THRESHOLD);
+            if *room == 0 {
+                return LogSubject::Crowd(stem.into());
             }
-            _ => LogSubject::Others,
+            *room -= 1;
+            self.named.insert(id.clone());
         }
+        LogSubject::One(id.clone())
     }
 
     /// A line for each named body and each flock, then a paragraph for each crowd.
@@ -101,7 +86,7 @@ impl LogSubjects {
                 crowd => crowds.entry(crowd).or_default().push(body),
             }
         }
-        for flock in sim.flocks().into_iter().filter(|it| filter.shows(&it.id)).take(MOST_NAMED) {
+        for flock in sim.flocks().into_iter().filter(|it| filter.shows(&it.id)) {
             let leader = flock.leader.map_or("no leader".into(), |id| format!("led by {id}"));
             let around = format!("around {}", text::point(flock.centre));
             rows.push([flock.id.into(), flock.state.into(), around, leader, String::new()]);

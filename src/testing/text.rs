@@ -16,12 +16,9 @@ pub(super) const HAPPENINGS: &str = "What happened";
 pub(super) const TOTALS: &str = "Too often to list";
 pub(super) const ENDINGS: &str = "At the end";
 
-/// The label of the bodies that a snapshot has no room to tell apart.
-pub(super) const OTHERS: &str = "(others)";
-
 /// Whether a snapshot's label stands for many bodies.
 pub(super) fn is_crowd(label: &str) -> bool {
-    label.ends_with('*') || label == OTHERS
+    label.ends_with('*')
 }
 
 /// "2.05"

@@ -51,8 +51,9 @@ struct Line<'a> {
     story: String,
 }
 
-/// Each subject's lines in each section.
-type Lines<'a> = BTreeMap<(Section, &'a str), Vec<Line<'a>>>;
+/// Each subject's lines in each section, and apart from those, its inputs. They come at set times,
+/// so an event that shifts past one is no new story.
+type Lines<'a> = BTreeMap<(Section, &'a str, bool), Vec<Line<'a>>>;
 
 const NUMBER: &str = r"-?\d+(?:\.\d+)?";
 
@@ -64,7 +65,7 @@ fn pattern(text: &str) -> Regex {
 static MEASURES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"\(N, N\)|\[N, N\]|, N px from there|, the last at N|\bfacing \w+|",
-        r"\b(?:\w+_)?(?:x|y|at|angle|distance|length|time|seconds|tick) = N",
+        r"\b(?:\w+_)?(?:x|y|at|angle|distance|length|speed|time|seconds|tick) = N",
     ))
 });
 static POINTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\((N), (N)\)"));
@@ -115,10 +116,15 @@ fn parse(snapshot: &str) -> Lines<'_> {
             Section::Endings => (first, None, rest),
             Section::Unknown => ("", None, row),
         };
-        lines.entry((section, subject)).or_default().push(Line { time, text, story: story(text) });
+        let is_input = section == Section::Happenings && text.starts_with("input ");
+        lines.entry((section, subject, is_input)).or_default().push(Line {
+            time,
+            text,
+            story: story(text),
+        });
     }
     // A crowd's lines are about different bodies, so their order is a matter of timing.
-    for (_, lines) in lines.iter_mut().filter(|((_, subject), _)| text::is_crowd(subject)) {
+    for (_, lines) in lines.iter_mut().filter(|((_, subject, _), _)| text::is_crowd(subject)) {
         lines.sort_by(|a, b| a.story.cmp(&b.story));
     }
     lines
@@ -126,7 +132,7 @@ fn parse(snapshot: &str) -> Lines<'_> {
 
 fn first_difference(old: &Lines<'_>, new: &Lines<'_>) -> Option<String> {
     let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
-    let differences = keys.into_iter().filter_map(|key @ &(section, who)| {
+    let differences = keys.into_iter().filter_map(|key @ &(section, who, _)| {
         let [old, new] = [old, new].map(|lines| lines.get(key).map_or(&[][..], Vec::as_slice));
         let same = old.iter().zip(new).take_while(|(old, new)| old.story == new.story).count();
         let (was, now) = (old.get(same), new.get(same));
@@ -152,7 +158,7 @@ fn first_difference(old: &Lines<'_>, new: &Lines<'_>) -> Option<String> {
 /// For snapshots whose lines pair up.
 fn largest_shift(old: &Lines<'_>, new: &Lines<'_>) -> String {
     let (mut seconds, mut px) = ((0.0, String::new()), (0.0, String::new()));
-    for (((section, who), old), new) in old.iter().zip(new.values()) {
+    for (((section, who, _), old), new) in old.iter().zip(new.values()) {
         for (was, now) in old.iter().zip(new) {
             let end = if *section == Section::Endings { " at the end" } else { "" };
             let line = || format!("{who}{end}: `{}`", now.text);

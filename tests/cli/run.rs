@@ -179,3 +179,12 @@ fn ctrl_c_prints_the_outcome_and_keeps_the_recording() {
     assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
     assert_says(&printed, &[project.json("replay a.replay")["checksum"].as_str().unwrap()]);
 }
+
+#[test]
+fn the_summary_of_many_bodies_fits_on_a_screen() {
+    let npc = |index| format!("[[npc]]\nid = 'n{index}x'\nat = 'a'\nsolid = false\n");
+    let project = Project::new();
+    project.scenario("s", &(0..70).map(npc).collect::<String>());
+    let told = project.run("run scenarios/s.toml --duration 0", 0).out;
+    assert_says(&told, &["n59x", "and 10 more lines"]);
+}

@@ -58,3 +58,26 @@ fn repeats_are_counted_and_endless_new_names_are_bounded() {
     assert_says(&text, &["other events"]);
     assert!(text.lines().count() < 2100);
 }
+
+#[test]
+fn no_line_changes_however_many_others_there_are_and_however_much_they_do() {
+    let late = "return { states = { wait = { steps = { function() return 1.9 end,
+        function(npc) npc:emit('at last') end } } } }";
+    let inventive = CHATTER
+        .replace("npc:emit('word')", "for i = 1, 60 do npc:emit(world.tick .. ' ' .. i) end");
+    let witness = BodySpec::npc([620.0, 620.0]).id("zoe").behaviour("late");
+    let scene = || hall(&inventive).script("late", late);
+    let area = || Place::Area(Rect::new(0.0, 0.0, 500.0, 500.0));
+    let mut busy = scene().npc(BodySpec::npc([560.0, 20.0]).id("bore").behaviour("probe"));
+    for letter in ('a'..='y').chain('A'..='Y') {
+        busy = busy.npc(BodySpec::npc(area()).id(format!("{letter}x").as_str()));
+        let crowd = BodySpec::npc(area()).id(format!("{letter}s").as_str());
+        busy = busy.npc(BodySpec { count: Some(9), ..crowd });
+    }
+    let [alone, beside] = [scene(), busy].map(|it| snapshot(it.npc(witness.clone())));
+    assert_says(&alone, &["zoe  at last"]);
+    for line in alone.lines() {
+        assert!(beside.lines().any(|other| other == line), "{line}");
+    }
+    assert_says(&beside, &["bore  other events", "Yx  idle", "ys_*, a crowd of 9"]);
+}

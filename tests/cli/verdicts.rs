@@ -35,6 +35,7 @@ fn only_times_places_and_distances_are_timing() {
     1.00  ann    patrol -> chase (sees player at 128 px < 200)
     1.50  bo     heard: at (1, 2), distance = 18.5
     2.00  bo     damaged: amount = 5, health = 95
+    2.50  bo     landed: at (4, 4), speed = 120
     3.00  rat_1  bit [and more of rat_*]\n\nToo often to list
   rat_*  bit  20 in all, the last at 8.00\n\nAt the end
   ann  chase  at (5, 5)  facing left  health 100
@@ -45,13 +46,19 @@ fn only_times_places_and_distances_are_timing() {
         Change::Story(_) => true,
     };
     let shifts = [("1.00", "1.70"), ("128", "127"), ("(1, 2)", "(1, 3)"), ("18.5", "19")];
-    let more = [("rat_1", "rat_7"), ("8.00", "8.10"), ("left", "up_left"), ("84", "80")];
+    let more =
+        [("rat_1", "rat_7"), ("8.00", "8.10"), ("left", "up_left"), ("84", "80"), ("120", "135")];
     shifts.into_iter().chain(more).for_each(|(from, to)| assert!(!is_story(from, to), "{from}"));
     let events =
         [("amount = 5", "amount = 6"), ("20 in", "21 in"), ("sees", "hears"), ("bo ", "cy ")];
     let endings =
         [("ann  chase", "ann  idle"), ("health 100", "health 9"), ("9 in roam", "9 in nest")];
     events.into_iter().chain(endings).for_each(|(from, to)| assert!(is_story(from, to), "{from}"));
+    let [input, event] = ["    2.00  bo  input stop\n", "    1.98  bo  waved\n"];
+    let [before, after] =
+        [[event, input].concat(), [input, &event.replace("1.98", "2.02")].concat()]
+            .map(|lines| format!("9 s with seed 0\n\nWhat happened\n{lines}"));
+    assert!(matches!(Change::between(&before, &after), Some(Change::Timing(_))));
     assert_eq!(Change::between(old, &old.replace("bo     ", "bo  ")), None);
 }
 
@@ -121,7 +128,7 @@ fn a_message_that_nobody_takes_is_named() {
 }
 
 #[test]
-fn a_trace_can_hold_memory_timers_and_orders() {
+fn a_trace_can_hold_memory_meters_timers_and_orders() {
     let project = Project::new();
     let script = "enter = function(npc)
         npc.memory.mood, world.memory.day = 'glum', 3 npc:after(9, 'lunch') npc:go_to('b') end";
@@ -136,4 +143,12 @@ fn a_trace_can_hold_memory_timers_and_orders() {
         json!(["n", { "mood": "glum" }, "lunch", { "world": { "memory": { "day": 3 } } }])
     );
     assert_says(body["order"].as_str().unwrap(), &["go_to [336, 48]"]);
+
+    let hungry =
+        "return { meters = { hunger = { start = 0.25, rate = 0.125 } }, states = { a = {} } }";
+    project.write("scripts/probe.lua", hungry);
+    project.run("run scenarios/s.toml --trace t --trace-with meters", 0);
+    let tick: Value = serde_json::from_str(project.read("t").lines().last().unwrap()).unwrap();
+    let hunger = tick["bodies"][0]["meters"]["hunger"].as_f64().unwrap();
+    assert!((hunger - 0.75).abs() < 1e-6, "{tick}");
 }

@@ -3,10 +3,14 @@
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
+use super::phrases::counted;
 use crate::Result;
 use crate::sim::{Body, Simulation};
 use crate::testing::subjects::LogSubjects;
 use crate::testing::text;
+
+/// About a screenful.
+const MOST_LINES: usize = 60;
 
 /// A body in JSON. Its numbers are widened, so that a reader of doubles gets them exactly.
 #[derive(Serialize)]
@@ -57,11 +61,16 @@ pub(in crate::cli) fn summary_json(sim: &Simulation) -> Result<Map<String, Json>
 
 /// Whole lines: the time, where everybody is, and the checksum.
 pub(in crate::cli) fn summary_text(sim: &Simulation) -> Result<String> {
+    let all = LogSubjects::of(sim, Default::default()).final_states(sim);
+    let mut lines = all.split_inclusive('\n');
+    let mut shown: String = lines.by_ref().take(MOST_LINES).collect();
+    if let more @ 1.. = lines.count() {
+        shown += &format!("  and {}; `--json` lists every body\n", counted(more, "more line"));
+    }
     Ok(format!(
-        "At {} with seed {}\n{}Checksum {}\n",
+        "At {} with seed {}\n{shown}Checksum {}\n",
         text::moment(sim.tick(), sim.scenario()),
         sim.scenario().seed,
-        LogSubjects::of(sim, Default::default()).final_states(sim),
         hex(sim.full_checksum()?),
     ))
 }
