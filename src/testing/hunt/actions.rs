@@ -3,6 +3,7 @@
 use super::chance::{Chance, running_totals};
 use crate::map::{Area, Cell, Place};
 use crate::math::Vec2;
+use crate::motion::Status;
 use crate::scenario::Scenario;
 use crate::sim::Simulation;
 use crate::value::Name;
@@ -15,9 +16,6 @@ const PAUSE: (f64, f64) = (0.05, 1.0);
 const PART_WALK: (f64, f64) = (0.3, 4.0);
 const WAIT: (f64, f64) = (0.3, 6.0);
 const LONG_WAIT: (f64, f64) = (6.0, 60.0);
-
-/// In seconds: a wait that outlasts the `stalled` watchdog.
-const OPENING_WAIT: f64 = 35.0;
 
 /// In seconds: the longest that it waits for a walk to end.
 const LONGEST_WALK: f64 = 30.0;
@@ -52,15 +50,34 @@ enum Sort {
     Repeat,
 }
 
-/// An input, if any, and how long to let it work.
+/// Some inputs, and how long to let them work.
+#[derive(Clone, PartialEq)]
 pub(super) struct Action {
-    pub input: Option<Input>,
-    /// A second input, for the next tick.
-    pub then: Option<Input>,
-    /// A body whose walk is waited for, and the most ticks for that.
-    pub walk: Option<(Name, u32)>,
+    /// One for each tick.
+    pub inputs: Vec<Input>,
+    /// The most ticks to wait for the walks among them to end.
+    pub walk: u32,
     /// Ticks to wait after that.
     pub pause: u32,
+}
+
+impl Action {
+    /// Whether a body that it has sent somewhere is still on its way.
+    pub fn is_walking(&self, sim: &Simulation) -> bool {
+        use Status::{Arrived, Blocked, Standing, Unreachable};
+        let walks = self.inputs.iter().filter(|input| matches!(input, Input::WalkTo { .. }));
+        let mut walkers = walks.filter_map(|input| sim.body(id_of(input.who()?)?));
+        walkers.any(|body| !matches!(body.status, Arrived | Blocked | Standing | Unreachable))
+    }
+}
+
+/// `None` for a tag or a handle.
+pub(super) fn id_of(who: &Who) -> Option<&str> {
+    match who {
+        Who::Player => Some(PLAYER),
+        Who::Id(id) => Some(id),
+        Who::Handle(_) | Who::Tag(_) => None,
+    }
 }
 
 /// The ids of the bodies that the hunt plays.
@@ -94,7 +111,7 @@ impl Actions {
             (Sort::Leap, 160.0, side_view),
             (Sort::Stop, 2.0, walks),
             (Sort::Wait, 12.0, true),
-            (Sort::LongWait, 1.0, true),
+            (Sort::LongWait, 3.0, true),
             (Sort::Move, 45.0, moves_too),
             (Sort::Repeat, 10.0, moves_too),
         ];
@@ -113,41 +130,14 @@ impl Actions {
         self.players.is_empty() && self.moves.is_empty()
     }
 
-    /// The first action of an episode that has this turn at a node, unless it is left to chance.
-    /// Two turns in three go through every place, every move and a long wait, so that none is
-    /// missed by bad luck.
-    pub fn opening(&self, node: u64, turn: u32, chance: &mut Chance) -> Option<Action> {
-        let places = if self.players.is_empty() { &[] } else { &self.places[..] };
-        let (count, step) = (places.len() + self.moves.len() + 1, (turn - turn / 3) as usize);
-        if turn % 3 == 2 || step >= count {
-            return None;
-        }
-        let index = (Chance::new(node, 0).below(count) + step) % count;
-        if index == count - 1 {
-            return Some(Action {
-                input: None,
-                then: None,
-                walk: None,
-                pause: self.ticks(OPENING_WAIT),
-            });
-        }
-        let pause = self.ticks(chance.spread(PAUSE.0, PAUSE.1));
-        let Some(place) = places.get(index) else {
-            return Some(Action {
-                input: Some(self.moves[index - places.len()].clone()),
-                then: None,
-                walk: None,
-                pause,
-            });
-        };
-        let id = chance.one_of(&self.players)?;
-        let input = Input::WalkTo { who: id.as_str().into(), to: place.as_str().into() };
-        Some(Action {
-            input: Some(input),
-            then: None,
-            walk: Some((id.clone(), self.ticks(LONGEST_WALK))),
-            pause,
-        })
+    pub fn moves(&self) -> &[Input] {
+        &self.moves
+    }
+
+    /// These inputs, time for their walks, and so many seconds more.
+    pub fn of(&self, inputs: impl IntoIterator<Item = Input>, pause: f64) -> Action {
+        let inputs = inputs.into_iter().collect();
+        Action { inputs, walk: self.ticks(LONGEST_WALK), pause: self.ticks(pause) }
     }
 
     /// `last` is the input before it.
@@ -175,13 +165,11 @@ impl Actions {
                 (who.zip(to).map(|(who, to)| Input::WalkTo { who, to }), PAUSE)
             }
         };
-        let walker = player.filter(|_| matches!(input, Some(Input::WalkTo { .. })));
-        let walk = walker.map(|body| {
-            let (least, most) = PART_WALK;
-            let part = chance.happens(BROKEN_OFF).then(|| chance.spread(least, most));
-            (body.id.clone(), self.ticks(part.unwrap_or(LONGEST_WALK)))
-        });
-        Action { input, then, walk, pause: self.ticks(chance.spread(pause.0, pause.1)) }
+        let mut action = self.of(input.into_iter().chain(then), chance.spread(pause.0, pause.1));
+        if chance.happens(BROKEN_OFF) {
+            action.walk = self.ticks(chance.spread(PART_WALK.0, PART_WALK.1));
+        }
+        action
     }
 
     fn ticks(&self, seconds: f64) -> u32 {

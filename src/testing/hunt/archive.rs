@@ -5,7 +5,6 @@
 //! more often its moment is chosen.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxHashMap;
 
@@ -41,16 +40,9 @@ pub(super) struct Node {
     pub parent: Option<Arc<Node>>,
     /// Since the parent's tick.
     pub inputs: Timeline,
-    /// How many episodes have begun here.
-    pub turns: AtomicU32,
 }
 
 impl Node {
-    /// Counts an episode, and gives how many came before it.
-    pub fn take_turn(&self) -> u32 {
-        self.turns.fetch_add(1, Ordering::Relaxed)
-    }
-
     /// Itself, then its parent, and so on.
     pub fn ancestry(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |node| node.parent.as_deref())
@@ -78,7 +70,7 @@ pub(super) struct Feature {
 
 impl Feature {
     pub fn single(fact: Fact) -> Self {
-        let Fact { facet, value, is_routine } = fact;
+        let (Fact { facet, value, .. }, is_routine) = (fact, fact.rank.is_common());
         Self { key: Digest(facet).word(0).word(value).0, facet, other_facet: None, is_routine }
     }
 
@@ -157,9 +149,13 @@ impl Archive {
         Some(self.facet(facet)).filter(|it| it.varies).map(|it| it.values)
     }
 
+    pub fn knows(&self, feature: Feature) -> bool {
+        self.entry(feature).is_some()
+    }
+
     /// Whether it is a single fact that is neither routine nor known.
     pub fn is_progress(&self, feature: Feature) -> bool {
-        feature.pool() == 0 && self.entry(feature).is_none()
+        feature.pool() == 0 && !self.knows(feature)
     }
 
     /// Whether it would keep a moment of that tick for this feature.
@@ -227,6 +223,9 @@ impl Archive {
 
     /// Chooses moments to go on from.
     pub fn choose(&mut self, count: usize, chance: &mut Chance) -> Vec<Arc<Node>> {
+        if count == 0 {
+            return Vec::new();
+        }
         let weights = |pool: &Pool| running_totals(pool.entries.iter().map(|it| self.weight(it)));
         let totals = self.pools.each_ref().map(weights);
         let share = |(pool, share): (&Pool, f64)| {

@@ -1,4 +1,4 @@
-//! One episode: a few random actions from one moment, and what was new in them.
+//! One episode: a few actions from one moment, and what was new in them.
 //!
 //! Its outcome depends only on its task and on the archive, whichever thread plays it.
 
@@ -7,13 +7,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::actions::{Action, Actions};
+use super::agenda::{Agenda, Stops};
 use super::archive::{Archive, Feature, Node};
 use super::cause::Cause;
 use super::chance::Chance;
 use super::checkpoints::Checkpoints;
-use super::facts::{Fact, Observer};
+use super::facts::{Fact, Observer, Rank};
 use super::run::{Run, Step, Stop, Timeline};
-use crate::motion::Status;
 use crate::world::input::Input;
 
 /// How often a second the facts are taken. A switch or a script's event brings that forward, but
@@ -31,15 +31,35 @@ const MOST_PAIRED: usize = 32;
 /// The most moments that one episode offers to the archive.
 const MOST_MOMENTS: u64 = 256;
 
+/// In seconds: the longest tour. A longer one would leave too little of the scenario's time.
+const LONGEST_TOUR: u32 = 30;
+
+/// What an episode does.
+pub(super) enum Plan {
+    /// It waits for the scenario's end.
+    Idle,
+    Random,
+    Given(Action),
+    /// The item of the moment's [`Agenda`] that has this number.
+    Item(usize),
+    /// It walks to the stops that are not among these, for as long as the fact holds.
+    Tour(Stops, Option<Fact>),
+}
+
+/// A lasting fact that was new, or came sooner than it had.
+pub(super) struct Advance {
+    pub fact: Fact,
+    pub node: Arc<Node>,
+    /// What was being done then.
+    pub action: Action,
+}
+
 pub(super) struct Task {
     /// From 1. It seeds the episode's choices and numbers its nodes.
     pub number: u64,
     pub from: Arc<Node>,
-    /// How many episodes began there before it.
-    pub turn: u32,
+    pub plan: Plan,
     pub most_ticks: u64,
-    /// Whether it only waits for the scenario's end.
-    pub is_idle: bool,
 }
 
 #[derive(Default)]
@@ -49,6 +69,9 @@ pub(super) struct Outcome {
     /// Each with the features that were new then.
     pub moments: Vec<(Arc<Node>, Vec<Feature>)>,
     pub met: Vec<Feature>,
+    pub advances: Vec<Advance>,
+    /// For a tour: the stops that have now been made.
+    pub stops: Option<Stops>,
     /// Each with the ticks that the episode had taken by then, and every input since the start.
     pub failures: Vec<(Cause, u64, Timeline)>,
 }
@@ -57,6 +80,7 @@ pub(super) struct Outcome {
 pub(super) struct Setting<'a> {
     pub seed: u64,
     pub actions: Actions,
+    pub agenda: Agenda,
     pub observer: Observer,
     pub stop: Stop<'a>,
 }
@@ -77,6 +101,7 @@ pub(super) struct Episode<'a> {
     run: &'a mut Run,
     checkpoints: &'a mut Checkpoints,
     inputs: Timeline,
+    action: Action,
     /// Of the last sample, sorted, and its tick.
     facts: (Vec<Fact>, u32),
     /// Since the last sample.
@@ -100,6 +125,7 @@ impl<'a> Episode<'a> {
         let met: Vec<Feature> = facts.iter().copied().map(Feature::single).collect();
         let mut episode = Self {
             inputs: Vec::new(),
+            action: setting.actions.of([], 0.0),
             facts: (facts, run.tick()),
             events: Vec::new(),
             is_eventful: false,
@@ -119,16 +145,21 @@ impl<'a> Episode<'a> {
 
     /// `None`, here and below, means that the episode cannot go on.
     fn act(&mut self) -> Option<()> {
-        if self.task.is_idle {
-            return self.perform(Action { input: None, then: None, walk: None, pause: u32::MAX });
+        let Setting { actions, agenda, .. } = self.setting;
+        match &self.task.plan {
+            Plan::Idle => self.perform(actions.of([], f64::INFINITY)),
+            Plan::Random => self.act_at_random(),
+            Plan::Given(action) => self.perform(action.clone()),
+            Plan::Item(number) => self.perform(agenda.item(*number, self.run.sim(), actions)?),
+            Plan::Tour(stops, fact) => self.tour(stops.clone(), *fact),
         }
+    }
+
+    fn act_at_random(&mut self) -> Option<()> {
         let (mut chance, mut fruitless) = (Chance::new(self.setting.seed, self.task.number), 0);
-        let mut opening =
-            self.setting.actions.opening(self.task.from.id, self.task.turn, &mut chance);
         for _ in 0..MOST_ACTIONS {
             let last = self.inputs.last().map(|(_, input)| input).or(self.task.from.last_input());
-            let random = || self.setting.actions.choose(self.run.sim(), last, &mut chance);
-            self.perform(opening.take().unwrap_or_else(random))?;
+            self.perform(self.setting.actions.choose(self.run.sim(), last, &mut chance))?;
             fruitless = if std::mem::take(&mut self.made_progress) { 0 } else { fruitless + 1 };
             if fruitless == PATIENCE {
                 break;
@@ -137,20 +168,30 @@ impl<'a> Episode<'a> {
         Some(())
     }
 
-    fn perform(&mut self, Action { input, then, walk, pause }: Action) -> Option<()> {
-        self.step(input)?;
-        then.into_iter().try_for_each(|input| self.step(Some(input)))?;
-        if let Some((who, most)) = walk {
-            for _ in 0..most {
-                use Status::{Arrived, Blocked, Standing, Unreachable};
-                let status = self.run.sim().body(&who).map_or(Standing, |body| body.status);
-                if matches!(status, Arrived | Blocked | Standing | Unreachable) {
-                    break;
-                }
-                self.step(None)?;
+    fn tour(&mut self, stops: Stops, fact: Option<Fact>) -> Option<()> {
+        let Setting { actions, agenda, .. } = self.setting;
+        let longest = u64::from(LONGEST_TOUR * self.run.sim().scenario().tick_rate);
+        self.outcome.stops = Some(stops);
+        loop {
+            let action = agenda.next_stop(self.outcome.stops.as_mut()?, self.run.sim(), actions)?;
+            self.perform(action)?;
+            let is_lost = fact.is_some_and(|fact| self.facts.0.binary_search(&fact).is_err());
+            if is_lost || self.outcome.ticks >= longest {
+                return Some(());
             }
         }
-        (1..pause).try_for_each(|_| self.step(None))?;
+    }
+
+    fn perform(&mut self, action: Action) -> Option<()> {
+        self.action = action.clone();
+        action.inputs.iter().try_for_each(|input| self.step(Some(input.clone())))?;
+        for _ in 0..action.walk {
+            if !action.is_walking(self.run.sim()) {
+                break;
+            }
+            self.step(None)?;
+        }
+        (0..action.pause).try_for_each(|_| self.step(None))?;
         self.sample();
         Some(())
     }
@@ -214,8 +255,15 @@ impl<'a> Episode<'a> {
             let (id, parent) = (self.task.number * MOST_MOMENTS + count, self.task.from.clone());
             self.checkpoints.insert(id, saved, self.run);
             let inputs = self.inputs.clone();
-            let node = Node { id, tick, parent: Some(parent), inputs, ..Node::default() };
-            self.outcome.moments.push((Arc::new(node), wanted));
+            let node = Arc::new(Node { id, tick, parent: Some(parent), inputs });
+            let is_wanted = |fact: &Fact| {
+                let key = Feature::single(*fact).key;
+                wanted.iter().any(|it| it.key == key)
+            };
+            let lasting = self.facts.0.iter().filter(|fact| fact.rank < Rank::Passing);
+            let advance = |fact| Advance { fact, node: node.clone(), action: self.action.clone() };
+            self.outcome.advances.extend(lasting.copied().filter(is_wanted).map(advance));
+            self.outcome.moments.push((node, wanted));
         }
     }
 
@@ -226,6 +274,7 @@ impl<'a> Episode<'a> {
             let is_fresh = self.facts.0.binary_search(&fact).is_err();
             features.extend(is_fresh.then(|| Feature::single(fact)));
             let variety = self.archive.variety(fact.facet).or(is_fresh.then_some(1));
+            let variety = variety.filter(|_| fact.rank != Rank::Measure);
             paired.extend(variety.map(|variety| (variety, fact, is_fresh)));
         }
         paired.sort_unstable();

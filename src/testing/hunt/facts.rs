@@ -14,6 +14,7 @@ use crate::scenario::Scenario;
 use crate::sim::{Body, Simulation};
 use crate::value::{Name, Value};
 use crate::world::Event;
+use Rank::{Combination, Measure, Passing, Progress, Routine};
 
 /// The side of a region, in tiles: about a small room. In a side view, a tile can decide a jump.
 const REGION: f32 = 4.0;
@@ -29,8 +30,9 @@ const MOST_VALUES: usize = 96;
 /// Whole numbers up to this are told apart, so that a counter can be led up one at a time.
 const EXACT_UP_TO: f64 = 128.0;
 
-/// Into how many steps a meter's range is divided.
+/// Into how many steps a meter's range is divided, coarsely for pairs and finely for leads.
 const METER_STEPS: f64 = 10.0;
+const FINE_METER_STEPS: f64 = 100.0;
 
 /// Smaller numbers count as zero.
 const NEGLIGIBLE: f64 = 1.0 / 64.0;
@@ -38,21 +40,38 @@ const NEGLIGIBLE: f64 = 1.0 / 64.0;
 /// The events that come of merely walking about.
 const ROUTINE_EVENTS: [&str; 3] = ["arrived", "bumped", "repathed"];
 
+/// How much a new fact says of progress, from the most to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    /// One lasting thing that a script or the map has come to, such as a state.
+    Progress,
+    /// A number with many values, which may be a score or only a clock.
+    Measure,
+    /// Several lasting things together.
+    Combination,
+    /// An event, or where a player has stopped.
+    Passing,
+    /// It changes all the time, as the region that a body is in does.
+    Routine,
+}
+
 /// The facet and the value are hashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Fact {
     pub facet: u64,
     pub value: u64,
-    /// Whether it changes all the time, as where a body stands does, and so seldom means progress.
-    pub is_routine: bool,
+    pub rank: Rank,
 }
 
-fn fact(facet: Digest, value: Digest) -> Fact {
-    Fact { facet: facet.0, value: value.0, is_routine: false }
-}
+impl Rank {
+    fn of(self, facet: Digest, value: Digest) -> Fact {
+        Fact { facet: facet.0, value: value.0, rank: self }
+    }
 
-fn routine(facet: Digest, value: Digest) -> Fact {
-    Fact { is_routine: true, ..fact(facet, value) }
+    /// Whether there are too many such facts for one to be notable.
+    pub fn is_common(self) -> bool {
+        matches!(self, Measure | Routine)
+    }
 }
 
 fn named(name: &str) -> Digest {
@@ -120,13 +139,14 @@ impl Observer {
         });
         let value = data.fold(Digest::default(), |all, (key, value)| value.digest(all.text(key)));
         let is_routine = !event.from_script && ROUTINE_EVENTS.contains(&event.name.as_str());
-        Fact { is_routine, ..fact(named(who).text("event").text(&event.name), value) }
+        let rank = if is_routine { Routine } else { Passing };
+        rank.of(named(who).text("event").text(&event.name), value)
     }
 
     /// All that holds now, in no order.
     pub fn facts(&self, sim: &Simulation, players: &[Name], facts: &mut Vec<Fact>) {
         // Each of these sums up everybody, since a lock may need several things at once.
-        let [mut states, mut memories, mut stands] = [Digest::default(); 3];
+        let [mut states, mut memories, mut stands, mut others_stand] = [Digest::default(); 4];
         let mut census: BTreeMap<(&Name, &str), u32> = BTreeMap::new();
         let mut followed: BTreeMap<&Name, usize> = BTreeMap::new();
         let (mut count, mut on_places) = (0, 0);
@@ -144,28 +164,38 @@ impl Observer {
             }
             (count, *of_group) = (count + 1, *of_group + 1);
             let (who, place) = (named(body.id), place.unwrap_or_default());
-            facts.push(fact(who.text("place"), place));
+            if players.contains(body.id) {
+                facts.push(Passing.of(who.text("place"), place));
+            } else {
+                facts.push(Progress.of(who.text("place"), place));
+                others_stand = others_stand.word(place.0);
+                if body.velocity == Vec2::ZERO {
+                    let (x, y) = self.square(body.position, 1.0);
+                    facts.push(Measure.of(who.text("rests at"), word(x as u64).word(y as u64)));
+                }
+            }
             self.body(&body, player, facts);
             memories = memories.word(self.mind(sim, body.id, body.state, facts).0);
             (states, stands) = (states.text(body.state), stands.word(place.0));
         }
         for flock in sim.flocks().into_iter().take(MOST_BODIES) {
-            facts.push(routine(named(&flock.id).text("region"), self.region(flock.centre)));
+            facts.push(Routine.of(named(&flock.id).text("region"), self.region(flock.centre)));
             memories = memories.word(self.mind(sim, &flock.id, &flock.state, facts).0);
             states = states.text(&flock.state);
         }
         for ((group, state), count) in census {
-            facts.push(fact(named(group).text("census").text(state), rough(count.into())));
+            facts.push(Progress.of(named(group).text("census").text(state), rough(count.into())));
         }
         memories = memories.word(self.memory(named("world"), &sim.world_memory(), facts).0);
         let wholes = [
-            ("states", states),
-            ("memories", memories),
-            ("stands", stands),
-            ("on places", rough(on_places.into())),
-            ("bodies", rough(sim.bodies().len() as f64)),
+            (Combination, "states", states),
+            (Combination, "memories", memories),
+            (Combination, "others stand", others_stand),
+            (Passing, "stands", stands),
+            (Passing, "on places", rough(on_places.into())),
+            (Progress, "bodies", rough(sim.bodies().len() as f64)),
         ];
-        facts.extend(wholes.map(|(name, value)| fact(named(name), value)));
+        facts.extend(wholes.map(|(rank, name, value)| rank.of(named(name), value)));
         Self::map(sim, facts);
     }
 
@@ -173,13 +203,13 @@ impl Observer {
         let (who, at) = (named(body.id), body.position);
         let tiles_away = player.map_or(0.0, |player| player.distance(at) / self.tile.x);
         if self.is_side_view && body.status != Status::Falling && body.velocity.y == 0.0 {
-            facts.push(fact(who.text("storey"), word(self.square(at, 1.0).1 as u64)));
+            facts.push(Progress.of(who.text("storey"), word(self.square(at, 1.0).1 as u64)));
         }
         facts.extend([
-            routine(who.text("region"), self.region(at)),
-            routine(who.text("status"), named(body.status.name())),
-            fact(who.text("health"), rough(body.health)),
-            routine(who.text("distance"), magnitude(tiles_away as u32)),
+            Routine.of(who.text("region"), self.region(at)),
+            Routine.of(who.text("status"), named(body.status.name())),
+            Progress.of(who.text("health"), rough(body.health)),
+            Routine.of(who.text("distance"), magnitude(tiles_away as u32)),
         ]);
     }
 
@@ -190,22 +220,42 @@ impl Observer {
         let params = Value::from(sim.params(id).unwrap_or_default()).digest(Digest::default());
         let tags = sim.tags(id).unwrap_or_default();
         facts.extend([
-            fact(who.text("state"), named(state)),
-            routine(who.text("time in").text(state), magnitude(ticks / sim.scenario().tick_rate)),
-            fact(who.text("settings"), tags.iter().fold(params, |all, tag| all.text(tag))),
+            Progress.of(who.text("state"), named(state)),
+            Routine
+                .of(who.text("time in").text(state), magnitude(ticks / sim.scenario().tick_rate)),
+            Progress.of(who.text("settings"), tags.iter().fold(params, |all, tag| all.text(tag))),
         ]);
-        for (name, level) in sim.meters(id).unwrap_or_default().iter() {
-            let step = level.as_f64().unwrap_or_default() * METER_STEPS;
-            facts.push(fact(who.text("meter").text(name), word(step as u64)));
+        let (meters, mut total) = (sim.meters(id).unwrap_or_default(), 0.0);
+        let finely = |level: f64| word((level * FINE_METER_STEPS) as u64);
+        for (name, level) in meters.iter() {
+            let level = level.as_f64().unwrap_or_default();
+            let step = level * METER_STEPS;
+            facts.push(Passing.of(who.text("meter").text(name), word(step as u64)));
+            facts.push(Measure.of(who.text("level").text(name), finely(level)));
+            total += level;
+        }
+        if meters.len() > 1 {
+            facts.push(Measure.of(who.text("meters"), finely(total / meters.len() as f64)));
+        }
+        if let Some((scratch, nodes)) = sim.inner_progress(id) {
+            self.value(who.text("scratch"), &scratch, facts.len() + MOST_VALUES, facts);
+            let [mut branch, mut rounds] = [named(state); 2];
+            for &(node, count) in &nodes {
+                (branch, rounds) = (branch.word(node.into()), rounds.word(count.into()));
+            }
+            if !nodes.is_empty() {
+                facts.push(Progress.of(who.text("branch"), branch));
+                facts.push(Measure.of(who.text("rounds"), rounds));
+            }
         }
         self.memory(who, &sim.memory(id).unwrap_or_default(), facts)
     }
 
-    /// Returns a hash of its facts, but for the routine ones.
+    /// Returns a hash of its facts, but for the common ones.
     fn memory(&self, who: Digest, memory: &Value, facts: &mut Vec<Fact>) -> Digest {
         let first = facts.len();
         self.value(who.text("memory"), memory, first + MOST_VALUES, facts);
-        let telling = facts[first..].iter().filter(|it| !it.is_routine);
+        let telling = facts[first..].iter().filter(|it| !it.rank.is_common());
         telling.fold(Digest::default(), |all, it| all.word(it.facet).word(it.value))
     }
 
@@ -221,7 +271,7 @@ impl Observer {
                 if items.iter().all(|it| matches!(it, Value::Float(_))) && items.len() == 2 =>
             {
                 return facts
-                    .push(routine(facet, self.region(value.as_vec2().unwrap_or_default())));
+                    .push(Routine.of(facet, self.region(value.as_vec2().unwrap_or_default())));
             }
             Value::List(items) => {
                 for (item, index) in items.iter().zip(0..) {
@@ -235,14 +285,14 @@ impl Observer {
                     .for_each(|(key, item)| self.value(facet.text(key), item, limit, facts));
                 rough(table.iter().map(|(_, item)| item).filter(is_set).count() as f64)
             }
-            // These are mostly times and distances.
-            Value::Float(number) => return facts.push(routine(facet, rough(*number))),
+            // These are often times and distances.
+            Value::Float(number) => return facts.push(Measure.of(facet, rough(*number))),
             Value::Int(number) if (*number as f64).abs() > EXACT_UP_TO => {
-                return facts.push(routine(facet, rough(*number as f64)));
+                return facts.push(Measure.of(facet, word(*number as u64)));
             }
             _ => value.digest(Digest::default()),
         };
-        facts.push(fact(facet, summary));
+        facts.push(Progress.of(facet, summary));
     }
 
     fn map(sim: &Simulation, facts: &mut Vec<Fact>) {
@@ -251,9 +301,12 @@ impl Observer {
         for (index, (cell, tile)) in edits.iter().enumerate() {
             let facet = named("cell").word(cell.x as u64).word(cell.y as u64);
             let value = word(tile.symbol().into()).word(tile.locked.into()).float(tile.cost.into());
-            facts.extend((index < MOST_VALUES).then_some(fact(facet, value)));
+            facts.extend((index < MOST_VALUES).then_some(Progress.of(facet, value)));
             whole = whole.word(facet.0).word(value.0);
         }
-        facts.extend([fact(named("map"), whole), fact(named("edits"), rough(edits.len() as f64))]);
+        facts.extend([
+            Combination.of(named("map"), whole),
+            Progress.of(named("edits"), rough(edits.len() as f64)),
+        ]);
     }
 }

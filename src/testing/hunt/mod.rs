@@ -1,11 +1,14 @@
 //! The hunt: a search, in the player's place, for inputs that break what must always hold.
 //!
-//! It keeps an [`archive`] of the moments at which some [fact](facts) was new, and plays short
-//! random [episodes](episode) from the rarest of them. Episodes go in rounds. Those of one round
-//! all read the same archive, and their outcomes are taken in a fixed order, so the number of
-//! threads changes nothing but the time.
+//! It plays short [episodes](episode) from moments at which some [fact](facts) was new. The latest
+//! signs of progress are [`leads`], from which it tries a whole [`agenda`] in order. Beside those, an
+//! [`archive`] keeps every such moment, and gives the rarest to random episodes.
+//!
+//! Episodes go in rounds. Those of one round all read the same archive, and their outcomes are taken
+//! in a fixed order, so the number of threads changes nothing but the time.
 
 mod actions;
+mod agenda;
 mod archive;
 mod cause;
 mod chance;
@@ -13,6 +16,7 @@ mod checkpoints;
 mod episode;
 mod facts;
 mod finding;
+mod leads;
 mod run;
 mod search;
 mod shrink;

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::actions::{self, Actions};
-use super::archive::{Archive, Node};
+use super::agenda::Agenda;
+use super::archive::Archive;
 use super::cause::Cause;
 use super::chance::Chance;
-use super::episode::{Outcome, Setting, Task};
+use super::episode::{Outcome, Plan, Setting, Task};
 use super::facts::Observer;
 use super::finding::{Finding, HuntReport};
+use super::leads::Leads;
 use super::run::{Run, Step, Stop, Timeline};
 use super::shrink::shrink;
 use super::target::Target;
@@ -27,8 +29,13 @@ const DEFAULT_FINDINGS: usize = 20;
 /// A round has one episode for each so many ticks simulated so far, within these limits. Small
 /// rounds follow up what is new sooner, and large ones keep more threads busy.
 const TICKS_PER_EPISODE: u64 = 16_000;
-const SMALLEST_ROUND: u64 = 2;
+const SMALLEST_ROUND: u64 = 1;
 const LARGEST_ROUND: u64 = 128;
+
+/// The archive's share of the episodes grows towards this, and is at half of it after so many
+/// seconds of play. The leads get the rest.
+const ARCHIVE_SHARE: f64 = 0.5;
+const ARCHIVE_HALF_WAY: f64 = 1000.0;
 
 /// A search for inputs that lead to a script's error or a watchdog's event, or that break an
 /// `always`, a `never` or an upper count.
@@ -184,7 +191,8 @@ impl Session<'_> {
         let stop = &move || stop() || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let actions = Actions::new(scenario, actions::players(self.run.sim()));
         let observer = Observer::new(scenario);
-        let setting = Setting { seed: hunt.seed, actions, observer, stop };
+        let agenda = Agenda::new(self.run.sim(), &actions, hunt.seed);
+        let setting = Setting { seed: hunt.seed, actions, agenda, observer, stop };
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = hunt.threads.unwrap_or_else(cores).min(LARGEST_ROUND as usize);
         std::thread::scope(|scope| {
@@ -198,8 +206,10 @@ impl Session<'_> {
     fn play_rounds(&mut self, setting: &Setting<'_>, workers: &mut Workers<'_>) -> Result<()> {
         let (mut facts, last) = (Vec::new(), self.run.last());
         setting.add_facts(&self.run, &mut facts);
-        let mut archive = Arc::new(Archive::new(&facts, last, self.run.sim().scenario().tick_rate));
-        let (mut chance, mut numbers) = (Chance::new(setting.seed, 0), 1..);
+        let rate = self.run.sim().scenario().tick_rate;
+        let mut archive = Arc::new(Archive::new(&facts, last, rate));
+        let mut leads = Leads::new(archive.start().clone(), &setting.agenda, rate);
+        let (mut chance, mut next_number) = (Chance::new(setting.seed, 0), 1);
         let (budget, mut has_idled) = (self.hunt.budget().unwrap_or(u64::MAX), false);
         // With nothing to do, or no time to do it in, every run is the same.
         let has_choice = !setting.actions.is_empty() && last > 0;
@@ -208,24 +218,29 @@ impl Session<'_> {
             // One run is of the scenario as it is written, once the quick finds have had their turn.
             let is_idle = !has_idled && (!has_choice || spent >= u64::from(last));
             let size = (spent / TICKS_PER_EPISODE).clamp(SMALLEST_ROUND, LARGEST_ROUND).min(left);
-            let nodes = match is_idle {
-                true => vec![archive.start().clone()],
-                false if has_choice => exclusive(&mut archive).choose(size as usize, &mut chance),
+            let plans = match is_idle {
+                true => vec![(archive.start().clone(), Plan::Idle)],
+                false if has_choice => {
+                    let seconds = spent as f64 / f64::from(rate);
+                    let share = ARCHIVE_SHARE * seconds / (seconds + ARCHIVE_HALF_WAY);
+                    let count = (0..size).filter(|_| chance.happens(share)).count();
+                    let nodes = exclusive(&mut archive).choose(count, &mut chance);
+                    let mut plans = leads.choose(size as usize - count);
+                    plans.extend(nodes.into_iter().map(|node| (node, Plan::Random)));
+                    plans
+                }
                 false => break,
             };
             has_idled |= is_idle;
-            let most_ticks = left / nodes.len() as u64;
-            let task = |(from, number): (Arc<Node>, _)| Task {
-                number,
-                turn: from.take_turn(),
-                from,
-                most_ticks,
-                is_idle,
-            };
-            let tasks = nodes.into_iter().zip(&mut numbers).map(task).collect();
-            for outcome in workers.play(&archive, tasks)? {
+            let (most_ticks, first) = (left / plans.len() as u64, next_number);
+            next_number += plans.len() as u64;
+            let task = |((from, plan), number)| Task { number, from, plan, most_ticks };
+            let tasks = plans.into_iter().zip(first..).map(task).collect();
+            for mut outcome in workers.play(&archive, tasks)? {
+                leads.take_in((outcome.number - first) as usize, &mut outcome, &archive, is_idle);
                 self.take_in(outcome, exclusive(&mut archive))?;
             }
+            leads.end_round();
             (self.progress)(&self.report)?;
         }
         Ok(())

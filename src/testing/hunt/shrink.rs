@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use super::actions::id_of;
+use super::agenda::whole;
 use super::cause::Cause;
 use super::run::{Run, Saved, Step, Stop, Timeline};
 use crate::map::Place;
+use crate::math::Vec2;
 use crate::source::{Diagnostic, Result};
-use crate::world::input::Input;
+use crate::world::input::{Input, Who};
 
 /// The most ticks spent on one finding.
 const BUDGET: u64 = 3_000_000;
@@ -39,10 +42,13 @@ pub(super) fn shrink(
     let last = shrinker.run.last();
     let Some(mut best) = shrinker.play(inputs, 0, last, &|| false)? else { return Ok(None) };
     shrinker.remove_inputs(&mut best)?;
-    if shrinker.name_places(&mut best)? {
+    // Each change can leave another input needless.
+    while shrinker.name_places(&mut best)? | shrinker.merge_walks(&mut best)? {
         shrinker.remove_inputs(&mut best)?;
     }
-    shrinker.shorten_waits(&mut best)?;
+    if shrinker.shorten_waits(&mut best)? {
+        shrinker.remove_inputs(&mut best)?;
+    }
     Ok(Some(best))
 }
 
@@ -102,6 +108,58 @@ impl Shrinker<'_> {
         Ok(false)
     }
 
+    /// Tries one walk in place of each two inputs in a row that move the same body. Returns whether
+    /// any were merged.
+    fn merge_walks(&mut self, best: &mut Shrunk) -> Result<bool> {
+        let (count, mut first) = (best.inputs.len(), 0);
+        while first + 1 < best.inputs.len() && !self.is_over() {
+            if !self.merge(best, first)? {
+                first += 1;
+            }
+        }
+        Ok(best.inputs.len() < count)
+    }
+
+    /// The walk goes to where the two took the body, or to a named place that it passed.
+    fn merge(&mut self, best: &mut Shrunk, first: usize) -> Result<bool> {
+        let [(start, one), (turn, other)] = [first, first + 1].map(|it| best.inputs[it].clone());
+        let Some(who) = mover(&one).filter(|who| mover(&other) == Some(who)) else {
+            return Ok(false);
+        };
+        let end = best.inputs.get(first + 2).map_or(best.tick, |(tick, _)| *tick);
+        let track = self.track(&best.inputs, who, start..end)?;
+        let places = &self.run.sim().scenario().map.places;
+        let is_passed = |at: Vec2| track.iter().any(|it| it.distance(at) <= places.tile_size.x);
+        let passed = places.named.iter().filter(|(_, place)| is_passed(place.point));
+        let points = [track.last(), track.get((turn - start) as usize)].into_iter().flatten();
+        let goals = passed.map(|(name, _)| name.as_str().into()).chain(points.map(|it| whole(*it)));
+        let walks: Vec<_> = goals.map(|to| Input::WalkTo { who: who.clone(), to }).collect();
+        for walk in walks.into_iter().filter(|walk| ![&one, &other].contains(&walk)) {
+            let mut merged = best.inputs.clone();
+            merged.splice(first..first + 2, [(start, walk)]);
+            let delayed = retimed(&merged, first + 1..merged.len(), |it| it + DELAY * self.rate);
+            if self.attempt(best, merged)? || self.attempt(best, delayed)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Where a body is after each of the steps that start at these ticks.
+    fn track(&mut self, inputs: &Timeline, who: &Who, ticks: Range<u32>) -> Result<Vec<Vec2>> {
+        self.rewind(inputs, ticks.start)?;
+        let mut track = Vec::new();
+        while self.run.tick() < ticks.end
+            && !self.is_over()
+            && self.run.follow(inputs) == Step::Taken
+        {
+            self.spent += 1;
+            let body = id_of(who).and_then(|id| self.run.sim().body(id));
+            track.extend(body.filter(|_| self.run.tick() > ticks.start).map(|it| it.position));
+        }
+        Ok(track)
+    }
+
     /// A walk to `well` says more than one to a point beside it. Returns whether any changed.
     fn name_places(&mut self, best: &mut Shrunk) -> Result<bool> {
         let (map, mut changed) = (self.run.sim().scenario().map.clone(), false);
@@ -121,9 +179,9 @@ impl Shrinker<'_> {
         Ok(changed)
     }
 
-    /// Halves each gap of over a second for as long as the run still fails.
-    fn shorten_waits(&mut self, best: &mut Shrunk) -> Result<()> {
-        let mut index = 0;
+    /// Halves each gap of over a second for as long as the run still fails. Returns whether any was.
+    fn shorten_waits(&mut self, best: &mut Shrunk) -> Result<bool> {
+        let (before, mut index) = (best.inputs.clone(), 0);
         while let Some(&(tick, _)) = best.inputs.get(index).filter(|_| !self.is_over()) {
             let gap = tick - index.checked_sub(1).map_or(0, |earlier| best.inputs[earlier].0);
             let candidate = retimed(&best.inputs, index..best.inputs.len(), |it| it - gap / 2);
@@ -131,7 +189,7 @@ impl Shrinker<'_> {
                 index += 1;
             }
         }
-        Ok(())
+        Ok(best.inputs != before)
     }
 
     fn is_over(&self) -> bool {
@@ -151,6 +209,14 @@ impl Shrinker<'_> {
         Ok(better.map(|better| *best = better).is_some())
     }
 
+    /// Goes to the checkpoint, if these inputs pass it by that tick, and else to the start.
+    fn rewind(&mut self, inputs: &Timeline, tick: u32) -> Result<()> {
+        self.prefix.take_if(|(saved, played)| {
+            saved.tick() > tick || before(inputs, saved.tick()) != played.as_slice()
+        });
+        self.run.restore(self.prefix.as_ref().map(|(saved, _)| saved))
+    }
+
     /// Plays up to the tick `until`, and leaves a checkpoint at the tick `fork`.
     fn play(
         &mut self,
@@ -159,10 +225,7 @@ impl Shrinker<'_> {
         until: u32,
         stop: Stop<'_>,
     ) -> Result<Option<Shrunk>> {
-        self.prefix.take_if(|(saved, played)| {
-            saved.tick() > fork || before(&inputs, saved.tick()) != played.as_slice()
-        });
-        self.run.restore(self.prefix.as_ref().map(|(saved, _)| saved))?;
+        self.rewind(&inputs, fork)?;
         let mut step = Step::Taken;
         while !self.run.causes().any(|cause| cause == *self.cause) {
             if step == Step::Stopped || self.run.tick() >= until || stop() {
@@ -181,6 +244,12 @@ impl Shrinker<'_> {
         inputs.truncate(before(&inputs, tick).len());
         Ok(self.run.failure(self.cause).map(|failure| Shrunk { inputs, tick, failure }))
     }
+}
+
+/// Whom an input walks, stops or makes jump.
+fn mover(input: &Input) -> Option<&Who> {
+    use Input::{Jump, Move, Stop, WalkTo};
+    input.who().filter(|_| matches!(input, WalkTo { .. } | Move { .. } | Stop { .. } | Jump { .. }))
 }
 
 fn retimed(inputs: &Timeline, which: Range<usize>, change: impl Fn(u32) -> u32) -> Timeline {
