@@ -67,10 +67,12 @@ fn no_line_changes_however_many_others_there_are_and_however_much_they_do() {
         .replace("npc:emit('word')", "for i = 1, 60 do npc:emit(world.tick .. ' ' .. i) end");
     let witness = BodySpec::npc([620.0, 620.0]).id("zoe").behaviour("late");
     let scene = || hall(&inventive).script("late", late);
-    let area = || Place::Area(Rect::new(0.0, 0.0, 500.0, 500.0));
-    let mut busy = scene().npc(BodySpec::npc([560.0, 20.0]).id("bore").behaviour("probe"));
-    for letter in ('a'..='y').chain('A'..='Y') {
-        busy = busy.npc(BodySpec::npc(area()).id(format!("{letter}x").as_str()));
+    let area = || Place::Area(Rect::new(0.0, 0.0, 600.0, 600.0));
+    let mut busy = scene().npc(BodySpec::npc([620.0, 20.0]).id("bore").behaviour("probe"));
+    for letter in 'a'..='u' {
+        for id in [format!("{letter}x"), format!("{letter}y")] {
+            busy = busy.npc(BodySpec::npc(area()).id(id.as_str()));
+        }
         let crowd = BodySpec::npc(area()).id(format!("{letter}s").as_str());
         busy = busy.npc(BodySpec { count: Some(9), ..crowd });
     }
@@ -79,5 +81,5 @@ fn no_line_changes_however_many_others_there_are_and_however_much_they_do() {
     for line in alone.lines() {
         assert!(beside.lines().any(|other| other == line), "{line}");
     }
-    assert_says(&beside, &["bore  other events", "Yx  idle", "ys_*, a crowd of 9"]);
+    assert_says(&beside, &["bore  other events", "uy  idle", "us_*, a crowd of 9"]);
 }

@@ -1,16 +1,15 @@
 //! Planted bugs of different sorts. The hunt finds each, and writes a short scenario that fails.
 //!
-//! `cargo test --release --test cli planted -- --ignored --nocapture` prints the manual's table.
+//! `cargo test --release --test cli planted -- --include-ignored --nocapture` prints the manual's table.
 
 mod bugs;
 
-use npcsim::testing::{self, Finding, Hunt};
+use npcsim::testing::{self, Hunt};
 use npcsim::{Scenario, Simulation, Sources};
 
 use bugs::{BUGS, Bug, PRELUDE};
 
-/// How many seeds the table has of each.
-const HUNTS: u64 = 5;
+/// How many seeds a sweep has.
 const SWEPT: u64 = 200;
 
 impl Bug {
@@ -26,15 +25,12 @@ impl Bug {
         Scenario::from_sources(sources, "s.toml").unwrap()
     }
 
-    fn hunt(&self, seed: u64, ticks: u64) -> Finding {
-        let hunt = Hunt::new(&self.scenario()).ticks(ticks).seed(seed).threads(1).findings(1);
+    fn hunt(&self) {
+        let hunt = Hunt::new(&self.scenario()).ticks(self.most_ticks).threads(1).findings(1);
         let found = hunt.run().unwrap().findings.pop();
-        found.unwrap_or_else(|| panic!("`{}` was not found", self.name))
-    }
-
-    fn check(&self) {
-        let found = self.hunt(0, self.most_ticks);
+        let found = found.unwrap_or_else(|| panic!("`{}` was not found", self.name));
         let toml = found.to_toml("").unwrap();
+        println!("{}: {} ticks, {} inputs", self.name, found.found_after(), found.inputs().len());
         assert_eq!(found.kind(), self.kind, "{}: {toml}", self.name);
         assert!(found.inputs().len() <= self.inputs_needed + 1, "{}: {toml}", self.name);
         match testing::run(&found.scenario().unwrap()) {
@@ -62,19 +58,15 @@ fn the_hunt_finds_every_planted_bug() {
     // A thread each, so that one failure does not hide the next.
     std::thread::scope(|scope| {
         for bug in BUGS {
-            scope.spawn(|| bug.check());
+            scope.spawn(|| bug.hunt());
         }
     });
 }
 
 #[test]
 #[ignore = "it simulates millions of ticks"]
-fn the_hunt_beside_a_sweep_of_wanderers() {
-    for bug in BUGS {
-        let mut found: Vec<_> = (0..HUNTS).map(|seed| bug.hunt(seed, 1_000_000)).collect();
-        found.sort_by_key(Finding::found_after);
-        let [median, slowest] = [HUNTS / 2, HUNTS - 1].map(|it| found[it as usize].found_after());
-        let inputs = found.iter().map(|it| it.inputs().len()).max().unwrap();
-        println!("| {} | {median} | {slowest} | {inputs} | {:?} |", bug.name, bug.sweep());
+fn a_sweep_of_wanderers_beside_it() {
+    for bug in BUGS.iter().filter(|bug| !bug.tables.contains("[hunt]")) {
+        println!("{}: a sweep takes {:?} ticks", bug.name, bug.sweep());
     }
 }
