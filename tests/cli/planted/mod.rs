@@ -12,6 +12,10 @@ use bugs::{BUGS, Bug, PRELUDE};
 /// How many seeds a sweep has.
 const SWEPT: u64 = 200;
 
+/// These take too long for an unoptimised build.
+const SLOW: [&str; 2] =
+    ["meters: three that drain, all high at once", "positions: a crate pushed into a corner"];
+
 impl Bug {
     fn scenario(&self) -> Scenario {
         let toml = format!(
@@ -54,13 +58,19 @@ impl Bug {
 }
 
 #[test]
-fn the_hunt_finds_every_planted_bug() {
+fn the_hunt_finds_the_planted_bugs() {
     // A thread each, so that one failure does not hide the next.
     std::thread::scope(|scope| {
-        for bug in BUGS {
+        for bug in BUGS.iter().filter(|bug| !SLOW.contains(&bug.name)) {
             scope.spawn(|| bug.hunt());
         }
     });
+}
+
+#[test]
+#[ignore = "it is slow unless optimised"]
+fn the_hunt_finds_the_slow_ones() {
+    BUGS.iter().filter(|bug| SLOW.contains(&bug.name)).for_each(Bug::hunt);
 }
 
 #[test]
