@@ -70,6 +70,11 @@ impl Mind {
         self.trees.iter().find(|progress| progress.state == state)
     }
 
+    /// How far its trees have got: each node that is in use, with its current child or round.
+    pub fn tree_nodes(&self) -> impl Iterator<Item = (u16, u32)> {
+        self.trees.iter().flat_map(|tree| &tree.nodes).map(|it| (it.node, it.count))
+    }
+
     #[inline]
     pub(super) fn tree_mut(&mut self, state: StateId) -> Option<&mut TreeProgress> {
         self.trees.iter_mut().find(|progress| progress.state == state)

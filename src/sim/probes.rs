@@ -4,6 +4,7 @@ use super::bodies::BodyKey;
 use super::inputs;
 use super::simulation::Simulation;
 use crate::behaviour::handle;
+use crate::behaviour::memory::OwnTable;
 use crate::lua;
 use crate::map::{Cell, Tile};
 use crate::value::{Name, Value};
@@ -32,6 +33,13 @@ impl Simulation {
     pub(crate) fn ticks_in_state<'k>(&self, who: impl Into<BodyKey<'k>>) -> Option<u32> {
         let entered = *self.state.mind(self.actor(who)?)?.entered.last()?;
         Some(self.tick().saturating_sub(entered))
+    }
+
+    /// The `scratch` of a body or a flock, and the nodes of its trees that are in use.
+    pub(crate) fn inner_progress(&self, id: &Name) -> Option<(Value, Vec<(u16, u32)>)> {
+        let (state, actor) = (&*self.state, self.actor(id)?);
+        let scratch = state.memory().describe(OwnTable::Scratch, actor.serial, &state.world);
+        Some((scratch, state.mind(actor)?.tree_nodes().collect()))
     }
 
     /// Whether it is an id that no body has had, or is due to have.
