@@ -59,7 +59,13 @@ impl Terrain {
     /// A tile as it is to this body.
     #[inline]
     pub fn apply(self, tile: Tile) -> Tile {
-        match self.0.and_then(|_| self.rule(tile.kind_name())) {
+        if self.0.is_some() { self.apply_rules(tile) } else { tile }
+    }
+
+    /// Out of line, so that reading a tile with plain terrain is small enough to be inlined.
+    #[inline(never)]
+    fn apply_rules(self, tile: Tile) -> Tile {
+        match self.rule(tile.kind_name()) {
             None => tile,
             Some((name, None)) => Tile { kind: TileKind::Wall, name, ..tile },
             Some((name, Some(cost))) => {
@@ -70,10 +76,10 @@ impl Terrain {
     }
 
     /// The tile of a cell as it is to this body. Off the grid is a wall to all.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tile(self, grid: &Grid, cell: Cell) -> Tile {
         let tile = grid.tile(cell);
-        if self.0.is_some() && grid.contains(cell) { self.apply(tile) } else { tile }
+        if self.0.is_some() && grid.contains(cell) { self.apply_rules(tile) } else { tile }
     }
 
     /// What it adds to a link of this kind, or `None` if it bars that.

@@ -1,14 +1,18 @@
 //! The tables of each kind of agent, built when first needed. No result depends on when.
 
+use std::sync::OnceLock;
+
 use super::cost::CostScale;
 use super::links::Links;
-use super::query::Search;
+use super::query::{Agent, Search};
 use super::tuning::{MOST_STEP_TABLE_CELLS, MOST_STEP_TABLES};
+use super::window::Window;
 use crate::map::{Cell, Grid, Link, Tile};
 use crate::nav::regions::blocks::Regions;
 use crate::nav::tables::hops::{HopTable, Hops};
 use crate::nav::tables::layout::TableLayout;
 use crate::nav::tables::passability::TableKey;
+use crate::nav::tables::short_cuts::ShortCuts;
 use crate::nav::tables::step_table::StepTable;
 
 /// All that a path search reads.
@@ -19,15 +23,44 @@ pub(super) struct Tables<'a> {
     pub regions: &'a Regions,
     /// Each pair of regions of which a link leads from the first to the second, sorted.
     pub joins: &'a [(u32, u32)],
+    short_cuts: &'a OnceLock<ShortCuts>,
+}
+
+impl<'a> Tables<'a> {
+    /// `None` if the hops can have none.
+    #[inline]
+    pub fn short_cuts(self) -> Option<&'a ShortCuts> {
+        let build = || ShortCuts::new(self.hops, self.steps.layout().all());
+        ShortCuts::suit(self.hops).then(|| self.short_cuts.get_or_init(build))
+    }
 }
 
 #[derive(Clone)]
 struct Entry {
     steps: StepTable,
     regions: Regions,
-    /// These two are dropped by any change to `steps`.
-    hops: Option<HopTable>,
+    hops: HopTable,
+    /// Any change to `steps` may have changed `hops`, and drops `joins`.
+    are_hops_stale: bool,
     joins: Option<Vec<(u32, u32)>>,
+    /// It lasts as long as `hops` stays the same.
+    short_cuts: OnceLock<ShortCuts>,
+}
+
+impl Entry {
+    fn note_change(&mut self) {
+        (self.are_hops_stale, self.joins) = (true, None);
+    }
+
+    #[inline]
+    fn refresh_hops(&mut self, grid: &Grid, links: &Links) {
+        if std::mem::take(&mut self.are_hops_stale) {
+            let hops = HopTable::new(&self.steps, grid, links);
+            if hops != self.hops {
+                (self.hops, self.short_cuts) = (hops, OnceLock::new());
+            }
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -56,16 +89,25 @@ impl TableCache {
 
     pub fn with_hops(&mut self, grid: &Grid, options: &Search<'_>) -> (&StepTable, Hops<'_>) {
         let place = self.place(grid, TableKey::of(options, self.scale));
-        let Entry { steps, hops, .. } = &mut self.entries[place];
-        let hops = hops.get_or_insert_with(|| HopTable::new(steps, grid, &self.links));
-        (steps, hops.priced(options.agent, self.scale))
+        let entry = &mut self.entries[place];
+        entry.refresh_hops(grid, &self.links);
+        (&entry.steps, entry.hops.priced(options.agent, self.scale))
+    }
+
+    /// Whether two cells are both open, and joined without a link.
+    #[inline]
+    pub fn share_a_region(&mut self, grid: &Grid, agent: Agent, a: Cell, b: Cell) -> bool {
+        let place = self.place(grid, TableKey::of(&Search::by(agent), self.scale));
+        let Entry { steps, regions, .. } = &mut self.entries[place];
+        regions.refresh(steps);
+        regions.of(steps, a).is_some_and(|region| Some(region) == regions.of(steps, b))
     }
 
     pub fn with_regions(&mut self, grid: &Grid, options: &Search<'_>) -> Tables<'_> {
         let place = self.place(grid, TableKey::of(options, self.scale));
-        let Entry { steps, regions, hops, joins } = &mut self.entries[place];
+        self.entries[place].refresh_hops(grid, &self.links);
+        let Entry { steps, regions, hops, joins, short_cuts, .. } = &mut self.entries[place];
         regions.refresh(steps);
-        let hops = hops.get_or_insert_with(|| HopTable::new(steps, grid, &self.links));
         let joins = joins.get_or_insert_with(|| {
             let all = hops.priced(steps.key().agent, self.scale).all().iter();
             let pairs =
@@ -76,16 +118,19 @@ impl TableCache {
             joins
         });
         let joins = if options.agent.ignores_links { &[][..] } else { joins };
-        Tables { steps, hops: hops.priced(options.agent, self.scale), regions, joins }
+        Tables { steps, hops: hops.priced(options.agent, self.scale), regions, joins, short_cuts }
     }
 
-    /// Takes in a change of the tile at `cell`, which was `old`.
-    pub fn repair(&mut self, grid: &Grid, cell: Cell, old: Tile) {
-        for Entry { steps, regions, hops, joins } in &mut self.entries {
-            let (key, terrain) = (steps.key(), steps.key().agent.terrain);
-            if key.passability(terrain.apply(old)) != key.passability(terrain.tile(grid, cell)) {
-                regions.invalidate(steps.repair(cell, |cell| terrain.tile(grid, cell)));
-                (*hops, *joins) = (None, None);
+    /// Takes in changes of tiles within `window`: each cell, with the tile that it had.
+    pub fn repair(&mut self, grid: &Grid, window: Window, changes: &[(Cell, Tile)]) {
+        for entry in &mut self.entries {
+            let (key, terrain) = (entry.steps.key(), entry.steps.key().agent.terrain);
+            let differs = |&(cell, old): &(Cell, Tile)| {
+                key.passability(terrain.apply(old)) != key.passability(terrain.tile(grid, cell))
+            };
+            if changes.iter().any(differs) {
+                entry.regions.invalidate(entry.steps.repair(window, |it| terrain.tile(grid, it)));
+                entry.note_change();
             }
         }
     }
@@ -101,13 +146,13 @@ impl TableCache {
         for (links, is_added) in changes.iter().filter(|(links, _)| !links.is_empty()) {
             for entry in &mut self.entries {
                 links.iter().for_each(|link| mark(&mut entry.steps, grid, link, *is_added));
-                (entry.hops, entry.joins) = (None, None);
+                entry.note_change();
             }
         }
         changes.iter().any(|(links, _)| !links.is_empty())
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, grid: &Grid, key: TableKey) -> usize {
         let known = self.entries.iter().position(|entry| entry.steps.key() == key);
         known.unwrap_or_else(|| self.build(grid, key))
@@ -123,7 +168,8 @@ impl TableCache {
         let mut steps = StepTable::new(key, self.layout, |cell| key.agent.terrain.tile(grid, cell));
         self.links.iter().for_each(|(_, link)| mark(&mut steps, grid, &link, true));
         let regions = Regions::new(&steps);
-        self.entries.push(Entry { steps, regions, hops: None, joins: None });
+        let (hops, joins, short_cuts) = Default::default();
+        self.entries.push(Entry { steps, regions, hops, are_hops_stale: true, joins, short_cuts });
         self.entries.len() - 1
     }
 }

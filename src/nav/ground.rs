@@ -41,17 +41,20 @@ impl MeasuredGrid {
         &self.grid
     }
 
+    /// A [repair](Self::repair) is due afterwards.
     pub fn set(&mut self, cell: Cell, tile: Tile) -> crate::source::Result<()> {
-        self.grid.set(cell, tile)?;
-        self.to_solid.repair(cell, tile);
-        self.to_rough.repair(cell, tile);
-        if let Some(to_opaque) = &mut self.to_opaque {
-            to_opaque.repair(cell, tile);
-        } else if is_cover(tile) {
-            let all = Window::of(&self.grid);
-            self.to_opaque = Some(ClearanceTable::new(&self.grid, all, Tile::is_opaque));
+        self.grid.set(cell, tile)
+    }
+
+    /// Takes in the cells that have been set, which are all within `window`.
+    pub fn repair(&mut self, window: Window, mut cells: impl Iterator<Item = Cell> + Clone) {
+        let Self { grid, to_solid, to_rough, to_opaque } = self;
+        for table in [to_solid, to_rough].into_iter().chain(to_opaque.as_mut()) {
+            table.repair(grid, window, cells.clone());
         }
-        Ok(())
+        if to_opaque.is_none() && cells.any(|cell| is_cover(grid.tile(cell))) {
+            *to_opaque = Some(ClearanceTable::new(grid, Window::of(grid), Tile::is_opaque));
+        }
     }
 
     pub fn sees(&self, a: Vec2, b: Vec2) -> bool {
@@ -96,7 +99,7 @@ impl<'a> Ground<'a> {
         &self.measured.grid
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tile(self, cell: Cell) -> Tile {
         self.terrain.tile(self.grid(), cell)
     }

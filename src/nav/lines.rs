@@ -23,7 +23,17 @@ pub(super) fn is_clear(
     let line = LineSegment::new(grid, a, b);
     let radius = radius.min(f64::from(MAX_SIDE));
     let hit = |cell| distances(cell) == 0 && line.touches(cell, radius) && blocks(cell);
-    !line.trace(grid, radius, &distances, |near, _| near.cells().any(hit))
+    // Plain loops: those of `Window::cells` cost more than the few cells that they read.
+    !line.trace(grid, radius, &distances, |Window { min, max }, _| {
+        for y in min.y..max.y + 1 {
+            for x in min.x..max.x + 1 {
+                if hit(Cell::new(x, y)) {
+                    return true;
+                }
+            }
+        }
+        false
+    })
 }
 
 /// The first point of a line that touches an obstacle or the edge of the grid.
@@ -93,18 +103,21 @@ impl LineSegment {
     ) -> bool {
         // Progress is measured along the longer axis, as the distances are.
         let length = self.way[0].abs().max(self.way[1].abs());
-        let mut done = 0.0;
+        let pace = if length > 0.0 { 1.0 / length } else { 0.0 };
+        let step = self.way.map(|part| part * pace);
+        let after = |done: f64| [self.from[0] + step[0] * done, self.from[1] + step[1] * done];
+        let (mut done, mut here) = (0.0, self.from);
         loop {
-            let here = if done == 0.0 { self.from } else { self.at(done / length) };
             let free = f64::from(distances(cell_of(here, 0.0))) - 1.0 - radius;
             if free > length - done {
                 return false;
             } else if free >= 1.0 {
                 done += free;
+                here = after(done);
                 continue;
             }
             done += radius.max(2.0);
-            let there = if done >= length { self.to } else { self.at(done / length) };
+            let there = if done >= length { self.to } else { after(done) };
             let margin = radius + 1e-9;
             let min = cell_of([here[0].min(there[0]), here[1].min(there[1])], -margin);
             let max = cell_of([here[0].max(there[0]), here[1].max(there[1])], margin);
@@ -113,6 +126,7 @@ impl LineSegment {
             } else if done >= length {
                 return false;
             }
+            here = there;
         }
     }
 
@@ -132,11 +146,6 @@ impl LineSegment {
         (enters <= leaves).then_some((enters, leaves))
     }
 
-    #[inline]
-    fn at(&self, fraction: f64) -> [f64; 2] {
-        [self.from[0] + self.way[0] * fraction, self.from[1] + self.way[1] * fraction]
-    }
-
     /// Whether it comes within `radius` of a cell's square.
     fn touches(&self, cell: Cell, radius: f64) -> bool {
         let [dx, dy] = self.way;
@@ -144,11 +153,12 @@ impl LineSegment {
         let (x, y) =
             (f64::from(cell.x) + 0.5 - self.from[0], f64::from(cell.y) + 0.5 - self.from[1]);
         let overlaps = |centre: f64, way: f64| (centre - way / 2.0).abs() <= 0.5 + way.abs() / 2.0;
-        if overlaps(x, dx)
-            && overlaps(y, dy)
-            && (x * dy - y * dx).abs() <= (dx.abs() + dy.abs()) / 2.0
-        {
+        // The gap between the square and the endless line, times the segment's length.
+        let aside = (x * dy - y * dx).abs() - (dx.abs() + dy.abs()) / 2.0;
+        if aside <= 0.0 && overlaps(x, dx) && overlaps(y, dy) {
             return true;
+        } else if aside > 0.0 && aside * aside >= radius * radius * (dx * dx + dy * dy) {
+            return false;
         }
         // Apart, they are nearest at an end of the line or at a corner of the square.
         let near = |x: f64, y: f64| x * x + y * y < radius * radius;

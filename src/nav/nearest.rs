@@ -20,9 +20,8 @@ pub(super) fn nearest(
     let distance = |cell: Cell| {
         u64::from(cell.x.abs_diff(from.x)).pow(2) + u64::from(cell.y.abs_diff(from.y)).pow(2)
     };
-    let Window { min, max } = window;
     // No cell of the window is nearer to `from` than it is to this one.
-    let middle = Cell::new(from.x.clamp(min.x, max.x), from.y.clamp(min.y, max.y));
+    let middle = window.nearest(from);
     let mut limit = cost::squared_reach(radius)?;
     let mut best: Option<(u64, i32, i32)> = None;
     for ring in 0..window.width().max(window.height()) as i32 {

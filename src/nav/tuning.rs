@@ -70,3 +70,31 @@ pub(super) const LINK_BLOCK_BITS: u32 = 4;
 
 /// How many links a search weighs in one unit of work.
 pub(super) const LINKS_PER_WORK: u64 = 32;
+
+/// The most hops, of which a two-way link has two, whose ends have their distances measured.
+pub(super) const MOST_MEASURED_HOPS: usize = 512;
+
+/// The most pairs of such a hop and a piece of the map, at two to four bytes each.
+pub(super) const MOST_LINK_DISTANCES: usize = 1 << 25;
+
+/// Cells along a side of the blocks that are split into those pieces. Smaller ones give a better
+/// estimate for more memory.
+pub(super) const LINK_PIECE_SIDE: i32 = 8;
+
+/// The base 2 logarithm of the unit of those distances: under a cell, and 22,000 cells fit.
+pub(super) const LINK_DISTANCE_BITS: u32 = 14;
+
+/// With up to so many links, each end's distances are measured over the whole map. With more, each
+/// covers less, so that together they take as long, down to one part in so many.
+pub(super) const WHOLE_LINK_FILLS: u64 = 8;
+pub(super) const LEAST_LINK_FILL_SHARE: u64 = 16;
+
+/// How many of those distances a search reads in one unit of work.
+pub(super) const LINK_DISTANCES_PER_WORK: u64 = 256;
+
+/// The most hops that have a table of short cuts. Building it takes the cube of their number, and
+/// a byte numbers each.
+pub(super) const MOST_SHORT_CUT_HOPS: usize = 256;
+
+/// The most blocks along a side of the map that each list those hops by distance.
+pub(super) const MOST_SHORT_CUT_BLOCKS: usize = 32;

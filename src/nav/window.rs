@@ -47,6 +47,12 @@ impl Window {
         (self.min.x..=self.max.x).contains(&cell.x) && (self.min.y..=self.max.y).contains(&cell.y)
     }
 
+    /// Its nearest cell to another. It must not be empty.
+    #[inline]
+    pub fn nearest(self, cell: Cell) -> Cell {
+        Cell::new(cell.x.clamp(self.min.x, self.max.x), cell.y.clamp(self.min.y, self.max.y))
+    }
+
     #[inline]
     pub fn width(self) -> usize {
         (i64::from(self.max.x) - i64::from(self.min.x) + 1).max(0) as usize

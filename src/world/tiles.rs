@@ -42,9 +42,8 @@ pub(crate) fn set(
 ) -> Result<(), Problem> {
     let changed: Vec<Cell> =
         cells.iter().copied().filter(|cell| nav.grid().tile(*cell) != tile).collect();
-    for &cell in &changed {
-        nav.set_tile(cell, tile).map_err(crate::source::Error::into_problem)?;
-    }
+    let tiles = changed.iter().map(|&cell| (cell, tile));
+    nav.set_tiles(tiles).map_err(crate::source::Error::into_problem)?;
     for &cell in &changed {
         world.motion.tile_changed(cell, nav);
     }
@@ -88,6 +87,7 @@ pub(super) fn record(nav: &NavGrid) -> Vec<TileRecord> {
 }
 
 pub(super) fn restore(nav: &mut NavGrid, records: &[TileRecord]) -> crate::source::Result<()> {
+    let mut tiles = Vec::new();
     for record in records {
         let &TileRecord { cost, end_only, locked, see_through, opaque, ladder, .. } = record;
         let [up, down, left, right] = record.faces;
@@ -97,14 +97,10 @@ pub(super) fn restore(nav: &mut NavGrid, records: &[TileRecord]) -> crate::sourc
         };
         let (name, pace) = (KindName::new(&record.kind), record.pace.unwrap_or(1.0));
         let tile = Tile { kind, cost, end_only, locked, see_through, name, opaque, pace, ladder };
-        for &centre in &record.at {
-            let cell = nav.grid().cell_at(centre.into());
-            if nav.grid().contains(cell) {
-                nav.set_tile(cell, tile)?;
-            }
-        }
+        let cells = record.at.iter().map(|&centre| nav.grid().cell_at(centre.into()));
+        tiles.extend(cells.filter(|&cell| nav.grid().contains(cell)).map(|cell| (cell, tile)));
     }
-    Ok(())
+    nav.set_tiles(tiles)
 }
 
 /// Every key of a tile, as `world:tile` gives them.

@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use npcsim::map::{Cell, Grid, Link, Terrain, Tile};
-use npcsim::nav::{Agent, ExtraCost, Goal, NavGrid, Search};
+use npcsim::map::{Cell, Grid, Link, Terrain, Tile, TileKind};
+use npcsim::nav::{Agent, ExtraCost, Goal, LinkId, NavGrid, Search};
 
 struct Dice(u64);
 
@@ -202,6 +202,89 @@ fn a_hundred_links_among_pillars_at_most_double_the_work() {
 #[test]
 fn a_hundred_links_among_rooms_at_most_double_the_work() {
     check_work(|dice, Cell { x, y }| (x % 16 == 0 || y % 16 == 0) && dice.below(12) > 0);
+}
+
+#[test]
+fn a_hundred_links_in_a_maze_at_most_double_the_work() {
+    check_work(|_, Cell { x, y }| {
+        let opens_left =
+            y < 8 || (x >= 8 && Dice(((x / 8 * 977 + y / 8) as u64).pow(2)).below(2) == 0);
+        if opens_left { y % 8 == 0 } else { x % 8 == 0 }
+    });
+}
+
+#[test]
+fn a_hundred_links_on_open_ground_at_most_double_the_work() {
+    check_work(|_, _| false);
+}
+
+/// Enough links that no end's distances cover the map, among walls and doors that come and go.
+#[test]
+fn paths_through_many_links_cost_what_a_fill_says_and_their_work_has_no_history() {
+    for seed in 0..12 {
+        let mut dice = Dice(seed);
+        let rarity = [9, 30, 5000][seed as usize % 3];
+        let grid = Grid::from_fn(70, 60, 32.0, |_| dice.tile(rarity, 1.0)).unwrap();
+        let mut nav = NavGrid::new(grid.clone());
+        for round in 0..6 {
+            for _ in 0..dice.below(30) {
+                _ = nav.add_link(dice.link(&grid));
+            }
+            let (doomed, link) = nav.links().last().unwrap_or((LinkId(1), dice.link(&grid)));
+            nav.remove_link(LinkId(1 + dice.below(doomed.0)));
+            let end = grid.cell_at(link.to);
+            let door = [Tile::of(TileKind::ClosedDoor), grid.tile(end)];
+            nav.set_tile(end, door[round % 2]).unwrap();
+            let mut fresh = NavGrid::restore(grid.clone(), &nav.edits()).unwrap();
+            let agent = Agent { width: 1 + u8::from(seed % 4 == 3), ..Agent::default() };
+            let search = Search::by(agent.at_speed([100.0, 100.0, 37.0][round % 3]));
+            let from = dice.cell(&grid);
+            let fill = nav.flood_fill(from, None, &search);
+            let goals: Vec<(Cell, f64)> = fill.iter().collect();
+            for &(to, cost) in goals.iter().step_by(goals.len() / 25 + 1) {
+                let [old, new] = [&mut nav, &mut fresh]
+                    .map(|nav| (nav.find_path(from, Goal::Cell(to), &search), nav.last_work()));
+                assert_eq!(old, new, "seed {seed}");
+                let path = old.0.path().unwrap();
+                let again = nav.straighten_path(path.corners(), &search).unwrap();
+                assert_same(Some(again.cost()), Some(path.cost()), &format!("seed {seed}, steps"));
+                if agent.width == 1 || !grid.tile(to).end_only && path.corners().last() == Some(&to)
+                {
+                    assert_same(Some(path.cost()), Some(cost), &format!("seed {seed}, {to:?}"));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn many_tiles_set_at_once_give_the_grid_that_would_be_loaded_with_them() {
+    for seed in 0..8 {
+        let mut dice = Dice(seed);
+        let grid = Grid::from_fn(140, 70, 32.0, |_| dice.tile(400, 1.0)).unwrap();
+        let search = Search::by(Agent { width: 1 + seed as u8 % 2, ..Agent::default() });
+        let mut nav = NavGrid::new(grid.clone());
+        nav.prepare(&search);
+        let (corner, tile) = (dice.cell(&grid), [Tile::WALL, Tile::FLOOR][seed as usize / 4]);
+        let block = grid.cells().filter(|it| it.x.abs_diff(corner.x) < 40 && it.y < corner.y);
+        let mut tiles: Vec<(Cell, Tile)> = block.map(|cell| (cell, tile)).collect();
+        tiles.extend((0..40).map(|_| (dice.cell(&grid), dice.tile(10, 1.0))));
+        nav.set_tiles(tiles.iter().copied()).unwrap();
+        let last: BTreeMap<Cell, Tile> = tiles.into_iter().collect();
+        let tile = |cell| last.get(&cell).copied().unwrap_or(grid.tile(cell));
+        let mut loaded = NavGrid::new(Grid::from_fn(140, 70, 32.0, tile).unwrap());
+        let from = dice.cell(&grid);
+        let [ours, theirs] = [&mut nav, &mut loaded].map(|nav| {
+            let fill = nav.flood_fill(from, None, &search);
+            let of =
+                |it| (nav.clearance(it), fill.cost_at(it), nav.connected(from, it, search.agent));
+            (grid.cells().map(of).collect::<Vec<_>>(), fill.work())
+        });
+        assert!(ours == theirs, "seed {seed}");
+    }
+    let mut nav = NavGrid::new(Grid::new(4, 4, 32.0).unwrap());
+    assert!(nav.set_tiles([(Cell::new(1, 1), Tile::WALL), (Cell::new(9, 1), Tile::WALL)]).is_err());
+    assert!(!nav.connected(Cell::new(0, 0), Cell::new(1, 1), Agent::default()));
 }
 
 fn check_work(is_wall: fn(&mut Dice, Cell) -> bool) {

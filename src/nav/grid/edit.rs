@@ -1,9 +1,13 @@
 //! Changing a [`NavGrid`]'s tiles and links, and taking the changes back.
 
+use smallvec::SmallVec;
+
 use super::NavGrid;
 use crate::map::{Cell, Grid, Link, Map, Tile};
 use crate::nav::edits::NavEdits;
 use crate::nav::links::{LinkId, Links};
+use crate::nav::tuning::BLOCK_SIDE;
+use crate::nav::window::Window;
 use crate::source::Result;
 use crate::value::Problem;
 
@@ -80,12 +84,42 @@ impl NavGrid {
     /// # Errors
     /// As for [`Grid::set`]. Nothing has changed then.
     pub fn set_tile(&mut self, cell: Cell, tile: Tile) -> Result<()> {
-        let old = self.grid().tile(cell);
-        self.cells.set(cell, tile)?;
-        self.revision = self.revision.wrapping_add(1);
-        if tile == old {
-            return Ok(());
+        self.set_close_tiles(&[(cell, tile)])
+    }
+
+    /// Replaces many tiles, with one repair for those that lie close together.
+    ///
+    /// # Errors
+    /// As for [`Grid::set`]. Some of the others may have been replaced then.
+    pub fn set_tiles(&mut self, tiles: impl IntoIterator<Item = (Cell, Tile)>) -> Result<()> {
+        let block = |(cell, _): &(Cell, Tile)| [cell.y, cell.x].map(|it| it / BLOCK_SIDE);
+        let mut tiles: Vec<(Cell, Tile)> = tiles.into_iter().collect();
+        tiles.sort_by_cached_key(block);
+        tiles.chunk_by(|a, b| block(a) == block(b)).try_for_each(|it| self.set_close_tiles(it))
+    }
+
+    fn set_close_tiles(&mut self, tiles: &[(Cell, Tile)]) -> Result<()> {
+        let mut changes = SmallVec::<[(Cell, Tile); 1]>::new();
+        let outcome = tiles.iter().try_for_each(|&(cell, tile)| {
+            let old = self.grid().tile(cell);
+            self.cells.set(cell, tile)?;
+            self.revision = self.revision.wrapping_add(1);
+            if tile != old {
+                self.note_change(cell, old, tile);
+                changes.push((cell, old));
+            }
+            Ok(())
+        });
+        let cells = changes.iter().map(|&(cell, _)| cell);
+        if let Some(window) = cells.clone().map(Window::at).reduce(Window::joined) {
+            self.cells.repair(window, cells);
+            self.tables.scale = self.paces.scale();
+            self.tables.repair(self.cells.grid(), window, &changes);
         }
+        outcome
+    }
+
+    fn note_change(&mut self, cell: Cell, old: Tile, tile: Tile) {
         let original = *self.originals.entry(cell).or_insert(old);
         if original == tile {
             self.originals.remove(&cell);
@@ -93,9 +127,6 @@ impl NavGrid {
         self.landmarks.note_edit(original, old, tile);
         self.levels.tile_changed(cell);
         self.paces.replace(old, tile);
-        self.tables.scale = self.paces.scale();
-        self.tables.repair(self.cells.grid(), cell, old);
-        Ok(())
     }
 
     /// How many times a tile has been set, or a link added or removed. What was planned at
@@ -136,9 +167,7 @@ impl NavGrid {
         let changes: Vec<(Cell, Tile)> = undone.chain(redone).collect();
         let relinked = self.tables.set_links(self.cells.grid(), edits.links().clone());
         let changed = relinked || !changes.is_empty() || self.revision != edits.revision();
-        for (cell, tile) in changes {
-            self.set_tile(cell, tile).expect("the grid has held this tile there before");
-        }
+        self.set_tiles(changes).expect("the grid has held these tiles there before");
         self.revision = edits.revision();
         self.searches = edits.searches();
         self.last_work = 0;
@@ -147,7 +176,7 @@ impl NavGrid {
 
     /// [`restore`](Self::restore), for a grid that has not been edited yet.
     pub(crate) fn redo(&mut self, edits: &NavEdits) -> Result<()> {
-        edits.tiles().iter().try_for_each(|&(cell, tile)| self.set_tile(cell, tile))?;
+        self.set_tiles(edits.tiles().iter().copied())?;
         edits.links().iter().try_for_each(|(_, link)| link.check_range(self.grid()))?;
         self.tables.set_links(self.cells.grid(), edits.links().clone());
         self.revision = edits.revision();

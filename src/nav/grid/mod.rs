@@ -96,11 +96,12 @@ impl NavGrid {
     /// Which of several equally cheap paths it is depends only on the tiles as they are now.
     pub fn find_path(&mut self, from: Cell, goal: Goal<'_>, options: &Search<'_>) -> Route {
         self.searches += 1;
+        let last_link_id = self.last_link_id();
         let tables = self.tables.with_regions(self.cells.grid(), options);
         let (route, work) = find_path(
             tables,
             &mut self.buffers,
-            || self.landmarks.get(tables.steps, self.cells.grid(), &self.originals),
+            || self.landmarks.get(tables, self.cells.grid(), &self.originals, last_link_id),
             from,
             goal,
             options,
@@ -111,15 +112,18 @@ impl NavGrid {
 
     /// Whether [`find_path`](Self::find_path) would find a way from `a` to `b`. It does not search.
     pub fn connected(&mut self, a: Cell, b: Cell, agent: Agent) -> bool {
-        let tables = self.tables.with_regions(self.cells.grid(), &Search::by(agent));
-        are_connected(tables, a, b)
+        let grid = self.cells.grid();
+        self.tables.share_a_region(grid, agent, a, b)
+            || are_connected(self.tables.with_regions(grid, &Search::by(agent)), a, b)
     }
 
     /// Builds now the tables that the first long search under `options` would build, so that the
     /// pause falls where you choose. It changes no result.
     pub fn prepare(&mut self, options: &Search<'_>) {
-        let table = self.tables.with_regions(self.cells.grid(), options).steps;
-        self.landmarks.get(table, self.cells.grid(), &self.originals);
+        let last_link_id = self.last_link_id();
+        let tables = self.tables.with_regions(self.cells.grid(), options);
+        tables.short_cuts();
+        self.landmarks.get(tables, self.cells.grid(), &self.originals, last_link_id);
     }
 
     /// Each legal step from a cell, with its cost, clockwise from the right and then through links.

@@ -69,10 +69,11 @@ impl Regions {
     }
 
     /// The region of a cell, if it is open. Call `refresh` first.
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, table: &StepTable, cell: Cell) -> Option<u32> {
         let index = table.layout().find(cell).filter(|&index| table.nodes()[index].is_open())?;
-        let block = &self.blocks[self.all_blocks.place(blocks_of(Window::at(cell)).min)];
+        let [x, y] = [cell.x, cell.y].map(|it| (it as u32 / BLOCK_SIDE as u32) as usize);
+        let block = &self.blocks[y * (self.all_blocks.max.x as usize + 1) + x];
         Some(self.regions[block.first as usize + usize::from(self.pieces[index])])
     }
 

@@ -1,4 +1,4 @@
 //! Connected regions of open cells.
 
 pub(super) mod blocks;
-mod union_find;
+pub(super) mod union_find;

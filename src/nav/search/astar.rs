@@ -7,7 +7,7 @@
 use super::buffers::{CostLabel, SearchBuffers};
 use super::goal::GoalSet;
 use super::graph::SearchGraph;
-use super::landmarks::LandmarkBound;
+use super::landmarks::{Estimates, LandmarkBound};
 use super::link_bound::LinkBound;
 use super::path::{Path, Route, extend};
 use crate::map::Cell;
@@ -15,8 +15,9 @@ use crate::nav::cost::{self, DIAGONAL, INFINITE, STRAIGHT};
 use crate::nav::direction::{DIAGONALS, Dir, STRAIGHTS};
 use crate::nav::tables::hops::Hops;
 use crate::nav::tables::layout::TableLayout;
+use crate::nav::tables::step_table::StepTable;
 use crate::nav::tuning::{
-    LONGEST_DIAGONAL_SCAN, PATH_BUCKET_BITS, RELAX_WORK, SCANNED_CELLS_PER_WORK,
+    LINKS_PER_WORK, LONGEST_DIAGONAL_SCAN, PATH_BUCKET_BITS, RELAX_WORK, SCANNED_CELLS_PER_WORK,
 };
 
 pub(in crate::nav) struct AStar<'a, T, G> {
@@ -30,7 +31,7 @@ pub(in crate::nav) struct AStar<'a, T, G> {
     bound: Option<LandmarkBound<'a>>,
     hops: Hops<'a>,
     /// The estimate for the ways that take a link. The others are for ways that take none.
-    link_bound: Option<LinkBound>,
+    link_bound: Option<LinkBound<'a>>,
     work: u64,
 }
 
@@ -43,11 +44,13 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
         goal: &'a G,
         buffers: &'a mut SearchBuffers,
         start: Cell,
-        work: u64,
+        mut work: u64,
     ) -> Self {
         buffers.wipe();
-        let mut link_bound = LinkBound::new(hops, start, |cell| goal.estimate(cell));
-        let by_link = link_bound.as_mut().map_or(INFINITE, |bound| bound.at(start));
+        let mut link_bound = LinkBound::rough(hops, goal);
+        work += hops.all().len() as u64 / LINKS_PER_WORK;
+        let by_link =
+            link_bound.as_mut().map_or(INFINITE, |it| it.at(start, layout.index(start), &mut work));
         buffers.queue.restart(goal.estimate(start).min(by_link) >> PATH_BUCKET_BITS);
         let mut search = Self {
             layout,
@@ -68,10 +71,14 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
         self.work
     }
 
-    /// Adds the landmarks' estimate, which took `work` to make.
-    pub fn use_landmarks(&mut self, bound: LandmarkBound<'a>, work: u64) {
-        self.bound = Some(bound);
-        self.work += work;
+    /// Turns to the better estimates of a long search, which began at `start` on `table`.
+    pub fn improve(&mut self, estimates: Option<Estimates<'a>>, table: &StepTable, start: Cell) {
+        if let Some(Estimates { landmarks, .. }) = estimates {
+            self.bound = Some(landmarks.bound(table, self.goal));
+            self.work += self.goal.window().area() as u64;
+        }
+        let distances = estimates.and_then(|it| it.links);
+        self.link_bound = LinkBound::close(self.hops, distances, start, self.goal, &mut self.work);
     }
 
     /// Searches until it is done, and returns true, or until its work is over `most_work`.
@@ -204,11 +211,15 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
             return;
         }
         self.buffers.labels[index] = label.bits();
-        let bound = self.bound.as_ref().map_or(0, |bound| bound.at(index, self.graph.cost(index)));
-        let mut left = self.goal.estimate(cell).max(bound);
-        if let Some(by_link) = &mut self.link_bound {
-            left = left.min(by_link.at(cell));
-            self.work += by_link.take_work();
+        let by_link = match &mut self.link_bound {
+            Some(bound) => bound.at(cell, index, &mut self.work),
+            None => INFINITE,
+        };
+        let mut left = self.goal.estimate(cell).min(by_link);
+        if let Some(bound) = &self.bound
+            && left < by_link
+        {
+            left = left.max(bound.at(index, self.graph.cost(index))).min(by_link);
         }
         let packed = (cell.y as u32) << 16 | cell.x as u32;
         self.buffers.queue.push((label.cost() + left) >> PATH_BUCKET_BITS, packed);

@@ -7,23 +7,21 @@ use super::astar::AStar;
 use super::buffers::SearchBuffers;
 use super::goal::{CustomGoal, DiscGoal, GoalSet};
 use super::graph::{ClosureGraph, SearchGraph};
-use super::landmarks::{LandmarkBound, Landmarks};
+use super::landmarks::Estimates;
 use super::link_bound::may_beat;
-use super::path::{Path, Route, bends, moves, simplify_path};
+use super::path::{Path, Route, bends, moves};
 use crate::map::Cell;
 use crate::nav::cache::Tables;
 use crate::nav::cost;
 use crate::nav::direction::{Dir, STRAIGHTS};
 use crate::nav::query::{Goal, Search};
-use crate::nav::tables::hops::Hops;
-use crate::nav::tables::layout::TableLayout;
 use crate::nav::tuning::{LANDMARKS_AFTER, MOST_LANDMARK_GOALS, SCANNED_CELLS_PER_WORK};
 
 /// A cheapest path, and the work of finding it. `landmarks` is called only if the search is long.
 pub(in crate::nav) fn find_path<'a>(
     tables: Tables<'a>,
     buffers: &'a mut SearchBuffers,
-    landmarks: impl FnOnce() -> Option<&'a Landmarks>,
+    landmarks: impl FnOnce() -> Option<Estimates<'a>>,
     from: Cell,
     goal: Goal<'_>,
     options: &Search<'_>,
@@ -59,25 +57,22 @@ pub(in crate::nav) fn are_connected(tables: Tables<'_>, a: Cell, b: Cell) -> boo
 }
 
 fn search<'a, G: GoalSet>(
-    Tables { steps: table, hops, .. }: Tables<'_>,
-    buffers: &mut SearchBuffers,
-    landmarks: impl FnOnce() -> Option<&'a Landmarks>,
+    tables: Tables<'a>,
+    buffers: &'a mut SearchBuffers,
+    landmarks: impl FnOnce() -> Option<Estimates<'a>>,
     start: Cell,
     goal: &G,
     options: &Search<'_>,
     work: &mut u64,
 ) -> Route {
-    let goals = goal.window().area();
-    let bound = || {
-        let landmarks = (G::IS_KNOWN && goals <= MOST_LANDMARK_GOALS).then(landmarks)??;
-        Some((landmarks.bound(table, goal), goals as u64))
-    };
-    let query =
-        PathQuery { layout: *table.layout(), hops, start, goal, most_work: options.most_work() };
+    let table = tables.steps;
+    let estimates =
+        || (G::IS_KNOWN && goal.window().area() <= MOST_LANDMARK_GOALS).then(landmarks)?;
+    let query = PathQuery { tables, start, goal, most_work: options.most_work() };
     let route = if options.has_closures() {
-        query.run(ClosureGraph::new(table, options), buffers, bound, work)
+        query.run(ClosureGraph::new(table, options), buffers, estimates, work)
     } else {
-        query.run(table, buffers, bound, work)
+        query.run(table, buffers, estimates, work)
     };
     match route {
         Route::Found(path) => Route::Found(path.with_scale(table.key().scale)),
@@ -86,8 +81,7 @@ fn search<'a, G: GoalSet>(
 }
 
 struct PathQuery<'a, G> {
-    layout: TableLayout,
-    hops: Hops<'a>,
+    tables: Tables<'a>,
     start: Cell,
     goal: &'a G,
     most_work: u64,
@@ -95,48 +89,72 @@ struct PathQuery<'a, G> {
 
 impl<'a, G: GoalSet> PathQuery<'a, G> {
     /// Tries the direct way, then searches by the goal's own estimate. If that proves long, it
-    /// asks for a better `bound`, which comes with the work of making it.
+    /// asks for better `estimates`.
     fn run(
         &self,
         mut graph: impl SearchGraph,
         buffers: &'a mut SearchBuffers,
-        bound: impl FnOnce() -> Option<(LandmarkBound<'a>, u64)>,
+        estimates: impl FnOnce() -> Option<Estimates<'a>>,
         work: &mut u64,
     ) -> Route {
         if let Some(path) = self.direct(&mut graph, work) {
             return if *work > self.most_work { Route::GaveUp } else { Route::Found(path) };
         }
+        let Tables { steps: table, hops, .. } = self.tables;
         let mut search =
-            AStar::new(self.layout, graph, self.hops, self.goal, buffers, self.start, *work);
+            AStar::new(*table.layout(), graph, hops, self.goal, buffers, self.start, *work);
         let mut done = search.run(self.most_work.min(search.work() + LANDMARKS_AFTER));
         if !done && search.work() <= self.most_work {
-            if let Some((bound, work)) = bound() {
-                search.use_landmarks(bound, work);
-            }
+            search.improve(estimates(), table, self.start);
             done = search.run(self.most_work);
         }
         *work = search.work();
         search.finish(done)
     }
 
-    /// A path with at most one turn that pays no extra cost, if there is one and no link could
-    /// be a short cut. None can be cheaper.
+    /// The path that would be cheapest over open ground, if it is known and it pays no extra cost.
+    /// None can be cheaper. Each of its walks has at most one turn.
     #[inline]
     fn direct<T: SearchGraph>(&self, graph: &mut T, work: &mut u64) -> Option<Path> {
-        let (from, to) = (self.start, self.goal.only_cell()?);
-        if may_beat(self.hops, from, |cell| cost::octile(cell, to), cost::octile(from, to)) {
+        let (mut from, to, hops) = (self.start, self.goal.only_cell()?, self.tables.hops);
+        let mut path = Path::at(from);
+        if let Some(short_cuts) = self.tables.short_cuts() {
+            for hop in short_cuts.between(hops, from, to) {
+                let [entry, exit] =
+                    [hop.from, hop.to].map(|end| graph.node(self.tables.steps.layout().index(end)));
+                if !entry.is_open() || !exit.is_open() || exit.is_costly() {
+                    return None;
+                }
+                path.walk(self.free_bend(graph, from, hop.from, work)?, hop.from);
+                path.cross(hops.cost(hop), hop.to);
+                (from, *work) = (hop.to, *work + 1);
+            }
+        } else if may_beat(hops, from, |cell| cost::octile(cell, to), cost::octile(from, to)) {
             return None;
         }
-        let mut steps = 0;
+        path.walk(self.free_bend(graph, from, to, work)?, to);
+        Some(path)
+    }
+
+    /// Where a walk between two cells can turn, if it is to turn once and pay no extra cost.
+    #[inline(always)]
+    fn free_bend<T: SearchGraph>(
+        &self,
+        graph: &mut T,
+        from: Cell,
+        to: Cell,
+        work: &mut u64,
+    ) -> Option<Cell> {
+        let (layout, mut steps) = (self.tables.steps.layout(), 0);
         let mut is_free = |from: Cell, to: Cell| {
             let Some(dir) = Dir::towards(from, to) else { return true };
-            let mut index = self.layout.index(from);
+            let mut index = layout.index(from);
             let mut node = graph.node(index);
             (0..moves(from, to)).all(|_| {
                 if node.moves() & dir.bit() == 0 {
                     return false;
                 }
-                index = self.layout.go(index, dir, 1);
+                index = layout.go(index, dir, 1);
                 steps += 1;
                 node = graph.node(index);
                 !node.is_costly()
@@ -144,7 +162,7 @@ impl<'a, G: GoalSet> PathQuery<'a, G> {
         };
         let bend = bends(from, to).into_iter().find(|&at| is_free(from, at) && is_free(at, to));
         *work += if T::HAS_SCANS { steps / SCANNED_CELLS_PER_WORK } else { steps * T::WORK };
-        Some(Path::new(simplify_path(&[from, bend?, to]), cost::octile(from, to)))
+        bend
     }
 }
 

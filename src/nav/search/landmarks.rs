@@ -10,7 +10,9 @@ use std::collections::BTreeMap;
 use super::buffers::{CostLabel, SearchBuffers};
 use super::flood::{FloodLimits, flood};
 use super::goal::GoalSet;
+use super::link_distances::LinkDistances;
 use crate::map::{Cell, Grid, Terrain, Tile, TileKind};
+use crate::nav::cache::Tables;
 use crate::nav::cost::INFINITE;
 use crate::nav::query::Agent;
 use crate::nav::regions::blocks::Regions;
@@ -18,7 +20,7 @@ use crate::nav::tables::hops::Hops;
 use crate::nav::tables::passability::TableKey;
 use crate::nav::tables::step_table::StepTable;
 use crate::nav::tuning::{
-    COARSEST_LANDMARK_BITS, LANDMARKS, MOST_LANDMARK_CELLS, MOST_STEP_TABLES,
+    COARSEST_LANDMARK_BITS, LANDMARKS, MOST_LANDMARK_CELLS, MOST_MEASURED_HOPS, MOST_STEP_TABLES,
 };
 
 /// The landmarks of each kind of agent, built when first needed.
@@ -29,7 +31,15 @@ pub(in crate::nav) struct LandmarkCache {
     /// How many have another kind or pace than they had, which a terrain may find easier.
     renamed: usize,
     /// Oldest first.
-    sets: Vec<(TableKey, Landmarks)>,
+    sets: Vec<(TableKey, Landmarks, Option<LinkDistances>)>,
+}
+
+/// What a long search can estimate by.
+#[derive(Clone, Copy)]
+pub(in crate::nav) struct Estimates<'a> {
+    pub landmarks: &'a Landmarks,
+    /// `None` with no links, or too many.
+    pub links: Option<&'a LinkDistances>,
 }
 
 impl LandmarkCache {
@@ -49,10 +59,11 @@ impl LandmarkCache {
     /// as loaded of each cell of `grid` that differs now.
     pub fn get(
         &mut self,
-        table: &StepTable,
+        Tables { steps: table, hops, .. }: Tables<'_>,
         grid: &Grid,
         originals: &BTreeMap<Cell, Tile>,
-    ) -> Option<&Landmarks> {
+        last_link_id: u32,
+    ) -> Option<Estimates<'_>> {
         let Agent { width, terrain, .. } = table.key().agent;
         let is_stale = self.eased > 0 || (self.renamed > 0 && terrain != Terrain::PLAIN);
         if is_stale || table.layout().all().area() > MOST_LANDMARK_CELLS {
@@ -60,25 +71,31 @@ impl LandmarkCache {
         }
         let agent = Agent { width, terrain, ..Agent::default() };
         let key = TableKey { agent, ..table.key() };
+        let tile = |cell| {
+            let original = originals.get(&cell).map(|&tile| terrain.apply(tile));
+            opened(original.unwrap_or(terrain.tile(grid, cell)))
+        };
+        let as_loaded = || StepTable::new(key, *table.layout(), tile);
         if !self.sets.iter().any(|set| set.0 == key) {
             if self.sets.len() == MOST_STEP_TABLES {
                 self.sets.remove(0);
             }
-            let tile = |cell| {
-                let original = originals.get(&cell).map(|&tile| terrain.apply(tile));
-                opened(original.unwrap_or(terrain.tile(grid, cell)))
-            };
             let is_as_now = |cell| {
                 key.passability(tile(cell)) == table.key().passability(terrain.tile(grid, cell))
             };
             let landmarks = if grid.cells().all(is_as_now) {
                 Landmarks::new(table)
             } else {
-                Landmarks::new(&StepTable::new(key, *table.layout(), tile))
+                Landmarks::new(&as_loaded())
             };
-            self.sets.push((key, landmarks));
+            self.sets.push((key, landmarks, None));
         }
-        self.sets.iter().find(|set| set.0 == key).map(|set| &set.1)
+        let (_, landmarks, links) = self.sets.iter_mut().find(|set| set.0 == key)?;
+        let links = (1..=MOST_MEASURED_HOPS)
+            .contains(&hops.all().len())
+            .then(|| links.get_or_insert_with(|| LinkDistances::new(as_loaded())))
+            .and_then(|links| links.fitted_to(hops, last_link_id));
+        Some(Estimates { landmarks, links })
     }
 }
 

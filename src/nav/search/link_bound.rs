@@ -1,22 +1,75 @@
 //! The least that it can cost to reach a goal by way of a link, which keeps a search's estimate low
 //! enough when a link is a short cut.
 //!
-//! Every walk is taken to be over open ground. Dijkstra's search over the links alone then gives
-//! each a least cost to the goal, and a cell's bound is the best of walking to one and paying that.
+//! Dijkstra's search over the links alone gives each a least cost to the goal, and a cell's bound is
+//! the best of walking to one and paying that.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::goal::GoalSet;
+use super::link_distances::{LinkDistances, MeasuredBound};
 use crate::map::Cell;
 use crate::nav::cost::{self, DIAGONAL, INFINITE};
 use crate::nav::tables::hops::Hops;
-use crate::nav::tuning::{LINK_BLOCK_BITS, LINKS_PER_WORK, MOST_SETTLED_LINKS};
+use crate::nav::tuning::{
+    LINK_BLOCK_BITS, LINK_DISTANCES_PER_WORK, LINKS_PER_WORK, MOST_SETTLED_LINKS,
+};
 
 /// Where a link is entered, and the least cost from there to the goal through it.
 type Entry = (Cell, u64);
 
-pub(super) struct LinkBound {
+pub(super) enum LinkBound<'a> {
+    /// The same for every cell, which is enough for a short search.
+    Rough(u64),
+    Measured(MeasuredBound<'a>),
+    /// For when there are no measured distances.
+    Open(OpenBound),
+}
+
+impl<'a> LinkBound<'a> {
+    /// `None` with no links.
+    pub fn rough(hops: Hops<'_>, goal: &impl GoalSet) -> Option<Self> {
+        hops.all().iter().map(|hop| hops.cost(hop) + goal.estimate(hop.to)).min().map(Self::Rough)
+    }
+
+    /// For a long search. It adds what that takes to `work`.
+    pub fn close(
+        hops: Hops<'_>,
+        distances: Option<&'a LinkDistances>,
+        start: Cell,
+        goal: &impl GoalSet,
+        work: &mut u64,
+    ) -> Option<Self> {
+        let Some(distances) = distances else {
+            return OpenBound::new(hops, start, |cell| goal.estimate(cell)).map(Self::Open);
+        };
+        let (bound, rows) = distances.bound(hops, start, goal);
+        *work += rows * hops.all().len() as u64 / LINK_DISTANCES_PER_WORK;
+        Some(Self::Measured(bound))
+    }
+
+    /// In units, for a cell and its index. It adds what that takes to `work`.
+    #[inline]
+    pub fn at(&mut self, cell: Cell, index: usize, work: &mut u64) -> u64 {
+        match self {
+            Self::Rough(least) => *least,
+            Self::Measured(bound) => {
+                *work += 1;
+                bound.at(index)
+            }
+            Self::Open(bound) => {
+                let least = bound.at(cell);
+                *work += bound.take_work();
+                least
+            }
+        }
+    }
+}
+
+/// It takes every walk to be over open ground.
+pub(super) struct OpenBound {
     entries: Vec<Entry>,
     /// For each block of cells asked about so far, the entries that can be the best in it.
     blocks: FxHashMap<Cell, Range<usize>>,
@@ -38,9 +91,9 @@ pub(in crate::nav) fn may_beat(
     })
 }
 
-impl LinkBound {
+impl OpenBound {
     /// `None` with no links. `estimate` is of walking from a cell to the goal.
-    pub fn new(hops: Hops<'_>, start: Cell, estimate: impl Fn(Cell) -> u64) -> Option<Self> {
+    fn new(hops: Hops<'_>, start: Cell, estimate: impl Fn(Cell) -> u64) -> Option<Self> {
         if hops.all().is_empty() {
             return None;
         }
@@ -77,14 +130,14 @@ impl LinkBound {
     }
 
     /// The work since it was last asked.
-    pub fn take_work(&mut self) -> u64 {
+    fn take_work(&mut self) -> u64 {
         let work = self.weighed / LINKS_PER_WORK;
         self.weighed %= LINKS_PER_WORK;
         work
     }
 
     /// In units.
-    pub fn at(&mut self, cell: Cell) -> u64 {
+    fn at(&mut self, cell: Cell) -> u64 {
         let Self { entries, blocks, shortlists, weighed } = self;
         let block = Cell::new(cell.x >> LINK_BLOCK_BITS, cell.y >> LINK_BLOCK_BITS);
         let by = |cell: Cell, entry: &Entry| cost::octile(cell, entry.0) + entry.1;

@@ -8,6 +8,7 @@ pub(super) mod goal;
 pub(super) mod graph;
 pub(super) mod landmarks;
 pub(super) mod link_bound;
+mod link_distances;
 pub(super) mod path;
 mod queue;
 pub(super) mod straighten;

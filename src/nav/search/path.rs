@@ -1,7 +1,7 @@
 //! What a path search gives back.
 
 use crate::map::Cell;
-use crate::nav::cost::CostScale;
+use crate::nav::cost::{self, CostScale};
 
 /// How a path search ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,11 +45,36 @@ impl Path {
         Self { corners, exits: Vec::new(), units, scale: CostScale::PLAIN }
     }
 
+    /// A path of no steps.
+    #[inline]
+    pub(in crate::nav) fn at(start: Cell) -> Self {
+        let mut corners = Vec::with_capacity(16);
+        corners.push(start);
+        Self::new(corners, 0)
+    }
+
+    /// Goes on from its start or a link's exit over free ground, turning at one of the [`bends`].
+    #[inline]
+    pub(in crate::nav) fn walk(&mut self, bend: Cell, to: Cell) {
+        let from = self.corners[self.corners.len() - 1];
+        self.corners.extend((bend != from && bend != to).then_some(bend));
+        self.corners.extend((to != from).then_some(to));
+        self.units += cost::octile(from, to);
+    }
+
+    /// Goes on through a link of so many units.
+    #[inline]
+    pub(in crate::nav) fn cross(&mut self, link: u64, exit: Cell) {
+        self.exits.push(self.corners.len());
+        self.corners.push(exit);
+        self.units += link;
+    }
+
     /// Goes on through a link of so many units, and then along `walk`, which takes no link.
     pub(in crate::nav) fn then(mut self, link: u64, walk: Self) -> Self {
-        self.exits.push(self.corners.len());
-        self.corners.extend(walk.corners);
-        Self { units: self.units + link + walk.units, ..self }
+        self.cross(link + walk.units, walk.corners[0]);
+        self.corners.extend(&walk.corners[1..]);
+        self
     }
 
     pub(in crate::nav) fn with_scale(self, scale: CostScale) -> Self {

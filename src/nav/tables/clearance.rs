@@ -30,18 +30,25 @@ impl ClearanceTable {
     /// Off the grid is an obstacle.
     #[inline]
     pub fn at(&self, cell: Cell) -> u8 {
-        if self.all.contains(cell) { self.cells[self.index(cell)] } else { 0 }
+        let Cell { x, y } = self.all.max;
+        let is_inside = (cell.x as u32 <= x as u32) & (cell.y as u32 <= y as u32);
+        if is_inside { self.cells[self.index(cell)] } else { 0 }
     }
 
-    /// Takes in the new tile at a cell of the grid.
-    pub fn repair(&mut self, cell: Cell, tile: Tile) {
-        let (index, is_obstacle) = (self.index(cell), (self.is_obstacle)(tile));
-        if is_obstacle == (self.cells[index] == 0) {
+    /// Takes in new tiles at some cells of the grid, all within `window`.
+    pub fn repair(&mut self, grid: &Grid, window: Window, cells: impl Iterator<Item = Cell>) {
+        let mut is_changed = false;
+        for cell in cells {
+            let (index, is_obstacle) = (self.index(cell), (self.is_obstacle)(grid.tile(cell)));
+            if is_obstacle != (self.cells[index] == 0) {
+                (self.cells[index], is_changed) = (u8::from(!is_obstacle), true);
+            }
+        }
+        if !is_changed {
             return;
         }
-        self.cells[index] = u8::from(!is_obstacle);
         let reach = i32::from(CLEARANCE_CAP) - 1;
-        let window = Window::at(cell).grown(reach, reach).within(self.all);
+        let window = window.grown(reach, reach).within(self.all);
         for y in window.min.y..=window.max.y {
             let first = self.index(Cell::new(window.min.x, y));
             for distance in &mut self.cells[first..first + window.width()] {

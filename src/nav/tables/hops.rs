@@ -10,7 +10,7 @@ use crate::nav::query::Agent;
 use crate::nav::tuning::USUAL_SPEED;
 
 /// One direction of a link.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::nav) struct Hop {
     pub from: Cell,
     pub to: Cell,
@@ -22,12 +22,14 @@ pub(in crate::nav) struct Hop {
     price: f32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(in crate::nav) struct HopTable {
     /// The same hops, sorted by where they start and by where they end.
     by_start: Vec<Hop>,
     by_end: Vec<Hop>,
     cell_size: f32,
+    /// Whether any takes time, so that its cost depends on the speed.
+    is_timed: bool,
 }
 
 impl HopTable {
@@ -57,17 +59,20 @@ impl HopTable {
         let mut by_end = by_start.clone();
         by_start.sort_by_key(|hop| hop.from);
         by_end.sort_by_key(|hop| hop.to);
-        Self { by_start, by_end, cell_size: grid.cell_size() }
+        let is_timed = by_start.iter().any(|hop| hop.seconds > 0.0);
+        Self { by_start, by_end, cell_size: grid.cell_size(), is_timed }
     }
 
     /// With the costs that they have at an agent's speed.
+    #[inline]
     pub fn priced(&self, agent: Agent, scale: CostScale) -> Hops<'_> {
         if agent.ignores_links || self.by_start.is_empty() {
             return Hops::NONE;
         }
         let speed = if agent.speed == 0 { USUAL_SPEED } else { agent.speed };
         let cells_per_second = f64::from(speed) / f64::from(self.cell_size);
-        Hops { by_start: &self.by_start, by_end: &self.by_end, cells_per_second, scale }
+        let is_usual = scale == CostScale::PLAIN && (speed == USUAL_SPEED || !self.is_timed);
+        Hops { by_start: &self.by_start, by_end: &self.by_end, cells_per_second, scale, is_usual }
     }
 }
 
@@ -78,17 +83,34 @@ pub(in crate::nav) struct Hops<'a> {
     by_end: &'a [Hop],
     cells_per_second: f64,
     scale: CostScale,
+    is_usual: bool,
 }
 
 impl<'a> Hops<'a> {
     /// The dearest crossing, in units: about 180,000 cells. Sums of them cannot overflow.
     const DEAREST: u64 = 1 << 32;
 
-    pub const NONE: Self =
-        Self { by_start: &[], by_end: &[], cells_per_second: 0.0, scale: CostScale::PLAIN };
+    pub const NONE: Self = Self {
+        by_start: &[],
+        by_end: &[],
+        cells_per_second: 0.0,
+        scale: CostScale::PLAIN,
+        is_usual: true,
+    };
 
+    /// Sorted by where they start.
     pub fn all(self) -> &'a [Hop] {
         self.by_start
+    }
+
+    /// Sorted by where they end.
+    pub fn by_end(self) -> &'a [Hop] {
+        self.by_end
+    }
+
+    /// Whether each costs what it does at the usual speed, on a map with no fast ground.
+    pub fn has_usual_costs(self) -> bool {
+        self.is_usual
     }
 
     pub fn starting_at(self, cell: Cell) -> impl Iterator<Item = &'a Hop> {

@@ -5,4 +5,5 @@ pub(super) mod hops;
 pub(super) mod layout;
 pub(super) mod node;
 pub(super) mod passability;
+pub(super) mod short_cuts;
 pub(super) mod step_table;

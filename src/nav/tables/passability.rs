@@ -30,6 +30,7 @@ impl TableKey {
         scale: CostScale::PLAIN,
     };
 
+    #[inline]
     pub fn of(options: &Search<'_>, scale: CostScale) -> Self {
         let agent = Agent {
             width: options.agent.width.max(1),
@@ -53,10 +54,10 @@ impl TableKey {
         }
     }
 
-    /// The cells whose passability depends on the tile at `cell`.
-    pub fn affected_by(self, cell: Cell) -> Window {
+    /// The cells whose passability depends on the tiles in `window`.
+    pub fn affected_by(self, window: Window) -> Window {
         let ((before, after), rim) = (self.agent.spread(), i32::from(self.near_wall_cost));
-        Window::at(cell).grown(after + rim, before + rim)
+        window.grown(after + rim, before + rim)
     }
 
     /// The passability of each cell of `window`, row by row.

@@ -45,10 +45,10 @@ impl StepTable {
         table
     }
 
-    /// Takes in a change of the tile at `cell`, and gives the cells whose passability it may alter.
-    pub fn repair(&mut self, cell: Cell, tile: impl Fn(Cell) -> Tile) -> Window {
+    /// Takes in changes of the tiles in `window`, and gives the cells whose passability they may alter.
+    pub fn repair(&mut self, window: Window, tile: impl Fn(Cell) -> Tile) -> Window {
         let all = self.layout.all();
-        let changed = self.key.affected_by(cell).within(all);
+        let changed = self.key.affected_by(window).within(all);
         self.read_tiles(changed.grown(1, 1).within(all), tile);
         // A scan depends on the next cell's node, so the change shows one cell farther out.
         let stale = changed.grown(2, 2).within(all);
@@ -72,7 +72,7 @@ impl StepTable {
         if *count == 0 {
             self.link_ends.remove(&cell);
         }
-        self.repair(cell, tile);
+        self.repair(Window::at(cell), tile);
     }
 
     #[inline]

@@ -14,6 +14,9 @@ const QUERIES: usize = 200;
 /// The cost of the longest short query.
 const SHORT: f64 = 64.0;
 
+/// The cells along each side of a map that is made up.
+pub const SIDE: u32 = 512;
+
 pub type Query = (Cell, Cell);
 
 pub struct Course {
@@ -63,8 +66,17 @@ pub fn read(folder: &Path) -> Result<Vec<Course>, Box<dyn Error>> {
     names.iter().map(load).collect()
 }
 
-/// Rooms with doorways, a town of blocks, a maze, and scattered rocks.
+/// The maps of [`draw`].
 pub fn generate() -> Result<Vec<Course>, Box<dyn Error>> {
+    let course = |(name, grid): (&str, Grid)| {
+        let trials = invent_trials(&grid);
+        Course::new(name, grid, trials)
+    };
+    Ok(draw()?.into_iter().map(course).collect())
+}
+
+/// Rooms with doorways, a town of blocks, a maze, and scattered rocks.
+pub fn draw() -> npcsim::Result<Vec<(&'static str, Grid)>> {
     type IsWall = fn(i32, i32) -> bool;
     let plans: [(&str, IsWall); 4] = [
         ("rooms", |x, y| {
@@ -82,11 +94,9 @@ pub fn generate() -> Result<Vec<Course>, Box<dyn Error>> {
         }),
         ("rocks", |x, y| noise((x, y), 100) < 15),
     ];
-    let draw = |(name, is_wall): (&str, IsWall)| {
+    let draw = |(name, is_wall): (&'static str, IsWall)| {
         let tile = |cell: Cell| if is_wall(cell.x, cell.y) { Tile::WALL } else { Tile::FLOOR };
-        let grid = Grid::from_fn(512, 512, 32.0, tile)?;
-        let trials = invent_trials(&grid);
-        Ok(Course::new(name, grid, trials))
+        Ok((name, Grid::from_fn(SIDE, SIDE, 32.0, tile)?))
     };
     plans.into_iter().map(draw).collect()
 }
@@ -113,7 +123,7 @@ fn invent_trials(grid: &Grid) -> Vec<Trial> {
 }
 
 /// A number below `limit` that looks random, and is the same in every run of one build.
-fn noise(key: impl Hash, limit: u32) -> i32 {
+pub fn noise(key: impl Hash, limit: u32) -> i32 {
     let mut hasher = DefaultHasher::new();
     key.hash(&mut hasher);
     (hasher.finish() % u64::from(limit)) as i32

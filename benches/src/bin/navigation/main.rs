@@ -1,10 +1,11 @@
 //! Times navigation beside the `pathfinding` crate, and checks that every cost agrees.
 //!
 //! `navigation [FOLDER]` reads each Moving AI `NAME.map` of a folder, with the queries of its
-//! `NAME.map.scen` if it has one. With no folder it makes up some maps. It exits with 1 if a target
-//! is missed.
+//! `NAME.map.scen` if it has one. With no folder it makes up some maps. Then it times searches
+//! through links. It exits with 1 if a target is missed.
 
 mod courses;
+mod links;
 mod peer;
 
 use std::hint::black_box;
@@ -65,7 +66,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
             verdict = ExitCode::FAILURE;
         }
     }
-    Ok(verdict)
+    Ok(if links::report()? { verdict } else { ExitCode::FAILURE })
 }
 
 /// In the order of [`MEASURES`].
