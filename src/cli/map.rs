@@ -8,13 +8,16 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::status::{CommandResult, CommandStatus};
-use crate::map::{Area, Caller, Feature, Link, Map, MapObject, MapOptions, Room};
+use crate::map::{Area, Caller, Feature, Link, Map, MapObject, MapOptions, Room, Tile};
 use crate::math::{Rect, Vec2};
 use crate::scenario::Scenario;
 use crate::source::{Diagnostic, Result, Sources};
 
 /// A command is given map files to look at, which need not be all of a game's rooms.
 pub(super) const PREVIEW: Caller<'_> = Caller { is_preview: true, ..Caller::LIBRARY };
+
+/// How ground that can be walked on and blocks sight is drawn.
+const COVER: char = '*';
 
 /// Show what was read from a map as solid, and why.
 #[derive(clap::Args)]
@@ -142,9 +145,17 @@ fn to_json(map: &Map) -> serde_json::Value {
     })
 }
 
+/// An opaque floor has a character of its own, since it is no floor to sight.
+fn symbol(tile: Tile) -> char {
+    if tile.opaque && tile.symbol() == '.' { COVER } else { tile.symbol() }
+}
+
 fn describe(map: &Map, out: &mut dyn Write) -> io::Result<()> {
     let grid = &map.grid;
-    map.grid.rows().iter().try_for_each(|row| writeln!(out, "{row}"))?;
+    let symbols: Vec<char> = grid.tiles().0.iter().map(|&tile| symbol(tile)).collect();
+    for row in grid.tiles().1.chunks(grid.width() as usize) {
+        writeln!(out, "{}", String::from_iter(row.iter().map(|&it| symbols[usize::from(it)])))?;
+    }
     let (width, height, corner) = (grid.width(), grid.height(), point(grid.bounds().min));
     writeln!(out, "\n{width} x {height} cells of {} px, from {corner}", grid.cell_size())?;
 
@@ -162,17 +173,17 @@ fn describe(map: &Map, out: &mut dyn Write) -> io::Result<()> {
         tile.name.get().into_iter().for_each(|kind| *kinds.entry(kind).or_default() += 1);
     }
     let unseen = [
-        (costly, "with a cost"),
-        (end_only, "end-only"),
-        (see_through, "see-through"),
-        (paced, "with a pace"),
-        (opaque, "open but opaque"),
+        (costly, ' ', "with a cost"),
+        (end_only, ' ', "end-only"),
+        (see_through, ' ', "see-through"),
+        (paced, ' ', "with a pace"),
+        (opaque, COVER, "open but opaque"),
     ];
     cells.extend(
         unseen
             .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count:>7}    {what}")),
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, symbol, what)| format!("{count:>7} {symbol}  {what}")),
     );
     cells.extend(kinds.iter().map(|(kind, count)| format!("{count:>7}    of the kind `{kind}`")));
     section(out, "Cells", cells)?;

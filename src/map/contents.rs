@@ -1,9 +1,10 @@
 //! What a map's files hold besides its cells: rooms and objects.
 
-use std::collections::BTreeMap;
+use std::fmt;
 
 use super::place::Place;
 use crate::math::{Rect, Vec2};
+use crate::source::Diagnostic;
 use crate::value::{Name, Table, Value};
 
 /// An object of a Tiled map, or an entity of an LDtk level.
@@ -63,14 +64,36 @@ pub struct Room {
     pub bounds: Rect,
 }
 
+/// Points a diagnostic at one object in its file, or at that object's property if it is written there.
+pub(crate) type Blame = Box<dyn Fn(Diagnostic, Option<&str>) -> Diagnostic + Send + Sync>;
+
+/// An object that spawns an NPC, whose keys are checked only once there is a scenario.
+pub(crate) struct NpcObject {
+    /// As messages name it. No other object has the same.
+    pub description: String,
+    /// The params that were not written for it, but came with its class or its picture. Its
+    /// behaviour need not declare them.
+    pub inherited_params: Vec<Name>,
+    pub blame: Blame,
+}
+
+impl fmt::Debug for NpcObject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.description.fmt(f)
+    }
+}
+
+impl PartialEq for NpcObject {
+    fn eq(&self, other: &Self) -> bool {
+        self.description == other.description
+    }
+}
+
 /// Empty for a map that is only a grid.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Contents {
     pub rooms: Vec<Room>,
     pub objects: Vec<MapObject>,
-    /// By an NPC's description, the params that were not written for it, but came with its class or
-    /// its picture. Its behaviour need not declare them.
-    pub inherited_params: BTreeMap<Name, Vec<Name>>,
     /// Whether its tiles have names, which the keys of a legend may then be.
     pub has_named_tiles: bool,
     /// What a reader chose that the cells do not show.

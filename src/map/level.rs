@@ -1,9 +1,10 @@
 //! A map as its reader leaves it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::causes::{Cause, Causes};
-use super::contents::{Contents, MapObject, Room};
+use super::contents::{Contents, MapObject, NpcObject, Room};
 use super::grid::{Cell, Grid};
 use super::legend::Legend;
 use super::link::Link;
@@ -12,7 +13,7 @@ use super::projection::Projection;
 use super::terrain::Terrain;
 use super::tile::Tile;
 use crate::math::Vec2;
-use crate::value::{Name, Problem, Problems, Table, Value};
+use crate::value::{Problem, Problems, Table, Value};
 
 /// A level: its grid, and what is named or placed on it.
 #[derive(Clone, Debug)]
@@ -22,8 +23,8 @@ pub struct Map {
     legend: Legend,
     causes: Causes,
     pub(crate) contents: Contents,
-    /// Objects that spawn an NPC: each one's description for messages, and its `[[npc]]` keys.
-    pub(crate) npcs: Vec<(Name, Value)>,
+    /// Objects that spawn an NPC, each with its `[[npc]]` keys.
+    pub(crate) npcs: Vec<(Arc<NpcObject>, Value)>,
     /// Each has passed [`Link::check`].
     pub(crate) links: Vec<Link>,
 }

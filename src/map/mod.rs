@@ -14,6 +14,7 @@ mod projection;
 mod terrain;
 mod tile;
 
+pub(crate) use contents::NpcObject;
 pub use contents::{MapObject, Room};
 pub(crate) use formats::ascii::{AsciiProblem, read_ascii};
 pub(crate) use formats::packed::pack_grid;

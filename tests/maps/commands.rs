@@ -109,3 +109,10 @@ fn map_and_check_take_one_room_and_map_says_which_links_are_not_made() {
     assert_eq!(shown.matches("so it is no link").count(), 1, "{shown}");
     assert!(npcsim(files.path(), "check m.tmx").contains("No mistakes"));
 }
+
+#[test]
+fn opaque_floor_is_drawn_apart_from_floor() {
+    let scene = "map.rows = '#.,,#'\nmap.legend = { ',' = { opaque = true } }";
+    let shown = npcsim(folder(&[("s.toml", scene)]).path(), "map s.toml");
+    assert!(shown.starts_with("#.**#\n") && shown.contains("2 *  open but opaque"), "{shown}");
+}

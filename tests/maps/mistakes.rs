@@ -117,3 +117,23 @@ fn an_entity_is_named_as_its_place_is() {
     let started = start("duration = 1\nmap.file = 'w.ldtk'", &[("w.ldtk", &file.to_string())]);
     assert_refused(started, &["`patrol`", "entity `Npc_1`", "rename it, say to `waypoints`"]);
 }
+
+#[test]
+fn a_bad_key_or_param_of_an_npc_is_blamed_in_the_map() {
+    for (list, words) in [
+        ("speed=fast", "fast"),
+        ("radius=-3", "-3"),
+        ("Turn Rate=-1", "Turn Rate"),
+        ("hostle:bool=true", "hostle"),
+        ("behaviour=nobody", "nobody"),
+    ] {
+        let npc = format!("<object id='2' type='npc' x='80' y='48'>{}</object>", properties(list));
+        let text = room(&npc).replace("><", ">\n<");
+        let error = start("map.file = 'm.tmx'", &[("m.tmx", &text)]).err().expect(list);
+        let first = &error.diagnostics()[0];
+        assert_eq!(first.file.as_deref(), Some("m.tmx"), "{error}");
+        assert!(first.location.as_ref().is_some_and(|at| at.text.contains(words)), "{error}");
+    }
+    let walled_in = room("<object id='2' type='npc' x='-80' y='48'/>").replace("><", ">\n<");
+    assert_at(start("map.file = 'm.tmx'", &[("m.tmx", &walled_in)]), "m.tmx", "id='2'");
+}

@@ -109,7 +109,7 @@ pub(super) fn assemble(
         drafts.push(RoomObjects {
             name: name.clone(),
             file: &room.file,
-            blame: Box::new(|it, draft, property| room.content.blame(it, draft, property)),
+            blame: Box::new(|draft| room.content.blame(draft)),
             tile,
             objects,
         });

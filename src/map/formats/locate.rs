@@ -8,13 +8,14 @@ use quick_xml::XmlVersion;
 use quick_xml::events::Event;
 
 use super::conventions::plain;
+use crate::map::contents::Blame;
 use crate::source::{Diagnostic, Sources};
 
 /// The most bytes that are underlined, since JSON may be one long line.
 const MOST_MARKED: usize = 120;
 
 /// Picks parts of a file, within those that the step before it picked.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Step {
     /// The names of XML elements and JSON keys that it may have, with spaces between them.
     tags: &'static str,
@@ -66,6 +67,20 @@ pub(super) fn in_source(
 ) -> Diagnostic {
     let text = sources.text(path);
     in_text(diagnostic.in_file(sources.display(path)), text.as_deref().unwrap_or_default(), steps)
+}
+
+/// For the object that `steps` pick, of which `property` picks a property.
+pub(super) fn object(
+    sources: &Sources,
+    path: &str,
+    steps: Vec<Step>,
+    property: fn(&str) -> Step,
+) -> Blame {
+    let (sources, path) = (sources.clone(), path.to_owned());
+    Box::new(move |diagnostic, name| {
+        let steps: Vec<Step> = steps.iter().cloned().chain(name.map(property)).collect();
+        in_source(diagnostic, &sources, &path, &steps)
+    })
 }
 
 pub(super) fn in_text(diagnostic: Diagnostic, text: &str, steps: &[Step]) -> Diagnostic {

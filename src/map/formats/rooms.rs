@@ -5,8 +5,9 @@ use super::limits::Budget;
 use super::objects::Draft;
 use super::paint::Canvas;
 use crate::map::Projection;
+use crate::map::contents::Blame;
 use crate::math::{Rect, Vec2};
-use crate::source::{Diagnostic, Result};
+use crate::source::Result;
 use crate::value::Name;
 
 /// A Tiled map or an LDtk level.
@@ -41,8 +42,8 @@ pub(super) trait RoomContent {
     /// Its objects, oldest first, with its own [0, 0] at `origin`.
     fn objects(&self, origin: Vec2, budget: &mut Budget) -> Result<Vec<Draft>>;
 
-    /// Points at one of its objects, or at that object's `property` if it is written there.
-    fn blame(&self, diagnostic: Diagnostic, draft: &Draft, property: Option<&str>) -> Diagnostic;
+    /// What points at one of its objects.
+    fn blame(&self, draft: &Draft) -> Blame;
 }
 
 /// A file's name without folder or ending.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::schema::{Entity, Layer, LayerType, Level};
 use super::values::LayerRules;
 use crate::map::Tile;
+use crate::map::contents::Blame;
 use crate::map::formats::conventions::{LayerPath, Role, plain};
 use crate::map::formats::limits::Budget;
 use crate::map::formats::locate::{self, Step};
@@ -15,7 +16,7 @@ use crate::map::formats::objects::Draft;
 use crate::map::formats::paint::{Brush, Canvas, Effect, Shape, Span, snapped};
 use crate::map::formats::rooms::RoomContent;
 use crate::math::{Rect, Vec2};
-use crate::source::{Diagnostic, Result, Sources};
+use crate::source::{Result, Sources};
 use crate::value::{Name, Value};
 
 /// What the levels of a project have in common.
@@ -131,14 +132,14 @@ impl RoomContent for LdtkRoom<'_> {
         Ok(())
     }
 
-    fn blame(&self, diagnostic: Diagnostic, draft: &Draft, property: Option<&str>) -> Diagnostic {
-        let mut steps = vec![
+    fn blame(&self, draft: &Draft) -> Blame {
+        let steps = vec![
             Step::with("levels", "identifier", &self.level.identifier),
             Step::with("layerInstances", "__identifier", &draft.layer),
             Step::with("entityInstances", "iid", &draft.id),
         ];
-        steps.extend(property.map(|name| Step::with("fieldInstances", "__identifier", name)));
-        locate::in_source(diagnostic, self.sources, &self.path, &steps)
+        let field = |name: &str| Step::with("fieldInstances", "__identifier", name);
+        locate::object(self.sources, &self.path, steps, field)
     }
 
     fn objects(&self, origin: Vec2, _: &mut Budget) -> Result<Vec<Draft>> {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::map::contents::Blame;
 use crate::map::formats::conventions::plain;
 use crate::map::formats::paint::Shape;
 use crate::math::Vec2;
-use crate::source::Diagnostic;
 use crate::value::{Name, Table};
 
 /// An object whose references are not yet followed.
@@ -35,13 +35,10 @@ impl Draft {
     }
 }
 
-/// Points at an object in its file, or at that object's property.
-type Blame<'a> = dyn Fn(Diagnostic, &Draft, Option<&str>) -> Diagnostic + 'a;
-
 pub struct RoomObjects<'a> {
     pub name: Name,
     pub file: &'a str,
-    pub blame: Box<Blame<'a>>,
+    pub blame: Box<dyn Fn(&Draft) -> Blame + 'a>,
     /// The size of a tile. A shape that is larger is an area.
     pub tile: Vec2,
     pub objects: Vec<Draft>,

@@ -111,6 +111,6 @@ fn blame(entry: &Entry<'_>, problem: Problem) -> Error {
         _ => None,
     };
     let note = format!("in the link that is {}", entry.describe());
-    (entry.room.blame)(Diagnostic::from(problem).note(note), entry.draft, property.as_deref())
+    (entry.room.blame)(entry.draft)(Diagnostic::from(problem).note(note), property.as_deref())
         .into()
 }

@@ -14,7 +14,7 @@ use places::PlaceReader;
 use properties::Resolver;
 
 use super::limits::Budget;
-use crate::map::{Map, MapObject};
+use crate::map::{Map, MapObject, NpcObject};
 use crate::math::Vec2;
 use crate::source::Result;
 
@@ -41,8 +41,12 @@ pub(super) fn add(
         let at = at.unwrap_or(bounds.centre());
         if draft.is_npc {
             let keys = npcs::keys(entry, &properties, &mut resolver)?;
-            map.npcs.push((entry.describe().into(), keys.into()));
-            map.contents.inherited_params.insert(entry.describe().into(), draft.inherited.clone());
+            let object = NpcObject {
+                description: entry.describe(),
+                inherited_params: draft.inherited.clone(),
+                blame: (entry.room.blame)(draft),
+            };
+            map.npcs.push((object.into(), keys.into()));
         } else if draft.is_link() {
             match links::read(entry, at, &properties, &resolver, &map.grid, is_preview)? {
                 Outcome::Link(link) => map.links.push(link),

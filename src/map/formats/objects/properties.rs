@@ -34,7 +34,7 @@ impl<'a> Resolver<'a> {
     pub fn properties(&mut self, owner: &Entry<'_>) -> Result<Table> {
         let mut properties = Vec::new();
         for (name, value) in owner.draft.properties.iter() {
-            let blame = |it| (owner.room.blame)(it, owner.draft, Some(name));
+            let blame = |it| (owner.room.blame)(owner.draft)(it, Some(name));
             let value = self.value(owner, value).and_then(|value| {
                 fields::check_data(&value)?;
                 Ok(value)

@@ -8,6 +8,7 @@ use super::files::{Chunk, MapFile};
 use super::project::Project;
 use super::rules::Traits;
 use super::sprite::{Flips, Sprite, outline_of};
+use crate::map::contents::Blame;
 use crate::map::formats::conventions::{LayerPath, Role, means_walls};
 use crate::map::formats::locate::{self, Step};
 use crate::map::formats::paint::{Shape, scaled, snapped, union};
@@ -55,22 +56,15 @@ struct Inherited {
 }
 
 impl TiledRoom<'_> {
-    /// Points at an object of the layer with this path, or at its own `property`.
-    pub fn blame_object(
-        &self,
-        diagnostic: Diagnostic,
-        layer: &str,
-        id: &str,
-        property: Option<&str>,
-    ) -> Diagnostic {
+    /// What points at an object of the layer with this path.
+    pub fn blame_object(&self, layer: &str, id: &str) -> Blame {
         // A layer's own name may hold a `/` too.
         let layers = self.flatten();
         let own =
             layers.iter().find(|it| it.path.to_string() == layer).and_then(|it| it.path.0.last());
         let layer = Step::with("objectgroup layers", "name", own.map_or(layer, String::as_str));
-        let mut steps = vec![layer, Step::with("object objects", "id", id)];
-        steps.extend(property.map(Step::property));
-        locate::in_source(diagnostic, self.sources, &self.path, &steps)
+        let steps = vec![layer, Step::with("object objects", "id", id)];
+        locate::object(self.sources, &self.path, steps, Step::property)
     }
 
     /// Points at a tile in its tileset, or at its own `property`.

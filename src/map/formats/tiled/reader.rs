@@ -6,6 +6,7 @@ use super::files::Files;
 use super::layers::TiledRoom;
 use super::project::Projects;
 use super::{walls, world};
+use crate::map::contents::Blame;
 use crate::map::formats::conventions::{LayerPath, Role, plain};
 use crate::map::formats::limits::Budget;
 use crate::map::formats::locate::{self, Step};
@@ -15,7 +16,7 @@ use crate::map::formats::rooms::{RoomContent, RoomFile, RoomGroup, stem};
 use crate::map::projection::Stagger;
 use crate::map::{MapOptions, Projection};
 use crate::math::{Rect, Vec2};
-use crate::source::{Diagnostic, Result, Sources};
+use crate::source::{Result, Sources};
 use crate::value::{Name, Problem};
 
 /// Reads maps, and each tileset, template and project that they share only once.
@@ -122,8 +123,8 @@ impl RoomContent for TiledRoom<'_> {
         self.flatten().iter().try_for_each(|layer| walls::paint(layer, corner, canvas))
     }
 
-    fn blame(&self, diagnostic: Diagnostic, draft: &Draft, property: Option<&str>) -> Diagnostic {
-        self.blame_object(diagnostic, &draft.layer, &draft.id, property)
+    fn blame(&self, draft: &Draft) -> Blame {
+        self.blame_object(&draft.layer, &draft.id)
     }
 
     fn objects(&self, origin: Vec2, budget: &mut Budget) -> Result<Vec<Draft>> {

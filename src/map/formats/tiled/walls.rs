@@ -142,7 +142,7 @@ fn paint_objects(layer: &Layer<'_>, corner: Vec2, canvas: &mut Canvas) -> Result
             let name = name.map_or(String::new(), |name| format!(" (`{name}`)"));
             let (id, path) = (object.id().to_string(), layer.path.to_string());
             let diagnostic = explain(&problem, format!("object {id}{name} on the layer `{path}`"));
-            room.blame_object(diagnostic, &path, &id, property(&problem))
+            room.blame_object(&path, &id)(diagnostic, property(&problem))
         })?;
         for (effect, shape) in parts {
             canvas.fill(shape.map(|point| point + offset), &effect, &layer.path.to_string())?;
