@@ -50,6 +50,7 @@ impl Motion {
         let is_refiled =
             changes_mode || old.radius != definition.radius || old.solid != definition.solid;
         if let Some(side) = self.side.as_mut().filter(|_| is_refiled) {
+            self.top_down.leave_link(&mut self.bodies, slot);
             side.remove(&self.bodies, slot);
         }
         if changes_mode {

@@ -1,6 +1,6 @@
 //! Bodies that pass through each other: those that are not solid, and those with `passes`.
 
-use super::bodies::body::Locomotion;
+use super::bodies::body::{Body, Locomotion, most};
 use super::bodies::store::Bodies;
 use super::order::MotionEvent;
 use super::slot::{Identity, Slot};
@@ -14,33 +14,46 @@ pub(crate) fn report_bumps(bodies: &mut Bodies) {
         return;
     }
     bodies.refresh_broad_phase();
-    let travel = |slot| bodies.position(slot).distance_squared(bodies.previous(slot));
-    let margin = bodies.alive().map(travel).fold(0.0, f32::max).sqrt() + bodies.largest_radius();
+    // The farthest that any body has gone in this tick, and any solid one, squared.
+    let (mut farthest, mut farthest_solid) = (0.0, 0.0);
+    for slot in bodies.alive() {
+        let travel = bodies.position(slot).distance_squared(bodies.previous(slot));
+        farthest = most(farthest, travel);
+        farthest_solid = most(farthest_solid, if bodies.is_solid(slot) { travel } else { 0.0 });
+    }
+    let [margin, solid_margin] =
+        [farthest, farthest_solid].map(|it| it.sqrt() + bodies.largest_radius() + 2.0 * TOUCH);
     let (mut non_solid, mut met) = (std::mem::take(&mut bodies.extras_mut().non_solid), Vec::new());
     for (&who, touching) in &mut non_solid {
         let (slot, me) = (who.slot(), bodies.body(who.slot()));
         let (from, to, radius) = (bodies.previous(slot), me.position, me.radius);
-        let range = 0.5 * from.distance(to) + radius + margin + 2.0 * TOUCH;
-        let flies = is_projectile(bodies, slot);
-        bodies.within(from.lerp(to, 0.5), range, |other, _| {
-            if flies && is_projectile(bodies, other) {
-                return;
-            }
+        let (middle, range) = (from.lerp(to, 0.5), 0.5 * from.distance(to) + radius);
+        let earlier = met.len();
+        let meet = |other, _: &Body| {
             let it = bodies.identity(other);
             if let Some(when) = meeting(bodies, who, it).filter(|_| !touching.contains(&it)) {
-                met.push((when, it));
+                met.push((when, who, it));
             }
-        });
-        met.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        for (_, other) in met.drain(..) {
-            touching.push(other);
-            bodies.emit(MotionEvent::Bumped { who: slot, other: other.slot() });
-            bodies.emit(MotionEvent::Bumped { who: other.slot(), other: slot });
+        };
+        if is_projectile(bodies, slot) {
+            bodies.broad_phase().search::<true>(bodies.all(), middle, range + solid_margin, meet);
+        } else {
+            bodies.within(middle, range + margin, meet);
         }
+        if met.len() == earlier && touching.is_empty() {
+            continue;
+        }
+        touching.extend(met[earlier..].iter().map(|&(.., other)| other));
+        touching.sort_unstable();
         let touches = |other| bodies.body(slot).gap(bodies.body(other)) < TOUCH + RELEASE * radius;
         touching.retain(|other| bodies.find(*other).is_some_and(touches));
     }
     bodies.extras_mut().non_solid = non_solid;
+    met.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+    for (who, other) in met.into_iter().map(|(_, who, other)| (who.slot(), other.slot())) {
+        bodies.emit(MotionEvent::Bumped { who, other });
+        bodies.emit(MotionEvent::Bumped { who: other, other: who });
+    }
 }
 
 /// Two of these never bump, or the arrows of a stream would all hit those that are ahead.
@@ -58,14 +71,17 @@ fn meeting(bodies: &Bodies, who: Identity, other: Identity) -> Option<f32> {
     let start = bodies.previous(b) - bodies.previous(a);
     let radii = bodies.body(a).radius + bodies.body(b).radius;
     let when = first_within(start, bodies.position(b) - bodies.position(a), radii + TOUCH)?;
-    // Of two that are not solid, the older reports. A pile is no meeting.
-    let is_mine = bodies.definition(b).solid || (who < other && start.length() >= radii);
-    (is_mine && !bodies.extras().is_filtered(a, b)).then_some(when)
+    // Of two that are not solid, a projectile leaves it to the other, and else the older reports.
+    // A pile is no meeting.
+    let is_mine = bodies.definition(b).solid
+        || ((who < other || is_projectile(bodies, b)) && start.length() >= radii);
+    let is_there = !bodies.is_in_link(a) && !bodies.is_in_link(b);
+    (is_mine && is_there && !bodies.extras().is_filtered(a, b)).then_some(when)
 }
 
 /// The first fraction of the way from `start` to `end` that is within `range` of the origin.
 #[inline]
-fn first_within(start: Vec2, end: Vec2, range: f32) -> Option<f32> {
+pub(crate) fn first_within(start: Vec2, end: Vec2, range: f32) -> Option<f32> {
     if start.length_squared() <= range * range {
         return Some(0.0);
     }

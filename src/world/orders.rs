@@ -183,14 +183,17 @@ pub(super) fn end_walk_with(
     ending: Ending,
     more: Vec<(&str, Value)>,
 ) {
+    let at = world.position(actor);
     let state = world.get_mut::<OrderState>(actor);
     state.ending = Some(ending);
+    let is_short = ending == Ending::Arrived && state.walk.is_some_and(|walk| walk.to != at);
+    let at = is_short.then(|| ("at", at.into()));
     let input = (state.owner == OrderOwner::Input).then_some(("input", true.into()));
     let to = state.walk.map(|walk| ("to", walk.to.into()));
     world.report_on_order(
         actor,
         ending.name(),
-        Value::table(input.into_iter().chain(to).chain(more)),
+        Value::table(at.into_iter().chain(input).chain(to).chain(more)),
     );
 }
 

@@ -4,7 +4,7 @@ use super::areas;
 use super::input::BodySpec;
 use super::parts::World;
 use crate::map::{Area, Cell, Grid, Place, Terrain};
-use crate::math::{Rect, Stream, Vec2};
+use crate::math::{Digest, Rect, Stream, Vec2};
 use crate::motion::{MoveMode, Slot};
 use crate::nav::{Agent, Ground, NavGrid, Search};
 use crate::value::Problem;
@@ -14,6 +14,9 @@ const GAP: f32 = 1.5;
 
 /// The height of a row of a hexagonal lattice whose spacing is 1.
 const ROW: f32 = 0.866_025_4;
+
+/// How many ways out of a crowd are tried for one body. More keep the crowd rounder.
+const RAYS: u16 = 12;
 
 /// How a body is put at its place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -184,11 +187,45 @@ fn pack(
         if points.len() == count {
             return Ok(points);
         }
+        if count == 1
+            && reached == 0
+            && let Some(point) = edge_of_crowd(world, nav.ground(terrain), centre, radius)
+        {
+            return Ok(vec![point]);
+        }
         if std::mem::replace(&mut reached, fill.reached_count()) == reached {
             return Err(no_room(count, radius, points.len()));
         }
         bound *= 2.0;
     }
+}
+
+/// A free point at the edge of the crowd on `centre`: the nearest along a few rays over open ground.
+/// Its cost hardly grows with the crowd.
+fn edge_of_crowd(world: &World, ground: Ground<'_>, centre: Vec2, radius: f32) -> Option<Vec2> {
+    let apart = 2.0 * radius + GAP;
+    // The rays must differ from one spawn to the next, whoever is spawned elsewhere.
+    let latest = world.motion.newcomers().find(|&at| ground.can_walk_straight(centre, at, 0.0));
+    let turn = Digest(world.time.tick().into()).word(latest.map_or(0, Vec2::bits)).word(0).0 >> 48;
+    let along = |ray: u16| {
+        let way = Vec2::from_degrees(turn as f32 + f32::from(ray) * 360.0 / f32::from(RAYS));
+        let site = |steps: u32| {
+            let Vec2 { x, y } = way * steps as f32;
+            let row = (y / ROW).round();
+            let shift = (row as i64 & 1) as f32 / 2.0;
+            centre + Vec2::new((x - shift).round() + shift, row * ROW) * apart
+        };
+        let is_open = |steps| ground.can_walk_straight(centre, site(steps), 0.0);
+        let is_beyond = |steps| !is_open(steps) || is_free(world, ground, site(steps), radius);
+        let mut beyond = (0..u32::BITS - 1).map(|bit| 1 << bit).find(|&steps| is_beyond(steps))?;
+        let mut taken = beyond / 2;
+        while beyond - taken > 1 {
+            let middle = taken.midpoint(beyond);
+            *if is_beyond(middle) { &mut beyond } else { &mut taken } = middle;
+        }
+        is_open(beyond).then(|| site(beyond))
+    };
+    (0..RAYS).filter_map(along).min_by_key(|point| centre.distance_squared(*point).to_bits())
 }
 
 /// Random free points of an area, in reading order, which keeps neighbours close in memory.

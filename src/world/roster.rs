@@ -2,6 +2,7 @@
 //! result goes through the serial numbers kept here.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use hashbrown::HashTable;
 use hecs::Entity;
@@ -67,7 +68,8 @@ pub(crate) struct Actor {
 struct Entry {
     actor: Actor,
     id: Name,
-    group: Name,
+    /// Shared by those who were spawned together.
+    group: Arc<Name>,
 }
 
 #[derive(Clone, Default)]
@@ -218,6 +220,7 @@ impl Roster {
     }
 
     pub(super) fn add(&mut self, actor: Actor, id: Name, group: Name, tags: &[Name]) {
+        let last = self.all.last().copied();
         self.all.push(actor);
         let (index, id_hash) = (actor.entity.id(), hash(&id));
         self.by_serial.insert(actor.serial, index);
@@ -225,6 +228,8 @@ impl Roster {
             *grown_to(&mut self.by_slot, slot.index()) = Some(index);
             self.bodies += 1;
         }
+        let last = last.map(|it| &entry(&self.entries, it.entity.id()).group);
+        let group = last.filter(|it| ***it == group).cloned().unwrap_or_else(|| group.into());
         *grown_to(&mut self.entries, index as usize) = Some(Entry { actor, id, group });
         self.by_id.insert_unique(id_hash, index, |index| hash(&entry(&self.entries, *index).id));
         tags.iter().for_each(|tag| self.set_tag(actor, tag, true));

@@ -1,6 +1,6 @@
 //! Bodies on their own terrain, on slow ground and in links, through the whole simulation.
 
-use npcsim::{EventKind, Scenario, Simulation, Sources, Vec2};
+use npcsim::{EventKind, Input, Scenario, Simulation, Sources, Vec2};
 
 const LEGEND: &str = r#"
 [map.legend]
@@ -57,14 +57,15 @@ struct Run {
     /// Of the body `n`, if there is one.
     track: Vec<Vec2>,
     events: Vec<(u32, String)>,
+    in_links: Vec<String>,
 }
 
 impl Run {
     /// On the way, it checks that nobody comes out of a link on another, and that a save and a
     /// checkpoint taken at each whole second go on as the run did.
     fn of(scenario: &Scenario, seconds: u32) -> Self {
-        let mut run =
-            Self { sim: Simulation::new(scenario).unwrap(), track: vec![], events: vec![] };
+        let sim = Simulation::new(scenario).unwrap();
+        let mut run = Self { sim, track: vec![], events: vec![], in_links: vec![] };
         for _ in 0..seconds {
             let (save, checkpoint) = (run.sim.save().unwrap(), run.sim.checkpoint().unwrap());
             (0..60).for_each(|_| run.step());
@@ -84,12 +85,19 @@ impl Run {
         let sim = &mut self.sim;
         sim.step(&[]).unwrap();
         self.track.extend(sim.body("n").map(|body| body.position));
+        let mut came_out = Vec::new();
         for event in sim.events() {
             self.events.push((sim.tick(), event.name.to_string()));
             if let EventKind::LinkLeft { .. } = event.kind() {
-                let at = sim.body(&*event.who).unwrap().position;
-                assert_eq!(sim.bodies().filter(|it| it.position.distance(at) < 15.5).count(), 1);
+                came_out.push(event.who.to_string());
+                self.in_links.retain(|who| *who != event.who);
+            } else if let EventKind::LinkEntered { .. } = event.kind() {
+                self.in_links.push(event.who.to_string());
             }
+        }
+        for at in came_out.iter().map(|who| sim.body(&**who).unwrap().position) {
+            let solid = sim.bodies().filter(|it| self.in_links.iter().all(|who| who != it.id));
+            assert!(solid.filter(|it| it.position.distance(at) < 15.5).count() <= 1);
         }
     }
 
@@ -291,4 +299,112 @@ fn heavy_bodies_take_links_and_slow_down_in_mud() {
     let run = play("#a.____.b#", &walker("acceleration = 400"), "npc:go_to('b')", "", 5);
     let on_it = run.track.windows(2).find(|pair| pair[0].x > 170.0).unwrap();
     assert!((on_it[0].distance(on_it[1]) * 60.0 - 50.0).abs() < 0.1 && run.end() == centre(8, 0));
+}
+
+#[test]
+fn a_body_in_a_link_is_in_nobodys_way() {
+    let toml = "link = [{ from = 'x', to = 'y', seconds = 3 }]
+        npc = [{ at = 'x', behaviour = 'probe' }, { id = 'n', at = 'a', behaviour = 'probe' }]";
+    let run = play("a.x.b#y.g", toml, "npc:go_to(npc.id == 'n' and 'b' or 'g')", "", 5);
+    assert!(run.track.iter().all(|at| at.y == 16.0) && run.track[80] == centre(4, 0));
+    assert_eq!((run.ticks_of("bumped").len(), run.ticks_of("arrived").len()), (0, 2));
+}
+
+#[test]
+fn walkers_whose_goal_is_an_exit_in_an_alcove_all_end_their_walks() {
+    let toml = "npc = [{ at = 'k', count = 6, behaviour = 'probe' }]\n".to_owned() + STAIRS;
+    for (rows, arrived) in
+        [("kk..#####\nkk.x#y...\nkk..##...", 6), ("kk..###\nkk.x#y#\nkk..###", 1)]
+    {
+        let run = play(rows, &toml, "npc:go_to('y')", "", 9);
+        let counts = ["link_left", "arrived", "blocked"].map(|name| run.ticks_of(name).len());
+        assert_eq!(counts, [arrived, arrived, 6 - arrived], "{rows}");
+        let places: Vec<Vec2> = run.sim.bodies().map(|body| body.position).collect();
+        let is_alone = |at: &Vec2| places.iter().filter(|it| it.distance(*at) < 15.5).count() == 1;
+        assert!(places.iter().all(is_alone), "{rows}: {places:?}");
+    }
+}
+
+#[test]
+fn a_player_at_the_controls_takes_the_link_that_it_steps_onto() {
+    let steer =
+        |time, x| format!("{{ time = {time}, do = 'move', who = 'n', direction = [{x}, 0] }}");
+    let crossings = |keys: &str, link: &str, inputs: &str| {
+        let toml = format!("player = {{ id = 'n', at = 'a', {keys} }}\ninput = [{inputs}]\n{link}");
+        let run = play("a.x..#..y..", &toml, "", "", 6);
+        (run.ticks_of("link_left").len(), run.end().x.round())
+    };
+    for keys in ["", "speed = 6000", "acceleration = 300"] {
+        assert_eq!(crossings(keys, STAIRS, &steer(0, 1)), (1, 344.0), "{keys}");
+    }
+    let there_and_back = format!("{}, {}", steer(0, 1), steer(3, -1));
+    assert_eq!(crossings("", STAIRS, &there_and_back), (2, 8.0));
+    let chute = "link = [{ from = 'x', to = 'y', both_ways = false }]";
+    assert_eq!(crossings("", chute, &there_and_back), (1, 200.0));
+    assert_eq!(crossings("terrain = { stairs = false }", STAIRS, &steer(0, 1)), (0, 152.0));
+    let arrow = play("a.x..#..y..", &(walker("") + STAIRS), "npc:move('right')", "", 3);
+    assert_eq!(arrow.end().x.round(), 152.0);
+}
+
+#[test]
+fn a_push_ignores_pace_takes_no_link_and_knocks_a_body_out_of_one() {
+    for keys in ["", "acceleration = 200"] {
+        let run = play("a__x>>..#y", &(walker(keys) + STAIRS), "npc:push({ 200, 0 }, 1)", "", 2);
+        assert!((run.end().x - 216.0).abs() < 0.01, "{keys}: {:?}", run.end());
+        assert_eq!(run.ticks_of("link_entered").len(), 0);
+        let toml = walker(keys) + "link = [{ from = 'a', to = 'y', seconds = 1 }]";
+        let run = play("a...#y.b", &toml, "npc:go_to('b')", "npc:push({ 200, 0 }, 0.3)", 7);
+        let counts = ["link_entered", "link_left"].map(|name| run.ticks_of(name).len());
+        assert_eq!((counts, run.end()), ([2, 1], centre(7, 0)), "{keys}");
+    }
+}
+
+#[test]
+fn a_heavy_body_keeps_to_its_acceleration_across_paces_and_links_and_lands_on_its_goal() {
+    for rows in ["a.>>>>>>b...", "a.>>>>__b...", "a__>>>>>.b..", "a>>>>x.#y>>>>b.."] {
+        for acceleration in [80.0, 400.0] {
+            let link = if rows.contains('x') { STAIRS } else { "" };
+            let toml = walker(&format!("acceleration = {acceleration}")) + link;
+            let run = play(rows, &toml, "npc:go_to('b')", "", 9);
+            let goal = centre(rows.find('b').unwrap() as u8, 0);
+            assert!(run.end() == goal && run.track.iter().all(|at| at.x <= goal.x), "{rows}");
+            let crossing = [run.ticks_of("link_entered"), run.ticks_of("link_left")].concat();
+            for (three, tick) in run.track.windows(3).zip(2..) {
+                let change = (three[2] - three[1]).distance(three[1] - three[0]) * 3600.0;
+                let is_at_link = crossing.iter().any(|it| it.abs_diff(tick) <= 1);
+                assert!(is_at_link || change <= 1.02 * acceleration, "{rows}, {tick}: {change}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_walk_that_ends_short_of_its_goal_says_where() {
+    for (reach, at) in [(0, None), (32, Some(centre(3, 0)))] {
+        let enter = format!("npc:go_to('b', {{ reach = {reach} }})");
+        let mut sim =
+            Simulation::new(&scenario("a...b", &walker(""), &enter, "").unwrap()).unwrap();
+        let said = (0..200).find_map(|_| {
+            sim.step(&[]).unwrap();
+            let arrived = sim.events().iter().find(|event| event.name == "arrived")?;
+            Some(arrived.data.get("at").and_then(|at| at.as_vec2()))
+        });
+        let rounded = |at: Vec2| Vec2::new(at.x.round(), at.y.round());
+        assert_eq!(said.unwrap().map(rounded), at);
+    }
+}
+
+#[test]
+fn bodies_spawned_one_by_one_on_a_spot_make_a_round_crowd_on_their_own_side_of_a_wall() {
+    let rows = vec![".".repeat(30) + "#...."; 40].join("\n");
+    let mut sim = Simulation::new(&scenario(&rows, "", "", "").unwrap()).unwrap();
+    let spot = centre(26, 20);
+    let spawn = Input::Spawn { npc: Box::new(npcsim::BodySpec::npc(spot)) };
+    (0..10).for_each(|_| sim.step(&vec![spawn.clone(); 40]).unwrap());
+    let places: Vec<Vec2> = sim.bodies().map(|body| body.position).collect();
+    assert_eq!(places.len(), 400);
+    for at in &places {
+        assert!(at.x <= 952.1 && at.distance(spot) < 250.0, "{at:?}");
+        assert_eq!(places.iter().filter(|it| it.distance(*at) < 15.5).count(), 1);
+    }
 }

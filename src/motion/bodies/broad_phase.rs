@@ -4,7 +4,8 @@
 //! A rebuild sorts the bodies into buckets, and lists the pairs that could meet before the next
 //! one. A body whose movement that list does not cover (huge, very fast, just placed or just woken)
 //! is *loose*: it is kept in a linked list for the bucket that it is now in, and its pairs are
-//! searched for on each tick. A body that is not solid is loose too, and has no pairs.
+//! searched for on each tick. A body that is not solid is loose too, and has no pairs. Such
+//! bodies have lists of their own, so that a search for solid ones does not meet them.
 
 use std::ops::Range;
 
@@ -72,6 +73,11 @@ impl Layout {
     }
 
     #[inline]
+    fn buckets(self) -> usize {
+        self.mask as usize + 1
+    }
+
+    #[inline]
     fn place(self, at: Vec2) -> (i32, i32) {
         ((at.x * self.scale.x) as i32, (at.y * self.scale.y) as i32)
     }
@@ -132,7 +138,7 @@ pub(crate) struct BroadPhase {
     drift: f32,
     pairs: Vec<[u32; 2]>,
     links: Vec<Link>,
-    /// Each bucket's first link.
+    /// Each bucket's first link, and after those, if there are any, its first that is not solid.
     chains: Vec<u32>,
     /// Each body's link, if it is loose.
     link_of: Vec<u32>,
@@ -157,7 +163,7 @@ impl BroadPhase {
             self.chains[link.bucket as usize] = NONE;
             self.link_of[link.who.index()] = NONE;
         }
-        self.chains.resize(self.layout.mask as usize + 1, NONE);
+        self.chains.resize(self.layout.buckets(), NONE);
         self.link_of.resize(bodies.len(), NONE);
         self.count(bodies, span, limit);
         self.file(bodies, span);
@@ -271,6 +277,7 @@ impl BroadPhase {
         in_range.truncate(seen);
     }
 
+    /// The body must be [loosened](Self::loosen) afterwards.
     pub fn set_solid(&mut self, slot: Slot, solid: bool) {
         if solid != self.is_solid(slot.index()) {
             self.solid.resize(self.solid.len().max(slot.index() + 1), true);
@@ -279,7 +286,7 @@ impl BroadPhase {
     }
 
     #[inline]
-    fn is_solid(&self, index: usize) -> bool {
+    pub fn is_solid(&self, index: usize) -> bool {
         self.solid.get(index).is_none_or(|&solid| solid)
     }
 
@@ -288,7 +295,11 @@ impl BroadPhase {
         if self.link_of.len() <= slot.index() {
             self.link_of.resize(slot.index() + 1, NONE);
         }
-        let bucket = self.layout.bucket(self.layout.place(at)) as u32;
+        let mut bucket = self.layout.bucket(self.layout.place(at)) as u32;
+        if !self.is_solid(slot.index()) {
+            bucket += self.layout.buckets() as u32;
+            self.chains.resize(2 * self.layout.buckets(), NONE);
+        }
         let mut link = self.link_of[slot.index()];
         if link == NONE {
             link = self.links.len() as u32;
@@ -330,7 +341,7 @@ impl BroadPhase {
 
     /// Whether there are too many bodies for the buckets.
     pub fn is_outgrown(&self, bodies: usize) -> bool {
-        bodies > self.chains.len()
+        bodies > self.layout.buckets()
     }
 
     /// The largest radius of a body that is not loose.
@@ -350,7 +361,13 @@ impl BroadPhase {
 
     /// Visits each body whose centre is within `range` of `at`, in no particular order.
     #[inline]
-    pub fn within(
+    pub fn within(&self, bodies: &[Body], at: Vec2, range: f32, visit: impl FnMut(Slot, &Body)) {
+        self.search::<false>(bodies, at, range, visit);
+    }
+
+    /// As [`Self::within`], but if `SOLID`, only those that are.
+    #[inline]
+    pub fn search<const SOLID: bool>(
         &self,
         bodies: &[Body],
         at: Vec2,
@@ -372,11 +389,14 @@ impl BroadPhase {
                 }
             }
             if !self.links.is_empty() {
-                for &first in &self.chains[run] {
-                    let mut next = first;
-                    while let Some(link) = self.links.get(next as usize) {
-                        check(link.who);
-                        next = link.after;
+                for chains in self.chains.chunks(self.layout.buckets()).take(2 - usize::from(SOLID))
+                {
+                    for &first in &chains[run.clone()] {
+                        let mut next = first;
+                        while let Some(link) = self.links.get(next as usize) {
+                            check(link.who);
+                            next = link.after;
+                        }
                     }
                 }
             }
@@ -398,15 +418,12 @@ impl BroadPhase {
         let has_pairs = |who: &Slot| bodies[who.index()].is_present() && self.is_solid(who.index());
         for who in self.loose().filter(has_pairs) {
             let (at, own) = (bodies[who.index()].position, extent(&bodies[who.index()]));
-            self.within(bodies, at, own + own.max(self.widest) + MARGIN, |other, body| {
+            self.search::<true>(bodies, at, own + own.max(self.widest) + MARGIN, |other, body| {
                 let range = own + extent(body);
                 // Of two loose bodies, the one with the greater extent finds the other.
                 let is_mine =
                     || self.link_of[other.index()] == NONE || (extent(body), other) < (own, who);
-                if at.distance_squared(body.position) < range * range
-                    && is_mine()
-                    && self.is_solid(other.index())
-                {
+                if at.distance_squared(body.position) < range * range && is_mine() {
                     pairs.push([who.0, other.0]);
                 }
             });

@@ -1,6 +1,6 @@
 //! State that only some bodies have, kept apart so that the others pay nothing for it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -41,6 +41,7 @@ pub(crate) struct Extras {
     pub momenta: BTreeMap<Identity, Momentum>,
     /// Each body that is not solid, with those that it has bumped and not yet left.
     pub non_solid: BTreeMap<Identity, SmallVec<[Identity; 2]>>,
+    pub in_links: BTreeSet<Identity>,
     pub wall_contacts: BTreeMap<Identity, SmallVec<[WallContact; 2]>>,
     /// The walls hit in this tick. They are reported after the bodies that were met on the way.
     #[serde(skip)]
@@ -68,6 +69,7 @@ impl Extras {
     pub fn remove(&mut self, who: Identity) {
         self.momenta.remove(&who);
         self.non_solid.remove(&who);
+        self.in_links.remove(&who);
         self.wall_contacts.remove(&who);
         if let Some(filter) = self.filters.get_mut(who.slot().index()) {
             *filter = None;
@@ -83,7 +85,7 @@ impl Extras {
 
     /// Whether a loaded state names no body that is gone, and has only usable numbers.
     pub fn is_valid(&self, is_alive: impl Fn(Identity) -> bool) -> bool {
-        let keys = self.momenta.keys().chain(self.non_solid.keys());
+        let keys = self.momenta.keys().chain(self.non_solid.keys()).chain(&self.in_links);
         keys.chain(self.wall_contacts.keys()).all(|&who| is_alive(who))
             && self.momenta.values().all(|it| it.velocity.length() < 1e9)
     }
@@ -91,7 +93,7 @@ impl Extras {
     /// Whether any two bodies might pass through each other.
     #[inline]
     pub fn has_passing(&self) -> bool {
-        !self.non_solid.is_empty() || self.has_filters()
+        !self.non_solid.is_empty() || !self.in_links.is_empty() || self.has_filters()
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 pub(crate) mod avoidance_state;
 pub(crate) mod body;
 pub(crate) mod broad_phase;
+pub(crate) mod definitions;
 pub(crate) mod extras;
 pub(crate) mod order_book;
 pub(crate) mod path_state;

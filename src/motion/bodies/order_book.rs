@@ -13,6 +13,7 @@ use crate::motion::slot::{Identity, Slot};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct OrderBook {
     orders: Vec<Order>,
+    /// As far as the last body that has had one.
     face_targets: Vec<Option<Target>>,
     /// Each body that an order or a facing target names, with the body that was given it.
     #[serde(skip)]
@@ -26,7 +27,7 @@ impl OrderBook {
     /// Enters a new body, with no order.
     pub fn insert(&mut self, who: Identity) {
         put(&mut self.orders, who.slot(), Order::Stand);
-        put(&mut self.face_targets, who.slot(), None);
+        self.face_targets.get_mut(who.slot().index()).map(Option::take);
         self.add_to_caches(who);
     }
 
@@ -37,7 +38,7 @@ impl OrderBook {
 
     #[inline]
     pub fn face_target(&self, slot: Slot) -> Option<Target> {
-        self.face_targets[slot.index()]
+        self.face_targets.get(slot.index()).copied().flatten()
     }
 
     /// Returns what [`Self::add_to_caches`] does.
@@ -50,6 +51,7 @@ impl OrderBook {
     /// Returns what [`Self::add_to_caches`] does.
     pub fn set_face_target(&mut self, who: Identity, target: Option<Target>) -> bool {
         self.remove_from_caches(who);
+        self.face_targets.resize(self.face_targets.len().max(who.slot().index() + 1), None);
         self.face_targets[who.slot().index()] = target;
         self.add_to_caches(who)
     }
@@ -82,10 +84,10 @@ impl OrderBook {
 
     /// Whether a loaded book has `count` slots, and names no body that is gone.
     pub fn is_valid(&self, count: usize, is_alive: impl Fn(Slot) -> bool) -> bool {
-        let mut is_valid = [self.orders.len(), self.face_targets.len()] == [count; 2];
-        for ((order, &face), index) in self.orders.iter().zip(&self.face_targets).zip(0..) {
-            if is_alive(Slot(index)) {
-                each_named(order, face, |named| is_valid &= is_alive(named));
+        let mut is_valid = self.orders.len() == count;
+        for (order, slot) in self.orders.iter().zip((0..).map(Slot)) {
+            if is_alive(slot) {
+                each_named(order, self.face_target(slot), |named| is_valid &= is_alive(named));
             }
         }
         is_valid

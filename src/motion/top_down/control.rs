@@ -77,6 +77,21 @@ pub(crate) fn hold_velocity(
     body.routed = opens_doors;
 }
 
+/// Points a chaser that goes straight for its quarry at where that is now.
+#[inline]
+pub(crate) fn home_in(bodies: &mut Bodies, slot: Slot) {
+    let homes = |_: &Slot| {
+        bodies.path_state(slot).homing
+            && bodies.body(slot).is_going()
+            && !walk::is_off_route(bodies, slot)
+    };
+    if let Some(quarry) = bodies.quarry(slot).filter(homes) {
+        let place = bodies.position(quarry);
+        bodies.body_mut(slot).set_waypoint(place);
+        bodies.body_mut(slot).face_waypoint();
+    }
+}
+
 /// Sets or clears the point that a walker steers by in place of its waypoint.
 pub(crate) fn set_guide(bodies: &mut Bodies, slot: Slot, guide: Option<Vec2>) {
     bodies.body_mut(slot).guided = guide.is_some();

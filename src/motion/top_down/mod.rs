@@ -101,6 +101,11 @@ impl TopDown {
         self.transits.enter(bodies, nav, slot, ends, agent);
     }
 
+    /// Ends a body's crossing where it stands, if it is in a link.
+    pub fn leave_link(&mut self, bodies: &mut Bodies, slot: Slot) {
+        self.transits.cancel(bodies, slot, &mut self.flows);
+    }
+
     /// Turns orders into routes and desired velocities.
     pub fn plan(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
         placing::settle_newcomers(bodies, nav);
@@ -169,5 +174,6 @@ impl TopDown {
             arrival::reach_waypoint(bodies, slot, nav);
         }
         placing::spend_pushes(bodies, nav);
+        self.transits.admit_players(bodies, nav);
     }
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::avoidance_state::AvoidanceState;
 use super::body::{Body, Locomotion, STRAIGHT};
 use super::broad_phase::BroadPhase;
+use super::definitions::Definitions;
 use super::extras::{Extras, Momentum};
 use super::order_book::OrderBook;
 use super::path_state::PathState;
@@ -32,7 +33,7 @@ pub(crate) struct Bodies {
     hot: Vec<Body>,
     avoidance: Vec<AvoidanceState>,
     paths: Vec<PathState>,
-    definitions: Vec<BodyDef>,
+    definitions: Definitions,
     /// Positions before the last tick.
     previous: Vec<Vec2>,
     orders: OrderBook,
@@ -62,7 +63,7 @@ impl Bodies {
             hot: Vec::new(),
             avoidance: Vec::new(),
             paths: Vec::new(),
-            definitions: Vec::new(),
+            definitions: Definitions::default(),
             previous: Vec::new(),
             orders: OrderBook::default(),
             registry: Registry::default(),
@@ -94,8 +95,8 @@ impl Bodies {
                 && body.radius == self.definition(slot).radius
                 && (body.radius..1e9).contains(&self.largest)
         };
-        [self.avoidance.len(), self.paths.len(), self.definitions.len(), self.previous.len()]
-            == [count; 4]
+        [self.avoidance.len(), self.paths.len(), self.previous.len()] == [count; 3]
+            && self.definitions.is_valid(count)
             && (1e-6..=1.0).contains(&self.dt())
             && self.registry.is_valid(count, self.slots().filter(|&slot| !self.is_alive(slot)))
             && self.orders.is_valid(count, |slot| self.is_alive(slot))
@@ -106,7 +107,7 @@ impl Bodies {
 
     /// Due after loading.
     pub fn rebuild_caches(&mut self) {
-        for who in self.extras.non_solid.keys() {
+        for who in self.extras.non_solid.keys().chain(&self.extras.in_links) {
             self.broad_phase.set_solid(who.slot(), false);
         }
         self.rebuild_broad_phase();
@@ -129,7 +130,6 @@ impl Bodies {
         put(&mut self.hot, slot, Body::new(at, mode));
         put(&mut self.avoidance, slot, AvoidanceState::default());
         put(&mut self.paths, slot, PathState::default());
-        put(&mut self.definitions, slot, definition);
         put(&mut self.previous, slot, at);
         put(&mut self.wall_gaps, slot, 0.0);
         self.orders.insert(self.identity(slot));
@@ -154,9 +154,26 @@ impl Bodies {
     pub fn set_definition(&mut self, slot: Slot, definition: BodyDef) {
         self.body_mut(slot).define(&definition);
         self.extras.define(self.identity(slot), &definition, self.velocity(slot));
-        self.broad_phase.set_solid(slot, definition.solid);
+        self.broad_phase.set_solid(slot, definition.solid && !self.is_in_link(slot));
         self.largest = self.largest.max(definition.radius);
-        self.definitions[slot.index()] = definition;
+        self.definitions.set(slot, definition);
+    }
+
+    #[inline]
+    pub fn is_in_link(&self, slot: Slot) -> bool {
+        self.extras.in_links.contains(&self.identity(slot))
+    }
+
+    /// A body in a link is in nobody's way. One that leaves may overlap others.
+    pub fn set_in_link(&mut self, slot: Slot, is_in_link: bool) {
+        let who = self.identity(slot);
+        if is_in_link {
+            self.extras.in_links.insert(who);
+        } else {
+            self.extras.in_links.remove(&who);
+        }
+        self.broad_phase.set_solid(slot, self.definition(slot).solid && !is_in_link);
+        self.broad_phase.loosen(slot, self.position(slot));
     }
 
     /// Hands a body over to the other view, at rest. It must be [defined](Self::set_definition)
@@ -278,7 +295,7 @@ impl Bodies {
 
     /// For the integrator: the bodies, their previous positions, wall gaps and definitions.
     #[inline]
-    pub fn columns_mut(&mut self) -> (&mut [Body], &mut [Vec2], &mut [f32], &[BodyDef]) {
+    pub fn columns_mut(&mut self) -> (&mut [Body], &mut [Vec2], &mut [f32], &Definitions) {
         (&mut self.hot, &mut self.previous, &mut self.wall_gaps, &self.definitions)
     }
 
@@ -337,10 +354,10 @@ impl Bodies {
         &mut self.extras
     }
 
-    /// It reads no key in a world where all are.
+    /// Whether it is solid just now, which one in a link is not.
     #[inline]
     pub fn is_solid(&self, slot: Slot) -> bool {
-        self.extras.non_solid.is_empty() || self.definitions[slot.index()].solid
+        self.broad_phase.is_solid(slot.index())
     }
 
     /// Whether two bodies take no notice of each other, and may overlap.

@@ -39,25 +39,10 @@ pub(crate) fn follow(
     } else if quarry.velocity == Vec2::ZERO && arrival::has_caught(bodies, slot, place, nav) {
         arrival::suspend_chase(bodies, slot, Status::Arrived);
     } else if body.is_going() {
-        home_in(bodies, slot);
+        control::home_in(bodies, slot);
         if bodies.clock().is_time(CHASE_INTERVAL) && bodies.path_state(slot).request.is_none() {
             review(bodies, slot, nav, place);
         }
-    }
-}
-
-/// Points a chaser that goes straight for its quarry at where that is now.
-#[inline]
-pub(crate) fn home_in(bodies: &mut Bodies, slot: Slot) {
-    let homes = |_: &Slot| {
-        bodies.path_state(slot).homing
-            && bodies.body(slot).is_going()
-            && !walk::is_off_route(bodies, slot)
-    };
-    if let Some(quarry) = bodies.quarry(slot).filter(homes) {
-        let place = bodies.position(quarry);
-        bodies.body_mut(slot).set_waypoint(place);
-        bodies.body_mut(slot).face_waypoint();
     }
 }
 
