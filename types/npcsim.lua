@@ -121,6 +121,7 @@ function Vector:angle() end
 ---The data of `arrived`, `unreachable` and `blocked`.
 ---@class npcsim.WalkEnd
 ---@field to npcsim.Point?
+---@field at npcsim.Point? Of `arrived`, where the body is, if that is not `to`.
 ---@field input boolean? The walk was ordered by an input, and not by the script.
 ---@field why "too_wide"|"too_high"|"too_deep"|"walled_off"|"no_ground"|nil Of `unreachable`, across platforms.
 ---@field gap_from npcsim.Point? The near side of the gap that `why` blames.

@@ -75,7 +75,7 @@ impl Scenario {
         problems: &[Problem],
     ) -> Option<BodySpec> {
         let Origin::MapObject(object) = origin else { return None };
-        let (inherited, mut spec) = (self.map.contents.inherited_params.get(object)?, spec.clone());
+        let (inherited, mut spec) = (&object.inherited_params, spec.clone());
         // A longer path is a mistake inside a param that does exist.
         let unknown = problems.iter().filter_map(|it| {
             it.unknown_name.as_deref().filter(|name| it.path == ["params".into(), (*name).into()])

@@ -1,8 +1,11 @@
 //! Where a part of a scenario was written, so that an error in it can name a line.
 
+use std::sync::Arc;
+
 use super::document::Document;
+use crate::map::NpcObject;
 use crate::source::Diagnostic;
-use crate::value::{Key, Name, Problem};
+use crate::value::{Key, Problem};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Origin {
@@ -16,8 +19,8 @@ pub(crate) enum Origin {
     Listed(&'static str, usize),
     /// One of `[hunt] moves`.
     HuntMove(usize),
-    /// An object of the map, by its description.
-    MapObject(Name),
+    /// An object of the map.
+    MapObject(Arc<NpcObject>),
 }
 
 impl Origin {
@@ -32,19 +35,20 @@ impl Origin {
                 document.blame(problem.under(*index).under("moves").under("hunt"))
             }
             Self::MapObject(object) => {
-                let path = std::mem::replace(&mut problem.path, vec!["map".into(), "file".into()]);
+                let path = std::mem::take(&mut problem.path);
                 if path.first() == Some(&"params".into()) && problem.unknown_name.is_none() {
                     let rename = "the behaviour has a param of this name; if the property or field \
                                   means something else, rename it, say to `waypoints` for a route";
                     let own = problem.help.take().map(|help| help + "; ").unwrap_or_default();
                     problem.help = Some(own + rename);
                 }
-                let property = path.iter().rev().find_map(|key| match key {
-                    Key::Name(name) => Some(format!("`{name}` of ")),
-                    Key::Index(_) => None,
+                let property = path.iter().find_map(|key| match key {
+                    Key::Name(name) if name != "params" => Some(name.as_str()),
+                    _ => None,
                 });
-                let property = property.unwrap_or_default();
-                document.blame(problem).note(format!("in {property}the map's {object}"))
+                let within = property.map(|name| format!("`{name}` of ")).unwrap_or_default();
+                let note = format!("in {within}the map's {}", object.description);
+                (object.blame)(Diagnostic::from(problem).note(note), property)
             }
         }
     }

@@ -70,7 +70,7 @@ pub(crate) fn event(event: &Event) -> String {
             Some(why.map(|why| format!(" ({why})")).unwrap_or_default())
         }
         "log" => text("text").map(|text| format!(": {text}")),
-        "arrived" => field("to").map(|to| format!(" at {}", place(to))),
+        "arrived" => field("at").or(field("to")).map(|to| format!(" at {}", place(to))),
         "blocked" | "unreachable" => field("to").map(|to| format!(": {}", place(to))),
         "done" | "failed" if text("state").is_some_and(|state| !state.contains('.')) => {
             Some(String::new())

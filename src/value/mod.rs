@@ -58,6 +58,10 @@ impl PartialEq for Table {
 impl Table {
     /// The value under `key`.
     pub fn get(&self, key: &str) -> Option<&Value> {
+        // Most keys differ in length, so in a small table this compares fewer bytes than a search.
+        if self.pairs().len() <= 12 {
+            return self.pairs().iter().find(|(name, _)| name == key).map(|(_, value)| value);
+        }
         self.find(key).ok().map(|index| &self.pairs()[index].1)
     }
 

@@ -12,7 +12,7 @@ use crate::motion::bodies::body::{Locomotion, most};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::partition::{is_cut, wall_range};
 use crate::motion::slot::Slot;
-use crate::motion::top_down::plan::chase;
+use crate::motion::top_down::control;
 use crate::motion::tuning::{AVOIDANCE_INTERVAL, CLASH_TIME, MAX_CHASE_DEPTH};
 use crate::nav::NavGrid;
 
@@ -98,7 +98,7 @@ impl Integrator {
             self.others.sort_unstable_by_key(|&it| bodies.registry().birth(it));
             self.others.dedup();
             if bodies.body(slot).watches && bodies.path_state(slot).homing {
-                chase::home_in(bodies, slot);
+                control::home_in(bodies, slot);
             }
             let found = self.inertias.binary_search_by_key(&slot, |it| it.who);
             let inertia = found.ok().map(|index| &self.inertias[index]);
