@@ -1,5 +1,5 @@
 //! Makes constant whatever loading leaves behind, since a save would not hold changes to it.
-//! See [`frozen`](super::frozen) for what a frozen table is.
+//! See [`guard`](super::guard) for what a frozen table is.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};

@@ -1,9 +1,7 @@
-//! Frozen tables: how they are laid out, named, read, and in a few cases changed.
+//! Frozen tables: how they are named, read, and in a few cases changed.
 //!
-//! A frozen table is an empty proxy, so that every write meets its `__newindex`. Its *contents* are
-//! in a hidden table, which is the `__index` of the table's own *guard* metatable. When a script
-//! uses a frozen table as a metatable, Lua is given the contents instead. Most frozen tables have a
-//! name, their path from a module, by which errors and saves refer to them.
+//! See [`guard`](super::guard) for their layout. Most have a name, their path from a module, by which
+//! errors and saves refer to them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
@@ -11,21 +9,13 @@ use std::sync::{Arc, Mutex};
 use mlua::{Lua, Table, Value, WeakLua};
 use rustc_hash::FxHashMap;
 
-use super::item::{Item, Returned, StackIndex, handle};
+pub(super) use super::guard::{CONTENTS, OPEN, ORIGINAL, STEP, address, key, set_field, set_open};
+pub(crate) use super::guard::{contents, is_frozen};
+use super::item::{Item, Returned, StackIndex};
 use super::library_state::LibraryState;
 use super::raw::{Frame, FrozenAddresses, Operator};
 use super::sharing::lock;
 use super::undo_log::{SandboxChange, UndoLog};
-
-// The keys of a guard metatable, which no script can make.
-/// The frozen table's contents.
-pub(super) const CONTENTS: Item = Item::Handle(usize::MAX);
-/// The metatable that it had before it was frozen.
-pub(super) const ORIGINAL: Item = Item::Handle(usize::MAX - 1);
-/// Set if a loading module may add to it.
-pub(super) const OPEN: Item = Item::Handle(usize::MAX - 2);
-/// The iterator that `pairs` gives for it, once that has been made.
-pub(super) const STEP: Item = Item::Handle(usize::MAX - 3);
 
 /// How the refusal of a change ends.
 pub(super) const CONSTANT: &str = "it is constant once scripts have loaded";
@@ -107,6 +97,11 @@ impl FrozenTables {
         Ok(())
     }
 
+    /// Takes the libraries' state out of roots that have been loaded or restored.
+    pub fn adopt_library_state(&mut self, lua: &Lua, roots: &Table) -> mlua::Result<()> {
+        self.library_state.adopt_from(lua, &self.by_address, roots)
+    }
+
     fn note_self_indexed(&mut self, name: Arc<str>) {
         if self.self_indexed.insert(name.clone()) {
             self.undo_log.record(SandboxChange::SelfIndexed(name));
@@ -120,29 +115,6 @@ impl FrozenTables {
         self.undo_log.record(SandboxChange::Field { table, key, old, new });
         Ok(())
     }
-}
-
-pub(super) fn address(table: &Table) -> usize {
-    table.to_pointer().addr()
-}
-
-/// One of the keys of a guard metatable, for mlua.
-pub(super) fn key(item: Item) -> Value {
-    if let Item::Handle(id) = item { Value::LightUserData(handle(id)) } else { Value::Nil }
-}
-
-fn frozen_contents(table: &Table) -> Option<Table> {
-    table.metatable()?.raw_get(key(CONTENTS)).ok()?
-}
-
-pub(crate) fn is_frozen(table: &Table) -> bool {
-    frozen_contents(table).is_some()
-}
-
-/// The table to read with mlua's raw methods: this one, or a frozen one's contents, which must be
-/// neither changed nor given to a script.
-pub(crate) fn contents(table: &Table) -> Table {
-    frozen_contents(table).unwrap_or_else(|| table.clone())
 }
 
 /// The refusal of a change to a variable or a field.
@@ -233,17 +205,4 @@ pub(super) fn raw_assign(frame: &mut Frame, names: &Mutex<FrozenTables>) -> Resu
         false => names.write(table, key, value),
     };
     written.map_err(|error| error.to_string())
-}
-
-/// Sets a field of a table, even if it is frozen.
-pub(super) fn set_field(table: &Table, field: &Value, value: &Value) -> mlua::Result<()> {
-    if let Some(guard) = table.metatable().filter(|_| is_frozen(table)) {
-        guard.raw_set(key(STEP), Value::Nil)?;
-    }
-    contents(table).raw_set(field, value)
-}
-
-/// Sets whether a loading module may add to the frozen table that has this guard metatable.
-pub(super) fn set_open(guard: &Table, open: bool) -> mlua::Result<()> {
-    guard.raw_set(key(OPEN), open.then_some(true))
 }

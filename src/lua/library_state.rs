@@ -5,16 +5,21 @@
 //! change is also written into one ordinary table, which is saved and rolled back with the heap.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use mlua::{Lua, Table, Value};
+use rustc_hash::FxHashMap;
 
-use super::frozen::{FrozenTables, address, contents, is_frozen, set_field};
+use super::guard::{address, contents, is_frozen, set_field};
 use super::{Sandbox, lock};
 
 /// The field of the heap's roots that holds the changes, while the heap is copied.
 const ROOT: &str = "libraries";
 /// The field that class libraries move up the chain while a constructor runs.
 const SUPER: &[u8] = b"__super";
+
+/// The frozen tables' names, by address.
+type Names = FxHashMap<usize, Arc<str>>;
 
 #[derive(Default)]
 pub(super) struct LibraryState {
@@ -57,42 +62,39 @@ impl LibraryState {
         }
         Ok(std::mem::take(&mut self.changes))
     }
-}
 
-impl FrozenTables {
     /// Takes `changes` in place of the present ones. Those that are not allowed, as after an edit,
     /// are dropped.
-    fn adopt_changes(&mut self, lua: &Lua, mut changes: FieldValues) -> mlua::Result<()> {
-        let state = &mut self.library_state;
-        state.undo()?;
+    fn adopt(&mut self, lua: &Lua, names: &Names, mut changes: FieldValues) -> mlua::Result<()> {
+        self.undo()?;
         for (table, key, value) in changes.all()? {
             let text = key.as_string().map(|text| text.as_bytes().to_vec()).unwrap_or_default();
-            let name = self.by_address.get(&address(&table)).filter(|_| is_frozen(&table));
-            if name.is_some_and(|name| state.allows(name, &text, false)) {
-                state.originals.set(lua, &table, &key, Some(contents(&table).raw_get(&key)?))?;
+            let name = names.get(&address(&table)).filter(|_| is_frozen(&table));
+            if name.is_some_and(|name| self.allows(name, &text, false)) {
+                self.originals.set(lua, &table, &key, Some(contents(&table).raw_get(&key)?))?;
                 set_field(&table, &key, &value)?;
             } else {
                 changes.set(lua, &table, &key, None)?;
             }
         }
-        state.changes = changes;
+        self.changes = changes;
         Ok(())
     }
 
     /// Takes the changes out of roots that have been loaded or restored.
-    pub(super) fn adopt_library_state(&mut self, lua: &Lua, roots: &Table) -> mlua::Result<()> {
+    pub fn adopt_from(&mut self, lua: &Lua, names: &Names, roots: &Table) -> mlua::Result<()> {
         let changes: Option<Table> = roots.raw_get(ROOT)?;
         roots.raw_set(ROOT, Value::Nil)?;
-        self.adopt_changes(lua, FieldValues(changes))
+        self.adopt(lua, names, FieldValues(changes))
     }
 
     /// Runs `copy` while `roots` reaches the changes too.
-    pub(super) fn with_library_state<R>(
+    pub fn with_roots<R>(
         &self,
         roots: &Table,
         copy: impl FnOnce() -> mlua::Result<R>,
     ) -> mlua::Result<R> {
-        let Some(changes) = &self.library_state.changes.0 else { return copy() };
+        let Some(changes) = &self.changes.0 else { return copy() };
         roots.raw_set(ROOT, changes)?;
         let result = copy();
         roots.raw_set(ROOT, Value::Nil).and(result)
@@ -105,7 +107,8 @@ impl Sandbox {
     pub fn without_library_state<R>(&self, work: impl FnOnce() -> R) -> mlua::Result<R> {
         let changes = lock(&self.0.freezer.names).library_state.undo()?;
         let result = work();
-        lock(&self.0.freezer.names).adopt_changes(self.lua(), changes).map(|()| result)
+        let names = &mut *lock(&self.0.freezer.names);
+        names.library_state.adopt(self.lua(), &names.by_address, changes).map(|()| result)
     }
 }
 

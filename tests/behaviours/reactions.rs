@@ -47,7 +47,9 @@ fn a_timid_npc_waits_once_a_way_that_looked_clear_has_sent_it_back() {
 
 #[test]
 fn a_glimpse_of_wall_does_not_end_facing_the_player() {
-    let door = |time, tile| format!("[[input]]\ntime = {time}\ndo = 'set_tile'\nat = 'w'\ntile = '{tile}'\n");
+    let door = |time, tile| {
+        format!("[[input]]\ntime = {time}\ndo = 'set_tile'\nat = 'w'\ntile = '{tile}'\n")
+    };
     let states = |inputs: &str| standard_states("nwP", "", inputs, 1.5);
     assert_eq!(states(&(door(0.2, '#') + &door(0.4, '.'))), [""; 0]);
     assert_eq!(states(&door(0.2, '#')), ["idle"]);
