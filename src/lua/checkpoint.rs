@@ -36,7 +36,7 @@ impl Sandbox {
         }
         let (lua, mut names) = (self.lua(), lock(&self.0.freezer.names));
         let expected = *lock(&self.0.last_checkpoint_size);
-        let heap = names.with_library_state(roots, || {
+        let heap = names.library_state.with_roots(roots, || {
             with_frame(lua, |frame| {
                 let root = frame.import(lua, &Value::Table(roots.clone()));
                 TableGraph::copy(frame, root, frame.push(FINALIZER), &names.addresses, expected)

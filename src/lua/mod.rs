@@ -16,6 +16,7 @@ mod fingerprint;
 mod frame;
 mod freeze;
 mod frozen;
+mod guard;
 mod heap;
 mod item;
 mod key_list;

@@ -39,7 +39,7 @@ fn write_heap(sandbox: &Sandbox, roots: &Table, with_ages: bool) -> Result<Vec<u
         writer.tables.insert(roots.to_pointer().addr(), 0);
         writer.write_all(frame, with_ages)
     };
-    let saved = names.with_library_state(roots, || with_frame(lua, write));
+    let saved = names.library_state.with_roots(roots, || with_frame(lua, write));
     saved.map_err(|error| Problem::new(error.to_string()))?
 }
 
