@@ -10,6 +10,7 @@ const MAX_LINKS: u32 = 40;
 /// Equal for two paths that lead to one file, whether or not it exists yet.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Identity {
+    #[cfg(unix)]
     Inode(u64, u64),
     Path(PathBuf),
 }
