@@ -49,7 +49,7 @@ pub(super) const METHODS: &[Method<()>] = &[
 ];
 
 /// Units of a search's work that count as one Lua instruction: a fill of the largest map fits.
-const WORK_PER_INSTRUCTION: usize = 4;
+pub(super) const WORK_PER_INSTRUCTION: usize = 4;
 
 /// How many flow fields are kept built.
 const CACHED_FIELDS: usize = 4;
@@ -271,6 +271,9 @@ pub(super) fn path_of(call: &mut Call<'_>, actor: Actor) -> Reply {
     if call.is_nil(2) {
         let ahead = world.motion.path(call.slot(actor)?);
         return call.push_points(ahead).map(Returned::from);
+    }
+    if actor.slot.is_some_and(|slot| world.motion.plans_across_platforms(slot)) {
+        return super::segments::corners(call, actor);
     }
     find_path(call, world.position(actor), 2, areas::agent(world, actor))
 }

@@ -1,6 +1,8 @@
 //! `npcsim path`.
 
-use std::collections::BTreeSet;
+mod side_view;
+
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -71,6 +73,8 @@ pub(super) struct Args {
     /// Print JSON.
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    side_view: side_view::Args,
 }
 
 fn tile(text: &str) -> Result<(i32, i32), &'static str> {
@@ -106,10 +110,15 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
     };
     let mut job = Job { args: &args, map: &map, nav: NavGrid::of(&map), options };
     let out = &mut io::BufWriter::new(out);
+    let build = args.side_view.build(&args, terrain)?;
     let found = match (&args.scen, args.from.zip(args.to)) {
         (Some(file), _) => job.run_trials(file, out)?,
         (None, Some((from, to))) => {
-            job.run_one(job.cell("--from", from)?, job.cell("--to", to)?, out)?
+            let (from, to) = (job.cell("--from", from)?, job.cell("--to", to)?);
+            match build {
+                Some(build) => job.run_across_platforms(build, [from, to], out)?,
+                None => job.run_one(from, to, out)?,
+            }
         }
         (None, None) => unreachable!("clap requires --from and --to unless --scen is given"),
     };
@@ -172,7 +181,7 @@ impl Job<'_> {
             writeln!(out, "{answer}")?;
             return Ok(path.is_some());
         }
-        self.draw(from, to, &cells, out)?;
+        self.draw(from, to, &cells.iter().map(|&cell| (cell, '*')).collect(), out)?;
         if let Some([x, y]) = cells.first().filter(|&&start| start != from).map(|&at| self.tile(at))
         {
             writeln!(out, "The body does not fit at the start, so it sets off from {x},{y}.")?;
@@ -209,17 +218,23 @@ impl Job<'_> {
         }
     }
 
-    fn draw(&self, from: Cell, to: Cell, route: &[Cell], out: &mut dyn Write) -> io::Result<()> {
+    /// `route` has the mark for each of its cells.
+    fn draw(
+        &self,
+        from: Cell,
+        to: Cell,
+        route: &BTreeMap<Cell, char>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let grid = &self.map.grid;
         let span = |side: u32, axis: fn(&Cell) -> i32| {
-            let (last, all) = (side as i32 - 1, route.iter().chain([&from, &to]).map(axis));
+            let (last, all) = (side as i32 - 1, route.keys().chain([&from, &to]).map(axis));
             let (low, high) = all.fold((last, 0), |(low, high), at| (at.min(low), at.max(high)));
             let margin = if side > LARGEST_DRAWN_WHOLE { MARGIN } else { last };
             (low - margin).max(0)..=(high + margin).min(last)
         };
         let (columns, rows) =
             (span(grid.width(), |cell| cell.x), span(grid.height(), |cell| cell.y));
-        let route: BTreeSet<&Cell> = route.iter().collect();
         let style = Style::new().bold().fg_color(Some(AnsiColor::Green.into()));
         for y in rows.clone() {
             for cell in columns.clone().map(|x| Cell::new(x, y)) {
@@ -227,7 +242,9 @@ impl Job<'_> {
                 match tile.symbol() {
                     _ if cell == from => write!(out, "{style}S{style:#}"),
                     _ if cell == to => write!(out, "{style}G{style:#}"),
-                    _ if route.contains(&cell) => write!(out, "{style}*{style:#}"),
+                    _ if route.contains_key(&cell) => {
+                        write!(out, "{style}{}{style:#}", route[&cell])
+                    }
                     '.' if tile.end_only => write!(out, ">"),
                     '.' if tile.is_rough() => write!(out, "~"),
                     symbol => write!(out, "{symbol}"),

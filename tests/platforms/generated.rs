@@ -58,8 +58,18 @@ fn jumpers() -> impl Strategy<Value = BodySpec> {
 }
 
 fn all_rounders() -> impl Strategy<Value = BodySpec> {
-    (jumpers(), any::<bool>(), select(&[0.0f32, 0.0, 32.0, 70.0][..]))
-        .prop_map(|(body, climbs, step_height)| BodySpec { climbs, step_height, ..body })
+    (
+        jumpers(),
+        any::<bool>(),
+        select(&[0.0f32, 0.0, 32.0, 70.0][..]),
+        prop::option::weighted(0.4, 100.0..1500.0f32),
+    )
+        .prop_map(|(body, climbs, step_height, acceleration)| BodySpec {
+            climbs,
+            step_height,
+            acceleration,
+            ..body
+        })
 }
 
 fn start(radius: f32) -> Vec2 {
@@ -108,6 +118,27 @@ proptest! {
                     let is_planned = planned.iter().any(|point| point.distance(at) < 0.1);
                     prop_assert!(is_planned, "{:?} is not on {:?} in\n{}", at, planned, text(&rows));
                 }
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(30))]
+
+    #[test]
+    fn a_route_keeps_to_an_acceleration(
+        rows in rows(b"##="),
+        body in jumpers(),
+        acceleration in 100.0..1500.0f32,
+        rate in select(&[10, 20, 30, 60][..]),
+    ) {
+        let body = BodySpec { acceleration: Some(acceleration), ..body };
+        let mut run = Run::new(level(&text(&rows)).tick_rate(rate).npc(body));
+        for to in floors(&rows).into_iter().step_by(5).map(over) {
+            if run.sim.find_path_for("n", to).is_some() {
+                let hardest = crate::momentum::hardest(&run.track(to), rate);
+                prop_assert!(hardest < 1.02 * acceleration, "{} to {:?} in\n{}", hardest, to, text(&rows));
             }
         }
     }

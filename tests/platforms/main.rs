@@ -1,13 +1,19 @@
 //! Bodies that jump, climb and fly in a side view, as a game sees them.
 
+mod body_keys;
 mod brute_force;
 mod generated;
+mod ground;
 mod keeping;
+mod ladders;
+mod links;
 mod meeting;
+mod momentum;
 mod orders;
+mod paths;
 mod routes;
 
-use npcsim::{BodySpec, Event, Input, Scenario, ScenarioBuilder, Simulation, Vec2};
+use npcsim::{BodySpec, Event, Input, Scenario, ScenarioBuilder, Simulation, Sources, Vec2};
 
 const GRAVITY: f32 = 900.0;
 
@@ -41,6 +47,22 @@ fn scripted(rows: &str, body: BodySpec, keys: &str) -> ScenarioBuilder {
     level(rows).script("probe", script).npc(body.behaviour("probe"))
 }
 
+/// A level whose TOML has these lines after its rows: more of `[map]`, and then other tables.
+fn written(rows: &str, more: &str) -> Scenario {
+    let toml = format!("gravity = {GRAVITY}\n[map]\nrows = '''{rows}'''\n{more}");
+    let inert = "return { states = { only = {} } }";
+    let sources = Sources::new().with("s.toml", toml).with("inert.lua", inert);
+    Scenario::from_sources(sources, "s.toml").unwrap()
+}
+
+/// [`walker`] as TOML, with more keys.
+fn npc(keys: &str) -> String {
+    format!(
+        "\n[[npc]]\nid = 'n'\nat = 'a'\nspeed = 120\nbehaviour = 'inert'\n{}\n",
+        keys.replace("; ", "\n")
+    )
+}
+
 fn input(json: &str) -> Input {
     serde_json::from_str(json).unwrap()
 }
@@ -57,7 +79,11 @@ struct Run {
 
 impl Run {
     fn new(scenario: ScenarioBuilder) -> Self {
-        let sim = Simulation::new(&scenario.build().unwrap()).unwrap();
+        Self::of(&scenario.build().unwrap())
+    }
+
+    fn of(scenario: &Scenario) -> Self {
+        let sim = Simulation::new(scenario).unwrap();
         Self { events: sim.events().to_vec(), sim }
     }
 
@@ -106,6 +132,25 @@ impl Run {
     fn ending(&self, who: &str) -> Option<&Event> {
         let ends = |name: &str| ["arrived", "unreachable", "blocked", "fell"].contains(&name);
         self.events.iter().find(|event| event.who == who && ends(&event.name))
+    }
+
+    /// Where `n` is at the start, and after each tick of a walk that arrives.
+    fn track(&mut self, to: impl Into<npcsim::Place>) -> Vec<Vec2> {
+        self.events.clear();
+        let (mut track, mut inputs) = (vec![self.at("n")], vec![walk_to("n", to)]);
+        while self.ending("n").is_none() {
+            assert!(track.len() < 10_000, "it never ends: {:?}", self.sim.body("n"));
+            self.step(&std::mem::take(&mut inputs));
+            track.extend(self.sim.body("n").map(|body| body.position));
+        }
+        assert_eq!(self.ending("n").unwrap().name, "arrived", "{:?}", track.last());
+        track
+    }
+
+    /// How `n` would get to a point, once it has landed.
+    fn kinds(&mut self, to: Vec2) -> Vec<&'static str> {
+        let path = self.sim.find_path_segments_for("n", to).unwrap_or_default();
+        path.iter().map(|segment| segment.kind.name()).collect()
     }
 
     fn count(&self, name: &str) -> usize {

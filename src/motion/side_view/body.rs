@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::journey::Journey;
+use super::journey::{Journey, Passage};
 use super::platform::WalkRange;
+use crate::map::Grid;
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
+use crate::motion::definition::BodyDef;
 use crate::motion::slot::{Identity, Slot};
-use crate::nav::platforms::Build;
+use crate::nav::platforms::{Build, Tiles};
 
 /// What holds a body up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,8 +38,8 @@ pub(crate) struct SideBody {
     pub identity: Identity,
     pub radius: f32,
     pub ground: GroundState,
-    /// Others pass through it.
-    pub is_non_solid: bool,
+    /// Whether it has an `acceleration`.
+    pub has_momentum: bool,
     /// The platform that it stands on, or has jumped from.
     pub walk_range: Option<WalkRange>,
     /// Its speed downwards, in px/s.
@@ -70,24 +72,39 @@ pub(crate) struct SideBody {
 }
 
 impl SideBody {
+    /// The flight, the climb or the link that it is in.
+    pub fn passage(&self) -> Option<&Passage> {
+        self.journey.as_ref()?.passage.as_ref()
+    }
+
     /// Whether it is in flight and may move sideways, rather than dropping straight down.
     pub fn drifts(&self) -> bool {
         let is_steered = self.leaves_ledges || self.walk_range.is_some() || self.journey.is_some();
-        self.in_air && (is_steered || self.ground != GroundState::Air)
+        self.in_air && (is_steered || self.has_momentum || self.ground != GroundState::Air)
     }
 }
 
-pub(super) fn build_of(bodies: &Bodies, slot: Slot, gravity: f32) -> Build {
-    let body = bodies.definition(slot);
-    Build {
-        radius: body.radius,
-        speed: body.speed,
-        jump_height: body.jump_height,
-        step_height: body.step_height,
-        max_drop: body.max_drop.unwrap_or(f32::INFINITY),
-        climbs: body.climbs,
-        opens_doors: body.opens_doors,
-        gravity,
-        dt: bodies.dt(),
+/// The grid as a body meets it.
+#[inline]
+pub(super) fn tiles_of<'a>(bodies: &Bodies, slot: Slot, grid: &'a Grid) -> Tiles<'a> {
+    Tiles { grid, terrain: bodies.definition(slot).terrain }
+}
+
+impl BodyDef {
+    /// What decides its moves under some gravity, with ticks of `dt` seconds.
+    pub fn build(&self, gravity: f32, dt: f32) -> Build {
+        Build {
+            radius: self.radius,
+            speed: self.speed,
+            acceleration: self.acceleration,
+            jump_height: self.jump_height,
+            step_height: self.step_height,
+            max_drop: self.max_drop.unwrap_or(f32::INFINITY),
+            climbs: self.climbs,
+            opens_doors: self.opens_doors,
+            terrain: self.terrain,
+            gravity,
+            dt,
+        }
     }
 }

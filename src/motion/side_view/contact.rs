@@ -12,11 +12,15 @@ use crate::nav::platforms::{Axis, Tiles};
 /// How near to the coordinate `to` a body gets along `axis`, and who stops it.
 pub(crate) fn meet(
     side: &SideView,
+    bodies: &Bodies,
     slot: Slot,
     at: Vec2,
     axis: Axis,
     to: f32,
 ) -> (f32, Option<Slot>) {
+    if !bodies.is_solid(slot) {
+        return (to, None);
+    }
     let radius = side.state(slot).radius;
     let (from, beside) = axis.split(at);
     let sign = (to - from).signum();
@@ -30,7 +34,7 @@ pub(crate) fn meet(
         if other.who != slot && ahead > 0.0 && aside.abs() < reach - GIVE * radius.min(other.radius)
         {
             let gap = (ahead - (reach * reach - aside * aside).sqrt()).max(0.0);
-            if gap < room && !side.state(other.who).is_non_solid {
+            if gap < room && !bodies.passes_through(slot, other.who) {
                 room = gap;
                 met = Some(other.who);
             }
@@ -64,13 +68,20 @@ pub(crate) fn bump(side: &mut SideView, bodies: &mut Bodies, who: Slot, other: S
 }
 
 /// The bodies that `slot` would overlap at `at`.
-pub(crate) fn overlapped(side: &SideView, slot: Slot, at: Vec2) -> impl Iterator<Item = Slot> {
+pub(crate) fn overlapped(
+    side: &SideView,
+    bodies: &Bodies,
+    slot: Slot,
+    at: Vec2,
+) -> impl Iterator<Item = Slot> {
     let radius = side.state(slot).radius;
     let corner = Vec2::new(radius, radius);
     side.around(at - corner, at + corner).filter_map(move |other| {
         let least = radius + other.radius - 2.0 * GIVE * radius.min(other.radius);
-        (other.who != slot && other.at.distance(at) < least && !side.state(other.who).is_non_solid)
-            .then_some(other.who)
+        (other.who != slot
+            && other.at.distance(at) < least
+            && !bodies.passes_through(slot, other.who))
+        .then_some(other.who)
     })
 }
 
@@ -78,6 +89,7 @@ pub(crate) fn overlapped(side: &SideView, slot: Slot, at: Vec2) -> impl Iterator
 /// or else above it, and through a wall only if there is no room on this side.
 pub(crate) fn clear_of_others(
     side: &SideView,
+    bodies: &Bodies,
     tiles: Tiles<'_>,
     slot: Slot,
     at: Vec2,
@@ -96,5 +108,5 @@ pub(crate) fn clear_of_others(
     swept
         .filter(|&place| place.y < at.y || !grounded || tiles.support(place, radius).is_some())
         .chain(shifts.map(|by| at + by).filter(|&place| !tiles.is_in_wall(place, radius)))
-        .find(|&place| overlapped(side, slot, place).next().is_none())
+        .find(|&place| overlapped(side, bodies, slot, place).next().is_none())
 }

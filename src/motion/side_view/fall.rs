@@ -1,8 +1,9 @@
 //! The vertical half of a tick: settling, jumping, falling and landing.
 
-use super::body::GroundState;
+use super::body::{GroundState, tiles_of};
 use super::state::SideView;
 use super::{contact, ladder, placing};
+use crate::map::Grid;
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{MotionEvent, Status};
@@ -11,7 +12,7 @@ use crate::nav::platforms::{Axis, Tiles, fall_step};
 
 /// Moves every body that is not known to be standing, lowest first so that they fall together.
 /// Returns those in flight that may also move sideways.
-pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>) -> Vec<Slot> {
+pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, grid: &Grid) -> Vec<Slot> {
     let unsupported = side.take_unsupported();
     let mut by_height = Vec::with_capacity(unsupported.len());
     // The latest to arrive is the one to make room.
@@ -19,7 +20,7 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>
         let Some(slot) = bodies.find(it) else { continue };
         side.state_mut(slot).listed = false;
         if side.state(slot).ground == GroundState::Unsettled {
-            placing::settle(side, bodies, tiles, slot);
+            placing::settle(side, bodies, grid, slot);
         }
         by_height.push((bodies.position(slot).y, slot));
     }
@@ -28,7 +29,7 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>
     by_height.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut drifting = Vec::new();
     for (_, slot) in by_height {
-        move_vertically(side, bodies, tiles, slot);
+        move_vertically(side, bodies, tiles_of(bodies, slot, grid), slot);
         if side.state(slot).drifts() {
             drifting.push(slot);
         }
@@ -80,8 +81,8 @@ fn move_vertically(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, s
     state.ground = GroundState::Air;
     let (at, radius) = (bodies.position(slot), state.radius);
     let free = tiles.sweep(at, radius, Axis::Down, distance);
-    let (y, met) = contact::meet(side, slot, at, Axis::Down, free);
-    let (to, gone) = (Vec2::new(at.x, y), y - radius > tiles.0.bounds().max.y);
+    let (y, met) = contact::meet(side, bodies, slot, at, Axis::Down, free);
+    let (to, gone) = (Vec2::new(at.x, y), y - radius > tiles.grid.bounds().max.y);
     let lands = distance >= 0.0 && tiles.support(to, radius).is_some();
     side.refile(bodies, slot, to, !lands && !gone);
     if let Some(other) = met {
@@ -109,6 +110,8 @@ fn move_vertically(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, s
         side.interrupt_near(slot, to);
         side.list(slot);
         bodies.set_status(slot, Status::Falling);
-        bodies.set_velocity(slot, Vec2::new(0.0, side.state(slot).fall));
+        let state = side.state(slot);
+        let across = if state.drifts() { bodies.velocity(slot).x } else { 0.0 };
+        bodies.set_velocity(slot, Vec2::new(across, state.fall));
     }
 }

@@ -16,6 +16,12 @@ pub(crate) struct Journey {
     pub target: Vec2,
     /// Where the body will stand at the end, if it can get there.
     pub goal: Option<Vec2>,
+    /// Whether that is at its target, and not only as near as it can get.
+    pub is_to_target: bool,
+    /// It is not, and the body has yet to say so.
+    pub falls_short: bool,
+    /// The body's own speed, for which the route's flights were planned.
+    pub speed: f32,
     /// The moves still to make. A walk is left out unless the body turns round after it.
     pub legs: VecDeque<Arc<Move>>,
     /// The map's revision when the route was planned. `None` if it must be planned again.
@@ -36,11 +42,11 @@ pub(crate) struct Journey {
     pub times_given_way: u8,
 }
 
-/// A flight or a climb that is under way. It outlasts the order, so a new one drops nobody in a pit.
+/// A flight, a climb or a link that is under way. It outlasts the order, so a new one drops nobody in a pit.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Passage {
     pub leg: Arc<Move>,
-    /// Ticks flown.
+    /// Ticks since it began.
     pub tick: usize,
     /// The map's revision when it was last known to be clear.
     pub revision: u64,
@@ -54,6 +60,15 @@ impl Passage {
 
     pub fn is_climb(&self) -> bool {
         matches!(self.leg.way, Way::Climb)
+    }
+
+    pub fn is_link(&self) -> bool {
+        matches!(self.leg.way, Way::Link(_))
+    }
+
+    /// Whether it is a flight whose body has yet to leave the ground.
+    pub fn is_running_up(&self) -> bool {
+        self.leg.run_up() > 0 && self.tick <= self.leg.run_up()
     }
 }
 
@@ -73,14 +88,15 @@ impl Journey {
         }
     }
 
-    /// Pixels to the right for a body at `x` in this tick, unless that is left to its order.
-    /// `stride` is the most that it walks.
-    pub fn step(&mut self, x: f32, stride: f32) -> Option<f32> {
-        let Some(passage) = &mut self.passage else {
-            return self.aim.map(|aim| (aim - x).clamp(-stride, stride));
-        };
+    /// Counts a tick of its passage, and gives the pixels to the right for a body at `x`. `None` if
+    /// it has none, or has just landed.
+    pub fn pass(&mut self, x: f32) -> Option<f32> {
+        let passage = self.passage.as_mut()?;
         passage.tick = passage.tick.saturating_add(1);
-        Some(passage.rest().first().map_or(0.0, |next| next.x - x))
+        match passage.rest() {
+            [_] => None,
+            rest => Some(rest.first().map_or(0.0, |next| next.x - x)),
+        }
     }
 
     /// Where each leg still to come starts and ends, and then the goal.

@@ -3,6 +3,7 @@
 use super::body::GroundState;
 use super::contact;
 use super::state::SideView;
+use super::stride::{Limit, Stride};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
@@ -10,7 +11,7 @@ use crate::motion::slot::Slot;
 use crate::nav::platforms::{Axis, SKIN, Tiles};
 
 /// A climber that is told to move up or down takes hold of the ladder that it is at.
-pub(super) fn grab(side: &mut SideView, bodies: &Bodies, tiles: Tiles<'_>, slot: Slot) {
+pub(super) fn grab(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, slot: Slot) {
     let (at, state) = (bodies.position(slot), side.state_mut(slot));
     if let Order::Move { velocity } = *bodies.order(slot)
         && velocity.y != 0.0
@@ -18,7 +19,9 @@ pub(super) fn grab(side: &mut SideView, bodies: &Bodies, tiles: Tiles<'_>, slot:
         && bodies.definition(slot).climbs
         && tiles.ladder_leads(at, state.radius, velocity.y.signum())
     {
-        state.on_ladder = true;
+        if !std::mem::replace(&mut state.on_ladder, true) {
+            bodies.body_mut(slot).velocity.y = 0.0;
+        }
         side.list(slot);
     }
 }
@@ -33,15 +36,21 @@ pub(super) fn climb(
     let (at, dt, state) = (bodies.position(slot), bodies.dt(), side.state_mut(slot));
     let radius = state.radius;
     let is_on_ladder = |at| [-1.0, 1.0].into_iter().any(|way| tiles.ladder_leads(at, radius, way));
-    let end = state.journey.as_ref().and_then(|it| it.passage.as_ref()).map(|it| it.leg.to.y);
-    let distance = match (end, bodies.order(slot)) {
+    let end = state.passage().filter(|it| it.is_climb()).map(|it| it.leg.to.y);
+    let stride = match (end, bodies.order(slot)) {
         (Some(end), order) => {
-            let stride = order.travel().map_or(bodies.definition(slot).speed, |it| it.speed) * dt;
-            Some((end - at.y).clamp(-stride, stride))
+            let speed = order.travel().map_or(bodies.definition(slot).speed, |it| it.speed);
+            Some(Stride::to(end - at.y, speed * dt))
         }
-        (None, Order::Move { velocity }) => Some(velocity.y * dt),
-        (None, order) => (*order == Order::Stand).then_some(0.0),
+        (None, Order::Move { velocity }) => Some(Stride::endless(velocity.y * dt)),
+        (None, order) => {
+            (*order == Order::Stand || state.journey.is_some()).then_some(Stride::NONE)
+        }
     };
+    let distance = stride.map(|it| {
+        let paced = Stride { step: it.step * tiles.pace(at, 0.0), ..it };
+        paced.taken(Limit::of(bodies, slot), bodies.velocity(slot).y)
+    });
     let is_free =
         matches!(state.ground, GroundState::Ground | GroundState::Air | GroundState::Perched(_));
     let holds_on = is_free && state.jump.is_none() && !state.drops && is_on_ladder(at);
@@ -63,7 +72,7 @@ pub(super) fn climb(
         free =
             tiles.ground_under(Vec2::new(at.x, free), radius).map_or(at.y, |top| top.y.min(at.y));
     }
-    let (y, met) = contact::meet(side, slot, at, Axis::Down, free);
+    let (y, met) = contact::meet(side, bodies, slot, at, Axis::Down, free);
     let to = Vec2::new(at.x, y);
     let is_short = met.is_none() && (y - at.y).abs() < distance.abs() - SKIN;
     let is_done = is_short || end.map_or(y == at.y, |end| (y - end).abs() <= SKIN);
@@ -85,7 +94,7 @@ pub(super) fn climb(
     (state.ground, state.walk_range, state.fall) = (GroundState::Air, None, 0.0);
     side.interrupt_near(slot, to);
     side.list(slot);
-    bodies.set_velocity(slot, Vec2::new(0.0, (y - at.y) / dt));
+    bodies.set_velocity(slot, Vec2::new(bodies.velocity(slot).x, (y - at.y) / dt));
     bodies.set_status(slot, if y == at.y { Status::Standing } else { Status::Walking });
     true
 }

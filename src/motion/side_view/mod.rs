@@ -10,14 +10,17 @@ mod cruise;
 mod fall;
 mod journey;
 mod ladder;
+mod link;
 mod pacing;
 mod passing;
 mod placing;
 mod platform;
 mod push;
+mod questions;
 mod routing;
 mod rows;
 mod state;
+mod stride;
 #[cfg(test)]
 mod tests;
 mod travel;
@@ -26,18 +29,16 @@ mod tuning;
 mod walk;
 
 pub(crate) use self::placing::{nudge, report, teleport};
-pub(crate) use self::routing::reachable_ground;
 pub(crate) use self::state::SideView;
 pub(crate) use self::travel::plan;
 
 use super::bodies::store::Bodies;
 use crate::nav::NavGrid;
-use crate::nav::platforms::Tiles;
 
 /// Moves the side-view bodies for one tick. The caller records previous positions.
 pub(crate) fn collide(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) {
     let pushed = push::begin_tick(side, bodies);
-    let drifting = fall::advance(side, bodies, Tiles(nav.grid()));
+    let drifting = fall::advance(side, bodies, nav.grid());
     let mut pass = side.run_pacing(bodies);
     for (slot, heading) in pass.turned {
         walk::set_heading(side, bodies, slot, heading);

@@ -4,6 +4,7 @@
 use super::cruise::Cruise;
 use super::rows::{Entry, Outline, RowIndex, Rows};
 use super::tuning::ROOM_TO_TURN;
+use crate::motion::bodies::store::Bodies;
 use crate::motion::slot::Slot;
 
 /// What a pass leaves to be done.
@@ -19,19 +20,19 @@ pub(crate) struct PacingPass {
 impl PacingPass {
     /// Moves each cruising body whose order need not be read, row by row and from left to right.
     #[inline]
-    pub fn run(&mut self, rows: &mut Rows, mut moved: impl FnMut(Slot, f32)) {
+    pub fn run(&mut self, rows: &mut Rows, bodies: &mut Bodies) {
         for (index, outline) in rows.outlines().into_iter().enumerate() {
             let mut place = 0;
             loop {
                 if outline.is_apart {
-                    place = step_clear(rows.row_mut(index), place, outline.largest, &mut moved);
+                    place = step_clear(rows.row_mut(index), place, outline.largest, bodies);
                 }
                 let Some(&Entry { who, cruise, .. }) = rows.row_mut(index).get(place) else {
                     break;
                 };
                 if cruise.step != 0.0 {
-                    match self.step_or_turn(rows, RowIndex(index, place), outline) {
-                        Some(x) => moved(who, x),
+                    match self.step_or_turn(rows, bodies, RowIndex(index, place), outline) {
+                        Some(x) => bodies.body_mut(who).position.x = x,
                         None => self.others.push(who),
                     }
                 }
@@ -47,6 +48,7 @@ impl PacingPass {
     fn step_or_turn(
         &mut self,
         rows: &mut Rows,
+        bodies: &Bodies,
         row_index: RowIndex,
         outline: Outline,
     ) -> Option<f32> {
@@ -66,6 +68,9 @@ impl PacingPass {
         {
             row[place].at.x = onward;
             return Some(onward);
+        }
+        if next.is_some_and(|next| bodies.passes_through(who, next.who)) {
+            return None;
         }
         let touching = next.map_or(f32::MAX, |next| next.at.x * sign - width);
         let x = cruise.ahead.min(touching).max(at.x * sign) * sign;
@@ -114,12 +119,7 @@ fn beside(row: &[Entry], place: usize, sign: f32) -> Option<Entry> {
 /// Moves the walkers from `first` on that are well clear of everything, in a row that no other can
 /// touch. Returns the place of the first that is not.
 #[inline]
-fn step_clear(
-    row: &mut [Entry],
-    first: usize,
-    largest: f32,
-    moved: &mut impl FnMut(Slot, f32),
-) -> usize {
+fn step_clear(row: &mut [Entry], first: usize, largest: f32, bodies: &mut Bodies) -> usize {
     let mut left = row[..first].last().map_or(f32::MIN, |last| last.at.x);
     for place in first..row.len() {
         let right = row.get(place + 1).map_or(f32::MAX, |next| next.at.x);
@@ -129,7 +129,7 @@ fn step_clear(
         let next = std::hint::select_unpredictable(cruise.step > 0.0, right, left);
         if (x * sign <= cruise.ahead) & ((next - x) * sign > *radius + largest) {
             at.x = x;
-            moved(*who, x);
+            bodies.body_mut(*who).position.x = x;
         } else if cruise.step != 0.0 {
             return place;
         }

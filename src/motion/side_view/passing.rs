@@ -9,7 +9,7 @@ use super::tuning::{
 };
 use crate::math::{Rect, Vec2};
 use crate::motion::slot::Slot;
-use crate::nav::platforms::{GRIP, Move, Obstacle, SKIN, Way};
+use crate::nav::platforms::{GRIP, Move, Obstacle, SKIN};
 
 /// How far a traveller looks for bodies that may cross its path, across and down.
 fn range(it: &Traveller<'_>) -> Vec2 {
@@ -18,12 +18,16 @@ fn range(it: &Traveller<'_>) -> Vec2 {
     Vec2::new(2.0 * definition.speed * LOOK_AHEAD + width, definition.jump_height.max(fall) + width)
 }
 
+fn can_meet(it: &Traveller<'_>, other: Slot) -> bool {
+    other != it.slot && !it.bodies.passes_through(it.slot, other)
+}
+
 fn journey_of<'a>(it: &'a Traveller<'_>, other: Slot) -> Option<&'a Journey> {
     it.side.state(other).journey.as_deref()
 }
 
 fn passage_of<'a>(it: &'a Traveller<'_>, other: Slot) -> Option<&'a Passage> {
-    journey_of(it, other)?.passage.as_ref()
+    it.side.state(other).passage()
 }
 
 /// Where another body is and soon will be. A traveller on the ground looks out for those in flight,
@@ -45,10 +49,7 @@ fn claimed_by<'a>(
 /// What a flight from here must keep clear of.
 pub(super) fn obstacles(it: &Traveller<'_>) -> Vec<Obstacle> {
     let others = it.side.around(it.at() - range(it), it.at() + range(it));
-    others
-        .filter(|other| other.who != it.slot && it.bodies.is_solid(other.who))
-        .flat_map(|other| claimed_by(it, other))
-        .collect()
+    others.filter(|other| can_meet(it, other.who)).flat_map(|other| claimed_by(it, other)).collect()
 }
 
 /// The oldest body that a flight would run into.
@@ -71,9 +72,7 @@ pub(super) fn in_the_way(it: &Traveller<'_>, leg: &Move) -> Option<Slot> {
             })
     };
     let others = it.side.around(bounds.min - range(it), bounds.max + range(it));
-    let met = others.filter(|other| {
-        other.who != it.slot && it.bodies.is_solid(other.who) && claimed_by(it, other).any(hits)
-    });
+    let met = others.filter(|other| can_meet(it, other.who) && claimed_by(it, other).any(hits));
     met.map(|other| other.who).min_by_key(|&who| it.bodies.identity(who))
 }
 
@@ -84,7 +83,8 @@ pub(super) fn would_obstruct(it: &Traveller<'_>, to: f32) -> bool {
     it.side.in_air_around(at - range, at + range).any(|other| {
         let room = it.radius() + other.radius + 2.0 * GRIP;
         let rest = passage_of(it, other.who).map(Passage::rest).unwrap_or_default();
-        rest.iter().any(|point| point.distance(next) < room.min(point.distance(at)))
+        can_meet(it, other.who)
+            && rest.iter().any(|point| point.distance(next) < room.min(point.distance(at)))
     })
 }
 
@@ -119,17 +119,17 @@ pub(super) fn get_past(it: &mut Traveller<'_>, other: Slot) {
 pub(super) fn meet_on_ladder(it: &mut Traveller<'_>, other: Slot, leg: &Move) {
     let goes_up = leg.to.y < leg.from.y;
     if goes_up && is_mutual(it, other) && it.side.state(other).on_ladder && give_way(it, other) {
-        it.stray(Move { from: leg.to, to: leg.from, cost: leg.cost, way: Way::Climb });
+        it.stray(Move::climb(leg.to, leg.from, leg.cost));
     }
 }
 
 fn jump_past(it: &mut Traveller<'_>) -> bool {
-    let (at, radius) = (it.at(), it.radius());
+    let (at, across, radius) = (it.at(), it.across(), it.radius());
     let can_jump = it.bodies.definition(it.slot).jump_height > 0.0;
     let Some(goal) = it.journey.goal.filter(|_| can_jump) else { return false };
     let (obstacles, (mut level, _)) = (obstacles(it), it.level());
     let Some(cost) = level.cost(at, goal) else { return false };
-    let jump = level.improvise((at, None), &obstacles, Some(goal), Some(cost - radius));
+    let jump = level.improvise((at, across, None), &obstacles, Some(goal), Some(cost - radius));
     jump.map(|jump| it.stray(jump)).is_some()
 }
 

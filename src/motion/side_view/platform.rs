@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::map::Cell;
+use crate::map::{Cell, Terrain};
 use crate::math::Vec2;
 use crate::nav::platforms::{Axis, SKIN, Tiles};
 
@@ -16,6 +16,7 @@ struct Platform {
     /// Faces along it that stop a body going one way only: a grid line, and whether that way is
     /// to the right.
     one_ways: Vec<(i32, bool)>,
+    has_paces: bool,
 }
 
 impl Platform {
@@ -28,13 +29,14 @@ impl Platform {
         };
         let first = (0..cell.x).rev().take_while(walkable).last().unwrap_or(cell.x);
         let last =
-            (cell.x + 1..tiles.0.width() as i32).take_while(walkable).last().unwrap_or(cell.x);
+            (cell.x + 1..tiles.grid.width() as i32).take_while(walkable).last().unwrap_or(cell.x);
         let mut one_ways = Vec::new();
         for x in first..=last {
             one_ways.extend(above(x).any(|cell| tiles.faces(cell).left).then_some((x, true)));
             one_ways.extend(above(x).any(|cell| tiles.faces(cell).right).then_some((x + 1, false)));
         }
-        Self { first, last, one_ways }
+        let mut cells = (first..=last).flat_map(|x| above(x).chain([Cell::new(x, cell.y)]));
+        Self { first, last, one_ways, has_paces: cells.any(|it| tiles.tile(it).pace != 1.0) }
     }
 
     fn walk_range(&self, tiles: Tiles<'_>, x: f32, radius: f32) -> WalkRange {
@@ -51,7 +53,7 @@ impl Platform {
             left = x;
             right = x;
         }
-        WalkRange { left, right, has_one_way: !self.one_ways.is_empty() }
+        WalkRange { left, right, has_one_way: !self.one_ways.is_empty(), has_paces: self.has_paces }
     }
 }
 
@@ -62,6 +64,8 @@ pub(crate) struct WalkRange {
     pub right: f32,
     /// A one-way face may close behind the body, so the ends are asked for again at each turn.
     pub has_one_way: bool,
+    /// Some of it is slow or fast ground.
+    pub has_paces: bool,
 }
 
 impl WalkRange {
@@ -78,8 +82,8 @@ impl WalkRange {
 /// A cache of the platforms that bodies have stood on.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Platforms {
-    /// By row, by the height of the bodies in cells, and by last column.
-    known: BTreeMap<(i32, i32, i32), Platform>,
+    /// By row, by the bodies' height in cells and their terrain, and by last column.
+    known: BTreeMap<(i32, (i32, Terrain), i32), Platform>,
     tallest: i32,
 }
 
@@ -87,21 +91,23 @@ impl Platforms {
     /// How far a body that stands on `cell` can walk.
     pub fn walk_range(&mut self, tiles: Tiles<'_>, cell: Cell, at: Vec2, radius: f32) -> WalkRange {
         let height = cell.y - tiles.covered(Axis::Down, at.y, radius).start();
-        let known = self.known.range((cell.y, height, cell.x)..=(cell.y, height, i32::MAX)).next();
+        let sort = (height, tiles.terrain);
+        let known = self.known.range((cell.y, sort, cell.x)..=(cell.y, sort, i32::MAX)).next();
         if let Some((_, platform)) = known.filter(|(_, platform)| platform.first <= cell.x) {
             return platform.walk_range(tiles, at.x, radius);
         }
         let platform = Platform::measure(tiles, cell, height);
         self.tallest = self.tallest.max(height);
         self.known
-            .entry((cell.y, height, platform.last))
+            .entry((cell.y, sort, platform.last))
             .or_insert(platform)
             .walk_range(tiles, at.x, radius)
     }
 
     /// Drops the platforms that a tile may be part of, an end of, or in the way on.
     pub fn forget(&mut self, cell: Cell) {
-        let rows = (cell.y, 0, 0)..(cell.y + self.tallest + 1, 0, 0);
+        let first = (0, Terrain::PLAIN);
+        let rows = (cell.y, first, 0)..(cell.y + self.tallest + 1, first, 0);
         let touches =
             |platform: &Platform| (platform.first - 1..=platform.last + 1).contains(&cell.x);
         self.known.extract_if(rows, |_, platform| touches(platform)).for_each(drop);

@@ -21,6 +21,7 @@ pub(super) fn begin_tick(side: &mut SideView, bodies: &Bodies) -> Vec<Slot> {
 pub(super) fn end_tick(side: &mut SideView, bodies: &mut Bodies, pushed: Vec<Slot>) {
     for slot in pushed {
         if bodies.spend_push(slot) {
+            bodies.body_mut(slot).velocity.x = 0.0;
             side.start_order(bodies, slot);
         }
     }

@@ -2,25 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use super::body::GroundState;
+use super::body::{GroundState, tiles_of};
 use super::state::SideView;
 use super::traveller::Traveller;
 use super::tuning::{FLEE_REVIEW, FORESIGHT};
+use crate::map::Grid;
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{MotionEvent, Order, Status};
 use crate::motion::reach;
 use crate::motion::slot::Slot;
-use crate::nav::NavGrid;
-use crate::nav::platforms::{Axis, NoWay, Obstacle, Tiles, fall_step};
+use crate::nav::platforms::{Axis, NoWay, Obstacle, fall_step};
 
 /// Where each quarry will next stand, worked out once in a tick for all who chase it.
 pub(super) type Forecasts = BTreeMap<Slot, Option<Vec2>>;
 
 /// Where a body is, or if it is in the air, where it will land if it keeps its course.
-fn forecast(side: &SideView, bodies: &Bodies, tiles: Tiles<'_>, slot: Slot) -> Option<Vec2> {
+pub(super) fn forecast(side: &SideView, bodies: &Bodies, grid: &Grid, slot: Slot) -> Option<Vec2> {
     let (state, mut at, dt) = (side.state(slot), bodies.position(slot), bodies.dt());
-    if let Some(passage) = state.journey.as_ref().and_then(|it| it.passage.as_ref()) {
+    let tiles = tiles_of(bodies, slot, grid);
+    if let Some(passage) = state.passage() {
         return Some(passage.leg.to);
     } else if state.on_ladder || !matches!(state.ground, GroundState::Air) {
         return Some(at);
@@ -43,19 +44,6 @@ fn forecast(side: &SideView, bodies: &Bodies, tiles: Tiles<'_>, slot: Slot) -> O
     None
 }
 
-/// The ends of each stretch of ground that a body can get to, from where it stands or will land.
-pub(crate) fn reachable_ground(
-    side: &SideView,
-    bodies: &Bodies,
-    nav: &mut NavGrid,
-    slot: Slot,
-) -> Vec<(Vec2, Vec2)> {
-    let at = forecast(side, bodies, Tiles(nav.grid()), slot);
-    let level = nav.level(side.build(bodies, slot));
-    let from = at.and_then(|at| level.footing(at, side.state(slot).radius));
-    from.map(|from| level.reachable(from)).unwrap_or_default()
-}
-
 /// Where a body in the air would like to end up.
 pub(super) fn goal(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> Option<Vec2> {
     let (target, radius) = match *it.bodies.order(it.slot) {
@@ -70,6 +58,9 @@ pub(super) fn goal(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> Option<
 pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool {
     let revision = Some(it.nav.revision());
     let is_stale = std::mem::replace(&mut it.journey.planned, revision) != revision;
+    if is_stale {
+        it.journey.speed = it.bodies.definition(it.slot).speed;
+    }
     match *it.bodies.order(it.slot) {
         Order::GoTo { to, reach, .. } => !is_stale || go_to(it, to, reach),
         Order::Follow { who, reach, .. } => {
@@ -97,18 +88,19 @@ pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool 
 }
 
 fn quarry(it: &Traveller<'_>, forecasts: &mut Forecasts, who: Slot) -> Option<Vec2> {
-    let tiles = Tiles(it.nav.grid());
-    *forecasts.entry(who).or_insert_with(|| forecast(it.side, it.bodies, tiles, who))
+    *forecasts.entry(who).or_insert_with(|| forecast(it.side, it.bodies, it.nav.grid(), who))
 }
 
 /// Plans at most so many legs. Returns whether there is a way.
 fn plan(it: &mut Traveller<'_>, goal: Option<Vec2>, legs: usize) -> bool {
     let (at, range) = (it.at(), it.side.state(it.slot).walk_range);
     let (mut level, journey) = it.level();
-    journey.goal = None;
+    (journey.goal, journey.is_to_target, journey.falls_short) = (None, true, false);
     journey.legs.clear();
     let Some(goal) = goal else { return false };
-    let is_level = goal.y == at.y && range.is_some_and(|it| !it.has_one_way && it.holds(goal.x));
+    let is_level = goal.y == at.y
+        && level.is_even()
+        && range.is_some_and(|it| !it.has_one_way && it.holds(goal.x));
     if is_level {
         journey.goal = Some(goal);
     } else if let Some(route) = level.route(at, goal) {
@@ -119,24 +111,50 @@ fn plan(it: &mut Traveller<'_>, goal: Option<Vec2>, legs: usize) -> bool {
 
 /// Ends the order if there is no way.
 fn go_to(it: &mut Traveller<'_>, to: Vec2, reach: f32) -> bool {
-    let (at, goal) = (it.at(), it.level().0.footing(to, 0.0));
+    let goal = it.level().0.footing(to, 0.0);
+    it.journey.target = to;
     if plan(it, goal, usize::MAX) {
         return true;
     }
     if reach > 0.0 {
-        let ground = it.level().0.reachable(at).into_iter();
-        let mut nearest =
-            ground.map(|(left, right)| Vec2::new(to.x.clamp(left.x, right.x), left.y));
+        let mut nearest = nearest_of_each_stretch(it, to);
         let near =
             nearest.find(|&near| near.distance(to) <= reach && reach::is_in_view(it.nav, near, to));
         if plan(it, near, usize::MAX) {
             return true;
         }
     }
-    let why = goal.map_or(NoWay::NoGround, |goal| it.level().0.why_not(at, goal));
-    it.bodies.end_order(it.slot, Status::Unreachable);
-    it.bodies.emit(MotionEvent::NoWay { who: it.slot, why });
+    if it.bodies.order(it.slot).takes_nearest() && plan_nearest(it, to, usize::MAX) {
+        return true;
+    } else if it.bodies.definition(it.slot).crosses_platforms() {
+        give_up(it);
+    }
     false
+}
+
+/// Plans a way to the ground that is nearest to `to`, of all that the body can get to.
+fn plan_nearest(it: &mut Traveller<'_>, to: Vec2, legs: usize) -> bool {
+    let nearest = nearest_of_each_stretch(it, to).min_by_key(|near| near.distance(to).to_bits());
+    let has_way = plan(it, nearest, legs);
+    (it.journey.is_to_target, it.journey.falls_short) = (false, true);
+    has_way
+}
+
+fn nearest_of_each_stretch(it: &mut Traveller<'_>, to: Vec2) -> impl Iterator<Item = Vec2> + use<> {
+    let at = it.at();
+    let ground = it.level().0.reachable(at).into_iter();
+    ground.map(move |(left, right)| Vec2::new(to.x.clamp(left.x, right.x), left.y))
+}
+
+/// Says why there is no way. That ends a walk, and a chaser waits for its quarry to move.
+pub(super) fn give_up(it: &mut Traveller<'_>) {
+    let (at, target) = (it.at(), it.journey.target);
+    let why = it.level().0.path(at, target).err().unwrap_or(NoWay::NoGround);
+    it.journey.falls_short = false;
+    if it.bodies.quarry(it.slot).is_none() {
+        it.bodies.end_order(it.slot, Status::Unreachable);
+    }
+    it.bodies.emit(MotionEvent::NoWay { who: it.slot, why });
 }
 
 /// A quarry keeps moving, so a chaser plans one leg at a time.
@@ -144,7 +162,22 @@ fn follow(it: &mut Traveller<'_>, who: Slot, target: Option<Vec2>) {
     let radius = it.side.state(who).radius;
     let goal = target.and_then(|target| it.level().0.footing(target, radius));
     it.journey.target = target.unwrap_or(it.journey.target);
-    plan(it, goal, 1);
+    let given_up_at =
+        it.journey.goal.filter(|_| !it.journey.is_to_target && !it.journey.falls_short);
+    if !plan(it, goal, 1) && it.bodies.order(it.slot).takes_nearest() && target.is_some() {
+        plan_nearest(it, it.journey.target, 1);
+        let gain =
+            it.journey.goal.zip(given_up_at).map(|(new, old)| {
+                old.distance(it.journey.target) - new.distance(it.journey.target)
+            });
+        // One that has given up sets off again only to get a cell nearer.
+        if gain.is_some_and(|gain| gain < it.nav.grid().cell_size())
+            && given_up_at.is_some_and(|old| old.distance(it.at()) <= it.radius())
+        {
+            (it.journey.goal, it.journey.falls_short) = (given_up_at, false);
+            it.journey.legs.clear();
+        }
+    }
 }
 
 fn flee(it: &mut Traveller<'_>, threat: Vec2, distance: f32) {
@@ -153,5 +186,6 @@ fn flee(it: &mut Traveller<'_>, threat: Vec2, distance: f32) {
     it.journey.review_at = it.bodies.clock().after(FLEE_REVIEW);
     let (level, journey) = it.level();
     let (goal, route) = level.refuge(at, threat, distance).unwrap_or((at, Vec::new()));
+    journey.falls_short = false;
     journey.set_route(goal, route.into_iter(), usize::MAX);
 }

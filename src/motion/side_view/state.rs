@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::body::{GroundState, SideBody, build_of};
+use super::body::{GroundState, SideBody, tiles_of};
 use super::cruise::Cruise;
+use super::journey::Passage;
 use super::pacing::PacingPass;
 use super::platform::{Platforms, WalkRange};
 use super::rows::{Entry, RowIndex, Rows};
-use crate::map::{Cell, Grid, Tile, TileKind};
+use crate::map::{Cell, Grid, Terrain, Tile, TileKind};
 use crate::math::Vec2;
 use crate::motion::bodies::registry::put;
 use crate::motion::bodies::store::Bodies;
@@ -37,6 +38,8 @@ pub(crate) struct SideView {
     doors: Vec<(Slot, Cell)>,
     /// The top-down bodies, each with where it is filed in `air`.
     top_down: BTreeMap<Slot, Vec2>,
+    /// Whether the map had a link in the last tick. Then any body may need a route.
+    has_links: bool,
     #[serde(skip)]
     platforms: Transient<Platforms>,
 }
@@ -73,19 +76,29 @@ impl SideView {
             travellers: BTreeSet::new(),
             doors: Vec::new(),
             top_down: BTreeMap::new(),
+            has_links: false,
             platforms: Transient::default(),
         }
     }
 
-    /// `slot` was added, perhaps in a state that was used before.
+    /// `slot` was added, perhaps in a state that was used before, or was removed for a change of keys.
     pub fn add(&mut self, bodies: &Bodies, slot: Slot) {
         let (at, radius) = (bodies.position(slot), bodies.definition(slot).radius);
         let entry = Entry { who: slot, at, radius, cruise: Cruise::NONE };
         let new = SideBody { identity: bodies.identity(slot), radius, ..SideBody::default() };
-        let new = SideBody { is_non_solid: !bodies.is_solid(slot), ..new };
+        let new = SideBody { has_momentum: bodies.definition(slot).acceleration.is_some(), ..new };
         match bodies.body(slot).mode() {
             MoveMode::SideView => {
-                put(&mut self.states, slot, SideBody { placed: true, ..new });
+                let old = self.states.get(slot.index());
+                let old = old
+                    .filter(|it| it.identity == new.identity && it.ground != GroundState::TopDown);
+                let (fall, on_ladder, listed) =
+                    old.map_or((0.0, false, false), |it| (it.fall, it.on_ladder, it.listed));
+                put(
+                    &mut self.states,
+                    slot,
+                    SideBody { placed: true, fall, on_ladder, listed, ..new },
+                );
                 self.rows.insert(entry);
                 self.list(slot);
             }
@@ -124,7 +137,7 @@ impl SideView {
             self.rows.interrupt(at, self.states[slot.index()].radius);
         }
         let mut pass = PacingPass::default();
-        pass.run(&mut self.rows, |slot, x| bodies.body_mut(slot).position.x = x);
+        pass.run(&mut self.rows, bodies);
         bodies.invalidate_broad_phase();
         pass
     }
@@ -149,7 +162,7 @@ impl SideView {
 
     /// What decides the moves that a body can make.
     pub fn build(&self, bodies: &Bodies, slot: Slot) -> Build {
-        build_of(bodies, slot, self.gravity)
+        bodies.definition(slot).build(self.gravity, bodies.dt())
     }
 
     /// Due after the bodies in the air have moved.
@@ -182,19 +195,48 @@ impl SideView {
 
     /// `slot` was given a different order or facing.
     pub fn start_order(&mut self, bodies: &Bodies, slot: Slot) {
+        let has_links = self.has_links;
         let state = self.state_mut(slot);
         state.heading = 0.0;
         state.waited = 0.0;
         let (order, definition) = (bodies.order(slot), bodies.definition(slot));
-        let plans = definition.crosses_platforms();
-        state.leaves_ledges = matches!(order, Order::Move { .. })
-            || (matches!(order, Order::GoTo { .. }) && definition.player && !plans);
-        if state.leaves_ledges {
-            state.journey = None;
-        } else if plans && order.travel().is_some() {
+        let is_near_enough = matches!(order, Order::Follow { nearest: true, .. });
+        let plans = order.travel().is_some()
+            && (definition.crosses_platforms() || has_links || is_near_enough);
+        state.has_momentum = definition.acceleration.is_some();
+        let skids = state.has_momentum && state.leaves_ledges && *order == Order::Stand;
+        state.leaves_ledges = skids || (!plans && leaves_ledges_unplanned(bodies, slot));
+        if plans {
             state.journey.get_or_insert_default().planned = None;
             self.travellers.insert(bodies.identity(slot));
+        } else if matches!(order, Order::Move { .. })
+            && !state.passage().is_some_and(Passage::is_link)
+        {
+            state.journey = None;
         }
+        self.wake(bodies, slot);
+    }
+
+    /// When the map gets its first link, those who walk with no route plan one.
+    pub fn note_links(&mut self, bodies: &Bodies, has_links: bool) {
+        if !std::mem::replace(&mut self.has_links, has_links) && has_links {
+            for slot in bodies.alive().filter(|&slot| bodies.order(slot).travel().is_some()) {
+                if bodies.body(slot).mode() == MoveMode::SideView
+                    && self.state(slot).journey.is_none()
+                {
+                    self.start_order(bodies, slot);
+                }
+            }
+        }
+    }
+
+    /// The upward part of a push is a jump, and in the air either part replaces the body's speed.
+    pub fn push(&mut self, bodies: &Bodies, slot: Slot, down: f32) {
+        let state = self.state_mut(slot);
+        if state.ground == GroundState::Air && !state.on_ladder && down != 0.0 {
+            state.fall = down;
+        }
+        self.jump(slot, -down);
         self.wake(bodies, slot);
     }
 
@@ -234,7 +276,8 @@ impl SideView {
         slot: Slot,
         nav: &NavGrid,
     ) -> Option<(Vec2, Vec2)> {
-        let (at, state, tiles) = (bodies.position(slot), self.state(slot), Tiles(nav.grid()));
+        let (at, state, tiles) =
+            (bodies.position(slot), self.state(slot), tiles_of(bodies, slot, nav.grid()));
         let known = state
             .walk_range
             .filter(|walk_range| state.ground == GroundState::Ground && !walk_range.has_one_way);
@@ -246,7 +289,8 @@ impl SideView {
     }
 
     pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
-        Tiles(nav.grid()).affected_by(cell).for_each(|cell| self.unsettle_around(cell, nav));
+        let tiles = Tiles { grid: nav.grid(), terrain: Terrain::PLAIN };
+        tiles.affected_by(cell).for_each(|cell| self.unsettle_around(cell, nav));
     }
 
     fn unsettle_around(&mut self, cell: Cell, nav: &NavGrid) {
@@ -385,6 +429,14 @@ impl SideView {
         if !std::mem::replace(&mut self.state_mut(slot).listed, true) {
             self.unsupported.push(self.state(slot).identity);
         }
+    }
+}
+
+/// Whether a body's order takes it over ledges, if it has no route.
+pub(super) fn leaves_ledges_unplanned(bodies: &Bodies, slot: Slot) -> bool {
+    match bodies.order(slot) {
+        Order::GoTo { .. } => bodies.definition(slot).player,
+        order => matches!(order, Order::Move { .. }),
     }
 }
 

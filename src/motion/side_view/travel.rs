@@ -2,35 +2,63 @@
 //! each walks, starts its jumps and climbs, and steers one that is off course to the best landing.
 
 use super::body::GroundState;
+use super::journey::{Journey, Passage};
 use super::routing::{self, Forecasts};
-use super::state::SideView;
+use super::state::{SideView, leaves_ledges_unplanned};
+use super::stride::Limit;
 use super::traveller::Traveller;
 use super::tuning::{AT_GOAL, GIVE_UP_AFTER, RETRY};
-use super::{passing, placing};
+use super::{link, passing, placing};
+use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
+use crate::motion::definition::MoveMode;
 use crate::motion::order::{Order, Status};
 use crate::motion::reach;
 use crate::motion::slot::Slot;
 use crate::nav::NavGrid;
-use crate::nav::platforms::{GRIP, SKIN, Tiles, Way};
+use crate::nav::platforms::{GRIP, Move, SKIN, Way};
 
 /// Plans for each traveller, oldest first.
 pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) {
+    side.note_links(bodies, nav.links().len() > 0);
+    // Those who may no longer pass through a body that they are in must part from it.
+    for slot in bodies.newcomers().filter(|&slot| bodies.body(slot).mode() == MoveMode::SideView) {
+        if !std::mem::replace(&mut side.state_mut(slot).placed, true) {
+            side.unsettle(slot);
+        }
+    }
     let (mut travellers, mut forecasts) = (side.take_travellers(), Forecasts::new());
     travellers.retain(|&who| {
         let Some(slot) = bodies.find(who) else { return false };
         let Some(mut journey) = side.state_mut(slot).journey.take() else { return false };
         advance(&mut Traveller { side, bodies, nav, slot, journey: &mut journey }, &mut forecasts);
-        let is_kept = bodies.order(slot).travel().is_some() || journey.passage.is_some();
+        let is_kept = journey.passage.is_some() || needs_route(bodies, slot, &journey);
+        if !is_kept {
+            side.state_mut(slot).leaves_ledges |= leaves_ledges_unplanned(bodies, slot);
+        }
         side.state_mut(slot).journey = is_kept.then_some(journey);
         is_kept
     });
     side.put_travellers(travellers);
 }
 
+/// A body that keeps to its platform needs none for a walk that takes no link.
+fn needs_route(bodies: &Bodies, slot: Slot, journey: &Journey) -> bool {
+    match bodies.order(slot) {
+        Order::GoTo { .. } if !bodies.definition(slot).crosses_platforms() => {
+            journey.planned.is_none()
+                || journey.legs.iter().any(|leg| matches!(leg.way, Way::Link(_)))
+        }
+        order => order.travel().is_some(),
+    }
+}
+
 fn advance(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
+    if it.bodies.push(it.slot).is_some() {
+        return;
+    }
     if it.side.state(it.slot).ground == GroundState::Unsettled {
-        placing::settle(it.side, it.bodies, Tiles(it.nav.grid()), it.slot);
+        placing::settle(it.side, it.bodies, it.nav.grid(), it.slot);
         it.journey.planned = None;
     }
     it.journey.aim = Some(it.at().x);
@@ -39,29 +67,70 @@ fn advance(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
     if !is_patient && matches!(it.bodies.order(it.slot), Order::GoTo { .. }) {
         it.bodies.finish(it.slot, Status::Blocked);
     }
-    if it.side.state(it.slot).on_ladder && keeps_climbing(it) {
+    if it.side.state(it.slot).on_ladder && holds_on(it, forecasts) {
         return;
     }
+    let passage = it.journey.passage.as_ref();
+    let (is_in_link, is_running_up) =
+        (passage.is_some_and(Passage::is_link), passage.is_some_and(Passage::is_running_up));
     match it.side.state(it.slot).ground {
+        GroundState::Ground if is_in_link => link::cross(it),
+        GroundState::Ground if is_running_up => run_up(it),
         GroundState::Ground => on_ground(it, forecasts),
-        GroundState::Air | GroundState::Perched(_) => in_air(it, forecasts),
-        _ => (it.journey.planned, it.journey.passage) = (None, None),
+        GroundState::Air | GroundState::Perched(_)
+            if it.bodies.definition(it.slot).crosses_platforms() =>
+        {
+            in_air(it, forecasts);
+            catch_ladder(it);
+        }
+        _ => (it.journey.planned, it.journey.passage, it.journey.aim) = (None, None, None),
     }
 }
 
-/// A body that is on a ladder with no climb to finish lets go.
-fn keeps_climbing(it: &mut Traveller<'_>) -> bool {
+/// A body on a ladder finishes its climb, or goes on from the rung that it hangs at. Between rungs
+/// with no climb to finish, it lets go.
+fn holds_on(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool {
     let (at, passage) = (it.at(), it.journey.passage.as_ref());
-    let climb = passage.filter(|it| it.is_climb() && (it.leg.to.x - at.x).abs() <= GRIP);
-    let Some(leg) = climb.map(|passage| passage.leg.clone()) else {
+    let is_ahead = |leg: &Move| (leg.to.x - at.x).abs() <= GRIP && (leg.to.y - at.y).abs() > SKIN;
+    if let Some(leg) =
+        passage.filter(|it| it.is_climb() && is_ahead(&it.leg)).map(|it| it.leg.clone())
+    {
+        if let Some(other) = it.journey.blocker.and_then(|other| it.bodies.find(other)) {
+            passing::meet_on_ladder(it, other, &leg);
+        }
+    } else if it.level().0.has_start(at) {
+        on_ground(it, forecasts);
+    } else {
         let state = it.side.state_mut(it.slot);
         (state.on_ladder, state.fall) = (false, 0.0);
         return false;
-    };
-    if let Some(other) = it.journey.blocker.and_then(|other| it.bodies.find(other)) {
-        passing::meet_on_ladder(it, other, &leg);
     }
     true
+}
+
+/// Takes off at the end of a run-up, unless that was held up or the landing has gone.
+fn run_up(it: &mut Traveller<'_>) {
+    let Some(passage) = it.journey.passage.take() else { return };
+    let is_on_course =
+        passage.rest().first().is_some_and(|point| (point.x - it.at().x).abs() <= SKIN);
+    if !is_on_course
+        || (passage.revision != it.nav.revision() && !it.level().0.has_start(passage.leg.to))
+    {
+        it.journey.planned = None;
+        return it.side.unsettle(it.slot);
+    } else if passage.tick == passage.leg.run_up() {
+        it.leave_ground(&passage.leg);
+    }
+    it.journey.passage = Some(passage);
+}
+
+/// In the last tick of a flight to a ladder, takes hold and climbs what is left.
+fn catch_ladder(it: &mut Traveller<'_>) {
+    if let Some(passage) = &it.journey.passage
+        && let (Way::Flight { catches: true, .. }, &[from, to]) = (&passage.leg.way, passage.rest())
+    {
+        it.begin(Move::climb(from, to, passage.leg.cost).into());
+    }
 }
 
 fn in_air(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
@@ -84,11 +153,12 @@ fn in_air(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
     }
     it.journey.planned = None;
     let (goal, obstacles) = (routing::goal(it, forecasts), passing::obstacles(it));
+    let start = (at, it.across(), fall);
     let mut level = it.level().0;
-    let mut flight = level.improvise((at, fall), &obstacles, goal, None);
+    let mut flight = level.improvise(start, &obstacles, goal, None);
     if flight.is_none() && fall.is_some() && !obstacles.is_empty() {
         // To land on a body is better than not to land.
-        flight = level.improvise((at, fall), &[], goal, None);
+        flight = level.improvise(start, &[], goal, None);
     }
     if let Some(flight) = flight {
         it.stray(flight);
@@ -97,11 +167,13 @@ fn in_air(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
 
 fn on_ground(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
     let (at, now) = (it.at(), it.bodies.now());
-    if it.journey.passage.take().is_some_and(|passage| passage.leg.to.distance(at) > GRIP) {
+    // It has begun to brake in the tick of its landing.
+    let skid = it.across().abs() * it.bodies.dt() * f32::from(it.side.state(it.slot).has_momentum);
+    if it.journey.passage.take().is_some_and(|passage| passage.leg.to.distance(at) > GRIP + skid) {
         it.journey.planned = None;
     }
     if let Some((to, _)) = it.journey.gives_way.filter(|&(_, until)| now < until) {
-        return head_for(it, Some(to));
+        return head_for(it, Some(if it.side.state(it.slot).on_ladder { at.x } else { to }));
     } else if it.journey.gives_way.take().is_some() {
         it.journey.planned = None;
         it.side.state_mut(it.slot).waited = 0.0;
@@ -115,9 +187,24 @@ fn on_ground(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
     it.journey.waits_to_fly = false;
     match leg {
         _ if !goes_on => return it.side.state_mut(it.slot).waited = 0.0,
+        None if it.journey.falls_short && is_at_goal(it.bodies, it.slot, it.journey) => {
+            return routing::give_up(it);
+        }
         None => head_for(it, last_aim(it)),
         Some(leg) if matches!(leg.way, Way::Walk) => head_for(it, Some(leg.to.x)),
-        Some(leg) if leg.from.distance(at) > SKIN => head_for(it, Some(leg.from.x)),
+        Some(leg) if matches!(leg.way, Way::Link(_)) && link::is_at(it, leg.from) => {
+            if let Way::Link(link) = leg.way {
+                return link::enter(it, &leg, link);
+            }
+        }
+        Some(leg) if leg.from.distance(at) > SKIN || skid > 0.0 => head_for(it, Some(leg.from.x)),
+        Some(_)
+            if it.journey.speed != it.bodies.definition(it.slot).speed
+                && it.journey.planned.is_some() =>
+        {
+            it.journey.planned = None;
+            return on_ground(it, forecasts);
+        }
         Some(_) if !is_due => it.journey.waits_to_fly = true,
         Some(leg) => {
             let is_climb = matches!(leg.way, Way::Climb);
@@ -150,10 +237,33 @@ fn take_leg(it: &mut Traveller<'_>) {
 /// otherwise closes in as on one platform.
 fn last_aim(it: &Traveller<'_>) -> Option<f32> {
     let (goal, x) = (it.journey.goal?, it.at().x);
-    let Some(quarry) = it.bodies.quarry(it.slot) else { return Some(goal.x) };
+    let quarry = it.bodies.quarry(it.slot).filter(|_| it.journey.is_to_target);
+    let Some(quarry) = quarry else {
+        return Some(goal.x - short_by(it, goal).copysign(goal.x - x));
+    };
     let theirs = it.side.state(quarry);
     let gap = ((goal.x - x).abs() - it.radius() - theirs.radius).max(0.0);
     (theirs.ground == GroundState::Air).then(|| x + gap.copysign(goal.x - x))
+}
+
+/// How far before its goal a body must be able to stop, since it is within its reach there.
+fn short_by(it: &Traveller<'_>, goal: Vec2) -> f32 {
+    match *it.bodies.order(it.slot) {
+        Order::GoTo { to, reach, .. }
+            if it.side.state(it.slot).has_momentum
+                && it.at().y == goal.y
+                && reach::has_view(it.bodies, it.slot, to, it.nav) =>
+        {
+            (reach - goal.distance(to)).clamp(0.0, (goal.x - it.at().x).abs())
+        }
+        _ => 0.0,
+    }
+}
+
+fn is_at_goal(bodies: &Bodies, slot: Slot, journey: &Journey) -> bool {
+    journey.planned.is_some()
+        && journey.goal.is_some_and(|goal| goal.distance(bodies.position(slot)) <= AT_GOAL)
+        && Limit::can_stop(bodies, slot)
 }
 
 /// Sets its aim, unless it must wait for a body in flight to pass.
@@ -177,7 +287,9 @@ pub(super) fn after_step(
 ) {
     let (at, state) = (bodies.position(slot), side.state_mut(slot));
     let Some(journey) = &mut state.journey else { return };
-    if !journey.waits_to_fly {
+    if journey.passage.as_ref().is_some_and(Passage::is_link) {
+        return bodies.set_status(slot, Status::Walking);
+    } else if !journey.waits_to_fly {
         journey.blocker = met.map(|other| bodies.identity(other));
     }
     let is_held_up = journey.blocker.is_some() || matches!(bodies.order(slot), Order::GoTo { .. });
@@ -188,10 +300,10 @@ pub(super) fn after_step(
         bodies.set_status(slot, Status::Waiting);
     }
     if let Order::GoTo { to, reach, .. } = *bodies.order(slot) {
-        let is_at_goal = journey.planned.is_some()
-            && journey.goal.is_some_and(|goal| goal.distance(at) <= AT_GOAL);
-        if is_at_goal
-            || (at.distance(to) <= reach + AT_GOAL && reach::has_view(bodies, slot, to, nav))
+        let is_in_reach =
+            at.distance(to) <= reach + AT_GOAL && (reach > 0.0 || Limit::can_stop(bodies, slot));
+        if (journey.is_to_target && is_at_goal(bodies, slot, journey))
+            || (is_in_reach && reach::has_view(bodies, slot, to, nav))
         {
             bodies.finish(slot, Status::Arrived);
         }

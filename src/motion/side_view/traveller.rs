@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::body::GroundState;
+use super::body::{GroundState, tiles_of};
 use super::journey::{Journey, Passage};
 use super::state::SideView;
 use crate::math::Vec2;
@@ -10,7 +10,7 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::order::MotionEvent;
 use crate::motion::slot::Slot;
 use crate::nav::NavGrid;
-use crate::nav::platforms::{Level, Move, Way};
+use crate::nav::platforms::{Level, Move, Tiles, Way};
 
 /// Its journey is taken out of the side view for as long as this lasts.
 pub(super) struct Traveller<'a> {
@@ -35,24 +35,42 @@ impl Traveller<'_> {
         (self.nav.level(self.side.build(self.bodies, self.slot)), self.journey)
     }
 
-    /// Starts a flight or a climb, from where the body is or within rounding of that.
+    /// Its speed to the right.
+    pub fn across(&self) -> f32 {
+        self.bodies.velocity(self.slot).x
+    }
+
+    pub fn tiles(&self) -> Tiles<'_> {
+        tiles_of(self.bodies, self.slot, self.nav.grid())
+    }
+
+    /// Starts a flight, a climb or a link, from where the body is or within rounding of that.
     pub fn begin(&mut self, leg: Arc<Move>) {
-        let (slot, start) = (self.slot, leg.track().first().copied().unwrap_or(self.at()));
+        self.side.state_mut(self.slot).waited = 0.0;
+        self.journey.blocker = None;
+        self.journey.waits_to_fly = false;
+        if leg.run_up() == 0 && !matches!(leg.way, Way::Link(_)) {
+            self.leave_ground(&leg);
+        }
+        self.journey.passage = Some(Passage { leg, tick: 0, revision: self.nav.revision() });
+    }
+
+    /// Takes off, or takes hold of a ladder, which stops it.
+    pub fn leave_ground(&mut self, leg: &Move) {
+        let (slot, start) =
+            (self.slot, leg.track().get(leg.run_up()).copied().unwrap_or(self.at()));
         self.side.refile(self.bodies, slot, start, true);
         self.side.list(slot);
         let state = self.side.state_mut(slot);
-        let was_held_up =
-            std::mem::replace(&mut state.ground, GroundState::Air) != GroundState::Air;
-        state.walk_range = None;
-        state.waited = 0.0;
+        let was_held_up = state.on_ladder || state.ground != GroundState::Air;
+        (state.ground, state.walk_range) = (GroundState::Air, None);
         state.on_ladder = matches!(leg.way, Way::Climb);
         state.fall = if let Way::Flight { fall, .. } = leg.way { fall } else { 0.0 };
-        if was_held_up && state.fall < 0.0 {
+        if state.on_ladder {
+            self.bodies.set_velocity(slot, Vec2::ZERO);
+        } else if was_held_up && state.fall < 0.0 {
             self.bodies.emit(MotionEvent::Jumped { who: slot, at: start });
         }
-        self.journey.blocker = None;
-        self.journey.waits_to_fly = false;
-        self.journey.passage = Some(Passage { leg, tick: 0, revision: self.nav.revision() });
     }
 
     /// Starts a move that is no part of its route, which it plans again afterwards.

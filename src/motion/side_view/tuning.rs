@@ -33,3 +33,9 @@ pub const LOOK_AHEAD: f32 = 0.8;
 pub const FORESIGHT: f32 = 3.0;
 /// Seconds between a fleeing body's choices of where to go.
 pub const FLEE_REVIEW: f32 = 0.25;
+/// Radii from a link's entry cell within which a body enters while another is in its way.
+pub const BESIDE_ENTRY: f32 = 2.5;
+/// Seconds that a body waits for free ground by a link's exit, before it comes out above others.
+pub const EXIT_PATIENCE: f32 = 1.0;
+/// Pixels of walking within which a line that has run out of ground goes on elsewhere.
+pub const LINE_GAP: f32 = 640.0;

@@ -1,9 +1,11 @@
 //! The horizontal half of a tick, for a body that is not simply cruising: what each order means
 //! on a platform.
 
-use super::body::GroundState;
+use super::body::{GroundState, tiles_of};
 use super::cruise::Cruise;
+use super::journey::Passage;
 use super::state::SideView;
+use super::stride::{Limit, Stride};
 use super::tuning::{AT_GOAL, GIVE_UP_AFTER, ROOM_TO_TURN, SLIDE_SPEED};
 use super::{contact, ladder, travel};
 use crate::math::Vec2;
@@ -26,7 +28,7 @@ struct Step {
 
 /// Reads a body's order, and moves it left or right for a tick.
 pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, slot: Slot) {
-    let tiles = Tiles(nav.grid());
+    let tiles = tiles_of(bodies, slot, nav.grid());
     let (at, ground) = (bodies.position(slot), side.state(slot).ground);
     match ground {
         GroundState::Ground | GroundState::Air | GroundState::Perched(_) => {}
@@ -45,19 +47,21 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
     {
         side.land(bodies, tiles, slot);
     }
-    let leaves_ledges = side.state(slot).leaves_ledges;
-    let planned = side.state_mut(slot).journey.as_mut().and_then(|journey| {
-        journey.step(at.x, bodies.order(slot).travel().map_or(0.0, |it| it.speed) * bodies.dt())
-    });
-    let desired = match planned {
-        Some(step) => step,
-        None if leaves_ledges || side.state(slot).walk_range.is_some() => {
-            desired_step(side, bodies, nav, slot)
-        }
-        None => 0.0,
-    };
+    let (leaves_ledges, limit) = (side.state(slot).leaves_ledges, Limit::of(bodies, slot));
+    let passes = side.state_mut(slot).journey.as_mut().and_then(|journey| journey.pass(at.x));
     let push = bodies.push(slot).map(|push| push.velocity.x * bodies.dt());
-    let desired = push.unwrap_or(desired);
+    let (desired, sign, is_at_end) = match push.or(passes) {
+        Some(step) => (step, Stride::endless(step).sign(), false),
+        None => {
+            let mut stride = stride(side, bodies, nav, slot);
+            let end = limit.and_then(|limit| room_to_end(side, bodies, tiles, slot, stride, limit));
+            let sign = stride.sign();
+            stride.room = end.unwrap_or(f32::MAX).min(stride.room);
+            let is_at_end =
+                end.is_some_and(|room| room <= AT_GOAL) && Limit::can_stop(bodies, slot);
+            (stride.taken(limit, bodies.velocity(slot).x), sign, is_at_end)
+        }
+    };
     let mut step = try_step(side, bodies, tiles, slot, desired, leaves_ledges);
     if let (GroundState::Perched(under), true) = (ground, step.to == at) {
         step = slide_off(side, bodies, tiles, slot, under);
@@ -70,16 +74,31 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
     }
     let climbs = side.state(slot).on_ladder;
     let down = if climbs { bodies.velocity(slot).y } else { side.state(slot).fall };
-    bodies.set_velocity(slot, Vec2::new((step.to.x - at.x) / bodies.dt(), down));
+    let across = match (limit, step.met) {
+        (None, _) => (step.to.x - at.x) / bodies.dt(),
+        (Some(_), None) => f32::from(!step.at_end) * desired / bodies.dt(),
+        // It keeps no more of its speed than the one that it has met.
+        (Some(_), Some(other)) => {
+            let own = desired / bodies.dt();
+            bodies.velocity(other).x.clamp(own.min(0.0), own.max(0.0))
+        }
+    };
+    bodies.set_velocity(slot, Vec2::new(across, down));
     if step.at_end && (push.is_some() || matches!(bodies.order(slot), Order::Move { .. })) {
         wall_contact::note(bodies, slot, Vec2::new(desired.signum(), 0.0), true);
     }
-    if desired != 0.0 && push.is_none() {
-        bodies.set_facing(slot, Vec2::new(desired.signum(), 0.0));
+    if sign != 0.0 && push.is_none() {
+        bodies.set_facing(slot, Vec2::new(sign, 0.0));
     }
+    if limit.is_some() && desired * sign < 0.0 {
+        // What it skids into is not in the way of its order.
+        (step.at_end, step.met) = (false, None);
+    }
+    step.at_end |= is_at_end;
     let is_on_range = || side.state(slot).walk_range.is_some_and(|it| it.holds(step.to.x));
     if ground == GroundState::Ground
         && step.to != at
+        && !is_running_up(side, slot)
         && (leaves_ledges
             || step.to.y != at.y
             || (is_all_terrain(side, bodies, slot) && !is_on_range()))
@@ -101,13 +120,64 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
     if push.is_some() {
         return;
     }
-    let opening = step.at_end && request_doors(side, bodies, tiles, slot, desired.signum());
+    let opening = step.at_end && request_doors(side, bodies, tiles, slot, sign);
     let cruise = if opening { None } else { conclude(side, bodies, nav, slot, at.x, step) };
     side.set_cruise(bodies, slot, cruise.unwrap_or(Cruise::NONE));
 }
 
-/// Pixels to the right that the order asks for in this tick.
-fn desired_step(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot) -> f32 {
+/// What its route or else its order asks for in this tick, at the pace of the ground.
+fn stride(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot) -> Stride {
+    let (at, state) = (bodies.position(slot), side.state(slot));
+    let is_paced = nav.has_paces() && (state.ground == GroundState::Ground || state.on_ladder);
+    let pace =
+        if is_paced { tiles_of(bodies, slot, nav.grid()).pace(at, state.radius) } else { 1.0 };
+    let stride = match state.journey.as_ref().and_then(|journey| journey.aim) {
+        Some(aim) => {
+            let speed = bodies.order(slot).travel().map_or(0.0, |it| it.speed);
+            Stride::to(aim - at.x, speed * bodies.dt())
+        }
+        None if state.leaves_ledges || state.walk_range.is_some() => {
+            desired_step(side, bodies, nav, slot)
+        }
+        None => Stride::NONE,
+    };
+    Stride { step: stride.step * pace, ..stride }
+}
+
+/// The pixels to a ledge or a wall for which a body must brake. A route has its own stops.
+fn room_to_end(
+    side: &SideView,
+    bodies: &Bodies,
+    tiles: Tiles<'_>,
+    slot: Slot,
+    stride: Stride,
+    limit: Limit,
+) -> Option<f32> {
+    let (at, state) = (bodies.position(slot), side.state(slot));
+    if state.ground != GroundState::Ground
+        || state.leaves_ledges
+        || is_planned(side, slot)
+        || stride.sign() == 0.0
+    {
+        return None;
+    }
+    let to = at.x + stride.step + stride.sign() * limit.braking_distance(stride.step);
+    let step_height = bodies.definition(slot).step_height;
+    let (to, end) = platforms::walk_short_of_ledges(tiles, at, state.radius, step_height, to);
+    end.map(|_| (to.x - at.x).abs())
+}
+
+/// Whether it is walking to a point of its route.
+fn is_planned(side: &SideView, slot: Slot) -> bool {
+    side.state(slot).journey.as_ref().is_some_and(|it| it.aim.is_some() && it.gives_way.is_none())
+}
+
+fn is_running_up(side: &SideView, slot: Slot) -> bool {
+    side.state(slot).passage().is_some_and(Passage::is_running_up)
+}
+
+/// What the order asks for in this tick.
+fn desired_step(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot) -> Stride {
     let (at, dt) = (bodies.position(slot), bodies.dt());
     let state = side.state_mut(slot);
     if state.heading == 0.0 {
@@ -118,7 +188,7 @@ fn desired_step(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot)
     let approach = |to: Vec2, reach: f32, or_else: f32, speed: f32| {
         let Vec2 { x, y } = to - at;
         let gap = if y.abs() < reach { (reach * reach - y * y).sqrt() } else { or_else };
-        (x.abs() - gap).clamp(0.0, speed * dt) * x.signum()
+        Stride::to((x.abs() - gap).max(0.0).copysign(x), speed * dt)
     };
     // A reach does not count through a wall.
     let seen = |to: Vec2, reach: f32, speed: f32| {
@@ -126,21 +196,25 @@ fn desired_step(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot)
         if is_far || reach::has_view(bodies, slot, to, nav) { reach } else { 0.0 }
     };
     match *bodies.order(slot) {
-        Order::Stand => 0.0,
-        Order::Pace { speed } => heading * speed * dt,
-        Order::Move { velocity } => velocity.x * dt,
+        Order::Stand => Stride::NONE,
+        Order::Pace { speed } => Stride::endless(heading * speed * dt),
+        Order::Move { velocity } => Stride::endless(velocity.x * dt),
         Order::GoTo { to, reach, speed, .. } => approach(to, seen(to, reach, speed), 0.0, speed),
         Order::Follow { who, reach, speed, .. } => {
             let (to, touching) = (bodies.position(who), radius + side.state(who).radius);
             // It aims a little too near, so that it bumps.
-            approach(to, seen(to, reach, speed).max(touching - SKIN), touching, speed)
+            let stride = approach(to, seen(to, reach, speed).max(touching - SKIN), touching, speed);
+            // It brakes for where the other could stop, or it would never catch one that runs.
+            let theirs = (bodies.velocity(who).x * dt * stride.step.signum()).max(0.0);
+            let lead = Limit::of(bodies, slot).map_or(0.0, |it| it.braking_distance(theirs));
+            Stride { room: stride.room + lead, ..stride }
         }
         Order::Flee { from, distance, speed } | Order::KeepAway { from, distance, speed } => {
             let away = at - bodies.locate(from);
             let sign = if away.x == 0.0 { heading } else { away.x.signum() };
-            if away.length() < distance { sign * speed * dt } else { 0.0 }
+            Stride::endless(if away.length() < distance { sign * speed * dt } else { 0.0 })
         }
-        Order::Drive { speed } => side.state(slot).driven.capped(speed).x * dt,
+        Order::Drive { speed } => Stride::endless(side.state(slot).driven.capped(speed).x * dt),
         Order::Steer { ref steering } => {
             let boid = |slot| bodies.boid(slot);
             let mut others = Vec::new();
@@ -149,10 +223,10 @@ fn desired_step(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot)
                     others.push(boid(other));
                 }
             });
-            steering
-                .velocity(boid(slot), &others, &|target| bodies.locate(target), Flow::Straight, dt)
-                .x
-                * dt
+            let locate = |target| bodies.locate(target);
+            Stride::endless(
+                steering.velocity(boid(slot), &others, &locate, Flow::Straight, dt).x * dt,
+            )
         }
     }
 }
@@ -174,8 +248,10 @@ fn try_step(
     if desired == 0.0 {
         return Step { to: at, at_end: false, met: None };
     }
-    let mut free = at.x + desired;
+    let (mut free, is_running_up) = (at.x + desired, is_running_up(side, slot));
+    let leaves_ledges = leaves_ledges || is_running_up;
     if state.ground == GroundState::Ground
+        && !is_running_up
         && !state.walk_range.is_some_and(|walk_range| walk_range.holds(free))
         && is_all_terrain(side, bodies, slot)
     {
@@ -187,7 +263,7 @@ fn try_step(
     if let (Some(walk_range), false) = (state.walk_range, leaves_ledges) {
         free = walk_range.limit(at.x, free);
     }
-    let (x, met) = contact::meet(side, slot, at, Axis::Across, free);
+    let (x, met) = contact::meet(side, bodies, slot, at, Axis::Across, free);
     Step { to: Vec2::new(x, at.y), at_end: met.is_none() && free != at.x + desired, met }
 }
 
@@ -201,16 +277,15 @@ fn step_off_platform(
     leaves_ledges: bool,
 ) -> Step {
     let (at, state) = (bodies.position(slot), side.state(slot));
-    let (x, met) = contact::meet(side, slot, at, Axis::Across, x);
-    let is_planned =
-        state.journey.as_ref().is_some_and(|it| it.aim.is_some() && it.gives_way.is_none());
+    let (x, met) = contact::meet(side, bodies, slot, at, Axis::Across, x);
+    let is_planned = is_planned(side, slot);
     let walk =
         if leaves_ledges || is_planned { platforms::walk } else { platforms::walk_short_of_ledges };
     let (mut to, mut end) = walk(tiles, at, state.radius, bodies.definition(slot).step_height, x);
     if leaves_ledges && end.take_if(|end| *end == End::Ledge).is_some() {
         to.x = tiles.sweep(to, state.radius, Axis::Across, x - to.x);
     }
-    let others = contact::overlapped(side, slot, to).filter(|_| to.y != at.y);
+    let others = contact::overlapped(side, bodies, slot, to).filter(|_| to.y != at.y);
     match others.min_by_key(|&other| bodies.identity(other)) {
         Some(other) => Step { to: at, at_end: false, met: Some(other) },
         None => Step { to, at_end: end.is_some(), met: met.filter(|_| end.is_none()) },
@@ -257,12 +332,13 @@ fn conclude(
     from: f32,
     step: Step,
 ) -> Option<Cruise> {
-    let (tiles, at, moved) = (Tiles(nav.grid()), bodies.position(slot), step.to.x != from);
+    let (tiles, at, moved) =
+        (tiles_of(bodies, slot, nav.grid()), bodies.position(slot), step.to.x != from);
     let ended =
         matches!(bodies.status(slot), Status::Arrived | Status::Unreachable | Status::Blocked);
     let status = match (bodies.order(slot), step.met) {
-        _ if moved => Status::Walking,
         (Order::Stand, _) if ended => bodies.status(slot),
+        _ if moved => Status::Walking,
         (Order::Follow { who, .. }, Some(met)) if *who == met => Status::Standing,
         (_, Some(_)) => Status::Stuck,
         _ => Status::Standing,
@@ -274,13 +350,16 @@ fn conclude(
     } else if let Order::GoTo { to, reach, .. } = *bodies.order(slot) {
         let state = side.state_mut(slot);
         state.waited = if moved { 0.0 } else { state.waited + bodies.dt() };
-        let beneath = (to.x - at.x).abs() <= AT_GOAL;
+        let can_stop = Limit::can_stop(bodies, slot);
+        let beneath = can_stop && (to.x - at.x).abs() <= AT_GOAL;
         // A goal in the air means the ground under it, since a body put there would fall.
         let lands = || tiles.sweep(to, 0.0, Axis::Down, at.y + state.radius + SKIN - to.y);
         let on_it =
             || (to.y - at.y).abs() <= state.radius + SKIN || (to.y < at.y && lands() >= at.y);
         let at_hand = (to.x - at.x).abs() <= state.radius + SKIN;
-        if (at.distance(to) <= reach + AT_GOAL && reach::has_view(bodies, slot, to, nav))
+        if ((can_stop || reach > 0.0)
+            && at.distance(to) <= reach + AT_GOAL
+            && reach::has_view(bodies, slot, to, nav))
             || ((beneath || step.at_end && at_hand) && on_it())
         {
             bodies.finish(slot, Status::Arrived);
@@ -293,7 +372,8 @@ fn conclude(
     } else if let Order::Pace { speed } = *bodies.order(slot) {
         pace(side, bodies, tiles, slot, speed, step)
     } else {
-        matches!(bodies.order(slot), Order::Stand).then_some(Cruise::REST)
+        let is_still = bodies.velocity(slot).x == 0.0;
+        (is_still && matches!(bodies.order(slot), Order::Stand)).then_some(Cruise::REST)
     }
 }
 
@@ -312,7 +392,7 @@ fn pace(
         if let Some(other) =
             oncoming.filter(|&other| matches!(bodies.order(other), Order::Pace { .. }))
         {
-            turn(side, bodies, tiles, other);
+            turn(side, bodies, tiles_of(bodies, other, tiles.grid), other);
             side.wake(bodies, other);
         }
         if !turn(side, bodies, tiles, slot) {
@@ -320,8 +400,8 @@ fn pace(
         }
     }
     let state = side.state(slot);
+    let walk_range = state.walk_range.filter(|it| !it.has_paces && !state.has_momentum)?;
     bodies.set_velocity(slot, Vec2::new(state.heading * speed, 0.0));
-    let walk_range = state.walk_range?;
     let body = bodies.definition(slot);
     let turns = !walk_range.has_one_way && !body.opens_doors && body.step_height == 0.0;
     Some(Cruise::along(walk_range, state.heading * speed * bodies.dt(), turns))
@@ -342,8 +422,8 @@ fn turn(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, slot: Slot) 
 pub(crate) fn set_heading(side: &mut SideView, bodies: &mut Bodies, slot: Slot, heading: f32) {
     side.state_mut(slot).heading = heading;
     bodies.set_facing(slot, Vec2::new(heading, 0.0));
-    bodies.set_velocity(
-        slot,
-        Vec2::new(bodies.velocity(slot).x.abs() * heading, side.state(slot).fall),
-    );
+    let state = side.state(slot);
+    if !state.has_momentum {
+        bodies.set_velocity(slot, Vec2::new(bodies.velocity(slot).x.abs() * heading, state.fall));
+    }
 }

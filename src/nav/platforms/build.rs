@@ -1,6 +1,7 @@
 //! What decides the moves that a body can make.
 
-use super::tuning::{MAX_HEIGHTS, ROUNDING, SKIN, SPEED_DIGITS};
+use super::tuning::{MAX_HEIGHTS, MAX_RUN_UP, ROUNDING, SKIN, SPEED_DIGITS};
+use crate::map::Terrain;
 
 /// A body's size and abilities, with the world's physics. Equal builds share a graph.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -8,12 +9,15 @@ pub(crate) struct Build {
     pub radius: f32,
     /// Across, in the air, in px/s.
     pub speed: f32,
+    /// Across, in px/s².
+    pub acceleration: Option<f32>,
     pub jump_height: f32,
     pub step_height: f32,
     /// Infinite if there is no limit.
     pub max_drop: f32,
     pub climbs: bool,
     pub opens_doors: bool,
+    pub terrain: Terrain,
     pub gravity: f32,
     /// Seconds in a tick.
     pub dt: f32,
@@ -36,6 +40,17 @@ impl Build {
     /// Pixels across in one tick of a flight.
     pub(super) fn stride(&self) -> f32 {
         self.speed * self.dt
+    }
+
+    /// Whether its routes may leave a platform by anything but a link.
+    pub fn leaves_platforms(&self) -> bool {
+        self.jump_height > 0.0 || self.step_height > 0.0 || self.climbs
+    }
+
+    /// The pixels that it may need to get up to speed, or to stop.
+    pub(super) fn run_up(&self) -> f32 {
+        let seconds = self.acceleration.map(|it| (self.speed / it).min(MAX_RUN_UP));
+        seconds.map_or(0.0, |seconds| self.speed * (seconds / 2.0 + self.dt))
     }
 
     /// The upward speed with which the highest tick of a jump is at just this height.

@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, MoveId, SectionId};
+use super::survey::Section;
 use super::tiles::Tiles;
 
 #[derive(Clone, Debug)]
@@ -48,10 +49,13 @@ impl Field {
         tiles: Tiles<'_>,
         (section, x): (SectionId, f32),
     ) -> Option<(MoveId, f32)> {
-        let moves = &graph.section(section).moves;
+        let Section { moves, rate, .. } = graph.section(section);
         let best_known = |costs: &FxHashMap<MoveId, f32>| {
             let priced = moves.iter().zip(0..).filter_map(|(it, index)| {
-                Some(((section, index), costs.get(&(section, index))? + (it.from.x - x).abs()))
+                Some((
+                    (section, index),
+                    costs.get(&(section, index))? + (it.from.x - x).abs() * rate,
+                ))
             });
             priced.min_by_key(|(_, cost)| cost.to_bits())
         };
@@ -80,9 +84,10 @@ impl Field {
         (section, x): (SectionId, f32),
         onward: f32,
     ) {
+        let rate = graph.section(section).rate;
         for arrival in graph.arrivals(tiles, section) {
             // Each move must cost something, however large the sum, or a route could go round.
-            let cost = (arrival.cost + (arrival.x - x).abs() + onward).max(onward.next_up());
+            let cost = (arrival.cost + (arrival.x - x).abs() * rate + onward).max(onward.next_up());
             let known = self.costs.entry(arrival.id).or_insert(f32::INFINITY);
             if cost < *known {
                 *known = cost;

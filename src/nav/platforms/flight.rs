@@ -7,8 +7,10 @@
 use std::ops::Range;
 
 use super::build::{Build, fall_step};
+use super::momentum::Approach;
 use super::moves::{Move, Way};
 use super::span::{Span, Spans};
+use super::stretch::{Stretch, stretches};
 use super::tiles::{Axis, Tiles};
 use super::tuning::{FLIGHT_COST, MAX_FLIGHT, OVERHANG_COST, ROUNDING, SKIN};
 use crate::map::{Cell, Faces};
@@ -30,7 +32,7 @@ impl Obstacle {
     }
 }
 
-/// Ground that a flight can end on.
+/// Ground, or a rung, that a flight can end on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Landing {
     /// Whole ticks in the air before the one in which it lands.
@@ -38,18 +40,22 @@ pub(super) struct Landing {
     pub y: f32,
     /// Where it can come down.
     pub reach: Span,
-    /// Where all of the body would be on the ground.
-    inner: Span,
+    pub stretch: Stretch,
 }
 
 impl Landing {
     /// The nearest to `x` that it can land, hanging over a ledge as little as it must.
     pub fn nearest(&self, x: f32) -> Vec2 {
-        Vec2::new(self.reach.nearest(self.inner.nearest(x)), self.y)
+        Vec2::new(self.reach.nearest(self.stretch.inner.nearest(x)), self.y)
+    }
+
+    /// Whether it can come down within a span of ground that has this height and rate.
+    pub fn shares(&self, y: f32, rate: f32, span: Span) -> bool {
+        self.y == y && self.stretch.rate == rate && self.reach.overlap(span).is_some()
     }
 
     pub fn overhang(&self, x: f32) -> f32 {
-        self.inner.distance(x)
+        self.stretch.inner.distance(x)
     }
 }
 
@@ -84,7 +90,7 @@ impl<'a> Flight<'a> {
         let bounds = Rect { min: Vec2::new(from.left, y), max: Vec2::new(from.right, y) };
         let (ticks, reaches, landings) = (Vec::new(), Vec::new(), Vec::new());
         let mut flight = Self { tiles, build, start: y, fall, ticks, reaches, landings, bounds };
-        let lowest = (y + build.max_drop + SKIN).min(tiles.0.bounds().max.y);
+        let lowest = (y + build.max_drop + SKIN).min(tiles.grid.bounds().max.y);
         let (mut spans, mut y, mut fall) = (Spans::of(from), y, fall);
         for _ in 0..(MAX_FLIGHT / build.dt) as u32 {
             let distance;
@@ -111,36 +117,84 @@ impl<'a> Flight<'a> {
         self.bounds
     }
 
-    /// The cost of landing at an x.
+    /// The cost of landing at an x, but for a run-up and the tiles on the way.
     pub fn cost(&self, landing: &Landing, x: f32) -> f32 {
         let seconds = (landing.ticks + 1) as f32 * self.build.dt + FLIGHT_COST;
         seconds * self.build.speed.max(1.0) + OVERHANG_COST * landing.overhang(x)
     }
 
     /// The move that lands at `to`. It starts as near to `take_off` as it can, and goes across as
-    /// evenly as it can.
-    pub fn trace(&self, landing: &Landing, to: Vec2, take_off: f32) -> Move {
+    /// evenly as it can. A body with an `approach` may land only near there, or not at all.
+    pub fn trace(
+        &self,
+        landing: &Landing,
+        to: Vec2,
+        take_off: f32,
+        approach: Option<&Approach>,
+    ) -> Option<Move> {
+        let mut corridor = Vec::from_iter(approach.map(|_| landing.reach));
+        let mut track = self.track(landing, to, take_off, |Reach { before, after }| {
+            if let Some(later) = corridor.last_mut() {
+                *later =
+                    Span { left: after.nearest(later.left), right: after.nearest(later.right) };
+                corridor.push(before);
+            }
+        });
+        let (mut run_up, catches) = (0, landing.stretch.is_rung);
+        if let Some(approach) = approach {
+            corridor.reverse();
+            let ground = (!catches).then_some(landing.stretch.ground);
+            let across = approach.track(&corridor, ground, [take_off.into(), to.x.into()])?;
+            run_up = across.len() - corridor.len();
+            let heights = std::iter::repeat_n(&track[0], run_up).chain(&track).map(|it| it.y);
+            let across = across.iter().chain(across.last());
+            track = across.zip(heights).map(|(&x, y)| Vec2::new(x, y)).collect();
+            if track[run_up..].windows(2).any(|step| self.is_stopped(step[0].x, step[1])) {
+                return None;
+            }
+        }
+        let (from, to) = (track[0], track[track.len() - 1]);
+        let run = run_up as f32 * self.build.stride() + self.build.run_up();
+        let cost = self.cost(landing, to.x) + run;
+        let way = Way::Flight { fall: self.fall, track: track.into(), run_up, catches };
+        Some(Move { from, to, cost, way })
+    }
+
+    /// Where a body that changes its speed at once is at the start and after each tick. `passed`
+    /// is told of the reach that it keeps to in each, from the last.
+    fn track(
+        &self,
+        landing: &Landing,
+        to: Vec2,
+        take_off: f32,
+        mut passed: impl FnMut(Reach),
+    ) -> Vec<Vec2> {
         let (mut track, mut x) = (Vec::with_capacity(landing.ticks + 2), to.x);
         track.push(to);
         for (tick, (y, reaches)) in self.ticks[..landing.ticks].iter().enumerate().rev() {
-            track.push(Vec2::new(x, *y));
+            let at = Vec2::new(x, *y);
             let even = x + (take_off - x) / (tick + 1) as f32;
             let wanted = Span::point(x).grown(self.build.stride()).nearest(even);
             let rank = |reach: &&Reach| {
                 [reach.after.distance(x), reach.before.distance(wanted)].map(f32::to_bits)
             };
             let reach = self.reaches[reaches.clone()].iter().min_by_key(rank);
-            let before = reach.expect("a tick in the air has a reach").before;
-            let earlier = Vec2::new(before.nearest(wanted), *y);
-            // A one-way face may lie within a span.
-            let swept = self.tiles.sweep(earlier, self.build.radius, Axis::Across, x - earlier.x);
-            x = if (swept - x).abs() <= ROUNDING { earlier.x } else { before.nearest(x) };
+            let reach = *reach.expect("a tick in the air has a reach");
+            let earlier = reach.before.nearest(wanted);
+            x = if self.is_stopped(earlier, at) { reach.before.nearest(x) } else { earlier };
+            track.push(at);
+            passed(reach);
         }
-        let from = Vec2::new(x, self.start);
-        track.push(from);
+        track.push(Vec2::new(x, self.start));
         track.reverse();
-        let way = Way::Flight { fall: self.fall, track: track.into() };
-        Move { from, to, cost: self.cost(landing, to.x), way }
+        track
+    }
+
+    /// Whether a step across, from an x to a point, meets a one-way face. One may lie within a span.
+    fn is_stopped(&self, from: f32, to: Vec2) -> bool {
+        let start = Vec2::new(from, to.y);
+        (self.tiles.sweep(start, self.build.radius, Axis::Across, to.x - from) - to.x).abs()
+            > ROUNDING
     }
 
     /// Takes out of `spans` what lands or hits something in moving down by `distance`.
@@ -172,11 +226,11 @@ impl<'a> Flight<'a> {
     }
 
     fn land(&mut self, spans: &Spans, row: i32, y: f32) {
-        let (Some(extent), radius) = (spans.extent(), self.build.radius) else { return };
-        for ground in Spans::standing(self.tiles, row, radius, extent.grown(2.0 * radius)).iter() {
-            let (ticks, inner) = (self.ticks.len(), ground.inner(radius));
-            let reached = spans.iter().filter_map(|span| span.overlap(ground));
-            self.landings.extend(reached.map(|reach| Landing { ticks, y, reach, inner }));
+        let Some(extent) = spans.extent() else { return };
+        for stretch in stretches(self.tiles, self.build, row, extent) {
+            let ticks = self.ticks.len();
+            let reached = spans.iter().filter_map(|span| span.overlap(stretch.span));
+            self.landings.extend(reached.map(|reach| Landing { ticks, y, reach, stretch }));
         }
     }
 

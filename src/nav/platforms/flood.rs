@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::graph::{Graph, MoveId, SectionId};
 use super::moves::Move;
+use super::survey::Section;
 use super::tiles::Tiles;
 use crate::math::Vec2;
 
@@ -41,8 +42,9 @@ impl Flood {
             let Some(section) = graph.locate(tiles, at).filter(|&it| seen.insert(it)) else {
                 continue;
             };
-            for (next, index) in graph.section(section).moves.iter().zip(0..) {
-                let cost = cost + (next.from.x - at.x).abs() + next.cost;
+            let Section { moves, rate, .. } = graph.section(section);
+            for (next, index) in moves.iter().zip(0..) {
+                let cost = cost + (next.from.x - at.x).abs() * rate + next.cost;
                 if cost <= limit && allows(at, next) {
                     queue.push(Reverse((cost.to_bits(), Some((visits.len(), (section, index))))));
                 }
@@ -56,8 +58,12 @@ impl Flood {
         Self::new(graph, tiles, from, f32::INFINITY, |_, _| true)
     }
 
-    pub fn visits(&self) -> &[Visit] {
-        &self.0
+    /// The visits to ground on which a body can stand, each with its section.
+    pub fn ground<'a>(
+        &'a self,
+        graph: &'a Graph,
+    ) -> impl Iterator<Item = (&'a Visit, &'a Section)> {
+        self.0.iter().map(|visit| (visit, graph.section(visit.section))).filter(|it| !it.1.is_rung)
     }
 
     /// The moves that lead to a visit.

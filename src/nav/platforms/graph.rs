@@ -1,17 +1,17 @@
 //! The sections and moves of a whole map for one build, and their repair after tiles change.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::build::Build;
-use super::moves::Move;
+use super::moves::{Move, Way};
 use super::span::Span;
 use super::survey::{Block, Section, survey};
 use super::tiles::{Axis, Tiles};
-use super::tuning::{BLOCK_WIDTH, GRIP, MAX_LADDER_WIDTH, SKIN};
-use crate::map::Cell;
+use super::tuning::{BLOCK_WIDTH, GRIP, LINK_COST, MAX_LADDER_WIDTH, SKIN};
+use crate::map::{Cell, Link};
 use crate::math::Vec2;
 
 /// A row, and which block along it. Like the ids below, it depends on the tiles and not on the
@@ -37,19 +37,23 @@ pub(super) struct Graph {
     /// Of a block, in cells.
     width: i32,
     /// Only those with somewhere to stand.
-    blocks: BTreeMap<BlockId, Block>,
+    blocks: FxHashMap<BlockId, Block>,
     /// In no particular order.
     arrivals: FxHashMap<BlockId, Vec<Arrival>>,
+    /// The section of each move that is a link. Those are the last of a section's moves.
+    linked: Vec<SectionId>,
+    /// How many sections have a rate other than 1.
+    uneven: usize,
 }
 
 impl Graph {
     pub fn new(tiles: Tiles<'_>, build: Build) -> Self {
-        let size = tiles.0.cell_size();
+        let size = tiles.grid.cell_size();
         let width = BLOCK_WIDTH.0.max((BLOCK_WIDTH.1 * build.radius / size).ceil() as i32);
-        let (blocks, arrivals) = Default::default();
-        let mut graph = Self { build, jumps: build.jumps(size), width, blocks, arrivals };
-        for row in 0..tiles.0.height() as i32 {
-            for along in 0..=(tiles.0.width() as i32 - 1) / width {
+        let ((blocks, arrivals, linked), jumps) = (Default::default(), build.jumps(size));
+        let mut graph = Self { build, jumps, width, blocks, arrivals, linked, uneven: 0 };
+        for row in 0..tiles.grid.height() as i32 {
+            for along in 0..=(tiles.grid.width() as i32 - 1) / width {
                 graph.resurvey(tiles, (row, along));
             }
         }
@@ -60,15 +64,48 @@ impl Graph {
         &self.build
     }
 
-    /// Surveys again the blocks that have read any of these cells, or may now have ground.
+    /// Whether no way between two points of a platform is cheaper than the straight one.
+    pub fn is_even(&self) -> bool {
+        self.uneven == 0 && self.linked.is_empty()
+    }
+
+    /// Adds a move for each way through a link that has ground under both its ends.
+    pub fn link(&mut self, tiles: Tiles<'_>, links: impl Iterator<Item = Link>) {
+        let back = |it: Link| it.both_ways.then_some(Link { from: it.to, to: it.from, ..it });
+        for link in links.flat_map(|it| [it].into_iter().chain(back(it))) {
+            let ends = [link.from, link.to].map(|end| self.footing(tiles, end, 0.0));
+            let ([Some(from), Some(to)], Some(price)) = (ends, tiles.terrain.link_cost(link.kind))
+            else {
+                continue;
+            };
+            let Some(id) = self.locate(tiles, from).filter(|_| from != to) else { continue };
+            let cost = link.seconds * self.build.speed + price * tiles.grid.cell_size() + LINK_COST;
+            let arrival = Arrival { id: (id, self.section(id).moves.len() as u16), x: to.x, cost };
+            self.moves_mut(id).push(Arc::new(Move { from, to, cost, way: Way::Link(link) }));
+            self.arrivals.entry(self.block_at(tiles, to)).or_default().push(arrival);
+            self.linked.push(id);
+        }
+    }
+
+    pub fn remove_links(&mut self, tiles: Tiles<'_>) {
+        while let Some(section) = self.linked.pop() {
+            let Some(old) = self.moves_mut(section).pop() else { continue };
+            let id = (section, self.section(section).moves.len() as u16);
+            self.arrivals.entry(self.block_at(tiles, old.to)).or_default().retain(|it| it.id != id);
+        }
+    }
+
+    /// Surveys again the blocks that have read any of these cells, or may now have ground. It must
+    /// have no links.
     pub fn repair(&mut self, tiles: Tiles<'_>, changed: &BTreeSet<Cell>) {
-        let (size, Build { radius, step_height, .. }) = (tiles.0.cell_size(), self.build);
+        let (size, Build { radius, step_height, .. }) = (tiles.grid.cell_size(), self.build);
         // A survey looks a body's width past where its centre goes, and a ladder looks to its sides.
-        let across = 3.0 * radius + 4.0 * GRIP + (MAX_LADDER_WIDTH + 1) as f32 * size;
+        let across =
+            3.0 * radius + 4.0 * GRIP + (MAX_LADDER_WIDTH + 2) as f32 * size + self.build.run_up();
         let margin = Vec2::new(across, radius + step_height + 2.0 * size);
         let mut spoiled = BTreeSet::new();
         for &cell in changed {
-            let centre = tiles.0.centre(cell);
+            let centre = tiles.grid.centre(cell);
             let (min, max) = (centre - margin, centre + margin);
             let reads = |block: &Block| {
                 let bounds = block.bounds;
@@ -86,22 +123,51 @@ impl Graph {
         spoiled.into_iter().for_each(|id| self.resurvey(tiles, id));
     }
 
-    /// The section under a body that stands at `at`.
+    /// The section of a body that stands or hangs at `at`.
     pub fn locate(&self, tiles: Tiles<'_>, at: Vec2) -> Option<SectionId> {
-        self.nearest(tiles, at, GRIP)
+        self.nearest(tiles, at, GRIP, |_| true)
     }
 
-    /// The nearest section within `range` across, of those on which a body would stand at `at.y`.
-    pub fn nearest(&self, tiles: Tiles<'_>, at: Vec2, range: f32) -> Option<SectionId> {
+    /// Where a body stands to be at a goal. A goal in the air means the ground under it.
+    /// `radius` is that of a body at the goal, or 0 for a point.
+    pub fn footing(&self, tiles: Tiles<'_>, goal: Vec2, radius: f32) -> Option<Vec2> {
+        let ground = |at: Vec2, range: f32| {
+            let section = self.section(self.nearest(tiles, at, range, |it| !it.is_rung)?);
+            Some(Vec2::new(section.span.nearest(at.x), section.y))
+        };
+        ground(goal, GRIP).or_else(|| {
+            let is_open = !tiles.is_in_wall(goal - Vec2::new(0.0, GRIP), 0.0);
+            let (under, own) =
+                (tiles.ground_under(goal, radius).filter(|_| is_open)?, self.build.radius);
+            ground(Vec2::new(goal.x, under.y + radius - own), own + radius + GRIP)
+        })
+    }
+
+    /// The nearest section that `counts` within `range` across, of those at the height `at.y`.
+    fn nearest(
+        &self,
+        tiles: Tiles<'_>,
+        at: Vec2,
+        range: f32,
+        counts: impl Fn(&Section) -> bool,
+    ) -> Option<SectionId> {
         let (row, own) = self.block_at(tiles, at);
-        let blocks =
-            (row, self.along(tiles, at.x - range))..=(row, self.along(tiles, at.x + range));
-        let sections = self.blocks.range(blocks).flat_map(|(&id, block)| {
-            block.sections.iter().zip(0..).map(move |(section, index)| ((id, index), section))
-        });
-        let level = sections.filter(|(_, section)| (section.y - at.y).abs() <= SKIN);
-        let near = level.map(|(id, it)| (id, it.span.distance(at.x))).filter(|it| it.1 <= range);
-        near.min_by_key(|&(id, gap)| (gap.to_bits(), id.0.1 != own)).map(|(id, _)| id)
+        let mut best = None;
+        for along in self.along(tiles, at.x - range)..=self.along(tiles, at.x + range) {
+            let sections = self.blocks.get(&(row, along)).map_or(&[][..], |it| &it.sections);
+            for (it, index) in sections.iter().zip(0..) {
+                let gap = it.span.distance(at.x);
+                let rank = (gap.to_bits(), along != own, ((row, along), index));
+                if (it.y - at.y).abs() <= SKIN
+                    && gap <= range
+                    && counts(it)
+                    && best.is_none_or(|best| rank < best)
+                {
+                    best = Some(rank);
+                }
+            }
+        }
+        best.map(|(.., id)| id)
     }
 
     pub fn section(&self, (block, index): SectionId) -> &Section {
@@ -110,6 +176,27 @@ impl Graph {
 
     pub fn get(&self, (section, index): MoveId) -> &Arc<Move> {
         &self.section(section).moves[usize::from(index)]
+    }
+
+    /// A route whose climbs do not stop at each rung.
+    pub fn join_climbs(
+        &self,
+        tiles: Tiles<'_>,
+        route: impl Iterator<Item = Arc<Move>>,
+    ) -> impl Iterator<Item = Arc<Move>> {
+        let mut route = route.peekable();
+        std::iter::from_fn(move || {
+            let mut leg = route.next()?;
+            let is_rung = |at| self.locate(tiles, at).is_some_and(|it| self.section(it).is_rung);
+            while matches!(leg.way, Way::Climb)
+                && is_rung(leg.to)
+                && let Some(next) =
+                    route.next_if(|it| matches!(it.way, Way::Climb) && it.from == leg.to)
+            {
+                leg = Arc::new(Move::climb(leg.from, next.to, leg.cost + next.cost));
+            }
+            Some(leg)
+        })
     }
 
     /// The moves that end on a section.
@@ -125,8 +212,14 @@ impl Graph {
         })
     }
 
+    fn moves_mut(&mut self, (block, index): SectionId) -> &mut Vec<Arc<Move>> {
+        let block = self.blocks.get_mut(&block).expect("a section's block is kept");
+        &mut block.sections[usize::from(index)].moves
+    }
+
     fn resurvey(&mut self, tiles: Tiles<'_>, id: BlockId) {
         for section in self.blocks.remove(&id).into_iter().flat_map(|old| old.sections) {
+            self.uneven -= usize::from(section.rate != 1.0);
             for old in section.moves {
                 let end = self.block_at(tiles, old.to);
                 self.arrivals.entry(end).or_default().retain(|arrival| arrival.id.0.0 != id);
@@ -136,6 +229,7 @@ impl Graph {
         let within = Span { left: line(id.1), right: line(id.1 + 1) };
         let block = survey(tiles, &self.build, &self.jumps, id.0, within);
         for (section, index) in block.sections.iter().zip(0..) {
+            self.uneven += usize::from(section.rate != 1.0);
             for (new, number) in section.moves.iter().zip(0..) {
                 let arrival = Arrival { id: ((id, index), number), x: new.to.x, cost: new.cost };
                 let end = self.block_at(tiles, new.to);
@@ -152,6 +246,6 @@ impl Graph {
     }
 
     fn along(&self, tiles: Tiles<'_>, x: f32) -> i32 {
-        tiles.index(Axis::Across, x).clamp(0, tiles.0.width() as i32 - 1) / self.width
+        tiles.index(Axis::Across, x).clamp(0, tiles.grid.width() as i32 - 1) / self.width
     }
 }

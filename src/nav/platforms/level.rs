@@ -9,12 +9,16 @@ use super::flight::{Flight, Obstacle};
 use super::flood::{Flood, Visit};
 use super::gap::NoWay;
 use super::graph::{Graph, SectionId};
-use super::moves::Move;
+use super::momentum::Approach;
+use super::moves::{Move, Way};
+use super::segment::{PathBuilder, PathSegment, PathSegmentKind};
 use super::span::Span;
 use super::tiles::{Axis, Tiles};
 use super::tuning::{GRIP, KEPT_FIELDS, KEPT_GRAPHS, REFUGE_EFFORT, REFUGE_RANGE};
+use super::walking::walk_short_of_ledges;
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
+use crate::nav::links::Links;
 
 /// A graph for each build that has lately asked, the latest last. No answer depends on which.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +29,8 @@ struct Kept {
     graph: Graph,
     /// The cells that have changed since it was last asked.
     changed: BTreeSet<Cell>,
+    /// Those that the graph has.
+    links: Links,
     fields: Vec<Field>,
 }
 
@@ -34,16 +40,25 @@ impl Levels {
     }
 
     /// The map for one build. The first call surveys all of it.
-    pub fn get<'a>(&'a mut self, grid: &'a Grid, build: Build) -> Level<'a> {
-        let (tiles, build) = (Tiles(grid), build.rounded());
+    pub(in crate::nav) fn get<'a>(
+        &'a mut self,
+        grid: &'a Grid,
+        links: &Links,
+        build: Build,
+    ) -> Level<'a> {
+        let (tiles, build) = (Tiles { grid, terrain: build.terrain }, build.rounded());
         let new = || Kept {
             graph: Graph::new(tiles, build),
             changed: BTreeSet::new(),
+            links: Links::default(),
             fields: Vec::new(),
         };
         let kept = latest(&mut self.0, KEPT_GRAPHS, |kept| *kept.graph.build() == build, new);
-        if !kept.changed.is_empty() {
+        if !kept.changed.is_empty() || !kept.links.is_copy_of(links) {
+            kept.graph.remove_links(tiles);
             kept.graph.repair(tiles, &std::mem::take(&mut kept.changed));
+            kept.graph.link(tiles, links.iter().map(|(_, link)| link));
+            kept.links = links.clone();
             kept.fields.clear();
         }
         Level { tiles, graph: &kept.graph, fields: &mut kept.fields }
@@ -78,18 +93,42 @@ impl Level<'_> {
     /// Where a body stands to be at a goal. A goal in the air means the ground under it.
     /// `radius` is that of a body at the goal, or 0 for a point.
     pub fn footing(&self, goal: Vec2, radius: f32) -> Option<Vec2> {
-        let own = self.graph.build().radius;
-        if let Some(section) = self.graph.locate(self.tiles, goal).map(|id| self.graph.section(id))
-        {
-            return Some(Vec2::new(section.span.nearest(goal.x), section.y));
-        } else if self.tiles.is_in_wall(goal - Vec2::new(0.0, GRIP), 0.0) {
-            return None;
+        self.graph.footing(self.tiles, goal, radius)
+    }
+
+    /// Whether no way between two points of a platform is cheaper than the straight one.
+    pub fn is_even(&self) -> bool {
+        self.graph.is_even()
+    }
+
+    /// Where a body stands after a walk to an x, unless a wall or a ledge comes first.
+    pub fn walk(&self, from: Vec2, to: f32) -> Option<Vec2> {
+        let Build { radius, step_height, .. } = *self.graph.build();
+        let (at, end) = walk_short_of_ledges(self.tiles, from, radius, step_height, to);
+        end.is_none().then_some(at)
+    }
+
+    /// Whether routes can start from just here.
+    pub fn has_start(&self, at: Vec2) -> bool {
+        self.graph.locate(self.tiles, at).is_some()
+    }
+
+    /// A cheapest path from one place to stand to the ground under a goal, and its cost.
+    pub fn path(&mut self, from: Vec2, to: Vec2) -> Result<(Vec<PathSegment>, f32), NoWay> {
+        let goal = self.footing(to, 0.0).ok_or(NoWay::NoGround)?;
+        let Some(route) = self.route(from, goal).map(Vec::from_iter) else {
+            return Err(self.why_not(from, goal));
+        };
+        let rate =
+            |at| self.graph.locate(self.tiles, at).map_or(1.0, |it| self.graph.section(it).rate);
+        let walk = |from: Vec2, to: Vec2| (to.x - from.x).abs() * rate(from);
+        let (mut path, mut at, mut cost) = (PathBuilder::new(from), from, 0.0);
+        for leg in route {
+            path.walk_and_make(&leg);
+            (at, cost) = (leg.to, cost + walk(at, leg.from) + leg.cost);
         }
-        let under = self.tiles.ground_under(goal, radius)?;
-        let at = Vec2::new(goal.x, under.y + radius - own);
-        let section =
-            self.graph.section(self.graph.nearest(self.tiles, at, own + radius + GRIP)?);
-        Some(Vec2::new(section.span.nearest(at.x), section.y))
+        path.line(PathSegmentKind::Walk, goal);
+        Ok((path.segments(), cost + walk(at, goal)))
     }
 
     /// The moves of a cheapest route, which are found as they are taken. `None` if there is none.
@@ -97,12 +136,13 @@ impl Level<'_> {
         self.cost(from, goal)?;
         let (graph, tiles, mut at) = (self.graph, self.tiles, from);
         let field = self.field(goal)?;
-        Some(std::iter::from_fn(move || {
+        let route = std::iter::from_fn(move || {
             let section = graph.locate(tiles, at).filter(|&it| it != field.goal().0)?;
             let next = graph.get(field.next(graph, tiles, (section, at.x))?.0);
             at = next.to;
             Some(next.clone())
-        }))
+        });
+        Some(graph.join_climbs(tiles, route))
     }
 
     /// Of the cheapest route, in pixels of walking.
@@ -110,7 +150,7 @@ impl Level<'_> {
         let (graph, tiles) = (self.graph, self.tiles);
         let (section, field) = (graph.locate(tiles, from)?, self.field(goal)?);
         if section == field.goal().0 {
-            return Some((field.goal().1 - from.x).abs());
+            return Some((field.goal().1 - from.x).abs() * graph.section(section).rate);
         }
         Some(field.next(graph, tiles, (section, from.x))?.1)
     }
@@ -121,21 +161,36 @@ impl Level<'_> {
         let Some(field) = self.field(goal) else { return NoWay::NoGround };
         let far: BTreeSet<SectionId> = field.reached().iter().copied().collect();
         let flood = Flood::everywhere(graph, tiles, from);
-        let near = flood.visits().iter().map(|visit| graph.section(visit.section)).collect();
-        NoWay::between(
-            tiles,
-            graph.build(),
-            near,
-            far.iter().map(|&id| graph.section(id)).collect(),
-        )
+        let near = flood.ground(graph).map(|(_, section)| section).collect();
+        let far = far.iter().map(|&id| graph.section(id)).filter(|it| !it.is_rung).collect();
+        NoWay::between(tiles, graph.build(), near, far)
     }
 
     /// The ends of each stretch of ground that a body can get to, the soonest first.
     pub fn reachable(&self, from: Vec2) -> Vec<(Vec2, Vec2)> {
         let flood = Flood::everywhere(self.graph, self.tiles, from);
-        let sections = flood.visits().iter().map(|visit| self.graph.section(visit.section));
+        let sections = flood.ground(self.graph).map(|(_, section)| section);
         let stretches = sections.filter_map(|it| Some((it.span.overlap(it.inner)?, it.y)));
         stretches.map(|(span, y)| (Vec2::new(span.left, y), Vec2::new(span.right, y))).collect()
+    }
+
+    /// A place to stand in each cell that a body can get to at a cost up to `limit`, cheapest first.
+    pub fn places(&self, from: Vec2, limit: f32) -> Vec<Vec2> {
+        let (flood, mut places) =
+            (Flood::new(self.graph, self.tiles, from, limit, |_, _| true), Vec::new());
+        for (visit, section) in flood.ground(self.graph) {
+            let Some(firm) = section.span.overlap(section.inner) else { continue };
+            let middles =
+                firm.columns(self.tiles, 0.0).map(|x| Span::of_column(self.tiles, x).middle());
+            let inside = middles.clone().filter(|&x| firm.distance(x) == 0.0);
+            let only = inside.clone().next().is_none().then(|| firm.middle());
+            for x in inside.chain(only) {
+                let cost = visit.cost + (x - visit.at.x).abs() * section.rate;
+                places.extend((cost <= limit).then_some((cost, Vec2::new(x, section.y))));
+            }
+        }
+        places.sort_by_key(|(cost, _)| cost.to_bits());
+        places.into_iter().map(|(_, place)| place).collect()
     }
 
     /// The best place to be `distance` from a threat, and a route that does not pass the threat.
@@ -149,10 +204,12 @@ impl Level<'_> {
             let nearest = Vec2::new(threat.at.x.clamp(a.x.min(b.x), a.x.max(b.x)), b.y);
             nearest.distance(threat.at) < threat.radius.min(a.distance(threat.at))
         };
-        let allows = |at: Vec2, next: &Move| !passes(at, next.from) && !passes(next.from, next.to);
+        let allows = |at: Vec2, next: &Move| {
+            let is_link = matches!(next.way, Way::Link(_));
+            !passes(at, next.from) && (is_link || !passes(next.from, next.to))
+        };
         let flood = Flood::new(self.graph, self.tiles, from, REFUGE_RANGE * distance, allows);
-        let places = flood.visits().iter().flat_map(|visit| {
-            let section = self.graph.section(visit.section);
+        let places = flood.ground(self.graph).flat_map(|(visit, section)| {
             let rise = section.y - threat.at.y;
             let enough = (distance * distance - rise * rise).max(0.0).sqrt() + GRIP;
             let ends = [threat.at.x - enough, threat.at.x + enough].map(|x| section.nearest(x));
@@ -167,30 +224,38 @@ impl Level<'_> {
             ((distance - to.distance(threat.at)).max(0.0) + effort).to_bits()
         };
         let (visit, to) = places.min_by_key(lack)?;
-        Some((to, flood.route(self.graph, visit)))
+        let route = flood.route(self.graph, visit).into_iter();
+        Some((to, self.graph.join_climbs(self.tiles, route).collect()))
     }
 
     /// The best flight from just where a body is, round some obstacles: one that it is on already,
-    /// with the speed `fall` downwards, or else a jump. Only landings from which the goal costs
-    /// less than `limit` count. With no limit, any landing does.
+    /// with the speed `fall` downwards, or else a jump. `across` is its speed to the right. Only
+    /// landings from which the goal costs less than `limit` count. With no limit, any landing does.
     pub fn improvise(
         &mut self,
-        (at, fall): (Vec2, Option<f32>),
+        (at, across, fall): (Vec2, f32, Option<f32>),
         obstacles: &[Obstacle],
         goal: Option<Vec2>,
         limit: Option<f32>,
     ) -> Option<Move> {
         let (tiles, own) = (self.tiles, *self.graph.build());
         let build = Build { max_drop: fall.map_or(own.max_drop, |_| f32::INFINITY), ..own };
-        let starts = fall.map_or_else(|| build.jumps(tiles.0.cell_size()), |fall| vec![fall]);
+        let starts = fall.map_or_else(|| build.jumps(tiles.grid.cell_size()), |fall| vec![fall]);
         let fly = |fall| Flight::new(tiles, &build, (Span::point(at.x), at.y), fall, obstacles);
         let flights: Vec<Flight<'_>> = starts.into_iter().map(fly).collect();
+        let approach = Approach::moving(&build, Span::point(at.x), across);
         let mut options = Vec::new();
         for (flight, landing) in
             flights.iter().flat_map(|it| it.landings().iter().map(move |l| (it, l)))
         {
             for aim in [at.x, goal.unwrap_or(at).x, f32::MIN, f32::MAX] {
-                let to = landing.nearest(aim);
+                let mut to = landing.nearest(aim);
+                if approach.is_some() {
+                    let Some(traced) = flight.trace(landing, to, at.x, approach.as_ref()) else {
+                        break;
+                    };
+                    to = traced.to;
+                }
                 let onward = goal.and_then(|goal| self.cost(to, goal));
                 if limit.is_none_or(|limit| onward.is_some_and(|cost| cost < limit)) {
                     let cost = flight.cost(landing, to.x) + onward.unwrap_or((to.x - at.x).abs());
@@ -199,7 +264,7 @@ impl Level<'_> {
             }
         }
         let (_, flight, landing, to) = options.into_iter().min_by_key(|option| option.0)?;
-        Some(flight.trace(landing, to, at.x))
+        flight.trace(landing, to, at.x, approach.as_ref())
     }
 
     /// Goals in one cell share a field.

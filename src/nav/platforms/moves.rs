@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::map::Link;
 use crate::math::Vec2;
 
 /// An edge of the graph. A body walks to `from`, and `way` takes it to `to`.
@@ -25,13 +26,28 @@ pub(crate) enum Way {
         fall: f32,
         /// Where it is at the start, and after each tick.
         track: Box<[Vec2]>,
+        /// How many of those ticks are a run-up, on the ground.
+        run_up: usize,
+        /// It ends by taking hold of a ladder.
+        catches: bool,
     },
+    /// Its ends are in the order of travel.
+    Link(Link),
 }
 
 impl Move {
     /// A step up or down takes no time.
     pub(super) fn walk(from: Vec2, to: Vec2) -> Self {
         Self { from, to, cost: (to.x - from.x).abs(), way: Way::Walk }
+    }
+
+    pub fn climb(from: Vec2, to: Vec2, cost: f32) -> Self {
+        Self { from, to, cost, way: Way::Climb }
+    }
+
+    /// How many ticks of its track are on the ground.
+    pub fn run_up(&self) -> usize {
+        if let Way::Flight { run_up, .. } = self.way { run_up } else { 0 }
     }
 
     /// Where a flight goes. Other moves have no track.
@@ -43,7 +59,10 @@ impl Move {
     pub fn is_valid(&self) -> bool {
         [self.from, self.to].iter().chain(self.track()).all(|point| point.is_finite())
             && match &self.way {
-                Way::Flight { fall, track } => fall.is_finite() && !track.is_empty(),
+                Way::Flight { fall, track, run_up, .. } => {
+                    fall.is_finite() && *run_up < track.len()
+                }
+                Way::Link(link) => link.seconds.is_finite(),
                 Way::Walk | Way::Climb => true,
             }
     }

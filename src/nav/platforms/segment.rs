@@ -2,7 +2,9 @@
 
 use super::moves::{Move, Way};
 use super::tuning::{DROP, SKIN};
+use crate::map::Cell;
 use crate::math::Vec2;
+use crate::nav::search::path::Path;
 
 /// How a part of a path is travelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +46,18 @@ pub struct PathSegment {
     pub points: Vec<Vec2>,
 }
 
+impl PathSegment {
+    /// The ends of each segment of a path, and the corners of its walks.
+    pub(crate) fn corners(path: &[Self]) -> Vec<Vec2> {
+        let mut corners = Vec::from_iter(path.first().map(|first| first.points[0]));
+        for Self { kind, points } in path {
+            let first = if *kind == PathSegmentKind::Walk { 1 } else { points.len() - 1 };
+            corners.extend(&points[first..]);
+        }
+        corners
+    }
+}
+
 /// Joins the pieces of a path into segments.
 pub(crate) struct PathBuilder {
     segments: Vec<PathSegment>,
@@ -80,14 +94,29 @@ impl PathBuilder {
         match &leg.way {
             Way::Walk => self.line(PathSegmentKind::Walk, leg.to),
             Way::Climb => self.line(PathSegmentKind::Ladder, leg.to),
-            Way::Flight { fall, track } => {
+            Way::Link(_) => self.line(PathSegmentKind::Link, leg.to),
+            Way::Flight { fall, track, run_up, .. } => {
                 let kind = if *fall < 0.0 { PathSegmentKind::Jump } else { PathSegmentKind::Fall };
-                let rest = track.iter().skip(ticks.saturating_add(1)).copied();
+                if ticks < *run_up {
+                    self.line(PathSegmentKind::Walk, track[*run_up]);
+                }
+                let rest = track.iter().skip(ticks.max(*run_up).saturating_add(1)).copied();
                 let points: Vec<Vec2> = [self.at].into_iter().chain(rest).collect();
                 if let [_, .., end] = points[..] {
                     self.segments.push(PathSegment { kind, points });
                     self.at = end;
                 }
+            }
+        }
+    }
+
+    /// Follows a path over the grid, whose links lie between its walks.
+    pub fn follow(&mut self, path: &Path, point: impl Fn(Cell) -> Vec2) {
+        for (index, walk) in path.walks().enumerate() {
+            for (corner, &cell) in walk.iter().enumerate() {
+                let is_exit = index > 0 && corner == 0;
+                let kind = if is_exit { PathSegmentKind::Link } else { PathSegmentKind::Walk };
+                self.line(kind, point(cell));
             }
         }
     }

@@ -71,7 +71,7 @@ impl Spans {
     pub fn standing(tiles: Tiles<'_>, row: i32, radius: f32, within: Span) -> Self {
         let (mut spans, columns) = (Self::default(), within.columns(tiles, radius));
         for cell in columns.clone().map(|x| Cell::new(x, row)) {
-            if tiles.0.contains(cell) && tiles.faces(cell).up {
+            if tiles.grid.contains(cell) && tiles.faces(cell).up {
                 spans.add(Span::of_column(tiles, cell.x).grown(radius - GRIP));
             }
         }

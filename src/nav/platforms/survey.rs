@@ -7,21 +7,26 @@ use std::sync::Arc;
 
 use super::build::Build;
 use super::flight::{Flight, Landing};
-use super::moves::{Move, Way};
+use super::momentum::Approach;
+use super::moves::Move;
 use super::span::{Span, Spans};
+use super::stretch::{rungs, stretches};
 use super::tiles::{Axis, Tiles};
 use super::tuning::{DROP, GRIP, OVERHANG_COST, SKIN};
 use super::walking::{self, End};
 use crate::map::Cell;
 use crate::math::{Rect, Vec2};
 
-/// Level ground within one block, which a body can walk both ways. It is a node of the graph.
+/// The part of a stretch that is within one block. It is a node of the graph.
 #[derive(Clone, Debug)]
 pub(super) struct Section {
     pub y: f32,
     pub span: Span,
     /// The part of it, or of the ground next to it, where a body hangs over no ledge.
     pub inner: Span,
+    /// The cost of a pixel along it.
+    pub rate: f32,
+    pub is_rung: bool,
     pub moves: Vec<Arc<Move>>,
 }
 
@@ -50,14 +55,26 @@ pub(super) fn survey(
     let (radius, y) = (build.radius, tiles.line(Axis::Down, row) - build.radius);
     let bounds = Rect { min: Vec2::new(within.left, y), max: Vec2::new(within.right, y) };
     let mut block = Block { sections: Vec::new(), bounds };
-    for ground in Spans::standing(tiles, row, radius, within.grown(2.0 * radius)).iter() {
-        let Some(span) = ground.overlap(within) else { continue };
-        let section = Section { y, span, inner: ground.inner(radius), moves: Vec::new() };
-        let bounds = &mut block.bounds;
-        let mut survey = Survey { tiles, build, row, section, bounds, landed: Vec::new() };
-        survey.leave_end(span.left, -1.0);
-        survey.leave_end(span.right, 1.0);
-        survey.drop_through();
+    for stretch in stretches(tiles, build, row, within) {
+        let Some(span) = stretch.span.overlap(within) else { continue };
+        let (inner, rate, is_rung) = (stretch.inner, stretch.rate, stretch.is_rung);
+        let section = Section { y, span, inner, rate, is_rung, moves: Vec::new() };
+        let (approach, take_offs) = if is_rung {
+            (Approach::moving(build, span, 0.0), span)
+        } else {
+            let pace = tiles.pace(Vec2::new(span.middle(), y), radius);
+            let take_offs = span.grown(build.run_up()).overlap(stretch.span).unwrap_or(span);
+            (Approach::running(build, span, take_offs, pace), take_offs)
+        };
+        let (bounds, landed) = (&mut block.bounds, Vec::new());
+        let mut survey = Survey { tiles, build, row, section, approach, take_offs, bounds, landed };
+        if !is_rung {
+            survey.leave_end(span.left, take_offs.left, -1.0);
+            survey.leave_end(span.right, take_offs.right, 1.0);
+        }
+        if build.leaves_platforms() {
+            survey.drop_through();
+        }
         if build.climbs {
             survey.climb(-1);
             survey.climb(1);
@@ -73,24 +90,33 @@ struct Survey<'a> {
     build: &'a Build,
     row: i32,
     section: Section,
+    /// Only a build with an `acceleration` has one.
+    approach: Option<Approach>,
+    /// The section, and as far past it as a run-up may go.
+    take_offs: Span,
     bounds: &'a mut Rect,
-    /// The flights so far: where each could land, and by how many pixels it hangs over ledges.
+    /// The flights so far: where each could land, and what ledges and costly tiles add to its cost.
     landed: Vec<(Landing, f32)>,
 }
 
 impl<'a> Survey<'a> {
-    /// Walks on past an end, or falls off it.
-    fn leave_end(&mut self, x: f32, sign: f32) {
+    /// Walks on past an end, and falls off a ledge that is at the `last` take-off.
+    fn leave_end(&mut self, x: f32, last: f32, sign: f32) {
+        let (tiles, y) = (self.tiles, self.section.y);
         let Build { radius, step_height, opens_doors, .. } = *self.build;
-        let (from, onward) = (Vec2::new(x, self.section.y), x + sign * 2.0 * GRIP);
-        match walking::walk(self.tiles, from, radius, step_height, onward) {
+        let step =
+            |x| walking::walk(tiles, Vec2::new(x, y), radius, step_height, x + sign * 2.0 * GRIP);
+        let (from, first) = (Vec2::new(x, y), step(x));
+        match first {
             (to, None) => self.add(Move::walk(from, to)),
-            (ledge, Some(End::Ledge)) => {
-                let start = ledge.x + sign * GRIP;
-                self.fall(Span::point(start), from.y, start + sign * 2.0 * radius);
-            }
             (_, Some(End::Wall)) if opens_doors => self.pass_doors(from, sign),
-            (_, Some(End::Wall)) => {}
+            (_, Some(_)) => {}
+        }
+        if self.build.leaves_platforms()
+            && let (ledge, Some(End::Ledge)) = if last == x { first } else { step(last) }
+        {
+            let start = ledge.x + sign * GRIP;
+            self.fall(Span::point(start), y, start + sign * 2.0 * radius);
         }
     }
 
@@ -98,7 +124,7 @@ impl<'a> Survey<'a> {
         let (radius, mut at) = (self.build.radius, from);
         let has_floor = |doors: &[Cell]| self.tiles.faces(Cell::new(doors[0].x, self.row)).up;
         while self.tiles.doors_ahead(at, radius, sign).is_some_and(|doors| has_floor(&doors)) {
-            at.x += sign * self.tiles.0.cell_size();
+            at.x += sign * self.tiles.grid.cell_size();
         }
         let to = Vec2::new(at.x + sign * 2.0 * radius, at.y);
         self.note(to);
@@ -124,58 +150,90 @@ impl<'a> Survey<'a> {
         let flight = self.fly(from, y, 0.0);
         for landing in flight.landings() {
             let to = landing.nearest(aim);
-            let traced = flight.trace(landing, to, from.nearest(self.section.inner.nearest(to.x)));
-            let from = Vec2::new(self.section.span.nearest(traced.from.x), self.section.y);
-            self.landed.push((*landing, landing.overhang(to.x)));
-            self.add(Move { from, ..traced });
+            let take_off = from.nearest(self.section.inner.nearest(to.x));
+            self.try_landing(&flight, landing, to, take_off, false);
         }
     }
 
-    /// Adds a move to each landing that is new, or that the lower jumps only just reached.
     fn jump(&mut self, fall: f32) {
-        let Section { y, span, inner, .. } = self.section;
-        let flight = self.fly(span, y, fall);
+        let Section { y, span, .. } = self.section;
+        let flight = self.fly(self.take_offs, y, fall);
         for landing in flight.landings() {
-            let shares = |level: f32, other: Span| {
-                level == landing.y && other.overlap(landing.reach).is_some()
-            };
-            let known = self.landed.iter().filter(|(it, _)| shares(it.y, it.reach));
-            let known = known.min_by_key(|(_, overhang)| overhang.to_bits()).copied();
-            if shares(y, span) || known.is_some_and(|(_, overhang)| overhang <= SKIN) {
-                continue;
-            }
             let to = landing.nearest(span.middle());
-            let mut traced = flight.trace(landing, to, self.section.nearest(to.x).x);
-            let at_take_off = inner.distance(traced.from.x);
-            let overhang = at_take_off + landing.overhang(to.x);
-            traced.cost += OVERHANG_COST * at_take_off;
-            if known.is_none_or(|(_, least)| overhang < least - SKIN) {
-                self.landed.push((*landing, overhang));
-                self.add(traced);
+            let take_off = self.take_offs.nearest(self.section.inner.nearest(to.x));
+            if !landing.shares(y, self.section.rate, span) {
+                self.try_landing(&flight, landing, to, take_off, true);
             }
         }
     }
 
-    /// Adds a move up (`way` is -1) or down (1) each ladder, to the next place to stand.
+    /// Adds a move to a landing. A jump's must be new, or one that earlier flights reached only
+    /// just or at a cost.
+    fn try_landing(
+        &mut self,
+        flight: &Flight<'_>,
+        landing: &Landing,
+        to: Vec2,
+        take_off: f32,
+        is_jump: bool,
+    ) {
+        let (tiles, radius, Section { y, span, inner, .. }) =
+            (self.tiles, self.build.radius, &self.section);
+        // A body that is on a ladder can climb to the rest of it.
+        let is_on_it = |y: f32, other: Span| {
+            landing.stretch.is_rung
+                && other.overlap(landing.stretch.span).is_some()
+                && tiles.is_one_ladder(y, to, radius)
+        };
+        let is_same = |it: &Landing| {
+            (is_jump && landing.shares(it.y, it.stretch.rate, it.reach))
+                || (it.stretch.is_rung && it.y <= landing.y && is_on_it(it.y, it.stretch.span))
+        };
+        let known = self.landed.iter().filter(|(it, _)| is_same(it));
+        let least = known.map(|(_, extra)| *extra).fold(f32::INFINITY, f32::min);
+        let margin = OVERHANG_COST * SKIN;
+        if least <= margin + OVERHANG_COST * landing.overhang(to.x) || is_on_it(*y, *span) {
+            return;
+        }
+        let Some(mut traced) = flight.trace(landing, to, take_off, self.approach.as_ref()) else {
+            return;
+        };
+        let leaves = traced.track()[traced.run_up()].x;
+        let overhang = if is_jump { inner.distance(leaves) } else { 0.0 };
+        let added = OVERHANG_COST * overhang + tiles.toll(traced.track());
+        let extra = added + OVERHANG_COST * landing.overhang(traced.to.x);
+        if extra < least - margin {
+            traced.from = Vec2::new(span.nearest(traced.from.x), *y);
+            traced.cost += added;
+            self.landed.push((*landing, extra));
+            self.add(traced);
+        }
+    }
+
+    /// Adds a move up (`way` is -1) or down (1) each ladder, to the next place to stand or hang.
     fn climb(&mut self, way: i32) {
         let (tiles, radius, span, row) =
             (self.tiles, self.build.radius, self.section.span, self.row);
         let is_ladder = |x: i32, line: i32| tiles.tile(Cell::new(x, line + way.min(0))).ladder;
         for column in span.columns(tiles, radius).filter(|&x| is_ladder(x, row)) {
-            let rungs = Span::of_column(tiles, column);
-            let Some(usable) = rungs.grown(-GRIP).overlap(span) else { continue };
-            let from = Vec2::new(usable.nearest(rungs.middle()), self.section.y);
-            let mut line = row;
+            let ladder = Span::of_column(tiles, column);
+            let Some(usable) = ladder.grown(-GRIP).overlap(span) else { continue };
+            let from = Vec2::new(usable.nearest(ladder.middle()), self.section.y);
+            let off_centre = if self.section.is_rung { 0.0 } else { from.x - ladder.middle() };
+            let (mut line, mut cost) = (row, OVERHANG_COST * off_centre.abs());
             while is_ladder(column, line) {
                 let before = Vec2::new(from.x, tiles.line(Axis::Down, line) - radius);
                 line += way;
                 let to = Vec2::new(from.x, tiles.line(Axis::Down, line) - radius);
                 self.note(to);
-                if tiles.is_in_wall(to, radius) || tiles.is_in_wall(before.lerp(to, 0.5), radius) {
+                let middle = before.lerp(to, 0.5);
+                cost += before.distance(to) * tiles.rate(middle, 0.0);
+                let is_rung =
+                    || rungs(tiles, line, radius, ladder).iter().any(|it| it.distance(to.x) == 0.0);
+                if tiles.is_in_wall(to, radius) || tiles.is_in_wall(middle, radius) {
                     break;
-                } else if tiles.support(to, radius).is_some() {
-                    let cost = from.distance(to) + OVERHANG_COST * (from.x - rungs.middle()).abs();
-                    self.add(Move { from, to, cost, way: Way::Climb });
+                } else if tiles.support(to, radius).is_some() || is_rung() {
+                    self.add(Move::climb(from, to, cost));
                     break;
                 }
             }

@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 
 use super::tuning::{DROP, MAX_ESCAPE, MAX_LADDER_WIDTH, SKIN};
-use crate::map::{Cell, Faces, Grid, Tile, TileKind};
+use crate::map::{Cell, Faces, Grid, Terrain, Tile, TileKind};
 use crate::math::Vec2;
 
 /// A direction in which a body moves.
@@ -29,13 +29,52 @@ impl Axis {
     }
 }
 
+/// The grid as a body with some terrain meets it.
 #[derive(Clone, Copy)]
-pub(crate) struct Tiles<'a>(pub &'a Grid);
+pub(crate) struct Tiles<'a> {
+    pub grid: &'a Grid,
+    pub terrain: Terrain,
+}
 
 impl Tiles<'_> {
+    #[inline]
     pub fn tile(self, cell: Cell) -> Tile {
-        let in_the_air = !self.0.contains(cell) && self.0.contains(Cell::new(cell.x, 0));
-        if in_the_air { Tile::FLOOR } else { self.0.tile(cell) }
+        let in_the_air = !self.grid.contains(cell) && self.grid.contains(Cell::new(cell.x, 0));
+        if in_the_air { Tile::FLOOR } else { self.terrain.tile(self.grid, cell) }
+    }
+
+    /// The tile at a body's centre, and the one under its feet if that could be a floor.
+    fn around_feet(self, at: Vec2, radius: f32) -> [Tile; 2] {
+        let [within, under] =
+            [0.0, radius + SKIN].map(|y| self.grid.cell_at(at + Vec2::new(0.0, y)));
+        let floor =
+            Some(self.tile(under)).filter(|it| under != within && it.kind != TileKind::Floor);
+        [self.tile(within), floor.unwrap_or(Tile::FLOOR)]
+    }
+
+    /// What multiplies the speed of a body that stands or climbs here.
+    pub fn pace(self, at: Vec2, radius: f32) -> f32 {
+        self.around_feet(at, radius).iter().map(|tile| tile.pace).product()
+    }
+
+    /// What a pixel of walking or climbing costs here. On plain ground it is 1.
+    pub(super) fn rate(self, at: Vec2, radius: f32) -> f32 {
+        let [within, floor] = self.around_feet(at, radius);
+        1.0 / (within.pace * floor.pace) + within.cost.max(floor.cost)
+    }
+
+    /// What the costly tiles along a flight add to its cost.
+    pub(super) fn toll(self, track: &[Vec2]) -> f32 {
+        let cost = |at| self.tile(self.grid.cell_at(at)).cost;
+        let steps = track.windows(2).map(|step| (cost(step[1]), step));
+        steps.filter(|it| it.0 > 0.0).map(|(cost, step)| cost * step[0].distance(step[1])).sum()
+    }
+
+    /// Whether one ladder runs all the way between the feet of two bodies, under the second.
+    pub(super) fn is_one_ladder(self, y: f32, at: Vec2, radius: f32) -> bool {
+        let [a, b] = [y, at.y].map(|y| self.index(Axis::Down, y + radius + SKIN));
+        let x = self.index(Axis::Across, at.x);
+        (a.min(b)..a.max(b)).all(|row| self.tile(Cell::new(x, row)).ladder)
     }
 
     /// The sides of a cell that stop a body.
@@ -73,7 +112,7 @@ impl Tiles<'_> {
 
     /// Whether a ladder goes up (`way` is -1) or down (1) from a body's feet.
     pub fn ladder_leads(self, at: Vec2, radius: f32, way: f32) -> bool {
-        self.tile(self.0.cell_at(at + Vec2::new(0.0, radius + way * SKIN))).ladder
+        self.tile(self.grid.cell_at(at + Vec2::new(0.0, radius + way * SKIN))).ladder
     }
 
     /// Just far enough down that a one-way floor no longer holds a body, unless a wall is there.
@@ -84,7 +123,7 @@ impl Tiles<'_> {
     /// The solid cells just to the left (`sign` is -1) or right (1) of a body, if all are doors that
     /// can be opened.
     pub fn doors_ahead(self, at: Vec2, radius: f32, sign: f32) -> Option<Vec<Cell>> {
-        let x = self.0.cell_at(at + Vec2::new(sign * (radius + SKIN), 0.0)).x;
+        let x = self.grid.cell_at(at + Vec2::new(sign * (radius + SKIN), 0.0)).x;
         let ahead = self.covered(Axis::Down, at.y, radius).map(|y| Cell::new(x, y));
         let solid: Vec<Cell> = ahead.filter(|&cell| self.tile(cell).is_solid()).collect();
         let all_open = !solid.is_empty() && solid.iter().all(|&cell| self.tile(cell).is_openable());
@@ -93,7 +132,7 @@ impl Tiles<'_> {
 
     /// Where the grid line before a column or a row lies.
     pub fn line(self, axis: Axis, index: i32) -> f32 {
-        axis.split(self.0.bounds().min).0 + index as f32 * self.0.cell_size()
+        axis.split(self.grid.bounds().min).0 + index as f32 * self.grid.cell_size()
     }
 
     /// The columns or rows that a body reaches into, up to one beyond the grid.
@@ -132,7 +171,7 @@ impl Tiles<'_> {
 
     /// Where a body would stand if it fell straight down.
     pub fn ground_under(self, at: Vec2, radius: f32) -> Option<Vec2> {
-        let depth = (self.0.bounds().max.y - at.y).max(SKIN);
+        let depth = (self.grid.bounds().max.y - at.y).max(SKIN);
         let ground = Vec2::new(at.x, self.sweep(at, radius, Axis::Down, depth));
         self.support(ground, radius).map(|_| ground)
     }
@@ -145,7 +184,7 @@ impl Tiles<'_> {
         }
         let middle = self.index(Axis::Across, at.x);
         let under = self.covered(Axis::Across, at.x, radius).map(|x| Cell::new(x, row));
-        let firm = under.filter(|&cell| self.0.contains(cell) && self.faces(cell).up);
+        let firm = under.filter(|&cell| self.grid.contains(cell) && self.faces(cell).up);
         firm.min_by_key(|cell| (cell.x - middle).abs())
     }
 
@@ -157,7 +196,7 @@ impl Tiles<'_> {
 
     /// The nearest place outside the walls, unless the body is buried too deep.
     pub fn out_of_walls(self, at: Vec2, radius: f32) -> Option<Vec2> {
-        let bounds = self.0.bounds();
+        let bounds = self.grid.bounds();
         let at = Vec2::new(at.x.max(bounds.min.x).min(bounds.max.x), at.y);
         if !self.is_in_wall(at, radius) {
             return Some(at);
@@ -177,7 +216,7 @@ impl Tiles<'_> {
                 .flat_map(|y| stops(Axis::Across, reach).map(move |x| Vec2::new(x, y)))
                 // Out through the bottom of the map is no escape.
                 .filter(|place| place.y < bounds.max.y)
-                .filter(|place| place.distance(at) <= reach as f32 * self.0.cell_size())
+                .filter(|place| place.distance(at) <= reach as f32 * self.grid.cell_size())
                 .collect();
             places.sort_by(|a, b| {
                 a.distance(at).total_cmp(&b.distance(at)).then(a.y.total_cmp(&b.y))
@@ -188,10 +227,10 @@ impl Tiles<'_> {
 
     /// The column or row that holds a coordinate, or the one just outside the grid.
     pub(super) fn index(self, axis: Axis, coordinate: f32) -> i32 {
-        let cell = self.0.cell_at(axis.join(coordinate, 0.0));
+        let cell = self.grid.cell_at(axis.join(coordinate, 0.0));
         match axis {
-            Axis::Across => cell.x.clamp(-1, self.0.width() as i32),
-            Axis::Down => cell.y.clamp(-1, self.0.height() as i32),
+            Axis::Across => cell.x.clamp(-1, self.grid.width() as i32),
+            Axis::Down => cell.y.clamp(-1, self.grid.height() as i32),
         }
     }
 }

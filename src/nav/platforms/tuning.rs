@@ -35,3 +35,9 @@ pub const GAP_CANDIDATES: usize = 48;
 pub const REFUGE_RANGE: f32 = 6.0;
 /// Pixels of distance from a threat that each pixel of the way there must gain.
 pub const REFUGE_EFFORT: f32 = 0.05;
+/// The most seconds that a body with an `acceleration` runs before it takes off.
+pub const MAX_RUN_UP: f32 = 2.0;
+/// Corners kept of the places and speeds that such a body can have. More find a little more, slowly.
+pub const MAX_CORNERS: usize = 12;
+/// Pixels of walking that a link costs at least, so that no route goes through one and back.
+pub const LINK_COST: f32 = 1.0;

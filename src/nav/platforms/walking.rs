@@ -72,7 +72,7 @@ pub(crate) fn walk_short_of_ledges(
 fn step_up(tiles: Tiles<'_>, at: Vec2, radius: f32, step_height: f32, sign: f32) -> Option<Vec2> {
     let floor = tiles.support(at, radius)?.y;
     let rows =
-        (1..=((step_height + SKIN) / tiles.0.cell_size()) as i32).take_while(|&up| up <= floor);
+        (1..=((step_height + SKIN) / tiles.grid.cell_size()) as i32).take_while(|&up| up <= floor);
     rows.map(|up| Vec2::new(at.x, tiles.line(Axis::Down, floor - up) - radius))
         .take_while(|above| {
             tiles.sweep(at, radius, Axis::Down, above.y - at.y) <= above.y + ROUNDING

@@ -1,0 +1,99 @@
+//! Paths as hosts and scripts ask for them.
+
+use npcsim::{BodySpec, PathSegmentKind, Vec2};
+
+use crate::{Run, jumper, level, npc, scripted, standing, walk_to, written};
+
+const COURSE: &str = "
+...........
+.......#|##
+........|.#
+a.......|.#
+###..######
+###..####b#
+###########";
+
+fn course() -> Run {
+    let link = "[[link]]\nfrom = { tile = [10, 0] }\nto = 'b'\n";
+    let mut run = Run::of(&written(COURSE, &(npc("jump_height = 40; climbs = true") + link)));
+    run.play(&[], 0.5);
+    run
+}
+
+#[test]
+fn a_path_tells_its_segments_apart_and_the_body_keeps_to_its_arcs() {
+    let (mut run, goal) = (course(), standing(9, 5));
+    let found = run.sim.find_path_segments_for("n", goal).unwrap();
+    let mut kinds = run.kinds(goal);
+    kinds.retain(|&kind| kind != "walk");
+    kinds.dedup();
+    assert_eq!(kinds, ["jump", "ladder", "link"]);
+    assert!(found.windows(2).all(|pair| pair[0].points.last() == pair[1].points.first()));
+
+    run.step(&[walk_to("n", goal)]);
+    assert_eq!(run.sim.path_segments("n").unwrap()[1..], found[1..]);
+    run.until(|run| run.count("jumped") == 1);
+    let arc = &found.iter().find(|it| it.kind == PathSegmentKind::Jump).unwrap().points;
+    for ticks in 1..arc.len() - 1 {
+        assert!(run.at("n").distance(arc[ticks]) < 0.01);
+        let left = run.sim.path_segments("n").unwrap().remove(0);
+        assert_eq!((left.kind, &left.points[1..]), (PathSegmentKind::Jump, &arc[ticks + 1..]));
+        run.step(&[]);
+    }
+    assert_eq!(run.finish("n"), "arrived");
+    assert_eq!(run.sim.path_segments("n"), Some(Vec::new()));
+}
+
+#[test]
+fn a_host_gets_the_corners_of_a_route_or_none() {
+    let mut run = Run::new(level("\na...\n##..\n...b\n####").npc(jumper()));
+    assert_eq!(run.kinds(standing(3, 2)), ["walk", "fall", "walk"]);
+    let corners = run.sim.find_path_for("n", standing(3, 2)).unwrap();
+    assert_eq!((corners.len(), corners[0], corners[3]), (4, standing(0, 0), standing(3, 2)));
+    assert_eq!(run.sim.find_path_for("n", standing(3, 3)), None);
+    assert_eq!(run.sim.find_path_for("n", Vec2::new(f32::NAN, 0.0)), None);
+}
+
+#[test]
+fn a_flyer_has_walks_and_links() {
+    let link = "[[link]]\nfrom = { tile = [2, 0] }\nto = { tile = [4, 0] }\n";
+    let mut run = Run::of(&written("a..#..b", &(npc("flies = true") + link)));
+    assert_eq!(run.kinds(standing(6, 0)), ["walk", "link", "walk"]);
+    run.play(&[walk_to("n", "b")], 0.1);
+    let path = run.sim.path_segments("n").unwrap();
+    assert_eq!(path[1].kind, PathSegmentKind::Link);
+    assert_eq!(path[1].points, [Vec2::new(80.0, 16.0), Vec2::new(144.0, 16.0)]);
+}
+
+const GAP: &str = "\n........\n........\na......b\n###..###";
+
+#[test]
+fn a_script_sees_the_jumps() {
+    let script = r#"enter = function(npc)
+        local segments, cost = npc:path_segments("b")
+        assert(#segments == 3 and segments[2].kind == "jump" and #segments[2].points > 20 and cost > 224)
+        local corners = npc:path("b")
+        assert(#corners == 4 and corners[3][1] == 168, #corners)
+        assert(select(2, npc:path({ tile = { 4, 3 } })) == "unreachable")
+        assert(not pcall(npc.path, npc, "b", { reach = 3 }))
+        npc:go_to("b")
+    end, on = { jumped = function(npc) npc:emit(npc:path_segments()[1].kind) end }"#;
+    let mut run = Run::new(scripted(GAP, jumper(), script));
+    assert_eq!(run.finish("n"), "arrived");
+    assert_eq!(run.count("jump"), 1);
+}
+
+#[test]
+fn a_spot_may_be_on_another_platform_within_the_walk() {
+    let find = |body: BodySpec, within: u32| {
+        let options = format!(r#"{{ away_from = "a", distance = 150, within = {within} }}"#);
+        let script =
+            format!("enter = function(npc) npc:go_to(npc:find_spot({options}) or 'a') end");
+        let mut run = Run::new(scripted(GAP, body, &script));
+        run.finish("n");
+        run.at("n")
+    };
+    assert_eq!(find(jumper(), 320), standing(5, 2));
+    assert_eq!(find(jumper(), 150), standing(0, 2));
+    assert_eq!(find(crate::walker(), 320), standing(0, 2));
+}
