@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::journey::{Journey, Passage};
 use super::platform::WalkRange;
 use crate::map::Grid;
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::definition::BodyDef;
 use crate::motion::slot::{Identity, Slot};
@@ -51,6 +51,12 @@ pub(crate) struct SideBody {
     /// Whether it holds on to a ladder. Its `ground` is then `Air`.
     pub on_ladder: bool,
     pub journey: Option<Box<Journey>>,
+    /// The tick before which its journey needs no planning.
+    pub next_plan: u32,
+    /// Around its latest flight.
+    pub flight: Rect,
+    /// While it drops straight down, the y at which it will land, and the map's revision then.
+    pub floor: Option<(f32, u64)>,
     /// 1 or -1: the way that it paces. 0 until that is taken from its facing.
     pub heading: f32,
     /// Whether its latest order may take it over a ledge.

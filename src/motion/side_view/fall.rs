@@ -2,17 +2,18 @@
 
 use super::body::{GroundState, tiles_of};
 use super::state::SideView;
-use super::{contact, ladder, placing};
-use crate::map::Grid;
+use super::{contact, glide, ladder, placing};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{MotionEvent, Status};
 use crate::motion::slot::Slot;
+use crate::nav::NavGrid;
 use crate::nav::platforms::{Axis, Tiles, fall_step};
 
 /// Moves every body that is not known to be standing, lowest first so that they fall together.
 /// Returns those in flight that may also move sideways.
-pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, grid: &Grid) -> Vec<Slot> {
+pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) -> Vec<Slot> {
+    let grid = nav.grid();
     let unsupported = side.take_unsupported();
     let mut by_height = Vec::with_capacity(unsupported.len());
     // The latest to arrive is the one to make room.
@@ -29,6 +30,9 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, grid: &Grid) -> 
     by_height.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut drifting = Vec::new();
     for (_, slot) in by_height {
+        if glide::advance(side, bodies, nav, slot) {
+            continue;
+        }
         move_vertically(side, bodies, tiles_of(bodies, slot, grid), slot);
         if side.state(slot).drifts() {
             drifting.push(slot);

@@ -28,6 +28,8 @@ pub(crate) struct Journey {
     pub planned: Option<u64>,
     /// The x to walk towards in this tick. With none, the order says, as it does on one platform.
     pub aim: Option<f32>,
+    /// The x to which a far chaser walks before it plans again.
+    pub cruises_to: f32,
     pub passage: Option<Passage>,
     /// Who is in its way.
     pub blocker: Option<Identity>,

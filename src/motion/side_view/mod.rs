@@ -7,7 +7,10 @@
 mod body;
 mod contact;
 mod cruise;
+mod doze;
 mod fall;
+mod glide;
+mod hints;
 mod journey;
 mod ladder;
 mod link;
@@ -38,7 +41,7 @@ use crate::nav::NavGrid;
 /// Moves the side-view bodies for one tick. The caller records previous positions.
 pub(crate) fn collide(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) {
     let pushed = push::begin_tick(side, bodies);
-    let drifting = fall::advance(side, bodies, nav.grid());
+    let drifting = fall::advance(side, bodies, nav);
     let mut pass = side.run_pacing(bodies);
     for (slot, heading) in pass.turned {
         walk::set_heading(side, bodies, slot, heading);
@@ -47,7 +50,7 @@ pub(crate) fn collide(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) {
         contact::bump(side, bodies, slot, other);
     }
     pass.others.extend(drifting);
-    pass.others.sort_by_key(|&slot| bodies.chase_depth(slot));
+    pass.others.sort_by_cached_key(|&slot| bodies.chase_depth(slot));
     for slot in pass.others {
         walk::advance(side, bodies, nav, slot);
     }

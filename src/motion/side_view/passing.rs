@@ -1,5 +1,7 @@
 //! Travellers and the bodies in their way: waiting for a clear flight, jumping past, giving way.
 
+use smallvec::SmallVec;
+
 use super::body::GroundState;
 use super::journey::{Journey, Passage};
 use super::rows::Entry;
@@ -8,8 +10,11 @@ use super::tuning::{
     GIVE_WAY_AFTER, GIVE_WAY_ROOM, GIVE_WAY_SLACK, LOOK_AHEAD, MAX_GIVING_WAY, QUEUE_PATIENCE,
 };
 use crate::math::{Rect, Vec2};
-use crate::motion::slot::Slot;
-use crate::nav::platforms::{GRIP, Move, Obstacle, SKIN};
+use crate::motion::slot::{Identity, Slot};
+use crate::nav::platforms::{GRIP, Move, Obstacle, Obstacles, SKIN};
+
+/// Ticks of a track that share a bounding box.
+const TRACK_PART: usize = 8;
 
 /// How far a traveller looks for bodies that may cross its path, across and down.
 fn range(it: &Traveller<'_>) -> Vec2 {
@@ -26,66 +31,111 @@ fn journey_of<'a>(it: &'a Traveller<'_>, other: Slot) -> Option<&'a Journey> {
     it.side.state(other).journey.as_deref()
 }
 
-fn passage_of<'a>(it: &'a Traveller<'_>, other: Slot) -> Option<&'a Passage> {
-    it.side.state(other).passage()
+/// What is left of another body's flight, if that comes within `room` of a rectangle.
+fn flight_near<'a>(it: &'a Traveller<'_>, other: Slot, area: Rect, room: f32) -> &'a [Vec2] {
+    let state = it.side.state(other);
+    let passage = is_within(state.flight, area, room).then(|| state.passage());
+    passage.flatten().map(Passage::rest).unwrap_or_default()
 }
 
-/// Where another body is and soon will be. A traveller on the ground looks out for those in flight,
-/// so it counts as staying where it is.
-fn claimed_by<'a>(
-    it: &'a Traveller<'_>,
-    other: &Entry,
-) -> impl Iterator<Item = Obstacle> + use<'a> {
-    let (Entry { who, at, .. }, radius) = (*other, it.radius() + other.radius);
-    let walks = journey_of(it, who).is_none() && it.side.state(who).ground == GroundState::Ground;
-    let way = if walks { it.bodies.velocity(who).x * LOOK_AHEAD } else { 0.0 };
-    let steps = (2.0 * way.abs() / radius).ceil() as u8;
-    let walk =
-        (1..=steps).map(move |step| at + Vec2::new(way * f32::from(step) / f32::from(steps), 0.0));
-    let flight = passage_of(it, who).map(Passage::rest).unwrap_or_default().iter().copied();
-    [at].into_iter().chain(walk).chain(flight).map(move |at| Obstacle { at, radius })
+fn is_within(a: Rect, b: Rect, room: f32) -> bool {
+    (a.min.x < b.max.x + room)
+        & (b.min.x < a.max.x + room)
+        & (a.min.y < b.max.y + room)
+        & (b.min.y < a.max.y + room)
+}
+
+fn between(a: Vec2, b: Vec2) -> Rect {
+    Rect { min: Vec2::new(a.x.min(b.x), a.y.min(b.y)), max: Vec2::new(a.x.max(b.x), a.y.max(b.y)) }
+}
+
+/// Visits where other bodies are and soon will be, within an area. A traveller on the ground looks out
+/// for those in flight, so it counts as going no farther than it already has leave to.
+fn each_claim(it: &Traveller<'_>, area: Rect, mut visit: impl FnMut(Slot, Obstacle)) {
+    let (range, own) = (range(it), it.radius());
+    let mut claim = |other: &Entry| {
+        let (Entry { who, at, cruise, .. }, radius) = (*other, own + other.radius);
+        let mut add = |at: Vec2| {
+            if is_within(Rect { min: at, max: at }, area, radius) && can_meet(it, who) {
+                visit(who, Obstacle { at, radius });
+            }
+        };
+        let state = it.side.state(who);
+        let way = match state.ground {
+            GroundState::Ground if state.journey.is_none() => {
+                it.bodies.velocity(who).x * LOOK_AHEAD
+            }
+            GroundState::Ground if cruise.ahead > f32::MIN => cruise.ahead * cruise.sign() - at.x,
+            _ => 0.0,
+        };
+        let steps = (2.0 * way.abs() / radius).ceil() as u8;
+        add(at);
+        (1..=steps)
+            .for_each(|step| add(at + Vec2::new(way * f32::from(step) / f32::from(steps), 0.0)));
+        flight_near(it, who, area, radius).iter().copied().for_each(add);
+    };
+    let beside = Vec2::new(range.x, own);
+    it.side.on_ground_around(area.min - beside, area.max + beside).for_each(&mut claim);
+    it.side.in_air_around(area.min - range, area.max + range).for_each(&mut claim);
 }
 
 /// What a flight from here must keep clear of.
-pub(super) fn obstacles(it: &Traveller<'_>) -> Vec<Obstacle> {
-    let others = it.side.around(it.at() - range(it), it.at() + range(it));
-    others.filter(|other| can_meet(it, other.who)).flat_map(|other| claimed_by(it, other)).collect()
+pub(super) fn obstacles(it: &Traveller<'_>) -> Obstacles {
+    let (at, range, mut all) = (it.at(), range(it), Vec::new());
+    let rise = Vec2::new(range.x, it.bodies.definition(it.slot).jump_height + it.radius());
+    each_claim(it, Rect { min: at - rise, max: at + range }, |_, obstacle| all.push(obstacle));
+    Obstacles::new(all)
 }
 
 /// The oldest body that a flight would run into.
 pub(super) fn in_the_way(it: &Traveller<'_>, leg: &Move) -> Option<Slot> {
-    let between = |a: Vec2, b: Vec2| Rect {
-        min: Vec2::new(a.x.min(b.x), a.y.min(b.y)),
-        max: Vec2::new(a.x.max(b.x), a.y.max(b.y)),
+    // In each tick it moves down, and then across.
+    let hits = |track: &[Vec2], Obstacle { at, radius }| {
+        let is_near =
+            |rect: Rect| rect.nearest(at).distance_squared(at) < (radius - SKIN) * (radius - SKIN);
+        track.windows(2).any(|step| {
+            let corner = Vec2::new(step[0].x, step[1].y);
+            is_near(between(step[0], corner)) || is_near(between(corner, step[1]))
+        })
     };
-    let bounds = leg.track().iter().fold(between(leg.from, leg.from), |all, &point| Rect {
-        min: between(all.min, point).min,
-        max: between(all.max, point).max,
+    let firsts = (0..leg.track().len()).step_by(TRACK_PART);
+    let parts =
+        firsts.map(|first| &leg.track()[first..leg.track().len().min(first + TRACK_PART + 1)]);
+    let bounds = |part: &[Vec2]| {
+        part.iter().fold(between(part[0], part[0]), |all, &it| Rect {
+            min: between(all.min, it).min,
+            max: between(all.max, it).max,
+        })
+    };
+    let parts: SmallVec<[(Rect, &[Vec2]); 16]> = parts.map(|part| (bounds(part), part)).collect();
+    let mut oldest = None;
+    each_claim(it, leg.bounds(), |who, obstacle| {
+        let (who, point) = (it.bodies.identity(who), between(obstacle.at, obstacle.at));
+        let is_hit = |&(bounds, part): &(Rect, &[Vec2])| {
+            is_within(bounds, point, obstacle.radius) && hits(part, obstacle)
+        };
+        if oldest.is_none_or(|oldest| who < oldest) && parts.iter().any(is_hit) {
+            oldest = Some(who);
+        }
     });
-    let hits = |Obstacle { at, radius }: Obstacle| {
-        let is_near = |rect: Rect| rect.nearest(at).distance(at) < radius - SKIN;
-        // In each tick it moves down, and then across.
-        is_near(bounds)
-            && leg.track().windows(2).any(|step| {
-                let corner = Vec2::new(step[0].x, step[1].y);
-                is_near(between(step[0], corner)) || is_near(between(corner, step[1]))
-            })
-    };
-    let others = it.side.around(bounds.min - range(it), bounds.max + range(it));
-    let met = others.filter(|other| can_meet(it, other.who) && claimed_by(it, other).any(hits));
-    met.map(|other| other.who).min_by_key(|&who| it.bodies.identity(who))
+    oldest.map(Identity::slot)
 }
 
-/// Whether a step to the x `to` would take it into the way of a body that is in flight.
+/// Whether a walk to the x `to` would take it into the way of a body that is in flight.
 pub(super) fn would_obstruct(it: &Traveller<'_>, to: f32) -> bool {
-    let (at, range) = (it.at(), range(it));
-    let next = Vec2::new(to, at.y);
-    it.side.in_air_around(at - range, at + range).any(|other| {
+    let (at, range, mut obstructs) = (it.at(), range(it), false);
+    let way = between(at, Vec2::new(to, at.y));
+    it.side.in_air_around(at - range, at + range).for_each(|other| {
         let room = it.radius() + other.radius + 2.0 * GRIP;
-        let rest = passage_of(it, other.who).map(Passage::rest).unwrap_or_default();
-        can_meet(it, other.who)
-            && rest.iter().any(|point| point.distance(next) < room.min(point.distance(at)))
-    })
+        let is_met = |&point: &Vec2| {
+            way.nearest(point).distance_squared(point)
+                < (room * room).min(point.distance_squared(at))
+        };
+        obstructs = obstructs
+            || (flight_near(it, other.who, way, room).iter().any(is_met)
+                && can_meet(it, other.who));
+    });
+    obstructs
 }
 
 fn is_mutual(it: &Traveller<'_>, other: Slot) -> bool {

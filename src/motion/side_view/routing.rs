@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::body::{GroundState, tiles_of};
+use super::doze;
 use super::state::SideView;
 use super::traveller::Traveller;
-use super::tuning::{FLEE_REVIEW, FORESIGHT};
+use super::tuning::{FAR_SHIFT, FLEE_REVIEW, FORESIGHT};
 use crate::map::Grid;
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
@@ -64,10 +65,13 @@ pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool 
     match *it.bodies.order(it.slot) {
         Order::GoTo { to, reach, .. } => !is_stale || go_to(it, to, reach),
         Order::Follow { who, reach, .. } => {
-            let (grid, known) = (it.nav.grid(), it.journey.target);
-            let known_cell = grid.cell_at(known);
-            let target = quarry(it, forecasts, who);
-            if is_stale || target.is_some_and(|to| it.nav.grid().cell_at(to) != known_cell) {
+            let (known, target) = (it.journey.target, quarry(it, forecasts, who));
+            let keeps_leg = !it.journey.legs.is_empty() && doze::is_far(it.bodies, it.slot);
+            let has_moved = |to: Vec2| {
+                it.nav.grid().cell_at(to) != it.nav.grid().cell_at(known)
+                    && !(keeps_leg && to.distance(known) < FAR_SHIFT * to.distance(it.at()))
+            };
+            if is_stale || target.is_some_and(has_moved) {
                 follow(it, who, target);
             }
             let to = it.bodies.position(who);
@@ -87,8 +91,14 @@ pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool 
     }
 }
 
-fn quarry(it: &Traveller<'_>, forecasts: &mut Forecasts, who: Slot) -> Option<Vec2> {
-    *forecasts.entry(who).or_insert_with(|| forecast(it.side, it.bodies, it.nav.grid(), who))
+/// Where a body's quarry will next stand, as far as the body knows.
+fn quarry(it: &mut Traveller<'_>, forecasts: &mut Forecasts, who: Slot) -> Option<Vec2> {
+    let now =
+        *forecasts.entry(who).or_insert_with(|| forecast(it.side, it.bodies, it.nav.grid(), who));
+    if doze::is_far(it.bodies, it.slot) {
+        return *it.side.sightings_mut().entry(it.bodies.identity(who)).or_insert(now);
+    }
+    now
 }
 
 /// Plans at most so many legs. Returns whether there is a way.

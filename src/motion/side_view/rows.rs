@@ -8,8 +8,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::cruise::Cruise;
+use super::hints::Hints;
+use crate::map::{Grid, MAX_SIDE};
 use crate::math::{Rect, Vec2};
 use crate::motion::slot::Slot;
+use crate::motion::transient::Transient;
 use crate::nav::platforms::SKIN;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -67,21 +70,38 @@ impl Extent {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Row {
-    number: i32,
     entries: Vec<Entry>,
     extent: Extent,
     /// Whether `extent` may be too large.
     is_extent_stale: bool,
+    #[serde(skip)]
+    hints: Transient<Hints>,
 }
 
 impl Row {
+    fn new() -> Self {
+        Self {
+            entries: Vec::new(),
+            extent: Extent::EMPTY,
+            is_extent_stale: false,
+            hints: Transient::default(),
+        }
+    }
+
+    /// Where a body at an x is kept, or would be.
+    #[inline]
+    fn place_of(&self, who: Slot, x: f32) -> usize {
+        self.hints.0.partition_point(&self.entries, x, |other| other.is_before(x, who))
+    }
+
     /// The first entry that may touch a rectangle, or the row's length if it is too high or low.
     #[inline]
     fn first_in(&self, min: Vec2, max: Vec2) -> usize {
         if self.extent.top > max.y || self.extent.bottom < min.y {
             return self.entries.len();
         }
-        self.entries.partition_point(|entry| entry.at.x < min.x - self.extent.largest)
+        let left = min.x - self.extent.largest;
+        self.hints.0.partition_point(&self.entries, left, |entry| entry.at.x < left)
     }
 }
 
@@ -102,10 +122,10 @@ pub(crate) struct Outline {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Rows {
-    /// The top of row 0, and the height of a row.
-    top: f32,
+    /// The map's, and the height of a row.
+    bounds: Rect,
     height: f32,
-    /// From the top down. Only rows that have lately held a body are kept.
+    /// From the top down, as far as the last that holds a body.
     rows: Vec<Row>,
     /// No body's radius is larger.
     largest: f32,
@@ -114,37 +134,33 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub fn new(top: f32, height: f32) -> Self {
-        Self { top, height, rows: Vec::new(), largest: 0.0, fastest: 0.0 }
+    pub fn new(grid: &Grid) -> Self {
+        Self {
+            bounds: grid.bounds(),
+            height: grid.cell_size(),
+            rows: Vec::new(),
+            largest: 0.0,
+            fastest: 0.0,
+        }
     }
 
     pub fn insert(&mut self, entry: Entry) {
-        let number = self.number(entry.at.y);
-        let index =
-            self.rows.binary_search_by_key(&number, |row| row.number).unwrap_or_else(|index| {
-                self.rows.insert(
-                    index,
-                    Row {
-                        number,
-                        entries: Vec::new(),
-                        extent: Extent::EMPTY,
-                        is_extent_stale: false,
-                    },
-                );
-                index
-            });
+        let index = self.number(entry.at.y);
+        self.rows.resize_with(self.rows.len().max(index + 1), Row::new);
         let row = &mut self.rows[index];
-        let place = row.entries.partition_point(|other| other.is_before(entry.at.x, entry.who));
+        row.hints.0.fit(row.entries.len(), [self.bounds.min.x, self.bounds.max.x]);
+        let place = row.place_of(entry.who, entry.at.x);
         row.entries.insert(place, entry);
         row.extent = row.extent.with(&entry);
         self.largest = self.largest.max(entry.radius);
     }
 
+    #[inline]
     pub fn find(&self, who: Slot, at: Vec2) -> Option<RowIndex> {
-        let index = self.rows.binary_search_by_key(&self.number(at.y), |row| row.number).ok()?;
-        let entries = &self.rows[index].entries;
-        let place = entries.partition_point(|other| other.is_before(at.x, who));
-        entries
+        let index = self.number(at.y);
+        let row = self.rows.get(index)?;
+        let place = row.place_of(who, at.x);
+        row.entries
             .get(place)
             .filter(|entry| entry.who == who && entry.at == at)
             .map(|_| RowIndex(index, place))
@@ -171,7 +187,7 @@ impl Rows {
                     .entries
                     .get(place + 1)
                     .is_none_or(|right| entry.is_before(right.at.x, right.who));
-        if number != row.number || !in_order {
+        if number != index || !in_order {
             self.remove(row_index);
             return self.insert(entry);
         }
@@ -188,6 +204,27 @@ impl Rows {
                 .iter()
                 .take_while(move |entry| entry.at.x <= max.x + row.extent.largest)
         })
+    }
+
+    /// Whether the square of any body but `who` is in a rectangle, or could cruise into it in a tick.
+    #[inline]
+    pub fn has_other_in(&self, who: Slot, Rect { min, max }: Rect) -> bool {
+        let stride = Vec2::new(self.fastest, 0.0);
+        for row in &self.rows[self.rows_between(min, max)] {
+            let right = max.x + row.extent.largest + stride.x;
+            for entry in &row.entries[row.first_in(min - stride, max)..] {
+                let reach = entry.radius + entry.cruise.stride();
+                if entry.at.x > right {
+                    break;
+                } else if entry.who != who
+                    && entry.is_between(min.y, max.y)
+                    && (min.x - reach..max.x + reach).contains(&entry.at.x)
+                {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// Takes the cruising bodies that could step into a square off the fast path.
@@ -235,7 +272,7 @@ impl Rows {
         let (left, right) = (me.at.x.min(to) - pad, me.at.x.max(to) + pad);
         self.around(Vec2::new(left, top), Vec2::new(right, bottom)).any(|other| {
             // One in its own row may hide the next one along, however small or high it is.
-            let reach = if self.number(other.at.y) == self.rows[row].number {
+            let reach = if self.number(other.at.y) == row {
                 me.radius + me.radius.max(other.radius)
             } else if other.is_between(top, bottom) {
                 me.radius + other.radius
@@ -251,30 +288,31 @@ impl Rows {
     /// How many entries there are, if the rows and their entries are in order.
     pub fn count_if_sorted(&self) -> Option<usize> {
         let sorted = |row: &Row| row.entries.is_sorted_by(|a, b| a.is_before(b.at.x, b.who));
-        (self.rows.is_sorted_by(|a, b| a.number < b.number) && self.rows.iter().all(sorted))
-            .then(|| self.rows.iter().map(|row| row.entries.len()).sum())
+        self.rows.iter().all(sorted).then(|| self.rows.iter().map(|row| row.entries.len()).sum())
     }
 
+    #[inline]
     fn rows_between(&self, min: Vec2, max: Vec2) -> Range<usize> {
-        let (top, bottom) = (self.number(min.y - self.largest), self.number(max.y + self.largest));
-        let first = self.rows.partition_point(|row| row.number < top);
-        first..first + self.rows[first..].iter().take_while(|row| row.number <= bottom).count()
+        let end = self.rows.len().min(self.number(max.y + self.largest) + 1);
+        self.number(min.y - self.largest).min(end)..end
     }
 
-    /// Drops empty rows, and shrinks the extents of those that bodies have left.
+    /// Drops the empty rows at the bottom, and shrinks the extents of those that bodies have left.
     pub fn measure(&mut self) {
-        self.rows.retain(|row| !row.entries.is_empty());
+        while self.rows.pop_if(|row| row.entries.is_empty()).is_some() {}
         self.largest = 0.0;
         for row in &mut self.rows {
             if std::mem::take(&mut row.is_extent_stale) {
                 row.extent = row.entries.iter().fold(Extent::EMPTY, Extent::with);
             }
             self.largest = self.largest.max(row.extent.largest);
+            row.hints.0.fit(row.entries.len(), [self.bounds.min.x, self.bounds.max.x]);
         }
     }
 
-    /// Rounding towards zero makes the row above the map part of row 0, which does no harm.
-    fn number(&self, y: f32) -> i32 {
-        ((y - self.top) / self.height) as i32
+    /// All that is above the map is part of row 0, which does no harm.
+    #[inline]
+    fn number(&self, y: f32) -> usize {
+        (((y - self.bounds.min.y) / self.height) as i32).clamp(0, MAX_SIDE as i32) as usize
     }
 }

@@ -11,7 +11,7 @@ use super::pacing::PacingPass;
 use super::platform::{Platforms, WalkRange};
 use super::rows::{Entry, RowIndex, Rows};
 use crate::map::{Cell, Grid, Terrain, Tile, TileKind};
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 use crate::motion::bodies::registry::put;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::definition::MoveMode;
@@ -40,6 +40,10 @@ pub(crate) struct SideView {
     top_down: BTreeMap<Slot, Vec2>,
     /// Whether the map had a link in the last tick. Then any body may need a route.
     has_links: bool,
+    /// The map's revision in the last tick.
+    revision: u64,
+    /// Where each quarry lately was, for those who chase it from afar.
+    sightings: BTreeMap<Identity, Option<Vec2>>,
     #[serde(skip)]
     platforms: Transient<Platforms>,
 }
@@ -66,7 +70,7 @@ impl SideView {
     }
 
     pub fn new(gravity: f32, grid: &Grid) -> Self {
-        let rows = Rows::new(grid.bounds().min.y, grid.cell_size());
+        let rows = Rows::new(grid);
         Self {
             gravity,
             states: Vec::new(),
@@ -77,6 +81,8 @@ impl SideView {
             doors: Vec::new(),
             top_down: BTreeMap::new(),
             has_links: false,
+            revision: 0,
+            sightings: BTreeMap::new(),
             platforms: Transient::default(),
         }
     }
@@ -198,6 +204,7 @@ impl SideView {
         let has_links = self.has_links;
         let state = self.state_mut(slot);
         state.heading = 0.0;
+        state.next_plan = 0;
         state.waited = 0.0;
         let (order, definition) = (bodies.order(slot), bodies.definition(slot));
         let is_near_enough = matches!(order, Order::Follow { nearest: true, .. });
@@ -215,6 +222,15 @@ impl SideView {
             state.journey = None;
         }
         self.wake(bodies, slot);
+    }
+
+    /// Returns whether the map has changed since the last call.
+    pub fn note_revision(&mut self, revision: u64) -> bool {
+        std::mem::replace(&mut self.revision, revision) != revision
+    }
+
+    pub fn sightings_mut(&mut self) -> &mut BTreeMap<Identity, Option<Vec2>> {
+        &mut self.sightings
     }
 
     /// When the map gets its first link, those who walk with no route plan one.
@@ -357,6 +373,7 @@ impl SideView {
                 rows.find(slot, bodies.position(slot)).is_some()
             })
             && self.states.iter().flat_map(|state| &state.journey).all(|it| it.is_valid())
+            && self.travellers.iter().all(|who| known(who.slot()))
             && self.doors.iter().all(|&(slot, _)| bodies.is_alive(slot))
             && self
                 .states
@@ -374,6 +391,16 @@ impl SideView {
 
     pub fn around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
         self.rows.around(min, max).chain(self.air.around(min, max))
+    }
+
+    /// Whether any body but `slot` may be in a rectangle in this tick.
+    #[inline]
+    pub fn has_other_in(&self, slot: Slot, rect: Rect) -> bool {
+        self.rows.has_other_in(slot, rect) || self.air.has_other_in(slot, rect)
+    }
+
+    pub fn on_ground_around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
+        self.rows.around(min, max)
     }
 
     pub fn in_air_around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
@@ -420,6 +447,7 @@ impl SideView {
         let state = self.state_mut(slot);
         if !matches!(state.ground, GroundState::Gone | GroundState::TopDown) {
             state.ground = GroundState::Unsettled;
+            (state.next_plan, state.floor) = (0, None);
             state.walk_range = None;
             self.list(slot);
         }

@@ -7,8 +7,8 @@ use super::routing::{self, Forecasts};
 use super::state::{SideView, leaves_ledges_unplanned};
 use super::stride::Limit;
 use super::traveller::Traveller;
-use super::tuning::{AT_GOAL, GIVE_UP_AFTER, RETRY};
-use super::{link, passing, placing};
+use super::tuning::{AT_GOAL, GIVE_UP_AFTER, RETRY, SIGHTING};
+use super::{doze, link, passing, placing};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::definition::MoveMode;
@@ -16,7 +16,7 @@ use crate::motion::order::{Order, Status};
 use crate::motion::reach;
 use crate::motion::slot::Slot;
 use crate::nav::NavGrid;
-use crate::nav::platforms::{GRIP, Move, SKIN, Way};
+use crate::nav::platforms::{GRIP, Move, Obstacles, SKIN, Way};
 
 /// Plans for each traveller, oldest first.
 pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) {
@@ -27,11 +27,24 @@ pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) 
             side.unsettle(slot);
         }
     }
+    let is_edited = side.note_revision(nav.revision());
+    if bodies.clock().is_time(SIGHTING) {
+        side.sightings_mut().clear();
+    }
     let (mut travellers, mut forecasts) = (side.take_travellers(), Forecasts::new());
     travellers.retain(|&who| {
+        let state = side.state(who.slot());
+        if state.identity == who && bodies.now() < state.next_plan && !is_edited {
+            return true;
+        }
         let Some(slot) = bodies.find(who) else { return false };
         let Some(mut journey) = side.state_mut(slot).journey.take() else { return false };
-        advance(&mut Traveller { side, bodies, nav, slot, journey: &mut journey }, &mut forecasts);
+        if std::mem::take(&mut side.state_mut(slot).next_plan) > 0 {
+            side.wake(bodies, slot);
+        }
+        let it = &mut Traveller { side, bodies, nav, slot, journey: &mut journey };
+        advance(it, &mut forecasts);
+        doze::begin(it);
         let is_kept = journey.passage.is_some() || needs_route(bodies, slot, &journey);
         if !is_kept {
             side.state_mut(slot).leaves_ledges |= leaves_ledges_unplanned(bodies, slot);
@@ -158,7 +171,7 @@ fn in_air(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
     let mut flight = level.improvise(start, &obstacles, goal, None);
     if flight.is_none() && fall.is_some() && !obstacles.is_empty() {
         // To land on a body is better than not to land.
-        flight = level.improvise(start, &[], goal, None);
+        flight = level.improvise(start, &Obstacles::default(), goal, None);
     }
     if let Some(flight) = flight {
         it.stray(flight);
@@ -197,7 +210,7 @@ fn on_ground(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
                 return link::enter(it, &leg, link);
             }
         }
-        Some(leg) if leg.from.distance(at) > SKIN || skid > 0.0 => head_for(it, Some(leg.from.x)),
+        Some(leg) if !is_ready_at(it, leg.from) => head_for(it, Some(leg.from.x)),
         Some(_)
             if it.journey.speed != it.bodies.definition(it.slot).speed
                 && it.journey.planned.is_some() =>
@@ -223,6 +236,14 @@ fn on_ground(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
         it.journey.retry_at = it.bodies.clock().after(RETRY);
         passing::get_past(it, other);
     }
+}
+
+/// Whether a body can start a move from a point. With an `acceleration` it must stand just there.
+fn is_ready_at(it: &Traveller<'_>, start: Vec2) -> bool {
+    let at = it.at();
+    let is_still_there =
+        it.across() == 0.0 && (start.x - at.x).abs() <= 2.0 * f32::EPSILON * at.x.abs();
+    start.distance(at) <= SKIN && (is_still_there || !it.side.state(it.slot).has_momentum)
 }
 
 fn take_leg(it: &mut Traveller<'_>) {

@@ -39,3 +39,10 @@ pub const BESIDE_ENTRY: f32 = 2.5;
 pub const EXIT_PATIENCE: f32 = 1.0;
 /// Pixels of walking within which a line that has run out of ground goes on elsewhere.
 pub const LINE_GAP: f32 = 640.0;
+/// Pixels beyond its reach at which a chaser is far from its quarry: about half a screen.
+pub const FAR: f32 = 480.0;
+/// Seconds between a far chaser's plans, and between the sightings of its quarry that it goes by.
+pub const DOZE: f32 = 0.4;
+pub const SIGHTING: f32 = 1.0;
+/// The part of its distance by which a quarry must move before a far chaser drops its next leg.
+pub const FAR_SHIFT: f32 = 0.125;

@@ -7,7 +7,7 @@ use super::journey::Passage;
 use super::state::SideView;
 use super::stride::{Limit, Stride};
 use super::tuning::{AT_GOAL, GIVE_UP_AFTER, ROOM_TO_TURN, SLIDE_SPEED};
-use super::{contact, ladder, travel};
+use super::{contact, doze, ladder, travel};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
@@ -346,7 +346,7 @@ fn conclude(
     bodies.set_status(slot, status);
     if side.state(slot).journey.is_some() {
         travel::after_step(side, bodies, nav, slot, (moved, step.met));
-        None
+        doze::cruise(side, bodies, slot, (moved, step.met.is_some()))
     } else if let Order::GoTo { to, reach, .. } = *bodies.order(slot) {
         let state = side.state_mut(slot);
         state.waited = if moved { 0.0 } else { state.waited + bodies.dt() };

@@ -16,6 +16,9 @@ use super::tuning::{FLIGHT_COST, MAX_FLIGHT, OVERHANG_COST, ROUNDING, SKIN};
 use crate::map::{Cell, Faces};
 use crate::math::{Rect, Vec2};
 
+/// Room is made at once for a flight this long.
+const USUAL_TICKS: usize = 96;
+
 /// A circle that a body's centre must stay out of.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Obstacle {
@@ -29,6 +32,33 @@ impl Obstacle {
         let (aside, radius) = (self.at.y - self.at.y.max(top).min(bottom), self.radius + margin);
         (aside.abs() < radius)
             .then(|| Span::point(self.at.x).grown((radius * radius - aside * aside).sqrt()))
+    }
+}
+
+/// Obstacles from the top down, so that a tick of a flight looks at only a few.
+#[derive(Default)]
+pub(crate) struct Obstacles {
+    all: Vec<Obstacle>,
+    largest: f32,
+}
+
+impl Obstacles {
+    pub fn new(mut all: Vec<Obstacle>) -> Self {
+        all.sort_unstable_by(|a, b| a.at.y.total_cmp(&b.at.y));
+        Self { largest: all.iter().map(|it| it.radius).fold(0.0, f32::max), all }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// What each covers between two heights, with a margin.
+    #[inline]
+    fn between(&self, top: f32, bottom: f32, margin: f32) -> impl Iterator<Item = Span> {
+        let reach = self.largest + margin;
+        let first = self.all.partition_point(|it| it.at.y < top - reach);
+        let near = self.all[first..].iter().take_while(move |it| it.at.y <= bottom + reach);
+        near.filter_map(move |it| it.between(top, bottom, margin))
     }
 }
 
@@ -85,10 +115,12 @@ impl<'a> Flight<'a> {
         build: &'a Build,
         (from, y): (Span, f32),
         fall: f32,
-        obstacles: &[Obstacle],
+        obstacles: &Obstacles,
     ) -> Self {
         let bounds = Rect { min: Vec2::new(from.left, y), max: Vec2::new(from.right, y) };
-        let (ticks, reaches, landings) = (Vec::new(), Vec::new(), Vec::new());
+        let (ticks, reaches) =
+            (Vec::with_capacity(USUAL_TICKS), Vec::with_capacity(2 * USUAL_TICKS));
+        let landings = Vec::new();
         let mut flight = Self { tiles, build, start: y, fall, ticks, reaches, landings, bounds };
         let lowest = (y + build.max_drop + SKIN).min(tiles.grid.bounds().max.y);
         let (mut spans, mut y, mut fall) = (Spans::of(from), y, fall);
@@ -102,7 +134,7 @@ impl<'a> Flight<'a> {
             if y > lowest || spans.extent().is_none() {
                 break;
             }
-            spans = flight.move_across(&spans, y, obstacles);
+            flight.move_across(&mut spans, y, obstacles);
         }
         flight
     }
@@ -178,8 +210,10 @@ impl<'a> Flight<'a> {
             let rank = |reach: &&Reach| {
                 [reach.after.distance(x), reach.before.distance(wanted)].map(f32::to_bits)
             };
-            let reach = self.reaches[reaches.clone()].iter().min_by_key(rank);
-            let reach = *reach.expect("a tick in the air has a reach");
+            let reach = match &self.reaches[reaches.clone()] {
+                &[only] => only,
+                all => *all.iter().min_by_key(rank).expect("a tick in the air has a reach"),
+            };
             let earlier = reach.before.nearest(wanted);
             x = if self.is_stopped(earlier, at) { reach.before.nearest(x) } else { earlier };
             track.push(at);
@@ -198,15 +232,12 @@ impl<'a> Flight<'a> {
     }
 
     /// Takes out of `spans` what lands or hits something in moving down by `distance`.
-    fn move_down(&mut self, spans: &mut Spans, y: f32, distance: f32, obstacles: &[Obstacle]) {
+    fn move_down(&mut self, spans: &mut Spans, y: f32, distance: f32, obstacles: &Obstacles) {
         let (tiles, radius) = (self.tiles, self.build.radius);
         // Rising, it may start from touching another body. Falling, it must not end so.
         let avoid = |spans: &mut Spans, to: f32| {
             let (top, bottom, margin) = if to < y { (to, y, -SKIN) } else { (y, to, SKIN) };
-            obstacles
-                .iter()
-                .filter_map(|it| it.between(top, bottom, margin))
-                .for_each(|it| spans.cut(it));
+            obstacles.between(top, bottom, margin).for_each(|it| spans.cut(it));
         };
         if distance < 0.0 {
             let (first, last) = tiles.front(Axis::Down, y, radius, distance);
@@ -243,14 +274,14 @@ impl<'a> Flight<'a> {
         }
     }
 
-    /// Records a tick, and gives the spans after it.
-    fn move_across(&mut self, spans: &Spans, y: f32, obstacles: &[Obstacle]) -> Spans {
-        let (mut spread, first, stride) =
-            (Spans::default(), self.reaches.len(), self.build.stride());
-        let sweep = |x, by| self.tiles.sweep(Vec2::new(x, y), self.build.radius, Axis::Across, by);
+    /// Records a tick, in which the spans spread.
+    fn move_across(&mut self, spans: &mut Spans, y: f32, obstacles: &Obstacles) {
+        let (first, stride) = (self.reaches.len(), self.build.stride());
+        let (tiles, radius) = (self.tiles, self.build.radius);
         for before in spans.iter() {
-            let (mut left, mut right) = (sweep(before.left, -stride), sweep(before.right, stride));
-            for hole in obstacles.iter().filter_map(|it| it.between(y, y, 2.0 * SKIN)) {
+            let mut left = tiles.sweep(Vec2::new(before.left, y), radius, Axis::Across, -stride);
+            let mut right = tiles.sweep(Vec2::new(before.right, y), radius, Axis::Across, stride);
+            for hole in obstacles.between(y, y, 2.0 * SKIN) {
                 if hole.middle() < before.left {
                     left = left.max(hole.right);
                 } else if hole.middle() > before.right {
@@ -259,11 +290,11 @@ impl<'a> Flight<'a> {
             }
             let after = Span { left: left.min(before.left), right: right.max(before.right) };
             self.reaches.push(Reach { before, after });
-            spread.add(after);
             self.bounds.min.x = self.bounds.min.x.min(after.left);
             self.bounds.max.x = self.bounds.max.x.max(after.right);
         }
         self.ticks.push((y, first..self.reaches.len()));
-        spread
+        spans.clear();
+        self.reaches[first..].iter().for_each(|reach| spans.add(reach.after));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::build::Build;
 use super::field::Field;
-use super::flight::{Flight, Obstacle};
+use super::flight::{Flight, Obstacle, Obstacles};
 use super::flood::{Flood, Visit};
 use super::gap::NoWay;
 use super::graph::{Graph, SectionId};
@@ -234,7 +234,7 @@ impl Level<'_> {
     pub fn improvise(
         &mut self,
         (at, across, fall): (Vec2, f32, Option<f32>),
-        obstacles: &[Obstacle],
+        obstacles: &Obstacles,
         goal: Option<Vec2>,
         limit: Option<f32>,
     ) -> Option<Move> {

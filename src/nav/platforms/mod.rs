@@ -22,7 +22,7 @@ mod tuning;
 mod walking;
 
 pub(crate) use self::build::{Build, fall_step};
-pub(crate) use self::flight::Obstacle;
+pub(crate) use self::flight::{Obstacle, Obstacles};
 pub(crate) use self::gap::NoWay;
 pub(crate) use self::level::{Level, Levels};
 pub(crate) use self::moves::{Move, Way};

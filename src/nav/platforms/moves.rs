@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::map::Link;
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 
 /// An edge of the graph. A body walks to `from`, and `way` takes it to `to`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +53,14 @@ impl Move {
     /// Where a flight goes. Other moves have no track.
     pub fn track(&self) -> &[Vec2] {
         if let Way::Flight { track, .. } = &self.way { track } else { &[] }
+    }
+
+    /// Around its start and its track.
+    pub fn bounds(&self) -> Rect {
+        self.track().iter().fold(Rect { min: self.from, max: self.from }, |all, point| Rect {
+            min: Vec2::new(all.min.x.min(point.x), all.min.y.min(point.y)),
+            max: Vec2::new(all.max.x.max(point.x), all.max.y.max(point.y)),
+        })
     }
 
     /// Whether a loaded move can be made.

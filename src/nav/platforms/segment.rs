@@ -76,6 +76,10 @@ impl PathBuilder {
         }
         match self.segments.last_mut() {
             Some(last) if last.kind == kind && kind != PathSegmentKind::Link => {
+                let (before, onward) = (self.at - last.points[last.points.len() - 2], to - self.at);
+                if before.cross(onward) == 0.0 && before.dot(onward) > 0.0 {
+                    last.points.pop();
+                }
                 last.points.push(to);
             }
             _ => self.segments.push(PathSegment { kind, points: vec![self.at, to] }),

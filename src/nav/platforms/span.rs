@@ -29,7 +29,9 @@ impl Span {
     }
 
     pub fn nearest(self, x: f32) -> f32 {
-        x.max(self.left).min(self.right)
+        // `f32::min` and `max` are slow, for their care of NaN.
+        let x = if x > self.left { x } else { self.left };
+        if x < self.right { x } else { self.right }
     }
 
     pub fn distance(self, x: f32) -> f32 {
@@ -97,16 +99,23 @@ impl Spans {
         Self(spans.iter().filter_map(|span| span.overlap(within)).collect())
     }
 
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Span> {
         self.0.iter().copied()
     }
 
     /// From the left of the first to the right of the last.
+    #[inline]
     pub fn extent(&self) -> Option<Span> {
         Some(Span { left: self.0.first()?.left, right: self.0.last()?.right })
     }
 
     /// Adds a span that starts no farther left than the last does.
+    #[inline]
     pub fn add(&mut self, span: Span) {
         match self.0.last_mut() {
             Some(last) if span.left <= last.right => last.right = last.right.max(span.right),

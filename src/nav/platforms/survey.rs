@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::build::Build;
-use super::flight::{Flight, Landing};
+use super::flight::{Flight, Landing, Obstacles};
 use super::momentum::Approach;
 use super::moves::Move;
 use super::span::{Span, Spans};
@@ -241,7 +241,7 @@ impl<'a> Survey<'a> {
     }
 
     fn fly(&mut self, from: Span, y: f32, fall: f32) -> Flight<'a> {
-        let flight = Flight::new(self.tiles, self.build, (from, y), fall, &[]);
+        let flight = Flight::new(self.tiles, self.build, (from, y), fall, &Obstacles::default());
         self.note(flight.bounds().min);
         self.note(flight.bounds().max);
         flight

@@ -78,6 +78,7 @@ impl Tiles<'_> {
     }
 
     /// The sides of a cell that stop a body.
+    #[inline]
     pub fn faces(self, cell: Cell) -> Faces {
         let tile = self.tile(cell);
         let all = tile.is_solid();
@@ -131,21 +132,44 @@ impl Tiles<'_> {
     }
 
     /// Where the grid line before a column or a row lies.
+    #[inline]
     pub fn line(self, axis: Axis, index: i32) -> f32 {
-        axis.split(self.grid.bounds().min).0 + index as f32 * self.grid.cell_size()
+        self.origin(axis) + index as f32 * self.grid.cell_size()
+    }
+
+    #[inline]
+    fn origin(self, axis: Axis) -> f32 {
+        axis.split(self.grid.bounds().min).0
     }
 
     /// The columns or rows that a body reaches into, up to one beyond the grid.
+    #[inline]
     pub fn covered(self, axis: Axis, centre: f32, radius: f32) -> RangeInclusive<i32> {
         let half = (radius - SKIN).max(0.0);
         self.index(axis, centre - half)..=self.index(axis, centre + half)
     }
 
     /// Where a body's centre gets to along `axis`, if it tries to move by `distance`.
+    #[inline(always)]
     pub fn sweep(self, at: Vec2, radius: f32, axis: Axis, distance: f32) -> f32 {
-        let (along, beside) = axis.split(at);
+        let along = axis.split(at).0;
+        let (first, last) = self.front(axis, along, radius, distance);
+        let stop =
+            (first != last).then(|| self.first_face(at, radius, axis, distance, (first, last)));
+        stop.flatten().unwrap_or(along + distance)
+    }
+
+    /// Where a body is stopped whose front goes from one column or row to another.
+    fn first_face(
+        self,
+        at: Vec2,
+        radius: f32,
+        axis: Axis,
+        distance: f32,
+        (mut index, last): (i32, i32),
+    ) -> Option<f32> {
+        let beside = axis.split(at).1;
         let (sign, step) = if distance > 0.0 { (1.0, 1) } else { (-1.0, -1) };
-        let (mut index, last) = self.front(axis, along, radius, distance);
         while (last - index) * step > 0 {
             index += step;
             let stops = self.covered(axis.other(), beside, radius).any(|other| match axis {
@@ -155,14 +179,14 @@ impl Tiles<'_> {
                 Axis::Down => self.faces(Cell::new(other, index)).down,
             });
             if stops {
-                return self.line(axis, index + i32::from(step < 0)) - sign * radius;
+                return Some(self.line(axis, index + i32::from(step < 0)) - sign * radius);
             }
         }
-        along + distance
+        None
     }
 
     /// The columns or rows that hold a body's front before and after it moves by `distance`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn front(self, axis: Axis, along: f32, radius: f32, distance: f32) -> (i32, i32) {
         let sign = if distance > 0.0 { 1.0 } else { -1.0 };
         let front = along + sign * radius;
@@ -226,11 +250,10 @@ impl Tiles<'_> {
     }
 
     /// The column or row that holds a coordinate, or the one just outside the grid.
+    #[inline]
     pub(super) fn index(self, axis: Axis, coordinate: f32) -> i32 {
-        let cell = self.grid.cell_at(axis.join(coordinate, 0.0));
-        match axis {
-            Axis::Across => cell.x.clamp(-1, self.grid.width() as i32),
-            Axis::Down => cell.y.clamp(-1, self.grid.height() as i32),
-        }
+        let count = if axis == Axis::Across { self.grid.width() } else { self.grid.height() };
+        let cells = (coordinate - self.origin(axis)) / self.grid.cell_size();
+        if cells < 0.0 { -1 } else { (cells as i32).min(count as i32) }
     }
 }
