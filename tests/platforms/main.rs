@@ -2,6 +2,8 @@
 
 mod body_keys;
 mod brute_force;
+#[cfg(feature = "cli")]
+mod command;
 mod generated;
 mod ground;
 mod keeping;

@@ -97,3 +97,52 @@ fn a_spot_may_be_on_another_platform_within_the_walk() {
     assert_eq!(find(jumper(), 150), standing(0, 2));
     assert_eq!(find(crate::walker(), 320), standing(0, 2));
 }
+
+#[test]
+fn a_line_keeps_off_ledges_and_goes_on_across_a_gap() {
+    let rows = "\n..........\n..........\n..........\nb.........\n##.#######";
+    let script =
+        "return { states = { only = { steps = { require('npcsim').step.use('b', 100) } } } }";
+    let mut scenario = level(rows).script("shopper", script);
+    for index in 0..5 {
+        let body = BodySpec { at: standing(4 + index, 3).into(), ..jumper() };
+        scenario = scenario.npc(body.id(format!("n{index}")).behaviour("shopper"));
+    }
+    let mut run = Run::new(scenario);
+    run.play(&[], 12.0);
+    let mut xs = Vec::from_iter(run.sim.bodies().map(|body| body.position.x.round() as i32));
+    xs.sort_unstable();
+    assert_eq!(xs, [16, 48, 112, 132, 152]);
+}
+
+#[test]
+fn far_chasers_keep_their_speed_never_overlap_and_go_on_the_same_from_a_save() {
+    let rows = format!(
+        "{}b{}\n{}",
+        format!("{}\n", ".".repeat(60)).repeat(4),
+        ".".repeat(59),
+        "########..".repeat(6)
+    );
+    let chaser =
+        "return { states = { only = { enter = function(npc) npc:follow('player') end } } }";
+    let mut scenario = level(&rows).script("chaser", chaser).npc(BodySpec::player("b"));
+    for index in 0..6 {
+        let body =
+            BodySpec { at: standing(42 + 2 * index + index / 3 * 2, index % 3).into(), ..jumper() };
+        scenario = scenario.npc(body.id(format!("n{index}")).behaviour("chaser"));
+    }
+    let mut run = Run::new(scenario);
+    run.play(&[], 3.3);
+    let (mut resumed, _) =
+        npcsim::Simulation::resume(run.sim.scenario(), &run.sim.save().unwrap()).unwrap();
+    run.until(|run| {
+        let all = Vec::from_iter(run.sim.bodies().map(|body| body.position));
+        assert!((1..7).all(|a| (0..a).all(|b| all[a].distance(all[b]) > 15.6)));
+        run.at("n0").x < 33.0
+    });
+    // It has 1,328 px to go at 120 px/s, after a fall.
+    assert!(run.sim.time() < 12.5, "{}", run.sim.time());
+    (resumed.tick()..run.sim.tick()).for_each(|_| resumed.step(&[]).unwrap());
+    assert_eq!(resumed.checksum(), run.sim.checksum());
+    run.until(|run| run.sim.bodies().all(|body| body.position.x < 200.0));
+}
