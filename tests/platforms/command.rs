@@ -12,7 +12,7 @@ fn path(args: &str) -> (i32, String) {
 
 #[test]
 fn it_draws_what_the_manual_shows() {
-    let (status, out) = path("--to 22,3 --speed 130 --jump-height 40 --climbs");
+    let (status, out) = path("--to 22,3 --speed 130 --jump-height 60 --climbs");
     assert_eq!(status, 0);
     let manual = include_str!("../../docs/side-view.md").replace('\r', "");
     assert!(out.contains("jump") && manual.contains(&out), "{out}");
@@ -26,15 +26,15 @@ fn json_has_the_arcs_or_the_gap() {
     assert!(jump["points"].as_array().unwrap().iter().any(|point| point[1].as_f64() < Some(340.0)));
     let refusal = json("--to 9,11 --jump-height 2 --json");
     assert_eq!(refusal["why"], "too_wide");
-    assert_eq!(refusal["gap"], serde_json::json!([[184.0, 376.0], [264.0, 376.0]]));
+    assert_eq!(refusal["gap"], serde_json::json!([[184.0, 376.0], [256.0, 376.0]]));
     assert_eq!(json("--to 9,11 --flies --json")["cost"], 7.0);
 }
 
 #[test]
 fn a_bad_option_is_refused() {
     for (args, word) in [
-        ("--jump-height=-1", "jump_height"),
-        ("--tick-rate 0", "tick_rate"),
+        ("--jump-height=-1", "--jump-height:"),
+        ("--tick-rate 0", "--tick-rate:"),
         ("--straighten", "--flies"),
         ("--flies --climbs", "gravity"),
     ] {

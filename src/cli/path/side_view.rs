@@ -12,7 +12,7 @@ use crate::motion::BodyDef;
 use crate::nav::platforms::{Build, NoWay, PathSegment, PathSegmentKind};
 use crate::scenario::{DEFAULT_TICK_RATE, GRAVITY, TICK_RATE};
 use crate::source::{Diagnostic, Error, Result};
-use crate::value::fields;
+use crate::value::{Key, fields};
 
 /// Points of a line that are marked in each cell's length of it.
 const MARKS_PER_CELL: f32 = 4.0;
@@ -86,7 +86,13 @@ impl Args {
         problems.extend(fields::within(gravity, GRAVITY).map_err(|it| it.under("gravity")).err());
         problems.extend(fields::within(rate, TICK_RATE).map_err(|it| it.under("tick_rate")).err());
         match problems.into_iter().next() {
-            Some(problem) => Err(Error::from(problem)),
+            Some(problem) => {
+                let flag = match problem.path.first() {
+                    Some(Key::Name(key)) => format!("--{}", key.replace('_', "-")),
+                    _ => "an option".into(),
+                };
+                Err(Error::from(problem.about(&flag)))
+            }
             None => Ok(Some(body.build(gravity as f32, 1.0 / rate as f32))),
         }
     }

@@ -18,20 +18,18 @@ pub(super) fn is_far(bodies: &Bodies, slot: Slot) -> bool {
 
 /// Lets a body that has just been planned for go on as it is, if nothing it heads into is in flight.
 pub(super) fn begin(it: &mut Traveller<'_>) {
-    let (x, state) = (it.at().x, it.side.state(it.slot));
-    let is_held_up = matches!(state.ground, GroundState::Ground | GroundState::Perched(_));
-    if !is_held_up
-        || it.journey.passage.is_some()
-        || it.journey.gives_way.is_some()
+    let is_busy = it.journey.passage.is_some() || it.journey.gives_way.is_some();
+    if is_busy
+        || it.side.state(it.slot).ground != GroundState::Ground
         || !is_far(it.bodies, it.slot)
     {
         return;
     }
+    let x = it.at().x;
     let way = it.bodies.order(it.slot).travel().map_or(0.0, |travel| travel.speed) * DOZE;
     let Some(aim) = it.journey.aim.or_else(|| Some(it.journey.goal?.x)) else { return };
     let to = aim.clamp(x - way, x + way);
     if to == x || !passing::would_obstruct(it, to) {
-        it.journey.aim = it.journey.aim.map(|_| aim);
         it.journey.cruises_to = to;
         it.side.state_mut(it.slot).next_plan = it.bodies.clock().after(DOZE);
     }

@@ -14,6 +14,7 @@ mod hints;
 mod journey;
 mod ladder;
 mod link;
+mod orders;
 mod pacing;
 mod passing;
 mod placing;

@@ -7,7 +7,7 @@ use super::routing::{self, Forecasts};
 use super::state::{SideView, leaves_ledges_unplanned};
 use super::stride::Limit;
 use super::traveller::Traveller;
-use super::tuning::{AT_GOAL, GIVE_UP_AFTER, RETRY, SIGHTING};
+use super::tuning::{AT_GOAL, DOZE, GIVE_UP_AFTER, RETRY, SIGHTING};
 use super::{doze, link, passing, placing};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
@@ -34,7 +34,10 @@ pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) 
     let (mut travellers, mut forecasts) = (side.take_travellers(), Forecasts::new());
     travellers.retain(|&who| {
         let state = side.state(who.slot());
-        if state.identity == who && bodies.now() < state.next_plan && !is_edited {
+        // One that has left the ground with no plan must steer at once.
+        let ticks_left = state.next_plan.saturating_sub(bodies.now());
+        let can_wait = ticks_left == 1 || (ticks_left > 1 && state.ground == GroundState::Ground);
+        if can_wait && state.identity == who && !is_edited {
             return true;
         }
         let Some(slot) = bodies.find(who) else { return false };
@@ -162,7 +165,8 @@ fn in_air(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
         if it.bodies.now() < it.journey.retry_at {
             return;
         }
-        it.journey.retry_at = it.bodies.clock().after(RETRY);
+        let wait = if doze::is_far(it.bodies, it.slot) { DOZE } else { RETRY };
+        it.journey.retry_at = it.bodies.clock().after(wait);
     }
     it.journey.planned = None;
     let (goal, obstacles) = (routing::goal(it, forecasts), passing::obstacles(it));
