@@ -137,6 +137,7 @@ proptest! {
         let mut run = Run::new(level(&text(&rows)).tick_rate(rate).npc(body));
         for to in floors(&rows).into_iter().step_by(5).map(over) {
             if run.sim.find_path_for("n", to).is_some() {
+                run.step(&[]);
                 let hardest = crate::momentum::hardest(&run.track(to), rate);
                 prop_assert!(hardest < 1.02 * acceleration, "{} to {:?} in\n{}", hardest, to, text(&rows));
             }

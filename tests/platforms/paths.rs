@@ -101,8 +101,7 @@ fn a_spot_may_be_on_another_platform_within_the_walk() {
 #[test]
 fn a_line_keeps_off_ledges_and_goes_on_across_a_gap() {
     let rows = "\n..........\n..........\n..........\nb.........\n##.#######";
-    let script =
-        "return { states = { only = { steps = { require('npcsim').step.use('b', 100) } } } }";
+    let script = "return { states = { only = { steps = { require('npcsim').step.use('b', 100, { queue = true }) } } } }";
     let mut scenario = level(rows).script("shopper", script);
     for index in 0..5 {
         let body = BodySpec { at: standing(4 + index, 3).into(), ..jumper() };
