@@ -12,7 +12,8 @@ use super::frozen::{
     CONTENTS, FINALIZER, FUNCTION, FrozenTables, NO_FINALIZERS, OPEN, ORIGINAL, address, assign,
     contents, is_frozen, key, set_open,
 };
-use super::key_order::{entries, step_text};
+use super::key_list::entries;
+use super::key_order::step_text;
 use super::raw::{native, with_frame};
 use super::rewrite;
 use super::sharing::lock;
@@ -68,7 +69,10 @@ impl Freezer {
         batch.provided.iter().for_each(|(name, value)| walk.reach(value, Some(name.clone())));
         walk.finish_tables()?;
         let trusted = walk.found.len();
-        batch.modules.iter().for_each(|(name, value)| walk.reach(value, Some(name.clone())));
+        for (name, value) in &batch.modules {
+            lock(&self.names).library_state.note_module(name, value);
+            walk.reach(value, Some(name.clone()));
+        }
         walk.reach(&Value::Table(globals.clone()), Some("_G".into()));
         walk.reach(&Value::Table(strings.clone()), Some("getmetatable(\"\")".into()));
         for table in open.iter().filter(|table| is_frozen(table)) {

@@ -18,8 +18,10 @@ mod freeze;
 mod frozen;
 mod heap;
 mod item;
+mod key_list;
 mod key_order;
 mod library;
+mod library_state;
 mod limits;
 mod modules;
 mod raw;
@@ -42,12 +44,13 @@ use freeze::Freezer;
 pub(crate) use frozen::{contents, is_frozen};
 pub(crate) use heap::{heap_contents, load_heap, save_heap};
 pub(crate) use item::{Item, Returned, StackIndex, handle};
-pub(crate) use key_order::entries;
+pub(crate) use key_list::entries;
 pub(crate) use modules::LoadHistory;
 use modules::Modules;
 pub(crate) use raw::{CLocale, Frame, callback, native};
 use raw::{GraphSize, Vm};
 pub(crate) use report::internal;
+pub(crate) use rewrite::split_tokens;
 pub(crate) use sharing::{Lock, Shared, lock, try_lock};
 
 /// One Lua state with its modules. Clones share it.

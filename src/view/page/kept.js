@@ -2,8 +2,14 @@
 // such ticks a value counts as known only where the notes on both sides agree.
 
 /** @import { StateChange } from "page/events.js" */
-/** @import { Point, Pose, RunHistory } from "page/history.js" */
-import { countUpTo, latest } from "page/history.js";
+/** @import { RunHistory } from "page/history.js" */
+/** @import { Pose } from "page/poses.js" */
+import { countUpTo, latest } from "page/lists.js";
+
+/** In pixels: a difference between two detours that is only rounding. */
+const ROUNDING = 0.01;
+
+/** @typedef {[x: number, y: number, kind?: string]} PathPoint With how it is reached, unless by a walk. */
 
 /**
  * The ticks on which details were taken, at or before `tick` and at or after it. At the end of a
@@ -54,7 +60,10 @@ export function holds(history, id, field, tick) {
   const changed = latest(history.details.get(id)?.get(field), after)?.[0] ?? before;
   // A new state may have given an order that was over again by the next note.
   const switched = latest(history.stateChanges.get(id), tick)?.[0] ?? before;
-  return changed <= before && (switched <= before || !["order", "status"].includes(field));
+  return (
+    changed <= before &&
+    (switched <= before || !["order", "status", "branches", "claims"].includes(field))
+  );
 }
 
 /**
@@ -62,15 +71,15 @@ export function holds(history, id, field, tick) {
  * @param {RunHistory} history
  * @param {Pose} pose
  * @param {number} tick
- * @returns {Point[]}
+ * @returns {PathPoint[]}
  */
 export function pathAhead(history, { id, index: body, x, y, state }, tick) {
   const [before = tick, after] = notedAround(history, tick);
   const noted = (/** @type {number} */ at) => {
     const frame = history.frame(history.indexAt(at));
     const row = frame.rowOf(body);
-    const corners = /** @type {Point[]} */ (history.detail(id, "paths", at) ?? []);
-    /** @type {Point[]} */
+    const corners = /** @type {PathPoint[]} */ (history.detail(id, "paths", at) ?? []);
+    /** @type {PathPoint[]} */
     const path = [row < 0 ? [x, y] : [frame.x(row), frame.y(row)], ...corners];
     return {
       path,
@@ -84,7 +93,8 @@ export function pathAhead(history, { id, index: body, x, y, state }, tick) {
     const [[ax, ay], [bx, by]] = [path[index - 1], path[index]];
     const detour =
       Math.hypot(x - ax, y - ay) + Math.hypot(x - bx, y - by) - Math.hypot(ax - bx, ay - by);
-    if (detour < nearest) [nearest, next] = [detour, index];
+    // A jump may come down the way that it went up, and the earlier of two parts must win.
+    if (detour < nearest - ROUNDING) [nearest, next] = [detour, index];
   }
   // A chase moves its end a little all the time, so ends within a cell count as the same.
   const { cellSize } = history.info;
