@@ -272,9 +272,6 @@ pub(super) fn path_of(call: &mut Call<'_>, actor: Actor) -> Reply {
         let ahead = world.motion.path(call.slot(actor)?);
         return call.push_points(ahead).map(Returned::from);
     }
-    if actor.slot.is_some_and(|slot| world.motion.plans_across_platforms(slot)) {
-        return super::segments::corners(call, actor);
-    }
     find_path(call, world.position(actor), 2, areas::agent(world, actor))
 }
 

@@ -1,7 +1,7 @@
 //! A body's path for scripts, as walks, jumps, falls, ladders and links.
 
 use super::call::{Call, Reply};
-use super::navigation::WORK_PER_INSTRUCTION;
+use super::navigation::{WORK_PER_INSTRUCTION, path_of};
 use crate::lua::{Returned, StackIndex};
 use crate::motion::MoveMode;
 use crate::nav::platforms::PathSegment;
@@ -22,9 +22,12 @@ pub(super) fn segments(call: &mut Call<'_>, actor: Actor) -> Reply {
     search(call, actor, push_segments)
 }
 
-/// `npc:path(place)`, for a body that plans across platforms.
-pub(super) fn corners(call: &mut Call<'_>, actor: Actor) -> Reply {
-    if !call.is_nil(3) {
+/// `npc:path`. To a place, a body that plans across platforms gets the corners of its segments.
+pub(super) fn path(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let plans = actor.slot.is_some_and(|slot| call.state.world.motion.plans_across_platforms(slot));
+    if call.is_nil(2) || !plans {
+        return path_of(call, actor);
+    } else if !call.is_nil(3) {
         let problem = Problem::new("a path across platforms takes no options");
         return Err(
             problem.help("it goes by the body's keys; `world:find_path` searches as from above")
