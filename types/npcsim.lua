@@ -235,6 +235,12 @@ function Npc:meets(condition) end
 ---@return (number|"unreachable"|"gave_up")? cost Only with a place.
 function Npc:path(place, options) end
 
+---What is left of its way, or with a place, its way to there, by how each part is travelled.
+---@param place npcsim.Where?
+---@return npcsim.PathSegment[]? segments
+---@return (number|"unreachable")? cost Only with a place.
+function Npc:path_segments(place) end
+
 ---One of its `waypoints`, from 1.
 ---@param index integer
 ---@return { [integer]: number, x: number?, y: number?, dwell: number? }? waypoint Nil past the last.

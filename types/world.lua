@@ -6,6 +6,10 @@
 ---@field seconds number? How long a crossing takes.
 ---@field kind string? The name by which a `terrain` prices or bars it.
 
+---@class npcsim.PathSegment
+---@field kind "walk"|"jump"|"fall"|"ladder"|"link"
+---@field points npcsim.Point[] Its ends, and between them a walk's corners or an arc's ticks.
+
 ---@class npcsim.SearchOptions
 ---@field radius number? Of the body that must fit.
 ---@field opens_doors boolean?

@@ -13,6 +13,7 @@ mod navigation;
 mod objects;
 mod orders;
 mod params;
+mod segments;
 mod senses;
 mod spots;
 #[cfg(test)]

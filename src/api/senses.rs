@@ -33,7 +33,8 @@ pub(super) const METHODS: &[Method<Actor>] = &[
         call.give(call.state.world.roster.has_tag(actor, &tag))
     }),
     reads("meets", meets),
-    reads("path", super::navigation::path_of),
+    reads("path", super::segments::path),
+    reads("path_segments", super::segments::segments),
     reads("waypoint", waypoint),
     reads("platform", |call, actor| {
         let world = &call.state.world;

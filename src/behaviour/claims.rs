@@ -79,7 +79,7 @@ pub(crate) fn release(state: &mut SimState, actor: Actor, wanted: Option<&Wanted
 }
 
 /// Hands on the seats that have been freed, and moves up the lines that have changed.
-pub(crate) fn settle(state: &mut SimState, nav: &NavGrid) {
+pub(crate) fn settle(state: &mut SimState, nav: &mut NavGrid) {
     hand_on(state);
     for wanted in state.claims.take_changed_lines() {
         move_up(state, nav, &wanted);
@@ -161,7 +161,7 @@ fn event_data(world: &World, seat: Seat) -> Value {
 }
 
 /// Sends each who stands in the line for something to its place.
-fn move_up(state: &mut SimState, nav: &NavGrid, wanted: &Wanted) {
+fn move_up(state: &mut SimState, nav: &mut NavGrid, wanted: &Wanted) {
     let (world, claims) = (&state.world, &state.claims);
     let waiters = || claims.waiters().iter().filter(|it| it.wanted == *wanted && it.line.is_some());
     let Some(Waiter { line: Some(line), choices, .. }) = waiters().next() else { return };

@@ -82,9 +82,10 @@ pub(crate) fn restore(
             (schedule.skip_distance_squared, schedule.skip_until) = *skip;
         }
     }
-    claims::settle(resumer.state, &runner.caches.nav);
+    let notes = resumer.notes;
+    claims::settle(runner.state, &mut runner.caches.nav);
     let counted = |(note, count)| if count > 1 { format!("{note} ({count} NPCs)") } else { note };
-    Ok(lost_tables.into_iter().chain(resumer.notes.into_iter().map(counted)).collect())
+    Ok(lost_tables.into_iter().chain(notes.into_iter().map(counted)).collect())
 }
 
 struct Resumer<'a> {

@@ -8,28 +8,9 @@ use super::turning::Sweep;
 use super::{Motion, passing, top_down};
 use crate::math::Vec2;
 use crate::nav::NavGrid;
-use crate::value::{Name, Problem};
+use crate::value::Name;
 
 impl Motion {
-    /// Whether a body in this world can have these keys, and `passes` if it has any.
-    pub fn check_keys(&self, definition: &BodyDef, passes: &[Name]) -> Result<(), Problem> {
-        let walks = self.mode_for(definition) == MoveMode::SideView;
-        let (key, needs) = if walks && definition.acceleration.is_some() {
-            ("acceleration", "`flies = true`")
-        } else if walks && definition.terrain != crate::map::Terrain::PLAIN {
-            ("terrain", "`flies = true`")
-        } else if walks && !definition.solid {
-            ("solid", "`flies = true`")
-        } else if self.side.is_some() && definition.solid && !passes.is_empty() {
-            ("passes", "`flies = true` and `solid = false`")
-        } else {
-            return Ok(());
-        };
-        let problem =
-            Problem::new(format!("in a side view, `{key}` is only for a body with {needs}"));
-        Err(problem.help("add that, or leave the key out").under(key))
-    }
-
     /// Changes a body's keys. One that grows is moved off the walls. If it has no room, nothing
     /// changes and the result is false.
     pub fn redefine(&mut self, slot: Slot, definition: BodyDef, nav: &NavGrid) -> bool {
@@ -43,12 +24,13 @@ impl Motion {
             // Its feet stay where they are.
             at.y -= definition.radius - old.radius;
         }
-        if is_reshaped && (old_mode == MoveMode::TopDown || definition.radius > old.radius) {
+        let needs_room = definition.radius > old.radius || definition.terrain != old.terrain;
+        if is_reshaped && (old_mode == MoveMode::TopDown || needs_room) {
             let Some(place) = top_down::room_to_grow(at, &definition, nav) else { return false };
             at = place;
         }
         let is_refiled =
-            changes_mode || old.radius != definition.radius || old.solid != definition.solid;
+            changes_mode || needs_room || old.radius != definition.radius || old.solid != definition.solid;
         if let Some(side) = self.side.as_mut().filter(|_| is_refiled) {
             self.top_down.leave_link(&mut self.bodies, slot);
             side.remove(&self.bodies, slot);
@@ -94,8 +76,7 @@ impl Motion {
             (self.bodies.identity(slot), Momentum { velocity, push_ticks: ticks });
         self.bodies.extras_mut().momenta.insert(who, momentum);
         if let Some((side, bodies)) = self.side_view_of(slot) {
-            side.jump(slot, -velocity.y);
-            side.wake(bodies, slot);
+            side.push(bodies, slot, velocity.y);
         }
     }
 

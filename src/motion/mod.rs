@@ -317,12 +317,6 @@ impl Motion {
         }
     }
 
-    /// The ends of each stretch of ground that a side-view body can get to.
-    pub fn reachable_ground(&self, slot: Slot, nav: &mut NavGrid) -> Vec<(Vec2, Vec2)> {
-        let ground = |side| side_view::reachable_ground(side, &self.bodies, nav, slot);
-        self.side.as_ref().map(ground).unwrap_or_default()
-    }
-
     /// The two ends of the platform that a side-view body stands on.
     pub fn platform_ends(&self, slot: Slot, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
         let side = self.side.as_ref().filter(|_| self.mode(slot) == MoveMode::SideView)?;

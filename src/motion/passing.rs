@@ -2,7 +2,7 @@
 
 use super::bodies::body::{Body, Locomotion, most};
 use super::bodies::store::Bodies;
-use super::order::MotionEvent;
+use super::order::{MotionEvent, Order};
 use super::slot::{Identity, Slot};
 use super::tuning::{RELEASE, TOUCH};
 use crate::math::Vec2;
@@ -59,7 +59,9 @@ pub(crate) fn report_bumps(bodies: &mut Bodies) {
 /// Two of these never bump, or the arrows of a stream would all hit those that are ahead.
 #[inline]
 fn is_projectile(bodies: &Bodies, slot: Slot) -> bool {
-    bodies.body(slot).locomotion == Locomotion::Direct
+    let locomotion = bodies.body(slot).locomotion;
+    let is_moved = || matches!(bodies.order(slot), Order::Move { .. } | Order::Steer { .. });
+    (locomotion == Locomotion::Direct || (locomotion == Locomotion::SideView && is_moved()))
         && !bodies.definition(slot).solid
         && !bodies.definition(slot).player
 }

@@ -49,6 +49,11 @@ impl Links {
         self.get(id).and_then(|_| Arc::make_mut(&mut self.all).remove(&id))
     }
 
+    /// Whether one is a clone of the other, and neither has changed since.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.all, &other.all)
+    }
+
     /// Those that `other` lacks.
     pub fn beyond(&self, other: &Self) -> Vec<Link> {
         if Arc::ptr_eq(&self.all, &other.all) {

@@ -26,6 +26,8 @@ use document::Document;
 pub(crate) use expect::{Assertion, Expectation, When};
 pub(crate) use ids::split_id;
 pub(crate) use origin::Origin;
+#[cfg(feature = "cli")]
+pub(crate) use read::{DEFAULT_TICK_RATE, GRAVITY, TICK_RATE};
 pub(crate) use testing::{SnapshotFilter, stands_for};
 use time::tick_at;
 

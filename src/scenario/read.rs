@@ -20,14 +20,14 @@ use crate::value::{Key, Problem, Problems, Value};
 use crate::world::input::{BodySpec, FlockSpec, Input, MAX_DISTANCE, THINK_RATE};
 
 /// Ticks a second.
-const DEFAULT_TICK_RATE: u32 = 60;
-const TICK_RATE: RangeInclusive<u32> = 1..=1000;
+pub(crate) const DEFAULT_TICK_RATE: u32 = 60;
+pub(crate) const TICK_RATE: RangeInclusive<u32> = 1..=1000;
 
 /// Times a second: faster than a person reacts, at a third of the cost of every tick.
 const DEFAULT_THINK_RATE: f64 = 20.0;
 
 /// In px/s².
-const GRAVITY: RangeInclusive<f64> = 0.0..=100_000.0;
+pub(crate) const GRAVITY: RangeInclusive<f64> = 0.0..=100_000.0;
 
 pub(super) const ON_SCRIPT_ERROR: [(&str, bool); 2] = [("stop", false), ("freeze", true)];
 

@@ -76,7 +76,7 @@ impl Simulation {
         let SimState { world, flocks, .. } = &mut **runner.state;
         flocks.hold_elections(world);
         machine::start_minds(&mut runner)?;
-        claims::settle(runner.state, &runner.caches.nav);
+        claims::settle(runner.state, &mut runner.caches.nav);
         machine::prime_schedules(&mut runner)?;
 
         let (world, nav) = (&mut sim.state.world, &mut sim.caches.nav);

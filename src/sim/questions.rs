@@ -107,13 +107,18 @@ impl Simulation {
         Some(path.corners().iter().map(|cell| nav.waypoint(*cell, search.agent)).collect())
     }
 
-    /// [`find_path`](Self::find_path) from where a body is, by its own size and doors.
+    /// [`find_path`](Self::find_path) from where a body is, by its own size and doors. Under
+    /// gravity, the corners are the ends of its [segments](Self::find_path_segments_for).
     pub fn find_path_for<'k>(
         &mut self,
         who: impl Into<BodyKey<'k>>,
         to: Vec2,
     ) -> Option<Vec<Vec2>> {
         let (world, actor) = (&self.state.world, self.actor(who)?);
+        if world.motion.mode(actor.slot?) == crate::motion::MoveMode::SideView {
+            let path = self.find_path_segments_for(BodyId::from(actor.serial), to)?;
+            return Some(crate::PathSegment::corners(&path));
+        }
         self.find_path(world.position(actor), to, &Search::by(areas::agent(world, actor)))
     }
 }

@@ -187,7 +187,7 @@ impl Simulation {
 
         machine::think(runner)?;
         machine::start_minds(runner)?;
-        claims::settle(runner.state, &runner.caches.nav);
+        claims::settle(runner.state, &mut runner.caches.nav);
         done(|times| &mut times.think);
 
         let (SimState { world, flocks, .. }, nav) = (&mut *self.state, &mut self.caches.nav);

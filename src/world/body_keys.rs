@@ -29,11 +29,8 @@ pub(crate) fn check(world: &World, actor: Actor, changes: &Table) -> Result<(), 
 fn read_for(world: &World, actor: Actor, changes: &Table) -> Result<(Slot, BodyKeys), Problems> {
     let no_body = || Problem::new("a flock has no body of its own; set the keys of its members");
     let (motion, slot) = (&world.motion, actor.slot.ok_or_else(no_body)?);
-    let (keys, labels) =
-        (BodyKeys::read(&motion.definition(slot), changes)?, world.get::<Arc<Labels>>(actor));
-    let passes = keys.passes.as_ref().unwrap_or(&labels.passes);
+    let keys = BodyKeys::read(&motion.definition(slot), changes)?;
     world.map.check_terrain(keys.definition.terrain).map_err(|it| it.under("terrain"))?;
-    motion.check_keys(&keys.definition, passes)?;
     Ok((slot, keys))
 }
 

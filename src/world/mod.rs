@@ -19,6 +19,7 @@ pub(crate) mod orders;
 mod owner;
 mod parts;
 mod passing;
+pub(crate) mod paths;
 pub(crate) mod placement;
 mod platforms;
 pub(crate) mod record;

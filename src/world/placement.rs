@@ -34,7 +34,6 @@ pub(crate) fn place(
     name: &str,
     placement: Placement,
 ) -> Result<Vec<Slot>, Problem> {
-    world.motion.check_keys(&spec.definition(), &spec.passes)?;
     let points =
         find_ground(world, nav, spec, name, placement).map_err(|problem| problem.under("at"))?;
     let (definition, mode) = (spec.definition(), world.motion.mode_for(&spec.definition()));

@@ -48,7 +48,9 @@ pub(crate) fn reachable(
     within: f32,
 ) -> Vec<Vec2> {
     let (here, size) = (world.position(actor), nav.grid().cell_size());
-    if world.motion.mode(slot) == MoveMode::SideView {
+    if world.motion.plans_across_platforms(slot) {
+        return world.motion.places_within(slot, within, nav);
+    } else if world.motion.mode(slot) == MoveMode::SideView {
         let Some((left, right)) = world.motion.platform_ends(slot, nav) else { return Vec::new() };
         let row = areas::cells_between(nav.grid().cell_at(left), nav.grid().cell_at(right));
         let on_platform =

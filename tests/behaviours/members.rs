@@ -147,6 +147,7 @@ Npc.meters | npc.meters | {calm=0.25}
 Npc.meets | npc:meets(when.near('pal', 65)) | true
 Npc.meets | npc:meets(when.near('pal', 63)) | false
 Npc.path | npc:path() | {}
+Npc.path_segments | npc:path_segments('p')[1].kind | 'walk'
 Npc.path | npc:path('p') | {(48, 48), (80, 48), (112, 48)}, 64
 Npc.path | npc:path({ tile = { 8, 1 } }) | nil, 'unreachable'
 Npc.waypoint | npc:waypoint(1) | (112, 48)

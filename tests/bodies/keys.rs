@@ -135,13 +135,14 @@ fn mistakes_name_the_key_and_the_line() {
 }
 
 #[test]
-fn in_a_side_view_keys_change_or_say_why_not() {
+fn in_a_side_view_keys_change() {
     let scene = format!("gravity = 700\n{}{}", open(30, 5), npc("n", [80., 120.], ""));
     let mut run = Run::new(&scene);
     run.play("n", &[call("n", "pace", "")], 0.5);
     run.play("n", &[set("n", r#""speed": 40, "radius": 14"#)], 0.5);
     assert_eq!((run.speed("n"), run.at("n").y), (40.0, 114.0));
     for key in [r#""acceleration": 9"#, r#""solid": false"#, r#""passes": ["a"]"#] {
-        assert!(run.sim.step(&[set("n", key)]).unwrap_err().to_string().contains("side view"));
+        run.play("n", &[set("n", key)], 0.5);
+        assert_eq!(run.at("n").y, 114.0);
     }
 }

@@ -77,7 +77,7 @@ impl NavGrid {
 
     /// The platforms of a side view, and the ways between them for one build of body.
     pub(crate) fn level(&mut self, build: Build) -> Level<'_> {
-        self.levels.get(self.cells.grid(), build)
+        self.levels.get(self.cells.grid(), self.tables.links(), build)
     }
 
     /// The work of the last path search, fill or flow field. A unit takes 10 to 30 ns. The count is
