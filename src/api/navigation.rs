@@ -50,7 +50,7 @@ pub(super) const METHODS: &[Method<()>] = &[
 ];
 
 /// Units of a search's work that count as one Lua instruction: a fill of the largest map fits.
-const WORK_PER_INSTRUCTION: usize = 4;
+pub(super) const WORK_PER_INSTRUCTION: usize = 4;
 
 /// How many flow fields are kept built.
 const CACHED_FIELDS: usize = 4;

@@ -7,17 +7,24 @@
 mod body;
 mod contact;
 mod cruise;
+mod doze;
 mod fall;
+mod glide;
+mod hints;
 mod journey;
 mod ladder;
+mod link;
+mod orders;
 mod pacing;
 mod passing;
 mod placing;
 mod platform;
 mod push;
+mod questions;
 mod routing;
 mod rows;
 mod state;
+mod stride;
 #[cfg(test)]
 mod tests;
 mod travel;
@@ -26,18 +33,16 @@ mod tuning;
 mod walk;
 
 pub(crate) use self::placing::{nudge, report, teleport};
-pub(crate) use self::routing::reachable_ground;
 pub(crate) use self::state::SideView;
 pub(crate) use self::travel::plan;
 
 use super::bodies::store::Bodies;
 use crate::nav::NavGrid;
-use crate::nav::platforms::Tiles;
 
 /// Moves the side-view bodies for one tick. The caller records previous positions.
 pub(crate) fn collide(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) {
     let pushed = push::begin_tick(side, bodies);
-    let drifting = fall::advance(side, bodies, Tiles(nav.grid()));
+    let drifting = fall::advance(side, bodies, nav);
     let mut pass = side.run_pacing(bodies);
     for (slot, heading) in pass.turned {
         walk::set_heading(side, bodies, slot, heading);
@@ -46,7 +51,7 @@ pub(crate) fn collide(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) {
         contact::bump(side, bodies, slot, other);
     }
     pass.others.extend(drifting);
-    pass.others.sort_by_key(|&slot| bodies.chase_depth(slot));
+    pass.others.sort_by_cached_key(|&slot| bodies.chase_depth(slot));
     for slot in pass.others {
         walk::advance(side, bodies, nav, slot);
     }
