@@ -100,11 +100,15 @@ fn a_plugged_door_means_another_door_or_blocked() {
 
 #[test]
 fn a_queue_at_a_plugged_door_gives_up_too() {
-    let mut rig = Rig::new(two_rooms(1, 1));
-    rig.add(tile(16, 8), ROCK);
-    (0..8).for_each(|i| _ = rig.walker(tile(12 + i % 2, 6 + i / 2), tile(22, 4 + i), NPC));
-    assert!(rig.finishes_within(40 * 60));
-    assert_eq!(rig.count(|event| matches!(event, MotionEvent::Blocked(_))), 8);
+    for (count, rate) in [(8, 60), (40, 20), (100, 5)] {
+        let mut rig = Rig::at_rate(two_rooms(1, 1), rate);
+        rig.add(tile(16, 8), ROCK);
+        for (x, y) in (0..count).map(|i| (i / 10, 3 + i % 10)) {
+            rig.walker(tile(13 - x, y), tile(20 + x, y), NPC);
+        }
+        assert!(rig.finishes_within(20 * rate), "{count} bodies");
+        assert_eq!(rig.count(|event| matches!(event, MotionEvent::Blocked(_))), count as usize);
+    }
 }
 
 #[test]

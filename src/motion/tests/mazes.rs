@@ -1,35 +1,132 @@
 //! Bodies that cannot pass each other get through by joint plans, at any tick rate.
 
-use super::rig::{NPC, Rig, drawn, room, tile};
-use super::scenes::{Luck, lanes};
-use crate::motion::{BodyDef, MotionEvent};
+use super::level::{Layout, Level, RATES};
+use super::rig::{NPC, PLAYER, Rig, drawn, tile};
+use crate::map::Terrain;
+use crate::math::Vec2;
+use crate::motion::{BodyDef, MotionEvent, MoveMode, Order, Status};
 
 const STOUT: BodyDef = BodyDef { radius: 13.0, ..NPC };
 
-/// Bodies of mixed sizes and speeds, with their starts and goals in lanes one tile wide.
-fn maze(seed: u64, rate: u32) -> Rig {
-    let mut luck = Luck::new(seed);
-    let mut floor = lanes(&mut luck, 15);
-    let mut rig = Rig::at_rate(room(15, 15, |x, y| !floor.contains(&(x, y))), rate);
-    floor.sort_unstable();
-    floor.dedup();
-    let mut goals = floor.clone();
-    for _ in 0..12 {
-        let ((x, y), (to_x, to_y)) = (luck.take(&mut floor), luck.take(&mut goals));
-        let (radius, speed) =
-            (luck.pick(&[6.0, 8.0, 10.0, 13.0]), luck.pick(&[70.0, 100.0, 145.0]));
-        rig.walker(tile(x, y), tile(to_x, to_y), BodyDef { radius, speed, ..NPC });
+/// Who is in a maze beside walkers who are bound for the middle of a tile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cast {
+    Walkers,
+    /// They are wider than a cell.
+    Wide,
+    /// Their goals are anywhere on a tile.
+    OffCentre,
+    /// Some stand, and have to end at their posts.
+    Idlers,
+    Chasers,
+    Terrains,
+    Heavy,
+}
+
+/// One body for every six tiles, and at most 30. Gives the seconds until all are done, or one that
+/// has failed.
+pub fn cross(seed: u64, layout: Layout, side: i32, rate: u32, cast: Cast) -> Result<f32, String> {
+    let split = if cast == Cast::Wide { 2 << (seed % 2) } else { 1 };
+    let mut level = Level::new(seed, layout, side, rate, split);
+    let mut ends = Vec::new();
+    for index in 0..(level.floor.len() / 6).min(12 + level.luck.below(19) as usize) {
+        let (mut definition, is_special) = (level.definition(), index % 3 == 0);
+        if cast == Cast::Idlers && is_special {
+            ends.push(level.add_at_post(definition));
+            continue;
+        } else if cast == Cast::Terrains && is_special {
+            definition.terrain = Terrain::PLAIN.with_barred("water");
+        } else if cast == Cast::Heavy {
+            definition.acceleration = Some(level.scale * level.luck.pick(&[200.0, 600.0]));
+        }
+        let (slot, mut goal) = (level.add(definition), level.goal());
+        if cast == Cast::OffCentre {
+            goal += level.luck.shake(Vec2::ZERO) * (24.0 * level.scale);
+        }
+        level.rig.send(slot, goal);
+        if cast == Cast::Chasers && is_special {
+            let marker = BodyDef { radius: level.scale, solid: false, ..NPC };
+            let who = level.rig.motion.add(goal, Vec2::new(1.0, 0.0), marker, MoveMode::TopDown);
+            let order = Order::Follow { who, reach: 0.0, speed: definition.speed, nearest: false };
+            level.rig.motion.set_order(slot, order);
+        }
+        ends.push((slot, goal));
     }
-    rig
+    let rig = &mut level.rig;
+    let is_done =
+        |rig: &Rig, slot| matches!(rig.motion.status(slot), Status::Arrived | Status::Standing);
+    loop {
+        rig.run(1.0);
+        let blocked = rig.count(|event| matches!(event, MotionEvent::Blocked(_)));
+        let Some(&(slot, _)) = ends.iter().find(|end| !is_done(rig, end.0) || blocked > 0) else {
+            break;
+        };
+        if rig.tick >= 300 * rate || blocked > 0 {
+            return Err(format!("{blocked} blocked, {slot:?} is {:?}", rig.motion.status(slot)));
+        }
+    }
+    let slack =
+        level.scale * if matches!(cast, Cast::OffCentre | Cast::Chasers) { 64.0 } else { 1.0 };
+    match ends.iter().find(|&&(slot, end)| rig.at(slot).distance(end) > slack) {
+        Some((slot, _)) => Err(format!("{slot:?} is not in its place")),
+        None => Ok(rig.tick as f32 / rate as f32),
+    }
+}
+
+fn assert_all_cross(layout: Layout, cast: Cast, seeds: u64) {
+    for (seed, rate) in (1..=seeds).zip(RATES[..6].iter().cycle()) {
+        if let Err(why) = cross(seed, layout, 15, *rate, cast) {
+            panic!("seed {seed}: {why}");
+        }
+    }
 }
 
 #[test]
 fn everybody_gets_through_generated_mazes() {
-    for (seed, rate) in (1..=12).zip([5, 10, 14, 30].into_iter().cycle()) {
-        let mut rig = maze(seed, rate);
-        assert!(rig.finishes_within(300 * rate), "seed {seed}");
-        assert_eq!(rig.arrivals(), 12, "seed {seed}");
+    assert_all_cross(Layout::Maze, Cast::Walkers, 12);
+}
+
+#[test]
+fn everybody_gets_through_rooms() {
+    assert_all_cross(Layout::Rooms, Cast::Walkers, 6);
+}
+
+#[test]
+fn so_do_bodies_that_are_wider_than_a_cell() {
+    assert_all_cross(Layout::Maze, Cast::Wide, 4);
+}
+
+#[test]
+fn so_do_chasers_and_bodies_with_a_terrain_or_an_acceleration() {
+    for cast in [Cast::Chasers, Cast::Terrains, Cast::Heavy] {
+        assert_all_cross(Layout::Maze, cast, 3);
     }
+}
+
+#[test]
+fn goals_may_be_anywhere_in_a_lane() {
+    assert_all_cross(Layout::Maze, Cast::OffCentre, 4);
+}
+
+#[test]
+fn idlers_all_over_a_maze_end_at_their_posts() {
+    assert_all_cross(Layout::Maze, Cast::Idlers, 6);
+}
+
+#[test]
+fn a_player_is_let_through_a_lane_and_never_steps_back() {
+    let rows =
+        ["##############", "#........#...#", "########.....#", "########.#...#", "##############"];
+    let mut rig = Rig::at_rate(drawn(&rows), 20);
+    let posts = [tile(3, 1), tile(5, 1), tile(7, 1), tile(8, 1), tile(9, 2)];
+    let idlers = posts.map(|post| rig.add(post, STOUT));
+    let player = rig.walker(tile(1, 1), tile(12, 2), BodyDef { radius: 13.0, ..PLAYER });
+    for _ in 0..60 * rig.rate {
+        let x = rig.at(player).x;
+        rig.step();
+        assert!(rig.at(player).x > x - 8.0);
+    }
+    assert_eq!((rig.at(player), idlers.map(|slot| rig.at(slot))), (tile(12, 2), posts));
 }
 
 /// Three stand in a dead end, and a fourth wants its far end.

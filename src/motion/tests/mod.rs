@@ -6,6 +6,8 @@ mod checkpoints;
 mod contact;
 mod crowds;
 mod flows;
+mod invariants;
+mod level;
 mod mazes;
 mod mixed;
 mod orders;

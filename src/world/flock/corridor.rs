@@ -8,7 +8,7 @@ use super::barriers::{Barrier, RouteWidths, footprint};
 use super::context::UpdateContext;
 use super::density::samples;
 use super::routes::{RouteRules, extra};
-use super::tuning::{NEW_JAM, SAME_ORIGIN};
+use super::tuning::{CELL_WORK, NEW_JAM, SAME_ORIGIN};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::motion::steering::cell_under;
@@ -211,6 +211,7 @@ impl Corridor {
         // Any bound makes the field's memory follow the band, and not the map.
         let field = cx.nav.flow_field(goal, Some(f64::from(f32::MAX)), &search);
         cx.charge();
+        cx.work = cx.work.saturating_add(CELL_WORK * band.cells.len() as u32);
         let costed = band.cells.iter().filter_map(|&cell| Some((field.cost_at(cell)?, cell)));
         let mut cells: Vec<(f64, Cell)> = costed.collect();
         cells.sort_by(|a, b| a.0.total_cmp(&b.0));

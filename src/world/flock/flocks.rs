@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::activity::Activity;
+use super::budget::Budget;
 use super::member::Member;
 use super::record::{self, ExactFlock};
 use super::state::Flock;
@@ -63,8 +64,9 @@ impl Flocks {
     /// The flocks' part of a tick: elections, and for those that are due, plans and steering.
     pub fn update(&mut self, world: &mut World, nav: &mut NavGrid) {
         self.hold_elections(world);
+        let mut budget = Budget::new(self.all.len(), self.of_member.len());
         for flock in &mut self.all {
-            flock.update(world, nav);
+            flock.update(world, nav, &mut budget);
         }
     }
 
@@ -119,6 +121,7 @@ impl Flocks {
         if let Some((from, slot)) = from.zip(actor.slot) {
             world.report(actor, "left", [("flock", world.id_value(Some(from)))]);
             self.remove_members(world, &[actor], false);
+            world.motion.set_flock_goal(slot, None);
             world.motion.drive(slot, Vec2::ZERO);
         }
         if let Some(to) = to {

@@ -10,7 +10,7 @@ use super::tuning::{
 };
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::motion::{BodyDef, Motion, Order, Slot};
+use crate::motion::{BodyDef, FlockGoal, Motion, Order, Slot};
 use crate::nav::{Agent, NavGrid};
 use crate::world::{Actor, World};
 
@@ -200,6 +200,19 @@ impl Member {
         motion.drive(self.slot, desired);
     }
 
+    /// It is to go nowhere.
+    pub fn stand(&mut self, motion: &mut Motion) {
+        self.set_goal(None, false, motion);
+        self.drive(Vec2::ZERO, 1.0, motion);
+    }
+
+    /// Tells motion where it is bound for, so that a joint plan can take it there if it `goes_on`.
+    #[inline]
+    pub fn set_goal(&self, goal: Option<Vec2>, goes_on: bool, motion: &mut Motion) {
+        let goal = goal.zip(self.remaining()).map(|(at, left)| FlockGoal { at, left, goes_on });
+        motion.set_flock_goal(self.slot, goal);
+    }
+
     /// Counts the updates for which it is held up. One that was told to stand keeps its count, so
     /// that it goes on standing.
     pub fn note_progress(&mut self, velocity: Vec2) {
@@ -218,13 +231,17 @@ impl Member {
         motion.set_order(self.slot, order);
     }
 
+    /// The weight of the strangers that are right in its way.
+    pub fn strangers_ahead(&self, cx: &UpdateContext<'_>) -> f32 {
+        let ahead = self.at + self.way().unwrap_or_default() * cx.metrics.scale;
+        cx.density.crowd_along(cx.nav.grid(), self.at, ahead)
+    }
+
     /// Counts the updates for which it presses against strangers.
     #[inline]
     pub fn note_strangers(&mut self, cx: &UpdateContext<'_>) {
-        if let Some(way) = self.way().filter(|_| !cx.density.is_empty()) {
-            let ahead = self.at + way * cx.metrics.scale;
-            let presses =
-                self.is_under_way() && cx.density.crowd_along(cx.nav.grid(), self.at, ahead) >= 1.0;
+        if self.state.guidance.is_some() && !cx.density.is_empty() {
+            let presses = self.is_under_way() && self.strangers_ahead(cx) >= 1.0;
             self.state.obstructed =
                 self.state.obstructed.saturating_add_signed(if presses { 1 } else { -1 });
         }

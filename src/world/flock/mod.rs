@@ -9,6 +9,7 @@
 mod activity;
 mod band;
 mod barriers;
+mod budget;
 mod cache;
 mod context;
 mod corridor;

@@ -247,7 +247,14 @@ impl Party {
     }
 
     /// `distances` is how far each member on the corridor has to go, and `centre` is theirs.
-    pub fn measure(&mut self, distances: &mut [f32], centre: Option<Vec2>, cx: &UpdateContext<'_>) {
+    /// `is_hindered` says whether a stranger is right in the way of any.
+    pub fn measure(
+        &mut self,
+        distances: &mut [f32],
+        centre: Option<Vec2>,
+        is_hindered: impl Fn() -> bool,
+        cx: &UpdateContext<'_>,
+    ) {
         self.centre = centre.unwrap_or(self.centre);
         if self.count != distances.len() {
             self.count = distances.len();
@@ -289,9 +296,15 @@ impl Party {
             self.best = Some((self.middle, tick));
         }
         if !matches!(cx.activity.kind, ActivityKind::Formation(_)) {
-            self.at_end = self.is_at_end(distances, cx);
+            self.at_end = self.is_at_end(distances, cx) && !(self.has_way() && is_hindered());
             self.settled = self.has_settled(distances.iter().sum(), cx);
         }
+    }
+
+    /// Whether it has farther to go, and waits for nothing.
+    #[inline]
+    pub fn is_free_to_go(&self, cx: &UpdateContext<'_>) -> bool {
+        !self.at_end && self.stop_distance(cx.metrics.scale).is_none()
     }
 
     fn has_front_arrived(&self, cx: &UpdateContext<'_>) -> bool {
@@ -299,11 +312,10 @@ impl Party {
             && self.front <= cx.metrics.spacing + cx.metrics.scale
     }
 
-    /// See [`Self::at_end`]. It is in doubt while strangers may be keeping some from the goal.
+    /// See [`Self::at_end`].
     fn is_at_end(&self, distances: &mut [f32], cx: &UpdateContext<'_>) -> bool {
         let close = cx.metrics.spacing + cx.metrics.scale;
-        let has_arrived = self.has_front_arrived(cx) && (cx.density.is_empty() || !self.has_way());
-        has_arrived && {
+        self.has_front_arrived(cx) && {
             distances.sort_unstable_by(f32::total_cmp);
             distances.windows(2).all(|pair| pair[1] - pair[0] <= close)
         }

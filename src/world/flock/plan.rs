@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::activity::ActivityKind;
+use super::budget::Budget;
 use super::cache::CorridorCache;
 use super::context::UpdateContext;
 use super::corridor::Corridor;
@@ -13,7 +14,7 @@ use super::member::Member;
 use super::metrics::mean;
 use super::party::Party;
 use super::routes::{RouteRules, find_route, flanks, hiding_places, route_towards};
-use super::tuning::{MAX_FLANKS, MAX_PARTIES, MAX_SEARCHERS, NEW_GOAL, PLAN_BUDGET, PLAN_INTERVAL};
+use super::tuning::{MAX_FLANKS, MAX_PARTIES, MAX_SEARCHERS, NEW_GOAL, PLAN_INTERVAL};
 use super::{formation, steering, stragglers};
 use crate::map::Cell;
 use crate::math::Vec2;
@@ -75,10 +76,16 @@ impl FlockPlan {
     }
 
     /// Plans for the parties that need it, measures them, and steers their members.
-    pub fn update(&mut self, flock: Actor, members: &mut [Member], cx: &mut UpdateContext<'_>) {
+    pub fn update(
+        &mut self,
+        flock: Actor,
+        members: &mut [Member],
+        budget: &mut Budget,
+        cx: &mut UpdateContext<'_>,
+    ) {
         let tick = cx.world.time.tick();
         self.cache.revalidate(cx.nav.revision());
-        let may_plan = tick >= self.next_planning;
+        let may_plan = tick >= self.next_planning && budget.has_time();
         if self.formed_for.is_none() || (may_plan && self.needs_new_parties(members.len(), cx)) {
             self.form_parties(members, cx);
         }
@@ -94,8 +101,7 @@ impl FlockPlan {
             }
         }
         if cx.work > 0 {
-            let budget = PLAN_BUDGET.0 + PLAN_BUDGET.1 * members.len() as u32;
-            let rest = cx.world.time.ticks(PLAN_INTERVAL).max(cx.work / budget);
+            let rest = cx.world.time.ticks(PLAN_INTERVAL).max(budget.spend(cx.work, members.len()));
             self.next_planning = tick.saturating_add(rest);
         }
         let cut_off = self.parties.iter().all(|party| !party.has_way());
@@ -258,11 +264,12 @@ impl FlockPlan {
         for (party, index) in self.parties.iter_mut().zip(0..) {
             let own = members.iter().filter(|it| it.is_driven() && it.party() == index);
             distances.clear();
-            let in_corridor = own.filter(|it| {
+            let is_hindered = || own.clone().any(|it| it.strangers_ahead(cx) > 0.0);
+            let in_corridor = own.clone().filter(|it| {
                 it.remaining().inspect(|remaining| distances.push(*remaining)).is_some()
             });
             let centre = mean(in_corridor.map(Member::at));
-            party.measure(&mut distances, centre, cx);
+            party.measure(&mut distances, centre, is_hindered, cx);
         }
         let is_timed = cx.activity.flank && cx.activity.kind == ActivityKind::Herd;
         let pace = cx.pace();

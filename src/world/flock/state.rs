@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::activity::{Activity, ActivityGoal, ActivityProgress};
+use super::budget::Budget;
 use super::context::UpdateContext;
 use super::density::Density;
 use super::member::Member;
@@ -304,8 +305,9 @@ impl Flock {
     }
 
     /// Plans and steers, if that is due.
-    pub(super) fn update(&mut self, world: &mut World, nav: &mut NavGrid) {
-        if !self.plan.is_due(world.time.tick()) {
+    pub(super) fn update(&mut self, world: &mut World, nav: &mut NavGrid, budget: &mut Budget) {
+        let awaits_first_plan = self.durable.activity.is_some() && self.plan.parties().is_empty();
+        if !self.plan.is_due(world.time.tick()) || (awaits_first_plan && !budget.has_time()) {
             return;
         }
         self.members.iter_mut().for_each(|member| member.read_body(&world.motion));
@@ -319,7 +321,7 @@ impl Flock {
         let goal = activity.as_ref().and_then(|activity| activity.goal.locate(world));
         let Some((activity, goal)) = activity.zip(goal) else {
             self.plan.disband();
-            self.members.iter().for_each(|member| world.motion.drive(member.slot(), Vec2::ZERO));
+            self.members.iter_mut().for_each(|member| member.stand(&mut world.motion));
             if self.durable.leader.is_some() {
                 self.durable.progress = ActivityProgress::Complete;
             }
@@ -327,7 +329,7 @@ impl Flock {
         };
         let density = self.density(world, nav);
         let mut cx = UpdateContext { world, nav, metrics, density, activity, goal, work: 0 };
-        self.plan.update(self.actor, &mut self.members, &mut cx);
+        self.plan.update(self.actor, &mut self.members, budget, &mut cx);
         let done = self.plan.is_complete(self.members.len(), &cx);
         self.durable.progress =
             if done { ActivityProgress::Complete } else { ActivityProgress::Running };

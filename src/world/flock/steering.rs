@@ -60,18 +60,18 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
             continue;
         }
         let Some(steering) = steerings.get(party).and_then(Option::as_ref) else {
-            member.drive(Vec2::ZERO, 1.0, &mut cx.world.motion);
+            member.stand(&mut cx.world.motion);
             continue;
         };
         let tally = &mut tallies[party];
-        if member.is_coasting() {
+        if member.is_coasting() || cx.world.motion.is_in_joint_plan(member.slot()) {
             tally.moves = true;
             continue;
         }
         member.note_progress(cx.world.motion.velocity(member.slot()));
         if let Some(ends) = steering.link_at(member, cx) {
             cx.world.motion.take_link(member.slot(), ends, steering.corridor.agent(), cx.nav);
-            member.drive(Vec2::ZERO, 1.0, &mut cx.world.motion);
+            member.stand(&mut cx.world.motion);
             tally.moves = true;
             continue;
         }
@@ -95,6 +95,9 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
             throttle = queue::throttle(member, desired, members, steering.corridor, cx);
         }
         tally.moves |= desired != Vec2::ZERO && throttle > 0.0 && !member.is_blocked();
+        let goes_on =
+            in_ring.is_none() && desired != Vec2::ZERO && steering.party.is_free_to_go(cx);
+        member.set_goal(Some(steering.corridor.end()), goes_on, &mut cx.world.motion);
         members[index].drive(desired, throttle, &mut cx.world.motion);
     }
     for ((party, tally), index) in parties.iter_mut().zip(tallies).zip(0..) {

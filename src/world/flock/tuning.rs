@@ -43,7 +43,11 @@ pub const ELECTION_DELAY: f64 = 3.0;
 pub const PLAN_INTERVAL: f64 = 0.4;
 /// Work that a flock may spend for each tick, and more for each member. Costly plans are made less
 /// often.
-pub const PLAN_BUDGET: (u32, u32) = (1000, 1);
+pub const FLOCK_BUDGET: (u32, u32) = (1000, 1);
+/// The same for all flocks together, after which the rest plan on later ticks.
+pub const PLAN_BUDGET: (u32, u32) = (40_000, 10);
+/// The work of taking one cell into a corridor, beside the search.
+pub const CELL_WORK: u32 = 4;
 /// The most work for one search that weighs crowds, walls to breach or other parties' ways.
 pub const SEARCH_WORK: u32 = 2_000_000;
 /// Cells round a goal that is cut off within which the nearest reachable cell is sought, at the

@@ -9,7 +9,6 @@ use super::inertia::Inertia;
 use super::planes::{Plane, slide};
 use super::walls;
 use crate::math::{Digest, Vec2};
-use crate::motion::bodies::avoidance_state::Priority;
 use crate::motion::bodies::body::{Locomotion, least, most};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Order;
@@ -18,8 +17,8 @@ use crate::motion::top_down::traffic::priority;
 use crate::motion::top_down::traffic::priority::Precedence;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    CLOSING_TIME, CREEP, DESIRED_KEPT, GIVE, HEAD_ON, HELD, MAX_SUBSTEPS, OPPOSED, PILED,
-    RECOVERY_TIME, RELEASE, SIDESTEP, SUBSTEP, SWERVE_TIME, TOUCH,
+    CLOSING_TIME, CREEP, DESIRED_KEPT, GIVE, HEAD_ON, HELD, MAX_RECOVERY, MAX_SUBSTEPS, OPPOSED,
+    PILED, RECOVERY_TIME, RELEASE, SIDESTEP, SUBSTEP, SWERVE_TIME, TOUCH,
 };
 use crate::motion::{contact, wall_contact};
 use crate::nav::NavGrid;
@@ -49,6 +48,16 @@ impl Timing {
             lag: RECOVERY_TIME / (dt + RECOVERY_TIME),
             closing: dt / (dt + CLOSING_TIME),
         }
+    }
+
+    /// Its `lag`, for a body that queues behind so many others. Deep in a crowd, every gap that it
+    /// darted into would only close again.
+    fn lag_behind(self, others: usize) -> f32 {
+        if others < 2 {
+            return self.lag;
+        }
+        let time = RECOVERY_TIME * others.min(MAX_RECOVERY) as f32;
+        time / (self.dt + time)
     }
 }
 
@@ -160,11 +169,16 @@ impl Resolver {
         let eased = if let Some(velocity) = gradual {
             velocity * timing.dt
         } else if body.easing {
-            body.ease(intent * timing.rate, timing.lag) * timing.dt
+            let ahead = self.neighbours.iter().filter(|it| it.precedence == Precedence::Behind);
+            body.ease(intent * timing.rate, timing.lag_behind(ahead.count())) * timing.dt
         } else {
             intent
         };
-        let step = slide(eased, &self.hard).capped(max_step);
+        let mut step = slide(eased, &self.hard).capped(max_step);
+        // Steps that are only rounding would add up, and take a wedged body into what holds it.
+        if step != eased && step.length_squared() < GRAZE * GRAZE {
+            step = Vec2::ZERO;
+        }
         body.position += step;
         body.velocity = step * timing.rate;
         body.easing |= in_company & (step != eased) & !never_eases;
@@ -259,7 +273,8 @@ impl Resolver {
                 if it.locomotion == Locomotion::Rest && !it.fixed {
                     self.woken.push(who);
                 }
-                if !it.fixed {
+                // Rounding can take a pair just over the line, and they must then go no deeper.
+                if !it.fixed && gap < -(PILED + GIVE) * smaller {
                     continue;
                 }
             }
@@ -277,9 +292,10 @@ impl Resolver {
         }
         let escape = escape?.capped(me.speed * dt);
         priority::mark_piled(bodies, slot);
-        let outside_pile = self.neighbours.iter().filter(|it| {
-            priority::of(bodies, it.who) != Priority::PILED || bodies.body(it.who).fixed
-        });
+        let outside_pile = self
+            .neighbours
+            .iter()
+            .filter(|it| !priority::share_pile(bodies, slot, it.who) || bodies.body(it.who).fixed);
         self.hard.extend(outside_pile.map(|it| Plane { normal: it.normal, limit: it.gap }));
         Some(escape)
     }

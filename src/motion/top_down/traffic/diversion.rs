@@ -62,8 +62,7 @@ pub(crate) fn update(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, stalled: f3
     }
 }
 
-/// Shuffling is no use in a tight place: a standing body would be driven far from its post,
-/// and a walker gets wedged in a bend.
+/// Shuffling is no use in a tight place: a standing body would be driven far from its post.
 fn consider_refuge(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
     let Some(walker) = priority::of(bodies, slot)
         .owner()
@@ -76,7 +75,7 @@ fn consider_refuge(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
 
     if path.request.is_none()
         && bodies.clock().seconds_since(path.planned_at) >= REFUGE_AFTER
-        && (path.post.is_some() || (body.is_walking() && is_wedged(bodies, walker)))
+        && path.post.is_some()
         && walk::distance_to_way(bodies, walker, body.position)
             < 2.0 * (body.radius + bodies.body(walker).radius)
         && walls::ways_out(
@@ -112,10 +111,6 @@ pub(crate) fn end(bodies: &mut Bodies, slot: Slot) {
     match ended {
         Some(Diversion::BackOff) => control::resume_walk(bodies, slot),
         _ if has_post => return_to_post(bodies, slot),
-        Some(Diversion::Shelter(_)) => {
-            bodies.drop_plans(slot);
-            control::await_route(bodies, slot);
-        }
         _ => {}
     }
 }
@@ -124,7 +119,7 @@ fn return_to_post(bodies: &mut Bodies, slot: Slot) {
     let path = bodies.path_state_mut(slot);
     path.patience.returns = path.patience.returns.saturating_add(1);
     path.lane_wait = None;
-    if path.patience.returns > MAX_RETURNS {
+    if path.patience.returns > MAX_RETURNS && path.patience.headway.is_beyond_plans {
         return bodies.rest(slot, bodies.path_state(slot).status_at_post);
     }
     control::renew_patience(bodies, slot);

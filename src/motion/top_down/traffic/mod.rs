@@ -2,6 +2,7 @@
 
 pub(crate) mod diversion;
 mod gather;
+pub(crate) mod headway;
 pub(crate) mod joint;
 pub(crate) mod lanes;
 pub(crate) mod patience;

@@ -4,7 +4,7 @@
 //! it waits for gets nearer to a goal. A stalled walker takes a priority. A jammed one tries other
 //! ways, and in the end its walk is `Blocked`.
 
-use super::{diversion, gather, priority};
+use super::{diversion, gather, headway, priority};
 use crate::motion::bodies::avoidance_state::Priority;
 use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::path_state::{Diversion, PathRequest, PathState};
@@ -23,7 +23,7 @@ use crate::nav::NavGrid;
 
 /// The periodic update of a body that has `needs_review` set: measures its progress, and acts if
 /// there is none.
-pub(crate) fn review(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
+pub(crate) fn review(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid) {
     let touches = contact::release(bodies, slot);
     if bodies.body(slot).locomotion == Locomotion::Rest {
         bodies.body_mut(slot).needs_review = touches;
@@ -117,7 +117,7 @@ fn measure_progress(bodies: &mut Bodies, slot: Slot, pace: f32) -> f32 {
     bodies.clock().seconds_since(bodies.path_state(slot).patience.stepped_at)
 }
 
-fn escalate(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, stalled: f32) {
+fn escalate(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid, stalled: f32) {
     let (locomotion, met_standing) = (
         bodies.body(slot).locomotion,
         std::mem::take(&mut bodies.avoidance_mut(slot).met_standing),
@@ -152,25 +152,47 @@ fn escalate(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, stalled: f32) {
     if is_held || circles {
         priority::take(bodies, slot);
     }
-    if locomotion == Locomotion::Walk && jammed >= JAM_AFTER {
-        try_harder(bodies, slot, stalled, jammed);
+    if locomotion == Locomotion::Walk {
+        try_harder(bodies, slot, nav, [stalled, jammed], met_standing);
     }
 }
 
-fn try_harder(bodies: &mut Bodies, slot: Slot, stalled: f32, jammed: f32) {
-    let last_review = jammed - bodies.clock().ticks(AVOIDANCE_INTERVAL) as f32 * bodies.dt();
-    let is_detour_due = (jammed / DETOUR_AFTER) as u32 != (last_review / DETOUR_AFTER) as u32;
-    let path = bodies.path_state(slot);
-    // Bodies that only change places in front of a blocked door count as each other's progress, so
-    // here its own must count.
-    let is_hopeless = path.patience.is_plugged
-        && bodies.clock().seconds_since(path.patience.gained_at) >= GIVE_UP_AFTER;
-    let has_no_more_ways = path.patience.is_beyond_plans || !walk::has_fixed_goal(bodies, slot);
-    if (jammed >= GIVE_UP_AFTER && has_no_more_ways) || is_hopeless {
+fn try_harder(
+    bodies: &mut Bodies,
+    slot: Slot,
+    nav: &mut NavGrid,
+    [stalled, jammed]: [f32; 2],
+    met_standing: bool,
+) {
+    let (path, no_gain) = (bodies.path_state(slot), headway::seconds_without_gain(bodies, slot));
+    let (patience, is_free) = (&path.patience, path.request.is_none());
+    // Bodies that only change places in front of a plugged door count as each other's progress, so
+    // there its own must count.
+    let is_hopeless = patience.is_plugged && no_gain >= GIVE_UP_AFTER;
+    let is_warned = patience.headway.is_warned && is_free;
+    let has_no_more_ways = patience.headway.is_beyond_plans
+        || (path.post.is_none() && headway::destination(bodies, slot).is_none());
+    let period = bodies.clock().ticks(AVOIDANCE_INTERVAL) as f32 * bodies.dt();
+    let is_due =
+        |since: f32| (since / DETOUR_AFTER) as u32 != ((since - period) / DETOUR_AFTER) as u32;
+    let may_be_plugged = met_standing && no_gain >= 2.0 * DETOUR_AFTER && is_due(no_gain);
+    if is_hopeless
+        || (is_warned && patience.is_plugged)
+        || (jammed >= GIVE_UP_AFTER && has_no_more_ways)
+    {
+        if is_hopeless {
+            headway::warn_queue(bodies, slot, nav);
+        }
         arrival::end_walk(bodies, slot, Status::Blocked);
-    } else if path.request.is_none() && is_detour_due && path.patience.detours < MAX_DETOURS {
+    } else if is_warned {
+        bodies.path_state_mut(slot).patience.headway.is_warned = false;
+    } else if is_free && (is_due(jammed) || may_be_plugged) && patience.detours < MAX_DETOURS {
         bodies.request_path(slot, PathRequest::Detour);
-    } else if path.request.is_none() && stalled >= BACK_OFF_AFTER && !bodies.body(slot).fixed {
+    } else if is_free
+        && jammed >= JAM_AFTER
+        && stalled >= BACK_OFF_AFTER
+        && !bodies.body(slot).fixed
+    {
         diversion::back_off(bodies, slot);
     }
 }

@@ -95,10 +95,23 @@ pub(crate) fn set(bodies: &mut Bodies, slot: Slot, priority: Priority) {
     avoidance.priority_until = until;
 }
 
+fn piled_at(bodies: &Bodies, slot: Slot) -> Option<Vec2> {
+    let avoidance = bodies.avoidance(slot);
+    avoidance.piled_at.filter(|_| bodies.now() < avoidance.piled_until)
+}
+
+/// Whether two bodies were put on top of each other, and neither is clear of the pile yet.
+pub(crate) fn share_pile(bodies: &Bodies, a: Slot, b: Slot) -> bool {
+    let touch = bodies.body(a).radius + bodies.body(b).radius;
+    piled_at(bodies, a).zip(piled_at(bodies, b)).is_some_and(|(a, b)| a.distance(b) < touch)
+}
+
 /// A body that overlaps another comes before everybody, for as long as it does.
 pub(crate) fn mark_piled(bodies: &mut Bodies, slot: Slot) {
-    let until = bodies.now().saturating_add(2);
+    let (until, at) = (bodies.now().saturating_add(2), bodies.position(slot));
+    let began_at = piled_at(bodies, slot).unwrap_or(at);
     let avoidance = bodies.avoidance_mut(slot);
+    avoidance.piled_at = Some(began_at);
     avoidance.priority = Priority::PILED;
     avoidance.ignores_queue = true;
     avoidance.priority_until = until;
@@ -136,7 +149,7 @@ fn begin_yield(bodies: &mut Bodies, slot: Slot) {
             path.post = Some(body.position);
             path.status_at_post = body.status;
             path.patience.returns *= u8::from(!was_undisturbed);
-            path.patience.joint_tries *= u8::from(!was_undisturbed);
+            path.patience.headway.subject.take_if(|_| was_undisturbed);
         }
         body.status = Status::GivingWay;
     }
@@ -173,7 +186,11 @@ pub(crate) fn would_give_way(bodies: &Bodies, slot: Slot, to: Slot) -> bool {
 /// Whether the standing body `slot` already has what `walker` is after.
 pub(crate) fn is_there_first(bodies: &Bodies, slot: Slot, walker: Slot) -> bool {
     let (mine, its) = (bodies.path_state(slot), bodies.path_state(walker));
-    if bodies.body(slot).is_going() || !bodies.body(walker).is_going() || mine.request.is_some() {
+    if !walk::is_idle(bodies, slot)
+        || bodies.body(slot).is_going()
+        || !bodies.body(walker).is_going()
+        || mine.request.is_some()
+    {
         return false;
     }
     let apart = 0.95 * (bodies.body(slot).radius + bodies.body(walker).radius);
@@ -182,11 +199,14 @@ pub(crate) fn is_there_first(bodies: &Bodies, slot: Slot, walker: Slot) -> bool 
         (Order::Follow { who, .. }, Order::Follow { who: same, .. }) => who == same && mine.settled,
         _ if walk::has_fixed_goal(bodies, walker) => {
             let shares_goal = mine.settled && (its.post.is_none() || its.settled);
-            let covers = mine
-                .post
-                .unwrap_or(bodies.position(slot))
-                .distance(its.post.unwrap_or(its.planned_target))
-                < apart;
+            let place = mine.post.unwrap_or(bodies.position(slot));
+            // A walk to a goal that is too near a wall ends beside that.
+            let ends_here = its.route.is_empty()
+                && bodies.body(walker).is_walking()
+                && !its.walks_without_path
+                && place.distance(bodies.body(walker).waypoint()) < apart;
+            let covers =
+                ends_here || place.distance(its.post.unwrap_or(its.planned_target)) < apart;
             covers || (shares_goal && mine.planned_target.distance(its.planned_target) < apart)
         }
         _ => false,

@@ -1,26 +1,33 @@
 //! Joint plans, for bodies that cannot get past each other by the local rules.
 //!
-//! A walker that stays stuck has the cells round it, and the bodies on them, planned as one puzzle.
-//! If a plan cannot be found or followed, the next covers twice as many cells.
+//! A walker that stays stuck has the ground round it, and the bodies on that, planned as one puzzle.
+//! If a plan cannot be found or followed, the next covers twice as much ground.
 
+mod dead_ends;
 mod group;
+mod lattice;
 mod plan;
 mod solver;
+mod tasks;
+
+pub(crate) use self::plan::is_in_plan;
 
 use serde::{Deserialize, Serialize};
 
 use self::group::Group;
-use self::plan::{Plan, Progress, is_in_plan};
+use self::plan::{Plan, Progress};
 use crate::motion::bodies::path_state::Diversion;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Status;
 use crate::motion::slot::Slot;
 use crate::motion::top_down::collide::walls;
+use crate::motion::top_down::plan::arrival;
 use crate::motion::top_down::plan::planner::Planner;
+use crate::motion::top_down::traffic::headway;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    GIVE_UP_AFTER, JOINT_AFTER_JAM, JOINT_AFTER_NO_GAIN, JOINT_CELLS, JOINT_INTERVAL, JOINT_WORK,
-    MAX_JOINT_TRIES,
+    JOINT_AFTER_JAM, JOINT_AFTER_NO_GAIN, JOINT_CELLS, JOINT_IN_THE_OPEN_AFTER, JOINT_INTERVAL,
+    JOINT_WORK, MAX_JOINT_TRIES, RETURNS_BEFORE_PLAN,
 };
 use crate::nav::NavGrid;
 
@@ -31,14 +38,15 @@ impl JointPlans {
     /// Moves the members of every plan, and replaces the plans that have broken down.
     pub fn advance(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, planner: &mut Planner) {
         let mut broken = Vec::new();
-        self.0.retain_mut(|plan| match plan.advance(bodies, nav) {
-            Progress::Running => true,
-            Progress::Done => false,
-            Progress::Broken(slot) => {
-                plan.cancel(bodies);
-                broken.push((slot, plan.level.saturating_add(1)));
-                false
-            }
+        self.0.retain_mut(|plan| {
+            broken.push(match plan.advance(bodies, nav) {
+                Progress::Running => return true,
+                Progress::Done => return false,
+                Progress::Stalled(slot) => (slot, plan.level.saturating_add(1)),
+                Progress::Left(slot) => (slot, plan.level),
+            });
+            plan.cancel(bodies);
+            false
         });
         for (slot, level) in broken {
             if usize::from(level) <= JOINT_CELLS.len()
@@ -62,22 +70,25 @@ impl JointPlans {
         if !is_stuck(bodies, slot) || !planner.has_time() {
             return;
         }
-        let (clock, patience) = (bodies.clock(), bodies.path_state(slot).patience.clone());
-        if clock.seconds_since(patience.tried_at) < JOINT_INTERVAL {
+        let (clock, tries) = (bodies.clock(), bodies.path_state(slot).patience.headway.joint_tries);
+        // Once plans cover all that they can, only a change in where the bodies are will help.
+        let repeats = tries.saturating_sub(JOINT_CELLS.len() as u8);
+        let interval = JOINT_INTERVAL * f32::from(1 + repeats);
+        if clock.seconds_since(bodies.path_state(slot).patience.headway.tried_at) < interval {
             return;
         }
-        let (body, is_spent) = (bodies.body(slot), patience.joint_tries >= MAX_JOINT_TRIES);
+        let (body, is_spent) = (bodies.body(slot), tries >= MAX_JOINT_TRIES);
         let is_tried = !is_spent
-            && group::can_take_part(bodies, slot, nav)
-            && walls::is_confined(walk::ground(bodies, slot, nav), body.position, body.radius)
-            && self.try_plan(bodies, nav, planner, slot, patience.joint_tries);
-        let path = bodies.path_state_mut(slot);
-        path.patience.tried_at = clock.now();
-        path.patience.joint_tries += u8::from(is_tried);
-        path.patience.is_beyond_plans = !is_tried;
-        let is_overdue = clock.seconds_since(patience.record_at) >= 2.0 * GIVE_UP_AFTER;
-        if is_spent && is_overdue && path.post.is_none() {
-            bodies.finish(slot, Status::Blocked);
+            && group::can_take_part(bodies, slot)
+            && (is_last_resort(bodies, slot)
+                || walls::is_confined(walk::ground(bodies, slot, nav), body.position, body.radius))
+            && self.try_plan(bodies, nav, planner, slot, tries);
+        let headway = &mut bodies.path_state_mut(slot).patience.headway;
+        headway.tried_at = clock.now();
+        headway.joint_tries += u8::from(is_tried);
+        headway.is_beyond_plans = !is_tried;
+        if is_spent && bodies.body(slot).is_walking() {
+            arrival::end_walk(bodies, slot, Status::Blocked);
         }
     }
 
@@ -90,47 +101,56 @@ impl JointPlans {
         walker: Slot,
         level: u8,
     ) -> bool {
-        let mut sizes = JOINT_CELLS.into_iter().take(usize::from(level) + 1).rev();
-        let Some(group) = sizes.find_map(|size| Group::around(bodies, nav, walker, size)) else {
-            return false;
-        };
-        let (tasks, work) = group.tasks(bodies, nav, walker, level > 0);
+        let mut work = 0;
+        let effort = (level, is_last_resort(bodies, walker));
+        let problem = Group::around(bodies, nav, walker, effort, &mut work).and_then(|group| {
+            Some((tasks::assign(&group, bodies, nav, (walker, level > 0), &mut work)?, group))
+        });
         planner.charge(work);
-        let Some(tasks) = tasks else { return false };
-        let (layouts, work) = solver::solve(&group.graph, &tasks, JOINT_WORK);
-        planner.charge((work + tasks.len() * group.cells.len()) as u32);
+        let Some((tasks, group)) = problem else { return false };
+        let members: Vec<Slot> = group.members.iter().map(|member| member.0).collect();
+        // Plans that cut each other short would get nowhere, so only a later one replaces another.
+        if self.0.iter().any(|other| other.level >= level && other.moves_any_of(bodies, &members)) {
+            return true;
+        }
+        let (layouts, work) = solver::solve(&group.lattice.graph, &tasks, JOINT_WORK, bodies.now());
+        planner.charge((work + tasks.len() * group.lattice.len()) as u32);
         let Some(layouts) = layouts else { return true };
         self.0.retain(|other| {
-            let overlaps = other.moves_any_of(bodies, &group.members);
+            let overlaps = other.moves_any_of(bodies, &members);
             if overlaps {
                 other.cancel(bodies);
             }
             !overlaps
         });
-        self.0.push(Plan::start(bodies, nav, &group, &layouts, level));
+        self.0.push(Plan::start(bodies, &group, &layouts, level));
         true
     }
 }
 
-/// Whether a walk to a fixed goal is jammed, or has long come no nearer than it once was. The second
-/// finds bodies that give way to each other by turns, and so never seem jammed.
-fn is_stuck(bodies: &mut Bodies, slot: Slot) -> bool {
-    let (path, clock) = (bodies.path_state(slot), bodies.clock());
-    let is_jammed = bodies.body(slot).is_walking()
-        && clock.seconds_since(bodies.avoidance(slot).moved_at) >= JOINT_AFTER_JAM;
-    if path.diversion() == Some(Diversion::Joint) {
-        return false;
-    } else if path.post.is_some() {
-        return path.diversion() == Some(Diversion::Return)
-            && (is_jammed || path.patience.returns > 2);
-    } else if !bodies.body(slot).is_walking() || !walk::has_fixed_goal(bodies, slot) {
-        return false;
+/// Whether a walk has been stuck for so long that a plan is worth trying even in the open.
+fn is_last_resort(bodies: &Bodies, slot: Slot) -> bool {
+    let jammed = bodies.clock().seconds_since(bodies.avoidance(slot).moved_at);
+    walk::has_fixed_goal(bodies, slot) && jammed >= JOINT_IN_THE_OPEN_AFTER
+}
+
+/// Whether a body is jammed on its way somewhere, or has long come no nearer than it once was. The
+/// second finds bodies that give way to each other by turns, and so never seem jammed.
+fn is_stuck(bodies: &Bodies, slot: Slot) -> bool {
+    let path = bodies.path_state(slot);
+    let is_jammed =
+        bodies.clock().seconds_since(bodies.avoidance(slot).moved_at) >= JOINT_AFTER_JAM;
+    match path.diversion() {
+        Some(Diversion::Joint) => false,
+        Some(Diversion::Return) => {
+            (is_jammed && bodies.body(slot).is_going())
+                || path.patience.returns > RETURNS_BEFORE_PLAN
+        }
+        _ => {
+            bodies.body(slot).is_going()
+                && path.post.is_none()
+                && headway::destination(bodies, slot).is_some()
+                && (is_jammed || headway::seconds_without_gain(bodies, slot) >= JOINT_AFTER_NO_GAIN)
+        }
     }
-    let (left, radius) = (walk::remaining(bodies, slot), bodies.body(slot).radius);
-    let is_on_route = !path.walks_without_path;
-    let patience = &mut bodies.path_state_mut(slot).patience;
-    if is_on_route && left < patience.record - radius {
-        patience.set_record(left, clock.now());
-    }
-    is_jammed || clock.seconds_since(patience.record_at) >= JOINT_AFTER_NO_GAIN
 }

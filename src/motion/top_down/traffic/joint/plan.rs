@@ -1,29 +1,29 @@
 //! A joint plan, and moving its members along it.
 //!
-//! The plan keeps no times, only the order in which members use each cell. So each goes at its own
-//! speed, and waits only for the one that is before it in the next cell.
+//! The plan keeps no times, only the order in which members use each vertex. So each goes at its own
+//! speed, and waits only for the one that is before it at the next.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::group::Group;
+use super::group::{self, Group};
 use super::solver::{GONE, Layout, Vertex};
-use crate::map::Cell;
+use crate::math::Vec2;
 use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::path_state::Diversion;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
 use crate::motion::slot::{Identity, Slot};
-use crate::motion::top_down::traffic::diversion;
-use crate::motion::top_down::{control, walk};
-use crate::motion::tuning::{JOINT_CORNER, JOINT_STALL, TOUCH};
+use crate::motion::top_down::traffic::{diversion, headway};
+use crate::motion::top_down::{control, pace};
+use crate::motion::tuning::{BRAKING, JOINT_CORNER, JOINT_STALL, TOUCH};
 use crate::nav::NavGrid;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Visit {
-    cell: Cell,
-    /// The member who is in the cell before, and the number of that visit of theirs.
+    at: Vec2,
+    /// The member who is there before, and the number of that visit of theirs.
     after: Option<(u32, u32)>,
 }
 
@@ -33,15 +33,17 @@ struct Member {
     visits: Arc<[Visit]>,
     /// The visit that it is heading for, or waits at. Past the last, it has been let go.
     current: u32,
-    /// The number of cells that it is clear of.
+    /// The number of visits that it is clear of.
     cleared: u32,
-    /// When it last set off for a cell.
+    /// When it last left a vertex behind, or waited at one.
     since: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Plan {
     members: Vec<Member>,
+    /// The least distance between two vertices, in px.
+    pitch: f32,
     /// How many smaller plans came before it.
     pub level: u8,
 }
@@ -49,8 +51,10 @@ pub(super) struct Plan {
 pub(super) enum Progress {
     Running,
     Done,
-    /// This member cannot get to its next cell, or waits for one that has dropped out.
-    Broken(Slot),
+    /// This member cannot get to its next vertex.
+    Stalled(Slot),
+    /// Another has dropped out, which this member may be waiting for.
+    Left(Slot),
 }
 
 /// Each member's vertices in turn, each with the step at which it enters. An excursion from a vertex
@@ -78,34 +82,29 @@ fn itineraries(layouts: &[Layout], vertex_count: usize) -> Vec<Vec<(Vertex, usiz
 
 impl Plan {
     /// Takes charge of the members who have to move.
-    pub fn start(
-        bodies: &mut Bodies,
-        nav: &NavGrid,
-        group: &Group,
-        layouts: &[Layout],
-        level: u8,
-    ) -> Self {
-        let all = itineraries(layouts, group.cells.len());
+    pub fn start(bodies: &mut Bodies, group: &Group, layouts: &[Layout], level: u8) -> Self {
+        let (lattice, pitch) = (&group.lattice, group.lattice.pitch);
+        let all = itineraries(layouts, lattice.len());
         let mut entries: Vec<_> = (0..all.len())
             .flat_map(|member| (0..all[member].len()).map(move |visit| (member, visit)))
             .collect();
         entries.sort_by_key(|&(member, visit)| all[member][visit].1);
-        let (mut last, mut visits) = (vec![None; group.cells.len()], vec![Vec::new(); all.len()]);
+        let (mut last, mut visits) = (vec![None; lattice.len()], vec![Vec::new(); all.len()]);
         for (member, visit) in entries {
             let vertex = usize::from(all[member][visit].0);
             let after = last[vertex].replace((member as u32, visit as u32));
-            visits[member].push(Visit { cell: group.cells[vertex], after });
+            visits[member].push(Visit { at: lattice.points[vertex], after });
         }
-        let member = |(&slot, visits): (&Slot, Vec<Visit>)| {
+        let member = |(&(slot, _), visits): (&(Slot, Vertex), Vec<Visit>)| {
             let stays =
-                visits.len() == 1 && visits[0].cell == nav.grid().cell_at(bodies.position(slot));
+                matches!(visits[..], [only] if is_out_of_the_way(bodies, slot, only.at, pitch));
             if !stays {
                 take_charge(bodies, slot);
             }
             let (who, since, current) = (bodies.identity(slot), bodies.now(), u32::from(stays));
             Member { who, visits: visits.into(), current, cleared: current, since }
         };
-        Self { members: group.members.iter().zip(visits).map(member).collect(), level }
+        Self { members: group.members.iter().zip(visits).map(member).collect(), pitch, level }
     }
 
     /// The members that it still moves.
@@ -134,10 +133,10 @@ impl Plan {
                 continue;
             }
             let Some(slot) = bodies.find(member.who).filter(|&it| is_in_plan(bodies, it)) else {
-                return self.active(bodies).next().map_or(Progress::Done, Progress::Broken);
+                return self.active(bodies).next().map_or(Progress::Done, Progress::Left);
             };
             if !self.move_member(index, bodies, slot, nav) {
-                return Progress::Broken(slot);
+                return Progress::Stalled(slot);
             }
             progress = Progress::Running;
         }
@@ -152,66 +151,90 @@ impl Plan {
         slot: Slot,
         nav: &NavGrid,
     ) -> bool {
-        let (grid, at, member) = (nav.grid(), bodies.position(slot), &self.members[index]);
-        let (mut current, size) = (member.current as usize, grid.cell_size());
+        let (at, member, pitch) = (bodies.position(slot), &self.members[index], self.pitch);
+        let (visits, first) = (&member.visits, member.current as usize);
         let is_turn = |visit: &Visit| {
             let is_clear = |(other, visit): (u32, u32)| {
                 self.members.get(other as usize).is_none_or(|other| other.cleared > visit)
             };
             visit.after.is_none_or(is_clear)
         };
-        let goes_on = member.visits.get(current + 1).is_none_or(is_turn);
-        let slack = (0.5 * size - bodies.body(slot).radius).min(JOINT_CORNER * size).max(TOUCH);
-        let is_there = at.distance(grid.centre(member.visits[current].cell)) <= slack;
+        let slack = (0.5 * pitch - bodies.body(slot).radius).min(JOINT_CORNER * pitch).max(TOUCH);
+        let is_there = at.distance(visits[first].at) <= slack;
+        let mut current =
+            first + usize::from(is_there && visits.get(first + 1).is_none_or(is_turn));
+        // It heads for the end of a straight run, or it could make only one vertex in a tick.
+        while let Some([a, b, c]) = visits.get(current.max(1) - 1..current + 2)
+            && (b.at - a.at).dot(c.at - b.at) > 0.0
+            && is_turn(c)
+        {
+            current += 1;
+        }
+        let mut cleared = if is_there { first } else { member.cleared as usize };
+        while let Some([a, b]) = visits.get(cleared..cleared + 2).filter(|_| cleared < current)
+            && (at - a.at.lerp(b.at, 0.5)).dot(b.at - a.at) > 0.0
+        {
+            cleared += 1;
+        }
+        let to = visits.get(current).map(|visit| visit.at);
 
         let member = &mut self.members[index];
-        if is_there {
+        if is_there || cleared as u32 > member.cleared {
             member.since = bodies.now();
-            current += usize::from(goes_on);
-            member.current = current as u32;
         }
-        let Some(visit) = member.visits.get(current) else {
+        (member.current, member.cleared) = (current as u32, cleared as u32);
+        let Some(to) = to else {
             member.cleared = member.current;
             let_go(bodies, slot);
             return true;
         };
-        if grid.cell_at(at) == visit.cell {
-            member.cleared = member.current;
-        }
-        let (way, speed) = (grid.centre(visit.cell) - at, walk::speed_and_reach(bodies, slot).0);
-        let waits = way.length() <= TOUCH;
-        bodies.set_locomotion(
-            slot,
-            if waits { Locomotion::Hold } else { Locomotion::Direct },
-            speed,
-        );
-        bodies.avoidance_mut(slot).priority_until = 0;
-        let (velocity, is_walker) =
-            ((way / bodies.dt()).capped(speed), *bodies.order(slot) != Order::Stand);
-        let body = bodies.body_mut(slot);
-        body.set_held_velocity(velocity);
-        if !waits {
-            body.heading = way.unit();
-        }
-        if is_walker {
-            body.status = if waits { Status::Waiting } else { Status::Walking };
-        }
-        bodies.clock().seconds_since(member.since) < JOINT_STALL + 2.0 * size / speed
+        let speed = head_for(bodies, slot, to) * pace::under(bodies, slot, nav);
+        bodies.clock().seconds_since(member.since) < JOINT_STALL + 2.0 * pitch / speed
     }
 }
 
-pub(super) fn is_in_plan(bodies: &Bodies, slot: Slot) -> bool {
+/// Whether a body that keeps its vertex can be left where it is.
+fn is_out_of_the_way(bodies: &Bodies, slot: Slot, vertex: Vec2, pitch: f32) -> bool {
+    let (body, off) = (bodies.body(slot), vertex - bodies.position(slot));
+    let slack = if body.is_going() { 0.0 } else { 0.5 * pitch };
+    off.x.abs().max(off.y.abs()) < slack
+}
+
+/// Sets a member's velocity for a tick, and returns the speed that it may reach.
+fn head_for(bodies: &mut Bodies, slot: Slot, to: Vec2) -> f32 {
+    let (way, top) = (to - bodies.position(slot), group::speed(bodies, slot));
+    let waits = way.length() <= TOUCH;
+    let can_stop = |acceleration: f32| (BRAKING * acceleration * way.length()).sqrt().min(top);
+    let speed = bodies.definition(slot).acceleration.map_or(top, can_stop);
+    bodies.set_locomotion(slot, if waits { Locomotion::Hold } else { Locomotion::Direct }, top);
+    bodies.avoidance_mut(slot).priority_until = 0;
+    let (velocity, is_walker) =
+        ((way / bodies.dt()).capped(speed), bodies.path_state(slot).post.is_none());
+    let body = bodies.body_mut(slot);
+    body.set_held_velocity(velocity);
+    if !waits {
+        body.heading = way.unit();
+    }
+    if is_walker {
+        body.status = if waits { Status::Waiting } else { Status::Walking };
+    }
+    speed
+}
+
+pub(crate) fn is_in_plan(bodies: &Bodies, slot: Slot) -> bool {
     bodies.path_state(slot).diversion() == Some(Diversion::Joint)
 }
 
 fn take_charge(bodies: &mut Bodies, slot: Slot) {
     let (post, now) = (bodies.path_state(slot).post, bodies.now());
-    let stands = *bodies.order(slot) == Order::Stand;
+    let stands = headway::destination(bodies, slot).is_none();
     bodies.drop_plans(slot);
     bodies.set_locomotion(slot, Locomotion::Hold, bodies.own_speed(slot));
     let (body, path) = bodies.body_and_path_mut(slot);
     path.diversion = Some((Diversion::Joint, now));
+    body.needs_review = true;
     if stands {
+        path.patience.headway.subject.take_if(|_| post.is_none());
         path.post = post.or(Some(body.position));
         path.status_at_post = if post.is_some() { path.status_at_post } else { body.status };
         body.status = Status::GivingWay;
@@ -219,7 +242,10 @@ fn take_charge(bodies: &mut Bodies, slot: Slot) {
 }
 
 fn let_go(bodies: &mut Bodies, slot: Slot) {
-    if bodies.path_state(slot).post.is_some() {
+    if matches!(bodies.order(slot), Order::Drive { .. }) {
+        control::renew_patience(bodies, slot);
+        bodies.rest(slot, Status::Standing);
+    } else if bodies.path_state(slot).post.is_some() {
         bodies.path_state_mut(slot).patience.returns = 0;
         diversion::end(bodies, slot);
     } else {

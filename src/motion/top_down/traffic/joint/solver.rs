@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::dead_ends::DeadEnds;
 use crate::math::Digest;
 
 pub(super) type Vertex = u16;
@@ -21,17 +22,25 @@ pub(super) type Layout = Vec<Vertex>;
 pub(super) const GONE: Vertex = Vertex::MAX;
 const UNDECIDED: Vertex = Vertex::MAX - 1;
 
+/// The distance to a vertex that there is no way to.
+pub(super) const UNREACHED: u16 = u16::MAX;
+
 /// The most searches for one problem.
-const SEARCHES: usize = 12;
+const SEARCHES: usize = 16;
+/// The share of the budget for each until one succeeds. One that goes astray seldom recovers.
+const SHARES: usize = 8;
 /// Steps more than the longest path, within which a solution is not worth bettering.
 const GOOD_ENOUGH: usize = 8;
 
-#[derive(Clone, Copy)]
 pub(super) struct Task {
     pub start: Vertex,
     pub goal: Vertex,
     /// It leaves the graph at its goal, which others may then use.
     pub leaves: bool,
+    /// It never makes room, so each of its moves is towards its goal.
+    pub is_fixed: bool,
+    /// By vertex, whether it may go there.
+    pub is_open: Vec<bool>,
 }
 
 /// A layout that the search has reached.
@@ -40,6 +49,8 @@ struct Node {
     parent: Option<usize>,
     /// The steps for which each agent has been away from its goal.
     waited: Vec<u32>,
+    /// By agent, whether it keeps out of dead ends for now, in place of heading for its goal.
+    kept_out: Vec<bool>,
     /// Who chooses first.
     order: Vec<usize>,
     /// Moves still to be tried, for the first so many of `order`.
@@ -54,13 +65,17 @@ pub(super) fn solve(
     graph: &[Neighbours],
     tasks: &[Task],
     budget: usize,
+    seed: u32,
 ) -> (Option<Vec<Layout>>, usize) {
     let mut step = GreedyStep::new(graph, tasks);
-    let farthest = (0..tasks.len()).map(|it| step.distance(it, tasks[it].start)).max().unwrap_or(0);
+    let way = |it: usize| step.distances[it][usize::from(tasks[it].start)];
+    let farthest = (0..tasks.len()).map(way).max().unwrap_or(0);
     let is_good = |layouts: &Vec<Layout>| layouts.len() <= usize::from(farthest) + GOOD_ENOUGH;
     let (mut best, mut work) = (None::<Vec<Layout>>, 0);
-    for _ in 0..SEARCHES {
-        let allowed = best.as_ref().map_or(budget / 3, |best| 2 * best.len() * tasks.len());
+    for round in 0..SEARCHES {
+        step.minds_dead_ends = round % 2 == 1;
+        step.round = Digest(seed.into()).word(round as u64).0;
+        let allowed = best.as_ref().map_or(budget / SHARES, |best| 2 * best.len() * tasks.len());
         let limit = budget.min(work + allowed);
         let found = search(&mut step, &mut work, limit);
         best = best.into_iter().chain(found).min_by_key(Vec::len);
@@ -73,13 +88,13 @@ pub(super) fn solve(
 
 /// Goes on until `work` reaches `limit`.
 fn search(step: &mut GreedyStep<'_>, work: &mut usize, limit: usize) -> Option<Vec<Layout>> {
-    let (graph, tasks) = (step.graph, step.tasks);
+    let tasks = step.tasks;
     let first = step.node(tasks.iter().map(|task| task.start).collect(), None, &[]);
     let mut known = FxHashMap::from_iter([(first.layout.clone(), 0)]);
     let (mut nodes, mut open) = (vec![first], vec![0]);
     while let Some(&current) = open.last().filter(|_| *work < limit) {
         let node = &mut nodes[current];
-        if node.waited.iter().all(|&steps| steps == 0) {
+        if node.layout.iter().zip(tasks).all(|(&at, task)| at == GONE || at == task.goal) {
             let chain = std::iter::successors(Some(current), |&index| nodes[index].parent);
             let mut layouts: Vec<_> = chain.map(|index| nodes[index].layout.clone()).collect();
             layouts.reverse();
@@ -90,8 +105,7 @@ fn search(step: &mut GreedyStep<'_>, work: &mut usize, limit: usize) -> Option<V
             continue;
         };
         if let Some(&agent) = node.order.get(fixed.len()) {
-            let at = node.layout[agent];
-            let choices = graph[usize::from(at)].iter().copied().chain([at]);
+            let choices = step.choices(agent, node.layout[agent]).into_iter();
             node.fixed_moves.extend(choices.map(|to| fixed.iter().copied().chain([to]).collect()));
         }
         *work += tasks.len();
@@ -107,13 +121,17 @@ fn search(step: &mut GreedyStep<'_>, work: &mut usize, limit: usize) -> Option<V
     None
 }
 
-/// The number of edges from each vertex to `goal`.
-pub(super) fn distances(graph: &[Neighbours], goal: Vertex) -> Vec<u16> {
-    let (mut distance, mut open) = (vec![u16::MAX; graph.len()], VecDeque::from([goal]));
+/// The number of edges from each vertex to `goal`, over those that are open.
+pub(super) fn distances(
+    graph: &[Neighbours],
+    goal: Vertex,
+    is_open: impl Fn(usize) -> bool,
+) -> Vec<u16> {
+    let (mut distance, mut open) = (vec![UNREACHED; graph.len()], VecDeque::from([goal]));
     distance[usize::from(goal)] = 0;
     while let Some(from) = open.pop_front() {
         for &to in &graph[usize::from(from)] {
-            if distance[usize::from(to)] == u16::MAX {
+            if distance[usize::from(to)] == UNREACHED && is_open(to.into()) {
                 distance[usize::from(to)] = distance[usize::from(from)] + 1;
                 open.push_back(to);
             }
@@ -135,6 +153,10 @@ struct GreedyStep<'a> {
     tasks: &'a [Task],
     /// By agent, then by vertex.
     distances: Vec<Vec<u16>>,
+    dead_ends: DeadEnds,
+    /// Waiting outside them is slower where it is not needed, so only some searches do.
+    minds_dead_ends: bool,
+    kept_out: Vec<bool>,
     now: Layout,
     next: Layout,
     /// By vertex.
@@ -142,6 +164,8 @@ struct GreedyStep<'a> {
     is_reserved: Vec<bool>,
     /// Breaks ties, differently in each step.
     salt: u64,
+    /// Breaks ties of priority, differently in each search.
+    round: u64,
 }
 
 impl<'a> GreedyStep<'a> {
@@ -149,17 +173,39 @@ impl<'a> GreedyStep<'a> {
         Self {
             graph,
             tasks,
-            distances: tasks.iter().map(|task| distances(graph, task.goal)).collect(),
+            distances: tasks
+                .iter()
+                .map(|it| distances(graph, it.goal, |at| it.is_open[at]))
+                .collect(),
+            dead_ends: DeadEnds::new(graph, &Vec::from_iter(tasks.iter().map(|task| task.goal))),
+            minds_dead_ends: false,
+            kept_out: Vec::new(),
             now: Vec::new(),
             next: Vec::new(),
             occupant: vec![None; graph.len()],
             is_reserved: vec![false; graph.len()],
             salt: 0,
+            round: 0,
         }
     }
 
     fn distance(&self, agent: usize, from: Vertex) -> u16 {
-        self.distances[agent][usize::from(from)]
+        if self.kept_out[agent] {
+            self.dead_ends.depth(from)
+        } else {
+            self.distances[agent][usize::from(from)]
+        }
+    }
+
+    fn may_move(&self, agent: usize, from: Vertex, to: Vertex) -> bool {
+        let [from, to] = [from, to].map(|it| self.distances[agent][usize::from(it)]);
+        to < if self.tasks[agent].is_fixed { from } else { UNREACHED }
+    }
+
+    /// Where an agent can be after a step from `at`.
+    fn choices(&self, agent: usize, at: Vertex) -> SmallVec<[Vertex; 5]> {
+        let ways = self.graph[usize::from(at)].iter().copied();
+        ways.filter(|&to| self.may_move(agent, at, to)).chain([at]).collect()
     }
 
     fn has_left(&self, agent: usize, at: Vertex) -> bool {
@@ -167,21 +213,31 @@ impl<'a> GreedyStep<'a> {
     }
 
     fn node(&self, layout: Layout, parent: Option<usize>, waited: &[u32]) -> Node {
+        let kept_out = if self.minds_dead_ends {
+            self.dead_ends.kept_out(&layout, |agent| self.has_left(agent, layout[agent]))
+        } else {
+            vec![false; layout.len()]
+        };
         let wait = |(agent, &at): (usize, &Vertex)| {
-            let is_there = at == GONE || at == self.tasks[agent].goal;
+            let is_there = if kept_out[agent] {
+                self.dead_ends.depth(at) == 0
+            } else {
+                at == GONE || at == self.tasks[agent].goal
+            };
             if is_there { 0 } else { waited.get(agent).unwrap_or(&0) + 1 }
         };
         let waited: Vec<u32> = layout.iter().enumerate().map(wait).collect();
         let mut order: Vec<usize> =
             (0..layout.len()).filter(|&agent| !self.has_left(agent, layout[agent])).collect();
-        order.sort_by_key(|&it| Reverse((waited[it], self.distance(it, self.tasks[it].start))));
-        Node { layout, parent, waited, order, fixed_moves: [SmallVec::new()].into() }
+        order.sort_by_key(|&it| Reverse((waited[it], Digest(self.round).word(it as u64).0)));
+        Node { layout, parent, waited, kept_out, order, fixed_moves: [SmallVec::new()].into() }
     }
 
     /// `None` if the fixed moves leave somebody with nowhere to be.
     fn after(&mut self, node: &Node, fixed: &[Vertex], salt: usize) -> Option<Layout> {
         self.salt = salt as u64;
         self.now.clone_from(&node.layout);
+        self.kept_out.clone_from(&node.kept_out);
         self.next = vec![GONE; self.now.len()];
         for &agent in &node.order {
             self.next[agent] = UNDECIDED;
@@ -189,7 +245,10 @@ impl<'a> GreedyStep<'a> {
         }
         let mut moves = node.order.iter().zip(fixed);
         let is_possible = moves.all(|(&agent, &to)| self.reserve(agent, to))
-            && node.order.iter().all(|&agent| self.next[agent] != UNDECIDED || self.choose(agent));
+            && node
+                .order
+                .iter()
+                .all(|&agent| self.next[agent] != UNDECIDED || self.choose(agent, agent));
         for &agent in &node.order {
             self.occupant[usize::from(self.now[agent])] = None;
             if let Some(is_reserved) = self.is_reserved.get_mut(usize::from(self.next[agent])) {
@@ -216,13 +275,18 @@ impl<'a> GreedyStep<'a> {
     }
 
     /// Finds an agent a move, pushing whoever is there. False if it can only stay, though its place
-    /// is wanted.
-    fn choose(&mut self, agent: usize) -> bool {
+    /// is wanted. `first` began the chain of pushes, so an agent that must go back steps off its way.
+    fn choose(&mut self, agent: usize, first: usize) -> bool {
         let at = self.now[agent];
-        let mut choices: SmallVec<[Vertex; 5]> =
-            self.graph[usize::from(at)].iter().copied().chain([at]).collect();
+        let mut choices = self.choices(agent, at);
         choices.sort_by_key(|&to| {
-            (self.distance(agent, to), Digest(self.salt).word(agent as u64).word(to.into()).0 >> 32)
+            let gains = |agent| self.distance(agent, to) < self.distance(agent, at);
+            let hinders = gains(first) && !gains(agent);
+            (
+                hinders,
+                self.distance(agent, to),
+                Digest(self.salt).word(agent as u64).word(to.into()).0 >> 32,
+            )
         });
         let partner = self.partner(agent, choices[0]);
         if partner.is_some() {
@@ -234,10 +298,12 @@ impl<'a> GreedyStep<'a> {
                 continue;
             }
             let pushed = self.occupant[usize::from(to)].filter(|&it| self.next[it] == UNDECIDED);
-            if pushed.is_some_and(|other| !self.choose(other)) {
+            if pushed.is_some_and(|other| !self.choose(other, first)) {
                 continue;
             }
-            if let Some(partner) = partner.filter(|&it| rank == 0 && self.next[it] == UNDECIDED) {
+            let follows =
+                |&it: &usize| self.next[it] == UNDECIDED && self.may_move(it, self.now[it], at);
+            if let Some(partner) = partner.filter(|it| rank == 0 && follows(it)) {
                 self.reserve(partner, at);
             }
             return true;
@@ -251,7 +317,7 @@ impl<'a> GreedyStep<'a> {
     /// that one after it, until they come to a junction.
     fn partner(&self, agent: usize, best: Vertex) -> Option<usize> {
         let at = self.now[agent];
-        if best == at {
+        if best == at || self.tasks[agent].is_fixed {
             return None;
         }
         let ahead = self.occupant[usize::from(best)]
@@ -270,6 +336,8 @@ impl<'a> GreedyStep<'a> {
         while gains(pusher, from, to) {
             match self.onward(from, to) {
                 Onward::Junction => return false,
+                // Only the graph ends here, but `other` cannot be pushed out of it.
+                Onward::DeadEnd if self.has_left(pusher, to) => return !self.has_left(other, to),
                 Onward::DeadEnd => break,
                 Onward::Lane(next) => (from, to) = (to, next),
             }
