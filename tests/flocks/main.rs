@@ -10,6 +10,7 @@ mod mistakes;
 mod saves;
 mod senses;
 mod tactics;
+mod tight;
 
 use std::ops::Range;
 
