@@ -46,7 +46,8 @@ fn steps_from(scene: &Scene, run: &Run, goal: Tile) -> Vec<usize> {
     all
 }
 
-const MARCH: &str = "return { params = { formation = 'herd' }, initial = 'march', states = { march = {
+const MARCH: &str =
+    "return { params = { formation = 'herd' }, initial = 'march', states = { march = {
     enter = function(flock) flock:travel({ 496, 304 }, { formation = flock.params.formation }) end,
 } } }";
 

@@ -50,7 +50,7 @@ pub(super) struct Party {
     /// The same for the sum of how far all have to go.
     best_sum: Option<(f32, u32)>,
     /// Its front is at the end of the corridor, with the rest close behind one another, so that no
-    /// other corridor would serve better. For a formation, its head and its front are there.
+    /// other corridor would serve better. For a formation, its head is there too.
     at_end: bool,
     /// It is at the end and nobody is getting nearer, so all stand.
     settled: bool,
@@ -241,7 +241,7 @@ impl Party {
             let step = FORMATION_SPEED * cx.pace() * seconds * (1.5 - lag).clamp(0.1, 1.0);
             self.head = (self.head + step).min(corridor.length());
             // Some places may be in or behind walls, so it cannot wait for all to be filled.
-            self.at_end = self.head >= corridor.length() && self.has_front_arrived(cx);
+            self.at_end &= self.head >= corridor.length();
             self.settled = self.has_settled(gaps, cx);
         }
     }
@@ -295,8 +295,9 @@ impl Party {
         if gains || waits {
             self.best = Some((self.middle, tick));
         }
+        self.at_end = self.is_at_end(distances, cx);
         if !matches!(cx.activity.kind, ActivityKind::Formation(_)) {
-            self.at_end = self.is_at_end(distances, cx) && !(self.has_way() && is_hindered());
+            self.at_end = self.at_end && !(self.has_way() && is_hindered());
             self.settled = self.has_settled(distances.iter().sum(), cx);
         }
     }

@@ -185,7 +185,16 @@ impl<'a> PartySteering<'a> {
                 && (self.stop.is_some() && !passes || party.is_there(cx))
                 && !queue::is_first(member, members, cx)
         };
-        if party.is_settled() || remaining <= stop || (blocked && (is_close || stays_back())) {
+        // Rings leave room by a door, so one that is still free to walk through does so.
+        let comes_in = || {
+            cx.activity.kind.surrounds()
+                && !member.is_blocked()
+                && self.corridor.has_barrier_near(remaining, self.extent)
+        };
+        if (party.is_settled() && !comes_in())
+            || remaining <= stop
+            || (blocked && (is_close || stays_back()))
+        {
             return Vec2::ZERO;
         }
         let ray = RAY_LENGTH * scale;

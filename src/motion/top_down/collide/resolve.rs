@@ -157,6 +157,9 @@ impl Resolver {
         let walls = self.hard.len();
         let scraped = self.hard.iter().any(|wall| desired.dot(wall.normal) > wall.limit);
         let escape = self.meet_bodies(bodies, slot, others, timing.dt);
+        if !self.neighbours.is_empty() && escape.is_none() {
+            self.meet_shores(bodies, nav, slot);
+        }
         let wanted = escape.unwrap_or_else(|| self.negotiate(bodies, slot, desired, timing));
         let intent = slide(wanted, &self.soft).capped(max_step);
         let gradual = inertia.map(|it| it.accelerate(bodies, nav, intent * timing.rate, timing.dt));
@@ -245,6 +248,21 @@ impl Resolver {
             let ground = nav.ground(bodies.definition(slot).terrain);
             walls::planes(ground, body.position, body.radius, max_step, may_enter, &mut self.hard);
             self.soft.extend(&self.hard);
+        }
+    }
+
+    /// Others crowd no member of a flock onto costlier ground than it is heading for.
+    fn meet_shores(&mut self, bodies: &Bodies, nav: &NavGrid, slot: Slot) {
+        let (body, ground) = (bodies.body(slot), walk::ground(bodies, slot, nav));
+        let cell = nav.grid().cell_at(body.position);
+        if ground.rough_clearance(cell) == 0
+            && body.locomotion != Locomotion::Direct
+            && matches!(bodies.order(slot), Order::Drive { .. })
+        {
+            let ahead = body.heading * (f32::from(body.is_going()) * nav.grid().cell_size());
+            let first = self.hard.len();
+            walls::shores(ground, body.position, body.position + ahead, &mut self.hard);
+            self.soft.extend(&self.hard[first..]);
         }
     }
 

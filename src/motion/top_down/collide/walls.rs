@@ -92,6 +92,21 @@ pub(crate) fn planes(
     }
 }
 
+/// Adds the limits that keep a centre out of each neighbouring cell that costs more than the ground
+/// on its way to `ahead`.
+pub(crate) fn shores(ground: Ground<'_>, at: Vec2, ahead: Vec2, planes: &mut Vec<Plane>) {
+    let (grid, cell) = (ground.grid(), ground.grid().cell_at(at));
+    let costs = [at, at.lerp(ahead, 0.5), ahead].map(|point| ground.tile_at(point).slowed_cost());
+    let most = costs.into_iter().fold(0.0, f32::max);
+    for next in [(1, 0), (0, 1), (-1, 0), (0, -1)].map(|(x, y)| cell.offset(x, y)) {
+        if ground.tile(next).slowed_cost() > most {
+            let normal = (grid.centre(next) - grid.centre(cell)).unit();
+            let limit = (grid.rect(next).nearest(at).distance(at) - WALL_GIVE).max(0.0);
+            planes.push(Plane { normal, limit });
+        }
+    }
+}
+
 /// [`Ground::can_walk_straight`], for a body that may be pressed against a wall.
 #[inline]
 pub(crate) fn is_straight(ground: Ground<'_>, from: Vec2, to: Vec2, radius: f32) -> bool {
