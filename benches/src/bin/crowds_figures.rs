@@ -1,4 +1,4 @@
-//! Prints how soon and how smoothly crowds arrive: the table of docs/movement.md.
+//! Prints how soon and how smoothly crowds arrive, in the scenes of docs/movement.md.
 //!
 //! Nothing is timed, so it is the same on every machine. Its arguments, if any, are the number of
 //! seeds and words that a scene's name must have one of.
@@ -157,7 +157,7 @@ fn median(mut values: Vec<f32>) -> f32 {
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
-pub fn main() -> Result<()> {
+fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
     let seeds = arguments.next().and_then(|it| it.parse().ok()).unwrap_or(SEEDS).max(1);
     let words: Vec<String> = arguments.collect();

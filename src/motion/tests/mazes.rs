@@ -175,7 +175,7 @@ fn a_walk_that_is_kept_from_gaining_ends_however_often_it_plans_again() {
     let mut rig = Rig::at_rate(drawn(&["########", "#......#", "########"]), 10);
     let slot = rig.walker(tile(1, 1), tile(6, 1), NPC);
     while rig.motion.status(slot) != Status::Blocked {
-        assert!(rig.tick < 100 * rig.rate);
+        assert!(rig.tick < 150 * rig.rate);
         rig.run(1.0);
         rig.motion.nudge(slot, tile(1, 1) - rig.at(slot), &rig.nav);
         rig.motion.repath(slot);

@@ -178,7 +178,7 @@ impl Integrator {
 
     /// Sorts out the close pairs whose free steps conflict, and drops those that a wall parts.
     fn find_clashes(&mut self, bodies: &Bodies, nav: &NavGrid) {
-        let share = bodies.dt() / (bodies.dt() + CLASH_TIME);
+        let shares = CLASH_TIME.map(|time| bodies.dt() / (bodies.dt() + time));
         let size = nav.grid().cell_size();
         let (mut kept, mut clashes, mut tails) = (0, 0, 0);
         self.clashes.resize(self.close.len(), [0; 2]);
@@ -200,6 +200,7 @@ impl Integrator {
                 ((a.position - was_a.at).dot(to), (was_b.at - b.position).dot(to));
             let distance = to.length();
             let allowed = (distance - (a.radius + b.radius)) * distance;
+            let share = shares[usize::from(a.watches | b.watches)];
             let is_clash =
                 (first + second >= share * allowed) | (allowed <= 0.0) | a.pressed | b.pressed;
             // Writing always and counting sometimes avoids a branch that cannot be predicted.

@@ -172,8 +172,12 @@ impl Resolver {
         let eased = if let Some(velocity) = gradual {
             velocity * timing.dt
         } else if body.easing {
+            // A chaser takes every gap that opens.
             let ahead = self.neighbours.iter().filter(|it| it.precedence == Precedence::Behind);
-            body.ease(intent * timing.rate, timing.lag_behind(ahead.count())) * timing.dt
+            body.ease(
+                intent * timing.rate,
+                timing.lag_behind(if body.watches { 0 } else { ahead.count() }),
+            ) * timing.dt
         } else {
             intent
         };

@@ -116,16 +116,6 @@ impl JointPlans {
         let (layouts, work) = solver::solve(&group.lattice.graph, &tasks, JOINT_WORK, bodies.now());
         planner.charge((work + tasks.len() * group.lattice.len()) as u32);
         let Some(layouts) = layouts else { return true };
-        // It is as near as it can get to a goal that another covers, but one between them cannot move.
-        let is_covered = |to| tasks::is_place_taken(&group, bodies, walker, to);
-        if layouts.len() == 1
-            && level > 1
-            && walk::has_fixed_goal(bodies, walker)
-            && headway::destination(bodies, walker).is_some_and(is_covered)
-        {
-            arrival::end_walk(bodies, walker, Status::Arrived);
-            return true;
-        }
         self.0.retain(|other| {
             let overlaps = other.moves_any_of(bodies, &members);
             if overlaps {

@@ -85,7 +85,7 @@ fn trade_goals(tasks: &mut [Task], sharers: &[(usize, Vec2, Vec<u16>)]) {
 }
 
 /// Whether another member stands, or is bound for, where `slot` would overlap it at `place`.
-pub(super) fn is_place_taken(group: &Group, bodies: &Bodies, slot: Slot, place: Vec2) -> bool {
+fn is_place_taken(group: &Group, bodies: &Bodies, slot: Slot, place: Vec2) -> bool {
     group.members.iter().any(|&(other, _)| {
         let its = destination(bodies, other).or(bodies.path_state(other).post);
         let touch = bodies.body(slot).radius + bodies.body(other).radius;
