@@ -16,11 +16,14 @@ pub(crate) mod machine;
 pub(crate) mod memory;
 mod meters;
 pub(crate) mod mind;
+pub(crate) mod options;
 pub(crate) mod params;
 mod progress;
 pub(crate) mod record;
 pub(crate) mod resume;
 pub(crate) mod schedule;
+#[cfg(feature = "cli")]
+mod script_looks;
 pub(crate) mod spawn;
 mod state;
 mod timers;

@@ -16,12 +16,9 @@ pub(super) const HAPPENINGS: &str = "What happened";
 pub(super) const TOTALS: &str = "Too often to list";
 pub(super) const ENDINGS: &str = "At the end";
 
-/// The label of the bodies that a snapshot has no room to tell apart.
-pub(super) const OTHERS: &str = "(others)";
-
 /// Whether a snapshot's label stands for many bodies.
 pub(super) fn is_crowd(label: &str) -> bool {
-    label.ends_with('*') || label == OTHERS
+    label.ends_with('*')
 }
 
 /// "2.05"
@@ -70,7 +67,7 @@ pub(crate) fn event(event: &Event) -> String {
             Some(why.map(|why| format!(" ({why})")).unwrap_or_default())
         }
         "log" => text("text").map(|text| format!(": {text}")),
-        "arrived" => field("to").map(|to| format!(" at {}", place(to))),
+        "arrived" => field("at").or(field("to")).map(|to| format!(" at {}", place(to))),
         "blocked" | "unreachable" => field("to").map(|to| format!(": {}", place(to))),
         "done" | "failed" if text("state").is_some_and(|state| !state.contains('.')) => {
             Some(String::new())

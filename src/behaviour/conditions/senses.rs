@@ -172,6 +172,11 @@ pub(super) struct UnseenFor {
 }
 
 impl BuiltIn for UnseenFor {
+    #[cfg(feature = "cli")]
+    fn view_cone(&self, params: &ParamView<'_>) -> Option<ViewCone> {
+        self.sees.view_cone(params)
+    }
+
     fn read(arguments: &mut Arguments<'_>) -> Result<Self, Problem> {
         Ok(Self { sees: Sees::read_at(arguments, 2)?, seconds: arguments.number(1)? })
     }
@@ -231,8 +236,7 @@ impl BuiltIn for IsIn {
             None => Some(npc.actor).filter(|actor| inside(*actor)),
             Some(who) => {
                 let subject = bodies(who, npc, "when.is_in needs a body, then an area")?;
-                senses::nearest(world, npc.actor, &subject, f32::INFINITY, |it, _| inside(it))
-                    .map(|(it, _)| it)
+                senses::nearest_in(world, npc.actor, &subject, &area)
             }
         };
         Ok(Reading { other, ..Reading::of(other.is_some()) }.valid(Validity::THIS_TICK))

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Frame;
 use super::ages::{Age, Ages};
 use super::layout::{self, RawKind, RawValue};
-use crate::lua::item::StackIndex;
+use crate::lua::item::{Item, StackIndex};
 
 /// The addresses of frozen tables, of their contents and of constant functions, and whether each
 /// has a name.
@@ -180,11 +180,9 @@ impl Copier<'_> {
     unsafe fn copy_new_object(&mut self, value: RawValue) -> CopiedValue {
         let copied = match value.kind() {
             RawKind::Text => {
-                // SAFETY: the string is on the stack while its bytes are read.
-                unsafe {
-                    layout::push(self.state, value);
-                    self.graph.text.extend(super::scalars::read_text(self.state, -1));
-                    layout::pop(self.state);
+                // SAFETY: the string is alive, and nothing here runs the collector.
+                if let Item::Text(text) = unsafe { value.item() } {
+                    self.graph.text.extend(text);
                 }
                 self.graph.text_ends.push(self.graph.text.len());
                 CopiedValue::Text(self.graph.text_ends.len() as u32 - 1)
