@@ -27,6 +27,7 @@ mod turning;
 mod wall_contact;
 
 pub(crate) use self::argument::{Argument, Target};
+pub(crate) use self::bodies::headway::FlockGoal;
 pub(crate) use self::definition::{BodyDef, MAX_SWEEP, MoveMode, SPEED};
 pub use self::order::Status;
 pub(crate) use self::order::{MotionEvent, Order};
@@ -266,6 +267,16 @@ impl Motion {
                 None => top_down::drive(&mut self.bodies, slot, desired, speed),
             }
         }
+    }
+
+    /// Tells joint plans where a flock wants a member to get to, if anywhere.
+    pub fn set_flock_goal(&mut self, slot: Slot, goal: Option<FlockGoal>) {
+        self.bodies.path_state_mut(slot).flock_goal = goal;
+    }
+
+    /// Whether a joint plan moves a body, which meanwhile ignores [`drive`](Self::drive).
+    pub fn is_in_joint_plan(&self, slot: Slot) -> bool {
+        top_down::traffic::joint::is_in_plan(&self.bodies, slot)
     }
 
     /// Sends a top-down body through the link that leads `agent` from one cell to another.

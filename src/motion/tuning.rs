@@ -15,8 +15,9 @@ pub const WALL_GIVE: f32 = 0.02;
 pub const CUSHION: f32 = 0.2;
 /// Seconds in which a gap to the body in front is closed.
 pub const CLOSING_TIME: f32 = 0.07;
-/// A step that would close a gap faster than this is worked out in full. Less is cheaper.
-pub const CLASH_TIME: f32 = 0.025;
+/// A step that would close a gap faster than this is worked out in full. Less is cheaper,
+/// and more is smoother. The second is for a chaser, who means to touch.
+pub const CLASH_TIME: [f32; 2] = [0.05, 0.025];
 /// The speed at which the last of a gap is closed, so that bodies do touch.
 pub const CREEP: f32 = 0.1;
 /// Pixels of gap below which two bodies have bumped.
@@ -33,6 +34,8 @@ pub const SUBSTEP: f32 = 0.75;
 pub const MAX_SUBSTEPS: f32 = 256.0;
 /// Seconds that a disturbed body takes to reach its speed. Longer is smoother and slower.
 pub const RECOVERY_TIME: f32 = 0.07;
+/// One in a crowd takes that long for each body that it queues behind, up to so many.
+pub const MAX_RECOVERY: usize = 5;
 /// The speed at which a body steps aside, and how much of its own desired velocity it keeps
 /// meanwhile.
 pub const SIDESTEP: f32 = 0.7;
@@ -147,22 +150,38 @@ pub const REFUGE_AFTER: f32 = 0.6;
 pub const JOINT_AFTER_JAM: f32 = 3.0;
 pub const JOINT_AFTER_NO_GAIN: f32 = 10.0;
 pub const JOINT_INTERVAL: f32 = 1.0;
-pub const MAX_JOINT_TRIES: u8 = 12;
-/// The cells that each joint plan in turn covers.
+pub const MAX_JOINT_TRIES: u8 = 11;
+/// Seconds of a jam after which it does so even where it is not in a lane or a doorway.
+pub const JOINT_IN_THE_OPEN_AFTER: f32 = 6.0;
+/// The vertices that each joint plan in turn covers.
 pub const JOINT_CELLS: [usize; 5] = [48, 96, 192, 384, 768];
+/// So many plans keep off ground that costs more than the walker's. Later ones may use any.
+pub const JOINT_COSTLY_FROM: u8 = 3;
 /// The most bodies in a joint plan. A crowd in a room gets through sooner by the local rules.
 pub const MAX_JOINT_GROUP: usize = 48;
 pub const MAX_JOINT_GROUP_IN_ROOM: usize = 8;
 /// The most moves that are tried in finding one.
 pub const JOINT_WORK: usize = 60_000;
-/// Seconds by which a member may be late at its next cell before the plan is given up.
+/// Seconds by which a member may be late at its next vertex before the plan is given up.
 pub const JOINT_STALL: f32 = 1.0;
-/// Cells short of a cell's centre at which a member may turn to the next.
+/// The share of an edge short of a vertex at which a member may turn to the next.
 pub const JOINT_CORNER: f32 = 0.25;
-/// Times running that a body sets off back to its post before it settles for where it is.
+/// Times running that a body sets off back to its post before it asks for a joint plan, and before
+/// it settles for where it is if no plan can help.
+pub const RETURNS_BEFORE_PLAN: u8 = 2;
 pub const MAX_RETURNS: u8 = 6;
 /// Staying at its post for this long resets the count for [`MAX_RETURNS`].
 pub const RETURNS_FORGOTTEN: f32 = 4.0;
+/// A `go_to` that comes no nearer than it has been ends as blocked after so many seconds, plus those
+/// for walking so many radii, plus so many for each body that is held up within so many radii.
+pub const NO_GAIN_LIMIT: f32 = 60.0;
+pub const NO_GAIN_RADII: f32 = 100.0;
+pub const NO_GAIN_EACH: f32 = 2.0;
+pub const QUEUE_RANGE: f32 = 64.0;
+/// The share of its time in a joint plan that does not count. Nor does any in a queue that moves.
+pub const JOINT_EXCUSED: f32 = 0.8;
+/// Periodic updates between two looks at the headway of a walker that nothing holds up.
+pub const HEADWAY_UPDATES: u32 = 128;
 
 // Gathering.
 

@@ -19,6 +19,8 @@ pub(crate) struct AvoidanceState {
     pub giving_until: u32,
     /// It overlaps another body, or has just been placed and may.
     pub piled_until: u32,
+    /// Where it was when that began.
+    pub piled_at: Option<Vec2>,
     /// It, or the head of its queue, is up against a body coming the other way.
     pub opposed_until: u32,
     /// The tick at which it, or a body that it waits for, last got nearer to its goal.

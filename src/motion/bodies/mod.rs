@@ -5,6 +5,7 @@ pub(crate) mod body;
 pub(crate) mod broad_phase;
 pub(crate) mod definitions;
 pub(crate) mod extras;
+pub(crate) mod headway;
 pub(crate) mod order_book;
 pub(crate) mod path_state;
 pub(crate) mod registry;

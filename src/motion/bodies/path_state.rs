@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::headway::{FlockGoal, Headway};
 use super::route::Route;
 use crate::math::Vec2;
 use crate::motion::crossing::Crossing;
@@ -31,7 +32,7 @@ pub(crate) enum Diversion {
     BackOff,
     /// It walks back to its [post](PathState::post).
     Return,
-    /// It goes from cell to cell by a joint plan.
+    /// It goes from place to place by a joint plan.
     Joint,
 }
 
@@ -61,24 +62,7 @@ pub(crate) struct Patience {
     pub returns: u8,
     /// Its last search for another route found none past a fixed body.
     pub is_plugged: bool,
-    /// The least distance left since it was given this order, and the tick of that. Unlike `best`,
-    /// it outlasts diversions.
-    pub record: f32,
-    pub record_at: u32,
-    /// The joint plans that it has asked for since then, and when it last considered one.
-    pub joint_tries: u8,
-    pub tried_at: u32,
-    /// When it last did, none could help.
-    pub is_beyond_plans: bool,
-}
-
-impl Patience {
-    pub fn set_record(&mut self, left: f32, now: u32) {
-        self.record = left;
-        self.record_at = now;
-        self.joint_tries = 0;
-        self.is_beyond_plans = false;
-    }
+    pub headway: Headway,
 }
 
 /// The part of a body that is read only at its periodic update, or when its order changes.
@@ -110,6 +94,8 @@ pub(crate) struct PathState {
     pub post: Option<Vec2>,
     pub status_at_post: Status,
     pub patience: Patience,
+    /// While a flock steers it.
+    pub flock_goal: Option<FlockGoal>,
 }
 
 impl PathState {

@@ -29,7 +29,7 @@ use self::plan::revalidate::Revalidation;
 use self::plan::{arrival, corridor};
 use self::traffic::joint::JointPlans;
 use self::traffic::lanes::Lanes;
-use self::traffic::patience;
+use self::traffic::{headway, patience};
 use self::transit::Transits;
 use super::bodies::body::Locomotion;
 use super::bodies::store::Bodies;
@@ -37,7 +37,7 @@ use super::definition::MoveMode;
 use super::order::Status;
 use super::slot::Slot;
 use super::transient::Transient;
-use super::tuning::AVOIDANCE_INTERVAL;
+use super::tuning::{AVOIDANCE_INTERVAL, HEADWAY_UPDATES};
 use crate::map::Cell;
 use crate::nav::{Agent, NavGrid};
 
@@ -149,8 +149,11 @@ impl TopDown {
     #[inline]
     fn update(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, slot: Slot, count: u32) {
         if bodies.body(slot).needs_review {
+            headway::update(bodies, slot, nav);
             patience::review(bodies, slot, nav);
             self.joint_plans.review(bodies, nav, &mut self.planner, slot);
+        } else if count.is_multiple_of(HEADWAY_UPDATES) && bodies.body(slot).is_walking() {
+            headway::update(bodies, slot, nav);
         }
         if bodies.body(slot).routed {
             arrival::update_route(bodies, slot, nav, count);

@@ -8,7 +8,7 @@ use super::plan::planner::Planner;
 use super::{control, walk};
 use crate::math::Vec2;
 use crate::motion::bodies::body::Locomotion;
-use crate::motion::bodies::path_state::PathRequest;
+use crate::motion::bodies::path_state::{Diversion, PathRequest};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
 use crate::motion::partition;
@@ -95,9 +95,9 @@ impl TrackedOrders {
 pub(crate) fn start(bodies: &mut Bodies, slot: Slot) {
     bodies.drop_plans(slot);
     control::renew_patience(bodies, slot);
-    let now = bodies.now();
     let path = bodies.path_state_mut(slot);
-    path.patience.set_record(f32::MAX, now);
+    path.patience.headway = Default::default();
+    path.flock_goal = None;
     path.settled = false;
     path.planned_at = 0;
     path.patience.detours = 0;
@@ -120,7 +120,9 @@ pub(crate) fn start(bodies: &mut Bodies, slot: Slot) {
 /// Sets the desired velocity of a flock's member, whose order allows it `speed`.
 #[inline]
 pub(crate) fn drive(bodies: &mut Bodies, slot: Slot, desired: Vec2, speed: f32) {
-    control::hold_velocity(bodies, slot, Locomotion::Steer, desired.capped(speed), speed);
+    if bodies.path_state(slot).diversion() != Some(Diversion::Joint) {
+        control::hold_velocity(bodies, slot, Locomotion::Steer, desired.capped(speed), speed);
+    }
 }
 
 /// Gives a restored body its momentum.

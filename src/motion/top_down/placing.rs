@@ -127,6 +127,7 @@ fn displaced(bodies: &mut Bodies, slot: Slot) {
         control::repath(bodies, slot);
     }
     bodies.path_state_mut(slot).settled = false;
+    bodies.path_state_mut(slot).patience.headway.subject = None;
     bodies.path_state_mut(slot).patience.seen_at = 0;
     bodies.check_for_overlap(slot);
 }

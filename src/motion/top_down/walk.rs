@@ -94,7 +94,10 @@ pub(crate) fn is_on_order(bodies: &Bodies, slot: Slot) -> bool {
 
 /// Whether a diversion has taken it off the route for its order.
 pub(crate) fn is_off_route(bodies: &Bodies, slot: Slot) -> bool {
-    matches!(bodies.path_state(slot).diversion(), Some(Diversion::Shelter(_) | Diversion::BackOff))
+    matches!(
+        bodies.path_state(slot).diversion(),
+        Some(Diversion::Shelter(_) | Diversion::BackOff | Diversion::Joint)
+    )
 }
 
 /// Whether its order leaves it standing, though it may be making room for somebody.

@@ -57,6 +57,7 @@ impl Bodies {
     /// Keeps a body that was placed awake until it has seen whether it overlaps anybody.
     pub fn check_for_overlap(&mut self, slot: Slot) {
         self.avoidance_mut(slot).piled_until = self.now().saturating_add(1);
+        self.avoidance_mut(slot).piled_at = None;
         self.wake(slot);
     }
 

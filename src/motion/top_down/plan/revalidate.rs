@@ -60,6 +60,7 @@ impl Revalidation {
             if is_due && self.is_blocked(bodies, nav, slot, all) {
                 bodies.request_path(slot, PathRequest::Reroute);
                 control::renew_patience(bodies, slot);
+                bodies.path_state_mut(slot).patience.headway.subject = None;
             }
         });
     }

@@ -172,7 +172,6 @@ impl Trip {
         }
         corridor::start_route(bodies, slot, nav, segments, stop);
         if is_reported && !is_diverted {
-            bodies.path_state_mut(slot).patience.record = f32::MAX;
             bodies.emit(MotionEvent::Repathed { who: slot, length: walk::remaining(bodies, slot) });
         }
     }
