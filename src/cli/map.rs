@@ -66,7 +66,8 @@ fn footprint(text: &str) -> Result<(String, Rect), &'static str> {
 impl MapSource {
     /// The scenario that was given in place of a map.
     pub(super) fn scenario(&self) -> Result<Option<Scenario>> {
-        let is_scenario = |it: &&PathBuf| it.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+        let is_scenario =
+            |it: &&PathBuf| it.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
         self.files.first().filter(is_scenario).map(Scenario::load).transpose()
     }
 

@@ -8,6 +8,7 @@ use mlua::{Lua, Table, Value};
 use rustc_hash::FxHashMap;
 
 use super::item::{Item, Returned};
+use super::key_list::KeyList;
 use super::key_order::{OwnedKey, TableKey};
 use super::raw::{Frame, native};
 use super::sharing::lock;
@@ -54,9 +55,11 @@ impl CallCache {
 pub(super) fn insert(frame: &mut Frame, added: &AddedKeys) -> Result<(), String> {
     let (table, key, visited) = (frame.arg(1), frame.arg(2), frame.upvalue(0));
     frame.raw_set(table, key, frame.arg(3))?;
+    let keys = KeyList(frame.raw_get(visited, table));
     if let Item::Table(address) = frame.item(table)
-        && frame.is_table(frame.raw_get(visited, table))
+        && frame.is_table(keys.0)
     {
+        keys.note_added(frame);
         // Lua stores a whole float as an integer.
         match TableKey::of(frame.integer(key).map_or(frame.item(key), Item::Int)) {
             Some(key) => _ = lock(added).entry(address).or_default().insert(key.to_owned_key()),

@@ -11,8 +11,10 @@ use super::raw::{Frame, with_frame};
 const CURSOR: i64 = 1;
 /// The index at which it holds the position from which a traversal starts.
 const START: i64 = 2;
+/// The index that is set once the table has been given a key that the list may lack.
+const ADDED: i64 = 3;
 /// The position of the first key.
-const FIRST: i64 = 3;
+const FIRST: i64 = 4;
 
 /// The slot of such a list.
 #[derive(Clone, Copy)]
@@ -45,8 +47,7 @@ impl KeyList {
     ) -> Result<Option<[StackIndex; 2]>, String> {
         let (base, mut position) = (frame.last(), self.position_after(frame, previous));
         loop {
-            frame.truncate(base);
-            self.set(frame, CURSOR, position);
+            frame.set_integer(self.0, CURSOR, position);
             let key = frame.raw_field(self.0, position);
             if frame.is_nil(key) {
                 return Ok(None);
@@ -55,31 +56,41 @@ impl KeyList {
             if !frame.is_nil(value) {
                 return Ok(Some([key, value]));
             }
+            frame.truncate(base);
             frame.charge(1)?;
             position += 1;
         }
     }
 
-    /// Makes every later traversal start at the key of the last step.
-    pub fn start_at_cursor(self, frame: &mut Frame) {
-        self.set(frame, START, self.stored(frame, CURSOR));
+    pub fn note_added(self, frame: &mut Frame) {
+        frame.set_integer(self.0, ADDED, 1);
     }
 
-    /// Leaves up to two slots pushed.
     #[inline(always)]
-    fn position_after(self, frame: &mut Frame, previous: StackIndex) -> i64 {
-        if frame.is_nil(previous) {
-            return self.stored(frame, START);
-        }
-        let cursor = self.stored(frame, CURSOR);
-        if frame.are_identical(frame.raw_field(self.0, cursor), previous) {
-            cursor + 1
-        } else {
-            self.search(frame, previous)
-        }
+    pub fn has_added(self, frame: &Frame) -> bool {
+        frame.indices(self.0, |list| list.is_set(ADDED))
+    }
+
+    /// Makes every later traversal start at the key of the last step.
+    pub fn start_at_cursor(self, frame: &mut Frame) {
+        let cursor = frame.indices(self.0, |list| list.integer(CURSOR)).unwrap_or(FIRST);
+        frame.set_integer(self.0, START, cursor);
     }
 
     /// The position of the first key that comes after `previous`.
+    #[inline(always)]
+    fn position_after(self, frame: &mut Frame, previous: StackIndex) -> i64 {
+        if frame.is_nil(previous) {
+            return frame.indices(self.0, |list| list.integer(START)).unwrap_or(FIRST);
+        }
+        let cursor = frame.indices(
+            self.0,
+            #[inline(always)]
+            |list| list.integer(CURSOR).filter(|&cursor| list.is_identical(cursor, previous)),
+        );
+        cursor.map_or_else(|| self.search(frame, previous), |cursor| cursor + 1)
+    }
+
     #[inline(never)]
     fn search(self, frame: &mut Frame, previous: StackIndex) -> i64 {
         let base = frame.last();
@@ -96,19 +107,8 @@ impl KeyList {
             let middle = low + (high - low) / 2;
             if is_after(middle) { high = middle } else { low = middle + 1 }
         }
-        low
-    }
-
-    #[inline(always)]
-    fn stored(self, frame: &Frame, index: i64) -> i64 {
-        frame.integer(frame.raw_field(self.0, index)).unwrap_or(FIRST)
-    }
-
-    #[inline(always)]
-    fn set(self, frame: &mut Frame, index: i64, position: i64) {
-        let base = frame.last();
-        frame.set_index(self.0, index, frame.push(position));
         frame.truncate(base);
+        low
     }
 }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::advice::HANDLE_KEY;
 use super::item::{Item, StackIndex};
-use super::raw::{Age, Frame};
+use super::raw::{Age, Frame, Indices};
 
 /// Below this index, the length is that of the last value even if there are holes before it, as
 /// with Lua's own answer for `{ 1, nil, 3 }` or `{ ... }`.
@@ -34,7 +34,7 @@ fn sortable(bits: i64) -> i64 {
 
 impl<'a> TableKey<&'a [u8]> {
     /// The key that a slot would be, if it has a place in the order.
-    #[inline]
+    #[inline(always)]
     pub fn at(frame: &'a Frame, slot: StackIndex) -> Option<Self> {
         // Lua stores a whole float as an integer.
         let item = frame.integer(slot).map_or(frame.item(slot), Item::Int);
@@ -175,16 +175,16 @@ pub(super) fn is_sequence(keys: &[OwnedKey]) -> bool {
 /// Takes time in proportion to its logarithm.
 #[inline(always)]
 pub(super) fn border(frame: &Frame, table: StackIndex) -> i64 {
-    frame.probe(table, find_border)
+    frame.indices(table, find_border)
 }
 
-#[inline(always)]
-fn find_border(is_set: &dyn Fn(i64) -> bool) -> i64 {
-    if !is_set(SHORT_LIST) {
-        return (1..SHORT_LIST).rfind(|&index| is_set(index)).unwrap_or(0);
+#[inline]
+fn find_border(indices: &Indices<'_>) -> i64 {
+    if !indices.is_set(SHORT_LIST) {
+        return (1..SHORT_LIST).rfind(|&index| indices.is_set(index)).unwrap_or(0);
     }
     let (mut set, mut unset) = (SHORT_LIST, 2 * SHORT_LIST);
-    while is_set(unset) {
+    while indices.is_set(unset) {
         if unset == i64::MAX {
             return unset;
         }
@@ -193,7 +193,7 @@ fn find_border(is_set: &dyn Fn(i64) -> bool) -> i64 {
     }
     while unset - set > 1 {
         let middle = set + (unset - set) / 2;
-        if is_set(middle) { set = middle } else { unset = middle }
+        if indices.is_set(middle) { set = middle } else { unset = middle }
     }
     set
 }

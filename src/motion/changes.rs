@@ -29,8 +29,10 @@ impl Motion {
             let Some(place) = top_down::room_to_grow(at, &definition, nav) else { return false };
             at = place;
         }
-        let is_refiled =
-            changes_mode || needs_room || old.radius != definition.radius || old.solid != definition.solid;
+        let is_refiled = changes_mode
+            || needs_room
+            || old.radius != definition.radius
+            || old.solid != definition.solid;
         if let Some(side) = self.side.as_mut().filter(|_| is_refiled) {
             self.top_down.leave_link(&mut self.bodies, slot);
             side.remove(&self.bodies, slot);

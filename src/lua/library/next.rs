@@ -106,14 +106,14 @@ fn next_in_order(
     let Item::Table(address) = frame.item(table) else { return Ok(StackIndex::NIL.into()) };
     let is_watched =
         || frame.metatable(table).is_some_and(|it| frame.are_identical(it, key_watcher));
-    let (mut keys, mut added) = (KeyList(known), lock(added));
+    let mut keys = KeyList(known);
     // Lua forbids adding keys in the middle of a traversal, so only its start needs a fresh look.
     if !frame.is_table(known) || (frame.is_nil(previous) && contents == table && !is_watched()) {
         let count;
         (keys, count) = KeyList::of(frame, contents)?;
         frame.charge(count * SORTING_COST)?;
         frame.raw_set(visited, table, keys.0)?;
-        added.remove(&address);
+        lock(added).remove(&address);
         if frame.metatable(table).is_none() {
             frame.set_metatable(table, key_watcher);
         }
@@ -123,7 +123,9 @@ fn next_in_order(
         // Whichever of the earlier keys is set again counts as added.
         keys.start_at_cursor(frame);
     }
-    if let Some(added) = added.get_mut(&address) {
+    if keys.has_added(frame)
+        && let Some(added) = lock(added).get_mut(&address)
+    {
         entry = earlier_entry(frame, contents, added, entry);
     }
     Ok(entry.map_or(StackIndex::NIL.into(), Returned::Two))

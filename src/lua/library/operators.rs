@@ -53,6 +53,7 @@ fn attempt(frame: &Frame, action: &str, value: StackIndex, number: usize) -> Str
     format!("attempt to {action} a {} value{name}", frame.item(value).type_name())
 }
 
+#[inline(always)]
 fn length(frame: &mut Frame) -> NativeResult {
     let value = frame.arg(1);
     match frame.item(value) {

@@ -45,6 +45,7 @@ pub(crate) use native::native;
 pub(crate) use panics::callback;
 pub(crate) use stack::Frame;
 pub(super) use stack::with_frame;
+pub(super) use tables::Indices;
 pub(super) use vm::{Thrown, Vm};
 
 /// What the C callbacks of a state need. It is owned by the Lua state's app data, so it

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use mlua::ffi::{self, lua_State};
+use mlua::ffi;
 use smallvec::SmallVec;
 
 use super::super::item::{Item, StackIndex};
@@ -12,6 +12,37 @@ use super::{Age, Frame};
 
 /// Entries for which a new table is given room at once, so that Lua never finds it too large.
 const LARGEST_RESERVATION: usize = 1 << 24;
+
+/// It is lent only to code that cannot change the table, so the look-up stays valid.
+pub(in super::super) struct Indices<'a> {
+    lookup: Lookup,
+    frame: &'a Frame,
+}
+
+impl Indices<'_> {
+    #[inline(always)]
+    fn at(&self, index: i64) -> RawValue {
+        // SAFETY: see the type.
+        unsafe { self.lookup.at(index) }
+    }
+
+    #[inline(always)]
+    pub fn is_set(&self, index: i64) -> bool {
+        !self.at(index).is_nil()
+    }
+
+    #[inline(always)]
+    pub fn integer(&self, index: i64) -> Option<i64> {
+        // SAFETY: no text is kept.
+        if let Item::Int(number) = unsafe { self.at(index).item() } { Some(number) } else { None }
+    }
+
+    /// Whether an index has the very value that a slot does.
+    #[inline(always)]
+    pub fn is_identical(&self, index: i64, slot: StackIndex) -> bool {
+        self.at(index) == self.frame.raw_value(slot)
+    }
+}
 
 impl Frame {
     #[inline(always)]
@@ -100,30 +131,30 @@ impl Frame {
     /// Pushes `table[key]`; nil if `table` is not one.
     #[inline(always)]
     pub fn raw_get(&self, table: StackIndex, key: StackIndex) -> StackIndex {
-        // SAFETY: the slot keeps the key alive, and there is a free one.
-        self.grow(|state| unsafe { self.push_value(state, table, self.raw_value(key)) })
+        // SAFETY: the slot keeps the key alive.
+        unsafe { self.push_value(table, self.raw_value(key)) }
     }
 
     /// The same for a scalar key.
     #[inline(always)]
     pub fn raw_field<'a>(&self, table: StackIndex, key: impl Into<Item<'a>>) -> StackIndex {
         let key = key.into();
-        // SAFETY: there is a free slot, and text cannot be collected until it has been looked up.
-        self.grow(|state| unsafe {
+        // SAFETY: text goes in a spare slot, and cannot be collected until it has been looked up.
+        unsafe {
             let key = RawValue::of(key).unwrap_or_else(|| {
-                write(state, key);
-                layout::pop(state)
+                write(self.own_stack(), key);
+                layout::pop(self.state())
             });
-            self.push_value(state, table, key);
-        })
+            self.push_value(table, key)
+        }
     }
 
     /// # Safety
-    /// `state` is this frame's, and has a free slot. A key that is an object is alive.
+    /// A key that is an object is alive, and of this frame's state.
     #[inline(always)]
-    unsafe fn push_value(&self, state: *mut lua_State, slot: StackIndex, key: RawValue) {
-        let table = self.raw_value(slot);
-        // SAFETY: the caller's promise. Lua puts the value in the place of the key.
+    unsafe fn push_value(&self, slot: StackIndex, key: RawValue) -> StackIndex {
+        let (table, state) = (self.raw_value(slot), self.own_stack());
+        // SAFETY: a spare slot takes the value, which Lua puts in the place of the key.
         unsafe {
             match if table.is_table() { layout::get(table, key) } else { Some(RawValue::NIL) } {
                 Some(value) => layout::push(state, value),
@@ -133,12 +164,25 @@ impl Frame {
                 }
             }
         }
+        self.claim()
     }
 
     /// Whether two slots hold the very same value. Long strings with the same text may not.
     #[inline(always)]
     pub(in super::super) fn are_identical(&self, a: StackIndex, b: StackIndex) -> bool {
         self.raw_value(a) == self.raw_value(b)
+    }
+
+    /// Lends a table's integer keys to `read`, with nothing pushed. It is `Send` for the same reason
+    /// as in [`Frame::walk`].
+    #[inline(always)]
+    pub(in super::super) fn indices<R>(
+        &self,
+        table: StackIndex,
+        read: impl FnOnce(&Indices<'_>) -> R + Send,
+    ) -> R {
+        // SAFETY: the slot holds a table.
+        read(&Indices { lookup: unsafe { Lookup::of(self.table_at(table)) }, frame: self })
     }
 
     /// Refuses what Lua does not take as a key.
@@ -179,19 +223,11 @@ impl Frame {
         unsafe { self.store(table, index, self.raw_value(value)) }
     }
 
-    /// Gives `search` a test of whether `table[index]` is set. It is `Send` for the same reason as
-    /// in [`Frame::walk`].
+    /// The same for an integer value.
     #[inline(always)]
-    pub fn probe<R>(
-        &self,
-        table: StackIndex,
-        search: impl FnOnce(&dyn Fn(i64) -> bool) -> R + Send,
-    ) -> R {
-        // SAFETY: the slot keeps the table alive, and `search` cannot change it.
-        unsafe {
-            let lookup = Lookup::of(self.table_at(table));
-            search(&|index| !lookup.at(index).is_nil())
-        }
+    pub(in super::super) fn set_integer(&mut self, table: StackIndex, index: i64, value: i64) {
+        // SAFETY: the value is no object.
+        unsafe { self.store(table, index, RawValue::of(value.into()).unwrap_or(RawValue::NIL)) }
     }
 
     /// Visits keys and their values while `visit` says to go on, in an order that differs between

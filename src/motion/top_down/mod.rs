@@ -6,10 +6,12 @@
 mod avoid;
 mod collide;
 mod control;
+mod diversion;
 mod orders;
 mod pace;
 mod placing;
 mod plan;
+mod priority;
 pub(crate) mod traffic;
 mod transit;
 mod walk;

@@ -56,9 +56,17 @@ impl Line {
             let touching = radius + world.radius(members[index.saturating_sub(1)]);
             let step = touching * (1.0 + if last.is_some() { GAP } else { FIRST_GAP });
             let from = last.unwrap_or(self.front);
-            if let Some(slot) = member.slot.filter(|&it| world.motion.mode(it) == MoveMode::SideView) {
-                let is_clear = |to: Vec2| places.iter().chain(&kept_clear).all(|it| it.distance(to) >= touching);
-                let Some(to) = world.motion.next_in_line(slot, (from, heading.x * step), is_clear, nav) else { break };
+            if let Some(slot) =
+                member.slot.filter(|&it| world.motion.mode(it) == MoveMode::SideView)
+            {
+                let is_clear = |to: Vec2| {
+                    places.iter().chain(&kept_clear).all(|it| it.distance(to) >= touching)
+                };
+                let Some(to) =
+                    world.motion.next_in_line(slot, (from, heading.x * step), is_clear, nav)
+                else {
+                    break;
+                };
                 places.push(to);
                 heading = Vec2::new((to.x - from.x).signum(), 0.0);
                 continue;

@@ -1,6 +1,6 @@
 //! How crowded the ground round a flock is, and rays cast through that.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::tuning::{MOVING_WEIGHT, RAYS, TURN_WEIGHT};
 use crate::map::{Cell, Grid};
@@ -20,7 +20,9 @@ pub(crate) struct Density {
 impl Density {
     /// No body weighs on cells more than `range` px from its centre.
     pub(super) fn of(strangers: &[Slot], range: f32, world: &World) -> Self {
-        let mut density = Self { bodies: strangers.len(), ..Self::default() };
+        // A body narrower than a cell lies on up to four.
+        let weights = FxHashMap::with_capacity_and_hasher(3 * strangers.len(), FxBuildHasher);
+        let mut density = Self { weights, bodies: strangers.len() };
         let grid = &world.map.grid;
         for &slot in strangers {
             let at = world.motion.position(slot);

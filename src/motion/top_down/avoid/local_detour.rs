@@ -10,7 +10,7 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::partition;
 use crate::motion::slot::Slot;
 use crate::motion::top_down::collide::walls;
-use crate::motion::top_down::traffic::priority;
+use crate::motion::top_down::priority;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
     ALIGNED, EDGE_RIGHT, GIVE, HELD, KEEP_RIGHT, LOCAL_DETOUR_MARGIN, LOCAL_DETOUR_RANGE,

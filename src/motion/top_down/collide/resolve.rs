@@ -13,8 +13,8 @@ use crate::motion::bodies::body::{Locomotion, least, most};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Order;
 use crate::motion::slot::Slot;
-use crate::motion::top_down::traffic::priority;
-use crate::motion::top_down::traffic::priority::Precedence;
+use crate::motion::top_down::priority;
+use crate::motion::top_down::priority::Precedence;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
     CLOSING_TIME, CREEP, DESIRED_KEPT, GIVE, HEAD_ON, HELD, MAX_RECOVERY, MAX_SUBSTEPS, OPPOSED,

@@ -11,7 +11,7 @@ use crate::motion::order::{MotionEvent, Order, Status};
 use crate::motion::reach;
 use crate::motion::reach::is_in_view;
 use crate::motion::slot::Slot;
-use crate::motion::top_down::traffic::diversion;
+use crate::motion::top_down::diversion;
 use crate::motion::top_down::{control, walk};
 use crate::motion::tuning::{AVOIDANCE_INTERVAL, TOUCH};
 use crate::nav::NavGrid;

@@ -8,7 +8,7 @@ use crate::motion::bodies::path_state::PathRequest;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
 use crate::motion::slot::Slot;
-use crate::motion::top_down::traffic::priority;
+use crate::motion::top_down::priority;
 use crate::motion::top_down::{control, walk};
 use crate::motion::tuning::{
     AVOIDANCE_INTERVAL, CHASE_DRIFT, CHASE_INTERVAL, REPLAN_INTERVAL, TOUCH,

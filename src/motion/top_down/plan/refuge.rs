@@ -9,7 +9,7 @@ use crate::motion::bodies::path_state::Diversion;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::slot::{Identity, Slot};
 use crate::motion::top_down::collide::walls;
-use crate::motion::top_down::traffic::priority;
+use crate::motion::top_down::priority;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{DETOUR_WORK, MAX_FILL, REFUGE_RANGE};
 use crate::nav::{Agent, NavGrid, Search};

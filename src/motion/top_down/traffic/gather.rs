@@ -3,7 +3,6 @@
 //! A latecomer measures the outline of those who stand there, along rays from the middle, and
 //! walks round it to a hollow. So a crowd grows evenly and chasers surround their quarry.
 
-use super::priority;
 use crate::math::Vec2;
 use crate::motion::bodies::body::Body;
 use crate::motion::bodies::store::Bodies;
@@ -11,6 +10,7 @@ use crate::motion::order::Order;
 use crate::motion::partition;
 use crate::motion::slot::Slot;
 use crate::motion::top_down::collide::walls;
+use crate::motion::top_down::priority;
 use crate::motion::top_down::{control, walk};
 use crate::motion::tuning::{
     GATHER_NEAR, GATHER_RANGE, GATHER_TIME, GATHER_TOUCH, ROUNDING_EFFORT, ROUNDING_GAIN,

@@ -4,7 +4,7 @@
 //! it waits for gets nearer to a goal. A stalled walker takes a priority. A jammed one tries other
 //! ways, and in the end its walk is `Blocked`.
 
-use super::{diversion, gather, headway, priority};
+use super::{gather, headway};
 use crate::motion::bodies::avoidance_state::Priority;
 use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::path_state::{Diversion, PathRequest, PathState};
@@ -12,8 +12,10 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::contact;
 use crate::motion::order::Status;
 use crate::motion::slot::Slot;
+use crate::motion::top_down::diversion;
 use crate::motion::top_down::pace;
 use crate::motion::top_down::plan::{arrival, corridor};
+use crate::motion::top_down::priority;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
     AVOIDANCE_INTERVAL, BACK_OFF_AFTER, DETOUR_AFTER, GIVE_UP_AFTER, JAM_AFTER, MAX_DETOURS,
