@@ -1,6 +1,6 @@
 //! Questions and answers as plain data, for hosts in other languages.
 
-use crate::map::{MapObject, Place, Room, Tile};
+use crate::map::{MapObject, Place, Projection, Room, Tile};
 use crate::math::Vec2;
 use crate::nav::{Agent, Search};
 use crate::sim::{Body, Simulation};
@@ -11,7 +11,7 @@ use crate::world::input::Who;
 /// Reads a question's keys and answers it. `None` means that a key was wrong.
 type Answerer = fn(&mut Simulation, &mut Fields<'_>) -> Option<Value>;
 
-const QUESTIONS: [(&str, Answerer); 17] = [
+const QUESTIONS: [(&str, Answerer); 19] = [
     ("body", |sim, f| about(sim, f, |sim, who| sim.body(who).map(body))),
     ("tags", |sim, f| about(sim, f, |sim, who| sim.tags(who).map(list))),
     ("params", |sim, f| about(sim, f, |sim, who| sim.params(who).map(Value::from))),
@@ -27,6 +27,8 @@ const QUESTIONS: [(&str, Answerer); 17] = [
     ("tile", |sim, f| Some(tile(sim.grid().tile(sim.grid().cell_at(point(sim, f, "at")?))))),
     ("grid", |sim, _| Some(grid(sim))),
     ("changed_tiles", |sim, _| Some(changed_tiles(sim))),
+    ("to_screen", |sim, f| Some(projection(sim).to_screen(point(sim, f, "at")?).into())),
+    ("to_map", |sim, f| Some(projection(sim).to_map(f.required("at", fields::vector)?).into())),
     ("objects", objects),
     ("rooms", |sim, _| Some(list(sim.scenario().map().rooms().iter().map(room)))),
 ];
@@ -67,6 +69,10 @@ fn point(sim: &Simulation, f: &mut Fields<'_>, key: &'static str) -> Option<Vec2
 
 fn line(sim: &Simulation, f: &mut Fields<'_>) -> Option<(Vec2, Vec2)> {
     point(sim, f, "from").zip(point(sim, f, "to"))
+}
+
+fn projection(sim: &Simulation) -> Projection {
+    sim.scenario().map().projection()
 }
 
 fn distance(value: &Value) -> Result<f32, Problem> {

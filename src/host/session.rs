@@ -1,6 +1,7 @@
 //! A simulation, with all that a game keeps beside it.
 
 use std::io::{self, Write};
+use std::slice;
 use std::sync::{Arc, Mutex};
 
 use super::level::Level;
@@ -87,12 +88,17 @@ impl Session {
         Ok(())
     }
 
-    /// [`push`](Self::push) for the table that a scenario's `[[input]]` holds, without its `time`.
+    /// [`push`](Self::push) for the table that a scenario's `[[input]]` holds, without its `time`,
+    /// or for a list of such tables.
     ///
     /// # Errors
-    /// As for [`push`](Self::push).
-    pub fn push_data(&mut self, input: &Value) -> Result<()> {
-        self.push(Input::from_value(input).map_err(|it| refusal(it, "input", input))?)
+    /// As for [`push`](Self::push). Of a list, all are kept or none.
+    pub fn push_data(&mut self, inputs: &Value) -> Result<()> {
+        let (earlier, inputs) =
+            (self.queue.len(), inputs.as_list().unwrap_or(slice::from_ref(inputs)));
+        let push =
+            |input| self.push(Input::from_value(input).map_err(|it| refusal(it, "input", input))?);
+        inputs.iter().try_for_each(push).inspect_err(|_| self.queue.truncate(earlier))
     }
 
     /// Drops the inputs that wait for the next step.

@@ -90,6 +90,8 @@ fn a_bad_input_is_refused_at_once_and_the_others_stay() {
     assert_eq!(push(r#"{"do": "walk_to", "to": "nowhere"}"#), Err(ErrorKind::Refused));
     assert_eq!(push(r#"{"do": "spawn", "npc": {"id": "rat", "at": "b"}}"#), Ok(()));
     assert_eq!(push(r#"{"do": "wlak_to"}"#), Err(ErrorKind::Refused));
+    let one_bad = r#"[{"do": "despawn", "who": "rat"}, {"do": "jump", "speed": -1}]"#;
+    assert_eq!(push(one_bad), Err(ErrorKind::Refused));
     assert_eq!(push(r#"{"do": "damage", "who": "rat", "amount": 30}"#), Ok(()));
     run(&mut session, 2);
     assert_eq!(session.sim().body("rat").unwrap().health, 70.0);
@@ -119,6 +121,8 @@ fn questions_are_answered_as_plain_data() {
         (r#""sees", "who": "n", "other": "player", "range": 100, "cone": 10"#, "false"),
         (r#""raycast", "from": "P", "to": "b""#, r#"{"at": [160.0, 48.0]}"#),
         (r#""find_path", "from": "P", "to": [16, 16]"#, "null"),
+        (r#""to_screen", "at": "P""#, "[48.0, 48.0]"),
+        (r#""to_map", "at": [5, 6]"#, "[5.0, 6.0]"),
         (r#""objects""#, "[]"),
     ] {
         let given = session.ask(&json(&format!(r#"{{"ask": {question}}}"#))).unwrap();
