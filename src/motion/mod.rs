@@ -14,6 +14,7 @@ mod order;
 mod partition;
 mod passing;
 mod reach;
+mod segments;
 mod side_view;
 mod slot;
 pub mod steering;
@@ -168,6 +169,11 @@ impl Motion {
     #[inline]
     pub fn position(&self, slot: Slot) -> Vec2 {
         self.bodies.position(slot)
+    }
+
+    /// While this number stays the same, no body has moved.
+    pub fn moves(&self) -> u64 {
+        self.bodies.moves()
     }
 
     /// Where it was before the last tick.
@@ -395,6 +401,7 @@ impl Motion {
                 bodies.set_velocity(slot, (bodies.position(slot) - from) / bodies.dt());
             }
         }
+        bodies.note_move();
         passing::report_bumps(bodies);
         wall_contact::report(bodies);
         self.turning.advance(bodies);
