@@ -11,13 +11,16 @@ use crate::world::input::Who;
 /// Reads a question's keys and answers it. `None` means that a key was wrong.
 type Answerer = fn(&mut Simulation, &mut Fields<'_>) -> Option<Value>;
 
-const QUESTIONS: [(&str, Answerer); 19] = [
+const QUESTIONS: [(&str, Answerer); 22] = [
     ("body", |sim, f| about(sim, f, |sim, who| sim.body(who).map(body))),
     ("tags", |sim, f| about(sim, f, |sim, who| sim.tags(who).map(list))),
     ("params", |sim, f| about(sim, f, |sim, who| sim.params(who).map(Value::from))),
     ("meters", |sim, f| about(sim, f, |sim, who| sim.meters(who).map(Value::from))),
     ("memory", |sim, f| about(sim, f, |sim, who| sim.memory(who))),
     ("path", |sim, f| about(sim, f, |sim, who| sim.path(who).map(list))),
+    ("trees", |sim, f| about(sim, f, |sim, who| sim.trees(who))),
+    ("branches", |sim, f| about(sim, f, |sim, who| sim.branches(who))),
+    ("claims", |sim, _| Some(sim.claims())),
     ("world_memory", |sim, _| Some(sim.world_memory())),
     ("near", near),
     ("line_of_sight", |sim, f| line(sim, f).map(|(from, to)| sim.line_of_sight(from, to).into())),

@@ -123,6 +123,9 @@ fn questions_are_answered_as_plain_data() {
         (r#""find_path", "from": "P", "to": [16, 16]"#, "null"),
         (r#""to_screen", "at": "P""#, "[48.0, 48.0]"),
         (r#""to_map", "at": [5, 6]"#, "[5.0, 6.0]"),
+        (r#""trees", "who": "n""#, "{}"),
+        (r#""branches", "who": "n""#, "{}"),
+        (r#""claims""#, "[]"),
         (r#""objects""#, "[]"),
     ] {
         let given = session.ask(&json(&format!(r#"{{"ask": {question}}}"#))).unwrap();

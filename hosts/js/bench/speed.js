@@ -12,7 +12,8 @@ import * as yuka from "yuka";
 import { init, Simulation } from "../src/index.js";
 
 const TICKS = 600;
-const RUNS = 3;
+/** The first few are slow, while the engine is still optimising. */
+const RUNS = 8;
 
 /** @param {number} count There are four tiles for each. */
 const tilesAcross = (count) => Math.round(Math.sqrt(4 * count));

@@ -102,6 +102,9 @@
  * @property {[{ who: BodyKey }, Record<string, number> | null]} meters
  * @property {[{ who: BodyKey }, any]} memory
  * @property {[{ who: BodyKey }, Point[] | null]} path
+ * @property {[{ who: BodyKey }, Record<string, Table[]> | null]} trees
+ * @property {[{ who: BodyKey }, Record<string, Table[]> | null]} branches
+ * @property {[{}, Table[]]} claims
  * @property {[{}, any]} world_memory
  * @property {[{ at: Place, range: number }, number[]]} near
  * @property {[{ from: Place, to: Place }, boolean]} line_of_sight
