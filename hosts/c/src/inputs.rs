@@ -73,9 +73,11 @@ unsafe fn convert(entry: &Entry, input: *const Input) -> Outcome<npcsim::Input> 
     let &Input { action, who, point, amount, name, data } = unsafe { &*input };
     // SAFETY: by the header's rule for pointers.
     let name = || unsafe { pointers::text(name, "name") };
-    // SAFETY: the same.
-    let data =
-        || if data.is_null() { Ok(Value::Nil) } else { unsafe { pointers::json(data, "data") } };
+    let data = || match data.is_null() {
+        true => Ok(Value::Nil),
+        // SAFETY: the same.
+        false => unsafe { pointers::json(data, "data") },
+    };
     let who = || if who == NPCSIM_PLAYER { Ok(Who::Player) } else { present(entry, who) };
     let at = npcsim::Vec2::from(point);
     Ok(match action {
