@@ -15,8 +15,8 @@ static double seconds(void) {
 
 // `roam`, of benches/src/scenes.rs.
 static npcsim_SimId roamers(void) {
-  static char json[SIDE * (SIDE + 2) + 300] = "{\"seed\": 1, \"map\": {\"rows\": \"";
-  char *end = json + strlen(json);
+  static char json[SIDE * (SIDE + 2) + 300];
+  char *end = json + sprintf(json, "{\"seed\": 1, \"map\": {\"rows\": \"");
   for (int y = 0; y < SIDE; y++, end += sprintf(end, "\\n"))
     for (int x = 0; x < SIDE; x++) *end++ = x % (SIDE - 1) && y % (SIDE - 1) ? '.' : '#';
   strcpy(end, "\"}, \"npc\": [{\"id\": \"n\", \"count\": 10000, \"params\": {\"roam\": true},"
