@@ -8,3 +8,7 @@ files["types"] = { ignore = { "111", "212", "241" }, globals = { "world", "game"
 
 -- The sandbox replaces parts of the standard library.
 files["src/lua"] = { ignore = { "122" } }
+
+-- LÖVE runs LuaJIT, though the behaviours of its example run in npcsim's Lua.
+files["hosts/love"] = { std = "luajit+love" }
+files["hosts/love/example/scripts"] = { std = "lua54" }
