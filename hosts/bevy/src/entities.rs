@@ -1,6 +1,6 @@
 //! Keeps one entity for each body.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use bevy_ecs::prelude::{Entity, On, Query, Remove, ResMut, Resource, With, World};
@@ -37,16 +37,24 @@ impl Entities {
 
     /// What the game has done to entities since the last tick, as inputs.
     pub fn inputs(&mut self, world: &mut World, sim: &Simulation) -> Vec<Input> {
-        let mut inputs = Vec::new();
+        let (mut inputs, mut leaving) = (Vec::new(), BTreeSet::new());
         for (id, entity) in mem::take(&mut world.resource_mut::<Departures>().0) {
             // Those that the plugin despawned itself are no longer listed.
-            let body = sim.body(&id).filter(|body| self.get(body.handle) == Some(entity));
-            inputs.extend(body.map(|body| Input::Despawn { who: body.handle.into() }));
+            if let Some(body) = sim.body(&id).filter(|body| self.get(body.handle) == Some(entity)) {
+                inputs.push(Input::Despawn { who: body.handle.into() });
+                leaving.insert(id);
+            }
         }
 
-        let newcomers = |query: Query<Entity, With<SpawnBody>>| Vec::from_iter(query);
+        let newcomers = |query: Query<(Entity, &SpawnBody)>| {
+            Vec::from_iter(query.iter().map(|(entity, it)| (entity, it.0.id.clone())))
+        };
         let newcomers = world.run_system_cached(newcomers).expect("a query is always valid");
-        for (number, entity) in newcomers.into_iter().enumerate() {
+        for (number, (entity, id)) in newcomers.into_iter().enumerate() {
+            // The id of a body that leaves on this tick is free on the next.
+            if id.is_some_and(|id| leaving.contains(&id)) {
+                continue;
+            }
             let taken = world.get_entity_mut(entity).ok().and_then(|mut it| it.take::<SpawnBody>());
             let Some(SpawnBody(mut npc)) = taken else { continue };
             if npc.count.is_none() {

@@ -161,9 +161,12 @@ fn an_entity_can_ask_for_a_body_and_takes_it_along_when_despawned() {
     assert_eq!(app.world().get::<Transform>(nameless).unwrap().translation.x, 208.0);
 
     app.world_mut().despawn(named);
+    let successor = app.world_mut().spawn(SpawnBody(BodySpec::npc("a").id("cat"))).id();
     app.update();
     assert!(sim(&mut app).ask().body("cat").is_none());
     assert_eq!(ids(&mut app).len(), 2);
+    app.update();
+    assert_eq!(entity(&app, "cat"), successor);
 }
 
 #[test]

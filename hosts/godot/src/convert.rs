@@ -107,10 +107,10 @@ pub fn vector(point: Vec2) -> Vector2 {
 
 /// The answer to a question.
 pub fn answer(question: &Value, answer: &Value) -> Variant {
-    let holds_points = matches!(
-        question.get("ask").and_then(Value::as_str),
-        Some("body" | "path" | "raycast" | "find_path" | "grid" | "rooms")
-    );
+    const OF_POINTS: [&str; 8] =
+        ["body", "path", "raycast", "find_path", "grid", "rooms", "to_screen", "to_map"];
+    let asked = question.get("ask").and_then(Value::as_str);
+    let holds_points = asked.is_some_and(|asked| OF_POINTS.contains(&asked));
     to_variant(answer, if holds_points { Pairs::Points } else { Pairs::Arrays })
 }
 

@@ -1,6 +1,11 @@
 extends RefCounted
 ## Pairs an [NpcWorld]'s [Npc] nodes with its bodies.
 
+## Marks a node that was made from the world's scenes.
+const MADE := &"_npcsim_made"
+## Marks a node that is hidden for having no body.
+const HIDDEN := &"_npcsim_hidden"
+
 var _world: Node2D
 var _sim: NpcSimulation
 ## Every node in the tree, in order of entering. The value is whether its body is still to be made.
@@ -10,9 +15,6 @@ var _by_id := {}
 var _by_handle := {}
 ## The nodes that have left the tree since the last tick, by instance, each with its body's id.
 var _departed := {}
-## The nodes that were made from the world's scenes, and the ones that are hidden for having no body.
-var _made := {}
-var _hidden := {}
 
 
 func _init(world: Node2D, sim: NpcSimulation) -> void:
@@ -23,7 +25,7 @@ func _init(world: Node2D, sim: NpcSimulation) -> void:
 func add(npc: Npc) -> void:
 	# One that is only being given another parent keeps its body.
 	var is_back := _departed.erase(npc.get_instance_id())
-	_nodes[npc] = not is_back and npc not in _made
+	_nodes[npc] = not is_back and not npc.has_meta(MADE)
 	if is_back:
 		_by_id[npc.body_id] = npc
 		_by_handle[npc.handle] = npc
@@ -35,9 +37,6 @@ func remove(npc: Npc) -> void:
 		_by_id.erase(npc.body_id)
 	if _by_handle.erase(npc.handle):
 		_departed[npc.get_instance_id()] = npc.body_id
-	else:
-		_made.erase(npc)
-		_hidden.erase(npc)
 
 
 func of_handle(handle: int) -> Npc:
@@ -50,7 +49,7 @@ func of_id(id: String) -> Npc:
 
 ## The game's own nodes, each with an id, for a new level.
 func for_a_level() -> Array:
-	var own := _nodes.keys().filter(func(npc: Npc) -> bool: return npc not in _made)
+	var own := _nodes.keys().filter(func(npc: Npc) -> bool: return not npc.has_meta(MADE))
 	_give_ids(own)
 	return own
 
@@ -59,7 +58,7 @@ func for_a_level() -> Array:
 func begin(placed: bool) -> void:
 	_departed.clear()
 	for npc: Npc in _nodes.keys():
-		_nodes[npc] = not placed and npc not in _made
+		_nodes[npc] = not placed and not npc.has_meta(MADE)
 		_unbind(npc)
 	match_bodies()
 
@@ -68,7 +67,7 @@ func begin(placed: bool) -> void:
 func push_inputs() -> void:
 	for instance: int in _departed:
 		var gone := instance_from_id(instance) as Npc
-		if gone:
+		if gone and gone.world == _world:
 			gone.handle = 0
 		if _body(_departed[instance]):
 			_sim.push({do = "despawn", who = _departed[instance]})
@@ -103,7 +102,8 @@ func bind(id: String) -> void:
 		_by_handle.erase(npc.handle)
 	_by_handle[body.handle] = npc
 	npc.handle = body.handle
-	if _hidden.erase(npc):
+	if npc.has_meta(HIDDEN):
+		npc.remove_meta(HIDDEN)
 		npc.show()
 
 
@@ -111,7 +111,7 @@ func bind(id: String) -> void:
 func release(npc: Npc) -> void:
 	_unbind(npc)
 	if npc.visible:
-		_hidden[npc] = true
+		npc.set_meta(HIDDEN, true)
 		npc.hide()
 	npc.removed.emit()
 
@@ -148,7 +148,7 @@ func move_nodes(blend: float) -> void:
 func _unbind(npc: Npc) -> void:
 	_by_handle.erase(npc.handle)
 	npc.handle = 0
-	if npc in _made:
+	if npc.has_meta(MADE):
 		_by_id.erase(npc.body_id)
 		npc.queue_free()
 
@@ -165,7 +165,7 @@ func _make(body: Dictionary) -> Npc:
 	npc.body_id = body.id
 	npc.handle = body.handle
 	npc.position = Vector2(body.x, body.y)
-	_made[npc] = true
+	npc.set_meta(MADE, true)
 	_by_id[body.id] = npc
 	_world.add_child(npc)
 	return npc
