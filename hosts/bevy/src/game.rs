@@ -10,6 +10,7 @@ use npcsim::{Game, Name, Value};
 use parking_lot::Mutex;
 
 type Answer = Result<Value, String>;
+type Function = SystemId<In<Vec<Value>>, Answer>;
 
 /// Adds [`add_game_function`](Self::add_game_function) to `App`.
 pub trait AddGameFunction {
@@ -50,7 +51,7 @@ impl AddGameFunction for App {
 
 #[derive(Resource, Default)]
 pub(crate) struct GameFunctions {
-    systems: Vec<(Name, SystemId<In<Vec<Value>>, Answer>)>,
+    systems: Vec<(Name, Function)>,
     /// The app's world while scripts run, and otherwise an empty one. A [`Game`] cannot borrow.
     world: Arc<Mutex<World>>,
 }

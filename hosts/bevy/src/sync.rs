@@ -8,10 +8,12 @@ use bevy_transform::components::Transform;
 use crate::components::{BehaviourState, Body, Health, Motion, Reported, Row, from_map};
 use crate::sim::Sim;
 
+type Simulated = (With<Body>, Without<Reported>);
+
 pub(crate) fn interpolate(
     mut sim: ResMut<Sim>,
     time: Res<Time<Fixed>>,
-    mut bodies: Query<(&mut Row, &mut Transform), (With<Body>, Without<Reported>)>,
+    mut bodies: Query<(&mut Row, &mut Transform), Simulated>,
 ) {
     let blend = if sim.is_playing() { time.overstep_fraction() } else { 1.0 };
     let (handles, points) = sim.bypass_change_detection().points(blend);
