@@ -171,6 +171,11 @@ impl Motion {
         self.bodies.position(slot)
     }
 
+    /// While this number stays the same, no body has moved.
+    pub fn moves(&self) -> u64 {
+        self.bodies.moves()
+    }
+
     /// Where it was before the last tick.
     pub fn previous_position(&self, slot: Slot) -> Vec2 {
         self.bodies.previous(slot)
@@ -312,12 +317,6 @@ impl Motion {
         }
     }
 
-    /// The ends of each stretch of ground that a side-view body can get to.
-    pub fn reachable_ground(&self, slot: Slot, nav: &mut NavGrid) -> Vec<(Vec2, Vec2)> {
-        let ground = |side| side_view::reachable_ground(side, &self.bodies, nav, slot);
-        self.side.as_ref().map(ground).unwrap_or_default()
-    }
-
     /// The two ends of the platform that a side-view body stands on.
     pub fn platform_ends(&self, slot: Slot, nav: &NavGrid) -> Option<(Vec2, Vec2)> {
         let side = self.side.as_ref().filter(|_| self.mode(slot) == MoveMode::SideView)?;
@@ -396,6 +395,7 @@ impl Motion {
                 bodies.set_velocity(slot, (bodies.position(slot) - from) / bodies.dt());
             }
         }
+        bodies.note_move();
         passing::report_bumps(bodies);
         wall_contact::report(bodies);
         self.turning.advance(bodies);

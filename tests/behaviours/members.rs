@@ -5,11 +5,19 @@
 //! goes on `| seconds | Lua | what that gives then`. Numbers are rounded to two places, a point
 //! with `x` and `y` is shown as `(1, 2)`, a body as its id, and no values as `-`.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod declared;
+mod flock;
+mod harness;
+mod sharing;
+mod written;
 
-use npcsim::{Scenario, Simulation, Sources};
+use std::collections::BTreeSet;
 
-use crate::PRELUDE;
+use self::declared::Declared;
+use self::flock::FLOCK;
+use self::harness::{printed, rows, run_checks};
+use self::sharing::SHARING;
+use self::written::{PINGED, WRITTEN};
 
 /// `n` stands at (48, 48), `pal` at (112, 48), the player at (48, 144), and `far` behind the wall.
 const ABOVE: &str = "
@@ -139,6 +147,7 @@ Npc.meters | npc.meters | {calm=0.25}
 Npc.meets | npc:meets(when.near('pal', 65)) | true
 Npc.meets | npc:meets(when.near('pal', 63)) | false
 Npc.path | npc:path() | {}
+Npc.path_segments | npc:path_segments('p')[1].kind | 'walk'
 Npc.path | npc:path('p') | {(48, 48), (80, 48), (112, 48)}, 64
 Npc.path | npc:path({ tile = { 8, 1 } }) | nil, 'unreachable'
 Npc.waypoint | npc:waypoint(1) | (112, 48)
@@ -278,403 +287,10 @@ WalkEnd.why | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').why | '
 WalkEnd.gap_from | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').gap_from | (56, 88)
 WalkEnd.gap_to | npc:go_to({ 368, 88 }) | - | 0.2 | got(npc, 'unreachable').gap_to | (328, 88)";
 
-/// `sit(options)` spawns three who `step.use` one seat with those options. `sitting()` counts those
-/// who have got there.
-const SHARING: &str = "
-Npc.claim | npc:claim('k') | (144, 144)
-Npc.claim | pal:claim('P') and npc:claim('P') | nil
-Npc.release | pal:claim('P') and pal:release('P') | - | 0.1 | npc:claim('P') | (48, 144)
-ClaimOptions.capacity | pal:claim('P', { capacity = 2 }) and npc:claim('P', { capacity = 2 }) | (48, 144)
-ClaimOptions.queue | pal:claim('P') and npc:claim('P', { queue = true }) or pal:release() | nil | 0.1 | got(npc, 'claimed').what | (48, 144)
-ClaimOptions.line | pal:claim('k') and pal:claim(pal) and npc:claim(pal, { line = true }) | nil | 0.1 | npc.order | 'go_to'
-UseOptions.capacity | sit('capacity = 2') | - | 2 | sitting() | 2
-UseOptions.queue | sit('queue = true') | - | 9 | sitting() | 3
-UseOptions.speed | sit('speed = 5') | - | 2 | sitting() | 0
-UseOptions.reach | sit('speed = 5, reach = 200') | - | 0.2 | sitting() | 1
-Npc.find_spot | npc:find_spot({ away_from = npc, distance = 20 }) | (48, 80)
-SpotOptions.distance | npc:distance_to(npc:find_spot({ distance = 90 })) >= 90 | true
-SpotOptions.within | npc:find_spot({ distance = 90, within = 50 }) | nil
-SpotOptions.away_from | pal:distance_to(npc:find_spot({ away_from = pal, distance = 100 })) >= 100 | true
-SpotOptions.hidden_from | npc:find_spot({ hidden_from = pal }), npc:find_spot({ hidden_from = far }) | nil, (48, 48)
-SpotOptions.in_sight_of | npc:find_spot({ in_sight_of = far }), npc:find_spot({ in_sight_of = pal }) | nil, (48, 48)
-SpotOptions.score | npc:find_spot({ score = function(x, y) return x + y end }) | (240, 176)
-Vector.[integer] | (pal.position - npc)[1] | 64
-Vector.x | (pal.position - npc).x | 64
-Vector.y | (pal.position * 2).y | 96
-Vector.length | npc.position:length() | 67.88
-Vector.unit | npc.position:unit() | (0.71, 0.71)
-Vector.angle | npc.position:angle() | 45";
-
 const WALKER: &str = "
 Npc.platform | npc:platform() | (8, 120), (184, 120)
 Npc.pace | npc:pace({ speed = 40 }) | - | 0.5 | npc.order, math.abs(npc.velocity.x) | 'pace', 40
 Npc.jump | npc:jump() | - | 0.2 | npc.y < 90, npc:platform() | true, nil";
-
-/// The only way from the flock to `b` is the gap at (272, 112), too narrow for two abreast.
-const YARD: &str = "
-map.rows = '''
-##############
-#.......#....#
-#.a.c...#....#
-#............#
-#.......#....#
-#.P.....#..b.#
-##############
-'''
-player = { at = 'P' }
-flock = [{ id = 'n', behaviour = 'probe' }]
-npc = [
-  { id = 'ann', at = 'a', flock = 'n', radius = 10, capabilities = ['ranged'] },
-  { id = 'bob', at = 'c', flock = 'n', radius = 10, capabilities = ['ranged', 'trick'], health = 200 },
-]";
-
-/// `npc` is the flock.
-const FLOCK: &str = "
-Npc.position | npc.position | (112, 80)
-Npc.flock | ann.flock | n
-Npc.capabilities | npc.capabilities | {'ranged', 'trick'}
-Flock.size | npc.size | 2
-Flock.leader | npc.leader | bob
-Flock.target | npc.target | nil
-Flock.target | npc:set_target(player) or npc.target | player
-Flock.target_at | npc.target_at | nil
-Flock.target_at | npc:set_target(player) or npc.target_at | (80, 176)
-Flock.target_age | npc.target_age | inf
-Flock.target_age | npc:set_target(player) | - | 0.5 | npc.target_age | 0.5
-Flock.activity | npc.activity | nil
-Flock.activity | npc:search('a') and npc.activity | 'search'
-Flock.progress | npc:travel('b') and npc.progress | 'starting' | 0.5 | npc.progress | 'running'
-Flock.distance | npc.distance | inf
-Flock.members | npc:members() | {ann, bob}
-Flock.holders | npc:holders('trick') | {bob}
-Flock.holders | npc:holders('ranged', 'b') | {bob, ann}
-Flock.elect | npc:elect(ann) | - | 0 | npc.leader | ann
-Flock.set_election_delay | npc:hurt(bob, 200) or npc:set_election_delay(0.5) | - | 0.4 | npc.leader | nil
-Flock.set_election_delay | npc:hurt(bob, 200) or npc:set_election_delay(0.5) | - | 0.7 | npc.leader | ann
-Flock.look_for | npc:look_for('player') | player | 0 | npc.target | player
-Flock.look_for | npc:look_for('player', 50) | nil
-Flock.set_target | npc:set_target(player) or npc:set_target(nil) | - | 0 | npc.target | nil
-Flock.travel | npc:travel('b') | 'starting' | 7 | npc.progress, npc:distance_to('b') < 32 | 'complete', true
-Flock.surround | npc:surround(player) | 'starting' | 4 | #player:nearby(40) | 2
-Flock.search | npc:search('b', { radius = 64 }) | 'starting' | 0.5 | npc.activity, npc.progress | 'search', 'running'
-Flock.halt | npc:travel('b') and npc:halt() | - | 0.5 | npc.activity, npc.position | nil, (112, 80)
-Flock.obstacles | npc:obstacles() | {}
-Flock.rush | gather() and npc:rush(1) | - | 0 | npc.activity | 'travel'
-Flock.rush | npc:after(3, 'rush') or gather() | 'starting' | 9 | npc.progress | 'complete'
-Flock.density | npc:density('P') | 1
-Flock.density | npc:density({ 0, 0 }) | inf
-Flock.clearest_heading | npc:clearest_heading({ 200, 80 }, 40) | 0
-Flock.clearest_heading | npc:clearest_heading(npc.position) | nil
-
-TaskOptions.speed | npc:travel('b', { speed = 20 }) | 'starting' | 1 | math.abs(npc.x - 130) < 8 | true
-TaskOptions.flank | npc:travel('b', { flank = true }) | 'starting' | 7 | npc.progress | 'complete'
-TaskOptions.gather | npc:travel('b', { gather = true }) | 'starting' | 5 | npc.progress, bob.x < 256 | 'running', true
-TaskOptions.breachers | world:set_tile({ 272, 112 }, '%') or npc:travel('b', { breachers = { bob } }) | 'starting' | 1 | obstacle().kind | 'wall'
-TravelOptions.formation | npc:travel({ 200, 112 }, { formation = 'line' }) | 'starting' | 4 | math.abs(ann.y - bob.y) > math.abs(ann.x - bob.x) | true
-SpreadOptions.radius | npc:surround({ 144, 112 }, { radius = 50 }) | 'starting' | 4 | math.abs(ann:distance_to({ 144, 112 }) - 50) < 8 | true
-
-Obstacle.party | gather() | 'starting' | 0.5 | obstacle().party | 1
-Obstacle.at | gather() | 'starting' | 0.5 | obstacle().at | (272, 112)
-Obstacle.from | gather() | 'starting' | 0.5 | obstacle().from | (240, 112)
-Obstacle.width | gather() | 'starting' | 0.5 | obstacle().width | 32
-Obstacle.distance | gather() | 'starting' | 0.1 | math.abs(obstacle().distance - bob:distance_to(obstacle().at)) < 20 | true
-Obstacle.gathered | gather() | 'starting' | 4 | obstacle().gathered | true
-Obstacle.waited | gather() | 'starting' | 4 | obstacle().waited > 3, obstacle().waited <= 4 | true, true
-Obstacle.early | gather() | 'starting' | 4 | obstacle().early | false
-Situation.kind | gather() | 'starting' | 0.5 | obstacle().kind | 'chokepoint'
-Situation.at | attack() | - | 0.5 | world.memory.acted.at | (80, 176)
-Situation.from | attack() | - | 0.5 | world.memory.acted.from | nil
-Situation.target | attack() | - | 0.5 | world.memory.acted.target | player
-Situation.[string] | attack() | - | 0.5 | world.memory.acted.calls | 2
-Capability.check | require('capabilities.trick').check | function | 0 | #tactics.offers(npc, { kind = 'door' }) | 0
-Capability.act | require('capabilities.trick').act | function
-Offer.member | offer().member | bob
-Offer.capability | offer().capability | 'trick'
-Offer.help | offer().help | 50
-Offer.place | offer().place | 2";
-
-const TRICK: &str = "return {
-  check = function(_, situation) return situation.kind == 'target' and 50 or nil end,
-  act = function(_, situation)
-    situation.calls, world.memory.acted = (situation.calls or 0) + 1, situation
-    return situation.calls == 2 and 'complete' or 'running'
-  end,
-}";
-
-/// What a script writes and the runtime reads: `member | a behaviour's fields | what it prints`.
-/// It gets the event `ping` at 0.1 s and at 0.3 s.
-const WRITTEN: &str = "
-Behaviour.params | params = { size = 3 }, states = { a = { enter = function(npc) print(npc.params.size) end } } | 3
-Behaviour.initial | initial = 'b', states = { a = A, b = B } | b
-Behaviour.states | states = { outer = { states = { a = A } } } | outer.a
-Behaviour.transitions | initial = 'a', states = { a = A, b = B }, transitions = { { to = 'b', on = 'ping' } } | a b
-Behaviour.on | states = { a = {} }, on = { ping = function(_, data) print(data.n) end } | 1 2
-State.enter | initial = 'a', states = { a = { enter = function() return 'b' end }, b = B } | b
-State.update | initial = 'a', states = { a = { update = function(_, dt) print(dt > 0 and dt <= 0.05) return 'b' end }, b = B } | true b
-State.exit | initial = 'a', states = { a = { exit = say('out') }, b = B }, transitions = { { to = 'b', on = 'ping' } } | out b
-State.steps | states = { a = { steps = { say(1), say(2) }, on = { done = say('done') } } } | 1 2 done
-State.tree | states = { a = { tree = npcsim.tree.invert(say(1)), on = { failed = say('failed') } } } | 1 failed
-Behaviour.meters | meters = { m = {} }, states = { a = { enter = function(npc) print(npc.meters.m) end } } | 0.0
-Meter.start | meters = { m = { start = 0.5 } }, states = { a = { enter = function(npc) print(npc.meters.m) end } } | 0.5
-Meter.rate | meters = { m = { rate = 2 } }, states = { a = { steps = { step.wait(0.25), function(npc) print(npc.meters.m) end } } } | 0.5
-Meter.when | meters = { m = { rate = 2, when = when.any() } }, states = { a = { steps = { step.wait(0.25), function(npc) print(npc.meters.m) end } } } | 0.0
-Meter.otherwise | meters = { m = { when = when.any(), otherwise = 1 } }, states = { a = { steps = { step.wait(0.25), function(npc) print(npc.meters.m) end } } } | 0.25
-State.resume | states = { a = { resume = true, steps = { say(1), step.wait(9) } } }, transitions = { { to = 'a', on = 'ping', restart = true } } | 1
-State.hold | initial = 'a', states = { a = { hold = true, enter = say('a') }, b = B }, transitions = { { to = 'b', when = later } } | a
-State.applies | initial = 'a', states = { a = A, b = LATE }, transitions = { { to = 'b', when = LATE.applies } } | a b
-Row.to | initial = 'a', states = { a = A, b = B, c = B }, transitions = { { to = 'c', when = later } } | a c
-Row.from | initial = 'a', states = { a = A, b = B, c = B }, transitions = { { from = 'b', to = 'c' } } | a
-Row.on | initial = 'a', states = { a = A, b = B, c = B }, transitions = { { to = 'c', on = 'pong' }, { to = 'b', on = { 'ping' } } } | a b
-Row.when | initial = 'a', states = { a = A, b = B, c = B }, transitions = { { to = 'c', when = function() end }, { to = 'b', when = later } } | a b
-Row.restart | states = { a = A }, transitions = { { to = 'a', on = 'ping', restart = true } } | a a a";
-
-const PINGED: &str = "
-map.rows = 'n.'
-npc = [{ id = 'm', at = 'n', behaviour = 'probe' }]
-input = [
-  { time = 0.1, do = 'send', who = 'm', event = 'ping', data = { n = 1 } },
-  { time = 0.3, do = 'send', who = 'm', event = 'ping', data = { n = 2 } },
-]";
-
-/// Shows values, and says whether one is of a LuaCATS type. `ALIASES` and `CLASSES` come before it.
-const INSPECTOR: &str = r#"
-local function is_body(value)
-  return type(value) == 'userdata' and select(2, pcall(function() return value.exists end)) == true
-end
-
-local function show(value)
-  if is_body(value) then return value.id end
-  if type(value) == 'string' then return "'" .. value .. "'" end
-  if type(value) == 'number' then return (('%.2f'):format(value + 0.0):gsub('%.?0*$', '')) end
-  if type(value) == 'function' then return 'function' end
-  if type(value) ~= 'table' and type(value) ~= 'userdata' then return tostring(value) end
-  local parts = {}
-  for key, item in pairs(value) do
-    parts[#parts + 1] = (type(key) == 'string' and key .. '=' or '') .. show(item)
-  end
-  local is_point = type(value) == 'table' and value.x and value.x == value[1] and value.y == value[2]
-  return (is_point and '(%s)' or '{%s}'):format(table.concat(parts, ', '))
-end
-
-local function split(text, separator)
-  local parts, depth = { '' }, 0
-  for c in text:gmatch('.') do
-    depth = depth + (c:find('[({<]') and 1 or c:find('[)}>]') and -1 or 0)
-    if c == separator and depth == 0 then parts[#parts + 1] = '' else parts[#parts] = parts[#parts] .. c end
-  end
-  return parts
-end
-
-local function fits(value, kind)
-  local function all(items, test)
-    for key, item in pairs(items) do if not test(item, key) then return false end end
-    return true
-  end
-  local function has(field, key)
-    if key:sub(1, 1) ~= '[' then return fits(value[key], field) end
-    return all(value, function(item, own) return not fits(own, key:sub(2, -2)) or fits(item, field) end)
-  end
-  local choices = split(kind, '|')
-  if kind:find('^fun%(') then return type(value) == 'function' end
-  if #choices > 1 then return not all(choices, function(choice) return not fits(value, choice) end) end
-  if kind:find('%?$') then return value == nil or fits(value, kind:sub(1, -2)) end
-  if kind:find('%[%]$') then
-    return type(value) == 'table' and all(value, function(item, key) return fits(key, 'integer') and fits(item, kind:sub(1, -3)) end)
-  end
-  if kind:find('^%(') then return fits(value, kind:sub(2, -2)) end
-  if kind:find('^"') then return value == kind:sub(2, -2) end
-  if kind:find('^{') then
-    return type(value) == 'table' and all(split(kind:sub(2, -2), ','), function(pair)
-      local key, field = pair:match('^ *(.-): (.-) *$')
-      return has(field, key)
-    end)
-  end
-  if kind:find('^table<') then return (pcall(pairs, value)) end
-  if kind == 'npcsim.Npc' then return is_body(value) end
-  if kind == 'npcsim.Flock' then return is_body(value) and pcall(function() return value.size end) end
-  if ALIASES[kind] then return fits(value, ALIASES[kind]) end
-  if CLASSES[kind] then return type(value) == 'table' and all(CLASSES[kind], has) end
-  if kind == 'integer' then return math.type(value) == 'integer' end
-  return kind == 'any' or type(value) == kind
-end
-
-local function report(kinds, ...)
-  local shown = {}
-  for index = 1, select('#', ...) do shown[index] = show((select(index, ...))) end
-  local text = #shown > 0 and table.concat(shown, ', ') or '-'
-  for index = 1, kinds and math.max(#kinds, #shown) or 0 do
-    if not (kinds[index] and fits((select(index, ...)), kinds[index])) then
-      text = ('%s, but value %d is declared as %s'):format(text, index, kinds[index] or 'absent')
-    end
-  end
-  print(text)
-end"#;
-
-/// `n` runs `FIRST` at 0.1 s, and `SECOND` after `SECONDS`. Everybody keeps the events that they get.
-const PROBE: &str = "
-local function sit(options)
-  world:spawn({ at = 'k', count = 3, behaviour = 'sit' .. #options })
-end
-local function sitting()
-  return world.memory.sitting or 0
-end
-local tactics = require('npcsim.flock.tactics')
-local function keep(event)
-  return function(npc, data) npc.memory[event] = { data, world.time } end
-end
-local function got(body, event) return table.unpack(body.memory[event] or {}) end
-local function cost(...) return (select(2, world:find_path(...))) end
-local function check(npc, is_first)
-  local player, pal, far = world:get('player'), world:get('pal'), world:get('far')
-  local ann, bob, asked = world:get('ann'), world:get('bob'), {}
-  local function gather() return npc:travel('b', { gather = true }) end
-  local function obstacle()
-    assert(fits(npc:obstacles(), 'npcsim.Obstacle[]'), 'an obstacle is not as declared')
-    return npc:obstacles()[1]
-  end
-  local function attack() npc:set_target(player) tactics.attack(npc) end
-  local function offer() return tactics.offers(npc, { kind = 'target', target = player })[1] end
-  if is_first then report(FIRST) npc:after(SECONDS, 'second') else report(SECOND) end
-end
-return {
-  params = { size = 3, waypoints = npcsim.kind.route() },
-  meters = { calm = { start = 0.25 } },
-  initial = 'new',
-  states = {
-    new = { enter = function() return 'ready' end },
-    ready = { enter = function(npc) if npc.id == 'n' then npc:after(0.1, 'first') end end },
-  },
-  on = {
-    first = function(npc) check(npc, true) end, second = function(npc) check(npc, false) end,
-    ping = keep('ping'), claimed = keep('claimed'), unreachable = keep('unreachable'), heard = keep('heard'), arrived = keep('arrived'),
-    rush = function(flock) flock:rush(1) end,
-  },
-}";
-
-/// What the files in `types/` say.
-#[derive(Default)]
-struct Declared {
-    aliases: BTreeMap<&'static str, &'static str>,
-    /// Each class's fields with their types, inherited ones first.
-    classes: BTreeMap<&'static str, Vec<(&'static str, &'static str)>>,
-    /// By `Class.name`: whether it is a function, and the types of what it gives.
-    members: BTreeMap<String, (bool, Vec<&'static str>)>,
-}
-
-/// A type, without the name or the comment that follows it.
-fn leading_type(text: &str) -> &str {
-    let mut depth = 0;
-    let end = text.find(|c| {
-        depth += i32::from("({<".contains(c)) - i32::from(")}>".contains(c));
-        c == ' ' && depth == 0
-    });
-    &text[..end.unwrap_or(text.len())]
-}
-
-impl Declared {
-    fn read() -> Self {
-        let text = [include_str!("../../types/npcsim.lua"), include_str!("../../types/flock.lua")];
-        let (mut all, mut class, mut returns) = (Self::default(), "", Vec::new());
-        let member = |class: &str, name| format!("{}.{name}", class.trim_start_matches("npcsim."));
-        for (word, rest) in text.into_iter().flat_map(str::lines).flat_map(|it| it.split_once(' '))
-        {
-            let (name, after) = rest.split_once(' ').unwrap_or((rest, ""));
-            match word {
-                "---@alias" => _ = all.aliases.insert(name, leading_type(after)),
-                "---@class" => {
-                    class = name.trim_end_matches(':');
-                    let inherited = all.classes.get(after).cloned().unwrap_or_default();
-                    all.classes.entry(class).or_insert(inherited);
-                }
-                "---@field" => {
-                    all.classes.entry(class).or_default().push((name, leading_type(after)));
-                    all.members.insert(member(class, name), (false, vec![leading_type(after)]));
-                }
-                "---@return" => returns.push(leading_type(rest)),
-                "function" => {
-                    let name = name.split([':', '.', '(']).nth(1).unwrap();
-                    all.members.insert(member(class, name), (true, std::mem::take(&mut returns)));
-                }
-                _ => {}
-            }
-        }
-        all
-    }
-
-    fn as_lua(&self) -> String {
-        let pair = |(key, kind): (&str, &str)| format!("[{key:?}] = {kind:?}, ");
-        let aliases: String = self.aliases.clone().into_iter().map(pair).collect();
-        let class = |(name, fields): (_, &Vec<_>)| {
-            format!("[{name:?}] = {{ {} }}, ", fields.iter().copied().map(pair).collect::<String>())
-        };
-        let classes: String = self.classes.iter().map(class).collect();
-        format!("local ALIASES, CLASSES = {{ {aliases} }}, {{ {classes} }}\n{INSPECTOR}")
-    }
-
-    /// Arguments for `report`. The types apply if `lua` ends by using the member.
-    fn judged(&self, member: &str, lua: &str) -> Option<String> {
-        let ((is_function, kinds), name) = (&self.members[member], member.split_once('.')?.1);
-        let last = lua.rsplit(" or ").next()?.rsplit(" and ").next()?;
-        let uses = match is_function {
-            true => last.split('(').next()?.ends_with(&format!(":{name}")),
-            false => last.ends_with(&format!(".{name}")),
-        };
-        let kinds: String = kinds.iter().map(|kind| format!("{kind:?}, ")).collect();
-        // `or` and `and` would cut a call's values down to one.
-        let before = lua[..lua.len() - last.len()].trim_end().trim_end_matches("or");
-        let before = if before.is_empty() { "nil" } else { before.trim_end_matches("and") };
-        uses.then(|| format!("{{ {kinds} }}, select(2, ({before}), {last})"))
-    }
-}
-
-fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
-    table.lines().filter(|line| !line.is_empty()).map(|line| line.split(" | ").collect())
-}
-
-/// What a behaviour prints in so many seconds, or else its error.
-fn printed(toml: &str, script: &str, seconds: f64) -> Vec<String> {
-    let sources = sitter(script)
-        .with("scene.toml", toml)
-        .with("inn.tmx", INN_MAP)
-        .with("scripts/probe.lua", format!("{PRELUDE}{script}"))
-        .with("scripts/capabilities/trick.lua", TRICK);
-    let play = || {
-        let mut sim = Simulation::new(&Scenario::from_sources(sources, "scene.toml")?)?;
-        let mut events = sim.events().to_vec();
-        while sim.time() < seconds {
-            sim.step(&[])?;
-            events.extend_from_slice(sim.events());
-        }
-        let logs = events.iter().filter(|event| event.name == "log");
-        Ok(logs.flat_map(|event| event.data.get("text")?.as_str().map(String::from)).collect())
-    };
-    play().unwrap_or_else(|error: npcsim::Error| vec![error.to_string()])
-}
-
-fn run_checks(toml: &str, table: &str) {
-    let (declared, mut wrong) = (Declared::read(), String::new());
-    let inspector = declared.as_lua();
-    for row in rows(table) {
-        let (member, first, seconds, second, expected) = match row[..] {
-            [member, lua, gives] => (member, lua, "0", "", [gives, "-"]),
-            [member, lua, gives, seconds, later, then] => {
-                (member, lua, seconds, later, [gives, then])
-            }
-            _ => panic!("this is not a check: {row:?}"),
-        };
-        let arguments = |lua: &str| match lua {
-            "" => "nil".to_owned(),
-            _ => declared.judged(member, lua).unwrap_or(format!("nil, {lua}")),
-        };
-        let script = PROBE.replace("FIRST", &arguments(first)).replace("SECONDS", seconds);
-        let script = inspector.clone() + &script.replace("SECOND", &arguments(second));
-        let found = printed(toml, &script, 0.2 + seconds.parse::<f64>().unwrap());
-        if found != expected {
-            wrong += &format!("{}\n    gave {}\n", row.join(" | "), found.join(" | "));
-        }
-    }
-    assert!(wrong.is_empty(), "\n{wrong}");
-}
 
 #[test]
 fn every_declared_member_has_a_check_that_uses_it() {
@@ -723,11 +339,6 @@ fn a_jumpers_members_give_what_is_declared() {
 }
 
 #[test]
-fn claims_spots_and_vectors_give_what_is_declared() {
-    run_checks(ABOVE, SHARING);
-}
-
-#[test]
 fn a_bodys_members_give_what_is_declared() {
     run_checks(ABOVE, BODY);
 }
@@ -745,37 +356,4 @@ fn the_members_of_a_maps_objects_give_what_is_declared() {
 #[test]
 fn the_members_for_a_side_view_give_what_is_declared() {
     run_checks(SIDE, WALKER);
-}
-
-#[test]
-fn a_flocks_members_give_what_is_declared() {
-    run_checks(YARD, FLOCK);
-}
-
-#[test]
-fn the_fields_of_a_behaviour_do_what_is_declared() {
-    let names = "local function say(text) return function() print(text) end end
-        local function later() return world.time > 0.2 end
-        local function tell(npc) print(npc.state) end
-        local A, B, LATE = { enter = tell }, { enter = tell }, { enter = tell, applies = later }";
-    let mut wrong = Vec::new();
-    for row in rows(WRITTEN) {
-        let found = printed(PINGED, &format!("{names} return {{ {} }}", row[1]), 0.5);
-        wrong.extend((found.join(" ") != row[2]).then_some((row[0], found)));
-    }
-    assert_eq!(wrong, []);
-}
-
-/// The behaviour that a check's `sit` spawns.
-fn sitter(script: &str) -> Sources {
-    let options =
-        script.split("sit('").nth(1).and_then(|rest| rest.split('\'').next()).unwrap_or("");
-    let lua = format!(
-        "{PRELUDE} return {{ states = {{ a = {{
-            steps = {{ step.use({{ 208, 80 }}, 1, {{ {options} }}), step.walk('k') }},
-            on = {{ arrived = function(npc, walk)
-                if walk.to.x == 208 and walk.to.y == 80 then world.memory.sitting = (world.memory.sitting or 0) + 1 end
-            end }} }} }} }}"
-    );
-    Sources::new().with(&format!("scripts/sit{}.lua", options.len()), lua)
 }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::Vec2;
+use crate::map::Link;
+use crate::math::{Rect, Vec2};
 
 /// An edge of the graph. A body walks to `from`, and `way` takes it to `to`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,7 +26,13 @@ pub(crate) enum Way {
         fall: f32,
         /// Where it is at the start, and after each tick.
         track: Box<[Vec2]>,
+        /// How many of those ticks are a run-up, on the ground.
+        run_up: usize,
+        /// It ends by taking hold of a ladder.
+        catches: bool,
     },
+    /// Its ends are in the order of travel.
+    Link(Link),
 }
 
 impl Move {
@@ -34,16 +41,36 @@ impl Move {
         Self { from, to, cost: (to.x - from.x).abs(), way: Way::Walk }
     }
 
+    pub fn climb(from: Vec2, to: Vec2, cost: f32) -> Self {
+        Self { from, to, cost, way: Way::Climb }
+    }
+
+    /// How many ticks of its track are on the ground.
+    pub fn run_up(&self) -> usize {
+        if let Way::Flight { run_up, .. } = self.way { run_up } else { 0 }
+    }
+
     /// Where a flight goes. Other moves have no track.
     pub fn track(&self) -> &[Vec2] {
         if let Way::Flight { track, .. } = &self.way { track } else { &[] }
+    }
+
+    /// Around its start and its track.
+    pub fn bounds(&self) -> Rect {
+        self.track().iter().fold(Rect { min: self.from, max: self.from }, |all, point| Rect {
+            min: Vec2::new(all.min.x.min(point.x), all.min.y.min(point.y)),
+            max: Vec2::new(all.max.x.max(point.x), all.max.y.max(point.y)),
+        })
     }
 
     /// Whether a loaded move can be made.
     pub fn is_valid(&self) -> bool {
         [self.from, self.to].iter().chain(self.track()).all(|point| point.is_finite())
             && match &self.way {
-                Way::Flight { fall, track } => fall.is_finite() && !track.is_empty(),
+                Way::Flight { fall, track, run_up, .. } => {
+                    fall.is_finite() && *run_up < track.len()
+                }
+                Way::Link(link) => link.seconds.is_finite(),
                 Way::Walk | Way::Climb => true,
             }
     }
