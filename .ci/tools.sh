@@ -2,6 +2,12 @@
 
 tools="${XDG_CACHE_HOME:-$HOME/.cache}/npcsim"
 
+# one_at_a_time COMMAND...: waits for any other script's installer.
+one_at_a_time() {
+    mkdir -p "$tools"
+    flock --close "$tools" "$@"
+}
+
 # from_debian PACKAGE...
 from_debian() {
     # dpkg-query fails on a package that it has never heard of, and prints no status for it.
@@ -10,8 +16,8 @@ from_debian() {
     if grep -qvx installed <<<"$statuses"; then
         local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
         [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-        "${apt[@]}" update
-        "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
+        one_at_a_time "${apt[@]}" update
+        one_at_a_time "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
     fi
 }
 
@@ -21,7 +27,7 @@ from_conda() {
     shift
     if [ ! -d "$prefix/bin" ]; then
         command -v micromamba >/dev/null || { echo "install micromamba, to get $*" >&2; exit 1; }
-        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@"
+        one_at_a_time micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@"
     fi
     PATH="$prefix/bin:$PATH"
 }
