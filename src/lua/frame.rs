@@ -28,7 +28,7 @@ impl Frame {
     /// The table to read with [`Frame::raw_get`] and [`Frame::raw_field`]: the slot itself, or a
     /// frozen table's contents, which must be neither changed nor given to a script.
     /// Pushes up to two slots.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn contents(&self, table: StackIndex) -> StackIndex {
         let contents = self.metatable(table).map(|guard| self.raw_field(guard, CONTENTS));
         contents.filter(|&contents| self.is_table(contents)).unwrap_or(table)

@@ -38,7 +38,7 @@ impl KeyList {
 
     /// Pushes the first key after `previous` that is set in `table`, and its value. Each key that
     /// is passed over is charged for.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn step(
         self,
         frame: &mut Frame,
@@ -66,7 +66,7 @@ impl KeyList {
         frame.set_integer(self.0, ADDED, 1);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn has_added(self, frame: &Frame) -> bool {
         frame.indices(self.0, |list| list.is_set(ADDED))
     }
@@ -78,14 +78,14 @@ impl KeyList {
     }
 
     /// The position of the first key that comes after `previous`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn position_after(self, frame: &mut Frame, previous: StackIndex) -> i64 {
         if frame.is_nil(previous) {
             return frame.indices(self.0, |list| list.integer(START)).unwrap_or(FIRST);
         }
         let cursor = frame.indices(
             self.0,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |list| list.integer(CURSOR).filter(|&cursor| list.is_identical(cursor, previous)),
         );
         cursor.map_or_else(|| self.search(frame, previous), |cursor| cursor + 1)

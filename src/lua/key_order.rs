@@ -34,7 +34,7 @@ fn sortable(bits: i64) -> i64 {
 
 impl<'a> TableKey<&'a [u8]> {
     /// The key that a slot would be, if it has a place in the order.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn at(frame: &'a Frame, slot: StackIndex) -> Option<Self> {
         // Lua stores a whole float as an integer.
         let item = frame.integer(slot).map_or(frame.item(slot), Item::Int);
@@ -173,7 +173,7 @@ pub(super) fn is_sequence(keys: &[OwnedKey]) -> bool {
 
 /// An index that is set while the next is not, or 0: the only such index if the table has no holes.
 /// Takes time in proportion to its logarithm.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn border(frame: &Frame, table: StackIndex) -> i64 {
     frame.indices(table, find_border)
 }

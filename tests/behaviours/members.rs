@@ -147,7 +147,9 @@ Npc.meters | npc.meters | {calm=0.25}
 Npc.meets | npc:meets(when.near('pal', 65)) | true
 Npc.meets | npc:meets(when.near('pal', 63)) | false
 Npc.path | npc:path() | {}
-Npc.path_segments | npc:path_segments('p')[1].kind | 'walk'
+Npc.path_segments | npc:path_segments({ tile = { 8, 1 } }) | nil, 'unreachable'
+PathSegment.kind | npc:path_segments('p')[1].kind | 'walk'
+PathSegment.points | npc:path_segments('p')[1].points | {(48, 48), (112, 48)}
 Npc.path | npc:path('p') | {(48, 48), (80, 48), (112, 48)}, 64
 Npc.path | npc:path({ tile = { 8, 1 } }) | nil, 'unreachable'
 Npc.waypoint | npc:waypoint(1) | (112, 48)
@@ -177,6 +179,7 @@ WalkOptions.nearest | pal:go_to('f', { nearest = true }) | - | 3 | pal.position,
 AwayOptions.speed | pal:keep_away({ 102, 48 }, { speed = 10 }) | - | 1 | math.abs(pal.x - 122) < 1 | true
 AwayOptions.distance | pal:flee_from(npc, { distance = 50 }) | - | 1 | pal.position | (112, 48)
 WalkEnd.to | npc:go_to({ 48, 60 }) | - | 1 | got(npc, 'arrived').to | (48, 60)
+WalkEnd.at | npc:go_to({ 48, 60 }, { reach = 20 }) | - | 1 | got(npc, 'arrived').at | (48, 48)
 WalkEnd.input | npc:go_to({ 48, 60 }) | - | 1 | got(npc, 'arrived').input | nil
 Condition.op | when.near('pal', 9).op | 'near'
 Kind.default | npcsim.kind.amount(3).default | 3

@@ -65,5 +65,7 @@ fn every_view_shows_the_branches() {
   end note";
     has(npcsim(folder, "graph scripts/villager.lua"), note);
     npcsim(folder, "view scenarios/scene.toml -o page.html");
-    has(read("page.html"), "no earlier branch applies, best score, hunger 0.6");
+    let page = read("page.html").replace('\\', "");
+    has(page.clone(), r#"{"node":5,"why":"no earlier branch applies"}"#);
+    has(page, r#"{"node":6,"why":"best score, hunger 0.6"}"#);
 }

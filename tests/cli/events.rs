@@ -1,4 +1,5 @@
-//! The tools tell a script's events from the runtime's, and leave out those meant only for a host.
+//! The tools tell a script's events from the runtime's, and only the page shows spawns, removals
+//! and changed tiles.
 
 use serde_json::{Value, json};
 
@@ -48,7 +49,14 @@ fn a_page_marks_a_scripts_events() {
         let events = history["events"].as_array().unwrap().iter();
         let events = events.filter(|event| is_of_interest(&event[2]));
         let found: Value = events.map(|event| json!([event[1], event[2], event[4]])).collect();
-        let expected = json!([["n", "died", true], ["n", "spawned", true], ["m", "died", false]]);
+        let expected = json!([
+            ["n", "died", "script"],
+            ["n", "spawned", "script"],
+            ["m", "spawned", "runtime"],
+            ["m", "died", "runtime"],
+            ["world", "tiles_changed", "runtime"],
+            ["m", "removed", "runtime"],
+        ]);
         assert_eq!(found, expected, "{file}");
     }
 }

@@ -53,7 +53,7 @@ fn attempt(frame: &Frame, action: &str, value: StackIndex, number: usize) -> Str
     format!("attempt to {action} a {} value{name}", frame.item(value).type_name())
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn length(frame: &mut Frame) -> NativeResult {
     let value = frame.arg(1);
     match frame.item(value) {

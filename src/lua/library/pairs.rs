@@ -117,7 +117,7 @@ fn make_step(frame: &mut Frame, table: StackIndex) -> Result<StackIndex, String>
 }
 
 /// One step through the keys 1 to n, where n is the upvalue.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn step_sequence(frame: &mut Frame) -> NativeResult {
     let (contents, base) = (frame.contents(frame.arg(1)), frame.last());
     let last = frame.integer(frame.upvalue(0)).unwrap_or(0);
@@ -133,7 +133,7 @@ fn step_sequence(frame: &mut Frame) -> NativeResult {
 }
 
 /// One step through other keys, whose list is the upvalue.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn step_keys(frame: &mut Frame) -> NativeResult {
     let (keys, contents) = (KeyList(frame.upvalue(0)), frame.contents(frame.arg(1)));
     Ok(keys.step(frame, contents, frame.arg(2))?.map_or(StackIndex::NIL.into(), Returned::Two))

@@ -10,6 +10,9 @@
 //! - **Text is lent only while it is on the stack,** where the collector cannot free it. A slot
 //!   goes away only through `&mut Frame`, and a table's entry is lent for one visit.
 //! - **No panic unwinds through Lua.** See [`panics`].
+//!
+//! A frame's methods are always inlined only when optimised. Otherwise their variables would swell
+//! each native function, and a script's deep recursion would overflow the thread's stack.
 
 #![allow(unsafe_code)]
 

@@ -9,19 +9,19 @@ use super::layout::{self, RawValue};
 use super::{Frame, vm_data};
 
 impl Frame {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn item(&self, slot: StackIndex) -> Item<'_> {
         // SAFETY: the slot keeps its value while `self` is borrowed.
         unsafe { self.raw_value(slot).item() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_nil(&self, slot: StackIndex) -> bool {
         self.raw_value(slot).is_nil()
     }
 
     /// A number, whole or not, which may be NaN or infinite.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn number(&self, slot: StackIndex) -> Option<f64> {
         match self.item(slot) {
             Item::Int(number) => Some(number as f64),
@@ -31,7 +31,7 @@ impl Frame {
     }
 
     /// A whole number, even if it is a float.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn integer(&self, slot: StackIndex) -> Option<i64> {
         match self.item(slot) {
             Item::Int(number) => Some(number),
@@ -51,18 +51,18 @@ impl Frame {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bytes(&self, slot: StackIndex) -> Option<&[u8]> {
         if let Item::Text(text) = self.item(slot) { Some(text) } else { None }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn handle(&self, slot: StackIndex) -> Option<usize> {
         if let Item::Handle(id) = self.item(slot) { Some(id) } else { None }
     }
 
     /// Pushes a scalar. Any other item pushes nil.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push<'a>(&self, item: impl Into<Item<'a>>) -> StackIndex {
         let item = item.into();
         // SAFETY: there is a free slot.
@@ -85,7 +85,7 @@ impl Frame {
 
 /// # Safety
 /// `state` belongs to a `Vm`, and has room for one value.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn write(state: *mut lua_State, item: Item<'_>) {
     // SAFETY: each pushes one value. Only text needs memory, which is granted.
     unsafe {

@@ -65,13 +65,13 @@ impl Frame {
     }
 
     /// The state, for reading.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn state(&self) -> *mut lua_State {
         self.state
     }
 
     /// The state, for pushing and popping: its top is this frame's, with [`SPARE`] free slots.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn own_stack(&self) -> *mut lua_State {
         // SAFETY: the state is open.
         assert!(unsafe { layout::top(self.state) } == self.top.get(), "the stack is in use");
@@ -79,7 +79,7 @@ impl Frame {
     }
 
     /// The index of a slot of this frame or of an upvalue, which Lua accepts.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn at(&self, slot @ StackIndex(index): StackIndex) -> Option<c_int> {
         let is_upvalue = || (0..self.upvalues).contains(&self.upvalue(0).0.wrapping_sub(index));
         (self.holds(slot) || is_upvalue()).then_some(index)
@@ -92,7 +92,7 @@ impl Frame {
     }
 
     /// Nil unless the slot is live. An object stays alive while `self` is borrowed.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn raw_value(&self, slot: StackIndex) -> RawValue {
         // SAFETY: `at` gave the index, and gives that of an upvalue only in a native closure.
         self.at(slot).map_or(RawValue::NIL, |index| unsafe { layout::read(self.state, index) })
@@ -105,14 +105,14 @@ impl Frame {
     }
 
     /// Runs `push`, which leaves exactly one more value on the stack.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn grow<R>(&self, push: impl FnOnce(*mut lua_State) -> R) -> StackIndex {
         push(self.own_stack());
         self.claim()
     }
 
     /// Takes the value that has just been pushed, in a spare slot at worst, as a slot.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn claim(&self) -> StackIndex {
         assert!(self.top.get() < self.room.get(), "no room was reserved");
         self.top.set(self.top.get() + 1);
@@ -182,7 +182,7 @@ impl Frame {
     }
 
     /// Drops every slot after `last`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn truncate(&mut self, last: StackIndex) {
         if last.0 < self.top.get() {
             let (state, top) = (self.own_stack(), last.0.max(self.base));
@@ -192,7 +192,7 @@ impl Frame {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn copy(&self, slot: StackIndex) -> StackIndex {
         // SAFETY: the slot keeps its value alive, and there is a free one.
         self.grow(|state| unsafe { layout::push(state, self.raw_value(slot)) })

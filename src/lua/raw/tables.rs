@@ -20,37 +20,37 @@ pub(in super::super) struct Indices<'a> {
 }
 
 impl Indices<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn at(&self, index: i64) -> RawValue {
         // SAFETY: see the type.
         unsafe { self.lookup.at(index) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_set(&self, index: i64) -> bool {
         !self.at(index).is_nil()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn integer(&self, index: i64) -> Option<i64> {
         // SAFETY: no text is kept.
         if let Item::Int(number) = unsafe { self.at(index).item() } { Some(number) } else { None }
     }
 
     /// Whether an index has the very value that a slot does.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_identical(&self, index: i64, slot: StackIndex) -> bool {
         self.at(index) == self.frame.raw_value(slot)
     }
 }
 
 impl Frame {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_table(&self, slot: StackIndex) -> bool {
         self.raw_value(slot).is_table()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn table_at(&self, slot: StackIndex) -> RawValue {
         Some(self.raw_value(slot)).filter(|it| it.is_table()).expect("a table")
     }
@@ -80,7 +80,7 @@ impl Frame {
     ///
     /// # Safety
     /// An object is alive, and of this frame's state.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn store(&self, table: StackIndex, index: i64, value: RawValue) {
         // SAFETY: the slot holds a table. The value goes in a spare slot and is popped again, and
         // memory is granted.
@@ -129,14 +129,14 @@ impl Frame {
     }
 
     /// Pushes `table[key]`; nil if `table` is not one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_get(&self, table: StackIndex, key: StackIndex) -> StackIndex {
         // SAFETY: the slot keeps the key alive.
         unsafe { self.push_value(table, self.raw_value(key)) }
     }
 
     /// The same for a scalar key.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_field<'a>(&self, table: StackIndex, key: impl Into<Item<'a>>) -> StackIndex {
         let key = key.into();
         // SAFETY: text goes in a spare slot, and cannot be collected until it has been looked up.
@@ -151,7 +151,7 @@ impl Frame {
 
     /// # Safety
     /// A key that is an object is alive, and of this frame's state.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn push_value(&self, slot: StackIndex, key: RawValue) -> StackIndex {
         let (table, state) = (self.raw_value(slot), self.own_stack());
         // SAFETY: a spare slot takes the value, which Lua puts in the place of the key.
@@ -168,14 +168,14 @@ impl Frame {
     }
 
     /// Whether two slots hold the very same value. Long strings with the same text may not.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in super::super) fn are_identical(&self, a: StackIndex, b: StackIndex) -> bool {
         self.raw_value(a) == self.raw_value(b)
     }
 
     /// Lends a table's integer keys to `read`, with nothing pushed. It is `Send` for the same reason
     /// as in [`Frame::walk`].
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in super::super) fn indices<R>(
         &self,
         table: StackIndex,
@@ -217,14 +217,14 @@ impl Frame {
     }
 
     /// The same for an integer key.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in super::super) fn set_index(&mut self, table: StackIndex, index: i64, value: StackIndex) {
         // SAFETY: the slot keeps the value alive.
         unsafe { self.store(table, index, self.raw_value(value)) }
     }
 
     /// The same for an integer value.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in super::super) fn set_integer(&mut self, table: StackIndex, index: i64, value: i64) {
         // SAFETY: the value is no object.
         unsafe { self.store(table, index, RawValue::of(value.into()).unwrap_or(RawValue::NIL)) }
@@ -245,14 +245,14 @@ impl Frame {
         unsafe {
             layout::visit_entries_while(
                 self.table_at(table),
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 |key, value| visit(key.item(), value.item()),
             );
         }
     }
 
     /// Pushes the metatable that Lua itself uses, if there is one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in super::super) fn metatable(&self, slot: StackIndex) -> Option<StackIndex> {
         let value = self.raw_value(slot);
         // SAFETY: the slot is live and keeps its value alive, and a spare one takes the metatable.
