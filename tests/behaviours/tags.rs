@@ -28,7 +28,8 @@ return { states = { watch = { update = update } } }"#;
 fn rooms(seed: u64) -> String {
     let cell = |x: u64, y: u64| {
         let roll = (seed * 1200 + y * 40 + x).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
-        let is_wall = if x % 10 == 0 || y % 10 == 0 { roll % 9 != 0 } else { roll % 41 == 0 };
+        let is_on_line = x.is_multiple_of(10) || y.is_multiple_of(10);
+        let is_wall = if is_on_line { !roll.is_multiple_of(9) } else { roll.is_multiple_of(41) };
         if is_wall { '#' } else { '.' }
     };
     (0..30).map(|y| (0..40).map(|x| cell(x, y)).chain(['\n']).collect::<String>()).collect()

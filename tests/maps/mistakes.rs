@@ -129,7 +129,7 @@ fn a_bad_key_or_param_of_an_npc_is_blamed_in_the_map() {
     ] {
         let npc = format!("<object id='2' type='npc' x='80' y='48'>{}</object>", properties(list));
         let text = room(&npc).replace("><", ">\n<");
-        let error = start("map.file = 'm.tmx'", &[("m.tmx", &text)]).err().expect(list);
+        let error = start("map.file = 'm.tmx'", &[("m.tmx", &text)]).expect_err(list);
         let first = &error.diagnostics()[0];
         assert_eq!(first.file.as_deref(), Some("m.tmx"), "{error}");
         assert!(first.location.as_ref().is_some_and(|at| at.text.contains(words)), "{error}");

@@ -1,6 +1,6 @@
 //! How crowded the ground round a flock is, and rays cast through that.
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::tuning::{MOVING_WEIGHT, RAYS, TURN_WEIGHT};
 use crate::map::{Cell, Grid};
@@ -9,32 +9,47 @@ use crate::motion::Slot;
 use crate::nav::Ground;
 use crate::world::World;
 
+/// A block is 2 to this power cells wide: about half of a flock's surroundings.
+const BLOCK_BITS: u32 = 4;
+
 /// The weight of the bodies that are in a flock's way, by cell: all but its members and its target.
 /// Walls are read from the grid. It is never iterated, and every weight sums exactly.
 #[derive(Default)]
 pub(crate) struct Density {
-    weights: FxHashMap<Cell, f32>,
+    /// By square block of cells, so that the map is small and few bodies add to it.
+    blocks: FxHashMap<Cell, usize>,
+    weights: Vec<f32>,
     bodies: usize,
 }
 
 impl Density {
     /// No body weighs on cells more than `range` px from its centre.
     pub(super) fn of(strangers: &[Slot], range: f32, world: &World) -> Self {
-        // A body narrower than a cell lies on up to four.
-        let weights = FxHashMap::with_capacity_and_hasher(3 * strangers.len(), FxBuildHasher);
-        let mut density = Self { weights, bodies: strangers.len() };
+        let mut density = Self { bodies: strangers.len(), ..Self::default() };
         let grid = &world.map.grid;
         for &slot in strangers {
             let at = world.motion.position(slot);
             let stands = world.motion.velocity(slot) == Vec2::ZERO;
             let half = (0.9 * world.motion.definition(slot).radius).min(range);
             let [first, last] = [-half, half].map(|by| grid.cell_at(at + Vec2::new(by, by)));
-            for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
-                *density.weights.entry(Cell::new(x, y)).or_default() +=
-                    if stands { 1.0 } else { MOVING_WEIGHT };
+            for y in first.y..last.y + 1 {
+                for x in first.x..last.x + 1 {
+                    density.add(Cell::new(x, y), if stands { 1.0 } else { MOVING_WEIGHT });
+                }
             }
         }
         density
+    }
+
+    #[inline]
+    fn add(&mut self, cell: Cell, weight: f32) {
+        let (block, offset) = locate(cell);
+        let start = *self.blocks.entry(block).or_insert_with(|| {
+            let start = self.weights.len();
+            self.weights.resize(start + (1 << (2 * BLOCK_BITS)), 0.0);
+            start
+        });
+        self.weights[start + offset] += weight;
     }
 
     /// How many it weighed.
@@ -48,7 +63,8 @@ impl Density {
 
     /// Of bodies alone.
     pub(super) fn crowd(&self, cell: Cell) -> f32 {
-        self.weights.get(&cell).copied().unwrap_or(0.0)
+        let (block, offset) = locate(cell);
+        self.blocks.get(&block).map_or(0.0, |start| self.weights[start + offset])
     }
 
     /// Infinite in a wall.
@@ -78,6 +94,13 @@ impl Density {
         });
         rays.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(way, |(ray, _)| ray)
     }
+}
+
+/// A cell's block, and its place within that.
+#[inline]
+fn locate(Cell { x, y }: Cell) -> (Cell, usize) {
+    let within = |along: i32| (along & ((1 << BLOCK_BITS) - 1)) as usize;
+    (Cell::new(x >> BLOCK_BITS, y >> BLOCK_BITS), within(y) << BLOCK_BITS | within(x))
 }
 
 /// Points a cell or less apart, from just after `from` up to `to`.
