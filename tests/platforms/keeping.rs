@@ -2,7 +2,7 @@
 
 use npcsim::{BodySpec, Scenario, Simulation};
 
-use crate::{Run, input, jumper, level, standing, walk_to};
+use crate::{Run, input, jumper, level, scripted, standing, walk_to};
 
 const COURSE: &str = "
 ..........b.
@@ -54,5 +54,32 @@ fn a_save_that_is_resumed_after_an_edit_still_gets_there() {
         let (sim, _) = Simulation::resume(&edited, &sim.save().unwrap()).unwrap();
         let mut run = Run { sim, events: Vec::new() };
         assert_eq!(run.finish("n"), "arrived", "resumed at {tick}");
+    }
+}
+
+#[test]
+fn a_crowd_of_chasers_goes_on_exactly_from_a_checkpoint() {
+    let (air, floor) = (".".repeat(48), "####..======..####..====".repeat(2));
+    let rows = [&air, &air, &floor, &air, &air, &"#".repeat(48)].map(String::as_str).join("\n");
+    let chaser = |column| BodySpec { at: standing(column, 4).into(), ..jumper() };
+    let scene = scripted(&rows, chaser(0), "enter = function(npc) npc:follow('player') end")
+        .player(BodySpec::player(standing(46, 1)));
+    let scene = (1..30).fold(scene, |scene, column| {
+        scene.npc(chaser(column).id(format!("n{column}").as_str()).behaviour("probe"))
+    });
+    let mut run = Run::new(scene.tick_rate(30));
+    let start = run.sim.checkpoint().unwrap();
+    let whole: Vec<u64> = (0..300)
+        .map(|_| {
+            run.step(&[]);
+            run.sim.checksum()
+        })
+        .collect();
+    assert!(run.count("jumped") > 10, "{}", run.count("jumped"));
+    run.sim.restore(&start).unwrap();
+    for ten in whole.chunks(10) {
+        let (last, here) = (run.sim.tick() + 10, run.sim.checkpoint().unwrap());
+        run.sim.restore(&here).unwrap();
+        assert_eq!(checksums(&mut run.sim, last), ten, "before {last}");
     }
 }

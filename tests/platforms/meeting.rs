@@ -3,7 +3,7 @@
 use npcsim::{BodySpec, Vec2};
 
 use crate::routes::GAP;
-use crate::{Run, climber, jumper, level, standing, walk_to};
+use crate::{Run, climber, jumper, level, scripted, standing, walk_to};
 
 /// Each body starts at the first point of a pair and is sent to the second. Gives how each walk ends.
 fn cross(rows: &str, body: &BodySpec, trips: &[(Vec2, Vec2)]) -> Vec<String> {
@@ -82,4 +82,19 @@ fn it_jumps_over_a_body_that_stands_in_its_way_or_on_its_landing() {
         assert_eq!(run.walk("b"), "arrived", "{x}");
         assert_eq!(run.at("idler").x, x);
     }
+}
+
+#[test]
+fn giving_way_ends_though_the_other_stops_at_the_top_of_the_ladder() {
+    let rows = ".......\n###|###\n...|...\n...|...\nb..|...\n#######";
+    let keys = "enter = function(npc) npc:go_to({ x = 208, y = 24 }) end,
+        update = function(npc) if npc.y < 130 then npc:stop() end end";
+    let from = |column, row| BodySpec { at: standing(column, row).into(), ..climber() };
+    let scene = scripted(rows, from(3, 4).id("other"), keys)
+        .npc(BodySpec { max_drop: Some(0.0), ..from(2, 0) });
+    let mut run = Run::new(scene.input(0.7, walk_to("n", "b")));
+    run.until(|run| run.at("n").x > 100.0);
+    run.until(|run| run.at("n").x < 90.0);
+    assert_eq!(run.finish("n"), "blocked");
+    assert!(run.sim.time() < 8.0, "{}", run.sim.time());
 }

@@ -145,3 +145,29 @@ fn far_chasers_keep_their_speed_never_overlap_and_go_on_the_same_from_a_save() {
     assert_eq!(resumed.checksum(), run.sim.checksum());
     run.until(|run| run.sim.bodies().all(|body| body.position.x < 200.0));
 }
+
+#[test]
+fn a_route_that_is_asked_for_again_after_each_edit_is_that_of_a_new_level() {
+    let (air, floor) = (".".repeat(120), "#####.".repeat(20));
+    let mut rows = [&air, &air, &air, &floor].map(|row| row.clone().into_bytes());
+    let start = |rows: &[Vec<u8>]| {
+        let body = npcsim::BodySpec { at: crate::standing(1, 2).into(), ..jumper() };
+        let mut run = Run::new(level(str::from_utf8(&rows.join(&b'\n')).unwrap()).npc(body));
+        run.step(&[]);
+        run
+    };
+    let mut edited = start(&rows);
+    for (x, y) in [(110, 2), (11, 3), (70, 2), (37, 2), (20, 2), (20, 1), (20, 0)] {
+        rows[y][x] = b'#';
+        let edit = format!(r##"{{"do": "set_tile", "at": {{"tile": [{x}, {y}]}}, "tile": "#"}}"##);
+        edited.step(&[crate::input(&edit)]);
+        let mut new = start(&rows);
+        for to in [8, 15, 40, 74].map(|column| crate::standing(column, 2)) {
+            assert_eq!(
+                edited.sim.find_path_for("n", to),
+                new.sim.find_path_for("n", to),
+                "{x}, {y}"
+            );
+        }
+    }
+}

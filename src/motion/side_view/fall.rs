@@ -10,12 +10,12 @@ use crate::motion::slot::Slot;
 use crate::nav::NavGrid;
 use crate::nav::platforms::{Axis, Tiles, fall_step};
 
-/// Moves every body that is not known to be standing, lowest first so that they fall together.
-/// Returns those in flight that may also move sideways.
+/// Moves every body that is not known to be standing. Those that have others near go last, and lowest
+/// first so that they fall together. Returns those in flight that may also move sideways.
 pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) -> Vec<Slot> {
     let grid = nav.grid();
     let unsupported = side.take_unsupported();
-    let mut by_height = Vec::with_capacity(unsupported.len());
+    let mut slots = Vec::with_capacity(unsupported.len());
     // The latest to arrive is the one to make room.
     for it in unsupported.into_iter().rev() {
         let Some(slot) = bodies.find(it) else { continue };
@@ -23,16 +23,23 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) -
         if side.state(slot).ground == GroundState::Unsettled {
             placing::settle(side, bodies, grid, slot);
         }
-        by_height.push((bodies.position(slot).y, slot));
+        slots.push(slot);
     }
-    // Back in the last tick's order, it is nearly sorted already.
-    by_height.reverse();
-    by_height.sort_by(|a, b| b.0.total_cmp(&a.0));
+    // This is the order in which bodies lie in memory.
+    slots.reverse();
+    slots.sort();
+    // In a pass of its own, the reads of many bodies' tracks overlap.
+    let glides: Vec<_> = slots.iter().map(|&slot| glide::next(side, bodies, nav, slot)).collect();
+    let mut by_height = Vec::new();
+    for (slot, glide) in slots.into_iter().zip(glides) {
+        if !glide.is_some_and(|glide| glide::advance(side, bodies, nav, slot, glide)) {
+            side.state_mut(slot).floor = None;
+            by_height.push((bodies.position(slot).y, slot));
+        }
+    }
+    by_height.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     let mut drifting = Vec::new();
     for (_, slot) in by_height {
-        if glide::advance(side, bodies, nav, slot) {
-            continue;
-        }
         move_vertically(side, bodies, tiles_of(bodies, slot, grid), slot);
         if side.state(slot).drifts() {
             drifting.push(slot);

@@ -10,45 +10,56 @@ use crate::motion::slot::Slot;
 use crate::nav::NavGrid;
 use crate::nav::platforms::{Axis, GRIP, SKIN, fall_step};
 
-/// Returns false, with the body where it was, if its tick is less plain than that.
+/// Where a tick in the air takes a body that meets nobody.
+#[derive(Clone, Copy)]
+pub(super) struct Glide {
+    to: Vec2,
+    /// Its speed downwards after that.
+    fall: f32,
+    /// If it drops straight down, the y at which it will land.
+    floor: Option<f32>,
+}
+
+/// `None` if the body's tick is less plain than that.
 #[inline]
-pub(super) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, slot: Slot) -> bool {
-    let (at, dt, gravity) = (bodies.position(slot), bodies.dt(), side.gravity());
-    let state = side.state_mut(slot);
-    let known_floor = state.floor.take().filter(|it| it.1 == nav.revision());
-    if state.ground != GroundState::Air || !state.in_air || state.on_ladder {
-        return false;
+pub(super) fn next(side: &SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot) -> Option<Glide> {
+    let (at, state) = (bodies.position(slot), side.state(slot));
+    if !matches!(state.ground, GroundState::Air) || !state.in_air || state.on_ladder {
+        return None;
     }
-    let ((distance, fall), radius) = (fall_step(state.fall, gravity, dt), state.radius);
-    let (mut to, mut floor) = (Vec2::new(at.x, at.y + distance), None);
+    let (distance, fall) = fall_step(state.fall, side.gravity(), bodies.dt());
+    let to = Vec2::new(at.x, at.y + distance);
     if let Some(passage) = state.passage().filter(|it| it.revision == nav.revision()) {
         // Its last two ticks lead to a landing or a ladder.
-        let &[from, next, _, _, ..] = passage.rest() else { return false };
-        if from != at || next.y != to.y {
-            return false;
-        }
-        to = next;
+        let &[from, next, _, _, ..] = passage.rest() else { return None };
+        return (from == at && next.y == to.y).then_some(Glide { to: next, fall, floor: None });
     } else if state.drifts() || distance < 0.0 {
-        return false;
-    } else {
-        let (y, revision) = known_floor.unwrap_or_else(|| {
-            let depth = (nav.grid().bounds().max.y - at.y).max(0.0);
-            (
-                tiles_of(bodies, slot, nav.grid()).sweep(at, radius, Axis::Down, depth),
-                nav.revision(),
-            )
-        });
-        if to.y >= y - GRIP {
-            return false;
-        }
-        floor = Some((y, revision));
+        return None;
     }
-    let reach = Vec2::new(radius + SKIN, radius + SKIN);
-    let min = Vec2::new(at.x.min(to.x), at.y.min(to.y)) - reach;
-    if side.has_other_in(slot, Rect { min, max: Vec2::new(at.x.max(to.x), at.y.max(to.y)) + reach })
-    {
+    let known = state.floor.filter(|it| it.1 == nav.revision()).map(|it| it.0);
+    let floor = known.unwrap_or_else(|| {
+        let depth = (nav.grid().bounds().max.y - at.y).max(0.0);
+        tiles_of(bodies, slot, nav.grid()).sweep(at, state.radius, Axis::Down, depth)
+    });
+    (to.y < floor - GRIP).then_some(Glide { to, fall, floor: Some(floor) })
+}
+
+/// Returns false, with the body where it was, if another is near.
+#[inline]
+pub(super) fn advance(
+    side: &mut SideView,
+    bodies: &mut Bodies,
+    nav: &NavGrid,
+    slot: Slot,
+    Glide { to, fall, floor }: Glide,
+) -> bool {
+    let (at, dt, reach) = (bodies.position(slot), bodies.dt(), side.state(slot).radius + SKIN);
+    let Rect { min, max } = Rect { min: at, max: at }.union(Rect { min: to, max: to });
+    let reach = Vec2::new(reach, reach);
+    if side.has_other_in(slot, Rect { min: min - reach, max: max + reach }) {
         return false;
     }
+    let floor = floor.map(|y| (y, nav.revision()));
     side.refile(bodies, slot, to, true);
     side.list(slot);
     let state = side.state_mut(slot);

@@ -9,6 +9,7 @@ mod contact;
 mod cruise;
 mod doze;
 mod fall;
+mod flights;
 mod glide;
 mod hints;
 mod journey;

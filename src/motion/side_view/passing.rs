@@ -3,11 +3,13 @@
 use smallvec::SmallVec;
 
 use super::body::GroundState;
+use super::flights::is_within;
 use super::journey::{Journey, Passage};
 use super::rows::Entry;
 use super::traveller::Traveller;
 use super::tuning::{
-    GIVE_WAY_AFTER, GIVE_WAY_ROOM, GIVE_WAY_SLACK, LOOK_AHEAD, MAX_GIVING_WAY, QUEUE_PATIENCE,
+    GIVE_WAY_AFTER, GIVE_WAY_ROOM, GIVE_WAY_SLACK, LONGEST_GIVING_WAY, LOOK_AHEAD, MAX_GIVING_WAY,
+    QUEUE_PATIENCE,
 };
 use crate::math::{Rect, Vec2};
 use crate::motion::slot::{Identity, Slot};
@@ -31,35 +33,27 @@ fn journey_of<'a>(it: &'a Traveller<'_>, other: Slot) -> Option<&'a Journey> {
     it.side.state(other).journey.as_deref()
 }
 
-/// What is left of another body's flight, if that comes within `room` of a rectangle.
-fn flight_near<'a>(it: &'a Traveller<'_>, other: Slot, area: Rect, room: f32) -> &'a [Vec2] {
+/// What is left of another body's flight, and its radius.
+fn flight_of<'a>(it: &'a Traveller<'_>, other: Slot) -> (&'a [Vec2], f32) {
     let state = it.side.state(other);
-    let passage = is_within(state.flight, area, room).then(|| state.passage());
-    passage.flatten().map(Passage::rest).unwrap_or_default()
-}
-
-fn is_within(a: Rect, b: Rect, room: f32) -> bool {
-    (a.min.x < b.max.x + room)
-        & (b.min.x < a.max.x + room)
-        & (a.min.y < b.max.y + room)
-        & (b.min.y < a.max.y + room)
+    (state.passage().map(Passage::rest).unwrap_or_default(), state.radius)
 }
 
 fn between(a: Vec2, b: Vec2) -> Rect {
-    Rect { min: Vec2::new(a.x.min(b.x), a.y.min(b.y)), max: Vec2::new(a.x.max(b.x), a.y.max(b.y)) }
+    Rect { min: a, max: a }.union(Rect { min: b, max: b })
 }
 
 /// Visits where other bodies are and soon will be, within an area. A traveller on the ground looks out
 /// for those in flight, so it counts as going no farther than it already has leave to.
 fn each_claim(it: &Traveller<'_>, area: Rect, mut visit: impl FnMut(Slot, Obstacle)) {
-    let (range, own) = (range(it), it.radius());
+    let own = it.radius();
+    let mut add = |who: Slot, at: Vec2, radius: f32| {
+        if is_within(Rect { min: at, max: at }, area, radius) && can_meet(it, who) {
+            visit(who, Obstacle { at, radius });
+        }
+    };
     let mut claim = |other: &Entry| {
         let (Entry { who, at, cruise, .. }, radius) = (*other, own + other.radius);
-        let mut add = |at: Vec2| {
-            if is_within(Rect { min: at, max: at }, area, radius) && can_meet(it, who) {
-                visit(who, Obstacle { at, radius });
-            }
-        };
         let state = it.side.state(who);
         let way = match state.ground {
             GroundState::Ground if state.journey.is_none() => {
@@ -69,14 +63,18 @@ fn each_claim(it: &Traveller<'_>, area: Rect, mut visit: impl FnMut(Slot, Obstac
             _ => 0.0,
         };
         let steps = (2.0 * way.abs() / radius).ceil() as u8;
-        add(at);
-        (1..=steps)
-            .for_each(|step| add(at + Vec2::new(way * f32::from(step) / f32::from(steps), 0.0)));
-        flight_near(it, who, area, radius).iter().copied().for_each(add);
+        add(who, at, radius);
+        for step in 1..=steps {
+            add(who, at + Vec2::new(way * f32::from(step) / f32::from(steps), 0.0), radius);
+        }
     };
-    let beside = Vec2::new(range.x, own);
+    let (beside, touching) = (Vec2::new(range(it).x, own), Vec2::new(own, own));
     it.side.on_ground_around(area.min - beside, area.max + beside).for_each(&mut claim);
-    it.side.in_air_around(area.min - range, area.max + range).for_each(&mut claim);
+    it.side.in_air_around(area.min - touching, area.max + touching).for_each(&mut claim);
+    for who in it.side.flights_near(area, own) {
+        let (track, radius) = flight_of(it, who);
+        track.iter().for_each(|&at| add(who, at, own + radius));
+    }
 }
 
 /// What a flight from here must keep clear of.
@@ -102,10 +100,7 @@ pub(super) fn in_the_way(it: &Traveller<'_>, leg: &Move) -> Option<Slot> {
     let parts =
         firsts.map(|first| &leg.track()[first..leg.track().len().min(first + TRACK_PART + 1)]);
     let bounds = |part: &[Vec2]| {
-        part.iter().fold(between(part[0], part[0]), |all, &it| Rect {
-            min: between(all.min, it).min,
-            max: between(all.max, it).max,
-        })
+        part.iter().fold(between(part[0], part[0]), |all, &it| all.union(between(it, it)))
     };
     let parts: SmallVec<[(Rect, &[Vec2]); 16]> = parts.map(|part| (bounds(part), part)).collect();
     let mut oldest = None;
@@ -123,19 +118,18 @@ pub(super) fn in_the_way(it: &Traveller<'_>, leg: &Move) -> Option<Slot> {
 
 /// Whether a walk to the x `to` would take it into the way of a body that is in flight.
 pub(super) fn would_obstruct(it: &Traveller<'_>, to: f32) -> bool {
-    let (at, range, mut obstructs) = (it.at(), range(it), false);
+    let (at, own) = (it.at(), it.radius() + 2.0 * GRIP);
     let way = between(at, Vec2::new(to, at.y));
-    it.side.in_air_around(at - range, at + range).for_each(|other| {
-        let room = it.radius() + other.radius + 2.0 * GRIP;
+    it.side.flights_near(way, own).into_iter().any(|other| {
+        let (track, radius) = flight_of(it, other);
+        let room = own + radius;
         let is_met = |&point: &Vec2| {
-            way.nearest(point).distance_squared(point)
-                < (room * room).min(point.distance_squared(at))
+            (point.y - at.y).abs() < room
+                && way.nearest(point).distance_squared(point)
+                    < (room * room).min(point.distance_squared(at))
         };
-        obstructs = obstructs
-            || (flight_near(it, other.who, way, room).iter().any(is_met)
-                && can_meet(it, other.who));
-    });
-    obstructs
+        it.side.state(other).in_air && track.iter().any(is_met) && can_meet(it, other)
+    })
 }
 
 fn is_mutual(it: &Traveller<'_>, other: Slot) -> bool {
@@ -197,8 +191,11 @@ fn give_way(it: &mut Traveller<'_>, other: Slot) -> bool {
     let room = GIVE_WAY_ROOM * (it.radius() + it.side.state(other).radius);
     let to = ((stop * sign).max(at.x * sign) + room) * sign;
     let way = (to - from.x).abs() + leg.map_or(0.0, |leg| leg.cost);
-    let speed = |slot| it.bodies.order(slot).travel().map_or(0.0, |travel| travel.speed).max(1.0);
-    let seconds = way / speed(it.slot).min(speed(other)) + GIVE_WAY_SLACK;
+    // One whose order has ended finishes its climb at its own speed.
+    let speed = |slot| {
+        it.bodies.order(slot).travel().map_or(it.bodies.definition(slot).speed, |it| it.speed)
+    };
+    let seconds = (way / speed(it.slot).min(speed(other)) + GIVE_WAY_SLACK).min(LONGEST_GIVING_WAY);
     it.journey.gives_way = Some((to, it.bodies.clock().after(seconds)));
     it.journey.times_given_way += 1;
     it.journey.waits_to_fly = false;

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::body::{GroundState, SideBody, tiles_of};
 use super::cruise::Cruise;
+use super::flights::Flights;
 use super::journey::Passage;
 use super::pacing::PacingPass;
 use super::platform::{Platforms, WalkRange};
@@ -46,6 +48,8 @@ pub(crate) struct SideView {
     sightings: BTreeMap<Identity, Option<Vec2>>,
     #[serde(skip)]
     platforms: Transient<Platforms>,
+    #[serde(skip)]
+    flights: Transient<Option<Flights>>,
 }
 
 impl SideView {
@@ -84,6 +88,7 @@ impl SideView {
             revision: 0,
             sightings: BTreeMap::new(),
             platforms: Transient::default(),
+            flights: Transient::default(),
         }
     }
 
@@ -166,6 +171,29 @@ impl SideView {
         self.travellers = travellers;
     }
 
+    /// Files the flights that are under way, unless that has been done. Planning needs them.
+    pub fn file_flights(&mut self, bodies: &Bodies, grid: &Grid) {
+        self.flights.0.get_or_insert_with(|| {
+            let mut flights = Flights::new(grid);
+            let flying =
+                bodies.alive().filter(|slot| self.states[slot.index()].passage().is_some());
+            flying.for_each(|slot| flights.add(&self.states, slot));
+            flights
+        });
+    }
+
+    /// A body starts a flight within these bounds.
+    pub fn note_flight(&mut self, slot: Slot, bounds: Rect) {
+        self.state_mut(slot).flight = bounds;
+        self.flights.0.iter_mut().for_each(|flights| flights.add(&self.states, slot));
+    }
+
+    /// The bodies whose flights may bring them within `room` of an area.
+    pub fn flights_near(&self, Rect { min, max }: Rect, room: f32) -> SmallVec<[Slot; 8]> {
+        let area = Rect { min: min - Vec2::new(room, room), max: max + Vec2::new(room, room) };
+        self.flights.0.as_ref().map(|it| it.near(&self.states, area)).unwrap_or_default()
+    }
+
     /// What decides the moves that a body can make.
     pub fn build(&self, bodies: &Bodies, slot: Slot) -> Build {
         bodies.definition(slot).build(self.gravity, bodies.dt())
@@ -196,6 +224,7 @@ impl SideView {
         let (rows, row_index) = self.row_index(bodies, slot);
         rows.remove(row_index);
         self.top_down.remove(&slot);
+        self.state_mut(slot).journey = None;
         self.doors.retain(|(who, _)| *who != slot);
     }
 

@@ -32,30 +32,47 @@ pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) 
         side.sightings_mut().clear();
     }
     let (mut travellers, mut forecasts) = (side.take_travellers(), Forecasts::new());
-    travellers.retain(|&who| {
+    if !travellers.is_empty() {
+        side.file_flights(bodies, nav.grid());
+    }
+    let mut ended = Vec::new();
+    for &who in &travellers {
         let state = side.state(who.slot());
         // One that has left the ground with no plan must steer at once.
         let ticks_left = state.next_plan.saturating_sub(bodies.now());
-        let can_wait = ticks_left == 1 || (ticks_left > 1 && state.ground == GroundState::Ground);
-        if can_wait && state.identity == who && !is_edited {
-            return true;
+        let can_wait =
+            (ticks_left == 1) | ((ticks_left > 1) & matches!(state.ground, GroundState::Ground));
+        if (!can_wait || state.identity != who || is_edited)
+            && !bodies.find(who).is_some_and(|it| plan_for(side, bodies, nav, it, &mut forecasts))
+        {
+            ended.push(who);
         }
-        let Some(slot) = bodies.find(who) else { return false };
-        let Some(mut journey) = side.state_mut(slot).journey.take() else { return false };
-        if std::mem::take(&mut side.state_mut(slot).next_plan) > 0 {
-            side.wake(bodies, slot);
-        }
-        let it = &mut Traveller { side, bodies, nav, slot, journey: &mut journey };
-        advance(it, &mut forecasts);
-        doze::begin(it);
-        let is_kept = journey.passage.is_some() || needs_route(bodies, slot, &journey);
-        if !is_kept {
-            side.state_mut(slot).leaves_ledges |= leaves_ledges_unplanned(bodies, slot);
-        }
-        side.state_mut(slot).journey = is_kept.then_some(journey);
-        is_kept
-    });
+    }
+    ended.iter().for_each(|who| _ = travellers.remove(who));
     side.put_travellers(travellers);
+}
+
+/// Returns whether the body still has a journey.
+fn plan_for(
+    side: &mut SideView,
+    bodies: &mut Bodies,
+    nav: &mut NavGrid,
+    slot: Slot,
+    forecasts: &mut Forecasts,
+) -> bool {
+    let Some(mut journey) = side.state_mut(slot).journey.take() else { return false };
+    if std::mem::take(&mut side.state_mut(slot).next_plan) > 0 {
+        side.wake(bodies, slot);
+    }
+    let it = &mut Traveller { side, bodies, nav, slot, journey: &mut journey };
+    advance(it, forecasts);
+    doze::begin(it);
+    let is_kept = journey.passage.is_some() || needs_route(bodies, slot, &journey);
+    if !is_kept {
+        side.state_mut(slot).leaves_ledges |= leaves_ledges_unplanned(bodies, slot);
+    }
+    side.state_mut(slot).journey = is_kept.then_some(journey);
+    is_kept
 }
 
 /// A body that keeps to its platform needs none for a walk that takes no link.

@@ -46,8 +46,8 @@ impl Traveller<'_> {
 
     /// Starts a flight, a climb or a link, from where the body is or within rounding of that.
     pub fn begin(&mut self, leg: Arc<Move>) {
-        let state = self.side.state_mut(self.slot);
-        (state.waited, state.flight) = (0.0, leg.bounds());
+        self.side.state_mut(self.slot).waited = 0.0;
+        self.side.note_flight(self.slot, leg.bounds());
         self.journey.blocker = None;
         self.journey.waits_to_fly = false;
         if leg.run_up() == 0 && !matches!(leg.way, Way::Link(_)) {

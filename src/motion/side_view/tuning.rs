@@ -25,6 +25,8 @@ pub const GIVE_WAY_AFTER: (f32, f32) = (0.3, 1.5);
 pub const GIVE_WAY_ROOM: f32 = 1.5;
 /// Seconds that it waits beyond what the other needs to get there.
 pub const GIVE_WAY_SLACK: f32 = 0.5;
+/// The most seconds that it waits at a time, since the other may be slow or never come.
+pub const LONGEST_GIVING_WAY: f32 = 8.0;
 /// Times that it gives way on one leg, so that two who cannot pass end as blocked.
 pub const MAX_GIVING_WAY: u8 = 3;
 /// Seconds ahead for which other bodies are expected to keep their course: about one jump.

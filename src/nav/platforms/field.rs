@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, MoveId, SectionId};
+use super::graph::{BlockId, Graph, MoveId, SectionId};
 use super::survey::Section;
 use super::tiles::Tiles;
 
@@ -21,13 +21,15 @@ pub(super) struct Field {
     queue: BinaryHeap<Reverse<(u32, MoveId)>>,
     /// The section of each move whose cost is final, cheapest first.
     reached: Vec<SectionId>,
+    /// The least and the greatest row and block along of those.
+    extent: [BlockId; 2],
 }
 
 impl Field {
     /// Towards an x on a section.
     pub fn new(graph: &Graph, tiles: Tiles<'_>, goal: (SectionId, f32)) -> Self {
         let (costs, queue) = Default::default();
-        let mut field = Self { goal, costs, queue, reached: vec![goal.0] };
+        let mut field = Self { goal, costs, queue, reached: vec![goal.0], extent: [goal.0.0; 2] };
         field.relax(graph, tiles, goal, 0.0);
         field
     }
@@ -40,6 +42,12 @@ impl Field {
     /// no way, these are all of them.
     pub fn reached(&self) -> &[SectionId] {
         &self.reached
+    }
+
+    /// Whether the search may have read a block's sections, or the moves that end in it.
+    pub fn may_have_read(&self, (row, along): BlockId) -> bool {
+        let [first, last] = self.extent;
+        (first.0..=last.0).contains(&row) && (first.1 - 1..=last.1 + 1).contains(&along)
     }
 
     /// The best move from an x on a section, and the cost from there to the goal.
@@ -67,13 +75,16 @@ impl Field {
             self.queue.pop();
             if self.costs[&id].to_bits() == bits {
                 self.reached.push(id.0);
+                let ([first, last], (row, along)) = (self.extent, id.0.0);
+                self.extent =
+                    [(first.0.min(row), first.1.min(along)), (last.0.max(row), last.1.max(along))];
                 self.relax(graph, tiles, (id.0, graph.get(id).from.x), f32::from_bits(bits));
                 if id.0 == section {
                     best = best_known(&self.costs);
                 }
             }
         }
-        best_known(&self.costs)
+        best
     }
 
     /// Prices the moves that end on a section, given the cost onwards from an x on it.

@@ -129,8 +129,7 @@ impl<'a> Flight<'a> {
             (distance, fall) = fall_step(fall, build.gravity, build.dt);
             flight.move_down(&mut spans, y, distance, obstacles);
             y += distance;
-            flight.bounds.min.y = flight.bounds.min.y.min(y);
-            flight.bounds.max.y = flight.bounds.max.y.max(y);
+            flight.bounds = flight.bounds.union(Span::point(from.left).at(y));
             if y > lowest || spans.extent().is_none() {
                 break;
             }
@@ -202,10 +201,11 @@ impl<'a> Flight<'a> {
         mut passed: impl FnMut(Reach),
     ) -> Vec<Vec2> {
         let (mut track, mut x) = (Vec::with_capacity(landing.ticks + 2), to.x);
+        let has_side_faces = self.tiles.has_side_faces();
         track.push(to);
         for (tick, (y, reaches)) in self.ticks[..landing.ticks].iter().enumerate().rev() {
             let at = Vec2::new(x, *y);
-            let even = x + (take_off - x) / (tick + 1) as f32;
+            let even = x + (take_off - x) * ((tick + 1) as f32).recip();
             let wanted = Span::point(x).grown(self.build.stride()).nearest(even);
             let rank = |reach: &&Reach| {
                 [reach.after.distance(x), reach.before.distance(wanted)].map(f32::to_bits)
@@ -215,7 +215,8 @@ impl<'a> Flight<'a> {
                 all => *all.iter().min_by_key(rank).expect("a tick in the air has a reach"),
             };
             let earlier = reach.before.nearest(wanted);
-            x = if self.is_stopped(earlier, at) { reach.before.nearest(x) } else { earlier };
+            let is_stopped = has_side_faces && self.is_stopped(earlier, at);
+            x = if is_stopped { reach.before.nearest(x) } else { earlier };
             track.push(at);
             passed(reach);
         }
@@ -237,7 +238,9 @@ impl<'a> Flight<'a> {
         // Rising, it may start from touching another body. Falling, it must not end so.
         let avoid = |spans: &mut Spans, to: f32| {
             let (top, bottom, margin) = if to < y { (to, y, -SKIN) } else { (y, to, SKIN) };
-            obstacles.between(top, bottom, margin).for_each(|it| spans.cut(it));
+            if !obstacles.is_empty() {
+                obstacles.between(top, bottom, margin).for_each(|it| spans.cut(it));
+            }
         };
         if distance < 0.0 {
             let (first, last) = tiles.front(Axis::Down, y, radius, distance);
@@ -278,23 +281,25 @@ impl<'a> Flight<'a> {
     fn move_across(&mut self, spans: &mut Spans, y: f32, obstacles: &Obstacles) {
         let (first, stride) = (self.reaches.len(), self.build.stride());
         let (tiles, radius) = (self.tiles, self.build.radius);
-        for before in spans.iter() {
+        spans.spread(|before| {
             let mut left = tiles.sweep(Vec2::new(before.left, y), radius, Axis::Across, -stride);
             let mut right = tiles.sweep(Vec2::new(before.right, y), radius, Axis::Across, stride);
-            for hole in obstacles.between(y, y, 2.0 * SKIN) {
-                if hole.middle() < before.left {
-                    left = left.max(hole.right);
-                } else if hole.middle() > before.right {
-                    right = right.min(hole.left);
+            if !obstacles.is_empty() {
+                for hole in obstacles.between(y, y, 2.0 * SKIN) {
+                    if hole.middle() < before.left {
+                        left = left.max(hole.right);
+                    } else if hole.middle() > before.right {
+                        right = right.min(hole.left);
+                    }
                 }
             }
-            let after = Span { left: left.min(before.left), right: right.max(before.right) };
+            let after = before.union(Span { left, right });
             self.reaches.push(Reach { before, after });
-            self.bounds.min.x = self.bounds.min.x.min(after.left);
-            self.bounds.max.x = self.bounds.max.x.max(after.right);
-        }
+            after
+        });
         self.ticks.push((y, first..self.reaches.len()));
-        spans.clear();
-        self.reaches[first..].iter().for_each(|reach| spans.add(reach.after));
+        if let Some(extent) = spans.extent() {
+            self.bounds = self.bounds.union(extent.at(y));
+        }
     }
 }

@@ -16,7 +16,7 @@ use crate::math::Vec2;
 
 /// A row, and which block along it. Like the ids below, it depends on the tiles and not on the
 /// order in which they changed, so it may break ties.
-type BlockId = (i32, i32);
+pub(super) type BlockId = (i32, i32);
 /// A block, and an index into its sections.
 pub(super) type SectionId = (BlockId, u16);
 /// A section, and an index into its moves.
@@ -44,6 +44,8 @@ pub(super) struct Graph {
     linked: Vec<SectionId>,
     /// How many sections have a rate other than 1.
     uneven: usize,
+    /// No block's bounds have reached more rows up, rows down, or blocks across.
+    reach: [i32; 3],
 }
 
 impl Graph {
@@ -51,7 +53,8 @@ impl Graph {
         let size = tiles.grid.cell_size();
         let width = BLOCK_WIDTH.0.max((BLOCK_WIDTH.1 * build.radius / size).ceil() as i32);
         let ((blocks, arrivals, linked), jumps) = (Default::default(), build.jumps(size));
-        let mut graph = Self { build, jumps, width, blocks, arrivals, linked, uneven: 0 };
+        let mut graph =
+            Self { build, jumps, width, blocks, arrivals, linked, uneven: 0, reach: [0; 3] };
         for row in 0..tiles.grid.height() as i32 {
             for along in 0..=(tiles.grid.width() as i32 - 1) / width {
                 graph.resurvey(tiles, (row, along));
@@ -95,9 +98,16 @@ impl Graph {
         }
     }
 
+    /// The blocks in which links start and end.
+    pub fn link_ends(&self, tiles: Tiles<'_>) -> impl Iterator<Item = BlockId> {
+        let moves = self.linked.iter().flat_map(|&id| &self.section(id).moves);
+        let links = moves.filter(|it| matches!(it.way, Way::Link(_)));
+        links.flat_map(move |it| [it.from, it.to].map(|end| self.block_at(tiles, end)))
+    }
+
     /// Surveys again the blocks that have read any of these cells, or may now have ground. It must
-    /// have no links.
-    pub fn repair(&mut self, tiles: Tiles<'_>, changed: &BTreeSet<Cell>) {
+    /// have no links. Returns those blocks, and the ones in which their old and new moves end.
+    pub fn repair(&mut self, tiles: Tiles<'_>, changed: &BTreeSet<Cell>) -> BTreeSet<BlockId> {
         let (size, Build { radius, step_height, .. }) = (tiles.grid.cell_size(), self.build);
         // A survey looks a body's width past where its centre goes, and a ladder looks to its sides.
         let across =
@@ -114,13 +124,29 @@ impl Graph {
                     && bounds.min.y <= max.y
                     && min.y <= bounds.max.y
             };
-            spoiled.extend(self.blocks.iter().filter(|(_, it)| reads(it)).map(|(&id, _)| id));
+            let ([up, down, aside], first, last) =
+                (self.reach, self.block_at(tiles, min), self.block_at(tiles, max));
+            for row in first.0 - down..=last.0 + up {
+                let near = (first.1 - aside..=last.1 + aside).map(|along| (row, along));
+                spoiled.extend(near.filter(|id| self.blocks.get(id).is_some_and(reads)));
+            }
             for row in cell.y..=tiles.index(Axis::Down, centre.y + 2.0 * radius + size) {
                 let along = self.along(tiles, min.x)..=self.along(tiles, max.x);
                 spoiled.extend(along.map(|along| (row, along)));
             }
         }
-        spoiled.into_iter().for_each(|id| self.resurvey(tiles, id));
+        let mut touched = spoiled.clone();
+        for id in spoiled {
+            touched.extend(self.ends_of_moves(tiles, id));
+            self.resurvey(tiles, id);
+            touched.extend(self.ends_of_moves(tiles, id));
+        }
+        touched
+    }
+
+    fn ends_of_moves(&self, tiles: Tiles<'_>, id: BlockId) -> impl Iterator<Item = BlockId> {
+        let sections = self.blocks.get(&id).into_iter().flat_map(|block| &block.sections);
+        sections.flat_map(|it| &it.moves).map(move |it| self.block_at(tiles, it.to))
     }
 
     /// The section of a body that stands or hangs at `at`.
@@ -237,6 +263,10 @@ impl Graph {
             }
         }
         if !block.sections.is_empty() {
+            let [first, last] =
+                [block.bounds.min, block.bounds.max].map(|at| self.block_at(tiles, at));
+            let reach = [id.0 - first.0, last.0 - id.0, (id.1 - first.1).max(last.1 - id.1)];
+            self.reach = std::array::from_fn(|way| self.reach[way].max(reach[way]));
             self.blocks.insert(id, block);
         }
     }

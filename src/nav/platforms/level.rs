@@ -55,11 +55,13 @@ impl Levels {
         };
         let kept = latest(&mut self.0, KEPT_GRAPHS, |kept| *kept.graph.build() == build, new);
         if !kept.changed.is_empty() || !kept.links.is_copy_of(links) {
+            let mut touched = Vec::from_iter(kept.graph.link_ends(tiles));
             kept.graph.remove_links(tiles);
-            kept.graph.repair(tiles, &std::mem::take(&mut kept.changed));
+            touched.extend(kept.graph.repair(tiles, &std::mem::take(&mut kept.changed)));
             kept.graph.link(tiles, links.iter().map(|(_, link)| link));
+            touched.extend(kept.graph.link_ends(tiles));
             kept.links = links.clone();
-            kept.fields.clear();
+            kept.fields.retain(|field| !touched.iter().any(|&block| field.may_have_read(block)));
         }
         Level { tiles, graph: &kept.graph, fields: &mut kept.fields }
     }

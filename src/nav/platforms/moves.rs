@@ -57,10 +57,8 @@ impl Move {
 
     /// Around its start and its track.
     pub fn bounds(&self) -> Rect {
-        self.track().iter().fold(Rect { min: self.from, max: self.from }, |all, point| Rect {
-            min: Vec2::new(all.min.x.min(point.x), all.min.y.min(point.y)),
-            max: Vec2::new(all.max.x.max(point.x), all.max.y.max(point.y)),
-        })
+        let point = |at: Vec2| Rect { min: at, max: at };
+        self.track().iter().fold(point(self.from), |all, &at| all.union(point(at)))
     }
 
     /// Whether a loaded move can be made.

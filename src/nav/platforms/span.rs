@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::tiles::{Axis, Tiles};
 use super::tuning::{GRIP, ROUNDING};
 use crate::map::Cell;
+use crate::math::{Rect, Vec2};
 
 /// A range of x, with both its ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +42,19 @@ impl Span {
     pub fn overlap(self, other: Self) -> Option<Self> {
         let (left, right) = (self.left.max(other.left), self.right.min(other.right));
         (left <= right).then_some(Self { left, right })
+    }
+
+    /// The least that holds both.
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        let left = if other.left < self.left { other.left } else { self.left };
+        Self { left, right: if other.right > self.right { other.right } else { self.right } }
+    }
+
+    /// It as a rectangle with no height.
+    #[inline]
+    pub fn at(self, y: f32) -> Rect {
+        Rect { min: Vec2::new(self.left, y), max: Vec2::new(self.right, y) }
     }
 
     pub fn grown(self, by: f32) -> Self {
@@ -99,8 +113,18 @@ impl Spans {
         Self(spans.iter().filter_map(|span| span.overlap(within)).collect())
     }
 
-    pub fn clear(&mut self) {
-        self.0.clear();
+    /// Replaces each span, from the left, with one that holds it, and joins those that then meet.
+    #[inline]
+    pub fn spread(&mut self, mut wider: impl FnMut(Span) -> Span) {
+        let (spans, mut kept) = (self.0.as_mut_slice(), 0);
+        for index in 0..spans.len() {
+            let span = wider(spans[index]);
+            match spans[..kept].last_mut() {
+                Some(last) if span.left <= last.right => last.right = last.right.max(span.right),
+                _ => (spans[kept], kept) = (span, kept + 1),
+            }
+        }
+        self.0.truncate(kept);
     }
 
     #[inline]

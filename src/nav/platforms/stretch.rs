@@ -42,6 +42,10 @@ pub(super) fn stretches(
                 if left <= right { Span { left, right } } else { Span::point(span.middle()) };
             found.push(Stretch { span, inner, ground, rate, is_rung: false });
         };
+        if tiles.is_uniform() {
+            add(ground, 1.0);
+            continue;
+        }
         // What it hangs over, past a ledge, costs what the ledge does.
         let firm = ground.inner(radius);
         let column = |x: f32| tiles.index(Axis::Across, x);

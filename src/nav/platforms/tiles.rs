@@ -63,8 +63,23 @@ impl Tiles<'_> {
         1.0 / (within.pace * floor.pace) + within.cost.max(floor.cost)
     }
 
+    /// Whether no tile of the map is costly, slow or fast.
+    pub(super) fn is_uniform(self) -> bool {
+        self.terrain == Terrain::PLAIN
+            && self.grid.tiles().0.iter().all(|tile| tile.cost == 0.0 && tile.pace == 1.0)
+    }
+
+    /// Whether any tile of the map may stop a body going across one way only.
+    pub(super) fn has_side_faces(self) -> bool {
+        let mut palette = self.grid.tiles().0.iter();
+        palette.any(|tile| matches!(tile.kind, TileKind::OneWay(it) if it.left || it.right))
+    }
+
     /// What the costly tiles along a flight add to its cost.
     pub(super) fn toll(self, track: &[Vec2]) -> f32 {
+        if self.is_uniform() {
+            return 0.0;
+        }
         let cost = |at| self.tile(self.grid.cell_at(at)).cost;
         let steps = track.windows(2).map(|step| (cost(step[1]), step));
         steps.filter(|it| it.0 > 0.0).map(|(cost, step)| cost * step[0].distance(step[1])).sum()
