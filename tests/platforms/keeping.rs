@@ -59,12 +59,11 @@ fn a_save_that_is_resumed_after_an_edit_still_gets_there() {
 
 #[test]
 fn a_crowd_of_chasers_goes_on_exactly_from_a_checkpoint() {
-    let (air, floor) = (".".repeat(48), "####..======..####..====".repeat(2));
-    let rows = [&air, &air, &floor, &air, &air, &"#".repeat(48)].map(String::as_str).join("\n");
+    let rows = format!("{0}\n{0}\n{0}\n{0}\n{0}\n{1}", ".".repeat(64), "######..".repeat(8));
     let chaser = |column| BodySpec { at: standing(column, 4).into(), ..jumper() };
     let scene = scripted(&rows, chaser(0), "enter = function(npc) npc:follow('player') end")
-        .player(BodySpec::player(standing(46, 1)));
-    let scene = (1..30).fold(scene, |scene, column| {
+        .player(BodySpec::player(standing(60, 4)));
+    let scene = (1..48).filter(|it| it % 8 < 6 && it % 2 == 0).fold(scene, |scene, column| {
         scene.npc(chaser(column).id(format!("n{column}").as_str()).behaviour("probe"))
     });
     let mut run = Run::new(scene.tick_rate(30));

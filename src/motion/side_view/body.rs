@@ -51,8 +51,6 @@ pub(crate) struct SideBody {
     /// Whether it holds on to a ladder. Its `ground` is then `Air`.
     pub on_ladder: bool,
     pub journey: Option<Box<Journey>>,
-    /// The tick before which its journey needs no planning.
-    pub next_plan: u32,
     /// Around its latest flight.
     pub flight: Rect,
     /// While it drops straight down, the y at which it will land, and the map's revision then.

@@ -31,7 +31,7 @@ pub(super) fn begin(it: &mut Traveller<'_>) {
     let to = aim.clamp(x - way, x + way);
     if to == x || !passing::would_obstruct(it, to) {
         it.journey.cruises_to = to;
-        it.side.state_mut(it.slot).next_plan = it.bodies.clock().after(DOZE);
+        it.side.set_next_plan(it.slot, it.bodies.clock().after(DOZE));
     }
 }
 
@@ -42,15 +42,15 @@ pub(super) fn cruise(
     slot: Slot,
     (moved, met): (bool, bool),
 ) -> Option<Cruise> {
+    let ticks = side.next_plan(slot).checked_sub(bodies.now()).filter(|&ticks| ticks > 1)?;
     let (x, state) = (bodies.position(slot).x, side.state_mut(slot));
     let journey = state.journey.as_ref().filter(|it| it.passage.is_none())?;
-    let ticks = state.next_plan.checked_sub(bodies.now()).filter(|&ticks| ticks > 1)?;
     let (to, speed) = (journey.cruises_to, bodies.velocity(slot).x);
     if speed == 0.0 && !moved {
         state.waited += f32::from(journey.blocker.is_some()) * (ticks - 1) as f32 * bodies.dt();
         return Some(Cruise::REST);
     } else if (to - x) * speed <= 0.0 {
-        state.next_plan = 0;
+        side.set_next_plan(slot, 0);
         return None;
     }
     let range = state

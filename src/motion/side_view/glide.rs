@@ -66,7 +66,7 @@ pub(super) fn advance(
     (state.fall, state.floor, state.jump, state.drops) = (fall, floor, None, false);
     if let Some(journey) = &mut state.journey {
         journey.pass(at.x);
-        state.next_plan = bodies.now().saturating_add(2);
+        side.set_next_plan(slot, bodies.now().saturating_add(2));
     }
     bodies.set_status(slot, Status::Falling);
     bodies.set_velocity(slot, Vec2::new((to.x - at.x) / dt, fall));

@@ -1,6 +1,6 @@
 //! What the side view keeps beside the bodies, and the changes that keep its rows in order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -34,8 +34,11 @@ pub(crate) struct SideView {
     air: Rows,
     /// The bodies that may move up or down in the next tick.
     unsupported: Vec<Identity>,
-    /// The bodies with a journey. Some may be gone.
-    travellers: BTreeSet<Identity>,
+    /// The bodies with a journey. Some may be gone, or be there twice.
+    travellers: Vec<Identity>,
+    /// By slot, the tick before which a journey needs no planning. Each tick reads them all, so they
+    /// are kept apart from the states.
+    next_plans: Vec<u32>,
     /// Doors to open in the next tick, and who came to them.
     doors: Vec<(Slot, Cell)>,
     /// The top-down bodies, each with where it is filed in `air`.
@@ -81,7 +84,8 @@ impl SideView {
             air: rows.clone(),
             rows,
             unsupported: Vec::new(),
-            travellers: BTreeSet::new(),
+            travellers: Vec::new(),
+            next_plans: Vec::new(),
             doors: Vec::new(),
             top_down: BTreeMap::new(),
             has_links: false,
@@ -98,6 +102,7 @@ impl SideView {
         let entry = Entry { who: slot, at, radius, cruise: Cruise::NONE };
         let new = SideBody { identity: bodies.identity(slot), radius, ..SideBody::default() };
         let new = SideBody { has_momentum: bodies.definition(slot).acceleration.is_some(), ..new };
+        put(&mut self.next_plans, slot, 0);
         match bodies.body(slot).mode() {
             MoveMode::SideView => {
                 let old = self.states.get(slot.index());
@@ -163,12 +168,28 @@ impl SideView {
         std::mem::take(&mut self.unsupported)
     }
 
-    pub fn take_travellers(&mut self) -> BTreeSet<Identity> {
+    /// Oldest first.
+    pub fn take_travellers(&mut self) -> Vec<Identity> {
+        if !self.travellers.is_sorted_by(|a, b| a < b) {
+            self.travellers.sort();
+            self.travellers.dedup();
+        }
         std::mem::take(&mut self.travellers)
     }
 
-    pub fn put_travellers(&mut self, travellers: BTreeSet<Identity>) {
+    pub fn put_travellers(&mut self, travellers: Vec<Identity>) {
         self.travellers = travellers;
+    }
+
+    /// The tick before which a body's journey needs no planning.
+    #[inline]
+    pub fn next_plan(&self, slot: Slot) -> u32 {
+        self.next_plans[slot.index()]
+    }
+
+    #[inline]
+    pub fn set_next_plan(&mut self, slot: Slot, tick: u32) {
+        self.next_plans[slot.index()] = tick;
     }
 
     /// Files the flights that are under way, unless that has been done. Planning needs them.
@@ -231,9 +252,9 @@ impl SideView {
     /// `slot` was given a different order or facing.
     pub fn start_order(&mut self, bodies: &Bodies, slot: Slot) {
         let has_links = self.has_links;
+        self.set_next_plan(slot, 0);
         let state = self.state_mut(slot);
         state.heading = 0.0;
-        state.next_plan = 0;
         state.waited = 0.0;
         let (order, definition) = (bodies.order(slot), bodies.definition(slot));
         let is_near_enough = matches!(order, Order::Follow { nearest: true, .. });
@@ -244,7 +265,7 @@ impl SideView {
         state.leaves_ledges = skids || (!plans && leaves_ledges_unplanned(bodies, slot));
         if plans {
             state.journey.get_or_insert_default().planned = None;
-            self.travellers.insert(bodies.identity(slot));
+            self.travellers.push(bodies.identity(slot));
         } else if matches!(order, Order::Move { .. })
             && !state.passage().is_some_and(Passage::is_link)
         {
@@ -388,6 +409,7 @@ impl SideView {
         let filed =
             alive().filter(|&slot| is_top_down(slot)).map(|slot| (slot, bodies.position(slot)));
         self.states.len() == bodies.all().len()
+            && self.next_plans.len() == self.states.len()
             && self.top_down.iter().map(|(&slot, &at)| (slot, at)).eq(filed)
             && alive()
                 .all(|slot| is_top_down(slot) == (self.state(slot).ground == GroundState::TopDown))
@@ -477,13 +499,15 @@ impl SideView {
         let state = self.state_mut(slot);
         if !matches!(state.ground, GroundState::Gone | GroundState::TopDown) {
             state.ground = GroundState::Unsettled;
-            (state.next_plan, state.floor) = (0, None);
+            state.floor = None;
             state.walk_range = None;
             self.list(slot);
         }
     }
 
+    /// It may move up or down in the next tick, and one that leaves the ground must steer at once.
     pub fn list(&mut self, slot: Slot) {
+        self.set_next_plan(slot, 0);
         if !std::mem::replace(&mut self.state_mut(slot).listed, true) {
             self.unsupported.push(self.state(slot).identity);
         }

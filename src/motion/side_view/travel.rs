@@ -35,20 +35,10 @@ pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) 
     if !travellers.is_empty() {
         side.file_flights(bodies, nav.grid());
     }
-    let mut ended = Vec::new();
-    for &who in &travellers {
-        let state = side.state(who.slot());
-        // One that has left the ground with no plan must steer at once.
-        let ticks_left = state.next_plan.saturating_sub(bodies.now());
-        let can_wait =
-            (ticks_left == 1) | ((ticks_left > 1) & matches!(state.ground, GroundState::Ground));
-        if (!can_wait || state.identity != who || is_edited)
-            && !bodies.find(who).is_some_and(|it| plan_for(side, bodies, nav, it, &mut forecasts))
-        {
-            ended.push(who);
-        }
-    }
-    ended.iter().for_each(|who| _ = travellers.remove(who));
+    travellers.retain(|&who| {
+        (!is_edited && side.next_plan(who.slot()) > bodies.now())
+            || bodies.find(who).is_some_and(|it| plan_for(side, bodies, nav, it, &mut forecasts))
+    });
     side.put_travellers(travellers);
 }
 
@@ -61,7 +51,8 @@ fn plan_for(
     forecasts: &mut Forecasts,
 ) -> bool {
     let Some(mut journey) = side.state_mut(slot).journey.take() else { return false };
-    if std::mem::take(&mut side.state_mut(slot).next_plan) > 0 {
+    if side.next_plan(slot) > 0 {
+        side.set_next_plan(slot, 0);
         side.wake(bodies, slot);
     }
     let it = &mut Traveller { side, bodies, nav, slot, journey: &mut journey };
