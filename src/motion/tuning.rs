@@ -9,6 +9,10 @@
 pub const GIVE: f32 = 0.02;
 /// Radii of overlap beyond which two bodies are parted. Only placing a body gets so deep.
 pub const PILED: f32 = 0.04;
+/// The share of its desired step that a body keeps in a pile by a wall: too little to hold it there.
+pub const PILE_DESIRED_KEPT: f32 = 0.5;
+/// The share of its top speed with which it also leans, so that no row of them is in balance.
+pub const PILE_LEAN: f32 = 0.05;
 /// Pixels by which a body may overlap a wall, for the same reason as [`GIVE`].
 pub const WALL_GIVE: f32 = 0.02;
 /// Radii around each body within which it brakes for another, which softens the stop.

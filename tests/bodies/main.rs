@@ -5,6 +5,7 @@ mod keys;
 mod mixed;
 mod moves;
 mod passing;
+mod piles;
 mod saves;
 mod turning;
 

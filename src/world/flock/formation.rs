@@ -46,6 +46,16 @@ pub(super) fn assign(
     (sum / steered.max(1.0)).min(corridor.length())
 }
 
+/// Hands the members' places out again, the foremost to whoever is nearest the goal. In a narrow
+/// place, one who belongs behind would otherwise wait in the way of the rest for ever.
+pub(super) fn reorder(shape: Formation, members: &mut [&mut Member], count: usize) {
+    let remaining = |member: &Member| member.remaining().unwrap_or(f32::INFINITY);
+    members.sort_by(|a, b| remaining(a).total_cmp(&remaining(b)));
+    let mut ranks: Vec<usize> = members.iter().map(|member| member.rank()).collect();
+    ranks.sort_by(|&a, &b| offset(shape, a, count).0.total_cmp(&offset(shape, b, count).0));
+    members.iter_mut().zip(ranks).for_each(|(member, rank)| member.set_rank(rank));
+}
+
 /// Where a member belongs, the direction of the route there, and how far behind the head that is.
 pub(super) fn place(
     shape: Formation,

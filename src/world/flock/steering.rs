@@ -106,6 +106,15 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
             own.for_each(|member| member.stay(&mut cx.world.motion));
         }
         party.advance_head(tally.lag, tally.gap, cx);
+        if let ActivityKind::Formation(shape) = cx.activity.kind
+            && !(tally.moves || party.is_settled())
+        {
+            let own = members.iter_mut().filter(|it| it.is_driven() && it.party() == index);
+            let mut own: Vec<_> = own.collect();
+            if own.iter().any(|member| member.is_blocked()) {
+                formation::reorder(shape, &mut own, count);
+            }
+        }
     }
 }
 
@@ -301,8 +310,8 @@ impl<'a> PartySteering<'a> {
         let (to_go, gap) = (self.corridor.length() - head, place.distance(member.at()));
         let ahead = way * (FORMATION_SPEED * self.pace * CLOSING_TIME).min(to_go);
         let (ground, radius) = (self.corridor.ground(cx.nav), member.radius());
+        let (abreast, _) = self.corridor.along(head - back);
         let allowed = || {
-            let (abreast, _) = self.corridor.along(head - back);
             AllowedGround::of(
                 ground,
                 self.corridor.corners_near(abreast, COSTLY_GROUND_RANGE * cx.metrics.scale),
@@ -312,6 +321,7 @@ impl<'a> PartySteering<'a> {
         if self.stop.is_none()
             && !member.is_blocked()
             && allowed().can_cross(ground, member.at(), place + ahead, radius)
+            && !is_wall_between(ground, abreast, place)
         {
             let is_there = to_go <= 0.0 && gap < 0.25 * radius;
             let desired =

@@ -18,7 +18,8 @@ use crate::motion::top_down::priority::Precedence;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
     CLOSING_TIME, CREEP, DESIRED_KEPT, GIVE, HEAD_ON, HELD, MAX_RECOVERY, MAX_SUBSTEPS, OPPOSED,
-    PILED, RECOVERY_TIME, RELEASE, SIDESTEP, SUBSTEP, SWERVE_TIME, TOUCH,
+    PILE_DESIRED_KEPT, PILE_LEAN, PILED, RECOVERY_TIME, RELEASE, SIDESTEP, SUBSTEP, SWERVE_TIME,
+    TOUCH,
 };
 use crate::motion::{contact, wall_contact};
 use crate::nav::NavGrid;
@@ -160,7 +161,13 @@ impl Resolver {
         if !self.neighbours.is_empty() && escape.is_none() {
             self.meet_shores(bodies, nav, slot);
         }
-        let wanted = escape.unwrap_or_else(|| self.negotiate(bodies, slot, desired, timing));
+        let wanted = match escape {
+            Some(escape) if walls > 0 => {
+                escape + drift(bodies, slot, &self.hard[..walls], desired, max_step)
+            }
+            Some(escape) => escape,
+            None => self.negotiate(bodies, slot, desired, timing),
+        };
         let intent = slide(wanted, &self.soft).capped(max_step);
         let gradual = inertia.map(|it| it.accelerate(bodies, nav, intent * timing.rate, timing.dt));
 
@@ -438,6 +445,13 @@ fn note_walls(bodies: &mut Bodies, slot: Slot, walls: &[Plane], tried: [Vec2; 2]
             wall_contact::note(bodies, slot, normal, stops);
         }
     }
+}
+
+/// What a body in a pile by a wall adds to its step out. Walls can cancel that step, round a corner
+/// or in a row across a lane, so it also follows its order, and leans away from them.
+fn drift(bodies: &Bodies, slot: Slot, walls: &[Plane], desired: Vec2, max_step: f32) -> Vec2 {
+    let lean = walls.iter().fold(scatter(bodies, slot, slot) * 0.5, |sum, wall| sum - wall.normal);
+    desired * PILE_DESIRED_KEPT + lean.unit() * (PILE_LEAN * max_step)
 }
 
 /// A direction from one of two bodies on the same point to the other.
