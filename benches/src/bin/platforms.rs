@@ -63,6 +63,13 @@ fn ask(sim: &mut Simulation) -> f64 {
     started.elapsed().as_secs_f64() * 1e3
 }
 
+/// The milliseconds from a scenario to its first path, which are nearly all for the survey.
+fn start(scenario: &Scenario) -> Result<f64> {
+    let started = Instant::now();
+    let mut sim = Simulation::new(scenario)?;
+    Ok(started.elapsed().as_secs_f64() * 1e3 + ask(&mut sim))
+}
+
 /// The mean of [`ask`], after each change of a tile of a floor.
 fn repair(scenario: &Scenario) -> Result<f64> {
     let (mut sim, mut total) = (Simulation::new(scenario)?, 0.0);
@@ -90,7 +97,7 @@ fn main() -> Result<ExitCode> {
     let unit = least(|| Ok(yardstick::unit()))?;
     println!("1 unit = {unit:.1} ns\n\n| measure | measured | target |\n|---|---|---|");
     let (plain, heavy) = (level(1, "")?, level(1, "acceleration = 600")?);
-    let survey = |scenario| least(|| Ok(ask(&mut Simulation::new(scenario)?)));
+    let survey = |scenario| least(|| start(scenario));
     let crowd = level(CHASERS, "")?;
     let rows = [
         ("the survey of 1,000 x 100 tiles", survey(&plain)?, "ms", Some(100.0)),
