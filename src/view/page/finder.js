@@ -8,12 +8,13 @@ const MOST_SUGGESTIONS = 20;
 
 /**
  * The ids that hold `text`, in any letter case: an equal one first, then those that begin with it.
+ * Of equals, a body comes before a flock or the director.
  * @param {RunHistory} history
  * @param {string} text
  */
 function matches(history, text) {
   const part = text.trim().toLowerCase();
-  const ids = [...history.bodiless, ...history.byId.keys()];
+  const ids = [...history.byId.keys(), ...history.bodiless];
   const rank = (/** @type {string} */ id) =>
     Number(id === text) +
     Number(id.toLowerCase() === part) +
