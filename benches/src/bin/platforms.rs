@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use npcsim::{Input, Result, Scenario, Simulation, Sources, Vec2};
 use npcsim_benches::scenes::DURATION;
-use npcsim_benches::yardstick;
+use npcsim_benches::{least, yardstick};
 
 const RUNS: usize = 3;
 const WIDTH: usize = 1000;
@@ -51,10 +51,6 @@ fn level(chasers: usize, keys: &str) -> Result<Scenario> {
     Scenario::from_sources(sources, "level.toml")
 }
 
-fn least(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
-    (0..RUNS).try_fold(f64::INFINITY, |best, _| Ok(best.min(measure()?)))
-}
-
 /// The milliseconds that a short path takes, which are nearly all for bringing the graph up to date.
 fn ask(sim: &mut Simulation) -> f64 {
     let chaser = sim.bodies().last().expect("there is a chaser");
@@ -94,16 +90,21 @@ fn chase(scenario: &Scenario) -> Result<f64> {
 }
 
 fn main() -> Result<ExitCode> {
-    let unit = least(|| Ok(yardstick::unit()))?;
+    let unit = least(RUNS, || Ok(yardstick::unit()))?;
     println!("1 unit = {unit:.1} ns\n\n| measure | measured | target |\n|---|---|---|");
     let (plain, heavy) = (level(1, "")?, level(1, "acceleration = 600")?);
-    let survey = |scenario| least(|| start(scenario));
+    let survey = |scenario| least(RUNS, || start(scenario));
     let crowd = level(CHASERS, "")?;
     let rows = [
         ("the survey of 1,000 x 100 tiles", survey(&plain)?, "ms", Some(100.0)),
         ("the same with an `acceleration`", survey(&heavy)?, "ms", None),
-        ("a tick in which a tile changes, and its repair", least(|| repair(&plain))?, "ms", None),
-        ("10,000 chasing jumpers", least(|| chase(&crowd))? / unit, "units", Some(2.0)),
+        (
+            "a tick in which a tile changes, and its repair",
+            least(RUNS, || repair(&plain))?,
+            "ms",
+            None,
+        ),
+        ("10,000 chasing jumpers", least(RUNS, || chase(&crowd))? / unit, "units", Some(2.0)),
     ];
     let mut missed = false;
     for (name, measured, unit, most) in rows {

@@ -9,7 +9,7 @@ use std::time::Instant;
 use npcsim::replay::{Recorder, Recording};
 use npcsim::{Input, Result, Scenario, Simulation, Status};
 use npcsim_benches::scenes::{DURATION, Scene};
-use npcsim_benches::yardstick;
+use npcsim_benches::{least, yardstick};
 
 const RUNS: usize = 5;
 const TICKS: u32 = DURATION * 60;
@@ -20,7 +20,7 @@ const SETTLING: u32 = 120;
 fn main() -> Result<ExitCode> {
     let mut table = Table { missed: false };
     let bytes = bytes_each()?;
-    let unit = least(|| Ok(yardstick::unit()))?;
+    let unit = least(RUNS, || Ok(yardstick::unit()))?;
     println!("1 unit = {unit:.1} ns: dodgy_2d, for each of 10,000 roaming bodies and each tick\n");
     println!("| measure | measured | target |\n|---|---|---|");
     let roam = ticks(&mut table, unit)?;
@@ -42,10 +42,6 @@ impl Table {
         println!("| {name} | {measured:.places$} {unit} | {most}{verdict} |");
         self.missed |= measured > most;
     }
-}
-
-fn least(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
-    (0..RUNS).try_fold(f64::INFINITY, |best, _| Ok(best.min(measure()?)))
 }
 
 fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
@@ -146,8 +142,8 @@ fn saves(table: &mut Table, roam: f64) -> Result<()> {
     let mut sim = Simulation::new(&Scene::Roam.with(10_000)?)?;
     (0..TICKS).try_for_each(|_| sim.step(&[]))?;
     let (save, tick) = (sim.save()?, roam * 10_000.0 / 1e9);
-    table.row("saving 10,000", least(|| seconds(|| sim.save()))? / tick, "ticks", 30.0);
-    let resuming = least(|| seconds(|| Simulation::resume(sim.scenario(), &save)))?;
+    table.row("saving 10,000", least(RUNS, || seconds(|| sim.save()))? / tick, "ticks", 30.0);
+    let resuming = least(RUNS, || seconds(|| Simulation::resume(sim.scenario(), &save)))?;
     table.row("resuming 10,000", resuming / tick, "ticks", 30.0);
     Ok(())
 }
@@ -159,7 +155,7 @@ fn rollback_cost(room_for: usize) -> Result<f64> {
     (0..TICKS).try_for_each(|_| sim.step(&[]))?;
     assert!(sim.memory("n_1").is_some_and(|memory| memory.get("bag").is_some()));
     let edit = [Input::SetTile { at: [80.0, 80.0].into(), tile: "+".into() }];
-    least(|| {
+    least(RUNS, || {
         let mut total = 0.0;
         for _ in 0..ROUNDS {
             let started = Instant::now();
@@ -206,7 +202,7 @@ fn recordings(table: &mut Table) -> Result<()> {
     let recording = Recording::from_bytes(bytes)?;
     let playing = seconds(|| recording.verify())?;
     // The tick before a keyframe is the slowest to reach.
-    let seeking = least(|| seconds(|| recording.seek(HOUR - 1)))?;
+    let seeking = least(RUNS, || seconds(|| recording.seek(HOUR - 1)))?;
     table.row("the slowest seek in it, against playing it", seeking / playing * 100.0, "%", 1.0);
     Ok(())
 }
