@@ -95,7 +95,19 @@ pub fn assert_invariants_hold(seed: u64) {
         let rig = &mut level.rig;
         let standing = rig.bodies.iter().filter(|&&slot| !has_piles && stands(rig, slot));
         let standing: Vec<_> = standing.map(|&slot| (slot, rig.at(slot))).collect();
+        let before: Vec<_> = rig.bodies.iter().map(|&slot| (slot, rig.at(slot))).collect();
         rig.step();
+        // An immovable body is moved off the player as a tick begins, and may land on somebody.
+        for (slot, _) in before.into_iter().filter(|it| rig.motion.previous_position(it.0) != it.1)
+        {
+            assert!(calm == 0 && rig.motion.definition(slot).immovable, "seed {seed}, tick {tick}");
+            let lands_on = |&&(a, b): &&(Slot, Slot)| {
+                let [from, to] = [a, b].map(|it| rig.motion.previous_position(it));
+                let touch = rig.motion.definition(a).radius + rig.motion.definition(b).radius;
+                (a == slot || b == slot) && from.distance(to) < touch
+            };
+            piled.extend(pairs.iter().filter(lands_on));
+        }
         for &(a, b) in pairs.iter().filter(|pair| !piled.contains(*pair)) {
             let depth = overlap(rig, a, b);
             assert!(depth <= 0.05, "seed {seed}, tick {tick}: {a:?} is {depth} radii in {b:?}");
@@ -108,7 +120,7 @@ pub fn assert_invariants_hold(seed: u64) {
 
 #[test]
 fn what_always_holds_does_so_on_every_tick() {
-    (0..48).for_each(assert_invariants_hold);
+    (0..48).chain([120, 216, 301, 426]).for_each(assert_invariants_hold);
 }
 
 #[test]

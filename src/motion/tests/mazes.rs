@@ -2,6 +2,7 @@
 
 use super::level::{Layout, Level, RATES};
 use super::rig::{NPC, PLAYER, Rig, drawn, tile};
+use super::scenes::Luck;
 use crate::map::Terrain;
 use crate::math::Vec2;
 use crate::motion::{BodyDef, MotionEvent, MoveMode, Order, Status};
@@ -111,6 +112,75 @@ fn goals_may_be_anywhere_in_a_lane() {
 #[test]
 fn idlers_all_over_a_maze_end_at_their_posts() {
     assert_all_cross(Layout::Maze, Cast::Idlers, 6);
+}
+
+/// A wide body on the inner corner of a bend, and two narrow ones that touch it, the outer walls and
+/// each other. Each is bound for the end of the lane that `seed` gives it.
+pub fn wedge(seed: u32) -> Rig {
+    let rows = ["########", "#......#", "#.##...#", "#.######", "#...####", "#...####", "########"];
+    let mut rig = Rig::at_rate(drawn(&rows), RATES[seed as usize / 8 % RATES.len()]);
+    let bodies = [(54.409_23, 55.253_74, 13.0), (46.788_71, 37.98, 6.0), (37.98, 45.951_32, 6.0)];
+    for ((x, y, radius), index) in bodies.into_iter().zip(0..) {
+        let goal = if seed >> index & 1 == 0 { tile(4 + index, 2) } else { tile(1 + index, 5) };
+        rig.walker(Vec2::new(x, y), goal, BodyDef { radius, ..NPC });
+    }
+    rig
+}
+
+#[test]
+fn bodies_that_lock_each_other_in_a_bend_get_free() {
+    for seed in 0..48 {
+        let mut rig = wedge(seed);
+        assert!(rig.finishes_within(60 * rig.rate), "seed {seed}");
+        assert_eq!(rig.arrivals(), 3, "seed {seed}");
+    }
+}
+
+/// Ten are put on one spot in a dead end, whose way out is round a bend, and sent to a room.
+pub fn packed_dead_end(seed: u64) -> Rig {
+    let rows =
+        ["###########", "#...###...#", "###.###...#", "###.......#", "#######...#", "###########"];
+    let (mut luck, rate) = (Luck::new(seed), RATES[seed as usize % 6]);
+    let mut rig = Rig::at_rate(drawn(&rows), rate);
+    rig.checks_overlap = false;
+    for _ in 0..10 {
+        let (radius, speed) =
+            (luck.pick(&[6.0, 8.0, 10.0, 13.0]), luck.pick(&[70.0, 100.0, 145.0]));
+        rig.walker(tile(2, 1), tile(9, 1), BodyDef { radius, speed, ..NPC });
+    }
+    rig
+}
+
+#[test]
+fn a_crowd_that_is_packed_into_a_dead_end_gets_out() {
+    for seed in 0..24 {
+        let mut rig = packed_dead_end(seed);
+        assert!(rig.finishes_within(90 * rig.rate), "seed {seed}");
+        assert_eq!(rig.arrivals(), 10, "seed {seed}");
+    }
+}
+
+#[test]
+fn one_who_stands_at_the_mouth_of_a_lane_is_moved_off_it() {
+    let rows = ["#######", "###.###", "###.###", "#.....#", "#.....#", "#######"];
+    for (rate, off) in RATES[..6].iter().flat_map(|&rate| [2.0, 6.0, 10.0].map(|it| (rate, it))) {
+        let (mut rig, post) = (Rig::at_rate(drawn(&rows), rate), Vec2::new(128.0 + off, 110.0));
+        let idler = rig.add(post, STOUT);
+        rig.walker(tile(1, 3), tile(3, 1), STOUT);
+        rig.run(30.0);
+        assert!(rig.arrivals() == 1 && rig.at(idler).distance(post) < 1.0, "{rate}, {off}");
+    }
+}
+
+#[test]
+fn a_goal_that_is_a_hair_too_near_a_wall_is_reached() {
+    for hundredths in 0..8 {
+        let mut rig = Rig::at_rate(drawn(&["######", "#....#", "######"]), 20);
+        let goal = Vec2::new(130.0, 40.0 - 0.01 * hundredths as f32);
+        let slot = rig.walker(tile(1, 1), goal, NPC);
+        assert!(rig.finishes_within(25), "{goal:?}");
+        assert!(rig.arrivals() == 1 && rig.at(slot).distance(goal) < 0.1, "{goal:?}");
+    }
 }
 
 #[test]

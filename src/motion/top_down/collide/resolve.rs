@@ -10,6 +10,7 @@ use super::planes::{Plane, slide};
 use super::walls;
 use crate::math::{Digest, Vec2};
 use crate::motion::bodies::body::{Locomotion, least, most};
+use crate::motion::bodies::path_state::Diversion;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Order;
 use crate::motion::slot::Slot;
@@ -162,6 +163,8 @@ impl Resolver {
             self.meet_shores(bodies, nav, slot);
         }
         let wanted = match escape {
+            // A pile can come to a balance between walls, and a plan has a place for each of it.
+            Some(_) if bodies.path_state(slot).diversion() == Some(Diversion::Joint) => desired,
             Some(escape) if walls > 0 => {
                 escape + drift(bodies, slot, &self.hard[..walls], desired, max_step)
             }

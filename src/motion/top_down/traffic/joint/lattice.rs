@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::solver::{Neighbours, Vertex};
+use super::solver::{Neighbours, Vertex, distances};
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
 
@@ -77,6 +77,19 @@ impl Lattice {
 
     pub fn point(&self, vertex: Vertex) -> Vec2 {
         self.points[usize::from(vertex)]
+    }
+
+    /// The vertices on a shortest way from one to another, without those two.
+    pub fn between(&self, from: Vertex, to: Vertex) -> Vec<Vertex> {
+        if from == to {
+            return Vec::new();
+        }
+        let left = distances(&self.graph, to, |_| true);
+        let onward = |&at: &Vertex| {
+            let ways = self.graph[usize::from(at)].iter().copied();
+            ways.min_by_key(|&it| left[usize::from(it)]).filter(|&next| next != to)
+        };
+        std::iter::successors(onward(&from), onward).collect()
     }
 
     /// The nearest of the vertices round a point, of those whose own point `is_joined` to it.

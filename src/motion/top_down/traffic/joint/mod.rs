@@ -9,6 +9,7 @@ mod lattice;
 mod plan;
 mod solver;
 mod tasks;
+mod wedge;
 
 pub(crate) use self::plan::is_in_plan;
 
@@ -16,9 +17,10 @@ use serde::{Deserialize, Serialize};
 
 use self::group::Group;
 use self::plan::{Plan, Progress};
+use self::solver::Task;
 use crate::motion::bodies::path_state::Diversion;
 use crate::motion::bodies::store::Bodies;
-use crate::motion::order::Status;
+use crate::motion::order::{Order, Status};
 use crate::motion::slot::Slot;
 use crate::motion::top_down::collide::walls;
 use crate::motion::top_down::plan::arrival;
@@ -26,8 +28,8 @@ use crate::motion::top_down::plan::planner::Planner;
 use crate::motion::top_down::traffic::headway;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    JOINT_AFTER_JAM, JOINT_AFTER_NO_GAIN, JOINT_CELLS, JOINT_IN_THE_OPEN_AFTER, JOINT_INTERVAL,
-    JOINT_WORK, MAX_JOINT_TRIES, RETURNS_BEFORE_PLAN,
+    JOINT_AFTER_JAM, JOINT_AFTER_NO_GAIN, JOINT_CELLS, JOINT_FOR_ONE_FROM, JOINT_FOR_ONE_WORK,
+    JOINT_IN_THE_OPEN_AFTER, JOINT_INTERVAL, JOINT_WORK, MAX_JOINT_TRIES, RETURNS_BEFORE_PLAN,
 };
 use crate::nav::NavGrid;
 
@@ -55,6 +57,14 @@ impl JointPlans {
             {
                 self.try_plan(bodies, nav, planner, slot, level);
             }
+        }
+    }
+
+    /// Due after collision. Frees the members that have locked each other in place.
+    pub fn loosen(&self, bodies: &mut Bodies, nav: &NavGrid) {
+        for plan in &self.0 {
+            let members: Vec<Slot> = plan.active(bodies).collect();
+            wedge::loosen(bodies, nav, &members);
         }
     }
 
@@ -107,14 +117,24 @@ impl JointPlans {
             Some((tasks::assign(&group, bodies, nav, (walker, level > 0), &mut work)?, group))
         });
         planner.charge(work);
-        let Some((tasks, group)) = problem else { return false };
+        let Some((mut tasks, group)) = problem else { return false };
         let members: Vec<Slot> = group.members.iter().map(|member| member.0).collect();
         // Plans that cut each other short would get nowhere, so only a later one replaces another.
         if self.0.iter().any(|other| other.level >= level && other.moves_any_of(bodies, &members)) {
             return true;
         }
-        let (layouts, work) = solver::solve(&group.lattice.graph, &tasks, JOINT_WORK, bodies.now());
-        planner.charge((work + tasks.len() * group.lattice.len()) as u32);
+        let mut solve = |tasks: &[Task], budget| {
+            let (layouts, work) = solver::solve(&group.lattice.graph, tasks, budget, bodies.now());
+            planner.charge((work + tasks.len() * group.lattice.len()) as u32);
+            layouts
+        };
+        let mut layouts = solve(&tasks, JOINT_WORK);
+        if layouts.is_none() && level >= JOINT_FOR_ONE_FROM {
+            for (task, &slot) in tasks.iter_mut().zip(&members) {
+                task.is_optional = slot != walker;
+            }
+            layouts = solve(&tasks, JOINT_FOR_ONE_WORK);
+        }
         let Some(layouts) = layouts else { return true };
         self.0.retain(|other| {
             let overlaps = other.moves_any_of(bodies, &members);
@@ -131,7 +151,8 @@ impl JointPlans {
 /// Whether a walk has been stuck for so long that a plan is worth trying even in the open.
 fn is_last_resort(bodies: &Bodies, slot: Slot) -> bool {
     let jammed = bodies.clock().seconds_since(bodies.avoidance(slot).moved_at);
-    walk::has_fixed_goal(bodies, slot) && jammed >= JOINT_IN_THE_OPEN_AFTER
+    let is_in_flock = matches!(bodies.order(slot), Order::Drive { .. });
+    (is_in_flock || walk::has_fixed_goal(bodies, slot)) && jammed >= JOINT_IN_THE_OPEN_AFTER
 }
 
 /// Whether a body is jammed on its way somewhere, or has long come no nearer than it once was. The

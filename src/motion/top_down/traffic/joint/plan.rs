@@ -90,26 +90,33 @@ impl Plan {
             .flat_map(|member| (0..all[member].len()).map(move |visit| (member, visit)))
             .collect();
         entries.sort_by_key(|&(member, visit)| all[member][visit].1);
-        let (mut last, mut visits) = (vec![None; lattice.len()], vec![Vec::new(); all.len()]);
+        // Where small bodies are packed close, some start several vertices off, perhaps round a bend.
+        let approach = |(member, &start): (&(Slot, Vertex), &Vertex)| {
+            let visit = |vertex| Visit { at: lattice.point(vertex), after: None };
+            lattice.between(member.1, start).into_iter().map(visit).collect()
+        };
+        let mut visits: Vec<Vec<_>> = group.members.iter().zip(&layouts[0]).map(approach).collect();
+        let mut last = vec![None; lattice.len()];
         for (member, visit) in entries {
             let vertex = usize::from(all[member][visit].0);
-            let after = last[vertex].replace((member as u32, visit as u32));
+            let after = last[vertex].replace((member as u32, visits[member].len() as u32));
             visits[member].push(Visit { at: lattice.points[vertex], after });
         }
-        let member = |(&(slot, _), visits): (&(Slot, Vertex), Vec<Visit>)| {
-            let stays =
-                matches!(visits[..], [only] if is_out_of_the_way(bodies, slot, only.at, pitch));
+        let stays =
+            Vec::from_iter((0..visits.len()).map(|it| may_stay(bodies, group, &visits, it)));
+        let member = |((&(slot, _), visits), stays): ((&(Slot, Vertex), Vec<Visit>), bool)| {
             if !stays {
                 take_charge(bodies, slot);
             }
             let (who, since, current) = (bodies.identity(slot), bodies.now(), u32::from(stays));
             Member { who, visits: visits.into(), current, cleared: current, since }
         };
-        Self { members: group.members.iter().zip(visits).map(member).collect(), pitch, level }
+        let members = group.members.iter().zip(visits).zip(stays).map(member).collect();
+        Self { members, pitch, level }
     }
 
     /// The members that it still moves.
-    fn active(&self, bodies: &Bodies) -> impl Iterator<Item = Slot> {
+    pub fn active(&self, bodies: &Bodies) -> impl Iterator<Item = Slot> {
         let active = self.members.iter().filter(|it| (it.current as usize) < it.visits.len());
         active.filter_map(|member| bodies.find(member.who)).filter(|&it| is_in_plan(bodies, it))
     }
@@ -194,11 +201,20 @@ impl Plan {
     }
 }
 
-/// Whether a body that keeps its vertex can be left where it is.
-fn is_out_of_the_way(bodies: &Bodies, slot: Slot, vertex: Vec2, pitch: f32) -> bool {
-    let (body, off) = (bodies.body(slot), vertex - bodies.position(slot));
-    let slack = if body.is_going() { 0.0 } else { 0.5 * pitch };
-    off.x.abs().max(off.y.abs()) < slack
+/// Whether a member can be left where it is: it stands, keeps its vertex, and reaches into none that
+/// another has to get to. `visits` are by member.
+fn may_stay(bodies: &Bodies, group: &Group, visits: &[Vec<Visit>], member: usize) -> bool {
+    let body = bodies.body(group.members[member].0);
+    let [only] = visits[member][..] else { return false };
+    let hinders = |(other, visits): (&(Slot, Vertex), &Vec<Visit>)| {
+        let other = bodies.body(other.0);
+        let is_covered = |it: &Visit| it.at.distance(body.position) < body.radius + other.radius;
+        (other.is_going() || visits.len() > 1) && visits.iter().any(is_covered)
+    };
+    let off = only.at - body.position;
+    !body.is_going()
+        && off.x.abs().max(off.y.abs()) < 0.5 * group.lattice.pitch
+        && !group.members.iter().zip(visits).any(hinders)
 }
 
 /// Sets a member's velocity for a tick, and returns the speed that it may reach.

@@ -29,6 +29,8 @@ pub(super) const UNREACHED: u16 = u16::MAX;
 const SEARCHES: usize = 16;
 /// The share of the budget for each until one succeeds. One that goes astray seldom recovers.
 const SHARES: usize = 8;
+/// The same where most agents are optional, which is tried only when the way is long.
+const SHARES_FOR_ONE: usize = 2;
 /// Steps more than the longest path, within which a solution is not worth bettering.
 const GOOD_ENOUGH: usize = 8;
 
@@ -39,6 +41,8 @@ pub(super) struct Task {
     pub leaves: bool,
     /// It never makes room, so each of its moves is towards its goal.
     pub is_fixed: bool,
+    /// It heads for its goal, but chooses last, and a solution may leave it anywhere.
+    pub is_optional: bool,
     /// By vertex, whether it may go there.
     pub is_open: Vec<bool>,
 }
@@ -69,13 +73,15 @@ pub(super) fn solve(
 ) -> (Option<Vec<Layout>>, usize) {
     let mut step = GreedyStep::new(graph, tasks);
     let way = |it: usize| step.distances[it][usize::from(tasks[it].start)];
-    let farthest = (0..tasks.len()).map(way).max().unwrap_or(0);
+    let farthest =
+        (0..tasks.len()).filter(|&it| !tasks[it].is_optional).map(way).max().unwrap_or(0);
     let is_good = |layouts: &Vec<Layout>| layouts.len() <= usize::from(farthest) + GOOD_ENOUGH;
+    let shares = if tasks.iter().any(|task| task.is_optional) { SHARES_FOR_ONE } else { SHARES };
     let (mut best, mut work) = (None::<Vec<Layout>>, 0);
     for round in 0..SEARCHES {
         step.minds_dead_ends = round % 2 == 1;
         step.round = Digest(seed.into()).word(round as u64).0;
-        let allowed = best.as_ref().map_or(budget / SHARES, |best| 2 * best.len() * tasks.len());
+        let allowed = best.as_ref().map_or(budget / shares, |best| 2 * best.len() * tasks.len());
         let limit = budget.min(work + allowed);
         let found = search(&mut step, &mut work, limit);
         best = best.into_iter().chain(found).min_by_key(Vec::len);
@@ -94,7 +100,9 @@ fn search(step: &mut GreedyStep<'_>, work: &mut usize, limit: usize) -> Option<V
     let (mut nodes, mut open) = (vec![first], vec![0]);
     while let Some(&current) = open.last().filter(|_| *work < limit) {
         let node = &mut nodes[current];
-        if node.layout.iter().zip(tasks).all(|(&at, task)| at == GONE || at == task.goal) {
+        let is_done =
+            |(&at, task): (&Vertex, &Task)| task.is_optional || at == GONE || at == task.goal;
+        if node.layout.iter().zip(tasks).all(is_done) {
             let chain = std::iter::successors(Some(current), |&index| nodes[index].parent);
             let mut layouts: Vec<_> = chain.map(|index| nodes[index].layout.clone()).collect();
             layouts.reverse();
@@ -229,7 +237,10 @@ impl<'a> GreedyStep<'a> {
         let waited: Vec<u32> = layout.iter().enumerate().map(wait).collect();
         let mut order: Vec<usize> =
             (0..layout.len()).filter(|&agent| !self.has_left(agent, layout[agent])).collect();
-        order.sort_by_key(|&it| Reverse((waited[it], Digest(self.round).word(it as u64).0)));
+        order.sort_by_key(|&it| {
+            let tie = Digest(self.round).word(it as u64).0;
+            (self.tasks[it].is_optional, Reverse((waited[it], tie)))
+        });
         Node { layout, parent, waited, kept_out, order, fixed_moves: [SmallVec::new()].into() }
     }
 

@@ -8,7 +8,7 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::reach::is_in_view;
 use crate::motion::slot::Slot;
 use crate::motion::top_down::traffic::headway::destination;
-use crate::motion::top_down::walk;
+use crate::motion::top_down::{priority, walk};
 use crate::nav::{Goal, NavGrid, Search};
 
 /// One for each member. `None` if the way is barred for `walker`. Any other whose way is barred
@@ -41,7 +41,7 @@ pub(super) fn assign(
             let turn = (!is_fixed, aim.is_some(), from_start[usize::from(goal)]);
             turns.push((turn, tasks.len(), place, from_start));
         }
-        tasks.push(Task { start, goal, leaves, is_fixed, is_open });
+        tasks.push(Task { start, goal, leaves, is_fixed, is_optional: false, is_open });
     }
     // Those who stand keep their places, and walkers with one goal stop in the order that they come.
     turns.sort_by_key(|it| it.0);
@@ -88,8 +88,8 @@ fn trade_goals(tasks: &mut [Task], sharers: &[(usize, Vec2, Vec<u16>)]) {
 fn is_place_taken(group: &Group, bodies: &Bodies, slot: Slot, place: Vec2) -> bool {
     group.members.iter().any(|&(other, _)| {
         let its = destination(bodies, other).or(bodies.path_state(other).post);
-        let touch = bodies.body(slot).radius + bodies.body(other).radius;
-        other != slot && its.unwrap_or(bodies.position(other)).distance(place) < 0.95 * touch
+        let apart = priority::least_apart(bodies, slot, other);
+        other != slot && its.unwrap_or(bodies.position(other)).distance(place) < apart
     })
 }
 
@@ -132,7 +132,7 @@ fn goal(
 
 /// A different vertex for each member. Where several share one, the whole line from there to the
 /// nearest empty vertex moves up, so that nobody has to pass another. Circles that are wedged in a
-/// bend can part only one way, so if it `varies`, the side is drawn at random.
+/// bend can part only one way, so if it `varies`, the side is drawn at random, and at times who goes.
 fn starts(group: &Group, bodies: &Bodies, varies: bool) -> Vec<Vertex> {
     let (lattice, graph) = (&group.lattice, &group.lattice.graph);
     let from = |vertex| distances(graph, vertex, |_| true);
@@ -146,12 +146,13 @@ fn starts(group: &Group, bodies: &Bodies, varies: bool) -> Vec<Vertex> {
         let rank = |&it: &usize| (varies && from_side[it] > from_here[it], from_here[it]);
         let empty = (0..lattice.len()).filter(|&it| !starts.contains(&(it as Vertex)));
         let empty = empty.min_by_key(rank).expect("vertices outnumber members") as Vertex;
-        let to_empty = from(empty);
-        while here != empty {
-            let ways = graph[usize::from(here)].iter();
-            let to = *ways.min_by_key(|&&it| to_empty[usize::from(it)]).expect("it is connected");
-            let gap =
-                |&it: &usize| bodies.position(group.members[it].0).distance(lattice.point(to));
+        for to in lattice.between(here, empty).into_iter().chain([empty]) {
+            let gap = |&it: &usize| {
+                let lot = Digest(side).word(it as u64).word(0).0 >> 48;
+                let off = f32::from(varies && side >> 8 & 1 == 1) * lot as f32 / 65536.0;
+                bodies.position(group.members[it].0).distance(lattice.point(to))
+                    + off * lattice.pitch
+            };
             let sharers = (0..starts.len()).filter(|&member| starts[member] == here);
             let nearest = sharers.min_by(|a, b| gap(a).total_cmp(&gap(b)));
             starts[nearest.expect("one has just come")] = to;
