@@ -29,8 +29,8 @@ fn maze(mut scene: Scene, luck: &mut u64) -> Scene {
     scene
 }
 
-/// How many steps each wolf is from a tile, nearest first.
-fn steps_from(scene: &Scene, run: &Run, goal: Tile) -> Vec<usize> {
+/// How many steps each of some places is from a tile, nearest first.
+fn steps_from(scene: &Scene, places: impl IntoIterator<Item = Vec2>, goal: Tile) -> Vec<usize> {
     let (mut steps, mut open) = (BTreeMap::from([(goal, 0)]), VecDeque::from([goal]));
     while let Some((x, y)) = open.pop_front() {
         for next in [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)] {
@@ -41,7 +41,7 @@ fn steps_from(scene: &Scene, run: &Run, goal: Tile) -> Vec<usize> {
         }
     }
     let of = |at: Vec2| steps[&(at.x as usize / 32, at.y as usize / 32)];
-    let mut all: Vec<usize> = run.wolves().into_iter().map(of).collect();
+    let mut all: Vec<usize> = places.into_iter().map(of).collect();
     all.sort_unstable();
     all
 }
@@ -64,8 +64,42 @@ fn every_member_gets_through_a_maze_past_those_who_stand_in_it() {
             let at = (x, 1 + 2 * below(&mut luck, 3));
             scene = scene.npc(&format!("idler{x}"), at, "radius = 13");
         }
-        let steps = steps_from(&scene, &scene.play(60.0), (15, 9));
+        let steps = steps_from(&scene, scene.play(60.0).wolves(), (15, 9));
         assert!(steps[0] <= 1 && steps[5] <= 7, "seed {seed}: {steps:?}");
+    }
+}
+
+/// Nine rooms of 5 x 5 tiles, joined by doors one tile wide.
+fn rooms(mut scene: Scene, luck: &mut u64) -> Scene {
+    for wall in [6, 12] {
+        scene = scene.block(wall..wall + 1, 0..19).block(0..19, wall..wall + 1);
+    }
+    for (wall, first) in [6, 12].into_iter().flat_map(|wall| [1, 7, 13].map(|it| (wall, it))) {
+        scene.rows[wall][first + below(luck, 5)] = '.';
+        scene.rows[first + below(luck, 5)][wall] = '.';
+    }
+    scene
+}
+
+#[test]
+fn a_formation_of_mixed_members_ends_in_one_piece_at_its_goal() {
+    for seed in 0..36 {
+        let (mut luck, formation) = (seed, ["column", "line", "wedge"][seed as usize % 3]);
+        let pack = Pack { count: 2, radius: 13, speed: 100, tick_rate: 5 };
+        let keys = format!("behaviour = 'march'\nparams = {{ formation = '{formation}' }}");
+        let scene = Scene::of(19, pack, &keys).script("march", MARCH).player_at(centre(17, 17));
+        let mut scene = [maze, rooms][seed as usize / 3 % 2](scene, &mut luck);
+        for index in 0..8 {
+            let radius = [6, 8, 10, 13][below(&mut luck, 4)];
+            let speed = [70, 100, 145][below(&mut luck, 3)];
+            let keys = format!("flock = 'pack'\nradius = {radius}\nspeed = {speed}");
+            scene = scene.npc(&format!("cub{index}x"), (5, 9), &keys);
+        }
+        let run = scene.play(60.0);
+        let members = run.sim.bodies().filter(|body| body.id != "player");
+        let steps = steps_from(&scene, members.map(|body| body.position), (15, 9));
+        let widest_gap = steps.windows(2).map(|pair| pair[1] - pair[0]).max();
+        assert!(steps[0] <= 2 && widest_gap <= Some(4), "seed {seed}: {steps:?}");
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::activity::ActivityKind;
+use super::activity::{ActivityKind, Formation};
 use super::barriers::{Barrier, BarrierKind};
 use super::context::UpdateContext;
 use super::corridor::Corridor;
@@ -58,6 +58,8 @@ pub(super) struct Party {
     rests: bool,
     /// How far along the route a formation's head is, in px.
     head: f32,
+    /// Its formation came to a halt in pieces, so it goes the rest of the way as a herd.
+    broke_ranks: bool,
     /// Whether nobody took a step on the last update.
     still: bool,
 }
@@ -127,6 +129,15 @@ impl Party {
         self.head
     }
 
+    /// The shape that it walks in, if any.
+    #[inline]
+    pub fn formation(&self, cx: &UpdateContext<'_>) -> Option<Formation> {
+        match cx.activity.kind {
+            ActivityKind::Formation(shape) if !self.broke_ranks => Some(shape),
+            _ => None,
+        }
+    }
+
     pub fn barrier(&self) -> Option<Barrier> {
         self.barrier
     }
@@ -157,9 +168,15 @@ impl Party {
         head: Option<f32>,
         cx: &UpdateContext<'_>,
     ) {
+        let end = |it: &Option<Arc<Corridor>>| it.as_ref().map(|corridor| corridor.end());
+        self.broke_ranks &= end(&self.corridor) == end(&corridor);
         self.corridor = corridor;
         self.planned = Some((self.goal(cx), cx.nav.revision()));
         self.head = head.unwrap_or(self.head);
+        self.forget_progress();
+    }
+
+    fn forget_progress(&mut self) {
         self.best = None;
         self.best_sum = None;
         self.still = false;
@@ -231,7 +248,7 @@ impl Party {
     /// Moves a formation's head on, less the more its members lag. `lags` is their sum, and `gaps`
     /// the sum of how far each is from its place, in px.
     pub fn advance_head(&mut self, lags: f32, gaps: f32, cx: &UpdateContext<'_>) {
-        if let (ActivityKind::Formation(_), Some(corridor)) = (cx.activity.kind, &self.corridor) {
+        if let (Some(_), Some(corridor)) = (self.formation(cx), &self.corridor) {
             let seconds = cx.world.time.seconds(cx.metrics.interval) as f32;
             // If it waited by a bridge, those in their places would block it for the rest.
             let extent = cx.metrics.extent(self.count);
@@ -241,8 +258,9 @@ impl Party {
             let step = FORMATION_SPEED * cx.pace() * seconds * (1.5 - lag).clamp(0.1, 1.0);
             self.head = (self.head + step).min(corridor.length());
             // Some places may be in or behind walls, so it cannot wait for all to be filled.
-            self.at_end &= self.head >= corridor.length();
-            self.settled = self.has_settled(gaps, cx);
+            let is_home = self.head >= corridor.length();
+            self.at_end &= is_home;
+            self.note_sum(gaps, is_home && self.stop_distance(cx.metrics.scale).is_none(), cx);
         }
     }
 
@@ -296,9 +314,23 @@ impl Party {
             self.best = Some((self.middle, tick));
         }
         self.at_end = self.is_at_end(distances, cx);
-        if !matches!(cx.activity.kind, ActivityKind::Formation(_)) {
+        if self.formation(cx).is_none() {
             self.at_end = self.at_end && !(self.has_way() && is_hindered());
-            self.settled = self.has_settled(distances.iter().sum(), cx);
+            self.note_sum(distances.iter().sum(), self.at_end, cx);
+        }
+    }
+
+    /// Due when a formation's members have been steered. In a tight place they can all come to a halt
+    /// short of the goal or far apart, and it then gives up its shape. `is_hindered` says whether a
+    /// stranger is right in the way of any.
+    pub fn close_up(&mut self, is_hindered: impl Fn() -> bool, cx: &UpdateContext<'_>) {
+        let has_halted = self.formation(cx).is_some()
+            && (self.still || self.gets_no_nearer(cx.world))
+            && self.stop_distance(cx.metrics.scale).is_none()
+            && self.corridor.as_ref().is_some_and(|corridor| self.head >= corridor.length());
+        if has_halted && (!self.at_end || (self.front > cx.metrics.spacing && !is_hindered())) {
+            self.broke_ranks = true;
+            self.forget_progress();
         }
     }
 
@@ -322,14 +354,19 @@ impl Party {
         }
     }
 
-    /// A crowd in a narrow place would otherwise press on for ever.
-    fn has_settled(&mut self, sum: f32, cx: &UpdateContext<'_>) -> bool {
-        let (metrics, tick) = (&cx.metrics, cx.world.time.tick());
-        let step = 0.5 * metrics.scale.min(cx.pace());
-        if !self.at_end || self.best_sum.is_none_or(|(best, _)| sum < best - step) {
-            self.best_sum = Some((sum, tick));
+    /// Takes in how far all have to go, and settles if that has stopped falling. A crowd in a narrow
+    /// place would otherwise press on for ever. Time counts only while it `may_end`.
+    fn note_sum(&mut self, sum: f32, may_end: bool, cx: &UpdateContext<'_>) {
+        let step = 0.5 * cx.metrics.scale.min(cx.pace());
+        if !may_end || self.best_sum.is_none_or(|(best, _)| sum < best - step) {
+            self.best_sum = Some((sum, cx.world.time.tick()));
         }
-        let is_old = |since| cx.world.time.seconds(tick.saturating_sub(since)) > SETTLE_AFTER;
+        self.settled = self.at_end && self.gets_no_nearer(cx.world);
+    }
+
+    fn gets_no_nearer(&self, world: &World) -> bool {
+        let is_old =
+            |since| world.time.seconds(world.time.tick().saturating_sub(since)) > SETTLE_AFTER;
         self.best_sum.is_some_and(|(_, since)| is_old(since))
     }
 
@@ -405,6 +442,7 @@ impl Party {
         let is_current = corridor.goal().distance(self.goal(cx)) <= cx.metrics.scale;
         let has_halted = self.still && self.barrier.is_none() && self.early <= TOGETHER;
         let has_arrived = match cx.activity.kind {
+            ActivityKind::Formation(_) if self.broke_ranks => has_halted,
             ActivityKind::Formation(_) => self.head >= corridor.length() && has_halted,
             ActivityKind::Surround { .. } => has_halted,
             ActivityKind::Herd | ActivityKind::Search { .. } => self.is_there(cx) || has_halted,

@@ -6,7 +6,7 @@ use super::context::UpdateContext;
 use super::corridor::Corridor;
 use super::member::Member;
 use super::party::Party;
-use super::tuning::{HELD_UP, QUEUE_GAP};
+use super::tuning::{HELD_UP, QUEUE_GAP, WEDGE_GAP};
 use crate::math::Vec2;
 use crate::motion::Slot;
 
@@ -52,8 +52,13 @@ pub(super) fn throttle(
     let range = room + cx.metrics.radius + speed * seconds;
     motion.nearby(member.at(), range, |slot, at| {
         let before = member_in(slot, members, cx).filter(|other| {
-            // One that has chosen to stand may never move on, so it is passed instead.
+            // One that has chosen to stand may never move on, so it is passed instead. So is one that
+            // this member may itself be wedging against a door post.
+            let is_wedged = other.is_blocked()
+                && other.is_under_way()
+                && at.distance(member.at()) < (1.0 + WEDGE_GAP) * member.radius() + other.radius();
             other.party() == member.party()
+                && !is_wedged
                 && (other.is_under_way() || other.is_queued())
                 && turn(other, corridor, cx).is_some_and(|turn| turn < own)
         });
