@@ -2,14 +2,12 @@
 
 use super::conditions::Validity;
 use crate::math::hash_bytes;
-use crate::motion::Slot;
-use crate::world::{Actor, Serial};
+use crate::world::Actor;
 
 /// Component: the little that is read of every mind on every tick, to see whether it must think.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ThinkSchedule {
-    pub serial: Serial,
-    pub slot: Option<Slot>,
+    pub actor: Actor,
     pub rate: ThinkRate,
     /// While the square of every player's distance is over this, its transitions, guards and meters'
     /// conditions give the same answers as when they were last tried, so they are skipped.
@@ -28,8 +26,7 @@ impl ThinkSchedule {
     pub fn new(actor: Actor, rate: ThinkRate, has_work: bool, asleep: bool) -> Self {
         let (skip_distance_squared, known) = (f32::INFINITY, KnownTransitions::default());
         Self {
-            serial: actor.serial,
-            slot: actor.slot,
+            actor,
             rate,
             skip_distance_squared,
             skip_until: u32::MAX,

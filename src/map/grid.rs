@@ -13,6 +13,20 @@ pub const MAX_SIDE: u32 = 4096;
 /// The largest position or size on a map, in pixels. Beyond it, an `f32` skips whole pixels.
 pub(super) const MAX_PIXELS: f64 = 16_777_216.0;
 
+/// Rounds down, to within about four million of 0. NaN gives the least of those.
+///
+/// Without SSE4.1 `f32::floor` is a library call, and a cast takes several checks.
+#[inline]
+fn floor(number: f32) -> i32 {
+    /// A sum with this is rounded to a whole number, which its low bits then hold.
+    const SHIFT: f32 = (3 << 22) as f32;
+    const MOST: f32 = ((1 << 22) - 1) as f32;
+    let number = if number > -MOST { number } else { -MOST };
+    let number = if number < MOST { number } else { MOST };
+    let shifted = number + SHIFT;
+    shifted.to_bits() as i32 - SHIFT.to_bits() as i32 - i32::from(number < shifted - SHIFT)
+}
+
 /// A cell's column and row, from the grid's top left corner.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -155,8 +169,6 @@ impl Grid {
     /// The cell that holds a point. It may be off the grid.
     #[inline]
     pub fn cell_at(&self, point: Vec2) -> Cell {
-        // Without SSE4.1, `floor` is a library call.
-        let floor = |v: f32| (v as i32).saturating_sub(i32::from(v < (v as i32) as f32));
         let scaled = (point - self.origin) / self.cell_size;
         Cell::new(floor(scaled.x), floor(scaled.y))
     }

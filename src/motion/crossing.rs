@@ -23,8 +23,10 @@ pub(crate) struct Crossing {
 
 impl Crossing {
     /// The cross-section of at most `widest` cells that a body going `way` crosses at `cell`.
+    #[inline]
     fn at(ground: Ground<'_>, cell: Cell, way: Vec2, widest: i32) -> Option<Self> {
-        if ground.tile(cell).kind == TileKind::Wall {
+        let narrowest = ground.open_run(cell, true).min(ground.open_run(cell, false));
+        if narrowest as i32 > widest || ground.tile(cell).kind == TileKind::Wall {
             return None;
         }
         [(way.x, true), (way.y, false)].into_iter().find_map(|(part, upright)| {

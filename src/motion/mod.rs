@@ -196,9 +196,11 @@ impl Motion {
         self.bodies.definition(slot)
     }
 
-    /// Each body's terrain.
+    /// The terrain of each body that has one.
     pub fn terrains(&self) -> impl Iterator<Item = Terrain> {
-        self.bodies.alive().map(|slot| self.definition(slot).terrain)
+        let has_any = self.bodies.definitions().distinct().any(|it| it.terrain != Terrain::PLAIN);
+        let bodies = has_any.then(|| self.bodies.alive()).into_iter().flatten();
+        bodies.map(|slot| self.definition(slot).terrain).filter(|&it| it != Terrain::PLAIN)
     }
 
     pub fn order(&self, slot: Slot) -> &Order {

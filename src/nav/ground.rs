@@ -6,6 +6,7 @@ use super::lines::{first_hit, is_clear};
 use super::nearest::nearest;
 use super::query::Agent;
 use super::tables::clearance::ClearanceTable;
+use super::tables::open_runs::OpenRuns;
 use super::tuning::WALL_SLACK;
 use super::window::Window;
 use crate::map::{Cell, Grid, Terrain, Tile};
@@ -20,6 +21,9 @@ pub(super) struct MeasuredGrid {
     to_rough: ClearanceTable,
     /// To cells that block sight. Until one that is not solid does, `to_solid` serves.
     to_opaque: Option<ClearanceTable>,
+    open_runs: OpenRuns,
+    /// Whether some tile has been costly or slow.
+    has_had_costs: bool,
 }
 
 fn is_cover(tile: Tile) -> bool {
@@ -34,6 +38,8 @@ impl MeasuredGrid {
             to_solid: measure(Tile::is_solid),
             to_rough: measure(|tile| tile.is_solid() || tile.is_rough()),
             to_opaque: has_cover.then(|| measure(Tile::is_opaque)),
+            open_runs: OpenRuns::new(&grid),
+            has_had_costs: grid.tiles().0.iter().any(|tile| tile.slowed_cost() > 0.0),
             grid,
         }
     }
@@ -45,12 +51,15 @@ impl MeasuredGrid {
 
     /// A [repair](Self::repair) is due afterwards.
     pub fn set(&mut self, cell: Cell, tile: Tile) -> crate::source::Result<()> {
-        self.grid.set(cell, tile)
+        self.grid.set(cell, tile)?;
+        self.open_runs.repair(&self.grid, cell);
+        self.has_had_costs |= tile.slowed_cost() > 0.0;
+        Ok(())
     }
 
     /// Takes in the cells that have been set, which are all within `window`.
     pub fn repair(&mut self, window: Window, mut cells: impl Iterator<Item = Cell> + Clone) {
-        let Self { grid, to_solid, to_rough, to_opaque } = self;
+        let Self { grid, to_solid, to_rough, to_opaque, .. } = self;
         for table in [to_solid, to_rough].into_iter().chain(to_opaque.as_mut()) {
             table.repair(grid, window, cells.clone());
         }
@@ -122,6 +131,20 @@ impl<'a> Ground<'a> {
     /// Whether [`clearance`](Self::clearance) may be less than there is.
     pub fn has_terrain(self) -> bool {
         self.terrain != Terrain::PLAIN
+    }
+
+    /// If not, no cell is costly or slow.
+    #[inline]
+    pub fn may_have_costs(self) -> bool {
+        self.measured.has_had_costs || self.has_terrain()
+    }
+
+    /// At least how many cells that are not solid lie in a row, or a column, through a cell. That
+    /// one counts as open.
+    #[inline]
+    pub fn open_run(self, cell: Cell, is_column: bool) -> u32 {
+        let is_measured = self.grid().contains(cell) && !self.terrain.adds_obstacles();
+        if is_measured { self.measured.open_runs.at(cell, is_column) } else { 1 }
     }
 
     /// At least how many whole cells that are not solid lie on every side of a cell.

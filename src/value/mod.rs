@@ -110,11 +110,17 @@ impl Table {
 impl<K: Into<Name>, V: Into<Value>> FromIterator<(K, V)> for Table {
     /// Of two equal keys, the later wins.
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        let mut pairs: Vec<(Name, Value)> =
-            pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        pairs.reverse();
-        pairs.sort_by(|a, b| a.0.cmp(&b.0));
-        pairs.dedup_by(|a, b| a.0 == b.0);
+        Self::of_pairs(pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect())
+    }
+}
+
+impl Table {
+    fn of_pairs(mut pairs: Vec<(Name, Value)>) -> Self {
+        if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
+            pairs.reverse();
+            pairs.sort_by(|a, b| a.0.cmp(&b.0));
+            pairs.dedup_by(|a, b| a.0 == b.0);
+        }
         Self((!pairs.is_empty()).then(|| Arc::new(pairs)))
     }
 }

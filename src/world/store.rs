@@ -79,6 +79,11 @@ impl Components {
         self.ecs.query_mut()
     }
 
+    /// Each holds the actors that have the same components. They too are in no fixed order.
+    pub fn tables(&self) -> impl Iterator<Item = &Archetype> {
+        self.ecs.archetypes()
+    }
+
     fn note_types<B: Bundle>(&mut self) {
         for column in B::columns() {
             if !self.columns.iter().any(|known| known.info == column.info) {

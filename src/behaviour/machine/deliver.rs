@@ -4,6 +4,7 @@ use super::active::{ActiveMind, Delivery, Extra, Switch, work_on};
 use super::tree::{self, Woken};
 use super::{switch, transitions};
 use crate::behaviour::context::Runner;
+use crate::behaviour::definition::Behaviour;
 use crate::behaviour::mind::Mind;
 use crate::behaviour::progress::Awaits;
 use crate::behaviour::state::SimState;
@@ -35,7 +36,16 @@ pub(crate) fn start_minds(runner: &mut Runner<'_>) -> Result<()> {
 /// The last tick's events that some script waits for, in order.
 pub(crate) fn collect_mail(state: &SimState) -> Vec<Message> {
     let minds = state.world.components.view::<&Mind>();
+    let mut last = (Name::default(), true);
     let wanted = |to, name: &Name| {
+        // Most mail is a run of bumps, which often no behaviour listens for.
+        if last.0 != *name {
+            let may_listen = |it: &Behaviour| it.has_trees || it.listens.contains(name);
+            last = (name.clone(), state.behaviours().iter().any(|it| may_listen(it)));
+        }
+        if !last.1 {
+            return false;
+        }
         let mind = state.world.roster.by_serial(to).and_then(|actor| minds.get(actor.entity));
         mind.is_some_and(|mind| {
             state.behaviour(mind.behaviour).listens.contains(name)

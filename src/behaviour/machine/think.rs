@@ -16,6 +16,9 @@ use crate::world::{Actor, Life, World};
 /// A sleeper wakes at the sleep distance, and falls asleep at this multiple of it.
 const SLEEP_MARGIN: f32 = 1.1;
 
+/// How many schedules are searched at once for those that are due. A byte numbers each.
+const BATCH: usize = 256;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Work {
     /// Its transitions, guards and meters are known to change nothing.
@@ -85,57 +88,60 @@ pub(crate) fn prime_schedules(runner: &mut Runner<'_>) -> Result<()> {
 }
 
 /// By serial. Most minds have nothing to do on most ticks, and this is all that they cost.
-fn thoughts(state: &mut SimState) -> Vec<Thought> {
-    let (sleep, world) = (state.settings().sleep_distance, &mut state.world);
-    let mut players = world.roster.players().iter().map(|&player| Player::of(world, player));
-    let (first, others) = (players.next(), players.collect::<Vec<_>>());
-    let (motion, tick, mut thoughts) = (&world.motion, world.time.tick(), Vec::new());
-    let wake = sleep.filter(|_| first.is_some()).map_or(f32::INFINITY, |range| range * range);
-    let first = first.unwrap_or(Player { at: Vec2::new(f32::INFINITY, 0.0), scale: 1.0 });
-    let has_stopped = |schedule: &ThinkSchedule| {
-        schedule.rate.is_due(tick)
-            && schedule.slot.is_some_and(|slot| !matches!(motion.order(slot), Order::GoTo { .. }))
-    };
-    for (entity, schedule, mind, life) in
-        world.components.each::<(hecs::Entity, &ThinkSchedule, &Mind, &Life)>()
-    {
-        // The squared distance to the nearest player: as it is, and as sight has it.
-        let (mut far, mut looks_far) = (0.0, 0.0);
-        if let Some(at) = schedule.slot.map(|slot| motion.position(slot)) {
-            far = at.distance_squared(first.at);
-            looks_far = far * first.scale;
-            if !others.is_empty() && schedule.rate.is_due(tick) {
-                for other in &others {
-                    let squared = at.distance_squared(other.at);
-                    (far, looks_far) = (far.min(squared), looks_far.min(squared * other.scale));
+fn thoughts(state: &SimState) -> Vec<Thought> {
+    let (sleep, world) = (state.settings().sleep_distance, &state.world);
+    let players: Vec<_> = world.roster.players().iter().map(|&it| Player::of(world, it)).collect();
+    let wake = sleep.filter(|_| !players.is_empty()).map_or(f32::INFINITY, |range| range * range);
+    let (tick, mut thoughts) = (world.time.tick(), Vec::new());
+    for table in world.components.tables() {
+        let columns = (table.get::<&ThinkSchedule>(), table.get::<&Mind>(), table.get::<&Life>());
+        let (Some(schedules), Some(minds), Some(lives)) = columns else { continue };
+        for (batch, first) in schedules.chunks(BATCH).zip((0..).step_by(BATCH)) {
+            // Writing always and counting sometimes avoids a branch that cannot be predicted.
+            let (mut due, mut count) = ([0; BATCH], 0);
+            for (index, schedule) in batch.iter().enumerate() {
+                due[count % BATCH] = index as u8;
+                count += usize::from(schedule.rate.is_due(tick));
+            }
+            for index in due[..count].iter().map(|&index| usize::from(index)) {
+                let schedule = &batch[index];
+                let Some(work) = work(schedule, world, &players, wake) else { continue };
+                let (mind, life) = (&minds[first + index], &lives[first + index]);
+                if !mind.frozen && !life.leaving && life.born < tick {
+                    let (actor, behaviour, state) = (schedule.actor, mind.behaviour, mind.state);
+                    let elapsed = schedule.rate.interval(tick).min(tick - life.born);
+                    thoughts.push(Thought { actor, work, behaviour, state, elapsed });
                 }
             }
-        }
-        let work = if schedule.asleep {
-            if far <= wake { Work::Wake } else { continue }
-        } else if far > wake * (SLEEP_MARGIN * SLEEP_MARGIN) {
-            Work::Sleep
-        } else if looks_far <= schedule.skip_distance_squared || tick >= schedule.skip_until {
-            Work::TransitionsAndUpdate
-        } else if schedule.has_work || (schedule.awaits_walk && has_stopped(schedule)) {
-            Work::Update
-        } else {
-            continue;
-        };
-        if schedule.rate.is_due(tick) && !mind.frozen && !life.leaving && life.born < tick {
-            let actor = Actor { entity, serial: schedule.serial, slot: schedule.slot };
-            let elapsed = schedule.rate.interval(tick).min(tick - life.born);
-            thoughts.push(Thought {
-                actor,
-                work,
-                behaviour: mind.behaviour,
-                state: mind.state,
-                elapsed,
-            });
         }
     }
     thoughts.sort_by_key(|thought| thought.actor.serial);
     thoughts
+}
+
+/// What a mind whose turn it is has to do. `wake` is the square of the sleep distance.
+#[inline]
+fn work(schedule: &ThinkSchedule, world: &World, players: &[Player], wake: f32) -> Option<Work> {
+    let slot = schedule.actor.slot;
+    // The squared distance to the nearest player: as it is, and as sight has it.
+    let (far, looks_far) = slot.map_or((0.0, 0.0), |slot| {
+        let at = world.motion.position(slot);
+        players.iter().fold((f32::INFINITY, f32::INFINITY), |(far, looks_far), player| {
+            let squared = at.distance_squared(player.at);
+            (squared.min(far), (squared * player.scale).min(looks_far))
+        })
+    });
+    let has_stopped = |slot| !matches!(world.motion.order(slot), Order::GoTo { .. });
+    if schedule.asleep {
+        (far <= wake).then_some(Work::Wake)
+    } else if far > wake * (SLEEP_MARGIN * SLEEP_MARGIN) {
+        Some(Work::Sleep)
+    } else if looks_far <= schedule.skip_distance_squared || world.time.tick() >= schedule.skip_until {
+        Some(Work::TransitionsAndUpdate)
+    } else {
+        let awaited = schedule.awaits_walk && slot.is_some_and(has_stopped);
+        (schedule.has_work || awaited).then_some(Work::Update)
+    }
 }
 
 #[inline]

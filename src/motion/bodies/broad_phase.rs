@@ -7,9 +7,9 @@
 //! searched for on each tick. A body that is not solid is loose too, and has no pairs. Such
 //! bodies have lists of their own, so that a search for solid ones does not meet them.
 
-use std::ops::Range;
-
 use super::body::{Body, Locomotion, most};
+use super::bucket_layout::Layout;
+use super::candidates::Candidates;
 use crate::math::Vec2;
 use crate::motion::slot::Slot;
 use crate::motion::transient::Transient;
@@ -54,67 +54,29 @@ struct Entry {
     bucket: u32,
 }
 
-/// Rows of buckets laid end to end and wrapped, so that memory follows the bodies, not the map.
-#[derive(Clone, Copy, Debug, Default)]
-struct Layout {
-    /// Buckets to a pixel.
-    scale: Vec2,
-    /// Buckets from one row to the next.
-    pitch: u32,
-    /// The number of buckets, a power of two, less one.
-    mask: u32,
-}
-
-impl Layout {
-    fn new(row_height: f32, bodies: usize) -> Self {
-        let buckets = (bodies + bodies / 4).next_power_of_two().max(64) as u32;
-        let scale = Vec2::new(2.0 / row_height, 1.0 / row_height);
-        Self { scale, pitch: (2 * buckets).isqrt() | 1, mask: buckets - 1 }
+/// Writes the pairs of `candidates` that may touch, and those in avoidance range, into two lists
+/// from `counts` on. Returns the new counts.
+fn keep_close(
+    entries: &[Entry],
+    candidates: &[[u32; 2]],
+    lists: [&mut Vec<[u32; 2]>; 2],
+    counts: [usize; 2],
+) -> [usize; 2] {
+    let ([pairs, in_range], [mut count, mut seen]) = (lists, counts);
+    pairs.resize(pairs.len().max(count + candidates.len()), [0; 2]);
+    in_range.resize(in_range.len().max(seen + candidates.len()), [0; 2]);
+    let (pairs, in_range) = (&mut pairs[..], &mut in_range[..]);
+    for pair in candidates {
+        let [a, b] = pair.map(|index| &entries[index as usize]);
+        let (range, avoidance_range) = (a.bound + b.bound, a.avoidance_range + b.avoidance_range);
+        let square = a.at.distance_squared(b.at);
+        // Writing always and counting sometimes avoids a branch that cannot be predicted.
+        pairs[count] = [a.who, b.who];
+        in_range[seen] = [a.who, b.who];
+        count += usize::from(square < range * range);
+        seen += usize::from(square < avoidance_range * avoidance_range);
     }
-
-    #[inline]
-    fn buckets(self) -> usize {
-        self.mask as usize + 1
-    }
-
-    #[inline]
-    fn place(self, at: Vec2) -> (i32, i32) {
-        ((at.x * self.scale.x) as i32, (at.y * self.scale.y) as i32)
-    }
-
-    #[inline]
-    fn bucket(self, (column, row): (i32, i32)) -> usize {
-        ((row as u32).wrapping_mul(self.pitch).wrapping_add(column as u32) & self.mask) as usize
-    }
-
-    /// Visits the buckets of part of a row, which come in two runs where the array wraps.
-    #[inline]
-    fn row(self, row: i32, left: i32, right: i32, mut visit: impl FnMut(Range<usize>)) {
-        let (first, last) = (self.bucket((left, row)), self.bucket((right, row)));
-        let mut run = first..if first <= last { last } else { self.mask as usize } + 1;
-        loop {
-            visit(run.clone());
-            if run.end == last + 1 {
-                return;
-            }
-            run = 0..last + 1;
-        }
-    }
-
-    /// Visits every bucket that a square touches, once.
-    #[inline]
-    fn square(self, centre: Vec2, half: f32, mut visit: impl FnMut(Range<usize>)) {
-        let corner = Vec2::new(half, half);
-        let ((left, top), (right, bottom)) =
-            (self.place(centre - corner), self.place(centre + corner));
-        let rows = u64::from(bottom.abs_diff(top)) + 1;
-        if right.abs_diff(left) >= self.pitch || rows * u64::from(self.pitch) > self.mask.into() {
-            return visit(0..self.mask as usize + 1);
-        }
-        for row in top..bottom + 1 {
-            self.row(row, left, right, &mut visit);
-        }
-    }
+    [count, seen]
 }
 
 /// A loose body's place in its bucket's chain.
@@ -150,6 +112,7 @@ pub(crate) struct BroadPhase {
     aged: bool,
     /// Each body's bucket, during a rebuild.
     buckets: Transient<Vec<u32>>,
+    candidates: Transient<Candidates>,
 }
 
 impl BroadPhase {
@@ -241,40 +204,26 @@ impl BroadPhase {
     /// Each entry meets those after it in its own row, and those in the row below. A bucket is at
     /// least as wide as any extent, so two buckets to either side are enough.
     fn list_pairs(&mut self, in_range: &mut Vec<[u32; 2]>) {
-        let Self { layout, entries, starts, pairs, .. } = self;
-        let (mut count, mut seen) = (0, 0);
-        for (i, me) in entries.iter().enumerate() {
+        let Self { layout, entries, starts, pairs, candidates: Transient(candidates), .. } = self;
+        let mut counts = [0; 2];
+        for (me, i) in entries.iter().zip(0..) {
             let (own, below) = (me.bucket as usize, (me.bucket + layout.pitch - 2) as usize);
-            let mut meet = |others: &[Entry]| {
-                if pairs.len() < count + others.len() || in_range.len() < seen + others.len() {
-                    pairs.resize(pairs.len().max(count + others.len() + 1024), [0; 2]);
-                    in_range.resize(in_range.len().max(seen + others.len() + 1024), [0; 2]);
-                }
-                // Writing always and counting sometimes avoids a branch that cannot be predicted.
-                for other in others {
-                    let (range, avoidance_range) =
-                        (me.bound + other.bound, me.avoidance_range + other.avoidance_range);
-                    let square = me.at.distance_squared(other.at);
-                    pairs[count] = [me.who, other.who];
-                    in_range[seen] = [me.who, other.who];
-                    count += usize::from(square < range * range);
-                    seen += usize::from(square < avoidance_range * avoidance_range);
-                }
-            };
             if below + 5 <= layout.mask as usize {
-                meet(&entries[i + 1..starts[own + 3] as usize]);
-                meet(&entries[starts[below] as usize..starts[below + 5] as usize]);
-                continue;
+                candidates.add(i, i + 1..starts[own + 3]);
+                candidates.add(i, starts[below]..starts[below + 5]);
+            } else {
+                candidates.add(i, i + 1..starts[own + 1]);
+                for bucket in (own + 1..own + 3).chain(below..below + 5) {
+                    let bucket = bucket & layout.mask as usize;
+                    candidates.add(i, starts[bucket]..starts[bucket + 1]);
+                }
             }
-            meet(&entries[i + 1..starts[own + 1] as usize]);
-            for bucket in
-                (own + 1..own + 3).chain(below..below + 5).map(|it| it & layout.mask as usize)
-            {
-                meet(&entries[starts[bucket] as usize..starts[bucket + 1] as usize]);
+            if candidates.is_full() || i as usize + 1 == entries.len() {
+                counts = keep_close(entries, candidates.take(), [pairs, in_range], counts);
             }
         }
-        pairs.truncate(count);
-        in_range.truncate(seen);
+        pairs.truncate(counts[0]);
+        in_range.truncate(counts[1]);
     }
 
     /// The body must be [loosened](Self::loosen) afterwards.

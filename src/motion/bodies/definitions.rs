@@ -41,6 +41,11 @@ impl Definitions {
         put(&mut self.by_slot, slot, self.latest);
     }
 
+    /// Those that some slot has, which may be a free one.
+    pub fn distinct(&self) -> impl Iterator<Item = &BodyDef> {
+        self.shared.iter().filter(|(_, users)| *users > 0).map(|(keys, _)| keys)
+    }
+
     /// Whether a loaded table has `count` slots, and has counted them rightly.
     pub fn is_valid(&self, count: usize) -> bool {
         let mut users = vec![0; self.shared.len()];

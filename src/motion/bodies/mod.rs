@@ -11,3 +11,5 @@ pub(crate) mod path_state;
 pub(crate) mod registry;
 pub(crate) mod route;
 pub(crate) mod store;
+mod bucket_layout;
+mod candidates;

@@ -117,6 +117,28 @@ impl NavGrid {
             || are_connected(self.tables.with_regions(grid, &Search::by(agent)), a, b)
     }
 
+    /// A test of whether any of `starts` is [`connected`](Self::connected) to a cell.
+    pub(crate) fn connected_from<I: Iterator<Item = Cell>>(
+        &mut self,
+        starts: I,
+        agent: Agent,
+    ) -> impl Fn(Cell) -> bool + use<'_, I> {
+        let tables = self.tables.with_regions(self.cells.grid(), &Search::by(agent));
+        let region = move |cell| tables.regions.of(tables.steps, cell);
+        let mut homes: Vec<(Option<u32>, Cell)> = Vec::new();
+        for start in starts {
+            let own = region(start);
+            if own.is_none() || homes.iter().all(|home| home.0 != own) {
+                homes.push((own, start));
+            }
+        }
+        move |cell| {
+            let own = region(cell);
+            (own.is_some() && homes.iter().any(|home| home.0 == own))
+                || homes.iter().any(|home| are_connected(tables, home.1, cell))
+        }
+    }
+
     /// Builds now the tables that the first long search under `options` would build, so that the
     /// pause falls where you choose. It changes no result.
     pub fn prepare(&mut self, options: &Search<'_>) {

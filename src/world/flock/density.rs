@@ -1,9 +1,7 @@
 //! How crowded the ground round a flock is, and rays cast through that.
 
-use rustc_hash::FxHashMap;
-
 use super::tuning::{MOVING_WEIGHT, RAYS, TURN_WEIGHT};
-use crate::map::{Cell, Grid};
+use crate::map::{Cell, Grid, MAX_SIDE};
 use crate::math::Vec2;
 use crate::motion::Slot;
 use crate::nav::Ground;
@@ -11,30 +9,50 @@ use crate::world::World;
 
 /// A block is 2 to this power cells wide: about half of a flock's surroundings.
 const BLOCK_BITS: u32 = 4;
+const BLOCK_CELLS: usize = 1 << (2 * BLOCK_BITS);
 
 /// The weight of the bodies that are in a flock's way, by cell: all but its members and its target.
 /// Walls are read from the grid. It is never iterated, and every weight sums exactly.
 #[derive(Default)]
 pub(crate) struct Density {
-    /// By square block of cells, so that the map is small and few bodies add to it.
-    blocks: FxHashMap<Cell, usize>,
-    weights: Vec<f32>,
+    /// The first of the rectangle of square blocks that holds every weight, and its size in blocks.
+    corner: Cell,
+    size: [u32; 2],
+    /// For each of those, its place in `weights`. Those with no body share the first.
+    places: Vec<u32>,
+    weights: Vec<[f32; BLOCK_CELLS]>,
     bodies: usize,
 }
 
 impl Density {
     /// No body weighs on cells more than `range` px from its centre.
     pub(super) fn of(strangers: &[Slot], range: f32, world: &World) -> Self {
-        let mut density = Self { bodies: strangers.len(), ..Self::default() };
-        let grid = &world.map.grid;
-        for &slot in strangers {
-            let at = world.motion.position(slot);
-            let stands = world.motion.velocity(slot) == Vec2::ZERO;
-            let half = (0.9 * world.motion.definition(slot).radius).min(range);
-            let [first, last] = [-half, half].map(|by| grid.cell_at(at + Vec2::new(by, by)));
+        let (grid, motion) = (&world.map.grid, &world.motion);
+        let footprint = |&slot: &Slot| {
+            let (at, half) = (motion.position(slot), 0.9 * motion.definition(slot).radius);
+            let corner = Vec2::new(1.0, 1.0) * half.min(range);
+            let weight = if motion.velocity(slot) == Vec2::ZERO { 1.0 } else { MOVING_WEIGHT };
+            (grid.cell_at(at - corner), grid.cell_at(at + corner), weight)
+        };
+        let footprints: Vec<_> = strangers.iter().map(footprint).collect();
+        let corners = footprints.iter().map(|&(first, last, _)| (first, last));
+        let Some((min, max)) = corners.reduce(|(a, b), (c, d)| {
+            (Cell::new(a.x.min(c.x), a.y.min(c.y)), Cell::new(b.x.max(d.x), b.y.max(d.y)))
+        }) else {
+            return Self::default();
+        };
+        // Only in a side view can a body be far off the grid.
+        let side = |along: i32| along.clamp(-(MAX_SIDE as i32), 2 * MAX_SIDE as i32) >> BLOCK_BITS;
+        let corner = Cell::new(side(min.x), side(min.y));
+        let size = [side(max.x) - corner.x, side(max.y) - corner.y].map(|span| span as u32 + 1);
+        let places = vec![0; (size[0] * size[1]) as usize];
+        let mut weights = Vec::with_capacity(1 + places.len().min(strangers.len()));
+        weights.push([0.0; BLOCK_CELLS]);
+        let mut density = Self { corner, size, places, weights, bodies: strangers.len() };
+        for (first, last, weight) in footprints {
             for y in first.y..last.y + 1 {
                 for x in first.x..last.x + 1 {
-                    density.add(Cell::new(x, y), if stands { 1.0 } else { MOVING_WEIGHT });
+                    density.add(Cell::new(x, y), weight);
                 }
             }
         }
@@ -43,13 +61,22 @@ impl Density {
 
     #[inline]
     fn add(&mut self, cell: Cell, weight: f32) {
-        let (block, offset) = locate(cell);
-        let start = *self.blocks.entry(block).or_insert_with(|| {
-            let start = self.weights.len();
-            self.weights.resize(start + (1 << (2 * BLOCK_BITS)), 0.0);
-            start
-        });
-        self.weights[start + offset] += weight;
+        let Some((block, offset)) = self.locate(cell) else { return };
+        if self.places[block] == 0 {
+            self.places[block] = self.weights.len() as u32;
+            self.weights.push([0.0; BLOCK_CELLS]);
+        }
+        self.weights[self.places[block] as usize][offset] += weight;
+    }
+
+    /// A cell's block, and its place within that.
+    #[inline]
+    fn locate(&self, Cell { x, y }: Cell) -> Option<(usize, usize)> {
+        let within = |along: i32| (along & ((1 << BLOCK_BITS) - 1)) as usize;
+        let (column, row) =
+            (((x >> BLOCK_BITS) - self.corner.x) as u32, ((y >> BLOCK_BITS) - self.corner.y) as u32);
+        (column < self.size[0] && row < self.size[1])
+            .then(|| ((row * self.size[0] + column) as usize, within(y) << BLOCK_BITS | within(x)))
     }
 
     /// How many it weighed.
@@ -62,9 +89,10 @@ impl Density {
     }
 
     /// Of bodies alone.
+    #[inline]
     pub(super) fn crowd(&self, cell: Cell) -> f32 {
-        let (block, offset) = locate(cell);
-        self.blocks.get(&block).map_or(0.0, |start| self.weights[start + offset])
+        let weight = |(block, offset): (usize, usize)| self.weights[self.places[block] as usize][offset];
+        self.locate(cell).map_or(0.0, weight)
     }
 
     /// Infinite in a wall.
@@ -94,13 +122,6 @@ impl Density {
         });
         rays.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(way, |(ray, _)| ray)
     }
-}
-
-/// A cell's block, and its place within that.
-#[inline]
-fn locate(Cell { x, y }: Cell) -> (Cell, usize) {
-    let within = |along: i32| (along & ((1 << BLOCK_BITS) - 1)) as usize;
-    (Cell::new(x >> BLOCK_BITS, y >> BLOCK_BITS), within(y) << BLOCK_BITS | within(x))
 }
 
 /// Points a cell or less apart, from just after `from` up to `to`.

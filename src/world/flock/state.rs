@@ -155,36 +155,35 @@ impl Flock {
             ..Agent::default()
         };
         let cell_of = |slot| world.map.grid.cell_at(world.motion.position(slot));
-        // One cell for each connected region that a member stands in.
-        let mut regions = Vec::new();
-        for cell in self.members.iter().map(|member| cell_of(member.slot())) {
-            if !regions.iter().any(|region| nav.connected(*region, cell, agent)) {
-                regions.push(cell);
-            }
-        }
-        strangers.retain(|slot| regions.iter().any(|it| nav.connected(*it, cell_of(*slot), agent)));
+        let is_joined = nav.connected_from(self.members.iter().map(|it| cell_of(it.slot())), agent);
+        strangers.retain(|slot| is_joined(cell_of(*slot)));
         Density::of(&strangers, self.range(world), world)
     }
 
     /// The bodies that it notices, in no order: all in range but its members and its target.
     fn strangers(&self, world: &World) -> Vec<Slot> {
-        let goal = self.durable.activity.as_ref().map(|activity| activity.goal);
-        let target = self.durable.target.map(|target| target.who);
-        let is_target = |serial| Some(serial) == target || Some(ActivityGoal::Body(serial)) == goal;
         let mut strangers = Vec::new();
         if world.roster.body_count() <= self.members.len() {
             return strangers;
         }
+        let goal = match self.durable.activity.as_ref().map(|activity| activity.goal) {
+            Some(ActivityGoal::Body(serial)) => Some(serial),
+            _ => None,
+        };
+        let targets = [goal, self.durable.target.map(|target| target.who)]
+            .map(|serial| world.roster.by_serial(serial?)?.slot);
+        let lowest = self.members.iter().map(|member| member.slot().index()).min().unwrap_or(0);
         let (centre, mut own, mut extent) = (world.position(self.actor), Vec::new(), 0.0);
         for member in &self.members {
-            own.resize(own.len().max(member.slot().index() + 1), false);
-            own[member.slot().index()] = true;
+            let place = member.slot().index() - lowest;
+            own.resize(own.len().max(place + 1), false);
+            own[place] = true;
             extent = world.motion.position(member.slot()).distance_squared(centre).max(extent);
         }
         world.motion.nearby(centre, extent.sqrt() + self.range(world), |slot, _| {
-            if own.get(slot.index()) != Some(&true)
+            if own.get(slot.index().wrapping_sub(lowest)) != Some(&true)
                 && world.motion.is_solid(slot)
-                && world.roster.by_slot(slot).is_some_and(|body| !is_target(body.serial))
+                && !targets.contains(&Some(slot))
             {
                 strangers.push(slot);
             }

@@ -54,7 +54,8 @@ pub(crate) struct Integrator {
     /// The close pairs in which one steps into the space that the other leaves. If either's step is
     /// taken back, so is the other's.
     tails: Vec<[u32; 2]>,
-    /// The bodies that move one at a time, in the order that they do.
+    /// The bodies that move one at a time: a bit for each slot, and then in the order that they do.
+    is_hindered: Vec<u64>,
     hindered: Vec<Slot>,
     sort_keys: Vec<u64>,
     /// Each body's first link, and each link's body and next link.
@@ -115,7 +116,7 @@ impl Integrator {
     /// Moves every body that is not near a wall or its waypoint, as if it were alone.
     fn step_freely(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
         let (dt, lag, count) = (bodies.dt(), Timing::of(bodies.dt()).lag, bodies.all().len());
-        self.hindered.clear();
+        self.is_hindered.resize(count.div_ceil(64), 0);
         self.first.resize(count, FREE);
         self.undo.resize(count, Undo::default());
         let (hot, previous, wall_gaps, definitions) = bodies.columns_mut();
@@ -153,7 +154,7 @@ impl Integrator {
             };
             if arrives || *wall_gap < 0.0 {
                 self.first[i] = END;
-                self.hindered.push(Slot(i as u32));
+                self.is_hindered[i / 64] |= 1 << (i % 64);
                 continue;
             }
             body.velocity = body.ease(desired, lag);
@@ -244,24 +245,29 @@ impl Integrator {
             body.velocity = undo.velocity;
             body.easing = undo.easing;
             self.first[slot as usize] = END;
-            self.hindered.push(Slot(slot));
+            self.is_hindered[slot as usize / 64] |= 1 << (slot % 64);
         }
     }
 
     /// Puts quarries before their chasers, and then the oldest first.
     fn sort_hindered(&mut self, bodies: &Bodies) {
         // Plain numbers sort much faster than tuples.
-        let key = |&slot: &Slot| {
+        let key = |slot: Slot| {
             let turn = u64::from(bodies.chase_depth(slot)) << u32::BITS
                 | u64::from(bodies.registry().birth(slot));
             turn << SLOT_BITS | u64::from(slot.0)
         };
         self.sort_keys.clear();
-        self.sort_keys.extend(self.hindered.iter().map(key));
-        self.sort_keys.sort_unstable();
-        for (slot, key) in self.hindered.iter_mut().zip(&self.sort_keys) {
-            *slot = Slot((key % (1 << SLOT_BITS)) as u32);
+        for (bits, first) in self.is_hindered.iter_mut().zip((0..).step_by(64)) {
+            while *bits != 0 {
+                self.sort_keys.push(key(Slot(first + bits.trailing_zeros())));
+                *bits &= *bits - 1;
+            }
         }
+        // By slot, they are usually in order already.
+        self.sort_keys.sort_unstable();
+        self.hindered.clear();
+        self.hindered.extend(self.sort_keys.iter().map(|key| Slot((key % (1 << SLOT_BITS)) as u32)));
     }
 
     /// Lists each hindered body's neighbours.

@@ -265,8 +265,8 @@ impl Resolver {
     /// Others crowd no member of a flock onto costlier ground than it is heading for.
     fn meet_shores(&mut self, bodies: &Bodies, nav: &NavGrid, slot: Slot) {
         let (body, ground) = (bodies.body(slot), walk::ground(bodies, slot, nav));
-        let cell = nav.grid().cell_at(body.position);
-        if ground.rough_clearance(cell) == 0
+        if ground.may_have_costs()
+            && ground.rough_clearance(nav.grid().cell_at(body.position)) == 0
             && body.locomotion != Locomotion::Direct
             && matches!(bodies.order(slot), Order::Drive { .. })
         {

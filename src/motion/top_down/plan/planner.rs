@@ -147,7 +147,11 @@ impl Planner {
 }
 
 /// The walkers in the queue by the cell of their goal, and then in the order that they asked.
-struct Waiting(Vec<(Cell, Slot)>);
+struct Waiting {
+    /// A goal's [`key`](Self::key) above a place in `walkers`. Plain numbers sort fastest.
+    sorted: Vec<u64>,
+    walkers: Vec<Slot>,
+}
 
 impl Waiting {
     /// It leaves out those too far back to be served with `work`.
@@ -158,14 +162,21 @@ impl Waiting {
             _ => None,
         };
         let alive = bodies.requests().take(count).filter_map(|it| bodies.find(it));
-        let mut all: Vec<_> = alive.filter_map(goal).collect();
-        all.sort_by_key(|&(cell, _)| cell);
-        Self(all)
+        let entry = |((cell, slot), place): (_, u64)| (Self::key(cell) << u32::BITS | place, slot);
+        let (mut sorted, walkers): (Vec<_>, _) = alive.filter_map(goal).zip(0..).map(entry).unzip();
+        sorted.sort_unstable();
+        Self { sorted, walkers }
+    }
+
+    /// Different for each cell of a grid.
+    fn key(cell: Cell) -> u64 {
+        u64::from(cell.y as u16) << u16::BITS | u64::from(cell.x as u16)
     }
 
     fn bound_for(&self, goal: Cell) -> impl Iterator<Item = Slot> {
-        let first = self.0.partition_point(|&(cell, _)| cell < goal);
-        self.0[first..].iter().take_while(move |&&(cell, _)| cell == goal).map(|&(_, slot)| slot)
+        let [first, end] = [Self::key(goal), Self::key(goal) + 1]
+            .map(|key| self.sorted.partition_point(|entry| entry >> u32::BITS < key));
+        self.sorted[first..end].iter().map(|&entry| self.walkers[entry as u32 as usize])
     }
 }
 
