@@ -14,7 +14,7 @@ pub(crate) struct ThinkSchedule {
     pub skip_distance_squared: f32,
     /// The tick from which they are tried wherever the player is.
     pub skip_until: u32,
-    pub known: KnownTransitions,
+    pub known: KnownAnswers,
     /// An active state has an `update`, so it thinks even while transitions are skipped.
     pub has_work: bool,
     /// A step waits for a walk, so it thinks once it has none.
@@ -24,7 +24,7 @@ pub(crate) struct ThinkSchedule {
 
 impl ThinkSchedule {
     pub fn new(actor: Actor, rate: ThinkRate, has_work: bool, asleep: bool) -> Self {
-        let (skip_distance_squared, known) = (f32::INFINITY, KnownTransitions::default());
+        let (skip_distance_squared, known) = (f32::INFINITY, KnownAnswers::default());
         Self {
             actor,
             rate,
@@ -55,29 +55,27 @@ impl ThinkSchedule {
     /// Has its transitions tried afresh.
     pub fn invalidate(&mut self) {
         self.skip_distance_squared = f32::INFINITY;
-        self.known = KnownTransitions::default();
+        self.known = KnownAnswers::default();
     }
 }
 
-/// The answers of those of a behaviour's first 16 transitions that depend only on the params, the
-/// health and the state, a bit for each.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct KnownTransitions {
-    known: u16,
-    matching: u16,
+/// The answers of the tests that depend only on the params, the health and the state, a bit for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct KnownAnswers {
+    known: u32,
+    holding: u32,
 }
 
-impl KnownTransitions {
+impl KnownAnswers {
     #[inline]
-    pub fn get(self, number: usize) -> Option<bool> {
-        (number < 16 && self.known >> number & 1 == 1).then(|| self.matching >> number & 1 == 1)
+    pub fn get(self, bit: u32) -> Option<bool> {
+        (self.known & bit != 0).then_some(self.holding & bit != 0)
     }
 
-    pub fn set(&mut self, number: usize, matches: bool) {
-        if number < 16 {
-            self.known |= 1 << number;
-            self.matching |= u16::from(matches) << number;
-        }
+    #[inline]
+    pub fn set(&mut self, bit: u32, holds: bool) {
+        self.known |= bit;
+        self.holding |= if holds { bit } else { 0 };
     }
 }
 

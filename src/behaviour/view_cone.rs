@@ -2,7 +2,7 @@
 
 use super::conditions::{Npc, Validity};
 use super::context::Caches;
-use super::definition::{Condition, NodeKind};
+use super::definition::{Formula, NodeKind, Test};
 use super::mind::Mind;
 use super::state::SimState;
 use crate::world::Actor;
@@ -27,14 +27,14 @@ pub(crate) fn view_cones(
             rows.filter(|it| it.from.is_empty() || it.from.iter().any(|id| path.contains(id)));
         let of_meters = scope.meters.iter().flat_map(|rule| &rule.when);
         for condition in rows.flat_map(|row| &row.when).chain(of_meters) {
-            add_looks(condition, &npc, &mut cones);
+            add_looks(&condition.formula, &npc, &mut cones);
         }
     }
     for tree in active().flat_map(|state| &state.tree) {
         for id in tree.ids() {
             if let NodeKind::Guard(condition) | NodeKind::Condition(condition) = &tree.node(id).kind
             {
-                add_looks(condition, &npc, &mut cones);
+                add_looks(&condition.formula, &npc, &mut cones);
             }
         }
     }
@@ -49,30 +49,32 @@ pub(crate) fn view_cones(
     cones
 }
 
-fn add_looks(condition: &Condition, npc: &Npc<'_>, cones: &mut Vec<ViewCone>) {
-    match condition {
-        Condition::BuiltIn(condition) => cones.extend(condition.test.view_cone(&npc.params)),
-        Condition::Named(_, inner) => add_looks(inner, npc, cones),
-        Condition::All(parts) if parts.iter().any(|part| is_always_false(part, npc)) => {}
-        Condition::All(parts) | Condition::Any(parts) | Condition::None(parts) => {
+fn add_looks(formula: &Formula, npc: &Npc<'_>, cones: &mut Vec<ViewCone>) {
+    match formula {
+        Formula::Test(Test::BuiltIn(condition)) => {
+            cones.extend(condition.test.view_cone(&npc.params))
+        }
+        Formula::Named(_, inner) => add_looks(inner, npc, cones),
+        Formula::All(parts) if parts.iter().any(|part| is_always_false(part, npc)) => {}
+        Formula::All(parts) | Formula::Any(parts) | Formula::None(parts) => {
             parts.iter().for_each(|part| add_looks(part, npc, cones));
         }
-        Condition::Lua(..) => {}
+        Formula::Test(Test::Lua(..)) => {}
     }
 }
 
 /// Until the NPC's params, health or state change.
-fn is_always_false(condition: &Condition, npc: &Npc<'_>) -> bool {
-    match condition {
-        Condition::Any(parts) => parts.iter().all(|part| is_always_false(part, npc)),
-        Condition::BuiltIn(condition) => {
+fn is_always_false(formula: &Formula, npc: &Npc<'_>) -> bool {
+    match formula {
+        Formula::Any(parts) => parts.iter().all(|part| is_always_false(part, npc)),
+        Formula::Test(Test::BuiltIn(condition)) => {
             !condition.is_volatile
                 && condition
                     .test
                     .evaluate(npc)
                     .is_ok_and(|it| it.validity == Validity::CONSTANT && !it.reading.holds)
         }
-        Condition::Named(_, inner) => is_always_false(inner, npc),
-        Condition::All(_) | Condition::None(_) | Condition::Lua(..) => false,
+        Formula::Named(_, inner) => is_always_false(inner, npc),
+        Formula::All(_) | Formula::None(_) | Formula::Test(Test::Lua(..)) => false,
     }
 }

@@ -1,5 +1,7 @@
 //! Where a body last saw others.
 
+use smallvec::SmallVec;
+
 use super::roster::{PLAYER, Roster};
 use crate::math::Vec2;
 use crate::value::Name;
@@ -43,7 +45,7 @@ pub(super) struct Sighting {
 
 /// Component: the latest sighting of each subject.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sightings(thin_vec::ThinVec<Sighting>);
+pub(super) struct Sightings(SmallVec<[Sighting; 1]>);
 
 impl Sightings {
     pub fn all(&self) -> &[Sighting] {

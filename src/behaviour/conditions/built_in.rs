@@ -94,7 +94,7 @@ impl Reading {
         Self { limit: seconds, ..Self::of(holds) }
     }
 
-    pub(super) fn valid(self, validity: Validity) -> Outcome {
+    pub fn valid(self, validity: Validity) -> Outcome {
         Outcome { reading: self, validity, seen: None }
     }
 

@@ -59,6 +59,21 @@ impl Operand {
     /// One that is not set counts as 0.
     #[inline]
     pub fn number(&self, params: &ParamView<'_>) -> Result<f64, Problem> {
+        self.as_set(params).and_then(Value::as_f64).map_or_else(|| self.any_number(params), Ok)
+    }
+
+    /// The value of one that is fixed or a param, leaving aside a script's copy of a table.
+    #[inline]
+    fn as_set<'a>(&'a self, params: &ParamView<'a>) -> Option<&'a Value> {
+        match self {
+            Self::Fixed(value) => Some(value),
+            Self::Param(id) => Some(params.own.get(params.declared, *id)),
+            Self::Memory(_) | Self::Meter(_) => None,
+        }
+    }
+
+    #[inline(never)]
+    fn any_number(&self, params: &ParamView<'_>) -> Result<f64, Problem> {
         match &*self.value(params)? {
             Value::Nil | Value::Bool(false) => Ok(0.0),
             value => fields::number(value).map_err(|problem| self.blame(problem)),
@@ -68,6 +83,14 @@ impl Operand {
     /// A name means a body if there is one, else a place if there is one, else an absent body.
     #[inline]
     pub(super) fn about(&self, params: &ParamView<'_>) -> Result<About, Problem> {
+        match self.as_set(params) {
+            Some(Value::Text(id)) if id == PLAYER => Ok(About::Bodies(Subject::Player)),
+            _ => self.about_any(params),
+        }
+    }
+
+    #[inline(never)]
+    fn about_any(&self, params: &ParamView<'_>) -> Result<About, Problem> {
         let (value, world) = (self.value(params)?, params.world);
         Ok(match &*value {
             Value::Text(id) if id == PLAYER => About::Bodies(Subject::Player),

@@ -32,6 +32,8 @@ pub(crate) struct Behaviour {
     pub has_trees: bool,
     /// Whether any of its conditions looks for somebody.
     pub looks: bool,
+    /// How many tests of its conditions have asked for a [bit](super::Step::bit).
+    pub(super) remembered_tests: u32,
 }
 
 /// What a behaviour and a state both have.

@@ -190,7 +190,10 @@ impl Compiler<'_> {
         };
         let [when, update] = [0, 1].map(|index| arguments.get(index).unwrap_or(&Lua::Nil));
         self.reader.at(site, |reader| {
-            (reader.function("update", update), condition_reader::read(reader, "only_when", when))
+            (
+                reader.function("update", update),
+                condition_reader::read_remembered(reader, "only_when", when),
+            )
         })
     }
 
@@ -232,7 +235,7 @@ impl Compiler<'_> {
         let (on, restart) = (self.reader.names(&keys, "on"), self.reader.flag(&keys, "restart"));
         let when = keys
             .get("when")
-            .and_then(|when| condition_reader::read(&mut self.reader, "when", when));
+            .and_then(|when| condition_reader::read_remembered(&mut self.reader, "when", when));
         let Some(to) = keys.get("to") else {
             self.reader.complain("transitions", Problem::new("a row of transitions needs a `to`"));
             return None;

@@ -3,9 +3,10 @@
 use mlua::Value as Lua;
 
 use super::blame::function_label;
-use super::condition::{BuiltInCondition, Condition};
+use super::condition::{BuiltInCondition, Condition, Formula, Test};
 use super::reader::{Reader, Recipe, text};
 use crate::behaviour::conditions;
+use crate::lua::Shared;
 use crate::value::Problem;
 
 /// Whether a value is a condition or an operand, which alone means "is set".
@@ -16,13 +17,23 @@ pub(super) fn is_condition(value: &Lua) -> bool {
 
 /// `key` is what holds it, for messages.
 pub(super) fn read(reader: &mut Reader<'_>, key: &str, value: &Lua) -> Option<Condition> {
-    read_part(reader, key, value, 0)
+    read_part(reader, key, value, 0).map(Condition::new)
 }
 
-fn read_part(reader: &mut Reader<'_>, key: &str, value: &Lua, depth: usize) -> Option<Condition> {
+/// The same, for one that has the same meaning whenever it is tried in one state.
+pub(super) fn read_remembered(
+    reader: &mut Reader<'_>,
+    key: &str,
+    value: &Lua,
+) -> Option<Condition> {
+    Some(read(reader, key, value)?.remembered(&mut reader.behaviour.remembered_tests))
+}
+
+fn read_part(reader: &mut Reader<'_>, key: &str, value: &Lua, depth: usize) -> Option<Formula> {
     reader.count_part(key, depth)?;
     if let Lua::Function(function) = value {
-        return Some(Condition::Lua(function.clone(), function_label(reader.sandbox, function)));
+        let label = function_label(reader.sandbox, function);
+        return Some(Formula::Test(Test::Lua(function.clone(), label)));
     }
     let Some(Recipe { name, arguments, site }) = Recipe::of(value, "op") else {
         if is_condition(value) {
@@ -33,16 +44,16 @@ fn read_part(reader: &mut Reader<'_>, key: &str, value: &Lua, depth: usize) -> O
     };
     reader.at(site, |reader| {
         let combine = match (name.as_str(), &arguments[..]) {
-            ("all", _) => Condition::All,
-            ("any", _) => Condition::Any,
-            ("none", _) => Condition::None,
+            ("all", _) => Formula::All,
+            ("any", _) => Formula::Any,
+            ("none", _) => Formula::None,
             ("named", [label, inner]) => {
                 let Some(label) = text(label) else {
                     let problem = Problem::new("when.named: the name comes first, in quotes");
                     reader.complain("named", problem);
                     return None;
                 };
-                return Some(Condition::Named(
+                return Some(Formula::Named(
                     label,
                     read_part(reader, key, inner, depth + 1)?.into(),
                 ));
@@ -57,10 +68,11 @@ fn read_part(reader: &mut Reader<'_>, key: &str, value: &Lua, depth: usize) -> O
 }
 
 /// `word` leads to the line of a mistake.
-fn built_in(reader: &mut Reader<'_>, name: &str, given: &[Lua], word: &str) -> Option<Condition> {
+fn built_in(reader: &mut Reader<'_>, name: &str, given: &[Lua], word: &str) -> Option<Formula> {
     let (test, is_volatile) = reader.arguments(word, given, |arguments| {
         Ok((conditions::read(name, arguments)?, arguments.are_volatile()))
     })?;
     reader.behaviour.looks |= test.looks();
-    Some(Condition::BuiltIn(BuiltInCondition { test, is_volatile, site: reader.site() }))
+    let condition = BuiltInCondition { test, is_volatile, site: reader.site() };
+    Some(Formula::Test(Test::BuiltIn(Shared::new(condition))))
 }

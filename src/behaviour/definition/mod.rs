@@ -19,6 +19,6 @@ mod tree_reader;
 pub(crate) use self::behaviour::{Behaviour, State, StateId, Transition};
 pub(crate) use self::blame::{Site, blame_function, blame_near, blame_word, unknown_behaviour};
 pub(crate) use self::compile::load;
-pub(crate) use self::condition::{BuiltInCondition, Condition};
+pub(crate) use self::condition::{BuiltInCondition, Condition, Formula, Next, Step, Test};
 pub(crate) use self::meter::MeterRule;
 pub(crate) use self::tree::{NodeId, NodeKind, ROOT, Score, Tree};

@@ -4,45 +4,54 @@ use mlua::Function;
 use smallvec::SmallVec;
 
 use super::active::{ActiveMind, Extra};
+use super::reasons;
 use crate::behaviour::conditions::{Npc, Outcome, Reading, Validity};
 use crate::behaviour::context::Callback;
-use crate::behaviour::definition::{BuiltInCondition, Condition};
+use crate::behaviour::definition::{BuiltInCondition, Condition, Next, Step, Test};
+use crate::behaviour::schedule::KnownAnswers;
 use crate::lua;
 use crate::source::Result;
 use crate::value::{Name, Problem};
 use crate::world::{Owner, senses};
 
-/// For one pass over a mind's transitions or its meters, or for one condition of a tree.
+/// For one pass over a mind's transitions or its meters, or for one condition.
 pub(super) struct Evaluator<'a> {
     /// Whether Lua functions may be called. If not, each counts as false.
     calls_lua: bool,
     asked_lua: bool,
-    /// Of the transitions before the one being tried.
-    earlier: Validity,
-    /// The rest are of the transition being tried.
+    /// What need not be tried again. A Lua function may change anything, so it ends this.
+    known: Option<KnownAnswers>,
+    /// Of all the conditions so far.
     validity: Validity,
+    /// The rest are of the last condition.
+    condition: Option<&'a Condition>,
     staying: bool,
     /// The depth of the active state that it names in `from`, if it names one.
     from: Option<usize>,
-    /// The conditions that speak for it.
-    reasons: SmallVec<[(&'a Condition, Reading); 4]>,
+    /// What each test found, in the order that they were tried, but for those that were known.
+    readings: SmallVec<[Reading; 4]>,
+    /// The answers that were known as it began.
+    known_before: KnownAnswers,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(calls_lua: bool) -> Self {
-        let (earlier, validity) = (Validity::CONSTANT, Validity::CONSTANT);
+    #[inline]
+    pub fn new(calls_lua: bool, known: Option<KnownAnswers>) -> Self {
         Self {
             calls_lua,
             asked_lua: false,
-            earlier,
-            validity,
+            known,
+            validity: Validity::CONSTANT,
+            condition: None,
             staying: false,
             from: None,
-            reasons: SmallVec::new(),
+            readings: SmallVec::new(),
+            known_before: KnownAnswers::default(),
         }
     }
 
     /// Whether a condition holds. `staying`: what it leads to is already active.
+    #[inline]
     pub fn holds(
         &mut self,
         mind: &mut ActiveMind<'_, '_>,
@@ -50,128 +59,110 @@ impl<'a> Evaluator<'a> {
         staying: bool,
         from: Option<usize>,
     ) -> Result<bool> {
-        self.earlier = self.overall_validity();
-        self.validity = Validity::CONSTANT;
-        self.staying = staying;
-        self.from = from;
-        self.reasons.clear();
-        condition.map_or(Ok(true), |condition| self.evaluate(mind, condition, true))
+        (self.condition, self.staying, self.from) = (condition, staying, from);
+        self.known_before = self.known.unwrap_or_default();
+        self.readings.clear();
+        let Some(condition) = condition else { return Ok(true) };
+        let mut next = condition.first;
+        loop {
+            let step = match next {
+                Next::Step(index) => &condition.steps[index as usize],
+                Next::Answer(holds) => return Ok(holds),
+            };
+            let holds = match self.known.and_then(|known| known.get(step.bit)) {
+                Some(holds) => holds,
+                None => self.try_step(mind, step)?,
+            };
+            next = step.next[usize::from(holds)];
+        }
     }
 
-    /// Whether any transition so far has come to a Lua function.
+    /// Whether any condition so far has come to a Lua function.
     pub fn asked_lua(&self) -> bool {
         self.asked_lua
     }
 
-    /// Whether the last transition depends on nothing but the params, the health and the state.
-    pub fn is_constant(&self) -> bool {
-        self.validity == Validity::CONSTANT
+    /// The answers that it was given and those that it has found, if they still hold.
+    pub fn known(&self) -> Option<KnownAnswers> {
+        self.known
     }
 
-    /// Of all the transitions so far.
-    pub fn overall_validity(&self) -> Validity {
-        self.earlier.and(self.validity)
+    /// Of all the conditions so far.
+    pub fn validity(&self) -> Validity {
+        self.validity
     }
 
-    /// Why the last transition matched: `hostile, sees player at 94 px < 160`.
+    /// Why the last condition held: `hostile, sees player at 94 px < 160`.
     pub fn explain(&self, mind: &ActiveMind<'_, '_>, event: Option<&Name>) -> Name {
-        let state = &mind.runner.state;
-        let component = state.mind(mind.actor);
-        let params = component.as_ref().map(|it| state.params(mind.actor, it));
-        let plainly = |(condition, reading): &(&Condition, Reading)| {
-            format!("{}{}", reading.not(), condition.describe(&mind.behaviour.params))
-        };
-        let words = |reason: &(&Condition, Reading)| match reason {
-            (Condition::BuiltIn(it), reading) => it.test.explain(params.as_ref()?, reading),
-            // The library's own functions are a detail of its conditions.
-            (Condition::Lua(_, label), _) if label.starts_with("npcsim/") => None,
-            _ => Some(plainly(reason)),
-        };
-        let event = event.map(|event| format!("on {event}"));
-        let mut reasons: Vec<String> =
-            event.into_iter().chain(self.reasons.iter().filter_map(words)).collect();
-        if reasons.is_empty() {
-            reasons.extend(self.reasons.iter().map(plainly));
-        }
-        if reasons.is_empty() { "no earlier row applies".into() } else { reasons.join(", ").into() }
+        let formula = self.condition.map(|condition| &condition.formula);
+        reasons::explain(mind, formula, self.all_readings(mind), event)
     }
 
-    /// `wanted` is the outcome that would make the whole transition match.
-    fn evaluate(
-        &mut self,
-        mind: &mut ActiveMind<'_, '_>,
-        condition: &'a Condition,
-        wanted: bool,
-    ) -> Result<bool> {
-        let reasons_before = self.reasons.len();
-        let mut any_is = |parts: &'a [Condition], outcome: bool, wanted: bool| -> Result<bool> {
-            for part in parts {
-                if self.evaluate(mind, part, wanted)? == outcome {
-                    return Ok(true);
+    /// Those of the last condition, with a fresh one for each test that was known.
+    fn all_readings(&self, mind: &ActiveMind<'_, '_>) -> Vec<Reading> {
+        let (mut all, mut tried, mut known) = (Vec::new(), self.readings.iter(), self.known_before);
+        let Some(condition) = self.condition else { return all };
+        let mut next = condition.first;
+        while let Next::Step(index) = next {
+            let step = &condition.steps[index as usize];
+            let reading = match (&step.test, known.get(step.bit)) {
+                (Test::BuiltIn(test), Some(holds)) => {
+                    let fresh = self.evaluate(mind, test, step.wanted).map(|it| it.reading);
+                    Reading { holds, ..fresh.unwrap_or_default() }
                 }
+                _ => tried.next().copied().unwrap_or_default(),
+            };
+            if let Test::Lua(..) = step.test {
+                known = KnownAnswers::default();
             }
-            Ok(false)
-        };
-        let holds = match condition {
-            Condition::All(parts) => !any_is(parts, false, wanted)?,
-            Condition::Any(parts) => any_is(parts, true, wanted)?,
-            Condition::None(parts) => !any_is(parts, true, !wanted)?,
-            Condition::Named(_, inner) => {
-                let holds = self.evaluate(mind, inner, wanted)?;
-                self.reasons.truncate(reasons_before);
-                self.note(condition, Reading::of(holds))
-            }
-            Condition::BuiltIn(built_in) => {
-                let reading = self.built_in(mind, built_in, wanted)?;
-                self.note(condition, reading)
-            }
-            Condition::Lua(function, _) => {
-                let holds = self.lua(mind, function)?;
-                self.note(condition, Reading::of(holds))
-            }
-        };
-        if holds != wanted {
-            self.reasons.truncate(reasons_before);
+            all.push(reading);
+            next = step.next[usize::from(reading.holds)];
         }
-        Ok(holds)
+        all
     }
 
-    fn note(&mut self, condition: &'a Condition, reading: Reading) -> bool {
-        self.reasons.push((condition, reading));
-        reading.holds
+    fn try_step(&mut self, mind: &mut ActiveMind<'_, '_>, step: &Step) -> Result<bool> {
+        let reading = match &step.test {
+            Test::Lua(function, _) => Reading::of(self.lua(mind, function)?),
+            Test::BuiltIn(test) => {
+                let Outcome { reading, validity, seen } = self
+                    .evaluate(mind, test, step.wanted)
+                    .map_err(|problem| mind.blame_site(test.site.as_ref(), problem))?;
+                if let Some((subject, other)) = &seen {
+                    senses::remember(&mut mind.runner.state.world, mind.actor, subject, *other);
+                }
+                let validity = if test.is_volatile { Validity::THIS_TICK } else { validity };
+                if let Some(known) = self.known.as_mut().filter(|_| validity == Validity::CONSTANT)
+                {
+                    known.set(step.bit, reading.holds);
+                }
+                self.validity = self.validity.and(validity);
+                reading
+            }
+        };
+        self.readings.push(reading);
+        Ok(reading.holds)
     }
 
-    fn built_in(
-        &mut self,
-        mind: &mut ActiveMind<'_, '_>,
+    #[inline]
+    fn evaluate(
+        &self,
+        mind: &ActiveMind<'_, '_>,
         condition: &BuiltInCondition,
         wanted: bool,
-    ) -> Result<Reading> {
+    ) -> Result<Outcome, Problem> {
         let (state, nav) = (&**mind.runner.state, &mind.runner.caches.nav);
-        let Some(component) = state.mind(mind.actor) else { return Ok(Reading::of(false)) };
-        let entered_from = self.from.and_then(|depth| component.entered.get(depth).copied());
-        let npc = Npc {
-            entered_from,
-            staying: self.staying,
-            wanted,
-            ..state.npc(nav, mind.actor, &component)
+        let Some(component) = state.mind(mind.actor) else {
+            return Ok(Reading::of(false).valid(Validity::CONSTANT));
         };
-        let Outcome { reading, validity, seen } = condition
-            .test
-            .evaluate(&npc)
-            .map_err(|it| mind.blame_site(condition.site.as_ref(), it))?;
-        drop(component);
-        if let Some((subject, other)) = seen {
-            senses::remember(&mut mind.runner.state.world, mind.actor, &subject, other);
-        }
-        self.validity =
-            self.validity.and(if condition.is_volatile { Validity::THIS_TICK } else { validity });
-        Ok(reading)
+        let entered_from = self.from.and_then(|depth| component.entered.get(depth).copied());
+        let npc = state.npc(nav, mind.actor, &component);
+        condition.test.evaluate(&Npc { entered_from, staying: self.staying, wanted, ..npc })
     }
 
+    #[inline(never)]
     fn lua(&mut self, mind: &mut ActiveMind<'_, '_>, function: &Function) -> Result<bool> {
-        self.asked_lua = true;
-        self.validity = Validity::THIS_TICK;
+        (self.asked_lua, self.known, self.validity) = (true, None, Validity::THIS_TICK);
         if !self.calls_lua {
             return Ok(false);
         }

@@ -14,7 +14,7 @@ pub(super) fn set_rates(mind: &mut ActiveMind<'_, '_>) -> Result<Validity> {
 }
 
 fn set_all(mind: &mut ActiveMind<'_, '_>) -> Result<Validity> {
-    let (behaviour, mut evaluator) = (mind.behaviour, Evaluator::new(true));
+    let (behaviour, mut evaluator) = (mind.behaviour, Evaluator::new(true, None));
     let (mut validity, mut has_changed) = (Validity::CONSTANT, false);
     for own in &behaviour.top.meters {
         let overriding = mind.path().iter().enumerate().rev().find_map(|(depth, id)| {
@@ -37,5 +37,5 @@ fn set_all(mind: &mut ActiveMind<'_, '_>) -> Result<Validity> {
         mind.runner.state.invalidate(mind.actor);
         return Ok(Validity::THIS_TICK);
     }
-    Ok(validity.and(evaluator.overall_validity()))
+    Ok(validity.and(evaluator.validity()))
 }

@@ -7,6 +7,7 @@ mod active;
 mod deliver;
 mod evaluator;
 mod meters;
+mod reasons;
 mod switch;
 mod think;
 mod transitions;

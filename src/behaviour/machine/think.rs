@@ -4,7 +4,7 @@ use super::active::{ActiveMind, Extra, work_in, work_on};
 use super::evaluator::Evaluator;
 use super::{meters, switch, transitions, tree};
 use crate::behaviour::context::Runner;
-use crate::behaviour::definition::StateId;
+use crate::behaviour::definition::{State, StateId};
 use crate::behaviour::mind::{BehaviourId, Mind};
 use crate::behaviour::schedule::ThinkSchedule;
 use crate::behaviour::state::SimState;
@@ -136,7 +136,9 @@ fn work(schedule: &ThinkSchedule, world: &World, players: &[Player], wake: f32) 
         (far <= wake).then_some(Work::Wake)
     } else if far > wake * (SLEEP_MARGIN * SLEEP_MARGIN) {
         Some(Work::Sleep)
-    } else if looks_far <= schedule.skip_distance_squared || world.time.tick() >= schedule.skip_until {
+    } else if looks_far <= schedule.skip_distance_squared
+        || world.time.tick() >= schedule.skip_until
+    {
         Some(Work::TransitionsAndUpdate)
     } else {
         let awaited = schedule.awaits_walk && slot.is_some_and(has_stopped);
@@ -149,9 +151,7 @@ fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64, decides: bool) -> Result<
     for &id in mind.path() {
         let state = mind.behaviour.state(id);
         let Some(update) = &state.update else { continue };
-        if let when @ Some(_) = state.update_when.as_ref()
-            && !Evaluator::new(true).holds(mind, when, false, Some(state.depth().into()))?
-        {
+        if state.update_when.is_some() && !is_wanted(mind, state)? {
             continue;
         }
         let (returned, _) =
@@ -161,4 +161,18 @@ fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64, decides: bool) -> Result<
         }
     }
     tree::advance(mind, decides).and_then(|found| switch::make(mind, found))
+}
+
+/// Whether the condition on a state's `update` holds.
+fn is_wanted(mind: &mut ActiveMind<'_, '_>, state: &State) -> Result<bool> {
+    let known = mind.runner.state.schedule_mut(mind.actor).map(|schedule| schedule.known);
+    let mut evaluator = Evaluator::new(true, known);
+    let holds =
+        evaluator.holds(mind, state.update_when.as_ref(), false, Some(state.depth().into()));
+    if let Some(more) = evaluator.known().filter(|&now| Some(now) != known)
+        && let Some(schedule) = mind.runner.state.schedule_mut(mind.actor)
+    {
+        schedule.known = more;
+    }
+    holds
 }

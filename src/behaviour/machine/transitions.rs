@@ -18,7 +18,7 @@ pub(super) fn find(
 
 /// The inner state that the rows of a state choose as it is entered.
 pub(super) fn first_inside(mind: &mut ActiveMind<'_, '_>, id: StateId) -> Result<Option<Switch>> {
-    let mut evaluator = Evaluator::new(true);
+    let mut evaluator = Evaluator::new(true, None);
     for row in mind.behaviour.entry_rows(id) {
         if evaluator.holds(mind, row.when.as_ref(), false, None)? {
             row.taken.set();
@@ -48,32 +48,22 @@ fn search(
     let (behaviour, active) = (mind.behaviour, mind.path());
     let components =
         mind.runner.state.world.components.get_mut::<(&Mind, &ThinkSchedule)>(mind.actor.entity);
-    let Some((started, mut known)) =
+    let Some((started, known)) =
         components.map(|(mind, schedule)| (mind.started(), schedule.known))
     else {
         return Ok(None);
     };
-    let (mut evaluator, mut first) = (Evaluator::new(!priming), 0);
+    let mut evaluator = Evaluator::new(!priming, Some(known));
     for scope in
         std::iter::once(&behaviour.top).chain(active.iter().map(|id| &behaviour.state(*id).scope))
     {
-        for (transition, number) in scope.transitions.iter().zip(first..) {
+        for transition in &scope.transitions {
             if !is_in_play(mind, transition, event) {
                 continue;
             }
-            match known.get(number).filter(|_| !evaluator.asked_lua()) {
-                Some(false) => continue,
-                Some(true) => break,
-                None => {}
-            }
             let is_active = active.contains(&transition.to);
             let from = active.iter().rposition(|id| transition.from.contains(id));
-            let matches =
-                evaluator.holds(mind, transition.when.as_ref(), started && is_active, from)?;
-            if evaluator.is_constant() {
-                known.set(number, matches);
-            }
-            if !matches {
+            if !evaluator.holds(mind, transition.when.as_ref(), started && is_active, from)? {
                 continue;
             }
             let stays = is_active && !(transition.restart && started);
@@ -87,14 +77,10 @@ fn search(
             let why = evaluator.explain(mind, event.map(|event| event.name));
             return Ok(Some(Switch { to: transition.to, why }));
         }
-        first += scope.transitions.len();
     }
     if let (None, Some(schedule)) = (event, mind.runner.state.schedule_mut(mind.actor)) {
-        schedule.skip_while(evaluator.overall_validity());
-        // A function may have changed a param since an earlier transition read it.
-        if !evaluator.asked_lua() {
-            schedule.known = known;
-        }
+        schedule.skip_while(evaluator.validity());
+        schedule.known = evaluator.known().unwrap_or(schedule.known);
     }
     Ok(None)
 }

@@ -3,6 +3,8 @@
 pub(crate) mod avoidance_state;
 pub(crate) mod body;
 pub(crate) mod broad_phase;
+mod bucket_layout;
+mod candidates;
 pub(crate) mod definitions;
 pub(crate) mod extras;
 pub(crate) mod headway;
@@ -11,5 +13,3 @@ pub(crate) mod path_state;
 pub(crate) mod registry;
 pub(crate) mod route;
 pub(crate) mod store;
-mod bucket_layout;
-mod candidates;

@@ -78,7 +78,8 @@ mod tests {
         let runs = OpenRuns::new(&grid);
         for (cell, (x, y)) in grid.cells().flat_map(|cell| [(cell, (1, 0)), (cell, (0, 1))]) {
             let open = |side: i32| {
-                let is_open = |n: &i32| !grid.tile(cell.offset(side * n * x, side * n * y)).is_solid();
+                let is_open =
+                    |n: &i32| !grid.tile(cell.offset(side * n * x, side * n * y)).is_solid();
                 (1..).take_while(is_open).count() as u32
             };
             let (counted, run) = (open(-1) + 1 + open(1), runs.at(cell, y == 1));

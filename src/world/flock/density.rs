@@ -73,8 +73,10 @@ impl Density {
     #[inline]
     fn locate(&self, Cell { x, y }: Cell) -> Option<(usize, usize)> {
         let within = |along: i32| (along & ((1 << BLOCK_BITS) - 1)) as usize;
-        let (column, row) =
-            (((x >> BLOCK_BITS) - self.corner.x) as u32, ((y >> BLOCK_BITS) - self.corner.y) as u32);
+        let (column, row) = (
+            ((x >> BLOCK_BITS) - self.corner.x) as u32,
+            ((y >> BLOCK_BITS) - self.corner.y) as u32,
+        );
         (column < self.size[0] && row < self.size[1])
             .then(|| ((row * self.size[0] + column) as usize, within(y) << BLOCK_BITS | within(x)))
     }
@@ -91,7 +93,8 @@ impl Density {
     /// Of bodies alone.
     #[inline]
     pub(super) fn crowd(&self, cell: Cell) -> f32 {
-        let weight = |(block, offset): (usize, usize)| self.weights[self.places[block] as usize][offset];
+        let weight =
+            |(block, offset): (usize, usize)| self.weights[self.places[block] as usize][offset];
         self.locate(cell).map_or(0.0, weight)
     }
 

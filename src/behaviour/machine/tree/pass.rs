@@ -146,12 +146,12 @@ impl<'p, 'r, 'a> Pass<'p, 'r, 'a> {
         condition: &Condition,
         held: bool,
     ) -> Result<(bool, Validity)> {
-        let mut evaluator = Evaluator::new(true);
+        let mut evaluator = Evaluator::new(true, None);
         let holds = evaluator.holds(self.mind, Some(condition), held, Some(self.depth.into()))?;
         if holds && !held && self.tree.has_names {
             self.findings.push((id, evaluator.explain(self.mind, None)));
         }
-        Ok((holds, evaluator.overall_validity()))
+        Ok((holds, evaluator.validity()))
     }
 
     pub fn steps_begun(&self) -> u32 {

@@ -267,7 +267,8 @@ impl Integrator {
         // By slot, they are usually in order already.
         self.sort_keys.sort_unstable();
         self.hindered.clear();
-        self.hindered.extend(self.sort_keys.iter().map(|key| Slot((key % (1 << SLOT_BITS)) as u32)));
+        self.hindered
+            .extend(self.sort_keys.iter().map(|key| Slot((key % (1 << SLOT_BITS)) as u32)));
     }
 
     /// Lists each hindered body's neighbours.
