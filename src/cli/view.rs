@@ -133,8 +133,10 @@ fn as_recorded(
     title: &str,
     ticks: RangeInclusive<u32>,
 ) -> Result<RunHistory> {
-    let (summary, mut remarks, earlier) = match recording.test_report()? {
-        Some(TestReport { summary, remarks, earlier }) => (Some(summary), remarks, earlier),
+    let (summary, mut remarks, earlier, ghosts) = match recording.test_report()? {
+        Some(TestReport { summary, remarks, earlier, ghosts }) => {
+            (Some(summary), remarks, earlier, ghosts)
+        }
         None => Default::default(),
     };
     if let Ending::ScriptError(report) = recording.ending() {
@@ -153,6 +155,7 @@ fn as_recorded(
         history.add_note(format!("This is the recorded track and events alone, since {why}."));
         Ok::<_, Error>(history)
     })?;
+    history.add_snapshot_ghosts(ghosts);
     summary.into_iter().for_each(|summary| history.add_note(summary));
     remarks.into_iter().for_each(|remark| history.add_remark(remark));
     Ok(history)

@@ -46,5 +46,5 @@ pub use playback::{Playback, Step};
 pub use recorder::Recorder;
 pub use recording::Recording;
 #[cfg(feature = "cli")]
-pub(crate) use report::{Remark, TestReport};
+pub(crate) use report::{Remark, SnapshotGhost, TestReport};
 pub use track::{Moment, Sighting};

@@ -197,8 +197,12 @@ impl Recording {
     /// # Errors
     /// If the recording is damaged anywhere, or its scenario no longer loads.
     pub fn scenario_in(&self, folder: impl AsRef<Path>) -> Result<Scenario> {
+        self.scenario_among(Sources::folder(folder.as_ref()))
+    }
+
+    /// As [`Recording::scenario_in`], with the scripts of `today`.
+    pub(crate) fn scenario_among(&self, today: Sources) -> Result<Scenario> {
         self.check_undamaged()?;
-        let today = Sources::folder(folder.as_ref());
         let files = self.header().files.iter();
         let scenario = self.load(files.fold(today, |all, (path, bytes)| all.with(path, bytes)))?;
         let failed_step = u8::from(matches!(self.ending(), Ending::ScriptError(_)));

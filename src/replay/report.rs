@@ -28,6 +28,18 @@ impl From<&Mismatch> for Remark {
     }
 }
 
+/// What a stored snapshot says of one body or flock.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SnapshotGhost {
+    pub who: Name,
+    /// The tick on which it entered each.
+    pub states: Vec<(u32, Name)>,
+    /// The tick after which its states are not known.
+    pub until: u32,
+    /// Where it was on some ticks, unless the new run has it there too.
+    pub places: Vec<(u32, [f64; 2])>,
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TestReport {
     pub summary: String,
@@ -35,6 +47,8 @@ pub(crate) struct TestReport {
     pub remarks: Vec<Remark>,
     /// A whole recording of the run that gave the stored snapshot.
     pub earlier: Option<ByteBuf>,
+    /// These stand in for `earlier` when there is none.
+    pub ghosts: Vec<SnapshotGhost>,
 }
 
 impl Recording {
