@@ -201,6 +201,12 @@ fn look_for(call: &mut Call<'_>, actor: Actor) -> Reply {
         call.referent(2, None, Prefer::Body)?;
     }
     call.charge(flock(call, actor)?.members().len())?;
+    // A flock with no leader sees nothing.
+    #[cfg(feature = "cli")]
+    if flock(call, actor)?.leader().is_some() {
+        let eyes = crate::behaviour::script_looks::Eyes::Members;
+        call.caches.looks.note_through(eyes, actor, call.state.world.time.tick(), cone);
+    }
     let seen = call.state.flocks.sees(&call.state.world, &call.caches.nav, actor, &subject, cone);
     if seen.is_some() {
         call.state.flocks.set_target(&mut call.state.world, actor, seen);

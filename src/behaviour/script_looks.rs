@@ -10,28 +10,41 @@ use crate::world::{Actor, Serial};
 /// The most cones kept for one NPC's script, whose ranges may differ at each look.
 const MOST_SCRIPT_LOOKS: usize = 8;
 
-/// The calls of `npc:sees`. Nothing is noted until somebody asks for one.
+/// From where a look is taken.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Eyes {
+    /// A body's centre, or a flock's.
+    Own,
+    /// Each member of a flock.
+    Members,
+}
+
+/// The calls of `sees`, `choose` and `look_for`. Nothing is noted until somebody asks for one.
 #[derive(Default)]
 pub(crate) struct ScriptLooks {
     is_watched: Cell<bool>,
-    latest: FxHashMap<Serial, (u32, Vec<ViewCone>)>,
+    latest: FxHashMap<(Serial, Eyes), Vec<(u32, ViewCone)>>,
 }
 
 impl ScriptLooks {
-    /// The last tick on which an NPC looked, and its cones then.
-    pub fn latest(&self, actor: Actor) -> Option<&(u32, Vec<ViewCone>)> {
+    /// An NPC's latest cones, each with the last tick on which it was used.
+    pub fn latest(&self, actor: Actor, eyes: Eyes) -> &[(u32, ViewCone)] {
         self.is_watched.set(true);
-        self.latest.get(&actor.serial)
+        self.latest.get(&(actor.serial, eyes)).map_or(&[], Vec::as_slice)
     }
 
     #[inline]
     pub fn note(&mut self, actor: Actor, tick: u32, cone: ViewCone) {
+        self.note_through(Eyes::Own, actor, tick, cone);
+    }
+
+    #[inline]
+    pub fn note_through(&mut self, eyes: Eyes, actor: Actor, tick: u32, cone: ViewCone) {
         if self.is_watched.get() {
-            let (then, cones) = self.latest.entry(actor.serial).or_default();
-            if std::mem::replace(then, tick) != tick {
-                cones.clear();
-            }
-            cones.extend((cones.len() < MOST_SCRIPT_LOOKS).then_some(cone));
+            let looks = self.latest.entry((actor.serial, eyes)).or_default();
+            looks.retain(|(_, old)| (old.range, old.angle) != (cone.range, cone.angle));
+            looks.truncate(MOST_SCRIPT_LOOKS - 1);
+            looks.insert(0, (tick, cone));
         }
     }
 }

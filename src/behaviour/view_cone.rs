@@ -4,18 +4,40 @@ use super::conditions::{Npc, Validity};
 use super::context::Caches;
 use super::definition::{Condition, NodeKind};
 use super::mind::Mind;
+use super::script_looks::Eyes;
 use super::state::SimState;
 use crate::world::Actor;
 use crate::world::senses::ViewCone;
 
-/// Each distinct look that the NPC takes in its present state, the farthest first: those of the
-/// conditions that its params and health allow to hold, and its script's of the last second.
+/// Each distinct look that the NPC takes through these eyes in its present state, the farthest
+/// first: those of its conditions, and its script's of the last second.
 pub(crate) fn view_cones(
     state: &SimState,
     caches: &Caches,
-    actor: Actor,
-    mind: &Mind,
+    (actor, mind): (Actor, &Mind),
+    eyes: Eyes,
 ) -> Vec<ViewCone> {
+    let mut cones = match eyes {
+        Eyes::Own => of_conditions(state, caches, actor, mind),
+        Eyes::Members => Vec::new(),
+    };
+    let (time, entered) = (&state.world.time, mind.entered.last().copied().unwrap_or(0));
+    let is_recent =
+        |tick| (entered..=time.tick()).contains(&tick) && time.seconds_since(tick) <= 1.0;
+    let latest = caches.looks.latest(actor, eyes).iter().filter(|(tick, _)| is_recent(*tick));
+    cones.extend(latest.map(|(_, cone)| *cone));
+    if eyes == Eyes::Own && actor.slot.is_none() {
+        // What has no body faces no way.
+        cones.iter_mut().for_each(|cone| cone.angle = ViewCone::ALL.angle);
+    }
+    cones.retain(|cone| cone.range > 0.0);
+    cones.sort_by(|a, b| b.range.total_cmp(&a.range).then(a.angle.total_cmp(&b.angle)));
+    cones.dedup_by_key(|cone| (cone.range, cone.angle));
+    cones
+}
+
+/// Of those that the NPC's params and health allow to hold.
+fn of_conditions(state: &SimState, caches: &Caches, actor: Actor, mind: &Mind) -> Vec<ViewCone> {
     let npc = Npc { staying: true, ..state.npc(&caches.nav, actor, mind) };
     let behaviour = state.behaviour(mind.behaviour);
     let path = &behaviour.state(mind.state).path;
@@ -38,14 +60,6 @@ pub(crate) fn view_cones(
             }
         }
     }
-    let (time, entered) = (&state.world.time, mind.entered.last().copied().unwrap_or(0));
-    let is_recent =
-        |tick| (entered..=time.tick()).contains(&tick) && time.seconds_since(tick) <= 1.0;
-    let latest = caches.looks.latest(actor).filter(|(tick, _)| is_recent(*tick));
-    cones.extend(latest.into_iter().flat_map(|(_, cones)| cones));
-    cones.retain(|cone| cone.range > 0.0);
-    cones.sort_by(|a, b| b.range.total_cmp(&a.range).then(a.angle.total_cmp(&b.angle)));
-    cones.dedup_by_key(|cone| (cone.range, cone.angle));
     cones
 }
 

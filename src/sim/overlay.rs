@@ -3,16 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::simulation::Simulation;
+use crate::behaviour::script_looks::Eyes;
 use crate::behaviour::view_cone::view_cones;
 use crate::math::Vec2;
 use crate::value::{Name, Value};
 use crate::world::senses::ViewCone;
 
-/// What a viewer draws over a body.
+/// What a viewer draws over a body or a flock.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overlay {
     pub waypoints: Vec<Vec2>,
     pub sight: Vec<ViewCone>,
+    /// What a flock looks at through each of its members.
+    pub member_sight: Vec<ViewCone>,
     pub flock: Option<Name>,
 }
 
@@ -23,10 +26,12 @@ impl Simulation {
         };
         let mind = state.mind(actor);
         let waypoints = mind.as_ref().and_then(|mind| state.params(actor, mind).waypoints().ok());
-        let cones = mind.map(|mind| view_cones(state, &self.caches, actor, &mind));
+        let cones =
+            |eyes| mind.as_ref().map(|it| view_cones(state, &self.caches, (actor, it), eyes));
         Overlay {
             waypoints: waypoints.unwrap_or_default().iter().map(|waypoint| waypoint.at).collect(),
-            sight: cones.unwrap_or_default(),
+            sight: cones(Eyes::Own).unwrap_or_default(),
+            member_sight: cones(Eyes::Members).unwrap_or_default(),
             flock: state.flocks.of(actor).map(|flock| state.world.roster.id(flock.actor()).clone()),
         }
     }

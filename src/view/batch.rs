@@ -7,7 +7,7 @@ use super::events::EventSource;
 use super::places::NamedPlace;
 use super::scenery::PackedScenery;
 use super::terrain::DrawnTile;
-use crate::replay::Remark;
+use crate::replay::{Remark, SnapshotGhost};
 use crate::value::{Name, Value};
 
 /// What does not change during a run.
@@ -66,6 +66,7 @@ pub(super) struct HistoryBatch<'a> {
     pub poses: PoseBatch<'a>,
     /// Those of the run that this one is compared with.
     pub ghosts: Option<PoseBatch<'a>>,
+    pub snapshot_ghosts: &'a [SnapshotGhost],
     /// The tick, whose event it is, its name, its data, and where it came from.
     pub events: Vec<(u32, &'a Name, &'a Name, &'a Value, EventSource)>,
     /// Whether no `state` event has been thinned away.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::json::{json, too_large};
 use crate::math::Vec2;
 use crate::value::{Name, Table, Value};
+use crate::world::senses::ViewCone;
 use crate::{PathSegment, PathSegmentKind, Simulation};
 
 /// Details that frames or other details hold already, or that are for the runtime and the stock states alone.
@@ -74,10 +75,7 @@ pub(super) fn each(
         fields.remove("state");
         fields.insert("paths", path(&sim.path_segments(id).unwrap_or_default()));
         fields.insert("waypoints", points(&overlay.waypoints));
-        let cones = overlay.sight.iter();
-        let cones =
-            cones.map(|cone| vec![cone.range.min(FARTHEST).into(), cone.angle.into()].into());
-        fields.insert("sight", list(cones));
+        fields.insert("sight", cones(&overlay.sight));
         fields.insert("flock", overlay.flock.map_or(Value::Nil, Value::Text));
         note(id, fields);
     }
@@ -91,6 +89,10 @@ pub(super) fn each(
         fields.insert("target_at", target.map_or(Value::Nil, |(_, at)| point(at)));
         let routes = sim.flock_routes(&flock.id);
         fields.insert("routes", routes.iter().map(|route| points(route)).collect::<Vec<_>>());
+        let overlay = sim.overlay(&flock.id);
+        fields.insert("waypoints", points(&overlay.waypoints));
+        fields.insert("sight", cones(&overlay.sight));
+        fields.insert("member_sight", cones(&overlay.member_sight));
         note(&flock.id, fields);
     }
     let mut fields = sim.inspect("world").unwrap_or_default();
@@ -120,6 +122,11 @@ fn point(at: Vec2) -> Value {
 
 fn points(points: &[Vec2]) -> Value {
     list(points.iter().copied().map(point))
+}
+
+/// As `Cone` in sight.js.
+fn cones(cones: &[ViewCone]) -> Value {
+    list(cones.iter().map(|cone| vec![cone.range.min(FARTHEST).into(), cone.angle.into()].into()))
 }
 
 /// The points still ahead, as `PathPoint` in kept.js.

@@ -11,10 +11,10 @@ use super::scenery::PackedScenery;
 use super::terrain::Palette;
 use super::{details, places};
 use crate::map::{Cell, Grid, Tile};
-use crate::replay::{Moment, Remark};
+use crate::replay::{Moment, Remark, SnapshotGhost};
 use crate::testing::text;
 use crate::value::{Name, Value};
-use crate::{Event, Input, Scenario, Simulation, Sources, Who};
+use crate::{Event, EventKind, Input, Scenario, Simulation, Sources, Who};
 
 /// The most bytes of a history and its images. The page's own files make that up to 25 MB.
 const MOST_BYTES: usize = 24_700_000;
@@ -38,6 +38,8 @@ pub(crate) struct RunHistory {
     poses: PoseLog,
     /// Those of the run that this one is compared with.
     ghosts: Option<PoseLog>,
+    /// What is known of that run, if only its snapshot is left.
+    snapshot_ghosts: Vec<SnapshotGhost>,
     /// Counts the times that it was thinned, after each of which a page needs all of it again.
     thinnings: u32,
     events: EventLog,
@@ -85,6 +87,7 @@ impl RunHistory {
             scenery: PackedScenery::default(),
             poses: PoseLog::new(first, 1),
             ghosts: None,
+            snapshot_ghosts: Vec::new(),
             thinnings: 0,
             events: EventLog::default(),
             palette,
@@ -179,6 +182,10 @@ impl RunHistory {
         self.ghosts.iter_mut().for_each(|ghosts| ghosts.add_step(earlier, needed));
     }
 
+    pub fn add_snapshot_ghosts(&mut self, ghosts: Vec<SnapshotGhost>) {
+        self.snapshot_ghosts = ghosts;
+    }
+
     /// Keeps the current tick whatever the strides, as is needed at the end or in a pause.
     pub fn add_full_tick(&mut self, sim: &Simulation) {
         self.poses.add_step(sim, true);
@@ -225,6 +232,7 @@ impl RunHistory {
             scenery: is_first.then_some(&self.scenery),
             poses: self.poses.batch(&mut sent.poses),
             ghosts: self.ghosts.as_ref().map(|ghosts| ghosts.batch(&mut SentPoses::default())),
+            snapshot_ghosts: &self.snapshot_ghosts,
             events: events.map(LoggedEvent::row).collect(),
             has_every_state: self.events.has_every_state(),
             palette: unsent(self.palette.tiles(), &mut sent.palette),
@@ -257,7 +265,8 @@ impl RunHistory {
     }
 
     pub(super) fn add_events(&mut self, tick: u32, events: &[Event]) {
-        for event in events {
+        // `removed` only repeats the `died`, `fell` or `despawned` before it.
+        for event in events.iter().filter(|it| !matches!(it.kind(), EventKind::Removed)) {
             self.add_event(tick, EventSource::of(event), (&event.who, &event.name, &event.data));
         }
     }

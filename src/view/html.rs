@@ -13,6 +13,18 @@ macro_rules! modules {
     };
 }
 
+/// Later files override earlier ones.
+const STYLE: &str = concat!(
+    include_str!("page/style/theme.css"),
+    include_str!("page/style/page.css"),
+    include_str!("page/style/map.css"),
+    include_str!("page/style/messages.css"),
+    include_str!("page/style/inspector.css"),
+    include_str!("page/style/events.css"),
+    include_str!("page/style/timeline.css"),
+    include_str!("page/style/narrow.css"),
+);
+
 /// The page with a history inside it, or without one the page that connects to a live game.
 pub(crate) fn page(history: Option<&RunHistory>) -> String {
     let modules = modules![
@@ -27,6 +39,7 @@ pub(crate) fn page(history: Option<&RunHistory>) -> String {
         "finder",
         "flocks",
         "gestures",
+        "ghosts",
         "history",
         "inspector",
         "kept",
@@ -43,6 +56,7 @@ pub(crate) fn page(history: Option<&RunHistory>) -> String {
         "remarks",
         "scene",
         "scenery",
+        "sight",
         "terrain",
         "text",
         "theme",
@@ -55,7 +69,7 @@ pub(crate) fn page(history: Option<&RunHistory>) -> String {
     // In JSON a `<` can only be inside a string. Without any, nothing can end the element early.
     let history = json(&history.map(|history| history.batch(&mut SentCounts::default())));
     include_str!("page/index.html")
-        .replacen("/*STYLE*/", include_str!("page/style.css"), 1)
+        .replacen("/*STYLE*/", STYLE, 1)
         .replacen("/*MODULES*/", &json(&BTreeMap::from([("imports", imports)])), 1)
         .replacen("/*HISTORY*/", &history.replace('<', r"\u003c"), 1)
 }

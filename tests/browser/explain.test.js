@@ -1,8 +1,6 @@
-// The page says why: what failed, what changed, what was sent, and what each NPC is deciding.
+// The page says why: what was sent, and what each NPC is deciding.
 
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 
 import {
   Project,
@@ -14,75 +12,7 @@ import {
   mainTest,
   shows,
   test,
-  tickOf,
 } from "./support.js";
-
-const FAILED = "snapshots/room.failed.replay";
-
-/** At tick 90 or soon after, the clerk leaves for a tile. */
-const leavesFor = (x, y) =>
-  clerk(`if npc.memory.thoughts == 31 then npc:go_to({ tile = { ${x}, ${y} } }) end`);
-
-test("the page of a failed test opens at the first failure, and lists them all", async (t) => {
-  const project = new Project(t, {
-    "scenarios/room.toml": `${ROOM}
-[[expect]]
-event = "arrived"
-who = "player"
-between = [1, 3]
-[[expect]]
-that = "world:get('clerk') and world.tick < 100"
-when = "always"`,
-  });
-  project.run("test --accept", 1);
-  const page = await project.view(FAILED);
-  assert.equal(await tickOf(page), 100);
-  await shows(page, "#subject", "clerk");
-  await shows(page, "#remarks [aria-pressed=true]", /0:01.67.*should always hold.*room.toml/s);
-  await page.click("#remarks button:has-text('arrived')");
-  assert.equal(await tickOf(page), 180);
-  await shows(page, "#subject", "player");
-});
-
-mainTest("a changed snapshot shows the old run as ghosts, from the first difference", async (t) => {
-  const project = new Project(t, { "scripts/clerk.lua": leavesFor(4, 3) });
-  project.run("test --accept");
-  project.write("scripts/clerk.lua", leavesFor(4, 1));
-  project.run("test", 1);
-  const page = await project.view(FAILED);
-  await shows(page, "#remarks [aria-pressed=true]", /order of `clerk`.*144, 112.*144, 48/s);
-  assert.ok(Math.abs((await tickOf(page)) - 91) <= 2);
-  await page.keyboard.press("End");
-  const [before, player] = [
-    [4.5, 3.5],
-    [1.5, 1.5],
-  ];
-  assert.deepEqual(await drawnAt(page, "ghosts", [before, player]), [before]);
-
-  // On a machine where it never passed, there is only the snapshot's text to go by.
-  rmSync(join(project.folder, "snapshots/.passed"), { recursive: true });
-  project.run("test", 1);
-  const bare = await project.view(FAILED);
-  await shows(bare, "#notices", "old run is not shown");
-  await shows(bare, "#remarks [aria-pressed=true]", /before.*144, 112.*now.*144, 48/s);
-  assert.ok(await bare.isHidden("[data-overlay=ghosts]"));
-});
-
-test("a recording on edited scripts has its own run as ghosts", async (t) => {
-  const project = new Project(t, { "scripts/clerk.lua": leavesFor(4, 3) });
-  project.run("run scenarios/room.toml --record old.replay");
-  assert.match(project.run("view old.replay --scripts scripts"), /do not differ/);
-  project.write("scripts/clerk.lua", leavesFor(4, 1));
-  const [, tick, command] = project
-    .run("replay old.replay --scripts scripts", 1)
-    .match(/at tick (\d+).*npcsim view (.*)\n/s);
-  const page = await project.view(command);
-  assert.equal(await tickOf(page), Number(tick));
-  await shows(page, "#subject", "clerk");
-  await page.keyboard.press("End");
-  await shows(page, "#details", /144.0, 48.0/);
-  assert.equal((await drawnAt(page, "ghosts", [[4.5, 3.5]])).length, 1);
-});
 
 test("the list has inputs, sent events, spawns and despawns, and a body can grow", async (t) => {
   const project = new Project(t, {
@@ -104,11 +34,12 @@ who = "guest"`,
     /guest\s*spawned/,
     /guest\s*is sent welcome\s*room = 4/,
     /guest\s*input despawn/,
-    /guest\s*removed/,
+    /guest\s*despawned/,
   ];
   for (const row of rows) await shows(page, ".event", row);
-  await page.fill("#filter", "-input");
+  await page.fill("#filter", "guest -input -message");
   await page.locator(".event:has-text('input')").first().waitFor({ state: "detached" });
+  assert.match(String(await page.locator(".event").allTextContents()), /despawned$/);
 
   const [inside, rim] = [
     [2.5, 3.78],
@@ -160,6 +91,105 @@ return {
   assert.deepEqual(await drawnAt(page, "sight", [ahead, behind, far]), [ahead, behind]);
   await page.keyboard.press("End");
   assert.deepEqual(await drawnAt(page, "sight", [far]), [far]);
+});
+
+test("a script's looks on different ticks each have a cone, as has its choice of a body", async (t) => {
+  const page = await new Project(t, {
+    "scenarios/room.toml": ROOM.replace('at = "a"', 'at = { tile = [3, 2] }\nfacing = "right"'),
+    "scripts/clerk.lua": clerk(`if npc.memory.thoughts % 2 == 0 then npc:sees("player", 46, 20)
+      else npc:choose("player", 24) end`),
+  }).view();
+  await page.keyboard.press("End");
+  const [ahead, behind, far] = [
+    [4.7, 2.5],
+    [2.9, 2.5],
+    [1.8, 2.9],
+  ];
+  assert.deepEqual(await drawnAt(page, "sight", [ahead, behind, far]), [ahead, behind]);
+});
+
+mainTest(
+  "a flock has a cone at each member, one about its centre, and its waypoints",
+  async (t) => {
+    const wolves = [1, 3].map(
+      (y) => `[[npc]]\nat = { tile = [6, ${y}] }\nfacing = "right"\nflock = "pack"\nspeed = 0`,
+    );
+    const page = await new Project(t, {
+      "scenarios/room.toml": `${ROOM}[[flock]]\nid = "pack"\nbehaviour = "pack"
+params = { waypoints = [{ tile = [4, 1] }] }\n${wolves.join("\n")}`,
+      "scripts/pack.lua": `local npcsim = require("npcsim")
+return {
+  params = { waypoints = npcsim.kind.route() },
+  initial = "watch",
+  states = { watch = { update = function(flock) flock:look_for("player", 64, 20) end }, doze = {} },
+  transitions = {
+    { from = "watch", to = "doze", when = npcsim.when.after(2) },
+    { from = "doze", to = "watch", when = npcsim.when.sees("player", 12, 20) },
+  },
+}`,
+    }).view();
+    const [first, second, between, centre] = [
+      [8.2, 1.5],
+      [8.2, 3.5],
+      [8.2, 2.5],
+      [6.3, 2.5],
+    ];
+    const points = [first, second, between, centre];
+    await page.fill("#scrubber", "60");
+    assert.deepEqual(await drawnAt(page, "sight", points), [first, second]);
+    await page.keyboard.press("End");
+    assert.deepEqual(await drawnAt(page, "sight", points), [centre]);
+    assert.deepEqual(await drawnAt(page, "waypoints", [[4.5, 1.5], between]), [[4.5, 1.5]]);
+  },
+);
+
+test("a step of a tree has the name of its function, if that has one", async (t) => {
+  const page = await new Project(t, {
+    "scripts/clerk.lua": `local tree, chores = require("npcsim").tree, {}
+local function sweep() end -- The function to begin with.
+function chores.dust() end
+local mop = function() end
+local function polish(what)
+  local times = 1
+  return function() return what, times end
+end
+local function urge() return 1 end
+local both = { function() end, function() return "running" end }
+return {
+  initial = "live",
+  states = { live = { tree = tree.utility({ { urge, { sweep, chores.dust, mop, polish(1), both[2] } } }) } },
+}`,
+  }).view();
+  await page.keyboard.press("p");
+  await page.keyboard.press("End");
+  await shows(page, ".tree .running", "clerk.lua:10");
+  assert.match(
+    String(await page.locator(".tree li").allTextContents()),
+    /^utility,\(urge\) sequence.*,sweep,chores.dust,mop,polish,clerk.lua:10$/,
+  );
+});
+
+test("the labels of bodies and of places keep clear of each other, and of the edges", async (t) => {
+  const scenario = `duration = 1
+map.rows = '''
+${["c", "", "", "ab", "", ""].map((row) => row.padStart(15, ".").padEnd(30, ".")).join("\n")}'''
+npc = [
+  { id = "a_long_name_at_the_left_edge", at = [12, 48] },
+  { id = "one_of_two_neighbours", at = "a" },
+  { id = "the_other_neighbour", at = "b" },
+]`;
+  const page = await new Project(t, { "scenarios/room.toml": scenario }).view();
+  const plates = await page.evaluate(async () => {
+    await new Promise(requestAnimationFrame);
+    const [all, context] = [[], document.getElementById("map").getContext("2d")];
+    context.roundRect = (x, y, width, height) => all.push({ x, y, width, height });
+    document.getElementById("fit").click();
+    await new Promise(requestAnimationFrame);
+    return all;
+  });
+  assert.ok(plates.length >= 4 && plates.every(({ x }) => x >= 0), JSON.stringify(plates));
+  const covers = (a, b) => a.x < b.x + b.width && a.y < b.y + b.height;
+  for (const a of plates) assert.ok(!plates.some((b) => a !== b && covers(a, b) && covers(b, a)));
 });
 
 test("the inspector has the tree with its branch and why, meters over time, and claims", async (t) => {

@@ -83,6 +83,18 @@ mainTest("Tiled's tiles are drawn flipped, layered and tinted, with cells over t
   assert.notEqual(await colourAt(page, QUARTERS[0], [2, 2]), RED);
 });
 
+test("a light body has a dark edge on light tiles, in the dark theme", async (t) => {
+  const project = level(t, "a.tmx", tmx(tiles("1,1,1,1")), "player.at = [32, 32]");
+  project.write(
+    "art/sheet.bmp",
+    bitmap(96, 32, () => "228,233,242"),
+  );
+  const page = await project.view(undefined, { colorScheme: "dark" });
+  const across = Array.from({ length: 50 }, (_, step) => [1 + step / 85, 1]);
+  const reds = (await colours(page, across)).map((colour) => parseInt(colour));
+  assert.ok(reds[0] > 200 && Math.min(...reds) < 150, String(reds));
+});
+
 test("a JSON map has its image layers and its turned tile objects", async (t) => {
   const image = { image: "../art/sheet.bmp", imagewidth: 96, imageheight: 32 };
   const object = { id: 1, gid: 3, x: 0, y: 32, width: 32, height: 32, rotation: 90, visible: true };

@@ -144,6 +144,20 @@ test("an error with nothing to go back to holds the game until it is mended", as
   assert.ok(replay(project, "recordings/room-1.replay").tick >= 39);
 });
 
+mainTest("in a narrow window, an error is in view and in a font of fixed width", async (t) => {
+  const project = new Project(t);
+  const { page, stop } = await project.play("--paused");
+  await page.setViewportSize({ width: 400, height: 600 });
+  project.write("scripts/clerk.lua", clerk(`${"long_".repeat(40)} = = 1`));
+  await shows(page, "#error", /clerk.lua:\d+/);
+  await page.locator("#events").scrollIntoViewIfNeeded();
+  const { x, y, width, height } = await page.locator("#error").boundingBox();
+  assert.ok(x >= 0 && y >= 0 && x + width <= 400 && y + height < 601 && height > 40);
+  const font = await page.locator("#error").evaluate((it) => getComputedStyle(it).fontFamily);
+  assert.match(font, /monospace$/);
+  await stop();
+});
+
 test("a typo or a failing event costs only itself, and a pause is on disk", async (t) => {
   const project = new Project(t);
   const { page, kill } = await project.play("--paused");

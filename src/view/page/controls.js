@@ -156,7 +156,7 @@ export class Controls {
       flocks: history.fields.has("flock"),
       claims: history.fields.has("claims"),
       cells: Boolean(this.view.scenery),
-      ghosts: Boolean(history.ghosts),
+      ghosts: Boolean(history.ghosts ?? history.snapshotGhosts.size),
     };
     for (const button of this.switches) {
       const name = button.dataset.overlay ?? "";

@@ -117,7 +117,7 @@ export function drawFlocks(context, view, labels) {
     const [x, y] = outline
       .map((point) => camera.toScreen(...point))
       .reduce((highest, point) => (point[1] < highest[1] ? point : highest));
-    labels.add(id, String(detail("state") ?? ""), x, [y - 12]);
+    labels.add(id, String(detail("state") ?? ""), x, [y - 12, y - 30, y + 12]);
     context.restore();
   }
 }

@@ -25,10 +25,17 @@ import { PoseLog } from "page/poses.js";
  * @typedef {{ symbol: string, kind: string | null, traits: string[], opaque: boolean }} DrawnTile
  * @typedef {{ tick: number, who: string | null, text: string }} Remark A failure or a difference.
  *
+ * @typedef {object} SnapshotGhost What a stored snapshot says of a body or a flock.
+ * @property {string} who
+ * @property {[tick: number, state: string][]} states
+ * @property {number} until The tick after which its states are not known.
+ * @property {[tick: number, at: Point][]} places Where it was, unless this run has it there too.
+ *
  * @typedef {object} HistoryParts
  * @property {RunInfo} [info] Present if the batch starts the history afresh.
  * @property {PackedScenery} [scenery] Present in a game's first batch.
  * @property {PoseBatch | null} ghosts
+ * @property {SnapshotGhost[]} snapshotGhosts
  * @property {LoggedEvent[]} events
  * @property {boolean} hasEveryState Whether no `state` event has been thinned away.
  * @property {DrawnTile[]} palette
@@ -51,6 +58,8 @@ export function isStateChange([, , name, , source]) {
 
 export class RunHistory extends PoseLog {
   /** @type {PoseLog | undefined} The run that this one is compared with. */ ghosts;
+  /** @type {Map<string, SnapshotGhost>} These stand in where that run is lost. */
+  snapshotGhosts = new Map();
   /** @type {LoggedEvent[]} */ events = [];
   /** @type {string[]} */ notices = [];
   /** @type {Remark[]} */ remarks = [];
@@ -83,6 +92,7 @@ export class RunHistory extends PoseLog {
   add(batch) {
     this.addPoses(batch);
     if (batch.ghosts) (this.ghosts = new PoseLog(this.info)).addPoses(batch.ghosts);
+    for (const ghost of batch.snapshotGhosts) this.snapshotGhosts.set(ghost.who, ghost);
     for (const event of batch.events) {
       this.events.push(event);
       if (isStateChange(event)) append(this.stateChanges, event[1], event);

@@ -58,6 +58,18 @@ function bodilessSpans(history, id) {
   return changes[0]?.[0] <= noted[0][0] ? changes : [noted[0], ...changes];
 }
 
+/**
+ * The states that `id` had in the earlier run, and the tick at which they end.
+ * @param {RunHistory} history
+ * @param {string} id
+ * @returns {[StateSpan[], number][]}
+ */
+function ghostSpans({ ghosts, snapshotGhosts }, id) {
+  const told = snapshotGhosts.get(id);
+  if (!ghosts) return told ? [[told.states, told.until]] : [];
+  return (ghosts.byId.get(id) ?? []).map((body) => [bodySpans(ghosts, body), ghosts.last]);
+}
+
 export class Lanes {
   box = byId("lanes", HTMLElement);
   rows = byId("lane-rows", HTMLElement);
@@ -103,10 +115,10 @@ export class Lanes {
     /** @type {(spans: StateSpan[], last: number, draw: typeof drawSpell, y: number) => void} */
     const drawSpans = (spans, last, draw, y) =>
       spans.forEach(([from, state], index) => {
-        const [left, right] = [xOf(from), xOf(spans[index + 1]?.[0] ?? last)];
+        const to = Math.min(spans[index + 1]?.[0] ?? last, history.last);
+        const [left, right] = [xOf(Math.max(from, history.first)), xOf(to)];
         if (state !== undefined && right > left) draw(context, state, left, right - left, y);
       });
-    const ghosts = overlays.has("ghosts") ? history.ghosts : undefined;
     context.textBaseline = "middle";
     const end = Math.min(ids.length, (scrollTop + clientHeight) / ROW);
     for (let lane = Math.floor(scrollTop / ROW); lane < end; lane++) {
@@ -121,8 +133,8 @@ export class Lanes {
       context.font = `600 10px ${FONT}`;
       const spans = body < 0 ? bodilessSpans(history, id) : bodySpans(history, body);
       drawSpans(spans, history.last, drawSpell, y);
-      for (const ghost of ghosts?.byId.get(id) ?? []) {
-        if (ghosts) drawSpans(bodySpans(ghosts, ghost), ghosts.last, drawGhostSpell, y);
+      for (const [earlier, last] of overlays.has("ghosts") ? ghostSpans(history, id) : []) {
+        drawSpans(earlier, last, drawGhostSpell, y);
       }
     }
     context.fillStyle = colour("text");

@@ -148,6 +148,9 @@ export class View {
     this.poses = history.poses(clock.tick);
     // States get their styles in order of first use, wherever the user happens to scrub first.
     for (const state of history.states) if (state) styleIndexOf(state);
+    for (const { states } of history.snapshotGhosts.values()) {
+      for (const [, state] of states) if (state) styleIndexOf(state);
+    }
     this.drawHeadings();
     // The other parts come first, since they take their room from the map.
     for (const part of this.parts) part.draw(this);

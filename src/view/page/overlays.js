@@ -1,28 +1,30 @@
 // What NPCs intend and perceive, drawn under the bodies.
 
-/** @import { RunHistory, Point } from "page/history.js" */
+/** @import { Point } from "page/history.js" */
 /** @import { PathPoint } from "page/kept.js" */
 /** @import { Labels } from "page/labels.js" */
 /** @import { View } from "page/main.js" */
 /** @import { Pose } from "page/poses.js" */
-import { drawFlocks } from "page/flocks.js";
+/** @import { Cone } from "page/sight.js" */
+import { drawFlocks, flockMembers } from "page/flocks.js";
 import { holds, pathAhead } from "page/kept.js";
 import { drawPlaces } from "page/places.js";
-import { FONT, colour, stateColour } from "page/theme.js";
+import { drawCones } from "page/sight.js";
+import { FONT, colour, stateColour, strokeHalo } from "page/theme.js";
 
 /** @typedef {{ what: string | Point, has: string | Point }} Claim What it has is "waiting" at first. */
 
 /** With more bodies than this on the screen, only the selected one has the overlay. */
 const MOST = { paths: 250, waypoints: 60, sight: 24, claims: 60 };
 
+/** A flock with more members than this has only its leader's cones. */
+const MOST_EYES = 250;
+
 /** In screen pixels: half the side of the square on a claimed place. */
 const CLAIM_REACH = 8;
 
 /** @type {Record<string, number[] | undefined>} How each segment of a path is drawn, unless solid. */
 const DASHES = { jump: [5, 5], fall: [1, 4], link: [0, 8] };
-
-/** Radians between the rays that find a sight cone's edge. */
-const RAY_STEP = Math.PI / 150;
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -39,8 +41,9 @@ export function drawOverlays(context, view, visible, labels) {
     ["claims", drawClaims],
   ]);
   context.lineCap = context.lineJoin = "round";
-  if (overlays.has("places")) drawPlaces(context, view);
   if (overlays.has("flocks")) drawFlocks(context, view, labels);
+  if (overlays.has("places")) drawPlaces(context, view, labels.layer());
+  for (const [id, members] of flockMembers(view)) drawForFlock(context, view, id, members, visible);
   for (const [name, draw] of painters) {
     if (!overlays.has(name)) continue;
     const all = visible.length <= MOST[name];
@@ -56,64 +59,40 @@ export function drawOverlays(context, view, visible, labels) {
 }
 
 /**
- * How far sight reaches along a ray, crossing one cell's border at a time.
- * @param {RunHistory} history
- * @param {Pose} eye
- * @param {number} angle
- * @param {number} range
- * @param {number} tick
- * @returns {Point}
+ * A flock's own looks and waypoints, under the same limits as a body's.
+ * @param {CanvasRenderingContext2D} context
+ * @param {View} view
+ * @param {string} id
+ * @param {Pose[]} members
+ * @param {Pose[]} visible
  */
-function castRay(history, eye, angle, range, tick) {
-  const { origin, cellSize } = history.info;
-  const [from, along] = [
-    [eye.x, eye.y],
-    [Math.cos(angle), Math.sin(angle)],
-  ];
-  const cell = history.cellAt(eye.x, eye.y);
-  const toBorder = (/** @type {number} */ axis) => {
-    const border = origin[axis] + (cell[axis] + Number(along[axis] > 0)) * cellSize;
-    return along[axis] ? (border - from[axis]) / along[axis] : Infinity;
+function drawForFlock(context, view, id, members, visible) {
+  const isSelected = id === view.selected;
+  const detail = (/** @type {string} */ field) => view.history.detail(id, field, view.clock.tick);
+  const drawn = (/** @type {keyof typeof MOST} */ overlay, field = String(overlay)) => {
+    const isOn = view.overlays.has(overlay) && (isSelected || visible.length <= MOST[overlay]);
+    const items = detail(field);
+    return isOn && Array.isArray(items) ? items : [];
   };
-  let gone = 0;
-  for (let isClear = true; gone < range && isClear;) {
-    const axis = toBorder(0) < toBorder(1) ? 0 : 1;
-    gone = Math.min(toBorder(axis), range);
-    cell[axis] += Math.sign(along[axis]);
-    isClear = history.tile(cell[0], cell[1], tick)?.opaque === false;
-  }
-  return [eye.x + along[0] * gone, eye.y + along[1] * gone];
+  const [own, shared] = [drawn("sight"), drawn("sight", "member_sight")];
+  context.save();
+  context.strokeStyle = context.fillStyle = colour("accent");
+  const centre = own.length ? view.positionOf(id) : undefined;
+  if (centre) drawCones(context, view, [{ x: centre[0], y: centre[1], angle: 0 }], own, isSelected);
+  const eyes = members.filter((it) => members.length <= MOST_EYES || it.id === detail("leader"));
+  drawCones(context, view, eyes, shared, isSelected);
+  drawWaypoints(context, view, members[0], drawn("waypoints"));
+  context.restore();
 }
 
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {View} view
  * @param {Pose} pose
- * @param {number[][]} cones
+ * @param {Cone[]} cones
  */
 function drawSight(context, view, pose, cones) {
-  for (const cone of cones) drawCone(context, view, pose, cone);
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {View} view
- * @param {Pose} pose
- * @param {number[]} cone Its range, and its width in degrees.
- */
-function drawCone(context, view, pose, [range, degrees]) {
-  const width = (Math.min(degrees, 360) * Math.PI) / 180;
-  const rays = Math.max(1, Math.ceil(width / RAY_STEP));
-  const edge = Array.from({ length: rays + 1 }, (_, ray) =>
-    castRay(view.history, pose, pose.angle + width * (ray / rays - 0.5), range, view.clock.tick),
-  );
-  view.camera.trace(context, degrees < 360 ? [[pose.x, pose.y], ...edge] : edge);
-  context.closePath();
-  const strength = pose.id === view.selected ? 1.5 : degrees < 360 ? 1 : 0.4;
-  context.globalAlpha = 0.11 * strength;
-  context.fill();
-  context.globalAlpha = 0.3 * strength;
-  context.stroke();
+  drawCones(context, view, [pose], cones, pose.id === view.selected);
 }
 
 /**
@@ -172,6 +151,7 @@ function drawPath(context, view, pose) {
       context,
       points.map(([x, y]) => [x, y]),
     );
+    if (view.scenery) strokeHalo(context, context.lineWidth);
     context.stroke();
     dot(point, index + 1 < path.length ? 1.25 : 1.75);
     points = [point];

@@ -1,8 +1,8 @@
 // The map's named places and areas, and the links between places.
 
 /** @import { NamedPlace, Point } from "page/history.js" */
+/** @import { Labels } from "page/labels.js" */
 /** @import { View } from "page/main.js" */
-import { Labels } from "page/labels.js";
 import { colour } from "page/theme.js";
 
 /** With more places or links than this on the screen, they have no labels. */
@@ -12,16 +12,18 @@ const MOST_LABELLED = 60;
 const DOT = 2.5;
 const LINK_END = 5;
 
+/** From a place to the middle of its label, in screen pixels. It clears a waypoint's number. */
+const LABEL_DROP = 16;
+
 /** How far a link bows out from the straight line, in parts of its length. */
 const BOW = 0.15;
 
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {View} view
+ * @param {Labels} labels A layer of their own, since they go under the bodies.
  */
-export function drawPlaces(context, view) {
-  // These go under the bodies, unlike the bodies' own.
-  const labels = new Labels();
+export function drawPlaces(context, view, labels) {
   const { history, camera } = view;
   const isInView = (/** @type {Point} */ [x, y]) => camera.shows({ x, y, radius: 0 });
   context.save();
@@ -30,7 +32,7 @@ export function drawPlaces(context, view) {
   const named = history.info.places.filter(({ at }) => isInView(at));
   for (const { name, at } of named.length <= MOST_LABELLED ? named : []) {
     const [x, y] = camera.toScreen(...at);
-    labels.add("", name, x, [y + 12, y - 12]);
+    labels.add("", name, x, [y + LABEL_DROP, y - LABEL_DROP]);
   }
 
   const links = /** @type {{ from: Point, to: Point, both_ways: boolean, kind?: string }[]} */ (
@@ -49,7 +51,7 @@ export function drawPlaces(context, view) {
       labels.add("", kind, (ax + bx + 2 * x) / 4, [(ay + by + 2 * y) / 4]);
     }
   }
-  labels.draw(context);
+  labels.draw();
   context.restore();
 }
 

@@ -4,11 +4,12 @@
 /** @import { View } from "page/main.js" */
 /** @import { Pose } from "page/poses.js" */
 import { byId, resetCanvas, make } from "page/dom.js";
+import { drawGhosts } from "page/ghosts.js";
 import { Labels } from "page/labels.js";
 import { drawOverlays } from "page/overlays.js";
 import { isOnShow } from "page/remarks.js";
 import { Terrain } from "page/terrain.js";
-import { colour, drawBody, stateColour, styleIndexOf, themeVersion } from "page/theme.js";
+import { SMALLEST, colour, drawBody, styleIndexOf, themeVersion } from "page/theme.js";
 
 /** With more bodies than this on the screen, they are stamped from ready-made pictures. */
 const MOST_DRAWN = 200;
@@ -19,8 +20,7 @@ const MOST_LABELLED = 30;
 /** The directions in which a stamp can face. */
 const HEADINGS = 16;
 
-/** In screen pixels: the radius below which a body would vanish, and the reach of a click. */
-const SMALLEST = 1.5;
+/** In screen pixels: the reach of a click. */
 const CLICK_REACH = 8;
 
 export class Scene {
@@ -40,9 +40,10 @@ export class Scene {
     context.restore();
 
     const visible = view.poses.filter((pose) => camera.shows(pose));
-    const labels = new Labels();
+    const labels = new Labels(context);
+    if (view.overlays.has("labels")) labelBodies(view, visible, labels);
     drawOverlays(context, view, visible, labels);
-    if (view.overlays.has("ghosts")) drawGhosts(context, view);
+    if (view.overlays.has("ghosts")) drawGhosts(context, view, labels);
     const ratio = devicePixelRatio;
     const stamped = [camera.scale, themeVersion, ratio].join();
     if (stamped !== this.stamped) this.stamps.clear();
@@ -63,8 +64,8 @@ export class Scene {
       }
     }
     context.restore();
-    annotate(context, view, visible, labels);
-    labels.draw(context);
+    ringSelection(context, view, visible);
+    labels.draw();
   }
 
   /**
@@ -89,53 +90,36 @@ export class Scene {
 }
 
 /**
- * The bodies of the earlier run as dashed rings, each with a line to where it is in this one.
+ * The radius on the screen of the ring that a body has when it is selected.
+ * @param {View} view
+ * @param {Pose} pose
+ */
+const ringRadius = ({ camera }, { radius }) => radius * camera.scale * 1.5 + 3;
+
+/**
  * @param {CanvasRenderingContext2D} context
  * @param {View} view
+ * @param {Pose[]} visible
  */
-function drawGhosts(context, { history: { ghosts }, poses, camera, clock }) {
-  if (!ghosts || clock.tick > ghosts.last) return;
-  const present = new Map(poses.map((pose) => [pose.id, pose]));
-  context.save();
-  for (const ghost of ghosts.poses(clock.tick)) {
-    const now = present.get(ghost.id);
-    const isAlike = now?.x === ghost.x && now.y === ghost.y && now.state === ghost.state;
-    if (isAlike || !camera.shows(ghost)) continue;
-    const [x, y] = camera.toScreen(ghost.x, ghost.y);
-    const radius = Math.max(SMALLEST, ghost.radius * camera.scale);
-    context.globalAlpha = 0.35;
-    context.setLineDash([]);
-    drawBody(context, ghost.state, x, y, radius, camera.heading(ghost.angle));
-    context.strokeStyle = stateColour(ghost.state);
-    context.lineWidth = 1.5;
-    context.globalAlpha = 0.8;
-    context.setLineDash([3, 3]);
-    camera.trace(
-      context,
-      now
-        ? [
-            [now.x, now.y],
-            [ghost.x, ghost.y],
-          ]
-        : [],
-    );
-    context.moveTo(x + radius + 2, y);
-    context.arc(x, y, radius + 2, 0, 2 * Math.PI);
-    context.stroke();
-  }
-  context.restore();
+function ringSelection(context, view, visible) {
+  const pose = visible.find(({ id }) => id === view.selected);
+  if (!pose) return;
+  const isMarked = view.history.remarks.some((it) => it.who === pose.id && isOnShow(view, it));
+  context.beginPath();
+  context.arc(...view.camera.toScreen(pose.x, pose.y), ringRadius(view, pose), 0, 2 * Math.PI);
+  context.strokeStyle = colour(isMarked ? "danger" : "text");
+  context.lineWidth = isMarked ? 3 : 1.5;
+  context.stroke();
 }
 
 /**
- * Rings the selected body, and labels those that have room.
- * @param {CanvasRenderingContext2D} context
+ * Labels those that have room, the selected body and the player first.
  * @param {View} view
  * @param {Pose[]} visible
  * @param {Labels} labels
  */
-function annotate(context, view, visible, labels) {
+function labelBodies(view, visible, labels) {
   const { history, clock, camera, selected, overlays } = view;
-  const isMarked = history.remarks.some((it) => it.who === selected && isOnShow(view, it));
   const rank = (/** @type {Pose} */ { id }) => (id === selected ? 2 : Number(id === "player"));
   // A flock's one label stands for its members, whom labels of their own would cover.
   const alone = (/** @type {Pose} */ { id }) =>
@@ -144,17 +128,7 @@ function annotate(context, view, visible, labels) {
     (pose) => rank(pose) || (visible.length <= MOST_LABELLED && alone(pose)),
   );
   for (const pose of named.toSorted((a, b) => rank(b) - rank(a))) {
-    const [x, y] = camera.toScreen(pose.x, pose.y);
-    const reach = pose.radius * camera.scale * 1.5 + 3;
-    if (pose.id === selected) {
-      context.beginPath();
-      context.arc(x, y, reach, 0, 2 * Math.PI);
-      context.strokeStyle = colour(isMarked ? "danger" : "text");
-      context.lineWidth = isMarked ? 3 : 1.5;
-      context.stroke();
-    }
-    if (overlays.has("labels"))
-      labels.add(pose.id, pose.state, x, [y - reach - 10, y + reach + 10]);
+    labels.addBeside(pose.id, pose.state, camera.toScreen(pose.x, pose.y), ringRadius(view, pose));
   }
 }
 

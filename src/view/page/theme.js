@@ -5,6 +5,9 @@ import { resetCanvas, make } from "page/dom.js";
 
 export const FONT = "Inter, system-ui, sans-serif";
 
+/** In screen pixels: the radius below which a body would vanish. */
+export const SMALLEST = 1.5;
+
 /** Eleven colours and eight marks share no factor, so 88 states all look different. */
 const COLOURS = 11;
 
@@ -85,6 +88,19 @@ export function drawMark(context, state, x, y, size) {
 }
 
 /**
+ * Edges the current path in the page's own colour, so that it shows on a map's images in either theme.
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} width Of the line that will be drawn over it.
+ */
+export function strokeHalo(context, width) {
+  context.save();
+  context.strokeStyle = colour("floor");
+  context.lineWidth = width + 2;
+  context.stroke();
+  context.restore();
+}
+
+/**
  * A disc that comes to a point on the side that it faces, with its state's mark.
  * @param {CanvasRenderingContext2D} context
  * @param {string} state
@@ -100,6 +116,8 @@ export function drawBody(context, state, x, y, radius, angle) {
   } else {
     context.arc(x, y, radius, angle + Math.PI / 4, angle - Math.PI / 4);
     context.lineTo(x + Math.cos(angle) * radius * 1.5, y + Math.sin(angle) * radius * 1.5);
+    context.closePath();
+    if (radius >= 3) strokeHalo(context, 0);
   }
   context.fillStyle = stateColour(state);
   context.fill();
