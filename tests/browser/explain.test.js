@@ -185,7 +185,7 @@ npc = [
     context.roundRect = (x, y, width, height) => all.push({ x, y, width, height });
     document.getElementById("fit").click();
     await new Promise(requestAnimationFrame);
-    return all;
+    return [...all];
   });
   assert.ok(plates.length >= 4 && plates.every(({ x }) => x >= 0), JSON.stringify(plates));
   const covers = (a, b) => a.x < b.x + b.width && a.y < b.y + b.height;
