@@ -112,6 +112,11 @@ fn choose(call: &mut Call<'_>, actor: Actor) -> Reply {
     let range = call.range(3, f32::INFINITY)?;
     charge_look(call, &subject)?;
     call.slot(actor)?;
+    #[cfg(feature = "cli")]
+    if call.callback.is_some() {
+        let cone = ViewCone { range, ..ViewCone::ALL };
+        call.caches.looks.note(actor, call.state.world.time.tick(), cone);
+    }
     let Attention { chosen, is_kept, newly_seen } =
         Attention::of(&call.state.world, &call.caches.nav, actor, &subject, range);
     if let (Some(seen), Some(_)) = (newly_seen, *call.callback) {

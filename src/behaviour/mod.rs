@@ -23,7 +23,7 @@ pub(crate) mod record;
 pub(crate) mod resume;
 pub(crate) mod schedule;
 #[cfg(feature = "cli")]
-mod script_looks;
+pub(crate) mod script_looks;
 pub(crate) mod spawn;
 mod state;
 mod timers;

@@ -14,6 +14,8 @@ pub(crate) mod hunt;
 mod messages;
 mod parts;
 mod resume_check;
+#[cfg(feature = "cli")]
+pub(crate) mod snapshot_ghosts;
 mod snapshot_writer;
 pub(crate) mod subjects;
 pub(crate) mod suite;

@@ -110,6 +110,16 @@ impl TestRun {
         &self.scenario
     }
 
+    /// The same test on another version of the project's files.
+    pub fn on_files(&self, sources: crate::Sources) -> Result<Self> {
+        let mut scenario = match &self.recording {
+            Some(recording) => recording.scenario_among(sources)?,
+            None => Scenario::from_sources(sources, &self.scenario.file)?,
+        };
+        scenario.expectations = [].into();
+        Ok(Self { recording: self.recording.clone(), ..scenario.into() })
+    }
+
     /// Its scenario under another seed, without any recorded inputs.
     pub fn reseeded(&self, seed: u64) -> Self {
         Self { mistakes: self.mistakes.clone(), ..self.scenario.clone().with_seed(seed).into() }

@@ -36,24 +36,24 @@ impl Change {
 
 /// In the order in which a difference in them is worth telling.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Section {
+pub(super) enum Section {
     Happenings,
     Totals,
     Endings,
     Unknown,
 }
 
-struct Line<'a> {
+pub(super) struct Line<'a> {
     /// In seconds: when it happened, or last happened.
-    time: Option<f64>,
-    text: &'a str,
+    pub time: Option<f64>,
+    pub text: &'a str,
     /// The text without its times, places and distances.
     story: String,
 }
 
 /// Each subject's lines in each section, and apart from those, its inputs. They come at set times,
 /// so an event that shifts past one is no new story.
-type Lines<'a> = BTreeMap<(Section, &'a str, bool), Vec<Line<'a>>>;
+pub(super) type Lines<'a> = BTreeMap<(Section, &'a str, bool), Vec<Line<'a>>>;
 
 const NUMBER: &str = r"-?\d+(?:\.\d+)?";
 
@@ -81,7 +81,7 @@ fn story(text: &str) -> String {
     }
 }
 
-fn parse(snapshot: &str) -> Lines<'_> {
+pub(super) fn parse(snapshot: &str) -> Lines<'_> {
     let (mut lines, mut section, mut crowd) = (Lines::new(), Section::Unknown, "");
     // The first line gives the duration and the seed, which are no part of the story.
     for row in snapshot.lines().skip(1).filter(|row| !row.is_empty()) {
@@ -182,6 +182,6 @@ fn largest_shift(old: &Lines<'_>, new: &Lines<'_>) -> String {
     }
 }
 
-fn points(text: &str) -> impl Iterator<Item = [f64; 2]> {
+pub(super) fn points(text: &str) -> impl Iterator<Item = [f64; 2]> {
     POINTS.captures_iter(text).map(|point| [1, 2].map(|it| point[it].parse().unwrap_or_default()))
 }

@@ -44,6 +44,11 @@ pub(super) struct Attending {
 }
 
 impl BuiltIn for Attending {
+    #[cfg(feature = "cli")]
+    fn view_cone(&self, params: &ParamView<'_>) -> Option<ViewCone> {
+        Some(ViewCone { range: self.range.number(params).ok()? as f32, ..ViewCone::ALL })
+    }
+
     fn read(arguments: &mut Arguments<'_>) -> Result<Self, Problem> {
         Ok(Self { who: arguments.who(0)?, range: arguments.number_or(1, f64::INFINITY)? })
     }

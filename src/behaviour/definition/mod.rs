@@ -6,6 +6,7 @@ mod compile;
 mod condition;
 mod condition_reader;
 mod entry_site;
+mod function_name;
 mod meter;
 mod meter_reader;
 pub(crate) mod outline;

@@ -78,7 +78,7 @@ pub(crate) enum NodeKind {
 /// A child's score in a `utility`, or its weight in a `random`.
 pub(crate) enum Score {
     Operand(Operand),
-    /// With its file and line.
+    /// With its name, or its file and line.
     Lua(Function, Name),
 }
 

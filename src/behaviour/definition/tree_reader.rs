@@ -2,8 +2,9 @@
 
 use mlua::Value as Lua;
 
-use super::blame::{Site, function_label};
+use super::blame::Site;
 use super::condition_reader::{self, is_condition};
+use super::function_name::function_name;
 use super::reader::{Keys, Reader, Recipe};
 use super::step_reader;
 use super::tree::{Node, NodeId, NodeKind, ROOT, Score, Tree};
@@ -83,7 +84,7 @@ impl TreeBuilder {
         let key = self.key();
         reader.count_part(key, self.ancestors(parent).count())?;
         if let Lua::Function(function) = value {
-            let label = function_label(reader.sandbox, function);
+            let label = function_name(reader.sandbox, function);
             return self.add(reader, parent, NodeKind::Call(function.clone(), label), &[]);
         }
         if let Some(recipe) = Recipe::of(value, "node") {
@@ -246,7 +247,7 @@ fn choice(reader: &mut Reader<'_>, call: &str, row: &Child) -> Option<(Score, Ch
     };
     let read = if is_weight { fields::amount } else { fields::number };
     let score = match score {
-        Lua::Function(it) => Score::Lua(it.clone(), function_label(reader.sandbox, it)),
+        Lua::Function(it) => Score::Lua(it.clone(), function_name(reader.sandbox, it)),
         _ => Score::Operand(reader.in_entry(&row.value, 1, |reader| {
             reader.argument(call, score, |it| it.operand(0, |value| read(value).map(drop)))
         })?),

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::baseline::Baseline;
+use super::committed;
 use crate::replay::{Mismatch, Recorder, Remark, TestReport};
-use crate::scenario::time::tick_at;
 use crate::scenario::{Assertion, Expectation};
 use crate::testing::expect::ExpectationChecker;
 use crate::testing::test_run::{TestRun, last_tick};
-use crate::testing::{Case, Change, text};
+use crate::testing::{Case, Change, snapshot_ghosts};
 use crate::value::{Name, Problem};
 use crate::{Diagnostic, Error, Result, Simulation};
 
@@ -48,18 +48,31 @@ pub(super) fn report(
         "" => format!("The test `{}` failed.", case.name),
         _ => format!("The test `{}` failed: {reason}", case.name),
     };
-    let mut earlier = None;
+    let (mut earlier, mut ghosts) = (None, Vec::new());
     if let Some((old, new)) = texts.flatten() {
-        let replayed =
-            Baseline::find(case, &old).and_then(|it| old_run(case, test_run, &it).ok()?);
-        let (recording, difference) = replayed.unzip();
-        if recording.is_none() {
-            summary += "\nThe old run is not shown, since the test has not passed here with this snapshot.";
+        let replay = |baseline| old_run(case, test_run, &baseline).ok()?;
+        let passed = Baseline::find(case, &old).and_then(replay);
+        let replayed = passed.map(|run| ("that last passed here".into(), run)).or_else(|| {
+            let (commit, baseline) = committed::baseline(case, test_run, &old)?;
+            Some((
+                format!("of commit {commit}, which gives the stored snapshot"),
+                replay(baseline)?,
+            ))
+        });
+        let (in_text, of_text) =
+            snapshot_ghosts::compare(&old, &new, test_run.scenario().tick_rate);
+        if let Some((which, (recording, difference))) = replayed {
+            summary += &format!("\nThe ghosts are the run {which}.");
+            earlier = Some(recording.into());
+            remarks.extend(difference.or(in_text));
+        } else {
+            summary += "\nThe old run's files were not found, so the ghosts are only what the stored \
+                snapshot says: states under the lanes, and rings where bodies arrived or ended.";
+            ghosts = of_text;
+            remarks.extend(in_text);
         }
-        earlier = recording.map(Into::into);
-        remarks.extend(difference.flatten().or_else(|| first_changed_line(&old, &new, test_run)));
     }
-    TestReport { summary, remarks, earlier }
+    TestReport { summary, remarks, earlier, ghosts }
 }
 
 /// Each at the tick from which it could no longer be met, the earliest first. Without
@@ -134,19 +147,4 @@ fn old_run(
     }
     recorder.finish(&old)?;
     Ok(((old.tick(), old.checksum()) == baseline.end).then_some((bytes, difference)))
-}
-
-/// At the earlier of the two lines' times, or at the end if they have none.
-fn first_changed_line(old: &str, new: &str, test_run: &TestRun) -> Option<Remark> {
-    let scenario = test_run.scenario();
-    let [old, new] = [old, new].map(|text| text::unaligned(text.trim_end()) + "\n(nothing more)");
-    // The first line has only the duration and the seed.
-    let (old, new) = old.lines().zip(new.lines()).skip(1).find(|(old, new)| old != new)?;
-    let timed = [old.trim(), new.trim()].into_iter().filter_map(|line| {
-        let mut columns = line.split("  ");
-        Some((tick_at(columns.next()?.parse().ok()?, scenario.tick_rate), columns.next()?))
-    });
-    let (tick, who) = timed.min().unzip();
-    let text = format!("The snapshots differ\nbefore  {}\nnow     {}", old.trim(), new.trim());
-    Some(Remark { tick: tick.or(scenario.ticks())?, who: who.map(Name::from), text })
 }

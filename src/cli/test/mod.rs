@@ -2,6 +2,7 @@
 
 mod baseline;
 mod case;
+mod committed;
 mod evidence;
 mod report;
 mod snap;
