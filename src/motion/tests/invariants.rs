@@ -120,7 +120,7 @@ pub fn assert_invariants_hold(seed: u64) {
 
 #[test]
 fn what_always_holds_does_so_on_every_tick() {
-    (0..48).chain([120, 216, 301, 426]).for_each(assert_invariants_hold);
+    (0..48).chain([120, 216, 301, 426, 940, 2676]).for_each(assert_invariants_hold);
 }
 
 #[test]

@@ -10,7 +10,6 @@ use super::planes::{Plane, slide};
 use super::walls;
 use crate::math::{Digest, Vec2};
 use crate::motion::bodies::body::{Locomotion, least, most};
-use crate::motion::bodies::path_state::Diversion;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Order;
 use crate::motion::slot::Slot;
@@ -164,7 +163,7 @@ impl Resolver {
         }
         let wanted = match escape {
             // A pile can come to a balance between walls, and a plan has a place for each of it.
-            Some(_) if bodies.path_state(slot).diversion() == Some(Diversion::Joint) => desired,
+            Some(_) if bodies.path_state(slot).is_in_plan() => desired,
             Some(escape) if walls > 0 => {
                 escape + drift(bodies, slot, &self.hard[..walls], desired, max_step)
             }
@@ -324,10 +323,12 @@ impl Resolver {
         }
         let escape = escape?.capped(me.speed * dt);
         priority::mark_piled(bodies, slot);
-        let outside_pile = self
-            .neighbours
-            .iter()
-            .filter(|it| !priority::share_pile(bodies, slot, it.who) || bodies.body(it.who).fixed);
+        let may_cross = |other: Slot| {
+            priority::share_pile(bodies, slot, other)
+                && !bodies.body(other).fixed
+                && ![slot, other].iter().any(|&it| bodies.path_state(it).is_in_plan())
+        };
+        let outside_pile = self.neighbours.iter().filter(|it| !may_cross(it.who));
         self.hard.extend(outside_pile.map(|it| Plane { normal: it.normal, limit: it.gap }));
         Some(escape)
     }

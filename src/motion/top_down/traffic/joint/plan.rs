@@ -239,7 +239,7 @@ fn head_for(bodies: &mut Bodies, slot: Slot, to: Vec2) -> f32 {
 }
 
 pub(crate) fn is_in_plan(bodies: &Bodies, slot: Slot) -> bool {
-    bodies.path_state(slot).diversion() == Some(Diversion::Joint)
+    bodies.path_state(slot).is_in_plan()
 }
 
 fn take_charge(bodies: &mut Bodies, slot: Slot) {
