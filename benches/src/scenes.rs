@@ -55,6 +55,14 @@ pub enum Scene {
     Rooms,
     /// The rooms again, with every NPC hostile and far-sighted.
     Siege,
+    /// The open square, with every NPC chasing the player.
+    Horde,
+    /// The open square, where two armies find each other by tag, and fight.
+    Battle,
+    /// The rooms, with the NPCs in roaming flocks of 25.
+    Packs,
+    /// The rooms, where each weighs five needs in plain Lua at every thought.
+    PlainVillage,
     /// The open square, with a Lua `update` in each NPC.
     Scripted,
     /// The open square, with tables in each NPC's `memory`.
@@ -86,6 +94,8 @@ impl Scene {
         let sources = Sources::new()
             .with("scene.toml", self.toml(room_for, npcs))
             .with("villager.lua", include_str!("../scenes/villager.lua"))
+            .with("plain_villager.lua", include_str!("../scenes/plain_villager.lua"))
+            .with("soldier.lua", include_str!("../scenes/soldier.lua"))
             .with("scripted.lua", SCRIPTED)
             .with("remembering.lua", REMEMBERING);
         Scenario::from_sources(sources, "scene.toml")
@@ -97,29 +107,66 @@ impl Scene {
             (0..side).map(|x| if self.is_wall(side, x, y) { '#' } else { '.' }).collect::<String>()
         };
         let rows: Vec<String> = (0..side).map(row).collect();
-        let spread = (1_usize..).map(|i| (i * 7919 % (side - 2) + 1, i * 104_729 % (side - 2) + 1));
+        // The last term keeps the places apart once the columns begin to repeat.
+        let span = side - 2;
+        let spread =
+            (1_usize..).map(|i| (i * 7919 % span + 1, (i * 104_729 + i / span * 37) % span + 1));
         let mut floor = spread.filter(|&(x, y)| !self.is_wall(side, x, y));
         let mut place =
             || floor.next().map(|(x, y)| format!("{{ tile = [{x}, {y}] }}")).unwrap_or_default();
-        let (top, keys) = match self {
-            Self::Roam | Self::Rooms => ("", "params = { roam = true }"),
-            Self::Siege => ("", "params = { roam = true, hostile = true, chase_distance = 640 }"),
-            Self::Scripted => ("", "behaviour = 'scripted'\nparams = { roam = true }"),
-            Self::Remembering => ("", "behaviour = 'remembering'\nparams = { roam = true }"),
-            Self::Idle => ("", ""),
-            Self::Village => ("", "behaviour = 'villager'"),
-            Self::Needs => ("", "behaviour = 'villager'\nparams = { walks = false }"),
-            Self::Platforms => ("gravity = 700", "behaviour = 'platform_walker'"),
-        };
-        let (rows, inside, start) = (rows.join("\n"), (side - 2) * 32, place());
+        let top = if self == Self::Platforms { "gravity = 700" } else { "" };
+        let (rows, start) = (rows.join("\n"), place());
         let mut toml = format!(
-            "seed = 1\nduration = {DURATION}\n{top}\n[map]\nrows = '''\n{rows}\n'''\n[player]\nat = {start}\n\
-             [[npc]]\nid = 'n'\ncount = {npcs}\nat = {{ area = [32, 32, {inside}, {inside}] }}\n{keys}\n"
+            "seed = 1\nduration = {DURATION}\n{top}\n[map]\nrows = '''\n{rows}\n'''\n\
+             [player]\nat = {start}\nhealth = 1e9\n{}",
+            self.npcs(npcs, (side - 2) as f64 * 32.0, &mut place)
         );
         for time in (0..DURATION).step_by(2) {
             _ = writeln!(toml, "[[input]]\ntime = {time}\ndo = 'walk_to'\nto = {}", place());
         }
         toml
+    }
+
+    /// The tables of the NPCs, on a map that is `inside` px wide within its walls.
+    fn npcs(self, count: usize, inside: f64, place: &mut dyn FnMut() -> String) -> String {
+        let group = |id: &str, count: usize, [left, width]: [f64; 2], keys: &str| {
+            let at = format!("{{ area = [{left}, 32, {width}, {inside}] }}");
+            format!("[[npc]]\nid = '{id}'\ncount = {count}\nat = {at}\n{keys}\n")
+        };
+        let all = |keys: &str| group("n", count, [32.0, inside], keys);
+        let hostile = |range: f64| {
+            all(&format!("params = {{ roam = true, hostile = true, chase_distance = {range} }}"))
+        };
+        let army = |tag: &str, foe: &str, left: f64, goal: f64| {
+            let params =
+                format!("{{ foe = {{ tag = '{foe}' }}, goal = [{goal}, {}] }}", inside / 2.0);
+            let keys = format!("tags = ['{tag}']\nbehaviour = 'soldier'\nparams = {params}");
+            group(tag, count / 2, [left, 0.47 * inside], &keys)
+        };
+        let pack = |number: usize| {
+            format!(
+                "[[flock]]\nid = 'pack{number}x'\nparams = {{ roam = true }}\n\
+                 [[npc]]\nid = 'n{number}x'\ncount = 25\nat = {}\nflock = 'pack{number}x'\n",
+                place()
+            )
+        };
+        match self {
+            Self::Roam | Self::Rooms => all("params = { roam = true }"),
+            Self::Siege => hostile(640.0),
+            Self::Horde => hostile(2.0 * inside),
+            Self::Battle => {
+                army("red", "blue", 32.0, inside - 300.0)
+                    + &army("blue", "red", 32.0 + 0.53 * inside, 300.0)
+            }
+            Self::Packs => (0..count / 25).map(pack).collect(),
+            Self::PlainVillage => all("behaviour = 'plain_villager'"),
+            Self::Scripted => all("behaviour = 'scripted'\nparams = { roam = true }"),
+            Self::Remembering => all("behaviour = 'remembering'\nparams = { roam = true }"),
+            Self::Idle => all(""),
+            Self::Village => all("behaviour = 'villager'"),
+            Self::Needs => all("behaviour = 'villager'\nparams = { walks = false }"),
+            Self::Platforms => all("behaviour = 'platform_walker'"),
+        }
     }
 
     fn is_wall(self, side: usize, x: usize, y: usize) -> bool {
@@ -129,7 +176,9 @@ impl Scene {
                 && ![3, 4, 11, 12].contains(&(along % 16))
         };
         let inner = match self {
-            Self::Rooms | Self::Siege | Self::Village => line(x, y) || line(y, x),
+            Self::Rooms | Self::Siege | Self::Village | Self::PlainVillage | Self::Packs => {
+                line(x, y) || line(y, x)
+            }
             Self::Platforms => y.is_multiple_of(3) && (x + y / 3 * 7) % 14 < 12,
             _ => false,
         };

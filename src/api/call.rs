@@ -16,7 +16,10 @@ use crate::world::input::{MAX_DISTANCE, Who};
 use crate::world::{Actor, OrderOwner, Owner, PLAYER, Serial, Subject, World, senses};
 
 /// The most events and messages in one tick. Messages that breed would otherwise fill the memory.
-pub(super) const MAX_EVENTS: usize = 4_000_000;
+#[inline]
+pub(super) fn max_events(world: &World) -> usize {
+    500_000 + 8 * world.roster.body_count()
+}
 
 /// The upvalues of every function of the API.
 pub(super) const ROOTS: u8 = 0;
@@ -114,8 +117,9 @@ impl Call<'_> {
     pub fn allow(&self, changes: bool) -> Result<(), Problem> {
         if changes && self.callback.is_none() {
             Err(Problem::new(READ_ONLY))
-        } else if changes && self.state.world.events.count() > MAX_EVENTS {
-            let problem = Problem::new(format!("there are over {MAX_EVENTS} events in this tick"));
+        } else if changes && self.state.world.events.count() > max_events(&self.state.world) {
+            let most = max_events(&self.state.world);
+            let problem = Problem::new(format!("there are over {most} events in this tick"));
             Err(problem.help("do handlers answer each message with several more?"))
         } else {
             Ok(())

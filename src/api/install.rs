@@ -2,7 +2,7 @@
 
 use mlua::{LightUserData, Lua, Value as LuaValue};
 
-use super::call::{Call, LOADING, MAX_EVENTS, Method, READ_ONLY, Reply};
+use super::call::{Call, LOADING, Method, READ_ONLY, Reply, max_events};
 use super::game::{self, GameCell};
 use super::{fields, meters, params, world};
 use crate::behaviour::handle::Handle;
@@ -27,8 +27,9 @@ pub(crate) fn install(scripts: &Scripts, memory: &Memory, game: &GameCell) -> Re
         let Ok(mut context) = cell.enter() else { return Ok(()) };
         let is_loading = Sandbox::of(lua).is_loading();
         let who = context.callback.filter(|_| !is_loading).map(|callback| callback.actor);
-        if (is_loading || who.is_some()) && context.state.world.events.count() < MAX_EVENTS {
-            context.state.world.show(who, "log", Value::table([("text", text.into())]));
+        let world = &mut context.state.world;
+        if (is_loading || who.is_some()) && world.events.count() < max_events(world) {
+            world.show(who, "log", Value::table([("text", text.into())]));
         }
         Ok(())
     });

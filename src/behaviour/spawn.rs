@@ -12,6 +12,9 @@ use crate::world::input::{BodySpec, MAX_BODIES};
 use crate::world::placement::{self, Placement};
 use crate::world::{Actor, DIRECTOR, Labels, Life, World};
 
+/// An NPC may spawn until a tick has doubled the number of bodies, and added so many more.
+const MAX_GROWTH: usize = 10_000;
+
 /// How new bodies are named.
 pub(crate) struct Naming<'a> {
     pub stem: &'a str,
@@ -34,6 +37,18 @@ pub(crate) fn check(world: &World, spec: &BodySpec) -> Result<(), Problem> {
     Ok(())
 }
 
+/// Stops bodies that breed without end, long before they would fill the map.
+fn check_growth(world: &World) -> Result<(), Problem> {
+    let (all, tick) = (world.roster.all(), world.time.tick());
+    let is_old = |actor: &Actor| tick == 0 || world.get::<Life>(*actor).born < tick;
+    let old = if all.len() > MAX_GROWTH { all.partition_point(is_old) } else { all.len() };
+    if all.len() - old <= MAX_GROWTH + old {
+        return Ok(());
+    }
+    let problem = format!("over {} bodies have been spawned in this tick", MAX_GROWTH + old);
+    Err(Problem::new(problem).help("does each new body spawn several more in its `enter`?"))
+}
+
 /// Adds bodies in mid-run, on free ground. With no id of their own, they are named after `parent`.
 pub(crate) fn in_mid_run(
     state: &mut SimState,
@@ -45,6 +60,7 @@ pub(crate) fn in_mid_run(
     let world = &mut state.world;
     check(world, spec)?;
     let maker = parent.and_then(|parent| parent.slot);
+    maker.map_or(Ok(()), |_| check_growth(world))?;
     let (roster, parent) = (&world.roster, parent.filter(|_| spec.id.is_none()));
     let parent = parent.filter(|parent| roster.id(*parent) != DIRECTOR);
     let newest = roster.all().last().map_or(0, |actor| actor.serial.0);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Tile;
-use crate::math::{Rect, Vec2};
+use crate::math::{Rect, Vec2, floor};
 use crate::source::Result;
 use crate::value::Problem;
 
@@ -12,20 +12,6 @@ pub const MAX_SIDE: u32 = 4096;
 
 /// The largest position or size on a map, in pixels. Beyond it, an `f32` skips whole pixels.
 pub(super) const MAX_PIXELS: f64 = 16_777_216.0;
-
-/// Rounds down, to within about four million of 0. NaN gives the least of those.
-///
-/// Without SSE4.1 `f32::floor` is a library call, and a cast takes several checks.
-#[inline]
-fn floor(number: f32) -> i32 {
-    /// A sum with this is rounded to a whole number, which its low bits then hold.
-    const SHIFT: f32 = (3 << 22) as f32;
-    const MOST: f32 = ((1 << 22) - 1) as f32;
-    let number = if number > -MOST { number } else { -MOST };
-    let number = if number < MOST { number } else { MOST };
-    let shifted = number + SHIFT;
-    shifted.to_bits() as i32 - SHIFT.to_bits() as i32 - i32::from(number < shifted - SHIFT)
-}
 
 /// A cell's column and row, from the grid's top left corner.
 #[derive(

@@ -224,6 +224,9 @@ pub const LANE_FORFEIT: f32 = 2.0;
 pub const PLAN_BUDGET: i64 = 40_000;
 /// More work in a tick for each body, so that a larger crowd waits no longer.
 pub const PLAN_BUDGET_EACH: i64 = 10;
+/// A walker's search that takes more work than this is done afresh, in slices of so much a tick.
+pub const LONG_SEARCH_AFTER: u32 = 40_000;
+pub const SLICE_WORK: u32 = 80_000;
 /// Work charged for trying a straight line, and for starting a walker on a path.
 pub const REQUEST_WORK: i64 = 20;
 pub const LAUNCH_WORK: i64 = 100;

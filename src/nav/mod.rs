@@ -40,6 +40,7 @@ mod tuning;
 mod upkeep;
 mod window;
 
+pub(crate) use self::search::sliced::SlicedQuery;
 pub(crate) use chokepoints::CrossSection;
 pub use cost::{ExtraCost, NEAR_WALL_COST};
 pub use edits::NavEdits;

@@ -98,3 +98,6 @@ pub(super) const MOST_SHORT_CUT_HOPS: usize = 256;
 
 /// The most blocks along a side of the map that each list those hops by distance.
 pub(super) const MOST_SHORT_CUT_BLOCKS: usize = 32;
+
+/// The routes of sliced searches that are kept, so that a rollback need not search for them again.
+pub(super) const KEPT_SLICED_ROUTES: usize = 4;

@@ -146,14 +146,21 @@ fn meets_unmovable(world: &World, at: Vec2, radius: f32) -> bool {
 }
 
 fn is_free(world: &World, ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
-    let mut free = ground.wall_in_circle(at, radius).is_none();
-    if free {
-        world.motion.nearby(at, radius + world.motion.largest_radius(), |other, position| {
-            let other = world.motion.definition(other);
-            free &= !other.solid || at.distance(position) >= radius + other.radius;
-        });
-    }
-    free
+    let is_open =
+        f32::from(ground.clearance(ground.grid().cell_at(at))) * ground.grid().cell_size() > radius;
+    (is_open || ground.wall_in_circle(at, radius).is_none()) && body_at(world, at, radius).is_none()
+}
+
+/// The centre and the radius of a solid body that a circle overlaps.
+fn body_at(world: &World, at: Vec2, radius: f32) -> Option<(Vec2, f32)> {
+    let mut found = None;
+    world.motion.nearby(at, radius + world.motion.largest_radius(), |other, position| {
+        let other = world.motion.definition(other);
+        if other.solid && at.distance(position) < radius + other.radius {
+            found = Some((position, other.radius));
+        }
+    });
+    found
 }
 
 /// The nearest free points to `centre` that can be walked to from it.
@@ -178,7 +185,14 @@ fn pack(
         let spacing = if count == 1 && reached == 0 { radius / 2.0 } else { apart };
         let fill = nav.flood_fill(start, Some(bound), &Search::by(agent));
         let sites = |(cell, _)| lattice(nav.grid().rect(cell), centre, spacing.max(size / 64.0));
-        let mut points: Vec<Vec2> = fill.iter().flat_map(sites).collect();
+        // In a crowd, the body that takes up one site takes up the next few too.
+        let mut last = None;
+        let is_clear = |at: &Vec2| {
+            let overlaps = |&(centre, other): &(Vec2, f32)| at.distance(centre) < radius + other;
+            last = last.filter(overlaps).or_else(|| body_at(world, *at, radius));
+            last.is_none()
+        };
+        let mut points: Vec<Vec2> = fill.iter().flat_map(sites).filter(is_clear).collect();
         points.sort_by_key(|point| centre.distance_squared(*point).to_bits());
         let free =
             points.into_iter().filter(|point| is_free(world, nav.ground(terrain), *point, radius));

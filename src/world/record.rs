@@ -87,7 +87,7 @@ pub(crate) fn record(world: &World, nav: &NavGrid) -> WorldRecord {
                 .and_then(OrderOwner::script)
                 .map(|it| (it.depth, it.branch)),
             cancelled: order.cancelled,
-            sightings: sightings.all().iter().map(record_sighting).collect(),
+            sightings: sightings.all().map(record_sighting).collect(),
             body: actor.slot.map(|slot| record_body(world, slot, &mut definitions)),
         })
     });
@@ -121,7 +121,7 @@ pub(crate) fn record(world: &World, nav: &NavGrid) -> WorldRecord {
     }
 }
 
-fn record_sighting(sighting: &Sighting) -> SightingRecord {
+fn record_sighting(sighting: Sighting) -> SightingRecord {
     let (who, is_tag) = match &sighting.who {
         Subject::Player => (PLAYER.into(), false),
         Subject::Id(id) => (id.clone(), false),

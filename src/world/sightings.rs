@@ -1,12 +1,12 @@
 //! Where a body last saw others.
 
-use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::roster::{PLAYER, Roster};
 use crate::math::Vec2;
 use crate::value::Name;
 
-/// How many subjects a body remembers. It forgets the one that it saw longest ago.
+/// How many subjects a body remembers, beside the player. It forgets the one that it saw longest ago.
 const MAX_SIGHTINGS: usize = 64;
 
 /// Whom a condition or a sense is about.
@@ -45,21 +45,41 @@ pub(super) struct Sighting {
 
 /// Component: the latest sighting of each subject.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sightings(SmallVec<[Sighting; 1]>);
+pub(super) struct Sightings {
+    /// Where and when it saw any player. A whole horde may note that at every thought.
+    player: Option<(Vec2, u32)>,
+    others: ThinVec<Sighting>,
+}
 
 impl Sightings {
-    pub fn all(&self) -> &[Sighting] {
-        &self.0
+    pub fn all(&self) -> impl Iterator<Item = Sighting> {
+        let player = self.player.map(|(at, tick)| Sighting { who: Subject::Player, at, tick });
+        player.into_iter().chain(self.others.iter().cloned())
     }
 
+    /// Where, and on which tick.
+    #[inline]
+    pub fn of(&self, who: &Subject) -> Option<(Vec2, u32)> {
+        if let Subject::Player = who {
+            return self.player;
+        }
+        self.others.iter().find(|seen| seen.who == *who).map(|seen| (seen.at, seen.tick))
+    }
+
+    #[inline]
     pub fn add(&mut self, sighting: Sighting) {
-        let oldest = || (0..self.0.len()).min_by_key(|&index| self.0[index].tick);
-        let known = self.0.iter().position(|old| old.who == sighting.who);
-        match known.or_else(|| oldest().filter(|_| self.0.len() >= MAX_SIGHTINGS)) {
-            Some(index) => self.0[index] = sighting,
+        if let Subject::Player = sighting.who {
+            self.player = Some((sighting.at, sighting.tick));
+            return;
+        }
+        let others = &mut self.others;
+        let oldest = || (0..others.len()).min_by_key(|&index| others[index].tick);
+        let known = others.iter().position(|old| old.who == sighting.who);
+        match known.or_else(|| oldest().filter(|_| others.len() >= MAX_SIGHTINGS)) {
+            Some(index) => others[index] = sighting,
             None => {
-                self.0.reserve_exact(1);
-                self.0.push(sighting);
+                others.reserve_exact(1);
+                others.push(sighting);
             }
         }
     }

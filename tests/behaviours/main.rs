@@ -9,6 +9,7 @@ mod navigation;
 mod noise;
 mod players;
 mod reactions;
+mod runaways;
 mod saves;
 mod standard;
 mod switching;

@@ -65,3 +65,22 @@ fn an_update_with_a_condition_costs_no_lua_call_while_that_does_not_hold() {
         (67, 60)
     );
 }
+
+#[test]
+fn a_reason_has_the_values_of_tests_that_were_answered_long_before() {
+    let script = "return { params = { nerve = 7 }, initial = 'a', states = { a = {}, b = {} },
+        transitions = { { to = 'b', when = when.all(when.above(param.nerve, 5),
+          when.none(when.health_below(20)), when.after(0.5)) } } }";
+    let run = Run::new(PROBE, script).play(1.0);
+    assert_eq!(run.field("n", "state", "why")[1], "nerve 7 > 5, health 100 not < 20, after 0.5 s");
+}
+
+#[test]
+fn a_test_that_was_answered_is_tried_again_once_its_param_changes() {
+    let script = "return { params = { bold = false }, initial = 'a', states = { a = {}, b = {} },
+        transitions = { { to = 'b', when = when.all(when.after(0.1), when.param('bold')) } } }";
+    let toml = [PROBE, &input(0.5, "do = 'set'\nparams = { bold = true }")].concat();
+    let run = Run::new(&toml, script).play(1.0);
+    assert_eq!(run.states("n"), ["a", "b"]);
+    assert!((30..35).contains(&run.named("n", "state")[1].0));
+}

@@ -86,10 +86,14 @@ fn ticks(table: &mut Table, unit: f64) -> Result<f64> {
     let mut crowds = Vec::new();
     for (name, scene, npcs, most) in [
         ("roam, 1,000", Scene::Roam, 1000, 1.0),
-        ("roam, 10,000", Scene::Roam, 10_000, 1.0),
-        ("rooms, 10,000", Scene::Rooms, 10_000, 2.0),
-        ("siege, 10,000", Scene::Siege, 10_000, 2.0),
+        ("roam, 10,000", Scene::Roam, 10_000, 0.4),
+        ("rooms, 10,000", Scene::Rooms, 10_000, 1.0),
+        ("siege, 10,000", Scene::Siege, 10_000, 1.5),
         ("roam with a Lua `update`, 10,000", Scene::Scripted, 10_000, 2.0),
+        ("horde, 10,000", Scene::Horde, 10_000, 2.0),
+        ("packs, 10,000", Scene::Packs, 10_000, 2.0),
+        ("battle, 10,000", Scene::Battle, 10_000, 3.0),
+        ("village in plain Lua, 10,000", Scene::PlainVillage, 10_000, 12.0),
         ("idle, 10,000", Scene::Idle, 10_000, 0.25),
     ] {
         let cost = cost(&scene.with(npcs)?)?;

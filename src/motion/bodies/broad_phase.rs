@@ -102,6 +102,8 @@ pub(crate) struct BroadPhase {
     links: Vec<Link>,
     /// Each bucket's first link, and after those, if there are any, its first that is not solid.
     chains: Vec<u32>,
+    /// Whether a solid body has been among them since the last rebuild.
+    has_solid_links: bool,
     /// Each body's link, if it is loose.
     link_of: Vec<u32>,
     /// By slot, as far as the last body that was not solid.
@@ -126,6 +128,7 @@ impl BroadPhase {
             self.chains[link.bucket as usize] = NONE;
             self.link_of[link.who.index()] = NONE;
         }
+        self.has_solid_links = false;
         self.chains.resize(self.layout.buckets(), NONE);
         self.link_of.resize(bodies.len(), NONE);
         self.count(bodies, span, limit);
@@ -245,7 +248,9 @@ impl BroadPhase {
             self.link_of.resize(slot.index() + 1, NONE);
         }
         let mut bucket = self.layout.bucket(self.layout.place(at)) as u32;
-        if !self.is_solid(slot.index()) {
+        if self.is_solid(slot.index()) {
+            self.has_solid_links = true;
+        } else {
             bucket += self.layout.buckets() as u32;
             self.chains.resize(2 * self.layout.buckets(), NONE);
         }
@@ -329,6 +334,7 @@ impl BroadPhase {
                 visit(who, body);
             }
         };
+        let has_links = if SOLID { self.has_solid_links } else { !self.links.is_empty() };
         let padded = range * 1.001 + if self.aged { self.drift } else { MARGIN };
         self.layout.square(at, padded, |run| {
             let filed = self.starts[run.start] as usize..self.starts[run.end] as usize;
@@ -337,7 +343,7 @@ impl BroadPhase {
                     check(Slot(entry.who));
                 }
             }
-            if !self.links.is_empty() {
+            if has_links {
                 for chains in self.chains.chunks(self.layout.buckets()).take(2 - usize::from(SOLID))
                 {
                     for &first in &chains[run.clone()] {

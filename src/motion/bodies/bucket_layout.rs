@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::math::Vec2;
+use crate::math::{Vec2, floor};
 
 /// Rows of buckets laid end to end and wrapped, so that memory follows the bodies, not the map.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,7 +29,7 @@ impl Layout {
 
     #[inline]
     pub fn place(self, at: Vec2) -> (i32, i32) {
-        ((at.x * self.scale.x) as i32, (at.y * self.scale.y) as i32)
+        (floor(at.x * self.scale.x), floor(at.y * self.scale.y))
     }
 
     #[inline]

@@ -21,6 +21,14 @@ pub(crate) enum PathRequest {
     Refuge(Identity),
 }
 
+/// How far a request has got whose search proved too long for one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum LongSearch {
+    Queued,
+    /// The body stands meanwhile, since the route will start from there.
+    Running,
+}
+
 /// What a body does for the sake of others, in place of its order.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Diversion {
@@ -88,6 +96,7 @@ pub(crate) struct PathState {
     pub request: Option<PathRequest>,
     /// It is in the planner's queue, even if it has since withdrawn its request.
     pub queued: bool,
+    pub long_search: Option<LongSearch>,
     /// With the tick at which it began.
     pub diversion: Option<(Diversion, u32)>,
     /// Where it stood before it gave way, and its status there.

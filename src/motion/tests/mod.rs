@@ -8,6 +8,7 @@ mod crowds;
 mod flows;
 mod invariants;
 mod level;
+mod long_searches;
 mod mazes;
 mod mixed;
 mod orders;

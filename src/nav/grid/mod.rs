@@ -22,6 +22,7 @@ use super::search::graph::steps_from;
 use super::search::landmarks::LandmarkCache;
 use super::search::link_bound::may_beat;
 use super::search::path::{Path, Route};
+use super::search::sliced::{SlicedQuery, SlicedSearches};
 use super::search::straighten::straighten;
 use super::tables::hops::Hops;
 use super::tables::layout::TableLayout;
@@ -45,6 +46,7 @@ pub struct NavGrid {
     landmarks: LandmarkCache,
     levels: Levels,
     buffers: SearchBuffers,
+    sliced: SlicedSearches,
     revision: u64,
     searches: u64,
     last_work: u64,
@@ -62,6 +64,7 @@ impl NavGrid {
             landmarks: LandmarkCache::default(),
             levels: Levels::default(),
             buffers: SearchBuffers::new(&layout),
+            sliced: SlicedSearches::default(),
             revision: 0,
             searches: 0,
             last_work: 0,
@@ -108,6 +111,15 @@ impl NavGrid {
         );
         self.last_work = work;
         route
+    }
+
+    /// The outcome of a search after so many slices of it: [`Route::GaveUp`] until it is done. Asking
+    /// for one slice more costs only that slice, unless the grid has changed.
+    pub(crate) fn find_path_in_slices(&mut self, query: SlicedQuery, slices: u32) -> Route {
+        let (last_link_id, grid) = (self.last_link_id(), self.cells.grid());
+        let tables = self.tables.with_regions(grid, &Search::by(query.agent));
+        let estimates = self.landmarks.get(tables, grid, &self.originals, last_link_id);
+        self.sliced.after(tables, estimates, query, slices)
     }
 
     /// Whether [`find_path`](Self::find_path) would find a way from `a` to `b`. It does not search.

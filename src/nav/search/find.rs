@@ -74,10 +74,7 @@ fn search<'a, G: GoalSet>(
     } else {
         query.run(table, buffers, estimates, work)
     };
-    match route {
-        Route::Found(path) => Route::Found(path.with_scale(table.key().scale)),
-        other => other,
-    }
+    route.with_scale(table.key().scale)
 }
 
 struct PathQuery<'a, G> {
@@ -109,7 +106,9 @@ impl<'a, G: GoalSet> PathQuery<'a, G> {
             done = search.run(self.most_work);
         }
         *work = search.work();
-        search.finish(done)
+        let route = search.finish(done);
+        buffers.wipe();
+        route
     }
 
     /// The path that would be cheapest over open ground, if it is known and it pays no extra cost.

@@ -15,6 +15,10 @@ pub enum Route {
 }
 
 impl Route {
+    pub(super) fn with_scale(self, scale: CostScale) -> Self {
+        if let Self::Found(path) = self { Self::Found(path.with_scale(scale)) } else { self }
+    }
+
     /// The path, if one was found.
     pub fn path(self) -> Option<Path> {
         if let Self::Found(path) = self { Some(path) } else { None }

@@ -238,8 +238,7 @@ pub(crate) fn remember(world: &mut World, actor: Actor, subject: &Subject, seen:
 
 /// Where, and on which tick.
 pub(crate) fn last_seen(world: &World, actor: Actor, subject: &Subject) -> Option<(Vec2, u32)> {
-    let sightings = world.get::<Sightings>(actor);
-    sightings.all().iter().find(|seen| seen.who == *subject).map(|seen| (seen.at, seen.tick))
+    world.get::<Sightings>(actor).of(subject)
 }
 
 /// Tells every body that a noise reaches, but for the one who made it. Returns the work.

@@ -88,6 +88,7 @@ impl Bodies {
         let path = self.path_state_mut(slot);
         path.route = Route::default();
         path.request = None;
+        path.long_search = None;
         path.diversion = None;
         path.post = None;
         path.lane_wait = None;
@@ -105,6 +106,7 @@ impl Bodies {
     pub fn request_path(&mut self, slot: Slot, request: PathRequest) {
         let path = self.path_state_mut(slot);
         path.request = Some(request);
+        path.long_search = None;
         if !std::mem::replace(&mut path.queued, true) {
             self.requests.push_back(self.identity(slot));
         }

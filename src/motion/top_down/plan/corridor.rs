@@ -3,7 +3,7 @@
 use crate::map::Tile;
 use crate::math::Vec2;
 use crate::motion::bodies::body::Locomotion;
-use crate::motion::bodies::path_state::PathRequest;
+use crate::motion::bodies::path_state::{LongSearch, PathRequest};
 use crate::motion::bodies::route::{Route, Segment, SegmentKind};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Status;
@@ -63,6 +63,7 @@ pub(crate) fn walk_without_path(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) 
         || bodies.clock().seconds_since(walk::moved_at(bodies, slot)) >= WALK_WITHOUT_PATH_AFTER;
     if !(is_due
         && path.request == Some(PathRequest::Route)
+        && path.long_search != Some(LongSearch::Running)
         && path.diversion.is_none()
         && walk::has_fixed_goal(bodies, slot))
     {

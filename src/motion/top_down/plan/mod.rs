@@ -7,6 +7,7 @@ mod detour;
 pub(crate) mod doors;
 mod escape;
 pub(crate) mod flows;
+mod long_searches;
 pub(crate) mod planner;
 mod refuge;
 pub(crate) mod revalidate;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::long_searches::LongSearches;
 use super::trip::Trip;
 use super::{arrival, detour, escape, refuge};
 use crate::map::Cell;
@@ -11,9 +12,10 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
 use crate::motion::slot::Slot;
 use crate::motion::tuning::{
-    AVOIDANCE_INTERVAL, FIELD_CELLS_EACH, LAUNCH_WORK, PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK,
+    AVOIDANCE_INTERVAL, FIELD_CELLS_EACH, LAUNCH_WORK, LONG_SEARCH_AFTER, PLAN_BUDGET,
+    PLAN_BUDGET_EACH, REQUEST_WORK,
 };
-use crate::nav::{NavGrid, Search};
+use crate::nav::{NavGrid, Path, Search};
 
 /// The most walkers served from one field, which bounds the work of one turn.
 const MOST_SHARERS: usize = 512;
@@ -21,11 +23,12 @@ const MOST_SHARERS: usize = 512;
 /// Ticks of work that one long search can borrow.
 const MOST_DEBT: i64 = 30;
 
-/// The work that may still be done in this tick. A search is never cut short, so it may go into
-/// debt, which later ticks repay.
+/// The work that may still be done in this tick. The last search may take it into debt, which later
+/// ticks repay.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Planner {
     balance: i64,
+    long_searches: LongSearches,
 }
 
 impl Planner {
@@ -44,6 +47,15 @@ impl Planner {
 
     pub fn charge(&mut self, work: impl Into<i64>) {
         self.balance -= work.into();
+    }
+
+    /// Does a slice of a long search, unless the tick has had as much work already.
+    pub fn serve_long(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
+        if self.balance > -PLAN_BUDGET / 2
+            && let Some((trip, path)) = self.long_searches.advance(bodies, nav)
+        {
+            self.set_off(bodies, nav, trip, path);
+        }
     }
 
     pub fn serve(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
@@ -81,20 +93,30 @@ impl Planner {
         if trip.needs_no_route(bodies, nav) {
             return trip.start(bodies, nav, None, false);
         }
-        if nav.connected(trip.from, trip.to, trip.agent) {
+        let is_connected = nav.connected(trip.from, trip.to, trip.agent);
+        if is_connected {
             let waiting = waiting.get_or_insert_with(|| Waiting::of(bodies, nav, self.balance));
             self.share_field(bodies, nav, trip, waiting);
         } else if trip.reach == 0.0 {
             return self.fall_short(bodies, nav, trip);
         }
         if bodies.path_state(trip.who).request.is_some() {
-            let (path, work) = trip.find_path(nav, &Search::by(trip.agent));
+            let budget = is_connected.then_some(LONG_SEARCH_AFTER);
+            let (path, work) = trip.find_path(nav, &Search { budget, ..Search::by(trip.agent) });
             self.charge(work);
-            self.charge(LAUNCH_WORK);
-            match path {
-                Some(path) => trip.start(bodies, nav, Some(&path), false),
-                None => self.fall_short(bodies, nav, trip),
+            if path.is_none() && is_connected {
+                self.long_searches.add(bodies, trip.who);
+            } else {
+                self.set_off(bodies, nav, trip, path);
             }
+        }
+    }
+
+    fn set_off(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, trip: Trip, path: Option<Path>) {
+        self.charge(LAUNCH_WORK);
+        match path {
+            Some(path) => trip.start(bodies, nav, Some(&path), false),
+            None => self.fall_short(bodies, nav, trip),
         }
     }
 

@@ -163,6 +163,7 @@ impl Trip {
         let is_diverted =
             path.post.is_some() || matches!(path.diversion(), Some(Diversion::Shelter(_)));
         path.keeps_corners = keeps_corners;
+        path.long_search = None;
         path.homing = follows && !is_diverted && segments.len() == 1;
         if !is_diverted {
             path.planned_target = self.end;
