@@ -17,9 +17,9 @@ use crate::motion::top_down::priority;
 use crate::motion::top_down::priority::Precedence;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    CLOSING_TIME, CREEP, DESIRED_KEPT, GIVE, HEAD_ON, HELD, MAX_RECOVERY, MAX_SUBSTEPS, OPPOSED,
-    PILE_DESIRED_KEPT, PILE_LEAN, PILED, RECOVERY_TIME, RELEASE, SIDESTEP, SUBSTEP, SWERVE_TIME,
-    TOUCH,
+    CHASER_CLOSING_TIME, CLOSING_TIME, CREEP, DESIRED_KEPT, GIVE, HEAD_ON, HELD, MAX_RECOVERY,
+    MAX_SUBSTEPS, OPPOSED, PILE_DESIRED_KEPT, PILE_LEAN, PILED, RECOVERY_TIME, RELEASE, SIDESTEP,
+    SUBSTEP, SWERVE_TIME, TOUCH,
 };
 use crate::motion::{contact, wall_contact};
 use crate::nav::NavGrid;
@@ -105,6 +105,9 @@ impl Resolver {
             steps += (max_step / longest).min(MAX_SUBSTEPS - 1.0) as u32;
             let most = longest.max(MOST_CELLS * nav.grid().cell_size());
             timing = Timing::of((tick.dt / steps as f32).min(most / body.speed));
+        }
+        if body.watches {
+            timing.closing = timing.dt / (timing.dt + CHASER_CLOSING_TIME);
         }
         let is_projectile = steps > 1
             && inertia.is_none()
@@ -323,6 +326,10 @@ impl Resolver {
         }
         let escape = escape?.capped(me.speed * dt);
         priority::mark_piled(bodies, slot);
+        if bodies.path_state(slot).is_in_plan() {
+            // The plan says who goes first.
+            bodies.avoidance_mut(slot).priority_until = 0;
+        }
         let may_cross = |other: Slot| {
             priority::share_pile(bodies, slot, other)
                 && !bodies.body(other).fixed

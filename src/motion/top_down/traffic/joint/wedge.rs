@@ -15,7 +15,7 @@ use crate::motion::tuning::{GIVE, MAX_WEDGE, PILED, TOUCH, WEDGE_STEP, WEDGE_TUR
 use crate::nav::NavGrid;
 
 /// The most passes over the contacts in the search for steps that respect them all.
-const PASSES: usize = 48;
+const PASSES: usize = 64;
 
 /// The shares of the leader's step that are tried in turn. Short ones need fewer passes.
 const SHARES: [f32; 3] = [1.0, 0.25, 0.06];
@@ -80,8 +80,9 @@ fn desired_step(bodies: &Bodies, slot: Slot) -> Vec2 {
 }
 
 fn is_wedged(bodies: &Bodies, slot: Slot) -> bool {
-    let stride = bodies.position(slot).distance(bodies.previous(slot));
-    bodies.body(slot).held && stride < WEDGED * desired_step(bodies, slot).length()
+    let (step, desired) =
+        (bodies.position(slot) - bodies.previous(slot), desired_step(bodies, slot));
+    bodies.body(slot).held && step.dot(desired) < WEDGED * desired.length_squared()
 }
 
 /// The first of `wedge` leads.
