@@ -5,7 +5,8 @@
 use npcsim::{BodySpec, EventKind, Simulation, Vec2};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::{Run, brute_force, input, level, walk_to, walker};
 
@@ -25,14 +26,18 @@ fn config(cases: u32) -> ProptestConfig {
 
 /// Strokes of these tiles over a pit, and a place to start in the middle.
 fn rows(tiles: &'static [u8]) -> impl Strategy<Value = Vec<Vec<u8>>> {
-    let stroke = (0..WIDTH, 1..HEIGHT, 1..5usize, select(tiles), prop::bool::weighted(0.2));
-    prop::collection::vec(stroke, 10..24).prop_map(|strokes| {
-        let mut rows = vec![vec![b'.'; WIDTH]; HEIGHT];
+    rows_of(HEIGHT, tiles)
+}
+
+fn rows_of(height: usize, tiles: &'static [u8]) -> impl Strategy<Value = Vec<Vec<u8>>> {
+    let stroke = (0..WIDTH, 1..height, 1..5usize, select(tiles), prop::bool::weighted(0.2));
+    prop::collection::vec(stroke, height..height + 14).prop_map(move |strokes| {
+        let mut rows = vec![vec![b'.'; WIDTH]; height];
         for (x, y, length, tile, is_upright) in strokes {
             for along in 0..length {
                 let (x, y) =
                     if is_upright || tile == b'|' { (x, y + along) } else { (x + along, y) };
-                rows[y.min(HEIGHT - 1)][x.min(WIDTH - 1)] = tile;
+                rows[y.min(height - 1)][x.min(WIDTH - 1)] = tile;
             }
         }
         (4..6).for_each(|y| rows[y][7..10].fill(b'.'));
@@ -95,6 +100,69 @@ fn route(sim: &mut Simulation, to: Vec2) -> Option<Vec<Vec2>> {
     let route = sim.path("n").filter(|_| !is_refused);
     sim.restore(&before).unwrap();
     route
+}
+
+/// Over so many levels, the body must have a way to 99% of the floors that a search over inputs finds
+/// for one that is a tenth weaker. On some of those ways it is sent, and must arrive.
+fn assert_complete(
+    levels: usize,
+    rows: impl Strategy<Value = Vec<Vec<u8>>>,
+    bodies: impl Strategy<Value = BodySpec>,
+) {
+    let (mut runner, cases) = (TestRunner::new(config(1)), (rows, bodies, select(&[10, 15][..])));
+    let (mut found, mut missed) = (0, Vec::new());
+    for _ in 0..levels {
+        let (rows, body, rate) = cases.new_tree(&mut runner).unwrap().current();
+        let weaker = BodySpec {
+            speed: body.speed * 0.9,
+            jump_height: body.jump_height * 0.9,
+            acceleration: body.acceleration.map(|it| it * 0.9),
+            ..body.clone()
+        };
+        let floors = brute_force::floors(&rows, &weaker, start(body.radius), rate);
+        let mut run = Run::new(level(&text(&rows)).tick_rate(rate).npc(body));
+        run.step(&[]);
+        let home = run.sim.checkpoint().unwrap();
+        for floor in floors {
+            found += 1;
+            if run.sim.find_path_for("n", over(floor)).is_none() {
+                missed.push(format!("{floor:?} in\n{}", text(&rows)));
+            } else if found % 4 == 0 {
+                assert_eq!(run.walk(over(floor)), "arrived", "{floor:?} in\n{}", text(&rows));
+                run.sim.restore(&home).unwrap();
+            }
+        }
+    }
+    assert!(found > 10 * levels, "the search found only {found} floors");
+    assert!(100 * missed.len() <= found, "of {found}, it missed {}", missed.join("\n"));
+}
+
+fn heavy(bodies: impl Strategy<Value = BodySpec>) -> impl Strategy<Value = BodySpec> {
+    (bodies, 150.0..1500.0f32).prop_map(|(body, it)| BodySpec { acceleration: Some(it), ..body })
+}
+
+fn climbers() -> impl Strategy<Value = BodySpec> {
+    jumpers().prop_map(|body| BodySpec { climbs: true, ..body })
+}
+
+#[test]
+fn a_climber_gets_wherever_a_search_over_inputs_does() {
+    assert_complete(30, rows(b"##==|"), climbers());
+}
+
+#[test]
+fn a_body_with_an_acceleration_gets_wherever_a_search_over_inputs_does() {
+    assert_complete(30, rows(b"##="), heavy(jumpers()));
+}
+
+#[test]
+fn a_climber_with_an_acceleration_gets_wherever_a_search_over_inputs_does() {
+    assert_complete(15, rows(b"##==|"), heavy(climbers()));
+}
+
+#[test]
+fn long_falls_get_wherever_a_search_over_inputs_does() {
+    assert_complete(15, rows_of(3 * HEIGHT, b"##="), jumpers());
 }
 
 proptest! {

@@ -45,3 +45,21 @@ fn a_long_climb_is_at_an_even_speed() {
     let climbed = track.windows(2).map(|step| step[0].y - step[1].y).filter(|&up| up != 0.0);
     assert_eq!(Vec::from_iter(climbed), [2.0; 80]);
 }
+
+#[test]
+fn it_crosses_a_wide_ladder_to_the_side_that_leads_on() {
+    let rows = "
+.b........
+###|######
+###||.....
+###||..a..
+###||..###
+###||.....";
+    let body = npcsim::BodySpec { speed: 180.0, ..climber() };
+    assert_eq!(Run::trip(&rows, body).count("arrived"), 1);
+}
+
+#[test]
+fn it_catches_a_ladder_at_the_very_bottom_of_the_map() {
+    assert_eq!(Run::trip("..b\n..|\na.|\n#.|", climber()).count("arrived"), 1);
+}

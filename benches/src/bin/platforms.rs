@@ -97,7 +97,7 @@ fn main() -> Result<ExitCode> {
     let crowd = level(CHASERS, "")?;
     let rows = [
         ("the survey of 1,000 x 100 tiles", survey(&plain)?, "ms", Some(100.0)),
-        ("the same with an `acceleration`", survey(&heavy)?, "ms", None),
+        ("the same with an `acceleration`", survey(&heavy)?, "ms", Some(100.0)),
         (
             "a tick in which a tile changes, and its repair",
             least(RUNS, || repair(&plain))?,

@@ -66,7 +66,7 @@ impl Traveller<'_> {
         let was_held_up = state.on_ladder || state.ground != GroundState::Air;
         (state.ground, state.walk_range) = (GroundState::Air, None);
         state.on_ladder = matches!(leg.way, Way::Climb);
-        state.fall = if let Way::Flight { fall, .. } = leg.way { fall } else { 0.0 };
+        state.fall = if let Way::Flight { track, .. } = &leg.way { track.fall } else { 0.0 };
         if state.on_ladder {
             self.bodies.set_velocity(slot, Vec2::ZERO);
         } else if was_held_up && state.fall < 0.0 {

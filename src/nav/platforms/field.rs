@@ -1,4 +1,4 @@
-//! The cost from each move to one goal, shared by all who head there.
+//! The cost from each section to one goal, shared by all who head there.
 //!
 //! It is a search backwards from the goal, which goes only as far as it has been asked about. An
 //! answer does not depend on how far that is.
@@ -7,16 +7,39 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::graph::{BlockId, Graph, MoveId, SectionId};
-use super::survey::Section;
+use super::graph::{Arrival, BlockId, Graph, MoveId, SectionId};
 use super::tiles::Tiles;
+
+/// The part of a cost by which another must be lower for rounding not to be the cause.
+const MARGIN: f32 = 1e-5;
+
+/// A move out of a section, and the cost to the goal from its start.
+#[derive(Clone, Copy, Debug)]
+struct Exit {
+    index: u16,
+    x: f32,
+    cost: f32,
+}
+
+impl Exit {
+    /// The cost by it from an x on its section.
+    fn cost_from(self, x: f32, rate: f32) -> f32 {
+        self.cost + (self.x - x).abs() * rate
+    }
+
+    /// Whether a body at the start of `other` does better to walk to this one.
+    fn beats(self, other: Self, rate: f32) -> bool {
+        self.cost_from(other.x, rate) < other.cost * (1.0 - MARGIN)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Field {
     goal: (SectionId, f32),
-    /// From the start of each move. Those below the queue's least are final.
-    costs: FxHashMap<MoveId, f32>,
+    /// Those of each section that no other beats. Costs below the queue's least are final.
+    exits: FxHashMap<SectionId, SmallVec<[Exit; 2]>>,
     /// The bits of a positive float sort as it does.
     queue: BinaryHeap<Reverse<(u32, MoveId)>>,
     /// The section of each move whose cost is final, cheapest first.
@@ -28,8 +51,8 @@ pub(super) struct Field {
 impl Field {
     /// Towards an x on a section.
     pub fn new(graph: &Graph, tiles: Tiles<'_>, goal: (SectionId, f32)) -> Self {
-        let (costs, queue) = Default::default();
-        let mut field = Self { goal, costs, queue, reached: vec![goal.0], extent: [goal.0.0; 2] };
+        let (exits, queue) = Default::default();
+        let mut field = Self { goal, exits, queue, reached: vec![goal.0], extent: [goal.0.0; 2] };
         field.relax(graph, tiles, goal, 0.0);
         field
     }
@@ -57,30 +80,27 @@ impl Field {
         tiles: Tiles<'_>,
         (section, x): (SectionId, f32),
     ) -> Option<(MoveId, f32)> {
-        let Section { moves, rate, .. } = graph.section(section);
-        let best_known = |costs: &FxHashMap<MoveId, f32>| {
-            let priced = moves.iter().zip(0..).filter_map(|(it, index)| {
-                Some((
-                    (section, index),
-                    costs.get(&(section, index))? + (it.from.x - x).abs() * rate,
-                ))
-            });
-            priced.min_by_key(|(_, cost)| cost.to_bits())
+        let rate = graph.section(section).rate;
+        let best_known = |field: &Self| {
+            let exits = field.exits.get(&section)?.iter();
+            let priced = exits.map(|it| ((section, it.index), it.cost_from(x, rate)));
+            priced.min_by_key(|&((_, index), cost)| (cost.to_bits(), index))
         };
-        let mut best = best_known(&self.costs);
+        let mut best = best_known(self);
         while let Some(&Reverse((bits, id))) = self.queue.peek() {
             if best.is_some_and(|(_, cost)| cost.to_bits() < bits) {
                 break;
             }
             self.queue.pop();
-            if self.costs[&id].to_bits() == bits {
+            let is_it = |it: &&Exit| it.index == id.1 && it.cost.to_bits() == bits;
+            if let Some(&exit) = self.exits[&id.0].iter().find(is_it) {
                 self.reached.push(id.0);
                 let ([first, last], (row, along)) = (self.extent, id.0.0);
                 self.extent =
                     [(first.0.min(row), first.1.min(along)), (last.0.max(row), last.1.max(along))];
-                self.relax(graph, tiles, (id.0, graph.get(id).from.x), f32::from_bits(bits));
+                self.relax(graph, tiles, (id.0, exit.x), exit.cost);
                 if id.0 == section {
-                    best = best_known(&self.costs);
+                    best = best_known(self);
                 }
             }
         }
@@ -99,11 +119,18 @@ impl Field {
         for arrival in graph.arrivals(tiles, section) {
             // Each move must cost something, however large the sum, or a route could go round.
             let cost = (arrival.cost + (arrival.x - x).abs() * rate + onward).max(onward.next_up());
-            let known = self.costs.entry(arrival.id).or_insert(f32::INFINITY);
-            if cost < *known {
-                *known = cost;
-                self.queue.push(Reverse((cost.to_bits(), arrival.id)));
-            }
+            self.offer(arrival, cost);
+        }
+    }
+
+    fn offer(&mut self, Arrival { id, start, rate, .. }: Arrival, cost: f32) {
+        let (new, exits) =
+            (Exit { index: id.1, x: start, cost }, self.exits.entry(id.0).or_default());
+        if !exits.iter().any(|it| it.beats(new, rate) || (it.index == new.index && it.cost <= cost))
+        {
+            exits.retain(|it| it.index != new.index && !new.beats(*it, rate));
+            exits.push(new);
+            self.queue.push(Reverse((cost.to_bits(), id)));
         }
     }
 }

@@ -1,72 +1,32 @@
 //! Everywhere that a body can land from one jump or fall.
 //!
-//! Steering does not change a body's height, so after each tick it is at one y and within some
-//! spans of x. Following the spans tries every way to steer at once. Going back through them from a
-//! landing gives a track that leads there.
+//! After each stage of its [`Heights`], a body is within some spans of x. Following the spans tries
+//! every way to steer at once. Going back through them from a landing gives a track that leads there.
 
 use std::ops::Range;
 
-use super::build::{Build, fall_step};
-use super::momentum::Approach;
+use smallvec::SmallVec;
+
+use super::build::Build;
+use super::heights::{Heights, Stage};
+use super::momentum::{Approach, Corridor};
 use super::moves::{Move, Way};
+use super::obstacles::Obstacles;
+use super::pruning::Pruning;
 use super::span::{Span, Spans};
 use super::stretch::{Stretch, stretches};
 use super::tiles::{Axis, Tiles};
-use super::tuning::{FLIGHT_COST, MAX_FLIGHT, OVERHANG_COST, ROUNDING, SKIN};
+use super::track::{Curve, Track};
+use super::tuning::{FLIGHT_COST, OVERHANG_COST, ROUNDING, SKIN};
 use crate::map::{Cell, Faces};
 use crate::math::{Rect, Vec2};
-
-/// Room is made at once for a flight this long.
-const USUAL_TICKS: usize = 96;
-
-/// A circle that a body's centre must stay out of.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Obstacle {
-    pub at: Vec2,
-    pub radius: f32,
-}
-
-impl Obstacle {
-    /// What it covers between two heights, with a margin.
-    fn between(self, top: f32, bottom: f32, margin: f32) -> Option<Span> {
-        let (aside, radius) = (self.at.y - self.at.y.max(top).min(bottom), self.radius + margin);
-        (aside.abs() < radius)
-            .then(|| Span::point(self.at.x).grown((radius * radius - aside * aside).sqrt()))
-    }
-}
-
-/// Obstacles from the top down, so that a tick of a flight looks at only a few.
-#[derive(Default)]
-pub(crate) struct Obstacles {
-    all: Vec<Obstacle>,
-    largest: f32,
-}
-
-impl Obstacles {
-    pub fn new(mut all: Vec<Obstacle>) -> Self {
-        all.sort_unstable_by(|a, b| a.at.y.total_cmp(&b.at.y));
-        Self { largest: all.iter().map(|it| it.radius).fold(0.0, f32::max), all }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
-    }
-
-    /// What each covers between two heights, with a margin.
-    #[inline]
-    fn between(&self, top: f32, bottom: f32, margin: f32) -> impl Iterator<Item = Span> {
-        let reach = self.largest + margin;
-        let first = self.all.partition_point(|it| it.at.y < top - reach);
-        let near = self.all[first..].iter().take_while(move |it| it.at.y <= bottom + reach);
-        near.filter_map(move |it| it.between(top, bottom, margin))
-    }
-}
 
 /// Ground, or a rung, that a flight can end on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Landing {
-    /// Whole ticks in the air before the one in which it lands.
-    ticks: usize,
+    /// Whole ticks in the air before the one in which it lands, and the stages that they make.
+    ticks: u32,
+    stages: usize,
     pub y: f32,
     /// Where it can come down.
     pub reach: Span,
@@ -89,53 +49,67 @@ impl Landing {
     }
 }
 
-/// Where a body can be in one tick: after it has moved down, and then after it has moved across.
+/// Where a body can be in one stage: before it moves across, and after.
 #[derive(Clone, Copy)]
 struct Reach {
     before: Span,
     after: Span,
 }
 
+/// A stage that a flight has been through.
+struct Passed {
+    ticks: u32,
+    y: f32,
+    reaches: Range<usize>,
+}
+
 pub(super) struct Flight<'a> {
     tiles: Tiles<'a>,
     build: &'a Build,
-    start: f32,
-    fall: f32,
-    /// For each tick, the body's y and its part of `reaches`.
-    ticks: Vec<(f32, Range<usize>)>,
+    has_side_faces: bool,
+    /// Its y and its speed downwards at the start.
+    start: (f32, f32),
+    ticks: u32,
+    stages: Vec<Passed>,
     reaches: Vec<Reach>,
     landings: Vec<Landing>,
     bounds: Rect,
 }
 
 impl<'a> Flight<'a> {
-    /// Follows a body that starts anywhere in `from`, at height `y`, with the speed `fall` downwards.
-    pub fn new(
-        tiles: Tiles<'a>,
-        build: &'a Build,
-        (from, y): (Span, f32),
-        fall: f32,
+    /// It has nothing to tell before [`Self::follow`].
+    pub fn new(tiles: Tiles<'a>, build: &'a Build) -> Self {
+        let (start, ticks, stages, reaches, landings, bounds) = Default::default();
+        let has_side_faces = tiles.has_side_faces();
+        Self { tiles, build, has_side_faces, start, ticks, stages, reaches, landings, bounds }
+    }
+
+    /// Follows a body that starts anywhere in `from`, in place of the last one. With obstacles, the
+    /// heights must be [tick by tick](Heights::tick_by_tick).
+    pub fn follow(
+        &mut self,
+        heights: &mut Heights<'_>,
+        from: Span,
         obstacles: &Obstacles,
-    ) -> Self {
-        let bounds = Rect { min: Vec2::new(from.left, y), max: Vec2::new(from.right, y) };
-        let (ticks, reaches) =
-            (Vec::with_capacity(USUAL_TICKS), Vec::with_capacity(2 * USUAL_TICKS));
-        let landings = Vec::new();
-        let mut flight = Self { tiles, build, start: y, fall, ticks, reaches, landings, bounds };
-        let lowest = (y + build.max_drop + SKIN).min(tiles.grid.bounds().max.y);
-        let (mut spans, mut y, mut fall) = (Spans::of(from), y, fall);
-        for _ in 0..(MAX_FLIGHT / build.dt) as u32 {
-            let distance;
-            (distance, fall) = fall_step(fall, build.gravity, build.dt);
-            flight.move_down(&mut spans, y, distance, obstacles);
-            y += distance;
-            flight.bounds = flight.bounds.union(Span::point(from.left).at(y));
-            if y > lowest || spans.extent().is_none() {
+        mut pruning: Option<&mut Pruning>,
+    ) {
+        (self.start, self.ticks) = (heights.start, 0);
+        self.stages.clear();
+        self.reaches.clear();
+        self.landings.clear();
+        let (mut spans, mut across) = (Spans::of(from), from);
+        let mut down = Span::point(self.start.0);
+        while let Some(stage) = heights.stage(self.stages.len()) {
+            self.move_down(&mut spans, stage, obstacles, pruning.as_deref_mut());
+            down = down.union(Span::point(stage.y));
+            if spans.extent().is_none() {
                 break;
             }
-            flight.move_across(&mut spans, y, obstacles);
+            self.move_across(&mut spans, stage, obstacles);
+            across = across.union(spans.extent().unwrap_or(across));
+            down = down.union(Span::point(stage.to));
         }
-        flight
+        self.bounds = across.at(down.left).union(across.at(down.right));
     }
 
     /// From the highest down.
@@ -143,7 +117,7 @@ impl<'a> Flight<'a> {
         &self.landings
     }
 
-    /// Everywhere that the body's centre could get to.
+    /// Everywhere that the body's centre could get to, or near enough that it is beside the same rows.
     pub fn bounds(&self) -> Rect {
         self.bounds
     }
@@ -163,66 +137,61 @@ impl<'a> Flight<'a> {
         take_off: f32,
         approach: Option<&Approach>,
     ) -> Option<Move> {
-        let mut corridor = Vec::from_iter(approach.map(|_| landing.reach));
-        let mut track = self.track(landing, to, take_off, |Reach { before, after }| {
-            if let Some(later) = corridor.last_mut() {
-                *later =
-                    Span { left: after.nearest(later.left), right: after.nearest(later.right) };
-                corridor.push(before);
-            }
-        });
-        let (mut run_up, catches) = (0, landing.stretch.is_rung);
-        if let Some(approach) = approach {
-            corridor.reverse();
+        let (mut curves, catches) = (SmallVec::<[Curve; 24]>::new(), landing.stretch.is_rung);
+        let (x, run_up) = if let Some(approach) = approach {
+            let mut corridor = Corridor::new(landing.reach, self.build.stride());
+            self.go_back(landing, to.x, take_off, |ticks, Reach { before, after }, _| {
+                corridor.prepend(ticks, before, after);
+            });
             let ground = (!catches).then_some(landing.stretch.ground);
-            let across = approach.track(&corridor, ground, [take_off.into(), to.x.into()])?;
-            run_up = across.len() - corridor.len();
-            let heights = std::iter::repeat_n(&track[0], run_up).chain(&track).map(|it| it.y);
-            let across = across.iter().chain(across.last());
-            track = across.zip(heights).map(|(&x, y)| Vec2::new(x, y)).collect();
-            if track[run_up..].windows(2).any(|step| self.is_stopped(step[0].x, step[1])) {
-                return None;
-            }
+            approach.steer(&corridor, ground, [take_off, to.x], |curve| curves.push(curve))?
+        } else {
+            let x = self.go_back(landing, to.x, take_off, |ticks, _, to| {
+                curves.push(Curve { ticks, to, change: 0.0 });
+            });
+            (x, 0)
+        };
+        curves.reverse();
+        let start = (Vec2::new(x, self.start.0), self.start.1);
+        let track = Track::new(self.build, start, (&curves, run_up), landing.y);
+        let mut is_stopped = false;
+        if self.has_side_faces && approach.is_some() {
+            track.each_step(|from, to| is_stopped |= self.is_stopped(from.x, to));
         }
-        let (from, to) = (track[0], track[track.len() - 1]);
+        let (from, to) = (track.start(), track.end());
         let run = run_up as f32 * self.build.stride() + self.build.run_up();
         let cost = self.cost(landing, to.x) + run;
-        let way = Way::Flight { fall: self.fall, track: track.into(), run_up, catches };
-        Some(Move { from, to, cost, way })
+        (!is_stopped).then_some(Move { from, to, cost, way: Way::Flight { track, catches } })
     }
 
-    /// Where a body that changes its speed at once is at the start and after each tick. `passed`
-    /// is told of the reach that it keeps to in each, from the last.
-    fn track(
+    /// Where a body that changes its speed at once starts, to land at `x`. `passed` is told of each
+    /// stage from the last: its ticks, the reach that the body keeps to, and its x at the end.
+    fn go_back(
         &self,
         landing: &Landing,
-        to: Vec2,
+        mut x: f32,
         take_off: f32,
-        mut passed: impl FnMut(Reach),
-    ) -> Vec<Vec2> {
-        let (mut track, mut x) = (Vec::with_capacity(landing.ticks + 2), to.x);
-        let has_side_faces = self.tiles.has_side_faces();
-        track.push(to);
-        for (tick, (y, reaches)) in self.ticks[..landing.ticks].iter().enumerate().rev() {
-            let at = Vec2::new(x, *y);
-            let even = x + (take_off - x) * ((tick + 1) as f32).recip();
-            let wanted = Span::point(x).grown(self.build.stride()).nearest(even);
+        mut passed: impl FnMut(u32, Reach, f32),
+    ) -> f32 {
+        let mut ticks = landing.ticks;
+        for stage in self.stages[..landing.stages].iter().rev() {
+            let even = x + (take_off - x) * (stage.ticks as f32 / ticks as f32);
+            let wanted =
+                Span::point(x).grown(stage.ticks as f32 * self.build.stride()).nearest(even);
             let rank = |reach: &&Reach| {
                 [reach.after.distance(x), reach.before.distance(wanted)].map(f32::to_bits)
             };
-            let reach = match &self.reaches[reaches.clone()] {
+            let reach = match &self.reaches[stage.reaches.clone()] {
                 &[only] => only,
-                all => *all.iter().min_by_key(rank).expect("a tick in the air has a reach"),
+                all => *all.iter().min_by_key(rank).expect("a stage in the air has a reach"),
             };
+            passed(stage.ticks, reach, x);
             let earlier = reach.before.nearest(wanted);
-            let is_stopped = has_side_faces && self.is_stopped(earlier, at);
+            let is_stopped = self.has_side_faces && self.is_stopped(earlier, Vec2::new(x, stage.y));
             x = if is_stopped { reach.before.nearest(x) } else { earlier };
-            track.push(at);
-            passed(reach);
+            ticks -= stage.ticks;
         }
-        track.push(Vec2::new(x, self.start));
-        track.reverse();
-        track
+        x
     }
 
     /// Whether a step across, from an x to a point, meets a one-way face. One may lie within a span.
@@ -232,60 +201,93 @@ impl<'a> Flight<'a> {
             > ROUNDING
     }
 
-    /// Takes out of `spans` what lands or hits something in moving down by `distance`.
-    fn move_down(&mut self, spans: &mut Spans, y: f32, distance: f32, obstacles: &Obstacles) {
-        let (tiles, radius) = (self.tiles, self.build.radius);
+    /// Takes out of `spans` what lands or hits something in the first tick of a stage.
+    fn move_down(
+        &mut self,
+        spans: &mut Spans,
+        stage: &Stage,
+        obstacles: &Obstacles,
+        mut pruning: Option<&mut Pruning>,
+    ) {
+        let y = stage.from;
         // Rising, it may start from touching another body. Falling, it must not end so.
         let avoid = |spans: &mut Spans, to: f32| {
             let (top, bottom, margin) = if to < y { (to, y, -SKIN) } else { (y, to, SKIN) };
-            if !obstacles.is_empty() {
-                obstacles.between(top, bottom, margin).for_each(|it| spans.cut(it));
+            if let Some(extent) = spans.extent().filter(|_| !obstacles.is_empty()) {
+                obstacles.between(extent, [top, bottom], margin).for_each(|it| spans.cut(it));
             }
         };
-        if distance < 0.0 {
-            let (first, last) = tiles.front(Axis::Down, y, radius, distance);
-            (last..first).for_each(|row| self.cut_faces(spans, row, |faces| faces.down));
-        } else {
-            let (first, last) = tiles.front(Axis::Down, y, radius, distance + SKIN);
-            for row in first + 1..=last {
-                let level = tiles.line(Axis::Down, row) - radius;
-                avoid(spans, level);
-                if level - self.start <= self.build.max_drop + SKIN {
-                    self.land(spans, row, level);
-                }
-                self.cut_faces(spans, row, |faces| faces.up);
+        for row in stage.entered.clone() {
+            if stage.is_rising {
+                self.cut_faces(spans, row, |faces| faces.down);
+                continue;
             }
+            let level = self.tiles.line(Axis::Down, row) - self.build.radius;
+            avoid(spans, level);
+            let (arriving, depth) = (spans.clone(), level - self.start.0);
+            let pruning = pruning.as_deref_mut().filter(|it| depth > it.depth);
+            let has_floor = self.cut_faces(spans, row, |faces| faces.up);
+            if (has_floor || self.passes_ladder(&arriving, row))
+                && depth <= self.build.max_drop + SKIN
+            {
+                self.land(&arriving, row, level, |span, stretch| {
+                    pruning.iter().for_each(|it| it.leave_to_ledges(spans, span, stretch));
+                });
+            }
+            pruning.into_iter().for_each(|it| it.leave_to_earlier(spans, row));
         }
-        avoid(spans, y + distance);
+        avoid(spans, stage.y);
     }
 
-    fn land(&mut self, spans: &Spans, row: i32, y: f32) {
+    /// `landed` is told of each span and the stretch that it comes down on.
+    fn land(&mut self, spans: &Spans, row: i32, y: f32, mut landed: impl FnMut(Span, &Stretch)) {
         let Some(extent) = spans.extent() else { return };
-        for stretch in stretches(self.tiles, self.build, row, extent) {
-            let ticks = self.ticks.len();
-            let reached = spans.iter().filter_map(|span| span.overlap(stretch.span));
-            self.landings.extend(reached.map(|reach| Landing { ticks, y, reach, stretch }));
-        }
-    }
-
-    fn cut_faces(&self, spans: &mut Spans, row: i32, stops: fn(Faces) -> bool) {
-        let (Some(extent), radius) = (spans.extent(), self.build.radius) else { return };
-        for x in extent.columns(self.tiles, radius) {
-            if stops(self.tiles.faces(Cell::new(x, row))) {
-                spans.cut(Span::of_column(self.tiles, x).grown(radius));
+        let (ticks, stages) = (self.ticks, self.stages.len());
+        for &stretch in &stretches(self.tiles, self.build, row, extent) {
+            for span in spans.iter() {
+                if let Some(reach) = span.overlap(stretch.span) {
+                    self.landings.push(Landing { ticks, stages, y, reach, stretch });
+                    landed(span, &stretch);
+                }
             }
         }
     }
 
-    /// Records a tick, in which the spans spread.
-    fn move_across(&mut self, spans: &mut Spans, y: f32, obstacles: &Obstacles) {
-        let (first, stride) = (self.reaches.len(), self.build.stride());
-        let (tiles, radius) = (self.tiles, self.build.radius);
+    /// Whether a climber could take hold of a ladder with its feet on top of a row.
+    fn passes_ladder(&self, spans: &Spans, row: i32) -> bool {
+        let is_ladder = |x| self.tiles.tile(Cell::new(x, row - 1)).ladder;
+        self.build.climbs && spans.iter().any(|span| span.columns(self.tiles, 0.0).any(is_ladder))
+    }
+
+    /// Returns whether the row has any such face near the spans.
+    #[inline]
+    fn cut_faces(&self, spans: &mut Spans, row: i32, stops: impl Fn(Faces) -> bool) -> bool {
+        let (Some(extent), tiles) = (spans.extent(), self.tiles) else { return false };
+        let mut has_any = false;
+        let columns = extent.columns(tiles, self.build.radius);
+        Span::each_run(
+            tiles,
+            columns,
+            |x| stops(tiles.faces(Cell::new(x, row))),
+            |run| {
+                spans.cut(run.grown(self.build.radius));
+                has_any = true;
+            },
+        );
+        has_any
+    }
+
+    /// Records a stage, in which the spans spread.
+    fn move_across(&mut self, spans: &mut Spans, stage: &Stage, obstacles: &Obstacles) {
+        let (first, farthest) = (self.reaches.len(), stage.ticks as f32 * self.build.stride());
+        let (tiles, radius, &Stage { ticks, y, .. }) = (self.tiles, self.build.radius, stage);
+        let sweep =
+            |x, by| tiles.sweep_beside(x, || stage.beside.clone(), radius, Axis::Across, by);
         spans.spread(|before| {
-            let mut left = tiles.sweep(Vec2::new(before.left, y), radius, Axis::Across, -stride);
-            let mut right = tiles.sweep(Vec2::new(before.right, y), radius, Axis::Across, stride);
+            let (mut left, mut right) =
+                (sweep(before.left, -farthest), sweep(before.right, farthest));
             if !obstacles.is_empty() {
-                for hole in obstacles.between(y, y, 2.0 * SKIN) {
+                for hole in obstacles.between(Span { left, right }, [y, y], 2.0 * SKIN) {
                     if hole.middle() < before.left {
                         left = left.max(hole.right);
                     } else if hole.middle() > before.right {
@@ -297,9 +299,7 @@ impl<'a> Flight<'a> {
             self.reaches.push(Reach { before, after });
             after
         });
-        self.ticks.push((y, first..self.reaches.len()));
-        if let Some(extent) = spans.extent() {
-            self.bounds = self.bounds.union(extent.at(y));
-        }
+        self.stages.push(Passed { ticks, y, reaches: first..self.reaches.len() });
+        self.ticks += ticks;
     }
 }

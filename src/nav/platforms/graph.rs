@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::build::Build;
 use super::moves::{Move, Way};
 use super::span::Span;
-use super::survey::{Block, Section, survey};
+use super::survey::{Block, Section, Surveyor};
 use super::tiles::{Axis, Tiles};
 use super::tuning::{BLOCK_WIDTH, GRIP, LINK_COST, MAX_LADDER_WIDTH, SKIN};
 use crate::map::{Cell, Link};
@@ -28,6 +28,15 @@ pub(super) struct Arrival {
     pub id: MoveId,
     pub x: f32,
     pub cost: f32,
+    /// The x at which it starts, and the rate of the section there.
+    pub start: f32,
+    pub rate: f32,
+}
+
+impl Arrival {
+    fn new(id: MoveId, section: &Section, it: &Move) -> Self {
+        Self { id, x: it.to.x, cost: it.cost, start: it.from.x, rate: section.rate }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -55,10 +64,9 @@ impl Graph {
         let ((blocks, arrivals, linked), jumps) = (Default::default(), build.jumps(size));
         let mut graph =
             Self { build, jumps, width, blocks, arrivals, linked, uneven: 0, reach: [0; 3] };
-        for row in 0..tiles.grid.height() as i32 {
-            for along in 0..=(tiles.grid.width() as i32 - 1) / width {
-                graph.resurvey(tiles, (row, along));
-            }
+        // A ladder in the last row has a rung at the very bottom.
+        for row in 0..=tiles.grid.height() as i32 {
+            graph.resurvey(tiles, row, 0..=(tiles.grid.width() as i32 - 1) / width);
         }
         graph
     }
@@ -83,8 +91,9 @@ impl Graph {
             };
             let Some(id) = self.locate(tiles, from).filter(|_| from != to) else { continue };
             let cost = link.seconds * self.build.speed + price * tiles.grid.cell_size() + LINK_COST;
-            let arrival = Arrival { id: (id, self.section(id).moves.len() as u16), x: to.x, cost };
-            self.moves_mut(id).push(Arc::new(Move { from, to, cost, way: Way::Link(link) }));
+            let (new, section) = (Move { from, to, cost, way: Way::Link(link) }, self.section(id));
+            let arrival = Arrival::new((id, section.moves.len() as u16), section, &new);
+            self.moves_mut(id).push(Arc::new(new));
             self.arrivals.entry(self.block_at(tiles, to)).or_default().push(arrival);
             self.linked.push(id);
         }
@@ -135,12 +144,12 @@ impl Graph {
                 spoiled.extend(along.map(|along| (row, along)));
             }
         }
-        let mut touched = spoiled.clone();
-        for id in spoiled {
-            touched.extend(self.ends_of_moves(tiles, id));
-            self.resurvey(tiles, id);
-            touched.extend(self.ends_of_moves(tiles, id));
+        let (mut touched, spoiled) = (spoiled.clone(), Vec::from_iter(spoiled));
+        touched.extend(spoiled.iter().flat_map(|&id| self.ends_of_moves(tiles, id)));
+        for row in spoiled.chunk_by(|a, b| a.0 == b.0) {
+            self.resurvey(tiles, row[0].0, row.iter().map(|id| id.1));
         }
+        touched.extend(spoiled.iter().flat_map(|&id| self.ends_of_moves(tiles, id)));
         touched
     }
 
@@ -243,7 +252,18 @@ impl Graph {
         &mut block.sections[usize::from(index)].moves
     }
 
-    fn resurvey(&mut self, tiles: Tiles<'_>, id: BlockId) {
+    /// Surveys some blocks along a row.
+    fn resurvey(&mut self, tiles: Tiles<'_>, row: i32, blocks: impl Iterator<Item = i32>) {
+        let (build, width) = (self.build, self.width);
+        let mut surveyor = Surveyor::new(tiles, &build, &self.jumps, row);
+        let line = |along: i32| tiles.line(Axis::Across, along * width);
+        for along in blocks {
+            let block = surveyor.survey(Span { left: line(along), right: line(along + 1) });
+            self.replace(tiles, (row, along), block);
+        }
+    }
+
+    fn replace(&mut self, tiles: Tiles<'_>, id: BlockId, block: Block) {
         for section in self.blocks.remove(&id).into_iter().flat_map(|old| old.sections) {
             self.uneven -= usize::from(section.rate != 1.0);
             for old in section.moves {
@@ -251,13 +271,10 @@ impl Graph {
                 self.arrivals.entry(end).or_default().retain(|arrival| arrival.id.0.0 != id);
             }
         }
-        let line = |along: i32| tiles.line(Axis::Across, along * self.width);
-        let within = Span { left: line(id.1), right: line(id.1 + 1) };
-        let block = survey(tiles, &self.build, &self.jumps, id.0, within);
         for (section, index) in block.sections.iter().zip(0..) {
             self.uneven += usize::from(section.rate != 1.0);
             for (new, number) in section.moves.iter().zip(0..) {
-                let arrival = Arrival { id: ((id, index), number), x: new.to.x, cost: new.cost };
+                let arrival = Arrival::new(((id, index), number), section, new);
                 let end = self.block_at(tiles, new.to);
                 self.arrivals.entry(end).or_default().push(arrival);
             }

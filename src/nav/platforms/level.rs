@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use super::build::Build;
 use super::field::Field;
-use super::flight::{Flight, Obstacle, Obstacles};
+use super::flight::Flight;
 use super::flood::{Flood, Visit};
 use super::gap::NoWay;
 use super::graph::{Graph, SectionId};
+use super::heights::Heights;
 use super::momentum::Approach;
 use super::moves::{Move, Way};
+use super::obstacles::{Obstacle, Obstacles};
 use super::segment::{PathBuilder, PathSegment, PathSegmentKind};
 use super::span::Span;
 use super::tiles::{Axis, Tiles};
@@ -135,13 +137,21 @@ impl Level<'_> {
 
     /// The moves of a cheapest route, which are found as they are taken. `None` if there is none.
     pub fn route(&mut self, from: Vec2, goal: Vec2) -> Option<impl Iterator<Item = Arc<Move>>> {
-        self.cost(from, goal)?;
-        let (graph, tiles, mut at) = (self.graph, self.tiles, from);
-        let field = self.field(goal)?;
+        let (graph, tiles) = (self.graph, self.tiles);
+        let (section, field) = (graph.locate(tiles, from)?, self.field(goal)?);
+        let last = field.goal().0;
+        let mut first = None;
+        if section != last {
+            first = Some(field.next(graph, tiles, (section, from.x))?.0);
+        }
+        let mut at = None;
         let route = std::iter::from_fn(move || {
-            let section = graph.locate(tiles, at).filter(|&it| it != field.goal().0)?;
-            let next = graph.get(field.next(graph, tiles, (section, at.x))?.0);
-            at = next.to;
+            let next = graph.get(first.take().or_else(|| {
+                let from: Vec2 = at?;
+                let section = graph.locate(tiles, from).filter(|&it| it != last)?;
+                Some(field.next(graph, tiles, (section, from.x))?.0)
+            })?);
+            at = Some(next.to);
             Some(next.clone())
         });
         Some(graph.join_climbs(tiles, route))
@@ -243,15 +253,28 @@ impl Level<'_> {
         let (tiles, own) = (self.tiles, *self.graph.build());
         let build = Build { max_drop: fall.map_or(own.max_drop, |_| f32::INFINITY), ..own };
         let starts = fall.map_or_else(|| build.jumps(tiles.grid.cell_size()), |fall| vec![fall]);
-        let fly = |fall| Flight::new(tiles, &build, (Span::point(at.x), at.y), fall, obstacles);
+        let fly = |fall| {
+            let (mut flight, mut heights) =
+                (Flight::new(tiles, &build), Heights::new(tiles, &build, at.y, fall));
+            if !obstacles.is_empty() {
+                heights = heights.tick_by_tick();
+            }
+            flight.follow(&mut heights, Span::point(at.x), obstacles, None);
+            flight
+        };
         let flights: Vec<Flight<'_>> = starts.into_iter().map(fly).collect();
-        let approach = Approach::moving(&build, Span::point(at.x), across);
+        let approach =
+            Approach::moving(&build, Span::point(at.x), across).map(Approach::tick_by_tick);
         let mut options = Vec::new();
         for (flight, landing) in
             flights.iter().flat_map(|it| it.landings().iter().map(move |l| (it, l)))
         {
-            for aim in [at.x, goal.unwrap_or(at).x, f32::MIN, f32::MAX] {
-                let mut to = landing.nearest(aim);
+            let places =
+                [at.x, goal.unwrap_or(at).x, f32::MIN, f32::MAX].map(|x| landing.nearest(x));
+            for (index, mut to) in places.into_iter().enumerate() {
+                if places[..index].contains(&to) {
+                    continue;
+                }
                 if approach.is_some() {
                     let Some(traced) = flight.trace(landing, to, at.x, approach.as_ref()) else {
                         break;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::track::Track;
 use crate::map::Link;
 use crate::math::{Rect, Vec2};
 
@@ -22,12 +23,7 @@ pub(crate) enum Way {
     Climb,
     /// A jump, a fall off a ledge, or a drop through a one-way platform.
     Flight {
-        /// Its speed downwards at the start.
-        fall: f32,
-        /// Where it is at the start, and after each tick.
-        track: Box<[Vec2]>,
-        /// How many of those ticks are a run-up, on the ground.
-        run_up: usize,
+        track: Track,
         /// It ends by taking hold of a ladder.
         catches: bool,
     },
@@ -45,29 +41,33 @@ impl Move {
         Self { from, to, cost, way: Way::Climb }
     }
 
+    /// Where a body that is to make it walks: to its start, or if it is a walk, to its end.
+    pub fn walks_to(&self) -> Vec2 {
+        if matches!(self.way, Way::Walk) { self.to } else { self.from }
+    }
+
     /// How many ticks of its track are on the ground.
     pub fn run_up(&self) -> usize {
-        if let Way::Flight { run_up, .. } = self.way { run_up } else { 0 }
+        if let Way::Flight { track, .. } = &self.way { track.run_up as usize } else { 0 }
     }
 
     /// Where a flight goes. Other moves have no track.
+    #[inline]
     pub fn track(&self) -> &[Vec2] {
-        if let Way::Flight { track, .. } = &self.way { track } else { &[] }
+        if let Way::Flight { track, .. } = &self.way { track.points() } else { &[] }
     }
 
     /// Around its start and its track.
     pub fn bounds(&self) -> Rect {
-        let point = |at: Vec2| Rect { min: at, max: at };
-        self.track().iter().fold(point(self.from), |all, &at| all.union(point(at)))
+        let start = Rect { min: self.from, max: self.from };
+        if let Way::Flight { track, .. } = &self.way { start.union(track.bounds()) } else { start }
     }
 
     /// Whether a loaded move can be made.
     pub fn is_valid(&self) -> bool {
-        [self.from, self.to].iter().chain(self.track()).all(|point| point.is_finite())
+        [self.from, self.to].iter().all(|point| point.is_finite())
             && match &self.way {
-                Way::Flight { fall, track, run_up, .. } => {
-                    fall.is_finite() && *run_up < track.len()
-                }
+                Way::Flight { track, .. } => track.is_valid(),
                 Way::Link(link) => link.seconds.is_finite(),
                 Way::Walk | Way::Climb => true,
             }

@@ -99,12 +99,14 @@ impl PathBuilder {
             Way::Walk => self.line(PathSegmentKind::Walk, leg.to),
             Way::Climb => self.line(PathSegmentKind::Ladder, leg.to),
             Way::Link(_) => self.line(PathSegmentKind::Link, leg.to),
-            Way::Flight { fall, track, run_up, .. } => {
-                let kind = if *fall < 0.0 { PathSegmentKind::Jump } else { PathSegmentKind::Fall };
-                if ticks < *run_up {
-                    self.line(PathSegmentKind::Walk, track[*run_up]);
+            Way::Flight { track, .. } => {
+                let is_jump = track.fall < 0.0;
+                let kind = if is_jump { PathSegmentKind::Jump } else { PathSegmentKind::Fall };
+                let (track, run_up) = (track.points(), leg.run_up());
+                if ticks < run_up {
+                    self.line(PathSegmentKind::Walk, track[run_up]);
                 }
-                let rest = track.iter().skip(ticks.max(*run_up).saturating_add(1)).copied();
+                let rest = track.iter().skip(ticks.max(run_up).saturating_add(1)).copied();
                 let points: Vec<Vec2> = [self.at].into_iter().chain(rest).collect();
                 if let [_, .., end] = points[..] {
                     self.segments.push(PathSegment { kind, points });

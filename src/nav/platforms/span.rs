@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::tiles::{Axis, Tiles};
 use super::tuning::{GRIP, ROUNDING};
-use crate::map::Cell;
+use crate::map::{Cell, TileKind};
 use crate::math::{Rect, Vec2};
 
 /// A range of x, with both its ends.
@@ -23,6 +23,24 @@ impl Span {
 
     pub fn of_column(tiles: Tiles<'_>, column: i32) -> Self {
         Self { left: tiles.line(Axis::Across, column), right: tiles.line(Axis::Across, column + 1) }
+    }
+
+    /// Visits each run of neighbouring columns that count.
+    #[inline]
+    pub fn each_run(
+        tiles: Tiles<'_>,
+        columns: RangeInclusive<i32>,
+        counts: impl Fn(i32) -> bool,
+        mut visit: impl FnMut(Self),
+    ) {
+        let ((mut first, last), line) = (columns.into_inner(), |x| tiles.line(Axis::Across, x));
+        while first <= last {
+            let end = (first..last + 1).find(|&x| !counts(x)).unwrap_or(last + 1);
+            if end > first {
+                visit(Self { left: line(first), right: line(end) });
+            }
+            first = end + 1;
+        }
     }
 
     pub fn middle(self) -> f32 {
@@ -75,8 +93,16 @@ impl Span {
 }
 
 /// Spans that do not overlap, from left to right.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Spans(SmallVec<[Span; 4]>);
+
+impl Clone for Spans {
+    /// A copy of the slice is quicker than a clone of each item.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Spans {
     pub fn of(span: Span) -> Self {
@@ -86,22 +112,27 @@ impl Spans {
     /// Where a body can stand on top of a row, cut wherever something stops it walking either way.
     pub fn standing(tiles: Tiles<'_>, row: i32, radius: f32, within: Span) -> Self {
         let (mut spans, columns) = (Self::default(), within.columns(tiles, radius));
-        for cell in columns.clone().map(|x| Cell::new(x, row)) {
-            if tiles.grid.contains(cell) && tiles.faces(cell).up {
-                spans.add(Span::of_column(tiles, cell.x).grown(radius - GRIP));
-            }
-        }
+        let is_floor = |cell| tiles.grid.contains(cell) && tiles.faces(cell).up;
+        Span::each_run(
+            tiles,
+            columns.clone(),
+            |x| is_floor(Cell::new(x, row)),
+            |floor| {
+                spans.add(floor.grown(radius - GRIP));
+            },
+        );
         for y in tiles.covered(Axis::Down, tiles.line(Axis::Down, row) - radius, radius) {
             for cell in columns.clone().map(|x| Cell::new(x, y)) {
                 if spans.0.is_empty() {
                     return spans;
                 }
-                let (faces, touching) =
-                    (tiles.faces(cell), Span::of_column(tiles, cell.x).grown(radius));
-                if tiles.tile(cell).is_solid() {
-                    spans.cut(touching);
-                    continue;
+                let (tile, touching) =
+                    (tiles.tile(cell), || Span::of_column(tiles, cell.x).grown(radius));
+                if tile.is_solid() {
+                    spans.cut(touching());
                 }
+                let TileKind::OneWay(faces) = tile.kind else { continue };
+                let touching = touching();
                 if faces.left {
                     spans.cut(Span { right: touching.left + GRIP, ..touching });
                 }
@@ -127,6 +158,10 @@ impl Spans {
         self.0.truncate(kept);
     }
 
+    pub fn retain(&mut self, keeps: impl Fn(Span) -> bool) {
+        self.0.retain(|span| keeps(*span));
+    }
+
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Span> {
         self.0.iter().copied()
@@ -150,21 +185,25 @@ impl Spans {
     /// Takes out the inside of `hole`. Its ends stay, so a body fits a gap of just its own width.
     pub fn cut(&mut self, hole: Span) {
         let Span { left, right } = hole.grown(-ROUNDING);
-        let misses = |span: Span| span.right <= left || span.left >= right;
-        if self.iter().all(misses) {
-            return;
-        }
-        for span in std::mem::take(&mut self.0) {
-            if misses(span) {
-                self.0.push(span);
-                continue;
+        let mut index = 0;
+        while let Some(span) = self.0.get_mut(index).filter(|span| span.left < right) {
+            let whole = *span;
+            let rest = Span { left: hole.right.min(whole.right), ..whole };
+            match (whole.left <= left, whole.right >= right) {
+                _ if whole.right <= left => {}
+                (true, has_rest) => {
+                    span.right = hole.left.max(whole.left);
+                    if has_rest {
+                        return self.0.insert(index + 1, rest);
+                    }
+                }
+                (false, true) => return *span = rest,
+                (false, false) => {
+                    self.0.remove(index);
+                    continue;
+                }
             }
-            if span.left <= left {
-                self.0.push(Span { right: hole.left.max(span.left), ..span });
-            }
-            if span.right >= right {
-                self.0.push(Span { left: hole.right.min(span.right), ..span });
-            }
+            index += 1;
         }
     }
 }

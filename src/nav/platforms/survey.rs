@@ -6,16 +6,22 @@
 use std::sync::Arc;
 
 use super::build::Build;
-use super::flight::{Flight, Landing, Obstacles};
+use super::flight::{Flight, Landing};
+use super::heights::Heights;
 use super::momentum::Approach;
-use super::moves::Move;
+use super::moves::{Move, Way};
+use super::obstacles::Obstacles;
+use super::pruning::Pruning;
 use super::span::{Span, Spans};
 use super::stretch::{rungs, stretches};
 use super::tiles::{Axis, Tiles};
-use super::tuning::{DROP, GRIP, OVERHANG_COST, SKIN};
+use super::tuning::{DROP, GRIP, OVERHANG_COST, SKIN, STEP_OFF};
 use super::walking::{self, End};
 use crate::map::Cell;
 use crate::math::{Rect, Vec2};
+
+/// Room is made at once for so many moves from a section.
+const USUAL_MOVES: usize = 8;
 
 /// The part of a stretch that is within one block. It is a node of the graph.
 #[derive(Clone, Debug)]
@@ -44,64 +50,108 @@ pub(super) struct Block {
     pub bounds: Rect,
 }
 
-/// `jumps` is from [`Build::jumps`].
-pub(super) fn survey(
-    tiles: Tiles<'_>,
-    build: &Build,
-    jumps: &[f32],
+/// Surveys the blocks of one row, whose flights all have the same heights.
+pub(super) struct Surveyor<'a> {
+    tiles: Tiles<'a>,
+    build: &'a Build,
     row: i32,
-    within: Span,
-) -> Block {
-    let (radius, y) = (build.radius, tiles.line(Axis::Down, row) - build.radius);
-    let bounds = Rect { min: Vec2::new(within.left, y), max: Vec2::new(within.right, y) };
-    let mut block = Block { sections: Vec::new(), bounds };
-    for stretch in stretches(tiles, build, row, within) {
-        let Some(span) = stretch.span.overlap(within) else { continue };
-        let (inner, rate, is_rung) = (stretch.inner, stretch.rate, stretch.is_rung);
-        let section = Section { y, span, inner, rate, is_rung, moves: Vec::new() };
-        let (approach, take_offs) = if is_rung {
-            (Approach::moving(build, span, 0.0), span)
-        } else {
-            let pace = tiles.pace(Vec2::new(span.middle(), y), radius);
-            let take_offs = span.grown(build.run_up()).overlap(stretch.span).unwrap_or(span);
-            (Approach::running(build, span, take_offs, pace), take_offs)
-        };
-        let (bounds, landed) = (&mut block.bounds, Vec::new());
-        let mut survey = Survey { tiles, build, row, section, approach, take_offs, bounds, landed };
-        if !is_rung {
-            survey.leave_end(span.left, take_offs.left, -1.0);
-            survey.leave_end(span.right, take_offs.right, 1.0);
-        }
-        if build.leaves_platforms() {
-            survey.drop_through();
-        }
-        if build.climbs {
-            survey.climb(-1);
-            survey.climb(1);
-        }
-        jumps.iter().for_each(|&fall| survey.jump(fall));
-        block.sections.push(survey.section);
-    }
-    block
+    /// Of a fall off a ledge, a drop through a floor, and each jump.
+    fall: Heights<'a>,
+    drop: Heights<'a>,
+    jumps: Vec<Heights<'a>>,
+    /// The rest start anew for each section, and are kept for their memory.
+    pruning: Pruning,
+    flight: Flight<'a>,
+    landed: Vec<(Landing, f32)>,
 }
 
+impl<'a> Surveyor<'a> {
+    /// `jumps` is from [`Build::jumps`].
+    pub fn new(tiles: Tiles<'a>, build: &'a Build, jumps: &[f32], row: i32) -> Self {
+        let y = tiles.line(Axis::Down, row) - build.radius;
+        let [fall, drop] = [y, y + DROP].map(|y| Heights::new(tiles, build, y, 0.0));
+        let jumps = jumps.iter().map(|&fall| Heights::new(tiles, build, y, fall)).collect();
+        let (flight, landed) = (Flight::new(tiles, build), Vec::new());
+        Self {
+            tiles,
+            build,
+            row,
+            fall,
+            drop,
+            jumps,
+            pruning: Pruning::new(tiles, build, row),
+            flight,
+            landed,
+        }
+    }
+
+    pub fn survey(&mut self, within: Span) -> Block {
+        let (tiles, build, row, y) = (self.tiles, self.build, self.row, self.fall.start.0);
+        let mut block = Block { sections: Vec::new(), bounds: within.at(y) };
+        for stretch in stretches(tiles, build, row, within) {
+            let Some(span) = stretch.span.overlap(within) else { continue };
+            let (inner, rate, is_rung) = (stretch.inner, stretch.rate, stretch.is_rung);
+            let moves = Vec::with_capacity(USUAL_MOVES);
+            let section = Section { y, span, inner, rate, is_rung, moves };
+            let (approach, take_offs) = if is_rung {
+                (Approach::moving(build, span, 0.0), span)
+            } else {
+                let pace = tiles.pace(Vec2::new(span.middle(), y), build.radius);
+                let take_offs = span.grown(build.run_up()).overlap(stretch.span).unwrap_or(span);
+                (Approach::running(build, span, take_offs, pace), take_offs)
+            };
+            let (approach, flight) = (approach.as_ref(), &mut self.flight);
+            let (bounds, landed, pruning) =
+                (&mut block.bounds, &mut self.landed, &mut self.pruning);
+            pruning.clear();
+            landed.clear();
+            let mut survey =
+                Survey { tiles, build, row, section, approach, take_offs, bounds, landed, pruning };
+            if is_rung {
+                survey.shift_along(stretch.span);
+            } else {
+                survey.leave_end(flight, &mut self.fall, [span.left, take_offs.left], -1.0);
+                survey.leave_end(flight, &mut self.fall, [span.right, take_offs.right], 1.0);
+            }
+            if build.leaves_platforms() {
+                survey.drop_through(flight, &mut self.drop);
+            }
+            if build.climbs {
+                survey.climb(-1);
+                survey.climb(1);
+            }
+            self.jumps.iter_mut().for_each(|heights| survey.jump(flight, heights));
+            block.sections.push(survey.section);
+        }
+        block
+    }
+}
+
+/// The survey of one section.
 struct Survey<'a> {
     tiles: Tiles<'a>,
     build: &'a Build,
     row: i32,
     section: Section,
     /// Only a build with an `acceleration` has one.
-    approach: Option<Approach>,
+    approach: Option<&'a Approach>,
     /// The section, and as far past it as a run-up may go.
     take_offs: Span,
     bounds: &'a mut Rect,
     /// The flights so far: where each could land, and what ledges and costly tiles add to its cost.
-    landed: Vec<(Landing, f32)>,
+    landed: &'a mut Vec<(Landing, f32)>,
+    pruning: &'a mut Pruning,
 }
 
-impl<'a> Survey<'a> {
+impl Survey<'_> {
     /// Walks on past an end, and falls off a ledge that is at the `last` take-off.
-    fn leave_end(&mut self, x: f32, last: f32, sign: f32) {
+    fn leave_end(
+        &mut self,
+        flight: &mut Flight<'_>,
+        heights: &mut Heights<'_>,
+        [x, last]: [f32; 2],
+        sign: f32,
+    ) {
         let (tiles, y) = (self.tiles, self.section.y);
         let Build { radius, step_height, opens_doors, .. } = *self.build;
         let step =
@@ -116,7 +166,21 @@ impl<'a> Survey<'a> {
             && let (ledge, Some(End::Ledge)) = if last == x { first } else { step(last) }
         {
             let start = ledge.x + sign * GRIP;
-            self.fall(Span::point(start), y, start + sign * 2.0 * radius);
+            let farthest = tiles.sweep(ledge, radius, Axis::Across, sign * STEP_OFF);
+            let from = Span::point(start).union(Span::point(farthest));
+            self.fall(flight, heights, from, start + sign * 2.0 * radius);
+        }
+    }
+
+    /// Goes across a wide ladder into the next block.
+    fn shift_along(&mut self, rung: Span) {
+        let Section { y, span, .. } = self.section;
+        for (from, to) in
+            [(span.left, span.left - 2.0 * GRIP), (span.right, span.right + 2.0 * GRIP)]
+        {
+            if rung.distance(to) == 0.0 {
+                self.add(Move::walk(Vec2::new(from, y), Vec2::new(to, y)));
+            }
         }
     }
 
@@ -133,7 +197,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn drop_through(&mut self) {
+    fn drop_through(&mut self, flight: &mut Flight<'_>, heights: &mut Heights<'_>) {
         let (radius, mut spans) = (self.build.radius, Spans::of(self.section.span));
         for x in self.section.span.columns(self.tiles, radius) {
             if self.tiles.tile(Cell::new(x, self.row)).is_solid() {
@@ -141,28 +205,28 @@ impl<'a> Survey<'a> {
             }
         }
         for span in spans.iter() {
-            self.fall(span, self.section.y + DROP, span.middle());
+            self.fall(flight, heights, span, span.middle());
         }
     }
 
     /// Adds a move to each landing of a fall. It comes down as near to the x `aim` as it can.
-    fn fall(&mut self, from: Span, y: f32, aim: f32) {
-        let flight = self.fly(from, y, 0.0);
+    fn fall(&mut self, flight: &mut Flight<'_>, heights: &mut Heights<'_>, from: Span, aim: f32) {
+        self.fly(flight, heights, from);
         for landing in flight.landings() {
             let to = landing.nearest(aim);
             let take_off = from.nearest(self.section.inner.nearest(to.x));
-            self.try_landing(&flight, landing, to, take_off, false);
+            self.try_landing(flight, landing, to, take_off, false);
         }
     }
 
-    fn jump(&mut self, fall: f32) {
+    fn jump(&mut self, flight: &mut Flight<'_>, heights: &mut Heights<'_>) {
         let Section { y, span, .. } = self.section;
-        let flight = self.fly(self.take_offs, y, fall);
+        self.fly(flight, heights, self.take_offs);
         for landing in flight.landings() {
             let to = landing.nearest(span.middle());
             let take_off = self.take_offs.nearest(self.section.inner.nearest(to.x));
             if !landing.shares(y, self.section.rate, span) {
-                self.try_landing(&flight, landing, to, take_off, true);
+                self.try_landing(flight, landing, to, take_off, true);
             }
         }
     }
@@ -195,12 +259,12 @@ impl<'a> Survey<'a> {
         if least <= margin + OVERHANG_COST * landing.overhang(to.x) || is_on_it(*y, *span) {
             return;
         }
-        let Some(mut traced) = flight.trace(landing, to, take_off, self.approach.as_ref()) else {
+        let Some(mut traced) = flight.trace(landing, to, take_off, self.approach) else {
             return;
         };
-        let leaves = traced.track()[traced.run_up()].x;
-        let overhang = if is_jump { inner.distance(leaves) } else { 0.0 };
-        let added = OVERHANG_COST * overhang + tiles.toll(traced.track());
+        let Way::Flight { track, .. } = &traced.way else { return };
+        let overhang = if is_jump { inner.distance(track.take_off()) } else { 0.0 };
+        let added = OVERHANG_COST * overhang + tiles.toll(track, flight.bounds());
         let extra = added + OVERHANG_COST * landing.overhang(traced.to.x);
         if extra < least - margin {
             traced.from = Vec2::new(span.nearest(traced.from.x), *y);
@@ -240,11 +304,9 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn fly(&mut self, from: Span, y: f32, fall: f32) -> Flight<'a> {
-        let flight = Flight::new(self.tiles, self.build, (from, y), fall, &Obstacles::default());
-        self.note(flight.bounds().min);
-        self.note(flight.bounds().max);
-        flight
+    fn fly(&mut self, flight: &mut Flight<'_>, heights: &mut Heights<'_>, from: Span) {
+        flight.follow(heights, from, &Obstacles::default(), Some(self.pruning));
+        *self.bounds = self.bounds.union(flight.bounds());
     }
 
     fn add(&mut self, found: Move) {
@@ -252,8 +314,6 @@ impl<'a> Survey<'a> {
     }
 
     fn note(&mut self, tried: Vec2) {
-        let Rect { min, max } = *self.bounds;
-        self.bounds.min = Vec2::new(min.x.min(tried.x), min.y.min(tried.y));
-        self.bounds.max = Vec2::new(max.x.max(tried.x), max.y.max(tried.y));
+        *self.bounds = self.bounds.union(Rect { min: tried, max: tried });
     }
 }

@@ -1,11 +1,12 @@
 //! Bodies against tiles. A body meets tiles as the square around its circle, so that it stands
 //! level up to a ledge. The map's sides are walls, and above and below it is air.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
+use super::track::Track;
 use super::tuning::{DROP, MAX_ESCAPE, MAX_LADDER_WIDTH, SKIN};
 use crate::map::{Cell, Faces, Grid, Terrain, Tile, TileKind};
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 
 /// A direction in which a body moves.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,14 +76,16 @@ impl Tiles<'_> {
         palette.any(|tile| matches!(tile.kind, TileKind::OneWay(it) if it.left || it.right))
     }
 
-    /// What the costly tiles along a flight add to its cost.
-    pub(super) fn toll(self, track: &[Vec2]) -> f32 {
-        if self.is_uniform() {
-            return 0.0;
+    /// What the costly tiles along a track add to its cost. It lies within `bounds`.
+    pub(super) fn toll(self, track: &Track, Rect { min, max }: Rect) -> f32 {
+        let (first, last, mut toll) = (self.grid.cell_at(min), self.grid.cell_at(max), 0.0);
+        let is_costly = |y| (first.x..last.x + 1).any(|x| self.tile(Cell::new(x, y)).cost > 0.0);
+        // The top of a jump may be in the row above its bounds.
+        if !self.is_uniform() && (first.y - 1..last.y + 1).any(is_costly) {
+            let cost = |at| self.tile(self.grid.cell_at(at)).cost;
+            track.each_step(|from, to| toll += cost(to) * from.distance(to));
         }
-        let cost = |at| self.tile(self.grid.cell_at(at)).cost;
-        let steps = track.windows(2).map(|step| (cost(step[1]), step));
-        steps.filter(|it| it.0 > 0.0).map(|(cost, step)| cost * step[0].distance(step[1])).sum()
+        toll
     }
 
     /// Whether one ladder runs all the way between the feet of two bodies, under the second.
@@ -167,27 +170,44 @@ impl Tiles<'_> {
     /// Where a body's centre gets to along `axis`, if it tries to move by `distance`.
     #[inline(always)]
     pub fn sweep(self, at: Vec2, radius: f32, axis: Axis, distance: f32) -> f32 {
-        let along = axis.split(at).0;
+        let (along, beside) = axis.split(at);
+        let covered = || {
+            let (first, last) = self.covered(axis.other(), beside, radius).into_inner();
+            first..last + 1
+        };
+        self.sweep_beside(along, covered, radius, axis, distance)
+    }
+
+    /// The same for a body that reaches into the rows or columns `beside` its way.
+    #[inline(always)]
+    pub(super) fn sweep_beside(
+        self,
+        along: f32,
+        beside: impl FnOnce() -> Range<i32>,
+        radius: f32,
+        axis: Axis,
+        distance: f32,
+    ) -> f32 {
         let (first, last) = self.front(axis, along, radius, distance);
-        let stop =
-            (first != last).then(|| self.first_face(at, radius, axis, distance, (first, last)));
+        let stop = (first != last)
+            .then(|| self.first_face(beside(), radius, axis, distance, (first, last)));
         stop.flatten().unwrap_or(along + distance)
     }
 
     /// Where a body is stopped whose front goes from one column or row to another.
+    #[inline]
     fn first_face(
         self,
-        at: Vec2,
+        beside: Range<i32>,
         radius: f32,
         axis: Axis,
         distance: f32,
         (mut index, last): (i32, i32),
     ) -> Option<f32> {
-        let beside = axis.split(at).1;
         let (sign, step) = if distance > 0.0 { (1.0, 1) } else { (-1.0, -1) };
         while (last - index) * step > 0 {
             index += step;
-            let stops = self.covered(axis.other(), beside, radius).any(|other| match axis {
+            let stops = beside.clone().any(|other| match axis {
                 Axis::Across if step > 0 => self.faces(Cell::new(index, other)).left,
                 Axis::Across => self.faces(Cell::new(index, other)).right,
                 Axis::Down if step > 0 => self.faces(Cell::new(other, index)).up,

@@ -9,6 +9,8 @@ pub const ROUNDING: f32 = SKIN / 2.0;
 pub const GRIP: f32 = 2.0 * SKIN;
 /// Pixels by which a body sinks into a one-way floor to drop through it.
 pub const DROP: f32 = 3.0 * SKIN;
+/// Pixels past its last hold on a ledge at which a fall may start. That clears a hole of just its width.
+pub const STEP_OFF: f32 = 2.0 * GRIP + SKIN;
 /// The farthest, in cells, that a body is moved to get it out of a wall.
 pub const MAX_ESCAPE: i32 = 32;
 /// Cells across a ladder within which a floor beside it is looked for.
@@ -20,6 +22,9 @@ pub const BLOCK_WIDTH: (i32, f32) = (4, 8.0);
 pub const MAX_HEIGHTS: usize = 12;
 /// Seconds after which a flight is followed no further, since gravity may be next to nothing.
 pub const MAX_FLIGHT: f32 = 10.0;
+/// Seconds of falling from rest that make a fall long. From that depth on, a route may be made to land
+/// on a ledge and step off it, where it could have passed just beside it.
+pub const LONG_FALL: f32 = 0.5;
 /// Binary digits kept of a speed in the air, so that bodies within about 3% share a graph.
 pub const SPEED_DIGITS: u32 = 6;
 /// Seconds added to the cost of a flight, so that a body walks where that is about as quick.
@@ -38,6 +43,12 @@ pub const REFUGE_EFFORT: f32 = 0.05;
 /// The most seconds that a body with an `acceleration` runs before it takes off.
 pub const MAX_RUN_UP: f32 = 2.0;
 /// Corners kept of the places and speeds that such a body can have. More find a little more, slowly.
-pub const MAX_CORNERS: usize = 12;
+pub const MAX_CORNERS: usize = 8;
+/// The pixels of reach that such a body may lose by keeping to one change of speed for a while, and
+/// the least and the most seconds of that while. Shorter curves find a little more, slowly.
+pub const CURVE_LOSS: f32 = 2.0;
+pub const CURVE_SECONDS: (f32, f32) = (0.1, 0.3);
+/// The most curves in a run-up.
+pub const RUN_UP_CURVES: u32 = 3;
 /// Pixels of walking that a link costs at least, so that no route goes through one and back.
 pub const LINK_COST: f32 = 1.0;
