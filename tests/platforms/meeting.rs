@@ -98,3 +98,15 @@ fn giving_way_ends_though_the_other_stops_at_the_top_of_the_ladder() {
     assert_eq!(run.finish("n"), "blocked");
     assert!(run.sim.time() < 8.0, "{}", run.sim.time());
 }
+
+#[test]
+fn far_chasers_that_stand_in_a_queue_bump_only_once() {
+    let rows = format!("c.a...#{}b\n{}", ".".repeat(30), "#".repeat(38));
+    let body = BodySpec { jump_height: 10.0, ..jumper() };
+    let behind = BodySpec { at: "c".into(), ..body.clone().id("m").behaviour("probe") };
+    let level = crate::scripted(&rows, body, "enter = function(npc) npc:follow('player') end");
+    let mut run = Run::new(level.npc(behind).npc(BodySpec::player("b")));
+    run.play(&[], 10.0);
+    assert!((run.at("n").x - run.at("m").x - 16.0).abs() < 0.1);
+    assert_eq!(run.count("bumped"), 2);
+}

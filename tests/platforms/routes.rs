@@ -160,3 +160,17 @@ fn it_lands_elsewhere_when_its_landing_goes() {
     run.step(&[input(r#"{"do": "set_tile", "at": {"tile": [5, 4]}, "tile": "."}"#)]);
     assert_eq!(run.finish("n"), "arrived");
 }
+
+#[test]
+fn it_steps_over_a_hole_of_just_its_own_width_with_no_room_to_jump() {
+    for acceleration in [None, Some(500.0)] {
+        let body = BodySpec { radius: 16.0, acceleration, ..jumper() };
+        assert_eq!(Run::trip("#######\na.....b\n###.###", body).count("arrived"), 1);
+    }
+}
+
+#[test]
+fn it_steps_down_into_a_gap_of_just_its_own_width() {
+    let body = BodySpec { radius: 16.0, step_height: 32.0, ..walker() };
+    assert_eq!(Run::trip("....a\n##b==\n###..", body).count("arrived"), 1);
+}

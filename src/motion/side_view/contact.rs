@@ -27,19 +27,23 @@ pub(crate) fn meet(
     let (mut room, mut met) = ((to - from).abs(), None);
     let corner = |along: f32, pad: f32| axis.join(along + pad, beside + pad);
     // A `for` loop over nested iterators would not be inlined.
-    side.around(corner(from.min(to), -radius), corner(from.max(to), radius)).for_each(|other| {
-        let (ahead, aside) = axis.split(other.at - at);
-        let (ahead, reach) = (ahead * sign, radius + other.radius);
-        // One that it only grazes does not count, or it would hang on a neighbour's side.
-        if other.who != slot && ahead > 0.0 && aside.abs() < reach - GIVE * radius.min(other.radius)
-        {
-            let gap = (ahead - (reach * reach - aside * aside).sqrt()).max(0.0);
-            if gap < room && !bodies.passes_through(slot, other.who) {
-                room = gap;
-                met = Some(other.who);
+    side.layers().around(corner(from.min(to), -radius), corner(from.max(to), radius)).for_each(
+        |other| {
+            let (ahead, aside) = axis.split(other.at - at);
+            let (ahead, reach) = (ahead * sign, radius + other.radius);
+            // One that it only grazes does not count, or it would hang on a neighbour's side.
+            if other.who != slot
+                && ahead > 0.0
+                && aside.abs() < reach - GIVE * radius.min(other.radius)
+            {
+                let gap = (ahead - (reach * reach - aside * aside).sqrt()).max(0.0);
+                if gap < room && !bodies.passes_through(slot, other.who) {
+                    room = gap;
+                    met = Some(other.who);
+                }
             }
-        }
-    });
+        },
+    );
     (if met.is_some() { from + sign * room } else { to }, met)
 }
 
@@ -52,19 +56,31 @@ pub(crate) fn bump(side: &mut SideView, bodies: &mut Bodies, who: Slot, other: S
     if bodies.body(other).mode() == MoveMode::TopDown {
         return crate::motion::contact::bump(bodies, who, other);
     }
-    let [a, b] = [who, other].map(|slot| bodies.identity(slot));
+    if note_touching(side, bodies, [who, other], bodies.now()) {
+        bodies.emit(MotionEvent::Bumped { who, other });
+        bodies.emit(MotionEvent::Bumped { who: other, other: who });
+    }
+}
+
+/// Notes that two bodies touch, from now until some tick. Returns whether that is news.
+pub(super) fn note_touching(
+    side: &mut SideView,
+    bodies: &Bodies,
+    pair: [Slot; 2],
+    until: u32,
+) -> bool {
+    let [a, b] = pair.map(|slot| bodies.identity(slot));
     let (keeper, kept, now) = (a.min(b).slot(), a.max(b), bodies.now());
     let met = &mut side.state_mut(keeper).met;
     met.retain(|(_, when)| {
         now.saturating_sub(*when) as f32 * bodies.dt() <= BUMP_MEMORY.max(bodies.dt())
     });
     if let Some((_, when)) = met.iter_mut().find(|(known, _)| *known == kept) {
-        *when = now;
-        return;
+        *when = until.max(*when);
+        return false;
     }
-    met.push((kept, now));
-    bodies.emit(MotionEvent::Bumped { who, other });
-    bodies.emit(MotionEvent::Bumped { who: other, other: who });
+    met.push((kept, until));
+    true
 }
 
 /// The bodies that `slot` would overlap at `at`.
@@ -76,7 +92,7 @@ pub(crate) fn overlapped(
 ) -> impl Iterator<Item = Slot> {
     let radius = side.state(slot).radius;
     let corner = Vec2::new(radius, radius);
-    side.around(at - corner, at + corner).filter_map(move |other| {
+    side.layers().around(at - corner, at + corner).filter_map(move |other| {
         let least = radius + other.radius - 2.0 * GIVE * radius.min(other.radius);
         (other.who != slot
             && other.at.distance(at) < least

@@ -2,7 +2,7 @@
 
 use super::body::{GroundState, tiles_of};
 use super::state::SideView;
-use super::{contact, glide, ladder, placing};
+use super::{contact, glide, ladder, placing, preload};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{MotionEvent, Status};
@@ -28,24 +28,21 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid) -
     // This is the order in which bodies lie in memory.
     slots.reverse();
     slots.sort();
-    // In a pass of its own, the reads of many bodies' tracks overlap.
-    let glides: Vec<_> = slots.iter().map(|&slot| glide::next(side, bodies, nav, slot)).collect();
-    let mut by_height = Vec::new();
-    for (slot, glide) in slots.into_iter().zip(glides) {
-        if !glide.is_some_and(|glide| glide::advance(side, bodies, nav, slot, glide)) {
-            side.state_mut(slot).floor = None;
-            by_height.push((bodies.position(slot).y, slot));
-        }
-    }
+    let others = glide::advance(side, bodies, nav, slots);
+    let mut by_height =
+        Vec::from_iter(others.into_iter().map(|slot| (bodies.position(slot).y, slot)));
     by_height.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     let mut drifting = Vec::new();
-    for (_, slot) in by_height {
-        move_vertically(side, bodies, tiles_of(bodies, slot, grid), slot);
-        if side.state(slot).drifts() {
-            drifting.push(slot);
+    for batch in by_height.chunks(preload::BATCH) {
+        preload::movers(side, bodies, batch.iter().map(|it| it.1));
+        for &(_, slot) in batch {
+            move_vertically(side, bodies, tiles_of(bodies, slot, grid), slot);
+            if side.state(slot).drifts() {
+                drifting.push(slot);
+            }
         }
     }
-    side.measure_air();
+    side.layers_mut().measure_air();
     drifting
 }
 
@@ -118,7 +115,7 @@ fn move_vertically(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, s
         }
         side.land(bodies, tiles, slot);
     } else {
-        side.interrupt_near(slot, to);
+        side.layers_mut().interrupt(to, radius);
         side.list(slot);
         bodies.set_status(slot, Status::Falling);
         let state = side.state(slot);

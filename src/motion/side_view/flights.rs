@@ -11,8 +11,8 @@ use crate::motion::slot::Slot;
 /// The side of a bucket is at least so many pixels and cells: about two jumps.
 const BUCKET: (f32, f32) = (192.0, 6.0);
 
-/// The bounds of flights, in square buckets. One that is over stays until its bucket is next added
-/// to, and no answer depends on that.
+/// The bounds of flights, in square buckets. One that is over may stay until its body's next,
+/// and no answer depends on that.
 #[derive(Debug)]
 pub(super) struct Flights {
     map: Rect,
@@ -32,11 +32,14 @@ impl Flights {
     pub fn add(&mut self, states: &[SideBody], slot: Slot) {
         let SideBody { flight, radius, .. } = states[slot.index()];
         self.largest = self.largest.max(radius);
-        let ((left, top), (right, bottom)) = (self.bucket(flight.min), self.bucket(flight.max));
-        for key in (top..=bottom).flat_map(|y| (left..=right).map(move |x| (x, y))) {
-            let bucket = self.buckets.entry(key).or_default();
-            bucket.retain(|&(who, bounds)| who != slot && is_flying(&states[who.index()], bounds));
-            bucket.push((slot, flight));
+        for key in self.keys(flight) {
+            self.buckets.entry(key).or_default().push((slot, flight));
+        }
+    }
+
+    pub fn remove(&mut self, states: &[SideBody], slot: Slot) {
+        for key in self.keys(states[slot.index()].flight) {
+            self.buckets.entry(key).and_modify(|bucket| bucket.retain(|it| it.0 != slot));
         }
     }
 
@@ -49,7 +52,7 @@ impl Flights {
             for x in left..right + 1 {
                 for &(who, bounds) in self.buckets.get(&(x, y)).map_or(&[][..], Vec::as_slice) {
                     if is_within(bounds, area, self.largest)
-                        && is_flying(&states[who.index()], bounds)
+                        && states[who.index()].passage().is_some()
                         && is_within(bounds, area, states[who.index()].radius)
                         && let Err(place) = found.binary_search(&who)
                     {
@@ -61,15 +64,16 @@ impl Flights {
         found
     }
 
+    fn keys(&self, area: Rect) -> impl Iterator<Item = (u32, u32)> + use<> {
+        let ((left, top), (right, bottom)) = (self.bucket(area.min), self.bucket(area.max));
+        (top..=bottom).flat_map(move |y| (left..=right).map(move |x| (x, y)))
+    }
+
     /// All that is off the map is in the buckets at its edge.
     fn bucket(&self, at: Vec2) -> (u32, u32) {
         let scaled = (self.map.nearest(at) - self.map.min) * self.buckets_per_px;
         (scaled.x as u32, scaled.y as u32)
     }
-}
-
-fn is_flying(state: &SideBody, bounds: Rect) -> bool {
-    state.flight == bounds && state.passage().is_some()
 }
 
 /// Whether two rectangles are less than `room` apart along both axes.

@@ -3,16 +3,16 @@
 
 use super::body::{GroundState, tiles_of};
 use super::state::SideView;
-use crate::math::{Rect, Vec2};
+use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Status;
 use crate::motion::slot::Slot;
 use crate::nav::NavGrid;
-use crate::nav::platforms::{Axis, GRIP, SKIN, fall_step};
+use crate::nav::platforms::{Axis, GRIP, fall_step};
 
 /// Where a tick in the air takes a body that meets nobody.
 #[derive(Clone, Copy)]
-pub(super) struct Glide {
+struct Glide {
     to: Vec2,
     /// Its speed downwards after that.
     fall: f32,
@@ -20,9 +20,43 @@ pub(super) struct Glide {
     floor: Option<f32>,
 }
 
+/// Moves those of some bodies that can glide, and returns the others.
+pub(super) fn advance(
+    side: &mut SideView,
+    bodies: &mut Bodies,
+    nav: &NavGrid,
+    slots: Vec<Slot>,
+) -> Vec<Slot> {
+    let (mut glides, mut others) = (Vec::with_capacity(slots.len()), Vec::new());
+    for slot in slots {
+        match next(side, bodies, nav, slot) {
+            Some(glide) => glides.push((slot, glide)),
+            None => {
+                side.state_mut(slot).floor = None;
+                others.push(slot);
+            }
+        }
+    }
+    if !glides.is_empty() {
+        glides.iter().for_each(|&(slot, glide)| side.clearance().ask(slot, glide.to));
+        side.run_clearance();
+        bodies.note_move();
+        bodies.invalidate_broad_phase();
+    }
+    for (slot, glide) in glides {
+        if side.clearance().take(slot) {
+            finish(side, bodies, nav, slot, glide);
+        } else {
+            side.state_mut(slot).floor = glide.floor.map(|y| (y, nav.revision()));
+            others.push(slot);
+        }
+    }
+    others
+}
+
 /// `None` if the body's tick is less plain than that.
 #[inline]
-pub(super) fn next(side: &SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot) -> Option<Glide> {
+fn next(side: &SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot) -> Option<Glide> {
     let (at, state) = (bodies.position(slot), side.state(slot));
     if !matches!(state.ground, GroundState::Air) || !state.in_air || state.on_ladder {
         return None;
@@ -44,34 +78,28 @@ pub(super) fn next(side: &SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot) 
     (to.y < floor - GRIP).then_some(Glide { to, fall, floor: Some(floor) })
 }
 
-/// Returns false, with the body where it was, if another is near.
+/// Catches a body up with its entry in the rows.
 #[inline]
-pub(super) fn advance(
+fn finish(
     side: &mut SideView,
     bodies: &mut Bodies,
     nav: &NavGrid,
     slot: Slot,
     Glide { to, fall, floor }: Glide,
-) -> bool {
-    let (at, dt, reach) = (bodies.position(slot), bodies.dt(), side.state(slot).radius + SKIN);
-    let Rect { min, max } = Rect { min: at, max: at }.union(Rect { min: to, max: to });
-    let reach = Vec2::new(reach, reach);
-    if side.has_other_in(slot, Rect { min: min - reach, max: max + reach }) {
-        return false;
-    }
+) {
+    let (at, dt) = (bodies.position(slot), bodies.dt());
     let floor = floor.map(|y| (y, nav.revision()));
-    side.refile(bodies, slot, to, true);
+    bodies.body_mut(slot).position = to;
     side.list(slot);
     let state = side.state_mut(slot);
     (state.fall, state.floor, state.jump, state.drops) = (fall, floor, None, false);
     if let Some(journey) = &mut state.journey {
         journey.pass(at.x);
-        side.set_next_plan(slot, bodies.now().saturating_add(2));
+        side.agenda().set_next_plan(slot, bodies.now().saturating_add(2));
     }
     bodies.set_status(slot, Status::Falling);
     bodies.set_velocity(slot, Vec2::new((to.x - at.x) / dt, fall));
     if to.x != at.x {
         bodies.set_facing(slot, Vec2::new((to.x - at.x).signum(), 0.0));
     }
-    true
 }

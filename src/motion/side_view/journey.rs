@@ -29,7 +29,7 @@ pub(crate) struct Journey {
     /// The x to walk towards in this tick. With none, the order says, as it does on one platform.
     pub aim: Option<f32>,
     /// The x to which a far chaser walks before it plans again.
-    pub cruises_to: f32,
+    pub cruises_to: Option<f32>,
     pub passage: Option<Passage>,
     /// Who is in its way.
     pub blocker: Option<Identity>,
@@ -83,8 +83,8 @@ impl Journey {
         while self.legs.len() < most
             && let Some(leg) = route.next()
         {
-            let next = route.peek().map_or(goal.x, |next| next.from.x);
-            if !matches!(leg.way, Way::Walk) || (next - leg.to.x) * (leg.to.x - leg.from.x) < 0.0 {
+            let mut onward = || route.peek().map_or(goal, |next| next.walks_to()).x - leg.to.x;
+            if !matches!(leg.way, Way::Walk) || onward() * (leg.to.x - leg.from.x) < 0.0 {
                 self.legs.push_back(leg);
             }
         }
@@ -120,7 +120,8 @@ impl Journey {
     /// Whether a loaded journey can go on.
     pub fn is_valid(&self) -> bool {
         let mut legs = self.legs.iter().chain(self.passage.as_ref().map(|passage| &passage.leg));
-        let mut numbers = self.aim.into_iter().chain(self.gives_way.map(|(x, _)| x));
+        let mut numbers =
+            self.aim.into_iter().chain(self.cruises_to).chain(self.gives_way.map(|(x, _)| x));
         legs.all(|leg| leg.is_valid())
             && numbers.all(f32::is_finite)
             && self.goal.is_none_or(Vec2::is_finite)

@@ -92,7 +92,7 @@ pub(super) fn climb(
         return side.land(bodies, tiles, slot);
     }
     (state.ground, state.walk_range, state.fall) = (GroundState::Air, None, 0.0);
-    side.interrupt_near(slot, to);
+    side.layers_mut().interrupt(to, radius);
     side.list(slot);
     bodies.set_velocity(slot, Vec2::new(bodies.velocity(slot).x, (y - at.y) / dt));
     bodies.set_status(slot, if y == at.y { Status::Standing } else { Status::Walking });

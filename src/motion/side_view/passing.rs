@@ -69,8 +69,8 @@ fn each_claim(it: &Traveller<'_>, area: Rect, mut visit: impl FnMut(Slot, Obstac
         }
     };
     let (beside, touching) = (Vec2::new(range(it).x, own), Vec2::new(own, own));
-    it.side.on_ground_around(area.min - beside, area.max + beside).for_each(&mut claim);
-    it.side.in_air_around(area.min - touching, area.max + touching).for_each(&mut claim);
+    it.side.layers().ground().around(area.min - beside, area.max + beside).for_each(&mut claim);
+    it.side.layers().air().around(area.min - touching, area.max + touching).for_each(&mut claim);
     for who in it.side.flights_near(area, own) {
         let (track, radius) = flight_of(it, who);
         track.iter().for_each(|&at| add(who, at, own + radius));

@@ -73,6 +73,11 @@ impl WalkRange {
         (self.left..=self.right).contains(&x)
     }
 
+    /// Whether a body at `x` might walk to somewhere between two xs.
+    pub fn may_reach(self, x: f32, left: f32, right: f32) -> bool {
+        self.has_one_way || (self.left.min(x) <= right && left <= self.right.max(x))
+    }
+
     /// The nearest to `to` that a body at `from` may go. One that hangs over an end may come in.
     pub fn limit(self, from: f32, to: f32) -> f32 {
         to.max(self.left.min(from)).min(self.right.max(from))

@@ -96,7 +96,7 @@ fn quarry(it: &mut Traveller<'_>, forecasts: &mut Forecasts, who: Slot) -> Optio
     let now =
         *forecasts.entry(who).or_insert_with(|| forecast(it.side, it.bodies, it.nav.grid(), who));
     if doze::is_far(it.bodies, it.slot) {
-        return *it.side.sightings_mut().entry(it.bodies.identity(who)).or_insert(now);
+        return it.side.agenda().sighting(it.bodies.identity(who), now);
     }
     now
 }

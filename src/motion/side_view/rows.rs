@@ -206,25 +206,47 @@ impl Rows {
         })
     }
 
-    /// Whether the square of any body but `who` is in a rectangle, or could cruise into it in a tick.
-    #[inline]
-    pub fn has_other_in(&self, who: Slot, Rect { min, max }: Rect) -> bool {
-        let stride = Vec2::new(self.fastest, 0.0);
-        for row in &self.rows[self.rows_between(min, max)] {
-            let right = max.x + row.extent.largest + stride.x;
-            for entry in &row.entries[row.first_in(min - stride, max)..] {
-                let reach = entry.radius + entry.cruise.stride();
-                if entry.at.x > right {
-                    break;
-                } else if entry.who != who
-                    && entry.is_between(min.y, max.y)
-                    && (min.x - reach..max.x + reach).contains(&entry.at.x)
-                {
-                    return true;
+    /// The entries of each row, from the top down.
+    pub fn rows(&self) -> impl Iterator<Item = &[Entry]> {
+        self.rows.iter().map(|row| &row.entries[..])
+    }
+
+    pub fn row(&self, index: usize) -> &[Entry] {
+        &self.rows[index].entries
+    }
+
+    /// The entries of each row that reaches between the top and the bottom of a rectangle.
+    pub fn rows_in(&self, Rect { min, max }: Rect) -> impl Iterator<Item = &[Entry]> {
+        let rows = self.rows[self.rows_between(min, max)].iter();
+        rows.filter(move |it| it.extent.top <= max.y && it.extent.bottom >= min.y)
+            .map(|it| &it.entries[..])
+    }
+
+    /// The farthest across from a body's centre that it can be after a tick of cruising.
+    pub fn reach(&self) -> f32 {
+        self.largest + self.fastest
+    }
+
+    /// Moves each body for which `to` has a place.
+    pub fn shift_all(&mut self, to: impl Fn(Slot) -> Option<Vec2>) {
+        let (mut rows, mut leaving) = (std::mem::take(&mut self.rows), Vec::new());
+        for (index, row) in rows.iter_mut().enumerate() {
+            let (mut extent, mut last) = (Extent::EMPTY, None::<Entry>);
+            row.entries.retain_mut(|entry| {
+                entry.at = to(entry.who).unwrap_or(entry.at);
+                let stays = self.number(entry.at.y) == index
+                    && last.is_none_or(|last| last.is_before(entry.at.x, entry.who));
+                if stays {
+                    (extent, last) = (extent.with(entry), Some(*entry));
+                } else {
+                    leaving.push(*entry);
                 }
-            }
+                stays
+            });
+            (row.extent, row.is_extent_stale) = (extent, false);
         }
-        false
+        self.rows = rows;
+        leaving.into_iter().for_each(|entry| self.insert(entry));
     }
 
     /// Takes the cruising bodies that could step into a square off the fast path.
@@ -291,8 +313,9 @@ impl Rows {
         self.rows.iter().all(sorted).then(|| self.rows.iter().map(|row| row.entries.len()).sum())
     }
 
+    /// The rows whose bodies may reach between the heights of two points.
     #[inline]
-    fn rows_between(&self, min: Vec2, max: Vec2) -> Range<usize> {
+    pub fn rows_between(&self, min: Vec2, max: Vec2) -> Range<usize> {
         let end = self.rows.len().min(self.number(max.y + self.largest) + 1);
         self.number(min.y - self.largest).min(end)..end
     }

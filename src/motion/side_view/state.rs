@@ -1,17 +1,17 @@
-//! What the side view keeps beside the bodies, and the changes that keep its rows in order.
-
-use std::collections::BTreeMap;
+//! What the side view keeps beside the bodies, and the changes that keep it in step with them.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::agenda::Agenda;
 use super::body::{GroundState, SideBody, tiles_of};
+use super::clearance::Clearance;
 use super::cruise::Cruise;
 use super::flights::Flights;
 use super::journey::Passage;
-use super::pacing::PacingPass;
+use super::layers::{Filing, Layers};
+use super::orders::leaves_ledges_unplanned;
 use super::platform::{Platforms, WalkRange};
-use super::rows::{Entry, RowIndex, Rows};
 use crate::map::{Cell, Grid, Terrain, Tile, TileKind};
 use crate::math::{Rect, Vec2};
 use crate::motion::bodies::registry::put;
@@ -29,26 +29,14 @@ pub(crate) struct SideView {
     /// In px/s².
     gravity: f32,
     states: Vec<SideBody>,
-    rows: Rows,
-    /// Those in flight are kept apart, so that they slow only the walkers that they come near.
-    air: Rows,
+    layers: Layers,
+    agenda: Agenda,
     /// The bodies that may move up or down in the next tick.
     unsupported: Vec<Identity>,
-    /// The bodies with a journey. Some may be gone, or be there twice.
-    travellers: Vec<Identity>,
-    /// By slot, the tick before which a journey needs no planning. Each tick reads them all, so they
-    /// are kept apart from the states.
-    next_plans: Vec<u32>,
     /// Doors to open in the next tick, and who came to them.
     doors: Vec<(Slot, Cell)>,
-    /// The top-down bodies, each with where it is filed in `air`.
-    top_down: BTreeMap<Slot, Vec2>,
-    /// Whether the map had a link in the last tick. Then any body may need a route.
-    has_links: bool,
-    /// The map's revision in the last tick.
-    revision: u64,
-    /// Where each quarry lately was, for those who chase it from afar.
-    sightings: BTreeMap<Identity, Option<Vec2>>,
+    #[serde(skip)]
+    clearance: Transient<Clearance>,
     #[serde(skip)]
     platforms: Transient<Platforms>,
     #[serde(skip)]
@@ -67,7 +55,7 @@ impl SideView {
         let walk_range = self.walk_range(tiles, cell, level, radius);
         let state = self.state_mut(slot);
         state.ground = GroundState::Ground;
-        state.fall = 0.0;
+        (state.fall, state.floor) = (0.0, None);
         state.walk_range = Some(walk_range);
         true
     }
@@ -77,20 +65,14 @@ impl SideView {
     }
 
     pub fn new(gravity: f32, grid: &Grid) -> Self {
-        let rows = Rows::new(grid);
         Self {
             gravity,
             states: Vec::new(),
-            air: rows.clone(),
-            rows,
+            layers: Layers::new(grid),
+            agenda: Agenda::default(),
             unsupported: Vec::new(),
-            travellers: Vec::new(),
-            next_plans: Vec::new(),
             doors: Vec::new(),
-            top_down: BTreeMap::new(),
-            has_links: false,
-            revision: 0,
-            sightings: BTreeMap::new(),
+            clearance: Transient::default(),
             platforms: Transient::default(),
             flights: Transient::default(),
         }
@@ -99,97 +81,61 @@ impl SideView {
     /// `slot` was added, perhaps in a state that was used before, or was removed for a change of keys.
     pub fn add(&mut self, bodies: &Bodies, slot: Slot) {
         let (at, radius) = (bodies.position(slot), bodies.definition(slot).radius);
-        let entry = Entry { who: slot, at, radius, cruise: Cruise::NONE };
         let new = SideBody { identity: bodies.identity(slot), radius, ..SideBody::default() };
         let new = SideBody { has_momentum: bodies.definition(slot).acceleration.is_some(), ..new };
-        put(&mut self.next_plans, slot, 0);
-        match bodies.body(slot).mode() {
-            MoveMode::SideView => {
-                let old = self.states.get(slot.index());
-                let old = old
-                    .filter(|it| it.identity == new.identity && it.ground != GroundState::TopDown);
-                let (fall, on_ladder, listed) =
-                    old.map_or((0.0, false, false), |it| (it.fall, it.on_ladder, it.listed));
-                put(
-                    &mut self.states,
-                    slot,
-                    SideBody { placed: true, fall, on_ladder, listed, ..new },
-                );
-                self.rows.insert(entry);
-                self.list(slot);
-            }
-            MoveMode::TopDown => {
-                put(
-                    &mut self.states,
-                    slot,
-                    SideBody { ground: GroundState::TopDown, in_air: true, ..new },
-                );
-                self.air.insert(entry);
-                self.top_down.insert(slot, at);
-            }
+        self.agenda.add_body(slot);
+        self.layers.add(slot, at, radius, bodies.body(slot).mode());
+        if bodies.body(slot).mode() == MoveMode::TopDown {
+            let new = SideBody { ground: GroundState::TopDown, in_air: true, ..new };
+            return put(&mut self.states, slot, new);
         }
+        let old = self.states.get(slot.index());
+        let old = old.filter(|it| it.identity == new.identity && it.ground != GroundState::TopDown);
+        let (fall, on_ladder, listed) =
+            old.map_or((0.0, false, false), |it| (it.fall, it.on_ladder, it.listed));
+        put(&mut self.states, slot, SideBody { placed: true, fall, on_ladder, listed, ..new });
+        self.list(slot);
     }
 
     pub fn has_top_down(&self) -> bool {
-        !self.top_down.is_empty()
+        self.layers.has_top_down()
     }
 
     /// Catches up with a top-down body that may have moved.
     pub fn refile_top_down(&mut self, bodies: &Bodies, slot: Slot) {
-        if let Some(filed) = self.top_down.get_mut(&slot) {
-            catch_up(&mut self.air, slot, filed, bodies.position(slot));
-        }
+        self.layers.refile_top_down(bodies, slot);
     }
 
     pub fn refile_all_top_down(&mut self, bodies: &Bodies) {
-        for (&slot, filed) in &mut self.top_down {
-            catch_up(&mut self.air, slot, filed, bodies.position(slot));
-        }
+        self.layers.refile_all_top_down(bodies);
     }
 
-    /// Moves the bodies that are simply pacing, but for those that could step into a top-down one.
-    pub fn run_pacing(&mut self, bodies: &mut Bodies) -> PacingPass {
-        for (&slot, &at) in &self.top_down {
-            self.rows.interrupt(at, self.states[slot.index()].radius);
-        }
-        let mut pass = PacingPass::default();
-        pass.run(&mut self.rows, bodies);
-        bodies.invalidate_broad_phase();
-        pass
+    #[inline]
+    pub(super) fn layers(&self) -> &Layers {
+        &self.layers
     }
 
-    /// Takes the pacing bodies that could step into `slot`, which is in the air, off the fast path.
-    pub fn interrupt_near(&mut self, slot: Slot, at: Vec2) {
-        self.rows.interrupt(at, self.state(slot).radius);
+    pub(super) fn layers_mut(&mut self) -> &mut Layers {
+        &mut self.layers
+    }
+
+    #[inline]
+    pub(super) fn agenda(&mut self) -> &mut Agenda {
+        &mut self.agenda
+    }
+
+    #[inline]
+    pub(super) fn clearance(&mut self) -> &mut Clearance {
+        &mut self.clearance.0
+    }
+
+    pub fn run_clearance(&mut self) {
+        self.layers.run_clearance(&mut self.clearance.0);
     }
 
     /// Takes the list of the bodies that may move up or down, earliest first.
     pub fn take_unsupported(&mut self) -> Vec<Identity> {
         std::mem::take(&mut self.unsupported)
-    }
-
-    /// Oldest first.
-    pub fn take_travellers(&mut self) -> Vec<Identity> {
-        if !self.travellers.is_sorted_by(|a, b| a < b) {
-            self.travellers.sort();
-            self.travellers.dedup();
-        }
-        std::mem::take(&mut self.travellers)
-    }
-
-    pub fn put_travellers(&mut self, travellers: Vec<Identity>) {
-        self.travellers = travellers;
-    }
-
-    /// The tick before which a body's journey needs no planning.
-    #[inline]
-    pub fn next_plan(&self, slot: Slot) -> u32 {
-        self.next_plans[slot.index()]
-    }
-
-    #[inline]
-    pub fn set_next_plan(&mut self, slot: Slot, tick: u32) {
-        self.next_plans[slot.index()] = tick;
     }
 
     /// Files the flights that are under way, unless that has been done. Planning needs them.
@@ -205,8 +151,14 @@ impl SideView {
 
     /// A body starts a flight within these bounds.
     pub fn note_flight(&mut self, slot: Slot, bounds: Rect) {
+        self.forget_flight(slot);
         self.state_mut(slot).flight = bounds;
         self.flights.0.iter_mut().for_each(|flights| flights.add(&self.states, slot));
+    }
+
+    /// A body's latest flight is over.
+    pub fn forget_flight(&mut self, slot: Slot) {
+        self.flights.0.iter_mut().for_each(|flights| flights.remove(&self.states, slot));
     }
 
     /// The bodies whose flights may bring them within `room` of an area.
@@ -218,11 +170,6 @@ impl SideView {
     /// What decides the moves that a body can make.
     pub fn build(&self, bodies: &Bodies, slot: Slot) -> Build {
         bodies.definition(slot).build(self.gravity, bodies.dt())
-    }
-
-    /// Due after the bodies in the air have moved.
-    pub fn measure_air(&mut self) {
-        self.air.measure();
     }
 
     /// How far a body at `at`, standing on `cell`, can walk.
@@ -242,17 +189,16 @@ impl SideView {
 
     /// `slot` is about to be removed.
     pub fn remove(&mut self, bodies: &Bodies, slot: Slot) {
-        let (rows, row_index) = self.row_index(bodies, slot);
-        rows.remove(row_index);
-        self.top_down.remove(&slot);
+        self.layers.remove(self.filing(bodies, slot));
+        self.forget_flight(slot);
         self.state_mut(slot).journey = None;
         self.doors.retain(|(who, _)| *who != slot);
     }
 
     /// `slot` was given a different order or facing.
     pub fn start_order(&mut self, bodies: &Bodies, slot: Slot) {
-        let has_links = self.has_links;
-        self.set_next_plan(slot, 0);
+        let has_links = self.agenda.has_links();
+        self.agenda.set_next_plan(slot, 0);
         let state = self.state_mut(slot);
         state.heading = 0.0;
         state.waited = 0.0;
@@ -265,35 +211,13 @@ impl SideView {
         state.leaves_ledges = skids || (!plans && leaves_ledges_unplanned(bodies, slot));
         if plans {
             state.journey.get_or_insert_default().planned = None;
-            self.travellers.push(bodies.identity(slot));
+            self.agenda.add_traveller(bodies.identity(slot));
         } else if matches!(order, Order::Move { .. })
             && !state.passage().is_some_and(Passage::is_link)
         {
             state.journey = None;
         }
         self.wake(bodies, slot);
-    }
-
-    /// Returns whether the map has changed since the last call.
-    pub fn note_revision(&mut self, revision: u64) -> bool {
-        std::mem::replace(&mut self.revision, revision) != revision
-    }
-
-    pub fn sightings_mut(&mut self) -> &mut BTreeMap<Identity, Option<Vec2>> {
-        &mut self.sightings
-    }
-
-    /// When the map gets its first link, those who walk with no route plan one.
-    pub fn note_links(&mut self, bodies: &Bodies, has_links: bool) {
-        if !std::mem::replace(&mut self.has_links, has_links) && has_links {
-            for slot in bodies.alive().filter(|&slot| bodies.order(slot).travel().is_some()) {
-                if bodies.body(slot).mode() == MoveMode::SideView
-                    && self.state(slot).journey.is_none()
-                {
-                    self.start_order(bodies, slot);
-                }
-            }
-        }
     }
 
     /// The upward part of a push is a jump, and in the air either part replaces the body's speed.
@@ -356,33 +280,27 @@ impl SideView {
 
     pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
         let tiles = Tiles { grid: nav.grid(), terrain: Terrain::PLAIN };
-        tiles.affected_by(cell).for_each(|cell| self.unsettle_around(cell, nav));
+        for cell in tiles.affected_by(cell) {
+            self.platforms.0.forget(cell);
+            self.near_tile(cell, nav.grid()).into_iter().for_each(|slot| self.unsettle(slot));
+        }
     }
 
-    fn unsettle_around(&mut self, cell: Cell, nav: &NavGrid) {
-        let (grid, rect) = (nav.grid(), nav.grid().rect(cell));
-        self.platforms.0.forget(cell);
-        // Whoever stands on this row or reaches into it, since a platform may span the map.
-        let margin = Vec2::new(grid.bounds().size().x, SKIN);
-        let near = self.around(rect.min - margin, rect.max + margin).filter(|entry| {
+    /// Whoever stands on a cell's row or reaches into it, and has a platform that comes near it.
+    fn near_tile(&self, cell: Cell, grid: &Grid) -> Vec<Slot> {
+        let (rect, margin) = (grid.rect(cell), Vec2::new(grid.bounds().size().x, SKIN));
+        let near = self.layers.around(rect.min - margin, rect.max + margin).filter(|entry| {
+            let range = self.state(entry.who).walk_range;
             let reach = entry.radius + grid.cell_size();
-            let (left, right) = match self.state(entry.who).walk_range {
-                Some(walk_range) if !walk_range.has_one_way => {
-                    (walk_range.left.min(entry.at.x), walk_range.right.max(entry.at.x))
-                }
-                _ => (f32::MIN, f32::MAX),
-            };
-            left - reach <= rect.max.x && rect.min.x <= right + reach
+            range.is_none_or(|it| it.may_reach(entry.at.x, rect.min.x - reach, rect.max.x + reach))
         });
-        for slot in near.map(|entry| entry.who).collect::<Vec<_>>() {
-            self.unsettle(slot);
-        }
+        near.map(|entry| entry.who).collect()
     }
 
     /// Visits the bodies whose centres are within `range`.
     pub fn nearby(&self, at: Vec2, range: f32, mut visit: impl FnMut(Slot, Vec2)) {
         let corner = Vec2::new(range, range);
-        for entry in self.around(at - corner, at + corner) {
+        for entry in self.layers.around(at - corner, at + corner) {
             if entry.at.distance_squared(at) <= range * range {
                 visit(entry.who, entry.at);
             }
@@ -404,27 +322,14 @@ impl SideView {
     /// Whether a loaded state fits the bodies.
     pub fn is_valid(&self, bodies: &Bodies) -> bool {
         let known = |slot: Slot| slot.index() < self.states.len();
-        let alive = || bodies.alive();
         let is_top_down = |slot: Slot| bodies.body(slot).mode() == MoveMode::TopDown;
-        let filed =
-            alive().filter(|&slot| is_top_down(slot)).map(|slot| (slot, bodies.position(slot)));
         self.states.len() == bodies.all().len()
-            && self.next_plans.len() == self.states.len()
-            && self.top_down.iter().map(|(&slot, &at)| (slot, at)).eq(filed)
-            && alive()
+            && self.agenda.is_valid(self.states.len())
+            && self.layers.is_valid(bodies, |slot| self.state(slot).in_air)
+            && bodies
+                .alive()
                 .all(|slot| is_top_down(slot) == (self.state(slot).ground == GroundState::TopDown))
-            && self.top_down.keys().all(|&slot| self.state(slot).in_air)
-            && self
-                .rows
-                .count_if_sorted()
-                .zip(self.air.count_if_sorted())
-                .is_some_and(|(a, b)| a + b == alive().count())
-            && alive().all(|slot| {
-                let rows = if self.state(slot).in_air { &self.air } else { &self.rows };
-                rows.find(slot, bodies.position(slot)).is_some()
-            })
             && self.states.iter().flat_map(|state| &state.journey).all(|it| it.is_valid())
-            && self.travellers.iter().all(|who| known(who.slot()))
             && self.doors.iter().all(|&(slot, _)| bodies.is_alive(slot))
             && self
                 .states
@@ -440,29 +345,9 @@ impl SideView {
         &mut self.states[slot.index()]
     }
 
-    pub fn around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
-        self.rows.around(min, max).chain(self.air.around(min, max))
-    }
-
-    /// Whether any body but `slot` may be in a rectangle in this tick.
     #[inline]
-    pub fn has_other_in(&self, slot: Slot, rect: Rect) -> bool {
-        self.rows.has_other_in(slot, rect) || self.air.has_other_in(slot, rect)
-    }
-
-    pub fn on_ground_around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
-        self.rows.around(min, max)
-    }
-
-    pub fn in_air_around(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &Entry> {
-        self.air.around(min, max)
-    }
-
-    fn row_index(&mut self, bodies: &Bodies, slot: Slot) -> (&mut Rows, RowIndex) {
-        let rows = if self.state(slot).in_air { &mut self.air } else { &mut self.rows };
-        let row_index =
-            rows.find(slot, bodies.position(slot)).expect("only the side view moves its bodies");
-        (rows, row_index)
+    fn filing(&self, bodies: &Bodies, who: Slot) -> Filing {
+        Filing { who, at: bodies.position(who), in_air: self.state(who).in_air }
     }
 
     /// Moves a body with no regard for walls or others, and has its order read again.
@@ -471,24 +356,15 @@ impl SideView {
     }
 
     pub fn refile(&mut self, bodies: &mut Bodies, slot: Slot, to: Vec2, in_air: bool) {
-        let was_in_air = self.state(slot).in_air;
-        let (rows, row_index) = self.row_index(bodies, slot);
-        if in_air == was_in_air {
-            rows.shift(row_index, to);
-        } else {
-            let entry = Entry { at: to, cruise: Cruise::NONE, ..rows.remove(row_index) };
-            let rows = if in_air { &mut self.air } else { &mut self.rows };
-            rows.insert(entry);
-            self.state_mut(slot).in_air = in_air;
-        }
+        self.layers.refile(self.filing(bodies, slot), to, in_air);
+        self.state_mut(slot).in_air = in_air;
         bodies.body_mut(slot).position = to;
         bodies.note_move();
         bodies.invalidate_broad_phase();
     }
 
     pub fn set_cruise(&mut self, bodies: &Bodies, slot: Slot, cruise: Cruise) {
-        let (rows, row_index) = self.row_index(bodies, slot);
-        rows.set_cruise(row_index, cruise);
+        self.layers.set_cruise(self.filing(bodies, slot), cruise);
     }
 
     pub fn wake(&mut self, bodies: &Bodies, slot: Slot) {
@@ -507,25 +383,9 @@ impl SideView {
 
     /// It may move up or down in the next tick, and one that leaves the ground must steer at once.
     pub fn list(&mut self, slot: Slot) {
-        self.set_next_plan(slot, 0);
+        self.agenda.set_next_plan(slot, 0);
         if !std::mem::replace(&mut self.state_mut(slot).listed, true) {
             self.unsupported.push(self.state(slot).identity);
         }
-    }
-}
-
-/// Whether a body's order takes it over ledges, if it has no route.
-pub(super) fn leaves_ledges_unplanned(bodies: &Bodies, slot: Slot) -> bool {
-    match bodies.order(slot) {
-        Order::GoTo { .. } => bodies.definition(slot).player,
-        order => matches!(order, Order::Move { .. }),
-    }
-}
-
-/// Moves the entry of a body that is `filed` at one place, and is now `at` another.
-fn catch_up(rows: &mut Rows, slot: Slot, filed: &mut Vec2, at: Vec2) {
-    if *filed != at {
-        rows.shift(rows.find(slot, *filed).expect("a body is where it was filed"), at);
-        *filed = at;
     }
 }

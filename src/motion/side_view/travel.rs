@@ -3,43 +3,63 @@
 
 use super::body::GroundState;
 use super::journey::{Journey, Passage};
+use super::orders::leaves_ledges_unplanned;
 use super::routing::{self, Forecasts};
-use super::state::{SideView, leaves_ledges_unplanned};
+use super::state::SideView;
 use super::stride::Limit;
 use super::traveller::Traveller;
 use super::tuning::{AT_GOAL, DOZE, GIVE_UP_AFTER, RETRY, SIGHTING};
-use super::{doze, link, passing, placing};
+use super::{doze, link, passing, placing, preload};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::definition::MoveMode;
 use crate::motion::order::{Order, Status};
 use crate::motion::reach;
-use crate::motion::slot::Slot;
+use crate::motion::slot::{Identity, Slot};
 use crate::nav::NavGrid;
 use crate::nav::platforms::{GRIP, Move, Obstacles, SKIN, Way};
 
 /// Plans for each traveller, oldest first.
 pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) {
-    side.note_links(bodies, nav.links().len() > 0);
+    if side.agenda().note_links(nav.links().len() > 0) {
+        plan_unrouted(side, bodies);
+    }
     // Those who may no longer pass through a body that they are in must part from it.
     for slot in bodies.newcomers().filter(|&slot| bodies.body(slot).mode() == MoveMode::SideView) {
         if !std::mem::replace(&mut side.state_mut(slot).placed, true) {
             side.unsettle(slot);
         }
     }
-    let is_edited = side.note_revision(nav.revision());
+    let is_edited = side.agenda().note_revision(nav.revision());
     if bodies.clock().is_time(SIGHTING) {
-        side.sightings_mut().clear();
+        side.agenda().forget_sightings();
     }
-    let (mut travellers, mut forecasts) = (side.take_travellers(), Forecasts::new());
+    let (mut travellers, mut forecasts) = (side.agenda().take_travellers(), Forecasts::new());
     if !travellers.is_empty() {
         side.file_flights(bodies, nav.grid());
     }
-    travellers.retain(|&who| {
-        (!is_edited && side.next_plan(who.slot()) > bodies.now())
-            || bodies.find(who).is_some_and(|it| plan_for(side, bodies, nav, it, &mut forecasts))
-    });
-    side.put_travellers(travellers);
+    let (agenda, now) = (side.agenda(), bodies.now());
+    let is_due = |who: &Identity| is_edited || agenda.next_plan(who.slot()) <= now;
+    let (due, mut ended) = (Vec::from_iter(travellers.iter().copied().filter(is_due)), Vec::new());
+    for batch in due.chunks(preload::BATCH) {
+        preload::travellers(side, bodies, batch.iter().map(|who| who.slot()));
+        ended.extend(batch.iter().filter(|&&who| {
+            !bodies.find(who).is_some_and(|it| plan_for(side, bodies, nav, it, &mut forecasts))
+        }));
+    }
+    if !ended.is_empty() {
+        travellers.retain(|who| ended.binary_search(who).is_err());
+    }
+    side.agenda().put_travellers(travellers);
+}
+
+/// When the map gets its first link, those who walk with no route plan one.
+fn plan_unrouted(side: &mut SideView, bodies: &Bodies) {
+    for slot in bodies.alive().filter(|&slot| bodies.order(slot).travel().is_some()) {
+        if bodies.body(slot).mode() == MoveMode::SideView && side.state(slot).journey.is_none() {
+            side.start_order(bodies, slot);
+        }
+    }
 }
 
 /// Returns whether the body still has a journey.
@@ -51,13 +71,18 @@ fn plan_for(
     forecasts: &mut Forecasts,
 ) -> bool {
     let Some(mut journey) = side.state_mut(slot).journey.take() else { return false };
-    if side.next_plan(slot) > 0 {
-        side.set_next_plan(slot, 0);
+    if side.agenda().next_plan(slot) > 0 {
+        side.agenda().set_next_plan(slot, 0);
         side.wake(bodies, slot);
     }
+    let had_passage = journey.passage.is_some();
     let it = &mut Traveller { side, bodies, nav, slot, journey: &mut journey };
+    it.journey.cruises_to = None;
     advance(it, forecasts);
     doze::begin(it);
+    if had_passage && journey.passage.is_none() {
+        side.forget_flight(slot);
+    }
     let is_kept = journey.passage.is_some() || needs_route(bodies, slot, &journey);
     if !is_kept {
         side.state_mut(slot).leaves_ledges |= leaves_ledges_unplanned(bodies, slot);
@@ -177,13 +202,13 @@ fn in_air(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
         it.journey.retry_at = it.bodies.clock().after(wait);
     }
     it.journey.planned = None;
-    let (goal, obstacles) = (routing::goal(it, forecasts), passing::obstacles(it));
-    let start = (at, it.across(), fall);
-    let mut level = it.level().0;
-    let mut flight = level.improvise(start, &obstacles, goal, None);
-    if flight.is_none() && fall.is_some() && !obstacles.is_empty() {
-        // To land on a body is better than not to land.
-        flight = level.improvise(start, &Obstacles::default(), goal, None);
+    let (goal, start) = (routing::goal(it, forecasts), (at, it.across(), fall));
+    // Most falls meet nobody. And to land on a body is better than not to land.
+    let mut flight =
+        fall.and_then(|_| it.level().0.improvise(start, &Obstacles::default(), goal, None));
+    if fall.is_none() || flight.as_ref().is_some_and(|leg| passing::in_the_way(it, leg).is_some()) {
+        let obstacles = passing::obstacles(it);
+        flight = it.level().0.improvise(start, &obstacles, goal, None).or(flight);
     }
     if let Some(flight) = flight {
         it.stray(flight);
@@ -305,7 +330,11 @@ fn head_for(it: &mut Traveller<'_>, aim: Option<f32>) {
     let stride =
         it.bodies.order(it.slot).travel().map_or(0.0, |travel| travel.speed) * it.bodies.dt();
     let towards = aim.or(quarry.map(|quarry| it.bodies.position(quarry).x)).unwrap_or(x);
-    if towards == x || !passing::would_obstruct(it, x + (towards - x).clamp(-stride, stride)) {
+    it.journey.cruises_to = doze::clear_way(it, aim);
+    if towards == x
+        || it.journey.cruises_to.is_some()
+        || !passing::would_obstruct(it, x + (towards - x).clamp(-stride, stride))
+    {
         it.journey.aim = aim;
     }
 }

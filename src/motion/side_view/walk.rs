@@ -271,7 +271,7 @@ fn conclude(
     bodies.set_status(slot, status);
     if side.state(slot).journey.is_some() {
         travel::after_step(side, bodies, nav, slot, (moved, step.met));
-        doze::cruise(side, bodies, slot, (moved, step.met.is_some()))
+        doze::cruise(side, bodies, slot, (moved, step.met))
     } else if let Order::GoTo { to, reach, .. } = *bodies.order(slot) {
         let state = side.state_mut(slot);
         state.waited = if moved { 0.0 } else { state.waited + bodies.dt() };
@@ -340,15 +340,16 @@ fn turn(side: &mut SideView, bodies: &mut Bodies, tiles: Tiles<'_>, slot: Slot) 
         return false;
     }
     set_heading(side, bodies, slot, back);
+    let state = side.state(slot);
+    if !state.has_momentum {
+        bodies.set_velocity(slot, Vec2::new(bodies.velocity(slot).x.abs() * back, state.fall));
+    }
     true
 }
 
 /// Points a walker left (-1) or right (1).
+#[inline]
 pub(crate) fn set_heading(side: &mut SideView, bodies: &mut Bodies, slot: Slot, heading: f32) {
     side.state_mut(slot).heading = heading;
     bodies.set_facing(slot, Vec2::new(heading, 0.0));
-    let state = side.state(slot);
-    if !state.has_momentum {
-        bodies.set_velocity(slot, Vec2::new(bodies.velocity(slot).x.abs() * heading, state.fall));
-    }
 }
