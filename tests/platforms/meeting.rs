@@ -57,6 +57,30 @@ fn of_two_on_one_ladder_one_gives_way() {
 }
 
 #[test]
+fn one_that_has_jumped_onto_a_ladder_gets_off_it_to_give_way() {
+    let rows = ".......\n###|###\n...|...\n...|...\n...|...\n...|...\n.......\n#######";
+    for acceleration in [None, Some(400.0)] {
+        let body = BodySpec { jump_height: 50.0, max_drop: Some(40.0), acceleration, ..climber() };
+        for (top, bottom) in [(0, 2), (2, 0), (5, 2), (6, 6)] {
+            let endings = swap(rows, &body, standing(top, 0), standing(bottom, 6));
+            assert_eq!(endings, ["arrived"; 2], "{top}, {bottom}, {acceleration:?}");
+        }
+    }
+}
+
+#[test]
+fn a_climber_goes_back_up_for_one_that_it_has_shut_into_a_corner() {
+    let rows = "....\n###|\n...|\n...|\n####";
+    let body = BodySpec { radius: 12.0, max_drop: Some(0.0), ..climber() };
+    let from = |x, y| BodySpec { at: Vec2::new(x, y).into(), ..body.clone() };
+    let mut run = Run::new(level(rows).npc(from(112.0, 20.0)).npc(from(116.0, 116.0).id("low")));
+    run.play(&[walk_to("n", standing(2, 3))], 1.0);
+    run.step(&[walk_to("low", standing(0, 3))]);
+    assert_eq!(run.finish("low"), "arrived");
+    assert_eq!(run.finish("n"), "arrived");
+}
+
+#[test]
 fn two_that_cannot_pass_end_as_blocked() {
     let endings = swap(
         "#####\n.....\n#####",

@@ -9,6 +9,7 @@ use crate::map::Grid;
 use crate::math::{Rect, Vec2};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::definition::BodyDef;
+use crate::motion::order::Order;
 use crate::motion::slot::{Identity, Slot};
 use crate::nav::platforms::{Build, Tiles};
 
@@ -92,6 +93,14 @@ impl SideBody {
 #[inline]
 pub(super) fn tiles_of<'a>(bodies: &Bodies, slot: Slot, grid: &'a Grid) -> Tiles<'a> {
     Tiles { grid, terrain: bodies.definition(slot).terrain }
+}
+
+/// Whether a body's order takes it over ledges, if it has no route.
+pub(super) fn leaves_ledges_unplanned(bodies: &Bodies, slot: Slot) -> bool {
+    match bodies.order(slot) {
+        Order::GoTo { .. } => bodies.definition(slot).player,
+        order => matches!(order, Order::Move { .. }),
+    }
 }
 
 impl BodyDef {

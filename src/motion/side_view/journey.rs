@@ -101,6 +101,13 @@ impl Journey {
         }
     }
 
+    /// Takes in who, if anybody, has stopped its step across.
+    pub fn note_met(&mut self, met: Option<Identity>) {
+        if !self.waits_to_fly {
+            self.blocker = met;
+        }
+    }
+
     /// Where each leg still to come starts and ends, and then the goal.
     pub fn points(&self) -> Vec<Vec2> {
         let landing = self.passage.iter().map(|passage| passage.leg.to);

@@ -83,7 +83,7 @@ pub(super) fn climb(
     }
     let state = side.state_mut(slot);
     state.waited = if y == at.y { state.waited + dt } else { 0.0 };
-    if let Some(journey) = &mut state.journey {
+    if let Some(journey) = state.journey.as_mut().filter(|_| end.is_some()) {
         journey.blocker = met.map(|other| bodies.identity(other));
     }
     // A planned climb that a new wall cuts short is given up.

@@ -85,11 +85,3 @@ fn desired_step(side: &mut SideView, bodies: &Bodies, nav: &NavGrid, slot: Slot)
         }
     }
 }
-
-/// Whether a body's order takes it over ledges, if it has no route.
-pub(super) fn leaves_ledges_unplanned(bodies: &Bodies, slot: Slot) -> bool {
-    match bodies.order(slot) {
-        Order::GoTo { .. } => bodies.definition(slot).player,
-        order => matches!(order, Order::Move { .. }),
-    }
-}

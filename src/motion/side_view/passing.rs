@@ -154,17 +154,40 @@ pub(super) fn get_past(it: &mut Traveller<'_>, other: Slot) {
     }
     let is_younger = it.bodies.identity(it.slot) > it.bodies.identity(other);
     let patience = if is_younger { GIVE_WAY_AFTER.0 } else { GIVE_WAY_AFTER.1 };
-    if is_mutual && (has_no_choice || waited >= patience) {
-        give_way(it, other);
+    if is_mutual && it.side.state(it.slot).on_ladder {
+        meet_on_ladder(it, other, None);
+    } else if is_mutual && (has_no_choice || waited >= patience) {
+        give_way(it, other, 0.0);
     }
 }
 
-/// Of two that meet on a ladder, the one going up goes back down.
-pub(super) fn meet_on_ladder(it: &mut Traveller<'_>, other: Slot, leg: &Move) {
-    let goes_up = leg.to.y < leg.from.y;
-    if goes_up && is_mutual(it, other) && it.side.state(other).on_ladder && give_way(it, other) {
-        it.stray(Move::climb(leg.to, leg.from, leg.cost));
+/// Of two that hold each other up on a ladder, the lower goes down to the ground. One that is held up
+/// for long by anybody makes room too: the upper goes back to where its climb began, or to a rung above.
+pub(super) fn meet_on_ladder(it: &mut Traveller<'_>, other: Slot, climb: Option<&Move>) {
+    let (at, theirs) = (it.at(), it.bodies.position(other));
+    let is_late = it.side.state(it.slot).waited >= GIVE_WAY_AFTER.1;
+    let back = if at.y > theirs.y || (at.y == theirs.y && is_late) {
+        foot_of_ladder(it).filter(|_| is_late || it.side.state(other).on_ladder)
+    } else {
+        let start = climb.map(|leg| leg.from).filter(|from| from.y < at.y - 2.0 * it.radius());
+        start
+            .or_else(|| it.tiles().rung_above(at, it.radius(), 2.0 * it.radius()))
+            .filter(|_| is_late)
+    };
+    if let Some(back) = back.filter(|_| is_late || is_mutual(it, other))
+        && give_way(it, other, (back.y - at.y).abs())
+    {
+        it.stray(Move::climb(at, back, at.distance(back)));
     }
+}
+
+/// The ground under a body on a ladder, unless that is too far a drop from the ladder's end.
+fn foot_of_ladder(it: &Traveller<'_>) -> Option<Vec2> {
+    let (tiles, radius) = (it.tiles(), it.radius());
+    let ground = tiles.ground_under(it.at(), radius)?;
+    let max_drop = it.bodies.definition(it.slot).max_drop.unwrap_or(f32::INFINITY);
+    let lowest = Vec2::new(ground.x, (ground.y - max_drop).max(it.at().y));
+    tiles.is_one_ladder(it.at().y, lowest, radius).then_some(ground)
 }
 
 fn jump_past(it: &mut Traveller<'_>) -> bool {
@@ -177,8 +200,9 @@ fn jump_past(it: &mut Traveller<'_>) -> bool {
     jump.map(|jump| it.stray(jump)).is_some()
 }
 
-/// Steps back past where the other is heading, for as long as that needs. Returns whether it does.
-fn give_way(it: &mut Traveller<'_>, other: Slot) -> bool {
+/// Steps back past where the other is heading, for as long as that needs, after a `climb` of so many
+/// pixels. Returns whether it does.
+fn give_way(it: &mut Traveller<'_>, other: Slot, climb: f32) -> bool {
     let theirs = journey_of(it, other).filter(|_| it.journey.times_given_way < MAX_GIVING_WAY);
     let Some(theirs) = theirs else { return false };
     let (at, from) = (it.at(), it.bodies.position(other));
@@ -190,7 +214,7 @@ fn give_way(it: &mut Traveller<'_>, other: Slot) -> bool {
     let sign = if (at.x - from.x).abs() > SKIN { at.x - from.x } else { stop - goal }.signum();
     let room = GIVE_WAY_ROOM * (it.radius() + it.side.state(other).radius);
     let to = ((stop * sign).max(at.x * sign) + room) * sign;
-    let way = (to - from.x).abs() + leg.map_or(0.0, |leg| leg.cost);
+    let way = climb + (to - from.x).abs() + leg.map_or(0.0, |leg| leg.cost);
     // One whose order has ended finishes its climb at its own speed.
     let speed = |slot| {
         it.bodies.order(slot).travel().map_or(it.bodies.definition(slot).speed, |it| it.speed)

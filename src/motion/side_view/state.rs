@@ -4,13 +4,12 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::agenda::Agenda;
-use super::body::{GroundState, SideBody, tiles_of};
+use super::body::{GroundState, SideBody, leaves_ledges_unplanned, tiles_of};
 use super::clearance::Clearance;
 use super::cruise::Cruise;
 use super::flights::Flights;
 use super::journey::Passage;
 use super::layers::{Filing, Layers};
-use super::orders::leaves_ledges_unplanned;
 use super::platform::{Platforms, WalkRange};
 use crate::map::{Cell, Grid, Terrain, Tile, TileKind};
 use crate::math::{Rect, Vec2};
@@ -210,7 +209,8 @@ impl SideView {
         let skids = state.has_momentum && state.leaves_ledges && *order == Order::Stand;
         state.leaves_ledges = skids || (!plans && leaves_ledges_unplanned(bodies, slot));
         if plans {
-            state.journey.get_or_insert_default().planned = None;
+            let journey = state.journey.get_or_insert_default();
+            (journey.planned, journey.times_given_way) = (None, 0);
             self.agenda.add_traveller(bodies.identity(slot));
         } else if matches!(order, Order::Move { .. })
             && !state.passage().is_some_and(Passage::is_link)

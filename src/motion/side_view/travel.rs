@@ -1,9 +1,8 @@
 //! The planning stage of a tick, for bodies that find their way across platforms: it says where
 //! each walks, starts its jumps and climbs, and steers one that is off course to the best landing.
 
-use super::body::GroundState;
+use super::body::{GroundState, leaves_ledges_unplanned};
 use super::journey::{Journey, Passage};
-use super::orders::leaves_ledges_unplanned;
 use super::routing::{self, Forecasts};
 use super::state::SideView;
 use super::stride::Limit;
@@ -145,7 +144,7 @@ fn holds_on(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool {
         passage.filter(|it| it.is_climb() && is_ahead(&it.leg)).map(|it| it.leg.clone())
     {
         if let Some(other) = it.journey.blocker.and_then(|other| it.bodies.find(other)) {
-            passing::meet_on_ladder(it, other, &leg);
+            passing::meet_on_ladder(it, other, Some(&leg));
         }
     } else if it.level().0.has_start(at) {
         on_ground(it, forecasts);
@@ -351,9 +350,8 @@ pub(super) fn after_step(
     let Some(journey) = &mut state.journey else { return };
     if journey.passage.as_ref().is_some_and(Passage::is_link) {
         return bodies.set_status(slot, Status::Walking);
-    } else if !journey.waits_to_fly {
-        journey.blocker = met.map(|other| bodies.identity(other));
     }
+    journey.note_met(met.map(|other| bodies.identity(other)));
     let is_held_up = journey.blocker.is_some() || matches!(bodies.order(slot), Order::GoTo { .. });
     state.waited = if is_held_up && !moved { state.waited + bodies.dt() } else { 0.0 };
     if journey.gives_way.is_some() {

@@ -112,6 +112,11 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
         ladder::grab(side, bodies, tiles, slot);
     }
     if climbs {
+        if let Some(hanging) =
+            side.state_mut(slot).journey.as_mut().filter(|it| it.passage.is_none())
+        {
+            hanging.note_met(step.met.map(|other| bodies.identity(other)));
+        }
         return;
     } else if side.state(slot).ground != GroundState::Ground {
         return bodies.set_status(slot, Status::Falling);

@@ -89,7 +89,7 @@ impl Tiles<'_> {
     }
 
     /// Whether one ladder runs all the way between the feet of two bodies, under the second.
-    pub(super) fn is_one_ladder(self, y: f32, at: Vec2, radius: f32) -> bool {
+    pub fn is_one_ladder(self, y: f32, at: Vec2, radius: f32) -> bool {
         let [a, b] = [y, at.y].map(|y| self.index(Axis::Down, y + radius + SKIN));
         let x = self.index(Axis::Across, at.x);
         (a.min(b)..a.max(b)).all(|row| self.tile(Cell::new(x, row)).ladder)
@@ -132,6 +132,15 @@ impl Tiles<'_> {
     /// Whether a ladder goes up (`way` is -1) or down (1) from a body's feet.
     pub fn ladder_leads(self, at: Vec2, radius: f32, way: f32) -> bool {
         self.tile(self.grid.cell_at(at + Vec2::new(0.0, radius + way * SKIN))).ladder
+    }
+
+    /// The first rung that is at least `rise` above a body, or else its ladder's top. `None` if its
+    /// ladder leads no higher.
+    pub fn rung_above(self, at: Vec2, radius: f32, rise: f32) -> Option<Vec2> {
+        let (x, feet) = (self.index(Axis::Across, at.x), at.y + radius - SKIN);
+        let rows = (self.index(Axis::Down, feet - rise)..=self.index(Axis::Down, feet)).rev();
+        let row = rows.take_while(|&y| self.tile(Cell::new(x, y)).ladder).last()?;
+        Some(Vec2::new(at.x, self.line(Axis::Down, row) - radius))
     }
 
     /// Just far enough down that a one-way floor no longer holds a body, unless a wall is there.
