@@ -56,7 +56,7 @@ fn it_crosses_a_wide_ladder_to_the_side_that_leads_on() {
 ###||..###
 ###||.....";
     let body = npcsim::BodySpec { speed: 180.0, ..climber() };
-    assert_eq!(Run::trip(&rows, body).count("arrived"), 1);
+    assert_eq!(Run::trip(rows, body).count("arrived"), 1);
 }
 
 #[test]
