@@ -135,3 +135,10 @@ fn a_chaser_with_nearest_says_so_once_and_sets_off_when_it_can_get_nearer() {
         assert!(run.at("n").distance(run.at("player")) < 17.0);
     }
 }
+
+#[test]
+fn a_body_that_flies_goes_round_costly_air() {
+    let rows = "\n.........\n.........\n....~....\na...~...b\n....~....\n#########";
+    let track = on(rows, "cost = 50", "flies = true").track("b");
+    assert!(!track.iter().any(|at| (136.0..152.0).contains(&at.x) && at.y >= 64.0));
+}

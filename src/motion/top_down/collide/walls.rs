@@ -113,6 +113,21 @@ pub(crate) fn is_straight(ground: Ground<'_>, from: Vec2, to: Vec2, radius: f32)
     ground.can_walk_straight(from, to, radius - WALL_GIVE)
 }
 
+/// [`is_straight`], but its centre may not cross a rough cell that it only brushes at an end.
+pub(crate) fn is_shortcut(ground: Ground<'_>, from: Vec2, to: Vec2, radius: f32) -> bool {
+    let is_rough = |cell| ground.tile(cell).is_rough();
+    let brushes = |end| ground.grid().first_in_circle(end, radius, is_rough).is_some();
+    is_straight(ground, from, to, radius)
+        && (!(brushes(from) || brushes(to)) || ground.can_walk_straight(from, to, 0.0))
+}
+
+/// Whether a short line crosses a rough cell. It samples, so it may miss a grazed corner.
+pub(crate) fn crosses_rough(ground: Ground<'_>, from: Vec2, to: Vec2) -> bool {
+    const SAMPLES: u8 = 8;
+    let points = (1..=SAMPLES).map(|it| from.lerp(to, f32::from(it) / f32::from(SAMPLES + 1)));
+    points.map(|at| ground.grid().cell_at(at)).any(|cell| ground.tile(cell).is_rough())
+}
+
 /// The first cell that `blocks` a circle on its way. It samples, so it may miss a grazed corner.
 pub(crate) fn first_obstacle(
     ground: Ground<'_>,

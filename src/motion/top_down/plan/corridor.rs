@@ -111,11 +111,14 @@ pub(crate) fn cut_corners(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, from_a
         if !allowed {
             return;
         }
+        let ahead = || waypoint + (next - waypoint).capped(2.0 * unit);
+        let is_rough = |from| walls::crosses_rough(walk::ground(bodies, slot, nav), from, ahead());
         let is_past = distance < 0.5 * unit
-            && !is_cut_off(bodies, slot, nav, at, waypoint + (next - waypoint).capped(2.0 * unit));
+            && !is_cut_off(bodies, slot, nav, at, ahead())
+            && (distance < 0.25 * radius || !is_rough(at) || is_rough(waypoint));
         if is_past
             || (!bodies.path_state(slot).keeps_corners
-                && walls::is_straight(walk::ground(bodies, slot, nav), at, next, radius))
+                && walls::is_shortcut(walk::ground(bodies, slot, nav), at, next, radius))
         {
             next_segment(bodies, slot);
             continue;
@@ -125,7 +128,7 @@ pub(crate) fn cut_corners(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, from_a
         let slid = waypoint + (next - waypoint).capped(unit);
         if near
             && slid.distance(next) > 0.5 * unit
-            && walls::is_straight(walk::ground(bodies, slot, nav), at, slid, radius)
+            && walls::is_shortcut(walk::ground(bodies, slot, nav), at, slid, radius)
         {
             bodies.path_state_mut(slot).route.shorten(waypoint.distance(slid));
             bodies.body_mut(slot).set_waypoint(slid);
