@@ -22,8 +22,8 @@ pub(super) struct MeasuredGrid {
     /// To cells that block sight. Until one that is not solid does, `to_solid` serves.
     to_opaque: Option<ClearanceTable>,
     open_runs: OpenRuns,
-    /// Whether some tile has been costly or slow.
-    has_had_costs: bool,
+    /// Whether some tile has been rough.
+    has_been_rough: bool,
 }
 
 fn is_cover(tile: Tile) -> bool {
@@ -39,7 +39,7 @@ impl MeasuredGrid {
             to_rough: measure(|tile| tile.is_solid() || tile.is_rough()),
             to_opaque: has_cover.then(|| measure(Tile::is_opaque)),
             open_runs: OpenRuns::new(&grid),
-            has_had_costs: grid.tiles().0.iter().any(|tile| tile.slowed_cost() > 0.0),
+            has_been_rough: grid.tiles().0.iter().any(|tile| tile.is_rough()),
             grid,
         }
     }
@@ -53,7 +53,7 @@ impl MeasuredGrid {
     pub fn set(&mut self, cell: Cell, tile: Tile) -> crate::source::Result<()> {
         self.grid.set(cell, tile)?;
         self.open_runs.repair(&self.grid, cell);
-        self.has_had_costs |= tile.slowed_cost() > 0.0;
+        self.has_been_rough |= tile.is_rough();
         Ok(())
     }
 
@@ -133,10 +133,10 @@ impl<'a> Ground<'a> {
         self.terrain != Terrain::PLAIN
     }
 
-    /// If not, no cell is costly or slow.
+    /// If not, no cell is costly, slow or end-only.
     #[inline]
-    pub fn may_have_costs(self) -> bool {
-        self.measured.has_had_costs || self.has_terrain()
+    pub fn may_be_rough(self) -> bool {
+        self.measured.has_been_rough || self.has_terrain()
     }
 
     /// At least how many cells that are not solid lie in a row, or a column, through a cell. That

@@ -74,12 +74,8 @@ impl Components {
         self.ecs.view()
     }
 
-    /// In no fixed order, so no result may depend on it.
-    pub fn each<Q: Query>(&mut self) -> hecs::QueryMut<'_, Q> {
-        self.ecs.query_mut()
-    }
-
-    /// Each holds the actors that have the same components. They too are in no fixed order.
+    /// Each holds the actors that have the same components. They are in no fixed order, so no
+    /// result may depend on it.
     pub fn tables(&self) -> impl Iterator<Item = &Archetype> {
         self.ecs.archetypes()
     }

@@ -265,7 +265,7 @@ impl Resolver {
     /// Others crowd no member of a flock onto costlier ground than it is heading for.
     fn meet_shores(&mut self, bodies: &Bodies, nav: &NavGrid, slot: Slot) {
         let (body, ground) = (bodies.body(slot), walk::ground(bodies, slot, nav));
-        if ground.may_have_costs()
+        if ground.may_be_rough()
             && ground.rough_clearance(nav.grid().cell_at(body.position)) == 0
             && body.locomotion != Locomotion::Direct
             && matches!(bodies.order(slot), Order::Drive { .. })

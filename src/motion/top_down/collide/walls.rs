@@ -116,7 +116,9 @@ pub(crate) fn is_straight(ground: Ground<'_>, from: Vec2, to: Vec2, radius: f32)
 /// [`is_straight`], but its centre may not cross a rough cell that it only brushes at an end.
 pub(crate) fn is_shortcut(ground: Ground<'_>, from: Vec2, to: Vec2, radius: f32) -> bool {
     let is_rough = |cell| ground.tile(cell).is_rough();
-    let brushes = |end| ground.grid().first_in_circle(end, radius, is_rough).is_some();
+    let brushes = |end| {
+        ground.may_be_rough() && ground.grid().first_in_circle(end, radius, is_rough).is_some()
+    };
     is_straight(ground, from, to, radius)
         && (!(brushes(from) || brushes(to)) || ground.can_walk_straight(from, to, 0.0))
 }
@@ -125,7 +127,8 @@ pub(crate) fn is_shortcut(ground: Ground<'_>, from: Vec2, to: Vec2, radius: f32)
 pub(crate) fn crosses_rough(ground: Ground<'_>, from: Vec2, to: Vec2) -> bool {
     const SAMPLES: u8 = 8;
     let points = (1..=SAMPLES).map(|it| from.lerp(to, f32::from(it) / f32::from(SAMPLES + 1)));
-    points.map(|at| ground.grid().cell_at(at)).any(|cell| ground.tile(cell).is_rough())
+    ground.may_be_rough()
+        && points.map(|at| ground.grid().cell_at(at)).any(|cell| ground.tile(cell).is_rough())
 }
 
 /// The first cell that `blocks` a circle on its way. It samples, so it may miss a grazed corner.
