@@ -1,6 +1,6 @@
 //! `npcsim hunt`: its files, its budget, its shards and its errors.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::project::{CLERK, Project, assert_says};
 
@@ -58,6 +58,24 @@ fn it_tells_the_inputs_the_failure_and_what_it_never_reached() {
     let told = trap("").run("hunt --ticks 4000", 1).out;
     assert_says(&told, &["script_error", "input walk_to b", "trap.lua:2", "npcsim run findings/"]);
     assert_says(&told, &["never reached", "state lost"]);
+}
+
+#[test]
+fn what_only_a_teleport_reaches_is_neither_found_nor_counted_as_reached() {
+    let project = Project::new();
+    let map = "[map]\nrows = '''\n#########\n#P.a.#.b#\n#########\n'''\n";
+    let never = "[[expect]]\nthat = 'world:get(\"player\").x > 190'\nwhen = 'never'";
+    let lost = TRAP.replace(
+        "{ { to =",
+        "{ { to = 'lost', when = function() return world:get('player').x > 190 end }, { to =",
+    );
+    for (lua, tables) in [(TRAP, never), (&lost, "")] {
+        project.write("scenarios/trap.lua", lua);
+        project.write("scenarios/s.toml", &format!("duration = 4\n{map}{BODIES}{tables}"));
+        let report = project.json("hunt --ticks 3000");
+        assert_eq!(report["findings"], json!([]));
+        assert_eq!(report["unreached"][0]["states"], json!(["cross", "lost"]));
+    }
 }
 
 #[test]

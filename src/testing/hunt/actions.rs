@@ -5,7 +5,7 @@ use crate::map::{Area, Cell, Place};
 use crate::math::Vec2;
 use crate::motion::Status;
 use crate::scenario::Scenario;
-use crate::sim::Simulation;
+use crate::sim::{Body, Simulation};
 use crate::value::Name;
 use crate::world::PLAYER;
 use crate::world::input::{Input, Who};
@@ -62,12 +62,25 @@ pub(super) struct Action {
 }
 
 impl Action {
+    /// Whether all that it does is to send bodies somewhere.
+    pub fn is_walk(&self) -> bool {
+        !self.inputs.is_empty() && self.inputs.iter().all(|it| matches!(it, Input::WalkTo { .. }))
+    }
+
     /// Whether a body that it has sent somewhere is still on its way.
     pub fn is_walking(&self, sim: &Simulation) -> bool {
-        use Status::{Arrived, Blocked, Standing, Unreachable};
+        self.walkers(sim).any(|body| match body.status {
+            Status::Arrived | Status::Blocked | Status::Unreachable => false,
+            // A body that lands in mid-walk stands for that one tick.
+            Status::Standing => body.position != body.previous,
+            _ => true,
+        })
+    }
+
+    /// The bodies that it has sent somewhere.
+    pub fn walkers<'a>(&'a self, sim: &'a Simulation) -> impl Iterator<Item = Body<'a>> {
         let walks = self.inputs.iter().filter(|input| matches!(input, Input::WalkTo { .. }));
-        let mut walkers = walks.filter_map(|input| sim.body(id_of(input.who()?)?));
-        walkers.any(|body| !matches!(body.status, Arrived | Blocked | Standing | Unreachable))
+        walks.filter_map(|input| sim.body(id_of(input.who()?)?))
     }
 }
 
@@ -125,6 +138,11 @@ impl Actions {
         &self.players
     }
 
+    /// The players that are still in the world.
+    pub fn present<'a>(&'a self, sim: &'a Simulation) -> impl Iterator<Item = Body<'a>> {
+        self.players.iter().filter_map(|id| sim.body(id))
+    }
+
     /// Whether waiting is all that can be done.
     pub fn is_empty(&self) -> bool {
         self.players.is_empty() && self.moves.is_empty()
@@ -172,7 +190,7 @@ impl Actions {
         action
     }
 
-    fn ticks(&self, seconds: f64) -> u32 {
+    pub fn ticks(&self, seconds: f64) -> u32 {
         ((seconds * self.tick_rate) as u32).max(1)
     }
 

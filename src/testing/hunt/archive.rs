@@ -4,12 +4,14 @@
 //! which it was seen, since that leaves the most of the scenario's time. The rarer a feature, the
 //! more often its moment is chosen.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::cause::Cause;
 use super::chance::{Chance, running_totals};
-use super::facts::Fact;
+use super::facts::{Fact, Rank};
 use super::run::Timeline;
 use crate::math::Digest;
 use crate::world::input::Input;
@@ -19,6 +21,9 @@ const CAPACITY: usize = 1 << 15;
 
 /// The most values of one facet. One with more is a clock or a log, and no sign of progress.
 const MOST_VALUES: u32 = 512;
+
+/// After so many walks that did not bring what a preview promised, that is no longer news.
+const MOST_LETDOWNS: u8 = 2;
 
 /// The share of choices that go back to the start.
 const FROM_START: f64 = 0.03;
@@ -66,18 +71,22 @@ pub(super) struct Feature {
     /// Of a pair's second fact.
     other_facet: Option<u64>,
     is_routine: bool,
+    /// The value of a single fact that is a [`Rank::Measure`].
+    level: Option<u64>,
 }
 
 impl Feature {
     pub fn single(fact: Fact) -> Self {
         let (Fact { facet, value, .. }, is_routine) = (fact, fact.rank.is_common());
-        Self { key: Digest(facet).word(0).word(value).0, facet, other_facet: None, is_routine }
+        let (key, level) = (Digest(facet).word(0).word(value).0, Some(value));
+        let level = level.filter(|_| fact.rank == Rank::Measure);
+        Self { key, facet, other_facet: None, is_routine, level }
     }
 
     pub fn pair(a: Fact, b: Fact) -> Self {
         let (a, b) = (Self::single(a.min(b)), Self::single(a.max(b)));
         let (key, is_routine) = (Digest(a.key).word(0).word(b.key).0, a.is_routine || b.is_routine);
-        Self { key, facet: a.facet, other_facet: Some(b.facet), is_routine }
+        Self { key, facet: a.facet, other_facet: Some(b.facet), is_routine, level: None }
     }
 
     pub fn is_pair(self) -> bool {
@@ -108,12 +117,30 @@ struct Facet {
     values: u32,
     /// Whether it has been seen to change.
     varies: bool,
+    extremes: Extremes,
+}
+
+/// The least and the greatest level of a number.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extremes(Option<(u64, u64)>);
+
+impl Extremes {
+    /// Widens them to a level, and returns whether that is now one of them.
+    pub fn reach(&mut self, level: u64) -> bool {
+        let (least, most) = self.0.unwrap_or((level, level));
+        self.0 = Some((least.min(level), most.max(level)));
+        level <= least || level >= most
+    }
 }
 
 pub(super) struct Archive {
     start: Arc<Node>,
     pools: [Pool; SHARES.len()],
     facets: FxHashMap<u64, Facet>,
+    /// The failures that have been found, which are not worth a walk.
+    found: BTreeSet<Cause>,
+    /// By a fact's key, how many walks have failed to bring it.
+    letdowns: FxHashMap<u64, u8>,
     /// The tick at which the scenario ends.
     last: u32,
     /// In ticks: how much sooner a moment must be, to replace another.
@@ -123,8 +150,8 @@ pub(super) struct Archive {
 impl Archive {
     /// `facts` are those that hold at the start.
     pub fn new(facts: &[Fact], last: u32, tick_rate: u32) -> Self {
-        let (start, pools, facets) = Default::default();
-        let mut archive = Self { start, pools, facets, last, margin: tick_rate };
+        let (start, pools, facets, found, letdowns) = Default::default();
+        let mut archive = Self { start, pools, facets, found, letdowns, last, margin: tick_rate };
         for fact in facts {
             archive.add(Feature::single(*fact), &archive.start.clone());
         }
@@ -151,6 +178,36 @@ impl Archive {
 
     pub fn knows(&self, feature: Feature) -> bool {
         self.entry(feature).is_some()
+    }
+
+    pub fn extremes(&self, facet: u64) -> Extremes {
+        self.facet(facet).extremes
+    }
+
+    /// Whether it is unknown, would be kept and may be within reach, and if it is a number, whether
+    /// it is beyond all that are known.
+    pub fn is_new(&self, fact: Fact) -> bool {
+        let feature = Feature::single(fact);
+        let is_extreme = feature.level.is_none_or(|level| self.extremes(fact.facet).reach(level));
+        let is_likely = self.letdowns.get(&feature.key).is_none_or(|it| *it < MOST_LETDOWNS);
+        !self.knows(feature) && self.wants(feature, 0) && is_extreme && is_likely
+    }
+
+    /// Notes that a walk did not bring a fact that its preview had shown.
+    pub fn note_letdown(&mut self, fact: Fact) {
+        if self.letdowns.len() >= CAPACITY {
+            self.letdowns.clear();
+        }
+        let count = self.letdowns.entry(Feature::single(fact).key).or_default();
+        *count = count.saturating_add(1);
+    }
+
+    pub fn has_found(&self, cause: &Cause) -> bool {
+        self.found.contains(cause)
+    }
+
+    pub fn note_found(&mut self, cause: &Cause) {
+        self.found.insert(cause.clone());
     }
 
     /// Whether it is a single fact that is neither routine nor known.
@@ -182,7 +239,10 @@ impl Archive {
         pool.entries.push(Entry { feature, node: node.clone(), visits: 0 });
         if !feature.is_pair() {
             let facet = self.facets.entry(feature.facet).or_default();
-            *facet = Facet { values: facet.values + 1, varies: facet.varies || node.tick > 0 };
+            (facet.values, facet.varies) = (facet.values + 1, facet.varies || node.tick > 0);
+            if let Some(level) = feature.level {
+                facet.extremes.reach(level);
+            }
         }
         if pool.entries.len() >= CAPACITY {
             self.forget_half(feature.pool());

@@ -7,13 +7,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::actions::{Action, Actions};
-use super::agenda::{Agenda, Stops};
+use super::agenda::Agenda;
 use super::archive::{Archive, Feature, Node};
 use super::cause::Cause;
 use super::chance::Chance;
 use super::checkpoints::Checkpoints;
 use super::facts::{Fact, Observer, Rank};
 use super::run::{Run, Step, Stop, Timeline};
+use super::scout::{Errand, Previews, Scout, quick_preview};
+use crate::math::Vec2;
+use crate::motion::Status;
 use crate::world::input::Input;
 
 /// How often a second the facts are taken. A switch or a script's event brings that forward, but
@@ -31,8 +34,14 @@ const MOST_PAIRED: usize = 32;
 /// The most moments that one episode offers to the archive.
 const MOST_MOMENTS: u64 = 256;
 
-/// In seconds: the longest tour. A longer one would leave too little of the scenario's time.
-const LONGEST_TOUR: u32 = 30;
+/// In seconds: how often a chase takes aim again, and the longest that it lasts.
+const AIM_EVERY: f64 = 0.5;
+const LONGEST_CHASE: f64 = 12.0;
+
+/// In seconds: an errand ends once the numbers that it moves have been still for so long, or have
+/// been changing for so long.
+const STILL_FOR: f64 = 0.5;
+const LONGEST_FILL: f64 = 20.0;
 
 /// What an episode does.
 pub(super) enum Plan {
@@ -42,8 +51,9 @@ pub(super) enum Plan {
     Given(Action),
     /// The item of the moment's [`Agenda`] that has this number.
     Item(usize),
-    /// It walks to the stops that are not among these, for as long as the fact holds.
-    Tour(Stops, Option<Fact>),
+    /// It makes the next previews, and runs the errand if one shows something new.
+    Scout(Scout),
+    Errand(Errand),
 }
 
 /// A lasting fact that was new, or came sooner than it had.
@@ -52,6 +62,8 @@ pub(super) struct Advance {
     pub node: Arc<Node>,
     /// What was being done then.
     pub action: Action,
+    /// Where the first player was when that began.
+    pub began_at: Option<Vec2>,
 }
 
 pub(super) struct Task {
@@ -70,8 +82,10 @@ pub(super) struct Outcome {
     pub moments: Vec<(Arc<Node>, Vec<Feature>)>,
     pub met: Vec<Feature>,
     pub advances: Vec<Advance>,
-    /// For a tour: the stops that have now been made.
-    pub stops: Option<Stops>,
+    /// What a preview promised, if the walk brought none of it.
+    pub letdowns: Vec<Fact>,
+    /// The plan's, as it is now.
+    pub scout: Option<Scout>,
     /// Each with the ticks that the episode had taken by then, and every input since the start.
     pub failures: Vec<(Cause, u64, Timeline)>,
 }
@@ -89,6 +103,8 @@ impl Setting<'_> {
     /// Adds those that hold now, and sorts them all.
     pub fn add_facts(&self, run: &Run, facts: &mut Vec<Fact>) {
         self.observer.facts(run.sim(), self.actions.players(), facts);
+        self.observer.whereabouts(run.sim(), self.actions.players(), facts);
+        facts.iter_mut().for_each(Fact::blur);
         facts.sort_unstable();
         facts.dedup();
     }
@@ -102,6 +118,7 @@ pub(super) struct Episode<'a> {
     checkpoints: &'a mut Checkpoints,
     inputs: Timeline,
     action: Action,
+    began_at: Option<Vec2>,
     /// Of the last sample, sorted, and its tick.
     facts: (Vec<Fact>, u32),
     /// Since the last sample.
@@ -126,6 +143,7 @@ impl<'a> Episode<'a> {
         let mut episode = Self {
             inputs: Vec::new(),
             action: setting.actions.of([], 0.0),
+            began_at: None,
             facts: (facts, run.tick()),
             events: Vec::new(),
             is_eventful: false,
@@ -151,7 +169,8 @@ impl<'a> Episode<'a> {
             Plan::Random => self.act_at_random(),
             Plan::Given(action) => self.perform(action.clone()),
             Plan::Item(number) => self.perform(agenda.item(*number, self.run.sim(), actions)?),
-            Plan::Tour(stops, fact) => self.tour(stops.clone(), *fact),
+            Plan::Scout(scout) => self.scout(scout.clone()),
+            Plan::Errand(errand) => self.run_errand(errand),
         }
     }
 
@@ -168,30 +187,86 @@ impl<'a> Episode<'a> {
         Some(())
     }
 
-    fn tour(&mut self, stops: Stops, fact: Option<Fact>) -> Option<()> {
-        let Setting { actions, agenda, .. } = self.setting;
-        let longest = u64::from(LONGEST_TOUR * self.run.sim().scenario().tick_rate);
-        self.outcome.stops = Some(stops);
-        loop {
-            let action = agenda.next_stop(self.outcome.stops.as_mut()?, self.run.sim(), actions)?;
-            self.perform(action)?;
-            let is_lost = fact.is_some_and(|fact| self.facts.0.binary_search(&fact).is_err());
-            if is_lost || self.outcome.ticks >= longest {
-                return Some(());
+    fn scout(&mut self, scout: Scout) -> Option<()> {
+        let Setting { actions, agenda, observer, stop, .. } = self.setting;
+        let scout = self.outcome.scout.insert(scout);
+        let mut previews = Previews {
+            from: self.run.save()?,
+            quick: quick_preview(self.run.sim().scenario()),
+            run: self.run,
+            archive: self.archive,
+            stop: *stop,
+            ticks: 0,
+            most_ticks: self.task.most_ticks,
+            control: None,
+            actions,
+            observer,
+        };
+        let errand = scout.search(agenda, &mut previews);
+        self.outcome.ticks += previews.ticks;
+        let errand = errand?;
+        self.run_errand(&errand)?;
+        if self.action.walkers(self.run.sim()).any(|body| body.status == Status::Unreachable) {
+            self.outcome.scout.as_mut()?.excuse(&errand);
+        } else if !errand.promise.iter().any(|it| self.met.contains(&Feature::single(*it).key)) {
+            self.outcome.letdowns = errand.promise;
+        }
+        Some(())
+    }
+
+    fn run_errand(&mut self, errand: &Errand) -> Option<()> {
+        let actions = &self.setting.actions;
+        for _ in 0..(LONGEST_CHASE / AIM_EVERY) as u32 {
+            let mut action = errand.aim.action(self.run.sim(), actions)?;
+            let is_chase = errand.aim.is_chase(self.run.sim());
+            action.pause = if is_chase { 0 } else { errand.delay };
+            action.walk = if is_chase { actions.ticks(AIM_EVERY) } else { action.walk };
+            self.perform_until(action, &errand.promise)?;
+            if !is_chase || self.shows(&errand.promise) {
+                break;
             }
         }
+        let levels = |facts: &[Fact]| -> Vec<Fact> {
+            facts.iter().copied().filter(|fact| errand.measures.contains(&fact.facet)).collect()
+        };
+        let mut before = Vec::new();
+        for _ in 0..(LONGEST_FILL / STILL_FOR) as u32 {
+            let now = levels(&self.facts.0);
+            if now == before {
+                break;
+            }
+            before = now;
+            (0..actions.ticks(STILL_FOR)).try_for_each(|_| self.step(None))?;
+        }
+        Some(())
+    }
+
+    /// Whether any of these facts held at the last sample, and that was in this episode.
+    fn shows(&self, promise: &[Fact]) -> bool {
+        self.facts.1 > self.task.from.tick
+            && promise.iter().any(|fact| self.facts.0.binary_search(fact).is_ok())
     }
 
     fn perform(&mut self, action: Action) -> Option<()> {
+        self.perform_until(action, &[])
+    }
+
+    fn perform_until(&mut self, action: Action, promise: &[Fact]) -> Option<()> {
         self.action = action.clone();
+        self.began_at = self.setting.actions.present(self.run.sim()).next().map(|it| it.position);
         action.inputs.iter().try_for_each(|input| self.step(Some(input.clone())))?;
         for _ in 0..action.walk {
-            if !action.is_walking(self.run.sim()) {
+            if !action.is_walking(self.run.sim()) || self.shows(promise) {
                 break;
             }
             self.step(None)?;
         }
-        (0..action.pause).try_for_each(|_| self.step(None))?;
+        for _ in 0..action.pause {
+            if self.shows(promise) {
+                break;
+            }
+            self.step(None)?;
+        }
         self.sample();
         Some(())
     }
@@ -215,10 +290,8 @@ impl<'a> Episode<'a> {
             return None;
         }
         let sim = self.run.sim();
-        for event in sim.reported_events() {
-            self.events.push(Observer::event(sim, event));
-            self.is_eventful |= event.from_script || event.name == "state";
-        }
+        self.events.extend(sim.reported_events().map(|event| Observer::event(sim, event)));
+        self.is_eventful |= Observer::is_eventful(sim);
         let rate = if self.is_eventful { FASTEST_SAMPLE_RATE } else { SAMPLE_RATE };
         if sim.tick() - self.facts.1 >= sim.scenario().tick_rate / rate {
             self.sample();
@@ -261,7 +334,9 @@ impl<'a> Episode<'a> {
                 wanted.iter().any(|it| it.key == key)
             };
             let lasting = self.facts.0.iter().filter(|fact| fact.rank < Rank::Passing);
-            let advance = |fact| Advance { fact, node: node.clone(), action: self.action.clone() };
+            let (action, began_at) = (&self.action, self.began_at);
+            let advance =
+                |fact| Advance { fact, node: node.clone(), action: action.clone(), began_at };
             self.outcome.advances.extend(lasting.copied().filter(is_wanted).map(advance));
             self.outcome.moments.push((node, wanted));
         }
@@ -274,7 +349,7 @@ impl<'a> Episode<'a> {
             let is_fresh = self.facts.0.binary_search(&fact).is_err();
             features.extend(is_fresh.then(|| Feature::single(fact)));
             let variety = self.archive.variety(fact.facet).or(is_fresh.then_some(1));
-            let variety = variety.filter(|_| fact.rank != Rank::Measure);
+            let variety = variety.filter(|_| !matches!(fact.rank, Rank::Measure | Rank::Variant));
             paired.extend(variety.map(|variety| (variety, fact, is_fresh)));
         }
         paired.sort_unstable();

@@ -14,7 +14,7 @@ use crate::scenario::Scenario;
 use crate::sim::{Body, Simulation};
 use crate::value::{Name, Value};
 use crate::world::Event;
-use Rank::{Combination, Measure, Passing, Progress, Routine};
+use Rank::{Combination, Measure, Passing, Progress, Routine, Variant};
 
 /// The side of a region, in tiles: about a small room. In a side view, a tile can decide a jump.
 const REGION: f32 = 4.0;
@@ -45,8 +45,11 @@ const ROUTINE_EVENTS: [&str; 3] = ["arrived", "bumped", "repathed"];
 pub(super) enum Rank {
     /// One lasting thing that a script or the map has come to, such as a state.
     Progress,
-    /// A number with many values, which may be a score or only a clock.
+    /// A number with many values, which may be a score or only a clock. Its `value` is no hash,
+    /// and rises with the number.
     Measure,
+    /// One of many lasting values that have no order, such as the tile on which a crate rests.
+    Variant,
     /// Several lasting things together.
     Combination,
     /// An event, or where a player has stopped.
@@ -61,16 +64,35 @@ pub(super) struct Fact {
     pub facet: u64,
     pub value: u64,
     pub rank: Rank,
+    /// The bits of the number that `value` rounds, by which a preview tells the least change.
+    exact: u64,
+}
+
+impl Fact {
+    fn measure(facet: Digest, rounded: f64, number: f64) -> Self {
+        // The bits of a float are in its order once the sign is turned, or if negative, all of them.
+        let bits = if rounded < 0.0 { !rounded.to_bits() } else { rounded.to_bits() | 1 << 63 };
+        Self { exact: number.to_bits(), ..Measure.of(facet, word(bits)) }
+    }
+
+    pub fn number(self) -> f64 {
+        f64::from_bits(self.exact)
+    }
+
+    /// Forgets the exact number, so that the fact can recur.
+    pub fn blur(&mut self) {
+        self.exact = 0;
+    }
 }
 
 impl Rank {
     fn of(self, facet: Digest, value: Digest) -> Fact {
-        Fact { facet: facet.0, value: value.0, rank: self }
+        Fact { facet: facet.0, value: value.0, rank: self, exact: 0 }
     }
 
     /// Whether there are too many such facts for one to be notable.
     pub fn is_common(self) -> bool {
-        matches!(self, Measure | Routine)
+        matches!(self, Measure | Variant | Routine)
     }
 }
 
@@ -83,12 +105,16 @@ fn word(word: u64) -> Digest {
 }
 
 /// Small whole numbers exactly, and any other to one of eight steps in each doubling.
-fn rough(number: f64) -> Digest {
+fn rounded(number: f64) -> f64 {
     match number.abs() {
-        size if size < NEGLIGIBLE => Digest::default().float(0.0),
-        size if size <= EXACT_UP_TO && number.fract() == 0.0 => Digest::default().float(number),
-        _ => word(number.to_bits() >> 49),
+        size if size < NEGLIGIBLE => 0.0,
+        size if size <= EXACT_UP_TO && number.fract() == 0.0 => number,
+        _ => f64::from_bits(number.to_bits() >> 49 << 49),
     }
+}
+
+fn rough(number: f64) -> Digest {
+    Digest::default().float(rounded(number))
 }
 
 /// Which doubling a number lies in.
@@ -143,18 +169,50 @@ impl Observer {
         rank.of(named(who).text("event").text(&event.name), value)
     }
 
-    /// All that holds now, in no order.
+    /// Whether the last step had a switch or a script's event.
+    pub fn is_eventful(sim: &Simulation) -> bool {
+        sim.reported_events().any(|event| event.from_script || event.name == "state")
+    }
+
+    /// The named place on which a body stands still.
+    fn place(&self, body: &Body<'_>) -> Option<Digest> {
+        let place = self.places.get(&self.square(body.position, 1.0)).copied();
+        place.filter(|_| body.velocity == Vec2::ZERO)
+    }
+
+    fn storey(&self, body: &Body<'_>) -> Option<Fact> {
+        let stands = self.is_side_view && body.status != Status::Falling && body.velocity.y == 0.0;
+        let storey = word(self.square(body.position, 1.0).1 as u64);
+        stands.then(|| Progress.of(named(body.id).text("storey"), storey))
+    }
+
+    /// What follows from merely where the players are.
+    pub fn whereabouts(&self, sim: &Simulation, players: &[Name], facts: &mut Vec<Fact>) {
+        let (mut stands, mut on_places) = (Digest::default(), 0);
+        for (index, body) in sim.bodies().enumerate() {
+            let (place, is_player) = (self.place(&body), players.contains(body.id));
+            on_places += u32::from(place.is_some());
+            if is_player {
+                facts.push(Passing.of(named(body.id).text("place"), place.unwrap_or_default()));
+                facts.extend(self.storey(&body));
+            }
+            if is_player || index < MOST_BODIES {
+                stands = stands.word(place.unwrap_or_default().0);
+            }
+        }
+        facts.push(Passing.of(named("stands"), stands));
+        facts.push(Passing.of(named("on places"), rough(on_places.into())));
+    }
+
+    /// All else that holds now, in no order.
     pub fn facts(&self, sim: &Simulation, players: &[Name], facts: &mut Vec<Fact>) {
         // Each of these sums up everybody, since a lock may need several things at once.
-        let [mut states, mut memories, mut stands, mut others_stand] = [Digest::default(); 4];
+        let [mut states, mut memories, mut others_stand] = [Digest::default(); 3];
         let mut census: BTreeMap<(&Name, &str), u32> = BTreeMap::new();
         let mut followed: BTreeMap<&Name, usize> = BTreeMap::new();
-        let (mut count, mut on_places) = (0, 0);
+        let mut count = 0;
         let player = players.first().and_then(|id| sim.body(id)).map(|body| body.position);
         for body in sim.bodies() {
-            let place = self.places.get(&self.square(body.position, 1.0)).copied();
-            let place = place.filter(|_| body.velocity == Vec2::ZERO);
-            on_places += u32::from(place.is_some());
             let of_group = followed.entry(body.group).or_default();
             if body.id != body.group {
                 *census.entry((body.group, body.state)).or_default() += 1;
@@ -163,20 +221,20 @@ impl Observer {
                 continue;
             }
             (count, *of_group) = (count + 1, *of_group + 1);
-            let (who, place) = (named(body.id), place.unwrap_or_default());
-            if players.contains(body.id) {
-                facts.push(Passing.of(who.text("place"), place));
-            } else {
+            if !players.contains(body.id) {
+                let (who, place) = (named(body.id), self.place(&body).unwrap_or_default());
                 facts.push(Progress.of(who.text("place"), place));
+                facts.extend(self.storey(&body));
                 others_stand = others_stand.word(place.0);
-                if body.velocity == Vec2::ZERO {
+                // One that has walked there is wherever its script has sent it, which says little.
+                if body.velocity == Vec2::ZERO && body.status == Status::Standing {
                     let (x, y) = self.square(body.position, 1.0);
-                    facts.push(Measure.of(who.text("rests at"), word(x as u64).word(y as u64)));
+                    facts.push(Variant.of(who.text("rests at"), word(x as u64).word(y as u64)));
                 }
             }
             self.body(&body, player, facts);
             memories = memories.word(self.mind(sim, body.id, body.state, facts).0);
-            (states, stands) = (states.text(body.state), stands.word(place.0));
+            states = states.text(body.state);
         }
         for flock in sim.flocks().into_iter().take(MOST_BODIES) {
             facts.push(Routine.of(named(&flock.id).text("region"), self.region(flock.centre)));
@@ -191,8 +249,6 @@ impl Observer {
             (Combination, "states", states),
             (Combination, "memories", memories),
             (Combination, "others stand", others_stand),
-            (Passing, "stands", stands),
-            (Passing, "on places", rough(on_places.into())),
             (Progress, "bodies", rough(sim.bodies().len() as f64)),
         ];
         facts.extend(wholes.map(|(rank, name, value)| rank.of(named(name), value)));
@@ -202,9 +258,6 @@ impl Observer {
     fn body(&self, body: &Body<'_>, player: Option<Vec2>, facts: &mut Vec<Fact>) {
         let (who, at) = (named(body.id), body.position);
         let tiles_away = player.map_or(0.0, |player| player.distance(at) / self.tile.x);
-        if self.is_side_view && body.status != Status::Falling && body.velocity.y == 0.0 {
-            facts.push(Progress.of(who.text("storey"), word(self.square(at, 1.0).1 as u64)));
-        }
         facts.extend([
             Routine.of(who.text("region"), self.region(at)),
             Routine.of(who.text("status"), named(body.status.name())),
@@ -226,16 +279,17 @@ impl Observer {
             Progress.of(who.text("settings"), tags.iter().fold(params, |all, tag| all.text(tag))),
         ]);
         let (meters, mut total) = (sim.meters(id).unwrap_or_default(), 0.0);
-        let finely = |level: f64| word((level * FINE_METER_STEPS) as u64);
+        let finely =
+            |facet, level: f64| Fact::measure(facet, (level * FINE_METER_STEPS).floor(), level);
         for (name, level) in meters.iter() {
             let level = level.as_f64().unwrap_or_default();
             let step = level * METER_STEPS;
             facts.push(Passing.of(who.text("meter").text(name), word(step as u64)));
-            facts.push(Measure.of(who.text("level").text(name), finely(level)));
+            facts.push(finely(who.text("level").text(name), level));
             total += level;
         }
         if meters.len() > 1 {
-            facts.push(Measure.of(who.text("meters"), finely(total / meters.len() as f64)));
+            facts.push(finely(who.text("meters"), total / meters.len() as f64));
         }
         if let Some((scratch, nodes)) = sim.inner_progress(id) {
             self.value(who.text("scratch"), &scratch, facts.len() + MOST_VALUES, facts);
@@ -245,7 +299,7 @@ impl Observer {
             }
             if !nodes.is_empty() {
                 facts.push(Progress.of(who.text("branch"), branch));
-                facts.push(Measure.of(who.text("rounds"), rounds));
+                facts.push(Variant.of(who.text("rounds"), rounds));
             }
         }
         self.memory(who, &sim.memory(id).unwrap_or_default(), facts)
@@ -286,9 +340,11 @@ impl Observer {
                 rough(table.iter().map(|(_, item)| item).filter(is_set).count() as f64)
             }
             // These are often times and distances.
-            Value::Float(number) => return facts.push(Measure.of(facet, rough(*number))),
+            Value::Float(number) => {
+                return facts.push(Fact::measure(facet, rounded(*number), *number));
+            }
             Value::Int(number) if (*number as f64).abs() > EXACT_UP_TO => {
-                return facts.push(Measure.of(facet, word(*number as u64)));
+                return facts.push(Fact::measure(facet, *number as f64, *number as f64));
             }
             _ => value.digest(Digest::default()),
         };

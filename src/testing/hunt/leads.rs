@@ -1,8 +1,8 @@
 //! The latest signs of progress, which are followed up first.
 //!
 //! A lead is a moment at which a lasting fact was new. From it the hunt repeats what has worked
-//! before, goes through the [`Agenda`], and then acts at random. The newest lead gets most of the
-//! ticks, and each older one less, so a dead end costs only a share.
+//! before, goes where its [`Scout`] sends it, goes through the [`Agenda`], and then acts at random.
+//! The newest lead gets most of the ticks, and each older one less, so a dead end costs only a share.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,10 +10,12 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::actions::Action;
-use super::agenda::{Agenda, Stops};
+use super::agenda::{Agenda, Aim};
 use super::archive::{Archive, Feature, Node};
 use super::episode::{Advance, Outcome, Plan};
-use super::facts::Fact;
+use super::facts::{Fact, Rank};
+use super::scout::{Scout, Stage};
+use crate::math::Vec2;
 
 /// The most leads that are kept. The archive still has the moments of older ones.
 const CAPACITY: usize = 512;
@@ -32,9 +34,22 @@ const HEAD_START: u32 = 30;
 /// those tried before one is searched at length.
 const EARLY_HANDICAP: u64 = 16;
 
+/// The same for a lead whose scout is promising, so that the hunt soon backs out of a dead end.
+const PROMISING_HANDICAP: u64 = 2;
+
+/// In seconds: the longest pause of a hint. A long wait sees progress by chance, and is dear.
+const LONGEST_HINT: u32 = 6;
+
 /// In seconds of play: what an episode counts as until its cost is known, and at the least.
 const LIKELY_COST: u32 = 4;
 const LEAST_COST: f64 = 0.5;
+
+/// A lead's ticks of previews for each tick of play: until it has seen the map coarsely, and after.
+const EARLY_PREVIEWS: f64 = 3.0;
+const LATE_PREVIEWS: f64 = 0.5;
+
+/// The share of the scenario's time after which a walk that makes progress is tried as a shortcut.
+const LATE: f64 = 0.25;
 
 struct Lead {
     /// The start has none.
@@ -42,12 +57,14 @@ struct Lead {
     node: Arc<Node>,
     /// In ticks.
     spent: u64,
+    /// Those of them that were neither previews nor the walks that previews led to at once.
+    played: u64,
     /// Those that are left, the last first.
     hints: Vec<Action>,
     /// The next of the agenda.
     item: usize,
-    /// `None` while an episode has them.
-    stops: Option<Stops>,
+    /// `None` while an episode has it.
+    scout: Option<Scout>,
 }
 
 pub(super) struct Leads<'a> {
@@ -57,7 +74,10 @@ pub(super) struct Leads<'a> {
     leads: VecDeque<Lead>,
     /// The actions that last led to progress, the newest last.
     hints: Vec<Action>,
-    /// What a tour came upon is tried again by the direct way, which leaves more time.
+    /// The tick at which the scenario ends.
+    last: u32,
+    /// A walk that changed something late is tried again from when that last changed, since what was
+    /// done in between may only have used up time.
     shortcuts: Vec<(Arc<Node>, Action)>,
     /// For each of this round's first episodes, the index of its lead.
     chosen: Vec<Option<usize>>,
@@ -66,16 +86,22 @@ pub(super) struct Leads<'a> {
 }
 
 impl<'a> Leads<'a> {
-    pub fn new(start: Arc<Node>, agenda: &'a Agenda, rate: u32) -> Self {
+    pub fn new(start: Arc<Node>, agenda: &'a Agenda, rate: u32, last: u32) -> Self {
         let (leads, hints, shortcuts, chosen, found) = Default::default();
-        let mut all = Self { agenda, rate, leads, hints, shortcuts, chosen, found };
-        all.leads.push_back(all.lead(None, start));
+        let mut all = Self { agenda, rate, leads, hints, last, shortcuts, chosen, found };
+        all.leads.push_back(all.lead(None, start, None));
         all
     }
 
-    fn lead(&self, fact: Option<Fact>, node: Arc<Node>) -> Lead {
-        let (hints, stops) = (self.hints.clone(), Some(self.agenda.no_stops()));
-        Lead { fact, node, spent: (HEAD_START * self.rate).into(), hints, item: 0, stops }
+    /// `came_from` is where the first player was before.
+    fn lead(&self, fact: Option<Fact>, node: Arc<Node>, came_from: Option<Vec2>) -> Lead {
+        let hints = self.hints.clone();
+        let mut walks = hints.iter().rev().filter(|it| it.is_walk()).cloned().map(Aim::Walks);
+        // The newest has brought the player here, so it is the least likely to do more.
+        let newest = walks.next();
+        let walks = walks.chain(came_from.map(Aim::Point)).chain(newest).collect();
+        let (spent, scout) = ((HEAD_START * self.rate).into(), Some(Scout::new(walks)));
+        Lead { fact, node, spent, played: self.rate.into(), hints, item: 0, scout }
     }
 
     /// By how much each lead's ticks count against it. It grows with the square of the number of
@@ -86,7 +112,11 @@ impl<'a> Leads<'a> {
             let next = facets.len() as u64 + 1;
             let (order, count) = facets.entry(lead.fact.map(|it| it.facet)).or_insert((next, 0));
             *count += 1;
-            let most = if lead.item < self.agenda.last_item() { EARLY_HANDICAP } else { u64::MAX };
+            let most = match &lead.scout {
+                Some(scout) if scout.is_promising() => PROMISING_HANDICAP,
+                _ if lead.item < self.agenda.last_item() => EARLY_HANDICAP,
+                _ => u64::MAX,
+            };
             (*order * *count).pow(2).min(most)
         };
         self.leads.iter().map(handicap).collect()
@@ -119,18 +149,25 @@ impl<'a> Leads<'a> {
         archive: &Archive,
         is_idle: bool,
     ) {
-        let mut toured_from = None;
-        if let Some(lead) = self.chosen.get(index).copied().flatten() {
+        if let Some(&Some(lead)) = self.chosen.get(index) {
             let (lead, least) = (&mut self.leads[lead], LEAST_COST * f64::from(self.rate));
             lead.spent += outcome.ticks.max(least.ceil() as u64);
             lead.spent -= u64::from(LIKELY_COST * self.rate);
-            if let Some(stops) = outcome.stops.take() {
-                (lead.stops, toured_from) = (Some(stops), Some(lead.node.clone()));
+            match outcome.scout.take() {
+                Some(scout) => lead.scout = Some(scout),
+                None => lead.played += outcome.ticks,
             }
         }
         let variety = |fact: Fact| archive.variety(fact.facet).unwrap_or_default();
         let mut advances = std::mem::take(&mut outcome.advances);
         advances.retain(|it| variety(it.fact) <= MOST_VALUES);
+        // A number that falls back through levels that it once skipped has made no progress.
+        let mut extremes = FxHashMap::default();
+        advances.retain(|Advance { fact, .. }| {
+            let known = || archive.extremes(fact.facet);
+            fact.rank != Rank::Measure
+                || extremes.entry(fact.facet).or_insert_with(known).reach(fact.value)
+        });
         // One lead for each moment, by its most telling fact. Of a facet's, the first may be where
         // a rise begins, and the last is where it has got to.
         advances.sort_by_key(|it| (it.node.id, it.fact.rank, variety(it.fact)));
@@ -140,22 +177,35 @@ impl<'a> Leads<'a> {
         advances.retain(|it| seen.insert(it.fact.facet) || last[&it.fact.facet] == it.node.id);
         for advance in advances {
             let is_new = !is_idle && !archive.knows(Feature::single(advance.fact));
-            if let Some(from) = toured_from.clone().filter(|_| is_new) {
-                self.shortcuts.push((from, advance.action.clone()));
-            }
+            self.shortcuts.extend(self.shortcut(&advance).filter(|_| is_new));
             self.found.push((advance, is_new));
         }
     }
 
+    fn shortcut(
+        &self,
+        Advance { fact, node, action, .. }: &Advance,
+    ) -> Option<(Arc<Node>, Action)> {
+        let began = node.parent.as_ref()?.tick;
+        let is_late = f64::from(began) > LATE * f64::from(self.last);
+        let is_before = |lead: &&Lead| lead.fact.is_none_or(|it| it.facet == fact.facet);
+        let from = &self.leads.iter().find(is_before)?.node;
+        (is_late && fact.rank == Rank::Progress && action.is_walk() && from.tick < began)
+            .then(|| (from.clone(), action.clone()))
+    }
+
     pub fn end_round(&mut self) {
         self.chosen.clear();
-        for (Advance { fact, node, action }, is_new) in std::mem::take(&mut self.found) {
+        for (Advance { fact, node, mut action, began_at }, is_new) in
+            std::mem::take(&mut self.found)
+        {
             if is_new {
+                action.pause = action.pause.min(LONGEST_HINT * self.rate);
                 self.hints.retain(|hint| *hint != action);
                 self.hints.push(action);
                 self.hints.drain(..self.hints.len().saturating_sub(HINTS));
             }
-            let lead = self.lead(Some(fact), node);
+            let lead = self.lead(Some(fact), node, began_at);
             match self.leads.iter_mut().find(|old| old.fact == lead.fact) {
                 Some(old) if lead.node.tick < old.node.tick => *old = lead,
                 Some(_) => {}
@@ -173,15 +223,24 @@ impl<'a> Leads<'a> {
 
 impl Lead {
     fn next_plan(&mut self, agenda: &Agenda) -> Plan {
-        if let Some(hint) = self.hints.pop() {
+        if let Some(index) = self.hints.iter().rposition(|hint| !hint.is_walk()) {
+            return Plan::Given(self.hints.remove(index));
+        }
+        let is_due = |scout: &mut Scout| match scout.stage() {
+            _ if scout.has_news() => false,
+            Stage::Coarse => scout.ticks() as f64 <= self.played as f64 * EARLY_PREVIEWS,
+            Stage::Fine | Stage::Slow => scout.ticks() as f64 <= self.played as f64 * LATE_PREVIEWS,
+            Stage::Done => false,
+        };
+        if let Some(scout) = self.scout.take_if(is_due) {
+            return Plan::Scout(scout);
+        } else if let Some(errand) = self.scout.as_mut().and_then(Scout::take_errand) {
+            return Plan::Errand(errand);
+        } else if let Some(hint) = self.hints.pop() {
             return Plan::Given(hint);
         }
         // At the start, the long stay would only repeat the run in which nobody acts.
         let items = agenda.last_item() + usize::from(self.fact.is_some());
-        let is_tour = |stops: &mut Stops| self.item >= items && !stops.are_all_made();
-        if let Some(stops) = self.stops.take_if(is_tour) {
-            return Plan::Tour(stops, self.fact);
-        }
         self.item += 1;
         if self.item > items { Plan::Random } else { Plan::Item(self.item - 1) }
     }

@@ -208,7 +208,7 @@ impl Session<'_> {
         setting.add_facts(&self.run, &mut facts);
         let rate = self.run.sim().scenario().tick_rate;
         let mut archive = Arc::new(Archive::new(&facts, last, rate));
-        let mut leads = Leads::new(archive.start().clone(), &setting.agenda, rate);
+        let mut leads = Leads::new(archive.start().clone(), &setting.agenda, rate, last);
         let (mut chance, mut next_number) = (Chance::new(setting.seed, 0), 1);
         let (budget, mut has_idled) = (self.hunt.budget().unwrap_or(u64::MAX), false);
         // With nothing to do, or no time to do it in, every run is the same.
@@ -251,6 +251,8 @@ impl Session<'_> {
         for (node, features) in outcome.moments {
             features.into_iter().for_each(|feature| archive.add(feature, &node));
         }
+        outcome.letdowns.into_iter().for_each(|fact| archive.note_letdown(fact));
+        outcome.failures.iter().for_each(|(cause, ..)| archive.note_found(cause));
         let before = self.report.ticks;
         self.report.ticks += outcome.ticks;
         let mut failures = outcome.failures.into_iter();

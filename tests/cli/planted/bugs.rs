@@ -104,7 +104,7 @@ pub const BUGS: &[Bug] = &[
               if i > 1 and i < 6 then rows[#rows + 1] = { from = 's' .. i, to = 's1', when = at(order[i + 1]) } end
             end
             return { initial = 's1', states = states, transitions = rows }",
-        most_ticks: 15_000,
+        most_ticks: 4_000,
         inputs_needed: 6,
         ..BUG
     },
@@ -230,6 +230,7 @@ pub const BUGS: &[Bug] = &[
         name: "a meter: suspicion fills in one corner",
         lua: "return each_thought(function(npc) if npc.meters.doubt > 0.95 then npc:emit('boom') end end,
               { doubt = { rate = 0.08, when = at(tile(21, 1)), otherwise = -0.2 } })",
+        most_ticks: 1_000,
         inputs_needed: 1,
         ..BUG
     },
@@ -239,6 +240,7 @@ pub const BUGS: &[Bug] = &[
             return each_thought(function(npc)
               if math.min(npc.meters.x, npc.meters.y, npc.meters.z) > 0.65 then npc:emit('boom') end
             end, { x = well('a'), y = well('c'), z = well('f') })",
+        most_ticks: 20_000,
         inputs_needed: 3,
         ..BUG
     },
@@ -308,6 +310,7 @@ pub const BUGS: &[Bug] = &[
     Bug {
         name: "states: four spots that have no names",
         lua: "return in_turn({ at(tile(4, 4)), at(tile(27, 5)), at(tile(11, 8)), at(tile(21, 1)) })",
+        most_ticks: 4_000,
         inputs_needed: 4,
         ..BUG
     },
@@ -336,6 +339,7 @@ pub const BUGS: &[Bug] = &[
               end
               if npc:distance_to('d') < 20 then npc:emit('boom') end
             end)",
+        most_ticks: 40_000,
         inputs_needed: 4,
         ..BUG
     },
@@ -357,7 +361,7 @@ pub const BUGS: &[Bug] = &[
             return in_turn({ pair('a', 'd'), pair('b', 'c'), pair('f', 'e') })",
         players: "[[player]]\nid = 'player'\nat = 'P'\nbehaviour = 'wanderer'
             [[player]]\nid = 'ally'\nat = 'e'\nbehaviour = 'wanderer'",
-        most_ticks: 20_000,
+        most_ticks: 3_000,
         inputs_needed: 6,
         ..BUG
     },
@@ -366,34 +370,35 @@ pub const BUGS: &[Bug] = &[
         map: CAVERN,
         players: "[player]\nat = 'P'\nbehaviour = 'wanderer'\nclimbs = true\njump_height = 70",
         lua: "return in_turn({ at(tile(22, 3)), at(tile(2, 3)), at(tile(9, 10)) })",
+        most_ticks: 1_500,
         inputs_needed: 3,
         ..BUG
     },
     Bug {
         name: "shallow: one plate",
         lua: "return in_turn({ at('d') })",
-        most_ticks: 800,
+        most_ticks: 300,
         inputs_needed: 1,
         ..BUG
     },
     Bug {
         name: "shallow: two plates in order",
         lua: "return in_turn({ at('a'), at('d') })",
-        most_ticks: 2_000,
+        most_ticks: 600,
         inputs_needed: 2,
         ..BUG
     },
     Bug {
         name: "shallow: three plates in order",
         lua: "return in_turn({ at('c'), at('b'), at('f') })",
-        most_ticks: 4_000,
+        most_ticks: 1_200,
         inputs_needed: 3,
         ..BUG
     },
     Bug {
         name: "shallow: a spot that has no name",
         lua: "return in_turn({ at(tile(28, 4)) })",
-        most_ticks: 2_000,
+        most_ticks: 450,
         inputs_needed: 1,
         ..BUG
     },
@@ -410,6 +415,7 @@ pub const BUGS: &[Bug] = &[
         lua: "local near = when.sees('player', 90)
             local far = when.none(when.near('player', 200))
             return in_turn({ near, far, near, far, near, far, near, far })",
+        most_ticks: 250,
         inputs_needed: 8,
         ..BUG
     },
@@ -417,7 +423,7 @@ pub const BUGS: &[Bug] = &[
         name: "shallow: a meter fills beside it",
         lua: "return each_thought(function(npc) if npc.meters.doubt > 0.95 then npc:emit('boom') end end,
               { doubt = { rate = 0.2, when = when.near('player', 100), otherwise = -0.3 } })",
-        most_ticks: 1_000,
+        most_ticks: 300,
         inputs_needed: 1,
         ..BUG
     },

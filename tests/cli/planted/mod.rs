@@ -9,12 +9,9 @@ use npcsim::{Scenario, Simulation, Sources};
 
 use bugs::{BUGS, Bug, PRELUDE};
 
-/// How many seeds a sweep has.
+/// How many seeds a sweep has, and under how many of its own the hunt is measured.
 const SWEPT: u64 = 200;
-
-/// These take too long for an unoptimised build.
-const SLOW: [&str; 2] =
-    ["meters: three that drain, all high at once", "positions: a crate pushed into a corner"];
+const HUNTED: u64 = 5;
 
 impl Bug {
     fn scenario(&self) -> Scenario {
@@ -29,31 +26,36 @@ impl Bug {
         Scenario::from_sources(sources, "s.toml").unwrap()
     }
 
-    fn hunt(&self) {
-        let hunt = Hunt::new(&self.scenario()).ticks(self.most_ticks).threads(1).findings(1);
-        let found = hunt.run().unwrap().findings.pop();
+    /// The ticks that it took, and the inputs that it left.
+    fn hunt(&self, seed: u64) -> (u64, usize) {
+        let hunt = Hunt::new(&self.scenario()).ticks(self.most_ticks).seed(seed);
+        let found = hunt.threads(1).findings(1).run().unwrap().findings.pop();
         let found = found.unwrap_or_else(|| panic!("`{}` was not found", self.name));
         let toml = found.to_toml("").unwrap();
-        println!("{}: {} ticks, {} inputs", self.name, found.found_after(), found.inputs().len());
         assert_eq!(found.kind(), self.kind, "{}: {toml}", self.name);
         assert!(found.inputs().len() <= self.inputs_needed + 1, "{}: {toml}", self.name);
         match testing::run(&found.scenario().unwrap()) {
             Ok(report) => assert_eq!(report.failures.len(), 1, "{toml}"),
             Err(error) => assert_eq!(error.diagnostics()[0].message, found.failure().message),
         }
+        (found.found_after(), found.inputs().len())
     }
 
-    /// A sweep's ticks for each seed under which wanderers meet it, if any. They make no moves.
-    fn sweep(&self) -> Option<u64> {
+    /// A sweep's ticks for each seed under which wanderers meet it, if any: with each run cut off
+    /// at its failure, as a hunt is, and with whole runs, as `npcsim test` makes them.
+    fn sweep(&self) -> Option<[u64; 2]> {
         let scenario = self.scenario();
         let ticks = u64::from(scenario.ticks()?);
-        let fails = |seed: &u64| {
-            let mut sim = Simulation::new(&scenario.clone().with_seed(*seed)).unwrap();
+        let failing_tick = |seed| {
+            let mut sim = Simulation::new(&scenario.clone().with_seed(seed)).unwrap();
             let is_sign = |name: &str| ["boom", "flickered", "stalled"].contains(&name);
-            (0..ticks)
-                .any(|_| sim.step(&[]).is_err() || sim.events().iter().any(|it| is_sign(&it.name)))
+            (1..=ticks)
+                .find(|_| sim.step(&[]).is_err() || sim.events().iter().any(|it| is_sign(&it.name)))
         };
-        (SWEPT * ticks).checked_div((1..=SWEPT).filter(fails).count() as u64)
+        let failures: Vec<u64> = (1..=SWEPT).filter_map(failing_tick).collect();
+        let (whole, count) = (SWEPT * ticks, failures.len() as u64);
+        let cut_off = whole - count * ticks + failures.iter().sum::<u64>();
+        (count > 0).then(|| [cut_off / count, whole / count])
     }
 }
 
@@ -61,22 +63,24 @@ impl Bug {
 fn the_hunt_finds_the_planted_bugs() {
     // A thread each, so that one failure does not hide the next.
     std::thread::scope(|scope| {
-        for bug in BUGS.iter().filter(|bug| !SLOW.contains(&bug.name)) {
-            scope.spawn(|| bug.hunt());
+        for bug in BUGS {
+            scope.spawn(|| bug.hunt(0));
         }
     });
 }
 
 #[test]
-#[ignore = "it is slow unless optimised"]
-fn the_hunt_finds_the_slow_ones() {
-    BUGS.iter().filter(|bug| SLOW.contains(&bug.name)).for_each(Bug::hunt);
-}
-
-#[test]
 #[ignore = "it simulates millions of ticks"]
-fn a_sweep_of_wanderers_beside_it() {
-    for bug in BUGS.iter().filter(|bug| !bug.tables.contains("[hunt]")) {
-        println!("{}: a sweep takes {:?} ticks", bug.name, bug.sweep());
+fn the_hunt_beside_a_sweep_of_wanderers() {
+    for bug in BUGS {
+        let hunts: Vec<_> = (0..HUNTED).map(|seed| bug.hunt(seed)).collect();
+        let mean = hunts.iter().map(|it| it.0).sum::<u64>() / HUNTED;
+        let (most, inputs) = hunts.iter().fold((0, 0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+        let sweep = match (!bug.tables.contains("[hunt]")).then(|| bug.sweep()) {
+            None => "needs moves | ".into(),
+            Some(None) => "not found | ".into(),
+            Some(Some([cut_off, whole])) => format!("{cut_off} | {whole}"),
+        };
+        println!("| {} | {mean} | {most} | {inputs} | {sweep} |", bug.name);
     }
 }
