@@ -29,6 +29,7 @@ use crate::source::{Error, Result};
 pub use coverage::Unreached;
 pub use hunt::{Finding, FindingKind, Hunt, HuntReport};
 pub use messages::UntakenMessage;
+use subjects::Layout;
 pub use suite::{Case, discover};
 pub use test_run::Report;
 use test_run::TestRun;
@@ -40,7 +41,7 @@ pub use verdict::Change;
 /// On bad input, a script's error, or any of [`Report::failures`], so that accepting a snapshot
 /// cannot excuse one.
 pub fn snapshot(path: impl AsRef<Path>) -> Result<String> {
-    let (report, _) = TestRun::open(path.as_ref())?.report()?;
+    let (report, _) = TestRun::open(path.as_ref())?.report(&Layout::default())?;
     Error::check(report.failures).map(|()| report.snapshot)
 }
 
@@ -50,5 +51,5 @@ pub fn snapshot(path: impl AsRef<Path>) -> Result<String> {
 /// On bad input, a script's error, or a scenario with no duration. A failed expectation is in the
 /// report.
 pub fn run(scenario: &Scenario) -> Result<Report> {
-    TestRun::from(scenario.clone()).report().map(|(report, _)| report)
+    TestRun::from(scenario.clone()).report(&Layout::default()).map(|(report, _)| report)
 }

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::subjects::{LogSubject, LogSubjects};
+use super::subjects::{Layout, LogSubject, LogSubjects};
 use super::text;
 use crate::scenario::{Origin, Scenario, SnapshotFilter, stands_for};
 use crate::sim::Simulation;
@@ -72,11 +72,11 @@ pub(super) struct SnapshotWriter {
 }
 
 impl SnapshotWriter {
-    pub fn new(sim: &Simulation) -> Self {
+    pub fn new(sim: &Simulation, layout: &Layout) -> Self {
         let filter = sim.scenario().snapshot.clone();
         Self {
             unseen: filter.who.iter().flatten().filter(|who| *who != "world").cloned().collect(),
-            subjects: LogSubjects::of(sim, filter.clone()),
+            subjects: LogSubjects::of(sim, filter.clone(), layout),
             filter,
             lines: Vec::new(),
             repeats: BTreeMap::new(),

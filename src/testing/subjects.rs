@@ -29,6 +29,34 @@ impl LogSubject {
     }
 }
 
+/// The ids in a stored snapshot, by which a group keeps its layout when it grows or shrinks.
+#[derive(Default)]
+pub(crate) struct Layout {
+    /// Each with whether a line of its own stands for more of a crowd.
+    ids: BTreeMap<Name, bool>,
+}
+
+impl Layout {
+    pub fn of(snapshot: &str) -> Self {
+        let mut ids = BTreeMap::new();
+        for row in snapshot.lines() {
+            // An id comes first, or after a time.
+            let cells = row.split("  ").map(str::trim).filter(|cell| !cell.is_empty());
+            for id in cells.take(2) {
+                *ids.entry(id.into()).or_default() |= text::of_crowd(row).is_some();
+            }
+        }
+        Self { ids }
+    }
+
+    /// `group` are the ids with one stem at the start.
+    fn is_crowd(&self, group: &[&Name]) -> bool {
+        let known: Vec<bool> = group.iter().filter_map(|id| self.ids.get(*id).copied()).collect();
+        let is_listed = 2 * known.len() > group.len();
+        known.contains(&true) || (group.len() > CROWD_THRESHOLD && !is_listed)
+    }
+}
+
 /// Sorts ids into subjects. An id keeps its subject, which depends only on the ids with its stem.
 pub(crate) struct LogSubjects {
     /// Those with numbered ids that are no part of a crowd.
@@ -47,17 +75,23 @@ fn stem(id: &str) -> Option<&str> {
 
 impl LogSubjects {
     /// Of those whom `filter` shows.
-    pub fn of(sim: &Simulation, filter: SnapshotFilter) -> Self {
-        let ids = || sim.bodies().map(|body| body.id).filter(|id| filter.shows(id));
-        let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-        for stem in ids().filter_map(|id| stem(id)) {
-            *sizes.entry(stem).or_default() += 1;
+    pub fn of(sim: &Simulation, filter: SnapshotFilter, layout: &Layout) -> Self {
+        let mut groups: BTreeMap<&str, Vec<&Name>> = BTreeMap::new();
+        for id in sim.bodies().map(|body| body.id).filter(|id| filter.shows(id)) {
+            stem(id).into_iter().for_each(|stem| groups.entry(stem).or_default().push(id));
         }
-        let crowds = sizes.into_iter().filter(|(_, size)| *size > CROWD_THRESHOLD);
-        let room = crowds.map(|(stem, _)| (stem.into(), 0)).collect();
+        let (mut named, mut room) = (BTreeSet::new(), BTreeMap::new());
+        for (stem, group) in groups {
+            if layout.is_crowd(&group) {
+                room.insert(stem.into(), 0);
+            } else {
+                room.insert(stem.into(), CROWD_THRESHOLD.saturating_sub(group.len()));
+                named.extend(group.into_iter().cloned());
+            }
+        }
         let flocks = sim.scenario().flocks.iter().map(|(flock, _)| &flock.id);
-        let all: Vec<_> = ids().chain(flocks.filter(|id| filter.shows(id))).collect();
-        let mut subjects = Self { named: BTreeSet::new(), room, filter };
+        let all: Vec<_> = flocks.filter(|id| filter.shows(id)).collect();
+        let mut subjects = Self { named, room, filter };
         for id in all {
             subjects.subject(id);
         }

@@ -6,6 +6,7 @@ use super::expect::ExpectationChecker;
 use super::messages::{MessageLog, UntakenMessage};
 use super::resume_check::ResumeCheck;
 use super::snapshot_writer::SnapshotWriter;
+use super::subjects::Layout;
 use super::suite::is_recording;
 use crate::replay::Recording;
 use crate::scenario::{Origin, Scenario};
@@ -66,11 +67,11 @@ impl TestRun {
     }
 
     /// Runs it to its end with every check. Also returns the simulation as it ended.
-    pub fn report(&self) -> Result<(Report, Simulation)> {
+    pub fn report(&self, layout: &Layout) -> Result<(Report, Simulation)> {
         let mut sim = self.start()?;
         let last = last_tick(&self.scenario)?;
         let mut checker = ExpectationChecker::new(&mut sim, last)?;
-        let mut snapshot = SnapshotWriter::new(&sim);
+        let mut snapshot = SnapshotWriter::new(&sim, layout);
         let game = self.recording.as_ref().map(Recording::game).unwrap_or_default();
         let mut resume_check = ResumeCheck::new(sim.tick(), last, game);
         checker.observe(&mut sim)?;

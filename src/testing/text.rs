@@ -207,3 +207,8 @@ pub(crate) fn unaligned(text: &str) -> String {
     };
     text.lines().map(line).collect()
 }
+
+/// Splits a line that stands for more of a crowd into its text and the crowd's label.
+pub(super) fn of_crowd(line: &str) -> Option<(&str, &str)> {
+    line.strip_suffix(']')?.rsplit_once(" [and more of ")
+}

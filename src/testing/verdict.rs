@@ -100,9 +100,7 @@ fn parse(snapshot: &str) -> Lines<'_> {
         let (subject, time, text) = match section {
             Section::Happenings => {
                 let (who, text) = rest.split_once("  ").unwrap_or(("", rest));
-                let of_crowd =
-                    text.strip_suffix(']').and_then(|it| it.rsplit_once(" [and more of "));
-                let (text, who) = of_crowd.unwrap_or((text, who));
+                let (text, who) = text::of_crowd(text).unwrap_or((text, who));
                 (who, first.parse().ok(), text)
             }
             Section::Totals => {

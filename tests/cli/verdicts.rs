@@ -152,3 +152,21 @@ fn a_trace_can_hold_memory_meters_timers_and_orders() {
     let hunger = tick["bodies"][0]["meters"]["hunger"].as_f64().unwrap();
     assert!((hunger - 0.75).abs() < 1e-6, "{tick}");
 }
+
+#[test]
+fn a_group_keeps_its_layout_when_it_gains_or_loses_a_body() {
+    let project = Project::new();
+    let accept = |count: usize| {
+        let rat = |n| format!("[[npc]]\nid = 'rat_{n}'\nat = [{}, 80]\n", 30 + 18 * n);
+        project.scenario("s", &(1..=count).map(rat).collect::<String>()).run("test --accept", 0);
+        project.run("test", 0);
+        project.read("snapshots/s.snap")
+    };
+    let (eight, nine) = (accept(8), accept(9));
+    let others: Vec<_> = nine.lines().filter(|line| !line.contains("rat_9")).collect();
+    assert_eq!(others, eight.lines().collect::<Vec<_>>());
+    assert_says(&nine, &["rat_9  idle"]);
+    accept(4);
+    assert_says(&accept(9), &["rat_*, a crowd of 9"]);
+    assert_says(&accept(8), &["rat_*, a crowd of 8"]);
+}

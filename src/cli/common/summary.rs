@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 use super::phrases::counted;
 use crate::Result;
 use crate::sim::{Body, Simulation};
-use crate::testing::subjects::LogSubjects;
+use crate::testing::subjects::{Layout, LogSubjects};
 use crate::testing::text;
 
 /// About a screenful.
@@ -61,7 +61,7 @@ pub(in crate::cli) fn summary_json(sim: &Simulation) -> Result<Map<String, Json>
 
 /// Whole lines: the time, where everybody is, and the checksum.
 pub(in crate::cli) fn summary_text(sim: &Simulation) -> Result<String> {
-    let all = LogSubjects::of(sim, Default::default()).final_states(sim);
+    let all = LogSubjects::of(sim, Default::default(), &Layout::default()).final_states(sim);
     let mut lines = all.split_inclusive('\n');
     let mut shown: String = lines.by_ref().take(MOST_LINES).collect();
     if let more @ 1.. = lines.count() {

@@ -9,6 +9,7 @@ use crate::cli::common::{self, Progress, shell_word};
 use crate::output::{Kind, Output};
 use crate::replay::Recorder;
 use crate::testing::coverage::Coverage;
+use crate::testing::subjects::Layout;
 use crate::testing::suite::FAILURE_EXTENSION;
 use crate::testing::test_run::TestRun;
 use crate::testing::{Case, Change, UntakenMessage, text};
@@ -143,10 +144,10 @@ pub(super) fn test<'a>(case: &'a Case, accept: Accept, progress: &Progress) -> T
 
 fn compare(result: &mut TestResult<'_>, test_run: &TestRun, accept: Accept) -> Result<()> {
     let case = result.case;
-    let (report, sim) = test_run.report()?;
+    let stored = snap::read(&case.snapshot);
+    let (report, sim) = test_run.report(&Layout::of(stored.as_deref().unwrap_or_default()))?;
     result.coverage.add(sim.outlines());
     result.untaken = report.untaken;
-    let stored = snap::read(&case.snapshot);
     result.comparison = Some(Comparison::new(&stored, &report.snapshot, &report.failures, &sim));
     let verdict = match stored.as_ref().map(|old| Change::between(old, &report.snapshot)) {
         Ok(None) => None,
