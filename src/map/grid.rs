@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Tile;
-use crate::math::{Rect, Vec2};
+use crate::math::{Rect, Vec2, floor};
 use crate::source::Result;
 use crate::value::Problem;
 
@@ -155,8 +155,6 @@ impl Grid {
     /// The cell that holds a point. It may be off the grid.
     #[inline]
     pub fn cell_at(&self, point: Vec2) -> Cell {
-        // Without SSE4.1, `floor` is a library call.
-        let floor = |v: f32| (v as i32).saturating_sub(i32::from(v < (v as i32) as f32));
         let scaled = (point - self.origin) / self.cell_size;
         Cell::new(floor(scaled.x), floor(scaled.y))
     }

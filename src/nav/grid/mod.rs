@@ -22,6 +22,7 @@ use super::search::graph::steps_from;
 use super::search::landmarks::LandmarkCache;
 use super::search::link_bound::may_beat;
 use super::search::path::{Path, Route};
+use super::search::sliced::{SlicedQuery, SlicedSearches};
 use super::search::straighten::straighten;
 use super::tables::hops::Hops;
 use super::tables::layout::TableLayout;
@@ -45,6 +46,7 @@ pub struct NavGrid {
     landmarks: LandmarkCache,
     levels: Levels,
     buffers: SearchBuffers,
+    sliced: SlicedSearches,
     revision: u64,
     searches: u64,
     last_work: u64,
@@ -62,6 +64,7 @@ impl NavGrid {
             landmarks: LandmarkCache::default(),
             levels: Levels::default(),
             buffers: SearchBuffers::new(&layout),
+            sliced: SlicedSearches::default(),
             revision: 0,
             searches: 0,
             last_work: 0,
@@ -110,11 +113,42 @@ impl NavGrid {
         route
     }
 
+    /// The outcome of a search after so many slices of it: [`Route::GaveUp`] until it is done. Asking
+    /// for one slice more costs only that slice, unless the grid has changed.
+    pub(crate) fn find_path_in_slices(&mut self, query: SlicedQuery, slices: u32) -> Route {
+        let (last_link_id, grid) = (self.last_link_id(), self.cells.grid());
+        let tables = self.tables.with_regions(grid, &Search::by(query.agent));
+        let estimates = self.landmarks.get(tables, grid, &self.originals, last_link_id);
+        self.sliced.after(tables, estimates, query, slices)
+    }
+
     /// Whether [`find_path`](Self::find_path) would find a way from `a` to `b`. It does not search.
     pub fn connected(&mut self, a: Cell, b: Cell, agent: Agent) -> bool {
         let grid = self.cells.grid();
         self.tables.share_a_region(grid, agent, a, b)
             || are_connected(self.tables.with_regions(grid, &Search::by(agent)), a, b)
+    }
+
+    /// A test of whether any of `starts` is [`connected`](Self::connected) to a cell.
+    pub(crate) fn connected_from<I: Iterator<Item = Cell>>(
+        &mut self,
+        starts: I,
+        agent: Agent,
+    ) -> impl Fn(Cell) -> bool + use<'_, I> {
+        let tables = self.tables.with_regions(self.cells.grid(), &Search::by(agent));
+        let region = move |cell| tables.regions.of(tables.steps, cell);
+        let mut homes: Vec<(Option<u32>, Cell)> = Vec::new();
+        for start in starts {
+            let own = region(start);
+            if own.is_none() || homes.iter().all(|home| home.0 != own) {
+                homes.push((own, start));
+            }
+        }
+        move |cell| {
+            let own = region(cell);
+            (own.is_some() && homes.iter().any(|home| home.0 == own))
+                || homes.iter().any(|home| are_connected(tables, home.1, cell))
+        }
     }
 
     /// Builds now the tables that the first long search under `options` would build, so that the
