@@ -7,6 +7,7 @@ use std::process::Command;
 
 use super::baseline::Baseline;
 use crate::Sources;
+use crate::testing::subjects::Layout;
 use crate::testing::test_run::TestRun;
 use crate::testing::{Case, Change};
 
@@ -26,7 +27,7 @@ pub(super) fn baseline(
     commits.dedup();
     commits.into_iter().find_map(|commit| {
         let old = test_run.on_files(files_of(folder.clone(), commit.clone())?).ok()?;
-        let (report, sim) = old.report().ok()?;
+        let (report, sim) = old.report(&Layout::of(snapshot)).ok()?;
         let is_same = Change::between(snapshot, &report.snapshot).is_none();
         is_same.then(|| (commit, Baseline::of(&sim, snapshot)))
     })
