@@ -37,6 +37,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    #[cfg(feature = "cli")]
     pub fn of(snapshot: &str) -> Self {
         let mut ids = BTreeMap::new();
         for row in snapshot.lines() {

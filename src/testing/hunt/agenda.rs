@@ -3,7 +3,6 @@
 
 use super::actions::{Action, Actions};
 use super::chance::Chance;
-use super::scout::Stage;
 use crate::map::{Cell, Place, TileKind};
 use crate::math::Vec2;
 use crate::sim::Simulation;
@@ -29,6 +28,19 @@ const MOST_SQUARES: f32 = 4096.0;
 
 const SIDES: [Vec2; 4] =
     [Vec2::new(-1.0, 0.0), Vec2::new(0.0, -1.0), Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0)];
+
+/// Which previews are being made.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// Bodies, named places and the map in squares.
+    #[default]
+    Coarse,
+    /// Every tile.
+    Fine,
+    /// Squares again, with slow previews.
+    Slow,
+    Done,
+}
 
 /// Where players are to go.
 #[derive(Clone)]

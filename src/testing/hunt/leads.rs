@@ -10,11 +10,11 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::actions::Action;
-use super::agenda::{Agenda, Aim};
+use super::agenda::{Agenda, Aim, Stage};
 use super::archive::{Archive, Feature, Node};
 use super::episode::{Advance, Outcome, Plan};
 use super::facts::{Fact, Rank};
-use super::scout::{Scout, Stage};
+use super::scout::Scout;
 use crate::math::Vec2;
 
 /// The most leads that are kept. The archive still has the moments of older ones.

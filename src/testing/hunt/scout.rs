@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::actions::Actions;
-use super::agenda::{Agenda, Aim};
+use super::agenda::{Agenda, Aim, Stage};
 use super::archive::Archive;
 use super::facts::{Fact, Observer, Rank};
 use super::run::{Run, Saved, Step, Stop};
@@ -58,18 +58,6 @@ pub(super) struct Scout {
     slight: usize,
     /// Whether its last search was cut short by news.
     was_interrupted: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Stage {
-    /// Bodies, named places and the map in squares.
-    #[default]
-    Coarse,
-    /// Every tile.
-    Fine,
-    /// Squares again, with slow previews.
-    Slow,
-    Done,
 }
 
 impl Scout {
