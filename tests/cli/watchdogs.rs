@@ -77,3 +77,15 @@ fn sound_npcs_are_left_alone() {
         assert_eq!(alarms(&mut Simulation::new(&scenario).unwrap(), 50 * RATE), []);
     }
 }
+
+#[test]
+fn a_player_who_corners_a_walker_in_an_alcove_gives_up_before_either_stalls() {
+    let toml =
+        "duration = 40\n[map]\nrows = '''\n######\n#a...#\n#....#\n#....#\n###.##\n######\n'''
+        [player]\nat = [108, 141]
+        [[npc]]\nid = 'n'\nat = [120, 152]\nparams = { waypoints = ['a'], face_distance = 0 }
+        [[input]]\ntime = 0\ndo = 'walk_to'\nto = [112, 144]
+        [[expect]]\nevent = 'blocked'\nwho = 'player'\nbetween = [0, 20]
+        [[expect]]\nevent = 'stalled'\ncount = 0";
+    crate::project::Project::new().write("s.toml", toml).run("run s.toml", 0);
+}
