@@ -42,6 +42,17 @@ impl Simulation {
         Some((scratch, state.mind(actor)?.tree_nodes().collect()))
     }
 
+    /// What has been reached of the loaded behaviours, which a rollback does not take back.
+    pub(crate) fn coverage_marks(&self) -> Vec<bool> {
+        self.state.behaviours().iter().flat_map(|it| it.marks()).map(|mark| mark.get()).collect()
+    }
+
+    /// Puts those marks back. The same behaviours must be loaded.
+    pub(crate) fn set_coverage_marks(&self, marks: &[bool]) {
+        let all = self.state.behaviours().iter().flat_map(|it| it.marks());
+        all.zip(marks).for_each(|(mark, is_reached)| mark.put(*is_reached));
+    }
+
     /// Whether it is an id that no body has had, or is due to have.
     pub(crate) fn is_stranger(&self, who: &Who) -> bool {
         matches!(who, Who::Id(id) if !self.state.world.roster.is_familiar(id))

@@ -88,6 +88,15 @@ pub(crate) struct Transition {
 }
 
 impl Behaviour {
+    /// The marks of all its states, transitions and branches, in a fixed order.
+    pub fn marks(&self) -> impl Iterator<Item = &Reached> {
+        let scopes = self.states.iter().map(|state| &state.scope).chain([&self.top]);
+        let transitions = scopes.flat_map(|scope| &scope.transitions).map(|it| &it.taken);
+        let trees = self.states.iter().flat_map(|state| &state.tree);
+        let nodes = trees.flat_map(|tree| tree.ids().map(|id| &tree.node(id).reached));
+        self.states.iter().map(|state| &state.entered).chain(transitions).chain(nodes)
+    }
+
     #[inline]
     pub fn state(&self, id: StateId) -> &State {
         &self.states[usize::from(id.0)]

@@ -202,6 +202,10 @@ impl Reached {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    pub fn put(&self, is_reached: bool) {
+        self.0.store(is_reached, Ordering::Relaxed);
+    }
+
     pub fn get(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

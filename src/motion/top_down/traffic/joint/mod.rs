@@ -77,7 +77,9 @@ impl JointPlans {
         if clock.seconds_since(bodies.path_state(slot).patience.headway.tried_at) < interval {
             return;
         }
-        let (body, is_spent) = (bodies.body(slot), tries >= MAX_JOINT_TRIES);
+        // One that never makes room cannot let out those it has cornered, so repeats do not help it.
+        let body = bodies.body(slot);
+        let is_spent = tries >= if body.fixed { JOINT_CELLS.len() as u8 } else { MAX_JOINT_TRIES };
         let is_tried = !is_spent
             && group::can_take_part(bodies, slot)
             && (is_last_resort(bodies, slot)
