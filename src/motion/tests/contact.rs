@@ -99,6 +99,24 @@ fn a_plugged_door_means_another_door_or_blocked() {
 }
 
 #[test]
+fn a_walker_that_gets_into_the_cell_of_a_plug_gives_up_as_soon() {
+    for (deeper, has_chaser) in [(0.0, true), (6.0, false), (12.0, false), (6.0, true)] {
+        let mut rig = Rig::new(two_rooms(1, 1));
+        let plug = rig.add(tile(16, 8) + Vec2::new(deeper, 0.0), ROCK);
+        if has_chaser {
+            let chaser = rig.add(tile(14, 9), NPC);
+            rig.motion.set_order(
+                chaser,
+                Order::Follow { who: plug, reach: 0.0, speed: 100.0, nearest: false },
+            );
+        }
+        let slot = rig.walker(tile(11, 7), tile(20, 8), NPC);
+        rig.run(18.0);
+        assert_eq!(rig.count(|event| event == MotionEvent::Blocked(slot)), 1, "{deeper}");
+    }
+}
+
+#[test]
 fn a_queue_at_a_plugged_door_gives_up_too() {
     for (count, rate) in [(8, 60), (40, 20), (100, 5)] {
         let mut rig = Rig::at_rate(two_rooms(1, 1), rate);

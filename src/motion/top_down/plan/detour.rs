@@ -20,9 +20,12 @@ const CROWD_RANGE: f32 = 12.0;
 
 /// Sends `slot` by a route that touches no plug, or else leaves it on its own. Returns the work.
 pub(crate) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, slot: Slot) -> u32 {
-    let trip = Trip::of(bodies, nav, slot);
+    let mut trip = Trip::of(bodies, nav, slot);
     let Plugs { cells: mut plugged, is_any_in_the_way, work: looked_at } =
         plugs(bodies, nav, &trip);
+    if plugged.get(&trip.from) == Some(&true) {
+        trip.from = way_back(bodies, nav, &trip, &plugged).unwrap_or(trip.from);
+    }
     plugged.remove(&trip.from);
     plugged.remove(&trip.to);
     let cost = ExtraCost::new(PLUG_COST).unwrap_or_default();
@@ -45,6 +48,22 @@ pub(crate) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, slot: Slot) -> u32 {
         _ => bodies.path_state_mut(slot).request = None,
     }
     work.saturating_add(looked_at)
+}
+
+/// The nearest free cell beside a walker that has pressed into a fixed plug's own cell. A route from
+/// the plug's cell could lead straight through it.
+fn way_back(
+    bodies: &Bodies,
+    nav: &mut NavGrid,
+    trip: &Trip,
+    plugged: &FxHashMap<Cell, bool>,
+) -> Option<Cell> {
+    let steps: Vec<Cell> =
+        nav.steps(trip.from, &Search::by(trip.agent)).map(|step| step.0).collect();
+    let distance =
+        |cell: &Cell| nav.waypoint(*cell, trip.agent).distance(bodies.position(trip.who));
+    let nearest = steps.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    nearest.filter(|cell| plugged.get(cell) != Some(&true))
 }
 
 /// The bodies round a walker that are going nowhere.
