@@ -83,7 +83,7 @@ pub(super) fn climb(
     }
     let state = side.state_mut(slot);
     state.waited = if y == at.y { state.waited + dt } else { 0.0 };
-    if let Some(journey) = &mut state.journey {
+    if let Some(journey) = state.journey.as_mut().filter(|_| end.is_some()) {
         journey.blocker = met.map(|other| bodies.identity(other));
     }
     // A planned climb that a new wall cuts short is given up.
@@ -92,7 +92,7 @@ pub(super) fn climb(
         return side.land(bodies, tiles, slot);
     }
     (state.ground, state.walk_range, state.fall) = (GroundState::Air, None, 0.0);
-    side.interrupt_near(slot, to);
+    side.layers_mut().interrupt(to, radius);
     side.list(slot);
     bodies.set_velocity(slot, Vec2::new(bodies.velocity(slot).x, (y - at.y) / dt));
     bodies.set_status(slot, if y == at.y { Status::Standing } else { Status::Walking });
