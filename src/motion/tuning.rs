@@ -17,8 +17,10 @@ pub const PILE_LEAN: f32 = 0.05;
 pub const WALL_GIVE: f32 = 0.02;
 /// Radii around each body within which it brakes for another, which softens the stop.
 pub const CUSHION: f32 = 0.2;
-/// Seconds in which a gap to the body in front is closed.
-pub const CLOSING_TIME: f32 = 0.07;
+/// Seconds in which a gap to the body in front is closed. Longer is smoother, but a chaser that is
+/// slow to close in loses its place at the quarry.
+pub const CLOSING_TIME: f32 = 0.09;
+pub const CHASER_CLOSING_TIME: f32 = 0.07;
 /// A step that would close a gap faster than this is worked out in full. Less is cheaper,
 /// and more is smoother. The second is for a chaser, who means to touch.
 pub const CLASH_TIME: [f32; 2] = [0.05, 0.025];
@@ -37,13 +39,13 @@ pub const SUBSTEP: f32 = 0.75;
 /// The most such steps in a tick, which bounds the cost of an absurd speed.
 pub const MAX_SUBSTEPS: f32 = 256.0;
 /// Seconds that a disturbed body takes to reach its speed. Longer is smoother and slower.
-pub const RECOVERY_TIME: f32 = 0.07;
+pub const RECOVERY_TIME: f32 = 0.072;
 /// One in a crowd takes that long for each body that it queues behind, up to so many.
 pub const MAX_RECOVERY: usize = 5;
 /// The speed at which a body steps aside, and how much of its own desired velocity it keeps
 /// meanwhile.
 pub const SIDESTEP: f32 = 0.7;
-pub const DESIRED_KEPT: f32 = 0.5;
+pub const DESIRED_KEPT: f32 = 0.6;
 /// Radii a second at which a body with no speed of its own makes room or leaves a pile.
 pub const SHUFFLE: f32 = 4.0;
 /// Bodies that can be placed on one spot and walk apart. More are spread out at once, because a
@@ -117,9 +119,9 @@ pub const HELD: f32 = 0.5;
 pub const EDGE_RIGHT: f32 = 0.7;
 /// Rightwards for each step forwards, for a whole queue that is opposed in the open. The two
 /// streams then circle round each other.
-pub const SWERVE: f32 = 3.0;
+pub const SWERVE: f32 = 2.4;
 /// Seconds for which a queue swerves after its head was last opposed.
-pub const SWERVE_TIME: f32 = 0.8;
+pub const SWERVE_TIME: f32 = 0.6;
 /// Radii along its route to the point that gives a walker its course.
 pub const COURSE_AHEAD: f32 = 12.0;
 
@@ -166,10 +168,21 @@ pub const MAX_JOINT_GROUP: usize = 48;
 pub const MAX_JOINT_GROUP_IN_ROOM: usize = 8;
 /// The most moves that are tried in finding one.
 pub const JOINT_WORK: usize = 60_000;
+/// After so many plans, a walker that finds none for everybody settles for one that takes only
+/// itself through, and tries so many more moves for that. The others then have more room.
+pub const JOINT_FOR_ONE_FROM: u8 = 4;
+pub const JOINT_FOR_ONE_WORK: usize = 30_000;
 /// Seconds by which a member may be late at its next vertex before the plan is given up.
 pub const JOINT_STALL: f32 = 1.0;
 /// The share of an edge short of a vertex at which a member may turn to the next.
 pub const JOINT_CORNER: f32 = 0.25;
+/// A member that makes under this share of its step is wedged, and moves together with those that
+/// touch it: so many in all, by at most so many radii in a tick.
+pub const WEDGED: f32 = 0.1;
+pub const MAX_WEDGE: usize = 8;
+pub const WEDGE_STEP: f32 = 0.5;
+/// Seconds for which the others make room for one of them: enough to get past a body.
+pub const WEDGE_TURN: f32 = 0.6;
 /// Times running that a body sets off back to its post before it asks for a joint plan, and before
 /// it settles for where it is if no plan can help.
 pub const RETURNS_BEFORE_PLAN: u8 = 2;

@@ -113,6 +113,11 @@ impl PathState {
         self.diversion.map(|(diversion, _)| diversion)
     }
 
+    /// Whether a joint plan moves the body.
+    pub fn is_in_plan(&self) -> bool {
+        self.diversion() == Some(Diversion::Joint)
+    }
+
     /// Whether a loaded state can be run.
     pub fn is_valid(&self, is_usable: impl Fn(Vec2) -> bool) -> bool {
         let ends = self.route.segments().iter().map(|segment| segment.end);

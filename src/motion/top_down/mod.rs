@@ -179,6 +179,7 @@ impl TopDown {
         for slot in arrived {
             arrival::reach_waypoint(bodies, slot, nav);
         }
+        self.joint_plans.loosen(bodies, nav);
         placing::spend_pushes(bodies, nav);
         self.transits.admit_players(bodies, nav);
     }

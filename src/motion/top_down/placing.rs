@@ -208,7 +208,8 @@ fn keep_off_fixed(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
             |cell| in_cell(cell).is_some(),
         )?)
     };
-    if let Some(place) = free_ground(bodies, slot, at, nav, is_fixed).or_else(farther_off) {
+    let off_fixed = || free_ground(bodies, slot, at, nav, is_fixed).or_else(farther_off);
+    if let Some(place) = free_ground(bodies, slot, at, nav, |_| true).or_else(off_fixed) {
         bodies.place(slot, place);
         bodies.set_previous(slot, place);
     }

@@ -14,7 +14,7 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
 use crate::motion::slot::Slot;
 use crate::motion::top_down::walk;
-use crate::motion::tuning::{OPPOSED, PRIORITY_LINGER, RETURNS_FORGOTTEN};
+use crate::motion::tuning::{GIVE, OPPOSED, PRIORITY_LINGER, RETURNS_FORGOTTEN};
 
 /// How one of two close bodies stands to the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,6 +183,12 @@ pub(crate) fn would_give_way(bodies: &Bodies, slot: Slot, to: Slot) -> bool {
             || (!is_there_first(bodies, slot, to) && of(bodies, to).owner().is_none_or(deserves)))
 }
 
+/// The least distance to which collision lets two bodies come.
+pub(crate) fn least_apart(bodies: &Bodies, a: Slot, b: Slot) -> f32 {
+    let [a, b] = [a, b].map(|slot| bodies.body(slot).radius);
+    a + b - GIVE * a.min(b)
+}
+
 /// Whether the standing body `slot` already has what `walker` is after.
 pub(crate) fn is_there_first(bodies: &Bodies, slot: Slot, walker: Slot) -> bool {
     let (mine, its) = (bodies.path_state(slot), bodies.path_state(walker));
@@ -193,7 +199,7 @@ pub(crate) fn is_there_first(bodies: &Bodies, slot: Slot, walker: Slot) -> bool 
     {
         return false;
     }
-    let apart = 0.95 * (bodies.body(slot).radius + bodies.body(walker).radius);
+    let apart = least_apart(bodies, slot, walker);
     match (bodies.order(walker), bodies.order(slot)) {
         (Order::Follow { who, .. }, _) if *who == slot => true,
         (Order::Follow { who, .. }, Order::Follow { who: same, .. }) => who == same && mine.settled,

@@ -1,6 +1,6 @@
 //! Each member's desired velocity. Motion then keeps it off walls and other bodies.
 
-use super::activity::{ActivityKind, Formation};
+use super::activity::Formation;
 use super::barriers::BarrierKind;
 use super::context::UpdateContext;
 use super::corridor::Corridor;
@@ -77,13 +77,9 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
         }
         let member = &members[index];
         let in_ring = centre.and_then(|centre| centre.steer(member, cx));
-        let placed = match cx.activity.kind {
-            ActivityKind::Formation(shape) => {
-                steering.in_formation(member, shape, count, tally, cx)
-            }
-            ActivityKind::Herd | ActivityKind::Surround { .. } | ActivityKind::Search { .. } => {
-                in_ring
-            }
+        let placed = match steering.party.formation(cx) {
+            Some(shape) => steering.in_formation(member, shape, count, tally, cx),
+            None => in_ring,
         };
         let mut desired = placed.unwrap_or_else(|| steering.in_herd(member, members, cx));
         let queues = in_ring.is_none()
@@ -106,7 +102,9 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
             own.for_each(|member| member.stay(&mut cx.world.motion));
         }
         party.advance_head(tally.lag, tally.gap, cx);
-        if let ActivityKind::Formation(shape) = cx.activity.kind
+        let own = members.iter().filter(|it| it.is_driven() && it.party() == index);
+        party.close_up(|| own.clone().any(|it| it.strangers_ahead(cx) > 0.0), cx);
+        if let Some(shape) = party.formation(cx)
             && !(tally.moves || party.is_settled())
         {
             let own = members.iter_mut().filter(|it| it.is_driven() && it.party() == index);

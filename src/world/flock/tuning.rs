@@ -29,6 +29,8 @@ pub const HELD_UP: f32 = 0.25;
 pub const SETTLE_UPDATES: u8 = 4;
 /// Radii of air that a member in a queue leaves. With none, nobody in a jam has room to give way.
 pub const QUEUE_GAP: f32 = 0.6;
+/// Radii of air within which it may be what holds up the one before it, and so does not wait.
+pub const WEDGE_GAP: f32 = 0.15;
 /// Seconds in which a party at the end of its corridor gets no nearer, after which all of it
 /// stands.
 pub const SETTLE_AFTER: f64 = 2.0;

@@ -166,6 +166,11 @@ pub(crate) fn fits(ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
         || ground.wall_in_circle(at, (radius - 2.0 * WALL_GIVE).max(0.5 * radius)).is_none()
 }
 
+/// Whether walls let a circle move right up to a place. It [`fits`] a little deeper than that.
+pub(crate) fn can_reach(ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
+    fits(ground, at, radius + WALL_GIVE)
+}
+
 /// Whether a circle is in a lane or a doorway, or beside one.
 pub(crate) fn is_confined(ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
     ways_out(ground, at, radius.max(0.4 * ground.grid().cell_size())) <= 6
@@ -194,7 +199,7 @@ pub(crate) fn ways_out(ground: Ground<'_>, at: Vec2, radius: f32) -> usize {
 pub(crate) fn ease_out(ground: Ground<'_>, mut at: Vec2, radius: f32) -> Option<Vec2> {
     let grid = ground.grid();
     for _ in 0..8 {
-        if fits(ground, at, radius) {
+        if can_reach(ground, at, radius) {
             return Some(at);
         }
         let solid = cells_near(grid, at, radius).filter(|&cell| ground.tile(cell).is_solid());
@@ -204,7 +209,7 @@ pub(crate) fn ease_out(ground: Ground<'_>, mut at: Vec2, radius: f32) -> Option<
             .filter(|&wall| wall != at)?;
         at = wall + (at - wall).unit() * radius;
     }
-    None
+    fits(ground, at, radius).then_some(at)
 }
 
 /// The nearest place to `at` where a circle fits, if the map has one.

@@ -73,6 +73,8 @@ impl Trip {
                 body.radius,
             ))
             && self.is_in_view(nav, short)
+            && (self.reach > 0.0
+                || walls::can_reach(nav.ground(self.agent.terrain), short, body.radius))
     }
 
     /// Where to aim from the last cell of a path, and how far short to stop. A goal too near a wall
