@@ -5,6 +5,7 @@
 //! simulation's: each module turns its own into these records and back.
 
 mod format_1;
+mod reader;
 mod records;
 #[cfg(test)]
 mod tests;
@@ -44,7 +45,7 @@ impl Save {
         }
         let save = match format {
             1 => format_1::migrate(body),
-            FORMAT => rmp_serde::from_slice(body).ok(),
+            FORMAT => reader::read(body),
             _ => None,
         };
         save.ok_or_else(damaged)

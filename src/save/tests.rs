@@ -337,6 +337,6 @@ fn a_missing_field_has_its_default_and_an_unknown_one_is_passed_over() {
         due: u32,
     }
     let bytes = rmp_serde::to_vec_named(&Other { mood: vec![0.5], due: 7 }).unwrap();
-    let timer: TimerRecord = rmp_serde::from_slice(&bytes).unwrap();
+    let timer: TimerRecord = super::reader::read(&bytes).unwrap();
     assert_eq!(timer, TimerRecord { due: 7, ..TimerRecord::default() });
 }
