@@ -2,6 +2,7 @@
 
 use crate::map::{MapObject, Place, Projection, Room, Tile};
 use crate::math::Vec2;
+use crate::nav::platforms::PathSegment;
 use crate::nav::{Agent, Search};
 use crate::sim::{Body, Simulation};
 use crate::value::{Field, Fields, Name, Problem, Problems, Value, fields};
@@ -11,13 +12,14 @@ use crate::world::input::Who;
 /// Reads a question's keys and answers it. `None` means that a key was wrong.
 type Answerer = fn(&mut Simulation, &mut Fields<'_>) -> Option<Value>;
 
-const QUESTIONS: [(&str, Answerer); 22] = [
+const QUESTIONS: [(&str, Answerer); 23] = [
     ("body", |sim, f| about(sim, f, |sim, who| sim.body(who).map(body))),
     ("tags", |sim, f| about(sim, f, |sim, who| sim.tags(who).map(list))),
     ("params", |sim, f| about(sim, f, |sim, who| sim.params(who).map(Value::from))),
     ("meters", |sim, f| about(sim, f, |sim, who| sim.meters(who).map(Value::from))),
     ("memory", |sim, f| about(sim, f, |sim, who| sim.memory(who))),
     ("path", |sim, f| about(sim, f, |sim, who| sim.path(who).map(list))),
+    ("path_segments", path_segments),
     ("trees", |sim, f| about(sim, f, |sim, who| sim.trees(who))),
     ("branches", |sim, f| about(sim, f, |sim, who| sim.branches(who))),
     ("claims", |sim, _| Some(sim.claims())),
@@ -131,6 +133,17 @@ fn find_path(sim: &mut Simulation, f: &mut Fields<'_>) -> Option<Value> {
         sim.find_path(from?, to?, &Search::by(agent))
     };
     Some(path.map(list).unwrap_or_default())
+}
+
+fn path_segments(sim: &mut Simulation, f: &mut Fields<'_>) -> Option<Value> {
+    let who = subject(sim, f, "who");
+    let path = if f.has("to") {
+        let (who, to) = who.zip(point(sim, f, "to"))?;
+        who.and_then(|who| sim.find_path_segments_for(who, to))
+    } else {
+        who?.and_then(|who| sim.path_segments(who))
+    };
+    Some(path.map(|path| list(path.iter().map(PathSegment::to_value))).unwrap_or_default())
 }
 
 fn tile(tile: Tile) -> Value {

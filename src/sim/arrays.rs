@@ -133,6 +133,16 @@ impl Columns<'_> {
         self.by_slot(|all| &mut all.previous, |slot| motion.previous_position(slot))
     }
 
+    /// Their centres, from where they were a tick ago at a `blend` of 0, to where they are at 1.
+    /// Nothing is kept, so a host can write them straight into an array of its own.
+    pub fn between(&mut self, blend: f32) -> impl ExactSizeIterator<Item = Vec2> {
+        let motion = &self.sim.state.world.motion;
+        slots(&mut self.arrays.slots, self.sim).iter().map(move |&slot| {
+            let now = motion.position(Slot(slot));
+            if blend == 1.0 { now } else { motion.previous_position(Slot(slot)).lerp(now, blend) }
+        })
+    }
+
     /// In px/s.
     pub fn velocities(&mut self) -> &[Vec2] {
         let motion = &self.sim.state.world.motion;

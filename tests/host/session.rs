@@ -115,6 +115,8 @@ fn questions_are_answered_as_plain_data() {
         (r#""tags", "who": "nobody""#, "null"),
         (r#""memory", "who": {"handle": 2}"#, r#"{"awake": true}"#),
         (r#""path", "who": "n""#, "[]"),
+        (r#""path_segments", "who": "n""#, "[]"),
+        (r#""path_segments", "who": "nobody", "to": "b""#, "null"),
         (r#""near", "at": "a", "range": 100"#, "[2, 1]"),
         (r#""line_of_sight", "from": "P", "to": "b""#, "false"),
         (r#""sees", "who": "n", "other": "player", "range": 100"#, "true"),
@@ -142,6 +144,23 @@ fn questions_are_answered_as_plain_data() {
     for wrong in [r#"{"ask": "tgas"}"#, r#"{"ask": "near", "at": "a"}"#, "3"] {
         assert_eq!(ask(wrong).unwrap_err().kind(), ErrorKind::Refused);
     }
+}
+
+#[test]
+fn a_path_is_told_as_segments() {
+    let level = json(
+        r##"{"gravity": 700, "map": {"rows": "......\ng.....\n==..b.\n######"},
+            "npc": [{"id": "goat", "at": "g", "jump_height": 40}]}"##,
+    );
+    let mut session =
+        Session::load(&Sources::new(), Level::Data(&level), None, Game::new()).unwrap();
+    (0..30).for_each(|_| session.step().unwrap());
+    let path = session.ask(&json(r#"{"ask": "path_segments", "who": "goat", "to": "b"}"#)).unwrap();
+    let path = path.as_list().unwrap();
+    let kinds = Vec::from_iter(path.iter().map(|it| it.get("kind").unwrap().as_str().unwrap()));
+    assert_eq!(kinds, ["walk", "fall", "walk"]);
+    let points = path[2].get("points").unwrap().as_list().unwrap();
+    assert_eq!(points.last().unwrap().as_vec2().unwrap().x, 144.0);
 }
 
 #[test]
@@ -176,5 +195,9 @@ fn the_arrays_agree_with_the_bodies_through_spawns_deaths_and_rollbacks() {
             )
         });
         assert_eq!(rows, bodies.collect::<Vec<_>>(), "at step {tick}");
+        let drawn = |blend| session.arrays().between(blend).collect::<Vec<_>>();
+        let [quarter, whole] = [0.25, 1.0].map(drawn);
+        assert!(session.sim().bodies().map(|it| it.previous.lerp(it.position, 0.25)).eq(quarter));
+        assert!(session.sim().bodies().map(|it| it.position).eq(whole));
     }
 }

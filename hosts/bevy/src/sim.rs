@@ -173,10 +173,8 @@ impl Sim {
     pub(crate) fn points(&mut self, blend: f32) -> (&[u32], &[Vec2]) {
         let mut arrays = self.session.get_mut().arrays();
         arrays.handles().clone_into(&mut self.handles);
-        arrays.previous().clone_into(&mut self.points);
-        for (point, now) in self.points.iter_mut().zip(arrays.positions()) {
-            *point = point.lerp(*now, blend);
-        }
+        self.points.clear();
+        self.points.extend(arrays.between(blend));
         (&self.handles, &self.points)
     }
 }

@@ -1,5 +1,7 @@
 //! Between Godot's variants and npcsim's plain data.
 
+use std::cell::RefCell;
+
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::prelude::*;
 use npcsim::{Event, Value, Vec2};
@@ -130,12 +132,30 @@ pub fn handle_of(event: &Event) -> i32 {
 }
 
 /// `collect` would grow the array through Godot as it goes.
-pub fn packed<T, U>(items: &[T], convert: impl Fn(&T) -> U) -> PackedArray<U>
+pub fn packed<I, U>(items: I, convert: impl Fn(I::Item) -> U) -> PackedArray<U>
 where
+    I: IntoIterator<IntoIter: ExactSizeIterator>,
     U: godot::meta::PackedElement,
 {
-    let mut array = PackedArray::new();
+    let (items, mut array) = (items.into_iter(), PackedArray::new());
     array.resize(items.len());
     array.as_mut_slice().iter_mut().zip(items).for_each(|(slot, item)| *slot = convert(item));
     array
+}
+
+/// An array that seldom changes. While it has not, callers share it: Godot copies on a write.
+#[derive(Default)]
+pub struct Numbers(RefCell<PackedInt32Array>);
+
+impl Numbers {
+    pub fn of(&self, numbers: &[u32]) -> PackedInt32Array {
+        let mut last = self.0.borrow_mut();
+        // With no early exit, many are compared at a time.
+        let pairs = last.as_slice().iter().zip(numbers);
+        let differences = pairs.fold(0, |bits, (&old, &new)| bits | (old as u32 ^ new));
+        if differences != 0 || last.len() != numbers.len() {
+            *last = packed(numbers, |&it| it as i32);
+        }
+        last.clone()
+    }
 }

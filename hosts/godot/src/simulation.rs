@@ -58,6 +58,8 @@ pub struct NpcSimulation {
     last_error: RefCell<String>,
     /// The names of events, each made once.
     kinds: RefCell<BTreeMap<Name, GString>>,
+    last_handles: convert::Numbers,
+    last_states: convert::Numbers,
     base: Base<RefCounted>,
 }
 
@@ -166,7 +168,7 @@ impl NpcSimulation {
     /// Every body's handle, in ascending order, which is also that of the other arrays.
     #[func]
     fn handles(&self) -> PackedInt32Array {
-        self.ask_or_default(|session| Ok(packed(session.arrays().handles(), |&it| it as i32)))
+        self.ask_or_default(|session| Ok(self.last_handles.of(session.arrays().handles())))
     }
 
     /// Every body's id. It is far slower than the other arrays.
@@ -178,16 +180,7 @@ impl NpcSimulation {
     /// Every body's centre, from where it was a tick ago at a `blend` of 0, to where it is at 1.
     #[func]
     fn positions(&self, #[opt(default = 1.0)] blend: f32) -> PackedVector2Array {
-        self.ask_or_default(|session| {
-            let mut arrays = session.arrays();
-            let mut points = vectors(arrays.positions());
-            if blend != 1.0 {
-                for (point, previous) in points.as_mut_slice().iter_mut().zip(arrays.previous()) {
-                    *point = vector(*previous).lerp(*point, blend);
-                }
-            }
-            Ok(points)
-        })
+        self.ask_or_default(|session| Ok(packed(session.arrays().between(blend), vector)))
     }
 
     /// Every body's velocity, in px/s.
@@ -211,7 +204,7 @@ impl NpcSimulation {
     /// Every body's state, as an index into `state_names`.
     #[func]
     fn states(&self) -> PackedInt32Array {
-        self.ask_or_default(|session| Ok(packed(session.arrays().states(), |&it| it as i32)))
+        self.ask_or_default(|session| Ok(self.last_states.of(session.arrays().states())))
     }
 
     /// The names that `states` has stood for so far. Until the next `load`, the list only grows.

@@ -55,6 +55,14 @@ func test_a_level_and_its_script_come_from_memory() -> void:
 	equal(sim.health()[0], 2.0)
 
 
+func test_writing_into_an_array_changes_no_other() -> void:
+	var sim := _hall()
+	var first := sim.handles()
+	var second := sim.handles()
+	first[0] = 99
+	equal([second[0], sim.handles()[0]], [1, 1])
+
+
 func test_answers_hold_vectors() -> void:
 	var sim := _hall()
 	equal(sim.ask({ask = "raycast", from = Vector2(16, 48), to = Vector2(200, 48)}), {"at": Vector2(96, 48)})

@@ -94,6 +94,13 @@
  */
 
 /**
+ * A part of a path. It starts where the one before it ends.
+ * @typedef {object} PathSegment
+ * @property {"walk" | "jump" | "fall" | "ladder" | "link"} kind
+ * @property {Point[]} points With both ends. A jump or a fall has one for each tick.
+ */
+
+/**
  * Each question's keys and its answer, which is null for a body that is not in the world.
  * @typedef {object} Questions
  * @property {[{ who: BodyKey }, Body | null]} body
@@ -112,6 +119,7 @@
  * @property {[{ from: Place, to: Place }, { at: Point, body?: number } | null]} raycast
  * @property {[{ to: Place } & ({ who: BodyKey }
  *   | { from: Place, radius?: number, opens_doors?: boolean }), Point[] | null]} find_path
+ * @property {[{ who: BodyKey, to?: Place }, PathSegment[] | null]} path_segments
  * @property {[{ at: Place }, Tile]} tile
  * @property {[{}, { rows: string[], cell_size: number, origin: Point }]} grid
  * @property {[{}, { column: number, row: number, tile: Tile }[]]} changed_tiles

@@ -84,6 +84,8 @@ test("questions are answered", () => {
   assert.equal(sim.ask("sees", { who: 2, other: 1, range: 99 }), true);
   assert.deepEqual(sim.ask("raycast", { from: "P", to: "b" }), { at: [128, 48] });
   assert.deepEqual([sim.ask("tags", { who: 2 }), sim.body("nobody")], [["red"], null]);
+  const [walk] = sim.ask("path_segments", { who: 2, to: "b" });
+  assert.deepEqual(walk, { kind: "walk", points: sim.ask("find_path", { who: 2, to: "b" }) });
   assert.equal(sim.ask("grid").rows[1], "#...#..#");
 });
 
