@@ -8,5 +8,5 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: "error", "no-eval": "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["tests/*.js", "bench/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["tests/*.js", "bench/*.js", "*.js"], languageOptions: { globals: globals.node } },
 ];

@@ -131,8 +131,14 @@ for (const count of [1000, 10_000]) {
   if (command)
     console.log(`  ${(tick / least(() => native(command, count))).toFixed(2)} times native`);
 }
-const withArray = reading((sim) => readBodies(sim) + sim.eventArray().length);
-const withObjects = reading((sim) => readBodies(sim) + sim.events().length);
-console.log(
-  `reading 10,000 bodies adds ${withArray}% with eventArray, ${withObjects}% with events`,
-);
+/** @param {Simulation} sim */
+const getArrays = (sim) => sim.handles.length + sim.positions.length + sim.states.length;
+console.log("10,000 bodies add to the tick:");
+for (const [what, read] of Object.entries({
+  "the arrays and eventArray": (sim) => getArrays(sim) + sim.eventArray().length,
+  "the arrays and events": (sim) => getArrays(sim) + sim.events().length,
+  "the arrays and eventArray, and a loop that sums them": (sim) =>
+    readBodies(sim) + sim.eventArray().length,
+})) {
+  console.log(`  ${reading(read)}% for ${what}`);
+}
