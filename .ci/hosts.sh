@@ -1,4 +1,4 @@
-# What the scripts for C, LÖVE and JavaScript share. Source it from the project's folder.
+# What the hosts' scripts share. Source it from the project's folder.
 . .ci/tools.sh
 
 checkout=$PWD
@@ -6,10 +6,16 @@ export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# replay FILE: verifies a recording with the command line, or with the one that NPCSIM names.
+# replay FILE EVENT...: verifies a recording with the command line, or with the one that NPCSIM
+# names, and that the game got to each event.
 replay() {
     [ -n "${NPCSIM:-}" ] || (cd "$checkout" && cargo build --quiet --locked)
-    "${NPCSIM:-$CARGO_TARGET_DIR/debug/npcsim}" replay "$1"
+    "${NPCSIM:-$CARGO_TARGET_DIR/debug/npcsim}" replay "$1" --trace "$scratch/trace.jsonl"
+    local event
+    for event in "${@:2}"; do
+        grep -q "\"event\":\"$event\"" "$scratch/trace.jsonl" || { echo "the game never got to: $event" >&2; return 1; }
+    done
+    rm "$scratch/trace.jsonl"
 }
 
 # from_page PAGE FOLDER: writes out each block of a page whose first line is a comment with a file's
