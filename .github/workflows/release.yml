@@ -57,6 +57,28 @@ jobs:
           name: ${{ matrix.platform }}
           path: packed
 
+  # Only MinGW's tools can make a static library for Windows that hides its Lua.
+  mingw:
+    runs-on: ubuntu-24.04
+    env:
+      TARGET: x86_64-pc-windows-gnu
+      NM: x86_64-w64-mingw32-nm
+      OBJCOPY: x86_64-w64-mingw32-objcopy
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Build the C library
+        run: |
+          sudo apt-get update && sudo apt-get install -y gcc-mingw-w64-x86-64-win32
+          rustup target add "$TARGET"
+          hosts/c/package built/npcsim-c
+          mkdir packed && tar -czf packed/npcsim-c-windows-x86_64-mingw.tar.gz -C built npcsim-c
+      - uses: actions/upload-artifact@v4
+        with:
+          name: mingw
+          path: packed
+
   javascript:
     runs-on: ubuntu-24.04
     steps:
@@ -76,7 +98,7 @@ jobs:
 
   release:
     if: github.ref_type == 'tag'
-    needs: [native, javascript]
+    needs: [native, mingw, javascript]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
