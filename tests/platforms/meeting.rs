@@ -57,6 +57,30 @@ fn of_two_on_one_ladder_one_gives_way() {
 }
 
 #[test]
+fn one_that_has_jumped_onto_a_ladder_gets_off_it_to_give_way() {
+    let rows = ".......\n###|###\n...|...\n...|...\n...|...\n...|...\n.......\n#######";
+    for acceleration in [None, Some(400.0)] {
+        let body = BodySpec { jump_height: 50.0, max_drop: Some(40.0), acceleration, ..climber() };
+        for (top, bottom) in [(0, 2), (2, 0), (5, 2), (6, 6)] {
+            let endings = swap(rows, &body, standing(top, 0), standing(bottom, 6));
+            assert_eq!(endings, ["arrived"; 2], "{top}, {bottom}, {acceleration:?}");
+        }
+    }
+}
+
+#[test]
+fn a_climber_goes_back_up_for_one_that_it_has_shut_into_a_corner() {
+    let rows = "....\n###|\n...|\n...|\n####";
+    let body = BodySpec { radius: 12.0, max_drop: Some(0.0), ..climber() };
+    let from = |x, y| BodySpec { at: Vec2::new(x, y).into(), ..body.clone() };
+    let mut run = Run::new(level(rows).npc(from(112.0, 20.0)).npc(from(116.0, 116.0).id("low")));
+    run.play(&[walk_to("n", standing(2, 3))], 1.0);
+    run.step(&[walk_to("low", standing(0, 3))]);
+    assert_eq!(run.finish("low"), "arrived");
+    assert_eq!(run.finish("n"), "arrived");
+}
+
+#[test]
 fn two_that_cannot_pass_end_as_blocked() {
     let endings = swap(
         "#####\n.....\n#####",
@@ -97,4 +121,16 @@ fn giving_way_ends_though_the_other_stops_at_the_top_of_the_ladder() {
     run.until(|run| run.at("n").x < 90.0);
     assert_eq!(run.finish("n"), "blocked");
     assert!(run.sim.time() < 8.0, "{}", run.sim.time());
+}
+
+#[test]
+fn far_chasers_that_stand_in_a_queue_bump_only_once() {
+    let rows = format!("c.a...#{}b\n{}", ".".repeat(30), "#".repeat(38));
+    let body = BodySpec { jump_height: 10.0, ..jumper() };
+    let behind = BodySpec { at: "c".into(), ..body.clone().id("m").behaviour("probe") };
+    let level = crate::scripted(&rows, body, "enter = function(npc) npc:follow('player') end");
+    let mut run = Run::new(level.npc(behind).npc(BodySpec::player("b")));
+    run.play(&[], 10.0);
+    assert!((run.at("n").x - run.at("m").x - 16.0).abs() < 0.1);
+    assert_eq!(run.count("bumped"), 2);
 }

@@ -3,7 +3,7 @@
 use crate::map::Tile;
 use crate::math::Vec2;
 use crate::motion::bodies::body::Locomotion;
-use crate::motion::bodies::path_state::PathRequest;
+use crate::motion::bodies::path_state::{LongSearch, PathRequest};
 use crate::motion::bodies::route::{Route, Segment, SegmentKind};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Status;
@@ -63,6 +63,7 @@ pub(crate) fn walk_without_path(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) 
         || bodies.clock().seconds_since(walk::moved_at(bodies, slot)) >= WALK_WITHOUT_PATH_AFTER;
     if !(is_due
         && path.request == Some(PathRequest::Route)
+        && path.long_search != Some(LongSearch::Running)
         && path.diversion.is_none()
         && walk::has_fixed_goal(bodies, slot))
     {
@@ -110,11 +111,14 @@ pub(crate) fn cut_corners(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, from_a
         if !allowed {
             return;
         }
+        let ahead = || waypoint + (next - waypoint).capped(2.0 * unit);
+        let is_rough = |from| walls::crosses_rough(walk::ground(bodies, slot, nav), from, ahead());
         let is_past = distance < 0.5 * unit
-            && !is_cut_off(bodies, slot, nav, at, waypoint + (next - waypoint).capped(2.0 * unit));
+            && !is_cut_off(bodies, slot, nav, at, ahead())
+            && (distance < 0.25 * radius || !is_rough(at) || is_rough(waypoint));
         if is_past
             || (!bodies.path_state(slot).keeps_corners
-                && walls::is_straight(walk::ground(bodies, slot, nav), at, next, radius))
+                && walls::is_shortcut(walk::ground(bodies, slot, nav), at, next, radius))
         {
             next_segment(bodies, slot);
             continue;
@@ -124,7 +128,7 @@ pub(crate) fn cut_corners(bodies: &mut Bodies, slot: Slot, nav: &NavGrid, from_a
         let slid = waypoint + (next - waypoint).capped(unit);
         if near
             && slid.distance(next) > 0.5 * unit
-            && walls::is_straight(walk::ground(bodies, slot, nav), at, slid, radius)
+            && walls::is_shortcut(walk::ground(bodies, slot, nav), at, slid, radius)
         {
             bodies.path_state_mut(slot).route.shorten(waypoint.distance(slid));
             bodies.body_mut(slot).set_waypoint(slid);
