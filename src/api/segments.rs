@@ -55,9 +55,5 @@ fn search(
 
 fn push_segments(call: &mut Call<'_>, path: &[PathSegment]) -> Result<StackIndex, Problem> {
     call.charge(POINT * path.iter().map(|it| it.points.len()).sum::<usize>())?;
-    let segment = |it: &PathSegment| {
-        let points = Value::List(it.points.iter().map(|&point| point.into()).collect());
-        Value::table([("kind", it.kind.name().into()), ("points", points)])
-    };
-    call.push_value(&Value::List(path.iter().map(segment).collect()))
+    call.push_value(&Value::List(path.iter().map(PathSegment::to_value).collect()))
 }

@@ -178,6 +178,7 @@ impl Motion {
     }
 
     /// Where it was before the last tick.
+    #[inline]
     pub fn previous_position(&self, slot: Slot) -> Vec2 {
         self.bodies.previous(slot)
     }

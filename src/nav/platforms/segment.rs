@@ -4,6 +4,7 @@ use super::moves::{Move, Way};
 use super::tuning::{DROP, SKIN};
 use crate::map::Cell;
 use crate::math::Vec2;
+use crate::value::Value;
 use crate::nav::search::path::Path;
 
 /// How a part of a path is travelled.
@@ -47,6 +48,12 @@ pub struct PathSegment {
 }
 
 impl PathSegment {
+    /// As scripts and hosts get it.
+    pub(crate) fn to_value(&self) -> Value {
+        let points = Value::List(self.points.iter().map(|&point| point.into()).collect());
+        Value::table([("kind", self.kind.name().into()), ("points", points)])
+    }
+
     /// The ends of each segment of a path, and the corners of its walks.
     pub(crate) fn corners(path: &[Self]) -> Vec<Vec2> {
         let mut corners = Vec::from_iter(path.first().map(|first| first.points[0]));
