@@ -28,7 +28,7 @@ pub(crate) struct Obstacles {
 
 impl Obstacles {
     pub fn new(mut all: Vec<Obstacle>) -> Self {
-        all.sort_unstable_by(|a, b| a.at.y.total_cmp(&b.at.y));
+        all.sort_by(|a, b| a.at.y.total_cmp(&b.at.y));
         Self { largest: all.iter().map(|it| it.radius).fold(0.0, f32::max), all }
     }
 

@@ -4,8 +4,8 @@ use super::moves::{Move, Way};
 use super::tuning::{DROP, SKIN};
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::value::Value;
 use crate::nav::search::path::Path;
+use crate::value::Value;
 
 /// How a part of a path is travelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

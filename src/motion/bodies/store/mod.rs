@@ -3,6 +3,7 @@
 mod locomotion;
 mod orders;
 mod proximity;
+mod updates;
 
 use std::collections::VecDeque;
 
@@ -21,13 +22,10 @@ use crate::math::Vec2;
 use crate::motion::argument::Target;
 use crate::motion::clock::Clock;
 use crate::motion::definition::{BodyDef, MoveMode};
-use crate::motion::order::{MotionEvent, Order, Status};
+use crate::motion::order::{MotionEvent, Status};
 use crate::motion::slot::{Identity, Slot};
 use crate::motion::steering::Boid;
 use crate::motion::tuning::{AVOIDANCE_INTERVAL, GROUP_BAND};
-
-/// How many bodies' colder state is fetched at once.
-const PREFETCHED: usize = 64;
 
 /// Every body's state, in arrays indexed by [`Slot`] and split by how often they are read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -243,38 +241,6 @@ impl Bodies {
 
     pub fn end_tick(&mut self) {
         self.clock.advance();
-    }
-
-    /// Visits the update group whose turn it is in this tick, oldest first.
-    #[inline]
-    pub fn each_due(&mut self, mut visit: impl FnMut(&mut Self, Slot)) {
-        let turn = (self.now() % self.clock.ticks(AVOIDANCE_INTERVAL)) as usize;
-        let Some(members) = self.registry.group_mut(turn).map(std::mem::take) else { return };
-        for batch in members.chunks(PREFETCHED) {
-            self.prefetch(batch);
-            batch.iter().for_each(|&slot| visit(self, slot));
-        }
-        if let Some(group) = self.registry.group_mut(turn) {
-            *group = members;
-        }
-    }
-
-    /// Reads a little of each cache line that these bodies' updates may need. In a loop with no
-    /// other work, the waits for memory overlap.
-    fn prefetch(&self, batch: &[Slot]) {
-        let (mut busy, mut count, mut sum) = ([Slot(0); PREFETCHED], 0, 0);
-        for &slot in batch {
-            busy[count] = slot;
-            count += usize::from(self.body(slot).needs_review | self.body(slot).routed);
-        }
-        for &slot in &busy[..count] {
-            let (path, avoidance) = (self.path_state(slot), self.avoidance(slot));
-            sum ^= path.planned_at ^ path.patience.seen_at ^ path.patience.headway.gained_at;
-            sum ^= avoidance.moved_at ^ avoidance.course.x.to_bits();
-            sum ^= u32::from(path.flock_goal.is_some() ^ matches!(self.order(slot), Order::Stand));
-            sum ^= path.route.segments().first().map_or(0, |next| next.end.x.to_bits());
-        }
-        std::hint::black_box(sum);
     }
 
     // Telling bodies apart.
