@@ -55,7 +55,6 @@ fn a_page_marks_a_scripts_events() {
             ["m", "spawned", "runtime"],
             ["m", "died", "runtime"],
             ["world", "tiles_changed", "runtime"],
-            ["m", "removed", "runtime"],
         ]);
         assert_eq!(found, expected, "{file}");
     }

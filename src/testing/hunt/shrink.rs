@@ -93,6 +93,13 @@ impl Shrinker<'_> {
             candidates.push(retimed(&rest, first..first + 1, earlier));
             candidates.push(retimed(&rest, first..rest.len(), earlier));
             if gone.len() == 1 {
+                // Among several bodies, the time is freed for the same body's next input.
+                let who = best.inputs[first].1.who();
+                if let Some(own) = rest[first..].iter().position(|(_, it)| it.who() == who) {
+                    let mut sooner = retimed(&rest, first + own..first + own + 1, |_| freed);
+                    sooner[first..=first + own].rotate_right(1);
+                    candidates.extend((own > 0).then_some(sooner));
+                }
                 candidates.push(rest.clone());
                 candidates.push(retimed(&rest, first..rest.len(), |it| it + DELAY * self.rate));
             }
