@@ -3,7 +3,7 @@
 //! Ending a claim only notes that its seat is free. [`settle`] hands such seats on, once a tick,
 //! and so does [`claim`] before it looks for one, so that nobody can jump a queue.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ use crate::map::Cell;
 use crate::math::Vec2;
 use crate::nav::{Goal, NavGrid};
 use crate::value::{Name, Problem, Value};
-use crate::world::claims::{Claim, LONGEST_LINE, Line, Seat, Waiter, Wanted, way_by_link};
+use crate::world::claims::{Claim, LONGEST_LINE, Line, Seat, Ticket, Waiter, Wanted, way_by_link};
 use crate::world::{Actor, Life, OrderOwner, Owner, Walk, World, areas};
 
 /// The event that tells a waiter that its turn has come.
@@ -38,29 +38,27 @@ pub(crate) fn claim(
     actor: Actor,
     Request { wanted, capacity, queue, line, owner }: Request,
 ) -> Result<(Option<Seat>, usize), Problem> {
-    hand_on(state);
+    hand_on(state, nav);
     let (SimState { world, claims, .. }, who) = (state, actor.serial);
     if let Some(known) = claims.of(who).iter().find(|claim| claim.wanted == wanted) {
-        return Ok((known.seat, 1));
+        return Ok((known.seat(), 1));
     }
-    let mut choices = wanted.seats(&world.map);
+    let choices = claims.seats(&world.map, &wanted);
     let work = choices.len();
     if let Some(held) = claims.of(who).iter().find(|claim| claim.is_on(&choices)) {
-        return Ok((held.seat, work));
+        return Ok((held.seat(), work));
     } else if claims.of(who).len() >= MAX_CLAIMS {
         let problem = Problem::new(format!("an NPC may have {MAX_CLAIMS} claims at most"));
         return Err(problem.help("`release` ends one"));
     }
-    keep_reachable(world, nav, actor, &mut choices);
-    let free = choices.iter().copied().filter(|seat| claims.has_room(*seat, capacity));
-    let seat = first_reached(world, nav, actor, free.collect());
-    if seat.is_some() {
-        claims.add(who, Claim { wanted, owner, seat });
+    let seat = first_reached(world, nav, actor, &choices, |seat| claims.has_room(seat, capacity));
+    if let Some(seat) = seat {
+        claims.hold(who, wanted, owner, seat);
     } else if queue {
-        let front = line.then(|| first_reached(world, nav, actor, choices.clone())).flatten();
+        let front = line.then(|| first_reached(world, nav, actor, &choices, |_| true)).flatten();
         let front = front.and_then(|seat| seat.position(world));
         let line = front.map(|front| Line::towards(world, nav, front, actor));
-        claims.add_waiter(Waiter { who, wanted, choices: choices.into(), capacity, line }, owner);
+        claims.wait(&world.map, Waiter { who, capacity, line }, wanted, owner);
     }
     Ok((seat, work))
 }
@@ -69,9 +67,10 @@ pub(crate) fn claim(
 pub(crate) fn release(state: &mut SimState, actor: Actor, wanted: Option<&Wanted>) {
     let is_exact = |claim: &Claim| wanted.is_none_or(|wanted| claim.wanted == *wanted);
     let others = state.claims.of(actor.serial).iter().any(|claim| !is_exact(claim));
-    let seats = wanted.filter(|_| others).map(|it| it.seats(&state.world.map)).unwrap_or_default();
+    let seats = wanted.filter(|_| others).map(|it| state.claims.seats(&state.world.map, it));
+    let seats = seats.unwrap_or_default();
     for claim in state.claims.end(actor.serial, |claim| is_exact(claim) || claim.is_on(&seats)) {
-        let Some(data) = claim.seat.map(|seat| event_data(&state.world, seat)) else { continue };
+        let Some(data) = claim.seat().map(|seat| event_data(&state.world, seat)) else { continue };
         state.timers.cancel(&mut state.world, actor, |timer| {
             timer.event.as_deref() == Some(CLAIMED) && timer.data == data
         });
@@ -80,75 +79,93 @@ pub(crate) fn release(state: &mut SimState, actor: Actor, wanted: Option<&Wanted
 
 /// Hands on the seats that have been freed, and moves up the lines that have changed.
 pub(crate) fn settle(state: &mut SimState, nav: &mut NavGrid) {
-    hand_on(state);
+    hand_on(state, nav);
     for wanted in state.claims.take_changed_lines() {
         move_up(state, nav, &wanted);
     }
 }
 
-/// Leaves out the seats to which an actor cannot walk, unless that is all of them.
-fn keep_reachable(world: &World, nav: &mut NavGrid, actor: Actor, seats: &mut Vec<Seat>) {
-    if seats.len() < 2 {
-        return;
-    }
-    let (agent, here) = (areas::agent(world, actor), nav.grid().cell_at(world.position(actor)));
-    let is_reachable = |seat: &Seat| {
-        seat.position(world).is_some_and(|at| nav.connected(here, nav.grid().cell_at(at), agent))
-    };
-    let reachable: Vec<Seat> = seats.iter().copied().filter(is_reachable).collect();
-    if !reachable.is_empty() {
-        *seats = reachable;
-    }
-}
-
-/// The nearest, unless the way to the nearest on foot takes a link.
-fn first_reached(world: &World, nav: &mut NavGrid, actor: Actor, seats: Vec<Seat>) -> Option<Seat> {
-    let by_link = (seats.len() > 1 && nav.links().len() > 0).then(|| {
+/// The nearest of `choices` that is free, unless the way to the nearest on foot takes a link.
+fn first_reached(
+    world: &World,
+    nav: &mut NavGrid,
+    actor: Actor,
+    choices: &[Seat],
+    is_free: impl Fn(Seat) -> bool,
+) -> Option<Seat> {
+    let by_link = (choices.len() > 1 && nav.links().len() > 0).then(|| {
         let cell = |seat: &Seat| Some((nav.grid().cell_at(seat.position(world)?), *seat));
-        let cells: FxHashMap<Cell, Seat> = seats.iter().rev().filter_map(cell).collect();
+        let free = choices.iter().rev().filter(|seat| is_free(**seat));
+        let cells: FxHashMap<Cell, Seat> = free.filter_map(cell).collect();
         let goal = Goal::Custom { test: &|cell| cells.contains_key(&cell), estimate: None };
-        cells.get(way_by_link(world, nav, actor, goal)?.corners().last()?).copied()
+        let way = (cells.len() > 1).then(|| way_by_link(world, nav, actor, goal))??;
+        cells.get(way.corners().last()?).copied()
     });
-    by_link.flatten().or_else(|| nearest(world, actor, seats.into_iter()))
+    by_link.flatten().or_else(|| nearest(world, nav, actor, choices, choices, is_free))
 }
 
-/// In a straight line. Of equals, the first.
-fn nearest(world: &World, actor: Actor, seats: impl Iterator<Item = Seat>) -> Option<Seat> {
-    let here = world.position(actor);
-    seats.min_by_key(|seat| seat.position(world).map(|at| at.distance_squared(here).to_bits()))
-}
-
-fn hand_on(state: &mut SimState) {
-    let (mut freed, mut index) = (state.claims.take_freed(), 0);
-    while let Some(waiter) = state.claims.waiters().get(index).filter(|_| !freed.is_empty()) {
-        match offer(state, waiter, &freed) {
-            Some((actor, seat)) => {
-                let wanted = waiter.wanted.clone();
-                grant(state, actor, wanted, seat);
-                let most = state.claims.waiters().iter().map(|it| it.capacity).max();
-                if !state.claims.has_room(seat, most.unwrap_or(0)) {
-                    freed.remove(&seat);
-                }
+/// The nearest of the `offered` seats that is free, in a straight line, and of equals the first.
+/// It is one to which the actor can walk, unless it can walk to none of its `choices`.
+fn nearest(
+    world: &World,
+    nav: &mut NavGrid,
+    actor: Actor,
+    choices: &[Seat],
+    offered: &[Seat],
+    is_free: impl Fn(Seat) -> bool,
+) -> Option<Seat> {
+    let (agent, here) = (areas::agent(world, actor), world.position(actor));
+    let mut can_walk_to =
+        |at: Vec2| nav.connected(nav.grid().cell_at(here), nav.grid().cell_at(at), agent);
+    let nearest_of = |passes: &mut dyn FnMut(Vec2) -> bool| {
+        let mut best = None::<(f32, Seat)>;
+        for (seat, at) in offered.iter().filter_map(|it| Some((*it, it.position(world)?))) {
+            let square = at.distance_squared(here);
+            if best.is_none_or(|best| square < best.0) && is_free(seat) && passes(at) {
+                best = Some((square, seat));
             }
-            None => index += 1,
         }
+        best.map(|(_, seat)| seat)
+    };
+    let any = nearest_of(&mut |_| true)?;
+    if choices.len() < 2 || any.position(world).is_some_and(&mut can_walk_to) {
+        return Some(any);
     }
+    nearest_of(&mut can_walk_to).or_else(|| {
+        let mut places = choices.iter().filter_map(|seat| seat.position(world));
+        (!places.any(can_walk_to)).then_some(any)
+    })
 }
 
-/// The freed seat that a waiter takes, if there is one.
-fn offer(state: &SimState, waiter: &Waiter, freed: &BTreeSet<Seat>) -> Option<(Actor, Seat)> {
-    let (world, claims) = (&state.world, &state.claims);
-    let actor = world.roster.by_serial(waiter.who).filter(|it| !world.get::<Life>(*it).leaving)?;
-    let suits = |seat: &Seat| {
-        waiter.choices.binary_search(seat).is_ok() && claims.has_room(*seat, waiter.capacity)
-    };
-    Some((actor, nearest(world, actor, freed.iter().copied().filter(suits))?))
+/// Offers the seats that have been freed to those who wait for them, in order of asking.
+fn hand_on(state: &mut SimState, nav: &mut NavGrid) {
+    let mut turns: BTreeMap<Ticket, (Waiter, Wanted, Vec<Seat>)> = BTreeMap::new();
+    for (wanted, freed) in state.claims.take_freed() {
+        let first = state.claims.queues().next(&wanted, 0);
+        turns.extend(first.map(|(ticket, waiter)| (ticket, (waiter, wanted, freed))));
+    }
+    while let Some((ticket, (waiter, wanted, mut freed))) = turns.pop_first() {
+        let (world, claims) = (&state.world, &state.claims);
+        let actor = world.roster.by_serial(waiter.who).filter(|it| !world.get::<Life>(*it).leaving);
+        let (choices, is_free) =
+            (claims.known_seats(&wanted), |it| claims.has_room(it, waiter.capacity));
+        if let Some(actor) = actor
+            && let Some(seat) = nearest(world, nav, actor, &choices, &freed, is_free)
+        {
+            grant(state, actor, wanted.clone(), seat);
+        }
+        let queues = state.claims.queues();
+        let most = queues.capacity_bound(&wanted);
+        freed.retain(|seat| state.claims.has_room(*seat, most));
+        let next = queues.next(&wanted, ticket + 1).filter(|_| !freed.is_empty());
+        turns.extend(next.map(|(ticket, waiter)| (ticket, (waiter, wanted, freed))));
+    }
 }
 
 fn grant(state: &mut SimState, actor: Actor, wanted: Wanted, seat: Seat) {
     let waited = state.claims.end(actor.serial, |claim| claim.wanted == wanted);
     let (owner, data) = (waited.first().and_then(|it| it.owner), event_data(&state.world, seat));
-    state.claims.add(actor.serial, Claim { wanted, owner, seat: Some(seat) });
+    state.claims.hold(actor.serial, wanted, owner, seat);
     state.world.report_to_host(actor, CLAIMED, data.clone());
     // A timer delivers it to the script, so that it is cancelled with the claim. That fails only
     // for an NPC that is at the limit of timers.
@@ -163,8 +180,9 @@ fn event_data(world: &World, seat: Seat) -> Value {
 /// Sends each who stands in the line for something to its place.
 fn move_up(state: &mut SimState, nav: &mut NavGrid, wanted: &Wanted) {
     let (world, claims) = (&state.world, &state.claims);
-    let waiters = || claims.waiters().iter().filter(|it| it.wanted == *wanted && it.line.is_some());
-    let Some(Waiter { line: Some(line), choices, .. }) = waiters().next() else { return };
+    let waiters = || claims.queues().line(wanted);
+    let Some(line) = waiters().next().and_then(|first| first.line) else { return };
+    let choices = claims.known_seats(wanted);
     let seats: Vec<Vec2> = choices.iter().filter_map(|seat| seat.position(world)).collect();
     let members = waiters().filter_map(|waiter| world.roster.by_serial(waiter.who));
     let members: Vec<Actor> = members.take(LONGEST_LINE).collect();

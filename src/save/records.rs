@@ -255,8 +255,8 @@ records! {
         name: Option<Name>,
         /// The depth of the state that took it, and the branch of that state's tree or 0.
         owner: Option<(u8, u16)>,
-        /// The point or the body that it holds, or those for which it waits.
-        seats: Vec<ArgumentRecord>,
+        /// The point or the body that it holds, or for which it waits if not by a name.
+        seat: Option<ArgumentRecord>,
         /// While it waits, the capacity that it gave.
         waits: Option<u32>,
         /// The front of the line in which it stands, and the direction of the back.

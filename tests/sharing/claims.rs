@@ -164,3 +164,15 @@ fn a_bad_claim_is_refused() {
     assert_refused("npc:claim()", "not a place");
     assert_refused("for x = 1, 2000 do npc:claim({ x, 0 }) end", "1000 claims");
 }
+
+#[test]
+fn those_who_wait_for_one_seat_by_different_names_take_turns() {
+    let probe = "return { params = { what = 's' }, states = { a = { steps = {
+        function(npc) if not npc:claim(npc.params.what, { queue = true }) then return step.await('claimed') end end,
+        step.wait(0.1), function(npc) print(npc.id) npc:release() end } } } }";
+    let by_tile = "params = { what = { tile = [18, 1] } }\n";
+    let waiters =
+        (1..=6).map(|n| npc(&format!("n{n}"), n + 1, 2) + ["", by_tile, ""][n as usize % 3]);
+    let run = Run::new(&waiters.collect::<String>(), &probe, 1.0);
+    assert_eq!(run.log(), ["n1", "n2", "n3", "n4", "n5", "n6"]);
+}

@@ -1,6 +1,5 @@
 //! Where each body of a line stands.
 
-use super::ledger::Line;
 use crate::math::Vec2;
 use crate::motion::MoveMode;
 use crate::nav::{Goal, NavGrid, Path, Search};
@@ -21,6 +20,14 @@ const MOST_WORK: u32 = 50_000;
 
 /// The most who are given a place. The work grows with the square of this.
 pub(crate) const LONGEST_LINE: usize = 64;
+
+/// Where those who wait for one thing stand.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Line {
+    pub front: Vec2,
+    /// From the front towards the back, of length 1.
+    pub heading: Vec2,
+}
 
 impl Line {
     /// A line that runs along an axis, from `front` towards where its first member comes from. For
@@ -49,7 +56,12 @@ impl Line {
     ) -> Vec<Vec2> {
         let bends = if is_side_view(world) { &BENDS[..1] } else { &BENDS[..] };
         let link_ends = nav.links().flat_map(|(_, link)| [link.from, link.to]);
-        let kept_clear: Vec<Vec2> = seats.iter().copied().chain(link_ends).collect();
+        let mut kept_clear: Vec<Vec2> = seats.iter().copied().chain(link_ends).collect();
+        if !is_side_view(world) {
+            let widest = members.iter().map(|it| world.radius(*it)).fold(0.0, f32::max);
+            let length = 2.0 * widest * ((1.0 + GAP) * members.len() as f32 + FIRST_GAP + 1.0);
+            kept_clear.retain(|it| it.distance(self.front) < length);
+        }
         let (mut places, mut heading) = (Vec::<Vec2>::new(), self.heading);
         for (index, &member) in members.iter().enumerate() {
             let (radius, last) = (world.radius(member), places.last().copied());

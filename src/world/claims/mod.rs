@@ -2,8 +2,11 @@
 
 mod ledger;
 mod line;
+mod queues;
+mod record;
 mod seats;
 
-pub(crate) use self::ledger::{Claim, Claims, Line, Waiter};
-pub(crate) use self::line::{LONGEST_LINE, way_by_link};
+pub(crate) use self::ledger::{Claim, Claims};
+pub(crate) use self::line::{LONGEST_LINE, Line, way_by_link};
+pub(crate) use self::queues::{Ticket, Waiter};
 pub(crate) use self::seats::{Seat, Wanted};

@@ -1,6 +1,9 @@
 //! What can be claimed, and the seats of which it consists.
 
-use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::map::{Feature, Map};
 use crate::math::Vec2;
@@ -21,7 +24,16 @@ impl Seat {
         Self::Point([point.x, point.y].map(|px| (px + 0.0).to_bits()))
     }
 
+    /// For a checksum.
+    pub(super) fn bits(self) -> u64 {
+        match self {
+            Self::Point([x, y]) => u64::from(x) << 32 | u64::from(y),
+            Self::Body(serial) => !u64::from(serial.0),
+        }
+    }
+
     /// `None` for a body that has left the world.
+    #[inline]
     pub fn position(self, world: &World) -> Option<Vec2> {
         match self {
             Self::Point(bits) => Some(bits.map(f32::from_bits).into()),
@@ -47,22 +59,37 @@ pub(crate) enum Wanted {
 }
 
 impl Wanted {
-    /// Sorted, with no seat twice.
-    pub fn seats(&self, map: &Map) -> Vec<Seat> {
-        let mut seats = match self {
-            Self::One(seat) => vec![*seat],
-            Self::Named(name) => points_named(map, name).into_iter().map(Seat::at).collect(),
-        };
-        seats.sort_unstable();
-        seats.dedup();
-        seats
-    }
-
     pub fn to_value(&self, world: &World) -> Value {
         match self {
             Self::Named(name) => name.clone().into(),
             Self::One(seat) => seat.to_value(world),
         }
+    }
+}
+
+/// The seats of the names that have been asked for. It is a cache of what the map says.
+#[derive(Clone, Default)]
+pub(super) struct NamedSeats {
+    by_name: FxHashMap<Name, Arc<[Seat]>>,
+    by_seat: FxHashMap<Seat, SmallVec<[Name; 1]>>,
+}
+
+impl NamedSeats {
+    pub fn look_up(&mut self, map: &Map, name: &Name) {
+        let mut seats: Vec<Seat> = points_named(map, name).into_iter().map(Seat::at).collect();
+        seats.sort_unstable();
+        seats.dedup();
+        seats.iter().for_each(|seat| self.by_seat.entry(*seat).or_default().push(name.clone()));
+        self.by_name.insert(name.clone(), seats.into());
+    }
+
+    /// Sorted, with no seat twice.
+    pub fn of(&self, name: &Name) -> Option<&Arc<[Seat]>> {
+        self.by_name.get(name)
+    }
+
+    pub fn names(&self, seat: Seat) -> &[Name] {
+        self.by_seat.get(&seat).map_or(&[], |names| names)
     }
 }
 
