@@ -1,5 +1,8 @@
 //! Finding ground for bodies: one at a place, or a group packed round it or spread over an area.
 
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
 use super::areas;
 use super::input::BodySpec;
 use super::parts::World;
@@ -17,6 +20,9 @@ const ROW: f32 = 0.866_025_4;
 
 /// How many ways out of a crowd are tried for one body. More keep the crowd rounder.
 const RAYS: u16 = 12;
+
+/// How many of the bodies that took up earlier sites are tried first for the next.
+const RECENT_BODIES: usize = 16;
 
 /// How a body is put at its place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -146,9 +152,13 @@ fn meets_unmovable(world: &World, at: Vec2, radius: f32) -> bool {
 }
 
 fn is_free(world: &World, ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
-    let is_open =
-        f32::from(ground.clearance(ground.grid().cell_at(at))) * ground.grid().cell_size() > radius;
-    (is_open || ground.wall_in_circle(at, radius).is_none()) && body_at(world, at, radius).is_none()
+    is_open(ground, at, radius) && body_at(world, at, radius).is_none()
+}
+
+/// Whether a circle is clear of walls.
+fn is_open(ground: Ground<'_>, at: Vec2, radius: f32) -> bool {
+    f32::from(ground.clearance(ground.grid().cell_at(at))) * ground.grid().cell_size() > radius
+        || ground.wall_in_circle(at, radius).is_none()
 }
 
 /// The centre and the radius of a solid body that a circle overlaps.
@@ -185,18 +195,25 @@ fn pack(
         let spacing = if count == 1 && reached == 0 { radius / 2.0 } else { apart };
         let fill = nav.flood_fill(start, Some(bound), &Search::by(agent));
         let sites = |(cell, _)| lattice(nav.grid().rect(cell), centre, spacing.max(size / 64.0));
-        // In a crowd, the body that takes up one site takes up the next few too.
-        let mut last = None;
+        let sites: Vec<Vec2> = fill.iter().flat_map(sites).collect();
+        let rank = |(index, at): (usize, &Vec2)| {
+            Reverse(u64::from(centre.distance_squared(*at).to_bits()) << 32 | index as u64)
+        };
+        let mut ranks: BinaryHeap<_> = sites.iter().enumerate().map(rank).collect();
+        let nearest = std::iter::from_fn(|| Some(sites[ranks.pop()?.0 as u32 as usize]));
+        // In a crowd, the body that takes up one site takes up many others too.
+        let mut met = VecDeque::new();
         let is_clear = |at: &Vec2| {
             let overlaps = |&(centre, other): &(Vec2, f32)| at.distance(centre) < radius + other;
-            last = last.filter(overlaps).or_else(|| body_at(world, *at, radius));
-            last.is_none()
+            !met.iter().any(overlaps)
+                && body_at(world, *at, radius).is_none_or(|body| {
+                    met.truncate(RECENT_BODIES - 1);
+                    met.push_front(body);
+                    false
+                })
+                && is_open(nav.ground(terrain), *at, radius)
         };
-        let mut points: Vec<Vec2> = fill.iter().flat_map(sites).filter(is_clear).collect();
-        points.sort_by_key(|point| centre.distance_squared(*point).to_bits());
-        let free =
-            points.into_iter().filter(|point| is_free(world, nav.ground(terrain), *point, radius));
-        let points: Vec<Vec2> = free.take(count).collect();
+        let points: Vec<Vec2> = nearest.filter(is_clear).take(count).collect();
         if points.len() == count {
             return Ok(points);
         }
