@@ -164,10 +164,11 @@ pub(super) fn nearby(call: &mut Call<'_>, at: Vec2, number: usize, except: Optio
         filter => Some(fields::name(filter.get("tag").unwrap_or(&filter))?),
     };
     let world = &call.state.world;
-    let mut found: Vec<Actor> =
-        senses::within(world, at, range, except).into_iter().map(|(body, _)| body).collect();
+    let found = match tag {
+        Some(tag) => senses::tagged_within(world, (at, range), &tag, except),
+        None => senses::within(world, at, range, except).into_iter().map(|it| it.0).collect(),
+    };
     call.charge(LOOK + 4 * found.len())?;
-    found.retain(|body| tag.as_ref().is_none_or(|tag| world.roster.has_tag(*body, tag)));
     call.give_bodies(&found)
 }
 

@@ -7,7 +7,7 @@ use crate::lua::{self, Returned, Sandbox};
 use crate::math::Vec2;
 use crate::value::{Fields, Problem, Table, Value, fields};
 use crate::world::Actor;
-use crate::world::spots::{self, SpotRules};
+use crate::world::spots::{self, Others, SpotRules};
 
 pub(super) const METHODS: &[Method<Actor>] = &[reads("find_spot", find_spot)];
 
@@ -33,7 +33,7 @@ fn find_spot(call: &mut Call<'_>, actor: Actor) -> Reply {
     let mut passing: Vec<Spot> = Vec::new();
     for point in points {
         call.charge(LOOK * rules.tests())?;
-        if rules.allow(nav, point) {
+        if rules.allow(&call.state.world, nav, point) {
             let is_taken = taken.contains(&nav.grid().cell_at(point));
             if !is_taken && score.is_none() {
                 return call.give_point(Some(point));
@@ -99,31 +99,27 @@ fn split_options(call: &mut Call<'_>, lua: &Lua) -> Result<(Value, Option<Functi
 fn read_rules(call: &Call<'_>, actor: Actor, options: &Value) -> Result<SpotRules, Problem> {
     let read = |f: &mut Fields<'_>| {
         let [hidden_from, in_sight_of, away_from] = ["hidden_from", "in_sight_of", "away_from"]
-            .map(|key| f.optional(key, |value| positions(call, actor, value)));
+            .map(|key| f.optional(key, |value| others(call, actor, value)));
         f.optional("score", |value| Err::<(), _>(fields::expected("a function", value)));
         let distance = f.optional("distance", length).or(away_from.is_some().then_some(DISTANCE));
         let measured_from =
             away_from.or_else(|| in_sight_of.clone()).or_else(|| hidden_from.clone());
-        let measured_from = measured_from.unwrap_or_else(|| vec![call.state.world.position(actor)]);
+        let measured_from =
+            measured_from.unwrap_or(Others::At(Some(call.state.world.position(actor))));
         Some(SpotRules {
             within: f.optional("within", length).unwrap_or(WITHIN),
-            hidden_from: hidden_from.unwrap_or_default(),
+            hidden_from,
             in_sight_of,
-            away_from: distance.map_or(Vec::new(), |_| measured_from),
-            distance: distance.unwrap_or(0.0),
+            away_from: distance.map(|distance| (measured_from, distance)),
         })
     };
     Fields::wholly(options, read).map_err(fields::first)
 }
 
-/// Of a place, of a body if it is present, or of every other body with a tag.
-fn positions(call: &Call<'_>, actor: Actor, value: &Value) -> Result<Vec<Vec2>, Problem> {
-    let world = &call.state.world;
-    let Some(tag) = value.get("tag") else {
-        let referent = call.referent_of(value, Some(actor), Prefer::Body)?;
-        return Ok(call.locate(referent).into_iter().collect());
-    };
-    let tag = fields::name(tag)?;
-    call.charge(world.roster.tag_count(&tag))?;
-    Ok(world.roster.tagged(&tag).filter(|it| *it != actor).map(|it| world.position(it)).collect())
+/// A place, a body or a tag.
+fn others(call: &Call<'_>, actor: Actor, value: &Value) -> Result<Others, Problem> {
+    Ok(match value.get("tag") {
+        Some(tag) => Others::Tagged(fields::name(tag)?, actor),
+        None => Others::At(call.locate(call.referent_of(value, Some(actor), Prefer::Body)?)),
+    })
 }

@@ -2,41 +2,68 @@
 
 use rustc_hash::FxHashSet;
 
-use super::areas;
 use super::parts::World;
 use super::roster::Actor;
+use super::{areas, senses};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::motion::{MoveMode, Order, Slot};
 use crate::nav::{NavGrid, Search};
+use crate::value::Name;
+
+/// Whom a spot is measured against.
+#[derive(Clone)]
+pub(crate) enum Others {
+    /// `None` for a body that is absent.
+    At(Option<Vec2>),
+    /// Every body with a tag, but for the one that looks for the spot.
+    Tagged(Name, Actor),
+}
+
+impl Others {
+    fn see(&self, world: &World, nav: &NavGrid, spot: Vec2) -> bool {
+        match self {
+            Self::At(eye) => eye.is_some_and(|eye| nav.sees(eye, spot)),
+            Self::Tagged(tag, except) => senses::has_line_to_any(world, nav, spot, tag, *except),
+        }
+    }
+
+    fn are_near(&self, world: &World, spot: Vec2, distance: f32) -> bool {
+        match self {
+            Self::At(point) => point.is_some_and(|point| point.distance(spot) < distance),
+            Self::Tagged(tag, except) => senses::is_near_any(world, (spot, distance), tag, *except),
+        }
+    }
+}
 
 /// What a spot must be like.
-#[derive(Default)]
 pub(crate) struct SpotRules {
     /// In px of walking.
     pub within: f32,
     /// None of these may see it.
-    pub hidden_from: Vec<Vec2>,
+    pub hidden_from: Option<Others>,
     /// One of these must.
-    pub in_sight_of: Option<Vec<Vec2>>,
-    /// All of these must be `distance` px away or more.
-    pub away_from: Vec<Vec2>,
-    pub distance: f32,
+    pub in_sight_of: Option<Others>,
+    /// All of these must be so many px away or more.
+    pub away_from: Option<(Others, f32)>,
 }
 
 impl SpotRules {
-    pub fn allow(&self, nav: &NavGrid, spot: Vec2) -> bool {
-        let sees = |eyes: &[Vec2]| eyes.iter().any(|eye| nav.sees(*eye, spot));
-        self.away_from.iter().all(|point| point.distance(spot) >= self.distance)
-            && !sees(&self.hidden_from)
-            && self.in_sight_of.as_deref().is_none_or(sees)
+    pub fn allow(&self, world: &World, nav: &NavGrid, spot: Vec2) -> bool {
+        let sees = |others: &Others| others.see(world, nav, spot);
+        !self.away_from.as_ref().is_some_and(|(it, distance)| it.are_near(world, spot, *distance))
+            && !self.hidden_from.as_ref().is_some_and(sees)
+            && self.in_sight_of.as_ref().is_none_or(sees)
     }
 
-    /// The most points against which one spot is tested.
+    /// How many tests one spot takes. A search among those with a tag counts as several.
     pub fn tests(&self) -> usize {
-        self.hidden_from.len()
-            + self.in_sight_of.as_ref().map_or(0, Vec::len)
-            + self.away_from.len()
+        let all = [
+            self.away_from.as_ref().map(|it| &it.0),
+            self.hidden_from.as_ref(),
+            self.in_sight_of.as_ref(),
+        ];
+        all.into_iter().flatten().map(|it| if matches!(it, Others::At(_)) { 1 } else { 8 }).sum()
     }
 }
 
@@ -82,15 +109,21 @@ pub(crate) fn taken_cells(
     let (motion, grid, agent) = (&world.motion, nav.grid(), areas::agent(world, actor));
     let (mut taken, mut count) = (FxHashSet::default(), 0);
     let range = 2.0 * within.min(grid.bounds().size().length());
-    motion.nearby(world.position(actor), range, |slot, position| {
+    let (here, radius) = (world.position(actor), world.radius(actor));
+    // A side view's flights count by their time, so they may lead farther.
+    let farthest = if motion.plans_across_platforms(own) { f32::INFINITY } else { within };
+    motion.nearby(here, range, |slot, position| {
         count += 1;
         let goal = match motion.order(slot) {
             _ if slot == own => return,
             Order::GoTo { to, .. } => grid.bounds().nearest(*to),
             _ => position,
         };
-        let touching = world.radius(actor) + motion.definition(slot).radius;
-        let reach = Vec2::new(1.0, 1.0) * (touching + grid.cell_size());
+        let touching = radius + motion.definition(slot).radius;
+        if goal.distance(here) > farthest + touching + 3.0 * grid.cell_size() {
+            return;
+        }
+        let reach = Vec2::new(touching, touching);
         let near = areas::cells_between(grid.cell_at(goal - reach), grid.cell_at(goal + reach));
         let spots = near.map(|cell| nav.waypoint(cell, agent));
         taken.extend(spots.filter(|it| it.distance(goal) < touching).map(|it| grid.cell_at(it)));

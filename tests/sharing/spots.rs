@@ -64,3 +64,38 @@ fn a_bad_request_is_refused() {
     assert_refused("npc:find_spot({ score = function() return {} end })", "must return a number");
     assert_refused("npc:find_spot({ score = function() error('mine') end })", "mine");
 }
+
+#[test]
+fn a_tag_counts_every_other_body_of_a_crowd() {
+    let crowd =
+        "[[npc]]\ncount = 60\nradius = 3\ntags = ['x']\nat = { area = [32, 32, 160, 160] }\n";
+    let block = "local function any(p, test)
+        for _, other in ipairs(world:tagged('x')) do
+          if other ~= npc and test(other, p) then return true end
+        end
+        return false
+      end
+      local function sees(other, p) return world:line_of_sight(other, p) end
+      local function is_near(other, p) return other:distance_to(p) < 120 end
+      for _, case in ipairs({ { 'hidden_from', sees, false }, { 'in_sight_of', sees, true },
+          { 'away_from', is_near, false } }) do
+        local given, wrong = {}, 0
+        npc:find_spot({ [case[1]] = { tag = 'x' }, within = 1000, distance = case[2] == is_near and 120 or nil,
+          score = function(x, y) given[x * 1000 + y] = true end })
+        for _, p in ipairs((world:flood_fill(npc))) do
+          if (given[p.x * 1000 + p.y] or false) ~= (any(p, case[2]) == case[3]) then wrong = wrong + 1 end
+        end
+        print(next(given) ~= nil, wrong)
+      end
+      for _, range in ipairs({ 20, 250, 1000 }) do
+        local tagged, count = npc:nearby(range, 'x'), 0
+        for _, other in ipairs(npc:nearby(range)) do
+          if other:has_tag('x') then count = count + 1 assert(tagged[count] == other) end
+        end
+        print(count == #tagged)
+      end";
+    let probe =
+        format!("return {{ states = {{ a = {{ steps = {{ function(npc) {block} end }} }} }} }}");
+    let run = Run::new(&format!("{crowd}{}tags = ['x']\n", npc("n", 9, 4)), &probe, 0.1);
+    assert_eq!(run.log(), [["true 0"; 3], ["true"; 3]].concat());
+}

@@ -1,6 +1,9 @@
 //! Who is near, who is in sight, and who hears a noise.
 
 mod shadows;
+mod tagged;
+
+pub(crate) use self::tagged::{has_line_to_any, is_near_any, tagged_within};
 
 use std::cell::{Cell, OnceCell, RefCell};
 
