@@ -1,6 +1,6 @@
 //! Each member's desired velocity. Motion then keeps it off walls and other bodies.
 
-use super::activity::Formation;
+use super::activity::{ActivityKind, Formation};
 use super::barriers::BarrierKind;
 use super::context::UpdateContext;
 use super::corridor::Corridor;
@@ -10,7 +10,7 @@ use super::party::Party;
 use super::ring::Rings;
 use super::tuning::{
     CLOSING_TIME, COHESION, COSTLY_GROUND_RANGE, COVER_RANGE, COVER_STEPS, EDGE_PUSH,
-    FORMATION_SPEED, QUEUE_GAP, RAY_LENGTH, SEPARATION, SPACING, STAND_OFF,
+    FORMATION_SPEED, IN_PLACE, QUEUE_GAP, RAY_LENGTH, SEPARATION, SPACING, STAND_OFF,
 };
 use super::{formation, queue};
 use crate::map::Cell;
@@ -177,7 +177,14 @@ impl<'a> PartySteering<'a> {
                 || (barrier.kind == BarrierKind::Door && member.definition().opens_doors)
         });
         // One that has no place in a ring yet may have to go round a corner to be given one.
-        let radii_short = if cx.activity.kind.surrounds() { 0.5 } else { 0.5 * SPACING };
+        // A formation that has broken ranks still ends with its front on the goal.
+        let (radii_short, top_speed) = match cx.activity.kind {
+            ActivityKind::Surround { .. } => (0.5, f32::INFINITY),
+            ActivityKind::Formation(_) if party.formation(cx).is_none() => {
+                (IN_PLACE, remaining / CLOSING_TIME)
+            }
+            _ => (0.5 * SPACING, f32::INFINITY),
+        };
         let stop = self.stop.filter(|_| !passes).unwrap_or(radii_short * member.radius());
         let is_close = remaining < stop + 1.2 * self.extent;
         if !passes
@@ -229,8 +236,8 @@ impl<'a> PartySteering<'a> {
             || (!member.runs_parallel()
                 && self.corridor.ground(cx.nav).clearance(grid.cell_at(member.at())) == 0);
         let push = if is_squeezed { Vec2::ZERO } else { push };
-        let desired = (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0) * speed;
-        self.keep_to_ground(member, desired, cx)
+        let desired = (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0);
+        self.keep_to_ground(member, desired * speed.min(top_speed), cx)
     }
 
     /// Turns a velocity that would take it onto worse ground than its corridor does into a step
@@ -321,7 +328,7 @@ impl<'a> PartySteering<'a> {
             && allowed().can_cross(ground, member.at(), place + ahead, radius)
             && !is_wall_between(ground, abreast, place)
         {
-            let is_there = to_go <= 0.0 && gap < 0.25 * radius;
+            let is_there = to_go <= 0.0 && gap < IN_PLACE * radius;
             let desired =
                 if is_there { Vec2::ZERO } else { (place + ahead - member.at()) / CLOSING_TIME };
             // The head must not wait for one who is in front of its place.

@@ -131,6 +131,8 @@ pub const MOST_ABREAST: usize = 15;
 pub const FORMATION_SPEED: f32 = 0.8;
 /// Seconds in which a member closes the gap to its place.
 pub const CLOSING_TIME: f32 = 0.3;
+/// Radii from its place within which a member of a formation has arrived.
+pub const IN_PLACE: f32 = 0.25;
 /// Radii between places in a ring, and between rings.
 pub const RING_SPACING: f32 = 2.5;
 /// The directions in which a ring that meets walls is tried for room: every 5 degrees.
