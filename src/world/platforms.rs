@@ -1,5 +1,6 @@
 //! Bodies that plan across platforms: somewhere at random to go, and why there is no way.
 
+use super::areas;
 use super::parts::World;
 use super::roster::Actor;
 use crate::map::{Area, Cell};
@@ -7,6 +8,9 @@ use crate::math::Vec2;
 use crate::nav::NavGrid;
 use crate::nav::platforms::NoWay;
 use crate::value::Value;
+
+/// Stretches that are tried at random, before all are gone through.
+const SAMPLES: usize = 8;
 
 /// A random point of the ground that a body can get to, where it or its floor is in an area.
 pub(super) fn random_place(
@@ -16,23 +20,29 @@ pub(super) fn random_place(
     area: &Area,
 ) -> Option<Vec2> {
     let (ground, radius) = (world.motion.reachable_ground(actor.slot?, nav), world.radius(actor));
-    let (grid, mut stretches) = (nav.grid(), Vec::new());
-    for (left, right) in ground {
+    let (grid, bounds) = (nav.grid(), areas::bounds(nav.grid(), area));
+    // The parts of a stretch that are in the area, one for each cell.
+    let parts = |&(left, right): &(Vec2, Vec2)| {
         let levels = [left.y, left.y + radius + grid.cell_size() / 2.0];
-        for column in grid.cell_at(left).x..=grid.cell_at(right).x {
+        let (from, to) = (left.x.max(bounds.min.x), right.x.min(bounds.max.x));
+        let [first, last] = [from, to].map(|x| grid.cell_at(Vec2::new(x, left.y)).x);
+        (first..=last).filter_map(move |column| {
             let cell = grid.rect(Cell::new(column, 0));
-            let (mut from, mut to) = (left.x.max(cell.min.x), right.x.min(cell.max.x));
-            if let Area::Rect(rect) = area {
-                (from, to) = (from.max(rect.min.x), to.min(rect.max.x));
-            }
+            let (from, to) = (from.max(cell.min.x), to.min(cell.max.x));
             let is_inside = |&y: &f32| area.contains(grid, Vec2::new(from.midpoint(to), y));
-            if from <= to && levels.iter().any(is_inside) {
-                stretches.push((Vec2::new(from, left.y), Vec2::new(to, left.y)));
-            }
-        }
-    }
-    let last = stretches.len().checked_sub(1)? as u64;
-    let (from, to) = stretches[world.roll(actor, |dice, stream| dice.up_to(stream, last)) as usize];
+            (from <= to && levels.iter().any(is_inside))
+                .then_some((Vec2::new(from, left.y), Vec2::new(to, left.y)))
+        })
+    };
+    let mut pick = |among: &[(Vec2, Vec2)]| {
+        let last = among.len().checked_sub(1)? as u64;
+        Some(among[world.roll(actor, |dice, stream| dice.up_to(stream, last)) as usize])
+    };
+    let sampled = (0..SAMPLES).find_map(|_| {
+        let parts: Vec<_> = parts(&pick(&ground)?).collect();
+        pick(&parts)
+    });
+    let (from, to) = sampled.or_else(|| pick(&Vec::from_iter(ground.iter().flat_map(parts))))?;
     let along = world.roll(actor, |dice, stream| dice.fraction(stream)) as f32;
     Some(Vec2::new(from.x + (to.x - from.x) * along, from.y))
 }

@@ -1,6 +1,6 @@
 //! Each order and input on a level of several platforms.
 
-use npcsim::{BodySpec, Vec2};
+use npcsim::{BodySpec, Input, Vec2};
 
 use crate::routes::GAP;
 use crate::{Run, climber, input, jumper, level, scripted, standing, walk_to, walker};
@@ -116,4 +116,27 @@ fn a_flyer_goes_round_walls_and_stays_up() {
 fn a_negative_height_is_refused() {
     let error = level(GAP).npc(BodySpec { jump_height: -1.0, ..walker() }).build().unwrap_err();
     assert!(error.to_string().contains("jump_height"), "{error}");
+}
+
+#[test]
+fn random_places_are_each_bodys_own_and_follow_edits() {
+    // From the ledge, a body can drop to the floor. None can jump back up, or over the wall.
+    let rows =
+        "a.......#..\n##......#..\n........#..\n........#..\n........#..\n....b...#..\n###########";
+    let keys = "update = function(npc) npc:emit('place', npc:random_place()) end";
+    let low = BodySpec { at: "b".into(), ..jumper() }.id("low").behaviour("probe");
+    let mut run = Run::new(scripted(rows, jumper(), keys).npc(low));
+    let mut parts = |inputs: &[Input]| {
+        run.play(inputs, 0.2);
+        run.events.clear();
+        run.play(&[], 5.0);
+        ["n", "low"].map(|who| {
+            let places = run.events.iter().filter(|it| it.name == "place" && it.who == who);
+            let places: Vec<Vec2> = places.map(|it| it.data.as_vec2().unwrap()).collect();
+            [places.iter().any(|it| it.y < 64.0), places.iter().any(|it| it.x > 288.0)]
+        })
+    };
+    assert_eq!(parts(&[]), [[true, false], [false, false]]);
+    let opening = Input::SetTile { at: standing(8, 5).into(), tile: ".".into() };
+    assert_eq!(parts(&[opening]), [[true, true], [false, true]]);
 }

@@ -5,7 +5,7 @@ use super::tuning::LINE_GAP;
 use crate::math::Vec2;
 use crate::motion::{Motion, MoveMode, Slot};
 use crate::nav::NavGrid;
-use crate::nav::platforms::{Level, PathSegment, SKIN};
+use crate::nav::platforms::{Level, PathSegment, SKIN, Stretches};
 
 impl Motion {
     /// Whether a body is under gravity, and has routes that leave its platform.
@@ -14,8 +14,8 @@ impl Motion {
     }
 
     /// The ends of each stretch of ground that a side-view body can get to.
-    pub fn reachable_ground(&self, slot: Slot, nav: &mut NavGrid) -> Vec<(Vec2, Vec2)> {
-        self.start(slot, nav).map(|(level, from)| level.reachable(from)).unwrap_or_default()
+    pub fn reachable_ground(&self, slot: Slot, nav: &mut NavGrid) -> Stretches {
+        self.start(slot, nav).map(|(mut level, from)| level.reachable(from)).unwrap_or_default()
     }
 
     /// A place in each cell that a side-view body can get to in so many px of walking, nearest first.

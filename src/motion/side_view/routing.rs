@@ -127,9 +127,9 @@ fn go_to(it: &mut Traveller<'_>, to: Vec2, reach: f32) -> bool {
         return true;
     }
     if reach > 0.0 {
-        let mut nearest = nearest_of_each_stretch(it, to);
-        let near =
-            nearest.find(|&near| near.distance(to) <= reach && reach::is_in_view(it.nav, near, to));
+        let (at, mut near) = (it.at(), nearest_of_each_stretch(it, to));
+        near.retain(|&near| near.distance(to) <= reach && reach::is_in_view(it.nav, near, to));
+        let near = it.level().0.soonest(at, &near);
         if plan(it, near, usize::MAX) {
             return true;
         }
@@ -144,16 +144,17 @@ fn go_to(it: &mut Traveller<'_>, to: Vec2, reach: f32) -> bool {
 
 /// Plans a way to the ground that is nearest to `to`, of all that the body can get to.
 fn plan_nearest(it: &mut Traveller<'_>, to: Vec2, legs: usize) -> bool {
-    let nearest = nearest_of_each_stretch(it, to).min_by_key(|near| near.distance(to).to_bits());
+    let nearest =
+        nearest_of_each_stretch(it, to).into_iter().min_by_key(|near| near.distance(to).to_bits());
     let has_way = plan(it, nearest, legs);
     (it.journey.is_to_target, it.journey.falls_short) = (false, true);
     has_way
 }
 
-fn nearest_of_each_stretch(it: &mut Traveller<'_>, to: Vec2) -> impl Iterator<Item = Vec2> + use<> {
+fn nearest_of_each_stretch(it: &mut Traveller<'_>, to: Vec2) -> Vec<Vec2> {
     let at = it.at();
-    let ground = it.level().0.reachable(at).into_iter();
-    ground.map(move |(left, right)| Vec2::new(to.x.clamp(left.x, right.x), left.y))
+    let ground = it.level().0.reachable(at);
+    ground.iter().map(|(left, right)| Vec2::new(to.x.clamp(left.x, right.x), left.y)).collect()
 }
 
 /// Says why there is no way. That ends a walk, and a chaser waits for its quarry to move.

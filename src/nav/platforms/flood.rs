@@ -26,13 +26,15 @@ pub(super) struct Visit {
 pub(super) struct Flood(Vec<Visit>);
 
 impl Flood {
-    /// Up to a cost, by the moves that `allows` for a body that has arrived at some point.
+    /// Up to a cost or a visit that `is_last`, by the moves that `allows` for a body that has arrived
+    /// at some point.
     pub fn new(
         graph: &Graph,
         tiles: Tiles<'_>,
         from: Vec2,
         limit: f32,
         allows: impl Fn(Vec2, &Move) -> bool,
+        mut is_last: impl FnMut(&Visit, &Section) -> bool,
     ) -> Self {
         let (mut visits, mut seen) = (Vec::new(), FxHashSet::default());
         let mut queue = BinaryHeap::from([Reverse((0, None::<(usize, MoveId)>))]);
@@ -42,20 +44,24 @@ impl Flood {
             let Some(section) = graph.locate(tiles, at).filter(|&it| seen.insert(it)) else {
                 continue;
             };
-            let Section { moves, rate, .. } = graph.section(section);
+            let ground @ Section { moves, rate, .. } = graph.section(section);
             for (next, index) in moves.iter().zip(0..) {
                 let cost = cost + (next.from.x - at.x).abs() * rate + next.cost;
                 if cost <= limit && allows(at, next) {
                     queue.push(Reverse((cost.to_bits(), Some((visits.len(), (section, index))))));
                 }
             }
-            visits.push(Visit { section, at, cost, came_by });
+            let visit = Visit { section, at, cost, came_by };
+            visits.push(visit);
+            if is_last(&visit, ground) {
+                break;
+            }
         }
         Self(visits)
     }
 
-    pub fn everywhere(graph: &Graph, tiles: Tiles<'_>, from: Vec2) -> Self {
-        Self::new(graph, tiles, from, f32::INFINITY, |_, _| true)
+    pub fn within(graph: &Graph, tiles: Tiles<'_>, from: Vec2, limit: f32) -> Self {
+        Self::new(graph, tiles, from, limit, |_, _| true, |_, _| false)
     }
 
     /// The visits to ground on which a body can stand, each with its section.

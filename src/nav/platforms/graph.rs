@@ -209,6 +209,15 @@ impl Graph {
         &self.blocks[&block].sections[usize::from(index)]
     }
 
+    pub fn sorted_sections(&self) -> Vec<SectionId> {
+        let of_block = |(&id, block): (&BlockId, &Block)| {
+            (0..block.sections.len() as u16).map(move |index| (id, index))
+        };
+        let mut all: Vec<SectionId> = self.blocks.iter().flat_map(of_block).collect();
+        all.sort_unstable();
+        all
+    }
+
     pub fn get(&self, (section, index): MoveId) -> &Arc<Move> {
         &self.section(section).moves[usize::from(index)]
     }

@@ -13,8 +13,10 @@ use super::heights::Heights;
 use super::momentum::Approach;
 use super::moves::{Move, Way};
 use super::obstacles::{Obstacle, Obstacles};
+use super::reach::{Reach, Stretches};
 use super::segment::{PathBuilder, PathSegment, PathSegmentKind};
 use super::span::Span;
+use super::survey::Section;
 use super::tiles::{Axis, Tiles};
 use super::tuning::{GRIP, KEPT_FIELDS, KEPT_GRAPHS, REFUGE_EFFORT, REFUGE_RANGE};
 use super::walking::walk_short_of_ledges;
@@ -34,6 +36,7 @@ struct Kept {
     /// Those that the graph has.
     links: Links,
     fields: Vec<Field>,
+    reach: Option<Reach>,
 }
 
 impl Levels {
@@ -54,6 +57,7 @@ impl Levels {
             changed: BTreeSet::new(),
             links: Links::default(),
             fields: Vec::new(),
+            reach: None,
         };
         let kept = latest(&mut self.0, KEPT_GRAPHS, |kept| *kept.graph.build() == build, new);
         if !kept.changed.is_empty() || !kept.links.is_copy_of(links) {
@@ -62,15 +66,15 @@ impl Levels {
             touched.extend(kept.graph.repair(tiles, &std::mem::take(&mut kept.changed)));
             kept.graph.link(tiles, links.iter().map(|(_, link)| link));
             touched.extend(kept.graph.link_ends(tiles));
-            kept.links = links.clone();
+            (kept.links, kept.reach) = (links.clone(), None);
             kept.fields.retain(|field| !touched.iter().any(|&block| field.may_have_read(block)));
         }
-        Level { tiles, graph: &kept.graph, fields: &mut kept.fields }
+        Level { tiles, graph: &kept.graph, fields: &mut kept.fields, reach: &mut kept.reach }
     }
 }
 
 /// Finds or makes an item, and moves it to the end of a list that keeps only the latest.
-fn latest<T>(
+pub(super) fn latest<T>(
     items: &mut Vec<T>,
     most: usize,
     is_it: impl Fn(&T) -> bool,
@@ -91,6 +95,7 @@ pub(crate) struct Level<'a> {
     tiles: Tiles<'a>,
     graph: &'a Graph,
     fields: &'a mut Vec<Field>,
+    reach: &'a mut Option<Reach>,
 }
 
 impl Level<'_> {
@@ -172,24 +177,34 @@ impl Level<'_> {
         let (graph, tiles) = (self.graph, self.tiles);
         let Some(field) = self.field(goal) else { return NoWay::NoGround };
         let far: BTreeSet<SectionId> = field.reached().iter().copied().collect();
-        let flood = Flood::everywhere(graph, tiles, from);
+        let flood = Flood::within(graph, tiles, from, f32::INFINITY);
         let near = flood.ground(graph).map(|(_, section)| section).collect();
         let far = far.iter().map(|&id| graph.section(id)).filter(|it| !it.is_rung).collect();
         NoWay::between(tiles, graph.build(), near, far)
     }
 
-    /// The ends of each stretch of ground that a body can get to, the soonest first.
-    pub fn reachable(&self, from: Vec2) -> Vec<(Vec2, Vec2)> {
-        let flood = Flood::everywhere(self.graph, self.tiles, from);
-        let sections = flood.ground(self.graph).map(|(_, section)| section);
-        let stretches = sections.filter_map(|it| Some((it.span.overlap(it.inner)?, it.y)));
-        stretches.map(|(span, y)| (Vec2::new(span.left, y), Vec2::new(span.right, y))).collect()
+    /// Each stretch of ground that a body can get to, in an order that only the map decides.
+    pub fn reachable(&mut self, from: Vec2) -> Stretches {
+        let (graph, tiles) = (self.graph, self.tiles);
+        let reach = self.reach.get_or_insert_with(|| Reach::new(graph, tiles));
+        graph.locate(tiles, from).and_then(|start| reach.ground(graph, start)).unwrap_or_default()
+    }
+
+    /// The first of some places to stand whose section a body can get to.
+    pub fn soonest(&self, from: Vec2, places: &[Vec2]) -> Option<Vec2> {
+        let mut found = None;
+        let is_last = |_: &Visit, section: &Section| {
+            let is_on = |it: &Vec2| it.y == section.y && section.span.distance(it.x) == 0.0;
+            found = places.iter().copied().find(is_on);
+            found.is_some() || places.is_empty()
+        };
+        Flood::new(self.graph, self.tiles, from, f32::INFINITY, |_, _| true, is_last);
+        found
     }
 
     /// A place to stand in each cell that a body can get to at a cost up to `limit`, cheapest first.
     pub fn places(&self, from: Vec2, limit: f32) -> Vec<Vec2> {
-        let (flood, mut places) =
-            (Flood::new(self.graph, self.tiles, from, limit, |_, _| true), Vec::new());
+        let (flood, mut places) = (Flood::within(self.graph, self.tiles, from, limit), Vec::new());
         for (visit, section) in flood.ground(self.graph) {
             let Some(firm) = section.span.overlap(section.inner) else { continue };
             let middles =
@@ -220,23 +235,25 @@ impl Level<'_> {
             let is_link = matches!(next.way, Way::Link(_));
             !passes(at, next.from) && (is_link || !passes(next.from, next.to))
         };
-        let flood = Flood::new(self.graph, self.tiles, from, REFUGE_RANGE * distance, allows);
-        let places = flood.ground(self.graph).flat_map(|(visit, section)| {
+        let mut best = None::<(f32, Visit, Vec2)>;
+        let is_last = |visit: &Visit, section: &Section| {
             let rise = section.y - threat.at.y;
             let enough = (distance * distance - rise * rise).max(0.0).sqrt() + GRIP;
             let ends = [threat.at.x - enough, threat.at.x + enough].map(|x| section.nearest(x));
-            let stay = (visit.at == from).then_some(from);
-            stay.into_iter()
-                .chain(ends)
-                .filter(|&to| !passes(visit.at, to))
-                .map(move |to| (visit, to))
-        });
-        let lack = |&(visit, to): &(&Visit, Vec2)| {
-            let effort = REFUGE_EFFORT * (visit.cost + (to.x - visit.at.x).abs());
-            ((distance - to.distance(threat.at)).max(0.0) + effort).to_bits()
+            let places = (visit.at == from).then_some(from).into_iter().chain(ends);
+            for to in places.filter(|&to| !section.is_rung && !passes(visit.at, to)) {
+                let effort = REFUGE_EFFORT * (visit.cost + (to.x - visit.at.x).abs());
+                let lack = (distance - to.distance(threat.at)).max(0.0) + effort;
+                if best.is_none_or(|best| lack < best.0) {
+                    best = Some((lack, *visit, to));
+                }
+            }
+            best.is_some_and(|best| best.0 <= REFUGE_EFFORT * visit.cost)
         };
-        let (visit, to) = places.min_by_key(lack)?;
-        let route = flood.route(self.graph, visit).into_iter();
+        let limit = REFUGE_RANGE * distance;
+        let flood = Flood::new(self.graph, self.tiles, from, limit, allows, is_last);
+        let (_, visit, to) = best?;
+        let route = flood.route(self.graph, &visit).into_iter();
         Some((to, self.graph.join_climbs(self.tiles, route).collect()))
     }
 

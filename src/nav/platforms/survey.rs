@@ -41,6 +41,12 @@ impl Section {
     pub fn nearest(&self, x: f32) -> Vec2 {
         Vec2::new(self.span.nearest(self.inner.nearest(x)), self.y)
     }
+
+    /// The ends of the ground on which a body hangs over no ledge, if it has any.
+    pub fn firm_ends(&self) -> Option<(Vec2, Vec2)> {
+        let firm = self.span.overlap(self.inner).filter(|_| !self.is_rung)?;
+        Some((Vec2::new(firm.left, self.y), Vec2::new(firm.right, self.y)))
+    }
 }
 
 #[derive(Clone, Debug)]
