@@ -227,4 +227,13 @@ impl Rect {
             max: Vec2::new(high(self.max.x, other.max.x), high(self.max.y, other.max.y)),
         }
     }
+
+    /// Whether the two overlap or touch.
+    #[inline]
+    pub(crate) fn meets(self, other: Self) -> bool {
+        self.min.x <= other.max.x
+            && other.min.x <= self.max.x
+            && self.min.y <= other.max.y
+            && other.min.y <= self.max.y
+    }
 }

@@ -1,6 +1,6 @@
 //! What each key lets one body reach, and what it says when it cannot.
 
-use npcsim::{BodySpec, EventKind, Vec2};
+use npcsim::{BodySpec, EventKind, Input, Vec2};
 
 use crate::{Run, climber, input, jumper, level, standing, walk_to, walker};
 
@@ -173,4 +173,27 @@ fn it_steps_over_a_hole_of_just_its_own_width_with_no_room_to_jump() {
 fn it_steps_down_into_a_gap_of_just_its_own_width() {
     let body = BodySpec { radius: 16.0, step_height: 32.0, ..walker() };
     assert_eq!(Run::trip("....a\n##b==\n###..", body).count("arrived"), 1);
+}
+
+#[test]
+fn a_walk_goes_by_an_edit_ahead_of_it_and_is_not_held_up_by_one_elsewhere() {
+    let rows =
+        ["....................."; 7].join("\n") + "\n.a.................b.\n#####..#######..#####";
+    let edit = |column, row, tile: &str| Input::SetTile {
+        at: standing(column, row).into(),
+        tile: tile.into(),
+    };
+    let arrival = |edits: &[Input]| {
+        let mut run = Run::new(level(&rows).npc(jumper()));
+        run.play(&[walk_to("n", "b")], 0.3);
+        edits.iter().for_each(|edit| run.step(std::slice::from_ref(edit)));
+        assert_eq!(run.finish("n"), "arrived");
+        (run.count("jumped"), run.sim.tick())
+    };
+    let plain = arrival(&[]);
+    assert_eq!(arrival(&[edit(10, 0, "#")]), plain);
+    // Each is on its way, and follows an edit that is not.
+    for (column, row, tile) in [(10, 7, "#"), (10, 8, "."), (18, 7, "#")] {
+        assert_eq!(arrival(&[edit(10, 0, "#"), edit(column, row, tile)]).0, plain.0 + 1);
+    }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::Vec2;
+use super::tuning::MAX_EDITS;
+use crate::math::{Rect, Vec2};
 use crate::motion::bodies::registry::put;
 use crate::motion::slot::{Identity, Slot};
 
@@ -19,6 +20,8 @@ pub(super) struct Agenda {
     has_links: bool,
     /// The map's revision in the last tick.
     revision: u64,
+    /// Boxes round the tiles that have changed since then.
+    edits: Vec<Rect>,
     /// Where each quarry lately was, for those who chase it from afar.
     sightings: BTreeMap<Identity, Option<Vec2>>,
 }
@@ -65,9 +68,20 @@ impl Agenda {
         !std::mem::replace(&mut self.has_links, has_links) && has_links
     }
 
-    /// Returns whether the map has changed since the last call.
-    pub fn note_revision(&mut self, revision: u64) -> bool {
-        std::mem::replace(&mut self.revision, revision) != revision
+    pub fn note_edit(&mut self, tile: Rect) {
+        let is_full = self.edits.len() >= MAX_EDITS;
+        match self.edits.last_mut() {
+            Some(last) if is_full || last.meets(tile) => *last = last.union(tile),
+            _ => self.edits.push(tile),
+        }
+    }
+
+    /// If the map has changed since the last call, gives its revision then, and boxes round the
+    /// tiles that have.
+    pub fn note_revision(&mut self, revision: u64) -> Option<(u64, Vec<Rect>)> {
+        let (old, edits) =
+            (std::mem::replace(&mut self.revision, revision), std::mem::take(&mut self.edits));
+        (old != revision).then_some((old, edits))
     }
 
     /// Where a quarry was first seen since [`Self::forget_sightings`], which may be `now`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 use crate::motion::slot::Identity;
 use crate::nav::platforms::{Move, PathBuilder, PathSegmentKind, Way};
 
@@ -115,6 +115,25 @@ impl Journey {
         let mut points: Vec<Vec2> = landing.chain(legs).chain(self.goal).collect();
         points.dedup();
         points
+    }
+
+    /// Whether the rest of its way from `at` may come within a box, or takes a link. A body that
+    /// `takes_steps` may walk at any height between its legs.
+    pub fn may_pass(&self, at: Vec2, area: Rect, takes_steps: bool) -> bool {
+        let between = |a: Vec2, b: Vec2| Rect { min: a, max: a }.union(Rect { min: b, max: b });
+        let walks_by = |from: Vec2, to: Vec2| {
+            let level = |it: Vec2| if takes_steps { Vec2::new(it.x, area.min.y) } else { it };
+            between(level(from), level(to)).meets(area)
+        };
+        let (mut at, goal) = (at, self.goal.unwrap_or(at));
+        let mut legs = self.passage.iter().map(|passage| &passage.leg).chain(&self.legs);
+        legs.any(|leg| {
+            let from = std::mem::replace(&mut at, leg.to);
+            matches!(leg.way, Way::Link(_))
+                || walks_by(from, leg.walks_to())
+                || leg.bounds().union(between(leg.from, leg.to)).meets(area)
+        }) || walks_by(at, goal)
+            || between(goal, self.target).meets(area)
     }
 
     /// Adds all that is still to come to a path that starts at the body.

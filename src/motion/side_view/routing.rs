@@ -6,13 +6,14 @@ use super::body::{GroundState, tiles_of};
 use super::doze;
 use super::state::SideView;
 use super::traveller::Traveller;
-use super::tuning::{FAR_SHIFT, FLEE_REVIEW, FORESIGHT};
+use super::tuning::{EDIT_RANGE, FAR_SHIFT, FLEE_REVIEW, FORESIGHT};
 use crate::map::Grid;
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{MotionEvent, Order, Status};
 use crate::motion::reach;
 use crate::motion::slot::Slot;
+use crate::nav::NavGrid;
 use crate::nav::platforms::{Axis, NoWay, Obstacle, fall_step};
 
 /// Where each quarry will next stand, worked out once in a tick for all who chase it.
@@ -88,6 +89,35 @@ pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool 
             is_near
         }
         _ => false,
+    }
+}
+
+/// Spares a walk to a fixed goal a new search, if it was planned at `revision` and keeps clear of the
+/// tiles that have changed since.
+pub(super) fn keep_if_clear(
+    side: &mut SideView,
+    bodies: &Bodies,
+    nav: &NavGrid,
+    slot: Slot,
+    (revision, edits): (u64, &[Rect]),
+) {
+    let (Some(journey), Order::GoTo { .. }) =
+        (&mut side.state_mut(slot).journey, bodies.order(slot))
+    else {
+        return;
+    };
+    let (body, at) = (bodies.definition(slot), bodies.position(slot));
+    let margin = Vec2::new(1.0, 1.0) * (body.radius + EDIT_RANGE * nav.grid().cell_size());
+    let is_passed = |edit: &Rect| {
+        let area = Rect { min: edit.min - margin, max: edit.max + margin };
+        journey.may_pass(at, area, body.step_height > 0.0)
+    };
+    if journey.planned == Some(revision)
+        && journey.goal.is_some()
+        && journey.is_to_target
+        && !edits.iter().any(is_passed)
+    {
+        journey.planned = Some(nav.revision());
     }
 }
 

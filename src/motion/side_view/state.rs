@@ -281,6 +281,7 @@ impl SideView {
     pub fn tile_changed(&mut self, cell: Cell, nav: &NavGrid) {
         let tiles = Tiles { grid: nav.grid(), terrain: Terrain::PLAIN };
         for cell in tiles.affected_by(cell) {
+            self.agenda.note_edit(nav.grid().rect(cell));
             self.platforms.0.forget(cell);
             self.near_tile(cell, nav.grid()).into_iter().for_each(|slot| self.unsettle(slot));
         }

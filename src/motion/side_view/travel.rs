@@ -29,7 +29,7 @@ pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) 
             side.unsettle(slot);
         }
     }
-    let is_edited = side.agenda().note_revision(nav.revision());
+    let edited = side.agenda().note_revision(nav.revision());
     if bodies.clock().is_time(SIGHTING) {
         side.agenda().forget_sightings();
     }
@@ -37,8 +37,13 @@ pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) 
     if !travellers.is_empty() {
         side.file_flights(bodies, nav.grid());
     }
+    if let Some((revision, edits)) = edited.as_ref().filter(|it| !it.1.is_empty()) {
+        for slot in travellers.iter().filter_map(|&who| bodies.find(who)) {
+            routing::keep_if_clear(side, bodies, nav, slot, (*revision, edits));
+        }
+    }
     let (agenda, now) = (side.agenda(), bodies.now());
-    let is_due = |who: &Identity| is_edited || agenda.next_plan(who.slot()) <= now;
+    let is_due = |who: &Identity| edited.is_some() || agenda.next_plan(who.slot()) <= now;
     let (due, mut ended) = (Vec::from_iter(travellers.iter().copied().filter(is_due)), Vec::new());
     for batch in due.chunks(preload::BATCH) {
         preload::travellers(side, bodies, batch.iter().map(|who| who.slot()));

@@ -48,3 +48,7 @@ pub const DOZE: f32 = 0.4;
 pub const SIGHTING: f32 = 1.0;
 /// The part of its distance by which a quarry must move before a far chaser drops its next leg.
 pub const FAR_SHIFT: f32 = 0.125;
+/// Separate places at which tiles are known to have changed in a tick. Any more count as one.
+pub const MAX_EDITS: usize = 16;
+/// Cells beside a walker's route within which a changed tile makes it plan again.
+pub const EDIT_RANGE: f32 = 3.0;

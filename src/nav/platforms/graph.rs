@@ -12,7 +12,7 @@ use super::survey::{Block, Section, Surveyor};
 use super::tiles::{Axis, Tiles};
 use super::tuning::{BLOCK_WIDTH, GRIP, LINK_COST, MAX_LADDER_WIDTH, SKIN};
 use crate::map::{Cell, Link};
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 
 /// A row, and which block along it. Like the ids below, it depends on the tiles and not on the
 /// order in which they changed, so it may break ties.
@@ -126,13 +126,7 @@ impl Graph {
         for &cell in changed {
             let centre = tiles.grid.centre(cell);
             let (min, max) = (centre - margin, centre + margin);
-            let reads = |block: &Block| {
-                let bounds = block.bounds;
-                bounds.min.x <= max.x
-                    && min.x <= bounds.max.x
-                    && bounds.min.y <= max.y
-                    && min.y <= bounds.max.y
-            };
+            let reads = |block: &Block| block.bounds.meets(Rect { min, max });
             let ([up, down, aside], first, last) =
                 (self.reach, self.block_at(tiles, min), self.block_at(tiles, max));
             for row in first.0 - down..=last.0 + up {
