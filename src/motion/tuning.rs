@@ -237,9 +237,16 @@ pub const LANE_FORFEIT: f32 = 2.0;
 pub const PLAN_BUDGET: i64 = 40_000;
 /// More work in a tick for each body, so that a larger crowd waits no longer.
 pub const PLAN_BUDGET_EACH: i64 = 10;
-/// A walker's search that takes more work than this is done afresh, in slices of so much a tick.
-pub const LONG_SEARCH_AFTER: u32 = 40_000;
-pub const SLICE_WORK: u32 = 80_000;
+/// On a large map, the least and the most work of a walker's search for the cheapest path, after
+/// which it takes its way in stretches. Between them, all who wait share so many ticks of work.
+pub const EXACT_WORK: [u32; 2] = [1_000, 40_000];
+pub const EXACT_TICKS: i64 = 20;
+/// The least work that such a search is likely to take for each cell to the goal.
+pub const EXACT_WORK_EACH_CELL: u32 = 4;
+/// The most work for a field that walkers share, on a large map.
+pub const SHARED_FIELD_WORK: u32 = 50_000;
+/// A walker asks for its next stretch so many seconds before the end of its last.
+pub const STRETCH_NOTICE: f32 = 1.5;
 /// Work charged for trying a straight line, and for starting a walker on a path.
 pub const REQUEST_WORK: i64 = 20;
 pub const LAUNCH_WORK: i64 = 100;

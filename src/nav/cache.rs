@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::cost::CostScale;
+use super::hierarchy::Hierarchy;
 use super::links::Links;
 use super::query::{Agent, Search};
 use super::tuning::{MOST_STEP_TABLE_CELLS, MOST_STEP_TABLES};
@@ -39,6 +40,7 @@ impl<'a> Tables<'a> {
 struct Entry {
     steps: StepTable,
     regions: Regions,
+    hierarchy: Hierarchy,
     hops: HopTable,
     /// Any change to `steps` may have changed `hops`, and drops `joins`.
     are_hops_stale: bool,
@@ -50,6 +52,14 @@ struct Entry {
 impl Entry {
     fn note_change(&mut self) {
         (self.are_hops_stale, self.joins) = (true, None);
+    }
+
+    fn mark(&mut self, grid: &Grid, link: &Link, is_added: bool) {
+        let terrain = self.steps.key().agent.terrain;
+        for end in [link.from, link.to].map(|end| grid.cell_at(end)) {
+            self.steps.mark_link(end, is_added, |cell| terrain.tile(grid, cell));
+            self.hierarchy.invalidate(&self.steps, self.steps.covering(end));
+        }
     }
 
     #[inline]
@@ -105,8 +115,23 @@ impl TableCache {
 
     pub fn with_regions(&mut self, grid: &Grid, options: &Search<'_>) -> Tables<'_> {
         let place = self.place(grid, TableKey::of(options, self.scale));
+        self.tables_at(place, grid, options.agent).0
+    }
+
+    pub fn with_hierarchy(&mut self, grid: &Grid, agent: Agent) -> (Tables<'_>, &Hierarchy) {
+        let place = self.place(grid, TableKey::of(&Search::by(agent), self.scale));
         self.entries[place].refresh_hops(grid, &self.links);
-        let Entry { steps, regions, hops, joins, short_cuts, .. } = &mut self.entries[place];
+        let Entry { steps, hops, hierarchy, .. } = &mut self.entries[place];
+        hierarchy.refresh(steps, hops.priced(steps.key().agent, self.scale));
+        self.tables_at(place, grid, agent)
+    }
+
+    /// The hierarchy is as it was last refreshed.
+    #[inline]
+    fn tables_at(&mut self, place: usize, grid: &Grid, agent: Agent) -> (Tables<'_>, &Hierarchy) {
+        self.entries[place].refresh_hops(grid, &self.links);
+        let Entry { steps, regions, hierarchy, hops, joins, short_cuts, .. } =
+            &mut self.entries[place];
         regions.refresh(steps);
         let joins = joins.get_or_insert_with(|| {
             let all = hops.priced(steps.key().agent, self.scale).all().iter();
@@ -117,8 +142,9 @@ impl TableCache {
             joins.dedup();
             joins
         });
-        let joins = if options.agent.ignores_links { &[][..] } else { joins };
-        Tables { steps, hops: hops.priced(options.agent, self.scale), regions, joins, short_cuts }
+        let joins = if agent.ignores_links { &[][..] } else { joins };
+        let hops = hops.priced(agent, self.scale);
+        (Tables { steps, hops, regions, joins, short_cuts }, hierarchy)
     }
 
     /// Takes in changes of tiles within `window`: each cell, with the tile that it had.
@@ -129,7 +155,9 @@ impl TableCache {
                 key.passability(terrain.apply(old)) != key.passability(terrain.tile(grid, cell))
             };
             if changes.iter().any(differs) {
-                entry.regions.invalidate(entry.steps.repair(window, |it| terrain.tile(grid, it)));
+                let changed = entry.steps.repair(window, |it| terrain.tile(grid, it));
+                entry.regions.invalidate(changed);
+                entry.hierarchy.invalidate(&entry.steps, changed);
                 entry.note_change();
             }
         }
@@ -145,7 +173,7 @@ impl TableCache {
         self.links = links;
         for (links, is_added) in changes.iter().filter(|(links, _)| !links.is_empty()) {
             for entry in &mut self.entries {
-                links.iter().for_each(|link| mark(&mut entry.steps, grid, link, *is_added));
+                links.iter().for_each(|link| entry.mark(grid, link, *is_added));
                 entry.note_change();
             }
         }
@@ -165,18 +193,13 @@ impl TableCache {
         {
             self.entries.remove(0);
         }
-        let mut steps = StepTable::new(key, self.layout, |cell| key.agent.terrain.tile(grid, cell));
-        self.links.iter().for_each(|(_, link)| mark(&mut steps, grid, &link, true));
+        let steps = StepTable::new(key, self.layout, |cell| key.agent.terrain.tile(grid, cell));
         let regions = Regions::new(&steps);
-        let (hops, joins, short_cuts) = Default::default();
-        self.entries.push(Entry { steps, regions, hops, are_hops_stale: true, joins, short_cuts });
+        let (hierarchy, hops, joins, short_cuts) = Default::default();
+        let mut entry =
+            Entry { steps, regions, hierarchy, hops, are_hops_stale: true, joins, short_cuts };
+        self.links.iter().for_each(|(_, link)| entry.mark(grid, &link, true));
+        self.entries.push(entry);
         self.entries.len() - 1
-    }
-}
-
-fn mark(steps: &mut StepTable, grid: &Grid, link: &Link, is_added: bool) {
-    let terrain = steps.key().agent.terrain;
-    for end in [link.from, link.to] {
-        steps.mark_link(grid.cell_at(end), is_added, |cell| terrain.tile(grid, cell));
     }
 }

@@ -1,4 +1,5 @@
-//! Every tuning constant of navigation. None changes a path's cost; some change its work count.
+//! Every tuning constant of navigation. Only those of the hierarchy change a path's cost, and then
+//! only a walker's. Some others change its work count.
 
 /// Cells. Clearance is measured this far, and an edit repairs a square of twice this side.
 pub(super) const CLEARANCE_CAP: u8 = 16;
@@ -99,5 +100,30 @@ pub(super) const MOST_SHORT_CUT_HOPS: usize = 256;
 /// The most blocks along a side of the map that each list those hops by distance.
 pub(super) const MOST_SHORT_CUT_BLOCKS: usize = 32;
 
-/// The routes of sliced searches that are kept, so that a rollback need not search for them again.
-pub(super) const KEPT_SLICED_ROUTES: usize = 4;
+/// The most cells of a map on which a walker's search is never cut short, and which so needs no
+/// hierarchy.
+pub(super) const MOST_SMALL_MAP_CELLS: usize = 1 << 16;
+
+/// The base 2 logarithm of the side of a block at each level of the hierarchy. The last serves all
+/// higher levels. Larger blocks give better clusters, and take longer to repair.
+pub(super) const CLUSTER_BLOCK_BITS: [u32; 6] = [5, 7, 9, 10, 11, 12];
+
+/// In steps: how far a cluster of the lowest level reaches, and how many times as far one of the
+/// next does.
+pub(super) const CLUSTER_RADIUS: u64 = 24;
+pub(super) const CLUSTER_GROWTH: u64 = 3;
+
+/// Levels are added until one has so few clusters, or there are so many.
+pub(super) const TOP_CLUSTERS: usize = 48;
+pub(super) const MOST_LEVELS: usize = 12;
+
+/// How far ahead each level of an itinerary is refined, in that level's radii and in its stops.
+/// Farther gives cheaper ways for more work.
+pub(super) const RADII_AHEAD: u64 = 3;
+pub(super) const LEAST_STOPS_AHEAD: usize = 3;
+
+/// The work of weighing one edge between clusters.
+pub(super) const CLUSTER_EDGE_WORK: u64 = 1;
+
+/// The work after which the search for a stretch keeps to the clusters on its way.
+pub(super) const STRETCH_WORK: u32 = 20_000;

@@ -11,7 +11,7 @@ use crate::behaviour::spawn::{self, Naming};
 use crate::behaviour::{Runner, SimState, claims, machine};
 use crate::map::{Place, Tile};
 use crate::motion::{MoveMode, Order, Slot};
-use crate::nav::{NavGrid, Search};
+use crate::nav::NavGrid;
 use crate::scenario::{Origin, Scenario};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Problems};
@@ -19,10 +19,7 @@ use crate::world::input::{BodySpec, Input};
 use crate::world::placement::{self, Placement};
 use crate::world::{DIRECTOR, World, areas, motion_events};
 
-/// On a map of up to this many cells, the pathfinder's tables are built while loading, so that no
-/// tick pays for them. On a larger one that would take too long if nobody ever searched.
-const PREPARED_CELLS: u32 = 1 << 20;
-/// For at most so many sorts of walker.
+/// The pathfinder's tables are built while loading for at most so many sorts of walker.
 const PREPARED_AGENTS: usize = 4;
 
 impl Simulation {
@@ -88,18 +85,17 @@ impl Simulation {
     }
 }
 
-/// For those who are already on their way somewhere.
+/// Builds the pathfinder's tables, so that no tick pays for them. On a small map, where they take
+/// little time, that is only for those who are already on their way somewhere.
 fn prepare_searches(world: &World, nav: &mut NavGrid) {
-    if nav.grid().width() * nav.grid().height() > PREPARED_CELLS {
-        return;
-    }
-    let motion = &world.motion;
+    let (motion, is_large) = (&world.motion, nav.is_large());
     let searches = |slot| {
-        motion.mode(slot) == MoveMode::TopDown && matches!(motion.order(slot), Order::GoTo { .. })
+        motion.mode(slot) == MoveMode::TopDown
+            && (is_large || matches!(motion.order(slot), Order::GoTo { .. }))
     };
     let walkers = world.roster.all().iter().filter(|actor| actor.slot.is_some_and(searches));
     let agents: BTreeSet<_> = walkers.map(|actor| areas::agent(world, *actor)).collect();
-    agents.into_iter().take(PREPARED_AGENTS).for_each(|agent| nav.prepare(&Search::by(agent)));
+    agents.into_iter().take(PREPARED_AGENTS).for_each(|agent| nav.prepare_walks(agent));
 }
 
 struct Loader<'a> {

@@ -1,5 +1,7 @@
 //! What a body keeps about the walk that it is on.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::headway::{FlockGoal, Headway};
@@ -8,6 +10,7 @@ use crate::math::Vec2;
 use crate::motion::crossing::Crossing;
 use crate::motion::order::Status;
 use crate::motion::slot::Identity;
+use crate::nav::Itinerary;
 
 /// What a body wants of the planner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,14 +22,6 @@ pub(crate) enum PathRequest {
     Detour,
     /// A place out of this body's way.
     Refuge(Identity),
-}
-
-/// How far a request has got whose search proved too long for one tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum LongSearch {
-    Queued,
-    /// The body stands meanwhile, since the route will start from there.
-    Running,
 }
 
 /// What a body does for the sake of others, in place of its order.
@@ -96,7 +91,11 @@ pub(crate) struct PathState {
     pub request: Option<PathRequest>,
     /// It is in the planner's queue, even if it has since withdrawn its request.
     pub queued: bool,
-    pub long_search: Option<LongSearch>,
+    /// No field could be shared for this request, so none is tried again.
+    pub plans_alone: bool,
+    /// The rest of the last way that it was given in stretches. It outlasts the route, so that a
+    /// walker which plans again keeps to the same way.
+    pub itinerary: Option<Arc<Itinerary>>,
     /// With the tick at which it began.
     pub diversion: Option<(Diversion, u32)>,
     /// Where it stood before it gave way, and its status there.

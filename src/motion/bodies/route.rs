@@ -15,6 +15,8 @@ pub(crate) enum SegmentKind {
     Link,
     /// The last, of no length, on a route that only leads as near to its goal as it can.
     DeadEnd,
+    /// The last, of no length, on one stretch of a longer way.
+    Onward,
 }
 
 /// A part of a route. It starts where the one before it ends.
@@ -39,6 +41,8 @@ pub(crate) struct Route {
     /// How many come before the first that is not a walk.
     walks: u32,
     length: f32,
+    /// If it is one stretch of a longer way: an estimate of the pixels after it.
+    beyond: f32,
 }
 
 impl Route {
@@ -51,7 +55,27 @@ impl Route {
         };
         let length = segments.iter().map(walked).sum();
         let walks = segments.iter().take_while(is_walk).count() as u32;
-        Self { segments: Some(segments), started: 0, walks, length }
+        Self { segments: Some(segments), started: 0, walks, length, beyond: 0.0 }
+    }
+
+    /// Takes note of the pixels that follow a stretch.
+    pub fn set_beyond(&mut self, pixels: f32) {
+        self.beyond = pixels;
+    }
+
+    /// If it is one stretch of a longer way: where it ends, and about how many pixels follow.
+    #[inline]
+    pub fn stretch_end(&self) -> Option<(Vec2, f32)> {
+        let last = self.segments().last().filter(|last| last.kind == SegmentKind::Onward)?;
+        Some((last.end, self.beyond))
+    }
+
+    /// Whether it is a stretch of which only the last few segments are left.
+    #[inline]
+    pub fn is_running_out(&self) -> bool {
+        self.beyond > 0.0
+            && self.walks().len() + 1 == self.segments().len()
+            && self.walks().len() < 3
     }
 
     #[inline]
@@ -77,10 +101,10 @@ impl Route {
         self.segments().last().is_some_and(|last| last.kind == SegmentKind::DeadEnd)
     }
 
-    /// In pixels, of which a link has none.
+    /// In pixels, of which a link has none, and with the estimate of what follows a stretch.
     #[inline]
     pub fn length(&self) -> f32 {
-        self.length
+        self.length + self.beyond
     }
 
     /// Takes the next segment, which starts at `from`.

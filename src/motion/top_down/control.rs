@@ -13,14 +13,9 @@ const CRAWL: f32 = 0.01;
 
 /// Asks for a route, and stands until it comes.
 pub(crate) fn await_route(bodies: &mut Bodies, slot: Slot) {
-    stand_for_route(bodies, slot);
-    bodies.request_path(slot, PathRequest::Route);
-}
-
-/// Stands until the route that it has asked for comes.
-pub(crate) fn stand_for_route(bodies: &mut Bodies, slot: Slot) {
     bodies.set_locomotion(slot, Locomotion::Hold, walk::speed_and_reach(bodies, slot).0);
     bodies.set_status(slot, Status::Planning);
+    bodies.request_path(slot, PathRequest::Route);
 }
 
 /// Asks for a new route to the same goal.

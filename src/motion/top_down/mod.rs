@@ -124,7 +124,6 @@ impl TopDown {
         }
         self.planner.serve(bodies, nav);
         self.flows.serve(bodies, nav, &mut self.planner);
-        self.planner.serve_long(bodies, nav);
     }
 
     /// Updates one group of bodies, and at every [`AVOIDANCE_INTERVAL`] runs an avoidance pass.

@@ -6,7 +6,6 @@ use super::NavGrid;
 use crate::map::{Cell, Grid, Link, Map, Tile};
 use crate::nav::edits::NavEdits;
 use crate::nav::links::{LinkId, Links};
-use crate::nav::search::sliced::SlicedSearches;
 use crate::nav::tuning::BLOCK_SIDE;
 use crate::nav::window::Window;
 use crate::source::Result;
@@ -78,7 +77,6 @@ impl NavGrid {
     fn change_links(&mut self, links: Links) {
         self.tables.set_links(self.cells.grid(), links);
         self.revision = self.revision.wrapping_add(1);
-        self.sliced = SlicedSearches::default();
     }
 
     /// Replaces a tile. Only the tables near it are repaired, so a door may toggle on every tick.
@@ -114,7 +112,6 @@ impl NavGrid {
         });
         let cells = changes.iter().map(|&(cell, _)| cell);
         if let Some(window) = cells.clone().map(Window::at).reduce(Window::joined) {
-            self.sliced = SlicedSearches::default();
             self.cells.repair(window, cells);
             self.tables.scale = self.paces.scale();
             self.tables.repair(self.cells.grid(), window, &changes);
@@ -169,9 +166,6 @@ impl NavGrid {
             edits.tiles().iter().copied().filter(|(cell, tile)| self.grid().tile(*cell) != *tile);
         let changes: Vec<(Cell, Tile)> = undone.chain(redone).collect();
         let relinked = self.tables.set_links(self.cells.grid(), edits.links().clone());
-        if relinked {
-            self.sliced = SlicedSearches::default();
-        }
         let changed = relinked || !changes.is_empty() || self.revision != edits.revision();
         self.set_tiles(changes).expect("the grid has held these tiles there before");
         self.revision = edits.revision();

@@ -11,6 +11,8 @@ use super::fields::cost_map::CostMap;
 use super::fields::fill::Fill;
 use super::fields::flow_field::FlowField;
 use super::ground::{Ground, MeasuredGrid};
+use super::hierarchy::itinerary::Itinerary;
+use super::hierarchy::stretch::{Stretch, find_stretch};
 use super::links::LinkId;
 use super::nearest::nearest;
 use super::paces::Paces;
@@ -22,11 +24,11 @@ use super::search::graph::steps_from;
 use super::search::landmarks::LandmarkCache;
 use super::search::link_bound::may_beat;
 use super::search::path::{Path, Route};
-use super::search::sliced::{SlicedQuery, SlicedSearches};
 use super::search::straighten::straighten;
 use super::tables::hops::Hops;
 use super::tables::layout::TableLayout;
 use super::tables::passability::TableKey;
+use super::tuning::MOST_SMALL_MAP_CELLS;
 use super::window::Window;
 use crate::map::{Cell, Grid, Link, Terrain, Tile};
 use crate::math::Vec2;
@@ -46,7 +48,6 @@ pub struct NavGrid {
     landmarks: LandmarkCache,
     levels: Levels,
     buffers: SearchBuffers,
-    sliced: SlicedSearches,
     revision: u64,
     searches: u64,
     last_work: u64,
@@ -64,7 +65,6 @@ impl NavGrid {
             landmarks: LandmarkCache::default(),
             levels: Levels::default(),
             buffers: SearchBuffers::new(&layout),
-            sliced: SlicedSearches::default(),
             revision: 0,
             searches: 0,
             last_work: 0,
@@ -113,13 +113,34 @@ impl NavGrid {
         route
     }
 
-    /// The outcome of a search after so many slices of it: [`Route::GaveUp`] until it is done. Asking
-    /// for one slice more costs only that slice, unless the grid has changed.
-    pub(crate) fn find_path_in_slices(&mut self, query: SlicedQuery, slices: u32) -> Route {
-        let (last_link_id, grid) = (self.last_link_id(), self.cells.grid());
-        let tables = self.tables.with_regions(grid, &Search::by(query.agent));
-        let estimates = self.landmarks.get(tables, grid, &self.originals, last_link_id);
-        self.sliced.after(tables, estimates, query, slices)
+    /// The first stretch of a way that is nearly the cheapest, for about the work of a short search
+    /// however long the way is. It keeps to the `itinerary` of the last stretch while that serves.
+    pub(crate) fn find_stretch(
+        &mut self,
+        from: Cell,
+        to: Cell,
+        agent: Agent,
+        itinerary: Option<&Itinerary>,
+    ) -> Option<Stretch> {
+        self.searches += 1;
+        let tables = self.tables.with_hierarchy(self.cells.grid(), agent);
+        let (stretch, work) = find_stretch(tables, &mut self.buffers, (from, to, agent), itinerary);
+        self.last_work = work;
+        stretch
+    }
+
+    /// Whether a search can be long enough that a walker is better served in stretches.
+    pub(crate) fn is_large(&self) -> bool {
+        Window::of(self.grid()).area() > MOST_SMALL_MAP_CELLS
+    }
+
+    /// [`prepare`](Self::prepare), and on a large map what the first stretch would build as well.
+    pub(crate) fn prepare_walks(&mut self, agent: Agent) {
+        self.prepare(&Search::by(agent));
+        if self.is_large() {
+            self.tables.with_hierarchy(self.cells.grid(), agent);
+            self.buffers.touch();
+        }
     }
 
     /// Whether [`find_path`](Self::find_path) would find a way from `a` to `b`. It does not search.

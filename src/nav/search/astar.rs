@@ -47,32 +47,16 @@ impl<'a, T: SearchGraph, G: GoalSet> AStar<'a, T, G> {
         work: u64,
     ) -> Self {
         buffers.wipe();
-        let mut search = Self::resume(layout, graph, hops, goal, buffers, (INFINITE, start));
-        search.work += work;
+        let (link_bound, best) = (LinkBound::rough(hops, goal), (INFINITE, start));
+        let work = work + hops.all().len() as u64 / LINKS_PER_WORK;
+        let mut search =
+            Self { layout, graph, goal, buffers, best, bound: None, hops, link_bound, work };
         let bound = search.link_bound.as_mut();
         let by_link =
             bound.map_or(INFINITE, |it| it.at(start, layout.index(start), &mut search.work));
         search.buffers.queue.restart(goal.estimate(start).min(by_link) >> PATH_BUCKET_BITS);
         search.relax(start, CostLabel::new(0, 0));
         search
-    }
-
-    /// Goes on with a search that was left in `buffers`, and whose [`best`](Self::best) was this.
-    pub fn resume(
-        layout: TableLayout,
-        graph: T,
-        hops: Hops<'a>,
-        goal: &'a G,
-        buffers: &'a mut SearchBuffers,
-        best: (u64, Cell),
-    ) -> Self {
-        let (link_bound, work) =
-            (LinkBound::rough(hops, goal), hops.all().len() as u64 / LINKS_PER_WORK);
-        Self { layout, graph, goal, buffers, best, bound: None, hops, link_bound, work }
-    }
-
-    pub fn best(&self) -> (u64, Cell) {
-        self.best
     }
 
     pub fn work(&self) -> u64 {

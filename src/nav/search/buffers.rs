@@ -92,6 +92,12 @@ impl SearchBuffers {
         }
     }
 
+    /// Has the system back every page now, which would otherwise slow the first searches.
+    pub fn touch(&mut self) {
+        self.wipe();
+        self.labels.iter_mut().step_by(512).for_each(|label| *label = std::hint::black_box(0));
+    }
+
     /// Wipes what was labelled. A search does so before it starts too, in case a caller's closure
     /// unwound out of the last one.
     pub fn wipe(&mut self) {

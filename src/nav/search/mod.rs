@@ -11,5 +11,4 @@ pub(super) mod link_bound;
 mod link_distances;
 pub(super) mod path;
 mod queue;
-pub(super) mod sliced;
 pub(super) mod straighten;

@@ -81,6 +81,20 @@ impl Path {
         self
     }
 
+    /// Keeps only so many steps, of which a link is one. Its cost stays that of the whole.
+    pub(in crate::nav) fn truncate(&mut self, steps: usize) {
+        let Some(end) = self.cells().nth(steps) else { return };
+        let (mut kept, mut passed) = (0, 0);
+        while passed < steps {
+            kept += 1;
+            let leg = moves(self.corners[kept - 1], self.corners[kept]);
+            passed += if self.exits.contains(&kept) { 1 } else { leg as usize };
+        }
+        self.corners.truncate(kept);
+        self.corners.push(end);
+        self.exits.retain(|&exit| exit <= kept);
+    }
+
     pub(in crate::nav) fn with_scale(self, scale: CostScale) -> Self {
         Self { scale, ..self }
     }

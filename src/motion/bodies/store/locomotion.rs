@@ -88,7 +88,6 @@ impl Bodies {
         let path = self.path_state_mut(slot);
         path.route = Route::default();
         path.request = None;
-        path.long_search = None;
         path.diversion = None;
         path.post = None;
         path.lane_wait = None;
@@ -106,14 +105,14 @@ impl Bodies {
     pub fn request_path(&mut self, slot: Slot, request: PathRequest) {
         let path = self.path_state_mut(slot);
         path.request = Some(request);
-        path.long_search = None;
+        path.plans_alone = false;
         if !std::mem::replace(&mut path.queued, true) {
             self.requests.push_back(self.identity(slot));
         }
     }
 
     /// The bodies that wait for the planner, in the order that they asked. Some may be gone.
-    pub fn requests(&self) -> impl Iterator<Item = Identity> {
+    pub fn requests(&self) -> impl ExactSizeIterator<Item = Identity> {
         self.requests.iter().copied()
     }
 

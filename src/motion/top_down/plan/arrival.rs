@@ -31,6 +31,7 @@ pub(crate) fn update_route(bodies: &mut Bodies, slot: Slot, nav: &mut NavGrid, c
     if body.locomotion == Locomotion::Walk {
         corridor::cut_corners(bodies, slot, nav, count % FAR_CORNER_UPDATES == 1);
         corridor::set_course(bodies, slot);
+        corridor::ask_for_stretch(bodies, slot);
     }
     let (opens_doors, has_corners) =
         (bodies.definition(slot).opens_doors, !bodies.path_state(slot).route.is_empty());
@@ -51,6 +52,7 @@ pub(crate) fn reach_waypoint(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) {
         // It enters at the start of the next tick.
         Some(SegmentKind::Link) => return,
         Some(SegmentKind::DeadEnd) => return end_walk(bodies, slot, Status::Unreachable),
+        Some(SegmentKind::Onward) => return control::await_route(bodies, slot),
         None => {}
     }
     if bodies.path_state(slot).walks_without_path {

@@ -3,7 +3,7 @@
 use crate::map::Tile;
 use crate::math::Vec2;
 use crate::motion::bodies::body::Locomotion;
-use crate::motion::bodies::path_state::{LongSearch, PathRequest};
+use crate::motion::bodies::path_state::PathRequest;
 use crate::motion::bodies::route::{Route, Segment, SegmentKind};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Status;
@@ -11,7 +11,7 @@ use crate::motion::slot::Slot;
 use crate::motion::top_down::collide::walls;
 use crate::motion::top_down::{control, walk};
 use crate::motion::tuning::{
-    AVOIDANCE_INTERVAL, COURSE_AHEAD, REPLAN_INTERVAL, WALK_WITHOUT_PATH_AFTER,
+    AVOIDANCE_INTERVAL, COURSE_AHEAD, REPLAN_INTERVAL, STRETCH_NOTICE, WALK_WITHOUT_PATH_AFTER,
     WALK_WITHOUT_PATH_CELLS,
 };
 use crate::nav::NavGrid;
@@ -63,7 +63,6 @@ pub(crate) fn walk_without_path(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) 
         || bodies.clock().seconds_since(walk::moved_at(bodies, slot)) >= WALK_WITHOUT_PATH_AFTER;
     if !(is_due
         && path.request == Some(PathRequest::Route)
-        && path.long_search != Some(LongSearch::Running)
         && path.diversion.is_none()
         && walk::has_fixed_goal(bodies, slot))
     {
@@ -80,6 +79,21 @@ pub(crate) fn walk_without_path(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) 
         bodies.path_state_mut(slot).walks_without_path = true;
         control::renew_patience(bodies, slot);
         start_route(bodies, slot, nav, &[Segment::walk(end)], 0.0);
+    }
+}
+
+/// Asks for the next stretch of a long way in time to walk on without a stop.
+#[inline]
+pub(crate) fn ask_for_stretch(bodies: &mut Bodies, slot: Slot) {
+    let path = bodies.path_state(slot);
+    if path.route.is_running_out()
+        && path.request.is_none()
+        && bodies.clock().seconds_since(path.planned_at) >= REPLAN_INTERVAL
+        && !walk::is_off_route(bodies, slot)
+        && walk::legs(bodies, slot).map(|(a, b)| a.distance(b)).sum::<f32>()
+            < STRETCH_NOTICE * bodies.body(slot).speed
+    {
+        bodies.request_path(slot, PathRequest::Route);
     }
 }
 

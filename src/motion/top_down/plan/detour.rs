@@ -20,7 +20,7 @@ const CROWD_RANGE: f32 = 12.0;
 
 /// Sends `slot` by a route that touches no plug, or else leaves it on its own. Returns the work.
 pub(crate) fn plan(bodies: &mut Bodies, nav: &mut NavGrid, slot: Slot) -> u32 {
-    let mut trip = Trip::of(bodies, nav, slot);
+    let mut trip = Trip::along_route(bodies, nav, slot);
     let Plugs { cells: mut plugged, is_any_in_the_way, work: looked_at } =
         plugs(bodies, nav, &trip);
     if plugged.get(&trip.from) == Some(&true) {

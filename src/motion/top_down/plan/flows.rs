@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::planner::Planner;
 use super::trail::Trail;
+use super::way::Way;
 use crate::map::Cell;
 use crate::motion::argument::Target;
 use crate::motion::bodies::store::Bodies;
@@ -19,7 +20,7 @@ use crate::motion::top_down::walk;
 use crate::motion::tuning::{
     CHASE_DRIFT, CHASE_INTERVAL, FLOW_CELLS, FLOW_COST, FLOW_SHARED_AFTER, FLOW_WORK, LAUNCH_WORK,
 };
-use crate::nav::{Agent, FlowField, Goal, NavGrid, Search};
+use crate::nav::{Agent, FlowField, NavGrid, Search};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Key {
@@ -38,7 +39,7 @@ struct Shared {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum Way {
+enum Guide {
     Unplanned,
     Field(Key),
     Trail(Trail),
@@ -53,7 +54,7 @@ struct Follower {
     target: Target,
     /// The cell that the target is in.
     goal: Cell,
-    way: Way,
+    way: Guide,
     used_at: u32,
     queued: bool,
 }
@@ -79,14 +80,14 @@ impl Flows {
             (walk::agent(bodies, slot, nav), bodies.now(), bodies.identity(slot));
         let (at, radius) = (bodies.position(slot), bodies.body(slot).radius);
         let here = cell_under(nav, at, agent);
-        let new = Follower { target, goal, way: Way::Unplanned, used_at: clock, queued: false };
+        let new = Follower { target, goal, way: Guide::Unplanned, used_at: clock, queued: false };
         let follower = self.followers.entry(it).or_insert(new);
         let reviews = follower.target != target || bodies.clock().is_time(CHASE_INTERVAL);
         follower.target = target;
         follower.goal = goal;
         follower.used_at = clock;
         let (flow, is_stale) = match &mut follower.way {
-            Way::Field(key) => match self.fields.get_mut(key) {
+            Guide::Field(key) => match self.fields.get_mut(key) {
                 None => (Flow::Wait, true),
                 Some(shared) => {
                     shared.used_at = clock;
@@ -100,16 +101,18 @@ impl Flows {
                     (Flow::Field(&shared.field, nav), is_stale)
                 }
             },
-            Way::Trail(trail) => {
+            Guide::Trail(trail) => {
                 let (next, beyond) = trail.advance(nav, at, radius, agent);
                 self.at_links.extend(trail.link_at(here).map(|ends| (slot, ends)));
                 let drift = nav.grid().centre(trail.goal()).distance(nav.grid().centre(goal));
                 let is_stale = reviews
-                    && (drift > CHASE_DRIFT * beyond || trail.is_lost(nav, at, radius, agent));
+                    && (drift > CHASE_DRIFT * beyond
+                        || trail.is_running_out()
+                        || trail.is_lost(nav, at, radius, agent));
                 (Flow::Path { next, beyond }, is_stale)
             }
-            Way::CutOff => (Flow::Straight, reviews && nav.connected(here, goal, agent)),
-            Way::Unplanned => (Flow::Wait, true),
+            Guide::CutOff => (Flow::Straight, reviews && nav.connected(here, goal, agent)),
+            Guide::Unplanned => (Flow::Wait, true),
         };
         if is_stale && !std::mem::replace(&mut follower.queued, true) {
             self.queue.push_back(it);
@@ -141,6 +144,7 @@ impl Flows {
     pub fn serve(&mut self, bodies: &Bodies, nav: &mut NavGrid, planner: &mut Planner) {
         // The work spent in this tick on paths to each goal.
         let mut spent = FxHashMap::<(Cell, Agent), u32>::default();
+        let budget = Planner::exact_budget(nav, self.followers.len());
         while planner.has_time() {
             let Some(it) = self.queue.pop_front() else { return };
             let Some(slot) = bodies.find(it) else { continue };
@@ -151,19 +155,23 @@ impl Flows {
             let spent = spent.entry((goal, agent)).or_default();
             planner.charge(1);
             let way = if !nav.connected(here, goal, agent) {
-                Way::CutOff
+                Guide::CutOff
             } else if let Some(key) = self.choose_field(here, (goal, agent), *spent)
                 && self
                     .field(nav, planner, key, bodies.now())
                     .is_some_and(|it| covers(it, nav, here))
             {
-                Way::Field(key)
+                Guide::Field(key)
             } else {
-                let path = nav.find_path(here, Goal::Cell(goal), &Search::by(agent)).path();
-                let work = nav.last_work().saturating_add(LAUNCH_WORK as u32);
+                let last = match &self.followers[&it].way {
+                    Guide::Trail(trail) => trail.itinerary(),
+                    _ => None,
+                };
+                let (found, work) = Way::find(nav, (here, goal, agent), budget, last);
+                let work = work.saturating_add(LAUNCH_WORK as u32);
                 *spent = spent.saturating_add(work);
                 planner.charge(work);
-                path.map_or(Way::CutOff, |path| Way::Trail(Trail::new(&path, goal)))
+                found.map_or(Guide::CutOff, |found| Guide::Trail(Trail::new(found, goal)))
             };
             if let Some(follower) = self.followers.get_mut(&it) {
                 follower.way = way;

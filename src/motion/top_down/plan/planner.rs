@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::long_searches::LongSearches;
 use super::trip::Trip;
+use super::way::{Way, span};
 use super::{arrival, detour, escape, refuge};
 use crate::map::Cell;
 use crate::motion::bodies::body::Locomotion;
@@ -11,11 +11,12 @@ use crate::motion::bodies::path_state::{Diversion, PathRequest};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
 use crate::motion::slot::Slot;
+use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    AVOIDANCE_INTERVAL, FIELD_CELLS_EACH, LAUNCH_WORK, LONG_SEARCH_AFTER, PLAN_BUDGET,
-    PLAN_BUDGET_EACH, REQUEST_WORK,
+    AVOIDANCE_INTERVAL, EXACT_TICKS, EXACT_WORK, FIELD_CELLS_EACH, LAUNCH_WORK, PLAN_BUDGET,
+    PLAN_BUDGET_EACH, REQUEST_WORK, SHARED_FIELD_WORK,
 };
-use crate::nav::{NavGrid, Path, Search};
+use crate::nav::{NavGrid, Search};
 
 /// The most walkers served from one field, which bounds the work of one turn.
 const MOST_SHARERS: usize = 512;
@@ -28,7 +29,8 @@ const MOST_DEBT: i64 = 30;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Planner {
     balance: i64,
-    long_searches: LongSearches,
+    /// The most that have waited at once since the queue was last empty.
+    backlog: u32,
 }
 
 impl Planner {
@@ -49,17 +51,16 @@ impl Planner {
         self.balance -= work.into();
     }
 
-    /// Does a slice of a long search, unless the tick has had as much work already.
-    pub fn serve_long(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
-        if self.balance > -PLAN_BUDGET / 2
-            && let Some((trip, path)) = self.long_searches.advance(bodies, nav)
-        {
-            self.set_off(bodies, nav, trip, path);
-        }
+    /// The work that a search for a cheapest path may take while so many wait. On a small map there
+    /// is no limit.
+    pub(super) fn exact_budget(nav: &NavGrid, waiting: usize) -> Option<u32> {
+        let share = (EXACT_TICKS * PLAN_BUDGET) as usize / waiting.max(1);
+        nav.is_large().then(|| (share as u32).clamp(EXACT_WORK[0], EXACT_WORK[1]))
     }
 
     pub fn serve(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
-        let mut waiting = None;
+        let (mut waiting, count) = (None, bodies.requests().len() as u32);
+        self.backlog = if count == 0 { 0 } else { self.backlog.max(count) };
         while self.has_time() {
             let Some(it) = bodies.pop_request() else { return };
             let Some(slot) = bodies.find(it) else { continue };
@@ -93,39 +94,77 @@ impl Planner {
         if trip.needs_no_route(bodies, nav) {
             return trip.start(bodies, nav, None, false);
         }
-        let is_connected = nav.connected(trip.from, trip.to, trip.agent);
-        if is_connected {
-            let waiting = waiting.get_or_insert_with(|| Waiting::of(bodies, nav, self.balance));
-            self.share_field(bodies, nav, trip, waiting);
-        } else if trip.reach == 0.0 {
-            return self.fall_short(bodies, nav, trip);
-        }
-        if bodies.path_state(trip.who).request.is_some() {
-            let budget = is_connected.then_some(LONG_SEARCH_AFTER);
-            let (path, work) = trip.find_path(nav, &Search { budget, ..Search::by(trip.agent) });
-            self.charge(work);
-            if path.is_none() && is_connected {
-                self.long_searches.add(bodies, trip.who);
-            } else {
-                self.set_off(bodies, nav, trip, path);
+        let way = if nav.connected(trip.from, trip.to, trip.agent) {
+            if !bodies.path_state(trip.who).plans_alone {
+                let waiting = waiting.get_or_insert_with(|| Waiting::of(bodies, nav, self.balance));
+                self.share_field(bodies, nav, trip, waiting);
             }
-        }
-    }
-
-    fn set_off(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, trip: Trip, path: Option<Path>) {
+            if bodies.path_state(trip.who).request.is_none() {
+                return;
+            }
+            self.way_to(bodies, nav, trip, trip.to)
+        } else if trip.reach > 0.0 {
+            self.way_within_reach(bodies, nav, trip)
+        } else {
+            return self.fall_short(bodies, nav, trip);
+        };
         self.charge(LAUNCH_WORK);
-        match path {
-            Some(path) => trip.start(bodies, nav, Some(&path), false),
+        match way {
+            Some(Way { path, beyond, .. }) => {
+                Trip { beyond, ..trip }.start(bodies, nav, Some(&path), false)
+            }
             None => self.fall_short(bodies, nav, trip),
         }
     }
 
+    /// A way to a cell that the walker can get to. The walker keeps its itinerary.
+    fn way_to(
+        &mut self,
+        bodies: &mut Bodies,
+        nav: &mut NavGrid,
+        trip: Trip,
+        to: Cell,
+    ) -> Option<Way> {
+        let budget = Self::exact_budget(nav, self.backlog as usize);
+        let is_on_order = walk::is_on_order(bodies, trip.who);
+        let kept = &mut bodies.path_state_mut(trip.who).itinerary;
+        let (way, work) = Way::find(nav, (trip.from, to, trip.agent), budget, kept.as_deref());
+        self.charge(work);
+        let mut way = way?;
+        if is_on_order || way.beyond.is_some() {
+            *kept = way.itinerary.take();
+        }
+        Some(way)
+    }
+
+    /// For a walker that cannot get to its goal's cell, but may get near enough.
+    fn way_within_reach(
+        &mut self,
+        bodies: &mut Bodies,
+        nav: &mut NavGrid,
+        trip: Trip,
+    ) -> Option<Way> {
+        let budget = Self::exact_budget(nav, self.backlog as usize);
+        let (path, work) = trip.find_path(nav, &Search { budget, ..Search::by(trip.agent) });
+        self.charge(work);
+        if path.is_some() || budget.is_none_or(|budget| work <= budget) {
+            return path.map(Way::whole);
+        }
+        let (ends, work) = trip.approaches(nav);
+        self.charge(work);
+        let end = ends.into_iter().min_by_key(|&end| (span(end, trip.to), end))?;
+        self.way_to(bodies, nav, trip, end)
+    }
+
     /// For a walker that has no way to its goal.
     fn fall_short(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, trip: Trip) {
-        let (has_started, work) = trip.start_towards(bodies, nav);
+        let (cell, work) = trip.nearest_cell(bodies, nav);
         self.charge(work);
-        if !has_started {
-            arrival::end_walk(bodies, trip.who, Status::Unreachable);
+        match cell.and_then(|cell| self.way_to(bodies, nav, trip, cell)) {
+            Some(Way { path, beyond, .. }) => {
+                Trip { beyond, ..trip }.start_towards(bodies, nav, &path)
+            }
+            None => arrival::end_walk(bodies, trip.who, Status::Unreachable),
         }
     }
 
@@ -143,19 +182,21 @@ impl Planner {
             if is_straight {
                 trip.start(bodies, nav, None, false);
             }
+            bodies.path_state_mut(trip.who).plans_alone = nav.is_large();
             self.charge(REQUEST_WORK);
             !is_straight
         });
-        let span =
-            |trip: &Trip| trip.from.x.abs_diff(trip.to.x).max(trip.from.y.abs_diff(trip.to.y));
-        let most = 2.0 * f64::from(trips.iter().map(span).max().unwrap_or(0)) + 16.0;
+        let farthest = trips.iter().map(|trip| span(trip.from, trip.to)).max();
+        let most = 2.0 * f64::from(farthest.unwrap_or(0)) + 16.0;
         let map = f64::from(nav.grid().width()) * f64::from(nav.grid().height());
         let affordable = FIELD_CELLS_EACH * trips.len() as f64;
         if trips.len() < 2 || map.min(3.0 * most * most) > affordable {
             return;
         }
         let most = (map > 0.25 * affordable).then_some(most);
-        let field = nav.flow_field(&[first.to], most, &Search::by(first.agent));
+        let budget = nav.is_large().then_some(SHARED_FIELD_WORK);
+        let field =
+            nav.flow_field(&[first.to], most, &Search { budget, ..Search::by(first.agent) });
         self.charge(field.work());
         for trip in trips {
             let start = nav.start_cell(trip.from, trip.agent);
@@ -208,6 +249,7 @@ fn sharers(bodies: &Bodies, nav: &mut NavGrid, first: Trip, waiting: &Waiting) -
     let alike = |slot: Slot| {
         let path = bodies.path_state(slot);
         let waits = matches!(path.request, Some(PathRequest::Route | PathRequest::Reroute))
+            && !path.plans_alone
             && slot != first.who;
         let walks = matches!(bodies.order(slot), Order::GoTo { .. } | Order::Follow { .. });
         let trip = (waits && walks && bodies.body(slot).locomotion > Locomotion::Rest)

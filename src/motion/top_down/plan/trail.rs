@@ -1,15 +1,21 @@
 //! A path that a steered body follows cell by cell, as it would a flow field.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use super::way::Way;
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::motion::steering::cell_under;
 use crate::motion::top_down::collide::walls;
-use crate::nav::{Agent, NavGrid, Path};
+use crate::nav::{Agent, Itinerary, NavGrid};
 
 /// The most cells passed in a tick.
 const MOST_STEPS: usize = 64;
+
+/// The cells before the end of a stretch at which the next is asked for.
+const NOTICE: f32 = 6.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Trail {
@@ -21,15 +27,29 @@ pub(crate) struct Trail {
     beyond: f32,
     /// The ends of the path's first link, at which the trail stops.
     link: Option<[Cell; 2]>,
+    /// If it is a stretch of a longer way: about how many pixels follow it, and where they lead.
+    after: Option<f32>,
+    itinerary: Option<Arc<Itinerary>>,
 }
 
 impl Trail {
-    pub fn new(path: &Path, goal: Cell) -> Self {
+    pub fn new(Way { path, beyond: after, itinerary }: Way, goal: Cell) -> Self {
         let walked = path.walks().next().unwrap_or(path.corners());
         let (next, rest) = (walked[0], &walked[1..]);
         let link = path.corners().get(walked.len()).map(|&exit| [walked[walked.len() - 1], exit]);
         let beyond = walked.windows(2).map(|leg| length(leg[0], leg[1])).sum();
-        Self { goal, next, corners: rest.iter().rev().copied().collect(), beyond, link }
+        let (corners, after) =
+            (rest.iter().rev().copied().collect(), after.filter(|_| link.is_none()));
+        Self { goal, next, corners, beyond, link, after, itinerary }
+    }
+
+    pub fn itinerary(&self) -> Option<&Itinerary> {
+        self.itinerary.as_deref()
+    }
+
+    /// Whether it is a stretch of which little is left.
+    pub fn is_running_out(&self) -> bool {
+        self.after.is_some() && self.beyond < NOTICE
     }
 
     /// The ends of its link, if that starts at `cell`.
@@ -61,10 +81,8 @@ impl Trail {
             self.next = after;
             self.corners.pop_if(|corner| *corner == after);
         }
-        (
-            nav.waypoint(self.next, agent),
-            if self.corners.is_empty() { 0.0 } else { self.beyond * size },
-        )
+        let beyond = if self.corners.is_empty() { 0.0 } else { self.beyond * size };
+        (nav.waypoint(self.next, agent), beyond + self.after.unwrap_or(0.0))
     }
 
     /// Whether a wall has come between a body and the point that it heads for.

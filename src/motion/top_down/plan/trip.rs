@@ -11,6 +11,7 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{MotionEvent, Order};
 use crate::motion::reach::is_in_view;
 use crate::motion::slot::Slot;
+use crate::motion::steering::cell_under;
 use crate::motion::top_down::collide::planes::slide;
 use crate::motion::top_down::collide::walls;
 use crate::motion::top_down::{control, walk};
@@ -30,6 +31,8 @@ pub(crate) struct Trip {
     /// Whether its reach is long enough to go through a wall.
     pub needs_view: bool,
     pub radius: f32,
+    /// If it ends with a stretch of a longer way, about how many pixels follow.
+    pub beyond: Option<f32>,
 }
 
 impl Trip {
@@ -53,7 +56,14 @@ impl Trip {
         );
         let needs_view = reach > 0.0 && bodies.order(slot).has_reach();
         let agent = Agent { ignores_links: !walk::is_on_order(bodies, slot), ..agent };
-        Self { who: slot, agent, from, to, end, reach, needs_view, radius }
+        Self { who: slot, agent, from, to, end, reach, needs_view, radius, beyond: None }
+    }
+
+    /// The trip to the end of the walker's route, which on a long way is that of its stretch.
+    pub fn along_route(bodies: &Bodies, nav: &NavGrid, slot: Slot) -> Self {
+        let trip = Self::of(bodies, nav, slot);
+        let Some((end, beyond)) = bodies.path_state(slot).route.stretch_end() else { return trip };
+        Self { to: cell_under(nav, end, trip.agent), reach: 0.0, beyond: Some(beyond), ..trip }
     }
 
     /// Whether the walker can go straight, and no link or fast ground may be quicker.
@@ -106,28 +116,34 @@ impl Trip {
         keeps_corners: bool,
     ) {
         let mut segments = path.map_or_else(Vec::new, |path| self.segments(nav, path));
-        let last_leg = segments.last().map(|last| self.last_leg(nav, last.end));
-        let (end, stop) = last_leg.unwrap_or((self.end, self.reach));
-        segments.push(Segment::walk(end));
+        let (last, stop) = match segments.last() {
+            Some(&last) if self.beyond.is_some() => {
+                (Segment { kind: SegmentKind::Onward, ..last }, 0.0)
+            }
+            Some(last) => {
+                let (end, stop) = self.last_leg(nav, last.end);
+                (Segment::walk(end), stop)
+            }
+            None => (Segment::walk(self.end), self.reach),
+        };
+        segments.push(last);
         let keeps_corners = keeps_corners || path.is_some_and(|path| has_fast_ground(nav, path));
         self.set_off(bodies, nav, &segments, stop, keeps_corners);
     }
 
-    /// Sets the walker off to the nearest cell to its goal that it can get to, if its order asks for
-    /// that. Returns whether it did, and the work.
-    pub fn start_towards(&self, bodies: &mut Bodies, nav: &mut NavGrid) -> (bool, u32) {
-        let (cell, work) = self.nearest_cell(bodies, nav);
-        let Some(cell) = cell else { return (false, work) };
-        let path = nav.find_path(self.from, Goal::Cell(cell), &Search::by(self.agent)).path();
-        if let Some(path) = &path {
-            let (mut segments, end) = (self.segments(nav, path), nav.waypoint(cell, self.agent));
-            segments.push(Segment { kind: SegmentKind::DeadEnd, end });
-            self.set_off(bodies, nav, &segments, 0.0, has_fast_ground(nav, path));
+    /// Sets the walker off along a path that leads as near to its goal as it can get.
+    pub fn start_towards(&self, bodies: &mut Bodies, nav: &NavGrid, path: &Path) {
+        if self.beyond.is_some() {
+            return self.start(bodies, nav, Some(path), false);
         }
-        (path.is_some(), work.saturating_add(nav.last_work()))
+        let mut segments = self.segments(nav, path);
+        segments
+            .extend(segments.last().map(|&last| Segment { kind: SegmentKind::DeadEnd, ..last }));
+        self.set_off(bodies, nav, &segments, 0.0, has_fast_ground(nav, path));
     }
 
-    /// Where [`start_towards`](Self::start_towards) would lead, and the work of finding that.
+    /// The nearest cell to its goal that the walker can get to, if its order asks for that, and the
+    /// work of finding it.
     pub fn nearest_cell(&self, bodies: &Bodies, nav: &mut NavGrid) -> (Option<Cell>, u32) {
         if !bodies.order(self.who).takes_nearest() || !walk::is_on_order(bodies, self.who) {
             return (None, 0);
@@ -158,6 +174,11 @@ impl Trip {
         keeps_corners: bool,
     ) {
         let slot = self.who;
+        // The estimate of what is left changes with each stretch.
+        if bodies.path_state(slot).route.is_running_out() {
+            control::renew_patience(bodies, slot);
+            bodies.path_state_mut(slot).patience.headway.subject = None;
+        }
         let follows = matches!(bodies.order(slot), Order::Follow { .. });
         let path = bodies.path_state_mut(slot);
         let is_reported =
@@ -165,7 +186,6 @@ impl Trip {
         let is_diverted =
             path.post.is_some() || matches!(path.diversion(), Some(Diversion::Shelter(_)));
         path.keeps_corners = keeps_corners;
-        path.long_search = None;
         path.homing = follows && !is_diverted && segments.len() == 1;
         if !is_diverted {
             path.planned_target = self.end;
@@ -174,6 +194,9 @@ impl Trip {
             control::renew_patience(bodies, slot);
         }
         corridor::start_route(bodies, slot, nav, segments, stop);
+        if let Some(beyond) = self.beyond {
+            bodies.path_state_mut(slot).route.set_beyond(beyond.max(1.0));
+        }
         if is_reported && !is_diverted {
             bodies.emit(MotionEvent::Repathed { who: slot, length: walk::remaining(bodies, slot) });
         }

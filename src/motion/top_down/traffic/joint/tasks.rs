@@ -115,6 +115,7 @@ fn goal(
         return Some((vertex, false));
     }
     let agent = walk::agent(bodies, slot, nav);
+    let place = bodies.path_state(slot).route.stretch_end().map_or(place, |(end, _)| end);
     let [from, to] = [bodies.position(slot), place].map(|point| nav.grid().cell_at(point));
     let path = nav.find_path(from, Goal::Cell(to), &Search::by(agent)).path();
     *work = work.saturating_add(nav.last_work());
