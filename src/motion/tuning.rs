@@ -238,9 +238,12 @@ pub const PLAN_BUDGET: i64 = 40_000;
 /// More work in a tick for each body, so that a larger crowd waits no longer.
 pub const PLAN_BUDGET_EACH: i64 = 10;
 /// On a large map, the least and the most work of a walker's search for the cheapest path, after
-/// which it takes its way in stretches. Between them, all who wait share so many ticks of work.
+/// which it takes its way in stretches.
 pub const EXACT_WORK: [u32; 2] = [1_000, 40_000];
-pub const EXACT_TICKS: i64 = 20;
+/// Between those, all who wait share so many ticks of work: the most on a map of up to so many
+/// cells, and fewer on a larger one, where fewer such searches succeed.
+pub const EXACT_TICKS: [u64; 2] = [16, 64];
+pub const EXACT_CELLS: u64 = 1 << 18;
 /// The least work that such a search is likely to take for each cell to the goal.
 pub const EXACT_WORK_EACH_CELL: u32 = 4;
 /// The most work for a field that walkers share, on a large map.

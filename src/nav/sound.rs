@@ -16,7 +16,7 @@ pub(crate) struct Noise {
     thickness: f32,
     /// The distance to the cells at which it starts, and from those to the rest. Most listeners
     /// are in a straight line, so this is worked out only for one that is not.
-    spread: Option<(f32, CostMap)>,
+    spread: Option<(f32, (Cell, CostMap))>,
 }
 
 impl Noise {
@@ -31,8 +31,8 @@ impl Noise {
             if self.spread.is_none() {
                 self.spread = Some(self.flood(nav));
             }
-            let (lead, reached) = self.spread.as_ref()?;
-            let cells = reached.cost_at(nav.grid().cell_at(point))?;
+            let (lead, (origin, reached)) = self.spread.as_ref()?;
+            let cells = reached.cost_at(nav.grid().cell_at(point).offset(-origin.x, -origin.y))?;
             distance = distance.max(f64::from(*lead) + cells * f64::from(nav.grid().cell_size()));
         }
         (distance <= f64::from(self.range)).then_some(distance)
@@ -40,10 +40,10 @@ impl Noise {
 
     /// The work so far, as [`NavGrid::last_work`] counts it.
     pub fn work(&self) -> u32 {
-        self.spread.as_ref().map_or(0, |(_, reached)| cost::saturated(reached.outcome().work))
+        self.spread.as_ref().map_or(0, |(_, (_, reached))| cost::saturated(reached.outcome().work))
     }
 
-    fn flood(&self, nav: &mut NavGrid) -> (f32, CostMap) {
+    fn flood(&self, nav: &mut NavGrid) -> (f32, (Cell, CostMap)) {
         let (own, size) = (nav.grid().cell_at(self.at), f64::from(nav.grid().cell_size()));
         let (lead, starts) = if nav.grid().tile(own).blocks_sound() {
             let exits = self.exits(nav);

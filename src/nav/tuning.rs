@@ -12,6 +12,15 @@ pub(super) const WALL_SLACK: f64 = 0.02;
 /// one square again, and joins them all again if that changed how it meets its neighbours.
 pub(super) const BLOCK_SIDE: i32 = 64;
 
+/// Cells from its goal within which the nearest reachable cell is sought ring by ring. Beyond that
+/// it is sought block by block.
+pub(super) const NEAREST_BY_RINGS: f64 = 32.0;
+
+/// A noise has a table of just the cells in its range if the map has so many more than that, and
+/// over so many in all. A table of such a map would be a long pause.
+pub(super) const LOCAL_SOUND_SHARE: usize = 16;
+pub(super) const LOCAL_SOUND_CELLS: usize = 1 << 17;
+
 /// The most cells that the tables of all kinds of agent may hold together, at about 14 bytes each.
 /// Beyond it the oldest kind is dropped, and built again when next needed.
 pub(super) const MOST_STEP_TABLE_CELLS: usize = 1 << 27;
@@ -114,13 +123,17 @@ pub(super) const CLUSTER_RADIUS: u64 = 24;
 pub(super) const CLUSTER_GROWTH: u64 = 3;
 
 /// Levels are added until one has so few clusters, or there are so many.
-pub(super) const TOP_CLUSTERS: usize = 48;
+pub(super) const TOP_CLUSTERS: usize = 200;
 pub(super) const MOST_LEVELS: usize = 12;
 
 /// How far ahead each level of an itinerary is refined, in that level's radii and in its stops.
 /// Farther gives cheaper ways for more work.
-pub(super) const RADII_AHEAD: u64 = 3;
+pub(super) const RADII_AHEAD: u64 = 4;
 pub(super) const LEAST_STOPS_AHEAD: usize = 3;
+
+/// A search among clusters estimates by so much of the direct way, since ways from centre to centre
+/// wind even over open ground.
+pub(super) const CLUSTER_ESTIMATE_PERCENT: u64 = 150;
 
 /// The work of weighing one edge between clusters.
 pub(super) const CLUSTER_EDGE_WORK: u64 = 1;

@@ -14,7 +14,7 @@ use super::ground::{Ground, MeasuredGrid};
 use super::hierarchy::itinerary::Itinerary;
 use super::hierarchy::stretch::{Stretch, find_stretch};
 use super::links::LinkId;
-use super::nearest::nearest;
+use super::nearest::{nearest, rank};
 use super::paces::Paces;
 use super::platforms::{Build, Level, Levels};
 use super::query::{Agent, Goal, Search};
@@ -28,9 +28,10 @@ use super::search::straighten::straighten;
 use super::tables::hops::Hops;
 use super::tables::layout::TableLayout;
 use super::tables::passability::TableKey;
-use super::tuning::MOST_SMALL_MAP_CELLS;
+use super::tables::step_table::StepTable;
+use super::tuning::{LOCAL_SOUND_CELLS, LOCAL_SOUND_SHARE, MOST_SMALL_MAP_CELLS, NEAREST_BY_RINGS};
 use super::window::Window;
-use crate::map::{Cell, Grid, Link, Terrain, Tile};
+use crate::map::{Cell, Grid, Link, MAX_SIDE, Terrain, Tile};
 use crate::math::Vec2;
 use crate::source::Result;
 
@@ -242,15 +243,18 @@ impl NavGrid {
     }
 
     /// Of the cells to which an agent at `from` has a way, the nearest to `to` as the crow flies.
-    /// Its work follows the square of that distance.
     pub fn nearest_reachable(&mut self, from: Cell, to: Cell, agent: Agent) -> Option<Cell> {
         let tables = self.tables.with_regions(self.cells.grid(), &Search::by(agent));
         let start = tables.steps.start(from)?;
         let (reached, mut work) = (reachable_regions(tables, start), 1);
-        let found = nearest(Window::of(self.cells.grid()), to, f64::INFINITY, |cell| {
+        let suits = |region| reached.contains(&region);
+        let near = nearest(Window::of(self.cells.grid()), to, NEAREST_BY_RINGS, |cell| {
             work += 1;
-            let region = tables.regions.of(tables.steps, cell);
-            cell == start || region.is_some_and(|region| reached.contains(&region))
+            cell == start || tables.regions.of(tables.steps, cell).is_some_and(suits)
+        });
+        let found = near.or_else(|| {
+            let far = tables.regions.nearest(tables.steps, to, suits, &mut work);
+            far.into_iter().chain([start]).min_by_key(|&cell| rank(cell, to))
         });
         self.last_work = work;
         found
@@ -349,18 +353,28 @@ impl NavGrid {
         self.ground(agent.terrain).waypoint(cell, agent)
     }
 
-    /// How many cells a noise travels to each cell from the nearest of `starts`, up to `range`.
-    pub(super) fn sound_distances(&mut self, starts: &[Cell], range: f64) -> CostMap {
-        let table = self.tables.table_for(self.cells.grid(), TableKey::SOUND);
-        let range = Some(range.max(0.0));
-        CostMap::flood::<false>(
-            table,
-            Hops::NONE,
-            &mut self.buffers,
-            starts,
-            range,
-            &Search::default(),
-        )
+    /// How many cells a noise travels to each cell from the nearest of `starts`, up to `range`. The
+    /// map counts its cells from the one that comes with it.
+    pub(super) fn sound_distances(&mut self, starts: &[Cell], range: f64) -> (Cell, CostMap) {
+        let (grid, range) = (self.cells.grid(), range.max(0.0));
+        let (all, reach) = (Window::of(grid), range.min(MAX_SIDE.into()) as i32 + 2);
+        let around = starts.iter().copied().map(Window::at).reduce(Window::joined);
+        let heard = around.unwrap_or(Window::at(all.min)).grown(reach, reach).within(all);
+        let local;
+        let (origin, table) =
+            if all.area() > LOCAL_SOUND_CELLS.max(LOCAL_SOUND_SHARE * heard.area()) {
+                let tile = |cell: Cell| {
+                    let cell = cell.offset(heard.min.x, heard.min.y);
+                    if heard.contains(cell) { grid.tile(cell) } else { Tile::WALL }
+                };
+                local = StepTable::new(TableKey::SOUND, TableLayout::sized(heard), tile);
+                (heard.min, &local)
+            } else {
+                (all.min, self.tables.table_for(grid, TableKey::SOUND))
+            };
+        let starts: Vec<Cell> = starts.iter().map(|it| it.offset(-origin.x, -origin.y)).collect();
+        let (buffers, plain) = (&mut self.buffers, Search::default());
+        (origin, CostMap::flood::<false>(table, Hops::NONE, buffers, &starts, Some(range), &plain))
     }
 
     fn spread<const INWARD: bool>(
@@ -378,10 +392,7 @@ impl NavGrid {
 
     /// For tests that compare the tables of two grids.
     #[cfg(test)]
-    pub(super) fn step_table(
-        &mut self,
-        options: &Search<'_>,
-    ) -> &super::tables::step_table::StepTable {
+    pub(super) fn step_table(&mut self, options: &Search<'_>) -> &StepTable {
         self.tables.table(self.cells.grid(), options)
     }
 }

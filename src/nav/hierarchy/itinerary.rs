@@ -3,6 +3,8 @@
 //! A walker keeps its itinerary and refines the front as it goes. Each refinement uses up some of a
 //! coarser part, so it must arrive. Planning afresh each time could send it to and fro.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::layer::{Node, UNIT};
@@ -44,11 +46,24 @@ pub(super) struct Refinement<'a> {
     ends: Vec<Node>,
     goal: Cell,
     pub stops: Vec<Stop>,
+    /// The lowest clusters of a resumed itinerary that the walker has left.
+    pub behind: Vec<Node>,
+    /// Whether it only adds to the finer stops, and within the coarser ones. Otherwise it looks for a
+    /// cheaper way from where the walker is, which may lead back.
+    pub keeps_stops: bool,
 }
 
 impl<'a> Refinement<'a> {
     pub fn new(search: ClusterSearch<'a>, starts: Vec<Node>, ends: Vec<Node>, goal: Cell) -> Self {
-        Self { search, starts, ends, goal, stops: Vec::new() }
+        Self {
+            search,
+            starts,
+            ends,
+            goal,
+            stops: Vec::new(),
+            behind: Vec::new(),
+            keeps_stops: false,
+        }
     }
 
     pub fn itinerary(&self) -> Itinerary {
@@ -72,7 +87,7 @@ impl<'a> Refinement<'a> {
         let (_, here) = within.or_else(|| {
             lowest.find(|(stop, _)| starts.iter().any(|&start| search.meets(0, start, stop.node)))
         })?;
-        self.stops.drain(..here);
+        self.behind = self.stops.drain(..here).map(|stop| stop.node).collect();
         let last = self.stops.last()?;
         let is_whole = search.ancestors(&self.ends, 0, last.height).contains(&last.node)
             && self.stops.windows(2).all(|pair| {
@@ -95,7 +110,8 @@ impl<'a> Refinement<'a> {
             ))
         })?;
         self.stops.clear();
-        self.replace_front(0, height, &way, (self.goal, 0));
+        self.behind.clear();
+        self.replace(0..0, height, &way, (self.goal, 0));
         self.aim(0)
     }
 
@@ -119,12 +135,22 @@ impl<'a> Refinement<'a> {
     fn refine(&mut self, height: usize) -> Option<()> {
         let place = self.aim(height + 1)?;
         let (search, aim) = (&mut self.search, self.stops[place]);
-        let mut along = search.ancestors(&self.starts, 0, height + 1);
-        for stop in &self.stops[..=place] {
+        let own = self.stops.iter().rposition(|stop| stop.height == height);
+        let kept = own.filter(|_| self.keeps_stops);
+        let starts = match kept {
+            Some(last) => vec![self.stops[last].node],
+            None => search.ancestors(&self.starts, 0, height),
+        };
+        let replaced = kept.unwrap_or(0)..place + 1;
+        let mut along = search.ancestors(&starts, height, height + 1);
+        for stop in &self.stops[replaced.clone()] {
             let above = search.hierarchy.ancestor(search.steps, stop.node, stop.height, height + 1);
             along.extend(above.filter(|it| !along.contains(it)));
         }
-        let corridor = search.corridor(height + 1, &along);
+        let corridor = match kept {
+            Some(_) => along.into_iter().collect(),
+            None => search.corridor(height + 1, &along),
+        };
         let last;
         let (ends, cell, left) = if place + 1 == self.stops.len() {
             last = search.ancestors(&self.ends, 0, height);
@@ -132,16 +158,15 @@ impl<'a> Refinement<'a> {
         } else {
             (Ends::Under(aim.node), search.centre(aim.height, aim.node), aim.left)
         };
-        let starts = search.ancestors(&self.starts, 0, height);
         let way = search.find(height, &starts, (ends, cell), Some(&corridor))?;
-        self.replace_front(place + 1, height, &way, (cell, left));
+        self.replace(replaced, height, &way, (cell, left));
         Some(())
     }
 
-    /// Puts a way in place of so many stops. It ends near `cell`, from which `left` is to go.
-    fn replace_front(
+    /// Puts a way in place of some stops. It ends near `cell`, from which `left` is to go.
+    fn replace(
         &mut self,
-        count: usize,
+        stops: Range<usize>,
         height: usize,
         way: &[(Node, u64)],
         (cell, left): (Cell, u64),
@@ -149,7 +174,7 @@ impl<'a> Refinement<'a> {
         let gap =
             |last: &(Node, u64)| cost::octile(self.search.centre(height, last.0), cell) / UNIT;
         let left = left + way.last().map_or(0, gap);
-        let stops = way.iter().map(|&(node, cost)| Stop { node, height, left: left + cost });
-        self.stops.splice(..count, stops);
+        let new = way.iter().map(|&(node, cost)| Stop { node, height, left: left + cost });
+        self.stops.splice(stops, new);
     }
 }

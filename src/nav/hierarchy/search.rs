@@ -11,7 +11,7 @@ use crate::map::Cell;
 use crate::nav::cost;
 use crate::nav::tables::hops::Hops;
 use crate::nav::tables::step_table::StepTable;
-use crate::nav::tuning::CLUSTER_EDGE_WORK;
+use crate::nav::tuning::{CLUSTER_EDGE_WORK, CLUSTER_ESTIMATE_PERCENT};
 
 /// Clusters that a search of the level below them keeps to.
 pub(super) type Corridor = FxHashSet<Node>;
@@ -74,7 +74,7 @@ impl<'a> ClusterSearch<'a> {
         corridor
     }
 
-    /// The clusters of a cheapest way, each with the cost from it to the last. `aim` is a cell in
+    /// The clusters of a cheap way, each with the cost from it to the last. `aim` is a cell in
     /// the direction of the ends.
     pub fn find(
         &mut self,
@@ -88,11 +88,8 @@ impl<'a> ClusterSearch<'a> {
         // It is asked only within a corridor, where every cluster that is reached leads on.
         let parent = |node| hierarchy.levels[height + 1].holding(steps, level, node);
         let estimate = |node| {
-            if has_hops {
-                0
-            } else {
-                cost::octile(level.site(steps, node).centre.cell(), aim) / UNIT
-            }
+            let direct = || cost::octile(level.site(steps, node).centre.cell(), aim) / UNIT;
+            if has_hops { 0 } else { direct() * CLUSTER_ESTIMATE_PERCENT / 100 }
         };
         labels.clear();
         queue.clear();

@@ -38,16 +38,23 @@ pub(in crate::nav) fn find_stretch(
         .map(|cells| clusters_at(hierarchy, tables.steps, cells));
     let search = ClusterSearch::new(hierarchy, tables.steps, tables.hops);
     let mut way = Refinement::new(search, starts, ends, to);
-    let aim = itinerary.and_then(|it| way.resume(it)).or_else(|| way.begin());
-    let stretch = aim.and_then(|aim| {
+    let mut stretch = |way: &mut Refinement<'_>, aim: usize| {
         let is_last = aim + 1 == way.stops.len();
         let end = if is_last { to } else { way.search.centre(0, way.stops[aim].node) };
-        let mut path = walk(tables, buffers, &mut way, aim, (start, end, agent))?;
-        let beyond = follow(&mut way, &mut path, aim, is_last);
+        let mut path = walk(tables, buffers, way, aim, (start, end, agent))?;
+        let beyond = follow(way, &mut path, aim, is_last);
         let beyond = beyond.map(|left| tables.steps.key().scale.in_cells(left * UNIT) as f32);
         Some(Stretch { path, beyond, itinerary: way.itinerary() })
-    });
-    (stretch, way.search.work)
+    };
+    let mut resumed =
+        |way: &mut Refinement<'_>| way.resume(itinerary?).and_then(|aim| stretch(way, aim));
+    let mut found = resumed(&mut way);
+    if found.is_some() && way.stops.iter().any(|it| it.height == 0 && way.behind.contains(&it.node))
+    {
+        way.keeps_stops = true;
+        found = resumed(&mut way).or(found);
+    }
+    (found.or_else(|| way.begin().and_then(|aim| stretch(&mut way, aim))), way.search.work)
 }
 
 /// The lowest clusters that hold some cells, or that are beside those of them that are end-only.
@@ -65,7 +72,7 @@ fn clusters_at(hierarchy: &Hierarchy, steps: &StepTable, cells: Window) -> Vec<N
 }
 
 /// A path to the stop at `aim`. A search that proves long, as one does that must cross very costly
-/// ground, is made again within the clusters on the way.
+/// ground, is made again within the clusters on the way. So is one that must not lead back.
 fn walk(
     tables: Tables<'_>,
     buffers: &mut SearchBuffers,
@@ -79,11 +86,15 @@ fn walk(
         route.path()
     };
     let (search, plain) = (&mut way.search, Search::by(agent));
-    find(&Search { budget: Some(STRETCH_WORK), ..plain }, &mut search.work).or_else(|| {
+    let free = Search { budget: Some(STRETCH_WORK), ..plain };
+    (!way.keeps_stops).then(|| find(&free, &mut search.work)).flatten().or_else(|| {
         let hierarchy = search.hierarchy;
         let mut along = clusters_at(hierarchy, tables.steps, Window::at(start));
         along.extend(way.stops[..=aim].iter().map(|stop| stop.node));
-        let corridor = search.corridor(0, &along);
+        let mut corridor = search.corridor(0, &along);
+        for node in way.behind.iter().filter(|it| way.keeps_stops && !along.contains(it)) {
+            corridor.remove(node);
+        }
         let is_outside = |cell| {
             hierarchy.cluster_at(tables.steps, cell).is_some_and(|it| !corridor.contains(&it))
         };
@@ -92,12 +103,12 @@ fn walk(
 }
 
 /// Makes the clusters that a path crosses the first stops. Unless it is the last, the path is cut
-/// where it comes to the last third of the way to `aim`, since the rest bends towards that stop's
+/// where it comes to the second half of the way to `aim`, since the rest bends towards that stop's
 /// centre. Gives the estimate of the cost from there.
 fn follow(way: &mut Refinement<'_>, path: &mut Path, aim: usize, is_last: bool) -> Option<u64> {
     let ClusterSearch { hierarchy, steps, .. } = way.search;
     let (first, last) = (way.stops[0].left, way.stops[aim].left);
-    let is_late = |stop: &Stop| 3 * stop.left <= first + 2 * last;
+    let is_late = |stop: &Stop| 2 * stop.left <= first + last;
     let late = way.stops[1..].iter().take(aim).position(is_late).map_or(aim, |place| place + 1);
     let mut crossed: Vec<Stop> = Vec::new();
     let mut cut = None;

@@ -5,8 +5,12 @@
 //! After an edit only its block is split again, and only when somebody next asks. The
 //! regions are numbered again only if that changed the pieces or their joins.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::union_find::{number, unite};
 use crate::map::Cell;
+use crate::nav::nearest::rank;
 use crate::nav::tables::step_table::StepTable;
 use crate::nav::tuning::BLOCK_SIDE;
 use crate::nav::window::Window;
@@ -75,6 +79,35 @@ impl Regions {
         let [x, y] = [cell.x, cell.y].map(|it| (it as u32 / BLOCK_SIDE as u32) as usize);
         let block = &self.blocks[y * (self.all_blocks.max.x as usize + 1) + x];
         Some(self.regions[block.first as usize + usize::from(self.pieces[index])])
+    }
+
+    /// The nearest cell to `to` in a region that `suits`, by [`rank`]. It reads the
+    /// cells only of blocks that have one, and adds to `work`.
+    pub fn nearest(
+        &self,
+        table: &StepTable,
+        to: Cell,
+        suits: impl Fn(u32) -> bool,
+        work: &mut u64,
+    ) -> Option<Cell> {
+        let window = |block| cells_of(block).within(table.layout().all());
+        let by_distance = |block| Reverse((rank(window(block).nearest(to), to).0, block));
+        let mut blocks: BinaryHeap<_> = self.all_blocks.cells().map(by_distance).collect();
+        *work += blocks.len() as u64;
+        let mut best: Option<Cell> = None;
+        while let Some(Reverse((distance, block))) = blocks.pop()
+            && best.is_none_or(|best| distance <= rank(best, to).0)
+        {
+            let Block { first, piece_count, .. } = self.blocks[self.all_blocks.place(block)];
+            *work += 4 + u64::from(piece_count) / 4;
+            if self.regions[first as usize..][..piece_count.into()].iter().any(|&it| suits(it)) {
+                *work += window(block).area() as u64 / 4;
+                let cells =
+                    window(block).cells().filter(|&it| self.of(table, it).is_some_and(&suits));
+                best = cells.chain(best).min_by_key(|&cell| rank(cell, to));
+            }
+        }
+        best
     }
 
     /// Regions are numbered from 0 up to this.

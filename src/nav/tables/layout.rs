@@ -18,13 +18,19 @@ pub(in crate::nav) struct TableLayout {
 
 impl TableLayout {
     pub fn of(grid: &Grid) -> Self {
-        let stride = ((grid.width() as usize).div_ceil(RUN) | 1) * RUN;
+        Self::sized(Window::of(grid))
+    }
+
+    /// For a grid of the size of a window.
+    pub fn sized(Window { min, max }: Window) -> Self {
+        let all = Window { min: Cell::new(0, 0), max: max.offset(-min.x, -min.y) };
+        let stride = (all.width().div_ceil(RUN) | 1) * RUN;
         let mut offsets = [0; 8];
         for dir in Dir::each(u8::MAX) {
             let (dx, dy) = dir.delta();
             offsets[dir.index()] = dy as isize * stride as isize + dx as isize;
         }
-        Self { all: Window::of(grid), stride, offsets }
+        Self { all, stride, offsets }
     }
 
     /// Every cell of the grid.

@@ -13,8 +13,8 @@ use crate::motion::order::{Order, Status};
 use crate::motion::slot::Slot;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    AVOIDANCE_INTERVAL, EXACT_TICKS, EXACT_WORK, FIELD_CELLS_EACH, LAUNCH_WORK, PLAN_BUDGET,
-    PLAN_BUDGET_EACH, REQUEST_WORK, SHARED_FIELD_WORK,
+    AVOIDANCE_INTERVAL, EXACT_CELLS, EXACT_TICKS, EXACT_WORK, FIELD_CELLS_EACH, LAUNCH_WORK,
+    PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK, SHARED_FIELD_WORK,
 };
 use crate::nav::{NavGrid, Search};
 
@@ -54,7 +54,10 @@ impl Planner {
     /// The work that a search for a cheapest path may take while so many wait. On a small map there
     /// is no limit.
     pub(super) fn exact_budget(nav: &NavGrid, waiting: usize) -> Option<u32> {
-        let share = (EXACT_TICKS * PLAN_BUDGET) as usize / waiting.max(1);
+        let ([least, most], grid) = (EXACT_TICKS, nav.grid());
+        let cells = u64::from(grid.width()) * u64::from(grid.height());
+        let ticks = (most * EXACT_CELLS / cells).clamp(least, most);
+        let share = ticks * PLAN_BUDGET as u64 / waiting.max(1) as u64;
         nav.is_large().then(|| (share as u32).clamp(EXACT_WORK[0], EXACT_WORK[1]))
     }
 
