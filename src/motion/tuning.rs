@@ -237,17 +237,16 @@ pub const LANE_FORFEIT: f32 = 2.0;
 pub const PLAN_BUDGET: i64 = 40_000;
 /// More work in a tick for each body, so that a larger crowd waits no longer.
 pub const PLAN_BUDGET_EACH: i64 = 10;
-/// On a large map, the least and the most work of a walker's search for the cheapest path, after
-/// which it takes its way in stretches.
-pub const EXACT_WORK: [u32; 2] = [1_000, 40_000];
-/// Between those, all who wait share so many ticks of work: the most on a map of up to so many
-/// cells, and fewer on a larger one, where fewer such searches succeed.
-pub const EXACT_TICKS: [u64; 2] = [16, 64];
-pub const EXACT_CELLS: u64 = 1 << 18;
+/// On a large map, a walker whose cheapest path takes too much work goes in stretches. This is the
+/// least work that its search is allowed, however many wait.
+pub const LEAST_EXACT_WORK: u32 = 1_000;
+/// The most that it is allowed, and the work that all who wait share. Both are lower on a map of
+/// over so many cells, where few such searches succeed.
+pub const EXACT_WORK: (u32, u32) = (60_000, 2_500_000);
+pub const HUGE_MAP_EXACT_WORK: (u32, u32) = (25_000, 600_000);
+pub const HUGE_MAP_CELLS: u32 = 1 << 19;
 /// The least work that such a search is likely to take for each cell to the goal.
 pub const EXACT_WORK_EACH_CELL: u32 = 4;
-/// The most work for a field that walkers share, on a large map.
-pub const SHARED_FIELD_WORK: u32 = 50_000;
 /// A walker asks for its next stretch so many seconds before the end of its last.
 pub const STRETCH_NOTICE: f32 = 1.5;
 /// Work charged for trying a straight line, and for starting a walker on a path.
@@ -263,8 +262,8 @@ pub const FIELD_CELLS_EACH: f64 = 2000.0;
 pub const FLOW_COST: u32 = 128;
 /// Work spent in one tick on such paths to one goal, after which a larger field is cheaper.
 pub const FLOW_SHARED_AFTER: u32 = 20_000;
-/// The most work for one flow's field, which keeps a tick short on any map.
-pub const FLOW_WORK: u32 = 250_000;
+/// The most work for one field. On a large map it is no more than a tick's budget either.
+pub const FIELD_WORK: u32 = 250_000;
 /// Cells, of 8 bytes, in all flows' fields together, beyond which no more are made.
 pub const FLOW_CELLS: usize = 1 << 22;
 /// The farthest, in cells, from a goal that cannot be walked to, that a view of it is sought.

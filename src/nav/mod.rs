@@ -26,6 +26,7 @@ mod hierarchy;
 mod lines;
 mod links;
 mod nearest;
+mod originals;
 mod paces;
 pub(crate) mod platforms;
 mod query;

@@ -12,6 +12,9 @@ pub(super) const WALL_SLACK: f64 = 0.02;
 /// one square again, and joins them all again if that changed how it meets its neighbours.
 pub(super) const BLOCK_SIDE: i32 = 64;
 
+/// The most tiles of one edit that are sorted into those squares together, which bounds its memory.
+pub(super) const EDIT_BATCH: usize = 1 << 17;
+
 /// Cells from its goal within which the nearest reachable cell is sought ring by ring. Beyond that
 /// it is sought block by block.
 pub(super) const NEAREST_BY_RINGS: f64 = 32.0;

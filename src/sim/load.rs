@@ -1,6 +1,6 @@
 //! From a scenario to tick 0.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::inputs;
@@ -11,7 +11,7 @@ use crate::behaviour::spawn::{self, Naming};
 use crate::behaviour::{Runner, SimState, claims, machine};
 use crate::map::{Place, Tile};
 use crate::motion::{MoveMode, Order, Slot};
-use crate::nav::NavGrid;
+use crate::nav::{Agent, NavGrid};
 use crate::scenario::{Origin, Scenario};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Problems};
@@ -87,15 +87,16 @@ impl Simulation {
 
 /// Builds the pathfinder's tables, so that no tick pays for them. On a small map, where they take
 /// little time, that is only for those who are already on their way somewhere.
-fn prepare_searches(world: &World, nav: &mut NavGrid) {
+pub(super) fn prepare_searches(world: &World, nav: &mut NavGrid) {
     let (motion, is_large) = (&world.motion, nav.is_large());
     let searches = |slot| {
         motion.mode(slot) == MoveMode::TopDown
             && (is_large || matches!(motion.order(slot), Order::GoTo { .. }))
     };
     let walkers = world.roster.all().iter().filter(|actor| actor.slot.is_some_and(searches));
-    let agents: BTreeSet<_> = walkers.map(|actor| areas::agent(world, *actor)).collect();
-    agents.into_iter().take(PREPARED_AGENTS).for_each(|agent| nav.prepare_walks(agent));
+    let agents = walkers.map(|actor| areas::agent(world, *actor));
+    let sorts: BTreeMap<_, _> = agents.map(|agent| (Agent { speed: 0, ..agent }, agent)).collect();
+    sorts.into_values().take(PREPARED_AGENTS).for_each(|agent| nav.prepare_walks(agent));
 }
 
 struct Loader<'a> {

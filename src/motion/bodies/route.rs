@@ -41,8 +41,10 @@ pub(crate) struct Route {
     /// How many come before the first that is not a walk.
     walks: u32,
     length: f32,
-    /// If it is one stretch of a longer way: an estimate of the pixels after it.
+    /// If it is one stretch of a longer way: an estimate of the pixels after it, and how many before
+    /// its end the body asks for the next. Otherwise both are 0.
     beyond: f32,
+    notice: f32,
 }
 
 impl Route {
@@ -55,12 +57,13 @@ impl Route {
         };
         let length = segments.iter().map(walked).sum();
         let walks = segments.iter().take_while(is_walk).count() as u32;
-        Self { segments: Some(segments), started: 0, walks, length, beyond: 0.0 }
+        Self { segments: Some(segments), started: 0, walks, length, beyond: 0.0, notice: 0.0 }
     }
 
-    /// Takes note of the pixels that follow a stretch.
-    pub fn set_beyond(&mut self, pixels: f32) {
-        self.beyond = pixels;
+    /// Takes note of the pixels that follow a stretch. The next is due `notice` pixels before its end,
+    /// but not in its first half. `lead` is the way to the start of the first segment.
+    pub fn set_beyond(&mut self, pixels: f32, notice: f32, lead: f32) {
+        (self.beyond, self.notice) = (pixels, notice.min(0.5 * (lead + self.length)));
     }
 
     /// If it is one stretch of a longer way: where it ends, and about how many pixels follow.
@@ -70,12 +73,10 @@ impl Route {
         Some((last.end, self.beyond))
     }
 
-    /// Whether it is a stretch of which only the last few segments are left.
+    /// Whether it is a stretch after which the next is due, given the same `lead` as it is now.
     #[inline]
-    pub fn is_running_out(&self) -> bool {
-        self.beyond > 0.0
-            && self.walks().len() + 1 == self.segments().len()
-            && self.walks().len() < 3
+    pub fn is_running_out(&self, lead: f32) -> bool {
+        lead + self.length < self.notice && self.walks().len() + 1 == self.segments().len()
     }
 
     #[inline]

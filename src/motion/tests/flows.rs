@@ -9,7 +9,7 @@ use crate::motion::steering::Steering;
 use crate::motion::{BodyDef, Order, Target};
 use crate::value::Value;
 
-fn steer(behaviour: &'static str, target: Target, speed: f32) -> Order {
+pub(super) fn steer(behaviour: &'static str, target: Target, speed: f32) -> Order {
     let parts = Value::table([(behaviour, "it".into()), ("speed", speed.into())]);
     Order::Steer { steering: Box::new(Steering::from_value(&parts, &mut |_| Ok(target)).unwrap()) }
 }

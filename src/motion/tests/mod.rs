@@ -8,7 +8,7 @@ mod crowds;
 mod flows;
 mod invariants;
 mod level;
-mod long_searches;
+mod long_ways;
 mod mazes;
 mod mixed;
 mod orders;

@@ -6,7 +6,7 @@ use super::NavGrid;
 use crate::map::{Cell, Grid, Link, Map, Tile};
 use crate::nav::edits::NavEdits;
 use crate::nav::links::{LinkId, Links};
-use crate::nav::tuning::BLOCK_SIDE;
+use crate::nav::tuning::{BLOCK_SIDE, EDIT_BATCH};
 use crate::nav::window::Window;
 use crate::source::Result;
 use crate::value::Problem;
@@ -93,13 +93,21 @@ impl NavGrid {
     /// As for [`Grid::set`]. Some of the others may have been replaced then.
     pub fn set_tiles(&mut self, tiles: impl IntoIterator<Item = (Cell, Tile)>) -> Result<()> {
         let block = |(cell, _): &(Cell, Tile)| [cell.y, cell.x].map(|it| it / BLOCK_SIDE);
-        let mut tiles: Vec<(Cell, Tile)> = tiles.into_iter().collect();
-        tiles.sort_by_cached_key(block);
-        tiles.chunk_by(|a, b| block(a) == block(b)).try_for_each(|it| self.set_close_tiles(it))
+        let (mut tiles, mut batch) = (tiles.into_iter(), Vec::new());
+        loop {
+            batch.clear();
+            batch.extend(tiles.by_ref().take(EDIT_BATCH));
+            if batch.is_empty() {
+                return Ok(());
+            }
+            batch.sort_by_cached_key(block);
+            let mut blocks = batch.chunk_by(|a, b| block(a) == block(b));
+            blocks.try_for_each(|it| self.set_close_tiles(it))?;
+        }
     }
 
     fn set_close_tiles(&mut self, tiles: &[(Cell, Tile)]) -> Result<()> {
-        let mut changes = SmallVec::<[(Cell, Tile); 1]>::new();
+        let mut changes = SmallVec::<[(Cell, Tile); 1]>::with_capacity(tiles.len());
         let outcome = tiles.iter().try_for_each(|&(cell, tile)| {
             let old = self.grid().tile(cell);
             self.cells.set(cell, tile)?;
@@ -120,10 +128,7 @@ impl NavGrid {
     }
 
     fn note_change(&mut self, cell: Cell, old: Tile, tile: Tile) {
-        let original = *self.originals.entry(cell).or_insert(old);
-        if original == tile {
-            self.originals.remove(&cell);
-        }
+        let original = self.originals.note(cell, old, tile);
         self.landmarks.note_edit(original, old, tile);
         self.levels.tile_changed(cell);
         self.paces.replace(old, tile);
@@ -137,7 +142,7 @@ impl NavGrid {
 
     /// What a save needs, beside the map as loaded.
     pub fn edits(&self) -> NavEdits {
-        let tiles = self.originals.keys().map(|&cell| (cell, self.grid().tile(cell))).collect();
+        let tiles = self.originals.iter().map(|(cell, _)| (cell, self.grid().tile(cell))).collect();
         NavEdits::new(tiles, self.tables.links().clone(), self.revision, self.searches)
     }
 
@@ -157,11 +162,7 @@ impl NavGrid {
     pub(crate) fn roll_back(&mut self, edits: &NavEdits) -> bool {
         let is_listed =
             |cell: &Cell| edits.tiles().binary_search_by_key(cell, |(cell, _)| *cell).is_ok();
-        let undone = self
-            .originals
-            .iter()
-            .filter(|(cell, _)| !is_listed(cell))
-            .map(|(cell, tile)| (*cell, *tile));
+        let undone = self.originals.iter().filter(|(cell, _)| !is_listed(cell));
         let redone =
             edits.tiles().iter().copied().filter(|(cell, tile)| self.grid().tile(*cell) != *tile);
         let changes: Vec<(Cell, Tile)> = undone.chain(redone).collect();

@@ -2,7 +2,6 @@
 
 mod edit;
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use super::cache::TableCache;
@@ -15,6 +14,7 @@ use super::hierarchy::itinerary::Itinerary;
 use super::hierarchy::stretch::{Stretch, find_stretch};
 use super::links::LinkId;
 use super::nearest::{nearest, rank};
+use super::originals::Originals;
 use super::paces::Paces;
 use super::platforms::{Build, Level, Levels};
 use super::query::{Agent, Goal, Search};
@@ -42,8 +42,7 @@ use crate::source::Result;
 #[derive(Clone)]
 pub struct NavGrid {
     cells: MeasuredGrid,
-    /// The tile as loaded, for each cell that differs now.
-    originals: BTreeMap<Cell, Tile>,
+    originals: Originals,
     paces: Paces,
     tables: TableCache,
     landmarks: LandmarkCache,
@@ -60,7 +59,7 @@ impl NavGrid {
         let layout = TableLayout::of(&grid);
         let paces = Paces::of(&grid);
         Self {
-            originals: BTreeMap::new(),
+            originals: Originals::default(),
             tables: TableCache::new(layout, paces.scale()),
             paces,
             landmarks: LandmarkCache::default(),

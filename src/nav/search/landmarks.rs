@@ -5,15 +5,14 @@
 //! any cell more open or cheaper than that, the estimate could be too high, so they are not used.
 //! They know nothing of links, so they bound only the ways that take none.
 
-use std::collections::BTreeMap;
-
 use super::buffers::{CostLabel, SearchBuffers};
 use super::flood::{FloodLimits, flood};
 use super::goal::GoalSet;
 use super::link_distances::LinkDistances;
-use crate::map::{Cell, Grid, Terrain, Tile, TileKind};
+use crate::map::{Grid, Terrain, Tile, TileKind};
 use crate::nav::cache::Tables;
 use crate::nav::cost::INFINITE;
+use crate::nav::originals::Originals;
 use crate::nav::query::Agent;
 use crate::nav::regions::blocks::Regions;
 use crate::nav::tables::hops::Hops;
@@ -55,13 +54,12 @@ impl LandmarkCache {
         self.renamed = self.renamed + usize::from(is_other(new)) - usize::from(is_other(old));
     }
 
-    /// `None` if an edit has made them invalid, or the map is too large to have any. `originals` has the tile
-    /// as loaded of each cell of `grid` that differs now.
+    /// `None` if an edit has made them invalid, or the map is too large to have any.
     pub fn get(
         &mut self,
         Tables { steps: table, hops, .. }: Tables<'_>,
         grid: &Grid,
-        originals: &BTreeMap<Cell, Tile>,
+        originals: &Originals,
         last_link_id: u32,
     ) -> Option<Estimates<'_>> {
         let Agent { width, terrain, .. } = table.key().agent;
@@ -72,7 +70,7 @@ impl LandmarkCache {
         let agent = Agent { width, terrain, ..Agent::default() };
         let key = TableKey { agent, ..table.key() };
         let tile = |cell| {
-            let original = originals.get(&cell).map(|&tile| terrain.apply(tile));
+            let original = originals.get(cell).map(|tile| terrain.apply(tile));
             opened(original.unwrap_or(terrain.tile(grid, cell)))
         };
         let as_loaded = || StepTable::new(key, *table.layout(), tile);

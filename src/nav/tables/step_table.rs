@@ -53,7 +53,10 @@ impl StepTable {
         // A scan depends on the next cell's node, so the change shows one cell farther out.
         let stale = changed.grown(2, 2).within(all);
         for dir in Dir::each(STRAIGHTS) {
-            for front in stale.cells().filter(|&cell| !stale.contains(dir.go(cell, 1))) {
+            let far = stale.width().max(stale.height()) as i32;
+            let [min, max] =
+                [stale.min, stale.max].map(|corner| stale.nearest(dir.go(corner, far)));
+            for front in (Window { min, max }).cells() {
                 let mut cell = front;
                 while let Some(index) = self.layout.find(cell)
                     && (self.rescan(index, dir) || stale.contains(cell))

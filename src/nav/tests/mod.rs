@@ -6,6 +6,7 @@ mod lines;
 mod paths;
 mod plain;
 mod scen;
+mod stretches;
 
 use crate::map::{Cell, Grid, Tile, TileKind};
 use crate::math::{Dice, Stream};

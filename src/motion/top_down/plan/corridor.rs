@@ -82,16 +82,20 @@ pub(crate) fn walk_without_path(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) 
     }
 }
 
+/// Takes note that the route which a body has just started is a stretch, with so many pixels to follow.
+pub(crate) fn set_beyond(bodies: &mut Bodies, slot: Slot, pixels: f32) {
+    let (body, path) = bodies.body_and_path_mut(slot);
+    let lead = body.position.distance(body.waypoint());
+    path.route.set_beyond(pixels, STRETCH_NOTICE * body.speed, lead);
+}
+
 /// Asks for the next stretch of a long way in time to walk on without a stop.
 #[inline]
 pub(crate) fn ask_for_stretch(bodies: &mut Bodies, slot: Slot) {
-    let path = bodies.path_state(slot);
-    if path.route.is_running_out()
+    let (body, path) = (bodies.body(slot), bodies.path_state(slot));
+    if path.route.is_running_out(body.position.distance(body.waypoint()))
         && path.request.is_none()
-        && bodies.clock().seconds_since(path.planned_at) >= REPLAN_INTERVAL
         && !walk::is_off_route(bodies, slot)
-        && walk::legs(bodies, slot).map(|(a, b)| a.distance(b)).sum::<f32>()
-            < STRETCH_NOTICE * bodies.body(slot).speed
     {
         bodies.request_path(slot, PathRequest::Route);
     }

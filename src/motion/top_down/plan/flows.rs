@@ -18,7 +18,7 @@ use crate::motion::slot::{Identity, Slot};
 use crate::motion::steering::{Flow, cell_under};
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    CHASE_DRIFT, CHASE_INTERVAL, FLOW_CELLS, FLOW_COST, FLOW_SHARED_AFTER, FLOW_WORK, LAUNCH_WORK,
+    CHASE_DRIFT, CHASE_INTERVAL, FLOW_CELLS, FLOW_COST, FLOW_SHARED_AFTER, LAUNCH_WORK,
 };
 use crate::nav::{Agent, FlowField, NavGrid, Search};
 
@@ -26,7 +26,7 @@ use crate::nav::{Agent, FlowField, NavGrid, Search};
 struct Key {
     goal: Cell,
     agent: Agent,
-    /// The cost at which the field ends. With none, it ends where [`FLOW_WORK`] runs out.
+    /// The cost at which the field ends. With none, it ends where its work runs out.
     most: Option<u32>,
 }
 
@@ -157,9 +157,7 @@ impl Flows {
             let way = if !nav.connected(here, goal, agent) {
                 Guide::CutOff
             } else if let Some(key) = self.choose_field(here, (goal, agent), *spent)
-                && self
-                    .field(nav, planner, key, bodies.now())
-                    .is_some_and(|it| covers(it, nav, here))
+                && self.field(bodies, nav, planner, key).is_some_and(|it| covers(it, nav, here))
             {
                 Guide::Field(key)
             } else {
@@ -195,11 +193,12 @@ impl Flows {
     /// A field for the map as it is now, unless it would be a new one and there is no room.
     fn field(
         &mut self,
+        bodies: &Bodies,
         nav: &mut NavGrid,
         planner: &mut Planner,
         key: Key,
-        clock: u32,
     ) -> Option<&FlowField> {
+        let (clock, budget) = (bodies.now(), Some(Planner::field_budget(bodies, nav)));
         let (known, revision) = (self.fields.get(&key).map(|it| it.revision), nav.revision());
         if known.is_none() {
             planner.charge(self.fields.len() as u32 / 4);
@@ -208,7 +207,7 @@ impl Flows {
             }
         }
         if known != Some(revision) {
-            let search = Search { budget: Some(FLOW_WORK), ..Search::by(key.agent) };
+            let search = Search { budget, ..Search::by(key.agent) };
             let field = nav.flow_field(&[key.goal], key.most.map(f64::from), &search);
             planner.charge(field.work());
             self.fields.insert(key, Shared { field: Arc::new(field), revision, used_at: clock });

@@ -13,8 +13,9 @@ use crate::motion::order::{Order, Status};
 use crate::motion::slot::Slot;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    AVOIDANCE_INTERVAL, EXACT_CELLS, EXACT_TICKS, EXACT_WORK, FIELD_CELLS_EACH, LAUNCH_WORK,
-    PLAN_BUDGET, PLAN_BUDGET_EACH, REQUEST_WORK, SHARED_FIELD_WORK,
+    AVOIDANCE_INTERVAL, EXACT_WORK, FIELD_CELLS_EACH, FIELD_WORK, HUGE_MAP_CELLS,
+    HUGE_MAP_EXACT_WORK, LAUNCH_WORK, LEAST_EXACT_WORK, PLAN_BUDGET, PLAN_BUDGET_EACH,
+    REQUEST_WORK,
 };
 use crate::nav::{NavGrid, Search};
 
@@ -35,7 +36,7 @@ pub(crate) struct Planner {
 
 impl Planner {
     pub fn begin_tick(&mut self, bodies: &Bodies) {
-        let budget = PLAN_BUDGET + PLAN_BUDGET_EACH * bodies.registry().count() as i64;
+        let budget = tick_budget(bodies);
         // A tick with an avoidance pass in it is already the longest.
         let is_busy = bodies.clock().is_time(AVOIDANCE_INTERVAL)
             && bodies.clock().ticks(AVOIDANCE_INTERVAL) > 1;
@@ -54,11 +55,14 @@ impl Planner {
     /// The work that a search for a cheapest path may take while so many wait. On a small map there
     /// is no limit.
     pub(super) fn exact_budget(nav: &NavGrid, waiting: usize) -> Option<u32> {
-        let ([least, most], grid) = (EXACT_TICKS, nav.grid());
-        let cells = u64::from(grid.width()) * u64::from(grid.height());
-        let ticks = (most * EXACT_CELLS / cells).clamp(least, most);
-        let share = ticks * PLAN_BUDGET as u64 / waiting.max(1) as u64;
-        nav.is_large().then(|| (share as u32).clamp(EXACT_WORK[0], EXACT_WORK[1]))
+        let is_huge = nav.grid().width() * nav.grid().height() > HUGE_MAP_CELLS;
+        let (most, shared) = if is_huge { HUGE_MAP_EXACT_WORK } else { EXACT_WORK };
+        nav.is_large().then(|| (shared / waiting.max(1) as u32).clamp(LEAST_EXACT_WORK, most))
+    }
+
+    /// The work that one field may take.
+    pub(super) fn field_budget(bodies: &Bodies, nav: &NavGrid) -> u32 {
+        if nav.is_large() { tick_budget(bodies).min(FIELD_WORK.into()) as u32 } else { FIELD_WORK }
     }
 
     pub fn serve(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
@@ -197,7 +201,7 @@ impl Planner {
             return;
         }
         let most = (map > 0.25 * affordable).then_some(most);
-        let budget = nav.is_large().then_some(SHARED_FIELD_WORK);
+        let budget = Some(Self::field_budget(bodies, nav));
         let field =
             nav.flow_field(&[first.to], most, &Search { budget, ..Search::by(first.agent) });
         self.charge(field.work());
@@ -210,6 +214,10 @@ impl Planner {
             }
         }
     }
+}
+
+fn tick_budget(bodies: &Bodies) -> i64 {
+    PLAN_BUDGET + PLAN_BUDGET_EACH * bodies.registry().count() as i64
 }
 
 /// The walkers in the queue by the cell of their goal, and then in the order that they asked.

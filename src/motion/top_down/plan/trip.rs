@@ -174,8 +174,9 @@ impl Trip {
         keeps_corners: bool,
     ) {
         let slot = self.who;
-        // The estimate of what is left changes with each stretch.
-        if bodies.path_state(slot).route.is_running_out() {
+        // A new estimate of what is left is neither a gain nor a loss.
+        let old = bodies.path_state(slot).route.stretch_end();
+        if old.is_some_and(|(_, beyond)| Some(beyond) != self.beyond) {
             control::renew_patience(bodies, slot);
             bodies.path_state_mut(slot).patience.headway.subject = None;
         }
@@ -195,7 +196,7 @@ impl Trip {
         }
         corridor::start_route(bodies, slot, nav, segments, stop);
         if let Some(beyond) = self.beyond {
-            bodies.path_state_mut(slot).route.set_beyond(beyond.max(1.0));
+            corridor::set_beyond(bodies, slot, beyond);
         }
         if is_reported && !is_diverted {
             bodies.emit(MotionEvent::Repathed { who: slot, length: walk::remaining(bodies, slot) });
