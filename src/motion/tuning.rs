@@ -242,11 +242,13 @@ pub const PLAN_BUDGET_EACH: i64 = 10;
 pub const LEAST_EXACT_WORK: u32 = 1_000;
 /// The most that it is allowed, and the work that all who wait share. Both are lower on a map of
 /// over so many cells, where few such searches succeed.
-pub const EXACT_WORK: (u32, u32) = (60_000, 2_500_000);
+pub const EXACT_WORK: (u32, u32) = (60_000, 2_000_000);
 pub const HUGE_MAP_EXACT_WORK: (u32, u32) = (25_000, 600_000);
 pub const HUGE_MAP_CELLS: u32 = 1 << 19;
 /// The least work that such a search is likely to take for each cell to the goal.
 pub const EXACT_WORK_EACH_CELL: u32 = 4;
+/// With more than so many waiting, stretches are found in haste.
+pub const HASTE_AFTER: u32 = 1_500;
 /// A walker asks for its next stretch so many seconds before the end of its last.
 pub const STRETCH_NOTICE: f32 = 1.5;
 /// Work charged for trying a straight line, and for starting a walker on a path.
@@ -262,7 +264,7 @@ pub const FIELD_CELLS_EACH: f64 = 2000.0;
 pub const FLOW_COST: u32 = 128;
 /// Work spent in one tick on such paths to one goal, after which a larger field is cheaper.
 pub const FLOW_SHARED_AFTER: u32 = 20_000;
-/// The most work for one field. On a large map it is no more than a tick's budget either.
+/// The most work for one field. On a large map it is about half a tick's budget.
 pub const FIELD_WORK: u32 = 250_000;
 /// Cells, of 8 bytes, in all flows' fields together, beyond which no more are made.
 pub const FLOW_CELLS: usize = 1 << 22;

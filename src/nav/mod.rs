@@ -50,7 +50,7 @@ pub use fields::flow_field::FlowField;
 pub use grid::NavGrid;
 pub(crate) use ground::Ground;
 pub(crate) use hierarchy::itinerary::Itinerary;
-pub(crate) use hierarchy::stretch::Stretch;
+pub(crate) use hierarchy::stretch::{Stretch, StretchQuery};
 pub use links::LinkId;
 pub use query::{Agent, Goal, Search};
 pub use scen::Trial;

@@ -129,10 +129,16 @@ pub(super) const CLUSTER_GROWTH: u64 = 3;
 pub(super) const TOP_CLUSTERS: usize = 200;
 pub(super) const MOST_LEVELS: usize = 12;
 
-/// How far ahead each level of an itinerary is refined, in that level's radii and in its stops.
-/// Farther gives cheaper ways for more work.
-pub(super) const RADII_AHEAD: u64 = 4;
-pub(super) const LEAST_STOPS_AHEAD: usize = 3;
+/// How far ahead each level of an itinerary is refined, in that level's radii and in its stops:
+/// usually, and in haste. Haste takes a third of the work, and adds about 2% to the way.
+pub(super) const LOOK_AHEAD: (u64, usize) = (4, 3);
+pub(super) const HASTY_LOOK_AHEAD: (u64, usize) = (1, 2);
+
+/// Cells by which a goal may move before its itinerary is dropped without a look.
+pub(super) const GOAL_DRIFT: u32 = 96;
+
+/// The fewest steps of a stretch, unless its aim is nearer.
+pub(super) const LEAST_STRETCH: usize = 12;
 
 /// A search among clusters estimates by so much of the direct way, since ways from centre to centre
 /// wind even over open ground.

@@ -10,8 +10,7 @@ use super::fields::cost_map::CostMap;
 use super::fields::fill::Fill;
 use super::fields::flow_field::FlowField;
 use super::ground::{Ground, MeasuredGrid};
-use super::hierarchy::itinerary::Itinerary;
-use super::hierarchy::stretch::{Stretch, find_stretch};
+use super::hierarchy::stretch::{Stretch, StretchQuery, find_stretch};
 use super::links::LinkId;
 use super::nearest::{nearest, rank};
 use super::originals::Originals;
@@ -114,17 +113,11 @@ impl NavGrid {
     }
 
     /// The first stretch of a way that is nearly the cheapest, for about the work of a short search
-    /// however long the way is. It keeps to the `itinerary` of the last stretch while that serves.
-    pub(crate) fn find_stretch(
-        &mut self,
-        from: Cell,
-        to: Cell,
-        agent: Agent,
-        itinerary: Option<&Itinerary>,
-    ) -> Option<Stretch> {
+    /// however long the way is.
+    pub(crate) fn find_stretch(&mut self, query: StretchQuery<'_>) -> Option<Stretch> {
         self.searches += 1;
-        let tables = self.tables.with_hierarchy(self.cells.grid(), agent);
-        let (stretch, work) = find_stretch(tables, &mut self.buffers, (from, to, agent), itinerary);
+        let tables = self.tables.with_hierarchy(self.cells.grid(), query.agent);
+        let (stretch, work) = find_stretch(tables, &mut self.buffers, query);
         self.last_work = work;
         stretch
     }

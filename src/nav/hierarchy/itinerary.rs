@@ -11,7 +11,7 @@ use super::layer::{Node, UNIT};
 use super::search::{ClusterSearch, Ends};
 use crate::map::Cell;
 use crate::nav::cost::{self, STRAIGHT};
-use crate::nav::tuning::{CLUSTER_RADIUS, LEAST_STOPS_AHEAD, RADII_AHEAD};
+use crate::nav::tuning::GOAL_DRIFT;
 
 /// A [`Refinement`] as a walker keeps it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ impl Itinerary {
     pub fn may_lead_to(&self, cell: Cell) -> bool {
         let is_coarse = self.stops.last().is_some_and(|stop| stop.1 > 0);
         let apart = self.goal.x.abs_diff(cell.x).max(self.goal.y.abs_diff(cell.y));
-        apart == 0 || (is_coarse && u64::from(apart) <= RADII_AHEAD * CLUSTER_RADIUS)
+        apart == 0 || (is_coarse && apart <= GOAL_DRIFT)
     }
 }
 
@@ -45,6 +45,8 @@ pub(super) struct Refinement<'a> {
     starts: Vec<Node>,
     ends: Vec<Node>,
     goal: Cell,
+    /// In radii and in stops.
+    look_ahead: (u64, usize),
     pub stops: Vec<Stop>,
     /// The lowest clusters of a resumed itinerary that the walker has left.
     pub behind: Vec<Node>,
@@ -54,12 +56,18 @@ pub(super) struct Refinement<'a> {
 }
 
 impl<'a> Refinement<'a> {
-    pub fn new(search: ClusterSearch<'a>, starts: Vec<Node>, ends: Vec<Node>, goal: Cell) -> Self {
+    pub fn new(
+        search: ClusterSearch<'a>,
+        [starts, ends]: [Vec<Node>; 2],
+        goal: Cell,
+        look_ahead: (u64, usize),
+    ) -> Self {
         Self {
             search,
             starts,
             ends,
             goal,
+            look_ahead,
             stops: Vec::new(),
             behind: Vec::new(),
             keeps_stops: false,
@@ -118,12 +126,13 @@ impl<'a> Refinement<'a> {
     /// The place of the stop of this level that a finer search should head for: the first that is
     /// far enough ahead, or the last of all. It refines coarser stops until there is one.
     fn aim(&mut self, height: usize) -> Option<usize> {
-        let far = RADII_AHEAD * self.search.hierarchy.levels[height].radius() * (STRAIGHT / UNIT);
+        let (radii, least_stops) = self.look_ahead;
+        let far = radii * self.search.hierarchy.levels[height].radius() * (STRAIGHT / UNIT);
         loop {
             let [first, end] =
                 [height, height + 1].map(|it| self.stops.partition_point(|stop| stop.height < it));
             let is_far = |&place: &usize| self.stops[place].left + far <= self.stops[first].left;
-            let aim = (first + LEAST_STOPS_AHEAD..end).find(is_far);
+            let aim = (first + least_stops..end).find(is_far);
             if aim.is_some() || end == self.stops.len() {
                 return aim.or(end.checked_sub(1));
             }

@@ -6,14 +6,27 @@ use super::layer::{Node, UNIT};
 use super::search::ClusterSearch;
 use crate::map::Cell;
 use crate::nav::cache::Tables;
+use crate::nav::cost::STRAIGHT;
 use crate::nav::direction::{Dir, STRAIGHTS};
 use crate::nav::query::{Agent, Goal, Search};
 use crate::nav::search::buffers::SearchBuffers;
 use crate::nav::search::find::find_path;
 use crate::nav::search::path::Path;
 use crate::nav::tables::step_table::StepTable;
-use crate::nav::tuning::STRETCH_WORK;
+use crate::nav::tuning::{HASTY_LOOK_AHEAD, LEAST_STRETCH, LOOK_AHEAD, STRETCH_WORK};
 use crate::nav::window::Window;
+
+/// A question for the next stretch from one cell to another.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct StretchQuery<'a> {
+    pub from: Cell,
+    pub to: Cell,
+    pub agent: Agent,
+    /// That of the last stretch, which is kept to while it serves.
+    pub itinerary: Option<&'a Itinerary>,
+    /// Whether to look less far ahead, for less work.
+    pub is_hasty: bool,
+}
 
 /// The front of a way that is nearly the cheapest.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,19 +38,18 @@ pub(crate) struct Stretch {
     pub itinerary: Itinerary,
 }
 
-/// The next stretch from one cell to another, and the work of finding it. It keeps to `itinerary`
-/// if that still serves.
+/// A stretch, and the work of finding it.
 pub(in crate::nav) fn find_stretch(
     (tables, hierarchy): (Tables<'_>, &Hierarchy),
     buffers: &mut SearchBuffers,
-    (from, to, agent): (Cell, Cell, Agent),
-    itinerary: Option<&Itinerary>,
+    StretchQuery { from, to, agent, itinerary, is_hasty }: StretchQuery<'_>,
 ) -> (Option<Stretch>, u64) {
     let Some(start) = tables.steps.start(from) else { return (None, 1) };
-    let [starts, ends] = [Window::at(start), tables.steps.arrivals(to)]
+    let ends = [Window::at(start), tables.steps.arrivals(to)]
         .map(|cells| clusters_at(hierarchy, tables.steps, cells));
     let search = ClusterSearch::new(hierarchy, tables.steps, tables.hops);
-    let mut way = Refinement::new(search, starts, ends, to);
+    let mut way =
+        Refinement::new(search, ends, to, if is_hasty { HASTY_LOOK_AHEAD } else { LOOK_AHEAD });
     let mut stretch = |way: &mut Refinement<'_>, aim: usize| {
         let is_last = aim + 1 == way.stops.len();
         let end = if is_last { to } else { way.search.centre(0, way.stops[aim].node) };
@@ -110,30 +122,29 @@ fn follow(way: &mut Refinement<'_>, path: &mut Path, aim: usize, is_last: bool) 
     let (first, last) = (way.stops[0].left, way.stops[aim].left);
     let is_late = |stop: &Stop| 2 * stop.left <= first + last;
     let late = way.stops[1..].iter().take(aim).position(is_late).map_or(aim, |place| place + 1);
-    let mut crossed: Vec<Stop> = Vec::new();
+    // Each cluster, with the steps to it.
+    let mut crossed: Vec<(Node, usize)> = Vec::new();
     let mut cut = None;
     for (count, cell) in path.cells().enumerate() {
-        let node = hierarchy.cluster_at(steps, cell);
-        if let Some(node) = node.filter(|&it| crossed.last().is_none_or(|stop| stop.node != it)) {
+        let Some(node) = hierarchy.cluster_at(steps, cell) else { continue };
+        if crossed.last().is_none_or(|last| last.0 != node) {
             let place = way.stops[..=aim].iter().rposition(|stop| stop.node == node);
-            if let Some(place) = place.filter(|&place| place >= late && !is_last) {
-                cut = Some((count, place));
+            let ends = |&place: &usize| place == aim || (place >= late && count >= LEAST_STRETCH);
+            cut = place.filter(|place| !is_last && ends(place)).map(|place| (place, count));
+            if cut.is_some() {
                 break;
             }
-            let before = crossed.last().map_or(first, |stop| stop.left);
-            crossed.push(Stop {
-                node,
-                height: 0,
-                left: place.map_or(before, |it| way.stops[it].left),
-            });
+            crossed.push((node, count));
         }
     }
-    let Some((count, place)) = cut else {
-        way.stops = crossed;
-        return None;
-    };
-    path.truncate(count);
-    let beyond = way.stops[place].left;
-    way.stops.splice(..place, crossed);
-    Some(beyond)
+    let cut = cut.map(|(place, count)| {
+        path.truncate(count);
+        place
+    });
+    let (beyond, length) = (cut.map(|place| way.stops[place].left), path.cells().len());
+    let left = |count| beyond.unwrap_or(0) + (length - count) as u64 * (STRAIGHT / UNIT);
+    let crossed =
+        crossed.into_iter().map(|(node, count)| Stop { node, height: 0, left: left(count) });
+    way.stops.splice(..cut.unwrap_or(way.stops.len()), crossed);
+    beyond
 }

@@ -30,18 +30,7 @@ impl StepTable {
         let mut table =
             Self { key, layout, nodes, costs, end_only_cells: 0, link_ends: BTreeMap::new() };
         table.read_tiles(layout.all(), tile);
-        // A scan is worked out from the next cell's, so each direction starts at its far side.
-        let rows = (0..layout.len())
-            .step_by(layout.stride())
-            .map(|first| first..first + layout.all().width());
-        for index in rows.clone().flatten() {
-            table.rescan(index, Dir::WEST);
-            table.rescan(index, Dir::NORTH);
-        }
-        for index in rows.flatten().rev() {
-            table.rescan(index, Dir::EAST);
-            table.rescan(index, Dir::SOUTH);
-        }
+        table.rescan_all(layout.all());
         table
     }
 
@@ -52,15 +41,14 @@ impl StepTable {
         self.read_tiles(changed.grown(1, 1).within(all), tile);
         // A scan depends on the next cell's node, so the change shows one cell farther out.
         let stale = changed.grown(2, 2).within(all);
+        self.rescan_all(stale);
         for dir in Dir::each(STRAIGHTS) {
             let far = stale.width().max(stale.height()) as i32;
             let [min, max] =
-                [stale.min, stale.max].map(|corner| stale.nearest(dir.go(corner, far)));
-            for front in (Window { min, max }).cells() {
-                let mut cell = front;
-                while let Some(index) = self.layout.find(cell)
-                    && (self.rescan(index, dir) || stale.contains(cell))
-                {
+                [stale.min, stale.max].map(|corner| stale.nearest(dir.go(corner, -far)));
+            for edge in (Window { min, max }).cells() {
+                let mut cell = dir.go(edge, -1);
+                while self.layout.find(cell).is_some_and(|index| self.rescan(index, dir)) {
                     cell = dir.go(cell, -1);
                 }
             }
@@ -167,6 +155,21 @@ impl StepTable {
                 let index = self.layout.index(cell);
                 self.nodes[index] = self.nodes[index].linked(true);
             }
+        }
+    }
+
+    /// A scan is worked out from the next cell's, so each direction starts at its far side.
+    fn rescan_all(&mut self, window: Window) {
+        let layout = self.layout;
+        let first = |y| layout.index(Cell::new(window.min.x, y));
+        let rows = (window.min.y..=window.max.y).map(|y| first(y)..first(y) + window.width());
+        for index in rows.clone().flatten() {
+            self.rescan(index, Dir::WEST);
+            self.rescan(index, Dir::NORTH);
+        }
+        for index in rows.flatten().rev() {
+            self.rescan(index, Dir::EAST);
+            self.rescan(index, Dir::SOUTH);
         }
     }
 

@@ -3,7 +3,7 @@
 
 use super::{Chance, distance, tile};
 use crate::map::{Cell, Grid, Link, Tile};
-use crate::nav::{Agent, Goal, NavGrid, Noise, Search, upkeep};
+use crate::nav::{Agent, Goal, NavGrid, Noise, Search, StretchQuery, upkeep};
 
 impl Chance {
     /// Lanes one cell wide, with one way between any two cells. `side` is odd.
@@ -62,7 +62,7 @@ impl Chance {
     }
 }
 
-/// Every cell of the way, and its cost. `meddle` is called after each stretch.
+/// Every cell of the way, and its cost. Some are found in haste. `meddle` is called after each stretch.
 fn walk(
     nav: &mut NavGrid,
     (from, to): (Cell, Cell),
@@ -70,9 +70,18 @@ fn walk(
     mut meddle: impl FnMut(&mut NavGrid),
 ) -> (Vec<Cell>, f64) {
     let (mut cells, mut cost, mut itinerary) = (vec![from], 0.0, None);
+    let is_hasty = from.x % 4 == 1;
     for _ in 0..2_000 {
         let at = cells[cells.len() - 1];
-        let stretch = nav.find_stretch(at, to, agent, itinerary.as_ref()).unwrap();
+        let stretch = nav
+            .find_stretch(StretchQuery {
+                from: at,
+                to,
+                agent,
+                itinerary: itinerary.as_ref(),
+                is_hasty,
+            })
+            .unwrap();
         assert_eq!(stretch.path.corners()[0], at);
         for cell in stretch.path.cells().skip(1) {
             let steps = nav.steps(cells[cells.len() - 1], &Search::by(agent));
@@ -124,7 +133,7 @@ fn an_edited_grid_gives_the_same_stretches_as_a_fresh_one_for_the_same_work() {
     Chance::cases(6, |chance| {
         let (mut nav, agent) = (chance.large_map(), chance.agent());
         for _ in 0..3 {
-            nav.find_stretch(Cell::new(1, 1), Cell::new(9, 9), agent, None);
+            nav.find_stretch(StretchQuery { agent, ..StretchQuery::default() });
             for _ in 0..chance.pick(&[1, 40]) {
                 let Cell { x, y } = chance.cell(nav.grid());
                 let cell = Cell::new(chance.pick(&[x, x / 32 * 32]), y);
@@ -136,8 +145,17 @@ fn an_edited_grid_gives_the_same_stretches_as_a_fresh_one_for_the_same_work() {
             let mut fresh = NavGrid::restore(nav.grid().clone(), &nav.edits()).unwrap();
             for _ in 0..20 {
                 let (from, to) = (chance.cell(nav.grid()), chance.cell(nav.grid()));
-                let [ours, theirs] = [&mut nav, &mut fresh]
-                    .map(|nav| (nav.find_stretch(from, to, agent, None), nav.last_work()));
+                let [ours, theirs] = [&mut nav, &mut fresh].map(|nav| {
+                    (
+                        nav.find_stretch(StretchQuery {
+                            from,
+                            to,
+                            agent,
+                            ..StretchQuery::default()
+                        }),
+                        nav.last_work(),
+                    )
+                });
                 assert_eq!(ours, theirs);
             }
         }
@@ -170,9 +188,7 @@ fn stretches_go_round_by_a_far_bridge_and_cross_very_costly_ground_only_if_they_
 #[test]
 fn an_edit_makes_little_of_the_hierarchy_again() {
     let mut nav = NavGrid::new(Grid::new(512, 512, 32.0).unwrap());
-    let find = |nav: &mut NavGrid| {
-        _ = nav.find_stretch(Cell::new(1, 1), Cell::new(500, 9), Agent::default(), None)
-    };
+    let find = |nav: &mut NavGrid| _ = nav.find_stretch(StretchQuery::default());
     find(&mut nav);
     nav.set_tile(Cell::new(80, 80), Tile::WALL).unwrap();
     assert!(upkeep::during(|| find(&mut nav)) < 8_000);

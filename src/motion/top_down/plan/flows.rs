@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::planner::Planner;
 use super::trail::Trail;
-use super::way::Way;
+use super::way::{Backlog, Way};
 use crate::map::Cell;
 use crate::motion::argument::Target;
 use crate::motion::bodies::store::Bodies;
@@ -65,6 +65,7 @@ pub(crate) struct Flows {
     followers: BTreeMap<Identity, Follower>,
     /// The bodies that wait for a way, in the order that they asked. They keep the old one meanwhile.
     queue: VecDeque<Identity>,
+    backlog: Backlog,
     /// The bodies that have come to a link of their way in this tick, with its ends.
     #[serde(skip)]
     at_links: Vec<(Slot, [Cell; 2])>,
@@ -144,9 +145,9 @@ impl Flows {
     pub fn serve(&mut self, bodies: &Bodies, nav: &mut NavGrid, planner: &mut Planner) {
         // The work spent in this tick on paths to each goal.
         let mut spent = FxHashMap::<(Cell, Agent), u32>::default();
-        let budget = Planner::exact_budget(nav, self.followers.len());
+        self.backlog.note(self.queue.len());
         while planner.has_time() {
-            let Some(it) = self.queue.pop_front() else { return };
+            let Some(it) = self.queue.pop_front() else { return self.backlog.note(0) };
             let Some(slot) = bodies.find(it) else { continue };
             let Some(follower) = self.followers.get(&it).filter(|it| it.queued) else { continue };
             let goal = follower.goal;
@@ -165,7 +166,7 @@ impl Flows {
                     Guide::Trail(trail) => trail.itinerary(),
                     _ => None,
                 };
-                let (found, work) = Way::find(nav, (here, goal, agent), budget, last);
+                let (found, work) = Way::find(nav, (here, goal, agent), self.backlog, last);
                 let work = work.saturating_add(LAUNCH_WORK as u32);
                 *spent = spent.saturating_add(work);
                 planner.charge(work);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::trip::Trip;
-use super::way::{Way, span};
+use super::way::{Backlog, Way, span};
 use super::{arrival, detour, escape, refuge};
 use crate::map::Cell;
 use crate::motion::bodies::body::Locomotion;
@@ -13,8 +13,7 @@ use crate::motion::order::{Order, Status};
 use crate::motion::slot::Slot;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    AVOIDANCE_INTERVAL, EXACT_WORK, FIELD_CELLS_EACH, FIELD_WORK, HUGE_MAP_CELLS,
-    HUGE_MAP_EXACT_WORK, LAUNCH_WORK, LEAST_EXACT_WORK, PLAN_BUDGET, PLAN_BUDGET_EACH,
+    AVOIDANCE_INTERVAL, FIELD_CELLS_EACH, FIELD_WORK, LAUNCH_WORK, PLAN_BUDGET, PLAN_BUDGET_EACH,
     REQUEST_WORK,
 };
 use crate::nav::{NavGrid, Search};
@@ -30,8 +29,7 @@ const MOST_DEBT: i64 = 30;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Planner {
     balance: i64,
-    /// The most that have waited at once since the queue was last empty.
-    backlog: u32,
+    backlog: Backlog,
 }
 
 impl Planner {
@@ -52,24 +50,17 @@ impl Planner {
         self.balance -= work.into();
     }
 
-    /// The work that a search for a cheapest path may take while so many wait. On a small map there
-    /// is no limit.
-    pub(super) fn exact_budget(nav: &NavGrid, waiting: usize) -> Option<u32> {
-        let is_huge = nav.grid().width() * nav.grid().height() > HUGE_MAP_CELLS;
-        let (most, shared) = if is_huge { HUGE_MAP_EXACT_WORK } else { EXACT_WORK };
-        nav.is_large().then(|| (shared / waiting.max(1) as u32).clamp(LEAST_EXACT_WORK, most))
-    }
-
     /// The work that one field may take.
     pub(super) fn field_budget(bodies: &Bodies, nav: &NavGrid) -> u32 {
-        if nav.is_large() { tick_budget(bodies).min(FIELD_WORK.into()) as u32 } else { FIELD_WORK }
+        let share = (tick_budget(bodies) / 2).clamp(PLAN_BUDGET, FIELD_WORK.into());
+        if nav.is_large() { share as u32 } else { FIELD_WORK }
     }
 
     pub fn serve(&mut self, bodies: &mut Bodies, nav: &mut NavGrid) {
-        let (mut waiting, count) = (None, bodies.requests().len() as u32);
-        self.backlog = if count == 0 { 0 } else { self.backlog.max(count) };
+        let mut waiting = None;
+        self.backlog.note(bodies.requests().len());
         while self.has_time() {
-            let Some(it) = bodies.pop_request() else { return };
+            let Some(it) = bodies.pop_request() else { return self.backlog.note(0) };
             let Some(slot) = bodies.find(it) else { continue };
             bodies.path_state_mut(slot).queued = false;
             let Some(request) = bodies.path_state(slot).request else { continue };
@@ -132,10 +123,10 @@ impl Planner {
         trip: Trip,
         to: Cell,
     ) -> Option<Way> {
-        let budget = Self::exact_budget(nav, self.backlog as usize);
         let is_on_order = walk::is_on_order(bodies, trip.who);
         let kept = &mut bodies.path_state_mut(trip.who).itinerary;
-        let (way, work) = Way::find(nav, (trip.from, to, trip.agent), budget, kept.as_deref());
+        let (way, work) =
+            Way::find(nav, (trip.from, to, trip.agent), self.backlog, kept.as_deref());
         self.charge(work);
         let mut way = way?;
         if is_on_order || way.beyond.is_some() {
@@ -151,7 +142,7 @@ impl Planner {
         nav: &mut NavGrid,
         trip: Trip,
     ) -> Option<Way> {
-        let budget = Self::exact_budget(nav, self.backlog as usize);
+        let budget = self.backlog.exact_budget(nav);
         let (path, work) = trip.find_path(nav, &Search { budget, ..Search::by(trip.agent) });
         self.charge(work);
         if path.is_some() || budget.is_none_or(|budget| work <= budget) {

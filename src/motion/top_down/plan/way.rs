@@ -2,9 +2,32 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::map::Cell;
-use crate::motion::tuning::EXACT_WORK_EACH_CELL;
-use crate::nav::{Agent, Goal, Itinerary, NavGrid, Path, Search, Stretch};
+use crate::motion::tuning::{
+    EXACT_WORK, EXACT_WORK_EACH_CELL, HASTE_AFTER, HUGE_MAP_CELLS, HUGE_MAP_EXACT_WORK,
+    LEAST_EXACT_WORK,
+};
+use crate::nav::{Agent, Goal, Itinerary, NavGrid, Path, Search, Stretch, StretchQuery};
+
+/// The most that have waited in a queue at once since it was last emptied. So the last of a crowd are
+/// served like the first.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Backlog(u32);
+
+impl Backlog {
+    pub fn note(&mut self, waiting: usize) {
+        self.0 = if waiting == 0 { 0 } else { self.0.max(waiting as u32) };
+    }
+
+    /// The work that a search for a cheapest path may take. On a small map there is no limit.
+    pub fn exact_budget(self, nav: &NavGrid) -> Option<u32> {
+        let is_huge = nav.grid().width() * nav.grid().height() > HUGE_MAP_CELLS;
+        let (most, shared) = if is_huge { HUGE_MAP_EXACT_WORK } else { EXACT_WORK };
+        nav.is_large().then(|| (shared / self.0.max(1)).clamp(LEAST_EXACT_WORK, most))
+    }
+}
 
 pub(super) struct Way {
     pub path: Path,
@@ -19,14 +42,15 @@ impl Way {
         Self { path, beyond: None, itinerary: None }
     }
 
-    /// A way between two connected cells, and the work of finding it. A cheapest path may take
-    /// `budget`, and with none it is always found. A body that is on an `itinerary` keeps to it.
+    /// A way between two connected cells, and the work of finding it. A body that is on an
+    /// `itinerary` keeps to it.
     pub fn find(
         nav: &mut NavGrid,
         (from, to, agent): (Cell, Cell, Agent),
-        budget: Option<u32>,
+        backlog: Backlog,
         itinerary: Option<&Itinerary>,
     ) -> (Option<Self>, u32) {
+        let budget = backlog.exact_budget(nav);
         let mut work = 0u32;
         let mut exact = |nav: &mut NavGrid, budget| {
             let route =
@@ -41,8 +65,9 @@ impl Way {
         let mut way = is_worth_trying.then(|| exact(nav, budget)).flatten();
         let mut more = 0;
         if way.is_none() && budget.is_some() {
-            let (stretch, size) =
-                (nav.find_stretch(from, to, agent, itinerary), nav.grid().cell_size());
+            let query =
+                StretchQuery { from, to, agent, itinerary, is_hasty: backlog.0 > HASTE_AFTER };
+            let (stretch, size) = (nav.find_stretch(query), nav.grid().cell_size());
             more = nav.last_work();
             let way_of = |Stretch { path, beyond, itinerary }| Self {
                 path,
