@@ -5,6 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::map::Cell;
+use crate::math::Vec2;
+use crate::motion::bodies::store::Bodies;
+use crate::motion::slot::Slot;
+use crate::motion::top_down::walk;
 use crate::motion::tuning::{
     EXACT_WORK, EXACT_WORK_EACH_CELL, HASTE_AFTER, HUGE_MAP_CELLS, HUGE_MAP_EXACT_WORK,
     LEAST_EXACT_WORK,
@@ -79,6 +83,23 @@ impl Way {
         }
         (way, work.saturating_add(more))
     }
+}
+
+/// A path for a body that shows how its way to a place begins, and the work of finding it.
+pub(crate) fn path_towards(
+    bodies: &Bodies,
+    nav: &mut NavGrid,
+    slot: Slot,
+    place: Vec2,
+) -> (Option<Path>, u32) {
+    let agent = walk::agent(bodies, slot, nav);
+    let [from, to] = [bodies.position(slot), place].map(|point| nav.grid().cell_at(point));
+    if !nav.connected(from, to, agent) {
+        return (None, 1);
+    }
+    let itinerary = bodies.path_state(slot).itinerary.as_deref();
+    let (way, work) = Way::find(nav, (from, to, agent), Backlog::default(), itinerary);
+    (way.map(|way| way.path), work)
 }
 
 /// The steps between two cells over open ground.

@@ -7,9 +7,10 @@ use crate::math::{Digest, Vec2};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::reach::is_in_view;
 use crate::motion::slot::Slot;
+use crate::motion::top_down::plan::way;
 use crate::motion::top_down::traffic::headway::destination;
 use crate::motion::top_down::{priority, walk};
-use crate::nav::{Goal, NavGrid, Search};
+use crate::nav::NavGrid;
 
 /// One for each member. `None` if the way is barred for `walker`. Any other whose way is barred
 /// keeps its place.
@@ -115,10 +116,8 @@ fn goal(
         return Some((vertex, false));
     }
     let agent = walk::agent(bodies, slot, nav);
-    let place = bodies.path_state(slot).route.stretch_end().map_or(place, |(end, _)| end);
-    let [from, to] = [bodies.position(slot), place].map(|point| nav.grid().cell_at(point));
-    let path = nav.find_path(from, Goal::Cell(to), &Search::by(agent)).path();
-    *work = work.saturating_add(nav.last_work());
+    let (path, more) = way::path_towards(bodies, nav, slot, place);
+    *work = work.saturating_add(more);
     let mut cells: Vec<Cell> = path?.cells().collect();
     let is_link =
         |step: &[Cell]| step[0].x.abs_diff(step[1].x).max(step[0].y.abs_diff(step[1].y)) > 1;
