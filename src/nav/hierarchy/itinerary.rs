@@ -160,15 +160,23 @@ impl<'a> Refinement<'a> {
             Some(_) => along.into_iter().collect(),
             None => search.corridor(height + 1, &along),
         };
-        let last;
-        let (ends, cell, left) = if place + 1 == self.stops.len() {
-            last = search.ancestors(&self.ends, 0, height);
-            (Ends::Among(&last), self.goal, 0)
-        } else {
-            (Ends::Under(aim.node), search.centre(aim.height, aim.node), aim.left)
-        };
-        let way = search.find(height, &starts, (ends, cell), Some(&corridor))?;
-        self.replace(replaced, height, &way, (cell, left));
+        if place + 1 == self.stops.len() {
+            let ends = search.ancestors(&self.ends, 0, height);
+            let way =
+                search.find(height, &starts, (Ends::Among(&ends), self.goal), Some(&corridor))?;
+            self.replace(replaced, height, &way, (self.goal, 0));
+            return Some(());
+        }
+        // A way that meets a later stop before the aim ends there, or it would have to come back.
+        let later = self.stops[place..self.stops.len() - 1].iter();
+        let ends: Vec<Node> =
+            later.take_while(|it| it.height == aim.height).map(|it| it.node).collect();
+        let towards = (Ends::Under(&ends), search.centre(aim.height, aim.node));
+        let way = search.find(height, &starts, towards, Some(&corridor))?;
+        let above = search.hierarchy.ancestor(search.steps, way.last()?.0, height, aim.height)?;
+        let place = place + ends.iter().rposition(|&end| end == above)?;
+        let end = (search.centre(aim.height, above), self.stops[place].left);
+        self.replace(replaced.start..place + 1, height, &way, end);
         Some(())
     }
 

@@ -21,8 +21,8 @@ pub(super) type Corridor = FxHashSet<Node>;
 pub(super) enum Ends<'a> {
     /// In any of these clusters.
     Among(&'a [Node]),
-    /// In any that this one of the level above holds.
-    Under(Node),
+    /// In any that one of these of the level above holds.
+    Under(&'a [Node]),
 }
 
 pub(super) struct ClusterSearch<'a> {
@@ -103,7 +103,7 @@ impl<'a> ClusterSearch<'a> {
             }
             let is_end = match ends {
                 Ends::Among(ends) => ends.contains(&node),
-                Ends::Under(end) => parent(node) == end,
+                Ends::Under(ends) => ends.contains(&parent(node)),
             };
             if is_end {
                 let before = |node: &Node| Some(labels[node].1).filter(|it| it != node);

@@ -122,14 +122,15 @@ fn follow(way: &mut Refinement<'_>, path: &mut Path, aim: usize, is_last: bool) 
     let (first, last) = (way.stops[0].left, way.stops[aim].left);
     let is_late = |stop: &Stop| 2 * stop.left <= first + last;
     let late = way.stops[1..].iter().take(aim).position(is_late).map_or(aim, |place| place + 1);
+    let lowest = way.stops.partition_point(|stop| stop.height == 0);
     // Each cluster, with the steps to it.
     let mut crossed: Vec<(Node, usize)> = Vec::new();
     let mut cut = None;
     for (count, cell) in path.cells().enumerate() {
         let Some(node) = hierarchy.cluster_at(steps, cell) else { continue };
         if crossed.last().is_none_or(|last| last.0 != node) {
-            let place = way.stops[..=aim].iter().rposition(|stop| stop.node == node);
-            let ends = |&place: &usize| place == aim || (place >= late && count >= LEAST_STRETCH);
+            let place = way.stops[..lowest].iter().rposition(|stop| stop.node == node);
+            let ends = |&place: &usize| place >= aim || (place >= late && count >= LEAST_STRETCH);
             cut = place.filter(|place| !is_last && ends(place)).map(|place| (place, count));
             if cut.is_some() {
                 break;
