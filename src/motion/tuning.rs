@@ -237,9 +237,20 @@ pub const LANE_FORFEIT: f32 = 2.0;
 pub const PLAN_BUDGET: i64 = 40_000;
 /// More work in a tick for each body, so that a larger crowd waits no longer.
 pub const PLAN_BUDGET_EACH: i64 = 10;
-/// A walker's search that takes more work than this is done afresh, in slices of so much a tick.
-pub const LONG_SEARCH_AFTER: u32 = 40_000;
-pub const SLICE_WORK: u32 = 80_000;
+/// On a large map, a walker whose cheapest path takes too much work goes in stretches. This is the
+/// least work that its search is allowed, however many wait.
+pub const LEAST_EXACT_WORK: u32 = 1_000;
+/// The most that it is allowed, and the work that all who wait share. Both are lower on a map of
+/// over so many cells, where few such searches succeed.
+pub const EXACT_WORK: (u32, u32) = (60_000, 2_000_000);
+pub const HUGE_MAP_EXACT_WORK: (u32, u32) = (25_000, 600_000);
+pub const HUGE_MAP_CELLS: u32 = 1 << 19;
+/// The least work that such a search is likely to take for each cell to the goal.
+pub const EXACT_WORK_EACH_CELL: u32 = 4;
+/// With more than so many waiting, stretches are found in haste.
+pub const HASTE_AFTER: u32 = 1_500;
+/// A walker asks for its next stretch so many seconds before the end of its last.
+pub const STRETCH_NOTICE: f32 = 1.5;
 /// Work charged for trying a straight line, and for starting a walker on a path.
 pub const REQUEST_WORK: i64 = 20;
 pub const LAUNCH_WORK: i64 = 100;
@@ -253,8 +264,8 @@ pub const FIELD_CELLS_EACH: f64 = 2000.0;
 pub const FLOW_COST: u32 = 128;
 /// Work spent in one tick on such paths to one goal, after which a larger field is cheaper.
 pub const FLOW_SHARED_AFTER: u32 = 20_000;
-/// The most work for one flow's field, which keeps a tick short on any map.
-pub const FLOW_WORK: u32 = 250_000;
+/// The most work for one field. On a large map it is about half a tick's budget.
+pub const FIELD_WORK: u32 = 250_000;
 /// Cells, of 8 bytes, in all flows' fields together, beyond which no more are made.
 pub const FLOW_CELLS: usize = 1 << 22;
 /// The farthest, in cells, from a goal that cannot be walked to, that a view of it is sought.

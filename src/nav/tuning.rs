@@ -1,4 +1,5 @@
-//! Every tuning constant of navigation. None changes a path's cost; some change its work count.
+//! Every tuning constant of navigation. Only those of the hierarchy change a path's cost, and then
+//! only a walker's. Some others change its work count.
 
 /// Cells. Clearance is measured this far, and an edit repairs a square of twice this side.
 pub(super) const CLEARANCE_CAP: u8 = 16;
@@ -10,6 +11,18 @@ pub(super) const WALL_SLACK: f64 = 0.02;
 /// Cells along a side of the squares that are labelled separately for connectivity. An edit labels
 /// one square again, and joins them all again if that changed how it meets its neighbours.
 pub(super) const BLOCK_SIDE: i32 = 64;
+
+/// The most tiles of one edit that are sorted into those squares together, which bounds its memory.
+pub(super) const EDIT_BATCH: usize = 1 << 17;
+
+/// Cells from its goal within which the nearest reachable cell is sought ring by ring. Beyond that
+/// it is sought block by block.
+pub(super) const NEAREST_BY_RINGS: f64 = 32.0;
+
+/// A noise has a table of just the cells in its range if the map has so many more than that, and
+/// over so many in all. A table of such a map would be a long pause.
+pub(super) const LOCAL_SOUND_SHARE: usize = 16;
+pub(super) const LOCAL_SOUND_CELLS: usize = 1 << 17;
 
 /// The most cells that the tables of all kinds of agent may hold together, at about 14 bytes each.
 /// Beyond it the oldest kind is dropped, and built again when next needed.
@@ -99,5 +112,40 @@ pub(super) const MOST_SHORT_CUT_HOPS: usize = 256;
 /// The most blocks along a side of the map that each list those hops by distance.
 pub(super) const MOST_SHORT_CUT_BLOCKS: usize = 32;
 
-/// The routes of sliced searches that are kept, so that a rollback need not search for them again.
-pub(super) const KEPT_SLICED_ROUTES: usize = 4;
+/// The most cells of a map on which a walker's search is never cut short, and which so needs no
+/// hierarchy.
+pub(super) const MOST_SMALL_MAP_CELLS: usize = 1 << 16;
+
+/// The base 2 logarithm of the side of a block at each level of the hierarchy. The last serves all
+/// higher levels. Larger blocks give better clusters, and take longer to repair.
+pub(super) const CLUSTER_BLOCK_BITS: [u32; 6] = [5, 7, 9, 10, 11, 12];
+
+/// In steps: how far a cluster of the lowest level reaches, and how many times as far one of the
+/// next does.
+pub(super) const CLUSTER_RADIUS: u64 = 24;
+pub(super) const CLUSTER_GROWTH: u64 = 3;
+
+/// Levels are added until one has so few clusters, or there are so many.
+pub(super) const TOP_CLUSTERS: usize = 200;
+pub(super) const MOST_LEVELS: usize = 12;
+
+/// How far ahead each level of an itinerary is refined, in that level's radii and in its stops:
+/// usually, and in haste. Haste takes a third of the work, and adds about 2% to the way.
+pub(super) const LOOK_AHEAD: (u64, usize) = (4, 3);
+pub(super) const HASTY_LOOK_AHEAD: (u64, usize) = (1, 2);
+
+/// Cells by which a goal may move before its itinerary is dropped without a look.
+pub(super) const GOAL_DRIFT: u32 = 96;
+
+/// The fewest steps of a stretch, unless its aim is nearer.
+pub(super) const LEAST_STRETCH: usize = 12;
+
+/// A search among clusters estimates by so much of the direct way, since ways from centre to centre
+/// wind even over open ground.
+pub(super) const CLUSTER_ESTIMATE_PERCENT: u64 = 150;
+
+/// The work of weighing one edge between clusters.
+pub(super) const CLUSTER_EDGE_WORK: u64 = 1;
+
+/// The work after which the search for a stretch keeps to the clusters on its way.
+pub(super) const STRETCH_WORK: u32 = 20_000;

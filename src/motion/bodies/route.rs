@@ -15,6 +15,8 @@ pub(crate) enum SegmentKind {
     Link,
     /// The last, of no length, on a route that only leads as near to its goal as it can.
     DeadEnd,
+    /// The last, of no length, on one stretch of a longer way.
+    Onward,
 }
 
 /// A part of a route. It starts where the one before it ends.
@@ -39,6 +41,10 @@ pub(crate) struct Route {
     /// How many come before the first that is not a walk.
     walks: u32,
     length: f32,
+    /// If it is one stretch of a longer way: an estimate of the pixels after it, and how many before
+    /// its end the body asks for the next. Otherwise both are 0.
+    beyond: f32,
+    notice: f32,
 }
 
 impl Route {
@@ -51,7 +57,26 @@ impl Route {
         };
         let length = segments.iter().map(walked).sum();
         let walks = segments.iter().take_while(is_walk).count() as u32;
-        Self { segments: Some(segments), started: 0, walks, length }
+        Self { segments: Some(segments), started: 0, walks, length, beyond: 0.0, notice: 0.0 }
+    }
+
+    /// Takes note of the pixels that follow a stretch. The next is due `notice` pixels before its end,
+    /// but not in its first half. `lead` is the way to the start of the first segment.
+    pub fn set_beyond(&mut self, pixels: f32, notice: f32, lead: f32) {
+        (self.beyond, self.notice) = (pixels, notice.min(0.5 * (lead + self.length)));
+    }
+
+    /// If it is one stretch of a longer way: where it ends, and about how many pixels follow.
+    #[inline]
+    pub fn stretch_end(&self) -> Option<(Vec2, f32)> {
+        let last = self.segments().last().filter(|last| last.kind == SegmentKind::Onward)?;
+        Some((last.end, self.beyond))
+    }
+
+    /// Whether it is a stretch after which the next is due, given the same `lead` as it is now.
+    #[inline]
+    pub fn is_running_out(&self, lead: f32) -> bool {
+        lead + self.length < self.notice && self.walks().len() + 1 == self.segments().len()
     }
 
     #[inline]
@@ -77,10 +102,10 @@ impl Route {
         self.segments().last().is_some_and(|last| last.kind == SegmentKind::DeadEnd)
     }
 
-    /// In pixels, of which a link has none.
+    /// In pixels, of which a link has none, and with the estimate of what follows a stretch.
     #[inline]
     pub fn length(&self) -> f32 {
-        self.length
+        self.length + self.beyond
     }
 
     /// Takes the next segment, which starts at `from`.

@@ -2,7 +2,6 @@
 
 mod edit;
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use super::cache::TableCache;
@@ -11,8 +10,10 @@ use super::fields::cost_map::CostMap;
 use super::fields::fill::Fill;
 use super::fields::flow_field::FlowField;
 use super::ground::{Ground, MeasuredGrid};
+use super::hierarchy::stretch::{Stretch, StretchQuery, find_stretch};
 use super::links::LinkId;
-use super::nearest::nearest;
+use super::nearest::{nearest, rank};
+use super::originals::Originals;
 use super::paces::Paces;
 use super::platforms::{Build, Level, Levels};
 use super::query::{Agent, Goal, Search};
@@ -22,13 +23,14 @@ use super::search::graph::steps_from;
 use super::search::landmarks::LandmarkCache;
 use super::search::link_bound::may_beat;
 use super::search::path::{Path, Route};
-use super::search::sliced::{SlicedQuery, SlicedSearches};
 use super::search::straighten::straighten;
 use super::tables::hops::Hops;
 use super::tables::layout::TableLayout;
 use super::tables::passability::TableKey;
+use super::tables::step_table::StepTable;
+use super::tuning::{LOCAL_SOUND_CELLS, LOCAL_SOUND_SHARE, MOST_SMALL_MAP_CELLS, NEAREST_BY_RINGS};
 use super::window::Window;
-use crate::map::{Cell, Grid, Link, Terrain, Tile};
+use crate::map::{Cell, Grid, Link, MAX_SIDE, Terrain, Tile};
 use crate::math::Vec2;
 use crate::source::Result;
 
@@ -39,14 +41,12 @@ use crate::source::Result;
 #[derive(Clone)]
 pub struct NavGrid {
     cells: MeasuredGrid,
-    /// The tile as loaded, for each cell that differs now.
-    originals: BTreeMap<Cell, Tile>,
+    originals: Originals,
     paces: Paces,
     tables: TableCache,
     landmarks: LandmarkCache,
     levels: Levels,
     buffers: SearchBuffers,
-    sliced: SlicedSearches,
     revision: u64,
     searches: u64,
     last_work: u64,
@@ -58,13 +58,12 @@ impl NavGrid {
         let layout = TableLayout::of(&grid);
         let paces = Paces::of(&grid);
         Self {
-            originals: BTreeMap::new(),
+            originals: Originals::default(),
             tables: TableCache::new(layout, paces.scale()),
             paces,
             landmarks: LandmarkCache::default(),
             levels: Levels::default(),
             buffers: SearchBuffers::new(&layout),
-            sliced: SlicedSearches::default(),
             revision: 0,
             searches: 0,
             last_work: 0,
@@ -113,13 +112,28 @@ impl NavGrid {
         route
     }
 
-    /// The outcome of a search after so many slices of it: [`Route::GaveUp`] until it is done. Asking
-    /// for one slice more costs only that slice, unless the grid has changed.
-    pub(crate) fn find_path_in_slices(&mut self, query: SlicedQuery, slices: u32) -> Route {
-        let (last_link_id, grid) = (self.last_link_id(), self.cells.grid());
-        let tables = self.tables.with_regions(grid, &Search::by(query.agent));
-        let estimates = self.landmarks.get(tables, grid, &self.originals, last_link_id);
-        self.sliced.after(tables, estimates, query, slices)
+    /// The first stretch of a way that is nearly the cheapest, for about the work of a short search
+    /// however long the way is.
+    pub(crate) fn find_stretch(&mut self, query: StretchQuery<'_>) -> Option<Stretch> {
+        self.searches += 1;
+        let tables = self.tables.with_hierarchy(self.cells.grid(), query.agent);
+        let (stretch, work) = find_stretch(tables, &mut self.buffers, query);
+        self.last_work = work;
+        stretch
+    }
+
+    /// Whether a search can be long enough that a walker is better served in stretches.
+    pub(crate) fn is_large(&self) -> bool {
+        Window::of(self.grid()).area() > MOST_SMALL_MAP_CELLS
+    }
+
+    /// [`prepare`](Self::prepare), and on a large map what the first stretch would build as well.
+    pub(crate) fn prepare_walks(&mut self, agent: Agent) {
+        self.prepare(&Search::by(agent));
+        if self.is_large() {
+            self.tables.with_hierarchy(self.cells.grid(), agent);
+            self.buffers.touch();
+        }
     }
 
     /// Whether [`find_path`](Self::find_path) would find a way from `a` to `b`. It does not search.
@@ -221,15 +235,18 @@ impl NavGrid {
     }
 
     /// Of the cells to which an agent at `from` has a way, the nearest to `to` as the crow flies.
-    /// Its work follows the square of that distance.
     pub fn nearest_reachable(&mut self, from: Cell, to: Cell, agent: Agent) -> Option<Cell> {
         let tables = self.tables.with_regions(self.cells.grid(), &Search::by(agent));
         let start = tables.steps.start(from)?;
         let (reached, mut work) = (reachable_regions(tables, start), 1);
-        let found = nearest(Window::of(self.cells.grid()), to, f64::INFINITY, |cell| {
+        let suits = |region| reached.contains(&region);
+        let near = nearest(Window::of(self.cells.grid()), to, NEAREST_BY_RINGS, |cell| {
             work += 1;
-            let region = tables.regions.of(tables.steps, cell);
-            cell == start || region.is_some_and(|region| reached.contains(&region))
+            cell == start || tables.regions.of(tables.steps, cell).is_some_and(suits)
+        });
+        let found = near.or_else(|| {
+            let far = tables.regions.nearest(tables.steps, to, suits, &mut work);
+            far.into_iter().chain([start]).min_by_key(|&cell| rank(cell, to))
         });
         self.last_work = work;
         found
@@ -328,18 +345,28 @@ impl NavGrid {
         self.ground(agent.terrain).waypoint(cell, agent)
     }
 
-    /// How many cells a noise travels to each cell from the nearest of `starts`, up to `range`.
-    pub(super) fn sound_distances(&mut self, starts: &[Cell], range: f64) -> CostMap {
-        let table = self.tables.table_for(self.cells.grid(), TableKey::SOUND);
-        let range = Some(range.max(0.0));
-        CostMap::flood::<false>(
-            table,
-            Hops::NONE,
-            &mut self.buffers,
-            starts,
-            range,
-            &Search::default(),
-        )
+    /// How many cells a noise travels to each cell from the nearest of `starts`, up to `range`. The
+    /// map counts its cells from the one that comes with it.
+    pub(super) fn sound_distances(&mut self, starts: &[Cell], range: f64) -> (Cell, CostMap) {
+        let (grid, range) = (self.cells.grid(), range.max(0.0));
+        let (all, reach) = (Window::of(grid), range.min(MAX_SIDE.into()) as i32 + 2);
+        let around = starts.iter().copied().map(Window::at).reduce(Window::joined);
+        let heard = around.unwrap_or(Window::at(all.min)).grown(reach, reach).within(all);
+        let local;
+        let (origin, table) =
+            if all.area() > LOCAL_SOUND_CELLS.max(LOCAL_SOUND_SHARE * heard.area()) {
+                let tile = |cell: Cell| {
+                    let cell = cell.offset(heard.min.x, heard.min.y);
+                    if heard.contains(cell) { grid.tile(cell) } else { Tile::WALL }
+                };
+                local = StepTable::new(TableKey::SOUND, TableLayout::sized(heard), tile);
+                (heard.min, &local)
+            } else {
+                (all.min, self.tables.table_for(grid, TableKey::SOUND))
+            };
+        let starts: Vec<Cell> = starts.iter().map(|it| it.offset(-origin.x, -origin.y)).collect();
+        let (buffers, plain) = (&mut self.buffers, Search::default());
+        (origin, CostMap::flood::<false>(table, Hops::NONE, buffers, &starts, Some(range), &plain))
     }
 
     fn spread<const INWARD: bool>(
@@ -357,10 +384,7 @@ impl NavGrid {
 
     /// For tests that compare the tables of two grids.
     #[cfg(test)]
-    pub(super) fn step_table(
-        &mut self,
-        options: &Search<'_>,
-    ) -> &super::tables::step_table::StepTable {
+    pub(super) fn step_table(&mut self, options: &Search<'_>) -> &StepTable {
         self.tables.table(self.cells.grid(), options)
     }
 }
