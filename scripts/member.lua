@@ -80,12 +80,12 @@ return {
           npc:stop()
         end
       end,
+      on = { leader_elected = choose_state },
     },
   },
   transitions = { { from = "act", to = "follow", on = "done" } },
   on = {
     disorganised = choose_state,
-    leader_elected = choose_state,
     joined = choose_state,
     left = choose_state,
   },

@@ -86,12 +86,12 @@ impl Simulation {
 }
 
 /// Builds the pathfinder's tables, so that no tick pays for them. On a small map, where they take
-/// little time, that is only for those who are already on their way somewhere.
+/// little time, that is only for those who are already on their way somewhere or in a flock.
 fn prepare_searches(world: &World, nav: &mut NavGrid) {
     let (motion, is_large) = (&world.motion, nav.is_large());
     let searches = |slot| {
         motion.mode(slot) == MoveMode::TopDown
-            && (is_large || matches!(motion.order(slot), Order::GoTo { .. }))
+            && (is_large || matches!(motion.order(slot), Order::GoTo { .. } | Order::Drive { .. }))
     };
     let walkers = world.roster.all().iter().filter(|actor| actor.slot.is_some_and(searches));
     let agents: BTreeSet<_> = walkers.map(|actor| areas::agent(world, *actor)).collect();

@@ -19,6 +19,7 @@ mod walk;
 pub(crate) use self::control::repath;
 pub(crate) use self::orders::{drive, set_velocity, update_speed};
 pub(crate) use self::placing::{nudge, redefined, report, room_to_grow, teleport};
+pub(crate) use self::plan::way::Way;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,23 +1,49 @@
-//! The cells that a corridor may use.
+//! The cells that a stage of a corridor may use.
 
-use rustc_hash::FxHashMap;
+use std::num::NonZeroU16;
 
+use super::cell_map::CellMap;
 use crate::map::Cell;
-use crate::math::Vec2;
 
-/// In the order that they were added, each with the direction of the route beside it.
+/// The number of a leg of the route, from 1. A cell that is beside none has `None`.
+pub(super) type LegNumber = Option<NonZeroU16>;
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    is_held: bool,
+    leg: LegNumber,
+}
+
+/// Each cell has the leg of the route beside it.
 #[derive(Default)]
 pub(super) struct Band {
-    pub cells: Vec<Cell>,
-    pub directions: FxHashMap<Cell, Vec2>,
+    /// In the order that they were added, with their places in `marks`.
+    cells: Vec<(Cell, usize)>,
+    marks: CellMap<Mark>,
 }
 
 impl Band {
-    pub fn add(&mut self, cell: Cell, direction: Vec2) {
-        self.directions.entry(cell).or_insert_with(|| {
-            self.cells.push(cell);
-            direction
-        });
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// In the order that they were added.
+    pub fn cells(&self) -> impl Iterator<Item = (Cell, LegNumber)> {
+        self.cells.iter().map(|&(cell, place)| (cell, self.marks[place].leg))
+    }
+
+    #[inline]
+    pub fn contains(&self, cell: Cell) -> bool {
+        self.marks.place(cell).is_some_and(|place| self.marks[place].is_held)
+    }
+
+    #[inline]
+    pub fn add(&mut self, cell: Cell, leg: LegNumber) {
+        let place = self.marks.make_place(cell);
+        if !self.marks[place].is_held {
+            self.marks[place] = Mark { is_held: true, leg };
+            self.cells.push((cell, place));
+        }
     }
 
     /// Takes in the open ground up to `steps` from the cells that were added since `start`.
@@ -26,10 +52,12 @@ impl Band {
             let rim = start..self.cells.len();
             start = rim.end;
             for index in rim {
-                let (cell, direction) = (self.cells[index], self.directions[&self.cells[index]]);
-                for next in [(1, 0), (0, 1), (-1, 0), (0, -1)].map(|(x, y)| cell.offset(x, y)) {
-                    if is_open(next) {
-                        self.add(next, direction);
+                let (cell, place) = self.cells[index];
+                for (x, y) in [(1, 0), (0, 1), (-1, 0), (0, -1)] {
+                    let next = cell.offset(x, y);
+                    let known = self.marks.place_beside(next, (cell, place));
+                    if !known.is_some_and(|it| self.marks[it].is_held) && is_open(next) {
+                        self.add(next, self.marks[place].leg);
                     }
                 }
             }

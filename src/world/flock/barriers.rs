@@ -76,10 +76,10 @@ impl<'a> RouteWidths<'a> {
         rest.len() <= steps && rest.all(|it| self.width(it) <= self.width(index))
     }
 
-    /// In order, each with the route's cell at it. Their `remaining` is for the caller to fill in.
-    pub fn barriers(&self, agent: Agent) -> Vec<(Cell, Barrier)> {
+    /// In order, each with its index in the route. Their `remaining` is for the caller to fill in.
+    pub fn barriers(&self, agent: Agent) -> Vec<(usize, Barrier)> {
         let (grid, approach) = (self.ground.grid(), (STAND_OFF * self.scale) as usize);
-        let mut barriers: Vec<(Cell, Barrier)> = Vec::new();
+        let mut barriers = Vec::new();
         let mut last = None;
         for (index, &cell) in self.route.iter().enumerate().skip(1) {
             let shut = footprint(cell, agent).find(|cell| self.ground.tile(*cell).is_solid());
@@ -100,7 +100,7 @@ impl<'a> RouteWidths<'a> {
             let width = self.width(index).min(NARROW * self.scale) * grid.cell_size();
             let from = self.ground.waypoint(self.route[index - 1], agent);
             let at = grid.centre(shut.unwrap_or(cell));
-            barriers.push((cell, Barrier { kind, at, from, width, remaining: 0.0 }));
+            barriers.push((index, Barrier { kind, at, from, width, remaining: 0.0 }));
         }
         barriers
     }

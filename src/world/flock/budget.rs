@@ -19,9 +19,12 @@ impl Budget {
         self.left > 0
     }
 
-    /// Returns the ticks that it takes a flock of so many members to pay for the work.
-    pub fn spend(&mut self, work: u32, members: usize) -> u32 {
+    pub fn spend(&mut self, work: u32) {
         self.left = self.left.saturating_sub(work);
+    }
+
+    /// The ticks that it takes a flock of so many members to pay for some work.
+    pub fn ticks_to_pay(&self, work: u32, members: usize) -> u32 {
         work / self.share.min(FLOCK_BUDGET.0 + FLOCK_BUDGET.1 * members as u32)
     }
 }

@@ -2,7 +2,9 @@
 
 use super::activity::Activity;
 use super::density::Density;
+use super::member::Member;
 use super::metrics::FlockMetrics;
+use super::strangers::Strangers;
 use crate::math::Vec2;
 use crate::nav::{Ground, NavGrid};
 use crate::world::World;
@@ -11,7 +13,10 @@ pub(super) struct UpdateContext<'a> {
     pub world: &'a mut World,
     pub nav: &'a mut NavGrid,
     pub metrics: FlockMetrics,
+    pub strangers: Strangers,
+    /// Of the strangers who are near enough to matter to steering, or after a survey, of all.
     pub density: Density,
+    pub is_surveyed: bool,
     pub activity: Activity,
     /// Where the activity's goal is now.
     pub goal: Vec2,
@@ -24,6 +29,13 @@ impl UpdateContext<'_> {
     #[inline]
     pub fn ground(&self) -> Ground<'_> {
         self.nav.ground(self.metrics.agent.terrain)
+    }
+
+    /// Takes in all the strangers that the flock notices, as is due before it plans.
+    pub fn survey(&mut self, members: &[Member]) {
+        if !std::mem::replace(&mut self.is_surveyed, true) {
+            self.density = self.strangers.density(members, f32::INFINITY, self.world, self.nav);
+        }
     }
 
     /// Adds the last search to the work that has been spent.

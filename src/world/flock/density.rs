@@ -2,7 +2,7 @@
 
 use super::tuning::{MOVING_WEIGHT, RAYS, TURN_WEIGHT};
 use crate::map::{Cell, Grid, MAX_SIDE};
-use crate::math::Vec2;
+use crate::math::{Vec2, floor};
 use crate::motion::Slot;
 use crate::nav::Ground;
 use crate::world::World;
@@ -22,15 +22,19 @@ pub(crate) struct Density {
     places: Vec<u32>,
     weights: Vec<[f32; BLOCK_CELLS]>,
     bodies: usize,
+    /// The largest radius among them, in px.
+    widest: f32,
 }
 
 impl Density {
     /// No body weighs on cells more than `range` px from its centre.
     pub(super) fn of(strangers: &[Slot], range: f32, world: &World) -> Self {
         let (grid, motion) = (&world.map.grid, &world.motion);
+        let mut widest = 0.0;
         let footprint = |&slot: &Slot| {
-            let (at, half) = (motion.position(slot), 0.9 * motion.definition(slot).radius);
-            let corner = Vec2::new(1.0, 1.0) * half.min(range);
+            let (at, radius) = (motion.position(slot), motion.definition(slot).radius);
+            widest = radius.max(widest);
+            let corner = Vec2::new(1.0, 1.0) * (0.9 * radius).min(range);
             let weight = if motion.velocity(slot) == Vec2::ZERO { 1.0 } else { MOVING_WEIGHT };
             (grid.cell_at(at - corner), grid.cell_at(at + corner), weight)
         };
@@ -48,7 +52,7 @@ impl Density {
         let places = vec![0; (size[0] * size[1]) as usize];
         let mut weights = Vec::with_capacity(1 + places.len().min(strangers.len()));
         weights.push([0.0; BLOCK_CELLS]);
-        let mut density = Self { corner, size, places, weights, bodies: strangers.len() };
+        let mut density = Self { corner, size, places, weights, bodies: strangers.len(), widest };
         for (first, last, weight) in footprints {
             for y in first.y..last.y + 1 {
                 for x in first.x..last.x + 1 {
@@ -86,6 +90,10 @@ impl Density {
         self.bodies
     }
 
+    pub(super) fn widest(&self) -> f32 {
+        self.widest
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.weights.is_empty()
     }
@@ -99,12 +107,14 @@ impl Density {
     }
 
     /// Infinite in a wall.
+    #[inline]
     pub fn at(&self, ground: Ground<'_>, point: Vec2) -> f32 {
         let cell = ground.grid().cell_at(point);
         if ground.tile(cell).is_solid() { f32::INFINITY } else { self.crowd(cell) }
     }
 
     /// The weight of the bodies along a line, through walls too.
+    #[inline]
     pub(super) fn crowd_along(&self, grid: &Grid, from: Vec2, to: Vec2) -> f32 {
         if self.is_empty() {
             return 0.0;
@@ -115,20 +125,34 @@ impl Density {
     /// Of a fan of rays round the unit vector `way`, the one that meets the least for the smallest
     /// turn. It is `way` itself if every ray meets a wall.
     pub fn clearest(&self, ground: Ground<'_>, from: Vec2, way: Vec2, length: f32) -> Vec2 {
-        let turns = (1..=i32::from(RAYS.1)).flat_map(|turn| [turn, -turn]);
-        let rays = [0].into_iter().chain(turns).map(|turn| {
-            let by = Vec2::from_degrees(turn as f32 * RAYS.0);
-            let ray = way * by.x + way.right() * by.y;
-            let met: f32 =
-                samples(ground.grid(), from, from + ray * length).map(|p| self.at(ground, p)).sum();
-            (ray, met + TURN_WEIGHT * turn.abs() as f32)
-        });
-        rays.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(way, |(ray, _)| ray)
+        let meets = |ray: Vec2| -> f32 {
+            samples(ground.grid(), from, from + ray * length).map(|at| self.at(ground, at)).sum()
+        };
+        let (mut best, mut least) = (way, meets(way));
+        for (turn, by) in (1_u8..).zip(RAYS) {
+            let weight = TURN_WEIGHT * f32::from(turn);
+            for side in [1.0, -1.0] {
+                let ray = way * by.x + way.right() * (side * by.y);
+                let met = if weight < least { meets(ray) + weight } else { least };
+                if met < least {
+                    (best, least) = (ray, met);
+                }
+            }
+        }
+        best
     }
 }
 
 /// Points a cell or less apart, from just after `from` up to `to`.
+#[inline]
 pub(super) fn samples(grid: &Grid, from: Vec2, to: Vec2) -> impl Iterator<Item = Vec2> + use<> {
-    let count = (from.distance(to) / grid.cell_size()).ceil();
-    (1..=count as u32).map(move |n| from.lerp(to, n as f32 / count))
+    points_along(from, to, grid.cell_size())
+}
+
+/// The same, `gap` px or less apart.
+#[inline]
+pub(super) fn points_along(from: Vec2, to: Vec2, gap: f32) -> impl Iterator<Item = Vec2> + use<> {
+    let count = -floor(-from.distance(to) / gap);
+    let step = (to - from) / count as f32;
+    (1..count + 1).map(move |n| to - step * (count - n) as f32)
 }

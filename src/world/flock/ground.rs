@@ -1,6 +1,6 @@
 //! Which costly and end-only ground a member may step on when it leaves its corridor.
 
-use super::density::samples;
+use super::density::{points_along, samples};
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
 use crate::nav::Ground;
@@ -31,7 +31,8 @@ impl AllowedGround {
         let (grid, start) = (ground.grid(), ground.grid().cell_at(from));
         let admits = |cell| self.admits(ground, cell);
         let cells = || points(grid, from, to).map(|at| grid.cell_at(at));
-        f32::from(ground.rough_clearance(start)) * grid.cell_size() > from.distance(to)
+        !ground.may_be_rough()
+            || f32::from(ground.rough_clearance(start)) * grid.cell_size() > from.distance(to)
             || admits(grid.cell_at(to)) && cells().all(|cell| cell == start || admits(cell))
     }
 
@@ -87,6 +88,5 @@ pub(super) fn is_wall_between(ground: Ground<'_>, from: Vec2, to: Vec2) -> bool 
 
 /// From just after `from` up to `to`.
 fn points(grid: &Grid, from: Vec2, to: Vec2) -> impl Iterator<Item = Vec2> + use<> {
-    let count = (SAMPLES_PER_CELL * from.distance(to) / grid.cell_size()).ceil();
-    (1..=count as u32).map(move |n| from.lerp(to, n as f32 / count))
+    points_along(from, to, grid.cell_size() / SAMPLES_PER_CELL)
 }

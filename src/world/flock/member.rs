@@ -233,6 +233,9 @@ impl Member {
 
     /// The weight of the strangers that are right in its way.
     pub fn strangers_ahead(&self, cx: &UpdateContext<'_>) -> f32 {
+        if cx.density.is_empty() {
+            return 0.0;
+        }
         let ahead = self.at + self.way().unwrap_or_default() * cx.metrics.scale;
         cx.density.crowd_along(cx.nav.grid(), self.at, ahead)
     }
@@ -240,7 +243,7 @@ impl Member {
     /// Counts the updates for which it presses against strangers.
     #[inline]
     pub fn note_strangers(&mut self, cx: &UpdateContext<'_>) {
-        if self.state.guidance.is_some() && !cx.density.is_empty() {
+        if self.state.guidance.is_some() {
             let presses = self.is_under_way() && self.strangers_ahead(cx) >= 1.0;
             self.state.obstructed =
                 self.state.obstructed.saturating_add_signed(if presses { 1 } else { -1 });
@@ -327,17 +330,17 @@ impl Member {
         let is_astray =
             ahead.is_none() && point(here.cell).distance(self.at) > 0.75 * metrics.scale;
         let to = ahead.unwrap_or(if is_astray { here } else { corridor.after(here, 1) });
-        let aim = point(to.cell);
+        let (aim, direction) = (point(to.cell), corridor.direction_at(here));
         let runs_parallel = self.state.held_up == 0
             && to.remaining > 0.0
-            && !to.takes_link
-            && here.direction.dot((aim - self.at).unit()) > ALIGNMENT
-            && is_clear(self.at + here.direction * (0.5 * LOOK_AHEAD * metrics.scale));
+            && !to.takes_link()
+            && direction.dot((aim - self.at).unit()) > ALIGNMENT
+            && is_clear(self.at + direction * (0.5 * LOOK_AHEAD * metrics.scale));
         Some(Guidance {
             cell,
             aim,
             beyond: to.remaining,
-            direction: runs_parallel.then_some(here.direction),
+            direction: runs_parallel.then_some(direction),
         })
     }
 }

@@ -173,6 +173,7 @@ impl Party {
         self.corridor = corridor;
         self.planned = Some((self.goal(cx), cx.nav.revision()));
         self.head = head.unwrap_or(self.head);
+        self.front = f32::INFINITY;
         self.forget_progress();
     }
 
@@ -213,7 +214,7 @@ impl Party {
         }
         self.rules.stuck = match self.rules.stuck {
             times if is_stuck => times.saturating_add(1),
-            _ if cx.density.is_empty() => 0,
+            _ if cx.is_surveyed && cx.density.is_empty() => 0,
             times => times,
         };
         let slack =
@@ -222,7 +223,21 @@ impl Party {
             || self.rules.agent != old
             || revision != cx.nav.revision()
             || planned_to.distance(goal) > slack.max(0.5 * cx.metrics.scale)
-            || self.corridor.as_ref().is_some_and(|it| it.has_new_jam(cx))
+            || self.corridor.as_ref().is_some_and(|corridor| {
+                corridor.is_running_out(self.front, cx)
+                    || (cx.is_surveyed && corridor.has_new_jam(cx))
+            })
+    }
+
+    /// Whether its band must be laid farther, for one who has `front` px to go.
+    pub fn needs_stage(&self, front: f32, cx: &UpdateContext<'_>) -> bool {
+        self.corridor().is_some_and(|corridor| corridor.needs_stage(front, cx))
+    }
+
+    pub fn lay_stage(&mut self, front: f32, cx: &mut UpdateContext<'_>) {
+        if let Some(corridor) = self.corridor_mut() {
+            corridor.lay_stage(front, &[], cx);
+        }
     }
 
     /// In seconds before the last party.
@@ -440,7 +455,10 @@ impl Party {
     pub fn is_done(&self, cx: &UpdateContext<'_>) -> bool {
         let Some(corridor) = &self.corridor else { return self.planned.is_some() };
         let is_current = corridor.goal().distance(self.goal(cx)) <= cx.metrics.scale;
-        let has_halted = self.still && self.barrier.is_none() && self.early <= TOGETHER;
+        let has_halted = self.still
+            && self.barrier.is_none()
+            && self.early <= TOGETHER
+            && !corridor.is_running_out(self.front, cx);
         let has_arrived = match cx.activity.kind {
             ActivityKind::Formation(_) if self.broke_ranks => has_halted,
             ActivityKind::Formation(_) => self.head >= corridor.length() && has_halted,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::activity::ActivityKind;
 use super::budget::Budget;
@@ -13,8 +14,12 @@ use super::detach::Detachment;
 use super::member::Member;
 use super::metrics::mean;
 use super::party::Party;
-use super::routes::{RouteRules, find_route, flanks, hiding_places, route_towards};
-use super::tuning::{MAX_FLANKS, MAX_PARTIES, MAX_SEARCHERS, NEW_GOAL, PLAN_INTERVAL};
+use super::routes::{
+    FoundRoute, RouteRequest, RouteRules, find_route, flanks, hiding_places, route_towards,
+};
+use super::tuning::{
+    MAX_FLANKS, MAX_PARTIES, MAX_SEARCHERS, NEW_GOAL, PLAN_INTERVAL, RAY_LENGTH, SURVEY_UPDATES,
+};
 use super::{formation, steering, stragglers};
 use crate::map::Cell;
 use crate::math::Vec2;
@@ -30,6 +35,10 @@ pub(super) struct FlockPlan {
     formed_for: Option<FormedFor>,
     /// The tick before which no party plans again.
     next_planning: u32,
+    /// The tick from which it next looks for jams farther ahead.
+    next_survey: u32,
+    /// The radius of the widest stranger that it then found, in px.
+    widest_stranger: f32,
     cache: CorridorCache,
     /// Whether the lack of a way has been reported.
     cut_off: bool,
@@ -86,6 +95,12 @@ impl FlockPlan {
         let tick = cx.world.time.tick();
         self.cache.revalidate(cx.nav.revision());
         let may_plan = tick >= self.next_planning && budget.has_time();
+        if may_plan && tick >= self.next_survey {
+            cx.survey(members);
+        } else {
+            let range = (RAY_LENGTH + 1.0) * cx.metrics.scale + self.widest_stranger;
+            cx.density = cx.strangers.density(members, range, cx.world, cx.nav);
+        }
         if self.formed_for.is_none() || (may_plan && self.needs_new_parties(members.len(), cx)) {
             self.form_parties(members, cx);
         }
@@ -101,8 +116,8 @@ impl FlockPlan {
             }
         }
         if cx.work > 0 {
-            let rest = cx.world.time.ticks(PLAN_INTERVAL).max(budget.spend(cx.work, members.len()));
-            self.next_planning = tick.saturating_add(rest);
+            let rest = budget.ticks_to_pay(cx.work, members.len());
+            self.next_planning = tick.saturating_add(rest.max(cx.world.time.ticks(PLAN_INTERVAL)));
         }
         let cut_off = self.parties.iter().all(|party| !party.has_way());
         if cut_off && !self.cut_off {
@@ -114,6 +129,17 @@ impl FlockPlan {
             self.detach(&detachment, members);
         }
         self.measure(members, cx);
+        for party in &mut self.parties {
+            if party.needs_stage(party.front(), cx) {
+                cx.survey(members);
+                party.lay_stage(party.front(), cx);
+            }
+        }
+        budget.spend(cx.work);
+        if cx.is_surveyed {
+            self.next_survey = tick.saturating_add(SURVEY_UPDATES * cx.metrics.interval);
+            self.widest_stranger = cx.density.widest();
+        }
         steering::steer(members, &mut self.parties, cx);
     }
 
@@ -160,6 +186,7 @@ impl FlockPlan {
             size: members.len(),
         });
         self.cut_off = false;
+        cx.survey(members);
         members.iter_mut().for_each(|member| member.start_in(0));
         let agent = Agent { breaches: !cx.activity.breachers.is_empty(), ..cx.metrics.agent };
         let rules = RouteRules { agent, ..RouteRules::default() };
@@ -206,6 +233,7 @@ impl FlockPlan {
         members: &mut [Member],
         cx: &mut UpdateContext<'_>,
     ) {
+        cx.survey(members);
         let corridor = self.corridor_for(index, route, &positions(members, index), cx);
         let own = members.iter_mut().filter(|it| usize::from(it.party()) == index);
         let mut own: Vec<&mut Member> = own.collect();
@@ -243,15 +271,23 @@ impl FlockPlan {
         if let Some(kept) = self.cache.find(|it| it.serves(from, goal, rules, places.len(), cx)) {
             return Some(kept);
         }
-        let route = route.or_else(|| find_route(cx, from, goal, rules)).or_else(|| {
+        // Members may be strung out along the way. One that winds is about twice as long.
+        let spread = places.iter().map(|at| at.distance(from)).fold(0.0, f32::max);
+        let lead = (2.0 * spread).max(party.middle() - party.front());
+        let request = RouteRequest {
+            rules,
+            least: Some(lead + 2.0 * Corridor::margin_for(cx, places.len())),
+            rest: party.corridor().filter(|it| it.agent() == rules.agent).and_then(Corridor::rest),
+        };
+        let route = route.map(FoundRoute::whole);
+        let route = route.or_else(|| find_route(cx, from, goal, request)).or_else(|| {
             // The middle one may be walled in, so the one nearest the goal has a try.
             let nearer = |a: &&Vec2, b: &&Vec2| a.distance(goal).total_cmp(&b.distance(goal));
-            find_route(cx, *places.iter().min_by(nearer)?, goal, rules)
+            find_route(cx, *places.iter().min_by(nearer)?, goal, request)
         });
-        let falls_short = route.is_none();
-        let route = route.or_else(|| route_towards(cx, from, goal, rules))?;
-        let corridor =
-            Arc::new(Corridor::new(cx, &route, goal, falls_short, rules.clone(), places));
+        let ends = (goal, route.is_none());
+        let route = route.or_else(|| route_towards(cx, from, goal, request))?;
+        let corridor = Arc::new(Corridor::new(cx, route, ends, rules.clone(), (places, lead)));
         // One that bends round a crowd would go on doing so when the crowd had gone.
         if cx.density.is_empty() || corridor.corners().len() <= 2 {
             self.cache.insert(Arc::clone(&corridor));
@@ -260,7 +296,7 @@ impl FlockPlan {
     }
 
     fn measure(&mut self, members: &[Member], cx: &UpdateContext<'_>) {
-        let mut distances = Vec::with_capacity(members.len());
+        let mut distances = SmallVec::<[f32; 32]>::with_capacity(members.len());
         for (party, index) in self.parties.iter_mut().zip(0..) {
             let own = members.iter().filter(|it| it.is_driven() && it.party() == index);
             distances.clear();

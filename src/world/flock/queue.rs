@@ -28,7 +28,8 @@ pub(super) fn is_near_narrows(member: &Member, party: &Party, cx: &UpdateContext
 /// The lesser goes first: those who have been pushed onto worse ground, then the nearest the goal.
 fn turn(member: &Member, corridor: &Corridor, cx: &UpdateContext<'_>) -> Option<(bool, f32)> {
     let (grid, ground) = (cx.nav.grid(), corridor.ground(cx.nav));
-    let is_pushed_off = corridor.flow_at(grid.cell_at(member.at())).is_some_and(|here| {
+    let here = ground.may_be_rough().then(|| corridor.flow_at(grid.cell_at(member.at()))).flatten();
+    let is_pushed_off = here.is_some_and(|here| {
         let [here, next] = [here, corridor.after(here, 1)].map(|it| ground.tile(it.cell));
         here.slowed_cost() > next.slowed_cost() || (here.end_only && !next.end_only)
     });
@@ -51,6 +52,10 @@ pub(super) fn throttle(
     let room = (1.0 + QUEUE_GAP) * member.radius();
     let range = room + cx.metrics.radius + speed * seconds;
     motion.nearby(member.at(), range, |slot, at| {
+        let towards = (at - member.at()).unit();
+        if desired.dot(towards) <= 0.0 || throttle < HELD_UP {
+            return;
+        }
         let before = member_in(slot, members, cx).filter(|other| {
             // One that has chosen to stand may never move on, so it is passed instead. So is one that
             // this member may itself be wedging against a door post.
@@ -62,8 +67,7 @@ pub(super) fn throttle(
                 && (other.is_under_way() || other.is_queued())
                 && turn(other, corridor, cx).is_some_and(|turn| turn < own)
         });
-        let towards = (at - member.at()).unit();
-        if let Some(other) = before.filter(|_| desired.dot(towards) > 0.0) {
+        if let Some(other) = before {
             let gap = (at.distance(member.at()) - room - other.radius()).max(0.0);
             let allowed = gap / seconds + motion.velocity(slot).dot(towards).max(0.0);
             throttle = throttle.min(allowed / desired.dot(towards));

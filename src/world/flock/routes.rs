@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::barriers::{RouteWidths, footprint};
@@ -10,11 +11,13 @@ use super::context::UpdateContext;
 use super::density::Density;
 use super::destination::{destination, nearest_reachable};
 use super::tuning::{
-    BREACH_COST, CROWD_COST, LONGEST_FLANK, MAX_SEARCH_RADIUS, SEARCH_WORK, SHARING_COST,
+    BREACH_COST, CROWD_COST, DETOUR, EXACT_WORK, LONGEST_FLANK, LONGEST_ROUTE, MAX_SEARCH_RADIUS,
+    SEARCH_WORK, SHARING_COST,
 };
 use crate::map::{Cell, Tile, TileKind};
 use crate::math::Vec2;
-use crate::nav::{Agent, ExtraCost, Goal, Ground, Route, Search};
+use crate::motion::Way;
+use crate::nav::{Agent, ExtraCost, Goal, Ground, Itinerary, Path, Search};
 
 /// What a party's routes must respect.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,21 +32,30 @@ pub(super) struct RouteRules {
 impl RouteRules {
     /// In cells.
     pub fn crowd_cost(&self, density: &Density, cell: Cell) -> f32 {
-        density.crowd(cell) * CROWD_COST * f32::from(1_u16 << self.stuck.min(8))
+        density.crowd(cell) * CROWD_COST * self.crowd_factor()
+    }
+
+    /// By how many times crowds are costlier, and ways round them may be longer.
+    fn crowd_factor(&self) -> f32 {
+        f32::from(1_u16 << self.stuck.min(8))
     }
 }
 
 /// A cost in cells, capped at the most that a search takes.
+#[inline]
 pub(super) fn extra(cells: f32) -> ExtraCost {
+    if cells == 0.0 {
+        return ExtraCost::NONE;
+    }
     ExtraCost::new(cells.min(Tile::MAX_COST)).unwrap_or_default()
 }
 
-/// The cells of a route, with no diagonal step past anything that has yet to be opened.
-pub(super) fn cells_of(route: Route, ground: Ground<'_>) -> Option<Vec<Cell>> {
+/// The cells of a path, up to `most` of its own, with no diagonal step past anything that has yet
+/// to be opened.
+pub(super) fn cells_of(path: &Path, most: usize, ground: Ground<'_>) -> Vec<Cell> {
     let mut cells: Vec<Cell> = Vec::new();
-    let path = route.path()?;
     let is_exit = |cell| path.walks().skip(1).any(|walk| walk[0] == cell);
-    for cell in path.cells() {
+    for cell in path.cells().take(most) {
         if let Some(last) = cells.last().filter(|last| last.x != cell.x && last.y != cell.y)
             && !is_exit(cell)
         {
@@ -56,7 +68,38 @@ pub(super) fn cells_of(route: Route, ground: Ground<'_>) -> Option<Vec<Cell>> {
         }
         cells.push(cell);
     }
-    Some(cells)
+    cells
+}
+
+/// What a search for a route is given, beside its ends.
+#[derive(Clone, Copy)]
+pub(super) struct RouteRequest<'a> {
+    pub rules: &'a RouteRules,
+    /// The px of a long way that will do. With none, the route is the whole of it.
+    pub least: Option<f32>,
+    /// What followed the party's last route.
+    pub rest: Option<&'a Rest>,
+}
+
+pub(super) struct FoundRoute {
+    /// Never empty.
+    pub cells: Vec<Cell>,
+    pub rest: Option<Rest>,
+}
+
+impl FoundRoute {
+    pub fn whole(cells: Vec<Cell>) -> Self {
+        Self { cells, rest: None }
+    }
+}
+
+/// What follows a route that is only the start of a long way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Rest {
+    pub end: Cell,
+    /// An estimate, in px.
+    pub length: f32,
+    itinerary: Option<Arc<Itinerary>>,
 }
 
 /// One way to the goal, and the rules that keep a party on it.
@@ -71,11 +114,11 @@ pub(super) fn find_route(
     cx: &mut UpdateContext<'_>,
     from: Vec2,
     to: Vec2,
-    rules: &RouteRules,
-) -> Option<Vec<Cell>> {
-    let from = start(cx, from, rules)?;
-    let to = destination(cx, from, to, rules.agent)?;
-    route_between(cx, from, to, rules)
+    request: RouteRequest<'_>,
+) -> Option<FoundRoute> {
+    let from = start(cx, from, request.rules)?;
+    let to = destination(cx, from, to, request.rules.agent)?;
+    route_between(cx, from, to, request)
 }
 
 /// To as near as it can get. No wall is breached for that.
@@ -83,12 +126,13 @@ pub(super) fn route_towards(
     cx: &mut UpdateContext<'_>,
     from: Vec2,
     to: Vec2,
-    rules: &RouteRules,
-) -> Option<Vec<Cell>> {
-    let rules = RouteRules { agent: Agent { breaches: false, ..rules.agent }, ..rules.clone() };
+    request: RouteRequest<'_>,
+) -> Option<FoundRoute> {
+    let agent = Agent { breaches: false, ..request.rules.agent };
+    let rules = RouteRules { agent, ..request.rules.clone() };
     let from = start(cx, from, &rules)?;
-    let to = nearest_reachable(cx, from, to, rules.agent);
-    route_between(cx, from, to, &rules)
+    let to = nearest_reachable(cx, from, to, agent);
+    route_between(cx, from, to, RouteRequest { rules: &rules, ..request })
 }
 
 fn start(cx: &mut UpdateContext<'_>, at: Vec2, rules: &RouteRules) -> Option<Cell> {
@@ -96,35 +140,115 @@ fn start(cx: &mut UpdateContext<'_>, at: Vec2, rules: &RouteRules) -> Option<Cel
     nav.start_cell(nav.grid().cell_at(at), Agent { breaches: false, ..rules.agent })
 }
 
+/// Walls to breach and other parties' ways may lie anywhere, so they are weighed over the whole way.
+/// Crowds are known only nearby, so for them the start of a plain route is searched again.
 fn route_between(
+    cx: &mut UpdateContext<'_>,
+    from: Cell,
+    to: Cell,
+    request: RouteRequest<'_>,
+) -> Option<FoundRoute> {
+    let rules = request.rules;
+    if (rules.agent.breaches || !rules.avoid.is_empty())
+        && let Some(cells) = weighed_route(cx, from, to, rules)
+    {
+        return Some(FoundRoute::whole(cells));
+    }
+    let mut route = plain_route(cx, from, to, request)?;
+    if let Some(crowded) = route.cells[1..].iter().rposition(|it| cx.density.crowd(*it) > 0.0) {
+        let scale = cx.metrics.scale / cx.nav.grid().cell_size();
+        let past = (DETOUR * scale * rules.crowd_factor()) as usize;
+        let rejoin = crowded.saturating_add(past + 1).min(route.cells.len() - 1);
+        // A cell that was put beside a door may be one on which no path can end.
+        let is_last = |index: usize| index + 1 == route.cells.len();
+        let rejoin = (rejoin..route.cells.len())
+            .find(|it| is_last(*it) || cx.nav.fits(route.cells[*it], rules.agent))?;
+        if let Some(detour) = weighed_route(cx, from, route.cells[rejoin], rules) {
+            splice(&mut route.cells, rejoin, detour);
+        }
+    }
+    Some(route)
+}
+
+/// Puts a detour in place of a route's cells up to the index `rejoin`. If it meets the route farther
+/// on, it is left there, so that nobody walks back.
+fn splice(route: &mut Vec<Cell>, rejoin: usize, mut detour: Vec<Cell>) {
+    let later: FxHashMap<Cell, usize> = route[rejoin..].iter().copied().zip(rejoin..).collect();
+    let meetings = detour.iter().enumerate().filter_map(|(own, it)| Some((*later.get(it)?, own)));
+    if let Some((index, own)) = meetings.max() {
+        detour.truncate(own);
+        route.splice(..index, detour);
+    }
+}
+
+/// A route that takes no heed of bodies. Of a long way, it may be only the start.
+fn plain_route(
+    cx: &mut UpdateContext<'_>,
+    from: Cell,
+    to: Cell,
+    RouteRequest { rules, least, rest }: RouteRequest<'_>,
+) -> Option<FoundRoute> {
+    let cell_size = cx.nav.grid().cell_size();
+    let in_cells = |px: f32| (px / cell_size) as usize;
+    let budget = (least.is_some() && cx.nav.is_large()).then_some(EXACT_WORK);
+    let most = least.map_or(usize::MAX, |it| in_cells(it + LONGEST_ROUTE * cx.metrics.scale));
+    let (mut cells, mut itinerary) = (vec![from], rest.and_then(|it| it.itinerary.clone()));
+    // The next route starts on this one's first stretch, and an itinerary forgets what lies behind.
+    let mut first = None;
+    loop {
+        let ends = (cells[cells.len() - 1], to, rules.agent);
+        let (way, work) = Way::find(cx.nav, ends, budget, itinerary.as_deref());
+        cx.work = cx.work.saturating_add(work);
+        let Way { path, beyond, itinerary: next } = way?;
+        let kept = first.get_or_insert_with(|| next.clone()).clone();
+        cells.extend(&cells_of(&path, most, cx.nav.ground(rules.agent.terrain))[1..]);
+        let left = length_from(&path, most - 1) * cell_size;
+        let beyond = if left > 0.0 { Some(left + beyond.unwrap_or(0.0)) } else { beyond };
+        let is_enough = cells.len() > least.map_or(0, in_cells) || path.cells().len() == 1;
+        if beyond.is_none() || is_enough {
+            let rest = beyond.map(|length| Rest { end: to, length, itinerary: kept });
+            return Some(FoundRoute { cells, rest });
+        }
+        itinerary = next;
+    }
+}
+
+/// How many cells long a path is from its cell at an index. A link counts as one step.
+fn length_from(path: &Path, index: usize) -> f32 {
+    if index >= path.cells().len() {
+        return 0.0;
+    }
+    let steps = path.cells().skip(index).zip(path.cells().skip(index + 1));
+    let diagonals = steps.filter(|(from, to)| from.x != to.x && from.y != to.y).count();
+    (path.cells().len() - 1 - index) as f32 + (std::f32::consts::SQRT_2 - 1.0) * diagonals as f32
+}
+
+/// The cheapest route when crowds, walls to breach and other parties' ways are counted. `None` if
+/// there is none, or it takes too long to find.
+fn weighed_route(
     cx: &mut UpdateContext<'_>,
     from: Cell,
     to: Cell,
     rules: &RouteRules,
 ) -> Option<Vec<Cell>> {
-    let (plain, mut route) = (Search::by(rules.agent), Route::GaveUp);
-    if rules.agent.breaches || !rules.avoid.is_empty() || !cx.density.is_empty() {
-        let grid = &cx.world.map.grid;
-        let (scale, density) = (cx.metrics.scale / grid.cell_size(), &cx.density);
-        // The search holds the grid, so walls are read from the map as loaded and its edits.
-        let edits: BTreeMap<Cell, Tile> = cx.nav.edits().tiles().iter().copied().collect();
-        let cost = |cell| {
-            let tile = || edits.get(&cell).copied().unwrap_or_else(|| grid.tile(cell));
-            let breach = rules.agent.breaches && tile().kind == TileKind::Breakable;
-            let shared = rules.avoid.contains(&cell);
-            let [breach, shared] = [breach, shared].map(f32::from);
-            let penalty = breach * BREACH_COST + shared * SHARING_COST * scale;
-            extra(penalty + rules.crowd_cost(density, cell))
-        };
-        let weighed = Search { extra_cost: Some(&cost), budget: Some(SEARCH_WORK), ..plain };
-        route = cx.nav.find_path(from, Goal::Cell(to), &weighed);
-        cx.charge();
-    }
-    if route == Route::GaveUp {
-        route = cx.nav.find_path(from, Goal::Cell(to), &plain);
-        cx.charge();
-    }
-    cells_of(route, cx.nav.ground(rules.agent.terrain))
+    let grid = &cx.world.map.grid;
+    let (scale, density) = (cx.metrics.scale / grid.cell_size(), &cx.density);
+    // The search holds the grid, so walls are read from the map as loaded and its edits.
+    let edits: Option<BTreeMap<Cell, Tile>> =
+        rules.agent.breaches.then(|| cx.nav.edits().tiles().iter().copied().collect());
+    let cost = |cell| {
+        let tile =
+            edits.as_ref().map(|it| it.get(&cell).copied().unwrap_or_else(|| grid.tile(cell)));
+        let breach = tile.is_some_and(|tile| tile.kind == TileKind::Breakable);
+        let [breach, shared] = [breach, rules.avoid.contains(&cell)].map(f32::from);
+        let penalty = breach * BREACH_COST + shared * SHARING_COST * scale;
+        extra(penalty + rules.crowd_cost(density, cell))
+    };
+    let search =
+        Search { extra_cost: Some(&cost), budget: Some(SEARCH_WORK), ..Search::by(rules.agent) };
+    let route = cx.nav.find_path(from, Goal::Cell(to), &search);
+    cx.charge();
+    Some(cells_of(&route.path()?, usize::MAX, cx.nav.ground(rules.agent.terrain)))
 }
 
 /// Up to `most` routes of which no two pass all the same narrow places, the best first. No
@@ -170,7 +294,8 @@ fn next_flank(
     let agent = Agent { breaches: breaching < cx.activity.breachers.len(), ..cx.metrics.agent };
     let avoid = known.iter().flat_map(|flank| flank.cuts.iter().flatten().copied()).collect();
     let mut rules = RouteRules { agent, avoid: Arc::new(avoid), stuck: 0 };
-    let route = find_route(cx, from, cx.goal, &rules)?;
+    let request = RouteRequest { rules: &rules, least: None, rest: None };
+    let route = find_route(cx, from, cx.goal, request)?.cells;
     let (grid, own) = (cx.nav.grid(), route.iter().copied().collect());
     let longest = |best: &Flank| {
         let scale = cx.metrics.scale / grid.cell_size();

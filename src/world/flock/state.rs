@@ -7,14 +7,13 @@ use super::budget::Budget;
 use super::context::UpdateContext;
 use super::density::Density;
 use super::member::Member;
-use super::metrics::{FlockMetrics, mean, scale_for};
+use super::metrics::{FlockMetrics, mean};
 use super::party::BarrierReport;
 use super::plan::FlockPlan;
-use super::tuning::{DENSITY_RANGE, ELECTION_DELAY};
-use crate::map::Terrain;
+use super::strangers::Strangers;
+use super::tuning::ELECTION_DELAY;
 use crate::math::{Digest, Vec2, hash_bytes};
-use crate::motion::Slot;
-use crate::nav::{Agent, NavGrid};
+use crate::nav::NavGrid;
 use crate::value::{Name, Value};
 use crate::world::components::{Labels, Life, Post};
 use crate::world::{Actor, Serial, World};
@@ -141,60 +140,20 @@ impl Flock {
 
     /// The bodies round it, but for its members, its target and those walled off from every member.
     pub fn density(&self, world: &World, nav: &mut NavGrid) -> Density {
-        let mut strangers = self.strangers(world);
-        if strangers.is_empty() {
-            return Density::default();
-        }
-        let terrains = self.members.iter().map(|member| member.definition().terrain);
-        let agent = Agent {
-            width: 1,
-            opens_doors: self.members.iter().any(|member| member.definition().opens_doors),
-            breaches: self.activity().is_some_and(|activity| !activity.breachers.is_empty()),
-            terrain: terrains.reduce(Terrain::shared_with).unwrap_or_default(),
-            ignores_links: true,
-            ..Agent::default()
-        };
-        let cell_of = |slot| world.map.grid.cell_at(world.motion.position(slot));
-        let is_joined = nav.connected_from(self.members.iter().map(|it| cell_of(it.slot())), agent);
-        strangers.retain(|slot| is_joined(cell_of(*slot)));
-        Density::of(&strangers, self.range(world), world)
+        self.strangers(world).density(&self.members, f32::INFINITY, world, nav)
     }
 
-    /// The bodies that it notices, in no order: all in range but its members and its target.
-    fn strangers(&self, world: &World) -> Vec<Slot> {
-        let mut strangers = Vec::new();
-        if world.roster.body_count() <= self.members.len() {
-            return strangers;
-        }
-        let goal = match self.durable.activity.as_ref().map(|activity| activity.goal) {
+    fn strangers(&self, world: &World) -> Strangers {
+        let goal = match self.activity().map(|activity| activity.goal) {
             Some(ActivityGoal::Body(serial)) => Some(serial),
             _ => None,
         };
-        let targets = [goal, self.durable.target.map(|target| target.who)]
-            .map(|serial| world.roster.by_serial(serial?)?.slot);
-        let lowest = self.members.iter().map(|member| member.slot().index()).min().unwrap_or(0);
-        let (centre, mut own, mut extent) = (world.position(self.actor), Vec::new(), 0.0);
-        for member in &self.members {
-            let place = member.slot().index() - lowest;
-            own.resize(own.len().max(place + 1), false);
-            own[place] = true;
-            extent = world.motion.position(member.slot()).distance_squared(centre).max(extent);
+        Strangers {
+            centre: world.position(self.actor),
+            targets: [goal, self.durable.target.map(|target| target.who)]
+                .map(|serial| world.roster.by_serial(serial?)?.slot),
+            breaches: self.activity().is_some_and(|activity| !activity.breachers.is_empty()),
         }
-        world.motion.nearby(centre, extent.sqrt() + self.range(world), |slot, _| {
-            if own.get(slot.index().wrapping_sub(lowest)) != Some(&true)
-                && world.motion.is_solid(slot)
-                && !targets.contains(&Some(slot))
-            {
-                strangers.push(slot);
-            }
-        });
-        strangers
-    }
-
-    /// How far beyond its outermost member it notices other bodies, in px.
-    fn range(&self, world: &World) -> f32 {
-        let radius = self.members.iter().map(Member::radius).fold(0.0, f32::max);
-        DENSITY_RANGE * scale_for(radius, world.map.grid.cell_size())
     }
 
     pub(super) fn add_member(&mut self, member: Member) {
@@ -326,8 +285,18 @@ impl Flock {
             }
             return;
         };
-        let density = self.density(world, nav);
-        let mut cx = UpdateContext { world, nav, metrics, density, activity, goal, work: 0 };
+        let (strangers, density) = (self.strangers(world), Density::default());
+        let mut cx = UpdateContext {
+            world,
+            nav,
+            metrics,
+            strangers,
+            density,
+            is_surveyed: false,
+            activity,
+            goal,
+            work: 0,
+        };
         self.plan.update(self.actor, &mut self.members, budget, &mut cx);
         let done = self.plan.is_complete(self.members.len(), &cx);
         self.durable.progress =

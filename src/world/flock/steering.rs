@@ -1,5 +1,7 @@
 //! Each member's desired velocity. Motion then keeps it off walls and other bodies.
 
+use smallvec::SmallVec;
+
 use super::activity::{ActivityKind, Formation};
 use super::barriers::BarrierKind;
 use super::context::UpdateContext;
@@ -50,8 +52,8 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
         rings.assign(members);
     }
     let centre = rings.map(|rings| rings.centre());
-    let steerings: Vec<_> = parties.iter().map(|it| PartySteering::new(it, cx)).collect();
-    let mut tallies = vec![Tally::default(); steerings.len()];
+    let steerings: SmallVec<[_; 2]> = parties.iter().map(|it| PartySteering::new(it, cx)).collect();
+    let mut tallies = SmallVec::<[_; 2]>::from_elem(Tally::default(), steerings.len());
     let count = members.len();
     for index in 0..count {
         let member = &mut members[index];
@@ -96,6 +98,7 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
         member.set_goal(Some(steering.corridor.end()), goes_on, &mut cx.world.motion);
         members[index].drive(desired, throttle, &mut cx.world.motion);
     }
+    drop(steerings);
     for ((party, tally), index) in parties.iter_mut().zip(tallies).zip(0..) {
         if party.note_movement(tally.moves) {
             let own = members.iter().filter(|it| it.is_driven() && it.party() == index);
@@ -245,6 +248,9 @@ impl<'a> PartySteering<'a> {
     #[inline]
     fn keep_to_ground(&self, member: &Member, desired: Vec2, cx: &UpdateContext<'_>) -> Vec2 {
         let (ground, grid) = (self.corridor.ground(cx.nav), cx.nav.grid());
+        if !ground.may_be_rough() {
+            return desired;
+        }
         // It may coast through the next update.
         let to = member.at() + desired * cx.world.time.seconds(2 * cx.metrics.interval) as f32;
         if AllowedGround::of(ground, [], self.corridor.end()).allows(ground, member.at(), to) {
@@ -260,10 +266,13 @@ impl<'a> PartySteering<'a> {
 
     /// Bends a velocity towards the middle of a bridge, so that a small shove leaves it on that.
     fn keep_from_edges(&self, member: &Member, desired: Vec2, cx: &UpdateContext<'_>) -> Vec2 {
-        let (grid, speed) = (cx.nav.grid(), desired.length());
+        let (ground, grid) = (self.corridor.ground(cx.nav), cx.nav.grid());
+        if !ground.may_be_rough() {
+            return desired;
+        }
+        let speed = desired.length();
         let Some(here) = self.corridor.flow_at(grid.cell_at(member.at())) else { return desired };
         let next = grid.centre(self.corridor.after(here, 1).cell);
-        let ground = self.corridor.ground(cx.nav);
         let allowed = AllowedGround::of(ground, [member.at(), next], self.corridor.end());
         let push =
             allowed.push_from_edges(ground, member.at(), (1.0 + QUEUE_GAP) * member.radius());

@@ -80,6 +80,12 @@ fn may_coast(member: &Member, index: u32, party: &Party, cx: &UpdateContext<'_>)
 
 /// Takes a straggler to the nearest cell of any party's corridor, and makes it one of that party.
 fn rejoin(member: &mut Member, parties: &mut [Party], cx: &mut UpdateContext<'_>) -> Option<()> {
+    // It may be ahead of the band, and should not walk back to that.
+    let own = parties.get_mut(usize::from(member.party()))?;
+    let front = own.front() - 2.0 * member.at().distance(own.centre());
+    if own.needs_stage(front, cx) {
+        own.lay_stage(front, cx);
+    }
     let nav = &mut *cx.nav;
     let rules = parties.get(usize::from(member.party()))?.rules();
     let agent =
@@ -96,7 +102,7 @@ fn rejoin(member: &mut Member, parties: &mut [Party], cx: &mut UpdateContext<'_>
             Search { extra_cost: Some(&cost), budget: Some(SEARCH_WORK), ..Search::by(agent) };
         let route = nav.find_path(from, Goal::Custom { test: &test, estimate: None }, &search);
         cx.charge();
-        cells_of(route, cx.nav.ground(agent.terrain))?
+        cells_of(&route.path()?, usize::MAX, cx.nav.ground(agent.terrain))
     };
     let end = *trail.last()?;
     let (party, index) = (parties.iter_mut().zip(0..))

@@ -3,6 +3,8 @@
 //! Lengths are in scaled cells, so that a game at another scale behaves alike. A scaled cell is a
 //! cell, or two of the widest member's diameters if that is more: 32 px by default.
 
+use crate::math::Vec2;
+
 // The herd.
 
 /// The most seconds between updates, in which a flock plans and steers.
@@ -47,9 +49,18 @@ pub const PLAN_INTERVAL: f64 = 0.4;
 /// often.
 pub const FLOCK_BUDGET: (u32, u32) = (1000, 1);
 /// The same for all flocks together, after which the rest plan on later ticks.
-pub const PLAN_BUDGET: (u32, u32) = (40_000, 10);
+pub const PLAN_BUDGET: (u32, u32) = (20_000, 3);
 /// The work of taking one cell into a corridor, beside the search.
 pub const CELL_WORK: u32 = 4;
+/// The same for measuring one cell of a route.
+pub const ROUTE_CELL_WORK: u32 = 10;
+/// Scaled cells of route along which the band is laid at a time.
+pub const STAGE: f32 = 16.0;
+/// On a large map, the work after which a search for the cheapest route gives up, and the way is
+/// taken in stretches.
+pub const EXACT_WORK: u32 = 10_000;
+/// Scaled cells of a long way that one route covers, beyond what its party needs at once.
+pub const LONGEST_ROUTE: f32 = 384.0;
 /// The most work for one search that weighs crowds, walls to breach or other parties' ways.
 pub const SEARCH_WORK: u32 = 2_000_000;
 /// Cells round a goal that is cut off within which the nearest reachable cell is sought, at the
@@ -77,14 +88,24 @@ pub const OBSTRUCTED_UPDATES: u8 = 16;
 
 /// Scaled cells beyond its outermost member within which a flock notices other bodies.
 pub const DENSITY_RANGE: f32 = 12.0;
+/// It looks so far on one update in so many, and before it plans. On the others it looks only as far
+/// as its members' rays reach.
+pub const SURVEY_UPDATES: u32 = 4;
+/// Scaled cells past the last crowd on a route at which a way round meets it again. It doubles while
+/// a party is stuck.
+pub const DETOUR: f32 = 24.0;
 /// What a moving body weighs, where a standing one weighs 1. It may be gone when the flock comes.
 pub const MOVING_WEIGHT: f32 = 0.25;
 /// The extra cost, in cells, of a cell in which one body stands. It doubles while a party is stuck.
 pub const CROWD_COST: f32 = 4.0;
 /// A party plans again when this many more bodies stand on its route than when it was planned.
 pub const NEW_JAM: f32 = 2.0;
-/// The degrees between rays, and how many are cast to each side.
-pub const RAYS: (f32, u8) = (25.0, 3);
+/// The cosine and the sine of each ray that is cast to either side: at 25, 50 and 75 degrees.
+pub const RAYS: [Vec2; 3] = [
+    Vec2::new(0.906_308, 0.422_618),
+    Vec2::new(0.642_788, 0.766_044),
+    Vec2::new(0.258_819, 0.965_926),
+];
 /// The length of a member's rays, in scaled cells.
 pub const RAY_LENGTH: f32 = 3.0;
 /// What turning by one ray weighs, in bodies.

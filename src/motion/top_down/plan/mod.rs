@@ -12,4 +12,4 @@ mod refuge;
 pub(crate) mod revalidate;
 mod trail;
 mod trip;
-mod way;
+pub(crate) mod way;

@@ -6,7 +6,7 @@ use crate::map::Cell;
 use crate::motion::tuning::EXACT_WORK_EACH_CELL;
 use crate::nav::{Agent, Goal, Itinerary, NavGrid, Path, Search, Stretch};
 
-pub(super) struct Way {
+pub(crate) struct Way {
     pub path: Path,
     /// If the path is a stretch that ends short of the goal, about how many pixels follow.
     pub beyond: Option<f32>,
