@@ -14,7 +14,7 @@ struct Mark {
     leg: LegNumber,
 }
 
-/// Each cell has the leg of the route beside it.
+/// Each cell with the leg of the route beside it.
 #[derive(Default)]
 pub(super) struct Band {
     /// In the order that they were added, with their places in `marks`.

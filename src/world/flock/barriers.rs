@@ -14,6 +14,16 @@ pub(super) enum BarrierKind {
     Wall,
 }
 
+impl BarrierKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chokepoint => "chokepoint",
+            Self::Door => "door",
+            Self::Wall => "wall",
+        }
+    }
+}
+
 /// Something on a route that a party cannot simply walk through abreast.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Barrier {
@@ -25,6 +35,21 @@ pub(super) struct Barrier {
     pub width: f32,
     /// How far the goal is from it, in px.
     pub remaining: f32,
+}
+
+/// A party's next barrier, as a script is told of it.
+pub(crate) struct BarrierReport {
+    pub party: usize,
+    pub kind: &'static str,
+    pub at: Vec2,
+    pub from: Vec2,
+    pub width: f32,
+    /// From the party's front, on foot.
+    pub distance: f32,
+    pub gathered: bool,
+    pub waited: f64,
+    /// Going on now would bring it to the goal before the other parties.
+    pub early: bool,
 }
 
 /// The cells that an agent covers when it stands for `cell`.

@@ -1,6 +1,6 @@
 //! One plan for a whole party: a route, and the way onward from every cell of a band round it.
 //!
-//! The band is laid a stage at a time, a little ahead of the party, since most of a long route is
+//! The band is laid a stage at a time, a little ahead of the party, since a long route is often
 //! given up for another before it is walked.
 
 use std::sync::Arc;

@@ -10,7 +10,6 @@ use super::density::samples;
 use super::routes::RouteRules;
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::nav::NavGrid;
 
 /// The most cells of route that one leg stands for.
 const LONGEST_LEG: usize = 64;
@@ -117,7 +116,7 @@ fn straighten(
     links: &[usize],
     rules: &RouteRules,
 ) -> Vec<usize> {
-    let nav: &NavGrid = cx.nav;
+    let nav = &*cx.nav;
     let is_clear = |from: usize, to: usize| {
         let [from, to] = [from, to].map(|index| nav.waypoint(route[index], rules.agent));
         let is_avoided = |at| rules.avoid.contains(&nav.grid().cell_at(at));

@@ -1,7 +1,7 @@
 //! Flocks: one mind with many bodies. These are the mechanisms, and scripts make the decisions.
 //!
 //! A [`Flock`] has one [`Activity`], for which its [plan] splits the members into [parties](party).
-//! Each party has a [corridor]: a route, and a flow field over the cells near it. About eight times
+//! Each party has a [corridor]: a route, and a [flow] over the cells near it. About eight times
 //! a second the flock updates: it plans for the parties that need it, and [steers](steering) each
 //! member by giving it a desired velocity. Between updates a member costs only what motion spends
 //! on it.
@@ -37,8 +37,8 @@ mod strangers;
 mod tuning;
 
 pub(crate) use self::activity::{Activity, ActivityGoal, ActivityKind, Formation};
+pub(crate) use self::barriers::BarrierReport;
 pub(crate) use self::density::Density;
 pub(crate) use self::flocks::Flocks;
-pub(crate) use self::party::BarrierReport;
 pub(crate) use self::record::ExactFlock;
 pub(crate) use self::state::Flock;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::activity::{ActivityKind, Formation};
-use super::barriers::{Barrier, BarrierKind};
+use super::barriers::{Barrier, BarrierKind, BarrierReport};
 use super::context::UpdateContext;
 use super::corridor::Corridor;
 use super::routes::RouteRules;
@@ -62,21 +62,6 @@ pub(super) struct Party {
     broke_ranks: bool,
     /// Whether nobody took a step on the last update.
     still: bool,
-}
-
-/// A party's next barrier, as a script is told of it.
-pub(crate) struct BarrierReport {
-    pub party: usize,
-    pub kind: &'static str,
-    pub at: Vec2,
-    pub from: Vec2,
-    pub width: f32,
-    /// From the party's front, on foot.
-    pub distance: f32,
-    pub gathered: bool,
-    pub waited: f64,
-    /// Going on now would bring it to the goal before the other parties.
-    pub early: bool,
 }
 
 impl Party {
@@ -500,11 +485,7 @@ impl Party {
         let Barrier { kind, at, from, width, remaining } = self.barrier?;
         Some(BarrierReport {
             party,
-            kind: match kind {
-                BarrierKind::Chokepoint => "chokepoint",
-                BarrierKind::Door => "door",
-                BarrierKind::Wall => "wall",
-            },
+            kind: kind.name(),
             at,
             from,
             width,

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::barriers::{RouteWidths, footprint};
@@ -11,8 +10,8 @@ use super::context::UpdateContext;
 use super::density::Density;
 use super::destination::{destination, nearest_reachable};
 use super::tuning::{
-    BREACH_COST, CROWD_COST, DETOUR, EXACT_WORK, LONGEST_FLANK, LONGEST_ROUTE, MAX_SEARCH_RADIUS,
-    SEARCH_WORK, SHARING_COST,
+    BREACH_COST, CROWD_COST, DETOUR_WORK, EXACT_WORK, LONGEST_FLANK, LONGEST_ROUTE,
+    MAX_SEARCH_RADIUS, SEARCH_WORK, SHARING_COST,
 };
 use crate::map::{Cell, Tile, TileKind};
 use crate::math::Vec2;
@@ -32,12 +31,7 @@ pub(super) struct RouteRules {
 impl RouteRules {
     /// In cells.
     pub fn crowd_cost(&self, density: &Density, cell: Cell) -> f32 {
-        density.crowd(cell) * CROWD_COST * self.crowd_factor()
-    }
-
-    /// By how many times crowds are costlier, and ways round them may be longer.
-    fn crowd_factor(&self) -> f32 {
-        f32::from(1_u16 << self.stuck.min(8))
+        density.crowd(cell) * CROWD_COST * f32::from(1_u16 << self.stuck.min(8))
     }
 }
 
@@ -141,7 +135,7 @@ fn start(cx: &mut UpdateContext<'_>, at: Vec2, rules: &RouteRules) -> Option<Cel
 }
 
 /// Walls to breach and other parties' ways may lie anywhere, so they are weighed over the whole way.
-/// Crowds are known only nearby, so for them the start of a plain route is searched again.
+/// Crowds are weighed only if a plain route meets one, and as far as that route goes.
 fn route_between(
     cx: &mut UpdateContext<'_>,
     from: Cell,
@@ -150,35 +144,17 @@ fn route_between(
 ) -> Option<FoundRoute> {
     let rules = request.rules;
     if (rules.agent.breaches || !rules.avoid.is_empty())
-        && let Some(cells) = weighed_route(cx, from, to, rules)
+        && let Some(cells) = weighed_route(cx, (from, to), rules, SEARCH_WORK)
     {
         return Some(FoundRoute::whole(cells));
     }
-    let mut route = plain_route(cx, from, to, request)?;
-    if let Some(crowded) = route.cells[1..].iter().rposition(|it| cx.density.crowd(*it) > 0.0) {
-        let scale = cx.metrics.scale / cx.nav.grid().cell_size();
-        let past = (DETOUR * scale * rules.crowd_factor()) as usize;
-        let rejoin = crowded.saturating_add(past + 1).min(route.cells.len() - 1);
-        // A cell that was put beside a door may be one on which no path can end.
-        let is_last = |index: usize| index + 1 == route.cells.len();
-        let rejoin = (rejoin..route.cells.len())
-            .find(|it| is_last(*it) || cx.nav.fits(route.cells[*it], rules.agent))?;
-        if let Some(detour) = weighed_route(cx, from, route.cells[rejoin], rules) {
-            splice(&mut route.cells, rejoin, detour);
-        }
+    let FoundRoute { mut cells, rest } = plain_route(cx, from, to, request)?;
+    if cells[1..].iter().any(|cell| cx.density.crowd(*cell) > 0.0) {
+        let end = if rest.is_some() { cells[cells.len() - 1] } else { to };
+        let budget = if cx.nav.is_large() { DETOUR_WORK } else { SEARCH_WORK };
+        cells = weighed_route(cx, (from, end), rules, budget).unwrap_or(cells);
     }
-    Some(route)
-}
-
-/// Puts a detour in place of a route's cells up to the index `rejoin`. If it meets the route farther
-/// on, it is left there, so that nobody walks back.
-fn splice(route: &mut Vec<Cell>, rejoin: usize, mut detour: Vec<Cell>) {
-    let later: FxHashMap<Cell, usize> = route[rejoin..].iter().copied().zip(rejoin..).collect();
-    let meetings = detour.iter().enumerate().filter_map(|(own, it)| Some((*later.get(it)?, own)));
-    if let Some((index, own)) = meetings.max() {
-        detour.truncate(own);
-        route.splice(..index, detour);
-    }
+    Some(FoundRoute { cells, rest })
 }
 
 /// A route that takes no heed of bodies. Of a long way, it may be only the start.
@@ -224,12 +200,12 @@ fn length_from(path: &Path, index: usize) -> f32 {
 }
 
 /// The cheapest route when crowds, walls to breach and other parties' ways are counted. `None` if
-/// there is none, or it takes too long to find.
+/// there is none, or it takes more work to find than `budget`.
 fn weighed_route(
     cx: &mut UpdateContext<'_>,
-    from: Cell,
-    to: Cell,
+    (from, to): (Cell, Cell),
     rules: &RouteRules,
+    budget: u32,
 ) -> Option<Vec<Cell>> {
     let grid = &cx.world.map.grid;
     let (scale, density) = (cx.metrics.scale / grid.cell_size(), &cx.density);
@@ -245,7 +221,7 @@ fn weighed_route(
         extra(penalty + rules.crowd_cost(density, cell))
     };
     let search =
-        Search { extra_cost: Some(&cost), budget: Some(SEARCH_WORK), ..Search::by(rules.agent) };
+        Search { extra_cost: Some(&cost), budget: Some(budget), ..Search::by(rules.agent) };
     let route = cx.nav.find_path(from, Goal::Cell(to), &search);
     cx.charge();
     Some(cells_of(&route.path()?, usize::MAX, cx.nav.ground(rules.agent.terrain)))

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::activity::{Activity, ActivityGoal, ActivityProgress};
+use super::barriers::BarrierReport;
 use super::budget::Budget;
 use super::context::UpdateContext;
 use super::density::Density;
 use super::member::Member;
 use super::metrics::{FlockMetrics, mean};
-use super::party::BarrierReport;
 use super::plan::FlockPlan;
 use super::strangers::Strangers;
 use super::tuning::ELECTION_DELAY;

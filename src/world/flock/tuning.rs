@@ -63,6 +63,8 @@ pub const EXACT_WORK: u32 = 10_000;
 pub const LONGEST_ROUTE: f32 = 384.0;
 /// The most work for one search that weighs crowds, walls to breach or other parties' ways.
 pub const SEARCH_WORK: u32 = 2_000_000;
+/// The same for one that weighs only crowds, on a large map.
+pub const DETOUR_WORK: u32 = 100_000;
 /// Cells round a goal that is cut off within which the nearest reachable cell is sought, at the
 /// first try and the second. After that, it is less work to fill the party's own ground.
 pub const NEAREST_CELL_RANGES: [i32; 2] = [6, 24];
@@ -91,9 +93,6 @@ pub const DENSITY_RANGE: f32 = 12.0;
 /// It looks so far on one update in so many, and before it plans. On the others it looks only as far
 /// as its members' rays reach.
 pub const SURVEY_UPDATES: u32 = 4;
-/// Scaled cells past the last crowd on a route at which a way round meets it again. It doubles while
-/// a party is stuck.
-pub const DETOUR: f32 = 24.0;
 /// What a moving body weighs, where a standing one weighs 1. It may be gone when the flock comes.
 pub const MOVING_WEIGHT: f32 = 0.25;
 /// The extra cost, in cells, of a cell in which one body stands. It doubles while a party is stuck.
