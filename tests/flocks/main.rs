@@ -5,6 +5,7 @@ mod cornered;
 mod cut_off;
 mod ground;
 mod leaders;
+mod long_ways;
 mod marching;
 mod mistakes;
 mod saves;

@@ -199,7 +199,7 @@ impl Party {
         }
         self.rules.stuck = match self.rules.stuck {
             times if is_stuck => times.saturating_add(1),
-            _ if cx.is_surveyed && cx.density.is_empty() => 0,
+            _ if cx.density.is_empty() => 0,
             times => times,
         };
         let slack =
@@ -208,10 +208,9 @@ impl Party {
             || self.rules.agent != old
             || revision != cx.nav.revision()
             || planned_to.distance(goal) > slack.max(0.5 * cx.metrics.scale)
-            || self.corridor.as_ref().is_some_and(|corridor| {
-                corridor.is_running_out(self.front, cx)
-                    || (cx.is_surveyed && corridor.has_new_jam(cx))
-            })
+            || self
+                .corridor()
+                .is_some_and(|it| it.is_running_out(self.front, cx) || it.has_new_jam(cx))
     }
 
     /// Whether its band must be laid farther, for one who has `front` px to go.

@@ -17,9 +17,7 @@ use super::party::Party;
 use super::routes::{
     FoundRoute, RouteRequest, RouteRules, find_route, flanks, hiding_places, route_towards,
 };
-use super::tuning::{
-    MAX_FLANKS, MAX_PARTIES, MAX_SEARCHERS, NEW_GOAL, PLAN_INTERVAL, RAY_LENGTH, SURVEY_UPDATES,
-};
+use super::tuning::{MAX_FLANKS, MAX_PARTIES, MAX_SEARCHERS, NEW_GOAL, PLAN_INTERVAL, RAY_LENGTH};
 use super::{formation, steering, stragglers};
 use crate::map::Cell;
 use crate::math::Vec2;
@@ -35,9 +33,7 @@ pub(super) struct FlockPlan {
     formed_for: Option<FormedFor>,
     /// The tick before which no party plans again.
     next_planning: u32,
-    /// The tick from which it next looks for jams farther ahead.
-    next_survey: u32,
-    /// The radius of the widest stranger that it then found, in px.
+    /// The radius of the widest stranger that its last survey found, in px.
     widest_stranger: f32,
     cache: CorridorCache,
     /// Whether the lack of a way has been reported.
@@ -95,7 +91,8 @@ impl FlockPlan {
         let tick = cx.world.time.tick();
         self.cache.revalidate(cx.nav.revision());
         let may_plan = tick >= self.next_planning && budget.has_time();
-        if may_plan && tick >= self.next_survey {
+        // While it may not plan, only the strangers that its members' rays can reach matter.
+        if may_plan {
             cx.survey(members);
         } else {
             let range = (RAY_LENGTH + 1.0) * cx.metrics.scale + self.widest_stranger;
@@ -137,7 +134,6 @@ impl FlockPlan {
         }
         budget.spend(cx.work);
         if cx.is_surveyed {
-            self.next_survey = tick.saturating_add(SURVEY_UPDATES * cx.metrics.interval);
             self.widest_stranger = cx.density.widest();
         }
         steering::steer(members, &mut self.parties, cx);

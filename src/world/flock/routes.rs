@@ -169,20 +169,23 @@ fn plain_route(
     let budget = (least.is_some() && cx.nav.is_large()).then_some(EXACT_WORK);
     let most = least.map_or(usize::MAX, |it| in_cells(it + LONGEST_ROUTE * cx.metrics.scale));
     let (mut cells, mut itinerary) = (vec![from], rest.and_then(|it| it.itinerary.clone()));
-    // The next route starts on this one's first stretch, and an itinerary forgets what lies behind.
-    let mut first = None;
+    // Each stretch's itinerary, after the index of its first cell.
+    let mut stretches = Vec::new();
     loop {
         let ends = (cells[cells.len() - 1], to, rules.agent);
         let (way, work) = Way::find(cx.nav, ends, budget, itinerary.as_deref());
         cx.work = cx.work.saturating_add(work);
         let Way { path, beyond, itinerary: next } = way?;
-        let kept = first.get_or_insert_with(|| next.clone()).clone();
+        stretches.push((cells.len() - 1, next.clone()));
         cells.extend(&cells_of(&path, most, cx.nav.ground(rules.agent.terrain))[1..]);
         let left = length_from(&path, most - 1) * cell_size;
         let beyond = if left > 0.0 { Some(left + beyond.unwrap_or(0.0)) } else { beyond };
-        let is_enough = cells.len() > least.map_or(0, in_cells) || path.cells().len() == 1;
-        if beyond.is_none() || is_enough {
-            let rest = beyond.map(|length| Rest { end: to, length, itinerary: kept });
+        let spare = cells.len().checked_sub(least.map_or(0, in_cells));
+        if beyond.is_none() || spare.is_some() || path.cells().len() == 1 {
+            // An itinerary forgets what lies behind it, and the next route starts short of this one's end.
+            let kept = stretches.into_iter().rfind(|it| it.0 <= spare.unwrap_or(0));
+            let itinerary = kept.and_then(|it| it.1);
+            let rest = beyond.map(|length| Rest { end: to, length, itinerary });
             return Some(FoundRoute { cells, rest });
         }
         itinerary = next;

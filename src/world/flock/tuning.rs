@@ -49,7 +49,7 @@ pub const PLAN_INTERVAL: f64 = 0.4;
 /// often.
 pub const FLOCK_BUDGET: (u32, u32) = (1000, 1);
 /// The same for all flocks together, after which the rest plan on later ticks.
-pub const PLAN_BUDGET: (u32, u32) = (20_000, 3);
+pub const PLAN_BUDGET: (u32, u32) = (25_000, 3);
 /// The work of taking one cell into a corridor, beside the search.
 pub const CELL_WORK: u32 = 4;
 /// The same for measuring one cell of a route.
@@ -90,9 +90,6 @@ pub const OBSTRUCTED_UPDATES: u8 = 16;
 
 /// Scaled cells beyond its outermost member within which a flock notices other bodies.
 pub const DENSITY_RANGE: f32 = 12.0;
-/// It looks so far on one update in so many, and before it plans. On the others it looks only as far
-/// as its members' rays reach.
-pub const SURVEY_UPDATES: u32 = 4;
 /// What a moving body weighs, where a standing one weighs 1. It may be gone when the flock comes.
 pub const MOVING_WEIGHT: f32 = 0.25;
 /// The extra cost, in cells, of a cell in which one body stands. It doubles while a party is stuck.
