@@ -14,6 +14,16 @@ pub(super) enum BarrierKind {
     Wall,
 }
 
+impl BarrierKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chokepoint => "chokepoint",
+            Self::Door => "door",
+            Self::Wall => "wall",
+        }
+    }
+}
+
 /// Something on a route that a party cannot simply walk through abreast.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Barrier {
@@ -25,6 +35,21 @@ pub(super) struct Barrier {
     pub width: f32,
     /// How far the goal is from it, in px.
     pub remaining: f32,
+}
+
+/// A party's next barrier, as a script is told of it.
+pub(crate) struct BarrierReport {
+    pub party: usize,
+    pub kind: &'static str,
+    pub at: Vec2,
+    pub from: Vec2,
+    pub width: f32,
+    /// From the party's front, on foot.
+    pub distance: f32,
+    pub gathered: bool,
+    pub waited: f64,
+    /// Going on now would bring it to the goal before the other parties.
+    pub early: bool,
 }
 
 /// The cells that an agent covers when it stands for `cell`.
@@ -76,10 +101,10 @@ impl<'a> RouteWidths<'a> {
         rest.len() <= steps && rest.all(|it| self.width(it) <= self.width(index))
     }
 
-    /// In order, each with the route's cell at it. Their `remaining` is for the caller to fill in.
-    pub fn barriers(&self, agent: Agent) -> Vec<(Cell, Barrier)> {
+    /// In order, each with its index in the route. Their `remaining` is for the caller to fill in.
+    pub fn barriers(&self, agent: Agent) -> Vec<(usize, Barrier)> {
         let (grid, approach) = (self.ground.grid(), (STAND_OFF * self.scale) as usize);
-        let mut barriers: Vec<(Cell, Barrier)> = Vec::new();
+        let mut barriers = Vec::new();
         let mut last = None;
         for (index, &cell) in self.route.iter().enumerate().skip(1) {
             let shut = footprint(cell, agent).find(|cell| self.ground.tile(*cell).is_solid());
@@ -100,7 +125,7 @@ impl<'a> RouteWidths<'a> {
             let width = self.width(index).min(NARROW * self.scale) * grid.cell_size();
             let from = self.ground.waypoint(self.route[index - 1], agent);
             let at = grid.centre(shut.unwrap_or(cell));
-            barriers.push((cell, Barrier { kind, at, from, width, remaining: 0.0 }));
+            barriers.push((index, Barrier { kind, at, from, width, remaining: 0.0 }));
         }
         barriers
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::activity::{ActivityKind, Formation};
-use super::barriers::{Barrier, BarrierKind};
+use super::barriers::{Barrier, BarrierKind, BarrierReport};
 use super::context::UpdateContext;
 use super::corridor::Corridor;
 use super::routes::RouteRules;
@@ -62,21 +62,6 @@ pub(super) struct Party {
     broke_ranks: bool,
     /// Whether nobody took a step on the last update.
     still: bool,
-}
-
-/// A party's next barrier, as a script is told of it.
-pub(crate) struct BarrierReport {
-    pub party: usize,
-    pub kind: &'static str,
-    pub at: Vec2,
-    pub from: Vec2,
-    pub width: f32,
-    /// From the party's front, on foot.
-    pub distance: f32,
-    pub gathered: bool,
-    pub waited: f64,
-    /// Going on now would bring it to the goal before the other parties.
-    pub early: bool,
 }
 
 impl Party {
@@ -173,6 +158,7 @@ impl Party {
         self.corridor = corridor;
         self.planned = Some((self.goal(cx), cx.nav.revision()));
         self.head = head.unwrap_or(self.head);
+        self.front = f32::INFINITY;
         self.forget_progress();
     }
 
@@ -222,7 +208,20 @@ impl Party {
             || self.rules.agent != old
             || revision != cx.nav.revision()
             || planned_to.distance(goal) > slack.max(0.5 * cx.metrics.scale)
-            || self.corridor.as_ref().is_some_and(|it| it.has_new_jam(cx))
+            || self
+                .corridor()
+                .is_some_and(|it| it.is_running_out(self.front, cx) || it.has_new_jam(cx))
+    }
+
+    /// Whether its band must be laid farther, for one who has `front` px to go.
+    pub fn needs_stage(&self, front: f32, cx: &UpdateContext<'_>) -> bool {
+        self.corridor().is_some_and(|corridor| corridor.needs_stage(front, cx))
+    }
+
+    pub fn lay_stage(&mut self, front: f32, cx: &mut UpdateContext<'_>) {
+        if let Some(corridor) = self.corridor_mut() {
+            corridor.lay_stage(front, &[], cx);
+        }
     }
 
     /// In seconds before the last party.
@@ -440,7 +439,10 @@ impl Party {
     pub fn is_done(&self, cx: &UpdateContext<'_>) -> bool {
         let Some(corridor) = &self.corridor else { return self.planned.is_some() };
         let is_current = corridor.goal().distance(self.goal(cx)) <= cx.metrics.scale;
-        let has_halted = self.still && self.barrier.is_none() && self.early <= TOGETHER;
+        let has_halted = self.still
+            && self.barrier.is_none()
+            && self.early <= TOGETHER
+            && !corridor.is_running_out(self.front, cx);
         let has_arrived = match cx.activity.kind {
             ActivityKind::Formation(_) if self.broke_ranks => has_halted,
             ActivityKind::Formation(_) => self.head >= corridor.length() && has_halted,
@@ -482,11 +484,7 @@ impl Party {
         let Barrier { kind, at, from, width, remaining } = self.barrier?;
         Some(BarrierReport {
             party,
-            kind: match kind {
-                BarrierKind::Chokepoint => "chokepoint",
-                BarrierKind::Door => "door",
-                BarrierKind::Wall => "wall",
-            },
+            kind: kind.name(),
             at,
             from,
             width,

@@ -3,6 +3,8 @@
 //! Lengths are in scaled cells, so that a game at another scale behaves alike. A scaled cell is a
 //! cell, or two of the widest member's diameters if that is more: 32 px by default.
 
+use crate::math::Vec2;
+
 // The herd.
 
 /// The most seconds between updates, in which a flock plans and steers.
@@ -47,11 +49,22 @@ pub const PLAN_INTERVAL: f64 = 0.4;
 /// often.
 pub const FLOCK_BUDGET: (u32, u32) = (1000, 1);
 /// The same for all flocks together, after which the rest plan on later ticks.
-pub const PLAN_BUDGET: (u32, u32) = (40_000, 10);
+pub const PLAN_BUDGET: (u32, u32) = (25_000, 3);
 /// The work of taking one cell into a corridor, beside the search.
 pub const CELL_WORK: u32 = 4;
+/// The same for measuring one cell of a route.
+pub const ROUTE_CELL_WORK: u32 = 10;
+/// Scaled cells of route along which the band is laid at a time.
+pub const STAGE: f32 = 16.0;
+/// On a large map, the work after which a search for the cheapest route gives up, and the way is
+/// taken in stretches.
+pub const EXACT_WORK: u32 = 10_000;
+/// Scaled cells of a long way that one route covers, beyond what its party needs at once.
+pub const LONGEST_ROUTE: f32 = 384.0;
 /// The most work for one search that weighs crowds, walls to breach or other parties' ways.
 pub const SEARCH_WORK: u32 = 2_000_000;
+/// The same for one that weighs only crowds, on a large map.
+pub const DETOUR_WORK: u32 = 100_000;
 /// Cells round a goal that is cut off within which the nearest reachable cell is sought, at the
 /// first try and the second. After that, it is less work to fill the party's own ground.
 pub const NEAREST_CELL_RANGES: [i32; 2] = [6, 24];
@@ -83,8 +96,12 @@ pub const MOVING_WEIGHT: f32 = 0.25;
 pub const CROWD_COST: f32 = 4.0;
 /// A party plans again when this many more bodies stand on its route than when it was planned.
 pub const NEW_JAM: f32 = 2.0;
-/// The degrees between rays, and how many are cast to each side.
-pub const RAYS: (f32, u8) = (25.0, 3);
+/// The cosine and the sine of each ray that is cast to either side: at 25, 50 and 75 degrees.
+pub const RAYS: [Vec2; 3] = [
+    Vec2::new(0.906_308, 0.422_618),
+    Vec2::new(0.642_788, 0.766_044),
+    Vec2::new(0.258_819, 0.965_926),
+];
 /// The length of a member's rays, in scaled cells.
 pub const RAY_LENGTH: f32 = 3.0;
 /// What turning by one ray weighs, in bodies.

@@ -33,7 +33,7 @@ impl Backlog {
     }
 }
 
-pub(super) struct Way {
+pub(crate) struct Way {
     pub path: Path,
     /// If the path is a stretch that ends short of the goal, about how many pixels follow.
     pub beyond: Option<f32>,
