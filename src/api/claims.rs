@@ -1,6 +1,7 @@
 //! `npc:claim` and `npc:release`.
 
-use super::call::{Call, Method, Prefer, Referent, Reply, changes};
+use super::call::{Call, Method, Reply, changes};
+use super::referent::{Prefer, Referent};
 use crate::behaviour::claims::{self, Request};
 use crate::behaviour::options::ClaimOptions;
 use crate::lua::{Item, Returned};

@@ -97,7 +97,7 @@ pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
         b"waypoint_count" => call.give(senses::waypoints(call, actor)?.len() as i64),
         b"state" | b"previous_state" | b"state_time" | b"think_rate" => of_mind(call, actor, name),
         _ => match call.frame.raw_get(call.frame.upvalue(BODY_METHODS), key) {
-            method if call.frame.is_nil(method) => of_body(call, actor, name),
+            method if call.frame.is_nil(method) => of_body(call, actor),
             method => Ok(method.into()),
         },
     }
@@ -117,7 +117,8 @@ fn of_mind(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
     }
 }
 
-fn of_body(call: &Call<'_>, actor: Actor, name: &[u8]) -> Reply {
+fn of_body(call: &mut Call<'_>, actor: Actor) -> Reply {
+    let name = call.frame.bytes(call.frame.arg(2)).unwrap_or_default();
     let (world, slot) = (&call.state.world, || call.slot(actor));
     match name {
         b"velocity" => call.give_point(Some(world.motion.velocity(slot()?))),

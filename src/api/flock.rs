@@ -1,6 +1,7 @@
 //! What a flock's script can ask and order, and what a body can do about its flock.
 
-use super::call::{Call, Method, Prefer, Referent, Reply, absent, changes, length, reads};
+use super::call::{Call, Method, Reply, changes, length, reads};
+use super::referent::{Prefer, Referent, absent};
 use crate::behaviour::options::speed;
 use crate::lua::{Item, Returned};
 use crate::math::Vec2;

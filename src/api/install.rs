@@ -16,9 +16,9 @@ pub(crate) fn install(scripts: &Scripts, memory: &Memory, game: &GameCell) -> Re
     let sandbox = &scripts.sandbox;
     bind(sandbox.lua(), &scripts.cell, memory).map_err(lua::internal)?;
     let cell = scripts.cell.clone();
-    sandbox.on_random(move |_| {
-        let mut context = cell.enter().map_err(mlua::Error::runtime)?;
-        let callback = context.callback.ok_or_else(|| mlua::Error::runtime(READ_ONLY))?;
+    sandbox.on_random(move || {
+        let mut context = cell.enter()?;
+        let callback = context.callback.ok_or(READ_ONLY)?;
         Ok(context.state.world.roll(callback.actor, |dice, stream| dice.word(stream)))
     });
     let cell = scripts.cell.clone();

@@ -13,6 +13,7 @@ mod navigation;
 mod objects;
 mod orders;
 mod params;
+mod referent;
 mod segments;
 mod senses;
 mod spots;

@@ -5,7 +5,8 @@ use std::cell::RefCell;
 
 use mlua::Function;
 
-use super::call::{Call, Method, Prefer, Reply, absent, length, reads};
+use super::call::{Call, Method, Reply, length, reads};
+use super::referent::{Prefer, absent};
 use crate::behaviour::CachedField;
 use crate::behaviour::options;
 use crate::lua::{self, Item, Returned, Sandbox, StackIndex};

@@ -1,6 +1,7 @@
 //! The orders that a script can give a body.
 
-use super::call::{Call, Method, Prefer, Referent, Reply, absent, changes, checked, length};
+use super::call::{Call, Method, Reply, changes, length};
+use super::referent::{Prefer, Referent, absent, checked};
 use crate::behaviour::options::{WalkOptions, speed};
 use crate::lua::Returned;
 use crate::math::Vec2;
@@ -248,7 +249,7 @@ fn nudge(call: &mut Call<'_>, actor: Actor) -> Reply {
         if call.is_nil(3) { call.value(2)? } else { vec![call.value(2)?, call.value(3)?].into() };
     let (by, slot) = (checked(fields::vector(&offset)?)?, call.slot(actor)?);
     let world = &mut call.state.world;
-    world.motion.nudge(slot, by, &call.caches.nav);
+    world.move_one(slot, |motion| motion.nudge(slot, by, &call.caches.nav));
     orders::forget_finished_walk(world, actor);
     Ok(Returned::NOTHING)
 }

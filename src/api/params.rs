@@ -3,7 +3,7 @@
 
 use mlua::{Function, Lua};
 
-use super::call::{Call, Reply};
+use super::call::{Call, ROOTS, Reply, push_value};
 use crate::behaviour::handle::Handle;
 use crate::behaviour::memory::OwnTable;
 use crate::behaviour::no_behaviour;
@@ -21,9 +21,14 @@ pub(super) fn get(call: &mut Call<'_>, serial: Serial) -> Reply {
     let id = declared.find(call.key()?)?;
     let value = mind.params.get(declared, id);
     if !value.nests() {
-        return call.push_value(value).map(Returned::from);
+        return push_value(call.frame, &call.state.world, value).map(Returned::from);
     }
     drop(mind);
+    let all = call.frame.raw_field(call.frame.upvalue(ROOTS), OwnTable::Params as i64);
+    let copy = call.frame.raw_get(call.frame.raw_field(all, serial.0), call.frame.arg(2));
+    if call.frame.is_table(copy) && call.callback.is_some() {
+        return Ok(copy.into());
+    }
     push(call, actor, id).map(Returned::from)
 }
 
@@ -31,7 +36,7 @@ fn push(call: &mut Call<'_>, actor: Actor, id: ParamId) -> Result<StackIndex, Pr
     let Some(mind) = call.state.mind(actor) else { return Ok(StackIndex::NIL) };
     let params = call.state.params(actor, &mind);
     if !params.own.get(params.declared, id).nests() || call.callback.is_none() {
-        return call.push_value(&*params.get(id)?);
+        return push_value(call.frame, &call.state.world, &*params.get(id)?);
     }
     let key = call.frame.push(params.declared.get(id).name.as_str());
     drop(mind);
@@ -41,12 +46,12 @@ fn push(call: &mut Call<'_>, actor: Actor, id: ParamId) -> Result<StackIndex, Pr
         return Ok(copy);
     }
     let Some(mind) = call.state.mind(actor) else { return Ok(StackIndex::NIL) };
-    let copy =
-        call.push_value(mind.params.get(&call.state.behaviour(mind.behaviour).params, id))?;
+    let value = mind.params.get(&call.state.behaviour(mind.behaviour).params, id);
+    let copy = push_value(call.frame, &call.state.world, value)?;
     drop(mind);
     call.frame.raw_set(copies, key, copy).map_err(Problem::new)?;
     if let Some(mind) = call.state.mind_mut(actor) {
-        mind.params.copied = true;
+        mind.params.copied.add(id);
     }
     call.state.invalidate(actor);
     Ok(copy)

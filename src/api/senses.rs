@@ -1,6 +1,7 @@
 //! What a body can find out.
 
-use super::call::{Call, Method, Prefer, Reply, changes, length, reads};
+use super::call::{Call, Method, Reply, changes, length, reads};
+use super::referent::Prefer;
 use crate::behaviour::conditions::{self, Arguments, Attention, Outcome};
 use crate::behaviour::params::route::Waypoint;
 use crate::lua::{Item, Returned};

@@ -2,7 +2,8 @@
 
 use mlua::{Function, Lua};
 
-use super::call::{Call, Method, Prefer, Reply, length, read_data, reads};
+use super::call::{Call, Method, Reply, length, read_data, reads};
+use super::referent::Prefer;
 use crate::lua::{self, Returned, Sandbox};
 use crate::math::Vec2;
 use crate::value::{Fields, Problem, Table, Value, fields};

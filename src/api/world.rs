@@ -130,7 +130,7 @@ pub(super) fn spawner(lua: &Lua, cell: &ContextCell) -> mlua::Result<Function> {
             return Err(mlua::Error::runtime(LOADING));
         }
         match spawn(&sandbox, &cell, &table) {
-            Ok(ids) => lua::from_value(lua, &ids, &|_| None),
+            Ok(ids) => lua::from_value(lua, &ids, &|_| None, None),
             Err(Fault::Script(error)) => Err(mlua::Error::external(error)),
             Err(Fault::Table(problems)) => {
                 Err(mlua::Error::runtime(format!("spawn: {}", first(problems))))

@@ -47,3 +47,8 @@ pub(crate) fn id(world: &World, handle: usize) -> Option<Name> {
     let Handle::Body(serial) = Handle::unpack(handle) else { return None };
     Some(world.roster.id(world.roster.by_serial(serial)?).clone())
 }
+
+/// The handle of the body with an id, if it is in the world.
+pub(crate) fn of_id(world: &World, id: &str) -> Option<usize> {
+    world.roster.by_id(id).map(of_body)
+}

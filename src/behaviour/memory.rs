@@ -4,7 +4,7 @@
 use mlua::{Lua, Table};
 
 use super::handle;
-use crate::lua;
+use crate::lua::{self, View};
 use crate::value::Value;
 use crate::world::{Serial, World};
 
@@ -59,6 +59,17 @@ impl Memory {
         self.all(sort).and_then(|all| all.raw_get(serial.0)).ok()?
     }
 
+    /// Lends a field of one table to `read`. It is nil if the table has not been made.
+    #[inline]
+    pub fn view<R>(
+        &self,
+        (sort, serial): (OwnTable, Serial),
+        field: &str,
+        read: impl FnOnce(View<'_>) -> R + Send,
+    ) -> R {
+        lua::view(&self.roots, |roots| read(roots.get(sort as i64).get(serial.0).get(field)))
+    }
+
     pub fn forget(&self, serial: Serial) -> mlua::Result<()> {
         OwnTable::ALL.into_iter().try_for_each(|sort| self.all(sort)?.raw_set(serial.0, mlua::Nil))
     }
@@ -78,23 +89,7 @@ impl Memory {
 
     /// Plain data for a script: bodies become handles, and pairs of numbers points.
     pub fn to_lua(&self, lua: &Lua, value: &Value, world: &World) -> mlua::Result<mlua::Value> {
-        let made = lua::from_value(lua, value, &|id| world.roster.by_id(id).map(handle::of_body))?;
-        self.mark_points(value, &made).map(|()| made)
-    }
-
-    fn mark_points(&self, value: &Value, made: &mlua::Value) -> mlua::Result<()> {
-        match (value, made.as_table()) {
-            (_, Some(made)) if value.as_vec2().is_some() => {
-                made.set_metatable(Some(lua::contents(&self.point)))
-            }
-            (Value::List(items), Some(made)) => {
-                (items.iter().zip(1..).filter(|(item, _)| item.nests()))
-                    .try_for_each(|(item, index)| self.mark_points(item, &made.raw_get(index)?))
-            }
-            (Value::Table(table), Some(made)) => (table.iter().filter(|(_, item)| item.nests()))
-                .try_for_each(|(key, item)| self.mark_points(item, &made.raw_get(key.as_str())?)),
-            _ => Ok(()),
-        }
+        lua::from_value(lua, value, &|id| handle::of_id(world, id), Some(&self.point))
     }
 
     fn all(&self, sort: OwnTable) -> mlua::Result<Table> {

@@ -92,7 +92,7 @@ fn record_mind(
         has_looked: mind.has_looked,
         think_rate: mind.think_rate,
         params,
-        copied_params: mind.params.copied,
+        copied_params: mind.params.copied.any(),
         timers: mind.timers.iter().cloned().map(timer).collect(),
         steps: mind.trees.iter().map(tree).collect(),
         meters: meters.map(meter).collect(),

@@ -143,7 +143,7 @@ impl Resumer<'_> {
 
     fn mind(&mut self, actor: Actor, id: BehaviourId, mut params: Params, saved: MindRecord) {
         let behaviour = Shared::clone(self.state.behaviour(id));
-        params.copied = saved.copied_params;
+        params.copied = super::params::Copied::all(saved.copied_params);
         let think_rate = saved.think_rate.filter(|rate| THINK_RATE.contains(rate));
         let mut mind = Mind {
             has_looked: saved.has_looked,

@@ -44,6 +44,13 @@ impl ThinkSchedule {
             (validity.skip_distance_squared(), validity.end());
     }
 
+    /// Whether [`skip_while`](Self::skip_while) would change nothing.
+    #[inline]
+    pub fn skips_while(&self, validity: Validity) -> bool {
+        (self.skip_distance_squared, self.skip_until)
+            == (validity.skip_distance_squared(), validity.end())
+    }
+
     /// Skips for no longer than some other answers hold.
     #[inline]
     pub fn limit_skipping(&mut self, validity: Validity) {

@@ -3,9 +3,9 @@
 use mlua::{Table, Value};
 
 use super::advice::UNORDERED;
-use super::item::StackIndex;
+use super::item::{Item, StackIndex};
 use super::key_order::TableKey;
-use super::raw::{Frame, with_frame};
+use super::raw::{Frame, View, with_frame};
 
 /// The index at which the list holds the position that was reached last. It only saves a search.
 const CURSOR: i64 = 1;
@@ -34,6 +34,30 @@ impl KeyList {
     #[inline]
     pub fn get(self, frame: &Frame, number: usize) -> StackIndex {
         frame.raw_field(self.0, FIRST + number as i64)
+    }
+
+    /// The usual [step](Self::step) of a loop: `previous` is the key at the cursor, no key has been
+    /// added, and the next one is still set. `None` in any other case.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn usual_step<'a>(
+        list: View<'a>,
+        table: View<'a>,
+        previous: View<'a>,
+    ) -> Option<[View<'a>; 2]> {
+        let Item::Int(cursor) = list.get(CURSOR).item() else { return None };
+        if previous.is_nil()
+            || !list.get(cursor).is_identical(previous)
+            || !list.get(ADDED).is_nil()
+        {
+            return None;
+        }
+        let key = list.get(cursor + 1);
+        let value = table.contents().try_get(key)?;
+        if !value.is_nil() && list.overwrite(CURSOR, cursor + 1) {
+            Some([key, value])
+        } else {
+            None
+        }
     }
 
     /// Pushes the first key after `previous` that is set in `table`, and its value. Each key that

@@ -54,6 +54,19 @@ impl<'a> TableKey<&'a [u8]> {
         })
     }
 
+    /// `self < other`. Names mostly differ in their first bytes, which is sooner seen with no call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn precedes(self, other: Self) -> bool {
+        if let (Self::Text(a), Self::Text(b)) = (self, other) {
+            for (a, b) in a.iter().zip(b).take(4) {
+                if a != b {
+                    return a < b;
+                }
+            }
+        }
+        self < other
+    }
+
     /// A number that sorts as the key does, except that long texts may tie.
     #[inline]
     pub fn rank(self) -> u128 {
@@ -148,43 +161,30 @@ pub(super) type OwnedKey = TableKey<SmallVec<[u8; 16]>>;
 
 pub(super) type TableKeys = SmallVec<[OwnedKey; 8]>;
 
-/// A table's own keys, in order. `None` unless all are scalars.
-#[inline]
-pub(super) fn sorted_keys(frame: &Frame, table: StackIndex) -> Option<TableKeys> {
-    let (mut keys, mut ordered) = (TableKeys::new(), true);
-    frame.walk(table, |key, _| {
-        match TableKey::of(key) {
-            Some(key) => keys.push(key.to_owned_key()),
-            None => ordered = false,
-        }
-        ordered
-    });
-    keys.sort_unstable();
-    ordered.then_some(keys)
-}
-
-/// Whether sorted keys are exactly 1 to n.
-pub(super) fn is_sequence(keys: &[OwnedKey]) -> bool {
-    let ends = keys.first().zip(keys.last());
-    ends.is_none_or(|(first, last)| {
-        *first == TableKey::Int(1) && *last == TableKey::Int(keys.len() as i64)
-    })
-}
-
 /// An index that is set while the next is not, or 0: the only such index if the table has no holes.
 /// Takes time in proportion to its logarithm.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[allow(clippy::redundant_closure, reason = "a function would be called through a shim")]
 pub(super) fn border(frame: &Frame, table: StackIndex) -> i64 {
-    frame.indices(table, find_border)
+    frame.indices(
+        table,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |indices| find_border(indices),
+    )
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn find_border(indices: &Indices<'_>) -> i64 {
-    if !indices.is_set(SHORT_LIST) {
-        return (1..SHORT_LIST).rfind(|&index| indices.is_set(index)).unwrap_or(0);
+    let array = indices.array();
+    let is_set = |index: i64| match array.get(usize::try_from(index - 1).unwrap_or(usize::MAX)) {
+        Some(slot) => slot.is_set(),
+        None => indices.is_set(index),
+    };
+    if !is_set(SHORT_LIST) {
+        return (1..SHORT_LIST).rfind(|&index| is_set(index)).unwrap_or(0);
     }
     let (mut set, mut unset) = (SHORT_LIST, 2 * SHORT_LIST);
-    while indices.is_set(unset) {
+    while is_set(unset) {
         if unset == i64::MAX {
             return unset;
         }
@@ -192,8 +192,8 @@ fn find_border(indices: &Indices<'_>) -> i64 {
         unset = unset.saturating_mul(2);
     }
     while unset - set > 1 {
-        let middle = set + (unset - set) / 2;
-        if indices.is_set(middle) { set = middle } else { unset = middle }
+        let middle = set + ((unset - set) >> 1);
+        if is_set(middle) { set = middle } else { unset = middle }
     }
     set
 }

@@ -40,7 +40,7 @@ use mlua::{Function, IntoLuaMulti, Lua, MaybeSend, StdLib, Value};
 use crate::source::{Result, Sources};
 use call_cache::CallCache;
 pub(crate) use checkpoint::Checkpoint;
-pub(crate) use convert::{describe, from_value, to_value};
+pub(crate) use convert::{Ids, describe, from_value, to_value};
 use freeze::Freezer;
 pub(crate) use frozen::{contents, is_frozen};
 pub(crate) use heap::{heap_contents, load_heap, save_heap};
@@ -48,7 +48,7 @@ pub(crate) use item::{Item, Returned, StackIndex, handle};
 pub(crate) use key_list::entries;
 pub(crate) use modules::LoadHistory;
 use modules::Modules;
-pub(crate) use raw::{CLocale, Frame, callback, native};
+pub(crate) use raw::{CLocale, Frame, View, callback, native, view};
 use raw::{GraphSize, Vm};
 pub(crate) use report::internal;
 pub(crate) use rewrite::split_tokens;
@@ -110,7 +110,7 @@ impl Sandbox {
     }
 
     /// Sets where `math.random` gets its words. Call it before loading any script.
-    pub fn on_random(&self, word: impl Fn(&Lua) -> mlua::Result<u64> + MaybeSend + 'static) {
+    pub fn on_random(&self, word: impl Fn() -> Result<u64, &'static str> + MaybeSend + 'static) {
         library::set_random(self.lua(), word).expect("a new state has memory to spare");
     }
 

@@ -104,7 +104,7 @@ impl Sandbox {
     /// left in the same state either way, so its count and the call cache are reset in both.
     fn with_own_budget<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
         let reset = |spent| {
-            self.0.vm.refuel().map_err(internal)?;
+            self.0.vm.refuel();
             self.0.call_cache.clear().map_err(internal)?;
             Ok::<_, Error>(self.0.vm.meter(|meter| meter.swap_spent(spent)))
         };

@@ -26,7 +26,8 @@ impl Simulation {
     pub(crate) fn evaluate(&mut self, expression: &str) -> Option<Value> {
         let function = self.program.scripts().sandbox.expression(expression).ok()?;
         let (result, _) = self.runner().lend(None, |scripts| scripts.sandbox.call(&function, ()));
-        Some(lua::describe(&result.ok()?, &|it| handle::id(&self.state.world, it)))
+        let world = &self.state.world;
+        Some(lua::describe(&result.ok()?, &|it| handle::id(world, it)))
     }
 
     /// How many ticks a body or a flock has been in its innermost state.

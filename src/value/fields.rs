@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use smallvec::SmallVec;
+
 use super::{Field, Key, MAX_DEPTH, Name, Problem, Problems, Table, Value};
 use crate::math::Vec2;
 
@@ -23,7 +25,7 @@ impl From<Problem> for Problems {
 /// A table being read. The keys that are asked for are the keys that it may have.
 pub(crate) struct Fields<'a> {
     table: &'a Table,
-    known: Vec<&'static str>,
+    known: SmallVec<[&'static str; 8]>,
     missing: Vec<&'static str>,
     problems: Problems,
     judge_keys: bool,

@@ -115,7 +115,8 @@ impl<K: Into<Name>, V: Into<Value>> FromIterator<(K, V)> for Table {
 }
 
 impl Table {
-    fn of_pairs(mut pairs: Vec<(Name, Value)>) -> Self {
+    /// Of two equal keys, the later wins.
+    pub(crate) fn of_pairs(mut pairs: Vec<(Name, Value)>) -> Self {
         if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
             pairs.reverse();
             pairs.sort_by(|a, b| a.0.cmp(&b.0));

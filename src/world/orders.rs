@@ -119,7 +119,7 @@ pub(crate) fn sweep(world: &mut World, actor: Actor, swing: Option<(f32, f32)>, 
 /// input's, which the caller ends.
 pub(crate) fn teleport(world: &mut World, nav: &NavGrid, actor: Actor, to: Vec2) -> bool {
     let Some(slot) = actor.slot else { return false };
-    world.motion.teleport(slot, to, nav);
+    world.move_one(slot, |motion| motion.teleport(slot, to, nav));
     world.get_mut::<Post>(actor).at = world.motion.position(slot);
     forget_finished_walk(world, actor);
     world.get::<OrderState>(actor).owner == OrderOwner::Input

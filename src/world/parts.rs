@@ -187,6 +187,13 @@ impl World {
         actor.slot.map_or_else(|| self.get::<Post>(actor).at, |slot| self.motion.position(slot))
     }
 
+    /// Runs a change that moves one body and no other.
+    pub fn move_one(&mut self, slot: Slot, change: impl FnOnce(&mut Motion)) {
+        let before = self.motion.moves();
+        change(&mut self.motion);
+        self.roster.single_moves.note(slot, before, &self.motion);
+    }
+
     pub fn radius(&self, actor: Actor) -> f32 {
         actor.slot.map_or(0.0, |slot| self.motion.definition(slot).radius)
     }
@@ -206,9 +213,9 @@ impl World {
 
     /// Draws from an actor's own random stream.
     pub fn roll<T>(&mut self, actor: Actor, draw: impl FnOnce(&mut Dice, &mut Stream) -> T) -> T {
-        let mut stream = *self.get::<Stream>(actor);
-        let result = draw(&mut self.dice, &mut stream);
-        *self.get_mut(actor) = stream;
+        let stream = self.components.get_mut::<&mut Stream>(actor.entity);
+        let stream = stream.expect("every actor has this component");
+        let result = draw(&mut self.dice, stream);
         self.events.hash(stream.id ^ stream.drawn);
         result
     }

@@ -9,7 +9,7 @@ use hecs::Entity;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::tag_index::TagIndex;
+use super::tag_index::{SingleMoves, TagIndex};
 use crate::math::{Rect, Vec2};
 use crate::motion::{Motion, Slot};
 use crate::value::{Name, Problem};
@@ -97,6 +97,7 @@ pub(crate) struct Roster {
     by_serial: FxHashMap<Serial, u32>,
     by_id: HashTable<u32>,
     by_tag: BTreeMap<Name, Tagged>,
+    pub(super) single_moves: SingleMoves,
     /// By serial.
     players: Vec<Actor>,
     bodies: usize,
@@ -182,11 +183,11 @@ impl Roster {
         self.by_tag.get(tag).is_some_and(|tagged| tagged.actors.contains_key(&actor.serial))
     }
 
-    /// The nearest body with a tag that is under a range from a point and that it `accepts`, with
-    /// its distance. Those in a box that it `skips` may be left out.
+    /// The nearest other body with a tag that is under a range from a point and that it `accepts`,
+    /// with its distance. Those in a box that it `skips` may be left out.
     pub(super) fn nearest_tagged(
         &self,
-        tag: &str,
+        (tag, except): (&str, Actor),
         motion: &Motion,
         circle: (Vec2, f32),
         skips: impl Fn(Rect) -> bool,
@@ -194,13 +195,12 @@ impl Roster {
     ) -> Option<(Actor, f32)> {
         let Tagged { actors, index } = self.by_tag.get(tag)?;
         let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
-        index.update(motion, actors.values().filter_map(|it| Some((it.slot?, it.serial.0))));
-        let may_have_left = index.has_changed();
-        index.find(motion, circle, skips, |(slot, serial), distance| {
-            let other = self.by_slot(slot).filter(|other| other.serial.0 == serial)?;
-            let has_tag = !may_have_left || actors.contains_key(&other.serial);
+        let members = actors.values().filter_map(|it| Some((it.slot?, it.serial.0)));
+        index.update(motion, &self.single_moves, members);
+        index.find(circle, except.serial.0, skips, |slot, distance| {
+            let other = self.by_slot(slot)?;
             debug_assert_eq!(distance, circle.0.distance(motion.position(slot)));
-            (has_tag && accepts(other, distance)).then_some((other, distance))
+            accepts(other, distance).then_some((other, distance))
         })
     }
 
@@ -307,8 +307,9 @@ impl Roster {
         let Tagged { actors, index } = self.by_tag.entry(tag.clone()).or_default();
         let index = index.get_mut().unwrap_or_else(PoisonError::into_inner);
         if !on {
-            actors.remove(&actor.serial);
-            index.note_removal();
+            if let (Some(_), Some(slot)) = (actors.remove(&actor.serial), actor.slot) {
+                index.remove(slot);
+            }
         } else if let (None, Some(slot)) = (actors.insert(actor.serial, actor), actor.slot) {
             index.add((slot, actor.serial.0));
         }

@@ -74,7 +74,12 @@ impl Sightings {
         }
         let others = &mut self.others;
         let oldest = || (0..others.len()).min_by_key(|&index| others[index].tick);
-        let known = others.iter().position(|old| old.who == sighting.who);
+        // A tag was first seen long ago, and a body most often just now.
+        let is_same = |old: &Sighting| old.who == sighting.who;
+        let known = match sighting.who {
+            Subject::Tag(_) => others.iter().position(is_same),
+            _ => others.iter().rposition(is_same),
+        };
         match known.or_else(|| oldest().filter(|_| others.len() >= MAX_SIGHTINGS)) {
             Some(index) => others[index] = sighting,
             None => {

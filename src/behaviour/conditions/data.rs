@@ -1,10 +1,10 @@
 //! Conditions on an NPC's own params, memory, meters, health and state.
 
 use super::built_in::{BuiltIn, Npc, Outcome, Reading};
-use super::operand::{Arguments, Operand, memory_field};
+use super::operand::{Arguments, Operand, view_memory};
 use super::validity::Validity;
 use crate::behaviour::params::{Declarations, ParamView};
-use crate::lua;
+use crate::lua::Item;
 use crate::value::{Problem, Value};
 use crate::world::Life;
 
@@ -112,10 +112,13 @@ impl Param {
     /// Memory may hold what is not plain data, or is too large to copy at every thought.
     fn is_set(&self, params: &ParamView<'_>) -> Result<bool, Problem> {
         if let Operand::Memory(name) = &self.variable {
-            match memory_field(name, params) {
-                mlua::Value::Table(table) => return Ok(!lua::contents(&table).is_empty()),
-                mlua::Value::Function(_) => return Ok(true),
-                _ => {}
+            let is_set = view_memory(name, params, |field| match field.item() {
+                Item::Table(_) => Some(!field.contents().is_empty()),
+                Item::Function(_) => Some(true),
+                _ => None,
+            });
+            if let Some(is_set) = is_set {
+                return Ok(is_set);
             }
         }
         Ok(match &*self.variable.value(params)? {
@@ -154,7 +157,7 @@ impl BuiltIn for Param {
         };
         let is_copy = |operand: &Operand| matches!(operand, Operand::Param(id) if params.own.get(params.declared, *id).nests());
         let may_change =
-            params.own.copied && self.equals.iter().chain([&self.variable]).any(is_copy);
+            params.own.copied.any() && self.equals.iter().chain([&self.variable]).any(is_copy);
         Ok(Reading::of(holds).valid(if may_change {
             Validity::THIS_TICK
         } else {

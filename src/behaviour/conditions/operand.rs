@@ -7,7 +7,7 @@ use crate::behaviour::handle;
 use crate::behaviour::memory::OwnTable;
 use crate::behaviour::meters::{Meter, Meters};
 use crate::behaviour::params::{Declarations, MeterId, ParamId, ParamView};
-use crate::lua;
+use crate::lua::View;
 use crate::map::Place;
 use crate::math::Vec2;
 use crate::value::{Name, Problem, Value, fields};
@@ -152,14 +152,18 @@ fn meter(id: MeterId, params: &ParamView<'_>) -> Meter {
     meters.map(|meters| meters.get(id)).unwrap_or_default()
 }
 
-/// A field of the NPC's memory, as Lua holds it.
-pub(super) fn memory_field(name: &str, params: &ParamView<'_>) -> mlua::Value {
-    let memory = params.memory.get(OwnTable::Memory, params.actor.serial);
-    memory.and_then(|memory| memory.raw_get(name).ok()).unwrap_or(mlua::Nil)
+/// Lends a field of the NPC's memory to `read`.
+pub(super) fn view_memory<R>(
+    name: &str,
+    params: &ParamView<'_>,
+    read: impl FnOnce(View<'_>) -> R + Send,
+) -> R {
+    params.memory.view((OwnTable::Memory, params.actor.serial), name, read)
 }
 
 fn remembered(name: &str, params: &ParamView<'_>) -> Result<Value, Problem> {
-    lua::to_value(&memory_field(name, params), &|it| handle::id(params.world, it))
+    let world = params.world;
+    view_memory(name, params, |field| field.to_value(&|it| handle::id(world, it)))
         .map_err(|problem| problem.about(&format!("memory.{name}")))
 }
 

@@ -6,7 +6,7 @@ use super::{meters, switch, transitions, tree};
 use crate::behaviour::context::Runner;
 use crate::behaviour::definition::{State, StateId};
 use crate::behaviour::mind::{BehaviourId, Mind};
-use crate::behaviour::schedule::ThinkSchedule;
+use crate::behaviour::schedule::{KnownAnswers, ThinkSchedule};
 use crate::behaviour::state::SimState;
 use crate::math::Vec2;
 use crate::motion::Order;
@@ -65,14 +65,15 @@ pub(crate) fn think(runner: &mut Runner<'_>) -> Result<()> {
             Work::Sleep | Work::Wake => runner.state.set_asleep(actor, work == Work::Sleep),
             Work::Update | Work::TransitionsAndUpdate => {
                 work_in(runner, actor, behaviour, state, |mind| {
-                    let decides = work == Work::TransitionsAndUpdate;
+                    let (decides, mut known) = (work == Work::TransitionsAndUpdate, None);
                     if decides {
                         let rates_hold = meters::set_rates(mind)?;
-                        transitions::find(mind, None)
-                            .and_then(|found| switch::make(mind, found))?;
+                        let found;
+                        (found, known) = transitions::find_in_thought(mind)?;
+                        switch::make(mind, found)?;
                         mind.runner.state.limit_skipping(mind.actor, rates_hold);
                     }
-                    update(mind, elapsed, decides)
+                    update(mind, elapsed, decides, known)
                 })?
             }
         }
@@ -146,12 +147,19 @@ fn work(schedule: &ThinkSchedule, world: &World, players: &[Player], wake: f32) 
     }
 }
 
+/// `known` is what the schedule holds, if that is at hand.
 #[inline]
-fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64, decides: bool) -> Result<()> {
+fn update(
+    mind: &mut ActiveMind<'_, '_>,
+    elapsed: f64,
+    decides: bool,
+    mut known: Option<KnownAnswers>,
+) -> Result<()> {
     for &id in mind.path() {
         let state = mind.behaviour.state(id);
         let Some(update) = &state.update else { continue };
-        if state.update_when.is_some() && !is_wanted(mind, state)? {
+        let known = known.take();
+        if state.update_when.is_some() && !is_wanted(mind, state, known)? {
             continue;
         }
         let (returned, _) =
@@ -164,8 +172,12 @@ fn update(mind: &mut ActiveMind<'_, '_>, elapsed: f64, decides: bool) -> Result<
 }
 
 /// Whether the condition on a state's `update` holds.
-fn is_wanted(mind: &mut ActiveMind<'_, '_>, state: &State) -> Result<bool> {
-    let known = mind.runner.state.schedule_mut(mind.actor).map(|schedule| schedule.known);
+fn is_wanted(
+    mind: &mut ActiveMind<'_, '_>,
+    state: &State,
+    known: Option<KnownAnswers>,
+) -> Result<bool> {
+    let known = known.or_else(|| Some(mind.runner.state.schedule_mut(mind.actor)?.known));
     let mut evaluator = Evaluator::new(true, known);
     let holds =
         evaluator.holds(mind, state.update_when.as_ref(), false, Some(state.depth().into()));

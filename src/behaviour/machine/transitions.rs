@@ -4,7 +4,7 @@ use super::active::{ActiveMind, Delivery, Switch};
 use super::evaluator::Evaluator;
 use crate::behaviour::definition::{StateId, Transition};
 use crate::behaviour::mind::Mind;
-use crate::behaviour::schedule::ThinkSchedule;
+use crate::behaviour::schedule::KnownAnswers;
 use crate::source::Result;
 
 /// Tries the transitions that name `event`, or with none, those that name no event. The
@@ -13,8 +13,19 @@ pub(super) fn find(
     mind: &mut ActiveMind<'_, '_>,
     event: Option<Delivery<'_>>,
 ) -> Result<Option<Switch>> {
-    search(mind, event, false)
+    let started = mind.started();
+    search(mind, event, started, false).map(|(switch, _)| switch)
 }
+
+/// The same in a thought, which only a mind that has started can have. If nothing is found, it also
+/// gives the answers that are now known.
+#[inline]
+pub(super) fn find_in_thought(mind: &mut ActiveMind<'_, '_>) -> Result<Found> {
+    debug_assert!(mind.started());
+    search(mind, None, true, false)
+}
+
+type Found = (Option<Switch>, Option<KnownAnswers>);
 
 /// The inner state that the rows of a state choose as it is entered.
 pub(super) fn first_inside(mind: &mut ActiveMind<'_, '_>, id: StateId) -> Result<Option<Switch>> {
@@ -37,23 +48,21 @@ pub(super) fn prime(mind: &mut ActiveMind<'_, '_>) -> Result<()> {
     {
         return Ok(());
     }
-    search(mind, None, true).map(drop)
+    let started = mind.started();
+    search(mind, None, started, true).map(drop)
 }
 
 fn search(
     mind: &mut ActiveMind<'_, '_>,
     event: Option<Delivery<'_>>,
+    started: bool,
     priming: bool,
-) -> Result<Option<Switch>> {
+) -> Result<Found> {
     let (behaviour, active) = (mind.behaviour, mind.path());
-    let components =
-        mind.runner.state.world.components.get_mut::<(&Mind, &ThinkSchedule)>(mind.actor.entity);
-    let Some((started, known)) =
-        components.map(|(mind, schedule)| (mind.started(), schedule.known))
-    else {
-        return Ok(None);
+    let Some(&mut before) = mind.runner.state.schedule_mut(mind.actor) else {
+        return Ok((None, None));
     };
-    let mut evaluator = Evaluator::new(!priming, Some(known));
+    let mut evaluator = Evaluator::new(!priming, Some(before.known));
     for scope in
         std::iter::once(&behaviour.top).chain(active.iter().map(|id| &behaviour.state(*id).scope))
     {
@@ -68,21 +77,27 @@ fn search(
             }
             let stays = is_active && !(transition.restart && started);
             if priming && (!stays || evaluator.asked_lua()) {
-                return Ok(None);
+                return Ok((None, None));
             }
             transition.taken.set();
             if stays {
                 break;
             }
             let why = evaluator.explain(mind, event.map(|event| event.name));
-            return Ok(Some(Switch { to: transition.to, why }));
+            return Ok((Some(Switch { to: transition.to, why }), None));
         }
     }
-    if let (None, Some(schedule)) = (event, mind.runner.state.schedule_mut(mind.actor)) {
-        schedule.skip_while(evaluator.validity());
-        schedule.known = evaluator.known().unwrap_or(schedule.known);
+    let (validity, known) = (evaluator.validity(), evaluator.known());
+    // Finding the schedule again costs as much as a condition, and it seldom changes.
+    let is_same = known == Some(before.known) && before.skips_while(validity);
+    if event.is_none()
+        && !is_same
+        && let Some(schedule) = mind.runner.state.schedule_mut(mind.actor)
+    {
+        schedule.skip_while(validity);
+        schedule.known = known.unwrap_or(schedule.known);
     }
-    Ok(None)
+    Ok((None, known))
 }
 
 /// Whether a transition could match in the active states, if its condition holds.

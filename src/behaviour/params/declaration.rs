@@ -12,6 +12,13 @@ use crate::world::{World, areas, placement};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ParamId(u16);
 
+impl ParamId {
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
 /// A meter's place in its behaviour's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct MeterId(usize);
@@ -144,7 +151,7 @@ impl Declarations {
 
     #[inline]
     pub fn get(&self, id: ParamId) -> &Declaration {
-        &self.list[usize::from(id.0)]
+        &self.list[id.index()]
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (ParamId, &Declaration)> {

@@ -5,4 +5,4 @@ pub(crate) mod route;
 mod values;
 
 pub(crate) use self::declaration::{Declaration, Declarations, Kind, MeterId, ParamId};
-pub(crate) use self::values::{ParamView, Params};
+pub(crate) use self::values::{Copied, ParamView, Params};

@@ -7,7 +7,6 @@ use super::declaration::{Declarations, ParamId};
 use super::route::{self, Waypoint};
 use crate::behaviour::handle;
 use crate::behaviour::memory::{Memory, OwnTable};
-use crate::lua;
 use crate::map::Grid;
 use crate::math::Digest;
 use crate::value::{Problem, Problems, Table, Value};
@@ -17,8 +16,37 @@ use crate::world::{Actor, World};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Params {
     own: Arc<Vec<(ParamId, Value)>>,
-    /// A script holds a Lua copy of a table among them, which it may change at any time.
-    pub copied: bool,
+    pub copied: Copied,
+}
+
+/// The params of which a script may hold a Lua copy, which it can change at any time. It has a bit
+/// for each, which some share if there are many.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Copied(u64);
+
+impl Copied {
+    /// Every param, or none.
+    pub fn all(all: bool) -> Self {
+        Self(if all { u64::MAX } else { 0 })
+    }
+
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
+
+    pub fn add(&mut self, id: ParamId) {
+        self.0 |= Self::bit(id);
+    }
+
+    #[inline]
+    fn has(self, id: ParamId) -> bool {
+        self.0 & Self::bit(id) != 0
+    }
+
+    #[inline]
+    fn bit(id: ParamId) -> u64 {
+        1 << (id.index() % 64)
+    }
 }
 
 impl Params {
@@ -87,16 +115,20 @@ impl<'a> ParamView<'a> {
     #[inline]
     pub fn get(&self, id: ParamId) -> Result<Cow<'a, Value>, Problem> {
         let value = self.own.get(self.declared, id);
-        if self.own.copied && value.nests() {
-            let name = self.declared.get(id).name.as_str();
-            let copies = self.memory.get(OwnTable::Params, self.actor.serial);
-            if let Some(copy @ mlua::Value::Table(_)) =
-                copies.and_then(|all| all.raw_get(name).ok())
-            {
-                return lua::to_value(&copy, &|it| handle::id(self.world, it)).map(Cow::Owned);
-            }
+        if self.own.copied.has(id) && value.nests() {
+            let changed = self.changed_copy(id, value);
+            return changed.map_or(Ok(Cow::Borrowed(value)), |copy| copy.map(Cow::Owned));
         }
         Ok(Cow::Borrowed(value))
+    }
+
+    /// The script's copy of a table, if it has one that may differ from `value`.
+    fn changed_copy(&self, id: ParamId, value: &Value) -> Option<Result<Value, Problem>> {
+        let (name, world) = (&self.declared.get(id).name, self.world);
+        self.memory.view((OwnTable::Params, self.actor.serial), name, |copy| {
+            (copy.is_table() && !copy.holds(value))
+                .then(|| copy.to_value(&|it| handle::id(world, it)))
+        })
     }
 
     /// Every param by name. One that is no longer plain data is nil.

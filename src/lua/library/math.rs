@@ -7,7 +7,6 @@ use super::operators::pow;
 use crate::lua::advice;
 use crate::lua::frame::bad_argument;
 use crate::lua::item::Returned;
-use crate::lua::report::message;
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let math = LibraryTable::open(lua, "math")?;
@@ -56,14 +55,13 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
         })
     })?;
     math.put("randomseed", &[], |_| Err(advice::NO_SEED.into()))?;
-    set_random(lua, |_| Err(mlua::Error::runtime("there are no random numbers here")))
+    set_random(lua, || Err("there are no random numbers here"))
 }
 
 pub(crate) fn set_random(
     lua: &Lua,
-    word: impl Fn(&Lua) -> mlua::Result<u64> + MaybeSend + 'static,
+    word: impl Fn() -> Result<u64, &'static str> + MaybeSend + 'static,
 ) -> mlua::Result<()> {
-    let weak = lua.weak();
     LibraryTable::open(lua, "math")?.put("random", &[], move |frame| {
         if frame.is_loading() {
             return Err(advice::RANDOM_WHILE_LOADING.into());
@@ -83,7 +81,7 @@ pub(crate) fn set_random(
         if range.is_some_and(|(low, high)| low > high) {
             return Err(bad_argument(frame.count(), "random", "interval is empty"));
         }
-        let word = word(&weak.upgrade()).map_err(|error| message(&error))?;
+        let word = word()?;
         match range {
             None => frame.give((word >> 11) as f64 / (1_u64 << 53) as f64),
             Some((low, high)) => {

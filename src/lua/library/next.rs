@@ -56,10 +56,21 @@ fn any(frame: &mut Frame) -> NativeResult {
     Ok(Returned::Call(next))
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn next(frame: &mut Frame, added: &AddedKeys) -> NativeResult {
+    let usual = frame.pick(
+        [frame.upvalue(0), frame.arg(1), frame.arg(2)],
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |[visited, table, previous]| KeyList::usual_step(visited.try_get(table)?, table, previous),
+    );
+    if let Some(entry) = usual { Ok(Returned::Two(entry)) } else { any_next(frame, added) }
+}
+
 /// The least key after the given one. A small table is searched, and so is a large one at first.
 /// After that its keys are kept in order for the rest of the call, so a loop is not quadratic.
 /// So are those of any table that has a table or a function as a key.
-fn next(frame: &mut Frame, added: &AddedKeys) -> NativeResult {
+#[inline(never)]
+fn any_next(frame: &mut Frame, added: &AddedKeys) -> NativeResult {
     let (table, visited) = (frame.table_arg(1, "next")?, frame.upvalue(0));
     let contents = frame.contents(table);
     let after = (!frame.is_nil(frame.arg(2))).then(|| TableKey::at(frame, frame.arg(2)));
@@ -68,15 +79,25 @@ fn next(frame: &mut Frame, added: &AddedKeys) -> NativeResult {
     if !frame.is_nil(known) {
         return next_in_order(frame, contents, known, added);
     }
-    let (mut least, mut count, mut scalar) = (None::<OwnedKey>, 0, true);
-    frame.walk(contents, |key, _| {
-        let key = TableKey::of(key);
-        if key > after && least.as_ref().is_none_or(|least| key < Some(least.borrowed())) {
-            least = key.map(TableKey::to_owned_key);
-        }
-        count += 1;
-        scalar = key.is_some();
-        scalar
+    let (mut count, mut scalar) = (0, true);
+    let entry = frame.pick([contents], |[contents]| {
+        let mut least = None;
+        contents.walk(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |key, value| {
+                let Some(rank) = TableKey::of(key.item()) else {
+                    scalar = false;
+                    return false;
+                };
+                let is_passed = matches!(after, Some(after) if !after.precedes(rank));
+                if !is_passed && !matches!(least, Some((least, _)) if !rank.precedes(least)) {
+                    least = Some((rank, [key, value]));
+                }
+                count += 1;
+                true
+            },
+        );
+        least.map(|(_, entry)| entry)
     });
     if !scalar || count > SMALL_TABLE {
         frame.meter().note_cache_used();
@@ -86,11 +107,7 @@ fn next(frame: &mut Frame, added: &AddedKeys) -> NativeResult {
         return next_in_order(frame, contents, known, added);
     }
     frame.charge(count)?;
-    let key = frame.push(least.as_ref().map(TableKey::item));
-    if frame.is_nil(key) {
-        return Ok(key.into());
-    }
-    Ok(Returned::Two([key, frame.raw_get(contents, key)]))
+    Ok(entry.map_or(StackIndex::NIL.into(), Returned::Two))
 }
 
 /// `known` is the table's entry in `visited`.

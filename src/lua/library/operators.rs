@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use mlua::{Function, Lua};
 
-use super::text::normalise_nan;
+use super::text::{Buffer, append_plain, normalise_nan};
 use super::{LibraryTable, NativeResult};
 use crate::lua::frozen::refusal;
 use crate::lua::item::{Item, Returned, StackIndex};
@@ -56,9 +56,14 @@ fn attempt(frame: &Frame, action: &str, value: StackIndex, number: usize) -> Str
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn length(frame: &mut Frame) -> NativeResult {
     let value = frame.arg(1);
+    if frame.is_plain(value) { frame.give(border(frame, value)) } else { any_length(frame) }
+}
+
+#[inline(never)]
+fn any_length(frame: &mut Frame) -> NativeResult {
+    let value = frame.arg(1);
     match frame.item(value) {
         Item::Text(text) => frame.give(text.len() as i64),
-        Item::Table(_) if frame.metatable(value).is_none() => frame.give(border(frame, value)),
         item => match (frame.metamethod(value, "__len"), item) {
             (Some(method), _) => Ok(frame.call_with(method, &[value, value])?.into()),
             (None, Item::Table(_)) => frame.give(border(frame, frame.contents(value))),
@@ -94,7 +99,11 @@ fn power(frame: &mut Frame) -> NativeResult {
 
 fn join(frame: &mut Frame) -> NativeResult {
     let count = frame.count() - 1;
-    if (1..=count).all(|number| frame.item(frame.arg(number)).is_text_or_number()) {
+    let mut short = Buffer::new();
+    if (1..=count).all(|number| append_plain(&mut short, frame.item(frame.arg(number)))) {
+        frame.charge_text(short.len())?;
+        return frame.give(short.as_slice());
+    } else if (1..=count).all(|number| frame.item(frame.arg(number)).is_text_or_number()) {
         frame.truncate(frame.arg(count));
         return Ok(join_last(frame, count)?.into());
     }

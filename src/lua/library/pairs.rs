@@ -12,14 +12,12 @@ use super::{LibraryTable, NativeResult};
 use crate::lua::frozen::STEP;
 use crate::lua::item::{Item, Returned, StackIndex};
 use crate::lua::key_list::KeyList;
-use crate::lua::raw::{Frame, native};
+use crate::lua::raw::{Frame, SHORT_TEXT, native};
 use crate::math::Digest;
 
 /// How many sets of keys are remembered, and the most keys in one. Together they bound the memory.
 const REMEMBERED: usize = 128;
 const MOST_KEYS: usize = 4096;
-/// Bytes in the longest string of which Lua keeps a single copy.
-const SHORT_TEXT: usize = 40;
 
 /// A key, with a string as its address. The step for a set of keys keeps those strings alive.
 type KeyBits = (u8, u64);
@@ -135,6 +133,16 @@ fn step_sequence(frame: &mut Frame) -> NativeResult {
 /// One step through other keys, whose list is the upvalue.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn step_keys(frame: &mut Frame) -> NativeResult {
+    let usual = frame.pick(
+        [frame.upvalue(0), frame.arg(1), frame.arg(2)],
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |[list, table, previous]| KeyList::usual_step(list, table, previous),
+    );
+    if let Some(entry) = usual { Ok(Returned::Two(entry)) } else { any_step(frame) }
+}
+
+#[inline(never)]
+fn any_step(frame: &mut Frame) -> NativeResult {
     let (keys, contents) = (KeyList(frame.upvalue(0)), frame.contents(frame.arg(1)));
     Ok(keys.step(frame, contents, frame.arg(2))?.map_or(StackIndex::NIL.into(), Returned::Two))
 }

@@ -4,7 +4,7 @@ use mlua::{Function, Lua};
 
 use super::pattern::{self, Capture, Match, MatchStart};
 use super::strings::offset;
-use super::text::{number_text, text_arg};
+use super::text::{Buffer, number_text, text_arg};
 use super::{LibraryTable, NativeResult};
 use crate::lua::item::{Item, Returned, StackIndex};
 use crate::lua::limits::{COPIED_PER_INSTRUCTION, SCANNED_PER_INSTRUCTION, TEXT};
@@ -120,7 +120,7 @@ fn gsub(frame: &mut Frame) -> NativeResult {
     if bytes(frame, 2).starts_with(b"^") {
         most = most.min(1);
     }
-    let (base, mut result, mut count, mut last_end) = (frame.last(), Vec::new(), 0, None);
+    let (base, mut result, mut count, mut last_end) = (frame.last(), Buffer::new(), 0, None);
     while count < most && result.len() <= TEXT {
         let from = last_end.unwrap_or(0);
         let Some(found) = search(frame, MatchStart { from, may_anchor: true, last_end })? else {
@@ -139,7 +139,7 @@ fn gsub(frame: &mut Frame) -> NativeResult {
 }
 
 /// Adds to `result` what `gsub` puts in place of a match.
-fn replace(frame: &mut Frame, found: &Match, result: &mut Vec<u8>) -> Result<(), String> {
+fn replace(frame: &mut Frame, found: &Match, result: &mut Buffer) -> Result<(), String> {
     let (replacement, whole) = (frame.arg(3), Capture::Text(found.span.clone()));
     let mut value = match frame.item(replacement) {
         Item::Text(_) => return expand(frame, found, result),
@@ -164,7 +164,7 @@ fn replace(frame: &mut Frame, found: &Match, result: &mut Vec<u8>) -> Result<(),
 }
 
 /// Adds the replacement text, with its `%1` and the like filled in.
-fn expand(frame: &Frame, found: &Match, result: &mut Vec<u8>) -> Result<(), String> {
+fn expand(frame: &Frame, found: &Match, result: &mut Buffer) -> Result<(), String> {
     let (mut template, whole) = (bytes(frame, 3).iter(), Capture::Text(found.span.clone()));
     frame.charge(template.len() / SCANNED_PER_INSTRUCTION)?;
     while let Some(&c) = template.next().filter(|_| result.len() <= TEXT) {

@@ -5,7 +5,7 @@ use mlua::Lua;
 
 use super::LibraryTable;
 use super::packing::find_wide_length;
-use super::text::{normalise_nan, text_arg};
+use super::text::{Buffer, normalise_nan, text_arg};
 use crate::lua::frame::bad_argument;
 use crate::lua::limits::SCANNED_PER_INSTRUCTION;
 use crate::lua::raw::Frame;
@@ -14,12 +14,17 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let (string, utf8) = (LibraryTable::open(lua, "string")?, LibraryTable::open(lua, "utf8")?);
     // Lua's own follow the C locale.
     for name in ["lower", "upper"] {
-        let change =
-            if name == "lower" { <[u8]>::to_ascii_lowercase } else { <[u8]>::to_ascii_uppercase };
+        let change = if name == "lower" {
+            <[u8]>::make_ascii_lowercase
+        } else {
+            <[u8]>::make_ascii_uppercase
+        };
         string.put(name, &[], move |frame| {
             let length = subject(frame, name)?;
             frame.charge(length / SCANNED_PER_INSTRUCTION)?;
-            frame.give(change(frame.bytes(frame.arg(1)).unwrap_or_default()).as_slice())
+            let mut text = Buffer::from_slice(frame.bytes(frame.arg(1)).unwrap_or_default());
+            change(&mut text);
+            frame.give(text.as_slice())
         })?;
     }
     string.guard("len", &[], |frame| subject(frame, "len").map(drop))?;

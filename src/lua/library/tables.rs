@@ -1,21 +1,17 @@
 //! The table library, on a length that depends on contents alone, and with a stable sort.
 
 use mlua::Lua;
-use smallvec::SmallVec;
 
-use super::text::{number_text, text_arg};
+use super::text::{Buffer, number_text, text_arg};
 use super::{LibraryTable, NativeResult};
 use crate::lua::frame::bad_argument;
 use crate::lua::item::{Item, Returned, StackIndex};
 use crate::lua::key_order::{TableKey, border};
 use crate::lua::limits::{SCANNED_PER_INSTRUCTION, SORTING_COST, TEXT};
-use crate::lua::raw::{Frame, Operator};
+use crate::lua::raw::{Frame, Operator, Order};
 
 /// Bytes in the longest text that is copied in order to sort it.
 const LONGEST_COPIED: usize = 128;
-
-/// Indices of a list. A short one needs no allocation.
-type Order = SmallVec<[i64; 16]>;
 
 pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     let table = LibraryTable::open(lua, "table")?;
@@ -45,17 +41,19 @@ struct List {
 }
 
 impl List {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(frame: &Frame, function: &str) -> Result<Self, String> {
         let table = frame.table_arg(1, function)?;
-        Ok(Self { table, plain: frame.metatable(table).is_none() })
+        Ok(Self { table, plain: frame.is_plain(table) })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn length(self, frame: &mut Frame) -> Result<i64, String> {
-        if self.plain {
-            return Ok(border(frame, self.table));
-        }
+        if self.plain { Ok(border(frame, self.table)) } else { self.any_length(frame) }
+    }
+
+    #[inline(never)]
+    fn any_length(self, frame: &mut Frame) -> Result<i64, String> {
         let base = frame.last();
         let length = match frame.metamethod(self.table, "__len") {
             Some(method) => frame.call_with(method, &[self.table]).map(|it| frame.integer(it))?,
@@ -65,7 +63,7 @@ impl List {
         length.ok_or_else(|| "object length is not an integer".into())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn get(self, frame: &mut Frame, index: i64) -> Result<StackIndex, String> {
         if self.plain {
             return Ok(frame.raw_field(self.table, index));
@@ -73,7 +71,7 @@ impl List {
         frame.operate(Operator::Get, &[self.table, frame.push(index)])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set(self, frame: &mut Frame, index: i64, value: StackIndex) -> Result<(), String> {
         if self.plain {
             frame.set_index(self.table, index, value);
@@ -82,19 +80,23 @@ impl List {
         frame.operate(Operator::Set, &[self.table, frame.push(index), value]).map(drop)
     }
 
-    /// Moves the items from `first` to `last` so that they start at `to`, with Lua's own
-    /// `table.move`, which must be the upvalue.
+    /// Moves the items from `first` to `last` so that they start at `to`. The upvalue must be Lua's
+    /// own `table.move`.
     #[inline]
     fn shift(self, frame: &mut Frame, first: i64, last: i64, to: i64) -> Result<(), String> {
         if first > last {
             return Ok(());
         }
         charge_range(frame, first, last)?;
+        if self.plain && frame.move_in_array(self.table, first..=last, to) {
+            return Ok(());
+        }
         let args = [self.table, frame.push(first), frame.push(last), frame.push(to)];
         frame.call_with(frame.upvalue(0), &args).map(drop)
     }
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn insert(frame: &mut Frame) -> NativeResult {
     let list = List::of(frame, "insert")?;
     let end = list.length(frame)?.wrapping_add(1);
@@ -136,7 +138,7 @@ fn concat(frame: &mut Frame) -> NativeResult {
         if frame.is_nil(frame.arg(2)) { StackIndex::NIL } else { text_arg(frame, 2, "concat")? };
     let first = frame.integer_arg(3, "concat")?.unwrap_or(1);
     let last = frame.integer_arg(4, "concat")?.map_or_else(|| list.length(frame), Ok)?;
-    let (base, mut joined) = (frame.last(), Vec::new());
+    let (base, mut joined) = (frame.last(), Buffer::new());
     for index in first..=last {
         let mut item = list.get(frame, index)?;
         match frame.item(item) {
@@ -195,15 +197,7 @@ fn sort(frame: &mut Frame) -> NativeResult {
         None => {
             let less =
                 if frame.is_nil(comparator) { frame.operator(Operator::Less) } else { comparator };
-            let base = frame.last();
-            merge_sort((1..=count as i64).collect(), |a, b| {
-                let function = frame.copy(less);
-                frame.raw_field(items, a);
-                frame.raw_field(items, b);
-                let answer = frame.call(function).map(|answer| frame.item(answer).is_truthy())?;
-                frame.truncate(base);
-                Ok(answer)
-            })?
+            frame.sorted_by(items, count, less)?
         }
     };
     for (from, to) in order.into_iter().zip(1..) {
@@ -235,27 +229,4 @@ fn simple_order(frame: &Frame, items: StackIndex, count: usize) -> Option<Order>
     }
     keyed.sort_unstable();
     Some(keyed.into_iter().map(|(_, index)| index).collect())
-}
-
-/// A script can see which comparisons are made, and may answer them inconsistently. The standard
-/// library's sort promises nothing about the first and may panic at the second.
-fn merge_sort(
-    mut items: Order,
-    mut less: impl FnMut(i64, i64) -> Result<bool, String>,
-) -> Result<Order, String> {
-    let (mut merged, mut width) = (Order::with_capacity(items.len()), 1);
-    while width < items.len() {
-        for pair in items.chunks(2 * width) {
-            let (mut left, mut right) = pair.split_at(width.min(pair.len()));
-            while let (Some(&a), Some(&b)) = (left.first(), right.first()) {
-                let taken = if less(b, a)? { &mut right } else { &mut left };
-                merged.extend(taken.split_off_first().copied());
-            }
-            merged.extend(left.iter().chain(right).copied());
-        }
-        std::mem::swap(&mut items, &mut merged);
-        merged.clear();
-        width *= 2;
-    }
-    Ok(items)
 }

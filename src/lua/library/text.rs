@@ -1,6 +1,7 @@
 //! Values as text, with no address in it and one spelling of NaN.
 
 use mlua::{Lua, MaybeSend, Value};
+use smallvec::SmallVec;
 
 use super::base::require_arguments;
 use super::floats::Conversion;
@@ -15,13 +16,42 @@ use crate::lua::{Sandbox, lock};
 /// Instructions charged for a line that is printed, since it becomes an event that is kept.
 const PRINTING_COST: usize = 100;
 
+/// Text that is being built. A short one needs no allocation.
+pub(super) type Buffer = SmallVec<[u8; 128]>;
+
+/// Adds an integer, or text that leaves the buffer short, several times as fast as Lua would.
+/// Tells whether it did.
+#[inline]
+pub(super) fn append_plain(buffer: &mut Buffer, item: Item<'_>) -> bool {
+    match item {
+        Item::Text(text) if buffer.len() + text.len() <= buffer.inline_size() => {
+            buffer.extend_from_slice(text);
+        }
+        Item::Int(number) => {
+            let (mut digits, mut first, mut rest) = ([b'-'; 20], 20, number.unsigned_abs());
+            while rest > 0 || first == digits.len() {
+                first -= 1;
+                digits[first] = b'0' + (rest % 10) as u8;
+                rest /= 10;
+            }
+            buffer.extend_from_slice(&digits[first - usize::from(number < 0)..]);
+        }
+        _ => return false,
+    }
+    true
+}
+
 pub(super) fn install(lua: &Lua, call_cache: &CallCache) -> mlua::Result<()> {
     let labels = [Value::Table(call_cache.labels.clone())];
     LibraryTable::open(lua, "_G")?.put("tostring", &labels, |frame| {
         require_arguments(frame, 1, "tostring")?;
         Ok(text_of(frame, frame.arg(1), frame.upvalue(0))?.into())
     })?;
-    LibraryTable::open(lua, "string")?.guard("format", &labels, prepare_format)?;
+    let string = LibraryTable::open(lua, "string")?;
+    string.put("format", &[string.get("format")?, labels[0].clone()], |frame| {
+        prepare_format(frame)?;
+        Ok(plain_format(frame).map_or(Returned::Stock(frame.upvalue(0)), Returned::from))
+    })?;
     set_print(lua, call_cache, |_, _| Ok(()))
 }
 
@@ -61,6 +91,10 @@ pub(super) fn normalise_nan(frame: &mut Frame, slot: StackIndex) {
 
 /// Pushes a number as Lua writes it.
 pub(super) fn number_text(frame: &mut Frame, number: StackIndex) -> StackIndex {
+    let mut digits = Buffer::new();
+    if append_plain(&mut digits, frame.item(number)) {
+        return frame.push(digits.as_slice());
+    }
     normalise_nan(frame, frame.copy(number));
     frame.push("");
     frame.concat(2)
@@ -166,6 +200,24 @@ fn prepare_format(frame: &mut Frame) -> Result<(), String> {
         frame.overwrite(format, changed.as_slice());
     }
     frame.charge_text(bytes)
+}
+
+/// Pushes a short result whose only conversions are `%s` and `%d`, of text and of integers.
+fn plain_format(frame: &Frame) -> Option<StackIndex> {
+    let (mut rest, mut number, mut result) = (frame.bytes(frame.arg(1))?, 1, Buffer::new());
+    while let Some(at) = rest.iter().position(|&c| c == b'%') {
+        number += 1;
+        let (conversion, item) = (rest.get(at + 1)?, frame.item(frame.arg(number)));
+        let is_plain = matches!((conversion, item), (b's', Item::Text(_)) | (b'd', Item::Int(_)));
+        if !(is_plain
+            && append_plain(&mut result, rest[..at].into())
+            && append_plain(&mut result, item))
+        {
+            return None;
+        }
+        rest = &rest[at + 2..];
+    }
+    append_plain(&mut result, rest.into()).then(|| frame.push(result.as_slice()))
 }
 
 /// The result of a conversion that C libraries differ on. Lua is left to complain of a faulty one.

@@ -69,6 +69,15 @@ unsafe extern "C" fn allocate(
         }
     } else if !meter.allows_growth(old, new) || !meter.resize(old, new) {
         return ptr::null_mut();
+    } else if let Some(moved) = pool.take(new) {
+        // SAFETY: the blocks are apart and have these sizes, and the old one is not used again.
+        unsafe {
+            ptr::copy_nonoverlapping(block.cast::<u8>(), pointer(moved), old.min(new));
+            if !pool.keep(block.expose_provenance(), old) {
+                inner(pointer(*argument), block, old, 0);
+            }
+        }
+        return pointer(moved);
     }
     // SAFETY: Lua's request is passed on unchanged, and the pool reuses a block only at its size.
     unsafe { inner(pointer(*argument), block, old, new) }

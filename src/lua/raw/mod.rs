@@ -26,9 +26,11 @@ mod native;
 mod panics;
 mod pool;
 mod scalars;
+mod sort;
 mod stack;
 mod tables;
 mod trace;
+mod view;
 mod vm;
 mod weak_tables;
 
@@ -43,12 +45,15 @@ pub(super) use ages::Age;
 use allocator::Allocator;
 pub(super) use functions::Operator;
 pub(super) use graph::{FrozenAddresses, GraphSize, TableGraph};
+pub(super) use layout::SHORT_TEXT;
 pub(crate) use locale::CLocale;
 pub(crate) use native::native;
 pub(crate) use panics::callback;
+pub(super) use sort::Order;
 pub(crate) use stack::Frame;
 pub(super) use stack::with_frame;
 pub(super) use tables::Indices;
+pub(crate) use view::{View, view};
 pub(super) use vm::{Thrown, Vm};
 
 /// What the C callbacks of a state need. It is owned by the Lua state's app data, so it

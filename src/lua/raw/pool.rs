@@ -3,42 +3,50 @@
 
 use std::cell::RefCell;
 
-/// Lua's tables, arrays and closures are all multiples of this many bytes.
-const GRAIN: usize = 8;
 /// Bytes in the largest block that is kept.
 const LARGEST: usize = 256;
-/// Blocks of one size that are kept: the garbage of some tens of thousands of small calls.
-const MOST: usize = 1 << 16;
+/// Bytes that are kept in all: the garbage of some tens of thousands of small calls.
+const MOST: usize = 32 << 20;
 
-/// Addresses, by the size of their blocks.
-pub(super) struct Pool(RefCell<[Vec<usize>; LARGEST / GRAIN + 1]>);
+pub(super) struct Pool(RefCell<Blocks>);
+
+struct Blocks {
+    /// Addresses, by the size of their blocks.
+    by_size: [Vec<usize>; LARGEST + 1],
+    bytes: usize,
+}
 
 impl Pool {
     pub fn new() -> Self {
-        Self(RefCell::new(std::array::from_fn(|_| Vec::new())))
-    }
-
-    #[inline]
-    fn with<R>(&self, size: usize, work: impl FnOnce(&mut Vec<usize>) -> Option<R>) -> Option<R> {
-        let mut lists = self.0.borrow_mut();
-        work(lists.get_mut(size / GRAIN).filter(|_| size.is_multiple_of(GRAIN))?)
+        Self(RefCell::new(Blocks { by_size: std::array::from_fn(|_| Vec::new()), bytes: 0 }))
     }
 
     #[inline]
     pub fn take(&self, size: usize) -> Option<usize> {
-        self.with(size, Vec::pop)
+        let blocks = &mut *self.0.borrow_mut();
+        let address = blocks.by_size.get_mut(size)?.pop()?;
+        blocks.bytes -= size;
+        Some(address)
     }
 
     /// Whether the block was kept.
     #[inline]
     pub fn keep(&self, address: usize, size: usize) -> bool {
-        self.with(size, |list| (list.len() < MOST).then(|| list.push(address))).is_some()
+        let blocks = &mut *self.0.borrow_mut();
+        let has_room = size <= LARGEST && blocks.bytes < MOST;
+        if has_room {
+            blocks.by_size[size].push(address);
+            blocks.bytes += size;
+        }
+        has_room
     }
 
     /// Hands over every block's address and size.
     pub fn drain(&self, mut free: impl FnMut(usize, usize)) {
-        for (grains, list) in self.0.borrow_mut().iter_mut().enumerate() {
-            list.drain(..).for_each(|address| free(address, grains * GRAIN));
+        let blocks = &mut *self.0.borrow_mut();
+        for (size, list) in blocks.by_size.iter_mut().enumerate() {
+            list.drain(..).for_each(|address| free(address, size));
         }
+        blocks.bytes = 0;
     }
 }

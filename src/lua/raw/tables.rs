@@ -1,12 +1,13 @@
 //! Reading and writing tables, with no metamethods.
 
 use std::ffi::c_int;
+use std::ops::RangeInclusive;
 
 use mlua::ffi;
 use smallvec::SmallVec;
 
 use super::super::item::{Item, StackIndex};
-use super::layout::{self, Lookup, RawValue};
+use super::layout::{self, ArraySlot, Lookup, RawValue};
 use super::scalars::write;
 use super::{Age, Frame};
 
@@ -24,6 +25,13 @@ impl Indices<'_> {
     fn at(&self, index: i64) -> RawValue {
         // SAFETY: see the type.
         unsafe { self.lookup.at(index) }
+    }
+
+    /// The indices from 1 up to some size, which differs between runs. They are the quickest to read.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn array(&self) -> &[ArraySlot] {
+        // SAFETY: see the type.
+        unsafe { self.lookup.array() }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -82,14 +90,29 @@ impl Frame {
     /// An object is alive, and of this frame's state.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn store(&self, table: StackIndex, index: i64, value: RawValue) {
-        // SAFETY: the slot holds a table. The value goes in a spare slot and is popped again, and
-        // memory is granted.
+        // SAFETY: the slot holds a table.
         unsafe {
             if !layout::overwrite(self.table_at(table), index, value) {
-                layout::push(self.own_stack(), value);
-                self.meter().granting(|| ffi::lua_rawseti(self.state(), table.0, index));
+                self.store_slowly(table, index, value);
             }
         }
+    }
+
+    /// # Safety
+    /// As for [`Self::store`].
+    #[inline(never)]
+    unsafe fn store_slowly(&self, slot: StackIndex, index: i64, value: RawValue) {
+        let (table, state) = (self.table_at(slot), self.own_stack());
+        // SAFETY: the value goes in a spare slot and is popped again, and memory is granted.
+        self.meter().granting(|| unsafe {
+            if !value.is_nil() {
+                layout::extend_array(state, table, index);
+            }
+            if !layout::overwrite(table, index, value) {
+                layout::push(state, value);
+                ffi::lua_rawseti(state, slot.0, index);
+            }
+        });
     }
 
     /// Pushes a new list with a table's keys from the index `first` on, and counts them. They are
@@ -139,6 +162,10 @@ impl Frame {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_field<'a>(&self, table: StackIndex, key: impl Into<Item<'a>>) -> StackIndex {
         let key = key.into();
+        if matches!(key, Item::Text(text) if text.len() <= layout::SHORT_TEXT) {
+            let [value] = self.pick([table], |[table]| Some([table.get(key)])).expect("picked");
+            return value;
+        }
         // SAFETY: text goes in a spare slot, and cannot be collected until it has been looked up.
         unsafe {
             let key = RawValue::of(key).unwrap_or_else(|| {
@@ -218,16 +245,29 @@ impl Frame {
 
     /// The same for an integer key.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in super::super) fn set_index(&mut self, table: StackIndex, index: i64, value: StackIndex) {
+    pub fn set_index(&mut self, table: StackIndex, index: i64, value: StackIndex) {
         // SAFETY: the slot keeps the value alive.
         unsafe { self.store(table, index, self.raw_value(value)) }
     }
 
-    /// The same for an integer value.
+    /// Copies the values of some indices to those from `to` on, if that is quick, and tells whether
+    /// it did.
+    #[inline]
+    pub(in super::super) fn move_in_array(
+        &mut self,
+        table: StackIndex,
+        from: RangeInclusive<i64>,
+        to: i64,
+    ) -> bool {
+        // SAFETY: the slot holds a table.
+        unsafe { Lookup::of(self.table_at(table)).copy_within(from, to) }.is_some()
+    }
+
+    /// [`Frame::set_index`] for an integer value.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in super::super) fn set_integer(&mut self, table: StackIndex, index: i64, value: i64) {
         // SAFETY: the value is no object.
-        unsafe { self.store(table, index, RawValue::of(value.into()).unwrap_or(RawValue::NIL)) }
+        unsafe { self.store(table, index, RawValue::integer(value)) }
     }
 
     /// Visits keys and their values while `visit` says to go on, in an order that differs between
@@ -249,6 +289,14 @@ impl Frame {
                 |key, value| visit(key.item(), value.item()),
             );
         }
+    }
+
+    /// Whether a slot holds a table with no metatable.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in super::super) fn is_plain(&self, slot: StackIndex) -> bool {
+        let value = self.raw_value(slot);
+        // SAFETY: the slot keeps the table alive.
+        value.is_table() && unsafe { layout::metatable(value) }.is_nil()
     }
 
     /// Pushes the metatable that Lua itself uses, if there is one.

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::ptr;
 
-use mlua::ffi::{self, lua_State};
+use mlua::ffi;
 use mlua::{Function, IntoLuaMulti, Lua, Value};
 
 use super::super::call_site::CallSite;
@@ -22,6 +22,7 @@ pub(crate) struct Vm {
     /// A Lua function whose only upvalue is the fuel: the instructions that rewritten code may
     /// still run before it reports to the meter.
     fuel: Function,
+    fuel_address: usize,
 }
 
 pub(crate) struct Thrown {
@@ -35,7 +36,7 @@ impl Vm {
         // With any limit set, mlua protects its own calls against a refused allocation.
         lua.set_memory_limit(isize::MAX as usize)?;
         weak_tables::disable(&lua)?;
-        let fuel = lua.load("local fuel = 0 return function() return fuel end").eval()?;
+        let fuel: Function = lua.load("local fuel = 0 return function() return fuel end").eval()?;
         let state = lua.state();
         lua.set_app_data(Box::new(VmData {
             meter: UsageMeter::new(lua.used_memory()),
@@ -51,8 +52,11 @@ impl Vm {
         unsafe {
             ffi::lua_getextraspace(state).cast::<*const VmData>().write(data);
             allocator::install(state);
+            // Most of a callback's garbage dies with the call, and `memory` is mostly old. Zeros
+            // keep Lua's own settings.
+            ffi::lua_gc(state, ffi::LUA_GCGEN, 0 as c_int, 0 as c_int);
         }
-        Ok(Self { lua, fuel })
+        Ok(Self { lua, fuel_address: fuel.to_pointer().expose_provenance(), fuel })
     }
 
     pub fn lua(&self) -> &Lua {
@@ -66,9 +70,11 @@ impl Vm {
     }
 
     /// Forgets the instructions run since they were last counted.
-    pub fn refuel(&self) -> mlua::Result<()> {
-        // SAFETY: mlua protects this, with the fuel function as the only value on the stack.
-        unsafe { self.lua.exec_raw(&self.fuel, |state| fill(state, 1)) }
+    #[inline]
+    pub fn refuel(&self) {
+        // SAFETY: the lock is held, and `fuel` keeps the function and its upvalue alive.
+        self.lua
+            .exec_raw_lua(|_| unsafe { layout::set_first_upvalue(self.fuel_address, FUEL.into()) });
     }
 
     /// Makes a function's upvalue of that name, if it has one, the shared count.
@@ -98,7 +104,7 @@ impl Vm {
         args: impl IntoLuaMulti,
     ) -> (Result<Value, Box<Thrown>>, bool) {
         let _locale = CLocale::enter();
-        // SAFETY: the lock is held, there is room for the fuel function, the handler, `f` and the
+        // SAFETY: the lock is held, there is room for the handler, `f` and the
         // scalars, mlua makes room for the other arguments, and the stack is put back as it was.
         // Lua calls Rust only through `native` and mlua, which both catch a panic.
         self.lua.exec_raw_lua(|raw| unsafe {
@@ -110,11 +116,11 @@ impl Vm {
             if meter.has_panicked() {
                 panics::resume(state);
                 return thrown(Value::Nil);
-            } else if ffi::lua_checkstack(state, SPARE + 3 + N as c_int) == 0 {
+            } else if ffi::lua_checkstack(state, SPARE + 2 + N as c_int) == 0 {
                 return thrown(Value::Error(Box::new(mlua::Error::StackError)));
             }
             ffi::lua_pushcfunction(state, record_trace);
-            let pushed = raw.push(&self.fuel).and_then(|()| raw.push(f)).and_then(|()| {
+            let pushed = raw.push(f).and_then(|()| {
                 scalars.into_iter().for_each(|scalar| write(state, scalar));
                 args.push_into_stack_multi(raw)
             });
@@ -122,7 +128,7 @@ impl Vm {
                 Err(error) => thrown(Value::Error(Box::new(error))),
                 Ok(count) => {
                     if meter.begin_call() {
-                        fill(state, top + 2);
+                        self.refuel();
                     }
                     let status = ffi::lua_pcall(state, N as c_int + count, 1, top + 1);
                     meter.check_memory(|| _ = ffi::lua_gc(state, ffi::LUA_GCCOLLECT));
@@ -149,16 +155,5 @@ impl Drop for Vm {
     fn drop(&mut self) {
         // SAFETY: the lock is held.
         self.lua.exec_raw_lua(|raw| unsafe { allocator::uninstall(raw.state()) });
-    }
-}
-
-/// # Safety
-/// `fuel` is the index of a [`Vm`]'s fuel function, and there is room for one value.
-#[inline]
-unsafe fn fill(state: *mut lua_State, fuel: c_int) {
-    // SAFETY: the function has one upvalue, and setting it pops the value.
-    unsafe {
-        ffi::lua_pushinteger(state, FUEL.into());
-        ffi::lua_setupvalue(state, fuel, 1);
     }
 }

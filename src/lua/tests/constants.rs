@@ -70,7 +70,7 @@ fn a_random_number_cannot_be_drawn_while_loading() {
         ("early", "return math.random()"),
         ("late", "return function() return math.random(6) end"),
     ]);
-    sandbox.on_random(|_| Ok(u64::MAX));
+    sandbox.on_random(|| Ok(u64::MAX));
     assert!(
         sandbox.require("early").unwrap_err().to_string().contains("while a script is loading")
     );

@@ -227,7 +227,7 @@ fn random_numbers_cover_their_range_from_one_word_each() {
         let body = "return function() assert(math.random() < 1) \
             return table.concat({ math.random(), math.random(6), math.random(-3, 3), math.random(0) }, ' ') end";
         let sandbox = sandbox(&[("probe", body)]);
-        sandbox.on_random(move |_| Ok(word));
+        sandbox.on_random(move || Ok(word));
         assert_eq!(text(sandbox.call(&callback(&sandbox, "probe").unwrap(), ())), expected);
     }
     assert_refused("", "math.random(2, 1)", "interval is empty");
@@ -269,6 +269,42 @@ fn data_that_leaves_lua_is_finite_plain_and_bounded() {
         ("local t = ('x'):rep(1000) for _ = 1, 60 do t = { t, t } end return t", "limit"),
     ] {
         assert!(read(body).unwrap_err().message.contains(words), "{body}");
+    }
+}
+
+#[test]
+fn a_table_holds_the_data_that_it_gives_and_no_other() {
+    let tables = [
+        "{}",
+        "LIST",
+        "{ 1, 2.0 }",
+        "{ 1, 2, 3 }",
+        "{ tag = 'a' }",
+        "{ tag = 'b' }",
+        "{ gat = 'a' }",
+        "{ tag = 'a', at = LIST }",
+        "{ tag = 'a', at = { 1, false } }",
+    ]
+    .map(|table| evaluate(&format!("return {table}")));
+    for (index, (_, table)) in tables.iter().enumerate() {
+        for (other, (_, data)) in tables.iter().enumerate() {
+            let data = to_value(data, &|_| None).unwrap();
+            let holds = crate::lua::view(table.as_table().unwrap(), |it| it.holds(&data));
+            assert_eq!(holds, index == other, "{data}");
+        }
+    }
+}
+
+#[test]
+fn a_view_finds_a_name_of_any_length() {
+    let (_sandbox, table) =
+        evaluate("local t = {} for i = 0, 60 do t[('é'):rep(i)] = i end t['é'] = nil return t");
+    for count in 0..=61 {
+        let name = "é".repeat(count);
+        let found = crate::lua::view(table.as_table().unwrap(), |table| {
+            table.get(name.as_str()).to_value(&|_| None).unwrap().as_i64()
+        });
+        assert_eq!(found, Some(count as i64).filter(|count| ![1, 61].contains(count)));
     }
 }
 

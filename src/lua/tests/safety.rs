@@ -111,3 +111,21 @@ fn of_lua_s_own_functions_only_the_allowed_can_be_reached() {
         }
     }
 }
+
+#[test]
+fn new_objects_in_an_old_list_outlive_the_collector() {
+    let body = "for round = 1, 200 do
+          table.insert(memory, round % 2 + #memory, { 'kept' .. round })
+          if #memory > 60 then table.remove(memory, 1) end
+          for i = 1, 50 do local _ = { 'lost' .. i } end
+        end
+        table.sort(memory, function(a, b) return a[1] .. 'x' < b[1] .. 'x' end)
+        for _, item in ipairs(memory) do assert(item[1]:find('^kept')) end
+        return #memory";
+    let (sandbox, callback) = load("", body).unwrap();
+    let memory = sandbox.lua().create_sequence_from([["kept"]]).unwrap();
+    for _ in 0..5 {
+        sandbox.lua().gc_collect().unwrap();
+        assert_eq!(text(sandbox.call(&callback, &memory)), "60");
+    }
+}

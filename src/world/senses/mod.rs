@@ -119,8 +119,7 @@ fn nearest_outside(
         Subject::Id(id) => consider(roster.by_id(id)?),
         Subject::Tag(tag) if roster.tag_count(tag) <= FEW => roster.tagged(tag).for_each(consider),
         Subject::Tag(tag) => {
-            let accepts = |other, distance| other != actor && test(other, distance);
-            return roster.nearest_tagged(tag, &world.motion, (at, range), skips, accepts);
+            return roster.nearest_tagged((tag, actor), &world.motion, (at, range), skips, test);
         }
     }
     best
@@ -158,11 +157,25 @@ pub(crate) fn sees(
     cone: ViewCone,
 ) -> Option<(Actor, f32)> {
     let range = farthest_sight(world, cone);
-    if !matches!(subject, Subject::Tag(tag) if world.roster.tag_count(tag) > FEW) {
-        let visible = |other, _| sees_body(world, nav, actor, other, cone);
-        return nearest(world, actor, subject, range, visible);
+    match subject {
+        Subject::Tag(tag) if world.roster.tag_count(tag) > FEW => {
+            sees_of_many(world, nav, actor, tag, cone)
+        }
+        _ => nearest(world, actor, subject, range, |other, _| {
+            sees_body(world, nav, actor, other, cone)
+        }),
     }
-    let (shadows, misses) = (RefCell::new(Shadows::new(world.position(actor))), Cell::new(0));
+}
+
+fn sees_of_many(
+    world: &World,
+    nav: &NavGrid,
+    actor: Actor,
+    tag: &str,
+    cone: ViewCone,
+) -> Option<(Actor, f32)> {
+    let (eye, range) = (world.position(actor), farthest_sight(world, cone));
+    let (shadows, misses) = (RefCell::new(Shadows::new(eye)), Cell::new(0));
     let visible = |other, _| {
         let is_seen = sees_body(world, nav, actor, other, cone);
         if !is_seen {
@@ -177,7 +190,8 @@ pub(crate) fn sees(
         }
         is_seen
     };
-    nearest_outside(world, actor, (subject, range), |it| shadows.borrow().hide(it), visible)
+    let skips = |bounds| shadows.borrow().hide(bounds);
+    world.roster.nearest_tagged((tag, actor), &world.motion, (eye, range), skips, visible)
 }
 
 /// Nobody is in sight beyond this.

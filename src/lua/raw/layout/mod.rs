@@ -6,12 +6,13 @@ mod tables;
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use mlua::ffi::lua_State;
+use mlua::ffi::{lua_Alloc, lua_State};
 
 use super::super::item::Item;
 pub(super) use stack::{pop, push, read, replace, set_top, top};
 pub(super) use tables::{
-    Lookup, get, metatable, overwrite, truncate, visit_entries, visit_entries_while,
+    ArraySlot, Lookup, extend_array, get, get_text, metatable, overwrite, truncate, visit_entries,
+    visit_entries_while,
 };
 
 pub(super) type Pointer = *const c_void;
@@ -36,12 +37,16 @@ struct CallInfo {
 /// The start of `global_State`.
 #[repr(C)]
 struct Global {
-    _allocator: [Pointer; 2],
-    _byte_counts: [usize; 4],
+    allocate: lua_Alloc,
+    allocator_data: *mut c_void,
+    _bytes_paid_for: isize,
+    /// Bytes allocated that the collector has yet to work for.
+    debt: isize,
+    _estimates: [usize; 2],
     _strings: Pointer,
     _string_counts: [c_int; 2],
     _registry_and_nil: [TaggedValue; 2],
-    _seed: c_uint,
+    seed: c_uint,
     _collector_settings: [u8; 11],
     newest_object: *mut ObjectHeader,
     _collector_lists: [Pointer; 17],
@@ -80,9 +85,31 @@ struct CClosure {
     upvalues: [TaggedValue; 0],
 }
 
+/// The start of `LClosure`.
+#[repr(C)]
+struct LuaClosure {
+    _next: Pointer,
+    _type_colour_and_count: [u8; 3],
+    _grey_list_and_code: [Pointer; 2],
+    first_upvalue: *const Upvalue,
+}
+
+/// The start of `UpVal`.
+#[repr(C)]
+struct Upvalue {
+    _next: Pointer,
+    _type_and_colour: [u8; 2],
+    value: *mut TaggedValue,
+}
+
 /// `TESTBIT`, the mark that only Lua's own tests use. It is clear in a new object, and the
 /// collector leaves it alone.
 const NUMBERED: u8 = 1 << 7;
+/// `BLACKBIT`. The collector must be told when an object with this mark is given another.
+const BLACK: u8 = 1 << 5;
+
+/// Bytes in the longest string of which Lua keeps a single copy.
+pub(in super::super) const SHORT_TEXT: usize = 40;
 
 #[repr(C)]
 struct TaggedValue {
@@ -112,13 +139,15 @@ struct HashNode {
 #[repr(C)]
 struct TableHeader {
     _next: Pointer,
-    _type_and_colour: [u8; 2],
+    _tag: u8,
+    marks: u8,
     flags: u8,
     log_nodes: u8,
     array_limit: c_uint,
     array: *mut TaggedValue,
     nodes: *mut HashNode,
-    _last_free: Pointer,
+    /// Null if there is no hash part.
+    last_free: Pointer,
     metatable: Pointer,
 }
 
@@ -181,6 +210,16 @@ impl RawValue {
         Self { tag, bits }
     }
 
+    #[inline(always)]
+    pub fn integer(number: i64) -> Self {
+        Self { tag: tag::INTEGER, bits: number as u64 }
+    }
+
+    #[inline(always)]
+    pub fn table(address: Pointer) -> Self {
+        Self { tag: tag::TABLE, bits: address.expose_provenance() as u64 }
+    }
+
     /// `None` for text, which needs memory. An item that is no scalar gives nil.
     #[inline(always)]
     pub fn of(item: Item<'_>) -> Option<Self> {
@@ -240,13 +279,16 @@ impl RawValue {
         self.tag == tag::C_CLOSURE
     }
 
+    /// # Safety
+    /// `slot` is one of Lua's, and this is all that Lua would do to put the value there.
     #[inline(always)]
-    fn tagged(self) -> TaggedValue {
+    unsafe fn write(self, slot: *mut TaggedValue) {
         let payload = match self.tag {
             tag::INTEGER | tag::FLOAT => Payload { bits: self.bits },
             _ => Payload { pointer: std::ptr::with_exposed_provenance(self.address()) },
         };
-        TaggedValue { payload, tag: self.tag }
+        // SAFETY: the caller's promise.
+        unsafe { ((*slot).payload, (*slot).tag) = (payload, self.tag) };
     }
 
     #[inline(always)]
@@ -278,9 +320,9 @@ impl RawValue {
     }
 
     #[inline(always)]
-    fn header(self) -> *const TableHeader {
+    fn header(self) -> *mut TableHeader {
         debug_assert_eq!(self.tag, tag::TABLE);
-        std::ptr::with_exposed_provenance(self.address())
+        std::ptr::with_exposed_provenance_mut(self.address())
     }
 }
 
@@ -336,4 +378,23 @@ pub(super) unsafe fn tables_and_closures(state: *mut lua_State) -> impl Iterator
 pub(super) unsafe fn metamethod_names(state: *mut lua_State) -> *mut [Pointer; 4] {
     // SAFETY: every thread points to its global state.
     unsafe { &raw mut (*(*state.cast::<Thread>()).global).metamethod_names }
+}
+
+/// What the state's hash of text starts from.
+///
+/// # Safety
+/// `state` is open and locked.
+#[inline(always)]
+pub(super) unsafe fn seed(state: *mut lua_State) -> u32 {
+    // SAFETY: every thread points to its global state.
+    unsafe { (*(*state.cast::<Thread>()).global).seed }
+}
+
+/// # Safety
+/// `function` is the address of a live Lua function of a locked state, which has an upvalue.
+#[inline(always)]
+pub(super) unsafe fn set_first_upvalue(function: usize, number: i64) {
+    let function = std::ptr::with_exposed_provenance::<LuaClosure>(function);
+    // SAFETY: the caller's promise. A number needs no barrier.
+    unsafe { RawValue::integer(number).write((*(*function).first_upvalue).value) }
 }

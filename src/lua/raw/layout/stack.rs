@@ -43,7 +43,7 @@ pub(in super::super) unsafe fn read(state: *mut lua_State, index: c_int) -> RawV
 #[inline(always)]
 pub(in super::super) unsafe fn replace(state: *mut lua_State, index: c_int, value: RawValue) {
     // SAFETY: the caller's promise. A write to the stack needs no collector barrier.
-    unsafe { slot(state, index).write(value.tagged()) }
+    unsafe { value.write(slot(state, index)) }
 }
 
 /// # Safety
@@ -53,7 +53,7 @@ pub(in super::super) unsafe fn push(state: *mut lua_State, value: RawValue) {
     // SAFETY: this is what `lua_pushvalue` does. A write to the stack needs no collector barrier.
     unsafe {
         let top = &mut (*state.cast::<Thread>()).top;
-        top.write(value.tagged());
+        value.write(*top);
         *top = top.add(1);
     }
 }
