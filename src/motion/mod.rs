@@ -32,7 +32,7 @@ pub(crate) use self::definition::{BodyDef, MAX_SWEEP, MoveMode, SPEED};
 pub use self::order::Status;
 pub(crate) use self::order::{MotionEvent, Order};
 pub(crate) use self::slot::Slot;
-pub(crate) use self::top_down::Way;
+pub(crate) use self::top_down::{Effort, Way};
 pub(crate) use self::turning::Sweep;
 
 use serde::{Deserialize, Serialize};

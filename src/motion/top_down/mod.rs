@@ -19,7 +19,7 @@ mod walk;
 pub(crate) use self::control::repath;
 pub(crate) use self::orders::{drive, set_velocity, update_speed};
 pub(crate) use self::placing::{nudge, redefined, report, room_to_grow, teleport};
-pub(crate) use self::plan::way::Way;
+pub(crate) use self::plan::way::{Effort, Way};
 
 use serde::{Deserialize, Serialize};
 

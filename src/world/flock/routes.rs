@@ -15,7 +15,7 @@ use super::tuning::{
 };
 use crate::map::{Cell, Tile, TileKind};
 use crate::math::Vec2;
-use crate::motion::Way;
+use crate::motion::{Effort, Way};
 use crate::nav::{Agent, ExtraCost, Goal, Ground, Itinerary, Path, Search};
 
 /// What a party's routes must respect.
@@ -167,13 +167,14 @@ fn plain_route(
     let cell_size = cx.nav.grid().cell_size();
     let in_cells = |px: f32| (px / cell_size) as usize;
     let budget = (least.is_some() && cx.nav.is_large()).then_some(EXACT_WORK);
+    let effort = Effort { budget, is_hasty: false };
     let most = least.map_or(usize::MAX, |it| in_cells(it + LONGEST_ROUTE * cx.metrics.scale));
     let (mut cells, mut itinerary) = (vec![from], rest.and_then(|it| it.itinerary.clone()));
     // Each stretch's itinerary, after the index of its first cell.
     let mut stretches = Vec::new();
     loop {
         let ends = (cells[cells.len() - 1], to, rules.agent);
-        let (way, work) = Way::find(cx.nav, ends, budget, itinerary.as_deref());
+        let (way, work) = Way::find(cx.nav, ends, effort, itinerary.as_deref());
         cx.work = cx.work.saturating_add(work);
         let Way { path, beyond, itinerary: next } = way?;
         stretches.push((cells.len() - 1, next.clone()));

@@ -30,8 +30,10 @@ pub(crate) fn tagged_within(
 
 /// Whether one is under `range` from a point.
 pub(crate) fn is_near_any(world: &World, circle: (Vec2, f32), tag: &str, except: Actor) -> bool {
-    let is_other = |other, _| other != except;
-    world.roster.nearest_tagged(tag, &world.motion, circle, |_| false, is_other).is_some()
+    world
+        .roster
+        .nearest_tagged((tag, except), &world.motion, circle, |_| false, |_, _| true)
+        .is_some()
 }
 
 /// Whether one has a line of sight to a point.
@@ -45,7 +47,7 @@ pub(crate) fn has_line_to_any(
     let shadows = RefCell::new(Shadows::new(point));
     let has_line = |other, _| {
         let at = world.position(other);
-        if other == except || shadows.borrow().hide(Rect { min: at, max: at }) {
+        if shadows.borrow().hide(Rect { min: at, max: at }) {
             return false;
         }
         let is_clear = nav.sees(point, at);
@@ -57,6 +59,6 @@ pub(crate) fn has_line_to_any(
     let skips = |bounds| shadows.borrow().hide(bounds);
     world
         .roster
-        .nearest_tagged(tag, &world.motion, (point, f32::INFINITY), skips, has_line)
+        .nearest_tagged((tag, except), &world.motion, (point, f32::INFINITY), skips, has_line)
         .is_some()
 }

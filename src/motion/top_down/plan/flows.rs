@@ -166,7 +166,8 @@ impl Flows {
                     Guide::Trail(trail) => trail.itinerary(),
                     _ => None,
                 };
-                let (found, work) = Way::find(nav, (here, goal, agent), self.backlog, last);
+                let effort = self.backlog.effort(nav);
+                let (found, work) = Way::find(nav, (here, goal, agent), effort, last);
                 let work = work.saturating_add(LAUNCH_WORK as u32);
                 *spent = spent.saturating_add(work);
                 planner.charge(work);

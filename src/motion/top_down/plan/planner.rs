@@ -126,7 +126,7 @@ impl Planner {
         let is_on_order = walk::is_on_order(bodies, trip.who);
         let kept = &mut bodies.path_state_mut(trip.who).itinerary;
         let (way, work) =
-            Way::find(nav, (trip.from, to, trip.agent), self.backlog, kept.as_deref());
+            Way::find(nav, (trip.from, to, trip.agent), self.backlog.effort(nav), kept.as_deref());
         self.charge(work);
         let mut way = way?;
         if is_on_order || way.beyond.is_some() {
@@ -142,7 +142,7 @@ impl Planner {
         nav: &mut NavGrid,
         trip: Trip,
     ) -> Option<Way> {
-        let budget = self.backlog.exact_budget(nav);
+        let budget = self.backlog.effort(nav).budget;
         let (path, work) = trip.find_path(nav, &Search { budget, ..Search::by(trip.agent) });
         self.charge(work);
         if path.is_some() || budget.is_none_or(|budget| work <= budget) {

@@ -25,12 +25,22 @@ impl Backlog {
         self.0 = if waiting == 0 { 0 } else { self.0.max(waiting as u32) };
     }
 
-    /// The work that a search for a cheapest path may take. On a small map there is no limit.
-    pub fn exact_budget(self, nav: &NavGrid) -> Option<u32> {
+    /// What each of them is allowed. On a small map there is no limit.
+    pub fn effort(self, nav: &NavGrid) -> Effort {
         let is_huge = nav.grid().width() * nav.grid().height() > HUGE_MAP_CELLS;
         let (most, shared) = if is_huge { HUGE_MAP_EXACT_WORK } else { EXACT_WORK };
-        nav.is_large().then(|| (shared / self.0.max(1)).clamp(LEAST_EXACT_WORK, most))
+        let budget = nav.is_large().then(|| (shared / self.0.max(1)).clamp(LEAST_EXACT_WORK, most));
+        Effort { budget, is_hasty: self.0 > HASTE_AFTER }
     }
+}
+
+/// How hard a way is sought.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    /// The work that a search for a cheapest path may take.
+    pub budget: Option<u32>,
+    /// Whether a stretch looks less far ahead.
+    pub is_hasty: bool,
 }
 
 pub(crate) struct Way {
@@ -51,10 +61,9 @@ impl Way {
     pub fn find(
         nav: &mut NavGrid,
         (from, to, agent): (Cell, Cell, Agent),
-        backlog: Backlog,
+        Effort { budget, is_hasty }: Effort,
         itinerary: Option<&Itinerary>,
     ) -> (Option<Self>, u32) {
-        let budget = backlog.exact_budget(nav);
         let mut work = 0u32;
         let mut exact = |nav: &mut NavGrid, budget| {
             let route =
@@ -69,8 +78,7 @@ impl Way {
         let mut way = is_worth_trying.then(|| exact(nav, budget)).flatten();
         let mut more = 0;
         if way.is_none() && budget.is_some() {
-            let query =
-                StretchQuery { from, to, agent, itinerary, is_hasty: backlog.0 > HASTE_AFTER };
+            let query = StretchQuery { from, to, agent, itinerary, is_hasty };
             let (stretch, size) = (nav.find_stretch(query), nav.grid().cell_size());
             more = nav.last_work();
             let way_of = |Stretch { path, beyond, itinerary }| Self {
@@ -98,7 +106,8 @@ pub(crate) fn path_towards(
         return (None, 1);
     }
     let itinerary = bodies.path_state(slot).itinerary.as_deref();
-    let (way, work) = Way::find(nav, (from, to, agent), Backlog::default(), itinerary);
+    let effort = Backlog::default().effort(nav);
+    let (way, work) = Way::find(nav, (from, to, agent), effort, itinerary);
     (way.map(|way| way.path), work)
 }
 
