@@ -49,7 +49,7 @@ pub const PLAN_INTERVAL: f64 = 0.4;
 /// often.
 pub const FLOCK_BUDGET: (u32, u32) = (1000, 1);
 /// The same for all flocks together, after which the rest plan on later ticks.
-pub const PLAN_BUDGET: (u32, u32) = (25_000, 3);
+pub const PLAN_BUDGET: (u32, u32) = (20_000, 3);
 /// The work of taking one cell into a corridor, beside the search.
 pub const CELL_WORK: u32 = 4;
 /// The same for measuring one cell of a route.
