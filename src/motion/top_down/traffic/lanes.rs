@@ -5,16 +5,15 @@
 //! or vanished walker holds nothing, and those who meet inside all the same are sorted out by
 //! priority.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
+use super::lane_claims::{Claim, Claims};
 use crate::math::Vec2;
 use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::path_state::{Diversion, LaneWait, PathRequest};
 use crate::motion::bodies::store::Bodies;
 use crate::motion::crossing::{self, Crossing};
-use crate::motion::slot::{Identity, Slot};
+use crate::motion::slot::Slot;
 use crate::motion::top_down::collide::walls;
 use crate::motion::top_down::{control, walk};
 use crate::motion::tuning::{
@@ -24,21 +23,6 @@ use crate::nav::NavGrid;
 
 /// Radii ahead at which a body that keeps right aims, so that it drifts over and does not dart.
 const DRIFT: f32 = 3.0;
-
-/// One direction's use of a cross-section. Each `until` is the tick before which something holds.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Claim {
-    held_until: u32,
-    /// When a holder last got nearer to its goal.
-    moved_at: u32,
-    wanted_until: u32,
-    /// When the longest waiter began to wait.
-    wanted_since: u32,
-    /// The largest body that holds or wants it.
-    radius: f32,
-    /// The last to hold or want it. One that passes through this body ignores the claim.
-    latest: Identity,
-}
 
 /// A cross-section on a walker's way, with the claims in its direction and against it.
 #[derive(Clone, Copy, Debug)]
@@ -50,8 +34,7 @@ struct Ahead {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Lanes {
-    /// By [`Crossing::key`], forwards and backwards.
-    claims: BTreeMap<u32, [Claim; 2]>,
+    claims: Claims,
     #[serde(skip)]
     ahead: Vec<Ahead>,
 }
@@ -59,12 +42,7 @@ pub(crate) struct Lanes {
 impl Lanes {
     /// Forgets the claims that have lapsed.
     pub fn sweep(&mut self, clock: u32) {
-        self.claims.retain(|_, both| {
-            for claim in both.iter_mut().filter(|it| clock >= it.held_until.max(it.wanted_until)) {
-                *claim = Claim::default();
-            }
-            both.iter().any(|claim| claim.radius > 0.0)
-        });
+        self.claims.sweep(clock);
     }
 
     /// Lets a walker go on, perhaps on its own side, or makes it wait. Due at every other periodic
@@ -91,9 +69,7 @@ impl Lanes {
         }
         self.ahead.clear();
         let mut add = |section: Crossing| {
-            let both = self.claims.get(&section.key()).copied().unwrap_or_default();
-            let [ours, theirs] =
-                [section.backwards, !section.backwards].map(|side| both[usize::from(side)]);
+            let [ours, theirs] = self.claims.with_and_against(section);
             let is_passed = bodies.extras().has_filters()
                 && bodies.find(theirs.latest).is_some_and(|it| bodies.passes_through(slot, it));
             let theirs = if is_passed { Claim::default() } else { theirs };
@@ -142,8 +118,7 @@ impl Lanes {
     fn update(&mut self, bodies: &Bodies, slot: Slot, change: impl Fn(&mut Claim)) {
         let (radius, who) = (bodies.body(slot).radius, bodies.identity(slot));
         for &Ahead { section, .. } in &self.ahead {
-            let claim =
-                &mut self.claims.entry(section.key()).or_default()[usize::from(section.backwards)];
+            let claim = self.claims.get_mut(section);
             claim.radius = claim.radius.max(radius);
             claim.latest = who;
             change(claim);

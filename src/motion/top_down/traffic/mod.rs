@@ -3,5 +3,6 @@
 mod gather;
 pub(crate) mod headway;
 pub(crate) mod joint;
+mod lane_claims;
 pub(crate) mod lanes;
 pub(crate) mod patience;
