@@ -9,6 +9,7 @@ mod ground;
 mod keeping;
 mod ladders;
 mod links;
+mod many;
 mod meeting;
 mod momentum;
 mod orders;

@@ -173,6 +173,6 @@ fn those_who_wait_for_one_seat_by_different_names_take_turns() {
     let by_tile = "params = { what = { tile = [18, 1] } }\n";
     let waiters =
         (1..=6).map(|n| npc(&format!("n{n}"), n + 1, 2) + ["", by_tile, ""][n as usize % 3]);
-    let run = Run::new(&waiters.collect::<String>(), &probe, 1.0);
+    let run = Run::new(&waiters.collect::<String>(), probe, 1.0);
     assert_eq!(run.log(), ["n1", "n2", "n3", "n4", "n5", "n6"]);
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::queue::SearchQueue;
 use super::tuning::MAX_EDITS;
 use crate::math::{Rect, Vec2};
 use crate::motion::bodies::registry::put;
@@ -16,6 +17,7 @@ pub(super) struct Agenda {
     /// By slot, the tick before which a journey needs no planning. Each tick reads them all, so they
     /// are kept apart from the bodies' states.
     next_plans: Vec<u32>,
+    queue: SearchQueue,
     /// Whether the map had a link in the last tick. Then any body may need a route.
     has_links: bool,
     /// The map's revision in the last tick.
@@ -57,6 +59,10 @@ impl Agenda {
     #[inline]
     pub fn set_next_plan(&mut self, slot: Slot, tick: u32) {
         self.next_plans[slot.index()] = tick;
+    }
+
+    pub fn queue(&mut self) -> &mut SearchQueue {
+        &mut self.queue
     }
 
     pub fn has_links(&self) -> bool {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::math::{Rect, Vec2};
+use crate::motion::order::Order;
 use crate::motion::slot::Identity;
 use crate::nav::platforms::{Move, PathBuilder, PathSegmentKind, Way};
 
@@ -26,6 +27,8 @@ pub(crate) struct Journey {
     pub legs: VecDeque<Arc<Move>>,
     /// The map's revision when the route was planned. `None` if it must be planned again.
     pub planned: Option<u64>,
+    /// Its walk waits for its [first search](super::queue).
+    pub is_queued: bool,
     /// The x to walk towards in this tick. With none, the order says, as it does on one platform.
     pub aim: Option<f32>,
     /// The x to which a far chaser walks before it plans again.
@@ -75,6 +78,10 @@ impl Passage {
 }
 
 impl Journey {
+    pub fn awaits_search(&self, order: &Order) -> bool {
+        self.is_queued && matches!(order, Order::GoTo { .. })
+    }
+
     /// Takes up to `most` legs of a route that ends at `goal`.
     pub fn set_route(&mut self, goal: Vec2, route: impl Iterator<Item = Arc<Move>>, most: usize) {
         let mut route = route.peekable();

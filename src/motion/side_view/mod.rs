@@ -27,6 +27,7 @@ mod platform;
 mod preload;
 mod push;
 mod questions;
+mod queue;
 mod routing;
 mod rows;
 mod state;

@@ -49,6 +49,7 @@ pub(super) fn forecast(side: &SideView, bodies: &Bodies, grid: &Grid, slot: Slot
 /// Where a body in the air would like to end up.
 pub(super) fn goal(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> Option<Vec2> {
     let (target, radius) = match *it.bodies.order(it.slot) {
+        Order::GoTo { .. } if it.journey.is_queued => return None,
         Order::GoTo { to, .. } => (to, 0.0),
         Order::Follow { who, .. } => (quarry(it, forecasts, who)?, it.side.state(who).radius),
         _ => return it.journey.goal,
@@ -58,6 +59,9 @@ pub(super) fn goal(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> Option<
 
 /// Brings the route of a body on the ground up to date. Returns whether it should go on along it.
 pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool {
+    if it.journey.awaits_search(it.bodies.order(it.slot)) {
+        return false;
+    }
     let revision = Some(it.nav.revision());
     let is_stale = std::mem::replace(&mut it.journey.planned, revision) != revision;
     if is_stale {

@@ -211,6 +211,12 @@ impl SideView {
         if plans {
             let journey = state.journey.get_or_insert_default();
             (journey.planned, journey.times_given_way) = (None, 0);
+            let searches = matches!(order, Order::GoTo { .. })
+                && definition.crosses_platforms()
+                && !definition.player;
+            if searches && !std::mem::replace(&mut journey.is_queued, true) {
+                self.agenda.queue().push(bodies.identity(slot));
+            }
             self.agenda.add_traveller(bodies.identity(slot));
         } else if matches!(order, Order::Move { .. })
             && !state.passage().is_some_and(Passage::is_link)

@@ -8,7 +8,7 @@ use super::state::SideView;
 use super::stride::Limit;
 use super::traveller::Traveller;
 use super::tuning::{AT_GOAL, DOZE, GIVE_UP_AFTER, RETRY, SIGHTING};
-use super::{doze, link, passing, placing, preload};
+use super::{doze, link, passing, placing, preload, queue};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::definition::MoveMode;
@@ -29,6 +29,7 @@ pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) 
             side.unsettle(slot);
         }
     }
+    queue::admit(side, bodies, nav);
     let edited = side.agenda().note_revision(nav.revision());
     if bodies.clock().is_time(SIGHTING) {
         side.agenda().forget_sightings();
@@ -361,6 +362,8 @@ pub(super) fn after_step(
     state.waited = if is_held_up && !moved { state.waited + bodies.dt() } else { 0.0 };
     if journey.gives_way.is_some() {
         bodies.set_status(slot, Status::GivingWay);
+    } else if journey.awaits_search(bodies.order(slot)) {
+        bodies.set_status(slot, Status::Planning);
     } else if journey.waits_to_fly {
         bodies.set_status(slot, Status::Waiting);
     }

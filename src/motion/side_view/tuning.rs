@@ -52,3 +52,7 @@ pub const FAR_SHIFT: f32 = 0.125;
 pub const MAX_EDITS: usize = 16;
 /// Cells beside a walker's route within which a changed tile makes it plan again.
 pub const EDIT_RANGE: f32 = 3.0;
+/// Blocks of ground that the first searches of walks may go through in one tick.
+pub const SEARCH_BUDGET: f32 = 3000.0;
+/// Seconds within which a walk gets its first search all the same.
+pub const LONGEST_QUEUE: f32 = 2.0;

@@ -75,6 +75,11 @@ impl Graph {
         &self.build
     }
 
+    /// Of those with somewhere to stand.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
     /// Whether no way between two points of a platform is cheaper than the straight one.
     pub fn is_even(&self) -> bool {
         self.uneven == 0 && self.linked.is_empty()

@@ -18,7 +18,9 @@ use super::segment::{PathBuilder, PathSegment, PathSegmentKind};
 use super::span::Span;
 use super::survey::Section;
 use super::tiles::{Axis, Tiles};
-use super::tuning::{GRIP, KEPT_FIELDS, KEPT_GRAPHS, REFUGE_EFFORT, REFUGE_RANGE};
+use super::tuning::{
+    GRIP, KEPT_FIELD_BLOCKS, KEPT_FIELDS, KEPT_GRAPHS, MOST_FIELDS, REFUGE_EFFORT, REFUGE_RANGE,
+};
 use super::walking::walk_short_of_ledges;
 use crate::map::{Cell, Grid};
 use crate::math::Vec2;
@@ -172,6 +174,12 @@ impl Level<'_> {
         Some(field.next(graph, tiles, (section, from.x))?.1)
     }
 
+    /// About how many blocks a search from a goal goes through before it comes to `from`.
+    pub fn search_work(&self, from: Vec2, goal: Vec2) -> f32 {
+        let (side, map) = (2.0 * from.distance(goal), self.tiles.grid.bounds().size());
+        self.graph.block_count() as f32 * (side / map.x).min(1.0) * (side / map.y).min(1.0)
+    }
+
     /// Call when [`Self::route`] has found none.
     pub fn why_not(&mut self, from: Vec2, goal: Vec2) -> NoWay {
         let (graph, tiles) = (self.graph, self.tiles);
@@ -315,11 +323,7 @@ impl Level<'_> {
         let section = graph.locate(tiles, goal)?;
         let middle = Span::of_column(tiles, tiles.index(Axis::Across, goal.x)).middle();
         let goal = (section, graph.section(section).span.nearest(middle));
-        Some(latest(
-            self.fields,
-            KEPT_FIELDS,
-            |it| it.goal() == goal,
-            || Field::new(graph, tiles, goal),
-        ))
+        let most = (KEPT_FIELD_BLOCKS / graph.block_count().max(1)).clamp(KEPT_FIELDS, MOST_FIELDS);
+        Some(latest(self.fields, most, |it| it.goal() == goal, || Field::new(graph, tiles, goal)))
     }
 }
