@@ -1,6 +1,7 @@
 //! Straight lines over the grid: sight, rays, and walking without a path.
 
 use super::tables::clearance::ClearanceTable;
+use super::tuning::CLEARANCE_CAP;
 use super::window::Window;
 use crate::map::{Cell, Grid, MAX_SIDE};
 use crate::math::Vec2;
@@ -107,8 +108,16 @@ impl LineSegment {
         let step = self.way.map(|part| part * pace);
         let after = |done: f64| [self.from[0] + step[0] * done, self.from[1] + step[1] * done];
         let (mut done, mut here) = (0.0, self.from);
+        let stride = f64::from(CLEARANCE_CAP) - 1.0 - radius;
         loop {
-            let free = f64::from(distances(cell_of(here, 0.0))) - 1.0 - radius;
+            let mut distance = distances(cell_of(here, 0.0));
+            // The longest stride is a constant, so the next look-up need not wait for this one.
+            while distance == CLEARANCE_CAP && stride >= 1.0 && stride <= length - done {
+                done += stride;
+                here = after(done);
+                distance = distances(cell_of(here, 0.0));
+            }
+            let free = f64::from(distance) - 1.0 - radius;
             if free > length - done {
                 return false;
             } else if free >= 1.0 {

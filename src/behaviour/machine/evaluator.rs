@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::active::{ActiveMind, Extra};
 use super::reasons;
-use crate::behaviour::conditions::{Npc, Outcome, Reading, Validity};
+use crate::behaviour::conditions::{Outcome, Reading, Validity};
 use crate::behaviour::context::Callback;
 use crate::behaviour::definition::{BuiltInCondition, Condition, Next, Step, Test};
 use crate::behaviour::schedule::KnownAnswers;
@@ -125,10 +125,15 @@ impl<'a> Evaluator<'a> {
         let reading = match &step.test {
             Test::Lua(function, _) => Reading::of(self.lua(mind, function)?),
             Test::BuiltIn(test) => {
-                let Outcome { reading, validity, seen } = self
-                    .evaluate(mind, test, step.wanted)
-                    .map_err(|problem| mind.blame_site(test.site.as_ref(), problem))?;
-                if let Some((subject, other)) = &seen {
+                // It is read where it lies, since a copy would wait for each field to be written.
+                let outcome = self.evaluate(mind, test, step.wanted);
+                let &Outcome { reading, validity, ref seen } = match &outcome {
+                    Ok(outcome) => outcome,
+                    Err(problem) => {
+                        return Err(mind.blame_site(test.site.as_ref(), problem.clone()));
+                    }
+                };
+                if let Some((subject, other)) = seen {
                     senses::remember(&mut mind.runner.state.world, mind.actor, subject, *other);
                 }
                 let validity = if test.is_volatile { Validity::THIS_TICK } else { validity };
@@ -156,8 +161,9 @@ impl<'a> Evaluator<'a> {
             return Ok(Reading::of(false).valid(Validity::CONSTANT));
         };
         let entered_from = self.from.and_then(|depth| component.entered.get(depth).copied());
-        let npc = state.npc(nav, mind.actor, &component);
-        condition.test.evaluate(&Npc { entered_from, staying: self.staying, wanted, ..npc })
+        let mut npc = state.npc(nav, mind.actor, &component);
+        (npc.entered_from, npc.staying, npc.wanted) = (entered_from, self.staying, wanted);
+        condition.test.evaluate(&npc)
     }
 
     #[inline(never)]
