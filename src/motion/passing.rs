@@ -27,7 +27,7 @@ pub(crate) fn report_bumps(bodies: &mut Bodies) {
     for (&who, touching) in &mut non_solid {
         let (slot, me) = (who.slot(), bodies.body(who.slot()));
         let (from, to, radius) = (bodies.previous(slot), me.position, me.radius);
-        let (middle, range) = (from.lerp(to, 0.5), 0.5 * from.distance(to) + radius);
+        let (middle, half) = (from.lerp(to, 0.5), (to - from) * 0.5);
         let earlier = met.len();
         let meet = |other, _: &Body| {
             let it = bodies.identity(other);
@@ -35,10 +35,11 @@ pub(crate) fn report_bumps(bodies: &mut Bodies) {
                 met.push((when, who, it));
             }
         };
+        let (phase, all) = (bodies.broad_phase(), bodies.all());
         if is_projectile(bodies, slot) {
-            bodies.broad_phase().search::<true>(bodies.all(), middle, range + solid_margin, meet);
+            phase.search::<true>(all, middle, half, radius + solid_margin, meet);
         } else {
-            bodies.within(middle, range + margin, meet);
+            phase.search::<false>(all, middle, half, radius + margin, meet);
         }
         if met.len() == earlier && touching.is_empty() {
             continue;

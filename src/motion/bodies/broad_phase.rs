@@ -316,18 +316,23 @@ impl BroadPhase {
     /// Visits each body whose centre is within `range` of `at`, in no particular order.
     #[inline]
     pub fn within(&self, bodies: &[Body], at: Vec2, range: f32, visit: impl FnMut(Slot, &Body)) {
-        self.search::<false>(bodies, at, range, visit);
+        self.search::<false>(bodies, at, Vec2::ZERO, range, visit);
     }
 
-    /// As [`Self::within`], but if `SOLID`, only those that are.
+    /// As [`Self::within`], for the line from `at - half` to `at + half`. It may visit some that are
+    /// further off. If `SOLID`, it visits only those that are.
     #[inline]
     pub fn search<const SOLID: bool>(
         &self,
         bodies: &[Body],
         at: Vec2,
+        half: Vec2,
         range: f32,
         mut visit: impl FnMut(Slot, &Body),
     ) {
+        let slack = if self.aged { self.drift } else { MARGIN };
+        let corner = |half: f32| (half.abs() + range) * 1.001 + slack;
+        let (corner, range) = (Vec2::new(corner(half.x), corner(half.y)), range + half.length());
         let mut check = |who: Slot| {
             let body = &bodies[who.index()];
             if body.position.distance_squared(at) <= range * range && body.is_present() {
@@ -335,8 +340,8 @@ impl BroadPhase {
             }
         };
         let has_links = if SOLID { self.has_solid_links } else { !self.links.is_empty() };
-        let padded = range * 1.001 + if self.aged { self.drift } else { MARGIN };
-        self.layout.square(at, padded, |run| {
+        let padded = range * 1.001 + slack;
+        self.layout.rect(at, corner, |run| {
             let filed = self.starts[run.start] as usize..self.starts[run.end] as usize;
             for entry in &self.entries[filed] {
                 if entry.at.distance_squared(at) <= padded * padded && self.is_filed(entry) {
@@ -373,7 +378,8 @@ impl BroadPhase {
         let has_pairs = |who: &Slot| bodies[who.index()].is_present() && self.is_solid(who.index());
         for who in self.loose().filter(has_pairs) {
             let (at, own) = (bodies[who.index()].position, extent(&bodies[who.index()]));
-            self.search::<true>(bodies, at, own + own.max(self.widest) + MARGIN, |other, body| {
+            let range = own + own.max(self.widest) + MARGIN;
+            self.search::<true>(bodies, at, Vec2::ZERO, range, |other, body| {
                 let range = own + extent(body);
                 // Of two loose bodies, the one with the greater extent finds the other.
                 let is_mine =

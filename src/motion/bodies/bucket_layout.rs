@@ -51,10 +51,9 @@ impl Layout {
         }
     }
 
-    /// Visits every bucket that a square touches, once.
+    /// Visits every bucket that a rectangle touches, once.
     #[inline]
-    pub fn square(self, centre: Vec2, half: f32, mut visit: impl FnMut(Range<usize>)) {
-        let corner = Vec2::new(half, half);
+    pub fn rect(self, centre: Vec2, corner: Vec2, mut visit: impl FnMut(Range<usize>)) {
         let ((left, top), (right, bottom)) =
             (self.place(centre - corner), self.place(centre + corner));
         let rows = u64::from(bottom.abs_diff(top)) + 1;

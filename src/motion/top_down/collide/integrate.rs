@@ -6,7 +6,7 @@
 
 use super::inertia::{self, Inertia};
 use super::resolve::{Resolver, Timing};
-use super::walls;
+use super::walls::{self, WALL_GAP_MARGIN};
 use crate::math::Vec2;
 use crate::motion::bodies::body::{Locomotion, most};
 use crate::motion::bodies::store::Bodies;
@@ -24,9 +24,6 @@ const FREE: u32 = u32::MAX;
 /// The bits of a sort key that hold a slot, below a chase depth and a birth. Enough for 67 million.
 const SLOT_BITS: u32 = 26;
 const _: () = assert!(MAX_CHASE_DEPTH < 1 << (u32::BITS - SLOT_BITS));
-
-/// Pixels taken off a body's gap to the walls on each tick, to outweigh rounding.
-const WALL_GAP_MARGIN: f32 = 0.1;
 
 /// What else is needed to take a step back, beside the previous position.
 #[derive(Clone, Copy, Debug, Default)]
@@ -139,8 +136,7 @@ impl Integrator {
             *wall_gap -= max_step + WALL_GAP_MARGIN;
             if *wall_gap < 0.0 {
                 let ground = nav.ground(definitions[i].terrain);
-                *wall_gap =
-                    walls::room(ground, at, body.radius, max_step + WALL_GAP_MARGIN) - max_step;
+                *wall_gap = walls::room(ground, at, body.radius, max_step) - max_step;
             }
             // Far from its waypoint, the heading of the last avoidance pass will do, which saves a
             // square root.

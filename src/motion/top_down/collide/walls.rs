@@ -13,6 +13,9 @@ const MOST_TRIES: u32 = 4096;
 /// Pixels. A body trusts no more [`room`] than this, so a changed tile concerns only those near it.
 pub(crate) const MAX_WALL_GAP: f32 = 96.0;
 
+/// Pixels taken off a body's gap to the walls on each tick, to outweigh rounding.
+pub(crate) const WALL_GAP_MARGIN: f32 = 0.1;
+
 /// The cells that a square touches, leaving out all but a rim of those off the grid.
 #[inline]
 pub(crate) fn cells_near(grid: &Grid, at: Vec2, half: f32) -> impl Iterator<Item = Cell> + use<> {
@@ -39,21 +42,22 @@ fn open_ground(ground: Ground<'_>, at: Vec2) -> f32 {
     f32::from(ground.rough_clearance(ground.grid().cell_at(at))) * ground.grid().cell_size()
 }
 
-/// How far a circle can move in any direction without touching a solid or end-only cell. It is
-/// exact below `needed`, and may be an underestimate above.
-pub(crate) fn room(ground: Ground<'_>, at: Vec2, radius: f32, needed: f32) -> f32 {
-    let open = open_ground(ground, at) - radius;
+/// At least how far a circle can move in any direction without touching a solid or end-only cell.
+/// It is under `step` exactly when such a cell is that near, and then says no more than that.
+pub(crate) fn room(ground: Ground<'_>, at: Vec2, radius: f32, step: f32) -> f32 {
+    let (open, needed) = (open_ground(ground, at) - radius, step + WALL_GAP_MARGIN);
     if open > needed {
         return open.min(needed + MAX_WALL_GAP);
     }
     let (grid, range) = (ground.grid(), radius + needed.max(radius) * 1.5);
-    let mut square = range * range;
-    for cell in cells_near(grid, at, range) {
-        if is_barrier(ground.tile(cell)) {
-            square = least(square, grid.rect(cell).nearest(at).distance_squared(at));
+    let mut room = least(range - radius, needed + MAX_WALL_GAP);
+    for cell in cells_near(grid, at, range).filter(|&cell| is_barrier(ground.tile(cell))) {
+        room = least(room, grid.rect(cell).nearest(at).distance(at) - radius);
+        if room < step {
+            break;
         }
     }
-    least(square.sqrt() - radius, needed + MAX_WALL_GAP)
+    room
 }
 
 #[inline]
