@@ -124,15 +124,20 @@ impl Path {
         let legs = self.walks().flat_map(|walk| walk.windows(2));
         let steps = legs.map(|leg| moves(leg[0], leg[1])).sum::<u32>() + self.exits.len() as u32;
         let (mut cell, mut ahead, mut exits) = (self.corners[0], 1, &self.exits[..]);
+        let (mut corner, mut way) = (cell, (0, 0));
         (0..steps + 1).map(move |_| {
             let here = cell;
-            if let Some(&corner) = self.corners.get(ahead) {
-                cell = here.offset((corner.x - here.x).signum(), (corner.y - here.y).signum());
-                if exits.first() == Some(&ahead) {
-                    (cell, exits) = (corner, &exits[1..]);
+            if here == corner
+                && let Some(&next) = self.corners.get(ahead)
+            {
+                (corner, way) = (next, (next.x - here.x, next.y - here.y));
+                match exits.strip_prefix(&[ahead]) {
+                    Some(later) => exits = later,
+                    None => way = (way.0.signum(), way.1.signum()),
                 }
-                ahead += usize::from(cell == corner);
+                ahead += 1;
             }
+            cell = Cell::new(here.x + way.0, here.y + way.1);
             here
         })
     }
