@@ -178,8 +178,8 @@ impl LinkDistances {
         &self.by_piece[piece as usize * self.ends.len()..][..self.ends.len()]
     }
 
-    /// Runs Dijkstra's search over the ends, back from the goal. `hops` are those that it was fitted
-    /// to. The result comes with how many rows were read.
+    /// Searches the ends, nearest first, back from the goal. `hops` are those that it was fitted to.
+    /// The result comes with its work, as a number of rows read.
     pub fn bound(
         &self,
         hops: Hops<'_>,
@@ -195,33 +195,43 @@ impl LinkDistances {
         // From each end to the goal: by any way, and by a way that begins with a hop from there.
         let (mut onward, mut by_hop) = (vec![Distance::MAX; width], vec![Distance::MAX; width]);
         goals.iter().for_each(|&piece| lower(&mut onward, self.row(piece), 0));
-        // The greatest distance for an end that is done with, which keeps it from being the least.
-        let done = |arrivals: &Range<usize>| if arrivals.is_empty() { Distance::MAX } else { 0 };
-        let mut floors: Vec<Distance> = self.arrivals.iter().map(done).collect();
+        // The distance with which each end's hops were last followed. A lower one makes it open.
+        let unused = |hops: &Range<usize>| if hops.is_empty() { 0 } else { Distance::MAX };
+        let mut followed: Vec<Distance> = self.arrivals.iter().map(unused).collect();
         let (to_entries, mut from_start) = (self.row(piece(start)), Distance::MAX);
-        let mut rows = goals.len() as u64;
+        let (mut rows, mut open, mut batch) = (goals.len() as u64, vec![0; width], vec![0; width]);
         loop {
-            let open = || onward.iter().zip(&floors).map(|(&it, &floor)| it.max(floor));
-            let least = open().fold(Distance::MAX, Distance::min);
+            // The sign makes a mask, since a branch would keep this from using vector instructions.
+            for ((open, &it), &last) in open.iter_mut().zip(&onward).zip(&followed) {
+                *open = it | (!((it - last) >> 15) & Distance::MAX);
+            }
+            let least = open.iter().copied().fold(Distance::MAX, Distance::min);
             // A link that is dearer than the whole way is seldom looked at, so a rough bound will do.
-            if least >= from_start.saturating_add(from_start / 8 + 1) {
+            let enough = from_start.saturating_add(from_start / 8 + 1);
+            if least >= enough {
                 for (_, entry) in &self.hops {
                     by_hop[*entry] = by_hop[*entry].min(least);
                 }
                 return (MeasuredBound { distances: self, by_hop, last: (u32::MAX, 0) }, rows);
             }
-            // Unlike `position`, this has no branch, and so uses vector instructions.
-            let places = open().enumerate().map(|(end, it)| end as i16 * i16::from(it == least));
-            let end = places.fold(0, i16::max) as usize;
-            floors[end] = Distance::MAX;
-            for place in self.arrivals[end].clone() {
-                let entry = self.hops[place].1;
-                let total = least.saturating_add(shortened(hops.cost(&hops.by_end()[place])));
-                by_hop[entry] = by_hop[entry].min(total);
-                from_start = from_start.min(total.saturating_add(to_entries[entry]));
-                lower(&mut onward, &self.by_end[entry * width..][..width], total);
-                rows += 3;
+            // Finding the nearest end costs more than following it, so those nearly as near go too.
+            let (limit, mut count) = (least.saturating_add(least / 4 + 1).min(enough), 0);
+            for (end, &distance) in open.iter().enumerate() {
+                batch[count] = end;
+                count += usize::from(distance < limit);
             }
+            for &end in &batch[..count] {
+                followed[end] = onward[end];
+                for place in self.arrivals[end].clone() {
+                    let (entry, hop) = (self.hops[place].1, &hops.by_end()[place]);
+                    let total = followed[end].saturating_add(shortened(hops.cost(hop)));
+                    by_hop[entry] = by_hop[entry].min(total);
+                    from_start = from_start.min(total.saturating_add(to_entries[entry]));
+                    lower(&mut onward, &self.by_end[entry * width..][..width], total);
+                    rows += 1;
+                }
+            }
+            rows += 8;
         }
     }
 }
