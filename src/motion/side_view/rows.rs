@@ -3,6 +3,7 @@
 //! A walker can then meet only the next body in its row, so one pass over the rows moves nearly
 //! everybody. The same order serves to find bodies by place.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -145,14 +146,21 @@ impl Rows {
     }
 
     pub fn insert(&mut self, entry: Entry) {
-        let index = self.number(entry.at.y);
-        self.rows.resize_with(self.rows.len().max(index + 1), Row::new);
+        let index = self.widen_for(&entry);
         let row = &mut self.rows[index];
         row.hints.0.fit(row.entries.len(), [self.bounds.min.x, self.bounds.max.x]);
         let place = row.place_of(entry.who, entry.at.x);
         row.entries.insert(place, entry);
-        row.extent = row.extent.with(&entry);
+    }
+
+    /// The row for an entry, with its extent grown to cover that.
+    #[inline]
+    fn widen_for(&mut self, entry: &Entry) -> usize {
+        let index = self.number(entry.at.y);
+        self.rows.resize_with(self.rows.len().max(index + 1), Row::new);
+        self.rows[index].extent = self.rows[index].extent.with(entry);
         self.largest = self.largest.max(entry.radius);
+        index
     }
 
     #[inline]
@@ -246,7 +254,20 @@ impl Rows {
             (row.extent, row.is_extent_stale) = (extent, false);
         }
         self.rows = rows;
-        leaving.into_iter().for_each(|entry| self.insert(entry));
+        let mut entered = Vec::new();
+        for entry in leaving {
+            let index = self.widen_for(&entry);
+            self.rows[index].entries.push(entry);
+            entered.extend((entered.last() != Some(&index)).then_some(index));
+        }
+        entered.sort_unstable();
+        entered.dedup();
+        // Each row is now a few runs that are in order, which this sort merges.
+        for index in entered {
+            let by_x =
+                |a: &Entry, b: &Entry| a.at.x.partial_cmp(&b.at.x).unwrap_or(Ordering::Equal);
+            self.rows[index].entries.sort_by(|a, b| by_x(a, b).then(a.who.cmp(&b.who)));
+        }
     }
 
     /// Takes the cruising bodies that could step into a square off the fast path.
