@@ -317,7 +317,7 @@ test("on a phone, two fingers zoom about their middle, and nothing is wider than
 mainTest(
   "long, emoji and right-to-left ids are drawn whole or cut between characters",
   async (t) => {
-    const ids = ["👨‍👩‍👧‍👦".repeat(8), "שומר_השער_2", `${"long_".repeat(39)}7`];
+    const ids = ["👩‍🚀".repeat(18), "שומר_השער_2", `${"long_".repeat(39)}7`];
     const npcs = ids.map((id, x) => `[[npc]]\nid = "${id}"\nat = { tile = [${x + 6}, 1] }\n`);
     const page = await new Project(t, { "scenarios/room.toml": ROOM + npcs.join("") }).view();
     await page.evaluate(() => {
@@ -335,7 +335,7 @@ mainTest(
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
     }
     const written = await page.evaluate(() => [...globalThis.written]);
-    for (const shape of [/^(👨‍👩‍👧‍👦)+…(👨‍👩‍👧‍👦)+$/u, /^שומר_השער_2$/, /^long.*….*long_7$/]) {
+    for (const shape of [/^(👩‍🚀)+…(👩‍🚀)+$/u, /^שומר_השער_2$/, /^long.*….*long_7$/]) {
       const [text, width] = written.find(([text]) => shape.test(text.slice(1, -1))) ?? [];
       assert.ok(
         text?.startsWith("\u2068") && text.endsWith("\u2069") && width <= 114,
