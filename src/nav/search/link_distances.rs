@@ -221,7 +221,8 @@ impl LinkDistances {
                 count += usize::from(distance < limit);
             }
             for &end in &batch[..count] {
-                followed[end] = onward[end];
+                // Not its latest distance, or the order of the columns would change the work.
+                followed[end] = open[end];
                 for place in self.arrivals[end].clone() {
                     let (entry, hop) = (self.hops[place].1, &hops.by_end()[place]);
                     let total = followed[end].saturating_add(shortened(hops.cost(hop)));
