@@ -214,3 +214,35 @@ fn on_generated_maps_every_order_with_a_reach_ends_in_reach_and_in_sight() {
         assert!(rig.stays_still(0.5), "seed {seed}");
     }
 }
+
+#[test]
+fn a_walker_stops_at_a_body_that_stands_on_its_goal() {
+    for rate in [5, 10, 20, 60, 144] {
+        for speed in [60.0, 160.0, 300.0, 600.0] {
+            let mut rig = Rig::at_rate(open_room(15, 11), rate);
+            let (from, to) = (tile(2, 2), tile(9, 5));
+            let standing = rig.add(to, NPC);
+            let walker = rig.walker(from, to, BodyDef { speed, ..NPC });
+            rig.run(from.distance(to) / speed + 1.0);
+            assert_eq!(rig.motion.status(walker), Status::Arrived, "{speed} px/s at {rate} Hz");
+            assert!(gap(&rig, walker, standing) < 2.0);
+            assert_eq!(rig.at(standing), to);
+        }
+    }
+}
+
+#[test]
+fn a_walker_stops_at_bystanders_that_are_packed_round_its_goal() {
+    for rate in [5, 20, 60] {
+        let mut rig = Rig::at_rate(open_room(15, 11), rate);
+        let (to, fixed) = (tile(9, 5), BodyDef { immovable: true, ..NPC });
+        rig.add(to, NPC);
+        for (x, y) in [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)] {
+            rig.add(to + Vec2::new(x as f32, y as f32) * 18.0, fixed);
+        }
+        let walker = rig.walker(tile(5, 5), to, NPC);
+        rig.run(8.0);
+        assert_eq!(rig.motion.status(walker), Status::Arrived, "at {rate} Hz");
+        assert!(rig.at(walker).distance(to) < 44.0);
+    }
+}

@@ -370,7 +370,9 @@ impl Resolver {
                     && walk::course(bodies, slot).dot(walk::course(bodies, who)) < OPPOSED;
             }
             if precedence == Precedence::Level {
-                is_head_on |= blocks & (desired.cross(normal).abs() < HEAD_ON * max_step);
+                // To step aside from one that stands on its goal would be to circle it for ever.
+                is_head_on |= blocks & (desired.cross(normal).abs() < HEAD_ON * max_step)
+                    && !priority::is_there_first(bodies, who, slot);
                 continue;
             }
             let intent = priority::intent(bodies, who) * dt;
