@@ -122,6 +122,8 @@ pub const EDGE_RIGHT: f32 = 0.7;
 pub const SWERVE: f32 = 2.4;
 /// Seconds for which a queue swerves after its head was last opposed.
 pub const SWERVE_TIME: f32 = 0.6;
+/// Seconds of walking from its goal within which it does not, since it would go round the goal.
+pub const NO_SWERVE_WITHIN: f32 = 0.25;
 /// Radii along its route to the point that gives a walker its course.
 pub const COURSE_AHEAD: f32 = 12.0;
 

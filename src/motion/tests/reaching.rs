@@ -246,3 +246,17 @@ fn a_walker_stops_at_bystanders_that_are_packed_round_its_goal() {
         assert!(rig.at(walker).distance(to) < 44.0);
     }
 }
+
+#[test]
+fn a_fast_walker_that_meets_another_at_its_goal_does_not_go_round_it() {
+    let mut rig = Rig::at_rate(open_room(16, 11), 30);
+    let (slow, to) = (BodyDef { acceleration: Some(200.0), ..NPC }, Vec2::new(389.0, 197.0));
+    rig.walker(Vec2::new(398.0, 207.0), Vec2::new(329.0, 196.0), slow);
+    let fast = rig.walker(Vec2::new(291.0, 195.0), to, BodyDef { speed: 600.0, ..NPC });
+    rig.run(0.2);
+    for _ in 0..30 {
+        rig.step();
+        assert!(rig.at(fast).distance(to) < 40.0, "{:?}", rig.at(fast));
+    }
+    assert_eq!(rig.at(fast), to);
+}

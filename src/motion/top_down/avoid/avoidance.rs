@@ -12,7 +12,7 @@ use crate::motion::partition::can_meet;
 use crate::motion::slot::Slot;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    ALIGNED, HELD, KEEP_RIGHT, OPPOSED, PASSING_MARGIN, SWERVE, TIME_HORIZON,
+    ALIGNED, HELD, KEEP_RIGHT, NO_SWERVE_WITHIN, OPPOSED, PASSING_MARGIN, SWERVE, TIME_HORIZON,
 };
 use crate::nav::NavGrid;
 
@@ -257,6 +257,7 @@ fn guided(bodies: &Bodies, slot: Slot) -> Vec2 {
     } else if bodies.now() < avoidance.opposed_until
         && me.velocity.dot(me.heading) < 1.2 * HELD * me.desired_speed()
         && bodies.now() >= bodies.path_state(slot).lane_until
+        && walk::remaining(bodies, slot) > NO_SWERVE_WITHIN * me.desired_speed()
     {
         (me.heading + me.heading.right() * SWERVE).unit()
     } else {

@@ -371,8 +371,13 @@ impl Resolver {
             }
             if precedence == Precedence::Level {
                 // To step aside from one that stands on its goal would be to circle it for ever.
-                is_head_on |= blocks & (desired.cross(normal).abs() < HEAD_ON * max_step)
-                    && !priority::is_there_first(bodies, who, slot);
+                let is_on_goal = || {
+                    let me = bodies.body(slot);
+                    it.position.distance(me.waypoint()) < me.radius + it.radius
+                        && priority::is_there_first(bodies, who, slot)
+                };
+                is_head_on |=
+                    blocks & (desired.cross(normal).abs() < HEAD_ON * max_step) && !is_on_goal();
                 continue;
             }
             let intent = priority::intent(bodies, who) * dt;
