@@ -232,6 +232,7 @@ impl LinkDistances {
                     rows += 1;
                 }
             }
+            // Picking out a batch takes as long as reading about so many.
             rows += 8;
         }
     }

@@ -257,7 +257,8 @@ fn guided(bodies: &Bodies, slot: Slot) -> Vec2 {
     } else if bodies.now() < avoidance.opposed_until
         && me.velocity.dot(me.heading) < 1.2 * HELD * me.desired_speed()
         && bodies.now() >= bodies.path_state(slot).lane_until
-        && walk::remaining(bodies, slot) > NO_SWERVE_WITHIN * me.desired_speed()
+        && !(me.is_walking()
+            && walk::remaining(bodies, slot) <= NO_SWERVE_WITHIN * me.desired_speed())
     {
         (me.heading + me.heading.right() * SWERVE).unit()
     } else {

@@ -34,8 +34,9 @@ pub(crate) fn update(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) -> bool {
             && priority::is_there_first(bodies, who, slot)
             && partition::can_meet(bodies, slot, who, nav)
     };
-    // To the nearest rival, and to the nearest other body that stands.
-    let (mut gap, mut any_gap) = (f32::MAX, f32::MAX);
+    // A bystander that has long been unable to make room is part of the crowd round a goal.
+    let is_shut_out = tried >= GATHER_TIME && quarry.is_none() && path.post.is_none();
+    let (mut gap, mut bystander_gap) = (f32::MAX, f32::MAX);
     if (tried > 0.0 || path.route.is_empty())
         && (quarry.is_some() || walk::has_fixed_goal(bodies, slot))
         && !path.walks_without_path
@@ -44,15 +45,13 @@ pub(crate) fn update(bodies: &mut Bodies, slot: Slot, nav: &NavGrid) -> bool {
         bodies.within(me.position, range, |who, it| {
             if is_rival(who, it) {
                 gap = gap.min(me.gap(it));
-            } else if !it.is_going() && !bodies.passes_through(slot, who) {
-                any_gap = any_gap.min(me.gap(it));
+            } else if is_shut_out && !it.is_going() && partition::can_meet(bodies, slot, who, nav) {
+                bystander_gap = bystander_gap.min(me.gap(it));
             }
         });
     }
     let is_near = gap < GATHER_NEAR * me.radius;
-    // A bystander that has long been unable to make room is part of the crowd round a goal.
-    let is_shut_out = is_near && tried >= GATHER_TIME && quarry.is_none() && path.post.is_none();
-    let touches = if is_shut_out { gap.min(any_gap) } else { gap } < GATHER_TOUCH * me.radius;
+    let touches = is_near && gap.min(bystander_gap) < GATHER_TOUCH * me.radius;
     let goal = path.post.unwrap_or(path.planned_target);
     let seeks = is_near
         && path.route.is_empty()
