@@ -15,6 +15,7 @@ mod momentum;
 mod orders;
 mod paths;
 mod routes;
+mod slopes;
 
 use npcsim::{BodySpec, Event, Input, Scenario, ScenarioBuilder, Simulation, Sources, Vec2};
 
