@@ -28,6 +28,7 @@ const HOT = [
   "motion Motion steer",
   "motion::bodies::body",
   "motion::bodies::broad_phase",
+  "motion::bodies::candidates",
   "motion::partition",
   "motion::top_down update",
   "motion::top_down::avoid",

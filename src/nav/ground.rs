@@ -147,6 +147,13 @@ impl<'a> Ground<'a> {
         if is_measured { self.measured.open_runs.at(cell, is_column) } else { 1 }
     }
 
+    /// At least how many cells that are neither solid nor rough lie in a row, from a cell rightwards.
+    #[inline]
+    pub fn plain_run(self, cell: Cell) -> u32 {
+        let is_measured = self.grid().contains(cell) && !self.may_be_rough();
+        if is_measured { self.measured.open_runs.rightwards(cell) } else { 0 }
+    }
+
     /// At least how many whole cells that are not solid lie on every side of a cell.
     #[inline]
     pub fn clearance(self, cell: Cell) -> u8 {

@@ -301,4 +301,11 @@ impl Body {
         self.easing &= behind.length_squared() > near * near;
         desired + behind * lag
     }
+
+    /// Moves for `dt` with nothing in its way.
+    #[inline(always)]
+    pub fn step_freely(&mut self, desired: Vec2, dt: f32, lag: f32) {
+        self.velocity = self.ease(desired, lag);
+        self.position += self.velocity * dt;
+    }
 }

@@ -9,7 +9,7 @@
 
 use super::body::{Body, Locomotion, most};
 use super::bucket_layout::Layout;
-use super::candidates::Candidates;
+use super::candidates::{Candidates, Sides, Space};
 use crate::math::Vec2;
 use crate::motion::slot::Slot;
 use crate::motion::transient::Transient;
@@ -33,6 +33,11 @@ fn extent(body: &Body, span: f32) -> f32 {
     most(bound(body, span), body.avoidance_range())
 }
 
+#[inline]
+fn is_solid(solid: &[bool], index: usize) -> bool {
+    solid.get(index).is_none_or(|&solid| solid)
+}
+
 /// An extent that all but the odd body are within, judged by a sample.
 fn usual_extent(bodies: &[Body], span: f32, is_solid: impl Fn(usize) -> bool) -> f32 {
     let sample = bodies.iter().enumerate().step_by(bodies.len().div_ceil(SAMPLE).max(1));
@@ -54,20 +59,22 @@ struct Entry {
     bucket: u32,
 }
 
-/// Writes the pairs of `candidates` that may touch, and those in avoidance range, into two lists
+/// Writes the candidates that may touch, and those in avoidance range, into two lists
 /// from `counts` on. Returns the new counts.
+#[inline(never)]
 fn keep_close(
     entries: &[Entry],
-    candidates: &[[u32; 2]],
+    [firsts, seconds]: Sides<'_>,
     lists: [&mut Vec<[u32; 2]>; 2],
     counts: [usize; 2],
 ) -> [usize; 2] {
-    let ([pairs, in_range], [mut count, mut seen]) = (lists, counts);
-    pairs.resize(pairs.len().max(count + candidates.len()), [0; 2]);
-    in_range.resize(in_range.len().max(seen + candidates.len()), [0; 2]);
-    let (pairs, in_range) = (&mut pairs[..], &mut in_range[..]);
-    for pair in candidates {
-        let [a, b] = pair.map(|index| &entries[index as usize]);
+    let [pairs, in_range] = lists;
+    pairs.resize(pairs.len().max(counts[0] + firsts.len()), [0; 2]);
+    in_range.resize(in_range.len().max(counts[1] + firsts.len()), [0; 2]);
+    let (pairs, in_range) = (&mut pairs[counts[0]..], &mut in_range[counts[1]..]);
+    let (mut count, mut seen) = (0, 0);
+    for (&first, &second) in firsts.iter().zip(seconds) {
+        let (a, b) = (&entries[first as usize], &entries[second as usize]);
         let (range, avoidance_range) = (a.bound + b.bound, a.avoidance_range + b.avoidance_range);
         let square = a.at.distance_squared(b.at);
         // Writing always and counting sometimes avoids a branch that cannot be predicted.
@@ -76,7 +83,7 @@ fn keep_close(
         count += usize::from(square < range * range);
         seen += usize::from(square < avoidance_range * avoidance_range);
     }
-    [count, seen]
+    [counts[0] + count, counts[1] + seen]
 }
 
 /// A loose body's place in its bucket's chain.
@@ -112,9 +119,9 @@ pub(crate) struct BroadPhase {
     always_loose: usize,
     /// Whether an entry may be for a body that has since moved.
     aged: bool,
-    /// Each body's bucket, during a rebuild.
-    buckets: Transient<Vec<u32>>,
-    candidates: Transient<Candidates>,
+    /// The entries by slot, during a rebuild.
+    unsorted: Transient<Vec<Entry>>,
+    candidates: Transient<Space>,
 }
 
 impl BroadPhase {
@@ -132,7 +139,7 @@ impl BroadPhase {
         self.chains.resize(self.layout.buckets(), NONE);
         self.link_of.resize(bodies.len(), NONE);
         self.count(bodies, span, limit);
-        self.file(bodies, span);
+        self.file();
         self.list_pairs(in_range);
     }
 
@@ -165,19 +172,23 @@ impl BroadPhase {
         let (layout, mut largest_radius, mut fastest) = (self.layout, 0.0, 0.0);
         self.starts.clear();
         self.starts.resize(layout.mask as usize + 3, 0);
-        self.buckets.0.resize(bodies.len(), NONE);
-        for (who, body) in bodies.iter().enumerate() {
-            self.buckets.0[who] = NONE;
-            if body.is_present() && extent(body, span) <= limit && self.is_solid(who) {
-                let bucket = layout.bucket(layout.place(body.position));
-                self.buckets.0[who] = bucket as u32;
-                self.starts[bucket + 2] += 1;
+        self.unsorted.0.resize(bodies.len(), Entry::default());
+        let (starts, solid, mut loose) = (&mut self.starts[..], &self.solid[..], Vec::new());
+        for (who, (body, entry)) in bodies.iter().zip(&mut self.unsorted.0).enumerate() {
+            let (at, bound, avoidance_range) =
+                (body.position, bound(body, span), body.avoidance_range());
+            let mut bucket = NONE;
+            if body.is_present() && most(bound, avoidance_range) <= limit && is_solid(solid, who) {
+                bucket = layout.bucket(layout.place(at)) as u32;
+                starts[bucket as usize + 2] += 1;
                 largest_radius = most(largest_radius, body.radius);
                 fastest = most(fastest, body.speed);
             } else if body.is_present() {
-                self.loosen(Slot(who as u32), body.position);
+                loose.push(Slot(who as u32));
             }
+            *entry = Entry { at, bound, avoidance_range, who: who as u32, bucket };
         }
+        loose.into_iter().for_each(|who| self.loosen(who, bodies[who.index()].position));
         // The avoidance range of a body that comes to rest may grow, up to twice its radius.
         self.widest = most(limit, 2.0 * largest_radius);
         self.largest_radius = largest_radius;
@@ -186,19 +197,17 @@ impl BroadPhase {
         self.aged = false;
     }
 
-    fn file(&mut self, bodies: &[Body], span: f32) {
-        let Self { buckets, entries, starts, .. } = self;
-        let mut total = 0;
+    fn file(&mut self) {
+        let (starts, mut total) = (&mut self.starts[..], 0);
         for start in starts.iter_mut() {
             total += *start;
             *start = total;
         }
-        entries.resize(total as usize, Entry::default());
-        for ((who, body), &bucket) in (0..).zip(bodies).zip(&buckets.0) {
-            if let Some(next) = starts.get_mut((bucket as usize).saturating_add(1)) {
-                let (bound, avoidance_range) = (bound(body, span), body.avoidance_range());
-                entries[*next as usize] =
-                    Entry { at: body.position, bound, avoidance_range, who, bucket };
+        self.entries.resize(total as usize, Entry::default());
+        let entries = &mut self.entries[..];
+        for entry in &self.unsorted.0 {
+            if let Some(next) = starts.get_mut((entry.bucket as usize).saturating_add(1)) {
+                entries[*next as usize] = *entry;
                 *next += 1;
             }
         }
@@ -206,10 +215,16 @@ impl BroadPhase {
 
     /// Each entry meets those after it in its own row, and those in the row below. A bucket is at
     /// least as wide as any extent, so two buckets to either side are enough.
+    #[inline(never)]
     fn list_pairs(&mut self, in_range: &mut Vec<[u32; 2]>) {
-        let Self { layout, entries, starts, pairs, candidates: Transient(candidates), .. } = self;
-        let mut counts = [0; 2];
-        for (me, i) in entries.iter().zip(0..) {
+        let Self { layout, entries, starts, pairs, candidates: Transient(space), .. } = self;
+        let (layout, entries, starts, mut counts) = (*layout, &entries[..], &starts[..], [0; 2]);
+        let extents = entries.iter().map(|it| (it.at, most(it.bound, it.avoidance_range)));
+        let mut candidates = Candidates::new(space, extents, |sides| {
+            counts = keep_close(entries, sides, [pairs, in_range], counts);
+        });
+        for (i, me) in entries.iter().enumerate() {
+            let i = i as u32;
             let (own, below) = (me.bucket as usize, (me.bucket + layout.pitch - 2) as usize);
             if below + 5 <= layout.mask as usize {
                 candidates.add(i, i + 1..starts[own + 3]);
@@ -221,10 +236,8 @@ impl BroadPhase {
                     candidates.add(i, starts[bucket]..starts[bucket + 1]);
                 }
             }
-            if candidates.is_full() || i as usize + 1 == entries.len() {
-                counts = keep_close(entries, candidates.take(), [pairs, in_range], counts);
-            }
         }
+        candidates.flush();
         pairs.truncate(counts[0]);
         in_range.truncate(counts[1]);
     }
@@ -239,7 +252,7 @@ impl BroadPhase {
 
     #[inline]
     pub fn is_solid(&self, index: usize) -> bool {
-        self.solid.get(index).is_none_or(|&solid| solid)
+        is_solid(&self.solid, index)
     }
 
     /// Makes a body loose, or moves one that is, to the bucket for `at`.

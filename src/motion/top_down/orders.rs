@@ -58,24 +58,31 @@ struct Planning<'a> {
 
 /// The bodies whose orders are read on every tick.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct TrackedOrders(BTreeSet<Identity>);
+pub(crate) struct TrackedOrders {
+    bodies: BTreeSet<Identity>,
+    /// The same, or none since the last change. A list is much quicker to go through.
+    listed: Vec<Slot>,
+}
 
 impl TrackedOrders {
     /// Due when a body's order has changed.
     pub fn update(&mut self, bodies: &Bodies, slot: Slot) {
-        match handling(bodies.order(slot)) {
-            (_, Some(_)) => _ = self.0.insert(bodies.identity(slot)),
-            (_, None) => self.remove(bodies.identity(slot)),
+        if handling(bodies.order(slot)).1.is_none() {
+            self.remove(bodies.identity(slot));
+        } else if self.bodies.insert(bodies.identity(slot)) {
+            self.listed.clear();
         }
     }
 
     pub fn remove(&mut self, who: Identity) {
-        self.0.remove(&who);
+        if self.bodies.remove(&who) {
+            self.listed.clear();
+        }
     }
 
     /// Reads each order, oldest body first.
     pub fn carry_out(
-        &self,
+        &mut self,
         bodies: &mut Bodies,
         nav: &mut NavGrid,
         flows: &mut Flows,
@@ -83,7 +90,10 @@ impl TrackedOrders {
     ) {
         let reviews_chases = bodies.clock().is_time(CHASE_INTERVAL);
         let mut planning = Planning { nav, flows, planner, reviews_chases, boids: Vec::new() };
-        for slot in self.0.iter().map(|it| it.slot()) {
+        if self.listed.is_empty() {
+            self.listed.extend(self.bodies.iter().map(|it| it.slot()));
+        }
+        for &slot in &self.listed {
             if let (_, Some(update)) = handling(bodies.order(slot)) {
                 update(bodies, slot, &mut planning);
             }

@@ -41,6 +41,12 @@ impl OpenRuns {
     pub fn at(&self, cell: Cell, is_column: bool) -> u32 {
         if is_column { self.columns.run(cell.x, cell.y) } else { self.rows.run(cell.y, cell.x) }
     }
+
+    /// The same for the run that starts at a cell, which is empty if that is solid.
+    #[inline]
+    pub fn rightwards(&self, cell: Cell) -> u32 {
+        (self.rows.around(cell.y, cell.x) >> RIM | 1 << 24).trailing_zeros()
+    }
 }
 
 impl Lines {
@@ -56,11 +62,16 @@ impl Lines {
         *byte = *byte & !(1 << (bit % 8)) | u8::from(is_solid) << (bit % 8);
     }
 
+    /// A line's bits, with a cell's own at [`RIM`] and at least 24 above that.
+    #[inline]
+    fn around(&self, line: i32, along: i32) -> u64 {
+        let bytes = self.bits[line as usize * self.stride + along as usize / 8..].first_chunk();
+        bytes.map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes)) >> (along & 7)
+    }
+
     #[inline]
     fn run(&self, line: i32, along: i32) -> u32 {
-        let bytes = self.bits[line as usize * self.stride + along as usize / 8..].first_chunk();
-        // The cell's own bit comes to lie at `RIM`, with at least 24 above it.
-        let word = bytes.map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes)) >> (along & 7);
+        let word = self.around(line, along);
         (word as u32).leading_zeros() + 1 + (word >> (RIM + 1) | 1 << 24).trailing_zeros()
     }
 }
@@ -84,6 +95,8 @@ mod tests {
             };
             let (counted, run) = (open(-1) + 1 + open(1), runs.at(cell, y == 1));
             assert!(run == counted || (25..counted).contains(&run), "{cell:?}: {run}, {counted}");
+            let ahead = (0..24).take_while(|&n| !grid.tile(cell.offset(n, 0)).is_solid());
+            assert_eq!(runs.rightwards(cell), ahead.count() as u32, "{cell:?}");
         }
     }
 }

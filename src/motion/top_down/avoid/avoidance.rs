@@ -4,6 +4,8 @@
 //! line, and the two share the least change that does so. That is a few multiplications a pair. A
 //! walker that is held up, or has standing bodies in its way, needs more: see [`LocalDetour`].
 
+use wide::f32x4;
+
 use super::local_detour::LocalDetour;
 use crate::math::Vec2;
 use crate::motion::bodies::body::{Body, Locomotion, STRAIGHT, least, most};
@@ -36,7 +38,7 @@ const FIXED_POINT: f32 = 4096.0;
 
 /// What a pass knows of one body.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
+#[repr(C, align(32))]
 struct Sample {
     at: Vec2,
     /// The velocity that it will have unless a meeting changes it.
@@ -48,6 +50,12 @@ struct Sample {
 }
 
 impl Sample {
+    /// Its place and its desired velocity.
+    #[inline]
+    fn course(&self) -> f32x4 {
+        f32x4::from_array([self.at.x, self.at.y, self.desired.x, self.desired.y])
+    }
+
     #[inline]
     fn velocity(&self) -> Vec2 {
         self.desired + Vec2::new(self.change[0] as f32, self.change[1] as f32) * self.quantum
@@ -68,7 +76,6 @@ struct Meeting {
     limit: f32,
     /// Each one's share of a change, in its own quanta.
     shares: [f32; 2],
-    excess: f32,
 }
 
 impl Meeting {
@@ -101,7 +108,6 @@ impl Meeting {
             normal,
             limit: creep * slows,
             shares: [-share(a, ready[0]), share(b, ready[1])],
-            excess: 0.0,
         }
     }
 }
@@ -113,6 +119,8 @@ pub(crate) struct Avoidance {
     /// The pairs within each other's avoidance range.
     pairs: Vec<[u32; 2]>,
     meetings: Vec<Meeting>,
+    /// The meetings whose limit is passed in this round, by index, and by how much.
+    conflicts: Vec<(u32, f32)>,
     /// The walkers that need a local detour.
     detouring: Vec<Slot>,
     local_detour: LocalDetour,
@@ -179,30 +187,44 @@ impl Avoidance {
     }
 
     /// Drops the pairs that will pass well clear of each other.
+    #[inline(never)]
     fn keep_threats(&mut self) {
-        let mut count = 0;
-        for i in 0..self.pairs.len() {
-            let pair = self.pairs[i];
-            let [a, b] = pair.map(|slot| &self.samples[slot as usize]);
-            let (to, closing, clear) =
-                (b.at - a.at, a.desired - b.desired, NEAR_MISS * (a.radius + b.radius));
-            let miss = to.cross(closing);
-            let is_close = miss * miss < clear * clear * closing.length_squared();
-            self.pairs[count] = pair;
-            count +=
-                usize::from(is_close & (to.dot(closing) > 0.0) & (a.quantum + b.quantum > 0.0));
+        let length = self.pairs.len();
+        // A body is no threat to itself, so such pairs fill the last block.
+        self.pairs.resize(length.next_multiple_of(4), [0; 2]);
+        let (pairs, samples, mut count) = (&mut self.pairs[..], &self.samples[..], 0);
+        for first in (0..length).step_by(4) {
+            let block: [[u32; 2]; 4] = pairs[first..first + 4].try_into().expect("a block");
+            let (mut courses, mut sums) = ([f32x4::ZERO; 4], [f32x4::ZERO; 4]);
+            for (i, pair) in block.iter().enumerate() {
+                let (a, b) = (&samples[pair[0] as usize], &samples[pair[1] as usize]);
+                courses[i] = b.course() - a.course();
+                sums[i] = f32x4::from_array([a.radius + b.radius, a.quantum + b.quantum, 0.0, 0.0]);
+            }
+            // The second's place and velocity, as the first sees them.
+            let [x, y, across, down] = f32x4::transpose(courses);
+            let [touch, quanta, ..] = f32x4::transpose(sums);
+            let (miss, clear) = (x * down - y * across, touch * NEAR_MISS);
+            let is_close = (miss * miss).simd_lt(clear * clear * (across * across + down * down));
+            let is_closing = (x * across + y * down).simd_lt(f32x4::ZERO);
+            let threats = (is_close & is_closing & quanta.simd_gt(f32x4::ZERO)).to_bitmask();
+            for (i, pair) in block.into_iter().enumerate() {
+                pairs[count] = pair;
+                count += (threats >> i & 1) as usize;
+            }
         }
         self.pairs.truncate(count);
     }
 
     fn list_meetings(&mut self, bodies: &Bodies, nav: &NavGrid) {
         self.meetings.clear();
+        let (all, all_samples) = (bodies.all(), &self.samples[..bodies.all().len()]);
         for &[first, second] in &self.pairs {
             let is_older =
                 bodies.registry().birth(Slot(first)) < bodies.registry().birth(Slot(second));
             let pair = std::hint::select_unpredictable(is_older, [first, second], [second, first]);
-            let samples = pair.map(|slot| &self.samples[slot as usize]);
-            let [a, b] = pair.map(|slot| bodies.body(Slot(slot)));
+            let samples = pair.map(|slot| &all_samples[slot as usize]);
+            let [a, b] = pair.map(|slot| &all[slot as usize]);
             // A flock spaces its own members.
             if a.locomotion == Locomotion::Steer
                 && b.locomotion == Locomotion::Steer
@@ -222,15 +244,19 @@ impl Avoidance {
     }
 
     fn share_changes(&mut self) {
-        for meeting in &mut self.meetings {
-            let [a, b] = meeting.pair.map(|slot| self.samples[slot as usize].velocity());
-            meeting.excess = most((a - b).dot(meeting.normal) - meeting.limit, 0.0);
+        self.conflicts.resize(self.meetings.len(), (0, 0.0));
+        let (samples, conflicts, mut count) = (&mut self.samples[..], &mut self.conflicts[..], 0);
+        for (index, meeting) in self.meetings.iter().enumerate() {
+            let [a, b] = meeting.pair.map(|slot| samples[slot as usize].velocity());
+            let excess = (a - b).dot(meeting.normal) - meeting.limit;
+            conflicts[count] = (index as u32, excess);
+            count += usize::from(excess > 0.0);
         }
-        for meeting in &self.meetings {
-            for (slot, share) in meeting.pair.into_iter().zip(meeting.shares) {
-                let part =
-                    meeting.normal * (meeting.excess * share).clamp(-FIXED_POINT, FIXED_POINT);
-                let sum = &mut self.samples[slot as usize].change;
+        for &(index, excess) in &conflicts[..count] {
+            let Meeting { pair, normal, shares, .. } = self.meetings[index as usize];
+            for (slot, share) in pair.into_iter().zip(shares) {
+                let part = normal * (excess * share).clamp(-FIXED_POINT, FIXED_POINT);
+                let sum = &mut samples[slot as usize].change;
                 *sum = [sum[0].wrapping_add(part.x as i32), sum[1].wrapping_add(part.y as i32)];
             }
         }

@@ -40,6 +40,14 @@ struct Disc {
     reach: f32,
 }
 
+impl Disc {
+    #[cold]
+    #[inline(never)]
+    fn is_cut_from(&self, other: &Self, nav: &NavGrid) -> bool {
+        is_cut(nav, self.at, other.at, most(self.reach, other.reach))
+    }
+}
+
 /// Working space for a tick.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Integrator {
@@ -111,6 +119,7 @@ impl Integrator {
     }
 
     /// Moves every body that is not near a wall or its waypoint, as if it were alone.
+    #[inline(never)]
     fn step_freely(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
         let (dt, lag, count) = (bodies.dt(), Timing::of(bodies.dt()).lag, bodies.all().len());
         self.is_hindered.resize(count.div_ceil(64), 0);
@@ -124,73 +133,75 @@ impl Integrator {
         for i in 0..count {
             let (body, wall_gap) = (&mut hot[i], &mut wall_gaps[i]);
             let (at, velocity, easing) = (body.position, body.velocity, body.easing);
-            let reach = if body.is_present() { body.contact_range(dt) } else { f32::NAN };
-
+            let (max_step, reach) = (body.speed * dt, body.contact_range(dt));
             previous[i] = at;
-            discs[i] = Disc { at, reach };
-            undo[i] = Undo { easing, velocity };
             if body.locomotion <= Locomotion::Rest {
+                discs[i] = Disc { at, reach: if body.is_present() { reach } else { f32::NAN } };
                 continue;
             }
-            let max_step = body.speed * dt;
+            discs[i] = Disc { at, reach };
+            undo[i] = Undo { easing, velocity };
             *wall_gap -= max_step + WALL_GAP_MARGIN;
+            // Far from its waypoint, the heading of the last avoidance pass will do, which saves a
+            // square root.
+            let near = body.stop_distance() + body.speed * (dt + 2.0 * AVOIDANCE_INTERVAL);
+            let is_far = || at.distance_squared(body.waypoint()) > near * near;
+            let is_cruising = body.locomotion == Locomotion::Walk && is_far();
+            let cruise = body.veered(body.heading) * body.speed;
+            if is_cruising && *wall_gap >= 0.0 {
+                body.step_freely(cruise, dt, lag);
+                continue;
+            }
             if *wall_gap < 0.0 {
                 let ground = nav.ground(definitions[i].terrain);
                 *wall_gap = walls::room(ground, at, body.radius, max_step) - max_step;
             }
-            // Far from its waypoint, the heading of the last avoidance pass will do, which saves a
-            // square root.
-            let near = body.stop_distance() + body.speed * (dt + 2.0 * AVOIDANCE_INTERVAL);
-            let (desired, arrives) = if body.locomotion == Locomotion::Walk
-                && at.distance_squared(body.waypoint()) > near * near
-            {
-                (body.veered(body.heading) * body.speed, false)
-            } else {
-                body.desired_velocity(dt)
-            };
+            let (desired, arrives) =
+                if is_cruising { (cruise, false) } else { body.desired_velocity(dt) };
             if arrives || *wall_gap < 0.0 {
                 self.first[i] = END;
                 self.is_hindered[i / 64] |= 1 << (i % 64);
                 continue;
             }
-            body.velocity = body.ease(desired, lag);
-            body.position += body.velocity * dt;
+            body.step_freely(desired, dt, lag);
         }
     }
 
+    #[inline(never)]
     fn find_close(&mut self, bodies: &Bodies) {
-        let (pairs, mut count) = (bodies.broad_phase().pairs(), self.close.len());
-        self.close.resize(count + pairs.len(), [0; 2]);
-        for &pair in pairs {
-            let [a, b] = pair.map(|slot| self.discs[slot as usize]);
+        let (pairs, loose, mut count) = (bodies.broad_phase().pairs(), self.close.len(), 0);
+        self.close.resize(loose + pairs.len(), [0; 2]);
+        let (close, discs) = (&mut self.close[loose..][..pairs.len()], &self.discs[..]);
+        for pair in pairs {
+            let (a, b) = (&discs[pair[0] as usize], &discs[pair[1] as usize]);
             let range = a.reach + b.reach;
-            self.close[count] = pair;
+            close[count] = *pair;
             count += usize::from(a.at.distance_squared(b.at) < range * range);
         }
-        self.close.truncate(count);
+        self.close.truncate(loose + count);
         if bodies.extras().has_passing() {
             self.close.retain(|&[a, b]| !bodies.passes_through(Slot(a), Slot(b)));
         }
     }
 
     /// Sorts out the close pairs whose free steps conflict, and drops those that a wall parts.
+    #[inline(never)]
     fn find_clashes(&mut self, bodies: &Bodies, nav: &NavGrid) {
         let shares = CLASH_TIME.map(|time| bodies.dt() / (bodies.dt() + time));
         let size = nav.grid().cell_size();
         let (mut kept, mut clashes, mut tails) = (0, 0, 0);
         self.clashes.resize(self.close.len(), [0; 2]);
         self.tails.resize(self.close.len(), [0; 2]);
-        let (close, discs) = (&mut self.close[..], &self.discs[..bodies.all().len()]);
-        let (all_clashes, all_tails) = (&mut self.clashes[..], &mut self.tails[..]);
-        for i in 0..close.len() {
+        let (all, close) = (bodies.all(), &mut self.close[..]);
+        let (discs, count) = (&self.discs[..all.len()], close.len());
+        let (all_clashes, all_tails) = (&mut self.clashes[..count], &mut self.tails[..count]);
+        for i in 0..count {
             let pair = close[i];
-            let [a, b] = pair.map(|slot| bodies.body(Slot(slot)));
+            let [a, b] = pair.map(|slot| &all[slot as usize]);
             let [was_a, was_b] = pair.map(|slot| &discs[slot as usize]);
             let (to, range) =
                 (was_b.at - was_a.at, wall_range(a.radius, size) + wall_range(b.radius, size));
-            if to.length_squared() > range * range
-                && is_cut(nav, was_a.at, was_b.at, most(was_a.reach, was_b.reach))
-            {
+            if to.length_squared() > range * range && was_a.is_cut_from(was_b, nav) {
                 continue;
             }
             let (first, second) =
@@ -271,11 +282,12 @@ impl Integrator {
     fn link(&mut self) {
         let mut count = 0;
         self.links.resize(2 * self.close.len(), (Slot(0), END));
+        let (links, firsts) = (&mut self.links[..], &mut self.first[..]);
         for &[a, b] in &self.close {
             for (from, to) in [(a, b), (b, a)] {
-                let first = &mut self.first[from as usize];
+                let first = &mut firsts[from as usize];
                 let is_hindered = *first != FREE;
-                self.links[count as usize] = (Slot(to), *first);
+                links[count as usize] = (Slot(to), *first);
                 *first = if is_hindered { count } else { FREE };
                 count += u32::from(is_hindered);
             }

@@ -19,6 +19,23 @@ pub(crate) const WALL_GAP_MARGIN: f32 = 0.1;
 /// The cells that a square touches, leaving out all but a rim of those off the grid.
 #[inline]
 pub(crate) fn cells_near(grid: &Grid, at: Vec2, half: f32) -> impl Iterator<Item = Cell> + use<> {
+    cells_after(grid, at, half, |_| 0)
+}
+
+/// Those of [`cells_near`] that may be solid or rough.
+#[inline]
+fn obstacles_near(ground: Ground<'_>, at: Vec2, half: f32) -> impl Iterator<Item = Cell> {
+    cells_after(ground.grid(), at, half, move |cell| ground.plain_run(cell))
+}
+
+/// [`cells_near`], row by row. `skip` says how many to leave out, from a cell on.
+#[inline]
+fn cells_after<F: Fn(Cell) -> u32>(
+    grid: &Grid,
+    at: Vec2,
+    half: f32,
+    skip: F,
+) -> impl Iterator<Item = Cell> + use<F> {
     let corner = Vec2::new(half, half);
     let (min, max) = (grid.cell_at(at - corner), grid.cell_at(at + corner));
     let (left, right) = (min.x.max(-1), max.x.min(grid.width() as i32));
@@ -26,13 +43,14 @@ pub(crate) fn cells_near(grid: &Grid, at: Vec2, half: f32) -> impl Iterator<Item
     let mut next = Cell::new(left, min.y.max(-1));
     // One flat loop: `flat_map` here costs more than the tiles that it reads.
     std::iter::from_fn(move || {
-        let cell = (next.y <= bottom).then_some(next)?;
-        next = if cell.x < right {
-            Cell::new(cell.x + 1, cell.y)
-        } else {
-            Cell::new(left, cell.y + 1)
-        };
-        Some(cell)
+        while next.y <= bottom {
+            let cell = next.offset(skip(next) as i32, 0);
+            next = if cell.x < right { cell.offset(1, 0) } else { Cell::new(left, cell.y + 1) };
+            if cell.x <= right {
+                return Some(cell);
+            }
+        }
+        None
     })
 }
 
@@ -51,7 +69,7 @@ pub(crate) fn room(ground: Ground<'_>, at: Vec2, radius: f32, step: f32) -> f32 
     }
     let (grid, range) = (ground.grid(), radius + needed.max(radius) * 1.5);
     let mut room = least(range - radius, needed + MAX_WALL_GAP);
-    for cell in cells_near(grid, at, range).filter(|&cell| is_barrier(ground.tile(cell))) {
+    for cell in obstacles_near(ground, at, range).filter(|&cell| is_barrier(ground.tile(cell))) {
         room = least(room, grid.rect(cell).nearest(at).distance(at) - radius);
         if room < step {
             break;
@@ -80,7 +98,7 @@ pub(crate) fn planes(
         let tile = ground.tile(cell);
         tile.is_solid() || (tile.end_only && !grid.rect(cell).contains(at) && !may_enter(cell))
     };
-    for cell in cells_near(grid, at, range).filter(|&cell| blocks(cell)) {
+    for cell in obstacles_near(ground, at, range).filter(|&cell| blocks(cell)) {
         let to = grid.rect(cell).nearest(at) - at;
         let distance = to.length();
         // A corner that another wall cell continues is a seam, and would catch a sliding body.
