@@ -1,5 +1,7 @@
 //! Thinking: which minds have something to do on a tick, and their transitions and `update`.
 
+use std::hint::black_box;
+
 use super::active::{ActiveMind, Extra, work_in, work_on};
 use super::evaluator::Evaluator;
 use super::{meters, switch, transitions, tree};
@@ -19,6 +21,9 @@ const SLEEP_MARGIN: f32 = 1.1;
 /// How many schedules are searched at once for those that are due. A byte numbers each.
 const BATCH: usize = 256;
 
+/// How many minds are read ahead of their thoughts, which must all fit in the cache.
+const MINDS_AT_ONCE: usize = 64;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Work {
     /// Its transitions, guards and meters are known to change nothing.
@@ -28,13 +33,22 @@ enum Work {
     Wake,
 }
 
+/// A mind whose schedule gives it something to do.
+#[derive(Clone, Copy)]
+struct Turn {
+    actor: Actor,
+    work: Work,
+    /// Ticks since its last.
+    interval: u32,
+}
+
 /// What one mind has to do. Only its own turn changes its state, so this cannot go stale.
 struct Thought {
     actor: Actor,
     work: Work,
     behaviour: BehaviourId,
     state: StateId,
-    /// Ticks since its last.
+    /// In ticks.
     elapsed: u32,
 }
 
@@ -50,12 +64,51 @@ impl Player {
         let visibility = world.visibility(player).max(1.0);
         Self { at: world.position(player), scale: 1.0 / (visibility * visibility) }
     }
+
+    /// Its squared distance: as it is, and as sight has it.
+    #[inline]
+    fn distances(&self, from: Vec2) -> (f32, f32) {
+        let squared = from.distance_squared(self.at);
+        (squared, squared * self.scale)
+    }
+}
+
+/// The least of each of the players' [distances](Player::distances).
+#[inline(never)]
+fn nearest(players: &[Player], from: Vec2) -> (f32, f32) {
+    let all = players.iter().map(|player| player.distances(from));
+    all.fold((f32::INFINITY, f32::INFINITY), |least, it| (it.0.min(least.0), it.1.min(least.1)))
 }
 
 /// Tries the transitions and runs the `update` of each mind whose turn it is.
 pub(crate) fn think(runner: &mut Runner<'_>) -> Result<()> {
+    let mut thoughts = Vec::new();
+    turns(runner.state).chunks(MINDS_AT_ONCE).try_for_each(|turns| {
+        read_minds(&runner.state.world, turns, &mut thoughts);
+        carry_out(runner, &thoughts)
+    })
+}
+
+/// Lists the thoughts of those that can think. It reads a little of all that they will need, since
+/// in a loop with no other work the waits for memory overlap.
+fn read_minds(world: &World, turns: &[Turn], thoughts: &mut Vec<Thought>) {
+    let (view, tick) =
+        (world.components.view::<(&Mind, &Life, &ThinkSchedule)>(), world.time.tick());
+    thoughts.clear();
+    for &Turn { actor, work, interval } in turns {
+        let Some((mind, life, schedule)) = view.get(actor.entity) else { continue };
+        black_box((mind.started(), mind.params.copied, mind.think_rate, schedule.known));
+        if !mind.frozen && !life.leaving && life.born < tick {
+            let (behaviour, state) = (mind.behaviour, mind.state);
+            let elapsed = interval.min(tick - life.born);
+            thoughts.push(Thought { actor, work, behaviour, state, elapsed });
+        }
+    }
+}
+
+fn carry_out(runner: &mut Runner<'_>, thoughts: &[Thought]) -> Result<()> {
     let departures = runner.state.world.departures().len();
-    for Thought { actor, work, behaviour, state, elapsed } in thoughts(runner.state) {
+    for &Thought { actor, work, behaviour, state, elapsed } in thoughts {
         let world = &runner.state.world;
         if world.departures().len() != departures && world.get::<Life>(actor).leaving {
             continue;
@@ -89,15 +142,15 @@ pub(crate) fn prime_schedules(runner: &mut Runner<'_>) -> Result<()> {
 }
 
 /// By serial. Most minds have nothing to do on most ticks, and this is all that they cost.
-fn thoughts(state: &SimState) -> Vec<Thought> {
+#[inline(never)]
+fn turns(state: &SimState) -> Vec<Turn> {
     let (sleep, world) = (state.settings().sleep_distance, &state.world);
     let players: Vec<_> = world.roster.players().iter().map(|&it| Player::of(world, it)).collect();
     let wake = sleep.filter(|_| !players.is_empty()).map_or(f32::INFINITY, |range| range * range);
-    let (tick, mut thoughts) = (world.time.tick(), Vec::new());
+    let (tick, mut turns) = (world.time.tick(), Vec::new());
     for table in world.components.tables() {
-        let columns = (table.get::<&ThinkSchedule>(), table.get::<&Mind>(), table.get::<&Life>());
-        let (Some(schedules), Some(minds), Some(lives)) = columns else { continue };
-        for (batch, first) in schedules.chunks(BATCH).zip((0..).step_by(BATCH)) {
+        let Some(schedules) = table.get::<&ThinkSchedule>() else { continue };
+        for batch in schedules.chunks(BATCH) {
             // Writing always and counting sometimes avoids a branch that cannot be predicted.
             let (mut due, mut count) = ([0; BATCH], 0);
             for (index, schedule) in batch.iter().enumerate() {
@@ -106,40 +159,36 @@ fn thoughts(state: &SimState) -> Vec<Thought> {
             }
             for index in due[..count].iter().map(|&index| usize::from(index)) {
                 let schedule = &batch[index];
-                let Some(work) = work(schedule, world, &players, wake) else { continue };
-                let (mind, life) = (&minds[first + index], &lives[first + index]);
-                if !mind.frozen && !life.leaving && life.born < tick {
-                    let (actor, behaviour, state) = (schedule.actor, mind.behaviour, mind.state);
-                    let elapsed = schedule.rate.interval(tick).min(tick - life.born);
-                    thoughts.push(Thought { actor, work, behaviour, state, elapsed });
-                }
+                let Some(work) = work(schedule, world, tick, &players, wake) else { continue };
+                let interval = schedule.rate.interval(tick);
+                turns.push(Turn { actor: schedule.actor, work, interval });
             }
         }
     }
-    thoughts.sort_by_key(|thought| thought.actor.serial);
-    thoughts
+    turns.sort_by_key(|turn| turn.actor.serial);
+    turns
 }
 
 /// What a mind whose turn it is has to do. `wake` is the square of the sleep distance.
 #[inline]
-fn work(schedule: &ThinkSchedule, world: &World, players: &[Player], wake: f32) -> Option<Work> {
+fn work(
+    schedule: &ThinkSchedule,
+    world: &World,
+    tick: u32,
+    players: &[Player],
+    wake: f32,
+) -> Option<Work> {
     let slot = schedule.actor.slot;
-    // The squared distance to the nearest player: as it is, and as sight has it.
     let (far, looks_far) = slot.map_or((0.0, 0.0), |slot| {
         let at = world.motion.position(slot);
-        players.iter().fold((f32::INFINITY, f32::INFINITY), |(far, looks_far), player| {
-            let squared = at.distance_squared(player.at);
-            (squared.min(far), (squared * player.scale).min(looks_far))
-        })
+        if let [only] = players { only.distances(at) } else { nearest(players, at) }
     });
     let has_stopped = |slot| !matches!(world.motion.order(slot), Order::GoTo { .. });
     if schedule.asleep {
         (far <= wake).then_some(Work::Wake)
     } else if far > wake * (SLEEP_MARGIN * SLEEP_MARGIN) {
         Some(Work::Sleep)
-    } else if looks_far <= schedule.skip_distance_squared
-        || world.time.tick() >= schedule.skip_until
-    {
+    } else if looks_far <= schedule.skip_distance_squared || tick >= schedule.skip_until {
         Some(Work::TransitionsAndUpdate)
     } else {
         let awaited = schedule.awaits_walk && slot.is_some_and(has_stopped);
