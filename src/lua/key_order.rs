@@ -12,7 +12,7 @@ use super::raw::{Age, Frame, Indices};
 
 /// Below this index, the length is that of the last value even if there are holes before it, as
 /// with Lua's own answer for `{ 1, nil, 3 }` or `{ ... }`.
-const SHORT_LIST: i64 = 8;
+const SHORT_LIST: u64 = 8;
 
 /// A key that has a place in the order, which is that of these variants and then of their values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -176,24 +176,31 @@ pub(super) fn border(frame: &Frame, table: StackIndex) -> i64 {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn find_border(indices: &Indices<'_>) -> i64 {
     let array = indices.array();
-    let is_set = |index: i64| match array.get(usize::try_from(index - 1).unwrap_or(usize::MAX)) {
+    let is_set = |index: u64| match usize::try_from(index - 1).ok().and_then(|it| array.get(it)) {
         Some(slot) => slot.is_set(),
-        None => indices.is_set(index),
+        None => is_set_in_hash(indices, index),
     };
     if !is_set(SHORT_LIST) {
-        return (1..SHORT_LIST).rfind(|&index| is_set(index)).unwrap_or(0);
+        return (1..SHORT_LIST).rfind(|&index| is_set(index)).unwrap_or(0) as i64;
     }
-    let (mut set, mut unset) = (SHORT_LIST, 2 * SHORT_LIST);
-    while is_set(unset) {
-        if unset == i64::MAX {
-            return unset;
-        }
-        set = unset;
-        unset = unset.saturating_mul(2);
+    const LAST: u64 = i64::MAX as u64;
+    let mut unset = 2 * SHORT_LIST;
+    while unset <= LAST && is_set(unset) {
+        unset *= 2;
     }
-    while unset - set > 1 {
-        let middle = set + ((unset - set) >> 1);
-        if is_set(middle) { set = middle } else { unset = middle }
+    if unset > LAST && is_set(LAST) {
+        return i64::MAX;
     }
-    set
+    let (mut set, mut step) = (unset / 2, unset / 4);
+    while step > 0 {
+        set += if is_set(set + step) { step } else { 0 };
+        step /= 2;
+    }
+    set as i64
+}
+
+#[cold]
+#[inline(never)]
+fn is_set_in_hash(indices: &Indices<'_>, index: u64) -> bool {
+    indices.is_set(index as i64)
 }
