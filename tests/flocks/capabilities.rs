@@ -68,3 +68,17 @@ fn a_users_own_capability_is_used_at_a_chokepoint_before_the_rush() {
     assert_eq!((run.ticks("smoke").len(), run.ticks("taunt").len()), (1, 0));
     assert!(run.ticks("smoke")[0] <= run.ticks("rushed")[0]);
 }
+
+#[test]
+fn a_party_keeps_waiting_while_one_of_its_members_acts() {
+    let cry = "return { check = function(npc, it) return it.kind == 'chokepoint' and 1 or 0 end,
+        act = function(npc) if npc.state_time > 0.5 then npc:emit('cry') return 'complete' end end }";
+    for count in 2..=7 {
+        let keys = format!("flock = 'pack'\ncount = {count}\ncapabilities = ['cry']");
+        let scene = Scene::new(28, 1, HUNTS).split(&[(9, '.')]).script("capabilities/cry", cry);
+        let run = scene.npc("crier", (4, 7), &keys).play(10.0);
+        let (cries, rushes) = (run.ticks("cry").len(), run.ticks("rushed").len());
+        assert!(cries == rushes && cries <= 1, "{count}: {cries} cries, {rushes} rushes");
+        assert!(count < 6 || rushes == 1, "{count}");
+    }
+}

@@ -377,9 +377,12 @@ impl Party {
             }
             let through =
                 || distances.iter().filter(|remaining| **remaining < barrier.remaining).count();
+            // Members who leave it to act must not make it seem few enough.
+            let is_waiting =
+                self.waiting_since.is_some() && self.barrier.is_some_and(|it| it.at == barrier.at);
             cx.activity.gather
                 && self.rushed.is_none_or(|it| it.at.distance(barrier.at) > 2.0 * cx.metrics.scale)
-                && self.count as f32 * 2.0 * cx.metrics.radius > barrier.width
+                && (is_waiting || self.count as f32 * 2.0 * cx.metrics.radius > barrier.width)
                 && barrier.remaining < self.middle
                 && through() * 4 < self.count
         };
