@@ -92,6 +92,22 @@ fn two_that_cannot_pass_end_as_blocked() {
 }
 
 #[test]
+fn all_who_share_a_goal_arrive_in_a_row() {
+    let rows = "............\n............\n............\n############";
+    let trips = [0, 1, 2, 3, 10, 11].map(|x| (standing(x, 2), standing(7, 2)));
+    for body in [jumper(), BodySpec { jump_height: 0.0, ..jumper() }] {
+        assert_eq!(cross(rows, &body, &trips), ["arrived"; 6]);
+    }
+}
+
+#[test]
+fn one_that_is_stopped_short_of_a_free_goal_has_not_arrived() {
+    let trips = [(standing(0, 0), standing(7, 0)), (standing(3, 0), standing(4, 0))];
+    let walker = BodySpec { jump_height: 0.0, ..jumper() };
+    assert_eq!(cross("........\n########", &walker, &trips), ["blocked", "arrived"]);
+}
+
+#[test]
 fn a_queue_crosses_a_gap_one_by_one() {
     let rows = "..............\n..............\n..............\n######..######";
     let trips: Vec<_> = (0..5).map(|place| (standing(place, 2), standing(place + 9, 2))).collect();

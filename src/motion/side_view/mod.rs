@@ -13,6 +13,7 @@ mod cruise;
 mod doze;
 mod fall;
 mod flights;
+mod gather;
 mod glide;
 mod hints;
 mod journey;

@@ -7,7 +7,7 @@ use super::journey::Passage;
 use super::state::SideView;
 use super::stride::{Limit, Stride};
 use super::tuning::{AT_GOAL, GIVE_UP_AFTER, ROOM_TO_TURN, SLIDE_SPEED};
-use super::{contact, doze, ladder, orders, travel};
+use super::{contact, doze, gather, ladder, orders, travel};
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
@@ -274,7 +274,10 @@ fn conclude(
         _ => Status::Standing,
     };
     bodies.set_status(slot, status);
-    if side.state(slot).journey.is_some() {
+    if step.met.is_some_and(|met| gather::has_joined(side, bodies, nav, slot, met)) {
+        bodies.finish(slot, Status::Arrived);
+        None
+    } else if side.state(slot).journey.is_some() {
         travel::after_step(side, bodies, nav, slot, (moved, step.met));
         doze::cruise(side, bodies, slot, (moved, step.met))
     } else if let Order::GoTo { to, reach, .. } = *bodies.order(slot) {
@@ -282,10 +285,7 @@ fn conclude(
         state.waited = if moved { 0.0 } else { state.waited + bodies.dt() };
         let can_stop = Limit::can_stop(bodies, slot);
         let beneath = can_stop && (to.x - at.x).abs() <= AT_GOAL;
-        // A goal in the air means the ground under it, since a body put there would fall.
-        let lands = || tiles.sweep(to, 0.0, Axis::Down, at.y + state.radius + SKIN - to.y);
-        let on_it =
-            || (to.y - at.y).abs() <= state.radius + SKIN || (to.y < at.y && lands() >= at.y);
+        let on_it = || gather::is_level_with(tiles, at, state.radius, to);
         let at_hand = (to.x - at.x).abs() <= state.radius + SKIN;
         if ((can_stop || reach > 0.0)
             && at.distance(to) <= reach + AT_GOAL
