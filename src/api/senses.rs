@@ -205,6 +205,10 @@ fn in_state(call: &mut Call<'_>, actor: Actor) -> Reply {
 fn meets(call: &mut Call<'_>, actor: Actor) -> Reply {
     let table = call.frame.contents(call.frame.arg(2));
     let op = call.value_at(call.frame.raw_field(table, "op"))?;
+    if let Some(op @ ("all" | "any" | "none" | "named")) = op.as_str() {
+        let problem = Problem::new(format!("`meets` takes one test, and `when.{op}` holds others"));
+        return Err(problem.help("call the condition itself, as in `condition(npc)`"));
+    }
     let count = call.frame.integer(call.frame.raw_field(table, "count")).unwrap_or(0).min(4);
     let args: Result<Vec<Value>, _> =
         (1..=count).map(|n| call.value_at(call.frame.raw_field(table, n))).collect();

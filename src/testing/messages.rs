@@ -1,7 +1,9 @@
-//! Finds the messages that are sent and that nobody takes, such as `radoi` for `radio`.
+//! Finds the messages that are sent and that nobody takes, such as `radoi` for `radio`, and the
+//! events that are awaited under a wrong name.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::typos::misspelt_stock_event;
 use crate::sim::{Reception, Simulation};
 use crate::value::{Name, Problem};
 use crate::world::input::Input;
@@ -45,6 +47,15 @@ impl MessageLog {
                 self.0.insert(name.clone(), (tick, reception));
             }
         }
+    }
+
+    /// The events that are awaited, were never sent and are nearly built-in ones, each with its fix.
+    pub fn misspelt(&self, sim: &Simulation) -> Vec<String> {
+        let unsent: BTreeSet<&Name> =
+            sim.awaited_events().filter(|name| !self.0.contains_key(*name)).collect();
+        let describe =
+            |name| Some(format!("`{name}`; {}", misspelt_stock_event(Name::as_str(name))?.help?));
+        unsent.into_iter().filter_map(describe).collect()
     }
 
     pub fn finish(self, sim: &Simulation) -> Vec<UntakenMessage> {

@@ -24,6 +24,9 @@ pub struct Report {
     pub failures: Vec<Diagnostic>,
     /// The messages that nobody took. They fail nothing.
     pub untaken: Vec<UntakenMessage>,
+    /// The events that a behaviour awaits under what looks like a misspelt name, each with its
+    /// likely fix. They fail nothing either.
+    pub misspelt: Vec<String>,
 }
 
 /// A scenario, and the recorded inputs to play on it, if any.
@@ -91,8 +94,8 @@ impl TestRun {
         let mut failures = checker.finish(&sim)?.failures;
         failures.extend(resume_check.finish(&sim)?);
         failures.extend(snapshot.typos(&sim));
-        let untaken = messages.finish(&sim);
-        Ok((Report { snapshot: snapshot.finish(&sim), failures, untaken }, sim))
+        let (misspelt, untaken) = (messages.misspelt(&sim), messages.finish(&sim));
+        Ok((Report { snapshot: snapshot.finish(&sim), failures, untaken, misspelt }, sim))
     }
 
     /// The inputs of each step, up to the tick `last` or the end of the recording.

@@ -75,6 +75,11 @@ impl<'a> KnownNames<'a> {
     }
 }
 
+/// The problem with an event that a script waits for, if its name is nearly a built-in one.
+pub(super) fn misspelt_stock_event(name: &str) -> Option<Problem> {
+    Problem::misspelt("event", name, STOCK_EVENTS).filter(|_| !STOCK_EVENTS.contains(&name))
+}
+
 /// Any text in a script may be the name of an event.
 fn event_names(scenario: &Scenario) -> BTreeSet<Name> {
     let scripts = scenario.sources.bundle().scripts;

@@ -133,6 +133,8 @@ fn in_wall(world: &World, grid: &Grid, what: &str, at: Vec2, cell: Cell) -> Prob
     };
     let could_be_tile =
         at.x.fract() == 0.0 && at.y.fract() == 0.0 && at.x < size.x && at.y < size.y;
+    // The middle of the first tile is what `{ tile = [0, 0] }` comes to.
+    let could_be_tile = could_be_tile && at != size * 0.5;
     Problem::new(format!("{spot} is in the wall at tile [{x}, {y}]{why}")).help(if could_be_tile {
         format!("[x, y] is in pixels; for a tile, write {{ tile = [{}, {}] }}", at.x, at.y)
     } else {

@@ -121,3 +121,15 @@ fn a_hosts_bad_input_changes_nothing() {
     assert!(run.sim.step(&[good, bad]).is_err());
     assert_eq!((run.sim.tick(), run.play(0.1).at("player")), (0, crate::centre(2, 2)));
 }
+
+#[test]
+fn meets_says_to_call_a_combination() {
+    let script = "return { states = { a = { enter = function(npc)
+        npc:meets(when.all(when.staying())) end } } }";
+    refused(PROBE, script, &["probe.lua:2", "`when.all`", "`condition(npc)`"]);
+}
+
+#[test]
+fn a_tile_in_a_wall_is_not_taken_for_pixels() {
+    refused("[[npc]]\nat = { tile = [0, 0] }", "return {}", &["tile [0, 0]", "onto floor"]);
+}

@@ -128,6 +128,16 @@ fn a_message_that_nobody_takes_is_named() {
 }
 
 #[test]
+fn a_handler_for_a_misspelt_event_is_named() {
+    let project = Project::new();
+    let script = "on = { arived = print, blocked = print, damage = function() end },
+        enter = function(npc) npc:send(npc, 'damage') end";
+    let told = project.scripted(script, "").run("test --accept", 0).out;
+    assert_says(&told, &["`arived`; did you mean `arrived`?"]);
+    assert!(!told.contains("`damage`") && !told.contains("`blocked`"), "{told}");
+}
+
+#[test]
 fn a_trace_can_hold_memory_meters_timers_and_orders() {
     let project = Project::new();
     let script = "enter = function(npc)

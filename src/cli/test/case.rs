@@ -48,6 +48,7 @@ pub(super) struct TestResult<'a> {
     /// How its snapshot differed: `new`, `timing` or `story`.
     pub change: Option<&'static str>,
     pub untaken: Vec<UntakenMessage>,
+    pub misspelt: Vec<String>,
     pub coverage: Coverage,
     pub time: Duration,
     comparison: Option<Comparison>,
@@ -65,6 +66,7 @@ impl<'a> TestResult<'a> {
             error: None,
             change: None,
             untaken: Vec::new(),
+            misspelt: Vec::new(),
             coverage: Coverage::default(),
             time: Duration::ZERO,
             comparison: None,
@@ -147,7 +149,7 @@ fn compare(result: &mut TestResult<'_>, test_run: &TestRun, accept: Accept) -> R
     let stored = snap::read(&case.snapshot);
     let (report, sim) = test_run.report(&Layout::of(stored.as_deref().unwrap_or_default()))?;
     result.coverage.add(sim.outlines());
-    result.untaken = report.untaken;
+    (result.untaken, result.misspelt) = (report.untaken, report.misspelt);
     result.comparison = Some(Comparison::new(&stored, &report.snapshot, &report.failures, &sim));
     let verdict = match stored.as_ref().map(|old| Change::between(old, &report.snapshot)) {
         Ok(None) => None,

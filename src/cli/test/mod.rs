@@ -109,6 +109,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> CommandResult {
         text += &report::unreached(&results, args.coverage);
     }
     text += &report::untaken(&results);
+    text += &report::misspelt(&results);
     text += &report::orphans(&snap::orphans(&cases));
     text += &report::totals(&results, start.elapsed());
     if args.json {

@@ -57,6 +57,13 @@ pub(super) fn untaken(results: &[TestResult<'_>]) -> String {
     section("Messages that no receiver's behaviour mentions", lines.collect())
 }
 
+pub(super) fn misspelt(results: &[TestResult<'_>]) -> String {
+    let mut lines: Vec<_> = results.iter().flat_map(|it| it.misspelt.clone()).collect();
+    lines.sort();
+    lines.dedup();
+    section("Events that a behaviour awaits, and that look misspelt", lines)
+}
+
 pub(super) fn json(results: &[TestResult<'_>]) -> String {
     let test = |result: &TestResult<'_>| {
         json!({
