@@ -6,7 +6,7 @@ use bevy_ecs::prelude::{Entity, Messages, Mut, Resource, World};
 use bevy_time::{Fixed, Time};
 use npcsim::host::Session;
 use npcsim::nav::Search;
-use npcsim::{BodyKey, Checkpoint, Result, Scenario, Simulation, Sources, Vec2};
+use npcsim::{BodyKey, Checkpoint, PathSegment, Result, Scenario, Simulation, Sources, Vec2};
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 
 use crate::entities::{self, Entities};
@@ -105,6 +105,15 @@ impl Sim {
         to: Vec2,
     ) -> Option<Vec<Vec2>> {
         self.session.get_mut().sim_mut().find_path_for(who, to)
+    }
+
+    /// See [`Simulation::find_path_segments_for`].
+    pub fn find_path_segments_for<'k>(
+        &mut self,
+        who: impl Into<BodyKey<'k>>,
+        to: Vec2,
+    ) -> Option<Vec<PathSegment>> {
+        self.session.get_mut().sim_mut().find_path_segments_for(who, to)
     }
 
     /// Rolls back to a checkpoint from `sim.ask().checkpoint()`. Entities follow before the next tick

@@ -200,6 +200,7 @@ fn questions_can_be_asked_together() {
     assert!(!sim.ask().sees("player", "rat", 500.0, 360.0) && sim.ask().tick() == 0);
     let goal = [80.0, 16.0].into();
     assert_eq!(sim.find_path_for("player", goal).unwrap().last(), Some(&goal));
+    assert_eq!(sim.find_path_segments_for("player", goal).unwrap()[0].points.last(), Some(&goal));
     assert_eq!(sim.find_path([112.0, 16.0].into(), goal, &Default::default()).unwrap().len(), 2);
 }
 

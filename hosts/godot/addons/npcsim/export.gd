@@ -4,8 +4,13 @@ extends EditorExportPlugin
 
 const EXTENSIONS := ["lua", "tmx", "tsx", "tx", "tmj", "tsj", "tj", "world", "tiled-project", "ldtk", "ldtkl", "map"]
 
-## Other TOML files may be a tool's settings, which must not be shipped.
-var _has_a_map := RegEx.create_from_string(r"(?m)^\s*(\[\s*map\s*[\].]|map\s*[.=])")
+## By extension, what shows a file to be a scenario or Tiled's. Any other may be a tool's settings,
+## which must not be shipped.
+const MARKS := {
+	"toml": r"(?m)^\s*(\[\s*map\s*[\].]|map\s*[.=])",
+	"xml": r"<(map|tileset|template)[\s>]",
+	"json": r'"type"\s*:\s*"(map|tileset|template)"',
+}
 
 
 func _get_name() -> String:
@@ -21,12 +26,15 @@ func _add_folder(folder: String) -> void:
 		return
 	for file in DirAccess.get_files_at(folder):
 		var path := folder.path_join(file)
-		if path.get_extension() in EXTENSIONS or _is_scenario(path):
+		if _is_needed(path):
 			add_file(path, FileAccess.get_file_as_bytes(path), false)
 	for inner in DirAccess.get_directories_at(folder):
 		if not inner.begins_with("."):
 			_add_folder(folder.path_join(inner))
 
 
-func _is_scenario(path: String) -> bool:
-	return path.get_extension() == "toml" and _has_a_map.search(FileAccess.get_file_as_string(path)) != null
+func _is_needed(path: String) -> bool:
+	var extension := path.get_extension().to_lower()
+	if extension in MARKS:
+		return RegEx.create_from_string(MARKS[extension]).search(FileAccess.get_file_as_string(path)) != null
+	return extension in EXTENSIONS
