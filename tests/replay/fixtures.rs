@@ -7,8 +7,9 @@
 //! `fixtures/scenes/` with `--save`; `src/save/tests.rs` checks them. It made
 //! `format-1-resumed.replay` with `--resume format-1-town.save --duration 2.5 --record`.
 
+use npcsim::map::Cell;
 use npcsim::replay::{Ending, Recorder};
-use npcsim::{Event, RULES_VERSION, Simulation};
+use npcsim::{Event, RULES_VERSION, Scenario, Simulation};
 
 use crate::support::*;
 
@@ -18,6 +19,15 @@ fn path(name: &str) -> String {
 
 fn read(name: &str) -> Vec<u8> {
     std::fs::read(path(name)).unwrap()
+}
+
+/// One of each format.
+fn recordings() -> [Vec<u8>; 2] {
+    ["format-1.replay", "format-2.replay"].map(read)
+}
+
+fn saves() -> [Vec<u8>; 2] {
+    ["format-1.save", "format-2.save"].map(read)
 }
 
 #[test]
@@ -35,22 +45,31 @@ fn write_the_fixtures() {
     play_to(&mut recorder, &mut sim, 1000);
     recorder.finish(&sim).unwrap();
     assert_eq!(open(&read("format-2.replay")).verify().unwrap(), None);
+
+    let mut sim = fair();
+    (0..60).for_each(|_| _ = sim.step(&[]).unwrap());
+    sim.save_to(path("format-2-fair.save")).unwrap();
 }
 
 #[test]
 fn the_recording_verifies_unless_the_rules_version_has_changed() {
-    let recording = open(&read("format-1.replay"));
-    if recording.rules_version() == RULES_VERSION {
-        assert_eq!(recording.verify().unwrap(), None, "runs have changed: raise RULES_VERSION");
-        assert_eq!(recording.seek(950).unwrap().simulation().tick(), 950);
-    } else {
-        assert!(recording.verify().unwrap_err().to_string().contains("cannot be verified"));
+    for recording in recordings().map(|bytes| open(&bytes)) {
+        if recording.rules_version() == RULES_VERSION {
+            assert_eq!(recording.verify().unwrap(), None, "runs have changed: raise RULES_VERSION");
+            assert_eq!(recording.seek(950).unwrap().simulation().tick(), 950);
+        } else {
+            assert!(recording.verify().unwrap_err().to_string().contains("cannot be verified"));
+        }
     }
 }
 
 #[test]
 fn under_other_rules_the_recording_opens_whole_and_says_why_it_cannot_be_verified() {
-    let recording = open(&under_other_rules(&read("format-1.replay")));
+    recordings().iter().for_each(|bytes| opens_whole(&under_other_rules(bytes)));
+}
+
+fn opens_whole(bytes: &[u8]) {
+    let recording = open(bytes);
     assert_eq!((recording.last_tick(), recording.ending()), (1000, &Ending::Complete));
     assert_eq!(recording.grid().unwrap().rows()[2], "#...##+#...#");
     let stored: Vec<_> = recording.inputs().map(Result::unwrap).collect();
@@ -70,10 +89,12 @@ fn under_other_rules_the_recording_opens_whole_and_says_why_it_cannot_be_verifie
 fn the_recordings_reload_is_played() {
     let project = Project::new();
     project.write("scripts/clerk.lua", CLERK);
-    let found = open(&read("format-1.replay")).compare(project.path("scripts")).unwrap();
-    let [mismatch] = &found[..] else { panic!("{found:?}") };
-    // Only the stored scripts change at tick 120.
-    assert_eq!(mismatch.tick, 121, "{mismatch}");
+    for bytes in recordings() {
+        let found = open(&bytes).compare(project.path("scripts")).unwrap();
+        let [mismatch] = &found[..] else { panic!("{found:?}") };
+        // Only the stored scripts change at tick 120.
+        assert_eq!(mismatch.tick, 121, "{mismatch}");
+    }
 }
 
 #[test]
@@ -117,16 +138,53 @@ fn resume(save: &[u8], edit: &str) -> Vec<String> {
 
 #[test]
 fn the_save_resumes_with_its_memory_and_orders_after_an_edit() {
-    let notes = resume(&read("format-1.save"), "assert(npc.memory.thoughts >= 40)");
-    assert!(!notes.is_empty());
+    for save in saves() {
+        assert!(!resume(&save, "assert(npc.memory.thoughts >= 40)").is_empty());
+    }
+}
+
+fn save_under_other_rules(mut save: Vec<u8>) -> Vec<u8> {
+    // The rules' version follows the magic, the format and, after format 1, its name.
+    let first = b"npcsim save\n".len() + 4;
+    let name = save[first..first + 8].windows(5).position(|it| it == b"rules");
+    save[first + name.map_or(0, |at| at + 5)] = 127;
+    // A hash ends the file.
+    save.truncate(save.len() - 8);
+    save.extend(xxhash_rust::xxh3::xxh3_64(&save).to_le_bytes());
+    save
+}
+
+fn fair() -> Simulation {
+    Simulation::new(&Scenario::load(path("scenes/fair.toml")).unwrap()).unwrap()
+}
+
+#[test]
+fn a_save_keeps_trees_meters_claims_links_and_tiles_under_any_rules() {
+    let save = read("format-2-fair.save");
+    for save in [save_under_other_rules(save.clone()), save] {
+        let (mut sim, _) = Simulation::resume(fair().scenario(), &save).unwrap();
+        assert_eq!((sim.tick(), sim.links().len()), (60, 1));
+        let thirst = sim.meters("next").unwrap().get("thirst").unwrap().as_f64().unwrap();
+        assert!((thirst - 0.1).abs() < 0.01, "{thirst}");
+        let smoke = sim.grid().tile(Cell::new(2, 4));
+        assert_eq!((smoke.opaque, smoke.pace), (true, 0.8));
+
+        let mut story = Vec::new();
+        for _ in 0..900 {
+            sim.step(&[]).unwrap();
+            story.extend_from_slice(sim.events());
+        }
+        let who =
+            |name| Vec::from_iter(story.iter().filter(|it| it.name == name).map(|it| &it.who));
+        assert!(who("came").is_empty(), "no tree starts again");
+        assert_eq!(who("served"), ["first", "next", "last"]);
+        assert_eq!(who("link_left"), who("served"));
+    }
 }
 
 #[test]
 fn the_save_resumes_under_other_rules_and_says_so() {
-    let mut save = read("format-1.save");
-    save.truncate(save.len() - 8);
-    // The rules' version follows the magic and the format, and a hash ends the file.
-    save[b"npcsim save\n".len() + 4] = 127;
-    save.extend(xxhash_rust::xxh3::xxh3_64(&save).to_le_bytes());
-    assert!(resume(&save, "")[0].contains("version 127 of the rules"));
+    for save in saves().map(save_under_other_rules) {
+        assert!(resume(&save, "")[0].contains("version 127 of the rules"));
+    }
 }
