@@ -6,7 +6,7 @@ use crate::math::Vec2;
 use crate::motion::definition::{BodyDef, MoveMode};
 use crate::motion::order::Status;
 use crate::motion::tuning::{
-    AVOIDANCE_TIME, CUSHION, MAX_AVOIDANCE_RANGE, STANDING_AVOIDANCE_RANGE,
+    AVOIDANCE_INTERVAL, AVOIDANCE_TIME, CUSHION, MAX_AVOIDANCE_RANGE, STANDING_AVOIDANCE_RANGE,
 };
 
 /// The fraction of its speed by which an easing velocity may be off before it snaps to the desired
@@ -269,6 +269,16 @@ impl Body {
     #[inline]
     pub fn gap(&self, other: &Self) -> f32 {
         self.position.distance(other.position) - (self.radius + other.radius)
+    }
+
+    /// The desired velocity of a walker that is far from its waypoint. The heading of the last
+    /// avoidance pass will do for that, which saves a square root.
+    #[inline(always)]
+    pub fn cruising_velocity(&self, dt: f32) -> Option<Vec2> {
+        let near = self.stop_distance() + self.speed * (dt + 2.0 * AVOIDANCE_INTERVAL);
+        let is_far = self.locomotion == Locomotion::Walk
+            && self.position.distance_squared(self.waypoint()) > near * near;
+        is_far.then(|| self.veered(self.heading) * self.speed)
     }
 
     /// The velocity that its locomotion asks for over `dt`, and whether that takes it to its

@@ -13,7 +13,7 @@ use crate::motion::bodies::store::Bodies;
 use crate::motion::partition::{is_cut, wall_range};
 use crate::motion::slot::Slot;
 use crate::motion::top_down::control;
-use crate::motion::tuning::{AVOIDANCE_INTERVAL, CLASH_TIME, MAX_CHASE_DEPTH};
+use crate::motion::tuning::{CLASH_TIME, MAX_CHASE_DEPTH};
 use crate::nav::NavGrid;
 
 /// Special values in the linked lists of neighbours: the end of a list, and no list at all, for a
@@ -53,6 +53,8 @@ impl Disc {
 pub(crate) struct Integrator {
     undo: Vec<Undo>,
     discs: Vec<Disc>,
+    /// The slots of those that move, but do not simply cruise.
+    movers: Vec<u32>,
     /// The pairs within each other's reach, and those of them that are in each other's way.
     close: Vec<[u32; 2]>,
     clashes: Vec<[u32; 2]>,
@@ -84,6 +86,7 @@ impl Integrator {
             |body| body.contact_range(bodies.dt()),
             &mut self.close,
         );
+        self.cruise(bodies);
         self.step_freely(bodies, nav);
         for i in 0..self.inertias.len() {
             self.take_back(bodies, self.inertias[i].who.0);
@@ -118,20 +121,20 @@ impl Integrator {
         self.arrived.drain(..)
     }
 
-    /// Moves every body that is not near a wall or its waypoint, as if it were alone.
+    /// Notes how each body begins the tick, and moves the walkers that are far from walls and from
+    /// their waypoints, as if they were alone. It lists the other movers.
     #[inline(never)]
-    fn step_freely(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
+    fn cruise(&mut self, bodies: &mut Bodies) {
         let (dt, lag, count) = (bodies.dt(), Timing::of(bodies.dt()).lag, bodies.all().len());
-        self.is_hindered.resize(count.div_ceil(64), 0);
-        self.first.resize(count, FREE);
         self.undo.resize(count, Undo::default());
-        let (hot, previous, wall_gaps, definitions) = bodies.columns_mut();
-        let (hot, undo) = (&mut hot[..count], &mut self.undo[..count]);
-        let (previous, wall_gaps) = (&mut previous[..count], &mut wall_gaps[..count]);
         self.discs.resize(count, Disc::default());
-        let discs = &mut self.discs[..count];
+        self.movers.clear();
+        let (hot, previous, wall_gaps, _) = bodies.columns_mut();
+        let (hot, undo, discs) =
+            (&mut hot[..count], &mut self.undo[..count], &mut self.discs[..count]);
+        let (previous, wall_gaps) = (&mut previous[..count], &mut wall_gaps[..count]);
         for i in 0..count {
-            let (body, wall_gap) = (&mut hot[i], &mut wall_gaps[i]);
+            let body = &mut hot[i];
             let (at, velocity, easing) = (body.position, body.velocity, body.easing);
             let (max_step, reach) = (body.speed * dt, body.contact_range(dt));
             previous[i] = at;
@@ -141,29 +144,37 @@ impl Integrator {
             }
             discs[i] = Disc { at, reach };
             undo[i] = Undo { easing, velocity };
-            *wall_gap -= max_step + WALL_GAP_MARGIN;
-            // Far from its waypoint, the heading of the last avoidance pass will do, which saves a
-            // square root.
-            let near = body.stop_distance() + body.speed * (dt + 2.0 * AVOIDANCE_INTERVAL);
-            let is_far = || at.distance_squared(body.waypoint()) > near * near;
-            let is_cruising = body.locomotion == Locomotion::Walk && is_far();
-            let cruise = body.veered(body.heading) * body.speed;
-            if is_cruising && *wall_gap >= 0.0 {
-                body.step_freely(cruise, dt, lag);
-                continue;
+            wall_gaps[i] -= max_step + WALL_GAP_MARGIN;
+            match body.cruising_velocity(dt) {
+                Some(desired) if wall_gaps[i] >= 0.0 => body.step_freely(desired, dt, lag),
+                _ => self.movers.push(i as u32),
             }
+        }
+    }
+
+    /// Moves the other movers as if they were alone, unless they are at a wall or their waypoint.
+    #[inline(never)]
+    fn step_freely(&mut self, bodies: &mut Bodies, nav: &NavGrid) {
+        let (dt, lag, count) = (bodies.dt(), Timing::of(bodies.dt()).lag, bodies.all().len());
+        self.is_hindered.resize(count.div_ceil(64), 0);
+        self.first.resize(count, FREE);
+        let (hot, _, wall_gaps, definitions) = bodies.columns_mut();
+        for i in self.movers.iter().map(|&i| i as usize) {
+            let (body, wall_gap) = (&mut hot[i], &mut wall_gaps[i]);
             if *wall_gap < 0.0 {
-                let ground = nav.ground(definitions[i].terrain);
-                *wall_gap = walls::room(ground, at, body.radius, max_step) - max_step;
+                let (ground, max_step) = (nav.ground(definitions[i].terrain), body.speed * dt);
+                *wall_gap = walls::room(ground, body.position, body.radius, max_step) - max_step;
             }
-            let (desired, arrives) =
-                if is_cruising { (cruise, false) } else { body.desired_velocity(dt) };
+            let (desired, arrives) = match body.cruising_velocity(dt) {
+                Some(desired) => (desired, false),
+                None => body.desired_velocity(dt),
+            };
             if arrives || *wall_gap < 0.0 {
                 self.first[i] = END;
                 self.is_hindered[i / 64] |= 1 << (i % 64);
-                continue;
+            } else {
+                body.step_freely(desired, dt, lag);
             }
-            body.step_freely(desired, dt, lag);
         }
     }
 

@@ -68,13 +68,8 @@ impl Lanes {
             return set_lane_guide(bodies, slot, None);
         }
         self.ahead.clear();
-        let mut add = |section: Crossing| {
-            let [ours, theirs] = self.claims.with_and_against(section);
-            let is_passed = bodies.extras().has_filters()
-                && bodies.find(theirs.latest).is_some_and(|it| bodies.passes_through(slot, it));
-            let theirs = if is_passed { Claim::default() } else { theirs };
-            self.ahead.push(Ahead { section, ours, theirs });
-        };
+        let (ours, theirs) = Default::default();
+        let mut add = |section| self.ahead.push(Ahead { section, ours, theirs });
         if let Some(turn) = turn {
             add(turn.section);
         }
@@ -85,6 +80,17 @@ impl Lanes {
             approach,
             add,
         );
+        // In a loop of their own, the waits for memory overlap.
+        for ahead in &mut self.ahead {
+            [ahead.ours, ahead.theirs] = self.claims.with_and_against(ahead.section);
+            if bodies.extras().has_filters()
+                && bodies
+                    .find(ahead.theirs.latest)
+                    .is_some_and(|it| bodies.passes_through(slot, it))
+            {
+                ahead.theirs = Claim::default();
+            }
+        }
         let Some(&Ahead { section, .. }) = self.ahead.first() else {
             return set_lane_guide(bodies, slot, None);
         };
