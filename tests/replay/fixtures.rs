@@ -47,7 +47,7 @@ fn write_the_fixtures() {
     assert_eq!(open(&read("format-2.replay")).verify().unwrap(), None);
 
     let mut sim = fair();
-    (0..60).for_each(|_| _ = sim.step(&[]).unwrap());
+    (0..60).for_each(|_| sim.step(&[]).unwrap());
     sim.save_to(path("format-2-fair.save")).unwrap();
 }
 
