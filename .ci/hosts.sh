@@ -1,16 +1,14 @@
 # What the hosts' scripts share. Source it from the project's folder.
 . .ci/tools.sh
 
-checkout=$PWD
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# replay FILE EVENT...: verifies a recording with the command line, or with the one that NPCSIM
-# names, and that the game got to each event.
+# replay FILE EVENT...: verifies a recording with the command line, and that the game got to each event.
 replay() {
-    [ -n "${NPCSIM:-}" ] || (cd "$checkout" && cargo build --quiet --locked)
-    "${NPCSIM:-$CARGO_TARGET_DIR/debug/npcsim}" replay "$1" --trace "$scratch/trace.jsonl"
+    need_command_line
+    "$NPCSIM" replay "$1" --trace "$scratch/trace.jsonl"
     local event
     for event in "${@:2}"; do
         grep -q "\"event\":\"$event\"" "$scratch/trace.jsonl" || { echo "the game never got to: $event" >&2; return 1; }

@@ -1,11 +1,25 @@
-# Installs what the other scripts need. Source it.
+# Installs what the other scripts need. Source it from the project's folder.
 
+checkout=$PWD
 tools="${XDG_CACHE_HOME:-$HOME/.cache}/npcsim"
 
 # one_at_a_time COMMAND...: waits for any other script's installer.
 one_at_a_time() {
     mkdir -p "$tools"
     flock --close "$tools" "$@"
+}
+
+# need_command_line: builds it and names it in NPCSIM, unless that names one.
+need_command_line() {
+    [ -z "${NPCSIM:-}" ] || return 0
+    (cd "$checkout" && cargo build --quiet --locked)
+    export NPCSIM=${CARGO_TARGET_DIR:-$checkout/target}/debug/npcsim
+}
+
+# linted CARGO_COMMAND...: has clippy compile the package's own code. `cargo clippy` would go through
+# all its dependencies a second time.
+linted() {
+    RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings "$@"
 }
 
 # from_debian PACKAGE...

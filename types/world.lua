@@ -20,6 +20,7 @@
 ---@field reach number?
 ---@field max_cost number?
 ---@field budget integer? The work after which it gives up.
+---@field stretch boolean? For a path: of a long way, only the first stretch, with an estimate of the whole cost.
 ---@field extra_cost (fun(x: number, y: number): number?)? Added on entering a cell, in cells.
 ---@field end_only (fun(x: number, y: number): boolean?)?
 ---@field estimate (fun(x: number, y: number): number)? The least distance to a goal of your own.

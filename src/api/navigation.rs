@@ -12,6 +12,7 @@ use crate::behaviour::options;
 use crate::lua::{self, Item, Returned, Sandbox, StackIndex};
 use crate::map::{Cell, Map, Terrain};
 use crate::math::Vec2;
+use crate::motion::{Effort, Way};
 use crate::nav::{self, Agent, ExtraCost, FlowField, Goal, NavGrid, Route, Search};
 use crate::value::fields::{self, first};
 use crate::value::{Field, Fields, Problem, Value};
@@ -62,6 +63,8 @@ struct Options {
     agent: Agent,
     near_wall_cost: bool,
     budget: Option<u32>,
+    /// Whether the first stretch of a long way will do.
+    stretch: bool,
     /// In cells.
     reach: Option<f64>,
     max_cost: Option<f64>,
@@ -93,6 +96,7 @@ impl Options {
                 agent: Agent { opens_doors, breaches, width, terrain, ..agent },
                 near_wall_cost: f.optional("near_wall_cost", fields::flag).unwrap_or(false),
                 budget: f.optional("budget", |value| fields::whole(value, 0..=u32::MAX)),
+                stretch: f.optional("stretch", fields::flag).unwrap_or(false),
                 reach: f.optional("reach", cells),
                 max_cost: f.optional("max_cost", cells),
                 ..Self::default()
@@ -244,6 +248,9 @@ fn give_path(call: &mut Call<'_>, path: &nav::Path, agent: Agent) -> Reply {
 fn find_path(call: &mut Call<'_>, from: Vec2, number: usize, agent: Agent) -> Reply {
     let (options, test) = (Options::read(call, number + 1, agent)?, function(call, number));
     let cell = if test.is_some() { Cell::default() } else { cell(call, number)? };
+    if options.stretch {
+        return find_stretch(call, from, test.is_none().then_some(cell), &options);
+    }
     let route = search(call, &options, |nav, rules, callbacks| {
         let size = f64::from(nav.grid().cell_size());
         let test = test.as_ref().map(|function| move |cell| callbacks.holds(function, cell));
@@ -264,6 +271,30 @@ fn find_path(call: &mut Call<'_>, from: Vec2, number: usize, agent: Agent) -> Re
         return give_path(call, path, options.agent);
     }
     Ok(Returned::Two([StackIndex::NIL, call.frame.push(route.name())]))
+}
+
+/// A walker's search, whose work does not grow with the way. `to` is `None` for a goal that is a function.
+fn find_stretch(call: &mut Call<'_>, from: Vec2, to: Option<Cell>, options: &Options) -> Reply {
+    let Options { agent, near_wall_cost, budget, reach, extra_cost, end_only, .. } = options;
+    let has_functions = extra_cost.is_some() || end_only.is_some();
+    let is_plain = !has_functions && !near_wall_cost && budget.is_none() && reach.is_none();
+    let Some(to) = to.filter(|_| is_plain) else {
+        let problem = Problem::new("`stretch` is for a plain search to a place");
+        return Err(problem.help("leave out `reach`, `budget`, `near_wall_cost` and any function"));
+    };
+    let way = search(call, options, |nav, _, _| {
+        let from = nav.grid().cell_at(from);
+        if !nav.connected(from, to, *agent) {
+            return (None, 1);
+        }
+        Way::find(nav, (from, to, *agent), Effort::alone(nav), None)
+    })?;
+    let Some(Way { path, beyond, .. }) = way else {
+        return Ok(Returned::Two([StackIndex::NIL, call.frame.push(Route::Unreachable.name())]));
+    };
+    let points = give_cells(call, path.cells(), *agent)?;
+    let cost = path.cost() * cell_size(call) + f64::from(beyond.unwrap_or(0.0));
+    Ok(Returned::Two([points, call.frame.push(cost)]))
 }
 
 /// `npc:path()` is what is left of its walk, and `npc:path(place)` a search by its own rules.

@@ -17,6 +17,8 @@ pub struct Agent {
     pub opens_doors: bool,
     /// It plans as though breakable walls were floor.
     pub breaches: bool,
+    /// What each cell of such a wall then adds to the cost.
+    pub breach_cost: u8,
     /// What kinds of tile and link mean to it. Agents with equal terrain share their tables.
     pub terrain: Terrain,
     /// In px/s. It turns a link's seconds into a cost, and 0 stands for 100.

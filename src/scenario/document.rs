@@ -1,19 +1,17 @@
 //! A TOML file as plain data, and the way back from a path of keys to a line.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml_spanner::{Arena, ErrorKind, Item, Span, Value as Toml, parse_recoverable};
 
 use crate::source::{Diagnostic, Error, Result};
-use crate::value::{Key, MAX_DEPTH, Name, Problem, Value};
+use crate::value::{Key, MAX_DEPTH, Name, Problem, Table, Value};
 
 /// One syntax error confuses the parser about what follows, so later errors say little.
 const MAX_SYNTAX_ERRORS: usize = 3;
 
-/// In bytes: the largest map and 100,000 tables. Parsing takes some 60 times a file's size in memory.
+/// In bytes: the largest map and 100,000 tables.
 const MAX_SIZE: usize = 32 << 20;
 
 #[derive(Debug)]
@@ -21,45 +19,49 @@ pub(super) struct Document {
     /// As the user would type it.
     file: String,
     text: String,
-    /// Built at the first error, so that a good file keeps nothing but its text.
-    index: OnceLock<SpanIndex>,
-}
-
-#[derive(Debug)]
-struct SpanIndex {
-    root: Spans,
-    line_starts: Vec<usize>,
+    /// Each is built at the first error that needs it, so that a good file keeps nothing but its text.
+    spans: OnceLock<Spans>,
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 /// Where a value and its parts are written.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Spans {
     /// The value with its key, if it has one.
-    entry: Range<usize>,
-    value: Range<usize>,
-    items: Vec<Spans>,
-    keys: BTreeMap<Name, Spans>,
+    entry: Span,
+    value: Span,
+    items: Box<[Spans]>,
+    /// Sorted.
+    keys: Box<[(Name, Spans)]>,
 }
 
 impl Spans {
-    fn of(start: usize, span: Range<usize>, value: &DeValue<'_>) -> Self {
-        let items = value.as_array().into_iter().flatten();
-        let items = items.map(|item| Self::of(item.span().start, item.span(), item.get_ref()));
-        let keys = value.as_table().into_iter().flatten().map(|(key, item)| {
-            (key.get_ref().as_ref().into(), Self::of(key.span().start, item.span(), item.get_ref()))
-        });
-        let entry = start.min(span.start)..span.end;
-        Self { entry, value: span, items: items.collect(), keys: keys.collect() }
+    /// Of an item that nests no deeper than a [`Value`] may.
+    fn of(start: u32, item: &Item<'_>) -> Self {
+        let items = item.as_array().into_iter().flatten().map(|it| Self::of(it.span().start, it));
+        let keys = item.as_table().into_iter().flatten();
+        let mut keys: Box<[(Name, Self)]> =
+            keys.map(|(key, it)| (key.as_str().into(), Self::of(key.span.start, it))).collect();
+        keys.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let value = item.span();
+        Self {
+            entry: Span::new(start.min(value.start), value.end),
+            value,
+            items: items.collect(),
+            keys,
+        }
+    }
+
+    fn get(&self, key: &str) -> Option<&Self> {
+        Some(&self.keys[self.keys.binary_search_by(|it| it.0.as_str().cmp(key)).ok()?].1)
     }
 
     /// The deepest part of `path` that is written.
     fn find(&self, path: &[Key]) -> Option<&Self> {
         let child = match path.first()? {
             Key::Index(index) => self.items.get(*index),
-            Key::Name(name) if name == "behaviour" => {
-                self.keys.get(name).or(self.keys.get("behavior"))
-            }
-            Key::Name(name) => self.keys.get(name),
+            Key::Name(name) if name == "behaviour" => self.get(name).or(self.get("behavior")),
+            Key::Name(name) => self.get(name),
         }?;
         Some(child.find(&path[1..]).unwrap_or(child))
     }
@@ -67,7 +69,7 @@ impl Spans {
 
 impl Document {
     pub fn new(file: String, text: String) -> Self {
-        Self { file, text, index: OnceLock::new() }
+        Self { file, text, spans: OnceLock::new(), line_starts: OnceLock::new() }
     }
 
     pub fn parse(&self) -> Result<Value> {
@@ -81,29 +83,38 @@ impl Document {
             let problem = Problem::new("this is a script, not a scenario").help(help);
             return Err(self.blame_file(problem).into());
         }
-        let (root, errors) = DeTable::parse_recoverable(&self.text);
-        let mut errors: Vec<_> = errors
-            .iter()
-            .map(|error| (error.span().unwrap_or_default(), error.message()))
-            .collect();
-        errors.sort_by_key(|(span, _)| span.start);
-        let mut diagnostics: Vec<_> =
-            errors.into_iter().map(|(span, message)| self.syntax_error(span, message)).collect();
+        let arena = Arena::new();
+        let parsed = parse_recoverable(&self.text, &arena);
+        let mut diagnostics =
+            Vec::from_iter(parsed.errors().iter().map(|it| self.syntax_error(it)));
         diagnostics.dedup_by_key(|each| each.location.as_ref().map(|at| at.line));
         diagnostics.truncate(MAX_SYNTAX_ERRORS);
         Error::check(diagnostics)?;
-        let span = root.span();
-        self.to_value(&Spanned::new(span, DeValue::Table(root.into_inner())), 0)
+        self.to_value(parsed.table().as_item(), 0)
     }
 
-    fn syntax_error(&self, span: Range<usize>, message: &str) -> Diagnostic {
-        let diagnostic = self.at(span, Problem::new(format!("this is not valid TOML: {message}")));
+    fn syntax_error(&self, error: &toml_spanner::Error) -> Diagnostic {
+        let message = format!("this is not valid TOML: {}", error.message(&self.text));
+        let diagnostic = self.at(error.span().range(), Problem::new(message));
         let line = diagnostic.location.as_ref().map_or("", |at| at.text.trim());
-        if message.contains("duplicate") && matches!(line, "[npc]" | "[input]" | "[expect]") {
+        let written = self.text.get(error.span().range().start..).unwrap_or_default();
+        let is_duplicate = matches!(
+            error.kind(),
+            ErrorKind::DuplicateTable { .. } | ErrorKind::DuplicateKey { .. }
+        );
+        let is_escape = matches!(
+            error.kind(),
+            ErrorKind::InvalidEscape(_)
+                | ErrorKind::InvalidHexEscape(_)
+                | ErrorKind::InvalidEscapeValue(_)
+        );
+        if is_duplicate && matches!(line, "[npc]" | "[input]" | "[expect]") {
             let help = format!("write each one as `[{line}]`");
             diagnostic.help(help)
-        } else if line.contains('\\') && message.contains("escape") {
+        } else if is_escape {
             diagnostic.help("put text that has a backslash in single quotes")
+        } else if ["True", "TRUE", "False", "FALSE"].iter().any(|it| written.starts_with(it)) {
+            diagnostic.help("write `true` and `false` in lower case")
         } else if line.contains(['“', '”', '‘', '’']) {
             diagnostic.help("use straight quotes")
         } else if line.contains('\u{a0}') {
@@ -113,40 +124,45 @@ impl Document {
         }
     }
 
-    fn to_value(&self, value: &Spanned<DeValue<'_>>, depth: usize) -> Result<Value> {
-        let wrong = |message: &str| Error::from(self.at(value.span(), Problem::new(message)));
+    fn to_value(&self, item: &Item<'_>, depth: usize) -> Result<Value> {
+        let wrong =
+            |message: &str| Error::from(self.at(item.span().range(), Problem::new(message)));
         if depth > MAX_DEPTH {
             return Err(wrong(&format!("this nests over {MAX_DEPTH} levels deep")));
         }
-        Ok(match value.get_ref() {
-            DeValue::String(text) => text.as_ref().into(),
-            DeValue::Boolean(flag) => Value::Bool(*flag),
-            DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
-                .map(Value::Int)
-                .map_err(|_| wrong("this number does not fit in 64 bits"))?,
-            DeValue::Float(number) => {
-                let finite = number.as_str().parse().ok().filter(|n: &f64| n.is_finite());
-                Value::Float(finite.ok_or_else(|| wrong("a number must be finite"))?)
-            }
-            DeValue::Datetime(_) => {
+        Ok(match item.value() {
+            Toml::String(text) => (*text).into(),
+            Toml::Boolean(flag) => Value::Bool(*flag),
+            Toml::Integer(number) => Value::Int(
+                number.as_i64().ok_or_else(|| wrong("this number does not fit in 64 bits"))?,
+            ),
+            Toml::Float(number) if number.is_finite() => Value::Float(*number),
+            Toml::Float(_) => return Err(wrong("a number must be finite")),
+            Toml::DateTime(_) => {
                 return Err(wrong("a time is a number of seconds, and a date needs quotes"));
             }
-            DeValue::Array(items) => Value::List(
-                items.iter().map(|item| self.to_value(item, depth + 1)).collect::<Result<_>>()?,
-            ),
-            DeValue::Table(table) => {
-                let pairs = table.iter().map(|(key, item)| {
-                    Ok((key.get_ref().as_ref(), self.to_value(item, depth + 1)?))
-                });
-                Value::Table(pairs.collect::<Result<_>>()?)
+            // Collecting results would leave room to spare in each list and table.
+            Toml::Array(items) => {
+                let mut values = Vec::with_capacity(items.len());
+                for item in items {
+                    values.push(self.to_value(item, depth + 1)?);
+                }
+                Value::List(values)
+            }
+            Toml::Table(table) => {
+                let mut pairs = Vec::with_capacity(table.len());
+                for (key, item) in table {
+                    pairs.push((key.as_str().into(), self.to_value(item, depth + 1)?));
+                }
+                Value::Table(Table::of_pairs(pairs))
             }
         })
     }
 
     /// Points at the deepest part of the problem's path that the file has.
     pub fn blame(&self, problem: Problem) -> Diagnostic {
-        match self.index().root.find(&problem.path) {
-            Some(spans) => self.at(spans.entry.clone(), problem),
+        match self.spans().find(&problem.path) {
+            Some(spans) => self.at(spans.entry.range(), problem),
             None => self.blame_file(problem),
         }
     }
@@ -158,7 +174,7 @@ impl Document {
     /// Points at a character of the multi-line text, or list of texts, at the problem's path.
     pub fn blame_character(&self, line: usize, column: usize, mut problem: Problem) -> Diagnostic {
         problem.path.push(line.into());
-        let Some(Spans { value: span, .. }) = self.index().root.find(&problem.path) else {
+        let Some(span) = self.spans().find(&problem.path).map(|it| it.value.range()) else {
             return self.blame(problem);
         };
         let written = &self.text[span.clone()];
@@ -174,7 +190,9 @@ impl Document {
 
     /// Points at `span`. The cost grows with the length of its line, not of the file.
     fn at(&self, span: Range<usize>, problem: Problem) -> Diagnostic {
-        let starts = &self.index().line_starts;
+        let starts = self.line_starts.get_or_init(|| {
+            [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+        });
         let line = starts.partition_point(|&start| start <= span.start);
         let start = starts[line - 1];
         let mut diagnostic = Diagnostic::from(problem)
@@ -186,14 +204,10 @@ impl Document {
         diagnostic
     }
 
-    fn index(&self) -> &SpanIndex {
-        self.index.get_or_init(|| {
-            let root = DeValue::Table(DeTable::parse_recoverable(&self.text).0.into_inner());
-            let breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
-            SpanIndex {
-                root: Spans::of(0, 0..0, &root),
-                line_starts: [0].into_iter().chain(breaks).collect(),
-            }
+    /// Call only once the text has been parsed.
+    fn spans(&self) -> &Spans {
+        self.spans.get_or_init(|| {
+            Spans::of(0, parse_recoverable(&self.text, &Arena::new()).table().as_item())
         })
     }
 }

@@ -255,6 +255,7 @@ SearchOptions.breaches | type(cost('k', 'b', { opens_doors = false, breaches = t
 SearchOptions.near_wall_cost | cost('n', 'p', { near_wall_cost = true }) > 64 | true
 SearchOptions.terrain | cost('n', 'f', { terrain = { wall = 0 } }) | 288
 SearchOptions.speed | world:link('n', 'f', { seconds = 2 }) and cost('n', 'f', { speed = 30 }) | 60
+SearchOptions.stretch | cost('n', 'p', { stretch = true }) | 64
 SearchOptions.reach | cost('n', 'p', { reach = 32 }) | 32
 SearchOptions.max_cost | #world:flood_fill('n', { max_cost = 50 }) | 4
 SearchOptions.budget | cost('n', 'f', { budget = 1, opens_doors = true }) | 'gave_up'

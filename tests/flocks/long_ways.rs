@@ -67,3 +67,45 @@ fn a_way_in_stretches_is_kept_up_and_goes_on_bit_for_bit_from_a_save() {
     let rear = wolves.map(|body| body.position.x).fold(f32::MAX, f32::min);
     assert!(rear > 0.9 * 300.0 * 40.0, "the last got to {rear}");
 }
+
+/// Moves the wall of [`Scene::split`] to 12 cells before the player.
+fn split_at_end(width: usize, flock: &str, openings: &[(usize, char)]) -> (Scene, f32) {
+    let x = width - 17;
+    let wall =
+        Scene::of(width, Pack { count: 8, speed: 600, ..PACK }, flock).block(x..x + 1, 0..19);
+    let scene = openings.iter().fold(wall, |it, &(y, tile)| it.paint(x..x + 1, y..y + 1, tile));
+    (scene, centre(x, 0).x)
+}
+
+#[test]
+fn a_clever_flock_that_starts_too_far_off_to_flank_does_so_when_it_is_near() {
+    let (scene, wall) = split_at_end(520, CLEVER, &[(5, '.'), (14, '.')]);
+    let (mut run, mut doors) = (scene.start(), [0, 0]);
+    while run.sim.time() < 50.0 && doors[0] + doors[1] < 8 {
+        run.step(&[]);
+        let wolves = run.sim.bodies().filter(|it| it.previous.x < wall && it.position.x >= wall);
+        wolves.for_each(|it| doors[usize::from(it.position.y > centre(0, 9).y)] += 1);
+    }
+    assert_eq!(doors, [4, 4]);
+}
+
+#[test]
+fn at_the_end_of_a_long_way_it_breaches_a_wall_unless_a_door_is_nearly_as_close() {
+    for (door, breaches) in [((1, '#'), 1), ((11, '.'), 0)] {
+        let scene = split_at_end(450, HUNTS, &[(9, '%'), door]).0;
+        let run = scene.npc("sapper", (3, 9), &format!("{SAPPER}\nspeed = 600")).play(45.0);
+        run.assert_all_reached_the_player();
+        assert_eq!(run.ticks("breached").len(), breaches);
+    }
+}
+
+#[test]
+fn a_member_that_is_put_very_far_behind_goes_on_by_itself() {
+    let teleport =
+        |who: &str, x| format!("do = 'teleport'\nwho = '{who}'\nto = {{ tile = [{x}, 9] }}");
+    let mut scene = Scene::of(900, Pack { speed: 1200, ..PACK }, HUNTS);
+    for wolf in 1..=6 {
+        scene = scene.input(0.0, &teleport(&format!("wolf_{wolf}"), 800 + wolf));
+    }
+    scene.input(1.0, &teleport("wolf_2", 2)).play(40.0).assert_all_reached_the_player();
+}

@@ -41,3 +41,57 @@ fn walks_to_many_goals_start_within_two_seconds_and_the_same_after_a_save() {
     assert_eq!(run.sim.full_checksum().unwrap(), resumed.full_checksum().unwrap());
     assert!(!run.events.iter().any(|event| matches!(&*event.name, "blocked" | "unreachable")));
 }
+
+/// Thirty-three floors of 600 tiles that can be jumped through, and a closed room at the top right.
+fn large_level() -> ScenarioBuilder {
+    let tile = |x: i32, y: i32| match (x, y) {
+        (590..=596, 2 | 5) | (590 | 596, 3 | 4) => '#',
+        _ if y % 3 == 2 => '=',
+        _ => '.',
+    };
+    level(&String::from_iter((0..99).flat_map(|y| (0..600).map(move |x| tile(x, y)).chain(['\n']))))
+}
+
+fn runner(at: Vec2) -> BodySpec {
+    BodySpec { at: at.into(), speed: 900.0, ..jumper() }
+}
+
+/// Steps a run beside one that is resumed from saves, and so has kept no search.
+fn assert_saves_change_nothing(run: &mut Run, ticks: u32) {
+    let resume =
+        |sim: &Simulation| Simulation::resume(sim.scenario(), &sim.save().unwrap()).unwrap().0;
+    let mut other = resume(&run.sim);
+    for tick in 0..ticks {
+        if tick == 1 {
+            other = resume(&other);
+        }
+        run.step(&[]);
+        other.step(&[]).unwrap();
+    }
+    assert_eq!(run.sim.full_checksum().unwrap(), other.full_checksum().unwrap());
+}
+
+#[test]
+fn one_long_search_is_spread_over_ticks_and_takes_as_many_after_a_save() {
+    let mut run = Run::new(large_level().npc(runner(standing(2, 97))));
+    run.step(&[walk_to("n", standing(580, 1))]);
+    assert_eq!(waiting(&run.sim), 1);
+    assert_saves_change_nothing(&mut run, 30);
+    assert_eq!((waiting(&run.sim), run.finish("n")), (0, "arrived"));
+    assert_eq!(run.walk(standing(593, 4)), "unreachable");
+    assert_eq!(run.ending("n").unwrap().data.get("why").unwrap().as_str(), Some("walled_off"));
+}
+
+#[test]
+fn on_a_large_level_a_far_chaser_catches_a_moving_quarry_and_one_that_is_shut_in_stays() {
+    let chaser = |at| runner(at).behaviour("chaser");
+    let script = "return { states = { only = { enter = function(npc) npc:follow('q') end } } }";
+    let quarry = BodySpec { at: standing(500, 1).into(), ..walker() }.id("q");
+    let scenario = large_level().script("chaser", script).npc(quarry).npc(chaser(standing(2, 97)));
+    let mut run = Run::new(scenario.npc(chaser(standing(594, 4)).id("shut_in")));
+    run.step(&[walk_to("q", standing(2, 1))]);
+    assert_saves_change_nothing(&mut run, 130);
+    assert!(run.at("n").distance(standing(2, 97)) > 200.0, "it is at {:?}", run.at("n"));
+    run.until(|run| run.at("n").distance(run.at("q")) < 40.0);
+    assert!(run.at("shut_in").distance(standing(591, 4)) < 10.0);
+}

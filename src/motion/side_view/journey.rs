@@ -27,8 +27,12 @@ pub(crate) struct Journey {
     pub legs: VecDeque<Arc<Move>>,
     /// The map's revision when the route was planned. `None` if it must be planned again.
     pub planned: Option<u64>,
-    /// Its walk waits for its [first search](super::queue).
+    /// It waits for a [search](super::queue): a walk's first, or a chaser's for `sought`.
     pub is_queued: bool,
+    /// On a large level, the place of its quarry for which it has queued, and the last to which it
+    /// knows the way.
+    pub sought: Option<Vec2>,
+    pub found: Option<Vec2>,
     /// The x to walk towards in this tick. With none, the order says, as it does on one platform.
     pub aim: Option<f32>,
     /// The x to which a far chaser walks before it plans again.
@@ -157,7 +161,7 @@ impl Journey {
             self.aim.into_iter().chain(self.cruises_to).chain(self.gives_way.map(|(x, _)| x));
         legs.all(|leg| leg.is_valid())
             && numbers.all(f32::is_finite)
-            && self.goal.is_none_or(Vec2::is_finite)
+            && [self.goal, self.sought, self.found].into_iter().flatten().all(Vec2::is_finite)
             && self.target.is_finite()
     }
 }

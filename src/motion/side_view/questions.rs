@@ -13,6 +13,24 @@ impl Motion {
         self.mode(slot) == MoveMode::SideView && self.definition(slot).crosses_platforms()
     }
 
+    /// Surveys the map for the first few builds of these bodies that plan across platforms.
+    pub fn prepare_platforms(
+        &self,
+        slots: impl Iterator<Item = Slot>,
+        most: usize,
+        nav: &mut NavGrid,
+    ) {
+        let Some(side) = &self.side else { return };
+        let mut builds = Vec::new();
+        for slot in slots.filter(|&slot| self.plans_across_platforms(slot)) {
+            let build = side.build(&self.bodies, slot).rounded();
+            if builds.len() < most && !builds.contains(&build) {
+                builds.push(build);
+                nav.level(build);
+            }
+        }
+    }
+
     /// The ends of each stretch of ground that a side-view body can get to.
     pub fn reachable_ground(&self, slot: Slot, nav: &mut NavGrid) -> Stretches {
         self.start(slot, nav).map(|(mut level, from)| level.reachable(from)).unwrap_or_default()

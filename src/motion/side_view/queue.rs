@@ -1,51 +1,109 @@
-//! Walks that wait for their first search, so that many which start together make no long tick.
+//! Searches that wait their turn and are spread over ticks, so that neither many nor long ones make a
+//! long tick.
 //!
 //! A search costs nothing if its goal's field happens to be kept. No result may depend on that, so
-//! its work is estimated from the map alone.
+//! it is charged the steps that it would take from the start.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::routing;
 use super::state::SideView;
-use super::tuning::{LONGEST_QUEUE, SEARCH_BUDGET};
+use super::tuning::{LEAST_SEARCH, LONGEST_QUEUE, SEARCH_BUDGET};
+use crate::map::Cell;
+use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::Order;
-use crate::motion::slot::Identity;
+use crate::motion::slot::{Identity, Slot};
 use crate::nav::NavGrid;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct SearchQueue {
-    /// In the order that they asked. Some may be gone.
-    waiting: VecDeque<Identity>,
-    /// The most that have waited at once since it was last empty.
+    /// Those who have asked since the last tick. Here and below, some may be gone.
+    new: Vec<Identity>,
+    /// In the order that they asked, each with the cell of its goal.
+    waiting: VecDeque<(Identity, Cell)>,
+    searches: BTreeMap<Cell, SharedSearch>,
+    /// The most searches that have waited at once since it was last empty.
     longest: u32,
+    /// How many must now be finished, whatever they cost, for none to wait too long.
+    overdue: f32,
+}
+
+/// The search from one goal.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct SharedSearch {
+    waiting: u32,
+    /// The steps that have been charged for.
+    paid: u32,
 }
 
 impl SearchQueue {
     pub fn push(&mut self, who: Identity) {
-        self.waiting.push_back(who);
-        self.longest = self.longest.max(self.waiting.len() as u32);
+        self.new.push(who);
     }
 }
 
-/// Lets as many plan as this tick has work for, and more if some would otherwise wait too long.
+/// Goes on with the searches for as long as this tick has work, and lets those plan whose own is done.
 pub(super) fn admit(side: &mut SideView, bodies: &Bodies, nav: &mut NavGrid) {
-    let least = side.agenda().queue().longest.div_ceil(bodies.clock().ticks(LONGEST_QUEUE));
-    let (mut work, mut goals) = (0.0, BTreeSet::new());
-    while let Some(&who) = side.agenda().queue().waiting.front() {
+    let mut queue = std::mem::take(side.agenda().queue());
+    for who in std::mem::take(&mut queue.new) {
+        let target = bodies.find(who).and_then(|slot| target(side, bodies, slot));
+        let cell = nav.grid().cell_at(target.unwrap_or_default());
+        queue.waiting.push_back((who, cell));
+        queue.searches.entry(cell).or_default().waiting += 1;
+    }
+    queue.longest = queue.longest.max(queue.searches.len() as u32);
+    queue.overdue += queue.longest as f32 / bodies.clock().ticks(LONGEST_QUEUE) as f32;
+    let mut left = SEARCH_BUDGET;
+    while let Some(&(who, cell)) = queue.waiting.front() {
+        let search = queue.searches.entry(cell).or_default();
         if let Some(slot) = bodies.find(who) {
-            if let Order::GoTo { to, .. } = *bodies.order(slot)
-                && goals.insert(nav.grid().cell_at(to))
-            {
-                work += nav.level(side.build(bodies, slot)).search_work(bodies.position(slot), to);
-                if work > SEARCH_BUDGET && goals.len() > least as usize {
+            let most = search.paid.saturating_add(left);
+            match steps(side, bodies, nav, slot, most) {
+                Some(steps) => {
+                    left -= steps.saturating_sub(search.paid);
+                    search.paid = search.paid.max(steps);
+                }
+                None if queue.overdue >= 1.0 => (search.paid, left) = (u32::MAX, 0),
+                None => {
+                    search.paid = most;
+                    *side.agenda().queue() = queue;
                     return;
                 }
             }
+            queue.overdue -= f32::from(search.paid == u32::MAX && most < u32::MAX);
             side.state_mut(slot).journey.iter_mut().for_each(|it| it.is_queued = false);
         }
-        side.agenda().queue().waiting.pop_front();
+        queue.waiting.pop_front();
+        search.waiting = search.waiting.saturating_sub(1);
+        if search.waiting == 0 {
+            queue.overdue = (queue.overdue - f32::from(search.paid < u32::MAX)).max(0.0);
+            queue.searches.remove(&cell);
+        }
     }
-    side.agenda().queue().longest = 0;
+}
+
+/// The place that a queued body wants a route to.
+fn target(side: &SideView, bodies: &Bodies, slot: Slot) -> Option<Vec2> {
+    match *bodies.order(slot) {
+        Order::GoTo { to, .. } => Some(to),
+        _ => side.state(slot).journey.as_ref()?.sought,
+    }
+}
+
+/// What a body's search takes, if that is at most so many steps.
+fn steps(
+    side: &SideView,
+    bodies: &Bodies,
+    nav: &mut NavGrid,
+    slot: Slot,
+    most: u32,
+) -> Option<u32> {
+    let Some(target) = target(side, bodies, slot) else { return Some(0) };
+    let mut level = nav.level(side.build(bodies, slot));
+    let ends = routing::search_ends(side, bodies, &level, slot, target);
+    let steps = ends.map_or(Some(0), |[from, goal]| level.search(from, goal, most as usize))?;
+    Some((steps as u32).max(LEAST_SEARCH)).filter(|&steps| steps <= most)
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::body::{GroundState, tiles_of};
 use super::doze;
+use super::platform::WalkRange;
 use super::state::SideView;
 use super::traveller::Traveller;
-use super::tuning::{EDIT_RANGE, FAR_SHIFT, FLEE_REVIEW, FORESIGHT};
+use super::tuning::{CHASE_SEARCH, EDIT_RANGE, FAR_SHIFT, FLEE_REVIEW, FORESIGHT};
 use crate::map::Grid;
 use crate::math::{Rect, Vec2};
 use crate::motion::bodies::store::Bodies;
@@ -14,7 +15,7 @@ use crate::motion::order::{MotionEvent, Order, Status};
 use crate::motion::reach;
 use crate::motion::slot::Slot;
 use crate::nav::NavGrid;
-use crate::nav::platforms::{Axis, NoWay, Obstacle, fall_step};
+use crate::nav::platforms::{Axis, Level, NoWay, Obstacle, fall_step};
 
 /// Where each quarry will next stand, worked out once in a tick for all who chase it.
 pub(super) type Forecasts = BTreeMap<Slot, Option<Vec2>>;
@@ -129,10 +130,51 @@ pub(super) fn keep_if_clear(
 fn quarry(it: &mut Traveller<'_>, forecasts: &mut Forecasts, who: Slot) -> Option<Vec2> {
     let now =
         *forecasts.entry(who).or_insert_with(|| forecast(it.side, it.bodies, it.nav.grid(), who));
-    if doze::is_far(it.bodies, it.slot) {
-        return it.side.agenda().sighting(it.bodies.identity(who), now);
+    let is_far = doze::is_far(it.bodies, it.slot);
+    let seen = if is_far { it.side.agenda().sighting(it.bodies.identity(who), now) } else { now };
+    if it.level().0.is_large() { searched(it, seen?) } else { seen }
+}
+
+/// The latest place of a quarry for which the search is done. One that would be long is queued.
+fn searched(it: &mut Traveller<'_>, seen: Vec2) -> Option<Vec2> {
+    let journey = &mut *it.journey;
+    if !journey.is_queued {
+        journey.found = journey.sought.take().or(journey.found);
     }
-    now
+    if journey.found != Some(seen) {
+        let mut level = it.nav.level(it.side.build(it.bodies, it.slot));
+        let ends = search_ends(it.side, it.bodies, &level, it.slot, seen);
+        if ends.is_none_or(|[from, goal]| {
+            level.search(from, goal, CHASE_SEARCH).is_some() || level.is_shut_in(from, goal)
+        }) {
+            (journey.found, journey.sought) = (Some(seen), None);
+        } else if !std::mem::replace(&mut journey.is_queued, true) {
+            journey.sought = Some(seen);
+            it.side.agenda().queue().push(it.bodies.identity(it.slot));
+        }
+    }
+    journey.found
+}
+
+/// Where a body's route to a place would start and end, if that needs a search.
+pub(super) fn search_ends(
+    side: &SideView,
+    bodies: &Bodies,
+    level: &Level<'_>,
+    slot: Slot,
+    target: Vec2,
+) -> Option<[Vec2; 2]> {
+    let (state, at) = (side.state(slot), bodies.position(slot));
+    let goal =
+        level.footing(target, bodies.quarry(slot).map_or(0.0, |it| side.state(it).radius))?;
+    let from = state.passage().map_or(at, |passage| passage.leg.to);
+    let from = if level.has_start(from) { from } else { level.footing(from, state.radius)? };
+    (!is_straight_walk(level, state.walk_range, at, goal)).then_some([from, goal])
+}
+
+/// Whether the cheapest way to a goal is along the platform that the body is on.
+fn is_straight_walk(level: &Level<'_>, range: Option<WalkRange>, at: Vec2, goal: Vec2) -> bool {
+    goal.y == at.y && level.is_even() && range.is_some_and(|it| !it.has_one_way && it.holds(goal.x))
 }
 
 /// Plans at most so many legs. Returns whether there is a way.
@@ -142,10 +184,7 @@ fn plan(it: &mut Traveller<'_>, goal: Option<Vec2>, legs: usize) -> bool {
     (journey.goal, journey.is_to_target, journey.falls_short) = (None, true, false);
     journey.legs.clear();
     let Some(goal) = goal else { return false };
-    let is_level = goal.y == at.y
-        && level.is_even()
-        && range.is_some_and(|it| !it.has_one_way && it.holds(goal.x));
-    if is_level {
+    if is_straight_walk(&level, range, at, goal) {
         journey.goal = Some(goal);
     } else if let Some(route) = level.route(at, goal) {
         journey.set_route(goal, route, legs);

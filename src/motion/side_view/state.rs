@@ -211,6 +211,7 @@ impl SideView {
         if plans {
             let journey = state.journey.get_or_insert_default();
             (journey.planned, journey.times_given_way) = (None, 0);
+            (journey.sought, journey.found) = (None, None);
             let searches = matches!(order, Order::GoTo { .. })
                 && definition.crosses_platforms()
                 && !definition.player;

@@ -52,7 +52,10 @@ pub const FAR_SHIFT: f32 = 0.125;
 pub const MAX_EDITS: usize = 16;
 /// Cells beside a walker's route within which a changed tile makes it plan again.
 pub const EDIT_RANGE: f32 = 3.0;
-/// Blocks of ground that the first searches of walks may go through in one tick.
-pub const SEARCH_BUDGET: f32 = 3000.0;
-/// Seconds within which a walk gets its first search all the same.
+/// Steps that the queued searches may take in one tick, and the fewest that one for a new goal counts as.
+pub const SEARCH_BUDGET: u32 = 3000;
+pub const LEAST_SEARCH: u32 = 16;
+/// Steps that a chaser's search may take without queueing.
+pub const CHASE_SEARCH: usize = 1000;
+/// Seconds within which a queued search is finished all the same.
 pub const LONGEST_QUEUE: f32 = 2.0;

@@ -32,7 +32,7 @@ pub(crate) fn fall_step(fall: f32, gravity: f32, dt: f32) -> (f32, f32) {
 
 impl Build {
     /// The same, with its speed rounded down to one that others may share.
-    pub(super) fn rounded(self) -> Self {
+    pub fn rounded(self) -> Self {
         let mask = u32::MAX << (f32::MANTISSA_DIGITS - SPEED_DIGITS);
         Self { speed: f32::from_bits(self.speed.to_bits() & mask), ..self }
     }

@@ -15,6 +15,9 @@ use super::tiles::Tiles;
 /// The part of a cost by which another must be lower for rounding not to be the cause.
 const MARGIN: f32 = 1e-5;
 
+/// A move with the cost from the body's place to the goal, or none if there is no way.
+pub(super) type Next = Option<(MoveId, f32)>;
+
 /// A move out of a section, and the cost to the goal from its start.
 #[derive(Clone, Copy, Debug)]
 struct Exit {
@@ -42,8 +45,9 @@ pub(super) struct Field {
     exits: FxHashMap<SectionId, SmallVec<[Exit; 2]>>,
     /// The bits of a positive float sort as it does.
     queue: BinaryHeap<Reverse<(u32, MoveId)>>,
-    /// The section of each move whose cost is final, cheapest first.
-    reached: Vec<SectionId>,
+    /// The section of each move whose cost is final, with that cost, cheapest first. Each is one *step*
+    /// of the search.
+    reached: Vec<(SectionId, f32)>,
     /// The least and the greatest row and block along of those.
     extent: [BlockId; 2],
 }
@@ -52,7 +56,8 @@ impl Field {
     /// Towards an x on a section.
     pub fn new(graph: &Graph, tiles: Tiles<'_>, goal: (SectionId, f32)) -> Self {
         let (exits, queue) = Default::default();
-        let mut field = Self { goal, exits, queue, reached: vec![goal.0], extent: [goal.0.0; 2] };
+        let reached = vec![(goal.0, 0.0)];
+        let mut field = Self { goal, exits, queue, reached, extent: [goal.0.0; 2] };
         field.relax(graph, tiles, goal, 0.0);
         field
     }
@@ -63,8 +68,13 @@ impl Field {
 
     /// Sections from which the goal can be reached, with repeats. After [`Self::next`] has found
     /// no way, these are all of them.
-    pub fn reached(&self) -> &[SectionId] {
-        &self.reached
+    pub fn reached(&self) -> impl ExactSizeIterator<Item = SectionId> {
+        self.reached.iter().map(|it| it.0)
+    }
+
+    /// The steps that a new field would take to give an answer that this one has given.
+    pub fn steps_for(&self, answer: Next) -> usize {
+        self.reached.partition_point(|it| answer.is_none_or(|(_, cost)| it.1 <= cost))
     }
 
     /// Whether the search may have read a block's sections, or the moves that end in it.
@@ -73,13 +83,19 @@ impl Field {
         (first.0..=last.0).contains(&row) && (first.1 - 1..=last.1 + 1).contains(&along)
     }
 
-    /// The best move from an x on a section, and the cost from there to the goal.
-    pub fn next(
+    /// The best move from an x on a section.
+    pub fn next(&mut self, graph: &Graph, tiles: Tiles<'_>, from: (SectionId, f32)) -> Next {
+        self.next_within(graph, tiles, from, usize::MAX).flatten()
+    }
+
+    /// The same, or `None` if it stops short once it has taken over `most` steps in all.
+    pub fn next_within(
         &mut self,
         graph: &Graph,
         tiles: Tiles<'_>,
         (section, x): (SectionId, f32),
-    ) -> Option<(MoveId, f32)> {
+        most: usize,
+    ) -> Option<Next> {
         let rate = graph.section(section).rate;
         let best_known = |field: &Self| {
             let exits = field.exits.get(&section)?.iter();
@@ -90,11 +106,13 @@ impl Field {
         while let Some(&Reverse((bits, id))) = self.queue.peek() {
             if best.is_some_and(|(_, cost)| cost.to_bits() < bits) {
                 break;
+            } else if self.reached.len() > most {
+                return None;
             }
             self.queue.pop();
             let is_it = |it: &&Exit| it.index == id.1 && it.cost.to_bits() == bits;
             if let Some(&exit) = self.exits[&id.0].iter().find(is_it) {
-                self.reached.push(id.0);
+                self.reached.push((id.0, exit.cost));
                 let ([first, last], (row, along)) = (self.extent, id.0.0);
                 self.extent =
                     [(first.0.min(row), first.1.min(along)), (last.0.max(row), last.1.max(along))];
@@ -104,7 +122,7 @@ impl Field {
                 }
             }
         }
-        best
+        Some(best)
     }
 
     /// Prices the moves that end on a section, given the cost onwards from an x on it.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::build::Build;
-use super::field::Field;
+use super::field::{Field, Next};
 use super::flight::Flight;
 use super::flood::{Flood, Visit};
 use super::gap::NoWay;
@@ -13,13 +13,14 @@ use super::heights::Heights;
 use super::momentum::Approach;
 use super::moves::{Move, Way};
 use super::obstacles::{Obstacle, Obstacles};
-use super::reach::{Reach, Stretches};
+use super::reach::{Reach, Reached, Stretches};
 use super::segment::{PathBuilder, PathSegment, PathSegmentKind};
 use super::span::Span;
 use super::survey::Section;
 use super::tiles::{Axis, Tiles};
 use super::tuning::{
-    GRIP, KEPT_FIELD_BLOCKS, KEPT_FIELDS, KEPT_GRAPHS, MOST_FIELDS, REFUGE_EFFORT, REFUGE_RANGE,
+    ENCLOSURE, GRIP, KEPT_FIELD_STEPS, KEPT_FIELDS, KEPT_GRAPHS, LARGE_LEVEL, MOST_FIELDS,
+    REFUGE_EFFORT, REFUGE_RANGE,
 };
 use super::walking::walk_short_of_ledges;
 use crate::map::{Cell, Grid};
@@ -149,7 +150,7 @@ impl Level<'_> {
         let last = field.goal().0;
         let mut first = None;
         if section != last {
-            first = Some(field.next(graph, tiles, (section, from.x))?.0);
+            first = Some(first_move(field, graph, tiles, (section, from))?.0);
         }
         let mut at = None;
         let route = std::iter::from_fn(move || {
@@ -171,31 +172,50 @@ impl Level<'_> {
         if section == field.goal().0 {
             return Some((field.goal().1 - from.x).abs() * graph.section(section).rate);
         }
-        Some(field.next(graph, tiles, (section, from.x))?.1)
+        Some(first_move(field, graph, tiles, (section, from))?.1)
     }
 
-    /// About how many blocks a search from a goal goes through before it comes to `from`.
-    pub fn search_work(&self, from: Vec2, goal: Vec2) -> f32 {
-        let (side, map) = (2.0 * from.distance(goal), self.tiles.grid.bounds().size());
-        self.graph.block_count() as f32 * (side / map.x).min(1.0) * (side / map.y).min(1.0)
+    /// Goes on with the search for a route, up to so many steps from its start. Gives the steps that it
+    /// takes in all, if that is no more. The answer is the same however far it had got.
+    pub fn search(&mut self, from: Vec2, goal: Vec2, most: usize) -> Option<usize> {
+        let (graph, tiles) = (self.graph, self.tiles);
+        let ends = graph.locate(tiles, from).zip(self.field(goal));
+        let Some((section, field)) = ends.filter(|(start, field)| *start != field.goal().0) else {
+            return Some(0);
+        };
+        let next = field.next_within(graph, tiles, (section, from.x), most)?;
+        Some(field.steps_for(next)).filter(|&steps| steps <= most)
+    }
+
+    /// Whether a body is in a small enclosure that a goal is outside, which takes no long search to learn.
+    pub fn is_shut_in(&self, from: Vec2, goal: Vec2) -> bool {
+        let is_outside = |goal| Flood::is_shut_in(self.graph, self.tiles, from, (goal, ENCLOSURE));
+        self.graph.locate(self.tiles, goal).is_some_and(is_outside)
+    }
+
+    /// Whether a search across it would make a long tick.
+    pub fn is_large(&self) -> bool {
+        self.graph.block_count() > LARGE_LEVEL
     }
 
     /// Call when [`Self::route`] has found none.
     pub fn why_not(&mut self, from: Vec2, goal: Vec2) -> NoWay {
-        let (graph, tiles) = (self.graph, self.tiles);
+        self.search(from, goal, usize::MAX);
         let Some(field) = self.field(goal) else { return NoWay::NoGround };
-        let far: BTreeSet<SectionId> = field.reached().iter().copied().collect();
-        let flood = Flood::within(graph, tiles, from, f32::INFINITY);
-        let near = flood.ground(graph).map(|(_, section)| section).collect();
-        let far = far.iter().map(|&id| graph.section(id)).filter(|it| !it.is_rung).collect();
-        NoWay::between(tiles, graph.build(), near, far)
+        let far = field.reached().collect();
+        let near = self.reached(from).map(|it| it.sections.clone()).unwrap_or_default();
+        NoWay::between(self.tiles, self.graph, near, far)
     }
 
     /// Each stretch of ground that a body can get to, in an order that only the map decides.
     pub fn reachable(&mut self, from: Vec2) -> Stretches {
+        self.reached(from).map(|it| it.stretches.clone()).unwrap_or_default()
+    }
+
+    fn reached(&mut self, from: Vec2) -> Option<&Reached> {
         let (graph, tiles) = (self.graph, self.tiles);
-        let reach = self.reach.get_or_insert_with(|| Reach::new(graph, tiles));
-        graph.locate(tiles, from).and_then(|start| reach.ground(graph, start)).unwrap_or_default()
+        let start = graph.locate(tiles, from)?;
+        self.reach.get_or_insert_with(|| Reach::new(graph, tiles)).ground(graph, start)
     }
 
     /// The first of some places to stand whose section a body can get to.
@@ -323,7 +343,29 @@ impl Level<'_> {
         let section = graph.locate(tiles, goal)?;
         let middle = Span::of_column(tiles, tiles.index(Axis::Across, goal.x)).middle();
         let goal = (section, graph.section(section).span.nearest(middle));
-        let most = (KEPT_FIELD_BLOCKS / graph.block_count().max(1)).clamp(KEPT_FIELDS, MOST_FIELDS);
-        Some(latest(self.fields, most, |it| it.goal() == goal, || Field::new(graph, tiles, goal)))
+        if !self.fields.iter().rev().any(|it| it.goal() == goal) {
+            let mut steps = 0;
+            let fits = |field: &&Field| {
+                steps += field.reached().len();
+                steps <= KEPT_FIELD_STEPS
+            };
+            let kept = self.fields.iter().rev().take_while(fits).count().max(KEPT_FIELDS);
+            self.fields.drain(..self.fields.len().saturating_sub(kept));
+        }
+        let new = || Field::new(graph, tiles, goal);
+        Some(latest(self.fields, MOST_FIELDS, |it| it.goal() == goal, new))
     }
+}
+
+/// [`Field::next`], which would go through the whole map to learn that a body is in a pit.
+fn first_move(
+    field: &mut Field,
+    graph: &Graph,
+    tiles: Tiles<'_>,
+    (section, from): (SectionId, Vec2),
+) -> Next {
+    field.next_within(graph, tiles, (section, from.x), ENCLOSURE).unwrap_or_else(|| {
+        let is_shut_in = Flood::is_shut_in(graph, tiles, from, (field.goal().0, ENCLOSURE));
+        (!is_shut_in).then(|| field.next(graph, tiles, (section, from.x)))?
+    })
 }

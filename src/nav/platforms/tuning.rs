@@ -34,9 +34,13 @@ pub const OVERHANG_COST: f32 = 4.0;
 /// How many builds keep their graphs, and how many goals of each keep their costs.
 pub const KEPT_GRAPHS: usize = 64;
 pub const KEPT_FIELDS: usize = 16;
-/// On a smaller map more goals do: up to so many, and so many blocks in all.
+/// More goals do while their searches are short: up to so many, and so many steps in all.
 pub const MOST_FIELDS: usize = 256;
-pub const KEPT_FIELD_BLOCKS: usize = 1 << 16;
+pub const KEPT_FIELD_STEPS: usize = 1 << 17;
+/// The most sections of an enclosure that is found from within, with no search from the goal.
+pub const ENCLOSURE: usize = 400;
+/// The most blocks of a level on which a chaser's search is never spread over ticks.
+pub const LARGE_LEVEL: usize = 2500;
 /// Spans on each side that are compared to find the gap between them.
 pub const GAP_CANDIDATES: usize = 48;
 /// How far a fleeing body looks for a refuge, as a multiple of the distance that it wants.

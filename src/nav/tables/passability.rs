@@ -1,6 +1,6 @@
 //! Whether one kind of agent can stand on each cell, and at what cost.
 
-use crate::map::{Cell, Terrain, Tile};
+use crate::map::{Cell, Terrain, Tile, TileKind};
 use crate::nav::cost::{CostScale, NEAR_WALL_COST};
 use crate::nav::query::{Agent, Search};
 use crate::nav::window::Window;
@@ -21,6 +21,7 @@ impl TableKey {
             width: 1,
             opens_doors: false,
             breaches: false,
+            breach_cost: 0,
             terrain: Terrain::PLAIN,
             speed: 0,
             ignores_links: true,
@@ -34,6 +35,7 @@ impl TableKey {
     pub fn of(options: &Search<'_>, scale: CostScale) -> Self {
         let agent = Agent {
             width: options.agent.width.max(1),
+            breach_cost: if options.agent.breaches { options.agent.breach_cost } else { 0 },
             speed: 0,
             ignores_links: false,
             ..options.agent
@@ -48,6 +50,9 @@ impl TableKey {
             true if tile.blocks_sound() => Passability::BLOCKED,
             true => Passability::new(0, false),
             false if self.agent.enters_as_seen(tile) => {
+                let breach =
+                    if tile.kind == TileKind::Breakable { self.agent.breach_cost } else { 0 };
+                let tile = Tile { cost: tile.cost + f32::from(breach), ..tile };
                 Passability::new(self.scale.entering(tile), tile.end_only)
             }
             false => Passability::BLOCKED,

@@ -114,6 +114,16 @@ fn an_agent_passes_only_what_it_can_open_and_fit_through() {
 }
 
 #[test]
+fn a_breach_costs_what_the_agent_says_and_is_made_only_if_that_is_cheapest() {
+    let mut nav = drawn(".%.|.#.|...");
+    let mut across = |breach_cost| {
+        let agent = Agent { breaches: true, breach_cost, ..Agent::default() };
+        cost(&mut nav, CORNER, Cell::new(2, 0), agent)
+    };
+    assert_eq!([0, 3, 9].map(&mut across), [2.0, 5.0, 6.0].map(Some));
+}
+
+#[test]
 fn a_budget_gives_up_but_a_walled_off_goal_fails_at_once() {
     let comb = |cell: Cell| cell.x == 97 || (cell.x % 2 == 1 && cell.y != cell.x % 4 * 5);
     let grid =

@@ -2,10 +2,10 @@
 
 use super::context::UpdateContext;
 use super::ground::AllowedGround;
-use super::tuning::{NEAREST_CELL_RANGES, SEARCH_WORK};
+use super::tuning::NEAREST_CELL_RANGE;
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::nav::{Agent, NavGrid, Search};
+use crate::nav::{Agent, NavGrid};
 
 /// Where an agent that starts at `from` counts as being at `goal`, if it can get there.
 pub(super) fn destination(
@@ -37,18 +37,11 @@ pub(super) fn nearest_reachable(
     goal: Vec2,
     agent: Agent,
 ) -> Cell {
-    for reach in NEAREST_CELL_RANGES {
-        if let Some(cell) = nearest_connected(cx, from, goal, reach, agent, |_, _| true) {
-            return cell;
-        }
-    }
-    let search = Search { budget: Some(SEARCH_WORK), ..Search::by(agent) };
-    let fill = cx.nav.flood_fill(from, None, &search);
-    cx.charge();
-    let grid = cx.nav.grid();
-    let gap = |cell: &Cell| grid.centre(*cell).distance(goal);
-    let cells = fill.iter().map(|(cell, _)| cell).filter(|cell| !grid.tile(*cell).end_only);
-    cells.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(from)
+    nearest_connected(cx, from, goal, NEAREST_CELL_RANGE, agent, |_, _| true).unwrap_or_else(|| {
+        let nearest = cx.nav.nearest_reachable(from, cx.nav.grid().cell_at(goal), agent);
+        cx.charge();
+        nearest.unwrap_or(from)
+    })
 }
 
 /// It looks up to `reach` cells from the goal, for one whose centre `suits`. Of equally near

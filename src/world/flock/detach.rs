@@ -12,9 +12,9 @@ pub(super) struct Detachment {
 }
 
 impl Detachment {
-    /// The member at `index`, which has no way to any corridor, and those who are walled in with
-    /// it.
-    pub fn walled_in(index: usize, members: &[Member], cx: &mut UpdateContext<'_>) -> Option<Self> {
+    /// The member at `index`, which has found no way to any corridor, and those with none who can
+    /// get to it.
+    pub fn lost(index: usize, members: &[Member], cx: &mut UpdateContext<'_>) -> Option<Self> {
         let first = &members[index];
         let (from, agent) = (cx.nav.grid().cell_at(first.at()), first.agent(cx));
         let with_it = (0..members.len()).filter(|other| {

@@ -11,7 +11,7 @@ use super::member::Member;
 use super::record::{self, ExactFlock};
 use super::state::Flock;
 use crate::math::Vec2;
-use crate::nav::NavGrid;
+use crate::nav::{Agent, NavGrid};
 use crate::save::FlockRecord;
 use crate::value::{Name, Problem};
 use crate::world::components::{Labels, OrderOwner, OrderState};
@@ -68,6 +68,15 @@ impl Flocks {
         for flock in &mut self.all {
             flock.update(world, nav, &mut budget);
         }
+    }
+
+    /// Every agent that the flocks are likely to plan as. Any capability may be for breaching.
+    pub fn agents<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Agent> + 'a {
+        self.all.iter().filter(|flock| flock.members().next().is_some()).flat_map(|flock| {
+            let may_breach = !self.capabilities(world, flock.actor()).is_empty();
+            let agent = flock.agent(world);
+            [agent, Agent { breaches: may_breach, ..agent }]
+        })
     }
 
     /// Founds a flock with no members yet.

@@ -151,6 +151,7 @@ impl Member {
     pub fn agent(&self, cx: &UpdateContext<'_>) -> Agent {
         Agent {
             breaches: cx.activity.breachers.contains(&self.actor.serial),
+            breach_cost: cx.metrics.agent.breach_cost,
             ..self.definition.agent(cx.nav.grid().cell_size()).at_speed(self.definition.speed)
         }
     }

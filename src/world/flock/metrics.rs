@@ -1,6 +1,6 @@
 //! The measures of a flock as a whole, to which its lengths and speeds are scaled.
 
-use super::tuning::{SPACING, UPDATE_INTERVAL, UPDATE_TRAVEL};
+use super::tuning::{BREACH_COST, SPACING, UPDATE_INTERVAL, UPDATE_TRAVEL};
 use crate::map::Terrain;
 use crate::math::Vec2;
 use crate::motion::BodyDef;
@@ -51,6 +51,7 @@ impl FlockMetrics {
             pace: slowest.max(0.5 * fastest),
             agent: Agent {
                 opens_doors,
+                breach_cost: BREACH_COST,
                 terrain: terrain.unwrap_or_default(),
                 ..Agent::of(radius, cell).at_speed(slowest.max(0.5 * fastest))
             },

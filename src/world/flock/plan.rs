@@ -11,13 +11,15 @@ use super::cache::CorridorCache;
 use super::context::UpdateContext;
 use super::corridor::Corridor;
 use super::detach::Detachment;
+use super::flanks::{TooFar, flanks};
+use super::hiding::hiding_places;
 use super::member::Member;
 use super::metrics::mean;
 use super::party::Party;
-use super::routes::{
-    FoundRoute, RouteRequest, RouteRules, find_route, flanks, hiding_places, route_towards,
+use super::routes::{FoundRoute, RouteRequest, RouteRules, find_route, route_towards};
+use super::tuning::{
+    FLANK_RETRY, MAX_FLANKS, MAX_PARTIES, MAX_SEARCHERS, NEW_GOAL, PLAN_INTERVAL, RAY_LENGTH,
 };
-use super::tuning::{MAX_FLANKS, MAX_PARTIES, MAX_SEARCHERS, NEW_GOAL, PLAN_INTERVAL, RAY_LENGTH};
 use super::{formation, steering, stragglers};
 use crate::map::Cell;
 use crate::math::Vec2;
@@ -31,6 +33,8 @@ pub(super) struct FlockPlan {
     parties: Vec<Party>,
     /// What the parties were formed for.
     formed_for: Option<FormedFor>,
+    /// If it was too far off to flank, the px from the goal within which it tries again.
+    flanks_within: Option<f32>,
     /// The tick before which no party plans again.
     next_planning: u32,
     /// The radius of the widest stranger that its last survey found, in px.
@@ -121,8 +125,8 @@ impl FlockPlan {
             cx.world.report(flock, "unreachable", [("to", cx.goal.into())]);
         }
         self.cut_off = cut_off;
-        let walled_in = stragglers::guide(members, &mut self.parties, cx).filter(|_| may_plan);
-        if let Some(detachment) = walled_in.and_then(|it| Detachment::walled_in(it, members, cx)) {
+        let lost = stragglers::guide(members, &mut self.parties, cx).filter(|_| may_plan);
+        if let Some(detachment) = lost.and_then(|it| Detachment::lost(it, members, cx)) {
             self.detach(&detachment, members);
         }
         self.measure(members, cx);
@@ -164,7 +168,11 @@ impl FlockPlan {
             (ActivityKind::Surround { .. }, [_]) => false,
             (ActivityKind::Herd | ActivityKind::Surround { .. }, _) => moved > NEW_GOAL.1,
         };
+        let is_near_enough = |(party, within): (&Party, f32)| {
+            activity.flank && party.front() < within && !party.is_committed()
+        };
         is_outdated
+            || formed.first().zip(self.flanks_within).is_some_and(is_near_enough)
             || (!detached.is_empty() && moved > NEW_GOAL.1)
             || !activity.kind.continues(old.kind)
             || (activity.flank != old.flank
@@ -181,7 +189,7 @@ impl FlockPlan {
             breachers: cx.activity.breachers.len(),
             size: members.len(),
         });
-        self.cut_off = false;
+        (self.cut_off, self.flanks_within) = (false, None);
         cx.survey(members);
         members.iter_mut().for_each(|member| member.start_in(0));
         let agent = Agent { breaches: !cx.activity.breachers.is_empty(), ..cx.metrics.agent };
@@ -201,10 +209,11 @@ impl FlockPlan {
     }
 
     fn split(&mut self, from: Vec2, members: &mut [Member], cx: &mut UpdateContext<'_>) {
-        let flanks = flanks(cx, from, (members.len() / 2).clamp(1, MAX_FLANKS));
-        if flanks.is_empty() {
-            return;
-        }
+        let flanks = match flanks(cx, from, (members.len() / 2).clamp(1, MAX_FLANKS)) {
+            Ok(flanks) if flanks.is_empty() => return,
+            Ok(flanks) => flanks,
+            Err(TooFar(length)) => return self.flanks_within = Some(FLANK_RETRY * length),
+        };
         let grid = cx.nav.grid();
         let middle = |route: &[Cell]| mean(route.iter().map(|cell| grid.centre(*cell)));
         let middles: Vec<Vec2> = flanks.iter().filter_map(|flank| middle(&flank.route)).collect();
@@ -272,7 +281,7 @@ impl FlockPlan {
         let lead = (2.0 * spread).max(party.middle() - party.front());
         let request = RouteRequest {
             rules,
-            least: Some(lead + 2.0 * Corridor::margin_for(cx, places.len())),
+            least: lead + 2.0 * Corridor::margin_for(cx, places.len()),
             rest: party.corridor().filter(|it| it.agent() == rules.agent).and_then(Corridor::rest),
         };
         let route = route.map(FoundRoute::whole);

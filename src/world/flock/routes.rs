@@ -1,19 +1,18 @@
-//! Searching for a party's route, for distinct routes to one goal, and for places to search.
+//! Searching for a party's route.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::barriers::{RouteWidths, footprint};
 use super::context::UpdateContext;
 use super::density::Density;
 use super::destination::{destination, nearest_reachable};
 use super::tuning::{
-    BREACH_COST, CROWD_COST, DETOUR_WORK, EXACT_WORK, LONGEST_FLANK, LONGEST_ROUTE,
-    MAX_SEARCH_RADIUS, SEARCH_WORK, SHARING_COST,
+    CROWD_COST, EXACT_WORK, LONGEST_ROUTE, REJOIN_AFTER, SEARCH_WORK, SHARING_COST,
 };
-use crate::map::{Cell, Tile, TileKind};
+use crate::map::{Cell, Tile};
 use crate::math::Vec2;
 use crate::motion::{Effort, Way};
 use crate::nav::{Agent, ExtraCost, Goal, Ground, Itinerary, Path, Search};
@@ -69,8 +68,8 @@ pub(super) fn cells_of(path: &Path, most: usize, ground: Ground<'_>) -> Vec<Cell
 #[derive(Clone, Copy)]
 pub(super) struct RouteRequest<'a> {
     pub rules: &'a RouteRules,
-    /// The px of a long way that will do. With none, the route is the whole of it.
-    pub least: Option<f32>,
+    /// The px of a long way that will do.
+    pub least: f32,
     /// What followed the party's last route.
     pub rest: Option<&'a Rest>,
 }
@@ -94,13 +93,6 @@ pub(super) struct Rest {
     /// An estimate, in px.
     pub length: f32,
     itinerary: Option<Arc<Itinerary>>,
-}
-
-/// One way to the goal, and the rules that keep a party on it.
-pub(super) struct Flank {
-    pub route: Vec<Cell>,
-    pub rules: RouteRules,
-    cuts: Vec<Vec<Cell>>,
 }
 
 /// `None` if there is no way.
@@ -134,8 +126,7 @@ fn start(cx: &mut UpdateContext<'_>, at: Vec2, rules: &RouteRules) -> Option<Cel
     nav.start_cell(nav.grid().cell_at(at), Agent { breaches: false, ..rules.agent })
 }
 
-/// Walls to breach and other parties' ways may lie anywhere, so they are weighed over the whole way.
-/// Crowds are weighed only if a plain route meets one, and as far as that route goes.
+/// Other parties' ways may lie anywhere, so they are weighed over the whole way.
 fn route_between(
     cx: &mut UpdateContext<'_>,
     from: Cell,
@@ -143,18 +134,38 @@ fn route_between(
     request: RouteRequest<'_>,
 ) -> Option<FoundRoute> {
     let rules = request.rules;
-    if (rules.agent.breaches || !rules.avoid.is_empty())
-        && let Some(cells) = weighed_route(cx, (from, to), rules, SEARCH_WORK)
+    if !rules.avoid.is_empty()
+        && let Some(cells) = weighed_route(cx, (from, to), rules, usual_limits())
     {
         return Some(FoundRoute::whole(cells));
     }
-    let FoundRoute { mut cells, rest } = plain_route(cx, from, to, request)?;
-    if cells[1..].iter().any(|cell| cx.density.crowd(*cell) > 0.0) {
-        let end = if rest.is_some() { cells[cells.len() - 1] } else { to };
-        let budget = if cx.nav.is_large() { DETOUR_WORK } else { SEARCH_WORK };
-        cells = weighed_route(cx, (from, end), rules, budget).unwrap_or(cells);
+    let FoundRoute { cells, rest } = plain_route(cx, from, to, request)?;
+    Some(FoundRoute { cells: round_crowds(cx, &cells, rules).unwrap_or(cells), rest })
+}
+
+fn usual_limits() -> Search<'static> {
+    Search { budget: Some(SEARCH_WORK), ..Search::default() }
+}
+
+/// If a plain route meets a crowd, one that weighs crowds until it is well past the last.
+fn round_crowds(
+    cx: &mut UpdateContext<'_>,
+    plain: &[Cell],
+    rules: &RouteRules,
+) -> Option<Vec<Cell>> {
+    let crowded = 1 + plain[1..].iter().rposition(|cell| cx.density.crowd(*cell) > 0.0)?;
+    let past = crowded + (REJOIN_AFTER * cx.metrics.scale / cx.nav.grid().cell_size()) as usize;
+    let last = plain.len() - 1;
+    let tail =
+        &plain[(past..last).find(|&it| cx.nav.fits(plain[it], rules.agent)).unwrap_or(last)..];
+    let mut cells = weighed_route(cx, (plain[0], tail[0]), rules, usual_limits())?;
+    // It may have come along the tail from the far side.
+    let places: FxHashMap<Cell, usize> = tail.iter().copied().zip(0..).collect();
+    if let Some(joins) = cells.iter().position(|cell| places.contains_key(cell)) {
+        let place = places[&cells[joins]];
+        cells.splice(joins.., tail[place..].iter().copied());
     }
-    Some(FoundRoute { cells, rest })
+    Some(cells)
 }
 
 /// A route that takes no heed of bodies. Of a long way, it may be only the start.
@@ -166,9 +177,9 @@ fn plain_route(
 ) -> Option<FoundRoute> {
     let cell_size = cx.nav.grid().cell_size();
     let in_cells = |px: f32| (px / cell_size) as usize;
-    let budget = (least.is_some() && cx.nav.is_large()).then_some(EXACT_WORK);
+    let budget = cx.nav.is_large().then_some(EXACT_WORK);
     let effort = Effort { budget, is_hasty: false };
-    let most = least.map_or(usize::MAX, |it| in_cells(it + LONGEST_ROUTE * cx.metrics.scale));
+    let most = in_cells(least + LONGEST_ROUTE * cx.metrics.scale);
     let (mut cells, mut itinerary) = (vec![from], rest.and_then(|it| it.itinerary.clone()));
     // Each stretch's itinerary, after the index of its first cell.
     let mut stretches = Vec::new();
@@ -181,7 +192,7 @@ fn plain_route(
         cells.extend(&cells_of(&path, most, cx.nav.ground(rules.agent.terrain))[1..]);
         let left = length_from(&path, most - 1) * cell_size;
         let beyond = if left > 0.0 { Some(left + beyond.unwrap_or(0.0)) } else { beyond };
-        let spare = cells.len().checked_sub(least.map_or(0, in_cells));
+        let spare = cells.len().checked_sub(in_cells(least));
         if beyond.is_none() || spare.is_some() || path.cells().len() == 1 {
             // An itinerary forgets what lies behind it, and the next route starts short of this one's end.
             let kept = stretches.into_iter().rfind(|it| it.0 <= spare.unwrap_or(0));
@@ -203,116 +214,21 @@ fn length_from(path: &Path, index: usize) -> f32 {
     (path.cells().len() - 1 - index) as f32 + (std::f32::consts::SQRT_2 - 1.0) * diagonals as f32
 }
 
-/// The cheapest route when crowds, walls to breach and other parties' ways are counted. `None` if
-/// there is none, or it takes more work to find than `budget`.
-fn weighed_route(
+/// The cheapest route when crowds and other parties' ways are counted, within the `budget` and the
+/// `end_only` of `limits`.
+pub(super) fn weighed_route(
     cx: &mut UpdateContext<'_>,
     (from, to): (Cell, Cell),
     rules: &RouteRules,
-    budget: u32,
+    limits: Search<'_>,
 ) -> Option<Vec<Cell>> {
-    let grid = &cx.world.map.grid;
-    let (scale, density) = (cx.metrics.scale / grid.cell_size(), &cx.density);
-    // The search holds the grid, so walls are read from the map as loaded and its edits.
-    let edits: Option<BTreeMap<Cell, Tile>> =
-        rules.agent.breaches.then(|| cx.nav.edits().tiles().iter().copied().collect());
+    let (scale, density) = (cx.metrics.scale / cx.nav.grid().cell_size(), &cx.density);
     let cost = |cell| {
-        let tile =
-            edits.as_ref().map(|it| it.get(&cell).copied().unwrap_or_else(|| grid.tile(cell)));
-        let breach = tile.is_some_and(|tile| tile.kind == TileKind::Breakable);
-        let [breach, shared] = [breach, rules.avoid.contains(&cell)].map(f32::from);
-        let penalty = breach * BREACH_COST + shared * SHARING_COST * scale;
-        extra(penalty + rules.crowd_cost(density, cell))
+        let shared = f32::from(rules.avoid.contains(&cell));
+        extra(shared * SHARING_COST * scale + rules.crowd_cost(density, cell))
     };
-    let search =
-        Search { extra_cost: Some(&cost), budget: Some(budget), ..Search::by(rules.agent) };
+    let search = Search { agent: rules.agent, extra_cost: Some(&cost), ..limits };
     let route = cx.nav.find_path(from, Goal::Cell(to), &search);
     cx.charge();
     Some(cells_of(&route.path()?, usize::MAX, cx.nav.ground(rules.agent.terrain)))
-}
-
-/// Up to `most` routes of which no two pass all the same narrow places, the best first. No
-/// more of them lead through walls than there are members to breach those.
-pub(super) fn flanks(cx: &mut UpdateContext<'_>, from: Vec2, most: usize) -> Vec<Flank> {
-    let mut flanks: Vec<Flank> = Vec::new();
-    for wide in [false, true] {
-        if flanks.len() > 1 {
-            break;
-        }
-        for flank in &mut flanks {
-            flank.cuts = cuts(cx, &flank.route, wide);
-        }
-        while flanks.len() < most
-            && let Some(flank) = next_flank(cx, from, &flanks, wide)
-        {
-            flanks.push(flank);
-        }
-    }
-    let cuts: Vec<Vec<Cell>> = flanks.iter().flat_map(|it| it.cuts.clone()).collect();
-    for flank in &mut flanks {
-        let own = flank.route.iter().copied().collect();
-        let others = cuts.iter().filter(|cut| misses(&own, cut));
-        flank.rules.avoid = Arc::new(others.flatten().copied().collect());
-    }
-    flanks
-}
-
-fn cuts(cx: &UpdateContext<'_>, route: &[Cell], wide: bool) -> Vec<Vec<Cell>> {
-    RouteWidths::new(cx.ground(), route, cx.metrics.scale, wide).cuts(wide)
-}
-
-fn next_flank(
-    cx: &mut UpdateContext<'_>,
-    from: Vec2,
-    known: &[Flank],
-    wide: bool,
-) -> Option<Flank> {
-    if known.iter().any(|flank| flank.cuts.is_empty()) {
-        return None;
-    }
-    let breaching = known.iter().filter(|flank| flank.rules.agent.breaches).count();
-    let agent = Agent { breaches: breaching < cx.activity.breachers.len(), ..cx.metrics.agent };
-    let avoid = known.iter().flat_map(|flank| flank.cuts.iter().flatten().copied()).collect();
-    let mut rules = RouteRules { agent, avoid: Arc::new(avoid), stuck: 0 };
-    let request = RouteRequest { rules: &rules, least: None, rest: None };
-    let route = find_route(cx, from, cx.goal, request)?.cells;
-    let (grid, own) = (cx.nav.grid(), route.iter().copied().collect());
-    let longest = |best: &Flank| {
-        let scale = cx.metrics.scale / grid.cell_size();
-        LONGEST_FLANK.0 * best.route.len() as f32 + LONGEST_FLANK.1 * scale
-    };
-    let is_worth_it = known.first().is_none_or(|best| route.len() as f32 <= longest(best))
-        && known.iter().all(|flank| flank.cuts.iter().any(|cut| misses(&own, cut)));
-    let mut covered = route.iter().flat_map(|cell| footprint(*cell, agent));
-    rules.agent.breaches = covered.any(|cell| grid.tile(cell).kind == TileKind::Breakable);
-    is_worth_it.then(|| Flank { cuts: cuts(cx, &route, wide), route, rules })
-}
-
-/// Up to `count` places within `radius` px on foot of the goal, far from it and from each
-/// other. Those that cannot be seen from the goal come first.
-pub(super) fn hiding_places(cx: &mut UpdateContext<'_>, radius: f32, count: usize) -> Vec<Vec2> {
-    let (nav, agent) = (&mut *cx.nav, cx.metrics.agent);
-    let reach = f64::from(radius / nav.grid().cell_size()).min(MAX_SEARCH_RADIUS);
-    let fill = nav.flood_fill(nav.grid().cell_at(cx.goal), Some(reach), &Search::by(agent));
-    let open = fill.iter().filter(|(cell, _)| !nav.ground(agent.terrain).tile(*cell).is_solid());
-    let place = |(cell, _)| {
-        let at = nav.waypoint(cell, agent);
-        (at, if nav.sees(cx.goal, at) { 1.0 } else { 2.0 }, at.distance(cx.goal))
-    };
-    let mut places: Vec<(Vec2, f32, f32)> = open.map(place).collect();
-    let mut chosen = Vec::new();
-    while chosen.len() < count
-        && let Some(&(best, _, gap)) =
-            places.iter().max_by(|a, b| (a.1 * a.2).total_cmp(&(b.1 * b.2)))
-        && (chosen.is_empty() || gap > cx.metrics.scale)
-    {
-        chosen.push(best);
-        places.iter_mut().for_each(|(at, _, gap)| *gap = gap.min(at.distance(best)));
-    }
-    cx.charge();
-    chosen
-}
-
-fn misses(route: &BTreeSet<Cell>, cut: &[Cell]) -> bool {
-    !cut.iter().any(|cell| route.contains(cell))
 }

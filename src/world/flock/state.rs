@@ -13,7 +13,7 @@ use super::plan::FlockPlan;
 use super::strangers::Strangers;
 use super::tuning::ELECTION_DELAY;
 use crate::math::{Digest, Vec2, hash_bytes};
-use crate::nav::NavGrid;
+use crate::nav::{Agent, NavGrid};
 use crate::value::{Name, Value};
 use crate::world::components::{Labels, Life, Post};
 use crate::world::{Actor, Serial, World};
@@ -141,6 +141,11 @@ impl Flock {
     /// The bodies round it, but for its members, its target and those walled off from every member.
     pub fn density(&self, world: &World, nav: &mut NavGrid) -> Density {
         self.strangers(world).density(&self.members, f32::INFINITY, world, nav)
+    }
+
+    /// What it would plan as if it set off now, with no breachers.
+    pub fn agent(&self, world: &World) -> Agent {
+        FlockMetrics::of(self.members.iter().map(|it| (it.definition(), it.at())), world).agent
     }
 
     fn strangers(&self, world: &World) -> Strangers {

@@ -11,14 +11,14 @@ use super::tuning::{LOOK_AHEAD, MAX_PARTIES, SEARCH_WORK, STRAGGLER_WORK};
 use crate::map::Cell;
 use crate::nav::{Agent, Goal, NavGrid, Search};
 
-/// Brings each member's guidance up to date. Returns the index of one who has no way to any
-/// corridor, if there is room for another party.
+/// Brings each member's guidance up to date. Returns the index of one who is walled off or far
+/// from every corridor, if there is room for another party.
 pub(super) fn guide(
     members: &mut [Member],
     parties: &mut [Party],
     cx: &mut UpdateContext<'_>,
 ) -> Option<usize> {
-    let mut walled_in = None;
+    let mut lost = None;
     let allowance = cx.work.saturating_add(STRAGGLER_WORK);
     for (member, index) in members.iter_mut().zip(0..) {
         let party = parties.get(usize::from(member.party()));
@@ -32,13 +32,17 @@ pub(super) fn guide(
         if !searches {
             continue;
         }
-        if parties.len() < MAX_PARTIES && is_walled_off(member, parties, cx) {
-            walled_in.get_or_insert(index as usize);
+        let (has_room, work) = (parties.len() < MAX_PARTIES, cx.work);
+        if has_room && is_walled_off(member, parties, cx) {
+            lost.get_or_insert(index as usize);
         } else if rejoin(member, parties, cx).is_none() {
             member.put_off_search(cx.world);
+            if has_room && cx.work - work > SEARCH_WORK {
+                lost.get_or_insert(index as usize);
+            }
         }
     }
-    walled_in
+    lost
 }
 
 fn is_walled_off(member: &Member, parties: &[Party], cx: &mut UpdateContext<'_>) -> bool {

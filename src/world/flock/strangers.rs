@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::density::Density;
 use super::member::Member;
 use super::metrics::scale_for;
-use super::tuning::DENSITY_RANGE;
+use super::tuning::{BREACH_COST, DENSITY_RANGE};
 use crate::map::Terrain;
 use crate::math::Vec2;
 use crate::motion::Slot;
@@ -43,6 +43,7 @@ impl Strangers {
             width: 1,
             opens_doors: members.iter().any(|member| member.definition().opens_doors),
             breaches: self.breaches,
+            breach_cost: BREACH_COST,
             terrain: terrains.reduce(Terrain::shared_with).unwrap_or_default(),
             ignores_links: true,
             ..Agent::default()

@@ -61,13 +61,14 @@ pub const STAGE: f32 = 16.0;
 pub const EXACT_WORK: u32 = 10_000;
 /// Scaled cells of a long way that one route covers, beyond what its party needs at once.
 pub const LONGEST_ROUTE: f32 = 384.0;
-/// The most work for one search that weighs crowds, walls to breach or other parties' ways.
-pub const SEARCH_WORK: u32 = 2_000_000;
-/// The same for one that weighs only crowds, on a large map.
-pub const DETOUR_WORK: u32 = 100_000;
-/// Cells round a goal that is cut off within which the nearest reachable cell is sought, at the
-/// first try and the second. After that, it is less work to fill the party's own ground.
-pub const NEAREST_CELL_RANGES: [i32; 2] = [6, 24];
+/// The most work for one search that weighs crowds or other parties' ways, and for all the searches
+/// of one attempt to flank.
+pub const SEARCH_WORK: u32 = 80_000;
+/// Scaled cells past the last crowd on a route at which a way round it joins the route again.
+pub const REJOIN_AFTER: f32 = 32.0;
+/// Cells round a goal that is cut off within which the nearest reachable cell is sought by pixels,
+/// and not by cells.
+pub const NEAREST_CELL_RANGE: i32 = 6;
 /// The work that stragglers may start on in one update.
 pub const STRAGGLER_WORK: u32 = 20_000;
 /// Seconds before a straggler that found no way back looks again.
@@ -122,9 +123,8 @@ pub const STAND_OFF: f32 = 3.0;
 pub const COVER_RANGE: f32 = 12.0;
 /// The most scaled cells that a member steps aside to get out of sight.
 pub const COVER_STEPS: u8 = 3;
-/// The extra cost, in scaled cells, of a scaled cell of wall to breach: about the time that it
-/// takes.
-pub const BREACH_COST: f32 = 6.0;
+/// The extra cost of a cell of wall to breach: about the time that it takes.
+pub const BREACH_COST: u8 = 6;
 /// Seconds that a party waits at a wall or a door before it looks for a way without them.
 pub const BARRIER_PATIENCE: f64 = 15.0;
 /// The most parties that a flock splits into to flank.
@@ -133,6 +133,10 @@ pub const MAX_FLANKS: usize = 4;
 pub const SHARING_COST: f32 = 100.0;
 /// A flanking route may be so many times as long as the best, plus so many scaled cells.
 pub const LONGEST_FLANK: (f32, f32) = (2.0, 16.0);
+/// The part of its way that is left when a flock that was too far off to flank tries again.
+pub const FLANK_RETRY: f32 = 2.0 / 3.0;
+/// The most cells among which the places of a search are chosen.
+pub const MAX_SEARCH_CELLS: usize = 2000;
 /// Scaled cells from the goal at which a party that is early waits for the others.
 pub const WAIT_DISTANCE: f32 = 6.0;
 /// Seconds by which parties may arrive apart and still count as together.

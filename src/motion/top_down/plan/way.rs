@@ -43,6 +43,13 @@ pub(crate) struct Effort {
     pub is_hasty: bool,
 }
 
+impl Effort {
+    /// What a walker is allowed when no other waits.
+    pub fn alone(nav: &NavGrid) -> Self {
+        Backlog::default().effort(nav)
+    }
+}
+
 pub(crate) struct Way {
     pub path: Path,
     /// If the path is a stretch that ends short of the goal, about how many pixels follow.
@@ -106,8 +113,7 @@ pub(crate) fn path_towards(
         return (None, 1);
     }
     let itinerary = bodies.path_state(slot).itinerary.as_deref();
-    let effort = Backlog::default().effort(nav);
-    let (way, work) = Way::find(nav, (from, to, agent), effort, itinerary);
+    let (way, work) = Way::find(nav, (from, to, agent), Effort::alone(nav), itinerary);
     (way.map(|way| way.path), work)
 }
 
