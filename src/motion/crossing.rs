@@ -26,7 +26,8 @@ impl Crossing {
     #[inline]
     fn at(ground: Ground<'_>, cell: Cell, way: Vec2, widest: i32) -> Option<Self> {
         let narrowest = ground.open_run(cell, true).min(ground.open_run(cell, false));
-        if narrowest as i32 > widest || ground.tile(cell).kind == TileKind::Wall {
+        let is_wall = || ground.is_solid(cell) && ground.tile(cell).kind == TileKind::Wall;
+        if narrowest as i32 > widest || is_wall() {
             return None;
         }
         [(way.x, true), (way.y, false)].into_iter().find_map(|(part, upright)| {

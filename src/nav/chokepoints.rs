@@ -29,7 +29,7 @@ impl CrossSection {
         }
         let at = |steps: i32| cell.offset(steps * step.0, steps * step.1);
         let open_cells = |side: i32, most: i32| {
-            let is_solid = |steps: &i32| ground.tile(at(side * steps)).is_solid();
+            let is_solid = |steps: &i32| ground.is_solid(at(side * steps));
             (clearance + 1..most + 1).find(is_solid).map(|steps| steps - 1)
         };
         let before = open_cells(-1, most)?;

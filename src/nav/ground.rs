@@ -123,12 +123,22 @@ impl<'a> Ground<'a> {
         self.terrain.tile(self.grid(), cell)
     }
 
+    /// Whether a cell's tile is. On a large map this waits less for memory, since it reads one bit.
+    #[inline(always)]
+    pub fn is_solid(self, cell: Cell) -> bool {
+        if self.has_terrain() {
+            return self.tile(cell).is_solid();
+        }
+        !self.grid().contains(cell) || self.measured.open_runs.is_solid(cell)
+    }
+
     #[inline]
     pub fn tile_at(self, point: Vec2) -> Tile {
         self.tile(self.grid().cell_at(point))
     }
 
     /// Whether [`clearance`](Self::clearance) may be less than there is.
+    #[inline]
     pub fn has_terrain(self) -> bool {
         self.terrain != Terrain::PLAIN
     }
@@ -186,7 +196,7 @@ impl<'a> Ground<'a> {
         let in_cells = (f64::from(radius) - WALL_SLACK).max(0.0) / f64::from(grid.cell_size());
         let blocks = |cell| {
             let under = |end: Vec2| grid.rect(cell).nearest(end).distance(end) <= radius;
-            self.tile(cell).is_solid() || !(under(a) || under(b))
+            self.is_solid(cell) || !(under(a) || under(b))
         };
         if !self.has_terrain() {
             return is_clear(grid, a, b, in_cells, |cell| self.measured.to_rough.at(cell), blocks);

@@ -35,6 +35,13 @@ impl OpenRuns {
         self.columns.set(cell.x, cell.y, is_solid);
     }
 
+    /// For a cell of the grid.
+    #[inline]
+    pub fn is_solid(&self, cell: Cell) -> bool {
+        let bit = cell.x as usize + RIM;
+        self.rows.bits[cell.y as usize * self.rows.stride + bit / 8] >> (bit % 8) & 1 == 1
+    }
+
     /// The length of the run through a cell of the grid, which itself counts as open. It is exact
     /// up to 24, and may be an underestimate above.
     #[inline]
@@ -95,6 +102,7 @@ mod tests {
             };
             let (counted, run) = (open(-1) + 1 + open(1), runs.at(cell, y == 1));
             assert!(run == counted || (25..counted).contains(&run), "{cell:?}: {run}, {counted}");
+            assert_eq!(runs.is_solid(cell), is_wall(cell));
             let ahead = (0..24).take_while(|&n| !grid.tile(cell.offset(n, 0)).is_solid());
             assert_eq!(runs.rightwards(cell), ahead.count() as u32, "{cell:?}");
         }

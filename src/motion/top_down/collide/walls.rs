@@ -69,7 +69,7 @@ pub(crate) fn room(ground: Ground<'_>, at: Vec2, radius: f32, step: f32) -> f32 
     }
     let (grid, range) = (ground.grid(), radius + needed.max(radius) * 1.5);
     let mut room = least(range - radius, needed + MAX_WALL_GAP);
-    for cell in obstacles_near(ground, at, range).filter(|&cell| is_barrier(ground.tile(cell))) {
+    for cell in obstacles_near(ground, at, range).filter(|&cell| is_barrier(ground, cell)) {
         room = least(room, grid.rect(cell).nearest(at).distance(at) - radius);
         if room < step {
             break;
@@ -79,8 +79,13 @@ pub(crate) fn room(ground: Ground<'_>, at: Vec2, radius: f32, step: f32) -> f32 
 }
 
 #[inline]
-fn is_barrier(tile: Tile) -> bool {
-    tile.is_solid() || tile.end_only
+fn is_barrier(ground: Ground<'_>, cell: Cell) -> bool {
+    ground.is_solid(cell) || is_end_only(ground, cell)
+}
+
+#[inline]
+fn is_end_only(ground: Ground<'_>, cell: Cell) -> bool {
+    ground.may_be_rough() && ground.tile(cell).end_only
 }
 
 /// Adds the limits that walls put on a step of up to `max_step`. An end-only cell is a wall unless
@@ -95,8 +100,8 @@ pub(crate) fn planes(
 ) {
     let (grid, range) = (ground.grid(), radius + max_step);
     let blocks = |cell| {
-        let tile = ground.tile(cell);
-        tile.is_solid() || (tile.end_only && !grid.rect(cell).contains(at) && !may_enter(cell))
+        ground.is_solid(cell)
+            || (is_end_only(ground, cell) && !grid.rect(cell).contains(at) && !may_enter(cell))
     };
     for cell in obstacles_near(ground, at, range).filter(|&cell| blocks(cell)) {
         let to = grid.rect(cell).nearest(at) - at;
