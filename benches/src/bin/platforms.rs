@@ -30,13 +30,14 @@ fn tile(x: usize, y: usize) -> char {
     }
 }
 
-/// Chasers with these keys all over the level, and a player who runs to and fro in its middle.
+/// Chasers all over the level, and a player who runs to and fro in its middle.
+/// All have these keys, and so share one survey.
 fn level(chasers: usize, keys: &str) -> Result<Scenario> {
     let rows =
         Vec::from_iter((0..HEIGHT).map(|y| String::from_iter((0..WIDTH).map(|x| tile(x, y)))));
     let mut toml = format!(
         "seed = 1\ngravity = 900\n[map]\nrows = '''\n{}\n'''\n\
-         [player]\nat = {{ tile = [500, 50] }}\nspeed = 120\njump_height = 100\n\
+         [player]\nat = {{ tile = [500, 50] }}\nspeed = 120\njump_height = 100\n{keys}\n\
          [[npc]]\nid = 'n'\ncount = {chasers}\nat = {{ area = [0, 0, {}, {}] }}\n\
          behaviour = 'chaser'\nspeed = 120\njump_height = 100\n{keys}\n",
         rows.join("\n"),

@@ -79,7 +79,7 @@ fn actor(tile: [usize; 2], does: &str) -> String {
 
 /// In ns.
 fn worst_tick(scenario: &Scenario) -> Result<f64> {
-    let ticks = scenario.duration().unwrap_or_default() * f64::from(scenario.tick_rate());
+    let ticks = scenario.ticks().unwrap_or_default();
     let mut times = vec![f64::INFINITY; ticks as usize];
     for _ in 0..RUNS {
         let mut sim = Simulation::new(scenario)?;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::queue::SearchQueue;
 use super::tuning::MAX_EDITS;
+use crate::map::Cell;
 use crate::math::{Rect, Vec2};
 use crate::motion::bodies::registry::put;
 use crate::motion::slot::{Identity, Slot};
@@ -26,6 +27,8 @@ pub(super) struct Agenda {
     edits: Vec<Rect>,
     /// Where each quarry lately was, for those who chase it from afar.
     sightings: BTreeMap<Identity, Option<Vec2>>,
+    /// The steps that chasers have lately been charged for, by the cell of their goal.
+    paid: BTreeMap<Cell, u32>,
 }
 
 impl Agenda {
@@ -95,8 +98,18 @@ impl Agenda {
         *self.sightings.entry(quarry).or_insert(now)
     }
 
+    pub fn paid_for(&self, goal: Cell) -> u32 {
+        self.paid.get(&goal).copied().unwrap_or(0)
+    }
+
+    pub fn note_paid(&mut self, goal: Cell, steps: u32) {
+        self.paid.insert(goal, steps);
+    }
+
+    /// And what was paid to search for them.
     pub fn forget_sightings(&mut self) {
         self.sightings.clear();
+        self.paid.clear();
     }
 
     /// Whether a loaded agenda is for so many slots.

@@ -52,7 +52,8 @@ pub(super) fn admit(side: &mut SideView, bodies: &Bodies, nav: &mut NavGrid) {
         let target = bodies.find(who).and_then(|slot| target(side, bodies, slot));
         let cell = nav.grid().cell_at(target.unwrap_or_default());
         queue.waiting.push_back((who, cell));
-        queue.searches.entry(cell).or_default().waiting += 1;
+        let new = SharedSearch { waiting: 0, paid: side.agenda().paid_for(cell) };
+        queue.searches.entry(cell).or_insert(new).waiting += 1;
     }
     queue.longest = queue.longest.max(queue.searches.len() as u32);
     queue.overdue += queue.longest as f32 / bodies.clock().ticks(LONGEST_QUEUE) as f32;
@@ -61,7 +62,7 @@ pub(super) fn admit(side: &mut SideView, bodies: &Bodies, nav: &mut NavGrid) {
         let search = queue.searches.entry(cell).or_default();
         if let Some(slot) = bodies.find(who) {
             let most = search.paid.saturating_add(left);
-            match steps(side, bodies, nav, slot, most) {
+            match steps(side, bodies, nav, slot, search.paid, most) {
                 Some(steps) => {
                     left -= steps.saturating_sub(search.paid);
                     search.paid = search.paid.max(steps);
@@ -74,6 +75,9 @@ pub(super) fn admit(side: &mut SideView, bodies: &Bodies, nav: &mut NavGrid) {
                 }
             }
             queue.overdue -= f32::from(search.paid == u32::MAX && most < u32::MAX);
+            if bodies.quarry(slot).is_some() {
+                side.agenda().note_paid(cell, search.paid);
+            }
             side.state_mut(slot).journey.iter_mut().for_each(|it| it.is_queued = false);
         }
         queue.waiting.pop_front();
@@ -93,17 +97,24 @@ fn target(side: &SideView, bodies: &Bodies, slot: Slot) -> Option<Vec2> {
     }
 }
 
-/// What a body's search takes, if that is at most so many steps.
+/// What a body's search takes, if that is at most so many steps. Some are `paid` for.
 fn steps(
     side: &SideView,
     bodies: &Bodies,
     nav: &mut NavGrid,
     slot: Slot,
+    paid: u32,
     most: u32,
 ) -> Option<u32> {
     let Some(target) = target(side, bodies, slot) else { return Some(0) };
     let mut level = nav.level(side.build(bodies, slot));
     let ends = routing::search_ends(side, bodies, &level, slot, target);
-    let steps = ends.map_or(Some(0), |[from, goal]| level.search(from, goal, most as usize))?;
+    let steps = ends.map_or(Some(0), |[from, goal]| {
+        // A walk with no way says why, and that takes the whole search.
+        let is_chase = bodies.quarry(slot).is_some();
+        (level.search(from, goal, paid as usize))
+            .or_else(|| (is_chase && level.is_shut_in(from, goal)).then_some(0))
+            .or_else(|| level.search(from, goal, most as usize))
+    })?;
     Some((steps as u32).max(LEAST_SEARCH)).filter(|&steps| steps <= most)
 }

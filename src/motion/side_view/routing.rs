@@ -142,11 +142,10 @@ fn searched(it: &mut Traveller<'_>, seen: Vec2) -> Option<Vec2> {
         journey.found = journey.sought.take().or(journey.found);
     }
     if journey.found != Some(seen) {
+        let most = it.side.agenda().paid_for(it.nav.grid().cell_at(seen)).max(CHASE_SEARCH);
         let mut level = it.nav.level(it.side.build(it.bodies, it.slot));
         let ends = search_ends(it.side, it.bodies, &level, it.slot, seen);
-        if ends.is_none_or(|[from, goal]| {
-            level.search(from, goal, CHASE_SEARCH).is_some() || level.is_shut_in(from, goal)
-        }) {
+        if ends.is_none_or(|[from, goal]| level.search(from, goal, most as usize).is_some()) {
             (journey.found, journey.sought) = (Some(seen), None);
         } else if !std::mem::replace(&mut journey.is_queued, true) {
             journey.sought = Some(seen);

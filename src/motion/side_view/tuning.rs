@@ -56,6 +56,6 @@ pub const EDIT_RANGE: f32 = 3.0;
 pub const SEARCH_BUDGET: u32 = 3000;
 pub const LEAST_SEARCH: u32 = 16;
 /// Steps that a chaser's search may take without queueing.
-pub const CHASE_SEARCH: usize = 1000;
+pub const CHASE_SEARCH: u32 = 1000;
 /// Seconds within which a queued search is finished all the same.
 pub const LONGEST_QUEUE: f32 = 2.0;
