@@ -95,3 +95,14 @@ fn on_a_large_level_a_far_chaser_catches_a_moving_quarry_and_one_that_is_shut_in
     run.until(|run| run.at("n").distance(run.at("q")) < 40.0);
     assert!(run.at("shut_in").distance(standing(591, 4)) < 10.0);
 }
+
+#[test]
+fn a_walker_whose_far_goal_moves_in_every_tick_is_not_held_up() {
+    let mut run = Run::new(large_level().npc(runner(standing(2, 97))));
+    for tick in 0..40 {
+        run.step(&[walk_to("n", standing(580 - tick, 1))]);
+        assert!(tick < 20 || waiting(&run.sim) == 0, "it stands at tick {tick}");
+    }
+    assert!(run.at("n").distance(standing(2, 97)) > 60.0, "it is at {:?}", run.at("n"));
+    assert_eq!((run.finish("n").to_owned(), run.at("n")), ("arrived".into(), standing(541, 1)));
+}

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::tuning::FAR_SHIFT;
+use crate::map::Grid;
 use crate::math::{Rect, Vec2};
 use crate::motion::order::Order;
 use crate::motion::slot::Identity;
@@ -27,11 +29,10 @@ pub(crate) struct Journey {
     pub legs: VecDeque<Arc<Move>>,
     /// The map's revision when the route was planned. `None` if it must be planned again.
     pub planned: Option<u64>,
-    /// It waits for a [search](super::queue): a walk's first, or a chaser's for `sought`.
+    /// It waits for a [search](super::queue), for the way to `sought`.
     pub is_queued: bool,
-    /// On a large level, the place of its quarry for which it has queued, and the last to which it
-    /// knows the way.
     pub sought: Option<Vec2>,
+    /// The last place whose search is done, to which it goes meanwhile.
     pub found: Option<Vec2>,
     /// The x to walk towards in this tick. With none, the order says, as it does on one platform.
     pub aim: Option<f32>,
@@ -82,8 +83,36 @@ impl Passage {
 }
 
 impl Journey {
+    /// Whether it is queued for a walk, and has nowhere to go meanwhile.
     pub fn awaits_search(&self, order: &Order) -> bool {
-        self.is_queued && matches!(order, Order::GoTo { .. })
+        self.is_queued && self.found.is_none() && matches!(order, Order::GoTo { .. })
+    }
+
+    /// Takes in a new order, with its goal if that must queue. Returns whether the body joins the queue.
+    /// A goal that has only shifted a little leaves the search as it is, or one that keeps moving
+    /// would hold the body up for good.
+    pub fn seek(&mut self, at: Vec2, goal: Option<Vec2>) -> bool {
+        let is_near =
+            |old: &Vec2| goal.is_some_and(|new| new.distance(*old) < FAR_SHIFT * new.distance(at));
+        (self.sought, self.found) =
+            (self.sought.filter(is_near).or(goal), self.found.filter(is_near));
+        goal.is_some() && !std::mem::replace(&mut self.is_queued, true)
+    }
+
+    /// Takes in that its search is done. Returns whether it joins the queue again, for a goal that has
+    /// moved to another cell.
+    pub fn end_search(&mut self, order: &Order, grid: &Grid) -> bool {
+        let Some(found) = self.sought.take() else {
+            self.is_queued = false;
+            return false;
+        };
+        self.found = Some(found);
+        if let Order::GoTo { to, .. } = *order {
+            self.planned = None;
+            self.sought = Some(to).filter(|&to| grid.cell_at(to) != grid.cell_at(found));
+        }
+        self.is_queued = self.sought.is_some();
+        self.is_queued
     }
 
     /// Takes up to `most` legs of a route that ends at `goal`.

@@ -14,7 +14,6 @@ use super::tuning::{LEAST_SEARCH, LONGEST_QUEUE, SEARCH_BUDGET};
 use crate::map::Cell;
 use crate::math::Vec2;
 use crate::motion::bodies::store::Bodies;
-use crate::motion::order::Order;
 use crate::motion::slot::{Identity, Slot};
 use crate::nav::NavGrid;
 
@@ -49,7 +48,7 @@ impl SearchQueue {
 pub(super) fn admit(side: &mut SideView, bodies: &Bodies, nav: &mut NavGrid) {
     let mut queue = std::mem::take(side.agenda().queue());
     for who in std::mem::take(&mut queue.new) {
-        let target = bodies.find(who).and_then(|slot| target(side, bodies, slot));
+        let target = bodies.find(who).and_then(|slot| target(side, slot));
         let cell = nav.grid().cell_at(target.unwrap_or_default());
         queue.waiting.push_back((who, cell));
         let new = SharedSearch { waiting: 0, paid: side.agenda().paid_for(cell) };
@@ -78,7 +77,10 @@ pub(super) fn admit(side: &mut SideView, bodies: &Bodies, nav: &mut NavGrid) {
             if bodies.quarry(slot).is_some() {
                 side.agenda().note_paid(cell, search.paid);
             }
-            side.state_mut(slot).journey.iter_mut().for_each(|it| it.is_queued = false);
+            let journey = side.state_mut(slot).journey.as_mut();
+            if journey.is_some_and(|it| it.end_search(bodies.order(slot), nav.grid())) {
+                queue.new.push(who);
+            }
         }
         queue.waiting.pop_front();
         search.waiting = search.waiting.saturating_sub(1);
@@ -87,14 +89,12 @@ pub(super) fn admit(side: &mut SideView, bodies: &Bodies, nav: &mut NavGrid) {
             queue.searches.remove(&cell);
         }
     }
+    side.agenda().queue().new = queue.new;
 }
 
 /// The place that a queued body wants a route to.
-fn target(side: &SideView, bodies: &Bodies, slot: Slot) -> Option<Vec2> {
-    match *bodies.order(slot) {
-        Order::GoTo { to, .. } => Some(to),
-        _ => side.state(slot).journey.as_ref()?.sought,
-    }
+fn target(side: &SideView, slot: Slot) -> Option<Vec2> {
+    side.state(slot).journey.as_ref()?.sought
 }
 
 /// What a body's search takes, if that is at most so many steps. Some are `paid` for.
@@ -106,7 +106,7 @@ fn steps(
     paid: u32,
     most: u32,
 ) -> Option<u32> {
-    let Some(target) = target(side, bodies, slot) else { return Some(0) };
+    let Some(target) = target(side, slot) else { return Some(0) };
     let mut level = nav.level(side.build(bodies, slot));
     let ends = routing::search_ends(side, bodies, &level, slot, target);
     let steps = ends.map_or(Some(0), |[from, goal]| {

@@ -50,7 +50,7 @@ pub(super) fn forecast(side: &SideView, bodies: &Bodies, grid: &Grid, slot: Slot
 /// Where a body in the air would like to end up.
 pub(super) fn goal(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> Option<Vec2> {
     let (target, radius) = match *it.bodies.order(it.slot) {
-        Order::GoTo { .. } if it.journey.is_queued => return None,
+        Order::GoTo { .. } if it.journey.is_queued => (it.journey.found?, 0.0),
         Order::GoTo { to, .. } => (to, 0.0),
         Order::Follow { who, .. } => (quarry(it, forecasts, who)?, it.side.state(who).radius),
         _ => return it.journey.goal,
@@ -69,6 +69,14 @@ pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool 
         it.journey.speed = it.bodies.definition(it.slot).speed;
     }
     match *it.bodies.order(it.slot) {
+        Order::GoTo { .. } if it.journey.is_queued => {
+            if is_stale {
+                let goal = goal(it, forecasts);
+                plan(it, goal, usize::MAX);
+                it.journey.is_to_target = false;
+            }
+            it.journey.goal.is_some()
+        }
         Order::GoTo { to, reach, .. } => !is_stale || go_to(it, to, reach),
         Order::Follow { who, reach, .. } => {
             let (known, target) = (it.journey.target, quarry(it, forecasts, who));
@@ -138,9 +146,6 @@ fn quarry(it: &mut Traveller<'_>, forecasts: &mut Forecasts, who: Slot) -> Optio
 /// The latest place of a quarry for which the search is done. One that would be long is queued.
 fn searched(it: &mut Traveller<'_>, seen: Vec2) -> Option<Vec2> {
     let journey = &mut *it.journey;
-    if !journey.is_queued {
-        journey.found = journey.sought.take().or(journey.found);
-    }
     if journey.found != Some(seen) {
         let most = it.side.agenda().paid_for(it.nav.grid().cell_at(seen)).max(CHASE_SEARCH);
         let mut level = it.nav.level(it.side.build(it.bodies, it.slot));

@@ -211,11 +211,9 @@ impl SideView {
         if plans {
             let journey = state.journey.get_or_insert_default();
             (journey.planned, journey.times_given_way) = (None, 0);
-            (journey.sought, journey.found) = (None, None);
-            let searches = matches!(order, Order::GoTo { .. })
-                && definition.crosses_platforms()
-                && !definition.player;
-            if searches && !std::mem::replace(&mut journey.is_queued, true) {
+            let queues = definition.crosses_platforms() && !definition.player;
+            let to = if let Order::GoTo { to, .. } = *order { queues.then_some(to) } else { None };
+            if journey.seek(bodies.position(slot), to) {
                 self.agenda.queue().push(bodies.identity(slot));
             }
             self.agenda.add_traveller(bodies.identity(slot));

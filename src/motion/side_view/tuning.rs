@@ -46,7 +46,7 @@ pub const FAR: f32 = 480.0;
 /// Seconds between a far chaser's plans, and between the sightings of its quarry that it goes by.
 pub const DOZE: f32 = 0.4;
 pub const SIGHTING: f32 = 1.0;
-/// The part of its distance by which a quarry must move before a far chaser drops its next leg.
+/// The part of its distance by which a goal must move before a body stops heading for where that was.
 pub const FAR_SHIFT: f32 = 0.125;
 /// Separate places at which tiles are known to have changed in a tick. Any more count as one.
 pub const MAX_EDITS: usize = 16;
