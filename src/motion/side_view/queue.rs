@@ -34,7 +34,7 @@ pub(super) struct SearchQueue {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct SharedSearch {
     waiting: u32,
-    /// The steps that have been charged for.
+    /// The steps that have been charged for, or `u32::MAX` once it was overdue.
     paid: u32,
 }
 
@@ -66,14 +66,16 @@ pub(super) fn admit(side: &mut SideView, bodies: &Bodies, nav: &mut NavGrid) {
                     left -= steps.saturating_sub(search.paid);
                     search.paid = search.paid.max(steps);
                 }
-                None if queue.overdue >= 1.0 => (search.paid, left) = (u32::MAX, 0),
+                None if queue.overdue >= 1.0 => {
+                    queue.overdue -= 1.0;
+                    (search.paid, left) = (u32::MAX, 0);
+                }
                 None => {
                     search.paid = most;
                     *side.agenda().queue() = queue;
                     return;
                 }
             }
-            queue.overdue -= f32::from(search.paid == u32::MAX && most < u32::MAX);
             if bodies.quarry(slot).is_some() {
                 side.agenda().note_paid(cell, search.paid);
             }
