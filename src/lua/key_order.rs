@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::advice::HANDLE_KEY;
 use super::item::{Item, StackIndex};
-use super::raw::{Age, Frame, Indices};
+use super::raw::{Age, ArraySlot, Frame, Indices, ListShortcut};
 
 /// Below this index, the length is that of the last value even if there are holes before it, as
 /// with Lua's own answer for `{ 1, nil, 3 }` or `{ ... }`.
@@ -169,17 +169,34 @@ pub(super) fn border(frame: &Frame, table: StackIndex) -> i64 {
     frame.indices(
         table,
         #[cfg_attr(not(debug_assertions), inline(always))]
-        |indices| find_border(indices),
+        |indices| border_among(indices),
     )
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn find_border(indices: &Indices<'_>) -> i64 {
+fn border_among(indices: &Indices<'_>) -> i64 {
     let array = indices.array();
-    let is_set = |index: u64| match usize::try_from(index - 1).ok().and_then(|it| array.get(it)) {
-        Some(slot) => slot.is_set(),
-        None => is_set_in_hash(indices, index),
-    };
+    find_border(|index| slot(array, index).unwrap_or_else(|| is_set_in_hash(indices, index)))
+}
+
+/// The [`border`] of a table that has only an array part.
+pub(super) struct ListBorder;
+
+impl ListShortcut for ListBorder {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn answer(array: &[ArraySlot]) -> i64 {
+        find_border(|index| slot(array, index).unwrap_or(false))
+    }
+}
+
+/// Whether an index is set, if it lies in the array.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn slot(array: &[ArraySlot], index: u64) -> Option<bool> {
+    array.get(usize::try_from(index - 1).ok()?).map(ArraySlot::is_set)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn find_border(is_set: impl Fn(u64) -> bool) -> i64 {
     if !is_set(SHORT_LIST) {
         return (1..SHORT_LIST).rfind(|&index| is_set(index)).unwrap_or(0) as i64;
     }
@@ -193,7 +210,7 @@ fn find_border(indices: &Indices<'_>) -> i64 {
     }
     let (mut set, mut step) = (unset / 2, unset / 4);
     while step > 0 {
-        set += if is_set(set + step) { step } else { 0 };
+        set = if is_set(set + step) { set + step } else { set };
         step /= 2;
     }
     set as i64

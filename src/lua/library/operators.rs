@@ -9,9 +9,9 @@ use super::text::{Buffer, append_plain, normalise_nan};
 use super::{LibraryTable, NativeResult};
 use crate::lua::frozen::refusal;
 use crate::lua::item::{Item, Returned, StackIndex};
-use crate::lua::key_order::border;
+use crate::lua::key_order::{ListBorder, border};
 use crate::lua::limits::FUEL;
-use crate::lua::raw::{Frame, native};
+use crate::lua::raw::{Frame, native, with_shortcut};
 
 /// In the order that [`rewrite`](crate::lua::rewrite) expects.
 pub(super) fn create(lua: &Lua, peek: Function) -> mlua::Result<Vec<Function>> {
@@ -26,7 +26,7 @@ pub(super) fn create(lua: &Lua, peek: Function) -> mlua::Result<Vec<Function>> {
         Err(refusal(&format!("`{}`", frame.str(frame.arg(1)).unwrap_or_default())))
     };
     Ok(vec![
-        native(lua, &[], length)?,
+        with_shortcut(lua, ListBorder, length)?,
         native(lua, &[], power)?,
         native(lua, &[], join)?,
         peek,
@@ -53,16 +53,10 @@ fn attempt(frame: &Frame, action: &str, value: StackIndex, number: usize) -> Str
     format!("attempt to {action} a {} value{name}", frame.item(value).type_name())
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
 fn length(frame: &mut Frame) -> NativeResult {
     let value = frame.arg(1);
-    if frame.is_plain(value) { frame.give(border(frame, value)) } else { any_length(frame) }
-}
-
-#[inline(never)]
-fn any_length(frame: &mut Frame) -> NativeResult {
-    let value = frame.arg(1);
     match frame.item(value) {
+        Item::Table(_) if frame.is_plain(value) => frame.give(border(frame, value)),
         Item::Text(text) => frame.give(text.len() as i64),
         item => match (frame.metamethod(value, "__len"), item) {
             (Some(method), _) => Ok(frame.call_with(method, &[value, value])?.into()),

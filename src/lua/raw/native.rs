@@ -9,6 +9,7 @@ use mlua::ffi::{self, lua_State};
 use mlua::{Function, LightUserData, Lua, MaybeSend, MultiValue, Value};
 
 use super::super::item::{Returned, StackIndex};
+use super::layout::{ArraySlot, RawValue};
 use super::trace::{calls, record_trace};
 use super::{Frame, VmData, layout, panics};
 
@@ -28,6 +29,31 @@ pub(crate) fn native<F>(lua: &Lua, upvalues: &[Value], body: F) -> mlua::Result<
 where
     F: Fn(&mut Frame) -> Result<Returned, String> + MaybeSend + 'static,
 {
+    closure(lua, upvalues, body, run::<F>)
+}
+
+/// What a function gives for a plain table that has only an array part. It must not panic.
+pub(in super::super) trait ListShortcut {
+    fn answer(array: &[ArraySlot]) -> i64;
+}
+
+/// [`native`], for a function that is so short that a frame would be a third of its cost. If its first
+/// argument is such a list, `S` answers in place of `body`.
+pub(in super::super) fn with_shortcut<S, F>(lua: &Lua, _: S, body: F) -> mlua::Result<Function>
+where
+    S: ListShortcut,
+    F: Fn(&mut Frame) -> Result<Returned, String> + MaybeSend + 'static,
+{
+    closure(lua, &[], body, try_shortcut::<S, F>)
+}
+
+/// `entry` finds `body` as [`run`] does.
+fn closure<F: MaybeSend + 'static>(
+    lua: &Lua,
+    upvalues: &[Value],
+    body: F,
+    entry: ffi::lua_CFunction,
+) -> mlua::Result<Function> {
     let data = lua.app_data_ref::<Box<VmData>>().expect("a sandbox's state");
     let body = Arc::new(Pinned(body));
     let address = ptr::from_ref::<F>(&body.0).expose_provenance();
@@ -38,7 +64,7 @@ where
     // SAFETY: mlua protects this, with exactly the upvalues on the stack.
     unsafe {
         lua.exec_raw((address, upvalues), |state| {
-            ffi::lua_pushcclosure(state, run::<F>, count.into());
+            ffi::lua_pushcclosure(state, entry, count.into());
         })
     }
 }
@@ -54,6 +80,20 @@ enum NativeExit {
     Stock(ffi::lua_CFunction),
 }
 
+unsafe extern "C-unwind" fn try_shortcut<S: ListShortcut, F>(state: *mut lua_State) -> c_int
+where
+    F: Fn(&mut Frame) -> Result<Returned, String>,
+{
+    // SAFETY: the argument keeps its table alive, and Lua gives a C function free slots.
+    unsafe {
+        let list = (layout::top(state) > 0).then(|| layout::plain_list(layout::read(state, 1)));
+        let Some(array) = list.flatten() else { return run::<F>(state) };
+        layout::push(state, RawValue::integer(S::answer(array)));
+        1
+    }
+}
+
+#[inline(never)]
 unsafe extern "C-unwind" fn run<F>(state: *mut lua_State) -> c_int
 where
     F: Fn(&mut Frame) -> Result<Returned, String>,
@@ -62,23 +102,25 @@ where
     let body = unsafe {
         &*ptr::with_exposed_provenance::<F>(layout::read(state, ffi::lua_upvalueindex(1)).address())
     };
-    let exit = catch_unwind(AssertUnwindSafe(|| {
+    // As the closure's result, it would be written in parts and read whole, which stalls the processor.
+    let mut exit = NativeExit::Raise;
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
         // SAFETY: Lua gives a C function `LUA_MINSTACK` free slots.
         let mut frame = unsafe { Frame::new(state, 0, true) };
-        match body(&mut frame) {
+        exit = match body(&mut frame) {
             Ok(returned) => frame.finish(returned),
             Err(message) => frame.fail(message),
-        }
+        };
     }));
-    let exit = exit.unwrap_or_else(|panic| {
+    if let Err(panic) = outcome {
+        exit = NativeExit::Raise;
         // SAFETY: the frame is gone, and emptying its stack makes room for the error.
         unsafe {
             panics::keep(state, panic);
             ffi::lua_settop(state, 0);
             ffi::lua_pushnil(state);
         }
-        NativeExit::Raise
-    });
+    }
     // SAFETY: the stack is as each `NativeExit` says, and nothing with a destructor is alive.
     unsafe {
         match exit {

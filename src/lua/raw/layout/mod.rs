@@ -10,8 +10,9 @@ use mlua::ffi::{lua_Alloc, lua_State};
 
 use super::super::item::Item;
 pub(super) use stack::{pop, push, read, replace, set_top, top};
+pub(in crate::lua) use tables::ArraySlot;
 pub(super) use tables::{
-    ArraySlot, Lookup, extend_array, get, get_text, metatable, overwrite, truncate, visit_entries,
+    Lookup, extend_array, get, get_text, metatable, overwrite, plain_list, truncate, visit_entries,
     visit_entries_while,
 };
 

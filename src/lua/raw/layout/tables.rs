@@ -34,6 +34,19 @@ impl ArraySlot {
     }
 }
 
+/// The slots of a table that has neither a metatable nor a hash part.
+///
+/// # Safety
+/// `value` is alive and of a locked state, and gains no key while the result is used.
+#[inline(always)]
+pub(in super::super) unsafe fn plain_list<'a>(value: RawValue) -> Option<&'a [ArraySlot]> {
+    // SAFETY: the caller's promise. The second test is Lua's `isdummy`.
+    unsafe {
+        (value.is_table() && metatable(value).is_nil() && (*value.header()).last_free.is_null())
+            .then(|| Lookup::of(value).array())
+    }
+}
+
 /// The parts of a table, for several look-ups. Valid while no key is added to it.
 #[derive(Clone, Copy)]
 pub(in super::super) struct Lookup {
