@@ -43,6 +43,7 @@ pub struct ScenarioBuilder {
     npcs: Vec<Value>,
     flocks: Vec<Value>,
     links: Vec<Value>,
+    prepared: Vec<Value>,
     inputs: Vec<Value>,
 }
 
@@ -191,6 +192,12 @@ impl ScenarioBuilder {
         self
     }
 
+    /// Has loading build the pathfinder's tables for a body like this one, which comes later.
+    pub fn prepare(mut self, body: &BodySpec) -> Self {
+        self.prepared.push(body.definition().to_table().into());
+        self
+    }
+
     /// The director: a behaviour with no body, whose id is `world`.
     pub fn director(self, behaviour: &str, params: Table) -> Self {
         let keys = [("behaviour", behaviour.into()), ("params", params.into())];
@@ -237,6 +244,7 @@ impl ScenarioBuilder {
             ("npc", self.npcs),
             ("flock", self.flocks),
             ("link", self.links),
+            ("prepare", self.prepared),
             ("input", self.inputs),
         ] {
             settings.insert(key, tables);

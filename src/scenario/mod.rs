@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use crate::api::StandIn;
 use crate::map::Map;
+use crate::motion::BodyDef;
 use crate::source::{Diagnostic, Sources};
 use crate::value::Problem;
 use crate::world::input::{BodySpec, FlockSpec, Input};
@@ -54,6 +55,8 @@ pub struct Scenario {
     /// The player, the `[[npc]]` tables, then the map's objects. Each has an id of its own.
     pub(crate) bodies: Arc<[(BodySpec, Origin)]>,
     pub(crate) flocks: Arc<[(FlockSpec, Origin)]>,
+    /// Bodies that may come later, for which loading builds the pathfinder's tables.
+    pub(crate) prepared: Arc<[BodyDef]>,
     /// Sorted. An input fires in the step that starts at its tick.
     pub(crate) timeline: Arc<[(u32, Input, Origin)]>,
     pub(crate) expectations: Arc<[(Expectation, Origin)]>,

@@ -14,6 +14,7 @@ use super::time::{seconds, tick_at};
 use super::{Scenario, ids};
 use crate::api::StandIn;
 use crate::map::{Link, Map};
+use crate::motion::BodyDef;
 use crate::source::{Diagnostic, Error, Result, Sources};
 use crate::value::fields::{self, Fields};
 use crate::value::{Key, Problem, Problems, Value};
@@ -28,6 +29,9 @@ const DEFAULT_THINK_RATE: f64 = 20.0;
 
 /// In px/s².
 pub(crate) const GRAVITY: RangeInclusive<f64> = 0.0..=100_000.0;
+
+/// With those that are prepared unasked, as many as the pathfinder keeps tables for.
+const MOST_PREPARED: usize = 24;
 
 pub(super) const ON_SCRIPT_ERROR: [(&str, bool); 2] = [("stop", false), ("freeze", true)];
 
@@ -48,6 +52,7 @@ pub(super) struct TopLevel<'a> {
     npcs: &'a [Value],
     flocks: &'a [Value],
     links: &'a [Value],
+    prepared: &'a [Value],
     inputs: &'a [Value],
     expectations: &'a [Value],
     scripts_from: Option<&'a str>,
@@ -59,7 +64,7 @@ impl<'a> TopLevel<'a> {
     pub fn read(f: &mut Fields<'a>) -> Option<Self> {
         let mut list = |key| f.optional(key, |value| tables(key, value)).unwrap_or_default();
         let (npcs, flocks) = (list("npc"), list("flock"));
-        let links = list("link");
+        let (links, prepared) = (list("link"), list("prepare"));
         let (inputs, expectations) = (list("input"), list("expect"));
         let mut number = |key, range| f.optional(key, |value| bounded(value, range));
         let think_rate = number("think_rate", THINK_RATE).unwrap_or(DEFAULT_THINK_RATE);
@@ -83,6 +88,7 @@ impl<'a> TopLevel<'a> {
             npcs,
             flocks,
             links,
+            prepared,
             inputs,
             expectations,
             scripts_from: f.optional("scripts_from", fields::text),
@@ -105,6 +111,10 @@ pub(super) fn read_player(f: &mut Fields<'_>) -> Option<BodySpec> {
     let help = "give each player a [[player]] table, with an id";
     f.refuse("count", Problem::new("a player is one body").help(help));
     Some(BodySpec { count: None, player: true, ..spec })
+}
+
+pub(super) fn read_prepared(f: &mut Fields<'_>) -> Option<BodyDef> {
+    Some(BodyDef::defaults().read_keys(f))
 }
 
 pub(super) fn read_timed(f: &mut Fields<'_>) -> Option<(f64, Input)> {
@@ -170,6 +180,23 @@ impl ScenarioReader {
         ids::assign(&mut bodies);
         bodies.retain(|(spec, origin)| map.is_none_or(|map| self.passes(origin, spec.check(map))));
         bodies
+    }
+
+    fn prepared(&mut self, top: &TopLevel<'_>, map: Option<&Map>) -> Arc<[BodyDef]> {
+        if top.prepared.len() > MOST_PREPARED {
+            let problem = Problem::new(format!("at most {MOST_PREPARED} bodies can be prepared"));
+            self.report(&Origin::Listed("prepare", MOST_PREPARED), problem);
+            return Arc::default();
+        }
+        let bodies = self.tables("prepare", top.prepared, read_prepared).into_iter();
+        let checked = bodies.filter_map(|(body, origin)| {
+            let mut problems = body.check_keys();
+            problems.extend(map?.check_terrain(body.terrain).err().map(|it| it.under("terrain")));
+            let is_good = problems.is_empty();
+            self.report(&origin, problems);
+            is_good.then_some(body)
+        });
+        checked.collect()
     }
 
     fn timeline(&mut self, top: &TopLevel<'_>, map: Option<&Map>) -> Arc<[(u32, Input, Origin)]> {
@@ -245,6 +272,7 @@ impl Scenario {
         });
         let director =
             top.director.and_then(|it| reader.table(Origin::Director, it, DirectorSpec::read));
+        let prepared = reader.prepared(&top, map.as_ref());
         let timeline = reader.timeline(&top, map.as_ref());
         let hunt_moves = reader.hunt_moves(&top, map.as_ref());
         let expectations = reader.tables("expect", top.expectations, |f| {
@@ -271,6 +299,7 @@ impl Scenario {
             map: Arc::new(map),
             bodies: bodies.into(),
             flocks: flocks.into(),
+            prepared,
             timeline,
             expectations: expectations.into(),
             snapshot: top.snapshot,

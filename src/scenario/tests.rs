@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 
 use super::map::MapSpec;
-use super::read::{ON_SCRIPT_ERROR, TopLevel, read_timed};
+use super::read::{ON_SCRIPT_ERROR, TopLevel, read_prepared, read_timed};
 use super::*;
 use crate::source::Result;
 use crate::value::Value;
@@ -43,6 +43,15 @@ fn zero_and_false_are_not_defaults() {
     let npc = BodySpec { speed: 0.0, avoid: false, ..BodySpec::npc("a").id("npc_1") };
     assert_eq!(scenario.bodies[1].0, npc);
     assert_eq!((scenario.seed, scenario.tick_rate, scenario.ticks()), (0, 60, None));
+}
+
+#[test]
+fn a_prepared_body_is_checked_and_only_so_many_are_taken() {
+    let found = errors(&format!("{MAP}[[prepare]]\nradus = 4\n[[prepare]]\nradius = -1"));
+    assert!(found[0].ends_with("did you mean `radius`?") && found[1].starts_with("radius = -1"));
+    assert_eq!(load(&(MAP.to_owned() + &"[[prepare]]\n".repeat(24))).unwrap().prepared.len(), 24);
+    let found = errors(&(MAP.to_owned() + &"[[prepare]]\n".repeat(25)));
+    assert_eq!(found, ["[[prepare]]: at most 24 bodies can be prepared; "]);
 }
 
 #[test]
@@ -170,6 +179,7 @@ fn the_schema_has_exactly_the_keys_of_the_reader() {
     agree(&schema, &any, |f| _ = TopLevel::read(f));
     agree(part("map"), &[("rows", "."), ("file", "a.tmx")], |f| _ = MapSpec::read(f));
     agree(part("body"), &any, |f| _ = BodySpec::read(f, BodySpec::npc));
+    agree(part("prepare"), &any, |f| _ = read_prepared(f));
     agree(part("director"), &any, |f| _ = DirectorSpec::read(f));
     agree(part("flock"), &any, |f| _ = FlockSpec::read(f));
     let actions = || Input::actions().into_iter().map(|(name, _)| name);

@@ -1,29 +1,22 @@
 //! From a scenario to tick 0.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::inputs;
 use super::simulation::Simulation;
+use super::{inputs, prepare};
 use crate::api::Game;
 use crate::behaviour::binding::{self, Fault};
 use crate::behaviour::spawn::{self, Naming};
 use crate::behaviour::{Runner, SimState, claims, machine};
 use crate::map::{Place, Tile};
-use crate::motion::{MoveMode, Order, Slot};
-use crate::nav::{Agent, NavGrid};
+use crate::motion::{MoveMode, Slot};
 use crate::scenario::{Origin, Scenario};
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Problems};
 use crate::world::input::{BodySpec, Input};
 use crate::world::placement::{self, Placement};
-use crate::world::{DIRECTOR, World, areas, motion_events};
-
-/// The pathfinder's tables are built while loading for at most so many sorts of walker.
-const PREPARED_AGENTS: usize = 4;
-
-/// The most cells of a side view whose survey is left to the first search, since it takes under 2 ms.
-const QUICK_SURVEY_CELLS: u32 = 4000;
+use crate::world::{DIRECTOR, World, motion_events};
 
 impl Simulation {
     /// Loads a scenario's scripts, places its bodies and enters their first states.
@@ -79,35 +72,13 @@ impl Simulation {
         claims::settle(runner.state, &mut runner.caches.nav);
         machine::prime_schedules(&mut runner)?;
 
-        prepare_searches(&sim.state, &mut sim.caches.nav);
+        prepare::searches(&scenario, &sim.state, &mut sim.caches.nav);
         let (world, nav) = (&mut sim.state.world, &mut sim.caches.nav);
         world.motion.plan(nav);
         motion_events::report(world, nav);
         sim.checksum = world.checksum();
         Ok(sim)
     }
-}
-
-/// Builds the pathfinder's tables, so that no tick pays for them. On a small map, where they take
-/// little time, that is only for those who are already on their way somewhere or in a flock.
-pub(super) fn prepare_searches(SimState { world, flocks, .. }: &SimState, nav: &mut NavGrid) {
-    let (motion, is_large) = (&world.motion, nav.is_large());
-    let searches = |slot| {
-        motion.mode(slot) == MoveMode::TopDown
-            && (is_large || matches!(motion.order(slot), Order::GoTo { .. } | Order::Drive { .. }))
-    };
-    let walkers = world.roster.all().iter().filter(|actor| actor.slot.is_some_and(searches));
-    prepare_agents(&mut walkers.map(|actor| areas::agent(world, *actor)), nav);
-    prepare_agents(&mut flocks.agents(world), nav);
-    if nav.grid().width() * nav.grid().height() > QUICK_SURVEY_CELLS {
-        let slots = world.roster.all().iter().filter_map(|actor| actor.slot);
-        motion.prepare_platforms(slots, PREPARED_AGENTS, nav);
-    }
-}
-
-fn prepare_agents(agents: &mut dyn Iterator<Item = Agent>, nav: &mut NavGrid) {
-    let sorts: BTreeMap<_, _> = agents.map(|agent| (Agent { speed: 0, ..agent }, agent)).collect();
-    sorts.into_values().take(PREPARED_AGENTS).for_each(|agent| nav.prepare_walks(agent));
 }
 
 struct Loader<'a> {

@@ -11,6 +11,7 @@ mod load;
 #[cfg(feature = "cli")]
 mod overlay;
 mod paths;
+mod prepare;
 mod probes;
 mod program;
 mod questions;

@@ -4,7 +4,7 @@ use super::areas;
 use super::parts::World;
 use super::roster::Actor;
 use crate::map::{Area, Cell};
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 use crate::nav::NavGrid;
 use crate::nav::platforms::NoWay;
 use crate::value::Value;
@@ -19,8 +19,10 @@ pub(super) fn random_place(
     actor: Actor,
     area: &Area,
 ) -> Option<Vec2> {
-    let (ground, radius) = (world.motion.reachable_ground(actor.slot?, nav), world.radius(actor));
-    let (grid, bounds) = (nav.grid(), areas::bounds(nav.grid(), area));
+    let (bounds, radius) = (areas::bounds(nav.grid(), area), world.radius(actor));
+    let above = Vec2::new(0.0, radius + nav.grid().cell_size());
+    let within = Rect { min: bounds.min - above, ..bounds };
+    let (ground, grid) = (world.motion.reachable_ground(actor.slot?, within, nav), nav.grid());
     // The parts of a stretch that are in the area, one for each cell.
     let parts = |&(left, right): &(Vec2, Vec2)| {
         let levels = [left.y, left.y + radius + grid.cell_size() / 2.0];

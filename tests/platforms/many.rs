@@ -24,8 +24,10 @@ fn waiting(sim: &Simulation) -> usize {
 }
 
 #[test]
-fn walks_to_one_goal_all_start_at_once() {
-    assert_eq!(waiting(&crowd(|_| standing(390, 4)).sim), 0);
+fn walks_to_one_goal_all_start_within_a_quarter_of_a_second() {
+    let mut run = crowd(|_| standing(390, 4));
+    (0..14).for_each(|_| run.step(&[]));
+    assert_eq!(waiting(&run.sim), 0);
 }
 
 #[test]
@@ -72,12 +74,12 @@ fn assert_saves_change_nothing(run: &mut Run, ticks: u32) {
 }
 
 #[test]
-fn one_long_search_is_spread_over_ticks_and_takes_as_many_after_a_save() {
+fn a_far_walk_starts_at_once_and_goes_on_the_same_after_a_save() {
     let mut run = Run::new(large_level().npc(runner(standing(2, 97))));
     run.step(&[walk_to("n", standing(580, 1))]);
-    assert_eq!(waiting(&run.sim), 1);
-    assert_saves_change_nothing(&mut run, 30);
-    assert_eq!((waiting(&run.sim), run.finish("n")), (0, "arrived"));
+    assert_eq!(waiting(&run.sim), 0);
+    assert_saves_change_nothing(&mut run, 200);
+    assert_eq!((run.finish("n").to_owned(), run.at("n")), ("arrived".into(), standing(580, 1)));
     assert_eq!(run.walk(standing(593, 4)), "unreachable");
     assert_eq!(run.ending("n").unwrap().data.get("why").unwrap().as_str(), Some("walled_off"));
 }
@@ -105,4 +107,48 @@ fn a_walker_whose_far_goal_moves_in_every_tick_is_not_held_up() {
     }
     assert!(run.at("n").distance(standing(2, 97)) > 60.0, "it is at {:?}", run.at("n"));
     assert_eq!((run.finish("n").to_owned(), run.at("n")), ("arrived".into(), standing(541, 1)));
+}
+
+#[test]
+fn a_heavy_walker_does_not_slow_down_between_stretches() {
+    let row = |y| if y % 3 == 2 { "=" } else { "." }.repeat(600) + "\n";
+    let body = BodySpec { acceleration: Some(900.0), ..runner(standing(2, 16)) };
+    let mut run = Run::new(level(&String::from_iter((0..36).map(row))).npc(body));
+    run.play(&[walk_to("n", standing(590, 16))], 1.5);
+    while run.at("n").x < standing(560, 16).x {
+        let before = run.at("n");
+        run.step(&[]);
+        assert!(run.at("n").x - before.x > 14.9, "it slows at {before:?}");
+    }
+    assert_eq!(run.finish("n"), "arrived");
+}
+
+#[test]
+fn a_far_walk_with_no_way_ends_within_reach_or_as_near_as_it_can() {
+    let inside = standing(591, 4);
+    let walk = |options: &str| {
+        let order = format!("npc:go_to({{ {}, {} }}, {{ {options} }})", inside.x, inside.y - 70.0);
+        let script =
+            format!("return {{ states = {{ only = {{ enter = function(npc) {order} end }} }} }}");
+        let body = runner(standing(400, 97)).behaviour("probe");
+        let mut run = Run::new(large_level().script("probe", script).npc(body));
+        (run.finish("n").to_owned(), run.at("n").distance(inside))
+    };
+    let (ending, distance) = walk("nearest = true");
+    assert!(ending == "unreachable" && distance < 100.0, "{ending}, {distance} px away");
+    let (ending, distance) = walk("");
+    assert!(ending == "unreachable" && distance > 5000.0, "{ending}, {distance} px away");
+}
+
+#[test]
+fn a_far_walker_learns_that_its_goal_has_been_walled_in() {
+    let mut run = Run::new(large_level().npc(runner(standing(2, 97))));
+    let set = |tile: &str| {
+        input(&format!(r#"{{"do": "set_tile", "at": {{"tile": [590, 4]}}, "tile": "{tile}"}}"#))
+    };
+    run.play(&[set("."), walk_to("n", standing(593, 4))], 3.0);
+    assert!(run.ending("n").is_none());
+    run.step(&[set("#")]);
+    assert_eq!(run.finish("n"), "unreachable");
+    assert!(run.at("n").x < standing(300, 0).x, "it went on to {:?}", run.at("n"));
 }

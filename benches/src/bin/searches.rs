@@ -20,6 +20,7 @@ const ACTOR: &str = r#"return { params = { does = "" }, states = { only = {
   on = { go = function(npc)
     if npc.params.does == "follow" then npc:follow("player") end
     if npc.params.does == "walk" then npc:go_to(world:get("player").position) end
+    if npc.params.does == "roam" then npc:go_to(npc:random_place({ area = { 0, 0, 1e5, 1e5 } })) end
     if npc.params.does == "stretch" then npc:path("player", { stretch = true }) end
     if npc.params.does == "path" then npc:path("player") end
   end } } } }"#;
@@ -63,9 +64,13 @@ fn platforms((width, height): (usize, usize), does: &str) -> Result<Scenario> {
         along => ['#', '='][along / 14 % 2],
     };
     let keys = "speed = 120\njump_height = 100";
+    let mut npcs = actor([width - 20, height - 2], does);
+    if does == "roam" {
+        let area = format!("count = 500\nat.area = [0, 0, {}, {}]", 32 * width, 32 * height);
+        npcs = format!("[[npc]]\n{area}\nbehaviour = 'actor'\nparams.does = 'roam'");
+    }
     let mut toml = format!(
-        "duration = 10\ngravity = 900\n[player]\nat = {{ tile = [60, 50] }}\n{keys}\n{}\n{keys}\n",
-        actor([width - 20, height - 2], does)
+        "duration = 10\ngravity = 900\n[player]\nat = {{ tile = [60, 50] }}\n{keys}\n{npcs}\n{keys}\n"
     );
     for (time, x) in [(2, 70), (4, 55), (6, 70), (8, 55)] {
         toml += &format!("[[input]]\ntime = {time}\ndo = 'walk_to'\nto = {{ tile = [{x}, 50] }}\n");
@@ -110,8 +115,10 @@ fn main() -> Result<ExitCode> {
         ("the same without", rooms(1535, 2, &actor([5, 5], "path"))?),
         ("a walk across platforms of 1000 x 100", platforms((1000, 100), "walk")?),
         ("a chase across them", platforms((1000, 100), "follow")?),
+        ("500 who set off together for anywhere on them", platforms((1000, 100), "roam")?),
         ("a walk across platforms of 2048 x 513", platforms((2048, 513), "walk")?),
         ("a chase across them", platforms((2048, 513), "follow")?),
+        ("500 who set off together for anywhere on them", platforms((2048, 513), "roam")?),
     ];
     let mut missed = false;
     for (name, scenario) in scenes {

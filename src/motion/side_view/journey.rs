@@ -6,7 +6,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::tuning::FAR_SHIFT;
-use crate::map::Grid;
 use crate::math::{Rect, Vec2};
 use crate::motion::order::Order;
 use crate::motion::slot::Identity;
@@ -23,6 +22,8 @@ pub(crate) struct Journey {
     pub is_to_target: bool,
     /// It is not, and the body has yet to say so.
     pub falls_short: bool,
+    /// It is a place on the way to a far goal, and the body plans again at `review_at`.
+    pub is_stretch: bool,
     /// The body's own speed, for which the route's flights were planned.
     pub speed: f32,
     /// The moves still to make. A walk is left out unless the body turns round after it.
@@ -32,7 +33,7 @@ pub(crate) struct Journey {
     /// It waits for a [search](super::queue), for the way to `sought`.
     pub is_queued: bool,
     pub sought: Option<Vec2>,
-    /// The last place whose search is done, to which it goes meanwhile.
+    /// The last place of its quarry whose search is done, to which a chaser goes meanwhile.
     pub found: Option<Vec2>,
     /// The x to walk towards in this tick. With none, the order says, as it does on one platform.
     pub aim: Option<f32>,
@@ -43,7 +44,7 @@ pub(crate) struct Journey {
     pub blocker: Option<Identity>,
     /// It stands at the start of a flight, until that is clear.
     pub waits_to_fly: bool,
-    /// The ticks at which it next tries to get past a body, and next chooses where to flee.
+    /// The ticks at which it next tries to get past a body, and next chooses where to flee or walk.
     pub retry_at: u32,
     pub review_at: u32,
     /// The x to which it steps back for another body, and the tick at which it goes on.
@@ -83,36 +84,25 @@ impl Passage {
 }
 
 impl Journey {
-    /// Whether it is queued for a walk, and has nowhere to go meanwhile.
+    /// Whether it is queued for a walk.
     pub fn awaits_search(&self, order: &Order) -> bool {
-        self.is_queued && self.found.is_none() && matches!(order, Order::GoTo { .. })
+        self.is_queued && matches!(order, Order::GoTo { .. })
     }
 
     /// Takes in a new order, with its goal if that must queue. Returns whether the body joins the queue.
-    /// A goal that has only shifted a little leaves the search as it is, or one that keeps moving
-    /// would hold the body up for good.
+    /// A goal that has only shifted a little need not, or one that keeps moving would hold the body up.
     pub fn seek(&mut self, at: Vec2, goal: Option<Vec2>) -> bool {
-        let is_near =
-            |old: &Vec2| goal.is_some_and(|new| new.distance(*old) < FAR_SHIFT * new.distance(at));
-        (self.sought, self.found) =
-            (self.sought.filter(is_near).or(goal), self.found.filter(is_near));
-        goal.is_some() && !std::mem::replace(&mut self.is_queued, true)
+        let is_near = |new: Vec2| new.distance(self.target) < FAR_SHIFT * new.distance(at);
+        let goes_on = !self.is_queued && self.goal.is_some() && goal.is_some_and(is_near);
+        self.is_stretch &= goes_on;
+        self.planned = self.planned.filter(|_| self.is_stretch);
+        (self.sought, self.found) = (goal.filter(|_| !goes_on), None);
+        self.sought.is_some() && !std::mem::replace(&mut self.is_queued, true)
     }
 
-    /// Takes in that its search is done. Returns whether it joins the queue again, for a goal that has
-    /// moved to another cell.
-    pub fn end_search(&mut self, order: &Order, grid: &Grid) -> bool {
-        let Some(found) = self.sought.take() else {
-            self.is_queued = false;
-            return false;
-        };
-        self.found = Some(found);
-        if let Order::GoTo { to, .. } = *order {
-            self.planned = None;
-            self.sought = Some(to).filter(|&to| grid.cell_at(to) != grid.cell_at(found));
-        }
-        self.is_queued = self.sought.is_some();
-        self.is_queued
+    /// Takes in that its turn in the queue has come.
+    pub fn end_search(&mut self) {
+        (self.found, self.is_queued) = (self.sought.take().or(self.found), false);
     }
 
     /// Takes up to `most` legs of a route that ends at `goal`.
@@ -157,8 +147,8 @@ impl Journey {
         points
     }
 
-    /// Whether the rest of its way from `at` may come within a box, or takes a link. A body that
-    /// `takes_steps` may walk at any height between its legs.
+    /// Whether the rest of its way from `at` may come within a box. A body that `takes_steps` may walk at
+    /// any height between its legs.
     pub fn may_pass(&self, at: Vec2, area: Rect, takes_steps: bool) -> bool {
         let between = |a: Vec2, b: Vec2| Rect { min: a, max: a }.union(Rect { min: b, max: b });
         let walks_by = |from: Vec2, to: Vec2| {
@@ -169,11 +159,15 @@ impl Journey {
         let mut legs = self.passage.iter().map(|passage| &passage.leg).chain(&self.legs);
         legs.any(|leg| {
             let from = std::mem::replace(&mut at, leg.to);
-            matches!(leg.way, Way::Link(_))
-                || walks_by(from, leg.walks_to())
+            walks_by(from, leg.walks_to())
                 || leg.bounds().union(between(leg.from, leg.to)).meets(area)
         }) || walks_by(at, goal)
-            || between(goal, self.target).meets(area)
+            || (!self.is_stretch && between(goal, self.target).meets(area))
+    }
+
+    pub fn takes_link(&self) -> bool {
+        let mut legs = self.passage.iter().map(|passage| &passage.leg).chain(&self.legs);
+        legs.any(|leg| matches!(leg.way, Way::Link(_)))
     }
 
     /// Adds all that is still to come to a path that starts at the body.

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::body::GroundState;
 use super::flights::is_within;
 use super::journey::{Journey, Passage};
+use super::routing;
 use super::rows::Entry;
 use super::traveller::Traveller;
 use super::tuning::{
@@ -193,10 +194,10 @@ fn foot_of_ladder(it: &Traveller<'_>) -> Option<Vec2> {
 fn jump_past(it: &mut Traveller<'_>) -> bool {
     let (at, across, radius) = (it.at(), it.across(), it.radius());
     let can_jump = it.bodies.definition(it.slot).jump_height > 0.0;
-    let Some(goal) = it.journey.goal.filter(|_| can_jump) else { return false };
+    let Some(aim) = can_jump.then(|| routing::aim_of_jump(it)).flatten() else { return false };
     let (obstacles, (mut level, _)) = (obstacles(it), it.level());
-    let Some(cost) = level.cost(at, goal) else { return false };
-    let jump = level.improvise((at, across, None), &obstacles, Some(goal), Some(cost - radius));
+    let Some(cost) = level.cost(at, aim) else { return false };
+    let jump = level.improvise((at, across, None), &obstacles, Some(aim), Some(cost - radius));
     jump.map(|jump| it.stray(jump)).is_some()
 }
 

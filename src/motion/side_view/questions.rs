@@ -2,10 +2,10 @@
 
 use super::routing::forecast;
 use super::tuning::LINE_GAP;
-use crate::math::Vec2;
-use crate::motion::{Motion, MoveMode, Slot};
+use crate::math::{Rect, Vec2};
+use crate::motion::{BodyDef, Motion, MoveMode, Slot};
 use crate::nav::NavGrid;
-use crate::nav::platforms::{Level, PathSegment, SKIN, Stretches};
+use crate::nav::platforms::{Build, Level, PathSegment, SKIN, Stretches};
 
 impl Motion {
     /// Whether a body is under gravity, and has routes that leave its platform.
@@ -13,27 +13,16 @@ impl Motion {
         self.mode(slot) == MoveMode::SideView && self.definition(slot).crosses_platforms()
     }
 
-    /// Surveys the map for the first few builds of these bodies that plan across platforms.
-    pub fn prepare_platforms(
-        &self,
-        slots: impl Iterator<Item = Slot>,
-        most: usize,
-        nav: &mut NavGrid,
-    ) {
-        let Some(side) = &self.side else { return };
-        let mut builds = Vec::new();
-        for slot in slots.filter(|&slot| self.plans_across_platforms(slot)) {
-            let build = side.build(&self.bodies, slot).rounded();
-            if builds.len() < most && !builds.contains(&build) {
-                builds.push(build);
-                nav.level(build);
-            }
-        }
+    /// What would decide the moves of a body under gravity, if it would plan across platforms.
+    pub fn build_of(&self, body: &BodyDef) -> Option<Build> {
+        let side = self.side.as_ref().filter(|_| body.crosses_platforms())?;
+        Some(body.build(side.gravity(), self.bodies.dt()).rounded())
     }
 
-    /// The ends of each stretch of ground that a side-view body can get to.
-    pub fn reachable_ground(&self, slot: Slot, nav: &mut NavGrid) -> Stretches {
-        self.start(slot, nav).map(|(mut level, from)| level.reachable(from)).unwrap_or_default()
+    /// The ends of each stretch of ground that a side-view body can get to, in a box at least.
+    pub fn reachable_ground(&self, slot: Slot, within: Rect, nav: &mut NavGrid) -> Stretches {
+        let start = self.start(slot, nav);
+        start.map(|(mut level, from)| level.reachable(from, within)).unwrap_or_default()
     }
 
     /// A place in each cell that a side-view body can get to in so many px of walking, nearest first.

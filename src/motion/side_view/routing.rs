@@ -4,10 +4,14 @@ use std::collections::BTreeMap;
 
 use super::body::{GroundState, tiles_of};
 use super::doze;
+use super::journey::Journey;
 use super::platform::WalkRange;
 use super::state::SideView;
 use super::traveller::Traveller;
-use super::tuning::{CHASE_SEARCH, EDIT_RANGE, FAR_SHIFT, FLEE_REVIEW, FORESIGHT};
+use super::tuning::{
+    CHASE_SEARCH, EDIT_RANGE, FAR_SHIFT, FLEE_REVIEW, FORESIGHT, NEAREST_FIRST, PASSING_AIM,
+    STRAY_SEARCH,
+};
 use crate::map::Grid;
 use crate::math::{Rect, Vec2};
 use crate::motion::bodies::store::Bodies;
@@ -15,7 +19,7 @@ use crate::motion::order::{MotionEvent, Order, Status};
 use crate::motion::reach;
 use crate::motion::slot::Slot;
 use crate::nav::NavGrid;
-use crate::nav::platforms::{Axis, Level, NoWay, Obstacle, fall_step};
+use crate::nav::platforms::{Aim, Axis, Level, Obstacle, WalkRoute, fall_step};
 
 /// Where each quarry will next stand, worked out once in a tick for all who chase it.
 pub(super) type Forecasts = BTreeMap<Slot, Option<Vec2>>;
@@ -48,14 +52,34 @@ pub(super) fn forecast(side: &SideView, bodies: &Bodies, grid: &Grid, slot: Slot
 }
 
 /// Where a body in the air would like to end up.
-pub(super) fn goal(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> Option<Vec2> {
-    let (target, radius) = match *it.bodies.order(it.slot) {
-        Order::GoTo { .. } if it.journey.is_queued => (it.journey.found?, 0.0),
-        Order::GoTo { to, .. } => (to, 0.0),
-        Order::Follow { who, .. } => (quarry(it, forecasts, who)?, it.side.state(who).radius),
-        _ => return it.journey.goal,
-    };
-    it.level().0.footing(target, radius)
+pub(super) fn aim_in_air(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> Option<Aim> {
+    let (from, radius) = (it.at(), it.radius());
+    match *it.bodies.order(it.slot) {
+        Order::GoTo { .. } if it.journey.is_queued => None,
+        Order::GoTo { to, .. } => {
+            let (mut level, journey) = it.level();
+            let at = journey.goal.filter(|_| journey.is_stretch).or_else(|| {
+                let (goal, under) = (level.footing(to, 0.0)?, level.footing(from, radius));
+                under.and_then(|under| level.walk_route(under, goal)?.waypoint).or(Some(goal))
+            })?;
+            Some(Aim { at, most: STRAY_SEARCH })
+        }
+        Order::Follow { who, .. } => {
+            let (target, radius) = (quarry(it, forecasts, who)?, it.side.state(who).radius);
+            Some(Aim { at: it.level().0.footing(target, radius)?, most: usize::MAX })
+        }
+        _ => Some(Aim { at: it.journey.goal?, most: usize::MAX }),
+    }
+}
+
+/// What a jump past another body must get nearer to.
+pub(super) fn aim_of_jump(it: &mut Traveller<'_>) -> Option<Aim> {
+    let (from, goal) = (it.at(), it.journey.goal?);
+    if !matches!(it.bodies.order(it.slot), Order::GoTo { .. }) {
+        return Some(Aim { at: goal, most: usize::MAX });
+    }
+    let cost = PASSING_AIM * it.bodies.definition(it.slot).speed;
+    Some(Aim { at: it.level().0.ahead(from, goal, cost)?, most: STRAY_SEARCH })
 }
 
 /// Brings the route of a body on the ground up to date. Returns whether it should go on along it.
@@ -69,15 +93,12 @@ pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool 
         it.journey.speed = it.bodies.definition(it.slot).speed;
     }
     match *it.bodies.order(it.slot) {
-        Order::GoTo { .. } if it.journey.is_queued => {
-            if is_stale {
-                let goal = goal(it, forecasts);
-                plan(it, goal, usize::MAX);
-                it.journey.is_to_target = false;
-            }
-            it.journey.goal.is_some()
+        Order::GoTo { to, reach, .. } => {
+            let Journey { is_stretch, review_at, goal, .. } = *it.journey;
+            let is_over = || goal.is_some_and(|goal| goal.distance(it.at()) <= it.radius());
+            let is_due = is_stretch && (it.bodies.now() >= review_at || is_over());
+            !(is_stale || is_due) || go_to(it, to, reach)
         }
-        Order::GoTo { to, reach, .. } => !is_stale || go_to(it, to, reach),
         Order::Follow { who, reach, .. } => {
             let (known, target) = (it.journey.target, quarry(it, forecasts, who));
             let keeps_leg = !it.journey.legs.is_empty() && doze::is_far(it.bodies, it.slot);
@@ -106,7 +127,7 @@ pub(super) fn update(it: &mut Traveller<'_>, forecasts: &mut Forecasts) -> bool 
 }
 
 /// Spares a walk to a fixed goal a new search, if it was planned at `revision` and keeps clear of the
-/// tiles that have changed since.
+/// tiles that have changed since. With none, it is the links that have, and only a stretch is spared.
 pub(super) fn keep_if_clear(
     side: &mut SideView,
     bodies: &Bodies,
@@ -127,7 +148,8 @@ pub(super) fn keep_if_clear(
     };
     if journey.planned == Some(revision)
         && journey.goal.is_some()
-        && journey.is_to_target
+        && (journey.is_stretch || (journey.is_to_target && !edits.is_empty()))
+        && !journey.takes_link()
         && !edits.iter().any(is_passed)
     {
         journey.planned = Some(nav.revision());
@@ -181,17 +203,25 @@ fn is_straight_walk(level: &Level<'_>, range: Option<WalkRange>, at: Vec2, goal:
     goal.y == at.y && level.is_even() && range.is_some_and(|it| !it.has_one_way && it.holds(goal.x))
 }
 
-/// Plans at most so many legs. Returns whether there is a way.
-fn plan(it: &mut Traveller<'_>, goal: Option<Vec2>, legs: usize) -> bool {
+/// Plans a chaser's next leg, or a walker's whole way or its next stretch. Returns whether there is a way.
+fn plan(it: &mut Traveller<'_>, goal: Option<Vec2>) -> bool {
     let (at, range) = (it.at(), it.side.state(it.slot).walk_range);
+    let (is_chase, clock) = (it.bodies.quarry(it.slot).is_some(), it.bodies.clock());
+    let speed = it.bodies.order(it.slot).travel().map_or(0.0, |it| it.speed);
     let (mut level, journey) = it.level();
-    (journey.goal, journey.is_to_target, journey.falls_short) = (None, true, false);
+    (journey.goal, journey.is_to_target) = (None, true);
+    (journey.falls_short, journey.is_stretch) = (false, false);
     journey.legs.clear();
     let Some(goal) = goal else { return false };
     if is_straight_walk(&level, range, at, goal) {
         journey.goal = Some(goal);
-    } else if let Some(route) = level.route(at, goal) {
-        journey.set_route(goal, route, legs);
+    } else if is_chase {
+        level.chase_route(at, goal).into_iter().for_each(|legs| journey.set_route(goal, legs, 1));
+    } else if let Some(WalkRoute { legs, cost, waypoint }) = level.walk_route(at, goal) {
+        journey.set_route(waypoint.unwrap_or(goal), legs.into_iter(), usize::MAX);
+        (journey.is_stretch, journey.is_to_target) = (waypoint.is_some(), waypoint.is_none());
+        // Only the last part of a stretch is bent towards its waypoint.
+        journey.review_at = clock.after(cost / speed / 2.0);
     }
     journey.goal.is_some()
 }
@@ -200,18 +230,13 @@ fn plan(it: &mut Traveller<'_>, goal: Option<Vec2>, legs: usize) -> bool {
 fn go_to(it: &mut Traveller<'_>, to: Vec2, reach: f32) -> bool {
     let goal = it.level().0.footing(to, 0.0);
     it.journey.target = to;
-    if plan(it, goal, usize::MAX) {
+    if plan(it, goal) {
         return true;
     }
-    if reach > 0.0 {
-        let (at, mut near) = (it.at(), nearest_of_each_stretch(it, to));
-        near.retain(|&near| near.distance(to) <= reach && reach::is_in_view(it.nav, near, to));
-        let near = it.level().0.soonest(at, &near);
-        if plan(it, near, usize::MAX) {
-            return true;
-        }
+    if reach > 0.0 && plan_within(it, to, reach) {
+        return true;
     }
-    if it.bodies.order(it.slot).takes_nearest() && plan_nearest(it, to, usize::MAX) {
+    if it.bodies.order(it.slot).takes_nearest() && plan_nearest(it, to) {
         return true;
     } else if it.bodies.definition(it.slot).crosses_platforms() {
         give_up(it);
@@ -219,25 +244,47 @@ fn go_to(it: &mut Traveller<'_>, to: Vec2, reach: f32) -> bool {
     false
 }
 
+/// Plans a way to the first ground that is within `reach` of `to`.
+fn plan_within(it: &mut Traveller<'_>, to: Vec2, reach: f32) -> bool {
+    let (at, mut near) = (it.at(), nearest_of_each_stretch(it, to, reach));
+    near.retain(|&near| near.distance(to) <= reach && reach::is_in_view(it.nav, near, to));
+    // From afar it would be a long search to learn which comes first.
+    if !plan(it, near.iter().copied().min_by_key(|near| near.distance(to).to_bits())) {
+        return false;
+    }
+    it.journey.is_stretch || {
+        let first = it.level().0.soonest(at, &near);
+        plan(it, first)
+    }
+}
+
 /// Plans a way to the ground that is nearest to `to`, of all that the body can get to.
-fn plan_nearest(it: &mut Traveller<'_>, to: Vec2, legs: usize) -> bool {
-    let nearest =
-        nearest_of_each_stretch(it, to).into_iter().min_by_key(|near| near.distance(to).to_bits());
-    let has_way = plan(it, nearest, legs);
+fn plan_nearest(it: &mut Traveller<'_>, to: Vec2) -> bool {
+    let (grid, most) = (it.nav.grid(), to.distance(it.at()) + it.radius());
+    let mut ranges = std::iter::successors(Some(NEAREST_FIRST * grid.cell_size()), |&range| {
+        (range < most).then_some(4.0 * range)
+    });
+    let nearest = ranges.find_map(|range| {
+        let near = nearest_of_each_stretch(it, to, range).into_iter();
+        let nearest = near.min_by_key(|near| near.distance(to).to_bits());
+        nearest.filter(|near| near.distance(to) <= range || range >= most)
+    });
+    let has_way = plan(it, nearest);
     (it.journey.is_to_target, it.journey.falls_short) = (false, true);
     has_way
 }
 
-fn nearest_of_each_stretch(it: &mut Traveller<'_>, to: Vec2) -> Vec<Vec2> {
-    let at = it.at();
-    let ground = it.level().0.reachable(at);
+/// Of those within a range at least.
+fn nearest_of_each_stretch(it: &mut Traveller<'_>, to: Vec2, range: f32) -> Vec<Vec2> {
+    let (at, range) = (it.at(), Vec2::new(range, range));
+    let ground = it.level().0.reachable(at, Rect { min: to - range, max: to + range });
     ground.iter().map(|(left, right)| Vec2::new(to.x.clamp(left.x, right.x), left.y)).collect()
 }
 
 /// Says why there is no way. That ends a walk, and a chaser waits for its quarry to move.
 pub(super) fn give_up(it: &mut Traveller<'_>) {
     let (at, target) = (it.at(), it.journey.target);
-    let why = it.level().0.path(at, target).err().unwrap_or(NoWay::NoGround);
+    let why = it.level().0.why_not(at, target);
     it.journey.falls_short = false;
     if it.bodies.quarry(it.slot).is_none() {
         it.bodies.end_order(it.slot, Status::Unreachable);
@@ -252,8 +299,8 @@ fn follow(it: &mut Traveller<'_>, who: Slot, target: Option<Vec2>) {
     it.journey.target = target.unwrap_or(it.journey.target);
     let given_up_at =
         it.journey.goal.filter(|_| !it.journey.is_to_target && !it.journey.falls_short);
-    if !plan(it, goal, 1) && it.bodies.order(it.slot).takes_nearest() && target.is_some() {
-        plan_nearest(it, it.journey.target, 1);
+    if !plan(it, goal) && it.bodies.order(it.slot).takes_nearest() && target.is_some() {
+        plan_nearest(it, it.journey.target);
         let gain =
             it.journey.goal.zip(given_up_at).map(|(new, old)| {
                 old.distance(it.journey.target) - new.distance(it.journey.target)

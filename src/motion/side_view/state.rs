@@ -210,7 +210,7 @@ impl SideView {
         state.leaves_ledges = skids || (!plans && leaves_ledges_unplanned(bodies, slot));
         if plans {
             let journey = state.journey.get_or_insert_default();
-            (journey.planned, journey.times_given_way) = (None, 0);
+            journey.times_given_way = 0;
             let queues = definition.crosses_platforms() && !definition.player;
             let to = if let Order::GoTo { to, .. } = *order { queues.then_some(to) } else { None };
             if journey.seek(bodies.position(slot), to) {

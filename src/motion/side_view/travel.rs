@@ -38,7 +38,7 @@ pub(crate) fn plan(side: &mut SideView, bodies: &mut Bodies, nav: &mut NavGrid) 
     if !travellers.is_empty() {
         side.file_flights(bodies, nav.grid());
     }
-    if let Some((revision, edits)) = edited.as_ref().filter(|it| !it.1.is_empty()) {
+    if let Some((revision, edits)) = &edited {
         for slot in travellers.iter().filter_map(|&who| bodies.find(who)) {
             routing::keep_if_clear(side, bodies, nav, slot, (*revision, edits));
         }
@@ -101,6 +101,7 @@ fn needs_route(bodies: &Bodies, slot: Slot, journey: &Journey) -> bool {
     match bodies.order(slot) {
         Order::GoTo { .. } if !bodies.definition(slot).crosses_platforms() => {
             journey.planned.is_none()
+                || journey.is_stretch
                 || journey.legs.iter().any(|leg| matches!(leg.way, Way::Link(_)))
         }
         order => order.travel().is_some(),
@@ -207,13 +208,13 @@ fn in_air(it: &mut Traveller<'_>, forecasts: &mut Forecasts) {
         it.journey.retry_at = it.bodies.clock().after(wait);
     }
     it.journey.planned = None;
-    let (goal, start) = (routing::goal(it, forecasts), (at, it.across(), fall));
+    let (aim, start) = (routing::aim_in_air(it, forecasts), (at, it.across(), fall));
     // Most falls meet nobody. And to land on a body is better than not to land.
     let mut flight =
-        fall.and_then(|_| it.level().0.improvise(start, &Obstacles::default(), goal, None));
+        fall.and_then(|_| it.level().0.improvise(start, &Obstacles::default(), aim, None));
     if fall.is_none() || flight.as_ref().is_some_and(|leg| passing::in_the_way(it, leg).is_some()) {
         let obstacles = passing::obstacles(it);
-        flight = it.level().0.improvise(start, &obstacles, goal, None).or(flight);
+        flight = it.level().0.improvise(start, &obstacles, aim, None).or(flight);
     }
     if let Some(flight) = flight {
         it.stray(flight);

@@ -53,9 +53,15 @@ pub const MAX_EDITS: usize = 16;
 /// Cells beside a walker's route within which a changed tile makes it plan again.
 pub const EDIT_RANGE: f32 = 3.0;
 /// Steps that the queued searches may take in one tick, and the fewest that one for a new goal counts as.
-pub const SEARCH_BUDGET: u32 = 3000;
-pub const LEAST_SEARCH: u32 = 16;
+pub const SEARCH_BUDGET: u32 = 8000;
+pub const LEAST_SEARCH: u32 = 40;
 /// Steps that a chaser's search may take without queueing.
 pub const CHASE_SEARCH: u32 = 1000;
+/// Steps within which a walker that leaves its route looks for the way on from each landing.
+pub const STRAY_SEARCH: usize = 5000;
+/// Seconds along its route to the place by which a walker judges a jump past another.
+pub const PASSING_AIM: f32 = 3.0;
+/// Cells around a goal within which the nearest ground is looked for first.
+pub const NEAREST_FIRST: f32 = 16.0;
 /// Seconds within which a queued search is finished all the same.
 pub const LONGEST_QUEUE: f32 = 2.0;

@@ -60,23 +60,6 @@ impl Flood {
         Self(visits)
     }
 
-    /// Whether a body can get to under so many sections, of which `goal` is not one.
-    pub fn is_shut_in(
-        graph: &Graph,
-        tiles: Tiles<'_>,
-        from: Vec2,
-        (goal, most): (SectionId, usize),
-    ) -> bool {
-        let (mut count, mut may_get_out) = (0, false);
-        let is_last = |visit: &Visit, _: &Section| {
-            count += 1;
-            may_get_out = count >= most || visit.section == goal;
-            may_get_out
-        };
-        Self::new(graph, tiles, from, f32::INFINITY, |_, _| true, is_last);
-        !may_get_out
-    }
-
     pub fn within(graph: &Graph, tiles: Tiles<'_>, from: Vec2, limit: f32) -> Self {
         Self::new(graph, tiles, from, limit, |_, _| true, |_, _| false)
     }

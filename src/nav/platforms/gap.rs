@@ -5,10 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::graph::{Graph, SectionId};
 use super::survey::Section;
 use super::tiles::{Axis, Tiles};
-use super::tuning::{BLOCK_WIDTH, ENCLOSURE, GAP_CANDIDATES, SKIN};
-use crate::map::Cell;
+use super::tuning::{GAP_CANDIDATES, SKIN};
 use crate::math::Vec2;
-use crate::nav::window::Window;
 
 /// A gap runs from ground that the body can get to, to ground from which it could get to the goal.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,17 +21,9 @@ pub(crate) enum NoWay {
 
 impl NoWay {
     /// Blames the shortest gap between two sets of sections that has no wall in it.
-    pub(super) fn between(
-        tiles: Tiles<'_>,
-        graph: &Graph,
-        mut near: Vec<SectionId>,
-        mut far: Vec<SectionId>,
-    ) -> Self {
-        keep_around(&mut near, &far);
-        keep_around(&mut far, &near);
-        let [mut near, mut far] = [near, far].map(|mut ids| {
+    pub(super) fn between(tiles: Tiles<'_>, graph: &Graph, sides: [Vec<SectionId>; 2]) -> Self {
+        let [mut near, mut far] = sides.map(|mut ids| {
             ids.sort_unstable();
-            ids.dedup();
             Vec::from_iter(ids.into_iter().map(|id| graph.section(id)).filter(|it| !it.is_rung))
         });
         let build = graph.build();
@@ -82,23 +72,6 @@ impl NoWay {
             Self::TooWide(gap) | Self::TooHigh(gap) | Self::TooDeep(gap) => Some(gap),
         }
     }
-}
-
-/// If the others are a small enclosure, keeps only the sections in and around that.
-fn keep_around(sections: &mut Vec<SectionId>, others: &[SectionId]) {
-    let kept = 4 * ENCLOSURE;
-    if others.len() > ENCLOSURE || sections.len() <= kept {
-        return;
-    }
-    let cell = |&((row, along), _): &SectionId| Cell::new(along * BLOCK_WIDTH.0, row);
-    let Some(around) = others.iter().map(cell).map(Window::at).reduce(Window::joined) else {
-        return;
-    };
-    sections.select_nth_unstable_by_key(kept, |id| {
-        let (own, nearest) = (cell(id), around.nearest(cell(id)));
-        (own.x.abs_diff(nearest.x).max(own.y.abs_diff(nearest.y)), *id)
-    });
-    sections.truncate(kept);
 }
 
 /// Sorts sections by their distance from an even sample of others, and drops the farthest of many.

@@ -22,21 +22,11 @@ pub(super) type SectionId = (BlockId, u16);
 /// A section, and an index into its moves.
 pub(super) type MoveId = (SectionId, u16);
 
-/// A move, as seen from the block in which it ends.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Arrival {
+/// All that a search knows of a move through a link.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct LinkMove {
     pub id: MoveId,
-    pub x: f32,
-    pub cost: f32,
-    /// The x at which it starts, and the rate of the section there.
-    pub start: f32,
-    pub rate: f32,
-}
-
-impl Arrival {
-    fn new(id: MoveId, section: &Section, it: &Move) -> Self {
-        Self { id, x: it.to.x, cost: it.cost, start: it.from.x, rate: section.rate }
-    }
+    numbers: [u32; 4],
 }
 
 #[derive(Clone, Debug)]
@@ -47,8 +37,6 @@ pub(super) struct Graph {
     width: i32,
     /// Only those with somewhere to stand.
     blocks: FxHashMap<BlockId, Block>,
-    /// In no particular order.
-    arrivals: FxHashMap<BlockId, Vec<Arrival>>,
     /// The section of each move that is a link. Those are the last of a section's moves.
     linked: Vec<SectionId>,
     /// How many sections have a rate other than 1.
@@ -61,14 +49,21 @@ impl Graph {
     pub fn new(tiles: Tiles<'_>, build: Build) -> Self {
         let size = tiles.grid.cell_size();
         let width = BLOCK_WIDTH.0.max((BLOCK_WIDTH.1 * build.radius / size).ceil() as i32);
-        let ((blocks, arrivals, linked), jumps) = (Default::default(), build.jumps(size));
-        let mut graph =
-            Self { build, jumps, width, blocks, arrivals, linked, uneven: 0, reach: [0; 3] };
-        // A ladder in the last row has a rung at the very bottom.
-        for row in 0..=tiles.grid.height() as i32 {
-            graph.resurvey(tiles, row, 0..=(tiles.grid.width() as i32 - 1) / width);
-        }
+        let ((blocks, linked), jumps) = (Default::default(), build.jumps(size));
+        let mut graph = Self { build, jumps, width, blocks, linked, uneven: 0, reach: [0; 3] };
+        let [rows, blocks] = graph.size(tiles);
+        (0..rows).for_each(|row| graph.resurvey(tiles, row, 0..blocks));
         graph
+    }
+
+    /// Its rows, and the blocks along each. A ladder in the map's last row has a rung below that.
+    pub fn size(&self, tiles: Tiles<'_>) -> [i32; 2] {
+        [tiles.grid.height() as i32 + 1, (tiles.grid.width() as i32 - 1) / self.width + 1]
+    }
+
+    /// In cells.
+    pub fn block_width(&self) -> i32 {
+        self.width
     }
 
     pub fn build(&self) -> &Build {
@@ -96,31 +91,30 @@ impl Graph {
             };
             let Some(id) = self.locate(tiles, from).filter(|_| from != to) else { continue };
             let cost = link.seconds * self.build.speed + price * tiles.grid.cell_size() + LINK_COST;
-            let (new, section) = (Move { from, to, cost, way: Way::Link(link) }, self.section(id));
-            let arrival = Arrival::new((id, section.moves.len() as u16), section, &new);
-            self.moves_mut(id).push(Arc::new(new));
-            self.arrivals.entry(self.block_at(tiles, to)).or_default().push(arrival);
+            self.moves_mut(id).push(Arc::new(Move { from, to, cost, way: Way::Link(link) }));
             self.linked.push(id);
         }
     }
 
-    pub fn remove_links(&mut self, tiles: Tiles<'_>) {
+    pub fn remove_links(&mut self) {
         while let Some(section) = self.linked.pop() {
-            let Some(old) = self.moves_mut(section).pop() else { continue };
-            let id = (section, self.section(section).moves.len() as u16);
-            self.arrivals.entry(self.block_at(tiles, old.to)).or_default().retain(|it| it.id != id);
+            self.moves_mut(section).pop();
         }
     }
 
-    /// The blocks in which links start and end.
-    pub fn link_ends(&self, tiles: Tiles<'_>) -> impl Iterator<Item = BlockId> {
-        let moves = self.linked.iter().flat_map(|&id| &self.section(id).moves);
-        let links = moves.filter(|it| matches!(it.way, Way::Link(_)));
-        links.flat_map(move |it| [it.from, it.to].map(|end| self.block_at(tiles, end)))
+    pub fn links(&self) -> BTreeSet<LinkMove> {
+        let of_section = |&id: &SectionId| {
+            let moves = self.section(id).moves.iter().zip(0..);
+            moves.filter(|it| matches!(it.0.way, Way::Link(_))).map(move |(it, index)| LinkMove {
+                id: (id, index),
+                numbers: [it.from.x, it.to.x, it.to.y, it.cost].map(f32::to_bits),
+            })
+        };
+        self.linked.iter().flat_map(of_section).collect()
     }
 
     /// Surveys again the blocks that have read any of these cells, or may now have ground. It must
-    /// have no links. Returns those blocks, and the ones in which their old and new moves end.
+    /// have no links. Returns those blocks.
     pub fn repair(&mut self, tiles: Tiles<'_>, changed: &BTreeSet<Cell>) -> BTreeSet<BlockId> {
         let (size, Build { radius, step_height, .. }) = (tiles.grid.cell_size(), self.build);
         // A survey looks a body's width past where its centre goes, and a ladder looks to its sides.
@@ -143,18 +137,10 @@ impl Graph {
                 spoiled.extend(along.map(|along| (row, along)));
             }
         }
-        let (mut touched, spoiled) = (spoiled.clone(), Vec::from_iter(spoiled));
-        touched.extend(spoiled.iter().flat_map(|&id| self.ends_of_moves(tiles, id)));
-        for row in spoiled.chunk_by(|a, b| a.0 == b.0) {
+        for row in Vec::from_iter(&spoiled).chunk_by(|a, b| a.0 == b.0) {
             self.resurvey(tiles, row[0].0, row.iter().map(|id| id.1));
         }
-        touched.extend(spoiled.iter().flat_map(|&id| self.ends_of_moves(tiles, id)));
-        touched
-    }
-
-    fn ends_of_moves(&self, tiles: Tiles<'_>, id: BlockId) -> impl Iterator<Item = BlockId> {
-        let sections = self.blocks.get(&id).into_iter().flat_map(|block| &block.sections);
-        sections.flat_map(|it| &it.moves).map(move |it| self.block_at(tiles, it.to))
+        spoiled
     }
 
     /// The section of a body that stands or hangs at `at`.
@@ -208,13 +194,9 @@ impl Graph {
         &self.blocks[&block].sections[usize::from(index)]
     }
 
-    pub fn sorted_sections(&self) -> Vec<SectionId> {
-        let of_block = |(&id, block): (&BlockId, &Block)| {
-            (0..block.sections.len() as u16).map(move |index| (id, index))
-        };
-        let mut all: Vec<SectionId> = self.blocks.iter().flat_map(of_block).collect();
-        all.sort_unstable();
-        all
+    pub fn sections(&self, block: BlockId) -> impl Iterator<Item = (SectionId, &Section)> {
+        let sections = self.blocks.get(&block).map_or(&[][..], |it| &it.sections);
+        (0..).map(move |index| (block, index)).zip(sections)
     }
 
     pub fn get(&self, (section, index): MoveId) -> &Arc<Move> {
@@ -242,19 +224,6 @@ impl Graph {
         })
     }
 
-    /// The moves that end on a section.
-    pub fn arrivals(&self, tiles: Tiles<'_>, id: SectionId) -> impl Iterator<Item = Arrival> {
-        let (&Section { y, span, .. }, (row, along)) = (self.section(id), id.0);
-        let near =
-            (along - 1..=along + 1).filter_map(move |along| self.arrivals.get(&(row, along)));
-        near.flatten().copied().filter(move |arrival| {
-            let is_well_inside = span.left < arrival.x && arrival.x < span.right;
-            is_well_inside
-                || (span.distance(arrival.x) <= GRIP
-                    && self.locate(tiles, Vec2::new(arrival.x, y)) == Some(id))
-        })
-    }
-
     fn moves_mut(&mut self, (block, index): SectionId) -> &mut Vec<Arc<Move>> {
         let block = self.blocks.get_mut(&block).expect("a section's block is kept");
         &mut block.sections[usize::from(index)].moves
@@ -266,27 +235,17 @@ impl Graph {
         let mut surveyor = Surveyor::new(tiles, &build, &self.jumps, row);
         let line = |along: i32| tiles.line(Axis::Across, along * width);
         for along in blocks {
+            #[cfg(test)]
+            crate::nav::upkeep::count(1);
             let block = surveyor.survey(Span { left: line(along), right: line(along + 1) });
             self.replace(tiles, (row, along), block);
         }
     }
 
     fn replace(&mut self, tiles: Tiles<'_>, id: BlockId, block: Block) {
-        for section in self.blocks.remove(&id).into_iter().flat_map(|old| old.sections) {
-            self.uneven -= usize::from(section.rate != 1.0);
-            for old in section.moves {
-                let end = self.block_at(tiles, old.to);
-                self.arrivals.entry(end).or_default().retain(|arrival| arrival.id.0.0 != id);
-            }
-        }
-        for (section, index) in block.sections.iter().zip(0..) {
-            self.uneven += usize::from(section.rate != 1.0);
-            for (new, number) in section.moves.iter().zip(0..) {
-                let arrival = Arrival::new(((id, index), number), section, new);
-                let end = self.block_at(tiles, new.to);
-                self.arrivals.entry(end).or_default().push(arrival);
-            }
-        }
+        let uneven = |it: &Block| it.sections.iter().filter(|it| it.rate != 1.0).count();
+        self.uneven += uneven(&block);
+        self.uneven -= self.blocks.remove(&id).as_ref().map_or(0, uneven);
         if !block.sections.is_empty() {
             let [first, last] =
                 [block.bounds.min, block.bounds.max].map(|at| self.block_at(tiles, at));
@@ -296,7 +255,7 @@ impl Graph {
         }
     }
 
-    fn block_at(&self, tiles: Tiles<'_>, at: Vec2) -> BlockId {
+    pub fn block_at(&self, tiles: Tiles<'_>, at: Vec2) -> BlockId {
         (tiles.index(Axis::Down, at.y + self.build.radius + SKIN), self.along(tiles, at.x))
     }
 

@@ -37,11 +37,27 @@ pub const KEPT_FIELDS: usize = 16;
 /// More goals do while their searches are short: up to so many, and so many steps in all.
 pub const MOST_FIELDS: usize = 256;
 pub const KEPT_FIELD_STEPS: usize = 1 << 17;
-/// The most sections of an enclosure that is found from within, with no search from the goal.
-pub const ENCLOSURE: usize = 400;
+/// The part of a cost by which another must be lower for rounding not to be the cause.
+pub const COST_MARGIN: f32 = 1e-5;
+/// Blocks across a chunk of the hierarchy: usually, and where that would make over so many chunks.
+/// Larger ones are quicker to rank, slower to repair, and give dearer ways.
+pub const CHUNK_BLOCKS: (i32, i32) = (4, 8);
+pub const MANY_CHUNKS: i32 = 1500;
+/// How many sections around its goal a walker plans through at once.
+pub const NEAR_RANK: u32 = 600;
+/// The fewest regions, and sections of those, that a stretch passes.
+pub const LOOK_AHEAD: (usize, u32) = (2, 60);
+/// The regions that all kept rankings may hold together, at 12 bytes each.
+pub const KEPT_RANKS: usize = 1 << 21;
+/// Sections that a walker's search and a ranking cover in the time of a field's step.
+pub const SECTIONS_PER_STEP: u32 = 2;
+pub const RANKS_PER_STEP: u32 = 100;
+/// And the steps that take as long as weighing one section for a gap.
+pub const STEPS_PER_GAP_SECTION: usize = 4;
 /// The most blocks of a level on which a chaser's search is never spread over ticks.
 pub const LARGE_LEVEL: usize = 2500;
-/// Spans on each side that are compared to find the gap between them.
+/// Sections on each side that are sorted to find the gap between them, and those that are then compared.
+pub const GAP_SECTIONS: usize = 800;
 pub const GAP_CANDIDATES: usize = 48;
 /// How far a fleeing body looks for a refuge, as a multiple of the distance that it wants.
 pub const REFUGE_RANGE: f32 = 6.0;

@@ -5,6 +5,7 @@ mod fields;
 mod lines;
 mod paths;
 mod plain;
+mod prepared;
 mod scen;
 mod stretches;
 
@@ -33,11 +34,12 @@ fn tile(symbol: u8) -> Tile {
 }
 
 /// Seeded random maps and queries.
-struct Chance(Dice, Stream);
+#[derive(Clone)]
+pub(super) struct Chance(Dice, Stream);
 
 impl Chance {
     /// Runs `check` once for each of so many seeds. `NAV_CASES` multiplies them, for a longer hunt.
-    fn cases(count: u64, check: impl Fn(&mut Self)) {
+    pub fn cases(count: u64, check: impl Fn(&mut Self)) {
         let times = std::env::var("NAV_CASES").map_or(1, |times| times.parse().unwrap());
         for seed in 0..count * times {
             println!("seed {seed}");
@@ -45,15 +47,15 @@ impl Chance {
         }
     }
 
-    fn below(&mut self, limit: u32) -> u32 {
+    pub fn below(&mut self, limit: u32) -> u32 {
         self.0.up_to(&mut self.1, u64::from(limit) - 1) as u32
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u32) as usize]
     }
 
-    fn cell(&mut self, grid: &Grid) -> Cell {
+    pub fn cell(&mut self, grid: &Grid) -> Cell {
         Cell::new(self.below(grid.width()) as i32, self.below(grid.height()) as i32)
     }
 
