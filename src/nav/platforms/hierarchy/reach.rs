@@ -12,14 +12,17 @@ use crate::nav::platforms::tuning::{GAP_SECTIONS, KEPT_FIELDS};
 /// The ends of some stretches of level ground.
 pub(crate) type Stretches = Arc<[(Vec2, Vec2)]>;
 
+/// The column and row of a first chunk, and of a last.
+type ChunkRange = [[i32; 2]; 2];
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Reach {
     /// For each region, one with which it has a way in both directions, once that is known.
     component: Vec<Option<usize>>,
     /// For the components that have lately asked: whether each region can be got to.
     regions: Vec<(usize, Vec<bool>)>,
-    /// And the ground of those, from a first chunk to a last.
-    ground: Vec<((usize, [[i32; 2]; 2]), Stretches)>,
+    /// And the ground of those, within some chunks.
+    ground: Vec<((usize, ChunkRange), Stretches)>,
 }
 
 impl Hierarchy {
