@@ -91,9 +91,7 @@ impl Simulation {
         let mut notes =
             Vec::from_iter(change.map(|change| format!("{change}, so NPCs plan afresh")));
         notes.extend(resume::restore(&mut sim.runner(), save.scripts, of_minds)?);
-        if sim.caches.nav.is_large() {
-            super::prepare::searches(scenario, &sim.state, &mut sim.caches.nav);
-        }
+        super::prepare::searches(scenario, &sim.state, &mut sim.caches.nav);
         sim.checksum = sim.state.world.checksum();
         sim.resumed = true;
         Ok((sim, notes))

@@ -3,10 +3,18 @@
 use crate::nav::upkeep;
 use crate::{BodySpec, Input, Place, Scenario, ScenarioBuilder, Simulation, Vec2};
 
-/// The entries of tables that are built, and the checksum, when a body comes and sets off.
+/// The entries of tables that are built, and the checksum, when a body comes and sets off. They are
+/// the same after a save.
 fn arrival(scenario: ScenarioBuilder, spawn: &[Input]) -> (usize, u64) {
-    let inert = "return { states = { only = {} } }";
-    let mut sim = Simulation::new(&scenario.script("inert", inert).build().unwrap()).unwrap();
+    let scenario = scenario.script("inert", "return { states = { only = {} } }").build().unwrap();
+    let sim = Simulation::new(&scenario).unwrap();
+    let resumed = Simulation::resume(&scenario, &sim.save().unwrap()).unwrap().0;
+    let outcome = walk(sim, spawn);
+    assert_eq!(walk(resumed, spawn), outcome);
+    outcome
+}
+
+fn walk(mut sim: Simulation, spawn: &[Input]) -> (usize, u64) {
     let to = Place::from(Vec2::new(4000.0, 1200.0));
     let built = upkeep::during(|| {
         sim.step(spawn).unwrap();
