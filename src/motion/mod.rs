@@ -83,6 +83,7 @@ impl Motion {
     pub fn restore(&mut self, nav: &mut NavGrid) -> Result<()> {
         let is_valid = self.bodies.is_valid(nav.grid())
             && self.turning.is_valid(&self.bodies)
+            && self.top_down.is_valid()
             && self.reported.iter().all(|&(slot, from)| self.contains(slot) && from.is_finite())
             && match &self.side {
                 Some(side) => side.is_valid(&self.bodies),

@@ -170,6 +170,8 @@ pub const MAX_JOINT_GROUP: usize = 48;
 pub const MAX_JOINT_GROUP_IN_ROOM: usize = 8;
 /// The most moves that are tried in finding one.
 pub const JOINT_WORK: usize = 60_000;
+/// The moves that are tried in a second for all plans together, and how many more for each body.
+pub const JOINT_EFFORT: (f32, f32) = (600_000.0, 20.0);
 /// After so many plans, a walker that finds none for everybody settles for one that takes only
 /// itself through, and tries so many more moves for that. The others then have more room.
 pub const JOINT_FOR_ONE_FROM: u8 = 4;

@@ -1,6 +1,7 @@
 //! Proves that no cache changes a result, and that a damaged state is refused or harmless.
 
 use super::chaos::{Chaos, assert_resumes_exactly};
+use super::level::{Layout, Level};
 use super::rig::{NPC, Rig, open_room, tile};
 use super::scenes::{Luck, counterflow};
 use crate::math::Vec2;
@@ -19,6 +20,32 @@ fn a_crowd_at_a_door_resumes_bit_for_bit() {
         straight.step();
         resumed.step();
     }
+    assert_eq!(straight.saved(), resumed.saved());
+}
+
+#[test]
+fn a_long_search_for_a_joint_plan_is_spread_over_ticks_and_goes_on_the_same_after_a_save() {
+    let jam = || {
+        let mut level = Level::new(1, Layout::Maze, 15, 240, 1);
+        for _ in 0..level.floor.len() / 4 {
+            let definition = level.definition();
+            let (slot, goal) = (level.add(definition), level.goal());
+            level.rig.send(slot, goal);
+        }
+        level.rig
+    };
+    let (mut straight, mut resumed, mut searching) = (jam(), jam(), 0);
+    while searching < 12 {
+        if resumed.motion.top_down.joint_plans().is_searching() {
+            resumed.reload();
+            searching += 1;
+        }
+        straight.step();
+        resumed.step();
+        assert!(straight.tick < 240 * 40, "no search was long");
+    }
+    straight.run(1.0);
+    resumed.run(1.0);
     assert_eq!(straight.saved(), resumed.saved());
 }
 

@@ -71,6 +71,15 @@ impl TopDown {
         }
     }
 
+    pub fn is_valid(&self) -> bool {
+        self.joint_plans.is_valid()
+    }
+
+    #[cfg(test)]
+    pub fn joint_plans(&self) -> &JointPlans {
+        &self.joint_plans
+    }
+
     #[cfg(test)]
     pub fn flows(&self) -> &Flows {
         &self.flows

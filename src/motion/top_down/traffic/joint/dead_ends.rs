@@ -5,9 +5,14 @@
 
 use std::cmp::Reverse;
 
+use smallvec::smallvec;
+
+use super::greedy::ByAgent;
+
 /// A place on a dead end: its tip, and how far in that is. The junction is at depth 0.
 type Place = (u16, u16);
 
+#[derive(Clone, Debug)]
 pub(super) struct DeadEnds {
     /// By vertex, on the dead ends that hold a goal.
     places: Vec<Option<Place>>,
@@ -48,22 +53,27 @@ impl DeadEnds {
 
     /// By agent, whether it has to keep out of the dead end that its goal is on. `layout` is where
     /// each is, unless it `has_left`.
-    pub fn kept_out(&self, layout: &[u16], has_left: impl Fn(usize) -> bool) -> Vec<bool> {
-        let mut kept_out = vec![false; layout.len()];
+    pub fn kept_out(&self, layout: &[u16], has_left: impl Fn(usize) -> bool) -> ByAgent<bool> {
+        let mut kept_out = smallvec![false; layout.len()];
+        let inside =
+            |agent: usize| Some((self.place(layout[agent]).filter(|_| !has_left(agent))?, agent));
+        let insiders: ByAgent<_> = (0..layout.len()).filter_map(inside).collect();
         for tenants in self.tenants.chunk_by(|a, b| a.0.0 == b.0.0) {
             let tip = tenants[0].0.0;
             let depth = |agent: usize| {
                 self.place(layout[agent]).filter(|place| place.0 == tip).map_or(0, |place| place.1)
             };
-            let mut is_in_order = true;
-            for &(goal, agent) in tenants.iter().filter(|tenant| !has_left(tenant.1)) {
-                let is_misplaced = |other: usize| {
-                    let its_goal = tenants.iter().find(|it| it.1 == other).map(|it| it.0);
-                    its_goal != Some(goal)
-                        && (its_goal > Some(goal)) != (depth(other) > depth(agent))
+            let is_stranger =
+                |it: &&(Place, usize)| it.0.0 == tip && tenants.iter().all(|own| own.1 != it.1);
+            let deepest_stranger = insiders.iter().filter(is_stranger).map(|it| it.0.1).max();
+            let (present, mut is_in_order) = (tenants.iter().filter(|it| !has_left(it.1)), true);
+            for &(goal, agent) in present.clone() {
+                let is_misplaced = |&(its_goal, other): &(Place, usize)| {
+                    its_goal != goal && (its_goal > goal) != (depth(other) > depth(agent))
                 };
                 is_in_order = is_in_order
-                    && !(0..layout.len()).any(|other| !has_left(other) && is_misplaced(other));
+                    && deepest_stranger <= Some(depth(agent))
+                    && !present.clone().any(is_misplaced);
                 kept_out[agent] = !is_in_order;
             }
         }

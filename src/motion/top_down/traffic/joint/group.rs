@@ -1,5 +1,7 @@
 //! The ground round a stuck walker, and the bodies on it that can be moved by a plan.
 
+use std::sync::Arc;
+
 use super::lattice::Lattice;
 use super::solver::{Neighbours, Vertex};
 use crate::map::{Terrain, Tile};
@@ -40,10 +42,10 @@ struct Needs {
 }
 
 pub(super) struct Group {
-    pub lattice: Lattice,
+    pub lattice: Arc<Lattice>,
     /// Oldest first, each with the nearest vertex.
     pub members: Vec<(Slot, Vertex)>,
-    width: u8,
+    pub width: u8,
 }
 
 /// In px/s.
@@ -186,7 +188,7 @@ impl Group {
         let start = walls::cells_near(grid, at, pitch)
             .filter(|&cell| is_open(cell) && is_joined(bodies, nav, walker, at, point(cell)))
             .min_by(|&a, &b| point(a).distance(at).total_cmp(&point(b).distance(at)))?;
-        let lattice = Lattice::new(grid, (start, size), needs.width, point, is_open);
+        let lattice = Arc::new(Lattice::new(grid, (start, size), needs.width, point, is_open));
         let range = lattice.points.iter().map(|it| it.distance(at)).fold(0.0, f32::max);
         let mut group = Self { lattice, members: Vec::new(), width: needs.width };
         for slot in bodies.around(at, range + 2.0 * pitch) {

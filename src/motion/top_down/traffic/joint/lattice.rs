@@ -4,7 +4,10 @@
 //! apart, so one that moves along an edge touches nobody on another vertex. For bodies no wider than
 //! a cell, every cell is a vertex.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::solver::{Neighbours, Vertex, distances};
 use crate::map::{Cell, Grid};
@@ -15,16 +18,17 @@ const STEPS: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
 /// The most cells that are looked at, which bounds the work for wide bodies.
 const MOST_CELLS: usize = 1 << 13;
 
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Lattice {
-    /// By vertex: the cell, the point at which a body stands, and the edges.
-    pub cells: Vec<Cell>,
+    /// By vertex: the point at which a body stands, and the edges.
     pub points: Vec<Vec2>,
-    pub graph: Vec<Neighbours>,
+    pub graph: Arc<[Neighbours]>,
     /// The least distance between two vertices, in px.
     pub pitch: f32,
     /// The chosen columns and rows in order, each with its place in px.
     lines: [Vec<(i32, f32)>; 2],
-    vertices: FxHashMap<Cell, Vertex>,
+    /// Sorted.
+    vertices: Vec<(Cell, Vertex)>,
 }
 
 impl Lattice {
@@ -68,11 +72,25 @@ impl Lattice {
             graph.push(neighbours);
         }
         let points = cells.iter().copied().map(point).collect();
-        Self { cells, points, graph, pitch: width as f32 * grid.cell_size(), lines, vertices }
+        let mut vertices = Vec::from_iter(cells.into_iter().zip(0..));
+        vertices.sort_unstable();
+        Self {
+            points,
+            graph: graph.into(),
+            pitch: width as f32 * grid.cell_size(),
+            lines,
+            vertices,
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.cells.len()
+        self.points.len()
+    }
+
+    /// Whether a loaded one names only vertices that it has.
+    pub fn is_valid(&self) -> bool {
+        let mut named = self.graph.iter().flatten().chain(self.vertices.iter().map(|it| &it.1));
+        self.graph.len() == self.len() && named.all(|&it| usize::from(it) < self.len())
     }
 
     pub fn point(&self, vertex: Vertex) -> Vec2 {
@@ -101,7 +119,8 @@ impl Lattice {
         let cells = rows.iter().flat_map(|y| columns.iter().map(|x| Cell::new(x.0, y.0)));
         let gap = |&vertex: &Vertex| self.point(vertex).distance_squared(at);
         cells
-            .filter_map(|cell| self.vertices.get(&cell).copied())
+            .filter_map(|cell| self.vertices.binary_search_by_key(&cell, |it| it.0).ok())
+            .map(|index| self.vertices[index].1)
             .filter(|&vertex| is_joined(self.point(vertex)))
             .min_by(|a, b| gap(a).total_cmp(&gap(b)))
     }

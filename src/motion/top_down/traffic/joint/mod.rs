@@ -3,7 +3,9 @@
 //! A walker that stays stuck has the ground round it, and the bodies on that, planned as one puzzle.
 //! If a plan cannot be found or followed, the next covers twice as much ground.
 
+mod attempt;
 mod dead_ends;
+mod greedy;
 mod group;
 mod lattice;
 mod plan;
@@ -13,45 +15,61 @@ mod wedge;
 
 pub(crate) use self::plan::is_in_plan;
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
+use self::attempt::Attempt;
 use self::group::Group;
 use self::plan::{Plan, Progress};
-use self::solver::Task;
 use crate::motion::bodies::path_state::Diversion;
 use crate::motion::bodies::store::Bodies;
 use crate::motion::order::{Order, Status};
-use crate::motion::slot::Slot;
+use crate::motion::slot::{Identity, Slot};
 use crate::motion::top_down::collide::walls;
 use crate::motion::top_down::plan::arrival;
 use crate::motion::top_down::plan::planner::Planner;
 use crate::motion::top_down::traffic::headway;
 use crate::motion::top_down::walk;
 use crate::motion::tuning::{
-    JOINT_AFTER_JAM, JOINT_AFTER_NO_GAIN, JOINT_CELLS, JOINT_FOR_ONE_FROM, JOINT_FOR_ONE_WORK,
-    JOINT_IN_THE_OPEN_AFTER, JOINT_INTERVAL, JOINT_WORK, MAX_JOINT_TRIES, RETURNS_BEFORE_PLAN,
+    JOINT_AFTER_JAM, JOINT_AFTER_NO_GAIN, JOINT_CELLS, JOINT_EFFORT, JOINT_IN_THE_OPEN_AFTER,
+    JOINT_INTERVAL, MAX_JOINT_TRIES, RETURNS_BEFORE_PLAN,
 };
 use crate::nav::NavGrid;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct JointPlans(Vec<Plan>);
+pub(crate) struct JointPlans {
+    plans: Vec<Plan>,
+    /// A member of each plan that has broken down, with the level of the next.
+    broken: VecDeque<(Identity, u8)>,
+    /// One that is unfinished. No other starts meanwhile.
+    attempt: Option<Attempt>,
+    /// What attempts may still take in this tick.
+    effort_left: u32,
+}
 
 impl JointPlans {
     /// Moves the members of every plan, and replaces the plans that have broken down.
     pub fn advance(&mut self, bodies: &mut Bodies, nav: &mut NavGrid, planner: &mut Planner) {
-        let mut broken = Vec::new();
-        self.0.retain_mut(|plan| {
-            broken.push(match plan.advance(bodies, nav) {
+        self.plans.retain_mut(|plan| {
+            let (slot, level) = match plan.advance(bodies, nav) {
                 Progress::Running => return true,
                 Progress::Done => return false,
                 Progress::Stalled(slot) => (slot, plan.level.saturating_add(1)),
                 Progress::Left(slot) => (slot, plan.level),
-            });
+            };
+            self.broken.push_back((bodies.identity(slot), level));
             plan.cancel(bodies);
             false
         });
-        for (slot, level) in broken {
-            if usize::from(level) <= JOINT_CELLS.len()
+        let effort = JOINT_EFFORT.0 + JOINT_EFFORT.1 * bodies.registry().count() as f32;
+        self.effort_left = (effort * bodies.dt()) as u32;
+        self.go_on(bodies, nav, planner);
+        while self.attempt.is_none()
+            && let Some((who, level)) = self.broken.pop_front()
+        {
+            if let Some(slot) = bodies.find(who)
+                && usize::from(level) <= JOINT_CELLS.len()
                 && !is_in_plan(bodies, slot)
                 && planner.has_time()
             {
@@ -62,7 +80,7 @@ impl JointPlans {
 
     /// Due after collision. Frees the members that have locked each other in place.
     pub fn loosen(&self, bodies: &mut Bodies, nav: &NavGrid) {
-        for plan in &self.0 {
+        for plan in &self.plans {
             let members: Vec<Slot> = plan.active(bodies).collect();
             wedge::loosen(bodies, nav, &members);
         }
@@ -77,7 +95,7 @@ impl JointPlans {
         planner: &mut Planner,
         slot: Slot,
     ) {
-        if !is_stuck(bodies, slot) || !planner.has_time() {
+        if !is_stuck(bodies, slot) || !planner.has_time() || self.attempt.is_some() {
             return;
         }
         let (clock, tries) = (bodies.clock(), bodies.path_state(slot).patience.headway.joint_tries);
@@ -119,34 +137,48 @@ impl JointPlans {
             Some((tasks::assign(&group, bodies, nav, (walker, level > 0), &mut work)?, group))
         });
         planner.charge(work);
-        let Some((mut tasks, group)) = problem else { return false };
+        let Some((tasks, group)) = problem else { return false };
         let members: Vec<Slot> = group.members.iter().map(|member| member.0).collect();
         // Plans that cut each other short would get nowhere, so only a later one replaces another.
-        if self.0.iter().any(|other| other.level >= level && other.moves_any_of(bodies, &members)) {
+        if self
+            .plans
+            .iter()
+            .any(|other| other.level >= level && other.moves_any_of(bodies, &members))
+        {
             return true;
         }
-        let mut solve = |tasks: &[Task], budget| {
-            let (layouts, work) = solver::solve(&group.lattice.graph, tasks, budget, bodies.now());
-            planner.charge((work + tasks.len() * group.lattice.len()) as u32);
-            layouts
+        self.attempt = Some(Attempt::new(bodies, walker, level, group, tasks));
+        self.go_on(bodies, nav, planner);
+        true
+    }
+
+    /// Goes on with the attempt, and starts its plan if it has found one.
+    fn go_on(&mut self, bodies: &mut Bodies, nav: &NavGrid, planner: &mut Planner) {
+        let Some(attempt) = self.attempt.take_if(|it| it.run(&mut self.effort_left, planner))
+        else {
+            return;
         };
-        let mut layouts = solve(&tasks, JOINT_WORK);
-        if layouts.is_none() && level >= JOINT_FOR_ONE_FROM {
-            for (task, &slot) in tasks.iter_mut().zip(&members) {
-                task.is_optional = slot != walker;
-            }
-            layouts = solve(&tasks, JOINT_FOR_ONE_WORK);
-        }
-        let Some(layouts) = layouts else { return true };
-        self.0.retain(|other| {
+        let level = attempt.level;
+        let Some((group, layouts)) = attempt.outcome(bodies, nav) else { return };
+        let members: Vec<Slot> = group.members.iter().map(|member| member.0).collect();
+        self.plans.retain(|other| {
             let overlaps = other.moves_any_of(bodies, &members);
             if overlaps {
                 other.cancel(bodies);
             }
             !overlaps
         });
-        self.0.push(Plan::start(bodies, &group, &layouts, level));
-        true
+        self.plans.push(Plan::start(bodies, &group, &layouts, level));
+    }
+
+    /// Whether those that were loaded can go on.
+    pub fn is_valid(&self) -> bool {
+        self.attempt.as_ref().is_none_or(Attempt::is_valid)
+    }
+
+    #[cfg(test)]
+    pub fn is_searching(&self) -> bool {
+        self.attempt.is_some()
     }
 }
 

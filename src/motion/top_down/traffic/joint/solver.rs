@@ -1,26 +1,27 @@
 //! Paths on a graph for several agents at once, none of which share a vertex or swap along an edge.
 //!
 //! The method is Okumura's LaCAM (arXiv 2211.13432 and 2305.03632). A *layout* says where every agent
-//! is. One greedy step, in which agents push and pull each other by priority, proposes the next
-//! layout. The search is depth first, and on returning to a layout it fixes more and more of the
+//! is. One [greedy step](super::greedy) proposes the next layout.
+//! The search is depth first, and on returning to a layout it fixes more and more of the
 //! agents' moves before the greedy step, so in the end it tries every successor.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::dead_ends::DeadEnds;
+use super::greedy::{ByAgent, GreedyStep, Node};
 use crate::math::Digest;
 
 pub(super) type Vertex = u16;
 pub(super) type Neighbours = SmallVec<[Vertex; 4]>;
-pub(super) type Layout = Vec<Vertex>;
+pub(super) type Layout = ByAgent<Vertex>;
 
 /// Where an agent is once it has left the graph.
 pub(super) const GONE: Vertex = Vertex::MAX;
-const UNDECIDED: Vertex = Vertex::MAX - 1;
 
 /// The distance to a vertex that there is no way to.
 pub(super) const UNREACHED: u16 = u16::MAX;
@@ -33,7 +34,10 @@ const SHARES: usize = 8;
 const SHARES_FOR_ONE: usize = 2;
 /// Steps more than the longest path, within which a solution is not worth bettering.
 const GOOD_ENOUGH: usize = 8;
+/// Vertices that are looked along in the time of a move.
+const LOOKS_PER_MOVE: usize = 32;
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Task {
     pub start: Vertex,
     pub goal: Vertex,
@@ -47,86 +51,133 @@ pub(super) struct Task {
     pub is_open: Vec<bool>,
 }
 
-/// A layout that the search has reached.
-struct Node {
-    layout: Layout,
-    parent: Option<usize>,
-    /// The steps for which each agent has been away from its goal.
-    waited: Vec<u32>,
-    /// By agent, whether it keeps out of dead ends for now, in place of heading for its goal.
-    kept_out: Vec<bool>,
-    /// Who chooses first.
-    order: Vec<usize>,
-    /// Moves still to be tried, for the first so many of `order`.
-    fixed_moves: VecDeque<SmallVec<[Vertex; 8]>>,
-}
-
-/// The layouts from the start to the goals, if they are found within `budget` moves of an agent.
-/// Also gives the moves that were tried. The graph is connected.
+/// Looks for the layouts from the start to the goals, on a connected graph. It can stop anywhere and go
+/// on later, with the same result.
 ///
 /// One search may wander, so it searches again with other ties, and keeps the shortest.
-pub(super) fn solve(
-    graph: &[Neighbours],
-    tasks: &[Task],
+#[derive(Clone, Debug)]
+pub(super) struct Solver {
+    step: GreedyStep,
+    /// The most moves of an agent that it tries, and how many it has.
     budget: usize,
+    pub moves: usize,
     seed: u32,
-) -> (Option<Vec<Layout>>, usize) {
-    let mut step = GreedyStep::new(graph, tasks);
-    let way = |it: usize| step.distances[it][usize::from(tasks[it].start)];
-    let farthest =
-        (0..tasks.len()).filter(|&it| !tasks[it].is_optional).map(way).max().unwrap_or(0);
-    let is_good = |layouts: &Vec<Layout>| layouts.len() <= usize::from(farthest) + GOOD_ENOUGH;
-    let shares = if tasks.iter().any(|task| task.is_optional) { SHARES_FOR_ONE } else { SHARES };
-    let (mut best, mut work) = (None::<Vec<Layout>>, 0);
-    for round in 0..SEARCHES {
-        step.minds_dead_ends = round % 2 == 1;
-        step.round = Digest(seed.into()).word(round as u64).0;
-        let allowed = best.as_ref().map_or(budget / shares, |best| 2 * best.len() * tasks.len());
-        let limit = budget.min(work + allowed);
-        let found = search(&mut step, &mut work, limit);
-        best = best.into_iter().chain(found).min_by_key(Vec::len);
-        if work >= budget || best.as_ref().is_some_and(is_good) {
-            break;
-        }
-    }
-    (best, work)
+    /// How many searches are over.
+    rounds: usize,
+    search: Option<Search>,
+    pub best: Option<Vec<Layout>>,
 }
 
-/// Goes on until `work` reaches `limit`.
-fn search(step: &mut GreedyStep<'_>, work: &mut usize, limit: usize) -> Option<Vec<Layout>> {
-    let tasks = step.tasks;
-    let first = step.node(tasks.iter().map(|task| task.start).collect(), None, &[]);
-    let mut known = FxHashMap::from_iter([(first.layout.clone(), 0)]);
-    let (mut nodes, mut open) = (vec![first], vec![0]);
-    while let Some(&current) = open.last().filter(|_| *work < limit) {
+#[derive(Clone, Debug)]
+struct Search {
+    /// The count of moves at which it gives up.
+    limit: usize,
+    nodes: Vec<Node>,
+    known: FxHashMap<Layout, usize>,
+    open: Vec<usize>,
+}
+
+impl Solver {
+    pub fn new(graph: &Arc<[Neighbours]>, tasks: &Arc<[Task]>, budget: usize, seed: u32) -> Self {
+        let step = GreedyStep::new(graph, tasks);
+        Self { step, budget, moves: 0, seed, rounds: 0, search: None, best: None }
+    }
+
+    /// The time that it has taken, in moves. One in a long lane takes longer.
+    pub fn effort(&self) -> usize {
+        self.moves + self.step.looks / LOOKS_PER_MOVE
+    }
+
+    /// Goes on until its effort comes to `until`. Returns whether it has finished.
+    pub fn run(&mut self, until: usize) -> bool {
+        while self.search.is_some() || !self.has_finished() {
+            if self.effort() >= until {
+                return false;
+            }
+            let mut search = self.search.take().unwrap_or_else(|| self.start_search());
+            let mut outcome = ControlFlow::Continue(());
+            while outcome.is_continue() && self.effort() < until {
+                outcome = search.advance(&mut self.step, &mut self.moves);
+            }
+            if let ControlFlow::Break(found) = outcome {
+                self.best = self.best.take().into_iter().chain(found).min_by_key(Vec::len);
+                self.rounds += 1;
+            } else {
+                self.search = Some(search);
+            }
+        }
+        true
+    }
+
+    fn has_finished(&self) -> bool {
+        let ways = self.step.tasks.iter().zip(&self.step.distances).filter(|it| !it.0.is_optional);
+        let farthest = ways.map(|(task, to_goal)| to_goal[usize::from(task.start)]).max();
+        let is_good =
+            |it: &Vec<Layout>| it.len() <= usize::from(farthest.unwrap_or(0)) + GOOD_ENOUGH;
+        self.rounds == SEARCHES
+            || self.moves >= self.budget
+            || self.best.as_ref().is_some_and(is_good)
+    }
+
+    fn start_search(&mut self) -> Search {
+        self.step.minds_dead_ends = self.rounds % 2 == 1;
+        self.step.round = Digest(self.seed.into()).word(self.rounds as u64).0;
+        let tasks = &self.step.tasks;
+        let shares =
+            if tasks.iter().any(|task| task.is_optional) { SHARES_FOR_ONE } else { SHARES };
+        let allowed =
+            self.best.as_ref().map_or(self.budget / shares, |best| 2 * best.len() * tasks.len());
+        let first = self.step.node(tasks.iter().map(|task| task.start).collect(), None, &[]);
+        let known = FxHashMap::from_iter([(first.layout.clone(), 0)]);
+        Search {
+            limit: self.budget.min(self.moves + allowed),
+            nodes: vec![first],
+            known,
+            open: vec![0],
+        }
+    }
+}
+
+impl Search {
+    /// Tries one successor of the latest layout. It ends with the layouts to the goals, or with none.
+    fn advance(
+        &mut self,
+        step: &mut GreedyStep,
+        moves: &mut usize,
+    ) -> ControlFlow<Option<Vec<Layout>>> {
+        let Self { limit, nodes, known, open } = self;
+        let Some(&current) = open.last().filter(|_| *moves < *limit) else {
+            return ControlFlow::Break(None);
+        };
         let node = &mut nodes[current];
         let is_done =
             |(&at, task): (&Vertex, &Task)| task.is_optional || at == GONE || at == task.goal;
-        if node.layout.iter().zip(tasks).all(is_done) {
+        if node.layout.iter().zip(step.tasks.iter()).all(is_done) {
             let chain = std::iter::successors(Some(current), |&index| nodes[index].parent);
             let mut layouts: Vec<_> = chain.map(|index| nodes[index].layout.clone()).collect();
             layouts.reverse();
-            return Some(layouts);
+            return ControlFlow::Break(Some(layouts));
         }
         let Some(fixed) = node.fixed_moves.pop_front() else {
             open.pop();
-            continue;
+            return ControlFlow::Continue(());
         };
         if let Some(&agent) = node.order.get(fixed.len()) {
             let choices = step.choices(agent, node.layout[agent]).into_iter();
             node.fixed_moves.extend(choices.map(|to| fixed.iter().copied().chain([to]).collect()));
         }
-        *work += tasks.len();
-        let Some(layout) = step.after(node, &fixed, *work) else { continue };
-        let count = nodes.len();
-        let index = *known.entry(layout.clone()).or_insert(count);
-        if index == count {
-            let child = step.node(layout, Some(current), &nodes[current].waited);
-            nodes.push(child);
+        *moves += step.tasks.len();
+        if let Some(layout) = step.after(node, &fixed, *moves) {
+            let count = nodes.len();
+            let index = *known.entry(layout.clone()).or_insert(count);
+            if index == count {
+                let child = step.node(layout, Some(current), &nodes[current].waited);
+                nodes.push(child);
+            }
+            open.push(index);
         }
-        open.push(index);
+        ControlFlow::Continue(())
     }
-    None
 }
 
 /// The number of edges from each vertex to `goal`, over those that are open.
@@ -146,240 +197,4 @@ pub(super) fn distances(
         }
     }
     distance
-}
-
-/// What lies past a vertex, for one who comes from a neighbour.
-enum Onward {
-    DeadEnd,
-    Lane(Vertex),
-    Junction,
-}
-
-/// Proposes one move for every agent.
-struct GreedyStep<'a> {
-    graph: &'a [Neighbours],
-    tasks: &'a [Task],
-    /// By agent, then by vertex.
-    distances: Vec<Vec<u16>>,
-    dead_ends: DeadEnds,
-    /// Waiting outside them is slower where it is not needed, so only some searches do.
-    minds_dead_ends: bool,
-    kept_out: Vec<bool>,
-    now: Layout,
-    next: Layout,
-    /// By vertex.
-    occupant: Vec<Option<usize>>,
-    is_reserved: Vec<bool>,
-    /// Breaks ties, differently in each step.
-    salt: u64,
-    /// Breaks ties of priority, differently in each search.
-    round: u64,
-}
-
-impl<'a> GreedyStep<'a> {
-    fn new(graph: &'a [Neighbours], tasks: &'a [Task]) -> Self {
-        Self {
-            graph,
-            tasks,
-            distances: tasks
-                .iter()
-                .map(|it| distances(graph, it.goal, |at| it.is_open[at]))
-                .collect(),
-            dead_ends: DeadEnds::new(graph, &Vec::from_iter(tasks.iter().map(|task| task.goal))),
-            minds_dead_ends: false,
-            kept_out: Vec::new(),
-            now: Vec::new(),
-            next: Vec::new(),
-            occupant: vec![None; graph.len()],
-            is_reserved: vec![false; graph.len()],
-            salt: 0,
-            round: 0,
-        }
-    }
-
-    fn distance(&self, agent: usize, from: Vertex) -> u16 {
-        if self.kept_out[agent] {
-            self.dead_ends.depth(from)
-        } else {
-            self.distances[agent][usize::from(from)]
-        }
-    }
-
-    fn may_move(&self, agent: usize, from: Vertex, to: Vertex) -> bool {
-        let [from, to] = [from, to].map(|it| self.distances[agent][usize::from(it)]);
-        to < if self.tasks[agent].is_fixed { from } else { UNREACHED }
-    }
-
-    /// Where an agent can be after a step from `at`.
-    fn choices(&self, agent: usize, at: Vertex) -> SmallVec<[Vertex; 5]> {
-        let ways = self.graph[usize::from(at)].iter().copied();
-        ways.filter(|&to| self.may_move(agent, at, to)).chain([at]).collect()
-    }
-
-    fn has_left(&self, agent: usize, at: Vertex) -> bool {
-        at == GONE || (self.tasks[agent].leaves && at == self.tasks[agent].goal)
-    }
-
-    fn node(&self, layout: Layout, parent: Option<usize>, waited: &[u32]) -> Node {
-        let kept_out = if self.minds_dead_ends {
-            self.dead_ends.kept_out(&layout, |agent| self.has_left(agent, layout[agent]))
-        } else {
-            vec![false; layout.len()]
-        };
-        let wait = |(agent, &at): (usize, &Vertex)| {
-            let is_there = if kept_out[agent] {
-                self.dead_ends.depth(at) == 0
-            } else {
-                at == GONE || at == self.tasks[agent].goal
-            };
-            if is_there { 0 } else { waited.get(agent).unwrap_or(&0) + 1 }
-        };
-        let waited: Vec<u32> = layout.iter().enumerate().map(wait).collect();
-        let mut order: Vec<usize> =
-            (0..layout.len()).filter(|&agent| !self.has_left(agent, layout[agent])).collect();
-        order.sort_by_key(|&it| {
-            let tie = Digest(self.round).word(it as u64).0;
-            (self.tasks[it].is_optional, Reverse((waited[it], tie)))
-        });
-        Node { layout, parent, waited, kept_out, order, fixed_moves: [SmallVec::new()].into() }
-    }
-
-    /// `None` if the fixed moves leave somebody with nowhere to be.
-    fn after(&mut self, node: &Node, fixed: &[Vertex], salt: usize) -> Option<Layout> {
-        self.salt = salt as u64;
-        self.now.clone_from(&node.layout);
-        self.kept_out.clone_from(&node.kept_out);
-        self.next = vec![GONE; self.now.len()];
-        for &agent in &node.order {
-            self.next[agent] = UNDECIDED;
-            self.occupant[usize::from(self.now[agent])] = Some(agent);
-        }
-        let mut moves = node.order.iter().zip(fixed);
-        let is_possible = moves.all(|(&agent, &to)| self.reserve(agent, to))
-            && node
-                .order
-                .iter()
-                .all(|&agent| self.next[agent] != UNDECIDED || self.choose(agent, agent));
-        for &agent in &node.order {
-            self.occupant[usize::from(self.now[agent])] = None;
-            if let Some(is_reserved) = self.is_reserved.get_mut(usize::from(self.next[agent])) {
-                *is_reserved = false;
-            }
-        }
-        is_possible.then(|| self.next.clone())
-    }
-
-    /// Takes a vertex, unless it is taken or the move would close a ring of agents who each step
-    /// into the next one's place. Circles cannot do that, since somebody has to move first.
-    fn reserve(&mut self, agent: usize, to: Vertex) -> bool {
-        let occupant = |at: Vertex| *self.occupant.get(usize::from(at))?;
-        let ahead = |&it: &usize| occupant(self.next[it]).filter(|&other| other != it);
-        let closes_ring = || {
-            std::iter::successors(occupant(to), ahead).any(|it| self.next[it] == self.now[agent])
-        };
-        if self.is_reserved[usize::from(to)] || (to != self.now[agent] && closes_ring()) {
-            return false;
-        }
-        self.next[agent] = to;
-        self.is_reserved[usize::from(to)] = true;
-        true
-    }
-
-    /// Finds an agent a move, pushing whoever is there. False if it can only stay, though its place
-    /// is wanted. `first` began the chain of pushes, so an agent that must go back steps off its way.
-    fn choose(&mut self, agent: usize, first: usize) -> bool {
-        let at = self.now[agent];
-        let mut choices = self.choices(agent, at);
-        choices.sort_by_key(|&to| {
-            let gains = |agent| self.distance(agent, to) < self.distance(agent, at);
-            let hinders = gains(first) && !gains(agent);
-            (
-                hinders,
-                self.distance(agent, to),
-                Digest(self.salt).word(agent as u64).word(to.into()).0 >> 32,
-            )
-        });
-        let partner = self.partner(agent, choices[0]);
-        if partner.is_some() {
-            choices.reverse();
-        }
-        for (rank, to) in choices.into_iter().enumerate() {
-            self.next[agent] = UNDECIDED;
-            if !self.reserve(agent, to) {
-                continue;
-            }
-            let pushed = self.occupant[usize::from(to)].filter(|&it| self.next[it] == UNDECIDED);
-            if pushed.is_some_and(|other| !self.choose(other, first)) {
-                continue;
-            }
-            let follows =
-                |&it: &usize| self.next[it] == UNDECIDED && self.may_move(it, self.now[it], at);
-            if let Some(partner) = partner.filter(|it| rank == 0 && follows(it)) {
-                self.reserve(partner, at);
-            }
-            return true;
-        }
-        self.next[agent] = at;
-        self.is_reserved[usize::from(at)] = true;
-        false
-    }
-
-    /// The agent with whom this one must change places. It then backs away from `best`, and draws
-    /// that one after it, until they come to a junction.
-    fn partner(&self, agent: usize, best: Vertex) -> Option<usize> {
-        let at = self.now[agent];
-        if best == at || self.tasks[agent].is_fixed {
-            return None;
-        }
-        let ahead = self.occupant[usize::from(best)]
-            .filter(|&it| self.next[it] == UNDECIDED && self.must_pass(agent, it, at, best));
-        let behind = || {
-            let others = self.graph[usize::from(at)].iter().filter(|&&it| it != best);
-            let mut others = others.filter_map(|&it| self.occupant[usize::from(it)]);
-            others.find(|&other| self.must_pass(other, agent, at, best))
-        };
-        ahead.or_else(behind).filter(|_| self.leads_to_junction(best, at))
-    }
-
-    /// Whether `pusher`, at `from`, would only drive `other` along a lane that it must come back by.
-    fn must_pass(&self, pusher: usize, other: usize, mut from: Vertex, mut to: Vertex) -> bool {
-        let gains = |agent, from, to| self.distance(agent, to) < self.distance(agent, from);
-        while gains(pusher, from, to) {
-            match self.onward(from, to) {
-                Onward::Junction => return false,
-                // Only the graph ends here, but `other` cannot be pushed out of it.
-                Onward::DeadEnd if self.has_left(pusher, to) => return !self.has_left(other, to),
-                Onward::DeadEnd => break,
-                Onward::Lane(next) => (from, to) = (to, next),
-            }
-        }
-        gains(other, to, from) && (self.distance(pusher, from) == 0 || gains(pusher, from, to))
-    }
-
-    fn leads_to_junction(&self, start: Vertex, mut to: Vertex) -> bool {
-        let mut from = start;
-        while to != start {
-            match self.onward(from, to) {
-                Onward::Junction => return true,
-                Onward::DeadEnd => return false,
-                Onward::Lane(next) => (from, to) = (to, next),
-            }
-        }
-        false
-    }
-
-    /// A niche that holds an agent at its goal is no way on.
-    fn onward(&self, from: Vertex, at: Vertex) -> Onward {
-        let is_filled = |it: Vertex| {
-            self.graph[usize::from(it)].len() == 1
-                && self.occupant[usize::from(it)].is_some_and(|agent| self.tasks[agent].goal == it)
-        };
-        let mut ways =
-            self.graph[usize::from(at)].iter().filter(|&&it| it != from && !is_filled(it));
-        match (ways.next(), ways.next()) {
-            (None, _) => Onward::DeadEnd,
-            (Some(&next), None) => Onward::Lane(next),
-            (Some(_), Some(_)) => Onward::Junction,
-        }
-    }
 }
