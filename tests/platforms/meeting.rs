@@ -92,6 +92,18 @@ fn two_that_cannot_pass_end_as_blocked() {
 }
 
 #[test]
+fn one_that_is_wedged_on_the_heads_of_two_jumps_off_or_ends_as_blocked() {
+    let rows = "..........\n".repeat(4) + "##########";
+    for (jump_height, ending) in [(100.0, "arrived"), (1.0, "blocked"), (0.0, "blocked")] {
+        let at = standing(3, 3);
+        let stand = |x| BodySpec::npc(at + Vec2::new(x, 0.0)).behaviour("inert");
+        let body = BodySpec { at: standing(3, 1).into(), jump_height, ..jumper() };
+        let scene = level(&rows).npc(stand(-11.0)).npc(stand(11.0)).npc(body);
+        assert_eq!(Run::new(scene.input(1.0, walk_to("n", standing(9, 3)))).finish("n"), ending);
+    }
+}
+
+#[test]
 fn all_who_share_a_goal_arrive_in_a_row() {
     let rows = "............\n............\n............\n############";
     let trips = [0, 1, 2, 3, 10, 11].map(|x| (standing(x, 2), standing(7, 2)));

@@ -119,7 +119,11 @@ pub(crate) fn advance(side: &mut SideView, bodies: &mut Bodies, nav: &NavGrid, s
         }
         return;
     } else if side.state(slot).ground != GroundState::Ground {
-        return bodies.set_status(slot, Status::Falling);
+        bodies.set_status(slot, Status::Falling);
+        if matches!(ground, GroundState::Perched(_)) {
+            wait_on_heads(side, bodies, slot);
+        }
+        return;
     }
     if push.is_some() {
         return;
@@ -232,6 +236,16 @@ fn slide_off(side: &SideView, bodies: &Bodies, tiles: Tiles<'_>, slot: Slot, und
         try_step(side, bodies, tiles, slot, -desired, state.walk_range.is_none())
     } else {
         step
+    }
+}
+
+/// Ends the walk of a body that others have held off the ground for too long.
+fn wait_on_heads(side: &mut SideView, bodies: &mut Bodies, slot: Slot) {
+    if matches!(bodies.order(slot), Order::GoTo { .. }) {
+        side.state_mut(slot).waited += bodies.dt();
+        if side.state(slot).waited >= GIVE_UP_AFTER {
+            bodies.finish(slot, Status::Blocked);
+        }
     }
 }
 
