@@ -25,6 +25,18 @@ impl Motion {
         start.map(|(mut level, from)| level.reachable(from, within)).unwrap_or_default()
     }
 
+    /// One of [those](Self::reachable_ground) by a random number, or none if the draw misses.
+    pub fn sample_ground(
+        &self,
+        slot: Slot,
+        within: Rect,
+        random: u64,
+        nav: &mut NavGrid,
+    ) -> Option<(Vec2, Vec2)> {
+        let (mut level, from) = self.start(slot, nav)?;
+        level.sample_reachable(from, within, random)
+    }
+
     /// A place in each cell that a side-view body can get to in so many px of walking, nearest first.
     pub fn places_within(&self, slot: Slot, within: f32, nav: &mut NavGrid) -> Vec<Vec2> {
         self.start(slot, nav).map(|(level, from)| level.places(from, within)).unwrap_or_default()

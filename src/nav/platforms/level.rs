@@ -58,6 +58,18 @@ impl Level<'_> {
         self.hierarchy.ground(self.graph, start, corners)
     }
 
+    /// One of [those](Self::reachable) by a random number, or none if the draw misses.
+    pub fn sample_reachable(
+        &mut self,
+        from: Vec2,
+        within: Rect,
+        random: u64,
+    ) -> Option<(Vec2, Vec2)> {
+        let start = self.graph.locate(self.tiles, from)?;
+        let corners = [within.min, within.max].map(|it| self.graph.block_at(self.tiles, it));
+        self.hierarchy.sample_ground(self.graph, start, corners, random)
+    }
+
     /// The first of some places to stand whose section a body can get to.
     pub fn soonest(&self, from: Vec2, places: &[Vec2]) -> Option<Vec2> {
         let mut found = None;

@@ -14,6 +14,8 @@ pub(super) struct Regions {
     pub back: Edges,
     /// The least that a pixel across costs anywhere, or 1 if that is less.
     pub least_rate: f32,
+    /// The most that any chunk has.
+    pub most_nodes: usize,
 }
 
 impl Regions {
@@ -31,7 +33,8 @@ impl Regions {
         let onward = Edges::new(centres.len(), crossings.clone());
         let back = Edges::new(centres.len(), crossings.map(|(from, to, cost)| (to, from, cost)));
         let least_rate = chunks.all.iter().map(|it| it.least_rate).fold(1.0, f32::min);
-        Self { firsts, centres, sizes, onward, back, least_rate }
+        let most_nodes = chunks.all.iter().map(|it| it.nodes.len()).max().unwrap_or(0);
+        Self { firsts, centres, sizes, onward, back, least_rate, most_nodes }
     }
 
     pub fn count(&self) -> usize {

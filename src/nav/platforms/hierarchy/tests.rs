@@ -144,7 +144,13 @@ fn the_ground_that_can_be_got_to_is_what_a_flood_finds() {
             };
             let flood = Flood::within(level.graph, level.tiles, from, f32::INFINITY);
             let expected = flood.ground(level.graph).filter_map(|it| it.1.firm_ends()).collect();
-            assert_eq!(sorted(level.reachable(from, within).to_vec()), sorted(expected));
+            let expected = sorted(expected);
+            assert_eq!(sorted(level.reachable(from, within).to_vec()), expected);
+            let draws = 0..(level.hierarchy.chunks.all.len() * level.hierarchy.regions.most_nodes);
+            let drawn = draws.filter_map(|it| level.sample_reachable(from, within, it as u64));
+            let mut drawn = sorted(drawn.collect());
+            drawn.dedup();
+            assert_eq!(drawn, expected);
         }
     });
 }
