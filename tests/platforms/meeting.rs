@@ -137,6 +137,19 @@ fn it_jumps_over_a_body_that_stands_in_its_way_or_on_its_landing() {
 }
 
 #[test]
+fn a_jump_that_grazes_a_body_lands_as_planned() {
+    let rows = "..........\n..........\n..........\n==========\n..........\n..........\n#####...##";
+    let body = BodySpec { speed: 100.0, jump_height: 140.0, ..jumper() };
+    for x in [144.0, 147.0, 150.0, 153.0] {
+        let idler = BodySpec { at: Vec2::new(x, 88.0).into(), ..jumper().id("idler") };
+        let body = BodySpec { at: Vec2::new(152.0, 184.0).into(), ..body.clone() };
+        let mut run = Run::new(level(rows).tick_rate(120).npc(idler).npc(body));
+        assert_eq!((run.walk(standing(5, 2)), x), ("arrived", x));
+        assert_eq!(run.count("jumped"), 1, "{x}");
+    }
+}
+
+#[test]
 fn giving_way_ends_though_the_other_stops_at_the_top_of_the_ladder() {
     let rows = ".......\n###|###\n...|...\n...|...\nb..|...\n#######";
     let keys = "enter = function(npc) npc:go_to({ x = 208, y = 24 }) end,

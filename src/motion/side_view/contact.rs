@@ -25,6 +25,8 @@ pub(crate) fn meet(
     let (from, beside) = axis.split(at);
     let sign = (to - from).signum();
     let (mut room, mut met) = ((to - from).abs(), None);
+    // A flight counts as clear though a step of it ends just inside another body.
+    let is_flying = || side.state(slot).passage().is_some_and(|it| !it.rest().is_empty());
     let corner = |along: f32, pad: f32| axis.join(along + pad, beside + pad);
     // A `for` loop over nested iterators would not be inlined.
     side.layers().around(corner(from.min(to), -radius), corner(from.max(to), radius)).for_each(
@@ -32,12 +34,14 @@ pub(crate) fn meet(
             let (ahead, aside) = axis.split(other.at - at);
             let (ahead, reach) = (ahead * sign, radius + other.radius);
             // One that it only grazes does not count, or it would hang on a neighbour's side.
-            if other.who != slot
-                && ahead > 0.0
-                && aside.abs() < reach - GIVE * radius.min(other.radius)
-            {
-                let gap = (ahead - (reach * reach - aside * aside).sqrt()).max(0.0);
-                if gap < room && !bodies.passes_through(slot, other.who) {
+            let inner = reach - GIVE * radius.min(other.radius);
+            if other.who != slot && ahead > 0.0 && aside.abs() < inner {
+                let gap_to = |reach: f32| ahead - (reach * reach - aside * aside).sqrt();
+                let gap = gap_to(reach).max(0.0);
+                if gap < room
+                    && !(is_flying() && gap_to(inner) >= (to - from).abs())
+                    && !bodies.passes_through(slot, other.who)
+                {
                     room = gap;
                     met = Some(other.who);
                 }
