@@ -40,7 +40,8 @@ fn mistakes_in_a_behaviours_table_are_named() {
     }
     refused(
         PROBE,
-        "return { states = { a = {} }, transitions = { { to = 'a', when = when.staying } } }",
+        "return { states = { a = {} }, transitions = { { to = 'a', when = function()
+           return when.staying() end } } }",
         &["returns a condition"],
     );
     refused(
@@ -120,6 +121,26 @@ fn a_hosts_bad_input_changes_nothing() {
     let bad = Input::Move { who: Who::Player, direction: [f32::NAN, 0.0].into() };
     assert!(run.sim.step(&[good, bad]).is_err());
     assert_eq!((run.sim.tick(), run.play(0.1).at("player")), (0, crate::centre(2, 2)));
+}
+
+#[test]
+fn a_bad_when_is_blamed_on_its_own_row() {
+    for (bad, cause) in [
+        ("not when.near('player', 96)", "when.none"),
+        ("when.staying", "`when.staying()`"),
+        ("'player'", "not a string"),
+    ] {
+        for other in ["", "{ to = 'a', when = when.after(1) },", "{ to = 'a', on = 'bumped' },"] {
+            let script = format!(
+                "local when = require('npcsim').when
+                 return {{ initial = 'a', states = {{ a = {{}}, b = {{}} }}, transitions = {{
+                   {other}
+                   {{ to = 'b', when = {bad} }},
+                 }} }}"
+            );
+            refused(PROBE, &script, &["probe.lua:4", cause]);
+        }
+    }
 }
 
 #[test]

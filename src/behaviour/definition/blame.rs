@@ -74,14 +74,19 @@ fn find_word(
     lines.find(|(line, _)| stands_in(line)).map(|(_, number)| number)
 }
 
-/// A table does not know its line, so this blames the first line of code on which a word stands.
+/// A table does not know its line, so this blames the first line of code on which a word stands,
+/// other than as in `local when = npcsim.when`.
 pub(crate) fn blame_word(
     sandbox: &Sandbox,
     module: &str,
     word: &str,
     problem: Problem,
 ) -> Diagnostic {
-    sandbox.blame(module, find_word(sandbox, module, word, 1, |_, _| true), problem)
+    let is_used =
+        |before: &str, _: &str| !before.trim_start().starts_with("local ") || before.contains('{');
+    let line = find_word(sandbox, module, word, 1, is_used)
+        .or_else(|| find_word(sandbox, module, word, 1, |_, _| true));
+    sandbox.blame(module, line, problem)
 }
 
 /// Blames a site, or for an unknown name, the line from there on that has it. With no site, it

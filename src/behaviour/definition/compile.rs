@@ -203,8 +203,14 @@ impl Compiler<'_> {
             .filter_map(|(name, f)| Some((name.clone(), self.reader.function(&name, &f)?)))
             .collect();
         let transitions = self.reader.list("transitions", keys.get("transitions"));
-        let transitions: Vec<Transition> =
-            transitions.iter().filter_map(|row| self.transition(row, scope)).collect();
+        let list = keys.get("transitions").unwrap_or(&Lua::Nil);
+        let read = |(row, index)| {
+            let outer = self.reader.enter_entry(list, index);
+            let transition = self.transition(row, scope);
+            self.reader.leave_entry(outer);
+            transition
+        };
+        let transitions: Vec<Transition> = transitions.iter().zip(1..).filter_map(read).collect();
         let events =
             on.iter().map(|(name, _)| name).chain(transitions.iter().flat_map(|row| &row.on));
         self.reader.behaviour.listens.extend(events.cloned());

@@ -4,7 +4,7 @@ use mlua::Value as Lua;
 
 use super::blame::function_label;
 use super::condition::{BuiltInCondition, Condition, Formula, Test};
-use super::reader::{Reader, Recipe, text};
+use super::reader::{Reader, Recipe, text, wrong_type};
 use crate::behaviour::conditions;
 use crate::lua::Shared;
 use crate::value::Problem;
@@ -32,6 +32,11 @@ pub(super) fn read_remembered(
 fn read_part(reader: &mut Reader<'_>, key: &str, value: &Lua, depth: usize) -> Option<Formula> {
     reader.count_part(key, depth)?;
     if let Lua::Function(function) = value {
+        if reader.sandbox.locate(function).is_some_and(|(module, _)| module == "npcsim.when") {
+            let problem = Problem::new(format!("`{key}` is given a function of `when` uncalled"));
+            reader.complain(key, problem.help("add the brackets, as in `when.staying()`"));
+            return None;
+        }
         let label = function_label(reader.sandbox, function);
         return Some(Formula::Test(Test::Lua(function.clone(), label)));
     }
@@ -39,7 +44,12 @@ fn read_part(reader: &mut Reader<'_>, key: &str, value: &Lua, depth: usize) -> O
         if is_condition(value) {
             return built_in(reader, "param", std::slice::from_ref(value), key);
         }
-        reader.wrong(key, "a function or a condition such as when.near(\"player\", 96)", value);
+        let wanted = "a function or a condition such as when.near(\"player\", 96)";
+        let mut problem = wrong_type(key, wanted, value);
+        if value.is_boolean() {
+            problem = problem.help("`not` does not work on a condition: use `when.none(...)`");
+        }
+        reader.complain(key, problem);
         return None;
     };
     reader.at(site, |reader| {

@@ -53,7 +53,9 @@ impl Entry {
                     continue;
                 };
                 // Of equals, the first that follows what is round it.
-                let evidence = likeness + known.iter().filter(fits).count();
+                let evidence = likeness
+                    + known.iter().filter(fits).count()
+                    + written.texts_of(own, &script.text);
                 let rank = (evidence, line >= start, std::cmp::Reverse(line.abs_diff(start)));
                 if evidence > 0 && best.as_ref().is_none_or(|(best, _)| rank > *best) {
                     best = Some((rank, Site::new(module, line)));
@@ -73,6 +75,16 @@ fn first_site(sandbox: &Sandbox, value: &Lua) -> Option<Site> {
 }
 
 impl Written<'_> {
+    /// For a plain table such as a row, how many of its texts are quoted in these lines of `script`.
+    fn texts_of(&self, value: &Lua, script: &str) -> usize {
+        let entries = value.as_table().and_then(|it| lua::entries(it).ok()).unwrap_or_default();
+        let lines = script.lines().take(*self.lines.end()).skip(self.lines.start() - 1);
+        let is_quoted = |own: &mlua::LuaString| {
+            lines.clone().flat_map(|line| line.split(['"', '\''])).any(|part| own == part)
+        };
+        entries.iter().filter_map(|(_, it)| it.as_string()).filter(|it| is_quoted(it)).count()
+    }
+
     /// 1 if it spells the value, 0 if it may stand for it, and `None` if it cannot.
     fn likeness(&self, value: &Lua) -> Option<usize> {
         let text = self.tokens.concat();

@@ -64,11 +64,21 @@ impl<'a> Reader<'a> {
         index: usize,
         read: impl FnOnce(&mut Self) -> T,
     ) -> T {
+        let outer = self.enter_entry(list, index);
+        let result = read(self);
+        self.leave_entry(outer);
+        result
+    }
+
+    /// The first half of [`Self::in_entry`]. Give the result to [`Self::leave_entry`].
+    pub fn enter_entry(&mut self, list: &Lua, index: usize) -> usize {
         let outer = self.entries.len();
         self.entries.extend(Entry::of(list, index));
-        let result = read(self);
+        outer
+    }
+
+    pub fn leave_entry(&mut self, outer: usize) {
         self.entries.truncate(outer);
-        result
     }
 
     /// The site of the innermost entry that can be found, which takes a search of the script.
@@ -139,10 +149,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn wrong(&mut self, key: &str, wanted: &str, found: &Lua) {
-        self.complain(
-            key,
-            Problem::new(format!("`{key}` must be {wanted}, not a {}", found.type_name())),
-        );
+        self.complain(key, wrong_type(key, wanted, found));
     }
 
     /// A table's values by name.
@@ -253,6 +260,10 @@ impl Recipe {
         let arguments = (1..=count).map(|index| table.get(index).unwrap_or(Lua::Nil)).collect();
         Some(Self { name, arguments, site: Site::of(table) })
     }
+}
+
+pub(super) fn wrong_type(key: &str, wanted: &str, found: &Lua) -> Problem {
+    Problem::new(format!("`{key}` must be {wanted}, not a {}", found.type_name()))
 }
 
 pub(super) fn text(value: &Lua) -> Option<Name> {
