@@ -63,6 +63,47 @@ impl From<Error> for Fault {
     }
 }
 
+/// What a behaviour is run for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Body,
+    Flock,
+    Director,
+}
+
+impl Role {
+    /// Refuses a built-in behaviour that was written for another role, and would fail in its own code.
+    pub fn check(self, sandbox: &Sandbox, behaviour: &str) -> Result<(), Problem> {
+        let meant_for = match behaviour {
+            "squad" => Self::Flock,
+            "standard" | "member" | "wanderer" | "platform_walker" => Self::Body,
+            _ => return Ok(()),
+        };
+        let is_built_in = || matches!(sandbox.sources().script(behaviour), Ok(Some(script)) if script.is_built_in());
+        if meant_for == self || !is_built_in() {
+            return Ok(());
+        }
+        let help = match self {
+            Self::Body => "give it to a [[flock]], and name that flock in this NPC's `flock`",
+            Self::Flock => {
+                "use `squad`, or a script of your own. Each member has its own behaviour"
+            }
+            Self::Director => "name a script of your own",
+        };
+        let (wanted, found) = (meant_for.name(), self.name());
+        let problem = Problem::new(format!("`{behaviour}` is for {wanted}, not for {found}"));
+        Err(problem.help(help).under("behaviour"))
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Body => "a body",
+            Self::Flock => "a flock",
+            Self::Director => "the director",
+        }
+    }
+}
+
 /// The behaviour and params for a body, or `None` if it runs none.
 pub(crate) fn for_body(
     sandbox: &Sandbox,
@@ -83,6 +124,7 @@ pub(crate) fn for_body(
         (None, false, Some(_)) => "member",
         (None, false, None) => "standard",
     };
+    Role::Body.check(sandbox, name)?;
     bind(sandbox, cell, name, &spec.params).map(Some)
 }
 

@@ -9,7 +9,9 @@ use crate::scenario::Scenario;
 use crate::source::{Diagnostic, Error, Result};
 use crate::value::{Name, Problem, Problems, Value, fields};
 use crate::world::input::{BodySpec, Input, Who};
-use crate::world::{Actor, Message, OrderOwner, Post, Walk, body_keys, orders, senses, tiles};
+use crate::world::{
+    Actor, Message, OrderOwner, Post, Roster, Walk, body_keys, orders, senses, tiles,
+};
 
 /// Refuses a host's bad inputs while nothing has changed yet.
 pub(super) fn check(runner: &mut Runner<'_>, earlier: &[Input], inputs: &[Input]) -> Result<()> {
@@ -183,19 +185,25 @@ pub(super) fn recipients(state: &SimState, input: &Input) -> Result<Vec<Actor>, 
         Who::Id(id) if actors.is_empty() && !roster.is_familiar(id) => {
             return Err(Problem::unknown_of_many("body", id, roster.ids()).under("who"));
         }
-        Who::Player if actors.is_empty() && !roster.players().is_empty() => {
-            let ids: Vec<&str> =
-                roster.players().iter().map(|it| roster.id(*it).as_str()).collect();
-            let help =
-                format!("add `who`, with one of {}, or {{ tag = \"player\" }}", ids.join(", "));
-            return Err(Problem::new("there are several players").help(help).under("who"));
-        }
+        Who::Player => check_player(roster, input)?,
         Who::Tag(_) if input.params().is_some() => {
             actors.retain(|actor| state.mind(*actor).is_some())
         }
         _ => {}
     }
     Ok(actors)
+}
+
+/// Refuses an input for "the player" where that could be any of several.
+pub(super) fn check_player(roster: &Roster, input: &Input) -> Result<(), Problem> {
+    let is_ambiguous = roster.default_player().is_none() && !roster.players().is_empty();
+    if !is_ambiguous || input.who() != Some(&Who::Player) {
+        return Ok(());
+    }
+    let ids: Vec<&str> = roster.players().iter().map(|it| roster.id(*it).as_str()).collect();
+    let help = format!("set `who` to one of {}, or to {{ tag = \"player\" }}", ids.join(", "));
+    let problem = Problem::new("there are several players, and none has the id `player`");
+    Err(problem.help(help).under("who"))
 }
 
 /// For the inputs that move a body.

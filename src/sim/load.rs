@@ -6,7 +6,7 @@ use std::path::Path;
 use super::simulation::Simulation;
 use super::{inputs, prepare};
 use crate::api::Game;
-use crate::behaviour::binding::{self, Fault};
+use crate::behaviour::binding::{self, Fault, Role};
 use crate::behaviour::spawn::{self, Naming};
 use crate::behaviour::{Runner, SimState, claims, machine};
 use crate::map::{Place, Tile};
@@ -124,9 +124,10 @@ impl Loader<'_> {
     fn add_director(&mut self) {
         let Some((spec, origin)) = &self.scenario.director else { return };
         let director = self.runner.state.world.add_bodiless(&DIRECTOR.into());
-        let (bound, _) = self
-            .runner
-            .lend(None, |it| binding::bind(&it.sandbox, &it.cell, &spec.behaviour, &spec.params));
+        let (bound, _) = self.runner.lend(None, |it| {
+            Role::Director.check(&it.sandbox, &spec.behaviour)?;
+            binding::bind(&it.sandbox, &it.cell, &spec.behaviour, &spec.params)
+        });
         if let Some(bound) = self.accept(bound, Some(&spec.behaviour), origin) {
             spawn::give_mind(self.runner.state, director, &bound, None);
         }
@@ -143,6 +144,7 @@ impl Loader<'_> {
                 self.blame(origin, vec![problem]);
             }
             let (bound, _) = self.runner.lend(None, |it| {
+                Role::Flock.check(&it.sandbox, &spec.behaviour)?;
                 binding::bind(&it.sandbox, &it.cell, &spec.behaviour, &spec.params)
             });
             if let Some(bound) = self.accept(bound, Some(&spec.behaviour), origin) {
@@ -192,7 +194,9 @@ impl Loader<'_> {
         let bodies_are_whole = self.errors.is_empty();
         for (_, input, origin) in self.scenario.timeline.iter() {
             let (state, grid) = (&**self.runner.state, self.runner.caches.nav.grid());
-            if let Input::Spawn { npc } = input {
+            if let Err(problem) = inputs::check_player(&state.world.roster, input) {
+                self.blame(origin, vec![problem]);
+            } else if let Input::Spawn { npc } = input {
                 let bound = inputs::bind(&mut self.runner, npc).map_err(|fault| fault.under("npc"));
                 self.accept(bound, npc.behaviour.as_ref(), origin);
             } else if let (Input::Set { .. } | Input::SetBody { .. }, true) =

@@ -39,6 +39,6 @@ pub(crate) use self::events::Message;
 pub(crate) use self::owner::{Owner, Owners};
 pub(crate) use self::parts::World;
 pub use self::roster::BodyId;
-pub(crate) use self::roster::{Actor, DIRECTOR, PLAYER, Serial};
+pub(crate) use self::roster::{Actor, DIRECTOR, PLAYER, Roster, Serial};
 pub(crate) use self::sightings::Subject;
 pub(crate) use self::time::Time;

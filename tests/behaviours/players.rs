@@ -55,6 +55,10 @@ fn an_input_must_say_which_of_several_players() {
     let mut run = run(&[body("player", "p1", (2, 2), ""), body("player", "p2", (5, 2), "")]);
     let error = run.sim.step(&[Input::Stop { who: Who::Player }]).unwrap_err().to_string();
     assert!(error.contains("several players") && error.contains("p1, p2"), "{error}");
+    let timeline = "[[input]]\ntime = 50\ndo = 'stop'\nwho = 'player'\n";
+    let toml = body("player", "p1", (2, 2), "") + &body("player", "p2", (5, 2), "") + timeline;
+    let error = Simulation::new(&scenario(&toml, "").unwrap()).map(drop).unwrap_err().to_string();
+    assert!(error.contains("set `who` to one of p1, p2"), "{error}");
     let error = scenario("[[player]]\nat = 'a'\n[[player]]\nat = 'b'\n", "").unwrap_err();
     assert!(error.to_string().contains("used twice"), "{error}");
 }

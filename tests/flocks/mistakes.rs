@@ -39,6 +39,18 @@ fn a_misspelt_target_or_enemy_is_not_taken_for_an_absent_one() {
 }
 
 #[test]
+fn a_built_in_behaviour_for_another_role_is_refused() {
+    let flock = Scene::new(20, 2, "behaviour = 'standard'");
+    assert_refused(&flock, &["scene.toml", "`standard` is for a body", "`squad`"]);
+    let body = Scene::new(20, 2, "").and("behaviour = 'squad'");
+    assert_refused(&body, &["scene.toml", "`squad` is for a flock", "[[flock]]"]);
+    let director = Scene::new(20, 2, "").and("[director]\nbehaviour = 'wanderer'");
+    assert_refused(&director, &["scene.toml", "not for the director"]);
+    let own = flock.script("standard", "return { states = { own = {} } }");
+    assert_eq!(own.play(0.5).states("pack"), ["own"]);
+}
+
+#[test]
 fn a_side_view_is_refused() {
     let mut scene = Scene::new(20, 2, "");
     scene.toml.insert_str(0, "gravity = 700\n");
