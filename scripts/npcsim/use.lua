@@ -57,10 +57,14 @@ return function(step, ready_made)
       end
     end
     local claim = { capacity = options.capacity, queue = options.queue, line = options.queue }
-    return tree.sequence({
+    local parts = {
       ready_made("claim", take, place, claim),
       ready_made("use", approach, place, { speed = options.speed, reach = options.reach }),
       step.wait(seconds),
-    })
+    }
+    for _, part in ipairs(parts) do
+      part.part_of = "use"
+    end
+    return tree.sequence(parts)
   end
 end

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-/// The first bytes of a recording and of a save.
-pub(crate) const RECORDING_MAGIC: [u8; 8] = *b"npcsimRC";
-pub(crate) const SAVE_MAGIC: &[u8] = b"npcsim save\n";
+use crate::source::{RECORDING_MAGIC, SAVE_MAGIC};
 
 /// The first line of each built-in script that `init` copies.
 pub(crate) const COPY_NOTICE: &str =

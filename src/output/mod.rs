@@ -13,7 +13,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::source::{Diagnostic, Error, ErrorKind, Result};
-pub(crate) use kind::{FINDING_NOTICE, Kind, RECORDING_MAGIC, SAVE_MAGIC};
+pub(crate) use kind::{FINDING_NOTICE, Kind};
 #[cfg(feature = "cli")]
 pub(crate) use {commands::check_apart, kept::snapshot_source, kind::COPY_NOTICE};
 

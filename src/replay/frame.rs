@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::math::hash_bytes;
-use crate::output::RECORDING_MAGIC as MAGIC;
+use crate::source::RECORDING_MAGIC as MAGIC;
 
 /// The version of this container and of the types in `format.rs`, as they are written.
 pub(super) const FORMAT: u32 = 2;

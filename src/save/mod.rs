@@ -12,8 +12,7 @@ mod tests;
 
 pub(crate) use self::records::*;
 use crate::math::hash_bytes;
-use crate::output::SAVE_MAGIC as MAGIC;
-use crate::source::{Diagnostic, Error, ErrorKind, Result};
+use crate::source::{Diagnostic, Error, ErrorKind, Result, SAVE_MAGIC as MAGIC};
 
 const FORMAT: u32 = 2;
 

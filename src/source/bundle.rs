@@ -11,6 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::folder::unreadable;
 use super::{Diagnostic, Result, builtin};
 
+/// The first bytes of a recording and of a save.
+pub(crate) const RECORDING_MAGIC: [u8; 8] = *b"npcsimRC";
+pub(crate) const SAVE_MAGIC: &[u8] = b"npcsim save\n";
+
 /// The largest file that is read, in bytes.
 const MAX_FILE: u64 = 512 << 20;
 
@@ -325,6 +329,13 @@ fn is_absent(error: &io::Error) -> bool {
 
 /// UTF-8 as text, without a byte-order mark and with `\n` ending each line.
 fn decode(bytes: &[u8], file: &str) -> Result<String> {
+    let refusal = |what, help| Diagnostic::new(what).in_file(file).help(help);
+    if bytes.starts_with(SAVE_MAGIC) {
+        let help = "resume it with its scenario: `npcsim run SCENARIO --resume FILE`";
+        return Err(refusal("this is a save, not text", help).into());
+    } else if bytes.starts_with(&RECORDING_MAGIC) {
+        return Err(refusal("this is a recording, not text", "use `npcsim replay FILE`").into());
+    }
     let text = str::from_utf8(bytes).map_err(|error| {
         let at = error.valid_up_to();
         Diagnostic::new("this file is not UTF-8 text")

@@ -6,7 +6,7 @@ mod diagnostic;
 mod folder;
 
 pub use bundle::Sources;
-pub(crate) use bundle::{Bundle, Script, UsedScripts, join};
+pub(crate) use bundle::{Bundle, RECORDING_MAGIC, SAVE_MAGIC, Script, UsedScripts, join};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location};
 pub(crate) use folder::{files_under, unreadable};
 

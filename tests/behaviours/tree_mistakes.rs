@@ -34,6 +34,7 @@ fn mistakes_are_found_when_loading_at_their_own_line() {
         ("step.follow('player', { reach = -1 })", "step.follow"),
         ("step.follow('plyer')", "`player`"),
         ("step.use('a', 1, { speed = 'fast' })", "step.use"),
+        ("step.use('a', { queue = true })", "step.use"),
         ("step.use('a', 1, { capacity = 0 })", "from 1 to"),
         ("step.wait_until(5)", "a function or a condition"),
         ("'walk'", "not a string"),

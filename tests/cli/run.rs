@@ -108,6 +108,7 @@ fn a_bad_path_is_refused_before_anything_is_lost() {
     let project = Project::new();
     let text = project.scenario("s", CLERK).read("scenarios/s.toml");
     project.write("endless.toml", &text.replace("duration = 4", ""));
+    project.run(&format!("{RUN} --save early.save"), 0);
     for (args, cause) in [
         (format!("{RUN} --trace scenarios/s.toml"), "it is a scenario"),
         (format!("{RUN} --save nowhere/a.save"), "folder does not exist"),
@@ -116,6 +117,7 @@ fn a_bad_path_is_refused_before_anything_is_lost() {
         ("run absent.toml".into(), "absent.toml"),
         ("run s".into(), "did you mean `scenarios/s.toml`"),
         ("run a.replay".into(), "npcsim replay a.replay"),
+        ("run early.save".into(), "--resume"),
         ("run endless.toml".into(), "no `duration`"),
     ] {
         assert_says(&project.run(&args, 2).err, &[cause]);

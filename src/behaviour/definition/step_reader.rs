@@ -18,8 +18,8 @@ pub(super) fn read(
 ) -> Option<NodeKind> {
     let (name, table) = (recipe.name.as_str(), step.as_table()?);
     let [first, second] = [1, 2].map(|index| table.get(index).unwrap_or(Lua::Nil));
-    // `step.use` is made of these two and a wait.
-    let call = &format!("step.{}", if name == "claim" { "use" } else { name });
+    let whole = table.get::<String>("part_of");
+    let call = &format!("step.{}", whole.as_deref().unwrap_or(name));
     match name {
         "wait" => return reader.argument(call, &first, seconds).map(NodeKind::Wait),
         "wait_until" => return condition_reader::read(reader, call, &first).map(NodeKind::Until),
