@@ -274,6 +274,12 @@ impl Motion {
         }
     }
 
+    /// The pace of the ground on which a body stands.
+    #[inline]
+    pub fn pace_under(&self, slot: Slot, nav: &NavGrid) -> f32 {
+        top_down::pace::under(&self.bodies, slot, nav)
+    }
+
     /// Tells joint plans where a flock wants a member to get to, if anywhere.
     pub fn set_flock_goal(&mut self, slot: Slot, goal: Option<FlockGoal>) {
         self.bodies.path_state_mut(slot).flock_goal = goal;

@@ -1,5 +1,6 @@
 //! What a game can rely on from a flock, through the library's public API.
 
+mod arriving;
 mod capabilities;
 mod cornered;
 mod cut_off;

@@ -8,7 +8,7 @@ mod collide;
 mod control;
 mod diversion;
 mod orders;
-mod pace;
+pub(super) mod pace;
 mod placing;
 mod plan;
 mod priority;

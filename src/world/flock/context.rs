@@ -43,6 +43,12 @@ impl UpdateContext<'_> {
         self.work = self.work.saturating_add(self.nav.last_work());
     }
 
+    /// From one update to the next.
+    #[inline]
+    pub fn seconds(&self) -> f32 {
+        self.world.time.seconds(self.metrics.interval) as f32
+    }
+
     /// The speed at which the flock travels, in px/s.
     pub fn pace(&self) -> f32 {
         self.activity.speed.unwrap_or(self.metrics.pace)

@@ -27,6 +27,7 @@ struct Entry {
     remaining: f32,
     leg: LegNumber,
     onward: Onward,
+    has_link_ahead: bool,
 }
 
 /// The way on from one cell.
@@ -37,6 +38,8 @@ pub(super) struct FlowCell {
     pub remaining: f32,
     /// The nearest leg of the route.
     pub leg: LegNumber,
+    /// Its way takes a link, here or farther on.
+    pub has_link_ahead: bool,
     onward: Onward,
     place: usize,
 }
@@ -70,8 +73,9 @@ impl Flow {
 
     #[inline]
     fn read(&self, cell: Cell, place: usize) -> Option<FlowCell> {
-        let Entry { remaining, leg, onward } = self.entries[place];
-        (onward != Onward::Unknown).then_some(FlowCell { cell, remaining, leg, onward, place })
+        let Entry { remaining, leg, onward, has_link_ahead } = self.entries[place];
+        let flow = FlowCell { cell, remaining, leg, has_link_ahead, onward, place };
+        (onward != Onward::Unknown).then_some(flow)
     }
 
     /// The next cell, which where the flow ends is the same one.
@@ -148,9 +152,11 @@ impl Flow {
             self.far.insert(cell, next);
         }
         let remaining = after + step_length(grid, cell, next, is_link);
+        let has_link_ahead = is_link
+            || (!self.far.is_empty() && self.at(next).is_some_and(|next| next.has_link_ahead));
         let place = self.entries.make_place(cell);
         self.size += usize::from(self.entries[place].onward == Onward::Unknown);
-        self.entries[place] = Entry { remaining, leg: None, onward };
+        self.entries[place] = Entry { remaining, leg: None, onward, has_link_ahead };
         remaining
     }
 

@@ -34,7 +34,7 @@ pub(super) struct MemberState {
     party: u8,
     /// `None` while it is off the corridor.
     guidance: Option<Guidance>,
-    /// The speed that it was last given.
+    /// The speed that it was last given, as far as its acceleration and the ground allow.
     desired_speed: f32,
     /// For how many updates it has gone at well under that speed.
     held_up: u8,
@@ -59,6 +59,7 @@ struct Guidance {
     beyond: f32,
     /// The direction of the route, if it can run parallel to that instead.
     direction: Option<Vec2>,
+    has_link_ahead: bool,
 }
 
 /// A member's place in the rings round a target. It is kept until its party plans again, so that
@@ -194,17 +195,30 @@ impl Member {
 
     /// Gives it a desired velocity, of which it may use the fraction `throttle` for now.
     #[inline]
-    pub fn drive(&mut self, desired: Vec2, throttle: f32, motion: &mut Motion) {
-        let desired = desired * throttle;
-        self.state.queued = throttle == 0.0;
-        self.state.desired_speed = desired.length().min(self.definition.speed);
-        motion.drive(self.slot, desired);
+    pub fn drive(&mut self, desired: Vec2, throttle: f32, cx: &mut UpdateContext<'_>) {
+        let (desired, motion) = (desired * throttle, &cx.world.motion);
+        let pace = motion.pace_under(self.slot, cx.nav);
+        let mut speed = desired.length().min(self.definition.speed) * pace;
+        if let Some(acceleration) = self.definition.acceleration {
+            let most = acceleration * cx.seconds();
+            let now = motion.velocity(self.slot);
+            speed = speed.min((now + (desired.unit() * speed - now).capped(most)).length());
+        }
+        (self.state.queued, self.state.desired_speed) = (throttle == 0.0, speed);
+        cx.world.motion.drive(self.slot, desired);
+    }
+
+    /// The most at which it can still stop in `distance`.
+    #[inline]
+    pub fn speed_to_stop_in(&self, distance: f32, cx: &UpdateContext<'_>) -> f32 {
+        self.definition.speed_to_stop_in(distance, cx.seconds())
     }
 
     /// It is to go nowhere.
     pub fn stand(&mut self, motion: &mut Motion) {
         self.set_goal(None, false, motion);
-        self.drive(Vec2::ZERO, 1.0, motion);
+        (self.state.queued, self.state.desired_speed) = (false, 0.0);
+        motion.drive(self.slot, Vec2::ZERO);
     }
 
     /// Tells motion where it is bound for, so that a joint plan can take it there if it `goes_on`.
@@ -275,6 +289,12 @@ impl Member {
         Some(guidance.direction.unwrap_or_else(|| (guidance.aim - self.at).unit()))
     }
 
+    /// Whether it has yet to come out of a link. However few px remain, it is then not near the goal.
+    #[inline]
+    pub fn has_link_ahead(&self) -> bool {
+        self.state.guidance.is_some_and(|guidance| guidance.has_link_ahead)
+    }
+
     /// The point that it can walk straight to.
     pub fn aim(&self) -> Option<Vec2> {
         self.state.guidance.map(|guidance| guidance.aim)
@@ -342,6 +362,7 @@ impl Member {
             aim,
             beyond: to.remaining,
             direction: runs_parallel.then_some(direction),
+            has_link_ahead: to.has_link_ahead,
         })
     }
 }

@@ -36,6 +36,8 @@ pub(super) struct Party {
     front: f32,
     middle: f32,
     rear: f32,
+    /// Some have yet to come out of a link.
+    has_link_ahead: bool,
     /// By how many seconds it would arrive before the last party.
     early: f32,
     /// The next barrier at which it stops.
@@ -224,6 +226,10 @@ impl Party {
         }
     }
 
+    pub fn set_link_ahead(&mut self, has_link_ahead: bool) {
+        self.has_link_ahead = has_link_ahead;
+    }
+
     /// In seconds before the last party.
     pub fn set_early(&mut self, seconds: f32) {
         self.early = seconds;
@@ -248,13 +254,12 @@ impl Party {
     /// the sum of how far each is from its place, in px.
     pub fn advance_head(&mut self, lags: f32, gaps: f32, cx: &UpdateContext<'_>) {
         if let (Some(_), Some(corridor)) = (self.formation(cx), &self.corridor) {
-            let seconds = cx.world.time.seconds(cx.metrics.interval) as f32;
             // If it waited by a bridge, those in their places would block it for the rest.
             let extent = cx.metrics.extent(self.count);
             let blocks = corridor.has_narrows_near(corridor.length() - self.head, extent, extent);
             let lag =
                 if blocks { 0.0 } else { lags / (self.count.max(1) as f32 * cx.metrics.spacing) };
-            let step = FORMATION_SPEED * cx.pace() * seconds * (1.5 - lag).clamp(0.1, 1.0);
+            let step = FORMATION_SPEED * cx.pace() * cx.seconds() * (1.5 - lag).clamp(0.1, 1.0);
             self.head = (self.head + step).min(corridor.length());
             // Some places may be in or behind walls, so it cannot wait for all to be filled.
             let is_home = self.head >= corridor.length();
@@ -347,7 +352,7 @@ impl Party {
     /// See [`Self::at_end`].
     fn is_at_end(&self, distances: &mut [f32], cx: &UpdateContext<'_>) -> bool {
         let close = cx.metrics.spacing + cx.metrics.scale;
-        self.has_front_arrived(cx) && {
+        self.has_front_arrived(cx) && !self.has_link_ahead && {
             distances.sort_unstable_by(f32::total_cmp);
             distances.windows(2).all(|pair| pair[1] - pair[0] <= close)
         }
@@ -435,6 +440,7 @@ impl Party {
     /// Whether the middle of the party is as near the goal as so many can get.
     pub fn is_there(&self, cx: &UpdateContext<'_>) -> bool {
         self.barrier.is_none()
+            && !self.has_link_ahead
             && self.middle <= 1.5 * cx.metrics.extent(self.count) + cx.metrics.scale
     }
 

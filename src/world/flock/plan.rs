@@ -310,6 +310,7 @@ impl FlockPlan {
                 it.remaining().inspect(|remaining| distances.push(*remaining)).is_some()
             });
             let centre = mean(in_corridor.map(Member::at));
+            party.set_link_ahead(cx.nav.has_had_links() && own.clone().any(Member::has_link_ahead));
             party.measure(&mut distances, centre, is_hindered, cx);
         }
         let is_timed = cx.activity.flank && cx.activity.kind == ActivityKind::Herd;

@@ -45,7 +45,7 @@ pub(super) fn throttle(
     corridor: &Corridor,
     cx: &UpdateContext<'_>,
 ) -> f32 {
-    let (motion, seconds) = (&cx.world.motion, cx.world.time.seconds(cx.metrics.interval) as f32);
+    let (motion, seconds) = (&cx.world.motion, cx.seconds());
     let Some(own) = turn(member, corridor, cx) else { return 1.0 };
     let speed = desired.length();
     let mut throttle = 1.0_f32;

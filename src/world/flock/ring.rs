@@ -273,9 +273,9 @@ impl RingCentre {
             .find(|aim| self.ground.can_cross(cx.ground(), at, *aim, 0.5 * radius))?;
         // In less than an update, it would overshoot.
         let seconds = CLOSING_TIME * if aim == place { 0.5 } else { 0.25 };
-        let least =
-            if aim == place { cx.world.time.seconds(cx.metrics.interval) as f32 } else { 0.0 };
-        Some(self.velocity + (aim - at) / seconds.max(least))
+        let least = if aim == place { cx.seconds() } else { 0.0 };
+        let most = member.speed_to_stop_in(at.distance(place), cx);
+        Some(self.velocity + ((aim - at) / seconds.max(least)).capped(most))
     }
 }
 

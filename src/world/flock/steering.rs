@@ -96,7 +96,7 @@ pub(super) fn steer(members: &mut [Member], parties: &mut [Party], cx: &mut Upda
         let goes_on =
             in_ring.is_none() && desired != Vec2::ZERO && steering.party.is_free_to_go(cx);
         member.set_goal(Some(steering.corridor.end()), goes_on, &mut cx.world.motion);
-        members[index].drive(desired, throttle, &mut cx.world.motion);
+        members[index].drive(desired, throttle, cx);
     }
     drop(steerings);
     for ((party, tally), index) in parties.iter_mut().zip(tallies).zip(0..) {
@@ -157,15 +157,20 @@ impl<'a> PartySteering<'a> {
         })
     }
 
+    /// The ends of the link that a member walks straight to, and how far off it is.
+    #[inline]
+    fn link_ahead(&self, member: &Member, cx: &UpdateContext<'_>) -> Option<([Cell; 2], f32)> {
+        let aim = member.aim().filter(|_| cx.nav.has_had_links())?;
+        Some((self.corridor.link_at(aim, cx.nav)?, member.at().distance(aim)))
+    }
+
     /// The ends of the link that a member has come to. One that is held up enters from farther off.
     #[inline]
     fn link_at(&self, member: &Member, cx: &UpdateContext<'_>) -> Option<[Cell; 2]> {
-        let aim = member.aim().filter(|_| cx.nav.has_had_links())?;
+        let (ends, distance) = self.link_ahead(member, cx)?;
         let reach = cx.metrics.scale * if member.is_held_up() { 1.0 } else { 0.5 };
         let may_go_on = self.stop.is_none_or(|stop| member.remaining() > Some(stop));
-        self.corridor
-            .link_at(aim, cx.nav)
-            .filter(|_| may_go_on && member.at().distance(aim) <= reach)
+        (may_go_on && distance <= reach).then_some(ends)
     }
 
     #[inline]
@@ -188,7 +193,8 @@ impl<'a> PartySteering<'a> {
             }
             _ => (0.5 * SPACING, f32::INFINITY),
         };
-        let stop = self.stop.filter(|_| !passes).unwrap_or(radii_short * member.radius());
+        let end = if member.has_link_ahead() { f32::MIN } else { radii_short * member.radius() };
+        let stop = self.stop.filter(|_| !passes).unwrap_or(end);
         let is_close = remaining < stop + 1.2 * self.extent;
         if !passes
             && remaining < stop + 2.0 * self.extent
@@ -240,7 +246,9 @@ impl<'a> PartySteering<'a> {
                 && self.corridor.ground(cx.nav).clearance(grid.cell_at(member.at())) == 0);
         let push = if is_squeezed { Vec2::ZERO } else { push };
         let desired = (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0);
-        self.keep_to_ground(member, desired * speed.min(top_speed), cx)
+        let room = self.link_ahead(member, cx).map_or(remaining, |(_, distance)| distance);
+        let most = top_speed.min(member.speed_to_stop_in(room.min(remaining - stop), cx));
+        self.keep_to_ground(member, desired * speed.min(most), cx)
     }
 
     /// Turns a velocity that would take it onto worse ground than its corridor does into a step
@@ -252,7 +260,7 @@ impl<'a> PartySteering<'a> {
             return desired;
         }
         // It may coast through the next update.
-        let to = member.at() + desired * cx.world.time.seconds(2 * cx.metrics.interval) as f32;
+        let to = member.at() + desired * (2.0 * cx.seconds());
         if AllowedGround::of(ground, [], self.corridor.end()).allows(ground, member.at(), to) {
             return desired;
         }
@@ -348,7 +356,7 @@ impl<'a> PartySteering<'a> {
             return Some(if self.party.is_settled() {
                 Vec2::ZERO
             } else {
-                desired.capped(self.pace)
+                desired.capped(self.pace.min(member.speed_to_stop_in(to_go.max(0.0) + gap, cx)))
             });
         }
         let lag = member.remaining()? - (to_go + back);

@@ -10,7 +10,7 @@ use crate::motion::bodies::body::Locomotion;
 use crate::motion::bodies::extras::Momentum;
 use crate::motion::bodies::route::SegmentKind;
 use crate::motion::bodies::store::Bodies;
-use crate::motion::definition::MoveMode;
+use crate::motion::definition::{MoveMode, stopping_speed};
 use crate::motion::partition;
 use crate::motion::slot::Slot;
 use crate::motion::top_down::walk;
@@ -75,14 +75,6 @@ impl Inertia {
         arrived || (turns && !self.is_pushed)
     }
 
-    /// The speed from which it stops in `distance`, braking in steps of `dt`.
-    fn stopping_speed(&self, distance: f32, dt: f32) -> f32 {
-        let (braking, distance) = (BRAKING * self.acceleration, distance.max(0.0));
-        let half = 0.5 * braking * dt;
-        // The root of a quadratic, in the form that is exact for a short distance.
-        2.0 * braking * distance / ((half * half + 2.0 * braking * distance).sqrt() + half)
-    }
-
     /// How far it goes, at `speed`, before braking stops it.
     fn stopping_distance(&self, speed: f32, dt: f32) -> f32 {
         0.5 * speed * (speed / (BRAKING * self.acceleration) + dt)
@@ -126,7 +118,7 @@ impl Inertia {
         let sideways = 2.0 * self.stopping_distance(body.velocity.cross(body.heading).abs(), 0.0);
         let quarry = bodies.quarry(self.who).filter(|_| path.homing);
         let receding = quarry.map_or(0.0, |it| bodies.velocity(it).dot(body.heading).max(0.0));
-        self.stopping_speed(room.min(along - stop - sideways), dt) + receding
+        stopping_speed(self.acceleration, room.min(along - stop - sideways), dt) + receding
     }
 
     /// The most at which it only brushes those in its path. Contact deals with any that are close.
@@ -148,7 +140,7 @@ impl Inertia {
             if is_in_path && partition::can_meet(bodies, slot, other, nav) {
                 let receding = it.velocity.dot(way);
                 let room = if receding < 0.0 { 0.5 * gap } else { gap };
-                let own = self.stopping_speed(room + BRAKING_OVERRUN * me.radius, dt);
+                let own = stopping_speed(self.acceleration, room + BRAKING_OVERRUN * me.radius, dt);
                 speed = speed.min(own + receding.max(0.0));
             }
         });
