@@ -110,6 +110,7 @@ impl Motion {
     }
 
     /// Whether any body has been given a [filter](Self::set_filter). From then on, all need one.
+    /// A save forgets this once no body `passes` anything, so no result may depend on it.
     pub fn has_filters(&self) -> bool {
         self.bodies.extras().has_filters()
     }

@@ -22,8 +22,8 @@ pub(super) struct MeasuredGrid {
     /// To cells that block sight. Until one that is not solid does, `to_solid` serves.
     to_opaque: Option<ClearanceTable>,
     open_runs: OpenRuns,
-    /// Whether some tile has been rough.
-    has_been_rough: bool,
+    /// How many cells are rough. What depends on it must not depend on tiles that have been replaced.
+    rough_cells: usize,
 }
 
 fn is_cover(tile: Tile) -> bool {
@@ -33,13 +33,15 @@ fn is_cover(tile: Tile) -> bool {
 impl MeasuredGrid {
     pub fn new(grid: Grid) -> Self {
         let measure = |is_obstacle| ClearanceTable::new(&grid, Window::of(&grid), is_obstacle);
-        let has_cover = grid.tiles().0.iter().copied().any(is_cover);
+        let (palette, cells) = grid.tiles();
+        let has_cover = palette.iter().copied().any(is_cover);
+        let is_rough: Vec<bool> = palette.iter().map(|tile| tile.is_rough()).collect();
         Self {
             to_solid: measure(Tile::is_solid),
             to_rough: measure(|tile| tile.is_solid() || tile.is_rough()),
             to_opaque: has_cover.then(|| measure(Tile::is_opaque)),
             open_runs: OpenRuns::new(&grid),
-            has_been_rough: grid.tiles().0.iter().any(|tile| tile.is_rough()),
+            rough_cells: cells.iter().filter(|&&tile| is_rough[usize::from(tile)]).count(),
             grid,
         }
     }
@@ -51,9 +53,11 @@ impl MeasuredGrid {
 
     /// A [repair](Self::repair) is due afterwards.
     pub fn set(&mut self, cell: Cell, tile: Tile) -> crate::source::Result<()> {
+        let was_rough = self.grid.tile(cell).is_rough();
         self.grid.set(cell, tile)?;
         self.open_runs.repair(&self.grid, cell);
-        self.has_been_rough |= tile.is_rough();
+        self.rough_cells += usize::from(self.grid.tile(cell).is_rough());
+        self.rough_cells -= usize::from(was_rough);
         Ok(())
     }
 
@@ -146,7 +150,7 @@ impl<'a> Ground<'a> {
     /// If not, no cell is costly, slow or end-only.
     #[inline]
     pub fn may_be_rough(self) -> bool {
-        self.measured.has_been_rough || self.has_terrain()
+        self.measured.rough_cells > 0 || self.has_terrain()
     }
 
     /// At least how many cells that are not solid lie in a row, or a column, through a cell. That

@@ -55,3 +55,21 @@ fn a_rollback_undoes_what_stragglers_and_prisoners_added_to_shared_plans() {
         rolled.step(&[]).unwrap();
     }
 }
+
+#[test]
+fn a_resumed_flock_goes_alike_after_rough_ground_has_come_and_gone() {
+    for pack in PACKS {
+        let scene = Scene::of(28, pack, HUNTS)
+            .split(&[(3, '.')])
+            .input(0.0, "do = 'set_tile'\nat = { tile = [1, 1] }\ntile = { pace = 0.5 }")
+            .input(0.2, "do = 'set_tile'\nat = { tile = [1, 1] }\ntile = '.'");
+        let mut whole = scene.play(0.5).sim;
+        let (mut resumed, _) =
+            Simulation::resume(whole.scenario(), &whole.save().unwrap()).unwrap();
+        for tick in 0..8 * pack.tick_rate {
+            whole.step(&[]).unwrap();
+            resumed.step(&[]).unwrap();
+            assert_eq!(whole.checksum(), resumed.checksum(), "at tick {tick}");
+        }
+    }
+}

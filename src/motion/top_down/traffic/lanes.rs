@@ -83,7 +83,7 @@ impl Lanes {
         // In a loop of their own, the waits for memory overlap.
         for ahead in &mut self.ahead {
             [ahead.ours, ahead.theirs] = self.claims.with_and_against(ahead.section);
-            if bodies.extras().has_filters()
+            if bodies.extras().has_passing()
                 && bodies
                     .find(ahead.theirs.latest)
                     .is_some_and(|it| bodies.passes_through(slot, it))
