@@ -68,7 +68,12 @@ fn find_ground(
             let latest = world.motion.newcomers().find(|&at| area.contains(nav.grid(), at));
             format!("{name} at {} {}", world.time.tick(), latest.map_or(0, Vec2::bits))
         });
-        return spread(world, ground, &area, count, radius, stream);
+        return match spread(world, ground, &area, count, radius, stream) {
+            Err(_) if placement == Placement::NearestFree => {
+                pack(world, nav, spec.terrain, at, count, radius)
+            }
+            points => points,
+        };
     }
     // One that is not solid needs no free ground.
     if !spec.solid && spec.count.is_none() && clear {

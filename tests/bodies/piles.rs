@@ -1,6 +1,6 @@
 //! Bodies that are placed on one spot part and go their way, even between walls.
 
-use crate::{Run, call, npc, room};
+use super::*;
 
 #[test]
 fn a_row_of_bodies_across_a_lane_parts() {
@@ -46,5 +46,20 @@ fn a_column_whose_ranks_are_out_of_order_gets_through_a_door() {
         run.play("w0x", &[], 40.0);
         let front = run.sim.bodies().map(|body| body.position.x).fold(0.0, f32::max);
         assert!(front > 296.0, "{count} at {tick_rate} ticks a second got to {front}");
+    }
+}
+
+#[test]
+fn a_wave_for_which_its_area_has_no_room_is_packed_round_it() {
+    let mut run = Run::new(&open(12, 8));
+    let wave = r#"{"do": "spawn", "npc": {"count": 3, "at": {"area": [32, 32, 64, 32]}}}"#;
+    for _ in 0..6 {
+        run.step(&[input(wave)]);
+    }
+    let places: Vec<Vec2> = run.sim.bodies().map(|body| body.position).collect();
+    assert_eq!(places.len(), 18);
+    for (index, at) in places.iter().enumerate() {
+        assert!(at.distance(Vec2::new(64.0, 48.0)) < 100.0, "{at:?}");
+        assert!(places[..index].iter().all(|other| other.distance(*at) >= 16.0), "{places:?}");
     }
 }
