@@ -43,6 +43,8 @@ pub(crate) struct NodeProgress {
     pub tick: u32,
     /// Of a utility's current child.
     pub score: f32,
+    /// Of the walk that it awaits, which another may replace.
+    pub goal: Option<Vec2>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +64,7 @@ pub(crate) enum Awaits {
 
 impl NodeProgress {
     pub fn new(node: NodeId, awaits: Awaits) -> Self {
-        Self { node, awaits, count: 0, tick: 0, score: 0.0 }
+        Self { node, awaits, count: 0, tick: 0, score: 0.0, goal: None }
     }
 
     /// A list that is running its child at `index`.

@@ -39,6 +39,7 @@ pub(super) fn record(progress: &TreeProgress, state: &State, sandbox: &Sandbox) 
         count: it.count,
         tick: it.tick,
         score: it.score,
+        goal: it.goal.map(Into::into),
     };
     let tree = state.tree.as_ref();
     let step = tree.map_or(0, |tree| progress.steps_begun(tree));
@@ -82,10 +83,17 @@ pub(super) fn restore(record: &StepsRecord, state: StateId, tree: &Tree) -> Tree
         cooldowns: record.cooldowns.iter().copied().collect(),
         ..TreeProgress::new(state)
     };
-    for &NodeRecord { node, ref awaits, ref event, count, tick, score } in &record.nodes {
+    for &NodeRecord { node, ref awaits, ref event, count, tick, score, goal } in &record.nodes {
         let awaits = meaning(&AWAITS, awaits).unwrap_or_else(|| Awaits::Event(event.clone()));
         if tree.ids().contains(&node) {
-            progress.put(NodeProgress { node, awaits, count, tick, score });
+            progress.put(NodeProgress {
+                node,
+                awaits,
+                count,
+                tick,
+                score,
+                goal: goal.map(Into::into),
+            });
         }
     }
     progress

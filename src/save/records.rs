@@ -338,5 +338,7 @@ records! {
         count: u32,
         tick: u32,
         score: f32,
+        /// Of the walk that it awaits.
+        goal: Option<[f32; 2]>,
     }
 }

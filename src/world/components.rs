@@ -82,6 +82,11 @@ impl OrderState {
         self.ending == Some(Ending::Arrived) && self.owner != OrderOwner::Input
     }
 
+    /// Where it was to, if it was a walk.
+    pub fn goal(&self) -> Option<Vec2> {
+        self.walk.map(|walk| walk.to)
+    }
+
     pub fn found_no_way(&self) -> bool {
         matches!(self.ending, Some(Ending::Unreachable(_)))
     }

@@ -38,6 +38,8 @@ fn mistakes_are_found_when_loading_at_their_own_line() {
         ("step.use('a', 1, { capacity = 0 })", "from 1 to"),
         ("step.wait_until(5)", "a function or a condition"),
         ("'walk'", "not a string"),
+        ("step.wait", "`step.wait(2)`"),
+        ("step.use", "add the brackets"),
         ("2.5", "not a number"),
         ("{ step.wait(1), true }", "not a boolean"),
         ("misspelt, step.wait(1)", "no nil"),

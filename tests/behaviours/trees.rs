@@ -76,8 +76,9 @@ fn a_step_fails_with_its_walk() {
         "step.walk('c')",
         "[[npc]]\nid = 'pal'\nat = 'a'\n[[input]]\ntime = 0\ndo = 'despawn'\nwho = 'pal'\n",
     );
-    let ending =
-        |toml: &str, tree| play(toml, tree, 4.0).log()[0].split('@').next().unwrap().to_owned();
+    let ending = |toml: &str, tree: &str| {
+        play(toml, tree, 4.0).log()[0].split('@').next().unwrap().to_owned()
+    };
     let shut =
         "[[input]]\ntime = 0\ndo = 'set_tile'\nat = { area = [640, 288, 32, 96] }\ntile = '#'\n";
     assert_eq!(ending("", walk), "done");
@@ -85,6 +86,12 @@ fn a_step_fails_with_its_walk() {
     assert_eq!(ending(&input(0.5, "do = 'stop'"), walk), "failed");
     assert_eq!(ending(&input(0.5, "do = 'walk_to'\nto = 'a'"), walk), "failed");
     assert_eq!(ending(gone, "{ step.wait(0.5), step.walk('pal') }"), "failed");
+    let redirected = |order| {
+        let other = format!("{{ step.wait(0.3), function(npc) npc:go_to({order}) return 3 end }}");
+        ending("", &format!("tree.parallel({{ {walk}, {other} }})"))
+    };
+    assert_eq!(redirected("'a', { speed = 600 }"), "failed");
+    assert_eq!(redirected("'c', { speed = 600 }"), "done");
 }
 
 #[test]

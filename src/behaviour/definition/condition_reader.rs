@@ -32,11 +32,7 @@ pub(super) fn read_remembered(
 fn read_part(reader: &mut Reader<'_>, key: &str, value: &Lua, depth: usize) -> Option<Formula> {
     reader.count_part(key, depth)?;
     if let Lua::Function(function) = value {
-        if reader.sandbox.locate(function).is_some_and(|(module, _)| module == "npcsim.when") {
-            let problem = Problem::new(format!("`{key}` is given a function of `when` uncalled"));
-            reader.complain(key, problem.help("add the brackets, as in `when.staying()`"));
-            return None;
-        }
+        reader.refuse_uncalled(key, function, &["npcsim.when"], "when.staying()")?;
         let label = function_label(reader.sandbox, function);
         return Some(Formula::Test(Test::Lua(function.clone(), label)));
     }

@@ -152,6 +152,22 @@ impl<'a> Reader<'a> {
         self.complain(key, wrong_type(key, wanted, found));
     }
 
+    /// `None` for a function of these modules, which makes what `key` takes only when it is called.
+    pub fn refuse_uncalled(
+        &mut self,
+        key: &str,
+        function: &Function,
+        modules: &[&str],
+        example: &str,
+    ) -> Option<()> {
+        if self.sandbox.locate(function).is_none_or(|(module, _)| !modules.contains(&&*module)) {
+            return Some(());
+        }
+        let problem = Problem::new(format!("`{key}` is given one of npcsim's functions uncalled"));
+        self.complain(key, problem.help(format!("add the brackets, as in `{example}`")));
+        None
+    }
+
     /// A table's values by name.
     pub fn named(&mut self, key: &str, value: Option<&Lua>) -> Keys {
         let mut named = Keys::new();

@@ -84,6 +84,12 @@ impl TreeBuilder {
         let key = self.key();
         reader.count_part(key, self.ancestors(parent).count())?;
         if let Lua::Function(function) = value {
+            reader.refuse_uncalled(
+                key,
+                function,
+                &["npcsim.step", "npcsim.use"],
+                "step.wait(2)",
+            )?;
             let label = function_name(reader.sandbox, function);
             return self.add(reader, parent, NodeKind::Call(function.clone(), label), &[]);
         }

@@ -23,7 +23,7 @@ pub(super) fn run(pass: &mut Pass<'_, '_, '_>, id: NodeId) -> Result<Status> {
     let repeats = match pass.progress.get(id).map(|it| (&it.awaits, it.tick)) {
         None => false,
         Some((Awaits::Nothing, _)) => return Ok(Success),
-        Some((Awaits::Walk, _)) if !sim.is_walking(actor) => return Ok(end_walk(pass)),
+        Some((Awaits::Walk, _)) if !sim.is_walking(actor) => return Ok(end_walk(pass, id)),
         Some((Awaits::Thought, since)) => {
             if !matches!(kind, NodeKind::Until(_)) && pass.awaits_thought(since) {
                 return Ok(Running);
@@ -50,10 +50,23 @@ pub(super) fn run(pass: &mut Pass<'_, '_, '_>, id: NodeId) -> Result<Status> {
     }
 }
 
-fn end_walk(pass: &mut Pass<'_, '_, '_>) -> Status {
+/// It fails if a walk to somewhere else has taken the place of the step's own.
+fn end_walk(pass: &mut Pass<'_, '_, '_>, id: NodeId) -> Status {
     let (world, actor) = (&pass.mind.runner.state.world, pass.mind.actor);
     pass.progress.walked_to = Some(world.position(actor));
-    Status::of(world.get::<OrderState>(actor).has_arrived())
+    let (order, goal) =
+        (world.get::<OrderState>(actor), pass.progress.get(id).and_then(|it| it.goal));
+    Status::of(order.has_arrived() && (goal.is_none() || goal == order.goal()))
+}
+
+fn wait_for_walk(pass: &mut Pass<'_, '_, '_>, id: NodeId) -> Status {
+    let goal = pass.mind.runner.state.world.get::<OrderState>(pass.mind.actor).goal();
+    pass.progress.put(NodeProgress {
+        tick: pass.tick,
+        goal,
+        ..NodeProgress::new(id, Awaits::Walk)
+    });
+    Running
 }
 
 /// Gives the order once, and then watches at each thought how it goes.
@@ -131,9 +144,9 @@ fn call(
     Ok(match (seconds.filter(|seconds| *seconds > 0.0), ordered_walk) {
         (Some(seconds), _) => pass.set_timer(id, seconds).map(|()| Running)?,
         (None, Some(true)) if has_stayed && !pass.mind.runner.state.is_walking(actor) => {
-            end_walk(pass)
+            end_walk(pass, id)
         }
-        (None, Some(true)) => wait_for(pass, id, Awaits::Walk),
+        (None, Some(true)) => wait_for_walk(pass, id),
         // An order to go to a body that is absent ends at once.
         (None, Some(false)) => {
             let world = &pass.mind.runner.state.world;
