@@ -68,3 +68,25 @@ fn a_teleport_ends_a_push_and_the_walk_goes_on() {
     run.play("n", &[], 3.0);
     assert_eq!(run.at("n"), Vec2::new(500., 80.));
 }
+
+#[test]
+fn a_crowd_that_leaves_fast_ground_is_back_at_its_speed_at_once() {
+    let mut scene = open(20, 9);
+    let mut orders = vec![input(
+        r#"{"do": "set_tile", "at": {"area": [256, 32, 96, 224]}, "tile": {"pace": 3}}"#,
+    )];
+    for index in 0..16 {
+        let (id, y) = (format!("n{index}"), 80 + 18 * (index / 2));
+        let [from, to] = if index % 2 == 0 { [200, 500] } else { [420, 100] };
+        scene += &npc(&id, [from as f32, y as f32], "");
+        orders.push(call(&id, "go_to", &format!("[{to}, {}]", 288 - y)));
+    }
+    let mut run = Run::new(&scene);
+    for _ in 0..360 {
+        run.step(&std::mem::take(&mut orders));
+        for body in run.sim.bodies().filter(|it| !(256.0..=352.0).contains(&it.previous.x)) {
+            assert!(body.position.distance(body.previous) * run.rate() < 100.1, "{body:?}");
+        }
+    }
+    assert_eq!(run.count("arrived"), 16);
+}

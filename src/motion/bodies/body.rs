@@ -312,10 +312,14 @@ impl Body {
         desired + behind * lag
     }
 
-    /// Moves for `dt` with nothing in its way.
+    /// Moves for `dt` with nothing in its way. It does not ease down from above its `speed`, by
+    /// which the broad phase and the gaps to the walls are kept.
     #[inline(always)]
     pub fn step_freely(&mut self, desired: Vec2, dt: f32, lag: f32) {
         self.velocity = self.ease(desired, lag);
+        if self.velocity.length_squared() > 1.0001 * self.speed * self.speed {
+            self.velocity = self.velocity.capped(self.speed);
+        }
         self.position += self.velocity * dt;
     }
 }
