@@ -1,9 +1,9 @@
 //! Bodies that are in each other's way get past, and none falls.
 
-use npcsim::{BodySpec, Vec2};
+use npcsim::{BodySpec, Simulation, Vec2};
 
 use crate::routes::GAP;
-use crate::{Run, climber, jumper, level, scripted, standing, walk_to};
+use crate::{Run, climber, input, jumper, level, scripted, standing, walk_to};
 
 /// Each body starts at the first point of a pair and is sent to the second. Gives how each walk ends.
 fn cross(rows: &str, body: &BodySpec, trips: &[(Vec2, Vec2)]) -> Vec<String> {
@@ -174,4 +174,26 @@ fn far_chasers_that_stand_in_a_queue_bump_only_once() {
     run.play(&[], 10.0);
     assert!((run.at("n").x - run.at("m").x - 16.0).abs() < 0.1);
     assert_eq!(run.count("bumped"), 2);
+}
+
+#[test]
+fn one_that_paces_out_from_the_very_middle_of_a_larger_body_can_be_saved() {
+    for column in [3, 8] {
+        let rows = "############\n#..........#\n#..........#\n#a.........#\n############";
+        let pacer = BodySpec::npc(standing(column, 3)).id("n").behaviour("platform_walker");
+        let scenario = level(rows).npc(pacer).build().unwrap();
+        let mut run = Run::of(&scenario);
+        for _ in 0..8 {
+            let x = run.at("n").x;
+            let keys = r#""radius": 12, "solid": false, "behaviour": "inert""#;
+            run.step(&[input(&format!(
+                r#"{{"do": "spawn", "npc": {{"at": [{x}, 116], {keys}}}}}"#
+            ))]);
+            for _ in 0..3 {
+                run.play(&[], 0.25);
+                let (resumed, _) = Simulation::resume(&scenario, &run.sim.save().unwrap()).unwrap();
+                assert_eq!(resumed.checksum(), run.sim.checksum());
+            }
+        }
+    }
 }

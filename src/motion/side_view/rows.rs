@@ -323,7 +323,7 @@ impl Rows {
                 return false;
             };
             !me.is_like(other)
-                && (other.at.x - me.at.x) * sign > 0.0
+                && (other.at.x - me.at.x) * sign >= 0.0
                 && (other.at.x - to) * sign <= reach
         })
     }
