@@ -1,6 +1,7 @@
 //! Every shipped scenario gives the same checksum on every tick: again, in another process, while
 //! watched, after a resume, on another CPU, and as pinned.
 
+mod changes;
 mod locale;
 mod pinned;
 #[cfg(feature = "cli")]
