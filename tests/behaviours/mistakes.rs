@@ -46,8 +46,13 @@ fn mistakes_in_a_behaviours_table_are_named() {
     );
     refused(
         PROBE,
-        "return { states = { a = { steps = { step.wait } } } }",
+        "return { states = { a = { steps = { function() return step.wait end } } } }",
         &["returns a function"],
+    );
+    refused(
+        PROBE,
+        "return { states = { a = { steps = {\nstep.wait } } } }",
+        &["probe.lua:2", "add the brackets"],
     );
     refused(PROBE, "", &["probe.lua", "must return"]);
     refused(PROBE, "local t = world.tick", &["probe.lua:1", "loading"]);

@@ -31,7 +31,11 @@ impl Site {
 
     /// Of a function, or of what one of the library's builders made.
     pub(super) fn of_value(sandbox: &Sandbox, value: &mlua::Value) -> Option<Self> {
-        let of_function = || sandbox.locate(value.as_function()?);
+        let of_function = || {
+            sandbox
+                .locate(value.as_function()?)
+                .filter(|(module, _)| !module.starts_with("npcsim."))
+        };
         let built = value.as_table().and_then(Self::of);
         built.or_else(|| of_function().map(|(module, line)| Self::new(&module, line)))
     }

@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use mlua::{Table, Value as Lua};
 
 use super::blame::Site;
+use super::function_name::function_name;
 use crate::lua::{self, Sandbox};
 
 /// A place in a list, or among the arguments of a builder.
@@ -38,6 +39,7 @@ impl Entry {
         let known: Vec<(usize, Site)> =
             items.iter().filter_map(|(at, it)| Some((*at, first_site(sandbox, it)?))).collect();
         let own = items.iter().find(|(at, _)| *at == self.index).map_or(&Lua::Nil, |(_, it)| it);
+        let name = own.as_function().map(|function| function_name(sandbox, function));
         let length = items.iter().map(|(at, _)| *at).max().unwrap_or(0).max(self.index);
         let modules = known.iter().map(|(_, site)| site).chain(around).map(Site::module);
         let mut best = None;
@@ -55,7 +57,8 @@ impl Entry {
                 // Of equals, the first that follows what is round it.
                 let evidence = likeness
                     + known.iter().filter(fits).count()
-                    + written.texts_of(own, &script.text);
+                    + written.texts_of(own, &script.text)
+                    + usize::from(name.as_ref().is_some_and(|it| *it == written.tokens.concat()));
                 let rank = (evidence, line >= start, std::cmp::Reverse(line.abs_diff(start)));
                 if evidence > 0 && best.as_ref().is_none_or(|(best, _)| rank > *best) {
                     best = Some((rank, Site::new(module, line)));
@@ -104,8 +107,8 @@ impl Written<'_> {
 
 /// The entries with no name of each table and each call in a script that has compiled.
 fn lists(text: &str) -> Vec<Vec<Written<'_>>> {
-    /// The most tokens that are kept of an entry: enough for a literal, or a key and its `=`.
-    const KEPT: usize = 2;
+    /// The most tokens that are kept of an entry: enough to tell `step.wait` from a call of it.
+    const KEPT: usize = 4;
     let (mut open, mut done) = (vec![vec![None::<Written<'_>>]], Vec::new());
     let (mut line, mut counted) = (1, 0);
     for range in lua::split_tokens(text) {

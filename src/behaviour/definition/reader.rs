@@ -152,7 +152,8 @@ impl<'a> Reader<'a> {
         self.complain(key, wrong_type(key, wanted, found));
     }
 
-    /// `None` for a function of these modules, which makes what `key` takes only when it is called.
+    /// `None` for a function that makes what `key` takes only when it is called: one that is written
+    /// in one of `modules`, and that the first of them exports.
     pub fn refuse_uncalled(
         &mut self,
         key: &str,
@@ -160,7 +161,13 @@ impl<'a> Reader<'a> {
         modules: &[&str],
         example: &str,
     ) -> Option<()> {
-        if self.sandbox.locate(function).is_none_or(|(module, _)| !modules.contains(&&*module)) {
+        let is_exported = || {
+            self.sandbox.locate(function).filter(|(module, _)| modules.contains(&&**module))?;
+            let exports = self.sandbox.require(modules[0]).ok()??;
+            let exports = lua::entries(exports.as_table()?).ok()?;
+            Some(exports.iter().any(|(_, it)| it.as_function() == Some(function)))
+        };
+        if is_exported() != Some(true) {
             return Some(());
         }
         let problem = Problem::new(format!("`{key}` is given one of npcsim's functions uncalled"));
