@@ -31,11 +31,7 @@ impl Site {
 
     /// Of a function, or of what one of the library's builders made.
     pub(super) fn of_value(sandbox: &Sandbox, value: &mlua::Value) -> Option<Self> {
-        let of_function = || {
-            sandbox
-                .locate(value.as_function()?)
-                .filter(|(module, _)| !module.starts_with("npcsim."))
-        };
+        let of_function = || locate_outside_library(sandbox, value.as_function()?);
         let built = value.as_table().and_then(Self::of);
         built.or_else(|| of_function().map(|(module, line)| Self::new(&module, line)))
     }
@@ -111,6 +107,11 @@ pub(crate) fn blame_near(
     sandbox.blame(module, of_name.or(Some(*line)), problem)
 }
 
+/// The module and the line of a function, unless the built-in library made it.
+fn locate_outside_library(sandbox: &Sandbox, function: &Function) -> Option<(String, usize)> {
+    sandbox.locate(function).filter(|(module, _)| !module.starts_with("npcsim."))
+}
+
 /// What to call a function that has no name: `guard.lua:12`.
 pub(super) fn function_label(sandbox: &Sandbox, function: &Function) -> Name {
     let label =
@@ -127,7 +128,7 @@ pub(crate) fn blame_function(
     word: &str,
     problem: Problem,
 ) -> Error {
-    match sandbox.locate(function).filter(|(module, _)| !module.starts_with("npcsim.")) {
+    match locate_outside_library(sandbox, function) {
         Some((module, line)) => sandbox.blame(&module, Some(line), problem).into(),
         None => blame_word(sandbox, behaviour, word, problem).into(),
     }
