@@ -58,7 +58,7 @@ keyed_struct! {
 }
 
 /// The speed from which a body stops in `distance`, braking in steps of `dt`.
-pub(super) fn stopping_speed(acceleration: f32, distance: f32, dt: f32) -> f32 {
+pub(crate) fn stopping_speed(acceleration: f32, distance: f32, dt: f32) -> f32 {
     let (braking, distance) = (BRAKING * acceleration, distance.max(0.0));
     let half = 0.5 * braking * dt;
     // The root of a quadratic, in the form that is exact for a short distance.
@@ -66,12 +66,6 @@ pub(super) fn stopping_speed(acceleration: f32, distance: f32, dt: f32) -> f32 {
 }
 
 impl BodyDef {
-    /// The most at which it can still stop in `distance`, if it is steered every `dt` seconds.
-    #[inline]
-    pub fn speed_to_stop_in(&self, distance: f32, dt: f32) -> f32 {
-        self.acceleration.map_or(f32::INFINITY, |it| stopping_speed(it, distance, dt))
-    }
-
     /// Whether, in a side view, it plans routes that leave its platform.
     #[inline]
     pub fn crosses_platforms(&self) -> bool {

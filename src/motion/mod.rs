@@ -28,7 +28,7 @@ mod wall_contact;
 
 pub(crate) use self::argument::{Argument, Target};
 pub(crate) use self::bodies::headway::FlockGoal;
-pub(crate) use self::definition::{BodyDef, MAX_SWEEP, MoveMode, SPEED};
+pub(crate) use self::definition::{BodyDef, MAX_SWEEP, MoveMode, SPEED, stopping_speed};
 pub use self::order::Status;
 pub(crate) use self::order::{MotionEvent, Order};
 pub(crate) use self::slot::Slot;

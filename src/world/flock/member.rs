@@ -10,7 +10,7 @@ use super::tuning::{
 };
 use crate::map::Cell;
 use crate::math::Vec2;
-use crate::motion::{BodyDef, FlockGoal, Motion, Order, Slot};
+use crate::motion::{BodyDef, FlockGoal, Motion, Order, Slot, stopping_speed};
 use crate::nav::{Agent, NavGrid};
 use crate::world::{Actor, World};
 
@@ -208,10 +208,11 @@ impl Member {
         cx.world.motion.drive(self.slot, desired);
     }
 
-    /// The most at which it can still stop in `distance`.
+    /// The most at which it can still stop in `distance`, which only one with an `acceleration` needs.
     #[inline]
-    pub fn speed_to_stop_in(&self, distance: f32, cx: &UpdateContext<'_>) -> f32 {
-        self.definition.speed_to_stop_in(distance, cx.seconds())
+    pub fn speed_to_stop_in(&self, distance: impl FnOnce() -> f32, cx: &UpdateContext<'_>) -> f32 {
+        let braking = |acceleration| stopping_speed(acceleration, distance(), cx.seconds());
+        self.definition.acceleration.map_or(f32::INFINITY, braking)
     }
 
     /// It is to go nowhere.

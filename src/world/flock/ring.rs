@@ -274,7 +274,7 @@ impl RingCentre {
         // In less than an update, it would overshoot.
         let seconds = CLOSING_TIME * if aim == place { 0.5 } else { 0.25 };
         let least = if aim == place { cx.seconds() } else { 0.0 };
-        let most = member.speed_to_stop_in(at.distance(place), cx);
+        let most = member.speed_to_stop_in(|| at.distance(place), cx);
         Some(self.velocity + ((aim - at) / seconds.max(least)).capped(most))
     }
 }

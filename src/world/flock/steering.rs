@@ -246,8 +246,8 @@ impl<'a> PartySteering<'a> {
                 && self.corridor.ground(cx.nav).clearance(grid.cell_at(member.at())) == 0);
         let push = if is_squeezed { Vec2::ZERO } else { push };
         let desired = (way * throttle + push + way.right() * (pull * COHESION)).capped(1.0);
-        let room = self.link_ahead(member, cx).map_or(remaining, |(_, distance)| distance);
-        let most = top_speed.min(member.speed_to_stop_in(room.min(remaining - stop), cx));
+        let room = || self.link_ahead(member, cx).map_or(remaining, |(_, distance)| distance);
+        let most = top_speed.min(member.speed_to_stop_in(|| room().min(remaining - stop), cx));
         self.keep_to_ground(member, desired * speed.min(most), cx)
     }
 
@@ -356,7 +356,7 @@ impl<'a> PartySteering<'a> {
             return Some(if self.party.is_settled() {
                 Vec2::ZERO
             } else {
-                desired.capped(self.pace.min(member.speed_to_stop_in(to_go.max(0.0) + gap, cx)))
+                desired.capped(self.pace.min(member.speed_to_stop_in(|| to_go.max(0.0) + gap, cx)))
             });
         }
         let lag = member.remaining()? - (to_go + back);
